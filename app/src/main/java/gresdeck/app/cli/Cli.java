@@ -1,0 +1,128 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Deck;
+import gresdeck.app.console.Session;
+import gresdeck.model.access.Profile;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.Words;
+import java.io.File;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code gresdeck} command. */
+@Command(
+        name = "gresdeck",
+        description = "A console for Slurm GPU clusters. With no command, opens the window.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Cli.Version.class,
+        scope = ScopeType.INHERIT,
+        abbreviateSynopsis = true,
+        usageHelpAutoWidth = false,
+        usageHelpWidth = 100,
+        footer = "%nExit status: 0 done or nothing wrong; 1 blocked, failed or errors found; 2 bad usage or input.",
+        subcommands = {
+            MapCommand.class,
+            SnapshotCommand.class,
+            DrainCommand.class,
+            UndrainCommand.class,
+            ResumeCommand.class,
+            JournalCommand.class,
+            UndoCommand.class,
+            FinishCommand.class,
+            ProfileCommand.class
+        })
+public final class Cli implements Callable<Integer> {
+    static final int DONE = 0;
+    static final int FAILED = 1;
+    static final int BAD_INPUT = 2;
+
+    final Terminal terminal;
+    final Deck deck;
+    private final Consumer<Optional<Profile>> window;
+
+    @Mixin
+    final SourceOptions source = new SourceOptions();
+
+    private Cli(Terminal terminal, Consumer<Optional<Profile>> window) {
+        this.terminal = terminal;
+        this.window = window;
+        deck = new Deck(terminal.environment, terminal);
+    }
+
+    /** Returns the exit status. The window is opened through the given function, which returns when it is closed. */
+    public static int run(Terminal terminal, Consumer<Optional<Profile>> window, String... arguments) {
+        Cli cli = new Cli(terminal, window);
+        int status = new CommandLine(cli)
+                .setOut(terminal.out)
+                .setErr(terminal.err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((failure, given) -> cli.reportUsage(failure))
+                .setExecutionExceptionHandler((failure, command, parsed) -> cli.report(failure))
+                .execute(arguments);
+        terminal.out.flush();
+        terminal.err.flush();
+        return status;
+    }
+
+    private int reportUsage(CommandLine.ParameterException failure) {
+        terminal.err.println("gresdeck: " + Words.printable(String.valueOf(failure.getMessage())));
+        CommandLine.UnmatchedArgumentException.printSuggestions(failure, terminal.err);
+        terminal.err.println("See '" + failure.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+        return BAD_INPUT;
+    }
+
+    private int report(Exception failure) {
+        if (failure instanceof ExplainedException) {
+            terminal.err.println("gresdeck: " + Words.printableLines(String.valueOf(failure.getMessage())));
+            return failure instanceof BadInputException ? BAD_INPUT : FAILED;
+        }
+        LoggerFactory.getLogger(Cli.class).error("Unexpected failure", failure);
+        terminal.err.println("gresdeck: an unexpected error occurred: " + Words.printable(failure.toString())
+                + ". The details are in " + deck.logFolder() + ".");
+        return FAILED;
+    }
+
+    @Override
+    public Integer call() {
+        Optional<Profile> profile = source.profile(deck);
+        if (File.separatorChar == '/'
+                && !System.getProperty("os.name").startsWith("Mac")
+                && terminal.environment.getOrDefault("DISPLAY", "").isEmpty()) {
+            terminal.err.println(
+                    "gresdeck: there is no display to open the window on. The command line needs none: try './gresdeck map --demo'.");
+            return FAILED;
+        }
+        window.accept(profile);
+        return DONE;
+    }
+
+    /** Opens the source that was given, or else the cluster that the window last showed. */
+    Session open() {
+        Profile profile = source.profile(deck).orElseGet(() -> {
+            Profile last = deck.lastCluster()
+                    .orElseThrow(() -> new BadInputException(
+                            "Name a source: --ssh HOST, --local, --from PATH, --profile NAME or --demo."));
+            terminal.err.println("Using the last cluster, " + Words.printable(last.name()) + ".");
+            return source.withFlags(last);
+        });
+        if (profile.kind() == Profile.Kind.DEMO) {
+            terminal.err.println("This is the demo cluster: all of it is made up.");
+        }
+        return deck.open(profile);
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"Gresdeck " + Cli.class.getPackage().getImplementationVersion()};
+        }
+    }
+}

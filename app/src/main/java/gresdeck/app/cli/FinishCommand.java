@@ -1,0 +1,31 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Wish;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "finish", description = "Do what a failed or interrupted change left undone.")
+final class FinishCommand extends ChangeCommand {
+    @Parameters(
+            paramLabel = "ENTRY",
+            arity = "0..1",
+            description = "An id from the journal. Default: the last unfinished one.")
+    private @Nullable String id;
+
+    @Override
+    Optional<Wish> wish(Session session) {
+        History history = session.history();
+        Optional<JournalEntry> entry = id == null
+                ? history.entries().stream().filter(history::isOpen).findFirst()
+                : Optional.of(history.require(id));
+        if (entry.isEmpty()) {
+            err().println("gresdeck: this cluster's journal has no unfinished change.");
+        }
+        return entry.map(Wish.Finish::new);
+    }
+}

@@ -1,0 +1,87 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "journal",
+        description = "List the changes made from this machine, newest first. With a source, only that cluster's.")
+final class JournalCommand extends Subcommand {
+    private record StepJson(String summary, List<String> commands, String result, String detail) {}
+
+    private record EntryJson(
+            String id,
+            String cluster,
+            String admin,
+            String title,
+            String started,
+            String status,
+            boolean undone,
+            List<StepJson> steps) {}
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() {
+        History history = history();
+        if (json) {
+            printJson(Map.of(
+                    "entries",
+                    history.entries().stream()
+                            .map(entry -> new EntryJson(
+                                    entry.id(),
+                                    entry.cluster(),
+                                    entry.admin(),
+                                    entry.title(),
+                                    entry.started().toString(),
+                                    entry.status().word(),
+                                    history.isUndone(entry),
+                                    entry.lines().stream()
+                                            .map(line -> new StepJson(
+                                                    line.step().summary(),
+                                                    line.commands(),
+                                                    line.progress().word(),
+                                                    line.detail()))
+                                            .toList()))
+                            .toList()));
+        } else if (history.entries().isEmpty()) {
+            out().println("The journal is empty.");
+        } else {
+            history.entries().forEach(entry -> print(history, entry));
+        }
+        history.unreadable().forEach(problem -> err().println("gresdeck: " + problem));
+        return history.unreadable().isEmpty() ? Cli.DONE : Cli.FAILED;
+    }
+
+    private History history() {
+        if (cli().source.profile(cli().deck).isEmpty()) {
+            return cli().deck.history();
+        }
+        try (Session session = cli().open()) {
+            return session.history();
+        }
+    }
+
+    private void print(History history, JournalEntry entry) {
+        out().println(Words.printable(String.join(
+                "  ",
+                entry.id(),
+                Times.clock(entry.started(), Instant.now()),
+                entry.admin(),
+                entry.cluster(),
+                entry.title() + " [" + history.statusOf(entry) + "]")));
+        for (JournalEntry.Line line : entry.lines()) {
+            out().println(Words.printable("  " + line.progress().word() + ": "
+                    + line.step().summary() + (line.detail().isEmpty() ? "" : ". " + line.detail())));
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Deck;
+import gresdeck.model.access.Profile;
+import gresdeck.model.text.BadInputException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The SOURCE options, which may stand before or after any command. */
+final class SourceOptions {
+    @Option(
+            names = "--ssh",
+            paramLabel = "HOST",
+            scope = ScopeType.INHERIT,
+            description = "Reach the cluster over SSH: an alias, or [USER@]HOST[:PORT].")
+    private @Nullable String ssh;
+
+    @Option(
+            names = "-F",
+            paramLabel = "SSH_CONFIG",
+            scope = ScopeType.INHERIT,
+            description = "Use this file in place of ~/.ssh/config.")
+    private @Nullable Path sshConfig;
+
+    @Option(names = "--local", scope = ScopeType.INHERIT, description = "Run Slurm's commands on this machine.")
+    private boolean local;
+
+    @Option(
+            names = "--from",
+            paramLabel = "PATH",
+            scope = ScopeType.INHERIT,
+            description = "Read a snapshot folder or a saved file; - is standard input. Repeatable.")
+    private List<Path> from = new ArrayList<>();
+
+    @Option(names = "--profile", paramLabel = "NAME", scope = ScopeType.INHERIT, description = "Use a saved profile.")
+    private @Nullable String profileName;
+
+    @Option(names = "--demo", scope = ScopeType.INHERIT, description = "Use the built-in demo cluster.")
+    private boolean demo;
+
+    @Option(names = "--sudo", scope = ScopeType.INHERIT, description = "Use sudo where root is needed.")
+    private boolean sudo;
+
+    @Option(names = "--read-only", scope = ScopeType.INHERIT, description = "Refuse every change.")
+    private boolean readOnly;
+
+    @Option(names = "--sign", scope = ScopeType.INHERIT, description = "Add your name to drain reasons.")
+    private boolean sign;
+
+    @Option(
+            names = "--slurm-bin",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "Look for scontrol in this folder first.")
+    private String slurmBin = "";
+
+    /** Empty if no source was given. */
+    Optional<Profile> profile(Deck deck) {
+        long given = Stream.of(ssh != null, local, !from.isEmpty(), profileName != null, demo)
+                .filter(set -> set)
+                .count();
+        if (given > 1) {
+            throw new BadInputException("Give only one of --ssh, --local, --from, --profile and --demo.");
+        }
+        if (sshConfig != null && ssh == null) {
+            throw new BadInputException("-F goes with --ssh.");
+        }
+        return given == 0 ? Optional.empty() : Optional.of(withFlags(named(deck)));
+    }
+
+    private Profile named(Deck deck) {
+        if (profileName != null) {
+            return deck.profile(profileName);
+        }
+        if (ssh != null) {
+            return new Profile(
+                    ssh,
+                    Profile.Kind.SSH,
+                    ssh,
+                    sshConfig == null ? "" : sshConfig.toAbsolutePath().toString(),
+                    List.of(),
+                    slurmBin,
+                    0,
+                    Profile.Rights.PLAIN);
+        }
+        if (local) {
+            return new Profile(
+                    "this machine", Profile.Kind.LOCAL, "", "", List.of(), slurmBin, 0, Profile.Rights.PLAIN);
+        }
+        return demo ? Profile.DEMO : Profile.files(from);
+    }
+
+    /** Flags only add to a profile: none of them lifts read-only. */
+    Profile withFlags(Profile profile) {
+        Profile.Rights rights = profile.rights();
+        return profile.withRights(
+                new Profile.Rights(sudo || rights.sudo(), readOnly || rights.readOnly(), sign || rights.signReasons()));
+    }
+}

@@ -1,0 +1,48 @@
+package gresdeck.app.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What every command can reach. */
+abstract class Subcommand implements Callable<Integer> {
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
+            .build();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    Cli cli() {
+        return (Cli) requireNonNull(spec).root().userObject();
+    }
+
+    PrintWriter out() {
+        return cli().terminal.out;
+    }
+
+    PrintWriter err() {
+        return cli().terminal.err;
+    }
+
+    void printJson(Object value) {
+        out().println(JSON.writeValueAsString(value));
+    }
+
+    static List<String> nodes(String hostlist) {
+        List<String> names = Hostlist.expand(hostlist);
+        if (names.isEmpty()) {
+            throw new BadInputException("No node was named.");
+        }
+        return names;
+    }
+}

@@ -1,0 +1,31 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Wish;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "undo", description = "Take back this cluster's last change, or the one named.")
+final class UndoCommand extends ChangeCommand {
+    @Parameters(paramLabel = "ENTRY", arity = "0..1", description = "An id from the journal.")
+    private @Nullable String id;
+
+    @Override
+    Optional<Wish> wish(Session session) {
+        History history = session.history();
+        if (id == null && !history.unreadable().isEmpty()) {
+            err().println("gresdeck: which change was the last cannot be told, so name the entry. "
+                    + history.unreadable().get(0));
+            return Optional.empty();
+        }
+        Optional<JournalEntry> entry = id == null ? history.lastUndoable() : Optional.of(history.require(id));
+        if (entry.isEmpty()) {
+            err().println("gresdeck: there is nothing to undo in this cluster's journal.");
+        }
+        return entry.map(Wish.Undo::new);
+    }
+}

@@ -1,0 +1,18 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.plan.Wish;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "undrain", description = "Let drained nodes take jobs again. A down node stays down.")
+final class UndrainCommand extends ChangeCommand {
+    @Parameters(paramLabel = "NODES", description = "A hostlist.")
+    private String hostlist = "";
+
+    @Override
+    Optional<Wish> wish(Session session) {
+        return Optional.of(new Wish.Undrain(nodes(hostlist)));
+    }
+}

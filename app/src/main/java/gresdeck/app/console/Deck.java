@@ -1,0 +1,136 @@
+package gresdeck.app.console;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.Threads;
+import gresdeck.connectors.demo.DemoCluster;
+import gresdeck.connectors.shell.Hosts;
+import gresdeck.connectors.shell.SshAliases;
+import gresdeck.connectors.slurm.LiveCluster;
+import gresdeck.connectors.snapshot.SavedCluster;
+import gresdeck.connectors.store.Folders;
+import gresdeck.connectors.store.Journal;
+import gresdeck.connectors.store.Memory;
+import gresdeck.connectors.store.ProfileStore;
+import gresdeck.connectors.store.SafeFiles;
+import gresdeck.connectors.store.StoreException;
+import gresdeck.model.access.Profile;
+import gresdeck.model.access.Prompter;
+import gresdeck.model.plan.History;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** The way in for the window and the command line: profiles, remembered choices, and sessions with clusters. */
+public final class Deck {
+    private final Map<String, String> environment;
+    private final Prompter prompter;
+    private final ProfileStore profiles;
+    private final Memory memory;
+    private final Journal journal;
+
+    public Deck(Map<String, String> environment, Prompter prompter) {
+        this.environment = environment;
+        this.prompter = prompter;
+        Folders folders = Folders.of(environment);
+        profiles = new ProfileStore(folders);
+        memory = new Memory(folders);
+        journal = new Journal(folders);
+    }
+
+    public static ExecutorService backgroundThreads(String name) {
+        return Executors.newCachedThreadPool(Threads.named(name));
+    }
+
+    /** Connects on first use, not here. */
+    public Session open(Profile profile) {
+        ClusterSource source = switch (profile.kind()) {
+            case DEMO -> new DemoCluster(journal.history());
+            case FILES -> SavedCluster.of(profile.paths().stream().map(Path::of).toList());
+            case LOCAL -> new LiveCluster(Hosts.local(profile.rights().sudo(), prompter), profile.slurmBin());
+            case SSH ->
+                new LiveCluster(
+                        Hosts.overSsh(
+                                profile.host(),
+                                profile.sshConfig().isEmpty() ? null : Path.of(profile.sshConfig()),
+                                profile.rights().sudo(),
+                                prompter,
+                                environment),
+                        profile.slurmBin());
+        };
+        return new Session(profile, source, journal);
+    }
+
+    public Session openPasted(String text) {
+        return new Session(Profile.files(List.of()), SavedCluster.pasted(text), journal);
+    }
+
+    /** The changes to every cluster. */
+    public History history() {
+        return journal.history();
+    }
+
+    public List<Profile> profiles() {
+        return profiles.all();
+    }
+
+    public Profile profile(String name) {
+        return profiles.require(name);
+    }
+
+    public void saveProfile(Profile profile, @Nullable Profile editedFrom) {
+        profiles.save(profile, editedFrom);
+    }
+
+    public void removeProfile(String name) {
+        profiles.remove(name);
+    }
+
+    public List<String> sshAliases() {
+        return SshAliases.inUsersConfig();
+    }
+
+    /** The cluster that the window last showed, as its profile is saved now: it may have become read-only since. */
+    public Optional<Profile> lastCluster() {
+        return memory.lastCluster()
+                .map(last -> profiles().stream()
+                        .filter(saved -> saved.name().equals(last.name())
+                                && saved.kind() == last.kind()
+                                && saved.host().equals(last.host()))
+                        .findFirst()
+                        .orElse(last));
+    }
+
+    public void rememberCluster(Profile profile) {
+        if (profile.kind() != Profile.Kind.FILES
+                || (!profile.paths().isEmpty() && !profile.paths().contains("-"))) {
+            memory.rememberCluster(profile);
+        }
+    }
+
+    public Map<String, String> choices() {
+        return memory.choices();
+    }
+
+    public void remember(Map<String, String> choices) {
+        memory.remember(choices);
+    }
+
+    public void export(Path file, String text) {
+        try {
+            SafeFiles.replace(file, text.getBytes(UTF_8));
+        } catch (IOException e) {
+            throw new StoreException("Cannot write " + file, e);
+        }
+    }
+
+    public Path logFolder() {
+        return LogFile.folder(environment);
+    }
+}

@@ -1,0 +1,102 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.Threads;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a session's reading fresh, going easy on slurmctld. */
+public final class RefreshLoop implements AutoCloseable {
+    /** Called from the loop's thread, or from whichever thread read the cluster. */
+    public interface Listener {
+        void read(Cluster cluster);
+
+        /** The next try is null if the loop now waits to be asked. */
+        void failed(RuntimeException failure, @Nullable Instant nextTry);
+    }
+
+    private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
+    private static final Duration LONGEST_RETRY = Duration.ofMinutes(5);
+    /** The controller is kept busy at most about a tenth of the time. */
+    private static final int REST_FACTOR = 10;
+
+    private final Session session;
+    private final Listener listener;
+    private final Semaphore wakeUp = new Semaphore(0);
+    private volatile boolean closed;
+
+    public RefreshLoop(Session session, Listener listener) {
+        this.session = session;
+        this.listener = listener;
+    }
+
+    public void start() {
+        session.onReading(listener::read);
+        Threads.named("refresh").newThread(this::loop).start();
+    }
+
+    public void refreshNow() {
+        wakeUp.release();
+    }
+
+    private void loop() {
+        int failures = 0;
+        boolean connected = false;
+        while (!closed) {
+            Duration pause;
+            long started = System.nanoTime();
+            try {
+                session.read();
+                // The first reading includes logging in, and perhaps a person typing.
+                Duration took = connected ? Duration.ofNanos(System.nanoTime() - started) : Duration.ZERO;
+                pause = session.profile().kind() == Profile.Kind.FILES
+                        ? null
+                        : afterSuccess(Duration.ofSeconds(session.profile().refreshSeconds()), took);
+                failures = 0;
+                connected = true;
+            } catch (RuntimeException e) {
+                pause = e instanceof ClusterException known && known.isWorthRetrying()
+                        ? afterFailure(++failures)
+                        : null;
+                connected = false;
+                listener.failed(e, pause == null ? null : Instant.now().plus(pause));
+            }
+            rest(pause);
+        }
+    }
+
+    static Duration afterSuccess(Duration interval, Duration took) {
+        return Collections.max(List.of(interval, took.multipliedBy(REST_FACTOR)));
+    }
+
+    static Duration afterFailure(int failures) {
+        return Collections.min(List.of(LONGEST_RETRY, FIRST_RETRY.multipliedBy(1L << Math.min(failures - 1, 10))));
+    }
+
+    /** Goes by the wall clock, so that a laptop that has slept refreshes on waking. */
+    private void rest(@Nullable Duration pause) {
+        Instant until = pause == null ? Instant.MAX : Instant.now().plus(pause);
+        try {
+            boolean woken = false;
+            while (!woken && Instant.now().isBefore(until)) {
+                woken = wakeUp.tryAcquire(1, TimeUnit.SECONDS);
+            }
+            wakeUp.drainPermits();
+        } catch (InterruptedException e) {
+            closed = true;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        wakeUp.release();
+    }
+}

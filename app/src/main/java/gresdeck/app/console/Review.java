@@ -1,0 +1,14 @@
+package gresdeck.app.console;
+
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Step;
+import gresdeck.model.plan.Wish;
+import java.util.List;
+import java.util.Map;
+
+/** A plan with the exact commands of each step, and the wish from which it can be made anew. */
+public record Review(Wish wish, Plan plan, Map<Step, List<String>> commands) {
+    public List<String> commandsOf(Step step) {
+        return commands.getOrDefault(step, List.of());
+    }
+}

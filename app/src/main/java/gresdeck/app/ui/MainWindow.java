@@ -1,0 +1,232 @@
+package gresdeck.app.ui;
+
+import static java.util.Objects.requireNonNull;
+
+import atlantafx.base.theme.PrimerDark;
+import atlantafx.base.theme.PrimerLight;
+import gresdeck.app.console.Deck;
+import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Coloring;
+import gresdeck.app.ui.common.Dialogs;
+import gresdeck.app.ui.common.Screen;
+import gresdeck.app.ui.common.Typeface;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.connect.SourceActions;
+import gresdeck.app.ui.inspector.Inspector;
+import gresdeck.app.ui.jobs.JobsScreen;
+import gresdeck.app.ui.journal.JournalScreen;
+import gresdeck.app.ui.map.MapScreen;
+import gresdeck.app.ui.review.NodeActions;
+import gresdeck.model.access.Profile;
+import gresdeck.model.query.Grouping;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.animation.Animation;
+import javafx.animation.KeyFrame;
+import javafx.animation.Timeline;
+import javafx.application.Application;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.css.PseudoClass;
+import javafx.geometry.Rectangle2D;
+import javafx.scene.Scene;
+import javafx.scene.control.Button;
+import javafx.scene.control.ContextMenu;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.input.KeyCombination;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.BorderPane;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+import javafx.stage.Stage;
+import javafx.stage.Window;
+
+/** Puts the window together. */
+final class MainWindow {
+    final Workspace workspace;
+
+    private final Stage stage;
+    private final StackPane root = new StackPane();
+    private final MapScreen map;
+    private final BooleanProperty dark = new SimpleBooleanProperty(true);
+    private final Timeline clock;
+
+    MainWindow(Stage stage, Deck deck, Dialogs dialogs, Map<String, String> choices) {
+        this.stage = stage;
+        workspace = new Workspace(deck, dialogs);
+        NodeActions.register(workspace);
+        SourceActions sources = new SourceActions(workspace);
+        SelectionActions.register(workspace);
+        map = new MapScreen(workspace);
+        List<Screen> screens = List.of(map, new JobsScreen(workspace), new JournalScreen(workspace));
+        registerActions(screens, sources);
+        TopBar topBar = new TopBar(workspace, sources);
+        StatusLayer status = new StatusLayer(workspace, topBar.filterProblem);
+        Inspector inspector = new Inspector(workspace);
+        StackPane stagePane = new StackPane();
+        stagePane.setMinSize(0, 0);
+        BorderPane frame = new BorderPane(
+                new VBox(
+                        status.banners, Widgets.tall(new StackPane(stagePane, status.cover, workspace.notices.view()))),
+                topBar,
+                inspector,
+                null,
+                sideBar(screens));
+        workspace.screen.set(MapScreen.TITLE);
+        Workspace.follow(
+                () -> screens.stream()
+                        .filter(screen -> screen.title().equals(workspace.screen.get()))
+                        .forEach(screen -> {
+                            if (!stagePane.getChildren().contains(screen.view())) {
+                                stagePane.getChildren().setAll(screen.view());
+                            }
+                            Widgets.show(
+                                    inspector,
+                                    screen.hasInspector() && workspace.cluster().isPresent());
+                        }),
+                workspace.screen,
+                workspace.link.cluster());
+        root.getChildren().addAll(workspace.colors.probes(), frame, dialogs.layer());
+        clock = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), tick -> workspace.now.set(Instant.now())));
+        clock.setCycleCount(Animation.INDEFINITE);
+        restore(choices);
+    }
+
+    private void registerActions(List<Screen> screens, SourceActions sources) {
+        Actions actions = workspace.actions;
+        for (Screen screen : screens) {
+            actions.add(
+                    "screen-" + Words.lower(screen.title()).replace(' ', '-'),
+                    "Go to",
+                    screen.title(),
+                    "Shortcut+" + (screens.indexOf(screen) + 1),
+                    () -> workspace.screen.set(screen.title()));
+        }
+        actions.add(
+                "palette",
+                "View",
+                "Command palette",
+                "Shortcut+K",
+                () -> new Palette(workspace, sources.switches()).show());
+        actions.add(
+                "theme", "View", "Switch between the light and dark theme", "Shortcut+T", () -> dark.set(!dark.get()));
+        Stream.of(Coloring.values())
+                .forEach(by -> actions.add(
+                        "color-" + by,
+                        "View",
+                        "Colour by " + Words.lower(Widgets.title(by)),
+                        "",
+                        () -> workspace.coloring.set(by)));
+        Stream.of(Grouping.values())
+                .forEach(by -> actions.add(
+                        "group-" + by,
+                        "View",
+                        "Group by " + Words.lower(Widgets.title(by)),
+                        "",
+                        () -> workspace.grouping.set(by)));
+    }
+
+    private VBox sideBar(List<Screen> screens) {
+        VBox bar = Widgets.styled(new VBox(), "side-bar");
+        for (Screen screen : screens) {
+            Button entry = Widgets.styled(
+                    Widgets.button(screen.title(), () -> workspace.screen.set(screen.title())), "side-entry");
+            Workspace.follow(
+                    () -> entry.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("current"),
+                            screen.title().equals(workspace.screen.get())),
+                    workspace.screen);
+            bar.getChildren().add(entry);
+        }
+        KeyCombination paletteKey =
+                requireNonNull(workspace.actions.get("palette").shortcut());
+        bar.getChildren()
+                .addAll(
+                        Widgets.tall(new Region()),
+                        Widgets.styled(
+                                workspace.actions.button("palette", paletteKey.getDisplayText() + " commands"),
+                                "side-entry",
+                                "fine"));
+        return bar;
+    }
+
+    void show(Profile profile) {
+        Rectangle2D desktop = javafx.stage.Screen.getPrimary().getVisualBounds();
+        Scene scene = new Scene(root, Math.min(desktop.getWidth(), 1920), Math.min(desktop.getHeight(), 1080));
+        scene.getStylesheets()
+                .add(requireNonNull(MainWindow.class.getResource("gresdeck.css"))
+                        .toExternalForm());
+        root.setStyle("-fx-font-family: '" + Typeface.FAMILY + "'");
+        scene.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (!workspace.dialogs.isShowing()
+                    && Window.getWindows().stream().noneMatch(ContextMenu.class::isInstance)) {
+                workspace.actions.handle(key);
+            }
+        });
+        scene.addEventHandler(KeyEvent.KEY_TYPED, key -> {
+            if (key.getCharacter().equals("/")
+                    && !workspace.dialogs.isShowing()
+                    && !(key.getTarget() instanceof TextInputControl)) {
+                workspace.actions.run("filter");
+            }
+        });
+        Workspace.follow(
+                () -> Application.setUserAgentStylesheet(
+                        (dark.get() ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()),
+                dark);
+        stage.titleProperty()
+                .bind(workspace
+                        .link
+                        .profile()
+                        .map(shown -> "Gresdeck — " + Words.printable(shown.name())
+                                + (shown.kind() == Profile.Kind.DEMO ? " cluster (made up)" : "")));
+        workspace.link.profile().addListener((property, before, after) -> workspace.notices.clear());
+        stage.getIcons().add(Logo.icon());
+        stage.setMinWidth(Math.min(desktop.getWidth(), 1100));
+        stage.setMinHeight(Math.min(desktop.getHeight(), 640));
+        stage.setScene(scene);
+        workspace.link.open(profile);
+        stage.show();
+        workspace.actions.run("show-on-map");
+        clock.play();
+    }
+
+    private void restore(Map<String, String> choices) {
+        dark.set(!"light".equals(choices.get("theme")));
+        map.setZoom(choices.getOrDefault("zoom", ""));
+        Stream.of(Coloring.values())
+                .filter(by -> by.name().equals(choices.get("coloring")))
+                .forEach(workspace.coloring::set);
+        Stream.of(Grouping.values())
+                .filter(by -> by.name().equals(choices.get("grouping")))
+                .forEach(workspace.grouping::set);
+        Stream.of(dark, workspace.coloring, workspace.grouping)
+                .forEach(choice -> choice.addListener((property, before, after) -> {
+                    Map<String, String> now = choices();
+                    workspace.background.perform(() -> workspace.deck.remember(now), () -> {}, workspace.notices::warn);
+                }));
+    }
+
+    Map<String, String> choices() {
+        return Map.of(
+                "theme",
+                dark.get() ? "dark" : "light",
+                "zoom",
+                map.zoom(),
+                "coloring",
+                workspace.coloring.get().name(),
+                "grouping",
+                workspace.grouping.get().name());
+    }
+
+    void close() {
+        clock.stop();
+        workspace.link.close();
+        stage.close();
+    }
+}

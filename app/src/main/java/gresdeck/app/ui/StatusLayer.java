@@ -1,0 +1,102 @@
+package gresdeck.app.ui;
+
+import atlantafx.base.theme.Styles;
+import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.access.Profile;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import javafx.beans.property.StringProperty;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+
+/** What stands above or in place of a screen: the demo's label, a failure with the age of the data, or the wait for a first reading. */
+final class StatusLayer {
+    final VBox banners = new VBox();
+    final StackPane cover = Widgets.styled(new StackPane(), "cover");
+
+    private final Workspace workspace;
+    private final Label failureText = Widgets.growing(Widgets.paragraph(""));
+
+    StatusLayer(Workspace workspace, StringProperty filterProblem) {
+        this.workspace = workspace;
+        failureText.setId("failure");
+        HBox demo = banner(
+                "note",
+                Widgets.growing(
+                        Widgets.paragraph("This is a demo cluster. Everything in it is made up, so try anything.")),
+                Widgets.button("Connect to your cluster…", () -> workspace.actions.run("connect")));
+        HBox failure = banner("bad", failureText, Widgets.button("Try now", workspace.link::refresh));
+        Label problem = Widgets.paragraph("", "banner", "warning");
+        problem.textProperty().bind(filterProblem);
+        banners.getChildren().addAll(demo, failure, problem);
+        Workspace.follow(() -> Widgets.show(problem, !filterProblem.get().isEmpty()), filterProblem);
+        Workspace.follow(
+                () -> {
+                    Widgets.show(demo, workspace.link.profile().get().kind() == Profile.Kind.DEMO);
+                    Widgets.show(
+                            failure,
+                            workspace.cluster().isPresent()
+                                    && workspace.link.failure().get().isPresent());
+                    showCover();
+                },
+                workspace.link.profile(),
+                workspace.link.cluster(),
+                workspace.link.failure());
+        Workspace.follow(this::showAge, workspace.now, workspace.link.failure());
+    }
+
+    private static HBox banner(String tone, Label text, Button button) {
+        return Widgets.styled(Widgets.row(12, text, Widgets.styled(button, Styles.SMALL)), "banner", tone);
+    }
+
+    private void showAge() {
+        Instant now = workspace.now.get();
+        workspace
+                .link
+                .failure()
+                .get()
+                .ifPresent(failure -> workspace
+                        .cluster()
+                        .ifPresent(cluster -> failureText.setText("What you see is "
+                                + Times.span(Duration.between(cluster.readAt(), now)) + " old. " + failure.message()
+                                + (failure.nextTry() == null
+                                        ? ""
+                                        : failure.nextTry().isAfter(now)
+                                                ? " · Next try in "
+                                                        + Times.span(Duration.between(now, failure.nextTry())) + "."
+                                                : " · Trying again…"))));
+    }
+
+    private void showCover() {
+        String name = Words.printable(workspace.link.profile().get().name());
+        cover.setVisible(workspace.cluster().isEmpty());
+        if (workspace.cluster().isPresent()) {
+            cover.getChildren().clear();
+            return;
+        }
+        Actions actions = workspace.actions;
+        cover.getChildren()
+                .setAll(workspace
+                        .link
+                        .failure()
+                        .get()
+                        .map(failure -> Widgets.placeholder(
+                                "Cannot read " + name,
+                                failure.message(),
+                                actions.button("refresh", "Try again"),
+                                actions.button("edit-profile", "Edit or test the connection…"),
+                                actions.button("demo", "Open the demo")))
+                        .orElseGet(() -> Widgets.placeholder(
+                                "Reading " + name + "…",
+                                "Asking Slurm for its nodes and jobs.",
+                                new ProgressIndicator())));
+    }
+}

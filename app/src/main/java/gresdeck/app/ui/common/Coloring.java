@@ -1,0 +1,30 @@
+package gresdeck.app.ui.common;
+
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a cell's colour stands for. */
+public enum Coloring {
+    USER,
+    JOB,
+    ACCOUNT,
+    TYPE,
+    STATE;
+
+    /** Cells with the same key get the same colour. Empty where the key would be a holder that is not visible. */
+    public Optional<String> key(Gpu gpu, @Nullable Job job) {
+        return switch (this) {
+            case TYPE -> Optional.of(gpu.typeLabel());
+            case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
+            case USER -> Optional.ofNullable(job).map(Job::user);
+            case JOB -> Optional.ofNullable(job).map(Job::label);
+            case ACCOUNT ->
+                Optional.ofNullable(job)
+                        .map(one -> one.owner().account().isEmpty()
+                                ? "no account"
+                                : one.owner().account());
+        };
+    }
+}

@@ -1,0 +1,164 @@
+package gresdeck.app.ui.common;
+
+import gresdeck.app.console.Deck;
+import gresdeck.app.console.RefreshLoop;
+import gresdeck.app.console.Session;
+import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.plan.History;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import javafx.application.Platform;
+import javafx.beans.property.ReadOnlyObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
+import org.jspecify.annotations.Nullable;
+
+/** The window's tie to one cluster at a time: the session, its latest reading, and what went wrong last. */
+public final class Link {
+    /** The next try is null while Gresdeck waits to be asked. */
+    public record Failure(String message, @Nullable Instant nextTry) {}
+
+    private final Deck deck;
+    private final Background background;
+    private final ReadOnlyObjectWrapper<Profile> profile = new ReadOnlyObjectWrapper<>(Profile.DEMO);
+    private final ReadOnlyObjectWrapper<Optional<Cluster>> cluster = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<Optional<Failure>> failure = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private final ReadOnlyObjectWrapper<History> history =
+            new ReadOnlyObjectWrapper<>(new History(List.of(), List.of()));
+    private final ReadOnlyObjectWrapper<Optional<Session>> session = new ReadOnlyObjectWrapper<>(Optional.empty());
+    private @Nullable RefreshLoop loop;
+    /** Counts switches, so that a late answer from the cluster before is dropped. */
+    private int generation;
+
+    Link(Deck deck, Background background) {
+        this.deck = deck;
+        this.background = background;
+    }
+
+    public void open(Profile next) {
+        close();
+        profile.set(next);
+        int mine = generation;
+        background.run(() -> deck.open(next), opened -> adopt(opened, mine), message -> {
+            if (mine == generation) {
+                failure.set(Optional.of(new Failure(message, null)));
+            }
+        });
+    }
+
+    /** Switches only if the source can be read, so that a bad file leaves the last good map where it is. */
+    public void openIfReadable(Supplier<Session> opener, Runnable done, Consumer<String> failed) {
+        background.run(
+                () -> {
+                    Session opened = opener.get();
+                    opened.read();
+                    return opened;
+                },
+                opened -> {
+                    close();
+                    profile.set(opened.profile());
+                    adopt(opened, generation);
+                    done.run();
+                },
+                failed);
+    }
+
+    private void adopt(Session opened, int mine) {
+        if (mine != generation) {
+            background.perform(opened::close, () -> {}, message -> {});
+            return;
+        }
+        session.set(Optional.of(opened));
+        loop = new RefreshLoop(opened, new RefreshLoop.Listener() {
+            @Override
+            public void read(Cluster reading) {
+                later(() -> {
+                    boolean first = cluster.get().isEmpty();
+                    failure.set(Optional.empty());
+                    cluster.set(Optional.of(reading));
+                    if (first) {
+                        background.perform(() -> deck.rememberCluster(opened.profile()), () -> {}, message -> {});
+                        reloadHistory();
+                    }
+                });
+            }
+
+            @Override
+            public void failed(RuntimeException cause, @Nullable Instant nextTry) {
+                Failure described = new Failure(Background.explain(cause), nextTry);
+                later(() -> failure.set(Optional.of(described)));
+            }
+
+            private void later(Runnable update) {
+                Platform.runLater(() -> {
+                    if (mine == generation) {
+                        update.run();
+                    }
+                });
+            }
+        });
+        loop.start();
+    }
+
+    public void refresh() {
+        if (loop == null) {
+            open(profile.get());
+        } else {
+            loop.refreshNow();
+            reloadHistory();
+        }
+    }
+
+    public void reloadHistory() {
+        int mine = generation;
+        Consumer<History> show = loaded -> {
+            if (mine == generation) {
+                history.set(loaded);
+            }
+        };
+        session.get()
+                .ifPresent(open -> background.run(
+                        open::history, show, message -> show.accept(new History(List.of(), List.of(message)))));
+    }
+
+    public void close() {
+        generation++;
+        if (loop != null) {
+            loop.close();
+            loop = null;
+        }
+        session.get().ifPresent(open -> background.perform(open::close, () -> {}, message -> {}));
+        session.set(Optional.empty());
+        failure.set(Optional.empty());
+        cluster.set(Optional.empty());
+        history.set(new History(List.of(), List.of()));
+    }
+
+    public boolean canChange() {
+        return cluster.get().isPresent()
+                && session.get().filter(open -> open.whyReadOnly().isEmpty()).isPresent();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Session>> session() {
+        return session.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Profile> profile() {
+        return profile.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Cluster>> cluster() {
+        return cluster.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<Optional<Failure>> failure() {
+        return failure.getReadOnlyProperty();
+    }
+
+    public ReadOnlyObjectProperty<History> history() {
+        return history.getReadOnlyProperty();
+    }
+}

@@ -1,0 +1,96 @@
+package gresdeck.app.ui.common;
+
+import atlantafx.base.theme.Styles;
+import java.util.ArrayList;
+import java.util.List;
+import javafx.application.Platform;
+import javafx.scene.AccessibleRole;
+import javafx.scene.Node;
+import javafx.scene.control.Button;
+import javafx.scene.control.Label;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** One dialog: a title, a body that scrolls when it must, and buttons with Cancel ahead of the action. */
+public final class Sheet {
+    private final Label title = Widgets.label("", "sheet-title");
+    private final HBox buttons = Widgets.styled(new HBox(), "sheet-buttons");
+    private final VBox view = Widgets.styled(new VBox(), "sheet");
+    private final List<Runnable> whenClosed = new ArrayList<>();
+    private Runnable onEscape = this::close;
+    private @Nullable Button primary;
+    private @Nullable Node firstFocus;
+    private boolean closed;
+
+    public Sheet(String heading, double width, Node body) {
+        title.setText(heading);
+        ScrollPane scroll = Widgets.scrolling(body);
+        scroll.setMinHeight(0);
+        // A scroll pane measures its content without regard to width, and so misses wrapped lines.
+        body.layoutBoundsProperty()
+                .addListener((property, before, after) ->
+                        Platform.runLater(() -> scroll.setPrefViewportHeight(after.getHeight() + 1)));
+        body.getStyleClass().add("sheet-body");
+        view.getChildren().addAll(title, scroll, buttons);
+        view.setMaxSize(width, Region.USE_PREF_SIZE);
+        view.setMinHeight(0);
+        view.setAccessibleRole(AccessibleRole.DIALOG);
+        view.accessibleTextProperty().bind(title.textProperty());
+    }
+
+    public void setTitle(String text) {
+        title.setText(text);
+    }
+
+    /** Enter presses the last button, and Escape runs the given action. */
+    public void setButtons(Runnable escape, Node... nodes) {
+        onEscape = escape;
+        buttons.getChildren().setAll(nodes);
+        primary = nodes.length > 0 && nodes[nodes.length - 1] instanceof Button last ? last : null;
+        if (primary != null && !primary.getStyleClass().contains(Styles.ACCENT)) {
+            primary.getStyleClass().add(Styles.ACCENT);
+        }
+    }
+
+    public Button cancelButton(String text) {
+        return Widgets.button(text, () -> onEscape.run());
+    }
+
+    public void focusFirst(Node node) {
+        firstFocus = node;
+    }
+
+    public void onClosed(Runnable action) {
+        whenClosed.add(action);
+    }
+
+    public void close() {
+        if (!closed) {
+            closed = true;
+            whenClosed.forEach(Runnable::run);
+        }
+    }
+
+    Region view() {
+        return view;
+    }
+
+    void focus() {
+        (firstFocus != null && !firstFocus.isDisabled() ? firstFocus : view).requestFocus();
+    }
+
+    void handle(KeyEvent key) {
+        if (key.getCode() == KeyCode.ESCAPE) {
+            onEscape.run();
+            key.consume();
+        } else if (key.getCode() == KeyCode.ENTER && primary != null && !(key.getTarget() instanceof Button)) {
+            primary.fire();
+            key.consume();
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package gresdeck.app.ui.common;
+
+import gresdeck.app.console.Deck;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Filter;
+import gresdeck.model.query.Grouping;
+import java.io.File;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+import javafx.beans.value.ObservableValue;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.DataFormat;
+import javafx.stage.FileChooser;
+
+/** The state and services that all screens share. Use it on the JavaFX thread only. */
+public final class Workspace {
+    public final Deck deck;
+    public final Background background = new Background();
+    public final Link link;
+    public final Dialogs dialogs;
+    public final Notices notices = new Notices();
+    public final Actions actions = new Actions();
+    public final Colors colors = new Colors();
+    public final ObjectProperty<Selection> selection = new SimpleObjectProperty<>(Selection.NONE);
+    public final StringProperty filterText = new SimpleStringProperty("");
+    /** The last filter text that made sense. */
+    public final ObjectProperty<Filter> filter = new SimpleObjectProperty<>(Filter.NONE);
+    /** The jobs under the pointer, whose GPUs light up on all nodes. */
+    public final ObjectProperty<Set<Long>> litJobs = new SimpleObjectProperty<>(Set.of());
+
+    public final ObjectProperty<Coloring> coloring = new SimpleObjectProperty<>(Coloring.USER);
+    public final ObjectProperty<Grouping> grouping = new SimpleObjectProperty<>(Grouping.PARTITION);
+    /** The title of the screen that is showing. */
+    public final StringProperty screen = new SimpleStringProperty("");
+    /** Ticks every second, for ages. */
+    public final ObjectProperty<Instant> now = new SimpleObjectProperty<>(Instant.now());
+
+    public Workspace(Deck deck, Dialogs dialogs) {
+        this.deck = deck;
+        this.dialogs = dialogs;
+        link = new Link(deck, background);
+        link.profile().addListener((property, before, after) -> selection.set(Selection.NONE));
+    }
+
+    public Optional<Cluster> cluster() {
+        return link.cluster().get();
+    }
+
+    /** In the cluster's order. */
+    public List<Node> selectedNodes() {
+        Set<String> names = selection.get().nodes();
+        return names.isEmpty()
+                ? List.of()
+                : nodes().stream().filter(node -> names.contains(node.name())).toList();
+    }
+
+    public List<Node> filteredNodes() {
+        return cluster()
+                .map(cluster -> cluster.nodes().stream()
+                        .filter(node -> filter.get().matches(cluster, node))
+                        .toList())
+                .orElse(List.of());
+    }
+
+    private List<Node> nodes() {
+        return cluster().map(Cluster::nodes).orElse(List.of());
+    }
+
+    /** Calls the action now, and whenever one of the values changes. */
+    public static void follow(Runnable action, ObservableValue<?>... values) {
+        for (ObservableValue<?> value : values) {
+            value.addListener((property, before, after) -> action.run());
+        }
+        action.run();
+    }
+
+    public void copy(String text, String what) {
+        Clipboard.getSystemClipboard().setContent(Map.of(DataFormat.PLAIN_TEXT, text));
+        notices.say("Copied " + what + ".");
+    }
+
+    public void saveAs(String suggestedName, String text) {
+        FileChooser chooser = new FileChooser();
+        chooser.setInitialFileName(suggestedName);
+        File file = chooser.showSaveDialog(dialogs.window());
+        if (file != null) {
+            background.perform(
+                    () -> deck.export(file.toPath(), text), () -> notices.say("Saved " + file + "."), notices::warn);
+        }
+    }
+}

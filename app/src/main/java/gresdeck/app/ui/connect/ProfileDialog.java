@@ -1,0 +1,180 @@
+package gresdeck.app.ui.connect;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.app.console.ConnectionTest;
+import gresdeck.app.ui.common.Sheet;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.access.Profile;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** Makes or edits a profile, and tests it step by step. */
+final class ProfileDialog {
+    private final Workspace workspace;
+    private final @Nullable Profile saved;
+    private final ComboBox<String> host = new ComboBox<>();
+    private final CheckBox local = Widgets.checkBox("Slurm is on this machine: no SSH", false);
+    private final TextField name = Widgets.field("profile-name", "the host's name");
+    private final TextField sshConfig = Widgets.field("profile-ssh-config", "~/.ssh/config");
+    private final TextField slurmBin = Widgets.field("profile-slurm-bin", "found by itself");
+    private final TextField refresh =
+            Widgets.field("profile-refresh", Integer.toString(Profile.DEFAULT_REFRESH_SECONDS));
+    private final CheckBox sudo = Widgets.checkBox("Use sudo where root is needed", false);
+    private final CheckBox sign = Widgets.checkBox("Sign drain reasons with my name", false);
+    private final CheckBox readOnly = Widgets.checkBox("Read-only: refuse every change", false);
+    private final VBox results = new VBox(4);
+    private final Sheet sheet;
+
+    /** Starts from the given values; {@code saved} is the stored profile that they replace, if any. */
+    ProfileDialog(Workspace workspace, @Nullable Profile values, @Nullable Profile saved) {
+        this.workspace = workspace;
+        this.saved = saved;
+        host.setId("profile-host");
+        host.setEditable(true);
+        host.setPromptText("an alias from ~/.ssh/config, or user@host");
+        host.setMaxWidth(Double.MAX_VALUE);
+        host.disableProperty().bind(local.selectedProperty());
+        sshConfig.disableProperty().bind(local.selectedProperty());
+        if (values != null) {
+            fill(values);
+        }
+        GridPane switches = new GridPane(24, 10);
+        switches.addRow(0, sudo, readOnly);
+        switches.addRow(1, sign, local);
+        sheet = new Sheet(
+                saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name()),
+                680,
+                new VBox(
+                        new HBox(12, Widgets.captioned("Head node", host), Widgets.captioned("Name", name)),
+                        switches,
+                        new HBox(
+                                12,
+                                Widgets.captioned("SSH config file", sshConfig),
+                                Widgets.captioned("Folder of scontrol", slurmBin),
+                                Widgets.captioned("Seconds between refreshes", refresh)),
+                        results));
+        Button remove = Widgets.button("Remove", this::remove);
+        Widgets.show(remove, saved != null);
+        sheet.setButtons(
+                sheet::close,
+                Widgets.button("Test", this::test),
+                remove,
+                Widgets.spacer(),
+                sheet.cancelButton("Cancel"),
+                Widgets.button("Save and connect", this::connect));
+        sheet.focusFirst(host);
+    }
+
+    void show() {
+        workspace.dialogs.show(sheet);
+        workspace.background.run(workspace.deck::sshAliases, host.getItems()::addAll, this::complain);
+    }
+
+    private void fill(Profile profile) {
+        host.setValue(profile.host());
+        local.setSelected(profile.kind() == Profile.Kind.LOCAL);
+        name.setText(profile.name());
+        sshConfig.setText(profile.sshConfig());
+        slurmBin.setText(profile.slurmBin());
+        refresh.setText(Integer.toString(profile.refreshSeconds()));
+        sudo.setSelected(profile.rights().sudo());
+        sign.setSelected(profile.rights().signReasons());
+        readOnly.setSelected(profile.rights().readOnly());
+    }
+
+    private Optional<Profile> typed() {
+        String destination =
+                local.isSelected() ? "" : host.getEditor().getText().strip();
+        String seconds = refresh.getText().strip();
+        if (destination.isEmpty() && !local.isSelected()) {
+            complain("Name the head node: any host that you can ssh to and that has scontrol.");
+            return Optional.empty();
+        }
+        if (!seconds.matches("|[5-9]|[1-9]\\d{1,4}")) {
+            complain("The time between refreshes must be a number of seconds, 5 or more.");
+            return Optional.empty();
+        }
+        String title = name.getText().isBlank()
+                ? (local.isSelected() ? "this machine" : destination)
+                : name.getText().strip();
+        String configFile = sshConfig
+                .getText()
+                .strip()
+                .replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home")));
+        return Optional.of(new Profile(
+                title,
+                local.isSelected() ? Profile.Kind.LOCAL : Profile.Kind.SSH,
+                destination,
+                configFile,
+                List.of(),
+                slurmBin.getText().strip(),
+                seconds.isEmpty() ? 0 : Integer.parseInt(seconds),
+                new Profile.Rights(sudo.isSelected(), readOnly.isSelected(), sign.isSelected())));
+    }
+
+    private void test() {
+        typed().ifPresent(profile -> {
+            results.getChildren().setAll(Widgets.label("Testing…", "muted"));
+            workspace.background.run(
+                    () -> ConnectionTest.run(workspace.deck, profile),
+                    checks -> results.getChildren()
+                            .setAll(checks.stream().map(ProfileDialog::row).toList()),
+                    this::complain);
+        });
+    }
+
+    private static HBox row(ConnectionTest.Check check) {
+        boolean failed = check.result() == ConnectionTest.Result.FAILED;
+        boolean passed = check.result() == ConnectionTest.Result.PASSED;
+        Label step = Widgets.label(
+                (passed ? "✓  " : failed ? "✕  " : "–  ") + check.step(),
+                passed ? "good-text" : failed ? "bad-text" : "muted");
+        step.setMinWidth(240);
+        return new HBox(8, step, Widgets.growing(Widgets.paragraph(check.detail(), failed ? "bad-text" : "muted")));
+    }
+
+    private void connect() {
+        typed().ifPresent(profile -> workspace.background.perform(
+                () -> workspace.deck.saveProfile(profile, saved),
+                () -> {
+                    sheet.close();
+                    workspace.link.open(profile);
+                },
+                this::complain));
+    }
+
+    private void remove() {
+        workspace.background.perform(
+                () -> workspace.deck.removeProfile(requireNonNull(saved).name()),
+                () -> {
+                    sheet.close();
+                    workspace.notices.say(
+                            "Removed the profile "
+                                    + Words.printable(requireNonNull(saved).name()) + ".",
+                            Widgets.button(
+                                    "Undo",
+                                    () -> workspace.background.perform(
+                                            () -> workspace.deck.saveProfile(requireNonNull(saved), null),
+                                            () -> {},
+                                            workspace.notices::warn)));
+                },
+                this::complain);
+    }
+
+    private void complain(String message) {
+        results.getChildren().setAll(Widgets.callout(message, "bad"));
+    }
+}

@@ -1,0 +1,73 @@
+package gresdeck.app.ui.inspector;
+
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import java.util.List;
+import java.util.Optional;
+import javafx.scene.control.Button;
+import javafx.scene.layout.ColumnConstraints;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.VBox;
+
+/** Shows the selected node, GPU, job or set of nodes, and the cluster as a whole when nothing is selected. */
+public final class Inspector extends VBox {
+    private final Workspace workspace;
+    private final VBox body = Widgets.styled(new VBox(), "inspector-body");
+    private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
+
+    public Inspector(Workspace workspace) {
+        this.workspace = workspace;
+        setId("inspector");
+        getStyleClass().add("inspector");
+        ColumnConstraints half = new ColumnConstraints();
+        half.setPercentWidth(50);
+        buttons.getColumnConstraints().addAll(half, half);
+        getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
+        Workspace.follow(this::fill, workspace.link.cluster(), workspace.selection, workspace.coloring);
+    }
+
+    private void fill() {
+        body.getChildren().clear();
+        buttons.getChildren().clear();
+        workspace.cluster().ifPresent(cluster -> {
+            List<Node> nodes = workspace.selectedNodes();
+            Selection selection = workspace.selection.get();
+            Optional<Job> job = Optional.ofNullable(selection.job()).flatMap(cluster::job);
+            if (job.isPresent()) {
+                new JobDetails(workspace, cluster, body).show(job.get());
+            } else if (nodes.size() == 1) {
+                new NodeDetails(workspace, cluster, body).show(nodes.get(0), selection.gpu());
+            } else {
+                new Overview(workspace, cluster, body).show(nodes);
+            }
+            if (!nodes.isEmpty()) {
+                offer(nodes, job.isPresent());
+            }
+        });
+    }
+
+    private void offer(List<Node> nodes, boolean forJob) {
+        add("drain", "Drain…");
+        if (nodes.stream().anyMatch(node -> node.state().isDrained())) {
+            add("undrain", "Undrain…");
+        }
+        if (nodes.stream().anyMatch(node -> node.state().isDown())) {
+            add("resume", "Resume…");
+        }
+        add("copy-hostlist", "Copy hostlist");
+        add(forJob ? "show-on-map" : "show-jobs", forJob ? "Show on map" : "Show jobs");
+        if (buttons.getChildren().size() % 2 == 1) {
+            add("copy-gpu-lines", "Copy GPU lines");
+        }
+    }
+
+    private void add(String action, String text) {
+        Button button = workspace.actions.button(action, text);
+        button.setMaxWidth(Double.MAX_VALUE);
+        int position = buttons.getChildren().size();
+        buttons.add(button, position % 2, position / 2);
+    }
+}

@@ -1,0 +1,53 @@
+package gresdeck.app.ui.inspector;
+
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.query.AllocationExport;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.List;
+import javafx.scene.layout.VBox;
+
+final class JobDetails extends Details {
+    JobDetails(Workspace workspace, Cluster cluster, VBox body) {
+        super(workspace, cluster, body);
+    }
+
+    void show(Job job) {
+        heading("Job " + job.label(), Words.lower(Words.printable(job.state())), job.isPending() ? "warning" : "note");
+        add(Widgets.paragraph(Words.shortened(Words.printable(job.name()), 400), "muted"));
+        if (job.isPending()) {
+            add(Widgets.callout("Waiting: " + WaitReasons.explain(job.reason()), "warning"));
+        }
+        if (job.evidence() == Job.Evidence.SUSPECT) {
+            add(Widgets.callout(
+                    "This job's record is not in the usual shape. Only what the nodes bear out is shown on the map.",
+                    "warning"));
+        }
+        fact("User", job.user());
+        fact("Account", job.owner().account());
+        fact("Partition", job.partition());
+        fact("JobId", job.label().equals(Long.toString(job.id())) ? "" : Long.toString(job.id()));
+        fact("Asked for", job.gpuRequest());
+        fact("Nodes", job.nodeList());
+        time("Submitted", job.timing().submitted());
+        time(job.isPending() ? "Expected start" : "Started", job.timing().start());
+        time(
+                job.isOnNodes() ? "Ends by" : "Ended",
+                job.isOnNodes()
+                        ? job.latestEnd().orElse(null)
+                        : job.isPending() ? null : job.timing().end());
+        Duration limit = job.timing().limit();
+        fact("Time limit", limit == null ? "none" : Times.span(limit));
+        List<Cluster.Holding> holdings = cluster.holdings(job);
+        if (!holdings.isEmpty()) {
+            section("Holds " + Words.count(holdings.size(), "GPU"));
+            add(Widgets.paragraph(
+                    Words.shortened(AllocationExport.indexMap(holdings).replace("; ", "\n"), 2000), "mono"));
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package gresdeck.app.ui.inspector;
+
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import javafx.css.PseudoClass;
+import javafx.geometry.Pos;
+import javafx.scene.control.Button;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+import javafx.scene.paint.Color;
+import org.jspecify.annotations.Nullable;
+
+final class NodeDetails extends Details {
+    private static final int MOST_JOBS = 30;
+
+    NodeDetails(Workspace workspace, Cluster cluster, VBox body) {
+        super(workspace, cluster, body);
+    }
+
+    void show(Node node, @Nullable Integer selectedGpu) {
+        NodeState state = node.state();
+        heading(node.name(), state.label(), state.isDown() ? "bad" : state.takesJobs() ? "note" : "warning");
+        Capacity size = node.capacity();
+        add(Widgets.paragraph(
+                Words.printable(node.gpuSummary())
+                        + (size.cpus() == 0
+                                ? ""
+                                : "\n" + node.allocatedCpus() + " of " + size.cpus() + " CPUs · "
+                                        + Words.memory(node.allocatedMiB()) + " of " + Words.memory(size.usableMiB())),
+                "muted"));
+        FlowPane features = new FlowPane(6, 6);
+        node.features()
+                .forEach(feature -> features.getChildren()
+                        .add(Widgets.label(Words.shortened(Words.printable(feature), 32), "chip")));
+        if (!node.features().isEmpty()) {
+            add(features);
+        }
+        Reason reason = node.reason();
+        if (reason != null && node.isOutOfService()) {
+            Instant time = reason.time();
+            add(Widgets.callout(
+                    Words.printable(reason.text())
+                            + (reason.user() == null ? "" : "\nSet by " + Words.printable(reason.user()))
+                            + (time == null ? "" : ", " + Times.ago(time, workspace.now.get())) + "\n"
+                            + Occupancy.of(cluster, List.of(node)).summary(workspace.now.get()),
+                    state.isDown() ? "bad" : "warning"));
+        }
+        if (!node.gpus().isEmpty()) {
+            VBox rows = new VBox(Widgets.styled(
+                    Widgets.row(
+                            14,
+                            Widgets.label("IDX", "caption"),
+                            Widgets.label("Held by", "caption"),
+                            Widgets.spacer(),
+                            Widgets.label("Type", "caption")),
+                    "gpu-row"));
+            node.gpus()
+                    .forEach(gpu ->
+                            rows.getChildren().add(gpuRow(node, gpu, Objects.equals(selectedGpu, gpu.index()))));
+            add(rows);
+        }
+        node.gpus().stream()
+                .map(Gpu::doubt)
+                .filter(Objects::nonNull)
+                .distinct()
+                .forEach(doubt -> add(Widgets.callout(doubt, "warning")));
+        if (selectedGpu != null && selectedGpu < node.gpus().size()) {
+            showGpu(node, node.gpus().get(selectedGpu));
+        } else {
+            showNode(node);
+        }
+    }
+
+    private HBox gpuRow(Node node, Gpu gpu, boolean selected) {
+        Button index = Widgets.styled(
+                Widgets.button(
+                        Integer.toString(gpu.index()),
+                        () -> workspace.selection.set(Selection.ofGpu(node.name(), gpu.index()))),
+                "gpu-index");
+        index.setAccessibleText("GPU " + gpu.index() + ", " + gpu.holderSummary());
+        if (gpu.inUse()) {
+            Color color = workspace.colors.of(
+                    workspace.coloring.get(),
+                    gpu,
+                    gpu.holders().isEmpty() ? null : gpu.holders().get(0).job());
+            index.getStyleClass().add("held");
+            index.setStyle("-fx-background-color: #" + color.toString().substring(2, 8));
+        }
+        VBox holders = new VBox();
+        holders.setAlignment(Pos.CENTER_LEFT);
+        gpu.holders().forEach(holder -> holders.getChildren().add(jobLink(holder.job(), gpu.describe(holder))));
+        if (gpu.holders().isEmpty() || gpu.hasHiddenHolder()) {
+            holders.getChildren()
+                    .add(Widgets.label(gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible", "muted"));
+        }
+        HBox row = Widgets.styled(
+                Widgets.row(
+                        12,
+                        index,
+                        Widgets.growing(holders),
+                        Widgets.fixed(Words.shortened(Words.printable(gpu.typeLabel()), 12), "muted", "fine")),
+                "gpu-row");
+        row.pseudoClassStateChanged(PseudoClass.getPseudoClass("selected"), selected);
+        return row;
+    }
+
+    private void showGpu(Node node, Gpu gpu) {
+        section("GPU " + gpu.index());
+        fact(
+                "Type",
+                gpu.typeLabel()
+                        + gpu.migProfile().map(profile -> " (MIG instance)").orElse(""));
+        fact("Use", gpu.use() == Gpu.Use.WHOLE ? "held whole" : gpu.use().word());
+        if (gpu.sharesTotal() > 0) {
+            boolean unknown = gpu.use() == Gpu.Use.SHARED && gpu.sharesUsed() == 0;
+            fact(
+                    node.gres().sharing().orElse("").equals("mps") ? "MPS shares" : "Shards",
+                    (unknown ? "some" : Long.toString(gpu.sharesUsed())) + " of " + gpu.sharesTotal() + " in use");
+        }
+        for (Gpu.Holder holder : gpu.holders()) {
+            fact("Job " + holder.job().label(), holder.job().name());
+            fact("Account", holder.job().owner().account());
+            time("Ends by", holder.job().latestEnd().orElse(null));
+        }
+    }
+
+    private void showNode(Node node) {
+        section("Node");
+        fact("State", node.state().toString());
+        fact("Partitions", String.join(", ", node.partitions()));
+        cluster.context().reservations().stream()
+                .filter(reservation -> reservation.nodes().contains(node.name()))
+                .forEach(reservation -> fact(
+                        "Reservation",
+                        reservation.name()
+                                + (reservation.start() == null
+                                        ? ""
+                                        : ", from " + Times.clock(reservation.start(), workspace.now.get()))));
+        List<Job> jobs = cluster.jobsOn(node.name());
+        if (!jobs.isEmpty()) {
+            section(Words.count(jobs.size(), "job"));
+            add(new VBox(
+                    4,
+                    jobs.stream()
+                            .limit(MOST_JOBS)
+                            .map(job -> jobLink(
+                                    job, Words.printable(job.user() + " · " + job.label() + " · " + job.name())))
+                            .toArray(Hyperlink[]::new)));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The Journal screen. */
+@NullMarked
+package gresdeck.app.ui.journal;
+
+import org.jspecify.annotations.NullMarked;

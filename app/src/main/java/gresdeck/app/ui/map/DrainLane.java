@@ -1,0 +1,178 @@
+package gresdeck.app.ui.map;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.plan.Standing;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javafx.css.PseudoClass;
+import javafx.geometry.Orientation;
+import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
+import javafx.scene.control.MenuItem;
+import javafx.scene.control.Tooltip;
+import javafx.scene.input.MouseEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** The strip under the map: who drained what and why, and where nodes are dropped to drain them. */
+final class DrainLane extends VBox {
+    /** Nodes that are out of service for the same reason and are alike in being empty or not. */
+    private record Entry(List<Node> nodes, Occupancy occupancy) {}
+
+    private final Workspace workspace;
+    private final Carry carry;
+    private final ListView<Entry> list = Widgets.styled(new ListView<>(), "lane-list");
+    private final Label hint = Widgets.label("", "muted");
+    private final Label dropTitle = Widgets.label("", "drop-title");
+    private final Label dropDetail = Widgets.label("", "muted");
+    private final VBox dropZone = Widgets.styled(new VBox(dropTitle, dropDetail), "drop-zone");
+
+    DrainLane(Workspace workspace, Carry carry) {
+        this.workspace = workspace;
+        this.carry = carry;
+        setId("drain-lane");
+        getStyleClass().add("lane");
+        list.setOrientation(Orientation.HORIZONTAL);
+        list.setAccessibleText("Nodes out of service");
+        list.setCellFactory(Widgets.cells(this::card));
+        list.getSelectionModel().selectedItemProperty().addListener((property, before, entry) -> {
+            if (entry != null && list.isFocused()) {
+                select(entry);
+            }
+        });
+        // On the list and not on a card, which a refresh may replace in the middle of a drag.
+        list.addEventFilter(MouseEvent.MOUSE_DRAGGED, carry::move);
+        list.addEventFilter(MouseEvent.MOUSE_RELEASED, carry::drop);
+        getChildren()
+                .addAll(
+                        Widgets.row(12, Widgets.fixed("Drain lane", "strong"), hint),
+                        new HBox(list, Widgets.growing(dropZone)));
+        Workspace.follow(this::fill, workspace.link.cluster());
+        Workspace.follow(this::showLoad, carry.load, workspace.link.cluster());
+    }
+
+    private void fill() {
+        if (carry.load.get().isPresent()) {
+            return;
+        }
+        List<Entry> entries = workspace.cluster().map(DrainLane::entries).orElse(List.of());
+        list.getItems().setAll(entries);
+        list.setPrefWidth(entries.size() * 290 + 2);
+        Widgets.show(list, !entries.isEmpty());
+    }
+
+    /** The most recent first. */
+    private static List<Entry> entries(Cluster cluster) {
+        return cluster.nodes().stream()
+                .filter(Node::isOutOfService)
+                .sorted(Comparator.comparing((Node node) -> Optional.ofNullable(node.reason())
+                                .map(Reason::time)
+                                .orElse(Instant.MIN))
+                        .reversed())
+                .collect(groupingBy(
+                        node -> List.of(
+                                Standing.of(node),
+                                node.state().label(),
+                                Optional.ofNullable(node.reason()).map(Reason::user)),
+                        LinkedHashMap::new,
+                        toList()))
+                .values()
+                .stream()
+                .map(nodes -> new Entry(nodes, Occupancy.of(cluster, nodes)))
+                .toList();
+    }
+
+    private VBox card(Entry entry) {
+        Node first = entry.nodes().get(0);
+        Reason reason = first.reason();
+        Instant now = workspace.now.get();
+        String stamp = reason == null
+                ? ""
+                : Stream.concat(
+                                Stream.ofNullable(reason.user()),
+                                Stream.ofNullable(reason.time()).map(time -> Times.ago(time, now)))
+                        .collect(joining(", "));
+        String why = reason == null ? "no reason given" : Words.printable(reason.text());
+        String status = first.state().has("INVALID_REG")
+                ? "Invalid registration"
+                : first.state().isDown()
+                        ? "Down: needs an explicit resume"
+                        : entry.occupancy().isEmpty()
+                                ? "Empty: safe to work on"
+                                : entry.occupancy().summary(now);
+        String tone = first.state().isDown() || first.state().has("INVALID_REG")
+                ? "bad-text"
+                : entry.occupancy().isEmpty() ? "good-text" : "warning-text";
+        String names = Words.printable(
+                Hostlist.fold(entry.nodes().stream().map(Node::name).toList()));
+        VBox card = Widgets.styled(
+                new VBox(
+                        Widgets.row(
+                                8,
+                                Widgets.label(names, "strong"),
+                                Widgets.spacer(),
+                                Widgets.fixed(Words.shortened(Words.printable(stamp), 26), "muted", "fine")),
+                        Widgets.label(why, "fine"),
+                        Widgets.label(status.replace(" at the latest", ""), tone, "fine")),
+                "lane-card");
+        card.setId("lane-" + first.name());
+        Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + status));
+        card.setOnMouseClicked(event -> select(entry));
+        card.setOnDragDetected(event -> carry.start(entry.nodes(), Carry.Goal.MAP));
+        card.setOnContextMenuRequested(event -> {
+            select(entry);
+            new ContextMenu(workspace
+                            .actions
+                            .menuItems("undrain", "resume", "drain", "", "show-jobs", "copy-hostlist")
+                            .toArray(MenuItem[]::new))
+                    .show(getScene().getWindow(), event.getScreenX(), event.getScreenY());
+        });
+        return card;
+    }
+
+    private void select(Entry entry) {
+        workspace.selection.set(
+                Selection.of(entry.nodes().stream().map(Node::name).toList()));
+    }
+
+    private void showLoad() {
+        Optional<String> readOnly = workspace.link.session().get().flatMap(Session::whyReadOnly);
+        Optional<Carry.Load> load =
+                carry.load.get().filter(carried -> carried.goal() == Carry.Goal.LANE && readOnly.isEmpty());
+        hint.setText(readOnly.orElse("Drop nodes here to drain them; drag them back to return them to service."));
+        dropZone.pseudoClassStateChanged(PseudoClass.getPseudoClass("armed"), load.isPresent());
+        dropZone.pseudoClassStateChanged(
+                PseudoClass.getPseudoClass("over"),
+                load.filter(Carry.Load::overGoal).isPresent());
+        dropTitle.setText(load.map(carried -> "Drain "
+                        + Hostlist.fold(carried.nodes().stream().map(Node::name).toList()))
+                .orElse(readOnly.isPresent() ? "Read-only" : "Drop to drain"));
+        dropDetail.setText(load.flatMap(
+                        carried -> workspace.cluster().map(cluster -> Occupancy.of(cluster, carried.nodes())))
+                .map(busy -> busy.isEmpty()
+                        ? "No job is running there"
+                        : busy.hidden()
+                                ? "Running jobs run on"
+                                : Words.count(busy.jobs().size(), "job") + " will run on")
+                .orElse(readOnly.isPresent() ? "" : "or select and press D"));
+    }
+}

@@ -1,0 +1,129 @@
+package gresdeck.app.ui.map;
+
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.AllocationExport;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javafx.animation.PauseTransition;
+import javafx.geometry.Point2D;
+import javafx.scene.input.MouseEvent;
+import javafx.scene.layout.Pane;
+import javafx.scene.layout.VBox;
+
+/** Says what is under the pointer, and lights the job there on all of its nodes. */
+final class HoverCard {
+    private static final int MOST_HOLDERS = 5;
+
+    private final Workspace workspace;
+    private final Pane overlay;
+    private final VBox view = Widgets.styled(new VBox(), "hover-card");
+    /** A pointer that merely crosses the map should not make it flicker. */
+    private final PauseTransition rest = new PauseTransition(javafx.util.Duration.millis(180));
+
+    private List<Object> subject = List.of();
+
+    HoverCard(Workspace workspace, Pane overlay) {
+        this.workspace = workspace;
+        this.overlay = overlay;
+        view.setVisible(false);
+        view.setMaxWidth(380);
+        overlay.getChildren().add(view);
+    }
+
+    void follow(MapLayout layout, Point2D at, MouseEvent event) {
+        Optional<MapLayout.Card> card = layout.cardAt(at.getX(), at.getY());
+        Optional<Gpu> gpu = card.flatMap(found -> layout.gpuAt(found, at.getX(), at.getY()));
+        if (card.isEmpty()) {
+            hide();
+            return;
+        }
+        List<Gpu.Holder> holders = gpu.map(found -> holdersAt(found, layout.cell(card.get(), found.index()), at))
+                .orElse(List.of());
+        List<Object> now = List.of(
+                card.get().node().name(),
+                gpu.map(Gpu::index),
+                holders.stream().map(holder -> holder.job().id()).toList());
+        if (now.equals(subject)) {
+            return;
+        }
+        subject = now;
+        Point2D pointer = overlay.sceneToLocal(event.getSceneX(), event.getSceneY());
+        rest.setOnFinished(finished -> {
+            workspace.litJobs.set(
+                    holders.stream().map(holder -> holder.job().id()).collect(toSet()));
+            show(card.get().node(), gpu, holders, pointer);
+        });
+        rest.playFromStart();
+    }
+
+    private static List<Gpu.Holder> holdersAt(Gpu gpu, Box cell, Point2D at) {
+        List<Box> slices = gpu.use() == Gpu.Use.SHARED ? CellPainter.slices(gpu, cell) : List.of();
+        return IntStream.range(0, slices.size())
+                .filter(i -> slices.get(i).contains(at.getX(), at.getY()))
+                .mapToObj(i -> List.of(gpu.holders().get(i)))
+                .findFirst()
+                .orElse(gpu.holders());
+    }
+
+    private void show(Node node, Optional<Gpu> gpu, List<Gpu.Holder> holders, Point2D pointer) {
+        List<String> lines = new ArrayList<>();
+        gpu.ifPresentOrElse(found -> describe(found, holders, lines), () -> {
+            lines.add(node.gpuSummary());
+            lines.add(node.allocatedCpus() + " of " + node.capacity().cpus() + " CPUs · "
+                    + Words.memory(node.allocatedMiB()) + " of "
+                    + Words.memory(node.capacity().usableMiB()));
+        });
+        if (node.reason() != null && node.isOutOfService()) {
+            lines.add("Reason: " + node.reason().text());
+        }
+        String heading = node.name()
+                + gpu.map(found -> " · IDX " + found.index() + " · " + found.typeLabel())
+                        .orElse(" · " + node.state().label());
+        view.getChildren().setAll(Widgets.label(Words.printable(heading), "strong"));
+        lines.forEach(line -> view.getChildren().add(Widgets.label(Words.printable(line), "muted")));
+        view.applyCss();
+        view.autosize();
+        boolean below = pointer.getY() + 26 + view.getHeight() < overlay.getHeight();
+        view.relocate(
+                Math.max(4, Math.min(pointer.getX() + 12, overlay.getWidth() - view.getWidth() - 4)),
+                below ? pointer.getY() + 26 : pointer.getY() - view.getHeight() - 16);
+        view.setVisible(true);
+    }
+
+    private void describe(Gpu gpu, List<Gpu.Holder> holders, List<String> lines) {
+        for (Gpu.Holder holder : holders.stream().limit(MOST_HOLDERS).toList()) {
+            Job job = holder.job();
+            lines.add(gpu.describe(holder) + " · " + job.name());
+            workspace.cluster().filter(cluster -> holders.size() == 1).ifPresent(cluster -> {
+                lines.add(AllocationExport.indexMap(cluster.holdings(job)));
+                lines.add(job.latestEnd()
+                        .map(end -> "Ends by " + Times.clock(end, workspace.now.get()))
+                        .orElse("No end in sight"));
+            });
+        }
+        if (holders.isEmpty()) {
+            lines.add(gpu.holderSummary());
+        }
+        if (gpu.doubt() != null) {
+            lines.add("In doubt: see the inspector");
+        }
+    }
+
+    void hide() {
+        rest.stop();
+        subject = List.of();
+        view.setVisible(false);
+        workspace.litJobs.set(Set.of());
+    }
+}

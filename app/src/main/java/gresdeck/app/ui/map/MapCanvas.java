@@ -1,0 +1,156 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Grouping;
+import gresdeck.model.text.Words;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.geometry.Orientation;
+import javafx.scene.AccessibleRole;
+import javafx.scene.canvas.Canvas;
+import javafx.scene.control.ScrollBar;
+import javafx.scene.layout.Region;
+import org.jspecify.annotations.Nullable;
+
+/** The scrolling map. One canvas the size of the view stands for any number of nodes. */
+final class MapCanvas extends Region {
+    final ObjectProperty<Zoom> zoom = new SimpleObjectProperty<>(Zoom.CARDS);
+
+    private final Workspace workspace;
+    private final Canvas canvas = new Canvas();
+    private final ScrollBar scrollBar = new ScrollBar();
+    private final MapPainter painter;
+    private final Set<String> collapsed = new HashSet<>();
+    private List<Grouping.Group> groups = List.of();
+    private MapLayout plan = new MapLayout(groups, collapsed, Zoom.CARDS, 0);
+    private @Nullable Box band;
+    private MapLayout.@Nullable Card cursor;
+    private @Nullable String toReveal;
+
+    MapCanvas(Workspace workspace) {
+        this.workspace = workspace;
+        painter = new MapPainter(canvas, workspace);
+        setId("map");
+        setFocusTraversable(true);
+        setAccessibleRole(AccessibleRole.LIST_VIEW);
+        setAccessibleText("Map of nodes");
+        setMinSize(0, 0);
+        canvas.setManaged(false);
+        scrollBar.setOrientation(Orientation.VERTICAL);
+        scrollBar.setUnitIncrement(40);
+        getChildren().addAll(canvas, scrollBar);
+        Workspace.follow(
+                this::requestLayout,
+                workspace.selection,
+                workspace.litJobs,
+                workspace.coloring,
+                workspace.colors.theme(),
+                scrollBar.valueProperty(),
+                focusedProperty());
+        zoom.addListener((property, before, after) -> rearrange());
+    }
+
+    void setGroups(List<Grouping.Group> newGroups) {
+        groups = newGroups;
+        rearrange();
+    }
+
+    void toggle(MapLayout.Section section) {
+        if (!collapsed.remove(section.group().name())) {
+            collapsed.add(section.group().name());
+        }
+        rearrange();
+    }
+
+    /** Keeps the node at the top of the view where it is when cards change size. */
+    private void rearrange() {
+        MapLayout old = plan;
+        Optional<MapLayout.Card> top = old.cardsIn(view()).stream().findFirst();
+        plan = new MapLayout(groups, collapsed, zoom.get(), (int) getWidth());
+        cursor = cursor == null
+                ? null
+                : plan.find(cursor.node().name(), cursor.section()).orElse(null);
+        if ((old.zoom != plan.zoom || old.width != plan.width) && scrollBar.getValue() > 0) {
+            top.flatMap(card -> plan.find(card.node().name(), card.section()))
+                    .ifPresent(card -> scrollBar.setValue(card.box().y() - MapLayout.HEADER));
+        }
+        requestLayout();
+    }
+
+    /** Painting happens here, so that any number of changes in one frame cost one paint. */
+    @Override
+    protected void layoutChildren() {
+        if (plan.width != (int) getWidth()) {
+            rearrange();
+        }
+        if (toReveal != null) {
+            plan.find(toReveal, 0).ifPresent(this::moveCursor);
+            toReveal = null;
+        }
+        double overflow = Math.max(0, plan.height() - getHeight());
+        scrollBar.setMax(overflow);
+        scrollBar.setVisibleAmount(overflow * getHeight() / Math.max(1, plan.height()));
+        scrollBar.setBlockIncrement(getHeight() * 0.9);
+        scrollBar.setVisible(overflow > 0);
+        scrollBy(0);
+        double barWidth = scrollBar.prefWidth(-1);
+        scrollBar.resizeRelocate(getWidth() - barWidth - 2, 0, barWidth, getHeight());
+        canvas.setWidth(getWidth());
+        canvas.setHeight(getHeight());
+        painter.paint(plan, view(), band, isFocused() ? cursor : null);
+    }
+
+    MapLayout plan() {
+        return plan;
+    }
+
+    /** The surface that takes the pointer: everything but the scroll bar. */
+    Canvas surface() {
+        return canvas;
+    }
+
+    Box view() {
+        return new Box(0, (int) Math.max(0, scrollBar.getValue()), (int) getWidth(), (int) getHeight());
+    }
+
+    void scrollBy(double pixels) {
+        scrollBar.setValue(Math.max(0, Math.min(plan.height() - getHeight(), scrollBar.getValue() + pixels)));
+    }
+
+    void showBand(@Nullable Box newBand) {
+        band = newBand;
+        requestLayout();
+    }
+
+    Optional<MapLayout.Card> cursor() {
+        return Optional.ofNullable(cursor);
+    }
+
+    void placeCursor(MapLayout.Card card) {
+        cursor = card;
+        setAccessibleText(Words.printable(card.node().name()) + ", "
+                + card.node().state().label() + ", " + card.node().count(Gpu.Use.FREE) + " of "
+                + Words.count(card.node().gpus().size(), "GPU") + " free");
+        requestLayout();
+    }
+
+    /** Also scrolls the card into view. */
+    void moveCursor(MapLayout.Card card) {
+        placeCursor(card);
+        Box view = view();
+        scrollBy(Math.min(0, card.box().y() - MapLayout.HEADER - view.y())
+                + Math.max(0, card.box().bottom() + 8 - view.bottom()));
+    }
+
+    void revealSelection() {
+        toReveal =
+                workspace.selectedNodes().stream().map(Node::name).findFirst().orElse(null);
+        requestLayout();
+    }
+}

@@ -1,0 +1,197 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Workspace;
+import java.util.List;
+import java.util.Optional;
+import javafx.geometry.Point2D;
+import javafx.scene.canvas.Canvas;
+import javafx.scene.control.ContextMenu;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.input.MouseButton;
+import javafx.scene.input.MouseEvent;
+import javafx.scene.input.ScrollEvent;
+import org.jspecify.annotations.Nullable;
+
+/** The map's pointer and keys: selecting, the rubber band, and carrying nodes off. */
+final class MapGestures {
+    private static final int DRAG_DISTANCE = 6;
+
+    private final MapCanvas map;
+    private final Workspace workspace;
+    private final Carry carry;
+    private final HoverCard hover;
+    private final ContextMenu menu = new ContextMenu();
+    private Point2D pressedAt = Point2D.ZERO;
+    private Selection beforePress = Selection.NONE;
+    private @Nullable String anchor;
+    private boolean banding;
+    private boolean dragged;
+    private double wheelTurn;
+
+    MapGestures(MapCanvas map, Workspace workspace, Carry carry, HoverCard hover) {
+        this.map = map;
+        this.workspace = workspace;
+        this.carry = carry;
+        this.hover = hover;
+    }
+
+    void install() {
+        Canvas surface = map.surface();
+        surface.setOnMousePressed(this::press);
+        surface.setOnMouseDragged(this::drag);
+        surface.setOnMouseReleased(this::release);
+        surface.setOnMouseMoved(event -> hover.follow(map.plan(), at(event), event));
+        surface.setOnMouseExited(event -> hover.hide());
+        map.setOnScroll(this::scroll);
+        map.setOnKeyPressed(this::key);
+        map.setOnContextMenuRequested(event -> {
+            menu.getItems()
+                    .setAll(workspace.actions.menuItems(
+                            "drain",
+                            "undrain",
+                            "resume",
+                            "",
+                            "show-jobs",
+                            "copy-hostlist",
+                            "copy-gpu-lines",
+                            "export-csv"));
+            menu.show(map, event.getScreenX(), event.getScreenY());
+        });
+    }
+
+    private Point2D at(MouseEvent event) {
+        return new Point2D(event.getX(), event.getY() + map.view().y());
+    }
+
+    private Optional<MapLayout.Card> pressedCard() {
+        return map.plan().cardAt(pressedAt.getX(), pressedAt.getY());
+    }
+
+    private void press(MouseEvent event) {
+        map.requestFocus();
+        menu.hide();
+        hover.hide();
+        pressedAt = at(event);
+        beforePress = workspace.selection.get();
+        dragged = false;
+        boolean modified = event.isShiftDown() || event.isShortcutDown();
+        banding = modified || pressedCard().isEmpty();
+        pressedCard()
+                .filter(card ->
+                        !modified && !beforePress.nodes().contains(card.node().name()))
+                .ifPresent(card -> select(card, false, false));
+    }
+
+    private void drag(MouseEvent event) {
+        Point2D now = at(event);
+        if (!event.isPrimaryButtonDown() || (!dragged && now.distance(pressedAt) < DRAG_DISTANCE)) {
+            return;
+        }
+        if (banding) {
+            map.scrollBy(Math.min(0, event.getY()) + Math.max(0, event.getY() - map.getHeight()));
+            Box band = Box.between(pressedAt.getX(), pressedAt.getY(), now.getX(), now.getY());
+            Selection base = event.isShiftDown() || event.isShortcutDown() ? beforePress : Selection.NONE;
+            map.showBand(band);
+            workspace.selection.set(base.plus(map.plan().cardsIn(band).stream()
+                    .map(card -> card.node().name())
+                    .toList()));
+        } else {
+            if (!dragged) {
+                carry.start(workspace.selectedNodes(), Carry.Goal.LANE);
+            }
+            carry.move(event);
+        }
+        dragged = true;
+    }
+
+    private void release(MouseEvent event) {
+        map.showBand(null);
+        if (dragged) {
+            carry.drop(event);
+        } else if (event.getButton() == MouseButton.PRIMARY) {
+            click(event);
+        }
+    }
+
+    private void click(MouseEvent event) {
+        Optional<MapLayout.Card> card = pressedCard();
+        Optional<MapLayout.Section> header = map.plan().headerAt(pressedAt.getY());
+        if (card.isPresent()) {
+            select(card.get(), event.isShiftDown(), event.isShortcutDown());
+            if (!banding && map.plan().zoom.hasName()) {
+                map.plan()
+                        .gpuAt(card.get(), pressedAt.getX(), pressedAt.getY())
+                        .ifPresent(gpu -> workspace.selection.set(
+                                Selection.ofGpu(card.get().node().name(), gpu.index())));
+            }
+        } else if (header.isPresent() && (event.isShiftDown() || event.isShortcutDown())) {
+            workspace.selection.set(beforePress.plus(header.get().group().names()));
+        } else if (header.isPresent() && pressedAt.getX() < map.getWidth() / 2) {
+            map.toggle(header.get());
+        } else {
+            workspace.selection.set(Selection.NONE);
+        }
+    }
+
+    private void select(MapLayout.Card card, boolean range, boolean add) {
+        String name = card.node().name();
+        Optional<MapLayout.Card> from =
+                anchor == null || !range ? Optional.empty() : map.plan().find(anchor, card.section());
+        Selection current = workspace.selection.get();
+        if (from.isPresent()) {
+            workspace.selection.set(
+                    (add ? current : Selection.NONE).plus(map.plan().range(from.get(), card)));
+        } else {
+            workspace.selection.set(add ? current.toggled(name) : Selection.of(List.of(name)));
+            anchor = name;
+        }
+        map.placeCursor(card);
+    }
+
+    private void scroll(ScrollEvent event) {
+        hover.hide();
+        if (event.isShortcutDown()) {
+            // A touchpad sends many small turns.
+            wheelTurn += event.getDeltaY();
+            if (Math.abs(wheelTurn) >= 30) {
+                map.zoom.set(map.zoom.get().stepped(wheelTurn > 0 ? -1 : 1));
+                wheelTurn = 0;
+            }
+        } else {
+            map.scrollBy(-event.getDeltaY() * 1.5);
+        }
+        event.consume();
+    }
+
+    private void key(KeyEvent event) {
+        switch (event.getCode()) {
+            case LEFT -> step(-1, 0, event);
+            case RIGHT -> step(1, 0, event);
+            case UP -> step(0, -1, event);
+            case DOWN -> step(0, 1, event);
+            case SPACE -> map.cursor().ifPresent(card -> select(card, false, true));
+            case PAGE_UP -> map.scrollBy(-map.getHeight() * 0.9);
+            case PAGE_DOWN -> map.scrollBy(map.getHeight() * 0.9);
+            case HOME -> map.scrollBy(-map.plan().height());
+            case END -> map.scrollBy(map.plan().height());
+            default -> {
+                return;
+            }
+        }
+        event.consume();
+    }
+
+    /** With Ctrl the cursor moves alone, so that Space can pick nodes that are not neighbours. */
+    private void step(int across, int down, KeyEvent event) {
+        map.cursor()
+                .map(from -> map.plan().neighbour(from, across, down))
+                .or(() -> map.plan().cardsIn(map.view()).stream().findFirst())
+                .ifPresent(card -> {
+                    if (!event.isShortcutDown()) {
+                        select(card, event.isShiftDown(), false);
+                    }
+                    map.moveCursor(card);
+                });
+    }
+}

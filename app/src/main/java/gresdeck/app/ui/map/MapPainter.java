@@ -1,0 +1,286 @@
+package gresdeck.app.ui.map;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Typeface;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Grouping;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javafx.scene.canvas.Canvas;
+import javafx.scene.canvas.GraphicsContext;
+import javafx.scene.paint.Color;
+import javafx.scene.text.Font;
+import javafx.scene.text.Text;
+import javafx.scene.text.TextAlignment;
+import org.jspecify.annotations.Nullable;
+
+/** Paints the part of the map that is in view. */
+final class MapPainter {
+    private static final Font HEADING = Typeface.bold(14);
+    private static final Font NAME = Typeface.bold(13);
+    private static final Font SMALL_NAME = Typeface.bold(11);
+    private static final Font NOTE = Typeface.plain(12);
+    private static final Font SMALL = Typeface.plain(10.5);
+    private static final int MOST_WIDTHS_KEPT = 50_000;
+
+    private final GraphicsContext graphics;
+    private final Workspace workspace;
+    private final Colors colors;
+    private final Text ruler = new Text();
+    private final Map<List<Object>, Double> widths = new HashMap<>();
+    private final IdentityHashMap<Grouping.Group, String> captions = new IdentityHashMap<>();
+    private @Nullable MapLayout captioned;
+
+    MapPainter(Canvas canvas, Workspace workspace) {
+        graphics = canvas.getGraphicsContext2D();
+        this.workspace = workspace;
+        colors = workspace.colors;
+    }
+
+    void paint(MapLayout layout, Box view, @Nullable Box band, MapLayout.@Nullable Card cursor) {
+        graphics.clearRect(
+                0, 0, graphics.getCanvas().getWidth(), graphics.getCanvas().getHeight());
+        graphics.save();
+        graphics.translate(0, -view.y());
+        layout.sections.stream()
+                .filter(section -> section.top() + MapLayout.HEADER > view.y() && section.top() < view.bottom())
+                .forEach(section -> header(layout, section));
+        Selection selection = workspace.selection.get();
+        Set<Long> lit = workspace.litJobs.get().isEmpty()
+                        && selection.job() != null
+                        && !selection.nodes().isEmpty()
+                ? Set.of(selection.job())
+                : workspace.litJobs.get();
+        CellPainter cells = new CellPainter(graphics, workspace, lit);
+        for (MapLayout.Card card : layout.cardsIn(view)) {
+            boolean selected = selection.nodes().contains(card.node().name());
+            frame(layout.zoom, card, selected);
+            card.node().gpus().forEach(gpu -> cells.paint(gpu, layout.cell(card, gpu.index())));
+            Integer gpu = selection.gpu();
+            if (selected && gpu != null && gpu < card.node().gpus().size() && layout.zoom.hasName()) {
+                outline(layout.cell(card, gpu), colors.of(Colors.Role.TEXT), 1.5);
+            }
+        }
+        if (cursor != null && !selection.nodes().contains(cursor.node().name())) {
+            outline(cursor.box(), colors.of(Colors.Role.MUTED), 1);
+        }
+        if (band != null) {
+            graphics.setFill(colors.of(Colors.Role.ACCENT).deriveColor(0, 1, 1, 0.15));
+            graphics.fillRect(band.x(), band.y(), band.width(), band.height());
+            outline(band, colors.of(Colors.Role.ACCENT), 1);
+        }
+        graphics.restore();
+    }
+
+    private void header(MapLayout layout, MapLayout.Section section) {
+        if (captioned != layout) {
+            captions.clear();
+            captioned = layout;
+        }
+        Grouping.Group group = section.group();
+        int x = MapLayout.MARGIN;
+        int y = section.top() + 21;
+        graphics.setFill(colors.of(Colors.Role.MUTED));
+        if (section.collapsed()) {
+            graphics.fillPolygon(new double[] {x + 2, x + 8, x + 2}, new double[] {y - 9, y - 5, y - 1}, 3);
+        } else {
+            graphics.fillPolygon(new double[] {x, x + 8, x + 4}, new double[] {y - 8, y - 8, y - 2}, 3);
+        }
+        double used = text(
+                Words.printable(group.name()),
+                HEADING,
+                Colors.Role.TEXT,
+                x + 16,
+                y,
+                layout.width / 2.0,
+                TextAlignment.LEFT);
+        String caption = captions.computeIfAbsent(
+                group,
+                unused -> Words.shortened(Hostlist.fold(group.names()), 48) + " · "
+                        + Words.count(group.nodes().size(), "node")
+                        + (group.gpus() == 0
+                                ? ""
+                                : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free"));
+        text(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);
+    }
+
+    private void frame(Zoom zoom, MapLayout.Card card, boolean selected) {
+        Node node = card.node();
+        Box box = card.box();
+        Colors.Role trouble = node.state().isDown() || node.state().has("INVALID_REG")
+                ? Colors.Role.DANGER
+                : node.state().isDrained() ? Colors.Role.WARNING : null;
+        Color edge = colors.of(selected ? Colors.Role.ACCENT : requireNonNullElse(trouble, Colors.Role.BORDER));
+        if (!zoom.hasName()) {
+            int margin = zoom.gap / 2;
+            if (selected || trouble != null) {
+                graphics.setFill(edge);
+                graphics.fillRect(
+                        box.x() - margin, box.y() - margin, box.width() + 2 * margin, box.height() + 2 * margin);
+            }
+            graphics.setFill(colors.of(node.gpus().isEmpty() ? Colors.Role.CARD : Colors.Role.PAGE));
+            graphics.fillRect(box.x(), box.y(), box.width(), box.height());
+            return;
+        }
+        int border = selected ? 2 : 1;
+        rounded(box.x(), box.y(), box.width(), box.height(), 12, edge);
+        rounded(
+                box.x() + border,
+                box.y() + border,
+                box.width() - 2 * border,
+                box.height() - 2 * border,
+                12 - 2 * border,
+                colors.of(Colors.Role.CARD));
+        Colors.Role nameColor = node.state().isAsleep() ? Colors.Role.MUTED : Colors.Role.TEXT;
+        if (!zoom.hasDetails()) {
+            double mark = trouble == null
+                    ? 0
+                    : text(
+                                    node.state().isDown() ? "down" : "drain",
+                                    SMALL,
+                                    trouble,
+                                    box.right() - 6,
+                                    box.y() + 14,
+                                    40,
+                                    TextAlignment.RIGHT)
+                            + 4;
+            text(
+                    Words.printable(node.name()),
+                    SMALL_NAME,
+                    nameColor,
+                    box.x() + 6,
+                    box.y() + 14,
+                    box.width() - 12 - mark,
+                    TextAlignment.LEFT);
+            return;
+        }
+        String tag = tag(node);
+        double room = box.width() - 20;
+        double reserved = node.state().takesJobs() ? 0 : width(tag, NOTE) + 8;
+        double used = text(
+                Words.printable(node.name()),
+                NAME,
+                nameColor,
+                box.x() + 10,
+                box.y() + 19,
+                room - reserved,
+                TextAlignment.LEFT);
+        text(
+                tag,
+                NOTE,
+                requireNonNullElse(trouble, node.state().takesJobs() ? Colors.Role.MUTED : Colors.Role.WARNING),
+                box.right() - 10,
+                box.y() + 19,
+                room - used - 7,
+                TextAlignment.RIGHT);
+        if (node.gpus().isEmpty()) {
+            text(
+                    "no GPUs",
+                    NOTE,
+                    Colors.Role.MUTED,
+                    box.x() + 10,
+                    box.y() + box.height() / 2.0 + 6,
+                    room,
+                    TextAlignment.LEFT);
+        }
+        boolean idleGpus = node.count(Gpu.Use.FREE) > 0;
+        int half = (int) room / 2;
+        bar(
+                "cpu",
+                node.allocatedCpus(),
+                node.capacity().cpus(),
+                idleGpus,
+                new Box(box.x() + 10, box.bottom() - 13, half - 6, 4));
+        bar(
+                "mem",
+                node.allocatedMiB(),
+                node.capacity().usableMiB(),
+                idleGpus,
+                new Box(box.x() + 10 + half, box.bottom() - 13, half, 4));
+    }
+
+    private static String tag(Node node) {
+        String state = node.state().label();
+        if (!Set.of("idle", "mixed", "allocated").contains(state)) {
+            return state;
+        }
+        if (node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent())) {
+            return "MIG";
+        }
+        List<String> types = node.types();
+        String kind = types.size() > 1 ? types.size() + " types" : Words.printable(String.join("", types));
+        return kind
+                + node.gres()
+                        .sharing()
+                        .map(sharing -> sharing.equals("mps") ? " · MPS" : " · shards")
+                        .orElse("");
+    }
+
+    /** A bar that is full beside idle GPUs is marked, as no job can get at them. */
+    private void bar(String name, long used, long total, boolean idleGpus, Box box) {
+        int indent =
+                (int) text(name, SMALL, Colors.Role.MUTED, box.x(), box.y() + 5, box.width(), TextAlignment.LEFT) + 5;
+        int length = box.width() - indent;
+        if (total <= 0) {
+            text("unknown", SMALL, Colors.Role.MUTED, box.x() + indent, box.y() + 5, length, TextAlignment.LEFT);
+            return;
+        }
+        graphics.setFill(colors.of(Colors.Role.BORDER));
+        graphics.fillRect(box.x() + indent, box.y(), length, box.height());
+        graphics.setFill(colors.of(used >= total && idleGpus ? Colors.Role.WARNING : Colors.Role.MUTED));
+        graphics.fillRect(
+                box.x() + indent, box.y(), Math.ceil(Math.min(1, (double) used / total) * length), box.height());
+    }
+
+    /** Only the ends go through the slow path for curves. */
+    private void rounded(int x, int y, int width, int height, int arc, Color color) {
+        graphics.setFill(color);
+        graphics.fillRoundRect(x, y, arc + 2, height, arc, arc);
+        graphics.fillRoundRect(x + width - arc - 2, y, arc + 2, height, arc, arc);
+        graphics.fillRect(x + arc / 2.0, y, width - arc, height);
+    }
+
+    private void outline(Box box, Color color, double width) {
+        graphics.setStroke(color);
+        graphics.setLineWidth(width);
+        graphics.strokeRect(box.x() - 1.5, box.y() - 1.5, box.width() + 3, box.height() + 3);
+    }
+
+    /** Draws as much as fits and returns its width. The middle is left out, since node names differ at the end. */
+    private double text(
+            String text, Font font, Colors.Role role, double x, double y, double room, TextAlignment alignment) {
+        String shown = text;
+        for (int kept = Math.min(text.length() - 1, 120); width(shown, font) > room; kept--) {
+            if (kept < 3) {
+                return 0;
+            }
+            shown = text.substring(0, kept / 2) + "…" + text.substring(text.length() - (kept + 1) / 2);
+        }
+        graphics.setFont(font);
+        graphics.setFill(colors.of(role));
+        graphics.setTextAlign(alignment);
+        graphics.fillText(shown, x, y);
+        return width(shown, font);
+    }
+
+    private double width(String text, Font font) {
+        if (widths.size() > MOST_WIDTHS_KEPT) {
+            widths.clear();
+        }
+        return widths.computeIfAbsent(List.of(text, font), key -> {
+            ruler.setFont(font);
+            ruler.setText(text);
+            return ruler.getLayoutBounds().getWidth();
+        });
+    }
+}

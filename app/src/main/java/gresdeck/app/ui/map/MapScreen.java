@@ -1,0 +1,146 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Screen;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Filter;
+import java.util.List;
+import java.util.stream.Stream;
+import javafx.scene.control.Button;
+import javafx.scene.control.Tooltip;
+import javafx.scene.layout.Pane;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.StackPane;
+import javafx.scene.layout.VBox;
+
+/** The Map screen. */
+public final class MapScreen implements Screen {
+    public static final String TITLE = "Map";
+
+    private final Workspace workspace;
+    private final MapCanvas map;
+    private final Totals totals;
+    private final Legend legend;
+    private final StackPane view = new StackPane();
+    private final StackPane nothing = new StackPane();
+    private final Carry carry;
+    private List<Node> shown = List.of();
+
+    public MapScreen(Workspace workspace) {
+        this.workspace = workspace;
+        Pane overlay = new Pane();
+        overlay.setMouseTransparent(true);
+        map = new MapCanvas(workspace);
+        totals = new Totals(workspace);
+        legend = new Legend(workspace);
+        carry = new Carry(overlay, this::dropped);
+        DrainLane lane = new DrainLane(workspace, carry);
+        carry.accept(Carry.Goal.LANE, lane);
+        carry.accept(Carry.Goal.MAP, map);
+        new MapGestures(map, workspace, carry, new HoverCard(workspace, overlay)).install();
+        EmptiedWatch.install(workspace);
+        registerActions();
+        VBox head = Widgets.styled(
+                new VBox(
+                        totals,
+                        Widgets.row(
+                                2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"))),
+                "map-head");
+        view.getChildren().addAll(new VBox(head, Widgets.tall(new StackPane(map, nothing)), lane), overlay);
+        Workspace.follow(this::regroup, workspace.link.cluster(), workspace.filter, workspace.grouping);
+        workspace.coloring.addListener((property, before, after) -> legend.show(shown));
+        workspace.screen.addListener((property, before, after) -> map.revealSelection());
+    }
+
+    private void registerActions() {
+        Actions actions = workspace.actions;
+        actions.add(
+                "zoom-in",
+                "View",
+                "Zoom in",
+                "Shortcut+Equals",
+                () -> map.zoom.set(map.zoom.get().stepped(-1)));
+        actions.add(
+                "zoom-out",
+                "View",
+                "Zoom out",
+                "Shortcut+Minus",
+                () -> map.zoom.set(map.zoom.get().stepped(1)));
+        actions.add("show-on-map", "View", "Show the selection on the map", "M", () -> {
+            workspace.screen.set(TITLE);
+            map.revealSelection();
+            map.requestFocus();
+        });
+        actions.add("clear", "Selection", "Clear the selection, then the filter", "Esc", () -> {
+            if (carry.load.get().isPresent()) {
+                carry.cancel();
+            } else if (workspace.selection.get().equals(Selection.NONE)) {
+                workspace.filterText.set("");
+            } else {
+                workspace.selection.set(Selection.NONE);
+            }
+        });
+    }
+
+    private Button zoomButton(String action, String sign) {
+        Button button = Widgets.styled(workspace.actions.button(action, sign), "zoom-button");
+        button.setAccessibleText(workspace.actions.get(action).title());
+        button.setTooltip(new Tooltip(button.getAccessibleText()));
+        return button;
+    }
+
+    private void regroup() {
+        shown = workspace.filteredNodes();
+        totals.show(shown);
+        legend.show(shown);
+        map.setGroups(workspace.grouping.get().groups(shown));
+        nothing.setVisible(shown.isEmpty());
+        nothing.getChildren()
+                .setAll(
+                        workspace.filter.get() == Filter.NONE
+                                ? Widgets.placeholder("No nodes", "Slurm lists no nodes to this login.")
+                                : Widgets.placeholder(
+                                        "No node matches the filter",
+                                        "Try a hostlist, or terms such as type:a100 user:alice free>=2 state:drain.",
+                                        Widgets.button("Clear the filter", () -> workspace.filterText.set(""))));
+    }
+
+    private void dropped(Carry.Load load) {
+        workspace.selection.set(
+                Selection.of(load.nodes().stream().map(Node::name).toList()));
+        workspace
+                .link
+                .session()
+                .get()
+                .flatMap(Session::whyReadOnly)
+                .ifPresentOrElse(
+                        workspace.notices::warn,
+                        () -> workspace.actions.run(
+                                load.goal() == Carry.Goal.LANE
+                                        ? "drain"
+                                        : load.nodes().get(0).state().isDown() ? "resume" : "undrain"));
+    }
+
+    /** The zoom level by name, to be remembered between starts. */
+    public String zoom() {
+        return map.zoom.get().name();
+    }
+
+    public void setZoom(String name) {
+        Stream.of(Zoom.values()).filter(zoom -> zoom.name().equals(name)).forEach(map.zoom::set);
+    }
+
+    @Override
+    public String title() {
+        return TITLE;
+    }
+
+    @Override
+    public Region view() {
+        return view;
+    }
+}

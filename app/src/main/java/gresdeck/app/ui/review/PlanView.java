@@ -1,0 +1,133 @@
+package gresdeck.app.ui.review;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.app.console.Review;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.text.Words;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** Shows a plan before it runs, and a journal entry's steps during and after. */
+public final class PlanView extends VBox {
+    private static final int MOST_SHOWN = 60;
+
+    public PlanView() {
+        super(8);
+        setId("plan");
+    }
+
+    void showMessage(String text, String tone) {
+        getChildren().setAll(tone.isEmpty() ? Widgets.paragraph(text, "muted") : Widgets.callout(text, tone));
+    }
+
+    void showConsequences(Plan plan, String hint) {
+        showConsequences(plan);
+        getChildren().add(Widgets.paragraph(hint, "muted"));
+    }
+
+    private void showConsequences(Plan plan) {
+        getChildren().clear();
+        addAll(plan.blockers(), text -> Widgets.callout("Blocked: " + Words.printable(text), "bad"));
+        addAll(plan.warnings(), text -> Widgets.callout(Words.printable(text), "warning"));
+        if (!plan.effects().isEmpty()) {
+            getChildren()
+                    .add(new VBox(
+                            3,
+                            plan.effects().stream()
+                                    .map(text -> Widgets.paragraph(Words.printable(text)))
+                                    .toArray(Label[]::new)));
+        }
+    }
+
+    void show(Review review) {
+        Plan plan = review.plan();
+        showConsequences(plan);
+        if (plan.isEmpty() && !plan.isBlocked()) {
+            getChildren().add(Widgets.paragraph("Nothing to do: it is so already.", "muted"));
+        }
+        if (!plan.isEmpty()) {
+            getChildren().add(Widgets.label("What will run", "caption", "section"));
+        }
+        addAll(plan.steps(), step -> step(Widgets.paragraph(Words.printable(step.summary())), review.commandsOf(step)));
+    }
+
+    /** Failures come first, so that they are not lost among many steps that worked. */
+    public void show(JournalEntry entry) {
+        getChildren().clear();
+        boolean many = entry.lines().size() > MOST_SHOWN;
+        addAll(
+                entry.lines().stream()
+                        .sorted(Comparator.comparing(
+                                line -> many && line.detail().isEmpty()))
+                        .toList(),
+                line -> {
+                    String tone = switch (line.progress()) {
+                        case DONE -> "good";
+                        case FAILED, REFUSED -> "bad";
+                        case STARTED -> "warning";
+                        case WAITING -> "note";
+                    };
+                    boolean running = entry.status() == JournalEntry.Status.RUNNING;
+                    String word = running && line.progress() == JournalEntry.Progress.STARTED
+                            ? "running"
+                            : running && line.progress() == JournalEntry.Progress.WAITING
+                                    ? "waiting"
+                                    : line.progress().word();
+                    VBox box = step(
+                            new HBox(
+                                    8,
+                                    Widgets.fixed(word, "badge", tone),
+                                    Widgets.growing(Widgets.paragraph(
+                                            Words.printable(line.step().summary())))),
+                            line.commands());
+                    if (!line.detail().isEmpty()) {
+                        box.getChildren().add(Widgets.callout(Words.printable(line.detail()), tone));
+                    }
+                    return box;
+                });
+    }
+
+    private static VBox step(Region heading, List<String> commands) {
+        VBox box = new VBox(5, heading);
+        if (!commands.isEmpty()) {
+            box.getChildren()
+                    .add(Widgets.paragraph(
+                            commands.stream()
+                                    .map(command -> "$ " + Words.printable(command))
+                                    .collect(joining("\n")),
+                            "mono",
+                            "code"));
+        }
+        return box;
+    }
+
+    private <T> void addAll(List<T> items, Function<T, Region> builder) {
+        addFrom(items, 0, builder, getChildren().size());
+    }
+
+    private <T> void addFrom(List<T> items, int first, Function<T, Region> builder, int position) {
+        int end = Math.min(items.size(), first + MOST_SHOWN);
+        getChildren()
+                .addAll(
+                        position,
+                        items.subList(first, end).stream().map(builder).toList());
+        if (end < items.size()) {
+            Hyperlink more = new Hyperlink("Show more of the other " + (items.size() - end));
+            more.setOnAction(event -> {
+                int at = getChildren().indexOf(more);
+                getChildren().remove(at);
+                addFrom(items, end, builder, at);
+            });
+            getChildren().add(position + end - first, more);
+        }
+    }
+}

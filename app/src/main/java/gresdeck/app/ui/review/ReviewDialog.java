@@ -1,0 +1,205 @@
+package gresdeck.app.ui.review;
+
+import gresdeck.app.console.Outcome;
+import gresdeck.app.console.Review;
+import gresdeck.app.console.RunControl;
+import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Sheet;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Wish;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javafx.application.Platform;
+import javafx.scene.control.Button;
+import javafx.scene.control.Control;
+import javafx.scene.control.Label;
+import javafx.scene.control.ProgressIndicator;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
+
+/** Every change from the window passes through here: the plan is shown, run on a click, and its result reported. */
+public final class ReviewDialog {
+    /** The questions above the plan. */
+    public interface Form {
+        /** Throws {@link BadInputException} with a hint while the answers are not complete. */
+        Wish wish();
+
+        default Optional<Region> view() {
+            return Optional.empty();
+        }
+
+        /** Takes the action to run whenever an answer changes. */
+        default void onEdit(Runnable action) {}
+
+        default Optional<Control> firstField() {
+            return Optional.empty();
+        }
+
+        /** A stand-in wish whose consequences are shown while the answers are not complete. */
+        default Optional<Wish> preview() {
+            return Optional.empty();
+        }
+    }
+
+    private final Workspace workspace;
+    private final Session session;
+    private final Form form;
+    private final Sheet sheet;
+    private final PlanView planView = new PlanView();
+    private final Label status = Widgets.callout("", "warning");
+    private final Button runButton;
+    private @Nullable Review reviewed;
+    private int edition;
+
+    private ReviewDialog(Workspace workspace, Session session, String title, String verb, Form form) {
+        this.workspace = workspace;
+        this.session = session;
+        this.form = form;
+        VBox body = new VBox(status, planView);
+        form.view().ifPresent(view -> body.getChildren().add(0, view));
+        Widgets.show(status, false);
+        sheet = new Sheet(Words.printable(title), 720, body);
+        runButton = Widgets.button(verb, this::run);
+        runButton.setId("run-plan");
+        form.firstField().ifPresent(sheet::focusFirst);
+        form.onEdit(this::replan);
+    }
+
+    public static void open(Workspace workspace, String title, String verb, Form form) {
+        workspace.link.session().get().ifPresent(session -> {
+            ReviewDialog dialog = new ReviewDialog(workspace, session, title, verb, form);
+            dialog.offerToRun();
+            dialog.replan();
+            workspace.dialogs.show(dialog.sheet);
+        });
+    }
+
+    public static void undo(Workspace workspace, JournalEntry entry) {
+        open(workspace, "Undo: " + entry.title(), "Undo", () -> new Wish.Undo(entry));
+    }
+
+    public static void finish(Workspace workspace, JournalEntry entry) {
+        open(workspace, "Finish: " + entry.title(), "Finish", () -> new Wish.Finish(entry));
+    }
+
+    private void offerToRun() {
+        form.view().ifPresent(view -> view.setDisable(false));
+        sheet.setButtons(
+                sheet::close,
+                Widgets.label("on " + Words.printable(session.profile().name()), "muted"),
+                Widgets.spacer(),
+                sheet.cancelButton("Cancel"),
+                runButton);
+    }
+
+    private void replan() {
+        int mine = ++edition;
+        reviewed = null;
+        runButton.setDisable(true);
+        try {
+            plan(mine, form.wish(), this::present);
+        } catch (BadInputException incomplete) {
+            form.preview()
+                    .ifPresentOrElse(
+                            wish -> plan(
+                                    mine,
+                                    wish,
+                                    review -> planView.showConsequences(review.plan(), incomplete.getMessage())),
+                            () -> planView.showMessage(incomplete.getMessage(), ""));
+        }
+    }
+
+    private void plan(int mine, Wish wish, Consumer<Review> then) {
+        Optional<Cluster> shown = workspace.cluster();
+        if (planView.getChildren().isEmpty()) {
+            planView.showMessage("Making the plan…", "");
+        }
+        workspace.background.run(
+                () -> session.review(wish, shown.orElseGet(session::read)),
+                review -> {
+                    if (mine == edition) {
+                        then.accept(review);
+                    }
+                },
+                message -> {
+                    if (mine == edition) {
+                        planView.showMessage(message, "bad");
+                    }
+                });
+    }
+
+    private void present(Review review) {
+        reviewed = review;
+        sheet.setTitle(Words.printable(review.plan().title()));
+        planView.show(review);
+        runButton.setDisable(review.plan().isBlocked() || review.plan().isEmpty());
+    }
+
+    private void run() {
+        Review review = reviewed;
+        if (review == null) {
+            return;
+        }
+        RunControl control = new RunControl(entry -> Platform.runLater(() -> planView.show(entry)));
+        Widgets.show(status, false);
+        form.view().ifPresent(view -> view.setDisable(true));
+        ProgressIndicator spinner = new ProgressIndicator();
+        spinner.setPrefSize(20, 20);
+        sheet.setButtons(
+                control::cancel,
+                spinner,
+                Widgets.label("Running…", "muted"),
+                Widgets.spacer(),
+                new HBox(sheet.cancelButton("Stop after this step")));
+        workspace.background.run(() -> session.run(review, control), this::ended, message -> {
+            workspace.link.reloadHistory();
+            say(message);
+            offerToRun();
+        });
+    }
+
+    private void ended(Outcome outcome) {
+        workspace.link.reloadHistory();
+        if (outcome instanceof Outcome.NotRun notRun) {
+            say(
+                    "The cluster has changed since that plan was made, so nothing was run. This is the plan as things stand now.");
+            offerToRun();
+            present(notRun.fresh());
+            return;
+        }
+        JournalEntry entry = ((Outcome.Ran) outcome).entry();
+        Button undo = Widgets.button("Undo…", () -> {
+            sheet.close();
+            undo(workspace, entry);
+        });
+        if (entry.status() == JournalEntry.Status.DONE) {
+            sheet.close();
+            workspace.notices.say(Words.shortened(Words.printable(entry.title()), 120) + ": done and read back.", undo);
+            return;
+        }
+        planView.show(entry);
+        sheet.setTitle(Words.printable(entry.title()) + ": " + entry.status().word());
+        undo.setDisable(entry.attempted().isEmpty());
+        sheet.setButtons(
+                sheet::close,
+                undo,
+                Widgets.button("Try the rest again…", () -> {
+                    sheet.close();
+                    finish(workspace, entry);
+                }),
+                Widgets.spacer(),
+                sheet.cancelButton("Close"));
+    }
+
+    private void say(String message) {
+        status.setText(message);
+        Widgets.show(status, true);
+    }
+}

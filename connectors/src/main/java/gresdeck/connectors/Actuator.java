@@ -1,0 +1,16 @@
+package gresdeck.connectors;
+
+import gresdeck.model.plan.Step;
+import java.util.List;
+
+/** Carries out a plan's steps. */
+public interface Actuator {
+    /** Exactly what {@link #perform} will run, as one would type it. */
+    List<String> commands(Step step);
+
+    /** Returning is no proof that it worked: the caller reads back. */
+    void perform(Step step);
+
+    /** Says whether this login may change nodes, without changing anything; throws if it surely may not. */
+    String checkRights();
+}

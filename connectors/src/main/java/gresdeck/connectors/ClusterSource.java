@@ -1,0 +1,25 @@
+package gresdeck.connectors;
+
+import gresdeck.model.cluster.Cluster;
+import java.util.Map;
+import java.util.Optional;
+
+/** Somewhere that a cluster's state comes from. Calls block, and may come from any thread. */
+public interface ClusterSource extends AutoCloseable {
+    /** Names the cluster in the journal, the same for every alias, user and profile that reaches it. */
+    String address();
+
+    /** The name of the admin as the cluster knows them. */
+    String admin();
+
+    Cluster read();
+
+    /** The files of a snapshot, by name. */
+    Map<String, byte[]> capture();
+
+    /** Empty where nothing can be changed, as in a snapshot. */
+    Optional<Actuator> actuator();
+
+    @Override
+    void close();
+}

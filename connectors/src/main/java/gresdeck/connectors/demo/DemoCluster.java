@@ -1,0 +1,166 @@
+package gresdeck.connectors.demo;
+
+import gresdeck.connectors.Actuator;
+import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.shell.Command;
+import gresdeck.connectors.slurm.NodeUpdates;
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.join.ClusterAssembler;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Standing;
+import gresdeck.model.plan.Step;
+import gresdeck.model.text.Ranges;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The built-in demo. Changes work on it, in memory. */
+public final class DemoCluster implements ClusterSource, Actuator {
+    public static final String ADDRESS = "demo";
+
+    private static final RunningConfig CONFIG =
+            new RunningConfig(Map.of("ClusterName", "demo", "SLURM_VERSION", "24.11.5"));
+
+    private final Map<String, Node> nodes = new LinkedHashMap<>();
+    private final List<Job> jobs;
+
+    /** Replays the journal, so that the demo is as the admin left it. */
+    public DemoCluster(History history) {
+        Instant now = Instant.now();
+        DemoLayout.nodes(now).forEach(node -> nodes.put(node.name(), node));
+        jobs = DemoJobs.jobs(List.copyOf(nodes.values()), now);
+        List<JournalEntry> entries = new ArrayList<>(history.of(ADDRESS).entries());
+        Collections.reverse(entries);
+        entries.forEach(entry -> entry.attempted().forEach(step -> apply(step, entry.started())));
+    }
+
+    @Override
+    public String address() {
+        return ADDRESS;
+    }
+
+    @Override
+    public String admin() {
+        return "admin";
+    }
+
+    @Override
+    public synchronized Cluster read() {
+        Cluster.Context context = new Cluster.Context(Instant.now(), CONFIG, List.of(), List.of(), true);
+        return ClusterAssembler.assemble(
+                context, nodes.values().stream().map(this::withUsage).toList(), jobs);
+    }
+
+    /** The node's own account of what its jobs hold. */
+    private Node withUsage(Node node) {
+        List<Allocation> here = jobs.stream()
+                .flatMap(job -> job.allocations().stream())
+                .filter(on -> on.node().equals(node.name()))
+                .toList();
+        int cpus =
+                here.stream().mapToInt(on -> Ranges.parse(on.cpuIds()).size()).sum();
+        List<GresItem> used = here.stream()
+                .flatMap(on -> on.gres().stream())
+                .filter(GresItem::isGpu)
+                .collect(Collectors.toCollection(ArrayList::new));
+        for (GresItem shared :
+                node.gres().configured().stream().filter(GresItem::isShared).toList()) {
+            List<GresItem.Share> shares = IntStream.range(0, (int) node.gres().gpuCount())
+                    .mapToObj(index -> new GresItem.Share(
+                            here.stream()
+                                    .mapToLong(on -> on.claims().getOrDefault(index, 0L))
+                                    .sum(),
+                            shared.count() / node.gres().gpuCount()))
+                    .toList();
+            used.add(new GresItem(
+                    shared.name(),
+                    shared.type(),
+                    shares.stream().mapToLong(GresItem.Share::used).sum(),
+                    null,
+                    shares));
+        }
+        NodeState state = cpus == 0
+                ? node.state()
+                : new NodeState(
+                        cpus < node.capacity().cpus() ? "MIXED" : "ALLOCATED",
+                        node.state().flags());
+        return new Node(
+                node.name(),
+                state,
+                node.reason(),
+                node.features(),
+                node.activeFeatures(),
+                node.partitions(),
+                node.capacity(),
+                cpus,
+                here.stream().mapToLong(Allocation::memoryMiB).sum(),
+                node.weight(),
+                node.address(),
+                new NodeGres(node.gres().configured(), used, null),
+                List.of());
+    }
+
+    @Override
+    public Map<String, byte[]> capture() {
+        return DemoPrinter.files(read());
+    }
+
+    @Override
+    public Optional<Actuator> actuator() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public List<String> commands(Step step) {
+        return step instanceof Step.SetStanding move
+                ? NodeUpdates.of(move).stream()
+                        .map(arguments -> "scontrol " + Command.of(arguments).line())
+                        .toList()
+                : List.of();
+    }
+
+    @Override
+    public void perform(Step step) {
+        apply(step, Instant.now());
+    }
+
+    private synchronized void apply(Step step, Instant when) {
+        if (step instanceof Step.SetStanding move) {
+            move.nodes().forEach(name -> nodes.computeIfPresent(name, (key, node) -> moved(node, move.after(), when)));
+        }
+    }
+
+    private Node moved(Node node, Standing standing, Instant when) {
+        List<String> flags = new ArrayList<>(node.state().flags());
+        flags.removeAll(standing.down() ? List.of("DRAIN", "FAIL") : List.of("DRAIN", "FAIL", "NOT_RESPONDING"));
+        if (standing.hold() != Standing.Hold.NONE) {
+            flags.add(standing.hold().name());
+        }
+        return node.withState(
+                new NodeState(standing.down() ? "DOWN" : "IDLE", List.copyOf(flags)),
+                standing.reason().isEmpty() ? null : new Reason(standing.reason(), admin(), when));
+    }
+
+    @Override
+    public String checkRights() {
+        return "Anything may be changed in the demo";
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,75 @@
+package gresdeck.connectors.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.connectors.Threads;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.text.Times;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.LoggerFactory;
+
+/** Writes to a running program and collects both of its outputs, within limits of time and size. */
+final class Exchange {
+    private static final int MAX_BYTES =
+            (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4);
+    private static final ExecutorService PUMPS = Executors.newCachedThreadPool(Threads.named("pump"));
+
+    private Exchange() {}
+
+    static void inBackground(Runnable task) {
+        PUMPS.execute(task);
+    }
+
+    /** The status of the result is 0: only the caller can learn the real one. */
+    static Output run(
+            String host, OutputStream stdin, InputStream stdout, InputStream stderr, byte[] input, Duration timeout)
+            throws IOException {
+        long deadline = System.nanoTime() + timeout.toNanos();
+        Future<byte[]> out = PUMPS.submit(() -> readAll(stdout));
+        Future<byte[]> err = PUMPS.submit(() -> readAll(stderr));
+        PUMPS.execute(() -> {
+            try (stdin) {
+                stdin.write(input);
+                stdin.flush();
+            } catch (IOException e) {
+                LoggerFactory.getLogger(Exchange.class).debug("{} did not take all of its input", host, e);
+            }
+        });
+        try {
+            byte[] printed = out.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            return new Output(
+                    0, printed, new String(err.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS), UTF_8));
+        } catch (TimeoutException e) {
+            throw new ClusterException(
+                    ClusterException.Kind.SHELL,
+                    "A command on " + host + " gave no answer within " + Times.span(timeout) + ".",
+                    e);
+        } catch (ExecutionException e) {
+            throw new IOException(requireNonNullElse(e.getCause(), e).getMessage(), e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ClusterException(ClusterException.Kind.SHELL, "The wait for " + host + " was cancelled.", e);
+        } finally {
+            out.cancel(true);
+            err.cancel(true);
+        }
+    }
+
+    private static byte[] readAll(InputStream stream) throws IOException {
+        byte[] bytes = stream.readNBytes(MAX_BYTES);
+        if (bytes.length == MAX_BYTES) {
+            throw new IOException("the reply is longer than " + (MAX_BYTES >> 20) + " MiB");
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,51 @@
+package gresdeck.connectors.shell;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gresdeck.model.text.Words;
+import java.util.List;
+
+/** What a command printed and how it ended. */
+public final class Output {
+    private final int status;
+    private final byte[] out;
+    private final String err;
+
+    Output(int status, byte[] out, String err) {
+        this.status = status;
+        this.out = out;
+        this.err = err;
+    }
+
+    public int status() {
+        return status;
+    }
+
+    public boolean ok() {
+        return status == 0;
+    }
+
+    public byte[] bytes() {
+        return out;
+    }
+
+    public String text() {
+        return new String(out, UTF_8);
+    }
+
+    public String err() {
+        return err;
+    }
+
+    /** The last few lines of what it said, on one line, for an error message. */
+    public String complaint() {
+        List<String> lines = (err.isBlank() ? text() : err)
+                .lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .distinct()
+                .toList();
+        String said = String.join("; ", lines.subList(Math.max(0, lines.size() - 3), lines.size()));
+        return said.isEmpty() ? "exit status " + status : Words.printable(Words.shortened(said, 400));
+    }
+}

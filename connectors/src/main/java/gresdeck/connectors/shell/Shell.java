@@ -1,0 +1,139 @@
+package gresdeck.connectors.shell;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.access.ClusterException;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/** Runs commands on one host, and returns only what they print: banners and start-up noise are cut away. */
+public final class Shell implements AutoCloseable {
+    private static final Pattern SUDO_REFUSED = Pattern.compile(
+            "(?m)is not in the sudoers|is not allowed to (execute|run sudo)|may not run sudo|^sudo: (sorry|you must have a tty|.*afraid)|sudo: (command )?not found");
+
+    private final Transport transport;
+    private final Sudo sudo;
+
+    Shell(Transport transport, Sudo sudo) {
+        this.transport = transport;
+        this.sudo = sudo;
+    }
+
+    public static Shell local(Sudo sudo) {
+        return new Shell(new LocalTransport(), sudo);
+    }
+
+    public String host() {
+        return transport.host();
+    }
+
+    public boolean usesSudo() {
+        return sudo.isAllowed();
+    }
+
+    /** The command as an admin would type it. */
+    public String display(Command command) {
+        return command.needsRoot() && usesSudo() ? "sudo " + sudoArguments(command) : command.line();
+    }
+
+    public Output run(Command command) {
+        if (!command.needsRoot() || !usesSudo()) {
+            return runLine(command, command.line());
+        }
+        // Without a password first: a rule may waive it for this very command.
+        Output output = runLine(command, "sudo -n " + sudoArguments(command));
+        if (!output.ok()
+                && output.err().matches("(?s).*sudo(-rs)?: (a password|interactive authentication) is required.*")) {
+            String password = sudo.password(host(), this::sudoTakes);
+            output = runLine(command, withPassword(password, sudoArguments(command)));
+            if (isWrongPassword(output)) {
+                sudo.forget();
+                throw new ClusterException(
+                        ClusterException.Kind.PERMISSION, "sudo on " + host() + " did not take the password.");
+            }
+        }
+        if (!output.ok() && SUDO_REFUSED.matcher(output.err()).find()) {
+            throw new ClusterException(
+                    ClusterException.Kind.PERMISSION, "sudo on " + host() + " refused: " + output.complaint());
+        }
+        return output;
+    }
+
+    /** Whether sudo would run the command: empty if it will not tell without a password. Runs nothing. */
+    public Optional<Boolean> sudoAllows(Command command) {
+        Output output = runLine(command, "sudo -n -l " + command.line());
+        return output.err().contains("is required") ? Optional.empty() : Optional.of(output.ok());
+    }
+
+    private boolean sudoTakes(String password) {
+        return !isWrongPassword(runLine(Command.of("true"), withPassword(password, "-v")));
+    }
+
+    private static boolean isWrongPassword(Output output) {
+        return !output.ok()
+                && (output.err().contains("Sorry, try again") || output.err().contains("incorrect password"));
+    }
+
+    /** printf is built into the shell, so the password is on no command line. */
+    private static String withPassword(String password, String arguments) {
+        return "printf '%s\\n' " + Command.quote(password) + " | sudo -k -S -p '' " + arguments;
+    }
+
+    private static String sudoArguments(Command command) {
+        return command.keptBySudo().stream()
+                        .map(name -> "--preserve-env=" + name + " ")
+                        .collect(joining())
+                + command.line();
+    }
+
+    private Output runLine(Command command, String line) {
+        String mark = "gresdeck-" + UUID.randomUUID();
+        StringBuilder script = new StringBuilder("{\nexport LC_ALL=C PATH=\"$PATH:/usr/local/sbin:/usr/sbin:/sbin\"\n");
+        command.environment()
+                .forEach((name, value) -> script.append(
+                                value.isEmpty() ? "unset " + name : "export " + name + "=" + Command.quote(value))
+                        .append('\n'));
+        // The braces make sh read everything first, so a script cut off by a dropped connection does not run in part.
+        script.append("""
+                printf %1$s; printf %1$s >&2
+                { %2$s
+                } </dev/null
+                printf '%1$s%%s;' "$?"; printf %1$s >&2
+                }
+                exit
+                """.formatted(mark, line));
+        return betweenMarks(transport.run(script.toString().getBytes(UTF_8), command.timeout()), mark);
+    }
+
+    private Output betweenMarks(Output raw, String mark) {
+        // Latin-1 maps bytes to characters one to one, so positions carry over.
+        String out = new String(raw.bytes(), ISO_8859_1);
+        int start = out.indexOf(mark);
+        int end = out.lastIndexOf(mark);
+        int statusEnd = out.indexOf(';', Math.max(0, end));
+        if (start < 0) {
+            throw new ClusterException(
+                    ClusterException.Kind.SHELL,
+                    "The login on " + host() + " does not run commands. It said: " + raw.complaint());
+        }
+        if (end == start || statusEnd < 0) {
+            throw new ClusterException(
+                    ClusterException.Kind.NETWORK,
+                    "The connection to " + host() + " dropped in the middle of a command.");
+        }
+        String[] err = raw.err().split(mark, -1);
+        return new Output(
+                Integer.parseInt(out.substring(end + mark.length(), statusEnd)),
+                Arrays.copyOfRange(raw.bytes(), start + mark.length(), end),
+                err[Math.min(1, err.length - 1)]);
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+    }
+}

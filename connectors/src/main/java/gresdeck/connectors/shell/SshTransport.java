@@ -1,0 +1,201 @@
+package gresdeck.connectors.shell;
+
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Prompter;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import net.schmizz.keepalive.KeepAliveProvider;
+import net.schmizz.sshj.Config;
+import net.schmizz.sshj.DefaultConfig;
+import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.connection.channel.direct.Session;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One reused SSH connection, made on first use and again after it has dropped. A command is never sent twice. */
+final class SshTransport implements Transport {
+    private static final Logger LOG = LoggerFactory.getLogger(SshTransport.class);
+    /** sshd allows ten sessions on a connection unless told otherwise. */
+    private static final int MAX_SESSIONS = 6;
+    /** As long as sshd waits for a login: a person may be typing. */
+    private static final int LOGIN_MILLIS = 120_000;
+
+    private static final Config SSHJ = sshjConfig();
+
+    private final SshSettings settings;
+    private final @Nullable SshTransport via;
+    private final SshLogin login;
+    private final Prompter prompter;
+    private final HostKeyCheck hostKey;
+    private final Semaphore sessions = new Semaphore(MAX_SESSIONS);
+    private volatile @Nullable SSHClient client;
+    private volatile boolean closed;
+
+    SshTransport(SshSettings settings, @Nullable SshTransport via, SshLogin login, Prompter prompter) {
+        this.settings = settings;
+        this.via = via;
+        this.login = login;
+        this.prompter = prompter;
+        hostKey = new HostKeyCheck(settings);
+    }
+
+    private static Config sshjConfig() {
+        DefaultConfig config = new DefaultConfig();
+        config.setKeepAliveProvider(KeepAliveProvider.KEEP_ALIVE);
+        config.setKeyExchangeFactories(config.getKeyExchangeFactories().stream()
+                .filter(kex -> !kex.getName().endsWith("sha1"))
+                .toList());
+        return config;
+    }
+
+    @Override
+    public String host() {
+        return settings.alias();
+    }
+
+    @Override
+    public Output run(byte[] script, Duration timeout) {
+        sessions.acquireUninterruptibly();
+        try {
+            Session session = startSession();
+            try {
+                // The only words that the login shell sees, so it may be bash, tcsh or fish.
+                Session.Command sh = session.exec("exec sh");
+                return Exchange.run(
+                        host(), sh.getOutputStream(), sh.getInputStream(), sh.getErrorStream(), script, timeout);
+            } finally {
+                Exchange.inBackground(() -> closeQuietly(session));
+            }
+        } catch (IOException e) {
+            throw new ClusterException(
+                    ClusterException.Kind.NETWORK,
+                    "The connection to " + host() + " failed: " + e.getMessage() + ".",
+                    e);
+        } finally {
+            sessions.release();
+        }
+    }
+
+    private Session startSession() throws IOException {
+        SSHClient current = connected();
+        try {
+            return current.startSession();
+        } catch (IOException stale) {
+            // Nothing has been sent yet, so one more try on a new connection repeats nothing.
+            closeQuietly(current);
+            return connected().startSession();
+        }
+    }
+
+    private synchronized SSHClient connected() {
+        SSHClient current = client;
+        while (current == null || !current.isConnected()) {
+            if (closed) {
+                throw new ClusterException(
+                        ClusterException.Kind.NETWORK, "The connection to " + host() + " has been closed.");
+            }
+            current = connect();
+            client = current;
+        }
+        return current;
+    }
+
+    /** Null when the admin has just accepted the host key, and the handshake must be made again. */
+    private @Nullable SSHClient connect() {
+        hostKey.reload();
+        SSHClient fresh = new SSHClient(SSHJ);
+        int millis = (int) settings.connectTimeout().toMillis();
+        fresh.addHostKeyVerifier(hostKey);
+        fresh.setSocketFactory(new NoDelaySockets());
+        fresh.setConnectTimeout(millis);
+        fresh.getTransport().setTimeoutMs(millis);
+        fresh.getConnection().setTimeoutMs(millis);
+        fresh.getConnection().getKeepAlive().setKeepAliveInterval(15);
+        try {
+            handshake(fresh, millis);
+            fresh.getTransport().setTimeoutMs(LOGIN_MILLIS);
+            login.logIn(fresh, settings);
+            return fresh;
+        } catch (IOException e) {
+            closeQuietly(fresh);
+            if (hostKey.settleAfterFailure(prompter)) {
+                return null;
+            }
+            throw unreachable(e);
+        } catch (ClusterException e) {
+            closeQuietly(fresh);
+            throw e;
+        }
+    }
+
+    private void handshake(SSHClient fresh, int millis) throws IOException {
+        Closeable link;
+        Callable<Boolean> shake;
+        if (via == null) {
+            link = () -> closeQuietly(fresh.getSocket());
+            shake = () -> {
+                fresh.connect(settings.hostName(), settings.port());
+                return true;
+            };
+        } else {
+            var tunnel = via.connected().newDirectConnection(settings.hostName(), settings.port());
+            link = tunnel;
+            shake = () -> {
+                fresh.connectVia(tunnel);
+                return true;
+            };
+        }
+        // sshj would wait for ever on a host that accepts the connection and then says nothing.
+        FutureTask<Boolean> task = new FutureTask<>(shake);
+        Exchange.inBackground(task);
+        try {
+            task.get(millis + 2000L, TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+        } catch (TimeoutException | InterruptedException e) {
+            task.cancel(true);
+            Exchange.inBackground(() -> closeQuietly(link));
+            throw new SocketTimeoutException();
+        }
+    }
+
+    private ClusterException unreachable(IOException e) {
+        String cause = e instanceof UnknownHostException
+                ? "the name does not resolve"
+                : e instanceof SocketTimeoutException
+                        ? "no answer within " + Times.span(settings.connectTimeout())
+                        : Words.printable(String.valueOf(e.getMessage()));
+        return new ClusterException(
+                ClusterException.Kind.NETWORK,
+                "Cannot reach " + host() + " (" + settings.hostName() + " port " + settings.port()
+                        + (via == null ? "" : " through " + via.host()) + "): " + cause
+                        + ". Check the name, the network or VPN, and that sshd runs there.",
+                e);
+    }
+
+    private static void closeQuietly(@Nullable Closeable resource) {
+        try (resource) {
+            LOG.trace("Closing {}", resource);
+        } catch (IOException e) {
+            LOG.debug("Could not close cleanly", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        closeQuietly(client);
+    }
+}

@@ -1,0 +1,185 @@
+package gresdeck.connectors.slurm;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Hostlist;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One run of a job record's fixed fields, from {@code UserId=} on. A true record has exactly one. */
+final class JobBlock {
+    static final Set<String> REQUEST_FIELDS = Set.of(
+            "NumNodes",
+            "NumCPUs",
+            "NumTasks",
+            "CPUs/Task",
+            "MinMemoryCPU",
+            "MinMemoryNode",
+            "Features",
+            "ReqNodeList",
+            "ExcNodeList",
+            "OverSubscribe",
+            "Exclusive",
+            "TresPerJob",
+            "TresPerNode",
+            "TresPerSocket",
+            "TresPerTask",
+            "CpusPerTres",
+            "MemPerTres",
+            "Gres",
+            "Reservation",
+            "QOS",
+            "Priority",
+            "Dependency",
+            "NtasksPerN:B:S:C",
+            "ReqB:S:C:T");
+    private static final Set<String> OTHER_FIELDS = Set.of(
+            "UserId",
+            "Account",
+            "JobState",
+            "Reason",
+            "TimeLimit",
+            "SubmitTime",
+            "StartTime",
+            "EndTime",
+            "Partition",
+            "NodeList",
+            "MinCPUsNode");
+    private static final List<String> ALWAYS_PRINTED =
+            List.of("UserId", "Priority", "JobState", "SubmitTime", "Partition", "NodeList", "NumNodes", "MinCPUsNode");
+    private static final Set<String> FREE_TEXT = Set.of(
+            "Command",
+            "SubmitLine",
+            "WorkDir",
+            "Comment",
+            "AdminComment",
+            "SystemComment",
+            "Extra",
+            "StdErr",
+            "StdIn",
+            "StdOut");
+
+    /** Where the block starts in the text, which is where the job's name ends. */
+    final int start;
+
+    private final Map<String, String> fields = new HashMap<>(48);
+    private final List<Map<String, String>> details = new ArrayList<>(1);
+    private boolean pastDetails;
+    private boolean inFreeText;
+    private boolean hasWorkDir;
+    private boolean openComment;
+    private boolean repeatsField;
+
+    JobBlock(int start) {
+        this.start = start;
+    }
+
+    void add(String key, Tokens tokens) {
+        if (FREE_TEXT.contains(key)) {
+            inFreeText = true;
+            pastDetails = true;
+            hasWorkDir |= key.equals("WorkDir");
+            openComment = key.equals("Comment") || (openComment && !key.startsWith("Std"));
+        } else if (REQUEST_FIELDS.contains(key) || OTHER_FIELDS.contains(key)) {
+            addField(key, tokens.value());
+        } else if (!pastDetails && key.equals("Nodes") && fields.containsKey("JobState")) {
+            details.add(new HashMap<>(Map.of(key, tokens.value())));
+        } else if (!pastDetails && !details.isEmpty()) {
+            details.get(details.size() - 1).putIfAbsent(key, tokens.value());
+        }
+    }
+
+    private void addField(String key, String value) {
+        if (!inFreeText) {
+            repeatsField |= fields.putIfAbsent(key, value) != null;
+            pastDetails |= key.equals("MinCPUsNode");
+        } else if (key.contains("PerTres") || key.startsWith("TresPer")) {
+            // These come after the free text, so the last one is Slurm's.
+            fields.put(key, value);
+        }
+    }
+
+    String get(String key) {
+        return fields.getOrDefault(key, "");
+    }
+
+    String user() {
+        String user = get("UserId");
+        return user.contains("(") ? user.substring(0, user.lastIndexOf('(')) : user;
+    }
+
+    /** Whether it has every field that Slurm always prints, each once. */
+    boolean isIntact() {
+        return hasWorkDir && !repeatsField && ALWAYS_PRINTED.stream().allMatch(fields::containsKey);
+    }
+
+    /** Whether it stops inside a comment, as far as can be told, so that what follows may be more of that comment. */
+    boolean endsInComment() {
+        return openComment;
+    }
+
+    boolean hasFreeText() {
+        return inFreeText;
+    }
+
+    Job toJob(Map<String, String> header, String name, Job.Evidence evidence, ZoneId zone) {
+        long id = Values.number(header.get("JobId"));
+        Map<String, String> request = new HashMap<>();
+        fields.forEach((key, value) -> {
+            if (!value.isEmpty() && REQUEST_FIELDS.contains(key)) {
+                request.put(key.intern(), value.intern());
+            }
+        });
+        Hostlist.expand(get("NodeList"));
+        GresText.parseRequest(String.join(
+                ",", get("TresPerJob"), get("TresPerNode"), get("TresPerSocket"), get("TresPerTask"), get("Gres")));
+        return new Job(
+                id,
+                Job.label(
+                        id,
+                        header.getOrDefault("ArrayJobId", ""),
+                        header.getOrDefault("ArrayTaskId", ""),
+                        header.getOrDefault("HetJobId", ""),
+                        header.getOrDefault("HetJobOffset", "")),
+                name,
+                new Job.Owner(user().intern(), get("Account").intern()),
+                get("Partition").intern(),
+                get("JobState").intern(),
+                get("Reason").equals("None") ? "" : get("Reason").intern(),
+                new Job.Timing(
+                        Values.time(get("SubmitTime"), zone),
+                        Values.time(get("StartTime"), zone),
+                        Values.time(get("EndTime"), zone),
+                        Values.duration(get("TimeLimit"))),
+                get("NodeList"),
+                allocations(),
+                Map.copyOf(request),
+                evidence);
+    }
+
+    private List<Allocation> allocations() {
+        // A completing job's NodeList has only the nodes that it has yet to leave.
+        Set<String> allowed = fields.containsKey("NodeList") ? new HashSet<>(Hostlist.expand(get("NodeList"))) : null;
+        Map<String, Allocation> allocations = new LinkedHashMap<>();
+        for (Map<String, String> detail : details) {
+            List<GresItem> gres = GresText.parse(detail.getOrDefault("GRES", detail.getOrDefault("GRES_IDX", "")));
+            for (String node : Hostlist.expand(detail.getOrDefault("Nodes", ""))) {
+                if (allowed == null || allowed.contains(node)) {
+                    allocations.putIfAbsent(
+                            node,
+                            new Allocation(
+                                    node, detail.getOrDefault("CPU_IDs", ""), Values.number(detail.get("Mem")), gres));
+                }
+            }
+        }
+        return List.copyOf(allocations.values());
+    }
+}

@@ -1,0 +1,135 @@
+package gresdeck.connectors.slurm;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.connectors.shell.Command;
+import gresdeck.connectors.shell.Output;
+import gresdeck.connectors.shell.Shell;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.join.ClusterAssembler;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads a running cluster with the same few commands whatever its size. */
+final class LiveReader {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveReader.class);
+    /** JSON is some five times the size of text, so it is asked for only to settle a doubt, and not on a huge queue. */
+    private static final int MAX_JOBS_AS_JSON = 5000;
+
+    private final Shell shell;
+    private final SlurmTools tools;
+    private volatile boolean sudoRefusesReads;
+
+    LiveReader(Shell shell, SlurmTools tools) {
+        this.shell = shell;
+        this.tools = tools;
+    }
+
+    Cluster read() {
+        Instant now = Instant.now();
+        RunningConfig config = config();
+        // Jobs come before nodes, so that where they differ the nodes' account is the newer.
+        List<Job> jobs = jobs(config);
+        List<Node> nodes =
+                NodeText.parse(show(config, "nodes", "-a", "-d", "show", "node").text(), ZoneOffset.UTC);
+        Cluster.Context context = new Cluster.Context(
+                now,
+                config,
+                SettingsText.partitions(
+                        show(config, "partitions", "-a", "show", "partition").text()),
+                SettingsText.reservations(
+                        show(config, "reservations", "show", "reservation").text(), ZoneOffset.UTC),
+                true);
+        return ClusterAssembler.assemble(context, nodes, jobs);
+    }
+
+    RunningConfig config() {
+        return SettingsText.config(tools.run(tools.scontrol("show", "config")).text());
+    }
+
+    private List<Job> jobs(RunningConfig config) {
+        String text = show(config, "jobs", "-a", "-d", "show", "job").text();
+        boolean asRoot = needsRoot(config, "jobs");
+        List<Job> jobs = JobText.parse(text, ZoneOffset.UTC, roster(asRoot));
+        boolean doubtful = jobs.stream().anyMatch(job -> job.evidence() == Job.Evidence.SUSPECT)
+                || jobs.stream().map(Job::id).distinct().count() < jobs.size();
+        if (doubtful && jobs.size() <= MAX_JOBS_AS_JSON) {
+            return jobsAsJson(config)
+                    .map(json -> requireNonNullElse(SlurmJson.parse(json.text()).jobs(), jobs))
+                    .orElse(jobs);
+        }
+        return jobs;
+    }
+
+    private Roster roster(boolean asRoot) {
+        Command squeue = tools.command("squeue", List.of("-a", "-h", "-t", "all", "-o", Roster.FORMAT));
+        try {
+            return Roster.parse(tools.run(asRoot ? squeue.asRoot() : squeue).text());
+        } catch (ClusterException e) {
+            LOG.info("Job records go unchecked by squeue: {}", e.getMessage());
+            return Roster.UNKNOWN;
+        }
+    }
+
+    /** Empty where this Slurm has no JSON, or lacks the plugin for it. */
+    private Optional<Output> jobsAsJson(RunningConfig config) {
+        if (config.version().filter(version -> version.atLeast(23, 11)).isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(show(config, "jobs", "--json", "-a", "show", "job"));
+        } catch (ClusterException e) {
+            LOG.info("No JSON from scontrol: {}", e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    Map<String, byte[]> capture() {
+        Output configText = tools.run(tools.scontrol("show", "config"));
+        RunningConfig config = SettingsText.config(configText.text());
+        Map<String, byte[]> files = new TreeMap<>();
+        files.put("config.txt", configText.bytes());
+        files.put("jobs.txt", show(config, "jobs", "-a", "-d", "show", "job").bytes());
+        jobsAsJson(config).ifPresent(json -> files.put("jobs.json", json.bytes()));
+        files.put("nodes.txt", show(config, "nodes", "-a", "-d", "show", "node").bytes());
+        files.put(
+                "partitions.txt",
+                show(config, "partitions", "-a", "show", "partition").bytes());
+        files.put(
+                "reservations.txt",
+                show(config, "reservations", "show", "reservation").bytes());
+        return files;
+    }
+
+    /** Reading goes through sudo only where PrivateData would hide something, and does without if sudo says no. */
+    private Output show(RunningConfig config, String subject, String... arguments) {
+        Command command = tools.scontrol(arguments);
+        if (needsRoot(config, subject)) {
+            try {
+                return tools.run(command.asRoot());
+            } catch (ClusterException e) {
+                if (e.kind() != ClusterException.Kind.PERMISSION) {
+                    throw e;
+                }
+                sudoRefusesReads = true;
+            }
+        }
+        return tools.run(command);
+    }
+
+    private boolean needsRoot(RunningConfig config, String subject) {
+        boolean hidden = config.lists("PrivateData", subject)
+                || (subject.equals("nodes") && config.lists("PrivateData", "partitions"));
+        return hidden && shell.usesSudo() && !sudoRefusesReads;
+    }
+}

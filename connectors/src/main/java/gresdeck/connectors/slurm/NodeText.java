@@ -1,0 +1,172 @@
+package gresdeck.connectors.slurm;
+
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code scontrol show node}. */
+final class NodeText {
+    private static final Pattern STAMP = Pattern.compile(" \\[([^\\s@\\[\\]]+(?:@[^\\s@\\[\\]]+)?)@([^\\]@]+)]");
+    private static final Pattern AFTER_REASON = Pattern.compile(
+            "\\s+(?:Comment|Extra|InstanceId|InstanceType|ReservationName|TLSCertLastRenewal|Topology)=");
+    private static final String CONTINUATION = "\n          ";
+    private static final String ONE_LINE_CONTINUATION = "        ";
+
+    private final String text;
+    private final ZoneId zone;
+    private final Tokens tokens;
+    private final List<Node> nodes = new ArrayList<>();
+    private Map<String, String> fields = new HashMap<>();
+    private @Nullable Reason reason;
+    private boolean inFreeText;
+    private boolean earlierRecordsAreWhole;
+
+    private NodeText(String text, ZoneId zone) {
+        this.text = text;
+        this.zone = zone;
+        tokens = new Tokens(text);
+    }
+
+    static List<Node> parse(String text, ZoneId zone) {
+        return new NodeText(text, zone).read();
+    }
+
+    private List<Node> read() {
+        while (tokens.next()) {
+            String key = tokens.key();
+            if (key.equals("NodeName") && tokens.startsLine()) {
+                finishRecord();
+                fields.put(key, tokens.value());
+            } else if (key.equals("Reason") && !inFreeText) {
+                readReason();
+            } else if (key.equals("Comment") || key.equals("Extra")) {
+                inFreeText = true;
+            } else if (!inFreeText && !fields.isEmpty()) {
+                fields.putIfAbsent(key, tokens.value());
+            }
+        }
+        refuseIfCutOff();
+        finishRecord();
+        return nodes;
+    }
+
+    /** The reason runs up to the stamp. Further lines of it follow the stamp, indented. */
+    private void readReason() {
+        int end = endOfLine(tokens.valueStart());
+        String line = text.substring(tokens.valueStart(), end);
+        MatchResult stamp = null;
+        for (Matcher match = STAMP.matcher(line); match.find(); ) {
+            stamp = match.toMatchResult();
+            if (AFTER_REASON.matcher(line).region(match.end(), line.length()).lookingAt()) {
+                break;
+            }
+        }
+        StringBuilder words = new StringBuilder(
+                stamp == null ? AFTER_REASON.split(line, 2)[0].strip() : line.substring(0, stamp.start()));
+        if (stamp != null && line.startsWith(ONE_LINE_CONTINUATION, stamp.end())) {
+            words.append(AFTER_REASON
+                    .split(line.substring(stamp.end()), 2)[0]
+                    .stripTrailing()
+                    .replace(ONE_LINE_CONTINUATION, "\n"));
+        }
+        // A paste that is indented as a whole must not look like one long reason.
+        int lineStart = text.lastIndexOf('\n', tokens.start()) + 1;
+        while (tokens.start() - lineStart == 3 && text.startsWith(CONTINUATION, end)) {
+            int next = endOfLine(end + 1);
+            words.append('\n').append(text, end + CONTINUATION.length(), next);
+            end = next;
+        }
+        reason = stamp == null
+                ? new Reason(words.toString(), null, null)
+                : new Reason(words.toString(), stamp.group(1), Values.time(stamp.group(2), zone));
+        inFreeText = true;
+        tokens.skipTo(end);
+    }
+
+    private int endOfLine(int from) {
+        int end = text.indexOf('\n', from);
+        return end < 0 ? text.length() : end;
+    }
+
+    private void refuseIfCutOff() {
+        boolean lacksEnd = !fields.containsKey("AllocTRES")
+                && (earlierRecordsAreWhole || (fields.containsKey("OS") && !text.endsWith("\n")));
+        boolean lacksStamp =
+                reason != null && reason.user() == null && !text.endsWith("\n") && fields.containsKey("OS");
+        if (!fields.isEmpty() && (lacksEnd || lacksStamp)) {
+            throw new BadInputException(
+                    "The text is cut off in the record of node " + Words.quoted(get("NodeName")) + ".");
+        }
+    }
+
+    private void finishRecord() {
+        if (!fields.isEmpty()) {
+            nodes.add(node());
+            earlierRecordsAreWhole = fields.containsKey("AllocTRES") && (earlierRecordsAreWhole || nodes.size() == 1);
+        }
+        fields = new HashMap<>(64);
+        reason = null;
+        inFreeText = false;
+    }
+
+    private Node node() {
+        String name = get("NodeName");
+        if (get("State").isEmpty() || name.isEmpty()) {
+            throw new BadInputException(
+                    "The record of node " + Words.quoted(name) + " is cut off or shortened: it has no State.");
+        }
+        String used = fields.get("GresUsed");
+
+        NodeGres gres = new NodeGres(
+                GresText.parse(get("Gres")),
+                used == null ? null : GresText.parse(used),
+                Values.trackedGpus(fields.get("CfgTRES"), fields.get("AllocTRES")));
+        List<String> features = Values.list(fields.getOrDefault("AvailableFeatures", get("Features")));
+        return new Node(
+                name,
+                NodeState.parse(get("State")),
+                reason,
+                features,
+                fields.containsKey("ActiveFeatures") ? Values.list(get("ActiveFeatures")) : features,
+                Values.list(get("Partitions")),
+                new Capacity(
+                        small(fields.containsKey("CPUTot") ? "CPUTot" : "CPUEfctv"),
+                        small("Sockets"),
+                        small("CoresPerSocket"),
+                        small("ThreadsPerCore"),
+                        number("RealMemory"),
+                        number("MemSpecLimit")),
+                small("CPUAlloc"),
+                number("AllocMem"),
+                number("Weight"),
+                fields.getOrDefault("NodeAddr", name),
+                gres,
+                List.of());
+    }
+
+    private String get(String key) {
+        return fields.getOrDefault(key, "");
+    }
+
+    private long number(String key) {
+        return Values.number(fields.get(key));
+    }
+
+    private int small(String key) {
+        return (int) Math.min(Integer.MAX_VALUE, number(key));
+    }
+}

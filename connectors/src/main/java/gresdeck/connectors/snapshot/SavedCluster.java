@@ -1,0 +1,179 @@
+package gresdeck.connectors.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.connectors.Actuator;
+import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.slurm.SavedOutput;
+import gresdeck.connectors.store.PastedText;
+import gresdeck.connectors.store.SafeFiles;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.text.BadInputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cluster as it was: snapshot folders, single files or pasted text. */
+public final class SavedCluster implements ClusterSource {
+    private static final long MAX_BYTES =
+            Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4);
+    private static final Pattern SNAPSHOT_NAME =
+            Pattern.compile("(nodes|jobs)(-\\d+)?\\.(txt|json)|(partitions|reservations|config)\\.txt");
+
+    private record Loaded(SavedOutput output, Instant takenAt, ZoneId zone) {}
+
+    private final List<Path> paths;
+    private final @Nullable String pasted;
+    private final Instant openedAt = Instant.now();
+    /** A pipe can be read only once. */
+    private final Map<Path, byte[]> piped = new ConcurrentHashMap<>();
+
+    private SavedCluster(List<Path> paths, @Nullable String pasted) {
+        this.paths = paths;
+        this.pasted = pasted;
+    }
+
+    public static SavedCluster of(List<Path> paths) {
+        return new SavedCluster(List.copyOf(paths), null);
+    }
+
+    public static SavedCluster pasted(String text) {
+        return new SavedCluster(List.of(), text);
+    }
+
+    @Override
+    public String address() {
+        return "files";
+    }
+
+    @Override
+    public String admin() {
+        return System.getProperty("user.name");
+    }
+
+    @Override
+    public Cluster read() {
+        Loaded loaded = load();
+        if (!loaded.output().hasNodesOrJobs()) {
+            throw new BadInputException(
+                    (pasted == null ? paths.stream().map(Path::toString).collect(joining(", ")) : "The pasted text")
+                            + " holds no node or job records. Give the output of 'scontrol -d show node' and 'scontrol -d show job'.");
+        }
+        return loaded.output().assemble(loaded.takenAt());
+    }
+
+    private Loaded load() {
+        Optional<SnapshotFolder.Manifest> manifest = paths.stream()
+                .flatMap(path -> SnapshotFolder.manifestNear(path).stream())
+                .findFirst();
+        ZoneId zone = manifest.map(SnapshotFolder.Manifest::zone).orElse(ZoneId.systemDefault());
+        SavedOutput output = new SavedOutput(zone);
+        Instant oldest = openedAt;
+        if (pasted != null) {
+            add(output, "The pasted text", "", PastedText.clean(pasted), true);
+        }
+        for (Path path : paths) {
+            try {
+                for (Path file : files(path)) {
+                    String name = String.valueOf(file.getFileName());
+                    boolean wanted =
+                            file.equals(path) || SNAPSHOT_NAME.matcher(name).matches();
+                    if (wanted || Files.size(file) <= MAX_BYTES) {
+                        boolean used = add(output, file.toString(), name, PastedText.decode(bytes(file)), wanted);
+                        Instant modified = used && Files.isRegularFile(file)
+                                ? Files.getLastModifiedTime(file).toInstant()
+                                : oldest;
+                        oldest = modified.isBefore(oldest) ? modified : oldest;
+                    }
+                }
+            } catch (IOException e) {
+                throw new BadInputException("Cannot read " + path + ": " + SafeFiles.cause(e) + ".", e);
+            }
+        }
+        return new Loaded(
+                output,
+                manifest.map(SnapshotFolder.Manifest::takenAt)
+                        .or(output::takenAt)
+                        .orElse(oldest),
+                zone);
+    }
+
+    private byte[] bytes(Path file) throws IOException {
+        byte[] bytes = piped.get(file);
+        if (bytes == null) {
+            try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
+                bytes = in.readNBytes((int) MAX_BYTES + 1);
+            }
+        }
+        if (bytes.length > MAX_BYTES) {
+            throw new BadInputException(
+                    file + " is larger than " + (MAX_BYTES >> 20) + " MiB, the most that Gresdeck reads.");
+        }
+        if (!Files.isRegularFile(file)) {
+            piped.put(file, bytes);
+        }
+        return bytes;
+    }
+
+    private static List<Path> files(Path path) throws IOException {
+        if (!Files.isDirectory(path)) {
+            return List.of(path);
+        }
+        try (Stream<Path> entries = Files.list(path)) {
+            return entries.filter(Files::isRegularFile)
+                    .filter(file -> !String.valueOf(file.getFileName()).startsWith("."))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** A stray file in a folder is passed over; one that was asked for must be usable. */
+    private static boolean add(SavedOutput output, String label, String fileName, String text, boolean wanted) {
+        try {
+            if (SavedOutput.isConfigFile(fileName, text)
+                    && !SNAPSHOT_NAME.matcher(fileName).matches()) {
+                return false;
+            }
+            boolean used = output.add(text);
+            if (!used && wanted) {
+                throw new BadInputException(SavedOutput.whyUnusable(text));
+            }
+            return used;
+        } catch (BadInputException e) {
+            if (!wanted && !String.valueOf(e.getMessage()).contains("cut off")) {
+                return false;
+            }
+            throw new BadInputException(label + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public Map<String, byte[]> capture() {
+        read();
+        Loaded loaded = load();
+        Map<String, byte[]> files = new TreeMap<>(
+                Map.of(SnapshotFolder.MANIFEST, SnapshotFolder.manifest(loaded.takenAt(), loaded.zone())));
+        loaded.output().texts().forEach((name, text) -> files.put(name, text.getBytes(UTF_8)));
+        return files;
+    }
+
+    @Override
+    public Optional<Actuator> actuator() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,165 @@
+package gresdeck.connectors.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/**
+ * The record of changes: one file each, in JSON Lines. The first line is the whole plan and every later line is an event,
+ * only ever appended, so a crash can tear no more than the last line.
+ */
+public final class Journal {
+    private static final int FORMAT = 1;
+    private static final String SUFFIX = ".jsonl";
+
+    /** The writer's process tells a change that is still running from one that was cut short. */
+    private record Head(int format, long pid, @Nullable Instant processStart, JournalEntry entry) {
+        Head {
+            Stream.of(entry.id(), entry.cluster(), entry.admin(), entry.title(), entry.started(), entry.status())
+                    .forEach(Objects::requireNonNull);
+            entry.lines()
+                    .forEach(line -> Stream.of(
+                                    line.stage(), line.step(), line.commands(), line.progress(), line.detail())
+                            .forEach(Objects::requireNonNull));
+        }
+    }
+
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Event(
+            Instant at,
+            @Nullable Integer line,
+            JournalEntry.@Nullable Progress progress,
+            @Nullable String detail,
+            JournalEntry.@Nullable Status status) {}
+
+    private final Path folder;
+
+    public Journal(Folders folders) {
+        folder = folders.state().resolve("journal");
+    }
+
+    public static String newId() {
+        return UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    public void begin(JournalEntry entry) {
+        ProcessHandle self = ProcessHandle.current();
+        try {
+            SafeFiles.replace(
+                    file(entry),
+                    line(new Head(FORMAT, self.pid(), self.info().startInstant().orElse(null), entry)));
+        } catch (IOException e) {
+            throw new StoreException("Nothing was changed, because the journal in " + folder + " cannot be written", e);
+        }
+    }
+
+    public void record(JournalEntry entry, int line, JournalEntry.Progress progress, String detail) {
+        append(entry, new Event(Instant.now(), line, progress, detail, null));
+    }
+
+    public void end(JournalEntry entry) {
+        append(entry, new Event(Instant.now(), null, null, null, entry.status()));
+    }
+
+    private synchronized void append(JournalEntry entry, Event event) {
+        try {
+            SafeFiles.write(file(entry), line(event), StandardOpenOption.APPEND);
+        } catch (IOException e) {
+            throw new StoreException("The change stopped, because " + file(entry) + " cannot be written", e);
+        }
+    }
+
+    private static byte[] line(Object value) {
+        return (StoredJson.MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);
+    }
+
+    private Path file(JournalEntry entry) {
+        return folder.resolve(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-")
+                        .format(entry.started().atZone(ZoneOffset.UTC))
+                + entry.id()
+                + SUFFIX);
+    }
+
+    public History history() {
+        List<JournalEntry> entries = new ArrayList<>();
+        List<String> unreadable = new ArrayList<>();
+        if (!Files.isDirectory(folder)) {
+            return new History(entries, unreadable);
+        }
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
+            for (Path file : files) {
+                try {
+                    entries.add(read(file));
+                } catch (StoreException e) {
+                    unreadable.add(String.valueOf(e.getMessage()));
+                }
+            }
+        } catch (IOException e) {
+            throw new StoreException("Cannot read the journal in " + folder, e);
+        }
+        entries.sort(Comparator.comparing(JournalEntry::started).reversed());
+        return new History(List.copyOf(entries), List.copyOf(unreadable));
+    }
+
+    private static JournalEntry read(Path file) {
+        List<String> texts;
+        try {
+            // Always UTF-8: a line torn inside a character must not change how the others are read.
+            texts = new String(Files.readAllBytes(file), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank())
+                    .toList();
+        } catch (IOException e) {
+            throw new StoreException("Cannot read " + file, e);
+        }
+        Head head = StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class);
+        List<JournalEntry.Line> lines = new ArrayList<>(head.entry().lines());
+        JournalEntry.Status status = isAlive(head) ? JournalEntry.Status.RUNNING : JournalEntry.Status.INTERRUPTED;
+        for (int i = 1; i < texts.size(); i++) {
+            try {
+                Event event = StoredJson.MAPPER.readValue(texts.get(i), Event.class);
+                status = requireNonNullElse(event.status(), status);
+                if (event.line() != null && event.progress() != null) {
+                    lines.set(
+                            event.line(),
+                            lines.get(event.line()).at(event.progress(), requireNonNullElse(event.detail(), "")));
+                }
+            } catch (JacksonException | IndexOutOfBoundsException e) {
+                if (i < texts.size() - 1) {
+                    throw StoredJson.damaged(file, "line " + (i + 1) + " is unreadable");
+                }
+            }
+        }
+        return head.entry().with(status, lines);
+    }
+
+    /** Start times are compared loosely: the system derives them from a boot time that drifts. */
+    private static boolean isAlive(Head head) {
+        Instant recorded = head.processStart();
+        return recorded != null
+                && ProcessHandle.of(head.pid())
+                        .flatMap(process -> process.info().startInstant())
+                        .filter(start -> Duration.between(start, recorded).abs().toSeconds() < 5)
+                        .isPresent();
+    }
+}

@@ -1,0 +1,81 @@
+package gresdeck.model.access;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.text.BadInputException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * How to reach one cluster, and what may be done there.
+ *
+ * @param sshConfig a file to use in place of ~/.ssh/config; empty for that one
+ * @param slurmBin a folder to look in first for Slurm's programs; may be empty
+ */
+public record Profile(
+        String name,
+        Kind kind,
+        String host,
+        String sshConfig,
+        List<String> paths,
+        String slurmBin,
+        int refreshSeconds,
+        Rights rights) {
+    public static final int DEFAULT_REFRESH_SECONDS = 30;
+    public static final Profile DEMO = new Profile("demo", Kind.DEMO, "", "", List.of(), "", 0, Rights.PLAIN);
+
+    public enum Kind {
+        SSH,
+        LOCAL,
+        FILES,
+        DEMO
+    }
+
+    /** What the profile may do. Signing adds the admin's name to drain reasons. */
+    public record Rights(boolean sudo, boolean readOnly, boolean signReasons) {
+        public static final Rights PLAIN = new Rights(false, false, false);
+    }
+
+    /** Fields that a stored profile lacks arrive as null, and take their defaults. */
+    public Profile {
+        requireNonNull(name, "a profile has no name");
+        requireNonNull(kind, "a profile has no kind");
+        requireNonNull(rights, "a profile has no rights");
+        host = requireNonNullElse(host, "");
+        sshConfig = requireNonNullElse(sshConfig, "");
+        paths = List.copyOf(requireNonNullElse(paths, List.of()));
+        slurmBin = requireNonNullElse(slurmBin, "");
+        refreshSeconds = refreshSeconds <= 0 ? DEFAULT_REFRESH_SECONDS : Math.max(5, refreshSeconds);
+    }
+
+    public static Profile files(List<Path> paths) {
+        String name = paths.isEmpty()
+                ? "pasted output"
+                : String.valueOf(paths.get(0).toAbsolutePath().normalize().getFileName());
+        return new Profile(
+                name,
+                Kind.FILES,
+                "",
+                "",
+                paths.stream()
+                        .map(path -> path.toString().equals("-")
+                                ? "-"
+                                : path.toAbsolutePath().toString())
+                        .toList(),
+                "",
+                0,
+                Rights.PLAIN);
+    }
+
+    public Profile named(String newName) {
+        if (newName.isBlank()) {
+            throw new BadInputException("A profile needs a name.");
+        }
+        return new Profile(newName.strip(), kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights);
+    }
+
+    public Profile withRights(Rights newRights) {
+        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, newRights);
+    }
+}

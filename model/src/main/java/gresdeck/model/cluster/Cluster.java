@@ -1,0 +1,121 @@
+package gresdeck.model.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** One reading of a cluster, with nodes and jobs joined. */
+public final class Cluster {
+    /** Everything in a reading but nodes and jobs. Jobs that were not read are unknown, which is not the same as none. */
+    public record Context(
+            Instant readAt,
+            RunningConfig config,
+            List<Partition> partitions,
+            List<Reservation> reservations,
+            boolean jobsRead) {}
+
+    /** One GPU, or a share of it, that a job holds. */
+    public record Holding(Node node, Gpu gpu, long shares) {}
+
+    private final Context context;
+    private final List<Node> nodes;
+    private final List<Job> jobs;
+    private final List<String> notes;
+    private final Map<String, Node> nodesByName = new HashMap<>();
+    private final Map<Long, Job> jobsById = new HashMap<>();
+    private final Map<String, List<Job>> jobsByNode = new HashMap<>();
+    private final Map<Long, List<Holding>> holdingsByJob = new HashMap<>();
+
+    public Cluster(Context context, List<Node> nodes, List<Job> jobs, List<String> notes) {
+        this.context = context;
+        this.nodes = List.copyOf(nodes);
+        this.jobs = List.copyOf(jobs);
+        this.notes = List.copyOf(notes);
+        for (Node node : nodes) {
+            nodesByName.put(node.name(), node);
+            for (Gpu gpu : node.gpus()) {
+                for (Gpu.Holder holder : gpu.holders()) {
+                    holdingsByJob
+                            .computeIfAbsent(holder.job().id(), id -> new ArrayList<>(2))
+                            .add(new Holding(node, gpu, holder.shares()));
+                }
+            }
+        }
+        for (Job job : jobs) {
+            jobsById.put(job.id(), job);
+            if (job.isOnNodes()) {
+                job.nodes()
+                        .forEach(name -> jobsByNode
+                                .computeIfAbsent(name, n -> new ArrayList<>(4))
+                                .add(job));
+            }
+        }
+    }
+
+    public Context context() {
+        return context;
+    }
+
+    public Instant readAt() {
+        return context.readAt();
+    }
+
+    public RunningConfig config() {
+        return context.config();
+    }
+
+    /** In the controller's order. */
+    public List<Node> nodes() {
+        return nodes;
+    }
+
+    public List<Job> jobs() {
+        return jobs;
+    }
+
+    /** What the reading lacks, or could not settle. */
+    public List<String> notes() {
+        return notes;
+    }
+
+    public Optional<Node> node(String name) {
+        return Optional.ofNullable(nodesByName.get(name));
+    }
+
+    public Optional<Job> job(long id) {
+        return Optional.ofNullable(jobsById.get(id));
+    }
+
+    public List<Job> jobsOn(String node) {
+        return Collections.unmodifiableList(jobsByNode.getOrDefault(node, List.of()));
+    }
+
+    public List<Holding> holdings(Job job) {
+        return Collections.unmodifiableList(holdingsByJob.getOrDefault(job.id(), List.of()));
+    }
+
+    /** The named nodes, each once. A name that the cluster lacks is an error. */
+    public List<Node> require(Collection<String> names) {
+        List<String> unknown =
+                names.stream().filter(name -> !nodesByName.containsKey(name)).toList();
+        if (!unknown.isEmpty()) {
+            throw new BadInputException("This cluster has no node " + Words.quoted(Hostlist.fold(unknown)) + "."
+                    + Words.suggestion(
+                            unknown.get(0), nodes.stream().map(Node::name).toList()));
+        }
+        return names.stream()
+                .distinct()
+                .map(name -> requireNonNull(nodesByName.get(name)))
+                .toList();
+    }
+}

@@ -1,0 +1,36 @@
+package gresdeck.model.cluster;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of a GRES string, such as {@code gpu:a100:2(IDX:0,3)} or {@code shard:3(2/4,1/4)}.
+ *
+ * @param indices the GPUs named after {@code IDX:}; null where the item has no such list
+ * @param shares used and total shares, one pair a GPU, as printed from 23.11
+ */
+public record GresItem(
+        String name,
+        @Nullable String type,
+        long count,
+        @Nullable List<Integer> indices,
+        List<Share> shares) {
+    public record Share(long used, long total) {}
+
+    public static GresItem of(String name, @Nullable String type, long count) {
+        return new GresItem(name, type, count, null, List.of());
+    }
+
+    public boolean isGpu() {
+        return name.equals("gpu");
+    }
+
+    public boolean isShared() {
+        return name.equals("mps") || name.equals("shard");
+    }
+
+    @Override
+    public String toString() {
+        return name + (type == null ? "" : ":" + type) + ":" + count;
+    }
+}

@@ -1,0 +1,112 @@
+package gresdeck.model.cluster;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A compute node.
+ *
+ * @param gpus one for each IDX; empty until {@code ClusterAssembler} has joined the node with the jobs
+ * @param address where slurmctld reaches it
+ */
+public record Node(
+        String name,
+        NodeState state,
+        @Nullable Reason reason,
+        List<String> features,
+        List<String> activeFeatures,
+        List<String> partitions,
+        Capacity capacity,
+        int allocatedCpus,
+        long allocatedMiB,
+        long weight,
+        String address,
+        NodeGres gres,
+        List<Gpu> gpus) {
+
+    /** A node that is known only because a job names it. */
+    public static Node unreported(String name) {
+        return new Node(
+                name,
+                NodeState.UNKNOWN,
+                null,
+                List.of(),
+                List.of(),
+                List.of(),
+                Capacity.UNKNOWN,
+                0,
+                0,
+                1,
+                name,
+                NodeGres.NONE,
+                List.of());
+    }
+
+    public Node withGpus(List<Gpu> newGpus) {
+        return new Node(
+                name,
+                state,
+                reason,
+                features,
+                activeFeatures,
+                partitions,
+                capacity,
+                allocatedCpus,
+                allocatedMiB,
+                weight,
+                address,
+                gres,
+                newGpus);
+    }
+
+    public Node withState(NodeState newState, @Nullable Reason newReason) {
+        return new Node(
+                name,
+                newState,
+                newReason,
+                features,
+                activeFeatures,
+                partitions,
+                capacity,
+                allocatedCpus,
+                allocatedMiB,
+                weight,
+                address,
+                gres,
+                gpus);
+    }
+
+    public int count(Gpu.Use use) {
+        int count = 0;
+        for (Gpu gpu : gpus) {
+            count += gpu.use() == use ? 1 : 0;
+        }
+        return count;
+    }
+
+    public boolean isOutOfService() {
+        return state.isDrained() || state.isDown();
+    }
+
+    /** The GPU types in IDX order, each once. */
+    public List<String> types() {
+        return gpus.stream().map(Gpu::typeLabel).distinct().toList();
+    }
+
+    /** Such as "2 × a100, 1 × v100". */
+    public String gpuSummary() {
+        Map<String, Long> counts =
+                gpus.stream().collect(groupingBy(Gpu::typeLabel, LinkedHashMap::new, Collectors.counting()));
+        return counts.isEmpty()
+                ? "no GPUs"
+                : counts.entrySet().stream()
+                        .map(e -> e.getValue() + " × " + e.getKey())
+                        .collect(joining(", "));
+    }
+}

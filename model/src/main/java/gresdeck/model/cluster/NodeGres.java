@@ -1,0 +1,33 @@
+package gresdeck.model.cluster;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a node itself says about its GRES.
+ *
+ * @param used null where the output was taken without {@code --details}
+ * @param gpusInTres the GPUs in AllocTRES; null where accounting does not track them
+ */
+public record NodeGres(
+        List<GresItem> configured,
+        @Nullable List<GresItem> used,
+        @Nullable Long gpusInTres) {
+    public static final NodeGres NONE = new NodeGres(List.of(), null, null);
+
+    public long gpuCount() {
+        return configured.stream()
+                .filter(GresItem::isGpu)
+                .mapToLong(GresItem::count)
+                .sum();
+    }
+
+    /** "mps" or "shard" where the node's GPUs can be shared. */
+    public Optional<String> sharing() {
+        return configured.stream()
+                .filter(item -> item.isShared() && item.count() > 0)
+                .map(GresItem::name)
+                .findFirst();
+    }
+}

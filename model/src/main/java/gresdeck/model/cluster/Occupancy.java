@@ -1,0 +1,85 @@
+package gresdeck.model.cluster;
+
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What still runs on some nodes.
+ *
+ * @param hidden whether the nodes are busier than the visible jobs explain
+ */
+public record Occupancy(List<Job> jobs, boolean hidden) {
+    public static Occupancy of(Cluster cluster, Collection<Node> nodes) {
+        Map<Long, Job> jobs = new LinkedHashMap<>();
+        boolean hidden = false;
+        for (Node node : nodes) {
+            List<Job> visible = cluster.jobsOn(node.name());
+            visible.forEach(job -> jobs.put(job.id(), job));
+            boolean busy = node.state().isBusy() || node.allocatedCpus() > 0;
+            hidden |= (busy && visible.isEmpty())
+                    || node.gpus().stream().anyMatch(Gpu::hasHiddenHolder)
+                    || (cluster.config().lists("PrivateData", "jobs")
+                            && visibleCpus(visible, node) < node.allocatedCpus());
+        }
+        return new Occupancy(List.copyOf(jobs.values()), hidden);
+    }
+
+    private static int visibleCpus(List<Job> jobs, Node node) {
+        return jobs.stream()
+                .flatMap(job -> job.allocations().stream())
+                .filter(allocation -> allocation.node().equals(node.name()))
+                // JSON names no CPUs, so it gives no ground for suspecting hidden jobs.
+                .mapToInt(allocation -> allocation.cpuIds().isEmpty()
+                        ? node.allocatedCpus()
+                        : Ranges.parseLeading(allocation.cpuIds()).size())
+                .sum();
+    }
+
+    public boolean isEmpty() {
+        return jobs.isEmpty() && !hidden;
+    }
+
+    /** When the last job reaches its time limit, if every job has one and all are visible. */
+    public Optional<Instant> emptyBy() {
+        if (hidden || jobs.stream().anyMatch(job -> job.latestEnd().isEmpty())) {
+            return Optional.empty();
+        }
+        return jobs.stream().flatMap(job -> job.latestEnd().stream()).max(Comparator.naturalOrder());
+    }
+
+    /** Such as "job 12 (alice), job 14 (bob)". */
+    public String names() {
+        List<String> names = new ArrayList<>(jobs.stream()
+                .map(job -> "job " + job.label() + " (" + Words.printable(job.user()) + ")")
+                .toList());
+        if (hidden) {
+            names.add("jobs that this login cannot see");
+        }
+        return Words.some(names, 20);
+    }
+
+    /** Such as "2 jobs left · empty by 18:40 at the latest". */
+    public String summary(Instant now) {
+        if (isEmpty()) {
+            return "Empty";
+        }
+        if (hidden) {
+            return jobs.isEmpty()
+                    ? "Busy with jobs that this login cannot see"
+                    : Words.count(jobs.size(), "job") + " left, and more that this login cannot see";
+        }
+        return Words.count(jobs.size(), "job") + " left · "
+                + emptyBy()
+                        .map(end -> "empty by " + Times.clock(end, now) + " at the latest")
+                        .orElse("no time limit bounds the wait");
+    }
+}

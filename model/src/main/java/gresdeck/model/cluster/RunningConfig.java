@@ -1,0 +1,39 @@
+package gresdeck.model.cluster;
+
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What {@code scontrol show config} says. Keys ignore case, and an unset value is empty. */
+public final class RunningConfig {
+    public static final RunningConfig UNKNOWN = new RunningConfig(Map.of());
+
+    private final Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+    public RunningConfig(Map<String, String> printed) {
+        printed.forEach((key, value) -> values.put(key, value.equals("(null)") ? "" : value));
+    }
+
+    public boolean isKnown() {
+        return !values.isEmpty();
+    }
+
+    public String get(String key) {
+        return values.getOrDefault(key, "");
+    }
+
+    /** Whether a comma-separated setting has this word. */
+    public boolean lists(String key, String word) {
+        return Stream.of(get(key).split(",")).anyMatch(item -> item.strip().equalsIgnoreCase(word));
+    }
+
+    public Optional<SlurmVersion> version() {
+        return SlurmVersion.parse(get("SLURM_VERSION"));
+    }
+
+    public Map<String, String> values() {
+        return Collections.unmodifiableMap(values);
+    }
+}

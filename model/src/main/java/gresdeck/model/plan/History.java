@@ -1,0 +1,62 @@
+package gresdeck.model.plan;
+
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Journal entries, newest first.
+ *
+ * @param unreadable why some stored entries could not be opened. Their files are left as they are
+ */
+public record History(List<JournalEntry> entries, List<String> unreadable) {
+    public History of(String cluster) {
+        return new History(
+                entries.stream()
+                        .filter(entry -> entry.cluster().equals(cluster))
+                        .toList(),
+                unreadable);
+    }
+
+    public boolean isUndone(JournalEntry entry) {
+        return entries.stream()
+                .anyMatch(other -> entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other));
+    }
+
+    private boolean isComplete(JournalEntry entry) {
+        return entry.status() == JournalEntry.Status.DONE
+                || entries.stream().anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
+    }
+
+    /** Whether it stopped part-way and has been neither finished nor undone since. */
+    public boolean isOpen(JournalEntry entry) {
+        return entry.isUnfinished() && !isComplete(entry) && !isUndone(entry);
+    }
+
+    public String statusOf(JournalEntry entry) {
+        return entry.status().word()
+                + (isUndone(entry) ? ", undone" : entry.isUnfinished() && isComplete(entry) ? ", finished later" : "");
+    }
+
+    public boolean canUndo(JournalEntry entry) {
+        return entry.status() != JournalEntry.Status.RUNNING
+                && !entry.attempted().isEmpty()
+                && !isUndone(entry);
+    }
+
+    /** Undos are passed over, so that undoing again goes further back. */
+    public Optional<JournalEntry> lastUndoable() {
+        return entries.stream()
+                .filter(entry -> entry.undoes() == null && canUndo(entry))
+                .findFirst();
+    }
+
+    public JournalEntry require(String id) {
+        return entries.stream()
+                .filter(entry -> entry.id().equals(id))
+                .findFirst()
+                .orElseThrow(
+                        () -> new BadInputException("This cluster's journal has no entry " + Words.quoted(id) + "."));
+    }
+}

@@ -1,0 +1,82 @@
+package gresdeck.model.plan;
+
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of one change.
+ *
+ * @param cluster the address of the cluster, the same for every way of connecting to it
+ * @param undoes the entry that this one takes back
+ * @param finishes the entry that this one completes
+ */
+public record JournalEntry(
+        String id,
+        String cluster,
+        String admin,
+        String title,
+        Instant started,
+        Status status,
+        List<Line> lines,
+        @Nullable String undoes,
+        @Nullable String finishes) {
+
+    public enum Status {
+        RUNNING,
+        DONE,
+        FAILED,
+        CANCELLED,
+        /** The program ended while the change ran. */
+        INTERRUPTED;
+
+        public String word() {
+            return Words.lower(name()).replace('_', ' ');
+        }
+    }
+
+    public enum Progress {
+        WAITING("not run"),
+        /** Sent, with no read-back yet. In an entry that has ended, the outcome is not known. */
+        STARTED("sent, not confirmed"),
+        DONE("done"),
+        /** Failed, and read back as wholly unchanged. */
+        REFUSED("failed, unchanged"),
+        FAILED("failed");
+
+        private final String word;
+
+        Progress(String word) {
+            this.word = word;
+        }
+
+        public String word() {
+            return word;
+        }
+    }
+
+    public record Line(String stage, Step step, List<String> commands, Progress progress, String detail) {
+        public Line at(Progress newProgress, String newDetail) {
+            return new Line(stage, step, commands, newProgress, newDetail);
+        }
+    }
+
+    public JournalEntry with(Status newStatus, List<Line> newLines) {
+        return new JournalEntry(id, cluster, admin, title, started, newStatus, List.copyOf(newLines), undoes, finishes);
+    }
+
+    /** The steps that may have altered something. A failed one counts, since Slurm's updates are not atomic. */
+    public List<Step> attempted() {
+        return lines.stream()
+                .filter(line -> line.progress() != Progress.WAITING
+                        && line.progress() != Progress.REFUSED
+                        && line.step().alters())
+                .map(Line::step)
+                .toList();
+    }
+
+    public boolean isUnfinished() {
+        return status == Status.FAILED || status == Status.CANCELLED || status == Status.INTERRUPTED;
+    }
+}

@@ -1,0 +1,41 @@
+package gresdeck.model.plan;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A change, ready for review.
+ *
+ * @param effects what it means for jobs and capacity. These move on a busy cluster and do not outdate the plan
+ * @param blockers why it may not run, each with the way through
+ */
+public record Plan(
+        String title, List<Stage> stages, List<String> effects, List<String> warnings, List<String> blockers) {
+    public List<Step> steps() {
+        return stages.stream().flatMap(stage -> stage.steps().stream()).toList();
+    }
+
+    public boolean isBlocked() {
+        return !blockers.isEmpty();
+    }
+
+    public boolean isEmpty() {
+        return stages.isEmpty();
+    }
+
+    /** Whether a review of this plan also covers the other: same steps from the same values, and no new risk. */
+    public boolean covers(Plan other) {
+        return stages.equals(other.stages)
+                && warnings.containsAll(other.warnings)
+                && blockers.containsAll(other.blockers);
+    }
+
+    public Plan blockedBy(String blocker) {
+        return new Plan(
+                title,
+                stages,
+                effects,
+                warnings,
+                Stream.concat(Stream.of(blocker), blockers.stream()).toList());
+    }
+}

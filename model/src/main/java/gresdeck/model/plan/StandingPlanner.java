@@ -1,0 +1,215 @@
+package gresdeck.model.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+
+/** Plans drains, undrains and resumes. */
+public final class StandingPlanner {
+    private static final int JOBS_LISTED = 12;
+
+    private StandingPlanner() {}
+
+    public static Plan drain(Cluster cluster, Wish.Drain wish) {
+        PlanBuilder plan = new PlanBuilder("Drain " + Hostlist.fold(wish.nodes()));
+        Map<Node, Standing> goals = new LinkedHashMap<>();
+        NodesByText earlier = new NodesByText();
+        for (Node node : cluster.require(wish.nodes())) {
+            Standing now = Standing.of(node);
+            String reason = now.reason().isEmpty() ? wish.reason() : merged(now.reason(), wish);
+            goals.put(node, now.drained(reason));
+            if (!now.reason().isEmpty()) {
+                String fate = reason.equals(now.reason())
+                        ? "The reason stays."
+                        : wish.existing() == Wish.ExistingReason.REPLACE
+                                ? "That reason will be replaced."
+                                : "Yours is added after that reason.";
+                earlier.add(node.name(), "already " + now.describe() + stamp(node) + ". " + fate);
+            }
+        }
+        earlier.sentences().forEach(plan::warn);
+        move(plan, cluster, goals);
+        return plan.build();
+    }
+
+    private static String merged(String old, Wish.Drain wish) {
+        return switch (wish.existing()) {
+            case KEEP -> old;
+            case REPLACE -> wish.reason();
+            case APPEND -> ("; " + old + "; ").contains("; " + wish.reason() + "; ") ? old : old + "; " + wish.reason();
+        };
+    }
+
+    private static String stamp(Node node) {
+        Reason reason = node.reason();
+        return reason == null || reason.user() == null ? "" : ", by " + Words.printable(reason.user());
+    }
+
+    public static Plan undrain(Cluster cluster, Wish.Undrain wish) {
+        PlanBuilder plan = new PlanBuilder("Undrain " + Hostlist.fold(wish.nodes()));
+        Map<Node, Standing> goals = new LinkedHashMap<>();
+        NodesByText stayDown = new NodesByText();
+        for (Node node : cluster.require(wish.nodes())) {
+            Standing now = Standing.of(node);
+            goals.put(node, new Standing(now.down(), Standing.Hold.NONE, now.reason()));
+            if (now.down()) {
+                stayDown.add(node.name(), now.describe() + ". A down node stays down until it is resumed.");
+            }
+        }
+        boolean nothingElse =
+                goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(Standing.of(goal.getKey())));
+        stayDown.sentences().forEach(nothingElse ? plan::block : plan::warn);
+        move(plan, cluster, goals);
+        return plan.build();
+    }
+
+    public static Plan resume(Cluster cluster, Wish.Resume wish) {
+        PlanBuilder plan = new PlanBuilder("Resume " + Hostlist.fold(wish.nodes()));
+        Map<Node, Standing> goals = new LinkedHashMap<>();
+        NodesByText silent = new NodesByText();
+        for (Node node : cluster.require(wish.nodes())) {
+            goals.put(node, Standing.IN_SERVICE);
+            if (node.state().isDown() && node.state().has("NOT_RESPONDING")) {
+                silent.add(node.name(), "not responding. Slurm will set it down again unless its slurmd answers.");
+            }
+        }
+        silent.sentences().forEach(plan::warn);
+        move(plan, cluster, goals);
+        return plan.build();
+    }
+
+    /** Adds the steps that bring each node to its goal, with their effects and whatever forbids them. */
+    static void move(PlanBuilder plan, Cluster cluster, Map<Node, Standing> goals) {
+        List<Node> leaving = select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(Standing.IN_SERVICE));
+        List<Node> returning = select(goals, (node, goal) -> node.isOutOfService() && goal.equals(Standing.IN_SERVICE));
+        List<Node> goingDown =
+                select(goals, (node, goal) -> goal.down() && !node.state().isDown());
+        refuseHarm(plan, cluster, goals, goingDown);
+        describeLeaving(plan, cluster, leaving);
+        if (!returning.isEmpty()) {
+            plan.effect(
+                    Words.count(gpus(returning), "GPU") + " on " + names(returning) + " can take jobs again at once.");
+        }
+        // DOWN kills jobs, so such nodes are drained and seen to be empty first.
+        Set<String> fenced = goingDown.stream().map(Node::name).collect(toSet());
+        Function<Node, Standing> fence = node -> fenced.contains(node.name())
+                ? Standing.of(node)
+                        .drained(withReason(requireNonNull(goals.get(node))).reason())
+                : Standing.of(node);
+        plan.stage("Keep new jobs off", steps(goingDown, Standing::of, fence));
+        if (!goingDown.isEmpty()) {
+            plan.stage(
+                    "Check",
+                    List.of(new Step.RequireEmpty(
+                            goingDown.stream().map(Node::name).toList())));
+        }
+        List<Node> moving = select(goals, (node, goal) -> !goal.equals(Standing.of(node)));
+        plan.stage("Set node state", steps(moving, fence, node -> withReason(requireNonNull(goals.get(node)))));
+    }
+
+    /** Slurm shows some states without a reason but sets none without one. */
+    private static Standing withReason(Standing goal) {
+        return goal.reason().isEmpty() ? new Standing(goal.down(), goal.hold(), "none given") : goal;
+    }
+
+    /** One step for each set of nodes that make the same move. */
+    public static List<Step.SetStanding> steps(
+            List<Node> nodes, Function<Node, Standing> before, Function<Node, Standing> after) {
+        Map<List<Standing>, List<String>> moves = new LinkedHashMap<>();
+        for (Node node : nodes) {
+            List<Standing> move = List.of(before.apply(node), after.apply(node));
+            if (!move.get(0).equals(move.get(1))) {
+                moves.computeIfAbsent(move, key -> new ArrayList<>()).add(node.name());
+            }
+        }
+        return moves.entrySet().stream()
+                .map(move -> new Step.SetStanding(
+                        List.copyOf(move.getValue()),
+                        move.getKey().get(0),
+                        move.getKey().get(1)))
+                .toList();
+    }
+
+    private static void refuseHarm(PlanBuilder plan, Cluster cluster, Map<Node, Standing> goals, List<Node> goingDown) {
+        Occupancy victims = Occupancy.of(cluster, goingDown);
+        if (!victims.isEmpty()) {
+            plan.block("Setting " + names(goingDown) + " down would kill " + victims.names()
+                    + ". Drain instead, or wait until they have ended.");
+        }
+        List<Node> booting = select(
+                goals,
+                (node, goal) -> goal.hold() != Standing.Hold.NONE
+                        && !node.state().isDrained()
+                        && node.state().has("POWERING_UP")
+                        && node.state().isBusy());
+        if (!booting.isEmpty()) {
+            plan.block("Draining " + names(booting) + " while it powers up would requeue "
+                    + Occupancy.of(cluster, booting).names() + ". Wait until it is up.");
+        }
+        List<Node> invalid = select(
+                goals,
+                (node, goal) -> node.state().has("INVALID_REG")
+                        && goal.hold() == Standing.Hold.NONE
+                        && node.state().isDrained());
+        if (!invalid.isEmpty()) {
+            plan.block(
+                    "Slurm refuses to return " + names(invalid)
+                            + " while its registration is invalid. Mend the cause in the reason, restart slurmd there, then undrain.");
+        }
+    }
+
+    private static void describeLeaving(PlanBuilder plan, Cluster cluster, List<Node> leaving) {
+        if (leaving.isEmpty()) {
+            return;
+        }
+        Instant now = cluster.readAt();
+        Occupancy occupancy = Occupancy.of(cluster, leaving);
+        plan.effect(Words.count(leaving.size(), "node") + " with " + Words.count(gpus(leaving), "GPU")
+                + " will take no new jobs.");
+        plan.effect(
+                occupancy.isEmpty()
+                        ? "No job is running there."
+                        : "Running jobs are not touched. " + occupancy.summary(now) + ".");
+        occupancy.jobs().stream()
+                .limit(JOBS_LISTED)
+                .forEach(job -> plan.effect("Job " + job.label() + " of " + Words.printable(job.user()) + ", "
+                        + Words.quoted(job.name()) + ", runs on"
+                        + job.latestEnd()
+                                .map(end -> " until " + Times.clock(end, now) + " at the latest.")
+                                .orElse(" with no end in sight.")));
+        if (occupancy.jobs().size() > JOBS_LISTED) {
+            plan.effect("So do " + (occupancy.jobs().size() - JOBS_LISTED) + " more.");
+        }
+    }
+
+    private static List<Node> select(Map<Node, Standing> goals, BiPredicate<Node, Standing> test) {
+        return goals.entrySet().stream()
+                .filter(goal -> test.test(goal.getKey(), goal.getValue()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    private static long gpus(List<Node> nodes) {
+        return nodes.stream().mapToLong(node -> node.gpus().size()).sum();
+    }
+
+    private static String names(List<Node> nodes) {
+        return Hostlist.fold(nodes.stream().map(Node::name).toList());
+    }
+}

@@ -1,0 +1,230 @@
+package gresdeck.model.query;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The filter line: hostlists, plain words and terms such as {@code type:a100 user:alice free>=2}.
+ *
+ * <p>Terms must all hold, except that hostlists add up. Commas give alternatives, {@code *} stands for anything, and a
+ * leading {@code -} negates.
+ */
+public final class Filter {
+    public static final Filter NONE = new Filter(List.of(), List.of());
+    public static final List<String> KEYS =
+            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name");
+
+    private static final Pattern WORD = Pattern.compile("(?:[^\\s\"]|\"[^\"]*\"?)++");
+    private static final Pattern COMPARISON = Pattern.compile("(free|used|gpus)(>=|<=|=|:|>|<)(.*)");
+    private static final Set<String> JOB_KEYS = Set.of("user", "job", "account", "name");
+
+    private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
+
+    private final List<Term> terms;
+    private final List<Predicate<Gpu>> gpuTerms;
+
+    private Filter(List<Term> terms, List<Predicate<Gpu>> gpuTerms) {
+        this.terms = terms;
+        this.gpuTerms = gpuTerms;
+    }
+
+    public static Filter parse(String text) {
+        List<Term> terms = new ArrayList<>();
+        List<Predicate<Gpu>> gpuTerms = new ArrayList<>();
+        List<String> plainWords = new ArrayList<>();
+        for (String written :
+                WORD.matcher(text).results().map(MatchResult::group).toList()) {
+            boolean negated = written.length() > 1 && (written.startsWith("-") || written.startsWith("!"));
+            String word = Words.lower(negated ? written.substring(1) : written).replace("\"", "");
+            Matcher comparison = COMPARISON.matcher(word);
+            int colon = word.indexOf(':');
+            Term term;
+            if (comparison.matches()) {
+                term = comparison(comparison, gpuTerms);
+            } else if (colon > 0) {
+                if (colon == word.length() - 1) {
+                    continue;
+                }
+                term = keyed(
+                        word.substring(0, colon), word.substring(colon + 1), negated ? new ArrayList<>() : gpuTerms);
+            } else if (negated) {
+                term = plain(List.of(word));
+            } else {
+                plainWords.add(word);
+                continue;
+            }
+            terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
+        }
+        if (!plainWords.isEmpty()) {
+            terms.add(plain(plainWords));
+        }
+        return terms.isEmpty() ? NONE : new Filter(terms, gpuTerms);
+    }
+
+    public boolean matches(Cluster cluster, Node node) {
+        return terms.stream().allMatch(term -> term.node().test(cluster, node));
+    }
+
+    public boolean matches(Cluster cluster, Job job) {
+        return terms.stream().allMatch(term -> term.job().test(cluster, job));
+    }
+
+    /** Whether the terms about types and holders single this GPU out. The map dims the others. */
+    public boolean highlights(Gpu gpu) {
+        return allHold(gpuTerms, gpu);
+    }
+
+    private static boolean allHold(List<Predicate<Gpu>> tests, Gpu gpu) {
+        for (Predicate<Gpu> test : tests) {
+            if (!test.test(gpu)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static Term plain(List<String> words) {
+        Set<String> hosts = new HashSet<>();
+        List<Predicate<String>> fragments = new ArrayList<>();
+        for (String word : words) {
+            if (word.contains("[") || word.contains(",")) {
+                hosts.addAll(Hostlist.expand(word));
+            } else {
+                fragments.add(
+                        word.contains("*")
+                                ? values(word)
+                                : value -> Words.lower(value).contains(word));
+            }
+        }
+        Predicate<String> fragment = value -> fragments.stream().anyMatch(test -> test.test(value));
+        Predicate<String> host = name -> hosts.contains(Words.lower(name)) || fragment.test(name);
+        Predicate<Job> own = job ->
+                fragment.test(job.user()) || words.contains(job.label()) || words.contains(Long.toString(job.id()));
+        return new Term(
+                (cluster, node) -> host.test(node.name())
+                        || node.types().stream().anyMatch(type -> words.contains(Words.lower(type)))
+                        || cluster.jobsOn(node.name()).stream()
+                                .anyMatch(job -> words.contains(Words.lower(job.user()))),
+                (cluster, job) -> own.test(job)
+                        || fragment.test(job.name())
+                        || job.nodes().stream().anyMatch(host));
+    }
+
+    /** Counts only the GPUs that a type term picks, so {@code type:a100 free>=2} means two free A100s. */
+    private static Term comparison(Matcher match, List<Predicate<Gpu>> gpuTerms) {
+        String number = match.group(3);
+        if (!Words.isDigits(number) || number.length() > 6) {
+            throw new BadInputException(Words.quoted(match.group()) + " needs a number, as in free>=2.");
+        }
+        int bound = Integer.parseInt(number);
+        String operator = match.group(2).replace(':', '=');
+        Predicate<Gpu> counted = switch (match.group(1)) {
+            case "free" -> gpu -> gpu.use() == Gpu.Use.FREE;
+            case "used" -> Gpu::inUse;
+            default -> gpu -> true;
+        };
+        return aboutNodes(node -> {
+            long count = node.gpus().stream()
+                    .filter(gpu -> counted.test(gpu)
+                            && gpuTerms.stream().allMatch(test -> !(test instanceof TypeTest) || test.test(gpu)))
+                    .count();
+            return operator.contains(count == bound ? "=" : count > bound ? ">" : "<");
+        });
+    }
+
+    private record TypeTest(Predicate<String> names) implements Predicate<Gpu> {
+        @Override
+        public boolean test(Gpu gpu) {
+            return names.test(gpu.typeLabel()) || (gpu.migProfile().isPresent() && names.test("mig"));
+        }
+    }
+
+    private static Term keyed(String key, String text, List<Predicate<Gpu>> gpuTerms) {
+        Predicate<String> value = values(text);
+        if (JOB_KEYS.contains(key)) {
+            Predicate<Job> test = jobTest(key, text, value);
+            gpuTerms.add(gpu -> gpu.holders().stream().anyMatch(holder -> test.test(holder.job())));
+            return new Term(
+                    (cluster, node) -> cluster.jobsOn(node.name()).stream().anyMatch(test),
+                    (cluster, job) -> test.test(job));
+        }
+        switch (key) {
+            case "type" -> {
+                TypeTest type = new TypeTest(value);
+                gpuTerms.add(type);
+                return new Term(
+                        (cluster, node) -> node.gpus().stream().anyMatch(type),
+                        (cluster, job) -> cluster.holdings(job).stream().anyMatch(held -> type.test(held.gpu()))
+                                || Stream.of(job.gpuRequest().split(":")).anyMatch(value));
+            }
+            case "state" -> {
+                Term nodes = aboutNodes(node -> value.test(node.state().label().replace(' ', '_'))
+                        || node.state().words().stream().anyMatch(value));
+                return new Term(nodes.node(), nodes.job().or((cluster, job) -> value.test(job.state())));
+            }
+            case "partition" -> {
+                return new Term(
+                        (cluster, node) -> node.partitions().stream().anyMatch(value),
+                        (cluster, job) -> Stream.of(job.partition().split(",")).anyMatch(value));
+            }
+            case "feature" -> {
+                return aboutNodes(node -> node.features().stream().anyMatch(value));
+            }
+            case "reason" -> {
+                return new Term(
+                        (cluster, node) -> node.reason() != null
+                                && Words.lower(node.reason().text()).contains(text),
+                        (cluster, job) -> Words.lower(job.reason()).contains(text));
+            }
+            default ->
+                throw new BadInputException(
+                        "There is no filter term " + Words.quoted(key + ":") + "." + Words.suggestion(key, KEYS)
+                                + " The terms are " + String.join(", ", KEYS) + ", free, used and gpus.");
+        }
+    }
+
+    private static Predicate<Job> jobTest(String key, String text, Predicate<String> value) {
+        return switch (key) {
+            case "user" -> job -> value.test(job.user());
+            case "account" -> job -> value.test(job.owner().account());
+            case "name" -> job -> Words.lower(job.name()).contains(text) || value.test(job.name());
+            default ->
+                job -> value.test(Long.toString(job.id()))
+                        || value.test(job.label())
+                        || value.test(job.label().split("[_+]")[0]);
+        };
+    }
+
+    private static Term aboutNodes(Predicate<Node> test) {
+        return new Term(
+                (cluster, node) -> test.test(node),
+                (cluster, job) -> job.nodes().stream()
+                        .flatMap(name -> cluster.node(name).stream())
+                        .anyMatch(test));
+    }
+
+    private static Predicate<String> values(String text) {
+        String alternatives = Stream.of(text.split(","))
+                .map(value ->
+                        Stream.of(value.split("\\*+", -1)).map(Pattern::quote).collect(joining(".*")))
+                .collect(joining("|"));
+        return Pattern.compile(alternatives, Pattern.CASE_INSENSITIVE).asMatchPredicate();
+    }
+}

@@ -1,0 +1,22 @@
+package gresdeck.model.text;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Folds the nodes that have the same thing said of them into one sentence. */
+public final class NodesByText {
+    private final Map<String, List<String>> nodes = new LinkedHashMap<>();
+
+    public void add(String node, String text) {
+        nodes.computeIfAbsent(text, key -> new ArrayList<>()).add(node);
+    }
+
+    /** Such as "gpu[01-02]: not responding". */
+    public List<String> sentences() {
+        return nodes.entrySet().stream()
+                .map(entry -> Hostlist.fold(entry.getValue()) + ": " + entry.getKey())
+                .toList();
+    }
+}

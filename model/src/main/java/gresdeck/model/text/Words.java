@@ -1,0 +1,114 @@
+package gresdeck.model.text;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Puts numbers and other people's text into sentences. */
+public final class Words {
+    private static final int QUOTE_LIMIT = 80;
+
+    private Words() {}
+
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** A short, printable excerpt for an error message. */
+    public static String quoted(String text) {
+        return "'" + printable(shortened(text, QUOTE_LIMIT)) + "'";
+    }
+
+    public static String shortened(String text, int length) {
+        return text.length() <= length ? text : text.substring(0, length - 1) + "…";
+    }
+
+    /** The first few items and how many more there are. */
+    public static String some(Collection<String> items, int most) {
+        String shown = items.stream().limit(most).collect(joining(", "));
+        return items.size() <= most ? shown : shown + " and " + (items.size() - most) + " more";
+    }
+
+    /** One line with control and direction characters spelled out, so it cannot steer a terminal or fake a row. */
+    public static String printable(String text) {
+        StringBuilder safe = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (c == '\n') {
+                safe.append("\\n");
+            } else if (c == '\t') {
+                safe.append(' ');
+            } else if (isControl(c)) {
+                safe.append(String.format("\\u%04x", (int) c));
+            } else {
+                safe.append(c);
+            }
+        }
+        return safe.toString();
+    }
+
+    /** Like {@link #printable} for text whose lines and tabs matter, such as a diff. */
+    public static String printableLines(String text) {
+        return text.lines()
+                .map(line ->
+                        Stream.of(line.split("\t", -1)).map(Words::printable).collect(joining("\t")))
+                .collect(joining("\n"));
+    }
+
+    public static boolean isControl(int c) {
+        return Character.isISOControl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+    }
+
+    public static boolean isDigits(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (!NaturalOrder.isDigit(text.charAt(i))) {
+                return false;
+            }
+        }
+        return !text.isEmpty();
+    }
+
+    public static String lower(String text) {
+        return text.toLowerCase(Locale.ROOT);
+    }
+
+    public static String memory(long mebibytes) {
+        if (mebibytes < 1024) {
+            return mebibytes + " MiB";
+        }
+        double gibibytes = mebibytes / 1024.0;
+        return String.format(Locale.ROOT, gibibytes < 10 && mebibytes % 1024 != 0 ? "%.1f GiB" : "%.0f GiB", gibibytes);
+    }
+
+    /** " Did you mean x?" for the candidate nearest to a mistyped word, or nothing if none is near. */
+    public static String suggestion(String word, Collection<String> candidates) {
+        return nearest(word, candidates)
+                .filter(near -> distance(lower(word), lower(near)) <= Math.max(2, word.length() / 3))
+                .map(near -> " Did you mean " + printable(near) + "?")
+                .orElse("");
+    }
+
+    public static Optional<String> nearest(String word, Collection<String> candidates) {
+        String typed = lower(shortened(word, QUOTE_LIMIT));
+        return candidates.stream().min(Comparator.comparingInt(candidate -> distance(typed, lower(candidate))));
+    }
+
+    private static int distance(String a, String b) {
+        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 1; i <= a.length(); i++) {
+            int diagonal = row[0];
+            row[0] = i;
+            for (int j = 1; j <= b.length(); j++) {
+                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[b.length()];
+    }
+}
