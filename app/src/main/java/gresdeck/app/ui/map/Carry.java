@@ -58,7 +58,7 @@ final class Carry {
     void move(MouseEvent event) {
         load.get().ifPresent(carried -> {
             Point2D at = overlay.sceneToLocal(event.getSceneX(), event.getSceneY());
-            ghost.relocate(at.getX() + 10, at.getY() - 36);
+            ghost.relocate(Math.min(at.getX() + 10, overlay.getWidth() - ghost.getWidth() - 4), at.getY() - 64);
             Region target = requireNonNull(targets.get(carried.goal()));
             boolean over = target.localToScene(target.getLayoutBounds()).contains(event.getSceneX(), event.getSceneY());
             if (over != carried.overGoal()) {

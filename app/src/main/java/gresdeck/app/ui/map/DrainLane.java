@@ -1,5 +1,9 @@
 package gresdeck.app.ui.map;
 
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.ScrollEvent;
+import javafx.scene.control.ScrollPane;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -38,9 +42,12 @@ final class DrainLane extends VBox {
     /** Nodes that are out of service for the same reason and are alike in being empty or not. */
     private record Entry(List<Node> nodes, Occupancy occupancy) {}
 
+    private static final int MOST_CARDS = 40;
+
     private final Workspace workspace;
     private final Carry carry;
-    private final ListView<Entry> list = Widgets.styled(new ListView<>(), "lane-list");
+    private final HBox cards = new HBox(9);
+    private final ScrollPane list = Widgets.styled(new ScrollPane(cards), "lane-list");
     private final Label hint = Widgets.label("", "muted");
     private final Label dropTitle = Widgets.label("", "drop-title");
     private final Label dropDetail = Widgets.label("", "muted");
@@ -51,21 +58,16 @@ final class DrainLane extends VBox {
         this.carry = carry;
         setId("drain-lane");
         getStyleClass().add("lane");
-        list.setOrientation(Orientation.HORIZONTAL);
-        list.setAccessibleText("Nodes out of service");
-        list.setCellFactory(Widgets.cells(this::card));
-        list.getSelectionModel().selectedItemProperty().addListener((property, before, entry) -> {
-            if (entry != null && list.isFocused()) {
-                select(entry);
-            }
-        });
+        list.setFitToWidth(true);
+        list.setVbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
+        list.addEventFilter(ScrollEvent.SCROLL, event -> list.setHvalue(list.getHvalue() - event.getDeltaY() / Math.max(1, cards.getWidth() - list.getWidth())));
         // On the list and not on a card, which a refresh may replace in the middle of a drag.
         list.addEventFilter(MouseEvent.MOUSE_DRAGGED, carry::move);
         list.addEventFilter(MouseEvent.MOUSE_RELEASED, carry::drop);
         getChildren()
                 .addAll(
                         Widgets.row(12, Widgets.fixed("Drain lane", "strong"), hint),
-                        new HBox(list, Widgets.growing(dropZone)));
+                        new HBox(9, list, Widgets.growing(dropZone)));
         Workspace.follow(this::fill, workspace.link.cluster());
         Workspace.follow(this::showLoad, carry.load, workspace.link.cluster());
     }
@@ -75,8 +77,10 @@ final class DrainLane extends VBox {
             return;
         }
         List<Entry> entries = workspace.cluster().map(DrainLane::entries).orElse(List.of());
-        list.getItems().setAll(entries);
-        list.setPrefWidth(entries.size() * 290 + 2);
+        cards.getChildren().setAll(entries.stream().limit(MOST_CARDS).map(this::card).toList());
+        if (entries.size() > MOST_CARDS) {
+            cards.getChildren().add(Widgets.button("Show all on the map", () -> workspace.filterText.set("state:drain,fail,down")));
+        }
         Widgets.show(list, !entries.isEmpty());
     }
 
@@ -132,10 +136,17 @@ final class DrainLane extends VBox {
                                 Widgets.spacer(),
                                 Widgets.fixed(Words.shortened(Words.printable(stamp), 26), "muted", "fine")),
                         Widgets.label(why, "fine"),
-                        Widgets.label(status.replace(" at the latest", ""), tone, "fine")),
+                        Widgets.label(status.replace(" at the latest", "").replace(" left ·", " ·"), tone, "fine")),
                 "lane-card");
         card.setId("lane-" + first.name());
         Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + status));
+        card.setFocusTraversable(true);
+        card.setAccessibleText(names + ", " + why + ", " + status);
+        card.setOnKeyPressed(key -> {
+            if (key.getCode() == KeyCode.SPACE || key.getCode() == KeyCode.ENTER) {
+                select(entry);
+            }
+        });
         card.setOnMouseClicked(event -> select(entry));
         card.setOnDragDetected(event -> carry.start(entry.nodes(), Carry.Goal.MAP));
         card.setOnContextMenuRequested(event -> {

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import atlantafx.base.controls.Card;
+
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.common.Colors;

@@ -1,0 +1,80 @@
+package gresdeck.app.cli;
+
+import java.util.ArrayList;
+import gresdeck.app.testing.Checkout;
+import gresdeck.model.cluster.Cluster;
+import org.junit.jupiter.params.provider.CsvSource;
+import gresdeck.app.console.Deck;
+import org.junit.jupiter.api.DynamicTest;
+import java.nio.file.Files;
+import gresdeck.app.testing.Gresdeck;
+import java.io.IOException;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.node.MissingNode;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import gresdeck.model.access.Profile;
+import gresdeck.app.console.Session;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.TestFactory;
+import gresdeck.app.testing.WithGresdeck;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Other sites' real output, checked against counts taken from the raw text by other means. */
+class PublicOutputTest extends WithGresdeck {
+    private static final Map<String, String> REFUSED = Map.of("no-json-plugin.txt", "serializer/json", "show-job-dd-elided.txt", "no JobState");
+
+    @TestFactory
+    Stream<DynamicTest> everyFileIsReadOrRefusedWithItsCause() throws IOException {
+        List<Path> files = new ArrayList<>();
+        for (String folder : List.of("scontrol", "json")) {
+            try (Stream<Path> found = Files.walk(Checkout.publicFiles(folder))) {
+                found.filter(Files::isRegularFile).forEach(files::add);
+            }
+        }
+        return files.stream().map(file -> DynamicTest.dynamicTest(file.getParent().getFileName() + "/" + file.getFileName(), () -> check(file)));
+    }
+
+    private void check(Path file) throws IOException {
+        String cause = REFUSED.get(file.getFileName().toString());
+        if (cause != null) {
+            assertThat(gresdeck.run("map", "--from", file).failedWith(2)).contains(cause);
+            return;
+        }
+        String text = Files.readString(file);
+        try (Session session = new Deck(gresdeck.environment, null).open(Profile.files(List.of(file)))) {
+            Cluster cluster = session.read();
+            JsonNode json = text.startsWith("{") ? JsonMapper.shared().readTree(text) : MissingNode.getInstance();
+            assertThat(cluster.jobs()).hasSize(json.path("jobs").size() + count("(?m)^JobId=", text));
+            if (cluster.jobs().isEmpty()) {
+                assertThat(cluster.nodes()).hasSize(json.path("nodes").size() + count("(?m)^ *NodeName=", text));
+                int gpus = Pattern.compile("(?:\\bGres=|\"gres\": *\")([^\\s\"]+)").matcher(text).results()
+                        .flatMap(list -> Pattern.compile("gpu:(?:[^:,(]+:)?(\\d+)").matcher(list.group(1)).results()).mapToInt(item -> Integer.parseInt(item.group(1))).sum();
+                assertThat(cluster.nodes().stream().mapToInt(node -> node.gpus().size()).sum()).isEqualTo(gpus);
+            }
+        }
+    }
+
+    private static int count(String pattern, String text) {
+        return (int) Pattern.compile(pattern).matcher(text).results().count();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "scontrol/huji/show-job-d.txt, node-06, whole unknown whole whole unknown whole",
+        "scontrol/huji/show-job-d.txt, node-001, unknown whole",
+        "scontrol/gcm/show-job-d-multi_node.txt, node1890, whole whole whole whole whole whole whole whole",
+        "scontrol/icf/show-node-d-o.txt, damnii08, whole free free free whole free free free",
+        "scontrol/zabbix/show-node-o-mps.txt, gpu03, whole free free free",
+        "json/slutop/squeue_v0.0.37.json, node2, whole whole whole",
+        "json/slurm-web-25.11/node-with-gpus-mixed.json, gpu3, unknown unknown unknown unknown",
+        "json/clockwork/sinfo.json, test-node-1, unavailable"
+    })
+    void eachGpuIsPlaced(String file, String node, String uses) {
+        assertThat(Gresdeck.uses(gresdeck.run("map", "--json", "--from", Checkout.publicFiles(file)).json(), node)).containsExactly(uses.split(" "));
+    }
+}

@@ -1,0 +1,159 @@
+package gresdeck.app.testing;
+
+import org.junit.jupiter.api.Assertions;
+import java.util.function.BooleanSupplier;
+import java.io.File;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import java.nio.file.Path;
+import gresdeck.model.access.Profile;
+import java.net.ServerSocket;
+import java.util.stream.Stream;
+import java.util.UUID;
+import java.io.UncheckedIOException;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** A real Slurm cluster behind real OpenSSH, started by dev/lab/lab. */
+public final class Lab implements AutoCloseable {
+    public static final String CAROLS_PASSWORD = "carol-in-the-lab";
+
+    private static final Map<String, Lab> SHARED = new HashMap<>();
+    private static final Path SCRIPT = Checkout.ROOT.resolve("dev/lab/lab");
+    private static boolean saidSkipped;
+
+    public final Path folder = Path.of("/tmp/gresdeck-test-" + UUID.randomUUID().toString().substring(0, 8));
+    public final int port = freePort();
+    private final Map<String, String> environment = new HashMap<>();
+    private final Thread cleanUp = new Thread(() -> attempt(List.of(SCRIPT.toString(), "down")));
+
+    private Lab(String version, Map<String, String> settings) {
+        environment.putAll(settings);
+        environment.putAll(Map.of("LAB_SLURM", version, "LAB_DIR", folder.toString(), "LAB_PORT", Integer.toString(port)));
+    }
+
+    /** A lab of the test's own. The settings are the script's environment variables. */
+    public static Lab start(String version, Path cluster, Map<String, String> settings) {
+        Lab lab = new Lab(version, settings);
+        lab.requireUsable();
+        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        lab.run(List.of(SCRIPT.toString(), "up", cluster.toString()));
+        return lab;
+    }
+
+    public static Lab start(String version) {
+        return start(version, Checkout.ROOT.resolve("dev/lab/cluster"), Map.of());
+    }
+
+    /** A lab that tests take turns on: without jobs and with every node in service. They must leave its config alone. */
+    public static synchronized Lab shared(String version) {
+        Lab lab = SHARED.computeIfAbsent(version, Lab::start);
+        lab.on("head", "sh", "-c", "squeue -h -o %A | xargs -r scancel; sinfo -hN -t down,drain,fail -o %N | sort -u | xargs -rI{} scontrol update NodeName={} State=RESUME");
+        lab.await("an idle cluster", () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));
+        return lab;
+    }
+
+    private void requireUsable() {
+        String obstacle = !System.getProperty("user.name").equals("root") ? "the lab needs root"
+                : attempt(List.of(SCRIPT.toString(), "installed")).status() != 0 ? "the lab is not installed; dev/test installs it" : "";
+        if (!obstacle.isEmpty() && "true".equals(System.getenv("CI"))) {
+            Assertions.fail("CI may not skip lab tests, but " + obstacle);
+        }
+        if (!obstacle.isEmpty() && !saidSkipped) {
+            saidSkipped = true;
+            System.err.println("SKIPPED: the tests against real Slurm and OpenSSH, because " + obstacle + ".");
+        }
+        assumeTrue(obstacle.isEmpty(), obstacle);
+    }
+
+    public Path sshConfig() {
+        return folder.resolve("ssh_config");
+    }
+
+    /** The SOURCE arguments for the admin, with sudo. */
+    public List<String> admin() {
+        return List.of("--ssh", "head", "-F", sshConfig().toString(), "--sudo");
+    }
+
+    public List<String> as(String user) {
+        return List.of("--ssh", user + "@head", "-F", sshConfig().toString());
+    }
+
+    public Profile profile() {
+        return new Profile("lab", Profile.Kind.SSH, "head", sshConfig().toString(), List.of(), "", 0, new Profile.Rights(true, false, false));
+    }
+
+    /** Runs a command as root on a host, without SSH. */
+    public String on(String host, String... command) {
+        return run(Stream.concat(Stream.of(SCRIPT.toString(), "on", host), Stream.of(command)).toList());
+    }
+
+    public String showNode(String name) {
+        return on("head", "scontrol", "-d", "show", "node", name);
+    }
+
+    /** Submits a job that sleeps, and waits until it runs. Returns its id. */
+    public String runJob(String user, String... options) {
+        String id = submit(user, "exec sleep 9999", options);
+        await("job " + id + " to run", () -> jobState(id).equals("RUNNING"));
+        return id;
+    }
+
+    public String submit(String user, String script, String... options) {
+        return on("head", Stream.of(Stream.of("runuser", "-u", user, "--", "sbatch", "--parsable", "-o", "/dev/null"), Stream.of(options), Stream.of("--wrap", script))
+                .flatMap(words -> words).toArray(String[]::new)).strip();
+    }
+
+    public String jobState(String id) {
+        return on("head", "squeue", "-h", "-t", "all", "-j", id, "-o", "%T").lines().findFirst().orElse("");
+    }
+
+    public void await(String what, BooleanSupplier condition) {
+        for (int attempt = 0; !condition.getAsBoolean(); attempt++) {
+            assertThat(attempt).as("waiting for " + what).isLessThan(450);
+            LockSupport.parkNanos(200_000_000);
+        }
+    }
+
+    /** Runs a command on this machine and returns what it printed. */
+    public String run(List<String> command) {
+        Gresdeck.Result result = attempt(command);
+        assertThat(result.status()).as(command + " printed " + result.out()).isZero();
+        return result.out();
+    }
+
+    private Gresdeck.Result attempt(List<String> command) {
+        try {
+            // A file and not a pipe, which a daemon that the command starts would hold open.
+            Path log = Files.createTempFile("lab", ".log");
+            ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).redirectInput(new File("/dev/null"));
+            builder.environment().putAll(environment);
+            int status = builder.start().onExit().join().exitValue();
+            String printed = new String(Files.readAllBytes(log), UTF_8);
+            Files.delete(log);
+            return new Gresdeck.Result(status, printed, "");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static int freePort() {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        Runtime.getRuntime().removeShutdownHook(cleanUp);
+        run(List.of(SCRIPT.toString(), "down"));
+    }
+}

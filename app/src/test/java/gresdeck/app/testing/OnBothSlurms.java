@@ -1,0 +1,13 @@
+package gresdeck.app.testing;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+
+/** Runs a test once for each Slurm version that the lab has, passing the version. */
+@Retention(RetentionPolicy.RUNTIME)
+@ParameterizedTest
+@ValueSource(strings = {"22.05", "24.11"})
+public @interface OnBothSlurms {}

@@ -1,0 +1,99 @@
+package gresdeck.app.ui;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
+import java.util.concurrent.Callable;
+import gresdeck.app.console.Deck;
+import gresdeck.app.ui.common.Dialogs;
+import org.testfx.api.FxRobot;
+import org.testfx.api.FxToolkit;
+import javafx.scene.input.KeyCode;
+import javafx.scene.control.Labeled;
+import java.util.Map;
+import gresdeck.app.ui.map.MapProbe;
+import javafx.scene.input.MouseButton;
+import javafx.scene.Parent;
+import javafx.geometry.Point2D;
+import gresdeck.model.access.Profile;
+import java.util.stream.Stream;
+import javafx.scene.text.Text;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.testfx.util.WaitForAsyncUtils;
+import gresdeck.app.ui.connect.WindowPrompter;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.app.ui.common.Workspace;
+import static java.util.stream.Collectors.joining;
+
+import javafx.scene.Node;
+import javafx.stage.Stage;
+
+/** Opens the real window and drives it with a robot. */
+abstract class WindowTestBase extends WithGresdeck {
+    final FxRobot robot = new FxRobot();
+    MainWindow window;
+    Workspace workspace;
+
+    void open(Profile profile) throws TimeoutException {
+        FxToolkit.registerPrimaryStage();
+        robot.interact(() -> {
+            Dialogs dialogs = new Dialogs();
+            window = new MainWindow(new Stage(), new Deck(gresdeck.environment, new WindowPrompter(dialogs)), dialogs, Map.of());
+            workspace = window.workspace;
+            window.show(profile);
+        });
+        await(() -> workspace.cluster().isPresent());
+    }
+
+    @AfterEach
+    void closeWindow() {
+        if (window != null) {
+            robot.release(new KeyCode[0]).release(new MouseButton[0]).interact(window::close);
+            WaitForAsyncUtils.waitForFxEvents();
+        }
+    }
+
+    <T> T read(Callable<T> value) {
+        return WaitForAsyncUtils.waitForAsyncFx(30_000, value);
+    }
+
+    void await(Callable<Boolean> condition) {
+        try {
+            WaitForAsyncUtils.waitFor(150, TimeUnit.SECONDS, () -> read(condition));
+        } catch (TimeoutException e) {
+            Assertions.fail("The window did not get there. It shows:\n" + read(() -> text(".root")));
+        }
+        WaitForAsyncUtils.waitForFxEvents();
+    }
+
+    /** All visible text below the matching nodes. Call it on the JavaFX thread. */
+    String text(String query) {
+        return robot.lookup(query).queryAll().stream().flatMap(WindowTestBase::texts).collect(joining("\n"));
+    }
+
+    private static Stream<String> texts(Node node) {
+        if (!node.isVisible()) {
+            return Stream.empty();
+        }
+        if (node instanceof Labeled label && label.getGraphic() == null) {
+            return Stream.ofNullable(label.getText());
+        }
+        return node instanceof Text text ? Stream.of(text.getText()) : node instanceof Parent parent ? parent.getChildrenUnmodifiable().stream().flatMap(WindowTestBase::texts) : Stream.empty();
+    }
+
+    /** A point on the name of a node's card. */
+    Point2D card(String node) {
+        return read(() -> MapProbe.cardName(robot.lookup("#map").query(), node));
+    }
+
+    void runPlan() {
+        await(() -> robot.lookup("#run-plan").tryQuery().filter(button -> !button.isDisabled()).isPresent());
+        robot.clickOn("#run-plan");
+        await(() -> !workspace.dialogs.isShowing());
+    }
+
+    void type(String field, String text) {
+        await(() -> robot.lookup(field).tryQuery().isPresent());
+        robot.interact(() -> robot.lookup(field).queryTextInputControl().setText(text));
+    }
+}
