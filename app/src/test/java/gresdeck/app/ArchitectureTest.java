@@ -1,21 +1,22 @@
 package gresdeck.app;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.FileInputStream;
-import java.io.FileOutputStream;
-import java.nio.file.Files;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.io.PrintStream;
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
-    private static final JavaClasses CLASSES = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("gresdeck");
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("gresdeck");
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -26,12 +27,28 @@ class ArchitectureTest {
             gresdeck.app.ui..      | gresdeck.connectors.. gresdeck.app.cli..
             """)
     void dependenciesPointOneWay(String layer, String forbidden) {
-        noClasses().that().resideInAPackage(layer).should().dependOnClassesThat().resideInAnyPackage(forbidden.split(" ")).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAPackage(layer)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(forbidden.split(" "))
+                .check(CLASSES);
     }
 
     @Test
     void neitherTheModelNorTheWindowDoesInputOrOutput() {
-        noClasses().that().resideInAnyPackage("gresdeck.model..", "gresdeck.app.ui..").should().dependOnClassesThat()
-                .belongToAnyOf(Files.class, ProcessBuilder.class, FileInputStream.class, FileOutputStream.class, PrintStream.class).check(CLASSES);
+        noClasses()
+                .that()
+                .resideInAnyPackage("gresdeck.model..", "gresdeck.app.ui..")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(
+                        Files.class,
+                        ProcessBuilder.class,
+                        FileInputStream.class,
+                        FileOutputStream.class,
+                        PrintStream.class)
+                .check(CLASSES);
     }
 }

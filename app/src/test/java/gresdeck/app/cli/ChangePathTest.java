@@ -1,22 +1,25 @@
 package gresdeck.app.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.app.testing.Checkout;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
 import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import gresdeck.app.testing.WithGresdeck;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The rules of the change path that do not depend on how Slurm behaves. */
 class ChangePathTest extends WithGresdeck {
     private String stateOf(String node) {
-        return Gresdeck.node(gresdeck.run("map", "--json", "--demo").json(), node).get("state").toString();
+        return Gresdeck.node(gresdeck.run("map", "--json", "--demo").json(), node)
+                .get("state")
+                .toString();
     }
 
     private Path onlyJournalFile() throws IOException {
@@ -27,7 +30,10 @@ class ChangePathTest extends WithGresdeck {
 
     @Test
     void nothingRunsWithoutAYes() {
-        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--demo", "--dry-run").succeeded().out()).contains("scontrol update NodeName=h01 State=DRAIN Reason=x");
+        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--demo", "--dry-run")
+                        .succeeded()
+                        .out())
+                .contains("scontrol update NodeName=h01 State=DRAIN Reason=x");
         gresdeck.run("drain", "h01", "--reason", "x", "--demo").failedWith(1);
         gresdeck.answering("n\n", "drain", "h01", "--reason", "x", "--demo").failedWith(1);
         assertThat(stateOf("h01")).doesNotContain("DRAIN");
@@ -50,17 +56,25 @@ class ChangePathTest extends WithGresdeck {
     @Test
     void readOnlyProfilesAndSnapshotsChangeNothing() {
         gresdeck.run("profile", "save", "look", "--demo", "--read-only").succeeded();
-        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--profile", "look", "--yes").failedWith(1)).contains("read-only");
-        assertThat(gresdeck.run("undrain", "gpu02", "--from", Checkout.testdata("slurm-22.05"), "--yes").failedWith(1)).contains("saved output");
+        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--profile", "look", "--yes")
+                        .failedWith(1))
+                .contains("read-only");
+        assertThat(gresdeck.run("undrain", "gpu02", "--from", Checkout.testdata("slurm-22.05"), "--yes")
+                        .failedWith(1))
+                .contains("saved output");
         assertThat(stateOf("h01")).doesNotContain("DRAIN");
     }
 
     @Test
     void badInputIsNamed() {
-        assertThat(gresdeck.run("drain", "h1", "--reason", "x", "--demo").failedWith(2)).contains("no node 'h1'", "Did you mean h01?");
-        assertThat(gresdeck.run("drain", "h01", "--reason", "a\nb", "--demo").failedWith(2)).contains("one line");
-        assertThat(gresdeck.run("drain", "h01", "--reason", " ", "--demo").failedWith(2)).contains("needs a reason");
-        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--yes").failedWith(2)).contains("name the source");
+        assertThat(gresdeck.run("drain", "h1", "--reason", "x", "--demo").failedWith(2))
+                .contains("no node 'h1'", "Did you mean h01?");
+        assertThat(gresdeck.run("drain", "h01", "--reason", "a\nb", "--demo").failedWith(2))
+                .contains("one line");
+        assertThat(gresdeck.run("drain", "h01", "--reason", " ", "--demo").failedWith(2))
+                .contains("needs a reason");
+        assertThat(gresdeck.run("drain", "h01", "--reason", "x", "--yes").failedWith(2))
+                .contains("name the source");
         assertThat(gresdeck.run("map", "--demo", "--local").failedWith(2)).contains("only one of");
         assertThat(gresdeck.run().failedWith(1)).contains("no display", "map --demo");
     }
@@ -69,7 +83,10 @@ class ChangePathTest extends WithGresdeck {
     void aChangeThatWasCutShortIsKnownAndCanBeFinished() throws IOException {
         gresdeck.run("drain", "h01", "--reason", "x", "--demo", "--yes").succeeded();
         Path file = onlyJournalFile();
-        Files.writeString(file, Files.readAllLines(file).get(0).replaceFirst("\"processStart\":\"\\d{4}", "\"processStart\":\"1999") + "\n{\"at\":\"20");
+        Files.writeString(
+                file,
+                Files.readAllLines(file).get(0).replaceFirst("\"processStart\":\"\\d{4}", "\"processStart\":\"1999")
+                        + "\n{\"at\":\"20");
         assertThat(gresdeck.run("journal").succeeded().out()).contains("[interrupted]", "not run");
         gresdeck.run("finish", "--demo", "--yes").succeeded();
         assertThat(stateOf("h01")).contains("DRAIN");
@@ -80,10 +97,12 @@ class ChangePathTest extends WithGresdeck {
     @CsvSource({"'{\"format\": 99}', newer Gresdeck", "'{\"format\": 1, \"pro', damaged", "'{\"format\": 1}', damaged"})
     void aDamagedOrNewerFileIsReportedAndKept(String content, String cause) throws IOException {
         gresdeck.run("drain", "h01", "--reason", "x", "--demo", "--yes").succeeded();
-        Path profiles = Files.writeString(Files.createDirectories(home.resolve(".config/gresdeck")).resolve("profiles.json"), content);
+        Path profiles = Files.writeString(
+                Files.createDirectories(home.resolve(".config/gresdeck")).resolve("profiles.json"), content);
         Path journal = Files.writeString(onlyJournalFile(), content);
         assertThat(gresdeck.run("profile", "save", "x", "--demo").failedWith(1)).contains(cause);
         assertThat(gresdeck.run("journal").failedWith(1)).contains(cause);
-        assertThat(List.of(profiles, journal)).allSatisfy(file -> assertThat(file).hasContent(content));
+        assertThat(List.of(profiles, journal))
+                .allSatisfy(file -> assertThat(file).hasContent(content));
     }
 }

@@ -1,17 +1,18 @@
 package gresdeck.app.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.app.console.Deck;
-import gresdeck.app.testing.Lab;
-import java.util.List;
-import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
-import org.junit.jupiter.api.Test;
-import gresdeck.model.plan.Wish;
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.testing.WithGresdeck;
-import static org.assertj.core.api.Assertions.assertThat;
+import gresdeck.model.plan.Wish;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 class DrainLabTest extends WithGresdeck {
     @OnBothSlurms
@@ -19,7 +20,10 @@ class DrainLabTest extends WithGresdeck {
         Lab lab = Lab.shared(version);
         String job = lab.runJob("alice", "--gres=gpu:1", "-w", "gpu01", "-t", "90");
         String reason = "\"Xid\" it's $(touch /home/labadmin/ran) `id` \\n 100% é [x@y] State=DOWN \"q\"";
-        assertThat(gresdeck.run("drain", "gpu[01-02]", "--reason", reason, "--yes", lab.admin()).succeeded().out()).contains("Job " + job + " of alice", "at the latest");
+        assertThat(gresdeck.run("drain", "gpu[01-02]", "--reason", reason, "--yes", lab.admin())
+                        .succeeded()
+                        .out())
+                .contains("Job " + job + " of alice", "at the latest");
         assertThat(lab.showNode("gpu01")).contains("State=MIXED+DRAIN", "Reason=" + reason + " [root@");
         assertThat(lab.folder.resolve("home/labadmin/ran")).doesNotExist();
         assertThat(lab.jobState(job)).isEqualTo("RUNNING");
@@ -32,9 +36,15 @@ class DrainLabTest extends WithGresdeck {
         Lab lab = Lab.shared(version);
         lab.on("head", "scontrol", "update", "NodeName=gpu01", "State=DRAIN", "Reason=bad fan\nsecond line");
         lab.on("head", "scontrol", "update", "NodeName=gpu02", "State=FAIL", "Reason=failing");
-        assertThat(gresdeck.run("drain", "gpu[01-03]", "--reason", "rack", "--sign", "--yes", lab.admin()).succeeded().out()).contains("bad fan");
+        assertThat(gresdeck.run("drain", "gpu[01-03]", "--reason", "rack", "--sign", "--yes", lab.admin())
+                        .succeeded()
+                        .out())
+                .contains("bad fan");
         assertThat(lab.showNode("gpu02")).contains("Reason=failing; rack (labadmin) [");
-        assertThat(gresdeck.run("undrain", "gpu[01-03]", "--yes", lab.admin()).succeeded().out()).contains("bad fan", "failing");
+        assertThat(gresdeck.run("undrain", "gpu[01-03]", "--yes", lab.admin())
+                        .succeeded()
+                        .out())
+                .contains("bad fan", "failing");
         gresdeck.run("undo", "--yes", lab.admin()).succeeded();
         gresdeck.run("undo", "--yes", lab.admin()).succeeded();
         assertThat(lab.showNode("gpu01")).contains("+DRAIN", "Reason=bad fan [", "second line\n");
@@ -46,7 +56,8 @@ class DrainLabTest extends WithGresdeck {
     void aDownNodeNeedsAnExplicitResume(String version) {
         Lab lab = Lab.shared(version);
         lab.on("head", "scontrol", "update", "NodeName=cpu01", "State=DOWN", "Reason=dead");
-        assertThat(gresdeck.run("undrain", "cpu01", "--yes", lab.admin()).failedWith(1)).contains("until it is resumed");
+        assertThat(gresdeck.run("undrain", "cpu01", "--yes", lab.admin()).failedWith(1))
+                .contains("until it is resumed");
         gresdeck.run("resume", "cpu01", "--yes", lab.admin()).succeeded();
         String job = lab.runJob("bob", "-p", "cpu");
         assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("would kill job " + job);
@@ -56,16 +67,24 @@ class DrainLabTest extends WithGresdeck {
     @OnBothSlurms
     void aUserWhoMayNotDrainIsTold(String version) {
         Lab lab = Lab.shared(version);
-        assertThat(gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", lab.as("alice")).failedWith(1)).contains("alice may not change nodes", "nothing was changed");
-        assertThat(gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", "--sudo", lab.as("alice")).failedWith(1)).contains("sudo on head wants a password");
+        assertThat(gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", lab.as("alice"))
+                        .failedWith(1))
+                .contains("alice may not change nodes", "nothing was changed");
+        assertThat(gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", "--sudo", lab.as("alice"))
+                        .failedWith(1))
+                .contains("sudo on head wants a password");
         assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("nothing to undo");
     }
 
     @Test
     void aNarrowSudoersRuleIsEnough() {
         Lab lab = Lab.shared("24.11");
-        assertThat(gresdeck.run("profile", "test", "--sudo", lab.as("dave")).succeeded().out()).contains("sudo allows");
-        gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", "--sudo", lab.as("dave")).succeeded();
+        assertThat(gresdeck.run("profile", "test", "--sudo", lab.as("dave"))
+                        .succeeded()
+                        .out())
+                .contains("sudo allows");
+        gresdeck.run("drain", "gpu01", "--reason", "x", "--yes", "--sudo", lab.as("dave"))
+                .succeeded();
         assertThat(lab.showNode("gpu01")).contains("DRAIN");
     }
 
@@ -73,9 +92,15 @@ class DrainLabTest extends WithGresdeck {
     void nothingRunsIfTheFactsMovedAfterTheReview() {
         Lab lab = Lab.shared("22.05");
         try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-            Review review = session.review(new Wish.Drain(List.of("gpu01"), "mine", Wish.ExistingReason.REPLACE), session.read());
+            Review review = session.review(
+                    new Wish.Drain(List.of("gpu01"), "mine", Wish.ExistingReason.REPLACE), session.read());
             lab.on("head", "scontrol", "update", "NodeName=gpu01", "State=DRAIN", "Reason=theirs");
-            assertThat(session.run(review, new RunControl(entry -> {}))).isInstanceOfSatisfying(Outcome.NotRun.class, outcome -> assertThat(outcome.fresh().plan().warnings().toString()).contains("theirs"));
+            assertThat(session.run(review, new RunControl(entry -> {})))
+                    .isInstanceOfSatisfying(
+                            Outcome.NotRun.class,
+                            outcome -> assertThat(
+                                            outcome.fresh().plan().warnings().toString())
+                                    .contains("theirs"));
             assertThat(lab.showNode("gpu01")).contains("Reason=theirs [");
         }
     }

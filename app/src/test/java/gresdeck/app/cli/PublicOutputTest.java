@@ -1,32 +1,34 @@
 package gresdeck.app.cli;
 
-import java.util.ArrayList;
-import gresdeck.app.testing.Checkout;
-import gresdeck.model.cluster.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.app.console.Deck;
-import org.junit.jupiter.api.DynamicTest;
-import java.nio.file.Files;
+import gresdeck.app.console.Session;
+import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
 import java.io.IOException;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.node.MissingNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import gresdeck.model.access.Profile;
-import gresdeck.app.console.Session;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import gresdeck.app.testing.WithGresdeck;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /** Other sites' real output, checked against counts taken from the raw text by other means. */
 class PublicOutputTest extends WithGresdeck {
-    private static final Map<String, String> REFUSED = Map.of("no-json-plugin.txt", "serializer/json", "show-job-dd-elided.txt", "no JobState");
+    private static final Map<String, String> REFUSED =
+            Map.of("no-json-plugin.txt", "serializer/json", "show-job-dd-elided.txt", "no JobState");
 
     @TestFactory
     Stream<DynamicTest> everyFileIsReadOrRefusedWithItsCause() throws IOException {
@@ -36,7 +38,9 @@ class PublicOutputTest extends WithGresdeck {
                 found.filter(Files::isRegularFile).forEach(files::add);
             }
         }
-        return files.stream().map(file -> DynamicTest.dynamicTest(file.getParent().getFileName() + "/" + file.getFileName(), () -> check(file)));
+        return files.stream()
+                .map(file -> DynamicTest.dynamicTest(
+                        file.getParent().getFileName() + "/" + file.getFileName(), () -> check(file)));
     }
 
     private void check(Path file) throws IOException {
@@ -52,9 +56,18 @@ class PublicOutputTest extends WithGresdeck {
             assertThat(cluster.jobs()).hasSize(json.path("jobs").size() + count("(?m)^JobId=", text));
             if (cluster.jobs().isEmpty()) {
                 assertThat(cluster.nodes()).hasSize(json.path("nodes").size() + count("(?m)^ *NodeName=", text));
-                int gpus = Pattern.compile("(?:\\bGres=|\"gres\": *\")([^\\s\"]+)").matcher(text).results()
-                        .flatMap(list -> Pattern.compile("gpu:(?:[^:,(]+:)?(\\d+)").matcher(list.group(1)).results()).mapToInt(item -> Integer.parseInt(item.group(1))).sum();
-                assertThat(cluster.nodes().stream().mapToInt(node -> node.gpus().size()).sum()).isEqualTo(gpus);
+                int gpus = Pattern.compile("(?:\\bGres=|\"gres\": *\")([^\\s\"]+)")
+                        .matcher(text)
+                        .results()
+                        .flatMap(list -> Pattern.compile("gpu:(?:[^:,(]+:)?(\\d+)")
+                                .matcher(list.group(1))
+                                .results())
+                        .mapToInt(item -> Integer.parseInt(item.group(1)))
+                        .sum();
+                assertThat(cluster.nodes().stream()
+                                .mapToInt(node -> node.gpus().size())
+                                .sum())
+                        .isEqualTo(gpus);
             }
         }
     }
@@ -75,6 +88,10 @@ class PublicOutputTest extends WithGresdeck {
         "json/clockwork/sinfo.json, test-node-1, unavailable"
     })
     void eachGpuIsPlaced(String file, String node, String uses) {
-        assertThat(Gresdeck.uses(gresdeck.run("map", "--json", "--from", Checkout.publicFiles(file)).json(), node)).containsExactly(uses.split(" "));
+        assertThat(Gresdeck.uses(
+                        gresdeck.run("map", "--json", "--from", Checkout.publicFiles(file))
+                                .json(),
+                        node))
+                .containsExactly(uses.split(" "));
     }
 }

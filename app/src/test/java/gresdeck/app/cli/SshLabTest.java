@@ -1,18 +1,19 @@
 package gresdeck.app.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.util.stream.IntStream;
-import gresdeck.app.testing.Lab;
-import java.util.List;
-import java.nio.file.Path;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import gresdeck.app.testing.WithGresdeck;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SshLabTest extends WithGresdeck {
     private Lab lab;
@@ -25,23 +26,43 @@ class SshLabTest extends WithGresdeck {
     /** The lab's settings with some lines put before them. The lab's key is offered only if asked for. */
     private List<String> source(String host, String lines, boolean withKey) throws IOException {
         String rest = Files.readString(lab.sshConfig()).replace("IdentityFile", withKey ? "IdentityFile" : "#");
-        return List.of("--ssh", host, "-F", Files.writeString(home.resolve("ssh config"), lines + "\n" + (withKey ? "" : "IdentityFile /none\n") + rest).toString());
+        return List.of(
+                "--ssh",
+                host,
+                "-F",
+                Files.writeString(
+                                home.resolve("ssh config"),
+                                lines + "\n" + (withKey ? "" : "IdentityFile /none\n") + rest)
+                        .toString());
     }
 
     private void answerWith(String answer) throws IOException {
-        Path program = Files.writeString(home.resolve("askpass"), "#!/bin/sh\nprintf '%s\\n' \"$1\" >>" + home.resolve("asked") + "\necho '" + answer + "'\n");
+        Path program = Files.writeString(
+                home.resolve("askpass"),
+                "#!/bin/sh\nprintf '%s\\n' \"$1\" >>" + home.resolve("asked") + "\necho '" + answer + "'\n");
         program.toFile().setExecutable(true);
         gresdeck.environment.put("SSH_ASKPASS", program.toString());
     }
 
     private String keygen(String name, String passphrase) {
-        lab.run(List.of("ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", home.resolve(name).toString()));
+        lab.run(List.of(
+                "ssh-keygen",
+                "-q",
+                "-t",
+                "ed25519",
+                "-N",
+                passphrase,
+                "-f",
+                home.resolve(name).toString()));
         return home.resolve(name).toString();
     }
 
     @Test
     void followsProxyJump() {
-        assertThat(gresdeck.run("map", "--json", "--ssh", "gpu02", "-F", lab.sshConfig()).json().get("nodes")).hasSize(8);
+        assertThat(gresdeck.run("map", "--json", "--ssh", "gpu02", "-F", lab.sshConfig())
+                        .json()
+                        .get("nodes"))
+                .hasSize(8);
     }
 
     @Test
@@ -60,11 +81,23 @@ class SshLabTest extends WithGresdeck {
         Process agent = new ProcessBuilder("ssh-agent", "-D", "-a", socket.toString()).start();
         try {
             lab.await("the agent", () -> Files.exists(socket));
-            List<String> keys = Stream.concat(IntStream.range(0, 8).mapToObj(i -> keygen("other" + i, "")), Stream.of(lab.folder.resolve("id_ed25519").toString())).toList();
+            List<String> keys = Stream.concat(
+                            IntStream.range(0, 8).mapToObj(i -> keygen("other" + i, "")),
+                            Stream.of(lab.folder.resolve("id_ed25519").toString()))
+                    .toList();
             keys.forEach(key -> lab.run(List.of("env", "SSH_AUTH_SOCK=" + socket, "ssh-add", "-q", key)));
             gresdeck.environment.put("SSH_AUTH_SOCK", socket.toString());
-            assertThat(gresdeck.run("map", source("head", "", false)).failedWith(1)).contains("too many keys");
-            gresdeck.run("map", source("head", "IdentityFile " + Files.copy(lab.folder.resolve("id_ed25519.pub"), home.resolve("only.pub")), false)).succeeded();
+            assertThat(gresdeck.run("map", source("head", "", false)).failedWith(1))
+                    .contains("too many keys");
+            gresdeck.run(
+                            "map",
+                            source(
+                                    "head",
+                                    "IdentityFile "
+                                            + Files.copy(
+                                                    lab.folder.resolve("id_ed25519.pub"), home.resolve("only.pub")),
+                                    false))
+                    .succeeded();
         } finally {
             agent.destroy();
         }
@@ -75,11 +108,14 @@ class SshLabTest extends WithGresdeck {
         List<String> source = source("carol@head", "", false);
         answerWith(Lab.CAROLS_PASSWORD);
         assertThat(gresdeck.run("map", "--json", source).json().get("nodes")).hasSize(8);
-        gresdeck.run("drain", "gpu01", "--reason", "x", "--sudo", "--yes", source).succeeded();
+        gresdeck.run("drain", "gpu01", "--reason", "x", "--sudo", "--yes", source)
+                .succeeded();
         assertThat(home.resolve("asked")).content().contains("(carol@head) Password:", "Password for sudo on head");
         assertThat(lab.showNode("gpu01")).contains("DRAIN");
         try (Stream<Path> stored = Files.walk(home.resolve(".local"))) {
-            assertThat(stored.filter(Files::isRegularFile)).isNotEmpty().allSatisfy(file -> assertThat(file).content().doesNotContain(Lab.CAROLS_PASSWORD));
+            assertThat(stored.filter(Files::isRegularFile))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(file).content().doesNotContain(Lab.CAROLS_PASSWORD));
         }
     }
 
@@ -87,7 +123,9 @@ class SshLabTest extends WithGresdeck {
     void asksAboutAnUnknownHostKeyAndRemembersIt() throws IOException {
         Path known = home.resolve("known");
         List<String> source = source("head", "UserKnownHostsFile " + known, true);
-        String fingerprint = lab.run(List.of("ssh-keygen", "-lf", lab.folder.resolve("host_key.pub").toString())).split(" ")[1];
+        String fingerprint = lab.run(List.of(
+                        "ssh-keygen", "-lf", lab.folder.resolve("host_key.pub").toString()))
+                .split(" ")[1];
         assertThat(gresdeck.run("map", source).failedWith(1)).contains("is not known", fingerprint);
         answerWith("yes");
         gresdeck.run("map", source).succeeded();
@@ -101,15 +139,20 @@ class SshLabTest extends WithGresdeck {
         Path known = Files.writeString(home.resolve("known"), entry + "@revoked " + entry);
         List<String> source = source("head", "StrictHostKeyChecking no\nUserKnownHostsFile " + known, true);
         assertThat(gresdeck.run("map", source).failedWith(1)).contains("revoked");
-        Files.writeString(known, "[127.0.0.1]:" + lab.port + " " + Files.readString(Path.of(keygen("other", "") + ".pub")));
+        Files.writeString(
+                known, "[127.0.0.1]:" + lab.port + " " + Files.readString(Path.of(keygen("other", "") + ".pub")));
         assertThat(gresdeck.run("map", source).failedWith(1)).contains("has changed");
     }
 
     @Test
     void namesAnUnreachableOrSilentHost() throws IOException {
-        assertThat(gresdeck.run("map", source("head", "Port " + Lab.freePort(), true)).failedWith(1)).contains("Cannot reach head", "Connection refused");
+        assertThat(gresdeck.run("map", source("head", "Port " + Lab.freePort(), true))
+                        .failedWith(1))
+                .contains("Cannot reach head", "Connection refused");
         try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            assertThat(gresdeck.run("map", source("head", "ConnectTimeout 1\nPort " + silent.getLocalPort(), true)).failedWith(1)).contains("no answer within");
+            assertThat(gresdeck.run("map", source("head", "ConnectTimeout 1\nPort " + silent.getLocalPort(), true))
+                            .failedWith(1))
+                    .contains("no answer within");
         }
     }
 }

@@ -1,12 +1,15 @@
 package gresdeck.app.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.nio.file.Files;
 import java.nio.file.Path;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Paths in and beside the checkout. */
 public final class Checkout {
-    public static final Path ROOT = Path.of(System.getProperty("gresdeck.checkout", "..")).toAbsolutePath().normalize();
+    public static final Path ROOT = Path.of(System.getProperty("gresdeck.checkout", ".."))
+            .toAbsolutePath()
+            .normalize();
 
     private Checkout() {}
 

@@ -1,22 +1,23 @@
 package gresdeck.app.testing;
 
-import java.util.ArrayList;
-import org.junit.jupiter.api.Assertions;
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.app.cli.Cli;
+import gresdeck.app.cli.Terminal;
+import java.io.ByteArrayInputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import gresdeck.app.cli.Terminal;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Runs the command line in this process, with folders of its own. */
 public final class Gresdeck {
@@ -53,8 +54,15 @@ public final class Gresdeck {
     public Result answering(String input, Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
-        String[] words = Stream.of(arguments).flatMap(word -> word instanceof List<?> list ? list.stream() : Stream.of(word)).map(Object::toString).toArray(String[]::new);
-        Terminal terminal = new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), new PrintWriter(out), new PrintWriter(err), environment);
+        String[] words = Stream.of(arguments)
+                .flatMap(word -> word instanceof List<?> list ? list.stream() : Stream.of(word))
+                .map(Object::toString)
+                .toArray(String[]::new);
+        Terminal terminal = new Terminal(
+                new ByteArrayInputStream(input.getBytes(UTF_8)),
+                new PrintWriter(out),
+                new PrintWriter(err),
+                environment);
         int status = Cli.run(terminal, profile -> Assertions.fail("opened the window"), words);
         return new Result(status, out.toString(), err.toString());
     }
@@ -64,18 +72,28 @@ public final class Gresdeck {
         Map<String, Map<String, List<String>>> held = new TreeMap<>();
         for (JsonNode node : map.get("nodes")) {
             for (JsonNode gpu : node.get("gpus")) {
-                gpu.get("jobs").forEach(job -> held.computeIfAbsent(node.get("name").asString(), name -> new TreeMap<>())
-                        .computeIfAbsent(gpu.get("index").asString(), index -> new ArrayList<>()).add(job.get("id").asString()));
+                gpu.get("jobs")
+                        .forEach(job -> held.computeIfAbsent(node.get("name").asString(), name -> new TreeMap<>())
+                                .computeIfAbsent(gpu.get("index").asString(), index -> new ArrayList<>())
+                                .add(job.get("id").asString()));
             }
         }
         return held;
     }
 
     public static JsonNode node(JsonNode map, String name) {
-        return map.get("nodes").valueStream().filter(node -> node.get("name").asString().equals(name)).findFirst().orElseThrow();
+        return map.get("nodes")
+                .valueStream()
+                .filter(node -> node.get("name").asString().equals(name))
+                .findFirst()
+                .orElseThrow();
     }
 
     public static List<String> uses(JsonNode map, String name) {
-        return node(map, name).get("gpus").valueStream().map(gpu -> gpu.get("use").asString()).toList();
+        return node(map, name)
+                .get("gpus")
+                .valueStream()
+                .map(gpu -> gpu.get("use").asString())
+                .toList();
     }
 }

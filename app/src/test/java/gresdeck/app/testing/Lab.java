@@ -1,24 +1,25 @@
 package gresdeck.app.testing;
 
-import org.junit.jupiter.api.Assertions;
-import java.util.function.BooleanSupplier;
-import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.nio.file.Path;
-import gresdeck.model.access.Profile;
-import java.net.ServerSocket;
-import java.util.stream.Stream;
-import java.util.UUID;
-import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
+import gresdeck.model.access.Profile;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assertions;
 
 /** A real Slurm cluster behind real OpenSSH, started by dev/lab/lab. */
 public final class Lab implements AutoCloseable {
@@ -28,14 +29,16 @@ public final class Lab implements AutoCloseable {
     private static final Path SCRIPT = Checkout.ROOT.resolve("dev/lab/lab");
     private static boolean saidSkipped;
 
-    public final Path folder = Path.of("/tmp/gresdeck-test-" + UUID.randomUUID().toString().substring(0, 8));
+    public final Path folder =
+            Path.of("/tmp/gresdeck-test-" + UUID.randomUUID().toString().substring(0, 8));
     public final int port = freePort();
     private final Map<String, String> environment = new HashMap<>();
     private final Thread cleanUp = new Thread(() -> attempt(List.of(SCRIPT.toString(), "down")));
 
     private Lab(String version, Map<String, String> settings) {
         environment.putAll(settings);
-        environment.putAll(Map.of("LAB_SLURM", version, "LAB_DIR", folder.toString(), "LAB_PORT", Integer.toString(port)));
+        environment.putAll(
+                Map.of("LAB_SLURM", version, "LAB_DIR", folder.toString(), "LAB_PORT", Integer.toString(port)));
     }
 
     /** A lab of the test's own. The settings are the script's environment variables. */
@@ -54,14 +57,23 @@ public final class Lab implements AutoCloseable {
     /** A lab that tests take turns on: without jobs and with every node in service. They must leave its config alone. */
     public static synchronized Lab shared(String version) {
         Lab lab = SHARED.computeIfAbsent(version, Lab::start);
-        lab.on("head", "sh", "-c", "squeue -h -o %A | xargs -r scancel; sinfo -hN -t down,drain,fail -o %N | sort -u | xargs -rI{} scontrol update NodeName={} State=RESUME");
-        lab.await("an idle cluster", () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));
+        lab.on(
+                "head",
+                "sh",
+                "-c",
+                "squeue -h -o %A | xargs -r scancel; sinfo -hN -t down,drain,fail -o %N | sort -u | xargs -rI{} scontrol update NodeName={} State=RESUME");
+        lab.await(
+                "an idle cluster",
+                () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));
         return lab;
     }
 
     private void requireUsable() {
-        String obstacle = !System.getProperty("user.name").equals("root") ? "the lab needs root"
-                : attempt(List.of(SCRIPT.toString(), "installed")).status() != 0 ? "the lab is not installed; dev/test installs it" : "";
+        String obstacle = !System.getProperty("user.name").equals("root")
+                ? "the lab needs root"
+                : attempt(List.of(SCRIPT.toString(), "installed")).status() != 0
+                        ? "the lab is not installed; dev/test installs it"
+                        : "";
         if (!obstacle.isEmpty() && "true".equals(System.getenv("CI"))) {
             Assertions.fail("CI may not skip lab tests, but " + obstacle);
         }
@@ -86,12 +98,21 @@ public final class Lab implements AutoCloseable {
     }
 
     public Profile profile() {
-        return new Profile("lab", Profile.Kind.SSH, "head", sshConfig().toString(), List.of(), "", 0, new Profile.Rights(true, false, false));
+        return new Profile(
+                "lab",
+                Profile.Kind.SSH,
+                "head",
+                sshConfig().toString(),
+                List.of(),
+                "",
+                0,
+                new Profile.Rights(true, false, false));
     }
 
     /** Runs a command as root on a host, without SSH. */
     public String on(String host, String... command) {
-        return run(Stream.concat(Stream.of(SCRIPT.toString(), "on", host), Stream.of(command)).toList());
+        return run(Stream.concat(Stream.of(SCRIPT.toString(), "on", host), Stream.of(command))
+                .toList());
     }
 
     public String showNode(String name) {
@@ -106,12 +127,23 @@ public final class Lab implements AutoCloseable {
     }
 
     public String submit(String user, String script, String... options) {
-        return on("head", Stream.of(Stream.of("runuser", "-u", user, "--", "sbatch", "--parsable", "-o", "/dev/null"), Stream.of(options), Stream.of("--wrap", script))
-                .flatMap(words -> words).toArray(String[]::new)).strip();
+        return on(
+                        "head",
+                        Stream.of(
+                                        Stream.of(
+                                                "runuser", "-u", user, "--", "sbatch", "--parsable", "-o", "/dev/null"),
+                                        Stream.of(options),
+                                        Stream.of("--wrap", script))
+                                .flatMap(words -> words)
+                                .toArray(String[]::new))
+                .strip();
     }
 
     public String jobState(String id) {
-        return on("head", "squeue", "-h", "-t", "all", "-j", id, "-o", "%T").lines().findFirst().orElse("");
+        return on("head", "squeue", "-h", "-t", "all", "-j", id, "-o", "%T")
+                .lines()
+                .findFirst()
+                .orElse("");
     }
 
     public void await(String what, BooleanSupplier condition) {
@@ -132,7 +164,10 @@ public final class Lab implements AutoCloseable {
         try {
             // A file and not a pipe, which a daemon that the command starts would hold open.
             Path log = Files.createTempFile("lab", ".log");
-            ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).redirectInput(new File("/dev/null"));
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .redirectErrorStream(true)
+                    .redirectOutput(log.toFile())
+                    .redirectInput(new File("/dev/null"));
             builder.environment().putAll(environment);
             int status = builder.start().onExit().join().exitValue();
             String printed = new String(Files.readAllBytes(log), UTF_8);

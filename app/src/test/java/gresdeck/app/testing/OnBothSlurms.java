@@ -1,10 +1,9 @@
 package gresdeck.app.testing;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs a test once for each Slurm version that the lab has, passing the version. */
 @Retention(RetentionPolicy.RUNTIME)

@@ -1,7 +1,7 @@
 package gresdeck.app.testing;
 
-import org.junit.jupiter.api.BeforeEach;
 import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Gives each test an empty home and a command line that lives in it. */

@@ -1,11 +1,12 @@
 package gresdeck.app.ui;
 
-import javafx.scene.input.KeyCode;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.OnBothSlurms;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeoutException;
-import static org.assertj.core.api.Assertions.assertThat;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Test;
 
 class DragToDrainLabTest extends WindowTestBase {
     @OnBothSlurms
@@ -49,7 +50,11 @@ class DragToDrainLabTest extends WindowTestBase {
     void theLastGoodMapStaysWithItsAgeWhileTheControllerIsAway() throws TimeoutException {
         try (Lab lab = Lab.start("22.05")) {
             open(lab.profile());
-            lab.on("head", "sh", "-c", "echo MessageTimeout=2 >>/etc/slurm/slurm.conf; kill -9 $(cat /run/slurmctld.pid)");
+            lab.on(
+                    "head",
+                    "sh",
+                    "-c",
+                    "echo MessageTimeout=2 >>/etc/slurm/slurm.conf; kill -9 $(cat /run/slurmctld.pid)");
             robot.push(KeyCode.F5);
             await(() -> text("#failure").contains("slurmctld does not answer"));
             assertThat(read(() -> text("#failure"))).containsPattern("What you see is \\d+ s old");

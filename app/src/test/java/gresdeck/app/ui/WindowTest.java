@@ -1,16 +1,17 @@
 package gresdeck.app.ui;
 
-import org.junit.jupiter.api.BeforeEach;
-import javafx.scene.input.Clipboard;
-import gresdeck.model.cluster.Job;
-import javafx.scene.input.KeyCode;
-import gresdeck.app.ui.map.MapProbe;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.access.Profile;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeoutException;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.ui.map.MapProbe;
+import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import java.util.Set;
+import java.util.concurrent.TimeoutException;
+import javafx.scene.input.Clipboard;
+import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class WindowTest extends WindowTestBase {
     private Set<String> selected() {
@@ -38,7 +39,12 @@ class WindowTest extends WindowTestBase {
         robot.moveTo(read(() -> MapProbe.cell(robot.lookup("#map").query(), "h02", 3)));
         await(() -> workspace.litJobs.get().equals(Set.of(4801L)));
         robot.clickOn().clickOn("alice · 4801");
-        assertThat(read(() -> robot.lookup("#jobs").<Job>queryTableView().getSelectionModel().getSelectedItem().id())).isEqualTo(4801);
+        assertThat(read(() -> robot.lookup("#jobs")
+                        .<Job>queryTableView()
+                        .getSelectionModel()
+                        .getSelectedItem()
+                        .id()))
+                .isEqualTo(4801);
         assertThat(read(() -> text("#jobs"))).contains("h[01-04]: 0-7");
         robot.doubleClickOn("vit-large");
         assertThat(read(workspace.screen::get)).isEqualTo("Map");
@@ -48,7 +54,10 @@ class WindowTest extends WindowTestBase {
     @Test
     void nodesOutForDifferentReasonsAreNotTickedToReturn() {
         type("#filter", "state:drain");
-        robot.push(KeyCode.CONTROL, KeyCode.A).push(KeyCode.CONTROL, KeyCode.K).write("undrain").push(KeyCode.ENTER);
+        robot.push(KeyCode.CONTROL, KeyCode.A)
+                .push(KeyCode.CONTROL, KeyCode.K)
+                .write("undrain")
+                .push(KeyCode.ENTER);
         await(() -> text(".sheet").contains("No node is ticked"));
         robot.clickOn("a05: drained (firmware update)");
         runPlan();

@@ -1,32 +1,32 @@
 package gresdeck.app.ui;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Assertions;
-import java.util.concurrent.Callable;
-import gresdeck.app.console.Deck;
-import gresdeck.app.ui.common.Dialogs;
-import org.testfx.api.FxRobot;
-import org.testfx.api.FxToolkit;
-import javafx.scene.input.KeyCode;
-import javafx.scene.control.Labeled;
-import java.util.Map;
-import gresdeck.app.ui.map.MapProbe;
-import javafx.scene.input.MouseButton;
-import javafx.scene.Parent;
-import javafx.geometry.Point2D;
-import gresdeck.model.access.Profile;
-import java.util.stream.Stream;
-import javafx.scene.text.Text;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import org.testfx.util.WaitForAsyncUtils;
-import gresdeck.app.ui.connect.WindowPrompter;
-import gresdeck.app.testing.WithGresdeck;
-import gresdeck.app.ui.common.Workspace;
 import static java.util.stream.Collectors.joining;
 
+import gresdeck.app.console.Deck;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.app.ui.common.Dialogs;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.connect.WindowPrompter;
+import gresdeck.app.ui.map.MapProbe;
+import gresdeck.model.access.Profile;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import javafx.geometry.Point2D;
 import javafx.scene.Node;
+import javafx.scene.Parent;
+import javafx.scene.control.Labeled;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
+import javafx.scene.text.Text;
 import javafx.stage.Stage;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assertions;
+import org.testfx.api.FxRobot;
+import org.testfx.api.FxToolkit;
+import org.testfx.util.WaitForAsyncUtils;
 
 /** Opens the real window and drives it with a robot. */
 abstract class WindowTestBase extends WithGresdeck {
@@ -38,7 +38,8 @@ abstract class WindowTestBase extends WithGresdeck {
         FxToolkit.registerPrimaryStage();
         robot.interact(() -> {
             Dialogs dialogs = new Dialogs();
-            window = new MainWindow(new Stage(), new Deck(gresdeck.environment, new WindowPrompter(dialogs)), dialogs, Map.of());
+            window = new MainWindow(
+                    new Stage(), new Deck(gresdeck.environment, new WindowPrompter(dialogs)), dialogs, Map.of());
             workspace = window.workspace;
             window.show(profile);
         });
@@ -68,7 +69,9 @@ abstract class WindowTestBase extends WithGresdeck {
 
     /** All visible text below the matching nodes. Call it on the JavaFX thread. */
     String text(String query) {
-        return robot.lookup(query).queryAll().stream().flatMap(WindowTestBase::texts).collect(joining("\n"));
+        return robot.lookup(query).queryAll().stream()
+                .flatMap(WindowTestBase::texts)
+                .collect(joining("\n"));
     }
 
     private static Stream<String> texts(Node node) {
@@ -78,7 +81,11 @@ abstract class WindowTestBase extends WithGresdeck {
         if (node instanceof Labeled label && label.getGraphic() == null) {
             return Stream.ofNullable(label.getText());
         }
-        return node instanceof Text text ? Stream.of(text.getText()) : node instanceof Parent parent ? parent.getChildrenUnmodifiable().stream().flatMap(WindowTestBase::texts) : Stream.empty();
+        return node instanceof Text text
+                ? Stream.of(text.getText())
+                : node instanceof Parent parent
+                        ? parent.getChildrenUnmodifiable().stream().flatMap(WindowTestBase::texts)
+                        : Stream.empty();
     }
 
     /** A point on the name of a node's card. */
@@ -87,7 +94,10 @@ abstract class WindowTestBase extends WithGresdeck {
     }
 
     void runPlan() {
-        await(() -> robot.lookup("#run-plan").tryQuery().filter(button -> !button.isDisabled()).isPresent());
+        await(() -> robot.lookup("#run-plan")
+                .tryQuery()
+                .filter(button -> !button.isDisabled())
+                .isPresent());
         robot.clickOn("#run-plan");
         await(() -> !workspace.dialogs.isShowing());
     }

@@ -1,12 +1,13 @@
 package gresdeck.connectors.slurm;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import gresdeck.model.cluster.Cluster;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
 
 /** Small scontrol outputs for tests. */
 final class Texts {
@@ -19,11 +20,14 @@ final class Texts {
     }
 
     static String node(String fields) {
-        return "NodeName=n1 CPUAlloc=4 CPUTot=64\n   " + fields + (fields.contains("State=") ? "" : "\n   State=MIXED") + "\n\n";
+        return "NodeName=n1 CPUAlloc=4 CPUTot=64\n   " + fields + (fields.contains("State=") ? "" : "\n   State=MIXED")
+                + "\n\n";
     }
 
     static String job(int id, String name, String user, String gres, String comment) {
-        return "JobId=" + id + " JobName=" + name + "\n" + fields(user, gres) + (comment.isEmpty() ? "" : "   Comment=" + comment + "\n") + "   StdErr=/dev/null\n   StdIn=/dev/null\n\n";
+        return "JobId=" + id + " JobName=" + name + "\n" + fields(user, gres)
+                + (comment.isEmpty() ? "" : "   Comment=" + comment + "\n")
+                + "   StdErr=/dev/null\n   StdIn=/dev/null\n\n";
     }
 
     static String fields(String user, String gres) {
@@ -43,6 +47,11 @@ final class Texts {
 
     /** Each GPU of the first node as its use and holders, such as "whole:12". */
     static List<String> uses(Cluster cluster) {
-        return cluster.nodes().get(0).gpus().stream().map(gpu -> gpu.use().word() + gpu.holders().stream().map(holder -> ":" + holder.job().id()).collect(joining())).toList();
+        return cluster.nodes().get(0).gpus().stream()
+                .map(gpu -> gpu.use().word()
+                        + gpu.holders().stream()
+                                .map(holder -> ":" + holder.job().id())
+                                .collect(joining()))
+                .toList();
     }
 }

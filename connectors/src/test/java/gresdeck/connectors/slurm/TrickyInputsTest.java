@@ -1,24 +1,24 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.model.cluster.Cluster;
-import org.junit.jupiter.params.provider.CsvSource;
-import gresdeck.model.cluster.Gpu;
-import java.time.Instant;
-import gresdeck.model.cluster.Job;
-import java.util.List;
-import gresdeck.model.cluster.Node;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import gresdeck.model.cluster.Reason;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-
 import static gresdeck.connectors.slurm.Texts.job;
 import static gresdeck.connectors.slurm.Texts.node;
 import static gresdeck.connectors.slurm.Texts.read;
 import static gresdeck.connectors.slurm.Texts.uses;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Reason;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Output that other Slurm tools are known to misread. */
 class TrickyInputsTest {
@@ -45,41 +45,64 @@ class TrickyInputsTest {
 
     @Test
     void indicesRunAcrossTypes() {
-        assertThat(read(node("Gres=gpu:turing:1,gpu:ampere:3")).nodes().get(0).gpus()).extracting(Gpu::type).containsExactly("turing", "ampere", "ampere", "ampere");
+        assertThat(read(node("Gres=gpu:turing:1,gpu:ampere:3")).nodes().get(0).gpus())
+                .extracting(Gpu::type)
+                .containsExactly("turing", "ampere", "ampere", "ampere");
     }
 
     @Test
     void typesInUseOverruleTheListedOrder() {
-        List<Gpu> gpus = read(node("Gres=gpu:a:2,gpu:b:1 GresUsed=gpu:a:0(IDX:N/A),gpu:b:1(IDX:1)")).nodes().get(0).gpus();
+        List<Gpu> gpus = read(node("Gres=gpu:a:2,gpu:b:1 GresUsed=gpu:a:0(IDX:N/A),gpu:b:1(IDX:1)"))
+                .nodes()
+                .get(0)
+                .gpus();
         assertThat(gpus).extracting(Gpu::type).containsExactly("a", "b", "a");
     }
 
     @Test
     void aMigInstanceIsOneGpu() {
-        assertThat(read(node("Gres=gpu:nvidia_h200_nvl_4g.71gb:1")).nodes().get(0).gpus()).singleElement().extracting(Gpu::migProfile).isEqualTo(Optional.of("4g.71gb"));
+        assertThat(read(node("Gres=gpu:nvidia_h200_nvl_4g.71gb:1"))
+                        .nodes()
+                        .get(0)
+                        .gpus())
+                .singleElement()
+                .extracting(Gpu::migProfile)
+                .isEqualTo(Optional.of("4g.71gb"));
     }
 
     @Test
     void aNodeMayHaveNoGpus() {
-        assertThat(read(node("Gres=(null)")).nodes()).singleElement().extracting(Node::gpus).isEqualTo(List.of());
+        assertThat(read(node("Gres=(null)")).nodes())
+                .singleElement()
+                .extracting(Node::gpus)
+                .isEqualTo(List.of());
     }
 
     @Test
     void anOldMarkIsAFlag() {
-        assertThat(read(node("State=DOWN*+DRAIN")).nodes().get(0).state().words()).containsExactly("DOWN", "NOT_RESPONDING", "DRAIN");
+        assertThat(read(node("State=DOWN*+DRAIN")).nodes().get(0).state().words())
+                .containsExactly("DOWN", "NOT_RESPONDING", "DRAIN");
     }
 
     @Test
     void theReasonRunsUpToTheStamp() {
-        Node node = read(node("State=DOWN\n   Reason=prolog job=42: State=IDLE service down [root@2026-01-01T00:00:00]")).nodes().get(0);
-        assertThat(node.reason()).isEqualTo(new Reason("prolog job=42: State=IDLE service down", "root", Instant.parse("2026-01-01T00:00:00Z")));
+        Node node = read(node(
+                        "State=DOWN\n   Reason=prolog job=42: State=IDLE service down [root@2026-01-01T00:00:00]"))
+                .nodes()
+                .get(0);
+        assertThat(node.reason())
+                .isEqualTo(new Reason(
+                        "prolog job=42: State=IDLE service down", "root", Instant.parse("2026-01-01T00:00:00Z")));
         assertThat(node.state().isDown()).isTrue();
     }
 
     @Test
     void aReasonMayHaveSeveralLines() {
-        assertThat(read(node("State=DOWN\n   Reason=one [root@2026-01-01T00:00:00]\n          NodeName=two")).nodes()).singleElement()
-                .extracting(node -> node.reason().text()).isEqualTo("one\nNodeName=two");
+        assertThat(read(node("State=DOWN\n   Reason=one [root@2026-01-01T00:00:00]\n          NodeName=two"))
+                        .nodes())
+                .singleElement()
+                .extracting(node -> node.reason().text())
+                .isEqualTo("one\nNodeName=two");
     }
 
     @ParameterizedTest
@@ -89,12 +112,17 @@ class TrickyInputsTest {
             JobId=9 HetJobId=100 HetJobOffset=1     | 100+1
             """)
     void jobsAreLabelledAsSqueueDoes(String header, String label) {
-        assertThat(read(job(9, "a b", "alice", "", "").replace("JobId=9", header)).jobs()).extracting(Job::id, Job::label, Job::name).containsExactly(tuple(9L, label, "a b"));
+        assertThat(read(job(9, "a b", "alice", "", "").replace("JobId=9", header))
+                        .jobs())
+                .extracting(Job::id, Job::label, Job::name)
+                .containsExactly(tuple(9L, label, "a b"));
     }
 
     @Test
     void aJobThatAskedForNoneHoldsNone() {
-        Cluster cluster = read(node("Gres=gpu:titanrtx:1 GresUsed=gpu:titanrtx:0(IDX:N/A)"), job(1, "x", "alice", "", "") + "   TresPerNode=gpu:titanrtx:0\n");
+        Cluster cluster = read(
+                node("Gres=gpu:titanrtx:1 GresUsed=gpu:titanrtx:0(IDX:N/A)"),
+                job(1, "x", "alice", "", "") + "   TresPerNode=gpu:titanrtx:0\n");
         assertThat(uses(cluster)).containsExactly("free");
         assertThat(cluster.jobs().get(0).gpuRequest()).isEmpty();
     }
@@ -110,18 +138,26 @@ class TrickyInputsTest {
 
     @Test
     void jobsSayWhichUntypedGpusAreHeld() {
-        assertThat(uses(read(node("Gres=gpu:3 GresUsed=gpu:1"), job(1, "x", "alice", "gpu:1(IDX:1)", "")))).containsExactly("free", "whole:1", "free");
-        assertThat(uses(read(node("Gres=gpu:3 GresUsed=gpu:2"), job(1, "x", "alice", "gpu:1(IDX:1)", "")))).containsExactly("unknown", "whole:1", "unknown");
+        assertThat(uses(read(node("Gres=gpu:3 GresUsed=gpu:1"), job(1, "x", "alice", "gpu:1(IDX:1)", ""))))
+                .containsExactly("free", "whole:1", "free");
+        assertThat(uses(read(node("Gres=gpu:3 GresUsed=gpu:2"), job(1, "x", "alice", "gpu:1(IDX:1)", ""))))
+                .containsExactly("unknown", "whole:1", "unknown");
     }
 
     @Test
     void theOldestSpellingOfIdxIsRead() {
-        assertThat(uses(read(job(1, "x", "alice", "gpu(IDX:1)", "").replace("GRES=", "GRES_IDX=")))).containsExactly("unknown", "whole:1");
+        assertThat(uses(read(job(1, "x", "alice", "gpu(IDX:1)", "").replace("GRES=", "GRES_IDX="))))
+                .containsExactly("unknown", "whole:1");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"\"state\":\"idle\",\"state_flags\":[\"DRAIN\"]", "\"state\":[\"IDLE\",\"DRAIN\"]"})
     void bothJsonSpellingsOfAStateAreDrained(String state) {
-        assertThat(read("{\"nodes\":[{\"name\":\"n1\"," + state + "}]}").nodes().get(0).state().words()).containsExactly("IDLE", "DRAIN");
+        assertThat(read("{\"nodes\":[{\"name\":\"n1\"," + state + "}]}")
+                        .nodes()
+                        .get(0)
+                        .state()
+                        .words())
+                .containsExactly("IDLE", "DRAIN");
     }
 }

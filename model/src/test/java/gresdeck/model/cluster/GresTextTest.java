@@ -1,11 +1,12 @@
 package gresdeck.model.cluster;
 
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GresTextTest {
     @Test
@@ -15,13 +16,17 @@ class GresTextTest {
 
     @Test
     void commasInsideBracketsDoNotSplit() {
-        assertThat(GresText.parse("gpu:a100:2(IDX:0,3)")).containsExactly(new GresItem("gpu", "a100", 2, List.of(0, 3), List.of()));
+        assertThat(GresText.parse("gpu:a100:2(IDX:0,3)"))
+                .containsExactly(new GresItem("gpu", "a100", 2, List.of(0, 3), List.of()));
     }
 
     @Test
     void typesMayHoldDotsOrBeAllDigits() {
         assertThat(GresText.parse("gpu:nvidia_h200_nvl_4g.71gb:1,gpu:2060:2,shard:a100:1K(S:0-1)"))
-                .containsExactly(GresItem.of("gpu", "nvidia_h200_nvl_4g.71gb", 1), GresItem.of("gpu", "2060", 2), GresItem.of("shard", "a100", 1024));
+                .containsExactly(
+                        GresItem.of("gpu", "nvidia_h200_nvl_4g.71gb", 1),
+                        GresItem.of("gpu", "2060", 2),
+                        GresItem.of("shard", "a100", 1024));
     }
 
     @ParameterizedTest
@@ -37,7 +42,8 @@ class GresTextTest {
 
     @Test
     void aTypedGpuIsCountedOnceInTres() {
-        assertThat(GresText.gpusInTres("gres/gpu=1,gres/gpu:a100=1,gres/gpumem=40G")).isEqualTo(1);
+        assertThat(GresText.gpusInTres("gres/gpu=1,gres/gpu:a100=1,gres/gpumem=40G"))
+                .isEqualTo(1);
     }
 
     @Test

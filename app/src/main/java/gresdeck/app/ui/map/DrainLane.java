@@ -1,9 +1,5 @@
 package gresdeck.app.ui.map;
 
-import javafx.scene.input.KeyCode;
-import javafx.scene.input.ScrollEvent;
-import javafx.scene.control.ScrollPane;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -27,13 +23,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.css.PseudoClass;
-import javafx.geometry.Orientation;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.Label;
-import javafx.scene.control.ListView;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Tooltip;
+import javafx.scene.input.KeyCode;
 import javafx.scene.input.MouseEvent;
+import javafx.scene.input.ScrollEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
@@ -60,7 +57,10 @@ final class DrainLane extends VBox {
         getStyleClass().add("lane");
         list.setFitToWidth(true);
         list.setVbarPolicy(ScrollPane.ScrollBarPolicy.NEVER);
-        list.addEventFilter(ScrollEvent.SCROLL, event -> list.setHvalue(list.getHvalue() - event.getDeltaY() / Math.max(1, cards.getWidth() - list.getWidth())));
+        list.addEventFilter(
+                ScrollEvent.SCROLL,
+                event -> list.setHvalue(
+                        list.getHvalue() - event.getDeltaY() / Math.max(1, cards.getWidth() - list.getWidth())));
         // On the list and not on a card, which a refresh may replace in the middle of a drag.
         list.addEventFilter(MouseEvent.MOUSE_DRAGGED, carry::move);
         list.addEventFilter(MouseEvent.MOUSE_RELEASED, carry::drop);
@@ -77,9 +77,12 @@ final class DrainLane extends VBox {
             return;
         }
         List<Entry> entries = workspace.cluster().map(DrainLane::entries).orElse(List.of());
-        cards.getChildren().setAll(entries.stream().limit(MOST_CARDS).map(this::card).toList());
+        cards.getChildren()
+                .setAll(entries.stream().limit(MOST_CARDS).map(this::card).toList());
         if (entries.size() > MOST_CARDS) {
-            cards.getChildren().add(Widgets.button("Show all on the map", () -> workspace.filterText.set("state:drain,fail,down")));
+            cards.getChildren()
+                    .add(Widgets.button(
+                            "Show all on the map", () -> workspace.filterText.set("state:drain,fail,down")));
         }
         Widgets.show(list, !entries.isEmpty());
     }

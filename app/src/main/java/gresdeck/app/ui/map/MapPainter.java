@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import atlantafx.base.controls.Card;
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.common.Colors;

@@ -1,7 +1,6 @@
 package gresdeck.app.ui.map;
 
 import javafx.geometry.Point2D;
-
 import javafx.scene.Node;
 
 /** Finds on the screen what the map only paints. */
@@ -10,12 +9,14 @@ public final class MapProbe {
 
     public static Point2D cardName(Node map, String node) {
         Box box = ((MapCanvas) map).plan().find(node, 0).orElseThrow().box();
-        return map.localToScreen(box.x() + 20, box.y() + 12 - ((MapCanvas) map).view().y());
+        return map.localToScreen(
+                box.x() + 20, box.y() + 12 - ((MapCanvas) map).view().y());
     }
 
     public static Point2D cell(Node map, String node, int index) {
         MapLayout layout = ((MapCanvas) map).plan();
         Box box = layout.cell(layout.find(node, 0).orElseThrow(), index);
-        return map.localToScreen(box.x() + 4, box.y() + 8 - ((MapCanvas) map).view().y());
+        return map.localToScreen(
+                box.x() + 4, box.y() + 8 - ((MapCanvas) map).view().y());
     }
 }
