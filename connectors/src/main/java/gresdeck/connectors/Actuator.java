@@ -1,7 +1,9 @@
 package gresdeck.connectors;
 
+import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import java.util.List;
+import java.util.Optional;
 
 /** Carries out a plan's steps. */
 public interface Actuator {
@@ -10,6 +12,9 @@ public interface Actuator {
 
     /** Returning is no proof that it worked: the caller reads back. */
     void perform(Step step);
+
+    /** Asks the hosts whether a step took effect. Empty for a step that leaves nothing to see there. */
+    Optional<ReadBack.Verdict> readBack(Step step);
 
     /** Says whether this login may change nodes, without changing anything; throws if it surely may not. */
     String checkRights();

@@ -1,6 +1,7 @@
 package gresdeck.connectors;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.Deployment;
 import java.util.Map;
 import java.util.Optional;
 
@@ -13,6 +14,9 @@ public interface ClusterSource extends AutoCloseable {
     String admin();
 
     Cluster read();
+
+    /** The config files: the controller's, and with {@code onNodes} those of every node that is awake. */
+    Deployment config(Cluster cluster, boolean onNodes);
 
     /** The files of a snapshot, by name. */
     Map<String, byte[]> capture();

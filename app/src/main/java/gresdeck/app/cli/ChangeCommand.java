@@ -10,7 +10,11 @@ import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** A command that changes the cluster: it prints its plan, then asks. */
@@ -40,9 +44,14 @@ abstract class ChangeCommand extends Subcommand {
 
     private int offer(Session session, Review review) {
         print(review);
+        // A preview is what a read-only profile is for.
+        if (dryRun && review.refusal().isPresent() && review.plan().blockers().size() == 1) {
+            return Cli.DONE;
+        }
         if (review.plan().isBlocked()) {
             err().println("gresdeck: blocked, and nothing was changed. "
-                    + Words.printable(review.plan().blockers().get(0)));
+                    + Words.printable(review.plan().blockers().get(0))
+                    + (review.plan().canWait() && review.wish() instanceof Wish.Configure ? " --wait does that." : ""));
             return Cli.FAILED;
         }
         if (dryRun || review.plan().isEmpty()) {
@@ -57,7 +66,23 @@ abstract class ChangeCommand extends Subcommand {
             err().println("The cluster has changed since that plan was made, so nothing was run.");
             return yes ? Cli.FAILED : offer(session, notRun.fresh());
         }
-        return report(((Outcome.Ran) outcome).entry());
+        Outcome.Ran ran = (Outcome.Ran) outcome;
+        if (ran.entry().status() == JournalEntry.Status.WAITING) {
+            out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
+                    + ran.entry().id() + "', or give up with 'gresdeck undo'.");
+            await(session, ran.entry());
+            return offer(session, session.review(new Wish.Finish(ran.entry()), session.read()));
+        }
+        return report(ran.entry(), ran.rollback());
+    }
+
+    final void await(Session session, JournalEntry entry) {
+        Set<String> said = new HashSet<>();
+        session.awaitIdle(entry, holders -> {
+            if (said.add(holders.names())) {
+                err().println("Waiting for " + holders.names() + ". " + holders.summary(Instant.now()) + ".");
+            }
+        });
     }
 
     private void print(Review review) {
@@ -65,6 +90,9 @@ abstract class ChangeCommand extends Subcommand {
         out().println(Words.printable(plan.title()));
         for (Step step : plan.steps()) {
             out().println("  " + Words.printable(step.summary()));
+            if (step instanceof Step.WriteFile write) {
+                write.change().diffLines().forEach(line -> out().println("    " + Words.printable(line)));
+            }
             review.commandsOf(step).forEach(command -> out().println("    $ " + Words.printable(command)));
         }
         plan.effects().forEach(effect -> out().println(Words.printable(effect)));
@@ -75,12 +103,13 @@ abstract class ChangeCommand extends Subcommand {
         }
     }
 
-    private int report(JournalEntry entry) {
+    private int report(JournalEntry entry, Optional<JournalEntry> rollback) {
         if (entry.status() == JournalEntry.Status.DONE) {
             out().println("Done and read back. Journal entry " + entry.id() + ".");
             return Cli.DONE;
         }
-        entry.lines().stream()
+        Stream.concat(Stream.of(entry), rollback.stream())
+                .flatMap(one -> one.lines().stream())
                 .filter(line -> !line.detail().isEmpty())
                 .map(JournalEntry.Line::detail)
                 .distinct()
@@ -88,6 +117,15 @@ abstract class ChangeCommand extends Subcommand {
         entry.lines()
                 .forEach(line -> out().println(line.progress().word() + ": "
                         + Words.printable(line.step().summary())));
+        if (rollback.isPresent()) {
+            out().println(
+                            rollback.get().status() == JournalEntry.Status.DONE
+                                    ? "Failed, and rolled back: files and nodes are as they were."
+                                    : "Failed, and so did the rollback. Mend the cause, then run 'gresdeck finish "
+                                            + rollback.get().id()
+                                            + "'. The old files lie beside the new ones as *.bak.");
+            return Cli.FAILED;
+        }
         out().println(
                         entry.attempted().isEmpty()
                                 ? "Failed, and nothing was changed."

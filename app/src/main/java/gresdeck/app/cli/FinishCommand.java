@@ -7,15 +7,19 @@ import gresdeck.model.plan.Wish;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "finish", description = "Do what a failed or interrupted change left undone.")
+@Command(name = "finish", description = "Do what a failed, interrupted or waiting change left undone.")
 final class FinishCommand extends ChangeCommand {
     @Parameters(
             paramLabel = "ENTRY",
             arity = "0..1",
             description = "An id from the journal. Default: the last unfinished one.")
     private @Nullable String id;
+
+    @Option(names = "--wait", description = "First wait until the GPU jobs that block it have ended.")
+    private boolean waits;
 
     @Override
     Optional<Wish> wish(Session session) {
@@ -26,6 +30,7 @@ final class FinishCommand extends ChangeCommand {
         if (entry.isEmpty()) {
             err().println("gresdeck: this cluster's journal has no unfinished change.");
         }
+        entry.filter(found -> waits).ifPresent(found -> await(session, found));
         return entry.map(Wish.Finish::new);
     }
 }

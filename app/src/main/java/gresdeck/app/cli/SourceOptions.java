@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.app.console.Deck;
 import gresdeck.model.access.Profile;
 import gresdeck.model.text.BadInputException;
@@ -60,6 +62,30 @@ final class SourceOptions {
             description = "Look for scontrol in this folder first.")
     private String slurmBin = "";
 
+    @Option(names = "--export-only", scope = ScopeType.INHERIT, description = "Never write a config file.")
+    private boolean exportOnly;
+
+    @Option(
+            names = "--config-dir",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "Read the config files from this local checkout. Implies --export-only.")
+    private @Nullable Path configFolder;
+
+    @Option(
+            names = "--restart-command",
+            paramLabel = "COMMAND",
+            scope = ScopeType.INHERIT,
+            description = "How to restart a daemon. Default: systemctl restart {daemon}")
+    private @Nullable String restartCommand;
+
+    @Option(
+            names = "--settings-file",
+            paramLabel = "PATH",
+            scope = ScopeType.INHERIT,
+            description = "Keep the wanted GPU settings in this file on the head node.")
+    private @Nullable String settingsFile;
+
     /** Empty if no source was given. */
     Optional<Profile> profile(Deck deck) {
         long given = Stream.of(ssh != null, local, !from.isEmpty(), profileName != null, demo)
@@ -99,7 +125,15 @@ final class SourceOptions {
     /** Flags only add to a profile: none of them lifts read-only. */
     Profile withFlags(Profile profile) {
         Profile.Rights rights = profile.rights();
-        return profile.withRights(
-                new Profile.Rights(sudo || rights.sudo(), readOnly || rights.readOnly(), sign || rights.signReasons()));
+        Profile.Site site = profile.site();
+        return profile.with(
+                new Profile.Rights(sudo || rights.sudo(), readOnly || rights.readOnly(), sign || rights.signReasons()),
+                new Profile.Site(
+                        exportOnly || site.exportOnly(),
+                        requireNonNullElse(restartCommand, site.restartCommand()),
+                        configFolder == null
+                                ? site.configFolder()
+                                : configFolder.toAbsolutePath().toString(),
+                        requireNonNullElse(settingsFile, site.settingsFile())));
     }
 }

@@ -2,8 +2,10 @@ package gresdeck.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -36,6 +38,11 @@ abstract class Subcommand implements Callable<Integer> {
 
     void printJson(Object value) {
         out().println(JSON.writeValueAsString(value));
+    }
+
+    void printSteps(Draft draft, List<String> nodes) {
+        err().println("To roll this out on Slurm " + draft.version() + ":");
+        draft.rolloutSteps(nodes).forEach(step -> err().println("  " + Words.printable(step)));
     }
 
     static List<String> nodes(String hostlist) {

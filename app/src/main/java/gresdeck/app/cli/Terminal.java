@@ -10,6 +10,7 @@ import java.io.FileWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -25,11 +26,25 @@ public final class Terminal implements Prompter {
     final Map<String, String> environment;
     private final InputStream in;
 
-    public Terminal(InputStream in, PrintWriter out, PrintWriter err, Map<String, String> environment) {
+    private final OutputStream raw;
+
+    public Terminal(InputStream in, OutputStream out, OutputStream err, Map<String, String> environment) {
         this.in = in;
-        this.out = out;
-        this.err = err;
+        raw = out;
+        this.out = new PrintWriter(out, true, UTF_8);
+        this.err = new PrintWriter(err, true, UTF_8);
         this.environment = environment;
+    }
+
+    /** For a result that must keep its bytes, whatever their encoding. */
+    void write(byte[] bytes) {
+        try {
+            out.flush();
+            raw.write(bytes);
+            raw.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Asks on standard input. No answer means no. */

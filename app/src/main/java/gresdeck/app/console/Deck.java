@@ -1,7 +1,5 @@
 package gresdeck.app.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.demo.DemoCluster;
@@ -53,7 +51,7 @@ public final class Deck {
         ClusterSource source = switch (profile.kind()) {
             case DEMO -> new DemoCluster(journal.history());
             case FILES -> SavedCluster.of(profile.paths().stream().map(Path::of).toList());
-            case LOCAL -> new LiveCluster(Hosts.local(profile.rights().sudo(), prompter), profile.slurmBin());
+            case LOCAL -> new LiveCluster(Hosts.local(profile.rights().sudo(), prompter), profile);
             case SSH ->
                 new LiveCluster(
                         Hosts.overSsh(
@@ -62,7 +60,7 @@ public final class Deck {
                                 profile.rights().sudo(),
                                 prompter,
                                 environment),
-                        profile.slurmBin());
+                        profile);
         };
         return new Session(profile, source, journal);
     }
@@ -122,9 +120,9 @@ public final class Deck {
         memory.remember(choices);
     }
 
-    public void export(Path file, String text) {
+    public void export(Path file, byte[] content) {
         try {
-            SafeFiles.replace(file, text.getBytes(UTF_8));
+            SafeFiles.replace(file, content);
         } catch (IOException e) {
             throw new StoreException("Cannot write " + file, e);
         }

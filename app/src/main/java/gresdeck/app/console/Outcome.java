@@ -1,11 +1,13 @@
 package gresdeck.app.console;
 
 import gresdeck.model.plan.JournalEntry;
+import java.util.Optional;
 
 /** What came of running a reviewed plan. */
 public sealed interface Outcome {
     /** Nothing ran: the plan is blocked, or the facts have moved since the review. This is the plan as it now stands. */
     record NotRun(Review fresh) implements Outcome {}
 
-    record Ran(JournalEntry entry) implements Outcome {}
+    /** A rollout that fails is rolled back at once, under an entry of its own. */
+    record Ran(JournalEntry entry, Optional<JournalEntry> rollback) implements Outcome {}
 }

@@ -1,29 +1,36 @@
 package gresdeck.app.console;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Parallel;
+import gresdeck.connectors.Threads;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Stage;
+import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.ExplainedException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a plan: stage by stage, a stage's steps side by side, each journalled before and after. */
 final class PlanRun {
     private static final int PARALLEL_STEPS = 16;
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Plan plan;
     private final Actuator actuator;
@@ -32,12 +39,22 @@ final class PlanRun {
     private final RunControl control;
     private final JournalEntry entry;
     private final List<JournalEntry.Line> lines = new ArrayList<>();
+    private final Cluster earlier;
+    private boolean waits;
 
-    PlanRun(Review review, ClusterSource source, Journal journal, Supplier<Cluster> reader, RunControl control) {
+    /** The earlier reading is the last one before the run. */
+    PlanRun(
+            Review review,
+            ClusterSource source,
+            Journal journal,
+            Supplier<Cluster> reader,
+            Cluster earlier,
+            RunControl control) {
         plan = review.plan();
         actuator = source.actuator().orElseThrow();
         this.journal = journal;
         this.reader = reader;
+        this.earlier = earlier;
         this.control = control;
         for (Stage stage : plan.stages()) {
             stage.steps()
@@ -62,67 +79,113 @@ final class PlanRun {
         boolean succeeded = true;
         int first = 0;
         for (Stage stage : plan.stages()) {
-            succeeded = succeeded && runStage(first, stage.steps().size());
+            succeeded = succeeded
+                    && runStage(IntStream.range(first, first + stage.steps().size())
+                            .boxed()
+                            .toList());
             first += stage.steps().size();
         }
         JournalEntry ended = current(
                 succeeded
                         ? JournalEntry.Status.DONE
-                        : control.isCancelled() ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED);
+                        : waits
+                                ? JournalEntry.Status.WAITING
+                                : control.isCancelled() ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED);
         journal.end(ended);
         return ended;
     }
 
-    private boolean runStage(int first, int count) {
+    private boolean runStage(List<Integer> indices) {
         Map<Integer, String> errors = new ConcurrentHashMap<>();
-        Parallel.each(
-                IntStream.range(first, first + count).boxed().toList(), PARALLEL_STEPS, index -> send(index, errors));
-        List<Integer> sent = IntStream.range(first, first + count)
-                .filter(index -> line(index).progress() == JournalEntry.Progress.STARTED)
-                .boxed()
+        Parallel.each(indices, PARALLEL_STEPS, index -> send(index, errors));
+        List<Integer> seenBySlurm = indices.stream()
+                .filter(index -> line(index).progress() == JournalEntry.Progress.STARTED
+                        && line(index).step().isSeenBySlurm())
                 .toList();
-        if (!sent.isEmpty()) {
-            readBack(sent, errors);
+        if (!seenBySlurm.isEmpty()) {
+            askSlurm(seenBySlurm, errors);
         }
-        return IntStream.range(first, first + count)
-                .allMatch(index -> line(index).progress() == JournalEntry.Progress.DONE);
+        return indices.stream().allMatch(index -> line(index).progress() == JournalEntry.Progress.DONE);
     }
 
     private void send(int index, Map<Integer, String> errors) {
         if (control.isCancelled()) {
             return;
         }
+        Step step = line(index).step();
         note(index, JournalEntry.Progress.STARTED, "");
         try {
-            actuator.perform(line(index).step());
+            actuator.perform(step);
         } catch (ExplainedException e) {
             errors.put(index, e.getMessage());
         }
+        if (!step.isSeenBySlurm()) {
+            askHosts(index, errors.get(index));
+        }
     }
 
-    private void readBack(List<Integer> sent, Map<Integer, String> errors) {
-        Cluster cluster;
+    /** A step with nothing to read back is a check, or a restart whose outcome a later step confirms. */
+    private void askHosts(int index, @Nullable String error) {
+        Step step = line(index).step();
         try {
-            cluster = reader.get();
-        } catch (ExplainedException e) {
-            sent.forEach(index -> note(
-                    index,
-                    JournalEntry.Progress.STARTED,
-                    "The outcome is not known, as it could not be read back. "
-                            + errors.getOrDefault(index, e.getMessage())));
-            return;
-        }
-        for (int index : sent) {
-            ReadBack.Verdict verdict = ReadBack.check(line(index).step(), cluster);
-            String error = errors.get(index);
-            if (verdict.problem().isEmpty()) {
-                note(index, JournalEntry.Progress.DONE, "");
-            } else if (verdict.untouched()) {
-                note(index, JournalEntry.Progress.REFUSED, requireNonNullElse(error, verdict.problem()));
+            Optional<ReadBack.Verdict> verdict = actuator.readBack(step);
+            if (verdict.isPresent()) {
+                settle(index, verdict.get(), error);
             } else {
-                note(index, JournalEntry.Progress.FAILED, (error == null ? "" : error + " ") + verdict.problem());
+                note(
+                        index,
+                        error == null
+                                ? JournalEntry.Progress.DONE
+                                : step.alters() ? JournalEntry.Progress.FAILED : JournalEntry.Progress.REFUSED,
+                        requireNonNullElse(error, ""));
             }
+        } catch (ExplainedException e) {
+            unknown(index, requireNonNullElse(error, e.getMessage()));
         }
+    }
+
+    private void askSlurm(List<Integer> sent, Map<Integer, String> errors) {
+        boolean patient = sent.stream().anyMatch(index -> line(index).step() instanceof Step.RequireRegistered);
+        long deadline = System.nanoTime() + (patient ? PATIENCE.toNanos() : 0);
+        for (long pause = 500; ; pause = Math.min(5000, pause * 3 / 2)) {
+            boolean last = System.nanoTime() >= deadline || control.isCancelled();
+            try {
+                Cluster cluster = reader.get();
+                Map<Integer, ReadBack.Verdict> verdicts = sent.stream()
+                        .collect(toMap(
+                                index -> index,
+                                index -> ReadBack.check(line(index).step(), cluster, earlier)));
+                if (last
+                        || verdicts.values().stream()
+                                .allMatch(verdict -> verdict.problem().isEmpty() || !verdict.mayYetPass())) {
+                    verdicts.forEach((index, verdict) -> settle(index, verdict, errors.get(index)));
+                    return;
+                }
+            } catch (ExplainedException e) {
+                if (last) {
+                    sent.forEach(index -> unknown(index, errors.getOrDefault(index, e.getMessage())));
+                    return;
+                }
+            }
+            Threads.pause(Duration.ofMillis(pause));
+        }
+    }
+
+    private void settle(int index, ReadBack.Verdict verdict, @Nullable String error) {
+        if (verdict.problem().isEmpty()) {
+            note(index, JournalEntry.Progress.DONE, "");
+        } else if (line(index).step() instanceof Step.RequireGpusIdle idle && idle.patient()) {
+            waits = true;
+            note(index, JournalEntry.Progress.WAITING, verdict.problem());
+        } else if (verdict.untouched()) {
+            note(index, JournalEntry.Progress.REFUSED, requireNonNullElse(error, verdict.problem()));
+        } else {
+            note(index, JournalEntry.Progress.FAILED, (error == null ? "" : error + " ") + verdict.problem());
+        }
+    }
+
+    private void unknown(int index, String cause) {
+        note(index, JournalEntry.Progress.STARTED, "The outcome is not known, as it could not be read back. " + cause);
     }
 
     private synchronized JournalEntry.Line line(int index) {

@@ -5,9 +5,14 @@ import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A plan with the exact commands of each step, and the wish from which it can be made anew. */
-public record Review(Wish wish, Plan plan, Map<Step, List<String>> commands) {
+/**
+ * A plan with the exact commands of each step, and the wish from which it can be made anew.
+ *
+ * @param refusal why this profile may not run it; the plan then lists that as its first blocker
+ */
+public record Review(Wish wish, Plan plan, Map<Step, List<String>> commands, Optional<String> refusal) {
     public List<String> commandsOf(Step step) {
         return commands.getOrDefault(step, List.of());
     }

@@ -16,6 +16,11 @@ public final class RunControl {
         cancelled = true;
     }
 
+    /** For a run that is followed in the same way but cannot be cancelled. */
+    RunControl uncancellable() {
+        return new RunControl(listener);
+    }
+
     boolean isCancelled() {
         return cancelled;
     }

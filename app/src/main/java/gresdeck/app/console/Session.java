@@ -1,24 +1,37 @@
 package gresdeck.app.console;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.Threads;
+import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.snapshot.SnapshotFolder;
 import gresdeck.connectors.store.Journal;
+import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.plan.ConfigPlanner;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.StandingPlanner;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One open cluster. Every change to it goes through {@link #review} and {@link #run}. Calls block. */
 public final class Session implements AutoCloseable {
@@ -27,6 +40,7 @@ public final class Session implements AutoCloseable {
     private final Journal journal;
     private final Object readLock = new Object();
     private final Object changeLock = new Object();
+    private volatile @Nullable Cluster latest;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
 
     Session(Profile profile, ClusterSource source, Journal journal) {
@@ -43,6 +57,7 @@ public final class Session implements AutoCloseable {
     public Cluster read() {
         synchronized (readLock) {
             Cluster cluster = source.read();
+            latest = cluster;
             readingListener.accept(cluster);
             return cluster;
         }
@@ -60,26 +75,64 @@ public final class Session implements AutoCloseable {
         SnapshotFolder.write(folder, source);
     }
 
+    /** Without {@code everyNode}, the nodes are still asked if the controller's gres.conf cannot be the one that they read. */
+    public ConfigReport config(Cluster cluster, boolean everyNode, Optional<SlurmVersion> version) {
+        Deployment files = deployment(cluster, everyNode);
+        boolean perNode = !files.main().has(ConfigSet.GRES)
+                || files.main().gresLines().stream().anyMatch(line -> line.opensWith("Name"));
+        return ConfigReport.of(cluster, perNode && !everyNode ? deployment(cluster, true) : files, version);
+    }
+
+    private Deployment deployment(Cluster cluster, boolean onNodes) {
+        String checkout = profile.site().configFolder();
+        return checkout.isEmpty()
+                ? source.config(cluster, onNodes)
+                : Deployment.local(new LocalConfig(List.of(Path.of(checkout))).read());
+    }
+
     public History history() {
         return journal.history().of(source.address());
     }
 
     /** Why nothing may be changed here, if that is so. */
     public Optional<String> whyReadOnly() {
-        if (source.actuator().isEmpty()) {
+        if (profile.kind() == Profile.Kind.FILES) {
             return Optional.of("This is saved output, so nothing can be changed. Connect to the cluster itself.");
         }
+        return readOnlyProfile();
+    }
+
+    private Optional<String> readOnlyProfile() {
         return profile.rights().readOnly()
                 ? Optional.of("The profile " + Words.quoted(profile.name()) + " is read-only.")
                 : Optional.empty();
     }
 
+    private Optional<String> whyRefused(Plan plan) {
+        boolean onlyWrites = !plan.isEmpty() && plan.steps().stream().allMatch(Step.WriteFile.class::isInstance);
+        boolean touchesFiles = plan.steps().stream().anyMatch(step -> step instanceof Step.WriteFile);
+        if (touchesFiles
+                && (profile.site().exportOnly()
+                        || !profile.site().configFolder().isEmpty())) {
+            return readOnlyProfile()
+                    .or(
+                            () -> Optional.of(
+                                    "The profile " + Words.quoted(profile.name())
+                                            + " is export-only, so it writes no config file. Export a patch, or send features to the running cluster alone."));
+        }
+        return (onlyWrites || plan.isEmpty()) && source.actuator().isPresent() ? readOnlyProfile() : whyReadOnly();
+    }
+
     public Review review(Wish wish, Cluster cluster) {
-        Plan plan = plan(wish, cluster);
+        return review(wish, plan(wish, cluster));
+    }
+
+    private Review review(Wish wish, Plan plan) {
         Map<Step, List<String>> commands = new HashMap<>();
         source.actuator()
                 .ifPresent(actuator -> plan.steps().forEach(step -> commands.put(step, actuator.commands(step))));
-        return new Review(wish, whyReadOnly().map(plan::blockedBy).orElse(plan), commands);
+        Optional<String> refusal = whyRefused(plan);
+        return new Review(wish, refusal.map(plan::blockedBy).orElse(plan), commands, refusal);
     }
 
     private Plan plan(Wish wish, Cluster cluster) {
@@ -92,6 +145,9 @@ public final class Session implements AutoCloseable {
         if (wish instanceof Wish.Resume resume) {
             return StandingPlanner.resume(cluster, resume);
         }
+        if (wish instanceof Wish.Configure configure) {
+            return ConfigPlanner.plan(cluster, () -> deployment(cluster, true), configure);
+        }
         if (wish instanceof Wish.Undo undo) {
             return replay(undo.entry(), Replay.undo(undo.entry()), cluster);
         }
@@ -100,7 +156,7 @@ public final class Session implements AutoCloseable {
     }
 
     private Plan replay(JournalEntry entry, Replay replay, Cluster cluster) {
-        Plan plan = replay.plan(cluster);
+        Plan plan = replay.plan(cluster, () -> deployment(cluster, true));
         if (!entry.cluster().equals(source.address())) {
             return plan.blockedBy("That change was made to another cluster, " + entry.cluster() + ".");
         }
@@ -121,7 +177,33 @@ public final class Session implements AutoCloseable {
                     || fresh.plan().isEmpty()) {
                 return new Outcome.NotRun(fresh);
             }
-            return new Outcome.Ran(new PlanRun(fresh, source, journal, this::read, control).run());
+            JournalEntry entry = runNow(fresh, control);
+            return new Outcome.Ran(
+                    entry,
+                    Rollback.of(entry)
+                            .map(plan -> runNow(review(new Wish.Undo(entry), plan), control.uncancellable())));
+        }
+    }
+
+    private JournalEntry runNow(Review review, RunControl control) {
+        return new PlanRun(review, source, journal, this::read, requireNonNull(latest), control).run();
+    }
+
+    /** Returns once no job holds a GPU that the entry waits for. */
+    public void awaitIdle(JournalEntry entry, Consumer<Occupancy> progress) {
+        while (!Thread.currentThread().isInterrupted()) {
+            try {
+                Occupancy holders = Occupancy.ofGpus(read(), entry.awaitedNodes());
+                if (holders.isEmpty()) {
+                    return;
+                }
+                progress.accept(holders);
+            } catch (ClusterException e) {
+                if (!e.isWorthRetrying()) {
+                    throw e;
+                }
+            }
+            Threads.pause(Duration.ofSeconds(Math.min(10, profile.refreshSeconds())));
         }
     }
 

@@ -12,6 +12,7 @@ import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Typeface;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
 import gresdeck.app.ui.inspector.Inspector;
 import gresdeck.app.ui.jobs.JobsScreen;
@@ -63,7 +64,8 @@ final class MainWindow {
         SourceActions sources = new SourceActions(workspace);
         SelectionActions.register(workspace);
         map = new MapScreen(workspace);
-        List<Screen> screens = List.of(map, new JobsScreen(workspace), new JournalScreen(workspace));
+        List<Screen> screens =
+                List.of(map, new JobsScreen(workspace), new ConfigScreen(workspace), new JournalScreen(workspace));
         registerActions(screens, sources);
         TopBar topBar = new TopBar(workspace, sources);
         StatusLayer status = new StatusLayer(workspace, topBar.filterProblem);

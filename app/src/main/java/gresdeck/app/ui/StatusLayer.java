@@ -4,11 +4,16 @@ import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import javafx.beans.property.StringProperty;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -36,7 +41,12 @@ final class StatusLayer {
         HBox failure = banner("bad", failureText, Widgets.button("Try now", workspace.link::refresh));
         Label problem = Widgets.paragraph("", "banner", "warning");
         problem.textProperty().bind(filterProblem);
-        banners.getChildren().addAll(demo, failure, problem);
+        VBox waiting = new VBox();
+        banners.getChildren().addAll(demo, failure, problem, waiting);
+        Workspace.follow(
+                () -> waiting.getChildren().setAll(waitingChanges()),
+                workspace.link.history(),
+                workspace.link.cluster());
         Workspace.follow(() -> Widgets.show(problem, !filterProblem.get().isEmpty()), filterProblem);
         Workspace.follow(
                 () -> {
@@ -55,6 +65,36 @@ final class StatusLayer {
 
     private static HBox banner(String tone, Label text, Button button) {
         return Widgets.styled(Widgets.row(12, text, Widgets.styled(button, Styles.SMALL)), "banner", tone);
+    }
+
+    /** A change that waits for jobs never goes on by itself. */
+    private List<HBox> waitingChanges() {
+        History history = workspace.link.history().get();
+        return workspace.cluster().stream()
+                .flatMap(cluster -> history.entries().stream()
+                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING && history.isOpen(entry))
+                        .limit(3)
+                        .map(entry -> {
+                            Occupancy holders = Occupancy.ofGpus(cluster, entry.awaitedNodes());
+                            Label text = Widgets.growing(
+                                    Widgets.paragraph(Words.shortened(Words.printable(entry.title()), 100)
+                                            + (holders.isEmpty()
+                                                    ? ": the GPUs are idle, so it can be applied now."
+                                                    : ": waits for " + holders.names() + ". "
+                                                            + holders.summary(cluster.readAt()) + ".")));
+                            HBox banner = holders.isEmpty()
+                                    ? banner(
+                                            "good",
+                                            text,
+                                            Widgets.button("Apply…", () -> ReviewDialog.finish(workspace, entry)))
+                                    : banner(
+                                            "warning",
+                                            text,
+                                            Widgets.button("Give up…", () -> ReviewDialog.undo(workspace, entry)));
+                            banner.setId("waiting-change");
+                            return banner;
+                        }))
+                .toList();
     }
 
     private void showAge() {

@@ -24,7 +24,7 @@ class LiveMapLabTest extends WithGresdeck {
                 "echo $SLURM_JOB_ID $SLURMD_NODENAME $SLURM_JOB_GPUS > /home/alice/seen.$SLURM_JOB_ID; exec sleep 9999";
         lab.on("head", "sh", "-c", "rm -f /home/alice/seen.*");
         lab.submit("alice", report, "--gres=gpu:a100:1,gpu:gv100:1");
-        lab.submit("alice", report, "--gres=mps:30", "--array=1-2");
+        lab.submit("alice", report, "--gres=shard:2", "--array=1-2");
         lab.submit("alice", report, "--gres=shard:3");
         lab.submit("alice", report, "--gres=gpu:1g.10gb:2");
         lab.submit(

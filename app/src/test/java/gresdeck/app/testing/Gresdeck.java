@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.cli.Cli;
 import gresdeck.app.cli.Terminal;
 import java.io.ByteArrayInputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,19 +51,15 @@ public final class Gresdeck {
 
     /** Lists among the arguments are flattened. */
     public Result answering(String input, Object... arguments) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
         String[] words = Stream.of(arguments)
                 .flatMap(word -> word instanceof List<?> list ? list.stream() : Stream.of(word))
                 .map(Object::toString)
                 .toArray(String[]::new);
-        Terminal terminal = new Terminal(
-                new ByteArrayInputStream(input.getBytes(UTF_8)),
-                new PrintWriter(out),
-                new PrintWriter(err),
-                environment);
+        Terminal terminal = new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, environment);
         int status = Cli.run(terminal, profile -> Assertions.fail("opened the window"), words);
-        return new Result(status, out.toString(), err.toString());
+        return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 
     /** Node, then IDX, then the ids of the jobs that hold it. */

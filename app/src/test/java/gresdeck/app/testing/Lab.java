@@ -54,6 +54,66 @@ public final class Lab implements AutoCloseable {
         return start(version, Checkout.ROOT.resolve("dev/lab/cluster"), Map.of());
     }
 
+    /** The way is shared, copy or configless. */
+    public static Lab start(String version, String way) {
+        return start(version, Checkout.ROOT.resolve("dev/lab/cluster"), Map.of("LAB_CONFIG", way));
+    }
+
+    /** Does not wait for the nodes, some of which are not meant to come up. */
+    public static Lab startBroken(String version, Path cluster) {
+        Lab lab = new Lab(version, Map.of("LAB_WAIT", "1"));
+        lab.requireUsable();
+        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        lab.attempt(List.of(SCRIPT.toString(), "up", cluster.toString()));
+        lab.await(
+                "slurmctld",
+                () -> lab.attempt(List.of(SCRIPT.toString(), "on", "head", "sinfo"))
+                                .status()
+                        == 0);
+        return lab;
+    }
+
+    /** The usual cluster's slurm.conf up to its nodes. */
+    public static String settings() throws IOException {
+        return Files.readString(Checkout.ROOT.resolve("dev/lab/cluster/slurm.conf"))
+                .split("NodeName=")[0];
+    }
+
+    public static Path write(Path folder, String slurmConf, String gresConf, String hardware) throws IOException {
+        Files.writeString(Files.createDirectories(folder).resolve("slurm.conf"), slurmConf);
+        Files.writeString(folder.resolve("gres.conf"), gresConf);
+        Files.writeString(folder.resolve("hardware.txt"), hardware);
+        return folder;
+    }
+
+    public boolean slurmdGaveUp(String node) {
+        return attempt(List.of(
+                                "grep",
+                                "-rq",
+                                "fatal:",
+                                folder.resolve("hosts/" + node + "/slurmd.log").toString()))
+                        .status()
+                == 0;
+    }
+
+    public String configText() {
+        return configText("head");
+    }
+
+    public String configText(String host) {
+        return on(host, "cat", "/etc/slurm/slurm.conf", "/etc/slurm/gres.conf");
+    }
+
+    /** A job that was killed and requeued may be running again, but has a restart on its record. */
+    public boolean runsUndisturbed(String job) {
+        return on("head", "scontrol", "-o", "show", "job", job).matches("(?s).*JobState=RUNNING.*Restarts=0.*");
+    }
+
+    public void cancel(String job) {
+        on("head", "scancel", job);
+        await("job " + job + " to end", () -> jobState(job).equals("CANCELLED"));
+    }
+
     /** A lab that tests take turns on: without jobs and with every node in service. They must leave its config alone. */
     public static synchronized Lab shared(String version) {
         Lab lab = SHARED.computeIfAbsent(version, Lab::start);

@@ -18,6 +18,7 @@ import javafx.geometry.Point2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
 import javafx.scene.control.Labeled;
+import javafx.scene.control.TableRow;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.MouseButton;
 import javafx.scene.text.Text;
@@ -60,7 +61,7 @@ abstract class WindowTestBase extends WithGresdeck {
 
     void await(Callable<Boolean> condition) {
         try {
-            WaitForAsyncUtils.waitFor(150, TimeUnit.SECONDS, () -> read(condition));
+            WaitForAsyncUtils.waitFor(90, TimeUnit.SECONDS, () -> read(condition));
         } catch (TimeoutException e) {
             Assertions.fail("The window did not get there. It shows:\n" + read(() -> text(".root")));
         }
@@ -78,7 +79,7 @@ abstract class WindowTestBase extends WithGresdeck {
         if (!node.isVisible()) {
             return Stream.empty();
         }
-        if (node instanceof Labeled label && label.getGraphic() == null) {
+        if (node instanceof Labeled label && label.getGraphic() == null && !(node instanceof TableRow<?>)) {
             return Stream.ofNullable(label.getText());
         }
         return node instanceof Text text

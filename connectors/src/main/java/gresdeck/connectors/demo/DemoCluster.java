@@ -1,7 +1,10 @@
 package gresdeck.connectors.demo;
 
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.slurm.NodeUpdates;
 import gresdeck.model.cluster.Allocation;
@@ -13,9 +16,14 @@ import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.join.ClusterAssembler;
+import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Standing;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Ranges;
@@ -26,18 +34,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The built-in demo. Changes work on it, in memory. */
 public final class DemoCluster implements ClusterSource, Actuator {
     public static final String ADDRESS = "demo";
+    private static final String HEAD = "head";
 
     private static final RunningConfig CONFIG =
             new RunningConfig(Map.of("ClusterName", "demo", "SLURM_VERSION", "24.11.5"));
 
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final List<Job> jobs;
+    private ConfigSet files = DemoConfig.files();
+    private Instant slurmdStart = Instant.EPOCH;
 
     /** Replays the journal, so that the demo is as the admin left it. */
     public DemoCluster(History history) {
@@ -111,13 +124,35 @@ public final class DemoCluster implements ClusterSource, Actuator {
                 here.stream().mapToLong(Allocation::memoryMiB).sum(),
                 node.weight(),
                 node.address(),
+                slurmdStart,
                 new NodeGres(node.gres().configured(), used, null),
                 List.of());
     }
 
     @Override
     public Map<String, byte[]> capture() {
-        return DemoPrinter.files(read());
+        Map<String, byte[]> captured = new TreeMap<>(DemoPrinter.files(read()));
+        captured.putAll(LocalConfig.forSnapshot(config(read(), false).main()));
+        return captured;
+    }
+
+    @Override
+    public synchronized Deployment config(Cluster cluster, boolean onNodes) {
+        Map<String, String> shared = files.files().stream().collect(toMap(ConfigFile::name, file -> HEAD));
+        return new Deployment(
+                Stream.concat(
+                                Stream.of(HEAD),
+                                cluster.nodes().stream().filter(Node::isAwake).map(Node::name))
+                        .map(host ->
+                                new Deployment.Host(host, files, host.equals(HEAD) ? Map.of() : shared, false, null))
+                        .toList(),
+                List.of(HEAD),
+                Map.of());
+    }
+
+    @Override
+    public Optional<ReadBack.Verdict> readBack(Step step) {
+        return Optional.empty();
     }
 
     @Override
@@ -127,11 +162,9 @@ public final class DemoCluster implements ClusterSource, Actuator {
 
     @Override
     public List<String> commands(Step step) {
-        return step instanceof Step.SetStanding move
-                ? NodeUpdates.of(move).stream()
-                        .map(arguments -> "scontrol " + Command.of(arguments).line())
-                        .toList()
-                : List.of();
+        return NodeUpdates.of(step).stream()
+                .map(arguments -> "scontrol " + Command.of(arguments).line())
+                .toList();
     }
 
     @Override
@@ -142,6 +175,20 @@ public final class DemoCluster implements ClusterSource, Actuator {
     private synchronized void apply(Step step, Instant when) {
         if (step instanceof Step.SetStanding move) {
             move.nodes().forEach(name -> nodes.computeIfPresent(name, (key, node) -> moved(node, move.after(), when)));
+        } else if (step instanceof Step.SetFeatures change) {
+            change.nodes()
+                    .forEach(name -> nodes.computeIfPresent(
+                            name,
+                            (key, node) -> node.withFeatures(
+                                    change.after().available(), change.after().active())));
+        } else if (step instanceof Step.WriteFile write) {
+            files = write.change().applyTo(files).orElse(files);
+        } else if (step instanceof Step.Reconfigure) {
+            slurmdStart = when;
+            ConfiguredCluster.of(files, when)
+                    .nodes()
+                    .forEach(fresh -> nodes.computeIfPresent(
+                            fresh.name(), (key, node) -> fresh.withState(node.state(), node.reason())));
         }
     }
 

@@ -22,7 +22,9 @@ public record Command(
         Map<String, String> environment,
         List<String> keptBySudo,
         boolean needsRoot,
-        Duration timeout) {
+        Duration timeout,
+        String input,
+        boolean leavesDaemon) {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
 
     public static Command of(String... words) {
@@ -30,7 +32,7 @@ public record Command(
     }
 
     public static Command of(List<String> words) {
-        return new Command(List.copyOf(words), Map.of(), List.of(), false, Duration.ofSeconds(60));
+        return new Command(List.copyOf(words), Map.of(), List.of(), false, Duration.ofSeconds(60), "", false);
     }
 
     /** A fixed script. Whatever varies goes in as positional parameters. */
@@ -40,15 +42,25 @@ public record Command(
     }
 
     public Command with(Map<String, String> newEnvironment, List<String> newKeptBySudo) {
-        return new Command(words, newEnvironment, newKeptBySudo, needsRoot, timeout);
+        return new Command(words, newEnvironment, newKeptBySudo, needsRoot, timeout, input, leavesDaemon);
     }
 
     public Command asRoot() {
-        return new Command(words, environment, keptBySudo, true, timeout);
+        return new Command(words, environment, keptBySudo, true, timeout, input, leavesDaemon);
     }
 
     public Command within(Duration newTimeout) {
-        return new Command(words, environment, keptBySudo, needsRoot, newTimeout);
+        return new Command(words, environment, keptBySudo, needsRoot, newTimeout, input, leavesDaemon);
+    }
+
+    /** With this text on its standard input. Not for sudo, which may need that for a password. */
+    public Command reading(String text) {
+        return new Command(words, environment, keptBySudo, needsRoot, timeout, text, leavesDaemon);
+    }
+
+    /** For a command that starts a daemon, which must not inherit the connection and hold it open. */
+    public Command detached() {
+        return new Command(words, environment, keptBySudo, needsRoot, timeout, input, true);
     }
 
     public String line() {

@@ -9,6 +9,7 @@ import gresdeck.model.access.Prompter;
 import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -42,7 +43,10 @@ final class HostKeyCheck implements HostKeyVerifier {
     private volatile @Nullable ClusterException refusal;
     private volatile @Nullable PublicKey unknown;
 
-    HostKeyCheck(SshSettings settings) {
+    private final String keysKnownToHead;
+
+    HostKeyCheck(SshSettings settings, String keysKnownToHead) {
+        this.keysKnownToHead = keysKnownToHead;
         this.settings = settings;
         String host = Words.lower(settings.hostName());
         String alias = settings.get("hostkeyalias");
@@ -58,18 +62,29 @@ final class HostKeyCheck implements HostKeyVerifier {
         for (Path file : settings.knownHostsFiles()) {
             try {
                 if (Files.isRegularFile(file)) {
-                    load(file);
+                    load(file, Files.readAllLines(file, ISO_8859_1));
                 }
             } catch (IOException e) {
                 throw new ClusterException(
                         ClusterException.Kind.HOST_KEY, "Cannot read " + file + ": " + e.getMessage(), e);
             }
         }
+        try {
+            // What the admin's own files say of a host is never outvoted.
+            load(
+                    Path.of("known_hosts on the head node"),
+                    keysKnownToHead
+                            .lines()
+                            .filter(line -> line.startsWith("@revoked") || entries.isEmpty())
+                            .toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    private void load(Path file) throws IOException {
+    private void load(Path file, List<String> lines) throws IOException {
         StringBuilder trusted = new StringBuilder();
-        for (String line : Files.readAllLines(file, ISO_8859_1)) {
+        for (String line : lines) {
             String[] fields = line.strip().split("\\s+");
             // sshj lets a plain entry outvote a revocation, so revocations are kept apart.
             if (fields[0].equals("@revoked") && fields.length > 3) {

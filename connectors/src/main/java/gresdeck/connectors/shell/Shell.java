@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.ClusterException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -15,16 +16,15 @@ public final class Shell implements AutoCloseable {
     private static final Pattern SUDO_REFUSED = Pattern.compile(
             "(?m)is not in the sudoers|is not allowed to (execute|run sudo)|may not run sudo|^sudo: (sorry|you must have a tty|.*afraid)|sudo: (command )?not found");
 
+    private static final String DETACHED =
+            "log=$(mktemp) && { { LINE\n} >\"$log\" 2>&1; status=$?; cat \"$log\" >&2; rm -f \"$log\"; (exit $status); }";
+
     private final Transport transport;
     private final Sudo sudo;
 
     Shell(Transport transport, Sudo sudo) {
         this.transport = transport;
         this.sudo = sudo;
-    }
-
-    public static Shell local(Sudo sudo) {
-        return new Shell(new LocalTransport(), sudo);
     }
 
     public String host() {
@@ -41,15 +41,38 @@ public final class Shell implements AutoCloseable {
     }
 
     public Output run(Command command) {
+        return run(List.of(command));
+    }
+
+    /** Throws unless it succeeds. */
+    public Output require(Command command) {
+        Output output = run(command);
+        if (!output.ok()) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND, command.words().get(0) + " failed: " + output.complaint() + ".");
+        }
+        return output;
+    }
+
+    /** In one round trip, each only if the one before has worked. The first one's settings hold for all. */
+    public Output run(List<Command> chain) {
+        Command command = chain.get(0);
         if (!command.needsRoot() || !usesSudo()) {
-            return runLine(command, command.line());
+            String feed = command.input().isEmpty() ? "" : "printf %s " + Command.quote(command.input()) + " | ";
+            return runLine(command, feed + chain.stream().map(Command::line).collect(joining(" && ")));
         }
         // Without a password first: a rule may waive it for this very command.
-        Output output = runLine(command, "sudo -n " + sudoArguments(command));
+        Output output = runLine(
+                command,
+                chain.stream().map(one -> "sudo -n " + sudoArguments(one)).collect(joining(" && ")));
         if (!output.ok()
                 && output.err().matches("(?s).*sudo(-rs)?: (a password|interactive authentication) is required.*")) {
             String password = sudo.password(host(), this::sudoTakes);
-            output = runLine(command, withPassword(password, sudoArguments(command)));
+            output = runLine(
+                    command,
+                    chain.stream()
+                            .map(one -> withPassword(password, sudoArguments(one)))
+                            .collect(joining(" && ")));
             if (isWrongPassword(output)) {
                 sudo.forget();
                 throw new ClusterException(
@@ -105,7 +128,7 @@ public final class Shell implements AutoCloseable {
                 printf '%1$s%%s;' "$?"; printf %1$s >&2
                 }
                 exit
-                """.formatted(mark, line));
+                """.formatted(mark, command.leavesDaemon() ? DETACHED.replace("LINE", line) : line));
         return betweenMarks(transport.run(script.toString().getBytes(UTF_8), command.timeout()), mark);
     }
 
@@ -118,7 +141,7 @@ public final class Shell implements AutoCloseable {
         if (start < 0) {
             throw new ClusterException(
                     ClusterException.Kind.SHELL,
-                    "The login on " + host() + " does not run commands. It said: " + raw.complaint());
+                    "No command could be run on " + host() + ". It said: " + raw.complaint());
         }
         if (end == start || statusEnd < 0) {
             throw new ClusterException(

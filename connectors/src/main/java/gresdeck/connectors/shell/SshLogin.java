@@ -187,7 +187,7 @@ final class SshLogin {
         private void offer(AuthMethod method) throws TransportException {
             try {
                 client.auth(settings.user(), method);
-            } catch (UserAuthException e) {
+            } catch (UserAuthException | IllegalStateException e) {
                 if (!client.isConnected()) {
                     throw new TransportException(e);
                 }

@@ -26,7 +26,11 @@ final class SshSettings {
     private final @Nullable Path configFile;
     private final Map<String, List<String>> values;
 
-    private SshSettings(String alias, @Nullable Path configFile, Map<String, List<String>> values) {
+    private final boolean userWasGiven;
+
+    private SshSettings(
+            String alias, @Nullable Path configFile, Map<String, List<String>> values, boolean userWasGiven) {
+        this.userWasGiven = userWasGiven;
         this.alias = alias;
         this.configFile = configFile;
         this.values = values;
@@ -53,7 +57,7 @@ final class SshSettings {
             String[] pair = line.split(" ", 2);
             values.computeIfAbsent(pair[0], key -> new ArrayList<>()).add(pair.length > 1 ? pair[1] : "");
         }
-        return new SshSettings(host, configFile, values);
+        return new SshSettings(host, configFile, values, parts.group(1) != null);
     }
 
     private static void addOption(List<String> words, String option, @Nullable Object value) {
@@ -76,6 +80,22 @@ final class SshSettings {
                     "Gresdeck reads your SSH settings with the ssh program, which could not be run. Install the OpenSSH client.",
                     e);
         }
+    }
+
+    /** Unless the admin's settings route the host themselves, it is logged in to as this one is. */
+    SshSettings forHostBehind(String name, String address) {
+        Map<String, List<String>> merged = new HashMap<>(resolve(name, configFile).values);
+        boolean routed = merged.containsKey("proxyjump") || merged.containsKey("proxycommand");
+        for (String key : List.of("user", "identityfile", "identityagent", "identitiesonly", "userknownhostsfile")) {
+            if (values.containsKey(key) && (!routed || (key.equals("user") && userWasGiven))) {
+                merged.put(key, values.get(key));
+            }
+        }
+        merged.put("nodeaddr", List.of(address.equals(name) ? "" : address));
+        // A password for each of a thousand nodes is no way in; the head node's own ssh is tried instead.
+        merged.put("passwordauthentication", List.of("no"));
+        merged.put("kbdinteractiveauthentication", List.of("no"));
+        return new SshSettings(name, configFile, merged, false);
     }
 
     String alias() {

@@ -19,6 +19,8 @@ import net.schmizz.keepalive.KeepAliveProvider;
 import net.schmizz.sshj.Config;
 import net.schmizz.sshj.DefaultConfig;
 import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.connection.channel.OpenFailException;
+import net.schmizz.sshj.connection.channel.direct.DirectConnection;
 import net.schmizz.sshj.connection.channel.direct.Session;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,12 +45,30 @@ final class SshTransport implements Transport {
     private volatile @Nullable SSHClient client;
     private volatile boolean closed;
 
-    SshTransport(SshSettings settings, @Nullable SshTransport via, SshLogin login, Prompter prompter) {
+    SshTransport(
+            SshSettings settings,
+            @Nullable SshTransport via,
+            SshLogin login,
+            Prompter prompter,
+            String moreKnownHosts) {
         this.settings = settings;
         this.via = via;
         this.login = login;
         this.prompter = prompter;
-        hostKey = new HostKeyCheck(settings);
+        hostKey = new HostKeyCheck(settings, moreKnownHosts);
+    }
+
+    /** A host that is reached through this one. */
+    SshTransport behind(String name, String address, String moreKnownHosts) {
+        return new SshTransport(settings.forHostBehind(name, address), this, login, prompter, moreKnownHosts);
+    }
+
+    void open() {
+        connected();
+    }
+
+    void disconnect() {
+        closeQuietly(client);
     }
 
     private static Config sshjConfig() {
@@ -150,7 +170,7 @@ final class SshTransport implements Transport {
                 return true;
             };
         } else {
-            var tunnel = via.connected().newDirectConnection(settings.hostName(), settings.port());
+            var tunnel = via.tunnelTo(settings);
             link = tunnel;
             shake = () -> {
                 fresh.connectVia(tunnel);
@@ -168,6 +188,17 @@ final class SshTransport implements Transport {
             task.cancel(true);
             Exchange.inBackground(() -> closeQuietly(link));
             throw new SocketTimeoutException();
+        }
+    }
+
+    private DirectConnection tunnelTo(SshSettings target) throws IOException {
+        try {
+            return connected().newDirectConnection(target.hostName(), target.port());
+        } catch (OpenFailException e) {
+            if (target.get("nodeaddr").isEmpty()) {
+                throw e;
+            }
+            return connected().newDirectConnection(target.get("nodeaddr"), target.port());
         }
     }
 

@@ -1,17 +1,32 @@
 package gresdeck.connectors.slurm;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.Threads;
+import gresdeck.connectors.config.ConfigSurvey;
+import gresdeck.connectors.config.DaemonSteps;
+import gresdeck.connectors.config.FileSteps;
+import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A running Slurm, on this machine or behind SSH. */
 public final class LiveCluster implements ClusterSource, Actuator {
@@ -19,12 +34,16 @@ public final class LiveCluster implements ClusterSource, Actuator {
 
     private final Hosts hosts;
     private final String slurmBin;
+    private final FileSteps files;
+    private final DaemonSteps daemons;
     private @Nullable Connected connected;
+    private volatile @Nullable Cluster latest;
 
-    /** Looks for Slurm's programs in {@code slurmBin} first, unless that is empty. */
-    public LiveCluster(Hosts hosts, String slurmBin) {
+    public LiveCluster(Hosts hosts, Profile profile) {
         this.hosts = hosts;
-        this.slurmBin = slurmBin;
+        slurmBin = profile.slurmBin();
+        files = new FileSteps(hosts);
+        daemons = new DaemonSteps(hosts, profile.site().restartCommand());
     }
 
     private synchronized Connected connected() {
@@ -47,12 +66,29 @@ public final class LiveCluster implements ClusterSource, Actuator {
 
     @Override
     public Cluster read() {
-        return connected().reader().read();
+        Cluster cluster = connected().reader().read();
+        hosts.useAddresses(cluster.nodes().stream()
+                .filter(node -> !node.address().isEmpty() && !node.address().equals(node.name()))
+                .collect(toMap(Node::name, Node::address, (a, b) -> a)));
+        latest = cluster;
+        return cluster;
+    }
+
+    @Override
+    public Deployment config(Cluster cluster, boolean onNodes) {
+        return new ConfigSurvey(hosts, cluster).read(onNodes);
     }
 
     @Override
     public Map<String, byte[]> capture() {
-        return connected().reader().capture();
+        Map<String, byte[]> captured = new TreeMap<>();
+        try {
+            captured.putAll(LocalConfig.forSnapshot(config(read(), false).main()));
+        } catch (ClusterException e) {
+            LoggerFactory.getLogger(LiveCluster.class).warn("The snapshot has no config files: {}", e.getMessage());
+        }
+        captured.putAll(connected().reader().capture());
+        return captured;
     }
 
     @Override
@@ -62,22 +98,49 @@ public final class LiveCluster implements ClusterSource, Actuator {
 
     @Override
     public List<String> commands(Step step) {
-        return commandsFor(step).stream().map(hosts.head()::display).toList();
+        List<Command> commands = step instanceof Step.WriteFile write
+                ? FileSteps.commands(write)
+                : step instanceof Step.Restart restart
+                        ? List.of(daemons.restartCommand(restart.daemon()))
+                        : step instanceof Step.RequireRestartable check
+                                ? List.of(daemons.restartCheck(check.daemon()))
+                                : step instanceof Step.ValidateConfig
+                                        ? List.of(DaemonSteps.validation("slurmd", "STAGE", "NODE"))
+                                        : scontrol(step);
+        return commands.stream().map(hosts.head()::display).toList();
     }
 
     @Override
     public void perform(Step step) {
-        commandsFor(step).forEach(connected().tools()::run);
+        if (step instanceof Step.Restart || step instanceof Step.Reconfigure) {
+            // A restart shows as a new start time, and Slurm gives that to the second.
+            Threads.pause(Duration.ofSeconds(1));
+        }
+        if (step instanceof Step.WriteFile write) {
+            files.write(write);
+        } else if (step instanceof Step.ConfirmFile confirm) {
+            files.confirm(confirm);
+        } else if (step instanceof Step.ValidateConfig check) {
+            daemons.validate(check, requireNonNull(latest), connected().tools().folder());
+        } else if (step instanceof Step.RequireRestartable check) {
+            daemons.requireRestartable(check);
+        } else if (step instanceof Step.Restart restart) {
+            daemons.restart(restart);
+        } else {
+            scontrol(step).forEach(connected().tools()::run);
+        }
     }
 
-    private List<Command> commandsFor(Step step) {
-        if (step instanceof Step.SetStanding move) {
-            return NodeUpdates.of(move).stream()
-                    .map(arguments ->
-                            connected().tools().command("scontrol", arguments).asRoot())
-                    .toList();
-        }
-        return List.of();
+    @Override
+    public Optional<ReadBack.Verdict> readBack(Step step) {
+        return step instanceof Step.WriteFile write ? Optional.of(files.readBack(write)) : Optional.empty();
+    }
+
+    private List<Command> scontrol(Step step) {
+        return NodeUpdates.of(step).stream()
+                .map(arguments ->
+                        connected().tools().command("scontrol", arguments).asRoot())
+                .toList();
     }
 
     @Override

@@ -154,6 +154,7 @@ final class NodeText {
                 number("AllocMem"),
                 number("Weight"),
                 fields.getOrDefault("NodeAddr", name),
+                Values.time(fields.get("SlurmdStartTime"), zone),
                 gres,
                 List.of());
     }

@@ -7,11 +7,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The {@code scontrol update} arguments that move nodes from one standing to another. */
+/** The arguments of the scontrol commands that carry out a step. */
 public final class NodeUpdates {
     private NodeUpdates() {}
 
-    public static List<List<String>> of(Step.SetStanding step) {
+    /** None for a step that is not scontrol's. */
+    public static List<List<String>> of(Step step) {
+        if (step instanceof Step.SetFeatures change) {
+            // Slurm refuses Available alone where that would leave an active feature out.
+            return List.of(List.of(
+                    "update",
+                    "NodeName=" + Hostlist.fold(change.nodes()),
+                    "AvailableFeatures=" + String.join(",", change.after().available()),
+                    "ActiveFeatures=" + String.join(",", change.after().active())));
+        }
+        return step instanceof Step.SetStanding move
+                ? standing(move)
+                : step instanceof Step.Reconfigure ? List.of(List.of("reconfigure")) : List.of();
+    }
+
+    private static List<List<String>> standing(Step.SetStanding step) {
         Standing before = step.before();
         Standing after = step.after();
         // scontrol takes one double quote off each end of a reason.

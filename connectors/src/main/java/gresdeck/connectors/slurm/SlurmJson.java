@@ -153,6 +153,7 @@ final class SlurmJson {
                 number(json.path("alloc_memory")).orElse(0),
                 number(json.path("weight")).orElse(0),
                 json.hasNonNull("address") ? text(json.path("address")) : name,
+                time(json.path("slurmd_start_time")),
                 new NodeGres(
                         GresText.parse(text(json.path("gres"))),
                         used.isEmpty() || used.equals("N/A") ? null : GresText.parse(used),

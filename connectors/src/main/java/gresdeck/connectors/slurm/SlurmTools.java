@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class SlurmTools {
     /** Sites often put Slurm on the PATH only in login shells, through modules. */
     private static final String FIND = """
-            report='p=$(command -v scontrol) && printf "\\nfound:%s\\nconf:%s\\n" "$p" "$SLURM_CONF"'
+            report='p=$(command -v scontrol) && [ -x "$p" ] && printf "\\nfound:%s\\nconf:%s\\n" "$p" "$SLURM_CONF"'
             printf 'user:%s\\n' "$(id -un)"
             PATH=${1:+$1:}$PATH
             sh -c "$report" && exit
@@ -67,6 +67,11 @@ final class SlurmTools {
         user = found.getOrDefault("user", "");
         UNSET.forEach(name -> environment.put(name, ""));
         environment.put("SLURM_CONF", found.getOrDefault("conf", ""));
+    }
+
+    /** Where scontrol lies, with a slash at the end. */
+    String folder() {
+        return folder;
     }
 
     String user() {

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.slurm.SavedOutput;
 import gresdeck.connectors.store.PastedText;
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.text.BadInputException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,6 +43,8 @@ public final class SavedCluster implements ClusterSource {
     /** A pipe can be read only once. */
     private final Map<Path, byte[]> piped = new ConcurrentHashMap<>();
 
+    private volatile @Nullable Boolean onlyConfig;
+
     private SavedCluster(List<Path> paths, @Nullable String pasted) {
         this.paths = paths;
         this.pasted = pasted;
@@ -55,7 +60,7 @@ public final class SavedCluster implements ClusterSource {
 
     @Override
     public String address() {
-        return "files";
+        return actuator().isPresent() ? "folder:" + new LocalConfig(paths).folder() : "files";
     }
 
     @Override
@@ -66,12 +71,22 @@ public final class SavedCluster implements ClusterSource {
     @Override
     public Cluster read() {
         Loaded loaded = load();
+        LocalConfig config = new LocalConfig(paths);
+        onlyConfig = !loaded.output().hasNodesOrJobs() && config.exists();
+        if (!loaded.output().hasNodesOrJobs() && config.exists()) {
+            return ConfiguredCluster.of(config.read(), Instant.now());
+        }
         if (!loaded.output().hasNodesOrJobs()) {
             throw new BadInputException(
                     (pasted == null ? paths.stream().map(Path::toString).collect(joining(", ")) : "The pasted text")
-                            + " holds no node or job records. Give the output of 'scontrol -d show node' and 'scontrol -d show job'.");
+                            + " holds no node or job records. Give the output of 'scontrol -d show node' and 'scontrol -d show job', or slurm.conf and gres.conf.");
         }
         return loaded.output().assemble(loaded.takenAt());
+    }
+
+    @Override
+    public Deployment config(Cluster cluster, boolean onNodes) {
+        return Deployment.local(new LocalConfig(paths).read());
     }
 
     private Loaded load() {
@@ -142,7 +157,7 @@ public final class SavedCluster implements ClusterSource {
     /** A stray file in a folder is passed over; one that was asked for must be usable. */
     private static boolean add(SavedOutput output, String label, String fileName, String text, boolean wanted) {
         try {
-            if (SavedOutput.isConfigFile(fileName, text)
+            if ((SavedOutput.isConfigFile(fileName, text) || fileName.matches("(slurm|gres)\\.conf"))
                     && !SNAPSHOT_NAME.matcher(fileName).matches()) {
                 return false;
             }
@@ -166,12 +181,20 @@ public final class SavedCluster implements ClusterSource {
         Map<String, byte[]> files = new TreeMap<>(
                 Map.of(SnapshotFolder.MANIFEST, SnapshotFolder.manifest(loaded.takenAt(), loaded.zone())));
         loaded.output().texts().forEach((name, text) -> files.put(name, text.getBytes(UTF_8)));
+        LocalConfig config = new LocalConfig(paths);
+        if (config.exists()) {
+            LocalConfig.forSnapshot(config.read()).forEach(files::putIfAbsent);
+        }
         return files;
     }
 
+    /** A checkout may be edited. A snapshot's files are part of a record, and may not. */
     @Override
     public Optional<Actuator> actuator() {
-        return Optional.empty();
+        if (onlyConfig == null) {
+            read();
+        }
+        return Boolean.TRUE.equals(onlyConfig) ? Optional.of(new LocalConfig(paths)) : Optional.empty();
     }
 
     @Override

@@ -26,7 +26,16 @@ public final class StoredJson {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
     @JsonSubTypes({
         @JsonSubTypes.Type(value = Step.SetStanding.class, name = "set-standing"),
-        @JsonSubTypes.Type(value = Step.RequireEmpty.class, name = "require-empty")
+        @JsonSubTypes.Type(value = Step.RequireEmpty.class, name = "require-empty"),
+        @JsonSubTypes.Type(value = Step.SetFeatures.class, name = "set-features"),
+        @JsonSubTypes.Type(value = Step.RequireGpusIdle.class, name = "require-gpus-idle"),
+        @JsonSubTypes.Type(value = Step.ValidateConfig.class, name = "validate-config"),
+        @JsonSubTypes.Type(value = Step.RequireRestartable.class, name = "require-restartable"),
+        @JsonSubTypes.Type(value = Step.WriteFile.class, name = "write-file"),
+        @JsonSubTypes.Type(value = Step.ConfirmFile.class, name = "confirm-file"),
+        @JsonSubTypes.Type(value = Step.Restart.class, name = "restart"),
+        @JsonSubTypes.Type(value = Step.Reconfigure.class, name = "reconfigure"),
+        @JsonSubTypes.Type(value = Step.RequireRegistered.class, name = "require-registered")
     })
     private interface StepKinds {}
 

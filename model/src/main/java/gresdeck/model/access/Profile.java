@@ -21,7 +21,8 @@ public record Profile(
         List<String> paths,
         String slurmBin,
         int refreshSeconds,
-        Rights rights) {
+        Rights rights,
+        Site site) {
     public static final int DEFAULT_REFRESH_SECONDS = 30;
     public static final Profile DEMO = new Profile("demo", Kind.DEMO, "", "", List.of(), "", 0, Rights.PLAIN);
 
@@ -37,12 +38,44 @@ public record Profile(
         public static final Rights PLAIN = new Rights(false, false, false);
     }
 
+    /**
+     * How the site runs its configuration.
+     *
+     * @param exportOnly whether another tool manages the config files, so that none may be written
+     * @param restartCommand with {daemon} standing for slurmctld or slurmd
+     * @param configFolder a local checkout to read the config files from, in place of the cluster's; may be empty
+     * @param settingsFile a file on the head node for the wanted GPU settings; empty to keep them on this machine
+     */
+    public record Site(boolean exportOnly, String restartCommand, String configFolder, String settingsFile) {
+        public static final String SYSTEMCTL = "systemctl restart {daemon}";
+        public static final Site PLAIN = new Site(false, "", "", "");
+
+        public Site {
+            restartCommand = requireNonNullElse(restartCommand, "").isBlank() ? SYSTEMCTL : restartCommand.strip();
+            configFolder = requireNonNullElse(configFolder, "");
+            settingsFile = requireNonNullElse(settingsFile, "");
+        }
+    }
+
+    public Profile(
+            String name,
+            Kind kind,
+            String host,
+            String sshConfig,
+            List<String> paths,
+            String slurmBin,
+            int refreshSeconds,
+            Rights rights) {
+        this(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, Site.PLAIN);
+    }
+
     /** Fields that a stored profile lacks arrive as null, and take their defaults. */
     public Profile {
         requireNonNull(name, "a profile has no name");
         requireNonNull(kind, "a profile has no kind");
         requireNonNull(rights, "a profile has no rights");
         host = requireNonNullElse(host, "");
+        site = requireNonNullElse(site, Site.PLAIN);
         sshConfig = requireNonNullElse(sshConfig, "");
         paths = List.copyOf(requireNonNullElse(paths, List.of()));
         slurmBin = requireNonNullElse(slurmBin, "");
@@ -72,10 +105,10 @@ public record Profile(
         if (newName.isBlank()) {
             throw new BadInputException("A profile needs a name.");
         }
-        return new Profile(newName.strip(), kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights);
+        return new Profile(newName.strip(), kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, site);
     }
 
-    public Profile withRights(Rights newRights) {
-        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, newRights);
+    public Profile with(Rights newRights, Site newSite) {
+        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, newRights, newSite);
     }
 }

@@ -3,6 +3,7 @@ package gresdeck.model.cluster;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gpus one for each IDX; empty until {@code ClusterAssembler} has joined the node with the jobs
  * @param address where slurmctld reaches it
+ * @param slurmdStart when its slurmd started; null until it has registered
  */
 public record Node(
         String name,
@@ -27,6 +29,7 @@ public record Node(
         long allocatedMiB,
         long weight,
         String address,
+        @Nullable Instant slurmdStart,
         NodeGres gres,
         List<Gpu> gpus) {
 
@@ -44,6 +47,7 @@ public record Node(
                 0,
                 1,
                 name,
+                null,
                 NodeGres.NONE,
                 List.of());
     }
@@ -61,6 +65,7 @@ public record Node(
                 allocatedMiB,
                 weight,
                 address,
+                slurmdStart,
                 gres,
                 newGpus);
     }
@@ -78,8 +83,60 @@ public record Node(
                 allocatedMiB,
                 weight,
                 address,
+                slurmdStart,
                 gres,
                 gpus);
+    }
+
+    public Node withFeatures(List<String> available, List<String> active) {
+        return new Node(
+                name,
+                state,
+                reason,
+                available,
+                active,
+                partitions,
+                capacity,
+                allocatedCpus,
+                allocatedMiB,
+                weight,
+                address,
+                slurmdStart,
+                gres,
+                gpus);
+    }
+
+    /** A node as slurm.conf describes it, with nothing known of its state. */
+    public static Node configured(
+            String name,
+            List<String> features,
+            List<String> partitions,
+            Capacity capacity,
+            long weight,
+            List<GresItem> gres) {
+        return new Node(
+                name,
+                NodeState.UNKNOWN,
+                null,
+                features,
+                features,
+                partitions,
+                capacity,
+                0,
+                0,
+                weight,
+                name,
+                null,
+                new NodeGres(gres, null, null),
+                List.of());
+    }
+
+    /** Whether there is a slurmd to talk to, as far as Slurm knows. */
+    public boolean isAwake() {
+        return !state.isAsleep()
+                && !state.has("POWERING_UP")
+                && !state.has("FUTURE")
+                && !(state.isDown() && state.has("NOT_RESPONDING"));
     }
 
     public int count(Gpu.Use use) {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What still runs on some nodes.
@@ -31,6 +32,27 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
                             && visibleCpus(visible, node) < node.allocatedCpus());
         }
         return new Occupancy(List.copyOf(jobs.values()), hidden);
+    }
+
+    /** Only the jobs that hold a GPU or a share of one. A GPU whose use is unknown counts as held. */
+    public static Occupancy ofGpus(Cluster cluster, Collection<String> nodes) {
+        List<Gpu> gpus = nodes.stream()
+                .flatMap(name -> cluster.node(name).stream())
+                .flatMap(node -> node.gpus().stream())
+                .toList();
+        // Slurm frees a completing job's GPUs while its processes may still be on them.
+        Stream<Job> completing = nodes.stream()
+                .flatMap(name -> cluster.jobsOn(name).stream())
+                .filter(job ->
+                        job.state().equals("COMPLETING") && !job.gpuRequest().isEmpty());
+        Map<Long, Job> jobs = new LinkedHashMap<>();
+        Stream.concat(gpus.stream().flatMap(gpu -> gpu.holders().stream()).map(Gpu.Holder::job), completing)
+                .forEach(job -> jobs.put(job.id(), job));
+        boolean unsettled = nodes.stream()
+                .flatMap(name -> cluster.node(name).stream())
+                .anyMatch(node -> node.state().isBusy() && node.count(Gpu.Use.UNKNOWN) > 0);
+        return new Occupancy(
+                List.copyOf(jobs.values()), unsettled || gpus.stream().anyMatch(Gpu::hasHiddenHolder));
     }
 
     private static int visibleCpus(List<Job> jobs, Node node) {

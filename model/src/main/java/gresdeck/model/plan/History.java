@@ -21,7 +21,12 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
 
     public boolean isUndone(JournalEntry entry) {
         return entries.stream()
-                .anyMatch(other -> entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other));
+                .anyMatch(other -> (entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other))
+                        // Undoing the second half of a change that waited takes all of it back.
+                        || (entry.status() == JournalEntry.Status.WAITING
+                                && entry.id().equals(other.finishes())
+                                && other.status() == JournalEntry.Status.DONE
+                                && isUndone(other)));
     }
 
     private boolean isComplete(JournalEntry entry) {
@@ -35,6 +40,9 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
     }
 
     public String statusOf(JournalEntry entry) {
+        if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry)) {
+            return isUndone(entry) ? "undone" : "done after waiting";
+        }
         return entry.status().word()
                 + (isUndone(entry) ? ", undone" : entry.isUnfinished() && isComplete(entry) ? ", finished later" : "");
     }

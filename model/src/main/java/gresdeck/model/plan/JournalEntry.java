@@ -29,7 +29,9 @@ public record JournalEntry(
         FAILED,
         CANCELLED,
         /** The program ended while the change ran. */
-        INTERRUPTED;
+        INTERRUPTED,
+        /** The nodes are drained, and the rest can be finished once their GPU jobs have ended. */
+        WAITING;
 
         public String word() {
             return Words.lower(name()).replace('_', ' ');
@@ -77,6 +79,29 @@ public record JournalEntry(
     }
 
     public boolean isUnfinished() {
-        return status == Status.FAILED || status == Status.CANCELLED || status == Status.INTERRUPTED;
+        return status == Status.FAILED
+                || status == Status.CANCELLED
+                || status == Status.INTERRUPTED
+                || status == Status.WAITING;
+    }
+
+    public List<Step> steps() {
+        return lines.stream().map(Line::step).toList();
+    }
+
+    public <T extends Step> List<T> steps(Class<T> kind) {
+        return steps().stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    public boolean changesConfig() {
+        return !steps(Step.WriteFile.class).isEmpty()
+                || !steps(Step.Reconfigure.class).isEmpty();
+    }
+
+    /** The nodes whose GPU jobs it needs to have ended. */
+    public List<String> awaitedNodes() {
+        return steps(Step.RequireGpusIdle.class).stream()
+                .flatMap(step -> step.nodes().stream())
+                .toList();
     }
 }

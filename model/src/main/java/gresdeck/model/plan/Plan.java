@@ -30,6 +30,11 @@ public record Plan(
                 && blockers.containsAll(other.blockers);
     }
 
+    /** Whether it is blocked only by GPU jobs, which draining and waiting would get round. */
+    public boolean canWait() {
+        return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(RolloutPlanner.WAY_THROUGH));
+    }
+
     public Plan blockedBy(String blocker) {
         return new Plan(
                 title,

@@ -2,12 +2,20 @@ package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.text.NodesByText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Plans the undo or the completion of a journalled change from how things stand now. What someone else has changed since
@@ -15,32 +23,47 @@ import java.util.Optional;
  */
 public final class Replay {
     private final PlanBuilder plan;
+    private final JournalEntry entry;
+    private final NodesByText moved = new NodesByText();
     private final List<Step> steps;
     private final boolean backwards;
 
-    private Replay(String title, List<Step> steps, boolean backwards) {
+    private Replay(String title, JournalEntry entry, boolean backwards) {
         plan = new PlanBuilder(title);
-        this.steps = steps;
+        this.entry = entry;
+        steps = backwards ? entry.attempted() : entry.steps();
         this.backwards = backwards;
     }
 
     public static Replay undo(JournalEntry entry) {
-        return new Replay("Undo: " + entry.title(), entry.attempted(), true);
+        return new Replay("Undo: " + entry.title(), entry, true);
     }
 
     public static Replay finish(JournalEntry entry) {
-        return new Replay(
-                "Finish: " + entry.title(),
-                entry.lines().stream().map(JournalEntry.Line::step).toList(),
-                false);
+        return new Replay("Finish: " + entry.title(), entry, false);
     }
 
-    public Plan plan(Cluster cluster) {
+    /** The files are read only if the change concerned them. */
+    public Plan plan(Cluster cluster, Supplier<Deployment> files) {
+        Map<Node, Standing> goals = standingGoals(cluster);
+        Map<Node, Step.FeatureLists> features = featureGoals(cluster);
+        if (steps.stream().anyMatch(step -> step instanceof Step.WriteFile || step instanceof Step.Reconfigure)) {
+            moved.sentences().forEach(plan::warn);
+            rollout(cluster, files.get(), goals);
+        } else {
+            moved.sentences().forEach(goals.isEmpty() && features.isEmpty() ? plan::block : plan::warn);
+            StandingPlanner.move(plan, cluster, goals);
+        }
+        FeaturePlanner.set(plan, cluster, features);
+        return plan.build();
+    }
+
+    private Map<Node, Standing> standingGoals(Cluster cluster) {
         Map<Node, Standing> goals = new LinkedHashMap<>();
-        NodesByText moved = new NodesByText();
         standingsVisited().forEach((name, visited) -> {
             Optional<Node> node = cluster.node(name);
-            Standing goal = visited.get(backwards ? 0 : visited.size() - 1);
+            Standing wanted = visited.get(backwards ? 0 : visited.size() - 1);
+            Standing goal = wanted.equals(RolloutPlanner.FENCED) ? Standing.IN_SERVICE : wanted;
             if (node.isEmpty()) {
                 moved.add(name, "no longer in the cluster.");
             } else if (!visited.contains(Standing.of(node.get()))) {
@@ -51,9 +74,78 @@ public final class Replay {
                 goals.put(node.get(), goal);
             }
         });
-        moved.sentences().forEach(goals.isEmpty() ? plan::block : plan::warn);
-        StandingPlanner.move(plan, cluster, goals);
-        return plan.build();
+        return goals;
+    }
+
+    private Map<Node, Step.FeatureLists> featureGoals(Cluster cluster) {
+        Map<Node, Step.FeatureLists> goals = new LinkedHashMap<>();
+        for (Step step : steps) {
+            if (step instanceof Step.SetFeatures change) {
+                Step.FeatureLists goal = backwards ? change.before() : change.after();
+                change.nodes().stream()
+                        .flatMap(name -> cluster.node(name).stream())
+                        .filter(node -> !goal.sameAs(Step.FeatureLists.of(node)))
+                        .forEach(node -> {
+                            if (Step.FeatureLists.of(node).sameAs(backwards ? change.after() : change.before())) {
+                                goals.put(node, goal);
+                            } else {
+                                moved.add(node.name(), "its features have changed since. Left alone.");
+                            }
+                        });
+            }
+        }
+        return goals;
+    }
+
+    private void rollout(Cluster cluster, Deployment now, Map<Node, Standing> goals) {
+        Map<List<Object>, ConfigSet> known = new HashMap<>();
+        NodesByText conflicts = new NodesByText();
+        Deployment target = now.with(host -> {
+            List<FileChange> changes = changesOn(host);
+            return known.computeIfAbsent(List.of(host.files(), changes), key -> {
+                ConfigSet files = host.files();
+                for (FileChange change : changes) {
+                    Optional<ConfigSet> changed = change.applyTo(files);
+                    if (changed.isEmpty()) {
+                        conflicts.add(
+                                host.name(),
+                                "the same lines of " + change.name() + " have been edited since. Make the edit anew.");
+                    }
+                    files = changed.orElse(files);
+                }
+                return files;
+            });
+        });
+        conflicts.sentences().forEach(plan::block);
+        boolean activate =
+                steps.stream().anyMatch(step -> step instanceof Step.Reconfigure || step instanceof Step.Restart);
+        List<Step.RequireRegistered> checks = entry.steps(Step.RequireRegistered.class);
+        List<String> fenced =
+                checks.stream().flatMap(check -> check.fenced().stream()).toList();
+        List<String> changed = checks.stream()
+                .flatMap(check -> check.after().stream())
+                .flatMap(expected -> expected.nodes().stream())
+                .toList();
+        // Files that were never activated may have gone live through somebody's reconfigure since.
+        boolean live = activate || (backwards && !checks.isEmpty());
+        Draft draft = new Draft(
+                now,
+                live ? List.of(new ConfigEdit.Adopt(fenced)) : List.of(),
+                target,
+                cluster.config().version().orElse(SlurmVersion.NEWEST));
+        new RolloutPlanner(plan, cluster, draft).plan(new RolloutPlanner.Manner(live, false, changed, goals));
+    }
+
+    private List<FileChange> changesOn(Deployment.Host host) {
+        List<FileChange> changes = new ArrayList<>();
+        for (Step step : steps) {
+            if (step instanceof Step.WriteFile write
+                    && write.hosts()
+                            .contains(host.writers().getOrDefault(write.change().name(), host.name()))) {
+                changes.add(backwards ? write.change().reversed() : write.change());
+            }
+        }
+        return changes;
     }
 
     private Map<String, List<Standing>> standingsVisited() {

@@ -1,7 +1,13 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Set;
 
 /** One typed action. A step that alters something carries the value found before it, from which its inverse is made. */
 public sealed interface Step {
@@ -12,23 +18,161 @@ public sealed interface Step {
         return true;
     }
 
+    /** True where Slurm's own state shows whether it worked; otherwise the hosts are asked. */
+    default boolean isSeenBySlurm() {
+        return false;
+    }
+
     record SetStanding(List<String> nodes, Standing before, Standing after) implements Step {
         @Override
         public String summary() {
             return Hostlist.fold(nodes) + ": " + before.describe() + " → " + after.describe();
         }
+
+        @Override
+        public boolean isSeenBySlurm() {
+            return true;
+        }
+    }
+
+    /** A step that only looks. */
+    sealed interface Check extends Step {
+        @Override
+        default boolean alters() {
+            return false;
+        }
     }
 
     /** Fails if a job has slipped onto the nodes since the plan was made. */
-    record RequireEmpty(List<String> nodes) implements Step {
+    record RequireEmpty(List<String> nodes) implements Check {
         @Override
         public String summary() {
             return "Make sure that no job is on " + Hostlist.fold(nodes);
         }
 
         @Override
-        public boolean alters() {
-            return false;
+        public boolean isSeenBySlurm() {
+            return true;
+        }
+    }
+
+    record FeatureLists(List<String> available, List<String> active) {
+        public static FeatureLists of(Node node) {
+            return new FeatureLists(node.features(), node.activeFeatures());
+        }
+
+        boolean sameAs(FeatureLists other) {
+            return Set.copyOf(available).equals(Set.copyOf(other.available))
+                    && Set.copyOf(active).equals(Set.copyOf(other.active));
+        }
+
+        String describe() {
+            return available.isEmpty() ? "none" : Words.printable(String.join(",", available));
+        }
+    }
+
+    record SetFeatures(List<String> nodes, FeatureLists before, FeatureLists after) implements Step {
+        @Override
+        public String summary() {
+            return Hostlist.fold(nodes) + ": running features " + before.describe() + " → " + after.describe();
+        }
+
+        @Override
+        public boolean isSeenBySlurm() {
+            return true;
+        }
+    }
+
+    /** If it is patient, GPU jobs make the change wait, to be finished later, instead of failing it. */
+    record RequireGpusIdle(List<String> nodes, boolean patient) implements Check {
+        @Override
+        public String summary() {
+            return (patient ? "Wait until" : "Make sure that") + " no job holds a GPU on " + Hostlist.fold(nodes);
+        }
+
+        @Override
+        public boolean isSeenBySlurm() {
+            return true;
+        }
+    }
+
+    /** Has slurmd on each node read a staged copy: the files of host {@code from}, with the changes made. */
+    record ValidateConfig(List<String> nodes, String from, List<FileChange> changes) implements Check {
+        @Override
+        public String summary() {
+            return "Have slurmd read a staged copy on " + Hostlist.fold(nodes);
+        }
+    }
+
+    record RequireRestartable(List<String> hosts, String daemon) implements Check {
+        @Override
+        public String summary() {
+            return "Make sure that " + daemon + " can be restarted on " + Hostlist.fold(hosts);
+        }
+    }
+
+    /** If it is lenient, a file that is not as expected is left alone without that being a failure. */
+    record WriteFile(List<String> hosts, String path, FileChange change, boolean lenient) implements Step {
+        @Override
+        public String summary() {
+            return (change.after().equals(ConfigFile.ABSENT)
+                            ? "Remove "
+                            : change.before().equals(ConfigFile.ABSENT) ? "Create " : "Replace ")
+                    + path + " on "
+                    + (hosts.equals(List.of(Deployment.LOCAL)) ? Deployment.LOCAL : Hostlist.fold(hosts));
+        }
+    }
+
+    /** Waits for hosts that share a file to see its new content. */
+    record ConfirmFile(List<String> hosts, String path, String before, String after) implements Check {
+        @Override
+        public String summary() {
+            return "See the new " + path + " arrive on " + Hostlist.fold(hosts);
+        }
+    }
+
+    record Restart(List<String> hosts, String daemon) implements Step {
+        @Override
+        public String summary() {
+            return "Restart " + daemon + " on " + Hostlist.fold(hosts);
+        }
+    }
+
+    record Reconfigure() implements Step {
+        @Override
+        public String summary() {
+            return "Have all daemons read the files again";
+        }
+    }
+
+    /** What the files say of some nodes. */
+    record Expected(List<String> nodes, String gres, boolean detected, List<String> features) {}
+
+    /**
+     * Waits for the nodes to show what the files say.
+     *
+     * @param fenced the nodes that are drained for the change
+     * @param restarted the nodes whose slurmd must have registered anew
+     * @param invalid the nodes that were invalid already; no other may become so
+     */
+    record RequireRegistered(
+            List<Expected> before,
+            List<Expected> after,
+            List<String> fenced,
+            List<String> restarted,
+            List<String> invalid)
+            implements Check {
+        @Override
+        public String summary() {
+            return "Confirm that "
+                    + Hostlist.fold(after.stream()
+                            .flatMap(expected -> expected.nodes().stream())
+                            .toList()) + " took up the change, and that no node became invalid";
+        }
+
+        @Override
+        public boolean isSeenBySlurm() {
+            return true;
         }
     }
 }

@@ -1,6 +1,8 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
 
@@ -36,6 +38,30 @@ public sealed interface Wish {
 
     /** Returns down nodes to service. */
     record Resume(List<String> nodes) implements Wish {}
+
+    enum FeatureTarget {
+        BOTH,
+        RUNNING,
+        FILES
+    }
+
+    /** With {@code whenIdle}, GPU jobs do not block it: the nodes are drained, and the rest waits to be finished. */
+    record Configure(List<ConfigEdit> edits, FeatureTarget features, boolean whenIdle) implements Wish {
+        public String title() {
+            return edits.size() == 1
+                    ? edits.get(0).summary()
+                    : edits.size() + " config edits on "
+                            + Hostlist.fold(edits.stream()
+                                    .flatMap(edit -> edit.nodes().stream())
+                                    .toList());
+        }
+
+        public List<ConfigEdit> fileEdits() {
+            return edits.stream()
+                    .filter(edit -> features != FeatureTarget.RUNNING || !(edit instanceof ConfigEdit.Features))
+                    .toList();
+        }
+    }
 
     record Undo(JournalEntry entry) implements Wish {}
 

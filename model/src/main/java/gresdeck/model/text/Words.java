@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -71,6 +72,11 @@ public final class Words {
             }
         }
         return !text.isEmpty();
+    }
+
+    /** The parts of a comma-separated list, without empty ones. */
+    public static List<String> items(String list) {
+        return Stream.of(list.split(",")).filter(item -> !item.isEmpty()).toList();
     }
 
     public static String lower(String text) {

@@ -9,6 +9,7 @@ import gresdeck.model.cluster.Reason;
 import gresdeck.model.cluster.RunningConfig;
 import java.time.Instant;
 import java.util.List;
+import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,7 +83,7 @@ class StandingPlannerTest {
     @Test
     void undoLeavesAnotherAdminsChangeAlone() {
         Plan plan = Replay.undo(done(new Step.SetStanding(List.of("n1"), Standing.IN_SERVICE, BAD_GPU)))
-                .plan(cluster("IDLE+DRAIN", "on fire"));
+                .plan(cluster("IDLE+DRAIN", "on fire"), Assertions::fail);
         assertThat(plan.steps()).isEmpty();
         assertThat(plan.blockers()).singleElement().asString().contains("on fire");
     }
@@ -91,11 +92,15 @@ class StandingPlannerTest {
     void undoingAResumeNeverKillsAJob() {
         JournalEntry resume = done(new Step.SetStanding(
                 List.of("n1"), new Standing(true, Standing.Hold.NONE, "dead"), Standing.IN_SERVICE));
-        assertThat(Replay.undo(resume).plan(cluster("MIXED", "")).blockers())
+        assertThat(Replay.undo(resume)
+                        .plan(cluster("MIXED", ""), Assertions::fail)
+                        .blockers())
                 .singleElement()
                 .asString()
                 .contains("would kill");
-        assertThat(Replay.undo(resume).plan(cluster("IDLE", "")).steps())
+        assertThat(Replay.undo(resume)
+                        .plan(cluster("IDLE", ""), Assertions::fail)
+                        .steps())
                 .element(1)
                 .isEqualTo(new Step.RequireEmpty(List.of("n1")));
     }

@@ -22,7 +22,7 @@ public final class Notices {
     Notices() {
         stack.setPickOnBounds(false);
         stack.setMaxSize(400, Region.USE_PREF_SIZE);
-        StackPane.setAlignment(stack, Pos.TOP_RIGHT);
+        StackPane.setAlignment(stack, Pos.BOTTOM_RIGHT);
     }
 
     public Node view() {

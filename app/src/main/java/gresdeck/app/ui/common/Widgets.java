@@ -1,8 +1,12 @@
 package gresdeck.app.ui.common;
 
+import atlantafx.base.theme.Styles;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import javafx.beans.property.Property;
 import javafx.beans.property.ReadOnlyStringWrapper;
 import javafx.collections.FXCollections;
@@ -19,12 +23,16 @@ import javafx.scene.control.ListView;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextField;
+import javafx.scene.control.ToggleButton;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Priority;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.util.Callback;
 import javafx.util.StringConverter;
+import org.controlsfx.control.SegmentedButton;
+import org.controlsfx.control.textfield.AutoCompletionBinding;
+import org.controlsfx.control.textfield.TextFields;
 import org.jspecify.annotations.Nullable;
 
 /** Small controls in the house style. None treats an underscore as a mnemonic, since names are full of them. */
@@ -90,6 +98,47 @@ public final class Widgets {
         field.setPromptText(prompt);
         field.setAccessibleHelp(prompt);
         return field;
+    }
+
+    /** Offers the words that contain what has been typed. */
+    public static void complete(TextField field, Supplier<Collection<String>> words) {
+        AutoCompletionBinding<String> binding = TextFields.bindAutoCompletion(
+                field,
+                request -> request.getUserText().isEmpty()
+                        ? List.of()
+                        : words.get().stream()
+                                .filter(word -> Words.lower(word).contains(Words.lower(request.getUserText()))
+                                        && !word.equals(request.getUserText()))
+                                .limit(8)
+                                .toList());
+        binding.setDelay(60);
+    }
+
+    public static Button small(String text, Runnable action) {
+        return styled(button(text, action), Styles.SMALL);
+    }
+
+    /** A button with an id, by which tests and scripts find it. */
+    public static Button button(String id, String text, Runnable action) {
+        Button button = button(text, action);
+        button.setId(id);
+        return button;
+    }
+
+    /** One of a few choices, all in view. */
+    public static <T> SegmentedButton segments(List<T> values, Function<T, String> name, Property<T> property) {
+        SegmentedButton bar = new SegmentedButton();
+        for (T value : values) {
+            ToggleButton button = styled(new ToggleButton(name.apply(value)), Styles.SMALL);
+            button.setMinWidth(Region.USE_PREF_SIZE);
+            button.setOnAction(event -> {
+                property.setValue(value);
+                button.setSelected(true);
+            });
+            Workspace.follow(() -> button.setSelected(value.equals(property.getValue())), property);
+            bar.getButtons().add(button);
+        }
+        return bar;
     }
 
     /** A control under its caption. */

@@ -1,8 +1,11 @@
 package gresdeck.app.ui.common;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import gresdeck.app.console.Deck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.edit.Draft;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import java.io.File;
@@ -38,6 +41,8 @@ public final class Workspace {
 
     public final ObjectProperty<Coloring> coloring = new SimpleObjectProperty<>(Coloring.USER);
     public final ObjectProperty<Grouping> grouping = new SimpleObjectProperty<>(Grouping.PARTITION);
+    /** The config edits that have been staged and not applied. */
+    public final ObjectProperty<Optional<Draft>> draft = new SimpleObjectProperty<>(Optional.empty());
     /** The title of the screen that is showing. */
     public final StringProperty screen = new SimpleStringProperty("");
     /** Ticks every second, for ages. */
@@ -88,12 +93,16 @@ public final class Workspace {
     }
 
     public void saveAs(String suggestedName, String text) {
+        saveAs(suggestedName, text.getBytes(UTF_8));
+    }
+
+    public void saveAs(String suggestedName, byte[] content) {
         FileChooser chooser = new FileChooser();
         chooser.setInitialFileName(suggestedName);
         File file = chooser.showSaveDialog(dialogs.window());
         if (file != null) {
             background.perform(
-                    () -> deck.export(file.toPath(), text), () -> notices.say("Saved " + file + "."), notices::warn);
+                    () -> deck.export(file.toPath(), content), () -> notices.say("Saved " + file + "."), notices::warn);
         }
     }
 }

@@ -35,6 +35,10 @@ final class ProfileDialog {
     private final CheckBox sudo = Widgets.checkBox("Use sudo where root is needed", false);
     private final CheckBox sign = Widgets.checkBox("Sign drain reasons with my name", false);
     private final CheckBox readOnly = Widgets.checkBox("Read-only: refuse every change", false);
+    private final CheckBox exportOnly = Widgets.checkBox("Export-only: never write a config file", false);
+    private final TextField restart = Widgets.field("profile-restart", Profile.Site.SYSTEMCTL);
+    private final TextField checkout = Widgets.field("profile-checkout", "none: the cluster's files");
+    private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
     private final VBox results = new VBox(4);
     private final Sheet sheet;
 
@@ -53,10 +57,11 @@ final class ProfileDialog {
         }
         GridPane switches = new GridPane(24, 10);
         switches.addRow(0, sudo, readOnly);
-        switches.addRow(1, sign, local);
+        switches.addRow(1, sign, exportOnly);
+        switches.addRow(2, local);
         sheet = new Sheet(
                 saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name()),
-                680,
+                760,
                 new VBox(
                         new HBox(12, Widgets.captioned("Head node", host), Widgets.captioned("Name", name)),
                         switches,
@@ -65,6 +70,11 @@ final class ProfileDialog {
                                 Widgets.captioned("SSH config file", sshConfig),
                                 Widgets.captioned("Folder of scontrol", slurmBin),
                                 Widgets.captioned("Seconds between refreshes", refresh)),
+                        new HBox(
+                                12,
+                                Widgets.captioned("Restart command", restart),
+                                Widgets.captioned("Local checkout of the config", checkout),
+                                Widgets.captioned("GPU settings file on the head", settingsFile)),
                         results));
         Button remove = Widgets.button("Remove", this::remove);
         Widgets.show(remove, saved != null);
@@ -93,6 +103,10 @@ final class ProfileDialog {
         sudo.setSelected(profile.rights().sudo());
         sign.setSelected(profile.rights().signReasons());
         readOnly.setSelected(profile.rights().readOnly());
+        exportOnly.setSelected(profile.site().exportOnly());
+        restart.setText(profile.site().restartCommand());
+        checkout.setText(profile.site().configFolder());
+        settingsFile.setText(profile.site().settingsFile());
     }
 
     private Optional<Profile> typed() {
@@ -110,19 +124,27 @@ final class ProfileDialog {
         String title = name.getText().isBlank()
                 ? (local.isSelected() ? "this machine" : destination)
                 : name.getText().strip();
-        String configFile = sshConfig
-                .getText()
-                .strip()
-                .replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home")));
+
         return Optional.of(new Profile(
                 title,
                 local.isSelected() ? Profile.Kind.LOCAL : Profile.Kind.SSH,
                 destination,
-                configFile,
+                localPath(sshConfig),
                 List.of(),
                 slurmBin.getText().strip(),
                 seconds.isEmpty() ? 0 : Integer.parseInt(seconds),
-                new Profile.Rights(sudo.isSelected(), readOnly.isSelected(), sign.isSelected())));
+                new Profile.Rights(sudo.isSelected(), readOnly.isSelected(), sign.isSelected()),
+                new Profile.Site(
+                        exportOnly.isSelected(),
+                        restart.getText(),
+                        localPath(checkout),
+                        settingsFile.getText().strip())));
+    }
+
+    private static String localPath(TextField field) {
+        return field.getText()
+                .strip()
+                .replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home")));
     }
 
     private void test() {

@@ -57,6 +57,7 @@ public final class Inspector extends VBox {
         if (nodes.stream().anyMatch(node -> node.state().isDown())) {
             add("resume", "Resume…");
         }
+        add("features", "Features…");
         add("copy-hostlist", "Copy hostlist");
         add(forJob ? "show-on-map" : "show-jobs", forJob ? "Show on map" : "Show jobs");
         if (buttons.getChildren().size() % 2 == 1) {

@@ -51,6 +51,7 @@ final class MapGestures {
                             "drain",
                             "undrain",
                             "resume",
+                            "features",
                             "",
                             "show-jobs",
                             "copy-hostlist",

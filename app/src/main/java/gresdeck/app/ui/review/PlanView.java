@@ -3,9 +3,11 @@ package gresdeck.app.ui.review;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.console.Review;
+import gresdeck.app.ui.common.DiffView;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Step;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.List;
@@ -57,7 +59,9 @@ public final class PlanView extends VBox {
         if (!plan.isEmpty()) {
             getChildren().add(Widgets.label("What will run", "caption", "section"));
         }
-        addAll(plan.steps(), step -> step(Widgets.paragraph(Words.printable(step.summary())), review.commandsOf(step)));
+        addAll(
+                plan.steps(),
+                step -> step(Widgets.paragraph(Words.printable(step.summary())), step, review.commandsOf(step)));
     }
 
     /** Failures come first, so that they are not lost among many steps that worked. */
@@ -88,6 +92,7 @@ public final class PlanView extends VBox {
                                     Widgets.fixed(word, "badge", tone),
                                     Widgets.growing(Widgets.paragraph(
                                             Words.printable(line.step().summary())))),
+                            line.step(),
                             line.commands());
                     if (!line.detail().isEmpty()) {
                         box.getChildren().add(Widgets.callout(Words.printable(line.detail()), tone));
@@ -96,8 +101,11 @@ public final class PlanView extends VBox {
                 });
     }
 
-    private static VBox step(Region heading, List<String> commands) {
+    private static VBox step(Region heading, Step step, List<String> commands) {
         VBox box = new VBox(5, heading);
+        if (step instanceof Step.WriteFile write) {
+            box.getChildren().add(DiffView.of(write.change().diffLines()));
+        }
         if (!commands.isEmpty()) {
             box.getChildren()
                     .add(Widgets.paragraph(

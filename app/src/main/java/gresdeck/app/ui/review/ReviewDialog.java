@@ -1,5 +1,7 @@
 package gresdeck.app.ui.review;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -38,6 +40,9 @@ public final class ReviewDialog {
         /** Takes the action to run whenever an answer changes. */
         default void onEdit(Runnable action) {}
 
+        /** Called once the change has been made, or is waiting in the journal. */
+        default void accepted() {}
+
         default Optional<Control> firstField() {
             return Optional.empty();
         }
@@ -57,6 +62,11 @@ public final class ReviewDialog {
     private final Button runButton;
     private @Nullable Review reviewed;
     private int edition;
+    private boolean whenIdle;
+    private final Button waitButton = Widgets.button("Drain and wait…", () -> {
+        whenIdle = true;
+        replan();
+    });
 
     private ReviewDialog(Workspace workspace, Session session, String title, String verb, Form form) {
         this.workspace = workspace;
@@ -65,7 +75,7 @@ public final class ReviewDialog {
         VBox body = new VBox(status, planView);
         form.view().ifPresent(view -> body.getChildren().add(0, view));
         Widgets.show(status, false);
-        sheet = new Sheet(Words.printable(title), 720, body);
+        sheet = new Sheet(Words.printable(title), 800, body);
         runButton = Widgets.button(verb, this::run);
         runButton.setId("run-plan");
         form.firstField().ifPresent(sheet::focusFirst);
@@ -96,6 +106,7 @@ public final class ReviewDialog {
                 Widgets.label("on " + Words.printable(session.profile().name()), "muted"),
                 Widgets.spacer(),
                 sheet.cancelButton("Cancel"),
+                waitButton,
                 runButton);
     }
 
@@ -103,8 +114,15 @@ public final class ReviewDialog {
         int mine = ++edition;
         reviewed = null;
         runButton.setDisable(true);
+        Widgets.show(waitButton, false);
         try {
-            plan(mine, form.wish(), this::present);
+            Wish wish = form.wish();
+            plan(
+                    mine,
+                    whenIdle && wish instanceof Wish.Configure edits
+                            ? new Wish.Configure(edits.edits(), edits.features(), true)
+                            : wish,
+                    this::present);
         } catch (BadInputException incomplete) {
             form.preview()
                     .ifPresentOrElse(
@@ -139,6 +157,7 @@ public final class ReviewDialog {
         reviewed = review;
         sheet.setTitle(Words.printable(review.plan().title()));
         planView.show(review);
+        Widgets.show(waitButton, review.plan().canWait() && review.wish() instanceof Wish.Configure);
         runButton.setDisable(review.plan().isBlocked() || review.plan().isEmpty());
     }
 
@@ -174,7 +193,22 @@ public final class ReviewDialog {
             present(notRun.fresh());
             return;
         }
-        JournalEntry entry = ((Outcome.Ran) outcome).entry();
+        Outcome.Ran ran = (Outcome.Ran) outcome;
+        JournalEntry entry = ran.entry();
+        if (entry.changesConfig()) {
+            workspace.link.refresh();
+        }
+        if (entry.status() == JournalEntry.Status.DONE || entry.status() == JournalEntry.Status.WAITING) {
+            form.accepted();
+        }
+        if (entry.status() == JournalEntry.Status.WAITING) {
+            sheet.close();
+            return;
+        }
+        if (ran.rollback().isPresent()) {
+            rolledBack(entry, ran.rollback().get());
+            return;
+        }
         Button undo = Widgets.button("Undo…", () -> {
             sheet.close();
             undo(workspace, entry);
@@ -196,6 +230,28 @@ public final class ReviewDialog {
                 }),
                 Widgets.spacer(),
                 sheet.cancelButton("Close"));
+    }
+
+    private void rolledBack(JournalEntry entry, JournalEntry rollback) {
+        boolean whole = rollback.status() == JournalEntry.Status.DONE;
+        String cause = entry.lines().stream()
+                .map(JournalEntry.Line::detail)
+                .filter(detail -> !detail.isEmpty())
+                .distinct()
+                .collect(joining(" "));
+        sheet.setTitle(Words.printable(entry.title()) + (whole ? ": rolled back" : ": the rollback failed too"));
+        say(
+                Words.printable(cause)
+                        + (whole
+                                ? " Files and nodes are as they were."
+                                : " Mend the cause below, then try the rollback again. The old files lie beside the new ones as *.bak."));
+        planView.show(rollback);
+        Button again = Widgets.button("Try the rollback again…", () -> {
+            sheet.close();
+            finish(workspace, rollback);
+        });
+        Widgets.show(again, !whole);
+        sheet.setButtons(sheet::close, again, Widgets.spacer(), sheet.cancelButton("Close"));
     }
 
     private void say(String message) {

@@ -1,0 +1,73 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.ConfigReport;
+import gresdeck.app.console.Session;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "check", description = "Predict what slurmctld and slurmd will make of slurm.conf and gres.conf.")
+final class CheckCommand extends Subcommand {
+    private record FindingJson(
+            String rule,
+            String severity,
+            List<String> nodes,
+            String message,
+            String fix,
+            @Nullable String file,
+            @Nullable Integer line) {}
+
+    private record CheckJson(List<FindingJson> findings, String slurmVersion) {}
+
+    @Mixin
+    private VersionOption version = new VersionOption();
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() {
+        Optional<SlurmVersion> asked = version.asked();
+        try (Session session = cli().open()) {
+            ConfigReport report = session.config(session.read(), true, asked);
+            List<Finding> findings = report.findings();
+            if (!report.versionKnown()) {
+                err().println("Assuming Slurm " + report.version() + ". Name another with --slurm-version.");
+            }
+            if (json) {
+                printJson(new CheckJson(
+                        findings.stream().map(CheckCommand::json).toList(),
+                        report.version().toString()));
+            } else {
+                for (Finding finding : findings) {
+                    out().println(Words.lower(finding.severity().name()) + ": "
+                            + (finding.place().isEmpty() ? "" : finding.place() + ": ")
+                            + Words.printable(finding.message()) + " [" + finding.rule() + "]");
+                    out().println("  " + Words.printable(finding.fix()));
+                }
+                out().println("Slurm " + report.version() + ", "
+                        + Words.count(report.files().main().nodes().size(), "node") + ": " + Finding.tally(findings)
+                        + ".");
+            }
+            return findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;
+        }
+    }
+
+    private static FindingJson json(Finding finding) {
+        String place = finding.line() == 0 ? "" : finding.file() + ":" + finding.line() + ": ";
+        return new FindingJson(
+                finding.rule(),
+                Words.lower(finding.severity().name()),
+                finding.nodes(),
+                place + finding.message(),
+                finding.fix(),
+                finding.file().isEmpty() ? null : finding.file(),
+                finding.line() == 0 ? null : finding.line());
+    }
+}

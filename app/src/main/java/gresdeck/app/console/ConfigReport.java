@@ -1,0 +1,35 @@
+package gresdeck.app.console;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The config files with what the check and the comparison with the running cluster make of them. */
+public record ConfigReport(
+        Deployment files, SlurmVersion version, boolean versionKnown, List<Finding> faults, List<Finding> drift) {
+    static ConfigReport of(Cluster cluster, Deployment files, Optional<SlurmVersion> asked) {
+        Optional<SlurmVersion> known = asked.or(() -> cluster.config().version());
+        SlurmVersion version = known.orElse(SlurmVersion.NEWEST);
+        return new ConfigReport(
+                files, version, known.isPresent(), ConfigCheck.run(files, version), Drift.find(cluster, files));
+    }
+
+    public List<Finding> findings() {
+        return Stream.concat(faults.stream(), drift.stream())
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList();
+    }
+
+    public Draft draft(List<ConfigEdit> edits) {
+        return Draft.of(files, edits, version);
+    }
+}

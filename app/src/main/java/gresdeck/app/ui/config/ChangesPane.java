@@ -1,0 +1,153 @@
+package gresdeck.app.ui.config;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.app.ui.common.DiffView;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+import javafx.scene.control.Button;
+import javafx.scene.control.Hyperlink;
+import javafx.scene.layout.VBox;
+
+/** What is staged, its diff, and what the check and the running cluster say of the files. */
+final class ChangesPane extends VBox {
+    private static final int MOST_FINDINGS = 60;
+
+    private final Workspace workspace;
+    private final Staging staging;
+
+    ChangesPane(Workspace workspace, Staging staging) {
+        this.workspace = workspace;
+        this.staging = staging;
+        setId("changes");
+        getStyleClass().add("pane-body");
+    }
+
+    void show(Staging.State state) {
+        getChildren().setAll(Widgets.label("Staged edits", "strong"));
+        List<ConfigEdit> edits = staging.edits();
+        if (edits.isEmpty()) {
+            getChildren()
+                    .add(Widgets.paragraph(
+                            "None. Edits collect here, and nothing changes until you have reviewed them.", "muted"));
+        }
+        for (int i = 0; i < edits.size(); i++) {
+            int position = i;
+            Button drop = Widgets.styled(Widgets.button("✕", () -> staging.remove(position)), "chip-button");
+            drop.setAccessibleText("Unstage: " + edits.get(i).summary());
+            getChildren()
+                    .add(Widgets.row(
+                            6,
+                            Widgets.growing(Widgets.paragraph(
+                                    Words.shortened(edits.get(i).summary(), 200))),
+                            drop));
+        }
+        Map<List<FileChange>, List<Deployment.Host>> changes = state.draft().changes();
+        changes.forEach((files, hosts) -> files.forEach(change -> getChildren()
+                .addAll(
+                        Widgets.label(
+                                Words.printable(change.name())
+                                        + (changes.size() == 1
+                                                ? ""
+                                                : " on "
+                                                        + Hostlist.fold(hosts.stream()
+                                                                .map(Deployment.Host::name)
+                                                                .toList())),
+                                "caption"),
+                        DiffView.of(change.diffLines()))));
+        if (!edits.isEmpty() && changes.isEmpty()) {
+            getChildren().add(Widgets.paragraph("The files say so already.", "muted"));
+        }
+        findings(
+                "Check for Slurm " + state.report().version() + (state.report().versionKnown() ? "" : " (assumed)"),
+                state.findings(),
+                Finding.tally(state.findings()));
+        if (workspace.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
+            List<Finding> drift = state.report().drift();
+            findings(
+                    "Running state against the files",
+                    drift,
+                    drift.isEmpty() ? "they agree" : Words.count(drift.size(), "difference"));
+        }
+    }
+
+    private void findings(String heading, List<Finding> findings, String tally) {
+        getChildren()
+                .add(Widgets.styled(
+                        Widgets.row(
+                                8,
+                                Widgets.label(heading, "strong"),
+                                Widgets.spacer(),
+                                Widgets.fixed(tally, "badge", findings.isEmpty() ? "good" : tone(findings.get(0)))),
+                        "section"));
+        findings.stream().limit(MOST_FINDINGS).forEach(finding -> getChildren().add(row(finding)));
+        if (findings.size() > MOST_FINDINGS) {
+            getChildren()
+                    .add(Widgets.label(
+                            "'gresdeck check' lists the other " + (findings.size() - MOST_FINDINGS) + ".", "muted"));
+        }
+    }
+
+    private static String tone(Finding finding) {
+        return finding.isError() ? "bad" : finding.severity() == Finding.Severity.WARNING ? "warning" : "note";
+    }
+
+    private VBox row(Finding finding) {
+        Hyperlink place = Widgets.link(finding.place(), () -> workspace.selection.set(Selection.of(finding.nodes())));
+        place.setMouseTransparent(finding.nodes().isEmpty());
+        VBox row = Widgets.styled(
+                new VBox(
+                        Widgets.row(
+                                8,
+                                Widgets.fixed(Words.lower(finding.severity().name()), "badge", tone(finding)),
+                                Widgets.styled(place, "mono")),
+                        Widgets.paragraph(Words.printable(finding.message())),
+                        Widgets.paragraph(Words.printable(finding.fix()), "muted", "fine")),
+                "finding");
+        if (finding.rule().equals(Drift.GRES)
+                || (finding.rule().equals(Drift.STRUCTURE) && !finding.nodes().isEmpty())) {
+            row.getChildren()
+                    .add(Widgets.small(
+                            "Stage: apply the files",
+                            () -> staging.stage(() -> List.of(new ConfigEdit.Adopt(finding.nodes())), () -> {})));
+        } else if (finding.rule().equals(Drift.FEATURES)) {
+            row.getChildren()
+                    .add(Widgets.small(
+                            "Stage: keep the running features",
+                            () -> staging.stage(() -> keepRunning(finding.nodes()), () -> {})));
+        }
+        return row;
+    }
+
+    /** The nodes of one finding differ from the files in the same way. */
+    private List<ConfigEdit> keepRunning(List<String> nodes) {
+        List<String> running = workspace
+                .cluster()
+                .flatMap(cluster -> cluster.node(nodes.get(0)))
+                .map(Node::features)
+                .orElse(List.of());
+        List<String> written = requireNonNull(staging.state
+                        .get()
+                        .orElseThrow()
+                        .report()
+                        .files()
+                        .nodes()
+                        .get(nodes.get(0)))
+                .features();
+        return List.of(new ConfigEdit.Features(
+                nodes,
+                running.stream().filter(feature -> !written.contains(feature)).toList(),
+                written.stream().filter(feature -> !running.contains(feature)).toList()));
+    }
+}

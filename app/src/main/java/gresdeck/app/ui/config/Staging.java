@@ -1,0 +1,145 @@
+package gresdeck.app.ui.config;
+
+import gresdeck.app.console.ConfigReport;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.access.Profile;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.plan.Wish;
+import gresdeck.model.text.BadInputException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.SimpleObjectProperty;
+import javafx.beans.property.SimpleStringProperty;
+import javafx.beans.property.StringProperty;
+
+/** The files as last read, and the edits staged on top of them. */
+final class Staging {
+    /** The findings are those of the edited files. */
+    record State(ConfigReport report, Draft draft, List<Finding> findings) {}
+
+    /** Up to this size, every node's files are compared without being asked. */
+    private static final int SMALL_CLUSTER = 64;
+
+    final ObjectProperty<Optional<State>> state = new SimpleObjectProperty<>(Optional.empty());
+    final StringProperty failure = new SimpleStringProperty("");
+    /** Why the last edit was not staged. */
+    final StringProperty refusal = new SimpleStringProperty("");
+
+    final BooleanProperty loading = new SimpleBooleanProperty();
+    final ObjectProperty<Wish.FeatureTarget> target = new SimpleObjectProperty<>(Wish.FeatureTarget.BOTH);
+
+    private final Workspace workspace;
+    private final Map<Profile, List<ConfigEdit>> editsByCluster = new HashMap<>();
+    private int reading;
+    private int edition;
+
+    Staging(Workspace workspace) {
+        this.workspace = workspace;
+        state.addListener((property, before, after) -> workspace.draft.set(
+                after.map(State::draft).filter(draft -> !draft.edits().isEmpty())));
+        workspace.link.session().addListener((property, before, after) -> {
+            reading++;
+            edition++;
+            state.set(Optional.empty());
+            failure.set("");
+            refusal.set("");
+            loading.set(false);
+        });
+    }
+
+    List<ConfigEdit> edits() {
+        return editsByCluster.getOrDefault(workspace.link.profile().get(), List.of());
+    }
+
+    void load(boolean everyNode) {
+        workspace
+                .link
+                .session()
+                .get()
+                .ifPresent(session -> workspace.cluster().ifPresent(shown -> {
+                    int mine = ++reading;
+                    loading.set(true);
+                    workspace.background.run(
+                            () -> session.config(
+                                    shown, everyNode || shown.nodes().size() <= SMALL_CLUSTER, Optional.empty()),
+                            report -> {
+                                if (mine == reading) {
+                                    loading.set(false);
+                                    failure.set("");
+                                    if (state.get().isEmpty()) {
+                                        state.set(Optional.of(stateOf(report, List.of())));
+                                    }
+                                    compute(report, edits(), true, () -> {});
+                                }
+                            },
+                            message -> {
+                                if (mine == reading) {
+                                    loading.set(false);
+                                    failure.set(message);
+                                }
+                            });
+                }));
+    }
+
+    /** Making an edit checks its words, so that is done here, where a refusal can be shown. */
+    void stage(Supplier<List<ConfigEdit>> more, Runnable staged) {
+        try {
+            set(Stream.concat(edits().stream(), more.get().stream()).toList(), staged);
+        } catch (BadInputException e) {
+            refusal.set(e.getMessage());
+        }
+    }
+
+    void remove(int position) {
+        List<ConfigEdit> rest = new ArrayList<>(edits());
+        rest.remove(position);
+        set(rest, () -> {});
+    }
+
+    void set(List<ConfigEdit> edits, Runnable staged) {
+        state.get().ifPresent(now -> compute(now.report(), edits, false, staged));
+    }
+
+    private void compute(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
+        int mine = ++edition;
+        List<ConfigEdit> earlier = edits();
+        editsByCluster.put(workspace.link.profile().get(), edits);
+        workspace.background.run(
+                () -> stateOf(report, edits),
+                fresh -> {
+                    if (mine == edition) {
+                        refusal.set("");
+                        state.set(Optional.of(fresh));
+                        staged.run();
+                    }
+                },
+                message -> {
+                    if (mine == edition) {
+                        editsByCluster.put(workspace.link.profile().get(), earlier);
+                        refusal.set(
+                                (reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
+                                        + message);
+                        if (reloaded) {
+                            state.set(Optional.of(stateOf(report, List.of())));
+                        }
+                    }
+                });
+    }
+
+    private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
+        Draft draft = report.draft(edits);
+        return new State(
+                report, draft, edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version()));
+    }
+}

@@ -1,0 +1,159 @@
+package gresdeck.connectors.config;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.connectors.shell.Command;
+import gresdeck.connectors.shell.Output;
+import gresdeck.connectors.shell.Shell;
+import gresdeck.connectors.store.PastedText;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.config.ConfigFile;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** Reads and replaces files on one host. */
+public final class RemoteFiles {
+    private static final int MAX_BYTES = 32 << 20;
+    private static final String READ = """
+    limit=$1; shift
+    for file; do
+      if [ ! -e "$file" ] && { [ -x "${file%/*}" ] || [ ! -e "${file%/*}" ]; }; then echo absent
+      elif [ ! -r "$file" ]; then echo denied
+      elif [ ! -f "$file" ] || [ "$(stat -L -c %s "$file")" -gt "$limit" ]; then echo unfit
+      else printf 'file %s %s\\n' "$(stat -L -c %a "$file")" "$(base64 <"$file" | tr -d '\\n')"; fi
+    done
+    """;
+    private static final String STAGE = """
+    folder=$(mktemp -d) || exit
+    while read -r name content; do
+      printf %s "$content" | base64 -d >"$folder/$name" || { rm -rf "$folder"; exit 1; }
+    done
+    echo "$folder"
+    """;
+
+    private final Shell shell;
+
+    public RemoteFiles(Shell shell) {
+        this.shell = shell;
+    }
+
+    /** Those that exist, by path. sudo is used only if one of them needs it. */
+    public Map<String, byte[]> read(List<String> paths) {
+        Command command = Command.script(
+                READ,
+                Stream.concat(Stream.of(Integer.toString(MAX_BYTES)), paths.stream())
+                        .toArray(String[]::new));
+        List<String> replies = shell.require(command).text().lines().toList();
+        if (replies.contains("denied") && shell.usesSudo()) {
+            replies = shell.require(command.asRoot()).text().lines().toList();
+        }
+        Map<String, byte[]> files = new HashMap<>();
+        for (int i = 0; i < paths.size(); i++) {
+            String[] reply = replies.get(i).split(" ", -1);
+            if (reply[0].equals("file")) {
+                files.put(paths.get(i), Base64.getDecoder().decode(reply[2]));
+            } else if (!reply[0].equals("absent")) {
+                throw new ClusterException(
+                        ClusterException.Kind.PERMISSION,
+                        "Cannot read " + paths.get(i) + " on " + shell.host() + ": "
+                                + (reply[0].equals("denied")
+                                        ? "permission denied. Turn on sudo (--sudo)."
+                                        : "it is not a plain file of at most " + (MAX_BYTES >> 20) + " MiB."));
+            }
+        }
+        return files;
+    }
+
+    public Optional<ConfigFile> readConfig(String path, String name) {
+        return Optional.ofNullable(read(List.of(path)).get(path))
+                .map(bytes -> ConfigFile.of(name, bytes, PastedText.charset(bytes)));
+    }
+
+    /** Puts files into a new private folder, runs the action on its path, and removes it. */
+    public <T> T staged(Map<String, byte[]> files, Function<String, T> action) {
+        String input = files.entrySet().stream()
+                .map(file -> file.getKey() + " " + Base64.getEncoder().encodeToString(file.getValue()) + "\n")
+                .collect(joining());
+        String folder =
+                shell.require(Command.script(STAGE).reading(input)).text().strip();
+        try {
+            return action.apply(folder);
+        } finally {
+            tidy(Command.of("rm", "-rf", "--", folder));
+        }
+    }
+
+    /**
+     * Backs the file up and replaces it atomically, keeping owner and mode, unless it has stopped being {@code old}.
+     * Null stands for a file that does not exist.
+     */
+    public void replace(String path, byte @Nullable [] old, byte @Nullable [] fresh, String backupTag, boolean asRoot) {
+        String real = old == null
+                ? path
+                : shell.require(Command.of("readlink", "-m", "--", path)).text().strip();
+        String draft = real + ".new-" + UUID.randomUUID().toString().substring(0, 8);
+        Output output = staged(
+                Map.of("old", requireNonNullElse(old, new byte[0]), "new", requireNonNullElse(fresh, new byte[0])),
+                stage -> shell.run(commands(real, draft, stage, old != null, fresh, backupTag).stream()
+                        .map(command -> asRoot ? command.asRoot() : command)
+                        .toList()));
+        if (!output.ok()) {
+            Command remove = Command.of("rm", "-f", "--", draft);
+            tidy(asRoot ? remove.asRoot() : remove);
+            boolean moved = output.err().isBlank() && output.status() == 1;
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    moved
+                            ? path + " was changed by someone else, and is left alone."
+                            : path + " is left as it was: " + output.complaint()
+                                    + (output.err().contains("Permission denied") && !shell.usesSudo()
+                                            ? ". Turn on sudo (--sudo)."
+                                            : "."));
+        }
+    }
+
+    /** Plain commands, each run only if the one before has worked. An empty tag makes no backup. */
+    static List<Command> commands(
+            String path, String draft, String stage, boolean exists, byte @Nullable [] fresh, String backupTag) {
+        Command unchanged =
+                exists ? Command.of("cmp", "-s", stage + "/old", path) : Command.of("test", "!", "-e", path);
+        List<Command> commands = new ArrayList<>(List.of(unchanged));
+        if (exists && !backupTag.isEmpty()) {
+            commands.add(Command.of("cp", "-p", path, draft));
+            commands.add(Command.of("mv", "-f", draft, path + "." + backupTag + ".bak"));
+        }
+        if (fresh == null) {
+            commands.add(Command.of("rm", "-f", path));
+            return commands;
+        }
+        boolean isScript = fresh.length > 1 && fresh[0] == '#' && fresh[1] == '!';
+        commands.add(
+                exists
+                        ? Command.of("cp", "-a", "--attributes-only", path, draft)
+                        : Command.of("install", "-D", "-m", isScript ? "755" : "644", "/dev/null", draft));
+        commands.addAll(List.of(
+                Command.of("dd", "if=" + stage + "/new", "of=" + draft, "conv=fsync", "status=none"),
+                unchanged,
+                Command.of("mv", "-f", draft, path)));
+        return commands;
+    }
+
+    private void tidy(Command command) {
+        try {
+            shell.run(command);
+        } catch (ClusterException e) {
+            LoggerFactory.getLogger(RemoteFiles.class)
+                    .info("Could not tidy up with {}: {}", command.line(), e.getMessage());
+        }
+    }
+}

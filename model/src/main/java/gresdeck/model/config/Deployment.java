@@ -1,0 +1,116 @@
+package gresdeck.model.config;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The config files of a whole cluster.
+ *
+ * @param hosts the primary controller first, then whichever other hosts were looked at
+ * @param controllers the hosts that run slurmctld; none where the files are not the running cluster's own
+ * @param unreached why some hosts could not be looked at
+ */
+public record Deployment(List<Host> hosts, List<String> controllers, Map<String, String> unreached) {
+    public static final String LOCAL = "this machine";
+
+    /**
+     * The files that one host reads.
+     *
+     * @param writers for each file that it shares with another host, that host
+     * @param configless whether it gets the files from the controller, and so has none to write
+     * @param gresChanged when its gres.conf was last written
+     */
+    public record Host(
+            String name,
+            ConfigSet files,
+            Map<String, String> writers,
+            boolean configless,
+            @Nullable Instant gresChanged) {}
+
+    public static Deployment local(ConfigSet files) {
+        return new Deployment(List.of(new Host(LOCAL, files, Map.of(), false, null)), List.of(), Map.of());
+    }
+
+    public ConfigSet main() {
+        return hosts.get(0).files();
+    }
+
+    public boolean isLive() {
+        return !controllers.isEmpty();
+    }
+
+    /** For each node, the files that its slurmd reads: the controller's, unless it was seen to have its own. */
+    public Function<String, ConfigSet> filesByNode() {
+        Map<String, ConfigSet> own = hosts.stream().collect(toMap(Host::name, Host::files));
+        return node -> own.getOrDefault(node, main());
+    }
+
+    /** Each node with the controller's line for it and the gres.conf lines that its slurmd reads. */
+    public Map<String, NodeConfig> nodes() {
+        Function<String, ConfigSet> files = filesByNode();
+        Map<String, NodeConfig> nodes = new LinkedHashMap<>(main().nodes());
+        nodes.replaceAll((name, config) -> {
+            NodeConfig own = files.apply(name).nodes().getOrDefault(name, config);
+            return own.equals(config) ? config : new NodeConfig(config.slurmLines(), own.gresLines());
+        });
+        return nodes;
+    }
+
+    /** Hosts with equal files hold the same instance, so each kind is listed once. */
+    public List<ConfigSet> variants() {
+        return hosts.stream().map(Host::files).distinct().toList();
+    }
+
+    public Deployment with(Function<Host, ConfigSet> newFiles) {
+        ConfigSet main = newFiles.apply(hosts.get(0));
+        return new Deployment(
+                hosts.stream()
+                        .map(host -> new Host(
+                                host.name(),
+                                host.configless() || host.equals(hosts.get(0)) ? main : newFiles.apply(host),
+                                host.writers(),
+                                host.configless(),
+                                host.gresChanged()))
+                        .toList(),
+                controllers,
+                unreached);
+    }
+
+    /** How the files get to the nodes, in words. */
+    public String distribution() {
+        Map<String, List<String>> ways = hosts.stream()
+                .skip(1)
+                .collect(groupingBy(Deployment::way, LinkedHashMap::new, mapping(Host::name, toList())));
+        if (ways.size() > 1) {
+            return ways.entrySet().stream()
+                    .map(way -> way.getKey() + " (" + Words.shortened(Hostlist.fold(way.getValue()), 60) + ")")
+                    .collect(joining("; "));
+        }
+        return ways.keySet().stream()
+                .findFirst()
+                .orElse(
+                        !isLive()
+                                ? "saved files"
+                                : unreached.isEmpty()
+                                        ? "the controller's files"
+                                        : "not known, as no node could be reached");
+    }
+
+    private static String way(Host host) {
+        return host.configless()
+                ? "configless"
+                : host.writers().size() == host.files().files().size() ? "a shared folder" : "a copy on each node";
+    }
+}

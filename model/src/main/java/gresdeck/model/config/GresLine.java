@@ -1,0 +1,78 @@
+package gresdeck.model.config;
+
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
+import java.util.List;
+
+/** A line of gres.conf, by meaning. Values that cannot be read come back empty; the check reports them. */
+public record GresLine(ConfigLine source) {
+    public String name() {
+        return source.get("Name");
+    }
+
+    public String type() {
+        return source.get("Type");
+    }
+
+    public String cores() {
+        return source.get("Cores", "CPUs");
+    }
+
+    public String links() {
+        return source.get("Links", "Link");
+    }
+
+    public List<String> flags() {
+        return Words.items(Words.lower(source.get("Flags")));
+    }
+
+    public boolean isShared() {
+        return name().equals("mps") || name().equals("shard");
+    }
+
+    public boolean isMultiple() {
+        return source.find("MultipleFiles").isPresent();
+    }
+
+    public String fileText() {
+        return source.get("File", "Files", "MultipleFiles");
+    }
+
+    public List<String> files() {
+        try {
+            return Hostlist.expand(fileText());
+        } catch (BadInputException malformed) {
+            return List.of();
+        }
+    }
+
+    /** One entry for each device. */
+    public List<String> devices() {
+        return isMultiple() ? List.of(fileText()) : files();
+    }
+
+    public long count() {
+        return GresText.count(source.get("Count")).orElse(Math.max(1, devices().size()));
+    }
+
+    /** The core numbers, as leniently as Slurm reads them: a word that is no number stands for core 0. */
+    public List<Integer> coreNumbers() {
+        return cores().isEmpty()
+                ? List.of()
+                : cores().matches("[\\[\\d].*") ? Ranges.parseLeading(cores().replaceAll("[\\[\\]]", "")) : List.of(0);
+    }
+
+    /** The same for one line with a range as for a line a device. */
+    List<String> meaning() {
+        String shared = String.join("|", name(), type(), cores(), links(), flags().toString());
+        return devices().isEmpty()
+                ? List.of(shared + "|" + count())
+                : devices().stream()
+                        .map(file ->
+                                shared + "|" + file + "|" + count() / devices().size())
+                        .toList();
+    }
+}

@@ -1,0 +1,162 @@
+package gresdeck.model.config;
+
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.NaturalOrder;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The lines that decide one node's settings. Nodes that are set up alike have equal values.
+ *
+ * @param slurmLines its own line, then the NodeName=DEFAULT lines before it, the nearest first
+ * @param gresLines in the order that slurmd takes them
+ */
+public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines) {
+    /** Stands for whichever node reads a gres.conf that comes alone and names none. */
+    public static final String ANY_NODE = "any-node";
+
+    static Map<String, NodeConfig> resolve(ConfigSet files) {
+        Map<String, List<ConfigLine>> slurm = new LinkedHashMap<>();
+        List<ConfigLine> defaults = new ArrayList<>();
+        for (ConfigLine line : files.slurmLines()) {
+            if (line.opensWith("NodeName") && line.get("NodeName").equalsIgnoreCase("DEFAULT")) {
+                defaults.add(0, line);
+            } else if (line.opensWith("NodeName")) {
+                List<ConfigLine> chain =
+                        Stream.concat(Stream.of(line), defaults.stream()).toList();
+                line.nodes().forEach(name -> slurm.putIfAbsent(name, chain));
+            }
+        }
+        List<ConfigLine> forAll = files.gresLines().stream()
+                .filter(line -> !line.opensWith("NodeName"))
+                .toList();
+        Map<String, Set<ConfigLine>> gres = new LinkedHashMap<>();
+        files.gresLines()
+                .forEach(line -> line.nodes()
+                        .forEach(name -> gres.computeIfAbsent(name, key -> new LinkedHashSet<>(forAll))
+                                .add(line)));
+        if (!files.has(ConfigSet.SLURM)) {
+            (gres.isEmpty() ? Set.of(ANY_NODE) : gres.keySet()).forEach(name -> slurm.put(name, List.of()));
+        }
+        Map<NodeConfig, NodeConfig> alike = new HashMap<>();
+        Map<String, NodeConfig> nodes = new LinkedHashMap<>();
+        slurm.forEach((name, chain) -> nodes.put(
+                name,
+                alike.computeIfAbsent(
+                        new NodeConfig(chain, gres.containsKey(name) ? List.copyOf(gres.get(name)) : forAll),
+                        config -> config)));
+        return nodes;
+    }
+
+    public Optional<ConfigLine> lineSetting(String... keys) {
+        return slurmLines.stream().filter(line -> line.find(keys).isPresent()).findFirst();
+    }
+
+    public String get(String... keys) {
+        return lineSetting(keys).map(line -> line.get(keys)).orElse("");
+    }
+
+    public List<String> features() {
+        return Words.items(get("Feature", "Features"));
+    }
+
+    /** What slurm.conf says the node has. A list that cannot be read counts as empty; the check reports it. */
+    public List<GresItem> gres() {
+        try {
+            return GresText.parse(get("Gres"));
+        } catch (BadInputException malformed) {
+            return List.of();
+        }
+    }
+
+    public List<GresLine> records(String name) {
+        return gresLines.stream()
+                .map(GresLine::new)
+                .filter(line -> line.name().equals(name))
+                .toList();
+    }
+
+    /** The detector that applies, in lower case; empty if none does. */
+    public String autoDetect() {
+        String word =
+                Words.lower(detectLine().map(line -> line.get("AutoDetect")).orElse(""));
+        return Stream.of("nvml", "rsmi", "oneapi", "nrt", "nvidia", "full")
+                .filter(word::contains)
+                .findFirst()
+                .orElse("");
+    }
+
+    public Optional<ConfigLine> detectLine() {
+        return gresLines.stream()
+                .filter(line -> line.find("AutoDetect").isPresent() && !line.opensWith("Name"))
+                .reduce((first, second) -> second);
+    }
+
+    /** Slurm works out whichever of the figures are left out. */
+    public Capacity capacity() {
+        int cores = Math.max(1, number("CoresPerSocket"));
+        int threads = Math.max(1, number("ThreadsPerCore"));
+        int cpus = number("CPUs", "Procs");
+        int sockets = number("SocketsPerBoard") > 0
+                ? number("SocketsPerBoard") * Math.max(1, number("Boards"))
+                : number("Sockets") > 0 ? number("Sockets") : Math.max(1, cpus / cores / threads);
+        return new Capacity(
+                cpus > 0 ? cpus : sockets * cores * threads,
+                sockets,
+                cores,
+                threads,
+                Math.max(1, number("RealMemory")),
+                number("MemSpecLimit"));
+    }
+
+    public int number(String... keys) {
+        return (int) Math.min(Integer.MAX_VALUE, GresText.count(get(keys)).orElse(0));
+    }
+
+    /** The GPUs that gres.conf lists, in IDX order, as far as slurm.conf lets them count. AutoDetect may add others. */
+    public List<Device> devices() {
+        List<Device> listed = records("gpu").stream()
+                .flatMap(line -> line.devices().stream().map(file -> new Device(file, line)))
+                .toList();
+        if (slurmLines.isEmpty()) {
+            return listed;
+        }
+        List<Device> unused = new ArrayList<>(listed);
+        List<Device> devices = new ArrayList<>();
+        for (GresItem item : gres().stream().filter(GresItem::isGpu).toList()) {
+            List<Device> taken = unused.stream()
+                    .filter(device ->
+                            item.type() == null || device.line().type().equalsIgnoreCase(item.type()))
+                    .limit(item.count())
+                    .toList();
+            taken.forEach(unused::remove);
+            devices.addAll(taken);
+        }
+        if (!autoDetect().isEmpty()) {
+            devices.sort(Comparator.comparing(Device::file, NaturalOrder.NAMES));
+        }
+        return devices;
+    }
+
+    /** Everything about its GRES that slurmd acts on. Two configs with the same value can replace each other under a running job. */
+    public List<String> gresMeaning() {
+        Stream<String> lines = gresLines.stream()
+                .map(GresLine::new)
+                .filter(line -> !line.name().isEmpty())
+                .sorted(Comparator.comparing(GresLine::name))
+                .flatMap(line -> line.meaning().stream());
+        return Stream.concat(Stream.of(gres().toString(), autoDetect()), lines).toList();
+    }
+}

@@ -1,0 +1,86 @@
+package gresdeck.model.config.check;
+
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.text.BadInputException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Predicts what slurmctld and each slurmd will make of the files. */
+public final class ConfigCheck {
+    private ConfigCheck() {}
+
+    public static List<Finding> run(Deployment deployment, SlurmVersion version) {
+        List<Finding> findings = new ArrayList<>();
+        ConfigSet main = deployment.main();
+        List<Finding> ofMain = new FileCheck(main, version).run();
+        findings.addAll(ofMain);
+        for (ConfigSet variant : deployment.variants().stream().skip(1).toList()) {
+            List<String> hosts = deployment.hosts().stream()
+                    .filter(host -> host.files() == variant)
+                    .map(Deployment.Host::name)
+                    .toList();
+            new FileCheck(variant, version)
+                    .run().stream()
+                            .filter(finding -> !ofMain.contains(finding))
+                            .forEach(finding -> findings.add(finding.on(hosts)));
+        }
+        Set<String> seen =
+                deployment.hosts().stream().map(Deployment.Host::name).collect(toSet());
+        Map<NodeConfig, List<String>> alike = new LinkedHashMap<>();
+        deployment.nodes().forEach((name, config) -> {
+            if (main.has(ConfigSet.GRES) || seen.contains(name)) {
+                alike.computeIfAbsent(config, key -> new ArrayList<>()).add(name);
+            } else if (config.gres().stream().anyMatch(GresItem::isGpu)) {
+                findings.add(new Finding(
+                        "no-gres-conf",
+                        Finding.Severity.WARNING,
+                        List.of(name),
+                        main.part(ConfigSet.SLURM).orElseThrow().name(),
+                        0,
+                        "There is no gres.conf here, so the GPUs could not be checked. A node without one is invalid.",
+                        "Put gres.conf beside slurm.conf, unless each node has its own."));
+            }
+        });
+        List<String> gresTypes = main.has(ConfigSet.SLURM) ? main.gresTypes() : null;
+        alike.forEach((config, names) ->
+                new NodeCheck(config, gresTypes, version).run().forEach(finding -> findings.add(finding.on(names))));
+        if (!main.has(ConfigSet.SLURM)) {
+            findings.add(new Finding(
+                    "no-slurm-conf",
+                    Finding.Severity.NOTE,
+                    List.of(),
+                    "",
+                    0,
+                    "There is no slurm.conf here, so counts, types and cores were not compared with it.",
+                    "Give both files."));
+        }
+        deployment
+                .unreached()
+                .forEach((host, cause) -> findings.add(new Finding(
+                        "files-not-seen",
+                        Finding.Severity.NOTE,
+                        List.of(host),
+                        "",
+                        0,
+                        "Its own files could not be read, so the controller's were checked in their place.",
+                        cause)));
+        return Finding.merged(findings);
+    }
+
+    /** The faults that keep the files from being read at all. Nothing is edited until they are mended. */
+    public static void requireReadable(ConfigSet files) {
+        new FileCheck(files, SlurmVersion.NEWEST)
+                .syntax().stream().filter(Finding::isError).findFirst().ifPresent(fault -> {
+                    throw new BadInputException(fault.sentence());
+                });
+    }
+}

@@ -1,0 +1,323 @@
+package gresdeck.model.config.check;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Partition;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigLine;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Where the running cluster and the files differ, which is what the next reconfigure or restart would change. */
+public final class Drift {
+    /** The rules whose drift makes a reconfigure harmful. */
+    public static final String GRES = "drift-gres";
+
+    public static final String STRUCTURE = "drift-structure";
+    public static final String FEATURES = "drift-features";
+
+    private static final List<String> PLUGINS = List.of(
+            "SelectType",
+            "AuthType",
+            "ProctrackType",
+            "SchedulerType",
+            "StateSaveLocation",
+            "SlurmdSpoolDir",
+            "SlurmctldPort",
+            "SlurmdPort",
+            "GresTypes");
+
+    private final Cluster cluster;
+    private final Deployment deployment;
+    private final ConfigSet files;
+    private final List<Finding> found = new ArrayList<>();
+
+    private Drift(Cluster cluster, Deployment deployment) {
+        this.cluster = cluster;
+        this.deployment = deployment;
+        files = deployment.main();
+    }
+
+    public static List<Finding> find(Cluster cluster, Deployment deployment) {
+        return cluster.config().isKnown() && deployment.main().has(ConfigSet.SLURM)
+                ? new Drift(cluster, deployment).run()
+                : List.of();
+    }
+
+    private List<Finding> run() {
+        Map<String, NodeConfig> configs = deployment.nodes();
+        for (Node node : cluster.nodes()) {
+            NodeConfig config = configs.get(node.name());
+            if (config != null) {
+                compare(node, config);
+            } else if (node.state().flags().stream().noneMatch(flag -> flag.startsWith("DYNAMIC"))) {
+                add(
+                        STRUCTURE,
+                        List.of(node.name()),
+                        Optional.empty(),
+                        "The node runs, but slurm.conf no longer has it.",
+                        "Put it back, or drain it and restart Slurm.");
+            }
+        }
+        configs.forEach((name, config) -> {
+            // Slurm does not show FUTURE nodes, nor up to 22.05 cloud nodes that are powered down.
+            if (cluster.node(name).isEmpty() && !config.get("State").matches("(?i)FUTURE|CLOUD")) {
+                add(
+                        STRUCTURE,
+                        List.of(name),
+                        config.slurmLines().stream().findFirst(),
+                        "slurm.conf has the node, but the running Slurm does not.",
+                        "Take it out, or restart Slurm to add it.");
+            }
+        });
+        partitions();
+        settings();
+        copies();
+        return Finding.merged(found);
+    }
+
+    private void compare(Node node, NodeConfig config) {
+        List<String> name = List.of(node.name());
+        Optional<ConfigLine> own = config.slurmLines().stream().findFirst();
+        List<GresItem> listed = config.gres().stream()
+                .filter(item -> files.gresTypes().contains(item.name()))
+                .toList();
+        if (!sameGres(node.gres().configured(), listed, !config.autoDetect().isEmpty())) {
+            add(
+                    GRES,
+                    name,
+                    config.lineSetting("Gres").or(() -> own),
+                    "It runs with " + describe(node.gres().configured()) + ", but the files say " + describe(listed)
+                            + ".",
+                    "Apply the files to these nodes, or take the edit back.");
+        }
+        if (!Set.copyOf(node.features()).equals(Set.copyOf(config.features()))) {
+            List<String> lost = node.features().stream()
+                    .filter(feature -> !config.features().contains(feature))
+                    .toList();
+            List<String> gained = config.features().stream()
+                    .filter(feature -> !node.features().contains(feature))
+                    .toList();
+            add(
+                    FEATURES,
+                    name,
+                    config.lineSetting("Feature", "Features").or(() -> own),
+                    "A reconfigure "
+                            + Stream.of(
+                                            lost.isEmpty() ? "" : "drops the feature " + String.join(",", lost),
+                                            gained.isEmpty() ? "" : "adds the feature " + String.join(",", gained))
+                                    .filter(part -> !part.isEmpty())
+                                    .collect(joining(" and "))
+                            + ", as the running features differ from the files.",
+                    "Write the features that should stay into the files.");
+        }
+        Map<String, Long> running = new TreeMap<>(Map.of(
+                "CPUs",
+                (long) node.capacity().cpus(),
+                "RealMemory",
+                node.capacity().memoryMiB(),
+                "Weight",
+                node.weight()));
+        running.forEach((key, value) -> {
+            long written = config.get(key).isEmpty() && key.equals("Weight") ? 1 : config.number(key);
+            if (written > 0 && written != value) {
+                boolean harmful = !key.equals("Weight");
+                add(
+                        harmful ? STRUCTURE : "drift-weight",
+                        name,
+                        config.lineSetting(key).or(() -> own),
+                        "It runs with " + key + "=" + value + ", but the files say " + written + ".",
+                        harmful
+                                ? "Apply that on drained nodes, or take the edit back."
+                                : "Write the weight that should stay into the files.");
+            }
+        });
+    }
+
+    /** Compares what slurmctld would: each name's total, and the GPUs' types in order. */
+    public static boolean sameGres(List<GresItem> running, List<GresItem> listed, boolean detected) {
+        Function<List<GresItem>, Map<String, Long>> totals = items -> items.stream()
+                .filter(item -> (item.isGpu() || item.isShared()) && item.count() > 0)
+                .collect(toMap(GresItem::name, GresItem::count, Long::sum));
+        Map<String, Long> have = types(running);
+        Map<String, Long> wanted = types(listed);
+        boolean sameTypes = detected
+                ? wanted.containsKey("") || have.equals(wanted)
+                : List.copyOf(have.entrySet()).equals(List.copyOf(wanted.entrySet()));
+        return sameTypes && totals.apply(running).equals(totals.apply(listed));
+    }
+
+    private static Map<String, Long> types(List<GresItem> items) {
+        return items.stream()
+                .filter(item -> item.isGpu() && item.count() > 0)
+                .collect(toMap(
+                        item -> requireNonNullElse(item.type(), ""), GresItem::count, Long::sum, LinkedHashMap::new));
+    }
+
+    public static String describe(List<GresItem> items) {
+        return items.isEmpty()
+                ? "no GRES"
+                : Words.printable(items.stream().map(GresItem::toString).collect(joining(",")));
+    }
+
+    private void partitions() {
+        boolean kept = cluster.config().lists("ReconfigFlags", "KeepPartInfo");
+        Map<String, ConfigLine> lines = new HashMap<>();
+        files.slurmLines().stream()
+                .filter(line -> line.opensWith("PartitionName"))
+                .forEach(line -> lines.put(line.get("PartitionName"), line));
+        String defaultState =
+                lines.containsKey("DEFAULT") ? lines.get("DEFAULT").get("State") : "";
+        for (Partition partition :
+                kept ? List.<Partition>of() : cluster.context().partitions()) {
+            ConfigLine line = lines.get(partition.name());
+            String name = "Partition " + Words.printable(partition.name());
+            if (line == null) {
+                boolean used = cluster.jobs().stream()
+                        .anyMatch(job -> (job.isOnNodes() || job.isPending())
+                                && Words.items(job.partition()).contains(partition.name()));
+                add(
+                        used ? STRUCTURE : "drift-partition",
+                        List.of(),
+                        Optional.empty(),
+                        name + " is not in slurm.conf, so a reconfigure removes it"
+                                + (used ? " and ends its jobs." : "."),
+                        "Write it into slurm.conf.");
+                continue;
+            }
+            String state = Stream.of(line.get("State"), defaultState, "UP")
+                    .filter(word -> !word.isEmpty())
+                    .findFirst()
+                    .orElseThrow();
+            if (!state.equalsIgnoreCase(partition.setting("State"))
+                    && !cluster.config().lists("ReconfigFlags", "KeepPartState")) {
+                add(
+                        STRUCTURE,
+                        List.of(),
+                        Optional.of(line),
+                        name + " is " + partition.setting("State") + ", and a reconfigure would set it "
+                                + Words.printable(state) + ".",
+                        "Write its state into slurm.conf.");
+            }
+        }
+    }
+
+    private void settings() {
+        for (String key : PLUGINS) {
+            String written = files.setting(key);
+            String running = cluster.config().get(key);
+            if (!written.isEmpty() && !running.isEmpty() && !words(written).equals(words(running))) {
+                add(
+                        STRUCTURE,
+                        List.of(),
+                        files.lineSetting(key),
+                        "Slurm runs with " + key + "=" + running + ", but the file says " + Words.printable(written)
+                                + ".",
+                        "Apply that with a planned restart, or take the edit back.");
+            }
+        }
+        if (cluster.config().get("HASH_VAL").startsWith("Different")) {
+            List<String> differing = files.slurmLines().stream()
+                    .filter(line -> line.settings().size() == 1)
+                    .map(line -> line.settings().get(0))
+                    .filter(setting -> Words.isDigits(setting.value())
+                            && !setting.is("SlurmdDebug", "SlurmctldDebug")
+                            && cluster.config().get(setting.key()).matches("\\d+( sec| min)?")
+                            && !cluster.config()
+                                    .get(setting.key())
+                                    .split(" ")[0]
+                                    .equals(setting.value()))
+                    .map(setting -> setting.key() + "=" + setting.value())
+                    .toList();
+            add(
+                    "drift-unapplied",
+                    List.of(),
+                    Optional.empty(),
+                    "slurm.conf has been edited since slurmctld read it"
+                            + (differing.isEmpty() ? "" : " (" + Words.some(differing, 8) + ")")
+                            + ". A reconfigure applies all of those edits.",
+                    "Make sure that they are meant to go live.");
+        }
+    }
+
+    private static Set<String> words(String value) {
+        return Words.items(Words.lower(value)).stream()
+                .map(word -> word.replaceAll("/+$", "").replaceAll(".*/", ""))
+                .collect(toSet());
+    }
+
+    private void copies() {
+        Function<ConfigSet, List<String>> meaning =
+                set -> set.slurmLines().stream().map(ConfigLine::plain).toList();
+        List<String> controllers = meaning.apply(files);
+        Set<ConfigSet> differing = deployment.variants().stream()
+                .filter(set -> !meaning.apply(set).equals(controllers))
+                .collect(toSet());
+        for (Deployment.Host host : deployment.hosts()) {
+            List<String> name = List.of(host.name());
+            Optional<NodeConfig> own = Optional.ofNullable(host.files().nodes().get(host.name()));
+            Optional<NodeConfig> central = Optional.ofNullable(files.nodes().get(host.name()));
+            if (!own.map(NodeConfig::gres).equals(central.map(NodeConfig::gres))) {
+                add(
+                        GRES,
+                        name,
+                        Optional.empty(),
+                        "Its own slurm.conf gives it other GRES than the controller's does.",
+                        "Make the copies the same.");
+            } else if (differing.contains(host.files())) {
+                add(
+                        "drift-copy",
+                        name,
+                        Optional.empty(),
+                        "Its slurm.conf differs from the controller's.",
+                        "Make the copies the same.");
+            }
+            Instant changed = host.gresChanged();
+            boolean stale = changed != null
+                    && cluster.config().version().orElse(SlurmVersion.NEWEST).atLeast(23, 11)
+                    && cluster.node(host.name())
+                            .filter(node -> !node.gpus().isEmpty())
+                            .map(Node::slurmdStart)
+                            .filter(start -> start.plusSeconds(2).isBefore(changed))
+                            .isPresent();
+            if (stale) {
+                add(
+                        "drift-unapplied",
+                        name,
+                        Optional.empty(),
+                        "gres.conf was written after slurmd read it. Slurm does not show whether device files or cores differ.",
+                        "Make sure that the edit is meant to go live.");
+            }
+        }
+    }
+
+    private void add(String rule, List<String> nodes, Optional<ConfigLine> line, String message, String fix) {
+        found.add(new Finding(
+                rule,
+                Finding.Severity.WARNING,
+                nodes,
+                line.map(at -> at.file().name()).orElse(""),
+                line.map(ConfigLine::number).orElse(0),
+                Words.printable(message),
+                fix));
+    }
+}

@@ -1,0 +1,26 @@
+package gresdeck.model.config.check;
+
+import gresdeck.model.config.ConfigLine;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Collects findings about lines. */
+final class Findings {
+    final List<Finding> all = new ArrayList<>();
+
+    void error(ConfigLine line, String rule, String message, String fix) {
+        add(line, true, rule, message, fix);
+    }
+
+    void warn(ConfigLine line, String rule, String message, String fix) {
+        add(line, false, rule, message, fix);
+    }
+
+    void add(ConfigLine line, boolean isError, String rule, String message, String fix) {
+        all.add(Finding.at(line, isError ? Finding.Severity.ERROR : Finding.Severity.WARNING, rule, message, fix));
+    }
+
+    boolean hasError() {
+        return all.stream().anyMatch(Finding::isError);
+    }
+}

@@ -1,0 +1,176 @@
+package gresdeck.model.config.edit;
+
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One change to some nodes. Making one checks its words, so nothing that Slurm would misread reaches a file. */
+public sealed interface ConfigEdit {
+    /** Stands for the lack of a type. */
+    String UNTYPED = "untyped";
+
+    List<String> FLAGS = List.of(
+            "nvidia_gpu_env", "amd_gpu_env", "intel_gpu_env", "opencl_env", "no_gpu_env", "env_uuid", "explicit");
+
+    List<String> nodes();
+
+    /** What it does, without the nodes. */
+    String action();
+
+    default String summary() {
+        return action() + " on " + Hostlist.fold(nodes());
+    }
+
+    record Features(List<String> nodes, List<String> add, List<String> remove) implements ConfigEdit {
+        public Features {
+            if (add.isEmpty() && remove.isEmpty()) {
+                throw new BadInputException("Name a feature to add or to remove.");
+            }
+            add.forEach(feature -> requireWord("feature", feature, "\\w[\\w.:+-]*", "letters, digits and _ . : + -"));
+            remove.forEach(feature -> requireWord("feature", feature, "[^\\s,\\p{Cntrl}]+", "no spaces or commas"));
+            add.stream().filter(remove::contains).findFirst().ifPresent(feature -> {
+                throw new BadInputException(
+                        "The feature " + Words.quoted(feature) + " cannot be both added and removed.");
+            });
+        }
+
+        public List<String> applyTo(List<String> features) {
+            return Stream.concat(
+                            features.stream().filter(feature -> !remove.contains(feature)),
+                            add.stream().distinct().filter(feature -> !features.contains(feature)))
+                    .toList();
+        }
+
+        @Override
+        public String action() {
+            return add.isEmpty()
+                    ? "Remove the feature " + String.join(",", remove)
+                    : "Add the feature " + String.join(",", add)
+                            + (remove.isEmpty() ? "" : " and remove " + String.join(",", remove));
+        }
+    }
+
+    record Rename(List<String> nodes, String from, String to) implements ConfigEdit {
+        public Rename {
+            requireType(to);
+        }
+
+        @Override
+        public String action() {
+            return "Rename the GPU type " + Words.printable(from) + " to " + to;
+        }
+    }
+
+    /** Changes the GPUs with these IDX; all of them if none is given. */
+    record SetType(List<String> nodes, List<Integer> gpus, String type) implements ConfigEdit {
+        public SetType {
+            requireType(type);
+        }
+
+        @Override
+        public String action() {
+            return "Set the type of " + which(gpus) + " to " + type;
+        }
+    }
+
+    /** Empty cores remove the affinity. */
+    record SetCores(List<String> nodes, List<Integer> gpus, String cores) implements ConfigEdit {
+        public SetCores {
+            cores = cores.isBlank() ? "" : Ranges.fold(Ranges.parse(cores));
+        }
+
+        @Override
+        public String action() {
+            return cores.isEmpty()
+                    ? "Remove the Cores of " + which(gpus)
+                    : "Set the Cores of " + which(gpus) + " to " + cores;
+        }
+    }
+
+    /** For all of a node's GPUs, since slurmd wants the same flags throughout. */
+    record SetFlags(List<String> nodes, List<String> flags) implements ConfigEdit {
+        public SetFlags {
+            flags.stream().filter(flag -> !FLAGS.contains(flag)).findFirst().ifPresent(flag -> {
+                throw new BadInputException("There is no GPU flag " + Words.quoted(flag) + ". There are: "
+                        + String.join(", ", FLAGS) + ".");
+            });
+        }
+
+        @Override
+        public String action() {
+            return flags.isEmpty() ? "Remove the GPUs' Flags" : "Set the GPUs' Flags to " + String.join(",", flags);
+        }
+    }
+
+    enum Sharing {
+        OFF,
+        SHARD,
+        MPS
+    }
+
+    /** With {@code everyGpu}, MPS may use all of a node's GPUs at once and not only one. */
+    record Share(List<String> nodes, Sharing kind, int perGpu, boolean everyGpu) implements ConfigEdit {
+        public Share {
+            if (kind != Sharing.OFF && (perGpu < 1 || perGpu > 1_000_000)) {
+                throw new BadInputException("The number of shares for each GPU must be from 1 to 1000000.");
+            }
+        }
+
+        @Override
+        public String action() {
+            return kind == Sharing.OFF
+                    ? "Turn GPU sharing off"
+                    : "Offer " + Words.count(perGpu, kind == Sharing.MPS ? "MPS share" : "shard") + " a GPU";
+        }
+    }
+
+    /** One GPU as the hardware shows it. The cores may be empty. */
+    record Card(String file, String type, String cores) {
+        public Card {
+            requireType(type);
+            requireWord("device file", file, "/dev/[\\w/.-]+(,/dev/[\\w/.-]+)*", "a path below /dev");
+        }
+    }
+
+    /** Replaces the nodes' GPU lines. */
+    record SetCards(List<String> nodes, List<Card> cards, List<String> flags) implements ConfigEdit {
+        @Override
+        public String action() {
+            return "List the " + Words.count(cards.size(), "detected GPU");
+        }
+    }
+
+    /** Changes no file, but has the nodes take up what the files already say. */
+    record Adopt(List<String> nodes) implements ConfigEdit {
+        @Override
+        public String action() {
+            return "Apply the files as they are";
+        }
+    }
+
+    private static String which(List<Integer> gpus) {
+        return gpus.isEmpty() ? "all GPUs" : "IDX " + Ranges.fold(gpus);
+    }
+
+    private static void requireType(String type) {
+        requireWord("type", type, "[A-Za-z0-9][\\w.-]*", "letters, digits and _ . -");
+        if (GresText.count(type).isPresent()) {
+            throw new BadInputException("Slurm would take the type " + Words.quoted(type)
+                    + " for a count, as in --gres=gpu:" + type + ". Start it with a letter.");
+        }
+        if (type.equalsIgnoreCase("no_consume") || type.equals(UNTYPED)) {
+            throw new BadInputException(Words.quoted(type) + " is a reserved word, and cannot be a type.");
+        }
+    }
+
+    private static void requireWord(String what, String word, String form, String allowed) {
+        if (word.length() > 255 || !word.matches(form)) {
+            throw new BadInputException(
+                    Words.quoted(word) + " cannot be a " + what + ": Slurm would misread it. Use " + allowed + ".");
+        }
+    }
+}

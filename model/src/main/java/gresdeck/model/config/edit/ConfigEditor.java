@@ -1,0 +1,85 @@
+package gresdeck.model.config.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Applies edits to the files of every host. */
+public final class ConfigEditor {
+    private ConfigEditor() {}
+
+    public static Deployment apply(Deployment deployment, List<ConfigEdit> edits) {
+        if (edits.isEmpty()) {
+            return deployment;
+        }
+        ConfigSet main = deployment.main();
+        if (!main.has(ConfigSet.SLURM)) {
+            throw new BadInputException(
+                    "There is no slurm.conf to edit. An edit keeps both files consistent, so give both.");
+        }
+        deployment.variants().forEach(ConfigCheck::requireReadable);
+        edits.forEach(edit -> requireNodes(main, edit.nodes()));
+        Map<String, NodeConfig> effective = deployment.nodes();
+        Function<String, ConfigSet> filesOf = deployment.filesByNode();
+        Map<ConfigSet, ConfigSet> edited = new HashMap<>();
+        for (ConfigSet files : deployment.variants()) {
+            Predicate<String> readsThese = node -> filesOf.apply(node).hasSameGres(files);
+            Map<String, NodeDraft> drafts = new LinkedHashMap<>();
+            for (ConfigEdit edit : edits) {
+                boolean applied = false;
+                for (String node : edit.nodes().stream()
+                        .distinct()
+                        .filter(files.nodes()::containsKey)
+                        .toList()) {
+                    NodeConfig here = requireNonNull(files.nodes().get(node));
+                    NodeConfig config = readsThese.test(node)
+                            ? here
+                            : new NodeConfig(
+                                    here.slurmLines(),
+                                    requireNonNull(effective.get(node)).gresLines());
+                    applied |= drafts.computeIfAbsent(node, name -> new NodeDraft(name, config))
+                            .apply(edit);
+                }
+                if (!applied && files == main) {
+                    throw nothingToEdit(edit, drafts);
+                }
+            }
+            edited.put(files, new ConfigWriter(files, drafts, readsThese).write());
+        }
+        return deployment.with(host -> requireNonNull(edited.get(host.files())));
+    }
+
+    public static void requireNodes(ConfigSet files, List<String> names) {
+        List<String> unknown =
+                names.stream().filter(name -> !files.nodes().containsKey(name)).toList();
+        if (!unknown.isEmpty()) {
+            throw new BadInputException("The config files have no node " + Words.quoted(Hostlist.fold(unknown)) + "."
+                    + Words.suggestion(unknown.get(0), files.nodes().keySet()));
+        }
+    }
+
+    private static BadInputException nothingToEdit(ConfigEdit edit, Map<String, NodeDraft> drafts) {
+        List<String> types = edit.nodes().stream()
+                .flatMap(node -> requireNonNull(drafts.get(node)).types().stream())
+                .distinct()
+                .toList();
+        String nodes = Hostlist.fold(edit.nodes());
+        return new BadInputException(
+                edit instanceof ConfigEdit.Rename rename && !types.isEmpty()
+                        ? "slurm.conf gives " + nodes + " no GPU of type " + Words.quoted(rename.from())
+                                + ". The types there are: " + Words.printable(String.join(", ", types)) + "."
+                        : "slurm.conf gives " + nodes + " no GPUs.");
+    }
+}

@@ -1,0 +1,281 @@
+package gresdeck.model.config.edit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.GresLine;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Writes drafts into one host's files. A line that serves edited and other nodes is split, and no other line is touched. */
+final class ConfigWriter {
+    private static final List<Map<String, String>> UNCHANGED = List.of(Map.of());
+
+    private final ConfigSet files;
+    private final Map<String, NodeDraft> drafts;
+    private final Map<String, NodeDraft> gresDrafts = new LinkedHashMap<>();
+    private final List<String> readers;
+    private final Map<ConfigLine, List<String>> replaced = new HashMap<>();
+    private final Map<String, List<String>> appended = new HashMap<>();
+
+    /** Of nodes that read another gres.conf, only the line in slurm.conf is written. */
+    ConfigWriter(ConfigSet files, Map<String, NodeDraft> drafts, Predicate<String> readsThisGres) {
+        this.files = files;
+        this.drafts = drafts;
+        readers = files.nodes().keySet().stream().filter(readsThisGres).toList();
+        drafts.forEach((node, draft) -> {
+            if (readsThisGres.test(node)) {
+                gresDrafts.put(node, draft);
+            }
+        });
+    }
+
+    ConfigSet write() {
+        drafts.values().stream()
+                .map(draft -> draft.config.slurmLines().get(0))
+                .distinct()
+                .forEach(line -> split(
+                        line,
+                        line.nodes(),
+                        node -> drafts.containsKey(node)
+                                ? List.of(drafts.get(node).slurmChanges())
+                                : UNCHANGED));
+        gresTypes();
+        gresDrafts.values().stream()
+                .flatMap(draft -> draft.config.gresLines().stream())
+                .distinct()
+                .filter(line -> line.opensWith("NodeName"))
+                .forEach(line -> split(line, line.nodes(), node -> becomes(line, node)));
+        files.gresLines().stream()
+                .filter(line -> line.opensWith("Name"))
+                .collect(groupingBy(line -> line.get("Name")))
+                .forEach(this::linesForAll);
+        newLines();
+        return files.with(
+                Stream.concat(replaced.keySet().stream().map(line -> line.file().name()), appended.keySet().stream())
+                        .distinct()
+                        .map(this::render)
+                        .toList());
+    }
+
+    /** One set of changes for each line that takes this line's place on a node. */
+    private List<Map<String, String>> becomes(ConfigLine line, String node) {
+        NodeDraft draft = gresDrafts.get(node);
+        if (draft == null) {
+            return UNCHANGED;
+        }
+        GresLine origin = new GresLine(line);
+        List<List<NodeDraft.Entry>> runs = runs(draft.entries.stream()
+                .filter(entry -> origin.equals(entry.origin))
+                .toList());
+        if (runs.isEmpty()
+                && line.opensWith("NodeName")
+                && line.find("AutoDetect").isPresent()) {
+            return List.of(line.settings().stream()
+                    .filter(setting -> !setting.is("NodeName", "AutoDetect"))
+                    .collect(toMap(ConfigLine.Setting::key, setting -> "", (a, b) -> a)));
+        }
+        List<Map<String, String>> lines = new ArrayList<>();
+        for (List<NodeDraft.Entry> run : runs) {
+            Map<String, String> changes = new LinkedHashMap<>(run.get(0).changes);
+            if (changes.containsKey("Cores") && line.find("CPUs").isPresent()) {
+                changes.put("CPUs", "");
+            }
+            if (runs.size() > 1) {
+                changes.put(line.find("File", "Files").orElseThrow().key(), fileList(run));
+                line.find("Count").ifPresent(count -> changes.put("Count", Integer.toString(run.size())));
+            }
+            lines.add(changes);
+        }
+        return lines;
+    }
+
+    /** Neighbours that end up alike share a line. Only neighbours, since the order of devices is their IDX. */
+    private static List<List<NodeDraft.Entry>> runs(List<NodeDraft.Entry> entries) {
+        List<List<NodeDraft.Entry>> runs = new ArrayList<>();
+        NodeDraft.Entry previous = null;
+        for (NodeDraft.Entry entry : entries) {
+            if (previous == null
+                    || !previous.changes.equals(entry.changes)
+                    || entry.file.contains(",")
+                    || previous.file.contains(",")) {
+                runs.add(new ArrayList<>());
+            }
+            runs.get(runs.size() - 1).add(entry);
+            previous = entry;
+        }
+        return runs;
+    }
+
+    private static String fileList(List<NodeDraft.Entry> run) {
+        return Hostlist.foldInOrder(run.stream().map(entry -> entry.file).toList());
+    }
+
+    private void split(ConfigLine line, List<String> nodes, Function<String, List<Map<String, String>>> becomes) {
+        Map<List<Map<String, String>>, List<String>> groups =
+                nodes.stream().collect(groupingBy(becomes, LinkedHashMap::new, toList()));
+        if (!groups.keySet().equals(Set.of(UNCHANGED))) {
+            replace(line, groups, groups.size() > 1);
+        }
+    }
+
+    /** The nodes that do not change keep the line, with its comment. */
+    private void replace(ConfigLine line, Map<List<Map<String, String>>, List<String>> groups, boolean rename) {
+        List<String> texts = new ArrayList<>();
+        groups.entrySet().stream()
+                .sorted(Comparator.comparing(group -> !group.getKey().equals(UNCHANGED)))
+                .forEach(group -> {
+                    for (Map<String, String> changes : group.getKey()) {
+                        Map<String, String> all =
+                                new LinkedHashMap<>(rename ? LineSubset.changes(line, group.getValue()) : Map.of());
+                        all.putAll(changes);
+                        texts.add(line.rewritten(all, texts.isEmpty()));
+                    }
+                });
+        String comment = line.rewritten(Map.of(), true)
+                .substring(line.rewritten(Map.of(), false).length());
+        replaced.put(line, texts.isEmpty() && comment.contains("#") ? List.of(comment.strip()) : texts);
+    }
+
+    /** Lines without NodeName serve every node. If they stop being right for all, each of them must name its nodes, or their order would change. */
+    private void linesForAll(String name, List<ConfigLine> lines) {
+        List<String> concerned = readers.stream()
+                .filter(node -> requireNonNull(files.nodes().get(node)).gres().stream()
+                                .anyMatch(item -> item.name().equals(name))
+                        || lines.stream().anyMatch(line -> !becomes(line, node).equals(UNCHANGED)))
+                .toList();
+        if (lines.stream()
+                .allMatch(line -> concerned.stream()
+                                .map(node -> becomes(line, node))
+                                .distinct()
+                                .count()
+                        <= 1)) {
+            lines.stream()
+                    .filter(line -> !concerned.isEmpty())
+                    .forEach(line -> split(line, concerned, node -> becomes(line, node)));
+            return;
+        }
+        int lastForAll = files.gresLines().indexOf(lines.get(lines.size() - 1));
+        files.gresLines().subList(0, lastForAll).stream()
+                .filter(line -> line.opensWith("NodeName") && line.get("Name").equals(name))
+                .findFirst()
+                .ifPresent(line -> {
+                    throw new BadInputException(
+                            lines.get(lines.size() - 1).place() + " serves every node and stands after " + line.place()
+                                    + ", so splitting it would reorder devices. Move the lines without NodeName to the top first.");
+                });
+        lines.forEach(line -> replace(
+                line,
+                readers.stream().collect(groupingBy(node -> becomes(line, node), LinkedHashMap::new, toList())),
+                true));
+    }
+
+    private void newLines() {
+        record Addition(Optional<ConfigLine> after, List<String> settings) {}
+        Map<Addition, List<String>> additions = new LinkedHashMap<>();
+        gresDrafts.forEach((node, draft) -> {
+            List<String> settings = runs(draft.entries.stream()
+                            .filter(entry -> entry.origin == null)
+                            .toList())
+                    .stream()
+                    .map(ConfigWriter::settings)
+                    .toList();
+            Optional<ConfigLine> last = draft.config.gresLines().stream()
+                    .filter(line -> line.opensWith("NodeName"))
+                    .reduce((first, second) -> second);
+            if (!settings.isEmpty()) {
+                additions
+                        .computeIfAbsent(new Addition(last, settings), key -> new ArrayList<>())
+                        .add(node);
+            }
+        });
+        additions.forEach((addition, nodes) -> addition.settings()
+                .forEach(settings ->
+                        add(addition.after(), ConfigSet.GRES, "NodeName=" + Hostlist.fold(nodes) + " " + settings)));
+    }
+
+    private static String settings(List<NodeDraft.Entry> run) {
+        NodeDraft.Entry first = run.get(0);
+        Map<String, String> values = new HashMap<>(first.changes);
+        values.put(
+                first.file.contains(",") ? "MultipleFiles" : "File",
+                first.file.contains(",") ? first.file : fileList(run));
+        return Stream.of("Name", "Type", "File", "MultipleFiles", "Count", "Cores", "Flags")
+                .filter(key -> !values.getOrDefault(key, "").isEmpty())
+                .map(key -> key + "=" + values.get(key))
+                .collect(joining(" "));
+    }
+
+    private void add(Optional<ConfigLine> after, String part, String text) {
+        if (after.isEmpty()) {
+            appended.computeIfAbsent(files.part(part).map(ConfigFile::name).orElse(part), name -> new ArrayList<>())
+                    .add(text);
+        } else {
+            replaced.put(
+                    after.get(),
+                    Stream.concat(current(after.get()).stream(), Stream.of(text))
+                            .toList());
+        }
+    }
+
+    private List<String> current(ConfigLine line) {
+        return replaced.getOrDefault(line, List.of(line.rewritten(Map.of(), true)));
+    }
+
+    private void gresTypes() {
+        List<String> types = Stream.concat(
+                        files.gresTypes().stream(),
+                        drafts.values().stream().flatMap(draft -> draft.newNames().stream()))
+                .distinct()
+                .toList();
+        if (files.gresTypes().containsAll(types)) {
+            return;
+        }
+        files.lineSetting("GresTypes")
+                .ifPresentOrElse(
+                        line -> replaced.put(
+                                line, List.of(line.rewritten(Map.of("GresTypes", String.join(",", types)), true))),
+                        () -> add(Optional.empty(), ConfigSet.SLURM, "GresTypes=" + String.join(",", types)));
+    }
+
+    private ConfigFile render(String name) {
+        ConfigFile file = files.file(name).orElse(ConfigFile.of(name, ""));
+        StringBuilder text = new StringBuilder(file.text());
+        replaced.keySet().stream()
+                .filter(line -> line.file().name().equals(name))
+                .sorted(Comparator.comparingInt(line -> -line.start()))
+                .forEach(line -> {
+                    String old = file.text().substring(line.start(), line.end());
+                    String end = old.endsWith("\r\n") ? "\r\n" : old.endsWith("\n") ? "\n" : "";
+                    text.replace(
+                            line.start(),
+                            line.end(),
+                            current(line).isEmpty()
+                                    ? ""
+                                    : String.join(end.isEmpty() ? file.lineEnd() : end, current(line)) + end);
+                });
+        for (String line : appended.getOrDefault(name, List.of())) {
+            text.append(text.isEmpty() || text.charAt(text.length() - 1) == '\n' ? "" : file.lineEnd())
+                    .append(line)
+                    .append(file.lineEnd());
+        }
+        return file.with(text.toString());
+    }
+}

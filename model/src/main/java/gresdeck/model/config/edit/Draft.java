@@ -1,0 +1,96 @@
+package gresdeck.model.config.edit;
+
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Staged edits with their outcome: what the screen shows, and what an export holds. */
+public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after, SlurmVersion version) {
+    public static Draft of(Deployment files, List<ConfigEdit> edits, SlurmVersion version) {
+        return new Draft(files, List.copyOf(edits), ConfigEditor.apply(files, edits), version);
+    }
+
+    /** The nodes whose GRES change, which must be free of GPU jobs. */
+    public List<String> gpuNodes() {
+        Map<String, NodeConfig> old = before.nodes();
+        Map<NodeConfig, List<String>> meanings = new HashMap<>();
+        Function<NodeConfig, List<String>> meaning = config ->
+                config.gres().isEmpty() ? List.of() : meanings.computeIfAbsent(config, NodeConfig::gresMeaning);
+        Stream<String> changed = after.nodes().entrySet().stream()
+                .filter(node -> !meaning.apply(node.getValue())
+                        .equals(meaning.apply(old.getOrDefault(node.getKey(), node.getValue()))))
+                .map(Map.Entry::getKey);
+        return Stream.concat(
+                        changed,
+                        edits.stream()
+                                .filter(ConfigEdit.Adopt.class::isInstance)
+                                .flatMap(edit -> edit.nodes().stream()))
+                .distinct()
+                .toList();
+    }
+
+    public boolean changesGresTypes() {
+        return !before.main().gresTypes().equals(after.main().gresTypes());
+    }
+
+    /** The changes to each kind of host, the controller's first, with the hosts that they are for. */
+    public Map<List<FileChange>, List<Deployment.Host>> changes() {
+        Map<List<ConfigSet>, List<FileChange>> known = new HashMap<>();
+        Map<List<FileChange>, List<Deployment.Host>> changes = new LinkedHashMap<>();
+        for (int i = 0; i < before.hosts().size(); i++) {
+            List<FileChange> own = known.computeIfAbsent(
+                    List.of(before.hosts().get(i).files(), after.hosts().get(i).files()),
+                    pair -> FileChange.between(pair.get(0), pair.get(1)));
+            if (!own.isEmpty()) {
+                changes.computeIfAbsent(own, key -> new ArrayList<>())
+                        .add(before.hosts().get(i));
+            }
+        }
+        return changes;
+    }
+
+    /** The controller's files that the edits change, whole. */
+    public List<ConfigFile> editedFiles() {
+        return after.main().files().stream()
+                .filter(file -> !before.main().file(file.name()).equals(Optional.of(file)))
+                .toList();
+    }
+
+    public byte[] patch() {
+        return ConfigExport.patch(before.main(), after.main());
+    }
+
+    /** The steps for what is staged; with nothing staged, for putting the given nodes' lines into use. */
+    public List<String> rolloutSteps(List<String> exported) {
+        List<String> nodes = !edits.isEmpty()
+                ? gpuNodes()
+                : after.nodes().entrySet().stream()
+                        .filter(node -> (exported.isEmpty() || exported.contains(node.getKey()))
+                                && (!node.getValue().gres().isEmpty()
+                                        || node.getValue().slurmLines().isEmpty()))
+                        .map(Map.Entry::getKey)
+                        .toList();
+        List<String> steps = new ArrayList<>(ConfigExport.rolloutSteps(version, nodes, changesGresTypes()));
+        List<String> apart = before.hosts().stream()
+                .filter(host -> nodes.contains(host.name()) && !host.files().hasSameGres(before.main()))
+                .map(Deployment.Host::name)
+                .toList();
+        if (!apart.isEmpty()) {
+            steps.add(
+                    "Note: " + Hostlist.fold(apart)
+                            + " read a gres.conf of their own. The patch and whole files are the controller's; the gres.conf snippet has their lines.");
+        }
+        return steps;
+    }
+}

@@ -1,0 +1,42 @@
+package gresdeck.model.config.edit;
+
+import gresdeck.model.config.ConfigLine;
+import gresdeck.model.text.Hostlist;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Narrows a line to some of its nodes. */
+final class LineSubset {
+    private LineSubset() {}
+
+    /** Addresses and ports are listed by position, so they are narrowed in step with the names. */
+    static Map<String, String> changes(ConfigLine line, List<String> chosen) {
+        List<String> all = line.nodes();
+        Set<String> wanted = Set.copyOf(chosen);
+        int[] positions = IntStream.range(0, all.size())
+                .filter(i -> wanted.contains(all.get(i)))
+                .toArray();
+        Map<String, String> changes = new LinkedHashMap<>();
+        for (String key : List.of("NodeAddr", "NodeHostname", "BcastAddr", "Port")) {
+            String text = line.get(key);
+            List<String> values = Hostlist.expand(
+                    key.equals("Port") && !text.isEmpty() && !text.startsWith("[") ? "[" + text + "]" : text);
+            if (values.size() > 1 && values.size() >= all.size()) {
+                changes.put(
+                        key,
+                        Hostlist.foldInOrder(
+                                IntStream.of(positions).mapToObj(values::get).toList()));
+            }
+        }
+        changes.put(
+                "NodeName",
+                changes.isEmpty()
+                        ? Hostlist.fold(chosen)
+                        : Hostlist.foldInOrder(
+                                IntStream.of(positions).mapToObj(all::get).toList()));
+        return changes;
+    }
+}

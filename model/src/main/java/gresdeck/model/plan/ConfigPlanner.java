@@ -1,0 +1,56 @@
+package gresdeck.model.plan;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Plans staged edits: to the files, to the running cluster, or both. */
+public final class ConfigPlanner {
+    private ConfigPlanner() {}
+
+    /** The files are read only if an edit goes there. */
+    public static Plan plan(Cluster cluster, Supplier<Deployment> files, Wish.Configure wish) {
+        PlanBuilder plan = new PlanBuilder(wish.title());
+        boolean gpuEdits = !wish.edits().stream().allMatch(ConfigEdit.Features.class::isInstance);
+        if (wish.features() == Wish.FeatureTarget.RUNNING) {
+            Map<Node, Step.FeatureLists> goals = FeaturePlanner.goals(cluster, wish.edits());
+            if (gpuEdits && !goals.isEmpty()) {
+                plan.block(
+                        "The GPU edits need a reconfigure, which would drop features set on the running cluster alone. Send the features to both, or apply them apart.");
+            } else if (!gpuEdits) {
+                FeaturePlanner.set(plan, cluster, goals);
+                plan.effect("The files stay as they are, so the next reconfigure or restart of slurmctld drops this.");
+                return plan.build();
+            }
+        }
+        Deployment now = files.get();
+        Draft draft = Draft.of(now, wish.fileEdits(), cluster.config().version().orElse(SlurmVersion.NEWEST));
+        if (now.isLive()
+                && !gpuEdits
+                && wish.features() == Wish.FeatureTarget.BOTH
+                && draft.changes().isEmpty()) {
+            // The files say so already, and scontrol can do the rest without a reconfigure's side effects.
+            FeaturePlanner.set(plan, cluster, FeaturePlanner.goals(cluster, wish.edits()));
+            return plan.build();
+        }
+        boolean activate = gpuEdits || wish.features() == Wish.FeatureTarget.BOTH;
+        if (gpuEdits
+                && wish.features() == Wish.FeatureTarget.FILES
+                && wish.edits().stream().anyMatch(ConfigEdit.Features.class::isInstance)) {
+            plan.warn("The GPU edits need a reconfigure, which brings the features in the files live too.");
+        }
+        List<String> nodes = wish.edits().stream()
+                .flatMap(edit -> edit.nodes().stream())
+                .distinct()
+                .toList();
+        new RolloutPlanner(plan, cluster, draft)
+                .plan(new RolloutPlanner.Manner(activate, wish.whenIdle(), nodes, Map.of()));
+        return plan.build();
+    }
+}

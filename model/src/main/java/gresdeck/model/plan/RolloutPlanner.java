@@ -1,0 +1,217 @@
+package gresdeck.model.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Plans the way from the files as they are to the files as they should be, live on every daemon. */
+final class RolloutPlanner {
+    static final Standing FENCED = Standing.IN_SERVICE.drained("gresdeck: GPU config change");
+    static final String WAY_THROUGH = "Drain, wait until they have ended, then apply.";
+
+    /**
+     * How to go about it.
+     *
+     * @param activate whether the daemons are to take the files up
+     * @param nodes the nodes that the change is about
+     * @param returns where nodes that an earlier attempt drained should end up
+     */
+    record Manner(boolean activate, boolean whenIdle, List<String> nodes, Map<Node, Standing> returns) {}
+
+    private final PlanBuilder plan;
+    private final Cluster cluster;
+    private final Draft draft;
+    private final Deployment now;
+    private final List<String> gpuNodes;
+
+    RolloutPlanner(PlanBuilder plan, Cluster cluster, Draft draft) {
+        this.plan = plan;
+        this.cluster = cluster;
+        this.draft = draft;
+        now = draft.before();
+        gpuNodes = draft.gpuNodes();
+    }
+
+    void plan(Manner manner) {
+        RolloutRisks risks = new RolloutRisks(plan, cluster, draft, gpuNodes);
+        if (draft.changes().isEmpty()
+                && gpuNodes.isEmpty()
+                && manner.returns().isEmpty()
+                && (!draft.edits().stream().allMatch(ConfigEdit.Adopt.class::isInstance) || !manner.activate())) {
+            return;
+        }
+        if (!now.isLive() || !manner.activate()) {
+            risks.ofTheFiles(false);
+            write();
+            plan.effect(
+                    now.isLive()
+                            ? "Nothing is reconfigured: Slurm takes this up at the next reconfigure or restart."
+                            : "Only the files change. No cluster is touched.");
+            StandingPlanner.move(plan, cluster, manner.returns());
+            return;
+        }
+        risks.ofGoingLive(manner.whenIdle(), manner.nodes());
+        List<Node> affected =
+                gpuNodes.stream().flatMap(name -> cluster.node(name).stream()).toList();
+        List<String> reachable = names(affected.stream()
+                .filter(node -> node.isAwake() && !now.unreached().containsKey(node.name())));
+        boolean restart = !draft.version().atLeast(23, 11) && !gpuNodes.isEmpty();
+        List<String> restarted = !restart
+                ? List.of()
+                : draft.changesGresTypes()
+                        ? names(cluster.nodes().stream()
+                                .filter(node ->
+                                        node.isAwake() && !now.unreached().containsKey(node.name())))
+                        : reachable;
+        Function<Node, Standing> fence = node -> node.isOutOfService() ? Standing.of(node) : FENCED;
+
+        validate(reachable, restart, restarted);
+        plan.stage("Keep new jobs off", StandingPlanner.steps(affected, Standing::of, fence));
+        plan.stage(
+                "Check for jobs",
+                affected.isEmpty()
+                        ? List.of()
+                        : List.of(new Step.RequireGpusIdle(names(affected.stream()), manner.whenIdle())));
+        write();
+        plan.stage(
+                "Restart the controller",
+                restart ? List.of(new Step.Restart(now.controllers(), "slurmctld")) : List.of());
+        plan.stage(
+                "Restart the nodes", restarted.isEmpty() ? List.of() : List.of(new Step.Restart(restarted, "slurmd")));
+        plan.stage("Reconfigure", List.of(new Step.Reconfigure()));
+        List<String> concerned = Stream.concat(manner.nodes().stream(), gpuNodes.stream())
+                .distinct()
+                .toList();
+        plan.stage(
+                "Confirm",
+                List.of(new Step.RequireRegistered(
+                        expected(now, concerned),
+                        expected(draft.after(), concerned),
+                        gpuNodes,
+                        restart ? restarted : reachable,
+                        names(cluster.nodes().stream()
+                                .filter(node -> node.state().has("INVALID_REG"))))));
+        List<Node> returning = Stream.concat(affected.stream(), manner.returns().keySet().stream())
+                .distinct()
+                .toList();
+        plan.stage(
+                "Return to service",
+                StandingPlanner.steps(
+                        returning, fence, node -> manner.returns().getOrDefault(node, Standing.of(node))));
+
+        plan.effect("The files reach the nodes this way: " + now.distribution() + ".");
+        if (!affected.isEmpty()) {
+            plan.effect(Hostlist.fold(gpuNodes)
+                    + " will take no new jobs for the length of the change. If it fails, it is rolled back.");
+        }
+    }
+
+    private void validate(List<String> nodes, boolean restart, List<String> restarted) {
+        Function<String, ConfigSet> before = now.filesByNode();
+        Function<String, ConfigSet> after = draft.after().filesByNode();
+        List<Step> checks = new ArrayList<>();
+        nodes.stream()
+                .collect(groupingBy(
+                        node -> List.of(before.apply(node), after.apply(node)), LinkedHashMap::new, toList()))
+                .forEach((pair, alike) -> checks.add(new Step.ValidateConfig(
+                        alike,
+                        pair.get(0) == now.main() ? now.hosts().get(0).name() : alike.get(0),
+                        FileChange.between(pair.get(0), pair.get(1)))));
+        if (restart) {
+            checks.add(new Step.RequireRestartable(now.controllers(), "slurmctld"));
+        }
+        if (!restarted.isEmpty()) {
+            checks.add(new Step.RequireRestartable(restarted, "slurmd"));
+        }
+        plan.stage("Validate", checks);
+    }
+
+    private void write() {
+        record Target(String path, FileChange change) {}
+        Map<Target, List<String>> writers = new LinkedHashMap<>();
+        Map<Target, List<String>> sharers = new LinkedHashMap<>();
+        draft.changes()
+                .forEach((changes, hosts) -> hosts.stream()
+                        .filter(host -> !host.configless())
+                        .forEach(host -> changes.forEach(change -> (host.writers()
+                                                .containsKey(change.name())
+                                        ? sharers
+                                        : writers)
+                                .computeIfAbsent(
+                                        new Target(host.files().path(change.name()), change), key -> new ArrayList<>())
+                                .add(host.name()))));
+        if (writers.keySet().stream()
+                .anyMatch(one -> writers.keySet().stream()
+                        .anyMatch(other -> one.path().equals(other.path()) && !one.equals(other)))) {
+            plan.effect("The hosts' copies differ, so each is edited as it stands.");
+        }
+        plan.stage(
+                "Write",
+                writers.entrySet().stream()
+                        .map(write -> new Step.WriteFile(
+                                write.getValue(),
+                                write.getKey().path(),
+                                write.getKey().change(),
+                                false))
+                        .toList());
+        plan.stage(
+                "See the files arrive",
+                sharers.entrySet().stream()
+                        .map(share -> new Step.ConfirmFile(
+                                share.getValue(),
+                                share.getKey().path(),
+                                share.getKey().change().before(),
+                                share.getKey().change().after()))
+                        .toList());
+    }
+
+    private static List<Step.Expected> expected(Deployment files, List<String> nodes) {
+        Map<String, NodeConfig> configs = files.nodes();
+        List<String> gresTypes = files.main().gresTypes();
+        Map<Step.Expected, List<String>> alike = nodes.stream()
+                .filter(configs::containsKey)
+                .collect(groupingBy(
+                        name -> {
+                            NodeConfig config = requireNonNull(configs.get(name));
+                            return new Step.Expected(
+                                    List.of(),
+                                    config.gres().stream()
+                                            .filter(item -> gresTypes.contains(item.name()))
+                                            .map(GresItem::toString)
+                                            .collect(joining(",")),
+                                    !config.autoDetect().isEmpty(),
+                                    config.features());
+                        },
+                        LinkedHashMap::new,
+                        toList()));
+        return alike.entrySet().stream()
+                .map(group -> new Step.Expected(
+                        group.getValue(),
+                        group.getKey().gres(),
+                        group.getKey().detected(),
+                        group.getKey().features()))
+                .toList();
+    }
+
+    private static List<String> names(Stream<Node> nodes) {
+        return nodes.map(Node::name).toList();
+    }
+}

@@ -1,0 +1,240 @@
+package gresdeck.model.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Device;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.NodesByText;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Finds what a rollout could harm, its own edits and everything else that goes live with them. */
+final class RolloutRisks {
+    private final PlanBuilder plan;
+    private final Cluster cluster;
+    private final Draft draft;
+    private final Set<String> gpuNodes;
+
+    RolloutRisks(PlanBuilder plan, Cluster cluster, Draft draft, List<String> gpuNodes) {
+        this.plan = plan;
+        this.cluster = cluster;
+        this.draft = draft;
+        this.gpuNodes = new LinkedHashSet<>(gpuNodes);
+    }
+
+    void ofGoingLive(boolean whenIdle, List<String> edited) {
+        gpuJobs(whenIdle);
+        ofTheFiles(true);
+        sideEffects(edited);
+        lostTypes();
+        order();
+    }
+
+    private void gpuJobs(boolean whenIdle) {
+        Occupancy holders = Occupancy.ofGpus(cluster, gpuNodes);
+        List<String> busy = gpuNodes.stream()
+                .filter(node -> !Occupancy.ofGpus(cluster, List.of(node)).isEmpty())
+                .toList();
+        if (whenIdle && !holders.isEmpty()) {
+            plan.effect("It stops after the drain, and waits for " + holders.names() + ". "
+                    + holders.summary(cluster.readAt()) + ". The journal keeps it until you finish or undo it.");
+        } else if (!holders.isEmpty()) {
+            plan.block("Changing the GPUs of " + Hostlist.fold(busy) + " could kill or disturb " + holders.names()
+                    + ". " + RolloutPlanner.WAY_THROUGH);
+        }
+        List<String> booting = gpuNodes.stream()
+                .filter(name -> cluster.node(name)
+                        .filter(node -> node.state().has("POWERING_UP"))
+                        .isPresent())
+                .toList();
+        if (!booting.isEmpty()) {
+            plan.block("Draining " + Hostlist.fold(booting)
+                    + " while it powers up would requeue its jobs. Wait until it is up.");
+        }
+    }
+
+    /** Faults that the edits bring in always block. Faults that were there block if they would now go live. */
+    void ofTheFiles(boolean goingLive) {
+        Set<List<String>> known = ConfigCheck.run(draft.before(), draft.version()).stream()
+                .flatMap(RolloutRisks::keys)
+                .collect(toSet());
+        boolean controllerTookIt = cluster.config().get("HASH_VAL").equals("Match");
+        for (Finding finding : ConfigCheck.run(draft.after(), draft.version())) {
+            boolean isNew = !keys(finding).allMatch(known::contains);
+            boolean harmless = finding.nodes().isEmpty()
+                    ? controllerTookIt
+                            && draft.after().main().gresLines().stream()
+                                    .noneMatch(line -> line.file().name().equals(finding.file()))
+                    : finding.nodes().stream()
+                            .noneMatch(name -> gpuNodes.contains(name)
+                                    || cluster.node(name)
+                                            .filter(node -> node.isAwake()
+                                                    && !node.state().has("INVALID_REG"))
+                                            .isPresent());
+            if (finding.isError() && isNew) {
+                plan.block("The edit would break the config. " + finding.sentence());
+            } else if (finding.isError() && goingLive && !harmless) {
+                plan.block("The files already hold a fault that a reconfigure would bring live. " + finding.sentence());
+            } else if (finding.isError() || (isNew && finding.severity() == Finding.Severity.WARNING)) {
+                plan.warn(finding.sentence());
+            }
+        }
+        unreached(goingLive);
+    }
+
+    private static Stream<List<String>> keys(Finding finding) {
+        return (finding.nodes().isEmpty() ? List.of("") : finding.nodes())
+                .stream().map(node -> List.of(finding.rule(), finding.severity().name(), node));
+    }
+
+    private void unreached(boolean goingLive) {
+        Deployment now = draft.before();
+        List<Deployment.Host> seen = now.hosts().stream()
+                .filter(host -> !now.controllers().contains(host.name()))
+                .toList();
+        boolean central = seen.isEmpty()
+                ? cluster.config().lists("SlurmctldParameters", "enable_configless")
+                : seen.stream()
+                        .allMatch(host -> host.configless() || !host.writers().isEmpty());
+        NodesByText blocking = new NodesByText();
+        NodesByText passing = new NodesByText();
+        now.unreached().forEach((host, cause) -> {
+            boolean needed = now.controllers().contains(host)
+                    || gpuNodes.contains(host)
+                    || (!central
+                            && (seen.isEmpty()
+                                    || (goingLive
+                                            && !Occupancy.ofGpus(cluster, List.of(host))
+                                                    .isEmpty())));
+            (needed ? blocking : passing).add(host, cause.replace(host, "it"));
+        });
+        blocking.sentences()
+                .forEach(sentence ->
+                        plan.block("Its files must be checked and written, but this cannot be reached. " + sentence));
+        passing.sentences()
+                .forEach(sentence -> plan.warn((central
+                                ? "Its files could not be compared. "
+                                : "It keeps its old copy, as it cannot be reached. ")
+                        + sentence));
+        List<String> away = cluster.nodes().stream()
+                .filter(node -> !node.isAwake() && (!central || gpuNodes.contains(node.name())))
+                .map(Node::name)
+                .toList();
+        if (now.isLive() && !away.isEmpty()) {
+            plan.warn(Hostlist.fold(away) + ": down or powered down, so nothing is validated"
+                    + (central ? " there." : " or written there. Bring their copies up to date when they return."));
+        }
+    }
+
+    private void sideEffects(List<String> edited) {
+        Map<String, NodeConfig> after = draft.after().nodes();
+        Map<String, NodeConfig> before = draft.before().nodes();
+        Set<String> own = Set.copyOf(edited);
+        for (Finding drift : Drift.find(cluster, draft.before())) {
+            // What this change settles anyway is no side effect.
+            List<String> nodes = drift.nodes().stream()
+                    .filter(name -> switch (drift.rule()) {
+                        case Drift.FEATURES ->
+                            !own.contains(name)
+                                    || cluster.node(name)
+                                            .filter(node -> after.containsKey(name)
+                                                    && Set.copyOf(node.features())
+                                                            .equals(Set.copyOf(after.get(name)
+                                                                    .features())))
+                                            .isEmpty();
+                        default ->
+                            !gpuNodes.contains(name)
+                                    || !before.containsKey(name)
+                                    || cluster.node(name).isEmpty();
+                    })
+                    .toList();
+            if (nodes.isEmpty() && !drift.nodes().isEmpty()) {
+                continue;
+            }
+            String said = (nodes.isEmpty() ? "" : Hostlist.fold(nodes) + ": ") + drift.message();
+            if (drift.rule().equals(Drift.GRES) || drift.rule().equals(Drift.STRUCTURE)) {
+                Occupancy holders = Occupancy.ofGpus(cluster, nodes);
+                plan.block("A reconfigure would also bring an unapplied edit live"
+                        + (holders.isEmpty() ? "" : ", and could kill " + holders.names()) + ". " + said + " "
+                        + drift.fix());
+            } else {
+                plan.warn(said);
+            }
+        }
+        Function<Map<String, NodeConfig>, List<String>> stranded = configs -> FeaturePlanner.strandedJobs(
+                cluster,
+                node -> configs.containsKey(node.name())
+                        ? configs.get(node.name()).features()
+                        : node.features());
+        List<String> byDrift = stranded.apply(before);
+        stranded.apply(after).forEach(sentence -> {
+            if (byDrift.contains(sentence)) {
+                plan.block(sentence + " It was set with scontrol; add it to the files in the same change.");
+            } else {
+                plan.warn(sentence);
+            }
+        });
+    }
+
+    private void lostTypes() {
+        Function<Deployment, Set<String>> types = files -> files.nodes().values().stream()
+                .distinct()
+                .flatMap(config -> config.gres().stream())
+                .flatMap(item -> Stream.of(item.name(), item.name() + ":" + item.type()))
+                .collect(toCollection(TreeSet::new));
+        Set<String> lost = types.apply(draft.before());
+        lost.removeAll(types.apply(draft.after()));
+        for (String type : lost) {
+            List<Job> waiting = cluster.jobs().stream()
+                    .filter(job -> job.isPending() && (" " + job.gpuRequest()).contains(" " + type + ":"))
+                    .toList();
+            if (!waiting.isEmpty()) {
+                plan.warn("No node would have " + type + " any more, which is awaited by "
+                        + new Occupancy(waiting, false).names() + ".");
+            }
+            Pattern mention = Pattern.compile("(?i)gres/" + Pattern.quote(type) + "(?![\\w.-])");
+            draft.after().main().slurmLines().stream()
+                    .filter(line -> mention.matcher(line.plain()).find())
+                    .forEach(line -> plan.warn(line.place() + " still names gres/" + type
+                            + ", which no node would have. Accounting, billing and limits need the new name too."));
+        }
+    }
+
+    private void order() {
+        Map<String, NodeConfig> before = draft.before().nodes();
+        Map<String, NodeConfig> after = draft.after().nodes();
+        Function<NodeConfig, List<String>> files =
+                config -> config.devices().stream().map(Device::file).toList();
+        List<String> reordered = gpuNodes.stream()
+                .filter(name -> before.containsKey(name) && after.containsKey(name))
+                .filter(name -> {
+                    List<String> order = files.apply(requireNonNull(after.get(name)));
+                    List<String> old = files.apply(requireNonNull(before.get(name)));
+                    return !order.equals(old) && Set.copyOf(order).equals(Set.copyOf(old));
+                })
+                .toList();
+        if (!reordered.isEmpty() && !draft.after().main().constrainsDevices()) {
+            plan.warn(
+                    Hostlist.fold(reordered)
+                            + ": Slurm numbers GPUs type by type, so IDX would no longer follow the device files. Without ConstrainDevices, jobs then use another card than the one allocated.");
+        }
+    }
+}
