@@ -1,5 +1,6 @@
 package gresdeck.connectors;
 
+import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import java.util.Map;
@@ -17,6 +18,16 @@ public interface ClusterSource extends AutoCloseable {
 
     /** The config files: the controller's, and with {@code onNodes} those of every node that is awake. */
     Deployment config(Cluster cluster, boolean onNodes);
+
+    /** Empty where there are no nodes to ask. */
+    default Optional<GpuAccess> gpus() {
+        return Optional.empty();
+    }
+
+    /** Empty where there is no head node. */
+    default Optional<RemoteFiles> headFiles() {
+        return Optional.empty();
+    }
 
     /** The files of a snapshot, by name. */
     Map<String, byte[]> capture();

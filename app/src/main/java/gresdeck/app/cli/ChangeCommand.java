@@ -7,6 +7,7 @@ import gresdeck.app.console.Session;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StepReport;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
@@ -51,7 +52,9 @@ abstract class ChangeCommand extends Subcommand {
         if (review.plan().isBlocked()) {
             err().println("gresdeck: blocked, and nothing was changed. "
                     + Words.printable(review.plan().blockers().get(0))
-                    + (review.plan().canWait() && review.wish() instanceof Wish.Configure ? " --wait does that." : ""));
+                    + (review.plan().canWait() && review.wish() instanceof Wish.Configure
+                            ? " --wait does that."
+                            : review.plan().canOverride() ? " See --skip-busy and --override." : ""));
             return Cli.FAILED;
         }
         if (dryRun || review.plan().isEmpty()) {
@@ -88,12 +91,12 @@ abstract class ChangeCommand extends Subcommand {
     private void print(Review review) {
         Plan plan = review.plan();
         out().println(Words.printable(plan.title()));
-        for (Step step : plan.steps()) {
+        for (StepReport step : review.report()) {
             out().println("  " + Words.printable(step.summary()));
-            if (step instanceof Step.WriteFile write) {
+            if (step.first() instanceof Step.WriteFile write) {
                 write.change().diffLines().forEach(line -> out().println("    " + Words.printable(line)));
             }
-            review.commandsOf(step).forEach(command -> out().println("    $ " + Words.printable(command)));
+            step.commands().forEach(command -> out().println("    $ " + Words.printable(command)));
         }
         plan.effects().forEach(effect -> out().println(Words.printable(effect)));
         plan.warnings().forEach(warning -> out().println("Warning: " + Words.printable(warning)));
@@ -114,9 +117,13 @@ abstract class ChangeCommand extends Subcommand {
                 .map(JournalEntry.Line::detail)
                 .distinct()
                 .forEach(detail -> err().println("gresdeck: " + Words.printable(detail)));
-        entry.lines()
+        StepReport.of(entry.lines())
                 .forEach(line -> out().println(line.progress().word() + ": "
-                        + Words.printable(line.step().summary())));
+                        + Words.printable(line.summary()
+                                + (line.first() instanceof Step.OnGpus
+                                                && !line.detail().isEmpty()
+                                        ? ". " + line.detail()
+                                        : ""))));
         if (rollback.isPresent()) {
             out().println(
                             rollback.get().status() == JournalEntry.Status.DONE

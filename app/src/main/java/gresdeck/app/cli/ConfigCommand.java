@@ -27,6 +27,8 @@ abstract class ConfigCommand extends ChangeCommand {
             description = "If jobs hold the GPUs: drain the nodes, wait until the jobs have ended, then apply.")
     private boolean waits;
 
+    private List<ConfigEdit> edits = List.of();
+
     abstract List<ConfigEdit> edits(List<String> nodes);
 
     Wish.FeatureTarget featureTarget() {
@@ -39,12 +41,12 @@ abstract class ConfigCommand extends ChangeCommand {
 
     @Override
     final Optional<Wish> wish(Session session) {
-        return Optional.of(new Wish.Configure(edits(nodes()), featureTarget(), waits));
+        return Optional.of(new Wish.Configure(edits, featureTarget(), waits));
     }
 
     @Override
     public Integer call() {
-        List<ConfigEdit> edits = edits(nodes(hostlist));
+        edits = edits(nodes());
         if (!patch) {
             return super.call();
         }

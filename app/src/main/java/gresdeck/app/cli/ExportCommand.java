@@ -4,20 +4,25 @@ import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
+import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "export", description = "Print config snippets, with the rollout steps on standard error.")
+@Command(name = "export", description = "Export config snippets, job scripts or systemd units.")
 final class ExportCommand extends Subcommand {
     @Override
     public Integer call() {
-        throw new BadInputException("Say what to export: gres or slurm.");
+        throw new BadInputException("Say what to export: gres, slurm, prolog or systemd.");
     }
 
     @Command(name = "gres", description = "The gres.conf lines of some nodes, or of all.")
@@ -30,6 +35,44 @@ final class ExportCommand extends Subcommand {
     int slurm(
             @Parameters(paramLabel = "NODES", arity = "0..1") @Nullable String hostlist, @Mixin VersionOption version) {
         return snippet(hostlist, version, ConfigExport::slurmSnippet);
+    }
+
+    @Command(
+            name = "prolog",
+            description =
+                    "Write a Prolog, Epilog and TaskProlog, and print their slurm.conf lines. With a source, they also run the site's own.")
+    int prolog(
+            @Parameters(paramLabel = "DIR") Path folder,
+            @Mixin ScriptOptions options,
+            @Option(
+                            names = "--install-dir",
+                            paramLabel = "DIR",
+                            description = "Where they will lie on the nodes. Default: beside slurm.conf.")
+                    @Nullable
+                    String installFolder) {
+        JobScripts scripts = options.scripts();
+        try (Session session = cli().source.profile(cli().deck).isPresent() ? cli().open() : null) {
+            out().print(cli().deck
+                    .exportScripts(folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
+        }
+        err().println("Put the scripts from " + folder
+                + " on every node, add these lines to slurm.conf, give the GPU nodes the features "
+                + String.join(",", scripts.features()) + ", then reconfigure.");
+        return Cli.DONE;
+    }
+
+    @Command(
+            name = "systemd",
+            description = "Write a unit for each node that restores its wanted GPU settings at boot.")
+    int systemd(
+            @Parameters(index = "0", paramLabel = "DIR") Path folder,
+            @Parameters(index = "1", paramLabel = "NODES", arity = "0..1") @Nullable String hostlist) {
+        try (Session session = cli().open()) {
+            Map<String, String> units = session.gpus().bootUnits(hostlist == null ? List.of() : nodes(hostlist));
+            cli().deck.export(folder, units);
+            units.keySet().forEach(name -> out().println(folder.resolve(name)));
+        }
+        return Cli.DONE;
     }
 
     private int snippet(

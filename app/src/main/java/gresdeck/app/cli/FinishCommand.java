@@ -7,6 +7,7 @@ import gresdeck.model.plan.Wish;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,6 +22,9 @@ final class FinishCommand extends ChangeCommand {
     @Option(names = "--wait", description = "First wait until the GPU jobs that block it have ended.")
     private boolean waits;
 
+    @Mixin
+    private BusyOptions busy = new BusyOptions();
+
     @Override
     Optional<Wish> wish(Session session) {
         History history = session.history();
@@ -31,6 +35,6 @@ final class FinishCommand extends ChangeCommand {
             err().println("gresdeck: this cluster's journal has no unfinished change.");
         }
         entry.filter(found -> waits).ifPresent(found -> await(session, found));
-        return entry.map(Wish.Finish::new);
+        return entry.map(found -> new Wish.Finish(found, busy.busy()));
     }
 }

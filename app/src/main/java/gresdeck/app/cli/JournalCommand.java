@@ -3,6 +3,7 @@ package gresdeck.app.cli;
 import gresdeck.app.console.Session;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -79,9 +80,9 @@ final class JournalCommand extends Subcommand {
                 entry.admin(),
                 entry.cluster(),
                 entry.title() + " [" + history.statusOf(entry) + "]")));
-        for (JournalEntry.Line line : entry.lines()) {
-            out().println(Words.printable("  " + line.progress().word() + ": "
-                    + line.step().summary() + (line.detail().isEmpty() ? "" : ". " + line.detail())));
+        for (StepReport line : StepReport.of(entry.lines())) {
+            out().println(Words.printable("  " + line.progress().word() + ": " + line.summary()
+                    + (line.detail().isEmpty() ? "" : ". " + line.detail())));
         }
     }
 }

@@ -7,12 +7,16 @@ import gresdeck.model.plan.Wish;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "undo", description = "Take back this cluster's last change, or the one named.")
 final class UndoCommand extends ChangeCommand {
     @Parameters(paramLabel = "ENTRY", arity = "0..1", description = "An id from the journal.")
     private @Nullable String id;
+
+    @Mixin
+    private BusyOptions busy = new BusyOptions();
 
     @Override
     Optional<Wish> wish(Session session) {
@@ -26,6 +30,6 @@ final class UndoCommand extends ChangeCommand {
         if (entry.isEmpty()) {
             err().println("gresdeck: there is nothing to undo in this cluster's journal.");
         }
-        return entry.map(Wish.Undo::new);
+        return entry.map(found -> new Wish.Undo(found, busy.busy()));
     }
 }

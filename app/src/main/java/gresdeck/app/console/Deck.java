@@ -1,5 +1,8 @@
 package gresdeck.app.console;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.demo.DemoCluster;
@@ -15,12 +18,15 @@ import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.access.Prompter;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.plan.History;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +38,12 @@ public final class Deck {
     private final ProfileStore profiles;
     private final Memory memory;
     private final Journal journal;
+    private final Folders folders;
 
     public Deck(Map<String, String> environment, Prompter prompter) {
         this.environment = environment;
         this.prompter = prompter;
-        Folders folders = Folders.of(environment);
+        folders = Folders.of(environment);
         profiles = new ProfileStore(folders);
         memory = new Memory(folders);
         journal = new Journal(folders);
@@ -62,11 +69,11 @@ public final class Deck {
                                 environment),
                         profile);
         };
-        return new Session(profile, source, journal);
+        return new Session(profile, source, journal, folders);
     }
 
     public Session openPasted(String text) {
-        return new Session(Profile.files(List.of()), SavedCluster.pasted(text), journal);
+        return new Session(Profile.files(List.of()), SavedCluster.pasted(text), journal, folders);
     }
 
     /** The changes to every cluster. */
@@ -126,6 +133,36 @@ public final class Deck {
         } catch (IOException e) {
             throw new StoreException("Cannot write " + file, e);
         }
+    }
+
+    /** Writes texts by their paths below a folder. Scripts become executable. */
+    public void export(Path folder, Map<String, String> texts) {
+        texts.forEach((name, text) -> {
+            export(folder.resolve(name), text.getBytes(UTF_8));
+            if (text.startsWith("#!")) {
+                folder.resolve(name).toFile().setExecutable(true, false);
+            }
+        });
+    }
+
+    /** Returns the lines for slurm.conf, which are saved too. With a session, the scripts also run that site's own. */
+    public String exportScripts(
+            Path folder, JobScripts scripts, Optional<Session> session, Optional<String> installFolder) {
+        ConfigSet site = session.map(open -> open.config(open.read(), false, Optional.empty())
+                        .files()
+                        .main())
+                .orElse(ConfigSet.of(""));
+        String lines = JobScripts.settings(installFolder.orElse(site.folder().isEmpty() ? "/etc/slurm" : site.folder()))
+                .entrySet()
+                .stream()
+                .map(line -> line.getKey() + "=" + line.getValue() + "\n")
+                .collect(joining());
+        Map<String, String> texts = new TreeMap<>(Map.of(
+                "slurm.conf.snippet",
+                "# Add " + String.join(",", scripts.features()) + " to the Features of the GPU nodes.\n" + lines));
+        scripts.files(site).forEach(file -> texts.put(file.name(), file.text()));
+        export(folder, texts);
+        return lines;
     }
 
     public Path logFolder() {

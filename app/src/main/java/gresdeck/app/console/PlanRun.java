@@ -79,7 +79,9 @@ final class PlanRun {
         boolean succeeded = true;
         int first = 0;
         for (Stage stage : plan.stages()) {
-            succeeded = succeeded
+            // GPUs are independent: one that fails holds no other back.
+            boolean goOn = succeeded || stage.steps().stream().allMatch(Step.OnGpus.class::isInstance);
+            succeeded &= goOn
                     && runStage(IntStream.range(first, first + stage.steps().size())
                             .boxed()
                             .toList());

@@ -1,7 +1,9 @@
 package gresdeck.app.console;
 
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StepReport;
 import gresdeck.model.plan.Wish;
 import java.util.List;
 import java.util.Map;
@@ -15,5 +17,11 @@ import java.util.Optional;
 public record Review(Wish wish, Plan plan, Map<Step, List<String>> commands, Optional<String> refusal) {
     public List<String> commandsOf(Step step) {
         return commands.getOrDefault(step, List.of());
+    }
+
+    public List<StepReport> report() {
+        return StepReport.of(plan.steps().stream()
+                .map(step -> new JournalEntry.Line("", step, commandsOf(step), JournalEntry.Progress.WAITING, ""))
+                .toList());
     }
 }

@@ -1,20 +1,30 @@
 package gresdeck.app.console;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.snapshot.SnapshotFolder;
+import gresdeck.connectors.store.Folders;
+import gresdeck.connectors.store.GpuStore;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.ConfigEditor;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.gpu.Detection;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.ConfigPlanner;
+import gresdeck.model.plan.GpuPlanner;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
@@ -26,11 +36,15 @@ import gresdeck.model.plan.Wish;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One open cluster. Every change to it goes through {@link #review} and {@link #run}. Calls block. */
@@ -43,7 +57,16 @@ public final class Session implements AutoCloseable {
     private volatile @Nullable Cluster latest;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
 
-    Session(Profile profile, ClusterSource source, Journal journal) {
+    private final GpuWatch gpus;
+
+    Session(Profile profile, ClusterSource source, Journal journal, Folders folders) {
+        gpus = new GpuWatch(
+                source,
+                () -> new GpuStore(
+                        folders,
+                        source.address(),
+                        source.headFiles(),
+                        profile.site().settingsFile()));
         this.profile = profile;
         this.source = source;
         this.journal = journal;
@@ -90,6 +113,19 @@ public final class Session implements AutoCloseable {
                 : Deployment.local(new LocalConfig(List.of(Path.of(checkout))).read());
     }
 
+    public GpuWatch gpus() {
+        return gpus;
+    }
+
+    /** Edits that make the files list the cards that the nodes show. */
+    public List<ConfigEdit> detect(Cluster cluster, Draft draft, List<String> nodes) {
+        ConfigEditor.requireNodes(draft.after().main(), nodes);
+        return Detection.edits(
+                List.copyOf(gpus.examine(cluster, cluster.require(nodes)).values()),
+                draft.after().nodes(),
+                draft.version());
+    }
+
     public History history() {
         return journal.history().of(source.address());
     }
@@ -124,7 +160,31 @@ public final class Session implements AutoCloseable {
     }
 
     public Review review(Wish wish, Cluster cluster) {
-        return review(wish, plan(wish, cluster));
+        return review(wish, plan(wish, cluster, nodes -> gpus.examine(cluster, nodes)));
+    }
+
+    /** For a plan that is remade at every keystroke: the cards are taken as last seen. Running it reads them again. */
+    public Review preview(Wish wish, Cluster cluster) {
+        return review(
+                wish,
+                plan(
+                        wish,
+                        cluster,
+                        scanner(cluster, scan -> scan.at().plusSeconds(60).isAfter(Instant.now()))));
+    }
+
+    private Function<List<Node>, Map<String, NodeScan>> scanner(Cluster cluster, Predicate<NodeScan> reusable) {
+        return nodes -> {
+            Map<String, NodeScan> scans = new HashMap<>();
+            nodes.forEach(
+                    node -> gpus.latest(node.name()).filter(reusable).ifPresent(scan -> scans.put(node.name(), scan)));
+            scans.putAll(gpus.examine(
+                    cluster,
+                    nodes.stream()
+                            .filter(node -> !scans.containsKey(node.name()))
+                            .toList()));
+            return scans;
+        };
     }
 
     private Review review(Wish wish, Plan plan) {
@@ -135,7 +195,10 @@ public final class Session implements AutoCloseable {
         return new Review(wish, refusal.map(plan::blockedBy).orElse(plan), commands, refusal);
     }
 
-    private Plan plan(Wish wish, Cluster cluster) {
+    private Plan plan(Wish wish, Cluster cluster, Function<List<Node>, Map<String, NodeScan>> scanner) {
+        if (wish instanceof Wish.SetGpus set) {
+            return GpuPlanner.plan(cluster, set, scanner, gpus.readWanted());
+        }
         if (wish instanceof Wish.Drain drain) {
             return StandingPlanner.drain(cluster, profile.rights().signReasons() ? drain.signedBy(signature()) : drain);
         }
@@ -149,14 +212,23 @@ public final class Session implements AutoCloseable {
             return ConfigPlanner.plan(cluster, () -> deployment(cluster, true), configure);
         }
         if (wish instanceof Wish.Undo undo) {
-            return replay(undo.entry(), Replay.undo(undo.entry()), cluster);
+            return replay(undo.entry(), replayed(Replay.undo(undo.entry()), undo.busy(), cluster, scanner));
         }
-        JournalEntry entry = ((Wish.Finish) wish).entry();
-        return replay(entry, Replay.finish(entry), cluster);
+        Wish.Finish finish = (Wish.Finish) wish;
+        return replay(finish.entry(), replayed(Replay.finish(finish.entry()), finish.busy(), cluster, scanner));
     }
 
-    private Plan replay(JournalEntry entry, Replay replay, Cluster cluster) {
-        Plan plan = replay.plan(cluster, () -> deployment(cluster, true));
+    private Plan replayed(
+            Replay replay,
+            Wish.SetGpus.Busy busy,
+            Cluster cluster,
+            Function<List<Node>, Map<String, NodeScan>> scanner) {
+        return replay.isAboutGpus()
+                ? replay.planGpus(cluster, busy, scanner, gpus.readWanted())
+                : replay.plan(cluster, () -> deployment(cluster, true));
+    }
+
+    private Plan replay(JournalEntry entry, Plan plan) {
         if (!entry.cluster().equals(source.address())) {
             return plan.blockedBy("That change was made to another cluster, " + entry.cluster() + ".");
         }
@@ -171,13 +243,25 @@ public final class Session implements AutoCloseable {
     /** Reads the facts again, and runs the plan only if the review still covers it. */
     public Outcome run(Review reviewed, RunControl control) {
         synchronized (changeLock) {
-            Review fresh = review(reviewed.wish(), read());
+            Cluster cluster = read();
+            // A node that the review gave up on is not waited for a second time.
+            Set<String> givenUp = reviewed.plan().steps().stream()
+                    .filter(Step.Unreached.class::isInstance)
+                    .map(step -> ((Step.Unreached) step).wanted().node())
+                    .collect(toSet());
+            Review fresh = review(
+                    reviewed.wish(),
+                    plan(
+                            reviewed.wish(),
+                            cluster,
+                            scanner(cluster, scan -> !scan.problem().isEmpty() && givenUp.contains(scan.node()))));
             if (fresh.plan().isBlocked()
                     || !reviewed.plan().covers(fresh.plan())
                     || fresh.plan().isEmpty()) {
                 return new Outcome.NotRun(fresh);
             }
             JournalEntry entry = runNow(fresh, control);
+            gpus.record(entry);
             return new Outcome.Ran(
                     entry,
                     Rollback.of(entry)
@@ -209,6 +293,7 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
+        gpus.save();
         source.close();
     }
 }

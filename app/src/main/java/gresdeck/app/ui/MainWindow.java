@@ -14,6 +14,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
+import gresdeck.app.ui.gpus.GpuScreen;
 import gresdeck.app.ui.inspector.Inspector;
 import gresdeck.app.ui.jobs.JobsScreen;
 import gresdeck.app.ui.journal.JournalScreen;
@@ -64,8 +65,12 @@ final class MainWindow {
         SourceActions sources = new SourceActions(workspace);
         SelectionActions.register(workspace);
         map = new MapScreen(workspace);
-        List<Screen> screens =
-                List.of(map, new JobsScreen(workspace), new ConfigScreen(workspace), new JournalScreen(workspace));
+        List<Screen> screens = List.of(
+                map,
+                new JobsScreen(workspace),
+                new ConfigScreen(workspace),
+                new GpuScreen(workspace),
+                new JournalScreen(workspace));
         registerActions(screens, sources);
         TopBar topBar = new TopBar(workspace, sources);
         StatusLayer status = new StatusLayer(workspace, topBar.filterProblem);
@@ -207,7 +212,8 @@ final class MainWindow {
         Stream.of(Grouping.values())
                 .filter(by -> by.name().equals(choices.get("grouping")))
                 .forEach(workspace.grouping::set);
-        Stream.of(dark, workspace.coloring, workspace.grouping)
+        workspace.readings.repeating.set("true".equals(choices.get("repeat-scan")));
+        Stream.of(dark, workspace.coloring, workspace.grouping, workspace.readings.repeating)
                 .forEach(choice -> choice.addListener((property, before, after) -> {
                     Map<String, String> now = choices();
                     workspace.background.perform(() -> workspace.deck.remember(now), () -> {}, workspace.notices::warn);
@@ -220,6 +226,8 @@ final class MainWindow {
                 dark.get() ? "dark" : "light",
                 "zoom",
                 map.zoom(),
+                "repeat-scan",
+                Boolean.toString(workspace.readings.repeating.get()),
                 "coloring",
                 workspace.coloring.get().name(),
                 "grouping",

@@ -47,7 +47,7 @@ public final class ConfigSurvey {
     echo "$conf"; cat /proc/sys/kernel/random/boot_id; cd "${conf%/*}" || exit
     for file in "$conf" "$@"; do
       [ -e "$file" ] || { echo absent; continue; }
-      echo "$(sha256sum <"$file" | cut -c1-64)|$(stat -L -f -c %T "$file")|$(TZ=UTC stat -L -c '%Y|%i %z' "$file")"
+      echo "$(sha256sum <"$file" 2>/dev/null | cut -c1-64)|$(stat -L -f -c %T "$file")|$(TZ=UTC stat -L -c '%Y|%i %z' "$file")"
     done
     """;
 
@@ -146,6 +146,7 @@ public final class ConfigSurvey {
                 }
                 boolean same = sight.conf().equals(mainConf)
                         && mainHashes.equals(sight.stamps().entrySet().stream()
+                                .filter(stamp -> !stamp.getKey().equals("."))
                                 .collect(toMap(
                                         Map.Entry::getKey,
                                         stamp -> stamp.getValue().hash())));
@@ -198,7 +199,7 @@ public final class ConfigSurvey {
 
     private static List<String> otherNames(ConfigSet files) {
         return Stream.concat(
-                        Stream.of(ConfigSet.GRES, ConfigSet.CGROUP),
+                        Stream.of(".", ConfigSet.GRES, ConfigSet.CGROUP),
                         files.files().stream().skip(1).map(ConfigFile::name))
                 .distinct()
                 .toList();

@@ -49,7 +49,7 @@ public final class SlurmdListing {
         return parse(output.err() + output.text());
     }
 
-    static List<Entry> parse(String listing) {
+    public static List<Entry> parse(String listing) {
         List<Entry> entries = new ArrayList<>();
         LINE.matcher(listing).results().filter(line -> line.group(3) != null).forEach(line -> {
             String type = line.group(1).equals("(null)") ? "" : line.group(1);

@@ -1,10 +1,13 @@
 package gresdeck.connectors.demo;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.config.LocalConfig;
+import gresdeck.connectors.gpu.GpuCommands;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.slurm.NodeUpdates;
 import gresdeck.model.cluster.Allocation;
@@ -19,6 +22,7 @@ import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.plan.History;
@@ -49,6 +53,7 @@ public final class DemoCluster implements ClusterSource, Actuator {
 
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final List<Job> jobs;
+    private final DemoGpus gpus = new DemoGpus();
     private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
 
@@ -138,7 +143,9 @@ public final class DemoCluster implements ClusterSource, Actuator {
 
     @Override
     public synchronized Deployment config(Cluster cluster, boolean onNodes) {
-        Map<String, String> shared = files.files().stream().collect(toMap(ConfigFile::name, file -> HEAD));
+        Map<String, String> shared = Stream.concat(
+                        Stream.of("."), files.files().stream().map(ConfigFile::name))
+                .collect(toMap(name -> name, name -> HEAD));
         return new Deployment(
                 Stream.concat(
                                 Stream.of(HEAD),
@@ -162,9 +169,21 @@ public final class DemoCluster implements ClusterSource, Actuator {
 
     @Override
     public List<String> commands(Step step) {
-        return NodeUpdates.of(step).stream()
-                .map(arguments -> "scontrol " + Command.of(arguments).line())
+        return Stream.concat(
+                        NodeUpdates.of(step).stream()
+                                .map(arguments ->
+                                        "scontrol " + Command.of(arguments).line()),
+                        GpuCommands.of(step, GpuCommands.Tools.BY_NAME).stream().map(Command::line))
                 .toList();
+    }
+
+    @Override
+    public Optional<GpuAccess> gpus() {
+        return Optional.of((cluster, node, thorough) -> scan(node));
+    }
+
+    private synchronized NodeScan scan(Node node) {
+        return gpus.scan(node, requireNonNull(files.nodes().get(node.name())));
     }
 
     @Override
@@ -173,6 +192,7 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     private synchronized void apply(Step step, Instant when) {
+        gpus.apply(step);
         if (step instanceof Step.SetStanding move) {
             move.nodes().forEach(name -> nodes.computeIfPresent(name, (key, node) -> moved(node, move.after(), when)));
         } else if (step instanceof Step.SetFeatures change) {

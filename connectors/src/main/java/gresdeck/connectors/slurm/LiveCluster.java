@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.config.ConfigSurvey;
 import gresdeck.connectors.config.DaemonSteps;
 import gresdeck.connectors.config.FileSteps;
 import gresdeck.connectors.config.LocalConfig;
+import gresdeck.connectors.config.RemoteFiles;
+import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.shell.Shell;
@@ -36,6 +39,7 @@ public final class LiveCluster implements ClusterSource, Actuator {
     private final String slurmBin;
     private final FileSteps files;
     private final DaemonSteps daemons;
+    private final LiveGpus gpus;
     private @Nullable Connected connected;
     private volatile @Nullable Cluster latest;
 
@@ -43,6 +47,7 @@ public final class LiveCluster implements ClusterSource, Actuator {
         this.hosts = hosts;
         slurmBin = profile.slurmBin();
         files = new FileSteps(hosts);
+        gpus = new LiveGpus(hosts, () -> connected().tools().folder());
         daemons = new DaemonSteps(hosts, profile.site().restartCommand());
     }
 
@@ -97,7 +102,20 @@ public final class LiveCluster implements ClusterSource, Actuator {
     }
 
     @Override
+    public Optional<GpuAccess> gpus() {
+        return Optional.of(gpus);
+    }
+
+    @Override
+    public Optional<RemoteFiles> headFiles() {
+        return Optional.of(new RemoteFiles(hosts.head()));
+    }
+
+    @Override
     public List<String> commands(Step step) {
+        if (step instanceof Step.OnGpus onGpus) {
+            return gpus.commands(onGpus);
+        }
         List<Command> commands = step instanceof Step.WriteFile write
                 ? FileSteps.commands(write)
                 : step instanceof Step.Restart restart
@@ -118,6 +136,8 @@ public final class LiveCluster implements ClusterSource, Actuator {
         }
         if (step instanceof Step.WriteFile write) {
             files.write(write);
+        } else if (step instanceof Step.OnGpus onGpus) {
+            gpus.perform(onGpus);
         } else if (step instanceof Step.ConfirmFile confirm) {
             files.confirm(confirm);
         } else if (step instanceof Step.ValidateConfig check) {
@@ -133,6 +153,9 @@ public final class LiveCluster implements ClusterSource, Actuator {
 
     @Override
     public Optional<ReadBack.Verdict> readBack(Step step) {
+        if (step instanceof Step.OnGpus onGpus) {
+            return gpus.readBack(onGpus, requireNonNull(latest).config());
+        }
         return step instanceof Step.WriteFile write ? Optional.of(files.readBack(write)) : Optional.empty();
     }
 

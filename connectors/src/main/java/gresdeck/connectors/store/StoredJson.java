@@ -35,7 +35,10 @@ public final class StoredJson {
         @JsonSubTypes.Type(value = Step.ConfirmFile.class, name = "confirm-file"),
         @JsonSubTypes.Type(value = Step.Restart.class, name = "restart"),
         @JsonSubTypes.Type(value = Step.Reconfigure.class, name = "reconfigure"),
-        @JsonSubTypes.Type(value = Step.RequireRegistered.class, name = "require-registered")
+        @JsonSubTypes.Type(value = Step.RequireRegistered.class, name = "require-registered"),
+        @JsonSubTypes.Type(value = Step.SetComputeMode.class, name = "set-compute-mode"),
+        @JsonSubTypes.Type(value = Step.SetMps.class, name = "set-mps"),
+        @JsonSubTypes.Type(value = Step.Unreached.class, name = "unreached")
     })
     private interface StepKinds {}
 

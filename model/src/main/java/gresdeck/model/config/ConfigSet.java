@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,10 @@ public final class ConfigSet {
     public static final String SLURM = "slurm.conf";
     public static final String GRES = "gres.conf";
     public static final String CGROUP = "cgroup.conf";
+    /** The files of the generated job scripts, by the key that names each in slurm.conf. */
+    public static final Map<String, String> SCRIPTS = Collections.unmodifiableSortedMap(new TreeMap<>(Map.of(
+            "Prolog", "gresdeck-prolog.sh", "Epilog", "gresdeck-epilog.sh", "TaskProlog", "gresdeck-task-prolog.sh")));
+
     public static final int MAX_DEPTH = 32;
     private static final int MAX_FILES = 4096;
     private static final int MAX_LINES = 1_000_000;
@@ -60,7 +65,8 @@ public final class ConfigSet {
     public static ConfigSet load(String folder, Function<List<String>, Map<String, ConfigFile>> fetch) {
         Map<String, ConfigFile> files = new LinkedHashMap<>();
         Set<String> asked = new HashSet<>();
-        List<String> next = List.of(SLURM, GRES, CGROUP);
+        List<String> next = Stream.concat(Stream.of(SLURM, GRES, CGROUP), SCRIPTS.values().stream())
+                .toList();
         while (true) {
             asked.addAll(next);
             if (asked.size() > MAX_FILES) {
@@ -210,10 +216,14 @@ public final class ConfigSet {
 
     /** The last line of slurm.conf that sets a cluster-wide key. */
     public Optional<ConfigLine> lineSetting(String key) {
+        return linesSetting(key).stream().reduce((first, second) -> second);
+    }
+
+    public List<ConfigLine> linesSetting(String key) {
         return slurmLines.stream()
                 .filter(line -> !line.opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes")
                         && line.find(key).isPresent())
-                .reduce((first, second) -> second);
+                .toList();
     }
 
     public String setting(String key) {

@@ -28,7 +28,7 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
     /**
      * The files that one host reads.
      *
-     * @param writers for each file that it shares with another host, that host
+     * @param writers for each file that it shares with another host, that host; the folder itself goes by "."
      * @param configless whether it gets the files from the controller, and so has none to write
      * @param gresChanged when its gres.conf was last written
      */
@@ -37,7 +37,17 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
             ConfigSet files,
             Map<String, String> writers,
             boolean configless,
-            @Nullable Instant gresChanged) {}
+            @Nullable Instant gresChanged) {
+        /** The host through which a file is written. A new file is shared if its folder is. */
+        public String writerOf(String file) {
+            return writers.getOrDefault(files.file(file).isPresent() ? file : ".", name);
+        }
+
+        /** A configless host gets its config from the controller, but not the scripts that it runs. */
+        public boolean keeps(String file) {
+            return !configless || ConfigSet.SCRIPTS.containsValue(file);
+        }
+    }
 
     public static Deployment local(ConfigSet files) {
         return new Deployment(List.of(new Host(LOCAL, files, Map.of(), false, null)), List.of(), Map.of());
@@ -111,6 +121,8 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
     private static String way(Host host) {
         return host.configless()
                 ? "configless"
-                : host.writers().size() == host.files().files().size() ? "a shared folder" : "a copy on each node";
+                : host.files().files().stream().allMatch(file -> host.writers().containsKey(file.name()))
+                        ? "a shared folder"
+                        : "a copy on each node";
     }
 }

@@ -35,6 +35,11 @@ public record Plan(
         return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(RolloutPlanner.WAY_THROUGH));
     }
 
+    /** Whether it is blocked only by GPUs being in use, which the admin may override. */
+    public boolean canOverride() {
+        return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(GpuPlanner.WAY_THROUGH));
+    }
+
     public Plan blockedBy(String blocker) {
         return new Plan(
                 title,

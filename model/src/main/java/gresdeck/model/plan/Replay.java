@@ -1,5 +1,7 @@
 package gresdeck.model.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.SlurmVersion;
@@ -8,14 +10,22 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.gpu.GpuGoal;
+import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Slot;
+import gresdeck.model.gpu.WantedSettings;
 import gresdeck.model.text.NodesByText;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Plans the undo or the completion of a journalled change from how things stand now. What someone else has changed since
@@ -56,6 +66,50 @@ public final class Replay {
         }
         FeaturePlanner.set(plan, cluster, features);
         return plan.build();
+    }
+
+    public boolean isAboutGpus() {
+        return steps.stream().anyMatch(Step.OnGpus.class::isInstance);
+    }
+
+    /** Finishing takes only what has not been done, so that the failed GPUs are retried alone. */
+    public Plan planGpus(
+            Cluster cluster,
+            Wish.SetGpus.Busy busy,
+            Function<List<Node>, Map<String, NodeScan>> scanner,
+            WantedSettings wanted) {
+        Map<GpuOrder, Step.OnGpus> origins = new LinkedHashMap<>();
+        (backwards
+                        ? steps.stream()
+                        : entry.lines().stream()
+                                .filter(line -> line.progress() != JournalEntry.Progress.DONE)
+                                .map(JournalEntry.Line::step))
+                .map(Step.OnGpus.class::cast)
+                .forEach(step -> origins.put(step.order(backwards), step));
+        List<GpuOrder> orders = origins.keySet().stream()
+                .sorted(Comparator.comparing(order -> order.goal().kind() != GpuGoal.Kind.MPS_STOP))
+                .toList();
+        new GpuPlanner(plan, cluster, busy, wanted)
+                .add(
+                        orders,
+                        scanner,
+                        (order, scan) -> isUntouched(requireNonNull(origins.get(order)), order.gpusIn(scan), scan));
+        return plan.build();
+    }
+
+    /** Whether the GPUs are still at one end of the step or the other. */
+    private static boolean isUntouched(Step.OnGpus step, List<Integer> gpus, NodeScan scan) {
+        Slot slot = scan.slot(gpus.get(0));
+        if (step instanceof Step.SetComputeMode change) {
+            return slot.mode()
+                    .map(mode -> mode == change.before() || mode == change.after())
+                    .orElse(true);
+        }
+        return !(step instanceof Step.SetMps change)
+                || scan.daemonOf(slot)
+                        .map(daemon -> Stream.of(change.before(), change.after())
+                                .anyMatch(end -> end != null && end.sameAs(daemon.settings())))
+                        .orElse(true);
     }
 
     private Map<Node, Standing> standingGoals(Cluster cluster) {
@@ -140,8 +194,7 @@ public final class Replay {
         List<FileChange> changes = new ArrayList<>();
         for (Step step : steps) {
             if (step instanceof Step.WriteFile write
-                    && write.hosts()
-                            .contains(host.writers().getOrDefault(write.change().name(), host.name()))) {
+                    && write.hosts().contains(host.writerOf(write.change().name()))) {
                 changes.add(backwards ? write.change().reversed() : write.change());
             }
         }

@@ -149,12 +149,9 @@ final class RolloutPlanner {
         Map<Target, List<String>> writers = new LinkedHashMap<>();
         Map<Target, List<String>> sharers = new LinkedHashMap<>();
         draft.changes()
-                .forEach((changes, hosts) -> hosts.stream()
-                        .filter(host -> !host.configless())
-                        .forEach(host -> changes.forEach(change -> (host.writers()
-                                                .containsKey(change.name())
-                                        ? sharers
-                                        : writers)
+                .forEach((changes, hosts) -> hosts.forEach(host -> changes.stream()
+                        .filter(change -> host.keeps(change.name()))
+                        .forEach(change -> (host.writerOf(change.name()).equals(host.name()) ? writers : sharers)
                                 .computeIfAbsent(
                                         new Target(host.files().path(change.name()), change), key -> new ArrayList<>())
                                 .add(host.name()))));

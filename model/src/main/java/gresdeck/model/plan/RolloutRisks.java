@@ -8,6 +8,8 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
@@ -114,10 +116,18 @@ final class RolloutRisks {
                 ? cluster.config().lists("SlurmctldParameters", "enable_configless")
                 : seen.stream()
                         .allMatch(host -> host.configless() || !host.writers().isEmpty());
+        // A Prolog that is named and missing drains its node.
+        boolean scripts = draft.changes().keySet().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(change -> ConfigSet.SCRIPTS.containsValue(change.name())
+                                && change.before().equals(ConfigFile.ABSENT))
+                && (seen.isEmpty()
+                        || seen.stream().anyMatch(host -> !host.writers().containsKey(".")));
         NodesByText blocking = new NodesByText();
         NodesByText passing = new NodesByText();
         now.unreached().forEach((host, cause) -> {
-            boolean needed = now.controllers().contains(host)
+            boolean needed = scripts
+                    || now.controllers().contains(host)
                     || gpuNodes.contains(host)
                     || (!central
                             && (seen.isEmpty()
@@ -135,12 +145,14 @@ final class RolloutRisks {
                                 : "It keeps its old copy, as it cannot be reached. ")
                         + sentence));
         List<String> away = cluster.nodes().stream()
-                .filter(node -> !node.isAwake() && (!central || gpuNodes.contains(node.name())))
+                .filter(node -> !node.isAwake() && (!central || scripts || gpuNodes.contains(node.name())))
                 .map(Node::name)
                 .toList();
         if (now.isLive() && !away.isEmpty()) {
             plan.warn(Hostlist.fold(away) + ": down or powered down, so nothing is validated"
-                    + (central ? " there." : " or written there. Bring their copies up to date when they return."));
+                    + (central && !scripts
+                            ? " there."
+                            : " or written there. Bring their copies up to date when they return."));
         }
     }
 

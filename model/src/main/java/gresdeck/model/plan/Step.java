@@ -4,10 +4,18 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.GpuGoal;
+import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** One typed action. A step that alters something carries the value found before it, from which its inverse is made. */
 public sealed interface Step {
@@ -142,6 +150,75 @@ public sealed interface Step {
         @Override
         public String summary() {
             return "Have all daemons read the files again";
+        }
+    }
+
+    /** A step on some GPUs of one node. */
+    sealed interface OnGpus extends Step {
+        /** The order that leads to the state after it, or to the one before. */
+        GpuOrder order(boolean backwards);
+
+        /** What it does, without the GPUs. */
+        String action();
+
+        @Override
+        default String summary() {
+            return GpusByText.places(Map.of(order(false).node(), order(false).gpus())) + ": " + action();
+        }
+    }
+
+    record SetComputeMode(String node, int gpu, String uuid, ComputeMode before, ComputeMode after) implements OnGpus {
+        @Override
+        public GpuOrder order(boolean backwards) {
+            return new GpuOrder(node, List.of(gpu), List.of(uuid), GpuGoal.of(backwards ? before : after));
+        }
+
+        @Override
+        public String action() {
+            return before == after
+                    ? after.label() + " already; noted as wanted"
+                    : before.label() + " → " + after.label();
+        }
+    }
+
+    /** Null stands for no daemon. If it evicts, a quit does not wait for clients. */
+    record SetMps(
+            String node,
+            List<Integer> gpus,
+            List<String> uuids,
+            @Nullable MpsSettings before,
+            @Nullable MpsSettings after,
+            boolean evicts)
+            implements OnGpus {
+        @Override
+        public GpuOrder order(boolean backwards) {
+            return new GpuOrder(node, gpus, uuids, GpuGoal.exactly(backwards ? before : after));
+        }
+
+        @Override
+        public String action() {
+            String from = before == null ? "off" : before.describe();
+            String to = (after == null ? "off" : after.describe());
+            return "MPS " + (Objects.equals(before, after) ? to + " already; noted as wanted" : from + " → " + to)
+                    + (gpus.size() > 1 ? ", in one daemon" : "");
+        }
+    }
+
+    /** An order that cannot be carried out. It is in the plan so that it is reported as failed, and can be retried. */
+    record Unreached(GpuOrder wanted, String cause) implements OnGpus {
+        @Override
+        public GpuOrder order(boolean backwards) {
+            return wanted;
+        }
+
+        @Override
+        public String action() {
+            return wanted.goal().action();
+        }
+
+        @Override
+        public boolean alters() {
+            return false;
         }
     }
 

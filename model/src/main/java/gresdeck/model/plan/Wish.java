@@ -1,9 +1,14 @@
 package gresdeck.model.plan;
 
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.LinkedHashMap;
 import java.util.List;
 
 /** What an admin wants, before it is known what that takes. */
@@ -63,8 +68,44 @@ public sealed interface Wish {
         }
     }
 
-    record Undo(JournalEntry entry) implements Wish {}
+    record SetGpus(String title, List<GpuOrder> orders, Busy busy) implements Wish {
+        /** What to do about a GPU that a job holds or a process uses. */
+        public enum Busy {
+            BLOCK,
+            SKIP,
+            OVERRIDE
+        }
+
+        /** The orders share one goal. */
+        public static SetGpus of(List<GpuOrder> orders, Busy busy) {
+            return new SetGpus(
+                    orders.get(0).goal().action() + " on "
+                            + GpusByText.places(orders.stream()
+                                    .collect(toMap(GpuOrder::node, GpuOrder::gpus, (a, b) -> a, LinkedHashMap::new))),
+                    orders,
+                    busy);
+        }
+    }
+
+    /** The same wish, with busy GPUs treated in this way. */
+    default Wish whereBusy(SetGpus.Busy busy) {
+        return this instanceof SetGpus set
+                ? new SetGpus(set.title(), set.orders(), busy)
+                : this instanceof Undo undo
+                        ? new Undo(undo.entry(), busy)
+                        : this instanceof Finish finish ? new Finish(finish.entry(), busy) : this;
+    }
+
+    record Undo(JournalEntry entry, SetGpus.Busy busy) implements Wish {
+        public Undo(JournalEntry entry) {
+            this(entry, SetGpus.Busy.BLOCK);
+        }
+    }
 
     /** Does what a failed, cancelled or interrupted change left undone. */
-    record Finish(JournalEntry entry) implements Wish {}
+    record Finish(JournalEntry entry, SetGpus.Busy busy) implements Wish {
+        public Finish(JournalEntry entry) {
+            this(entry, SetGpus.Busy.BLOCK);
+        }
+    }
 }

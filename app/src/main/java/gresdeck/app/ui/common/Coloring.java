@@ -11,14 +11,26 @@ public enum Coloring {
     JOB,
     ACCOUNT,
     TYPE,
-    STATE;
+    STATE,
+    LOAD,
+    MEMORY,
+    TEMPERATURE,
+    POWER,
+    COMPUTE_MODE,
+    MPS;
+
+    /** Whether it shows what the cards report, and not what Slurm says. */
+    public boolean isReading() {
+        return compareTo(LOAD) >= 0;
+    }
 
     /** Cells with the same key get the same colour. Empty where the key would be a holder that is not visible. */
     public Optional<String> key(Gpu gpu, @Nullable Job job) {
         return switch (this) {
             case TYPE -> Optional.of(gpu.typeLabel());
             case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
-            case USER -> Optional.ofNullable(job).map(Job::user);
+            case USER, LOAD, MEMORY, TEMPERATURE, POWER, COMPUTE_MODE, MPS ->
+                Optional.ofNullable(job).map(Job::user);
             case JOB -> Optional.ofNullable(job).map(Job::label);
             case ACCOUNT ->
                 Optional.ofNullable(job)

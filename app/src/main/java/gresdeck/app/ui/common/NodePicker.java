@@ -27,13 +27,15 @@ public final class NodePicker extends VBox {
         list.setAccessibleText("Nodes");
         list.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         list.setPlaceholder(Widgets.label("No node matches.", "muted"));
-        list.setCellFactory(Widgets.cells(node -> new VBox(
-                Widgets.row(
-                        6,
-                        Widgets.label(Words.printable(node.name()), "strong"),
-                        Widgets.spacer(),
-                        Widgets.fixed(mark.apply(node), "warning-text", "fine")),
-                Widgets.label(Words.printable(node.gpuSummary()), "muted", "fine"))));
+        list.setCellFactory(Widgets.cells(node -> Widgets.styled(
+                new VBox(
+                        Widgets.row(
+                                6,
+                                Widgets.label(Words.printable(node.name()), "strong"),
+                                Widgets.spacer(),
+                                Widgets.fixed(mark.apply(node), "warning-text", "fine")),
+                        Widgets.label(Words.printable(node.gpuSummary()), "muted", "fine")),
+                "middle")));
         list.getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> {
             if (!filling) {
                 filling = true;

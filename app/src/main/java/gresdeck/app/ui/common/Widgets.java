@@ -168,6 +168,9 @@ public final class Widgets {
     }
 
     public static String title(Enum<?> value) {
+        if (value.name().equals("MPS")) {
+            return "MPS";
+        }
         return value.name().charAt(0) + Words.lower(value.name().substring(1)).replace('_', ' ');
     }
 

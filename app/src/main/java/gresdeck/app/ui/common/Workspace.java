@@ -48,10 +48,13 @@ public final class Workspace {
     /** Ticks every second, for ages. */
     public final ObjectProperty<Instant> now = new SimpleObjectProperty<>(Instant.now());
 
+    public final Readings readings;
+
     public Workspace(Deck deck, Dialogs dialogs) {
         this.deck = deck;
         this.dialogs = dialogs;
         link = new Link(deck, background);
+        readings = new Readings(this);
         link.profile().addListener((property, before, after) -> selection.set(Selection.NONE));
     }
 

@@ -147,6 +147,13 @@ public final class ConfigScreen implements Screen {
                     workspace.screen.set(TITLE);
                     staging.load(true);
                 });
+        actions.add(
+                "config-detect",
+                TITLE,
+                "Detect the selected nodes' GPUs from hardware",
+                "",
+                () -> TITLE.equals(workspace.screen.get()) && !selected().isEmpty(),
+                editor::detect);
         actions.add("config-apply", TITLE, "Review the staged edits…", "Shortcut+Enter", staged, this::review);
         actions.add("config-discard", TITLE, "Discard the staged edits", "", staged, () -> {
             List<ConfigEdit> edits = staging.edits();

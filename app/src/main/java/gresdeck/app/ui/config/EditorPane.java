@@ -44,8 +44,8 @@ final class EditorPane extends VBox {
     private final FeatureChips chips;
     private final VBox devices = new VBox(5);
     private final SortedMap<Integer, CheckBox> ticks = new TreeMap<>();
-    private final TextField type = Widgets.growing(Widgets.field("gpu-type", "Type, such as a100"));
-    private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "Cores, such as 0-15; empty for none"));
+    private final TextField type = Widgets.growing(Widgets.field("gpu-type", "such as a100"));
+    private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "such as 0-15, or empty"));
     private final CheckComboBox<String> flags =
             Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(ConfigEdit.FLAGS)));
     private final ObjectProperty<ConfigEdit.Sharing> sharing = new SimpleObjectProperty<>(ConfigEdit.Sharing.OFF);
@@ -53,6 +53,7 @@ final class EditorPane extends VBox {
     private final CheckBox everyGpu = Widgets.checkBox("MPS on all of a node's GPUs at once (all_sharing)", false);
     private final VBox renames = new VBox(6);
     private final VBox gpuControls;
+    private final Button detect = Widgets.small("Detect from hardware", this::detect);
     private volatile Collection<String> knownTypes = List.of();
     private List<String> nodes = List.of();
     private List<NodeConfig> shown = List.of();
@@ -99,10 +100,7 @@ final class EditorPane extends VBox {
                 Widgets.label("Sharing", "strong", "section"),
                 Widgets.row(
                         8,
-                        Widgets.segments(
-                                List.of(ConfigEdit.Sharing.values()),
-                                kind -> kind == ConfigEdit.Sharing.MPS ? "MPS" : Widgets.title(kind),
-                                sharing),
+                        Widgets.segments(List.of(ConfigEdit.Sharing.values()), Widgets::title, sharing),
                         count,
                         Widgets.fixed("a GPU", "muted", "fine"),
                         Widgets.spacer(),
@@ -124,8 +122,31 @@ final class EditorPane extends VBox {
                         title,
                         Widgets.label("Features", "strong"),
                         chips,
-                        Widgets.styled(Widgets.row(8, Widgets.label("GPUs", "strong"), Widgets.spacer()), "section"),
+                        Widgets.styled(
+                                Widgets.row(8, Widgets.label("GPUs", "strong"), Widgets.spacer(), detect), "section"),
                         gpuControls);
+    }
+
+    void detect() {
+        List<String> chosen = nodes;
+        Draft draft = staging.state.get().orElseThrow().draft();
+        workspace
+                .link
+                .session()
+                .get()
+                .ifPresent(session -> workspace.cluster().ifPresent(cluster -> {
+                    detect.setDisable(true);
+                    workspace.background.run(
+                            () -> session.detect(cluster, draft, chosen),
+                            edits -> {
+                                detect.setDisable(false);
+                                staging.stage(() -> edits, () -> {});
+                            },
+                            message -> {
+                                detect.setDisable(false);
+                                staging.refusal.set(message);
+                            });
+                }));
     }
 
     private HBox setting(String name, Control control, String id, Supplier<ConfigEdit> edit) {

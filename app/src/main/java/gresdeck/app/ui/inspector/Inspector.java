@@ -27,6 +27,19 @@ public final class Inspector extends VBox {
         buttons.getColumnConstraints().addAll(half, half);
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
         Workspace.follow(this::fill, workspace.link.cluster(), workspace.selection, workspace.coloring);
+        workspace.readings.edition.addListener((property, before, after) -> {
+            if (showsOneNode()) {
+                fill();
+            }
+        });
+        workspace.readings.pollWhile(
+                () -> showsOneNode() ? workspace.selection.get().nodes() : List.of());
+    }
+
+    private boolean showsOneNode() {
+        return isVisible()
+                && workspace.selection.get().nodes().size() == 1
+                && workspace.selection.get().job() == null;
     }
 
     private void fill() {
@@ -58,6 +71,11 @@ public final class Inspector extends VBox {
             add("resume", "Resume…");
         }
         add("features", "Features…");
+        if (workspace.screen.get().equals("Map")
+                && !forJob
+                && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {
+            add("compute-mode", "Compute mode…");
+        }
         add("copy-hostlist", "Copy hostlist");
         add(forJob ? "show-on-map" : "show-jobs", forJob ? "Show on map" : "Show jobs");
         if (buttons.getChildren().size() % 2 == 1) {

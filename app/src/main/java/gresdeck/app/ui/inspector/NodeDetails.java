@@ -29,8 +29,11 @@ import org.jspecify.annotations.Nullable;
 final class NodeDetails extends Details {
     private static final int MOST_JOBS = 30;
 
+    private final CardDetails cards;
+
     NodeDetails(Workspace workspace, Cluster cluster, VBox body) {
         super(workspace, cluster, body);
+        cards = new CardDetails(workspace, cluster, body);
     }
 
     void show(Node node, @Nullable Integer selectedGpu) {
@@ -82,7 +85,9 @@ final class NodeDetails extends Details {
                 .forEach(doubt -> add(Widgets.callout(doubt, "warning")));
         if (selectedGpu != null && selectedGpu < node.gpus().size()) {
             showGpu(node, node.gpus().get(selectedGpu));
+            cards.show(node, selectedGpu);
         } else {
+            cards.show(node, null);
             showNode(node);
         }
     }

@@ -2,6 +2,7 @@ package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.common.Shade;
 import gresdeck.app.ui.common.Typeface;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
@@ -9,6 +10,7 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.query.Filter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.paint.Color;
@@ -48,6 +50,27 @@ final class CellPainter {
                     box.x() + left, box.y(), Math.max(1, (int) (before * box.width() / total) - left), box.height()));
         }
         return slices;
+    }
+
+    /** Held GPUs keep a bar under them, so that a held but idle one stands out. */
+    void paintReading(Gpu gpu, Box box, Optional<Shade> shade) {
+        graphics.setGlobalAlpha(filter.highlights(gpu) ? 1 : DIMMED);
+        fill(box, shade.map(Shade::color).orElse(colors.of(Colors.Role.BORDER)));
+        if (gpu.inUse() && box.height() >= 10) {
+            graphics.setFill(shade.isPresent() ? Colors.INK : colors.of(Colors.Role.MUTED));
+            graphics.fillRect(box.x() + 3, box.bottom() - 4, box.width() - 6, 2);
+        }
+        if (box.height() >= 18 && box.width() >= 12) {
+            graphics.setFill(shade.isPresent() ? Colors.INK : colors.of(Colors.Role.MUTED));
+            graphics.setFont(LABEL);
+            graphics.setTextAlign(TextAlignment.CENTER);
+            graphics.fillText(
+                    shade.map(Shade::label).orElse("?"),
+                    box.x() + box.width() / 2.0,
+                    box.y() + box.height() / 2.0 + 3,
+                    box.width() - 2);
+        }
+        graphics.setGlobalAlpha(1);
     }
 
     void paint(Gpu gpu, Box box) {

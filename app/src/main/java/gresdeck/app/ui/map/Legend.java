@@ -2,6 +2,7 @@ package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.common.Shade;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
@@ -34,6 +35,14 @@ final class Legend extends Region {
 
     void show(List<Node> nodes) {
         Coloring coloring = workspace.coloring.get();
+        if (coloring.isReading()) {
+            getChildren().clear();
+            Shade.legend(coloring).forEach(shade -> add(shade.key(), swatch(shade.color())));
+            shapes = getChildren().size();
+            add("not read, or does not apply", Widgets.label("?", "swatch"));
+            add("held by a job", Widgets.label("▁", "swatch"));
+            return;
+        }
         Map<String, Integer> counts = new HashMap<>();
         Set<Gpu.Use> uses = EnumSet.noneOf(Gpu.Use.class);
         boolean hidden = false;

@@ -49,10 +49,15 @@ final class MapCanvas extends Region {
                 this::requestLayout,
                 workspace.selection,
                 workspace.litJobs,
+                workspace.readings.edition,
                 workspace.coloring,
                 workspace.colors.theme(),
                 scrollBar.valueProperty(),
                 focusedProperty());
+        workspace.readings.pollWhile(() -> getScene() != null
+                        && workspace.coloring.get().isReading()
+                ? plan.cardsIn(view()).stream().map(card -> card.node().name()).toList()
+                : List.of());
         zoom.addListener((property, before, after) -> rearrange());
     }
 

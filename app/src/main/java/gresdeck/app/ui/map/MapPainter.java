@@ -2,19 +2,24 @@ package gresdeck.app.ui.map;
 
 import static java.util.Objects.requireNonNullElse;
 
+import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Colors;
 import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Shade;
 import gresdeck.app.ui.common.Typeface;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.canvas.GraphicsContext;
@@ -31,6 +36,7 @@ final class MapPainter {
     private static final Font SMALL_NAME = Typeface.bold(11);
     private static final Font NOTE = Typeface.plain(12);
     private static final Font SMALL = Typeface.plain(10.5);
+    private static final Duration OLDEST_READING = Duration.ofMinutes(20);
     private static final int MOST_WIDTHS_KEPT = 50_000;
 
     private final GraphicsContext graphics;
@@ -65,7 +71,22 @@ final class MapPainter {
         for (MapLayout.Card card : layout.cardsIn(view)) {
             boolean selected = selection.nodes().contains(card.node().name());
             frame(layout.zoom, card, selected);
-            card.node().gpus().forEach(gpu -> cells.paint(gpu, layout.cell(card, gpu.index())));
+            Coloring coloring = workspace.coloring.get();
+            if (coloring.isReading()) {
+                Optional<NodeScan> scan = workspace
+                        .readings
+                        .of(card.node().name())
+                        .filter(found -> card.node().isAwake()
+                                && found.at().plus(OLDEST_READING).isAfter(workspace.now.get()));
+                card.node()
+                        .gpus()
+                        .forEach(gpu -> cells.paintReading(
+                                gpu,
+                                layout.cell(card, gpu.index()),
+                                scan.flatMap(found -> Shade.of(coloring, found, gpu.index()))));
+            } else {
+                card.node().gpus().forEach(gpu -> cells.paint(gpu, layout.cell(card, gpu.index())));
+            }
             Integer gpu = selection.gpu();
             if (selected && gpu != null && gpu < card.node().gpus().size() && layout.zoom.hasName()) {
                 outline(layout.cell(card, gpu), colors.of(Colors.Role.TEXT), 1.5);

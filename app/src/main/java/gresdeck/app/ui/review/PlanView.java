@@ -8,10 +8,12 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
@@ -21,6 +23,7 @@ import javafx.scene.layout.VBox;
 /** Shows a plan before it runs, and a journal entry's steps during and after. */
 public final class PlanView extends VBox {
     private static final int MOST_SHOWN = 60;
+    private static final int FIRST_COMMANDS = 7;
 
     public PlanView() {
         super(8);
@@ -60,8 +63,8 @@ public final class PlanView extends VBox {
             getChildren().add(Widgets.label("What will run", "caption", "section"));
         }
         addAll(
-                plan.steps(),
-                step -> step(Widgets.paragraph(Words.printable(step.summary())), step, review.commandsOf(step)));
+                review.report(),
+                step -> step(Widgets.paragraph(Words.printable(step.summary())), step.first(), step.commands()));
     }
 
     /** Failures come first, so that they are not lost among many steps that worked. */
@@ -69,7 +72,7 @@ public final class PlanView extends VBox {
         getChildren().clear();
         boolean many = entry.lines().size() > MOST_SHOWN;
         addAll(
-                entry.lines().stream()
+                StepReport.of(entry.lines()).stream()
                         .sorted(Comparator.comparing(
                                 line -> many && line.detail().isEmpty()))
                         .toList(),
@@ -90,9 +93,8 @@ public final class PlanView extends VBox {
                             new HBox(
                                     8,
                                     Widgets.fixed(word, "badge", tone),
-                                    Widgets.growing(Widgets.paragraph(
-                                            Words.printable(line.step().summary())))),
-                            line.step(),
+                                    Widgets.growing(Widgets.paragraph(Words.printable(line.summary())))),
+                            line.first(),
                             line.commands());
                     if (!line.detail().isEmpty()) {
                         box.getChildren().add(Widgets.callout(Words.printable(line.detail()), tone));
@@ -106,14 +108,20 @@ public final class PlanView extends VBox {
         if (step instanceof Step.WriteFile write) {
             box.getChildren().add(DiffView.of(write.change().diffLines()));
         }
+        Function<Stream<String>, String> listed =
+                shown -> shown.map(command -> "$ " + Words.printable(command)).collect(joining("\n"));
+        Label text = Widgets.paragraph(listed.apply(commands.stream().limit(FIRST_COMMANDS)), "mono", "code");
         if (!commands.isEmpty()) {
+            box.getChildren().add(text);
+        }
+        if (commands.size() > FIRST_COMMANDS) {
             box.getChildren()
-                    .add(Widgets.paragraph(
-                            commands.stream()
-                                    .map(command -> "$ " + Words.printable(command))
-                                    .collect(joining("\n")),
-                            "mono",
-                            "code"));
+                    .add(Widgets.styled(
+                            Widgets.link("Show all " + commands.size() + " commands", () -> {
+                                text.setText(listed.apply(commands.stream()));
+                                box.getChildren().removeIf(Hyperlink.class::isInstance);
+                            }),
+                            "more"));
         }
         return box;
     }

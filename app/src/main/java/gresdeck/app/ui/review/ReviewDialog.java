@@ -2,6 +2,7 @@ package gresdeck.app.ui.review;
 
 import static java.util.stream.Collectors.joining;
 
+import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -62,7 +63,16 @@ public final class ReviewDialog {
     private final Button runButton;
     private @Nullable Review reviewed;
     private int edition;
+    private boolean planned;
     private boolean whenIdle;
+    private Wish.SetGpus.Busy busy = Wish.SetGpus.Busy.BLOCK;
+    private final HBox busyButtons = Widgets.row(
+            8,
+            Widgets.button("Leave them out", () -> treatBusy(Wish.SetGpus.Busy.SKIP)),
+            Widgets.styled(
+                    Widgets.button("Override", () -> treatBusy(Wish.SetGpus.Busy.OVERRIDE)),
+                    Styles.DANGER,
+                    Styles.BUTTON_OUTLINED));
     private final Button waitButton = Widgets.button("Drain and wait…", () -> {
         whenIdle = true;
         replan();
@@ -106,11 +116,18 @@ public final class ReviewDialog {
                 Widgets.label("on " + Words.printable(session.profile().name()), "muted"),
                 Widgets.spacer(),
                 sheet.cancelButton("Cancel"),
+                busyButtons,
                 waitButton,
                 runButton);
     }
 
+    private void treatBusy(Wish.SetGpus.Busy how) {
+        busy = how;
+        replan();
+    }
+
     private void replan() {
+        Widgets.show(busyButtons, false);
         int mine = ++edition;
         reviewed = null;
         runButton.setDisable(true);
@@ -121,7 +138,7 @@ public final class ReviewDialog {
                     mine,
                     whenIdle && wish instanceof Wish.Configure edits
                             ? new Wish.Configure(edits.edits(), edits.features(), true)
-                            : wish,
+                            : wish.whereBusy(busy),
                     this::present);
         } catch (BadInputException incomplete) {
             form.preview()
@@ -136,11 +153,15 @@ public final class ReviewDialog {
 
     private void plan(int mine, Wish wish, Consumer<Review> then) {
         Optional<Cluster> shown = workspace.cluster();
-        if (planView.getChildren().isEmpty()) {
+        boolean isFirst = !planned;
+        planned = true;
+        if (isFirst) {
             planView.showMessage("Making the plan…", "");
         }
         workspace.background.run(
-                () -> session.review(wish, shown.orElseGet(session::read)),
+                () -> isFirst
+                        ? session.review(wish, shown.orElseGet(session::read))
+                        : session.preview(wish, shown.orElseGet(session::read)),
                 review -> {
                     if (mine == edition) {
                         then.accept(review);
@@ -157,6 +178,7 @@ public final class ReviewDialog {
         reviewed = review;
         sheet.setTitle(Words.printable(review.plan().title()));
         planView.show(review);
+        Widgets.show(busyButtons, review.plan().canOverride());
         Widgets.show(waitButton, review.plan().canWait() && review.wish() instanceof Wish.Configure);
         runButton.setDisable(review.plan().isBlocked() || review.plan().isEmpty());
     }

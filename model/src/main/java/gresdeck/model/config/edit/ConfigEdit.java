@@ -1,6 +1,7 @@
 package gresdeck.model.config.edit;
 
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Ranges;
@@ -141,6 +142,14 @@ public sealed interface ConfigEdit {
         @Override
         public String action() {
             return "List the " + Words.count(cards.size(), "detected GPU");
+        }
+    }
+
+    /** Adds the job scripts, which serve all nodes, and gives these nodes the compute mode features. */
+    record InstallScripts(List<String> nodes, JobScripts scripts) implements ConfigEdit {
+        @Override
+        public String action() {
+            return "Let jobs choose compute modes and MPS";
         }
     }
 

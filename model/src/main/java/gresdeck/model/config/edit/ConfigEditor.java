@@ -2,13 +2,16 @@ package gresdeck.model.config.edit;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,7 +59,18 @@ public final class ConfigEditor {
                     throw nothingToEdit(edit, drafts);
                 }
             }
-            edited.put(files, new ConfigWriter(files, drafts, readsThese).write());
+            ConfigWriter writer = new ConfigWriter(files, drafts, readsThese);
+            List<ConfigFile> scripts = new ArrayList<>();
+            edits.stream()
+                    .filter(ConfigEdit.InstallScripts.class::isInstance)
+                    .reduce((first, second) -> second)
+                    .ifPresent(install -> {
+                        scripts.addAll(
+                                ((ConfigEdit.InstallScripts) install).scripts().files(files));
+                        JobScripts.settings(files.folder().isEmpty() ? "/etc/slurm" : files.folder())
+                                .forEach(writer::set);
+                    });
+            edited.put(files, writer.write().with(scripts));
         }
         return deployment.with(host -> requireNonNull(edited.get(host.files())));
     }

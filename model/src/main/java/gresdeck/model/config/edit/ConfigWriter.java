@@ -245,14 +245,19 @@ final class ConfigWriter {
                         drafts.values().stream().flatMap(draft -> draft.newNames().stream()))
                 .distinct()
                 .toList();
-        if (files.gresTypes().containsAll(types)) {
-            return;
+        if (!files.gresTypes().containsAll(types)) {
+            set("GresTypes", String.join(",", types));
         }
-        files.lineSetting("GresTypes")
-                .ifPresentOrElse(
-                        line -> replaced.put(
-                                line, List.of(line.rewritten(Map.of("GresTypes", String.join(",", types)), true))),
-                        () -> add(Optional.empty(), ConfigSet.SLURM, "GresTypes=" + String.join(",", types)));
+    }
+
+    /** Sets a cluster-wide key of slurm.conf. */
+    void set(String key, String value) {
+        if (files.linesSetting(key).stream().noneMatch(line -> line.get(key).equals(value))) {
+            files.lineSetting(key)
+                    .ifPresentOrElse(
+                            line -> replaced.put(line, List.of(line.rewritten(Map.of(key, value), true))),
+                            () -> add(Optional.empty(), ConfigSet.SLURM, key + "=" + value));
+        }
     }
 
     private ConfigFile render(String name) {

@@ -92,6 +92,10 @@ final class NodeDraft {
             features = change.applyTo(features);
             return true;
         }
+        if (edit instanceof ConfigEdit.InstallScripts change) {
+            return apply(
+                    new ConfigEdit.Features(change.nodes(), change.scripts().features(), List.of()));
+        }
         if (edit instanceof ConfigEdit.SetCards change) {
             setCards(change);
             return true;

@@ -1,0 +1,23 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.GpuGoal;
+import gresdeck.model.plan.Wish;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "compute-mode", description = "Set the compute mode of NVIDIA cards.")
+final class ComputeModeCommand extends GpuCommand {
+    @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist.")
+    private String hostlist = "";
+
+    @Parameters(index = "1", paramLabel = "MODE", description = "default, exclusive-process or prohibited.")
+    private String mode = "";
+
+    @Override
+    Optional<Wish> wish(Session session) {
+        return wish(hostlist, GpuGoal.of(ComputeMode.require(mode)));
+    }
+}

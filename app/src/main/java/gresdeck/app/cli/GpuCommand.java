@@ -1,0 +1,33 @@
+package gresdeck.app.cli;
+
+import gresdeck.model.gpu.GpuGoal;
+import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.plan.Wish;
+import gresdeck.model.text.Ranges;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that sets something on some GPUs of some nodes. */
+abstract class GpuCommand extends ChangeCommand {
+    @Option(names = "--gpus", paramLabel = "IDX,...", description = "Slurm's IDX, such as 0,2-3. Default: all.")
+    private @Nullable String gpus;
+
+    @Mixin
+    private BusyOptions busy = new BusyOptions();
+
+    final List<Integer> gpus() {
+        return gpus == null ? List.of() : Ranges.parse(gpus);
+    }
+
+    final Optional<Wish> wish(String hostlist, GpuGoal goal) {
+        return Optional.of(Wish.SetGpus.of(
+                nodes(hostlist).stream()
+                        .distinct()
+                        .map(node -> GpuOrder.of(node, gpus(), goal))
+                        .toList(),
+                busy.busy()));
+    }
+}

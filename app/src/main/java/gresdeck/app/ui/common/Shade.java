@@ -1,0 +1,88 @@
+package gresdeck.app.ui.common;
+
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Slot;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.scene.paint.Color;
+
+/**
+ * How a GPU looks when the map is coloured by a reading.
+ *
+ * @param key its entry in the legend
+ * @param label a few characters for the cell
+ */
+public record Shade(String key, String label, Color color) {
+    /** From cool to hot, and light enough for dark text. They differ in lightness as well as in hue. */
+    private static final List<Color> RAMP = Stream.of("#7d93ad", "#5fb0e8", "#f0e58a", "#f5a742", "#f2654f")
+            .map(Color::web)
+            .toList();
+
+    private static List<String> keys(Coloring coloring) {
+        return switch (coloring) {
+            case TEMPERATURE -> List.of("below 45 °C", "45–59 °C", "60–74 °C", "75–84 °C", "85 °C and up");
+            case COMPUTE_MODE ->
+                Stream.of(ComputeMode.values()).map(ComputeMode::label).toList();
+            case MPS -> List.of("MPS off", "MPS running", "with clients");
+            default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
+        };
+    }
+
+    public static List<Shade> legend(Coloring coloring) {
+        return IntStream.range(0, keys(coloring).size())
+                .mapToObj(level -> at(coloring, level, ""))
+                .toList();
+    }
+
+    private static Shade at(Coloring coloring, int level, String label) {
+        List<String> keys = keys(coloring);
+        return new Shade(keys.get(level), label, RAMP.get(keys.size() == 3 && level == 2 ? 3 : level));
+    }
+
+    /** Empty where the GPU has not been read, or has no such value. */
+    public static Optional<Shade> of(Coloring coloring, NodeScan scan, int index) {
+        Slot slot = scan.slot(index);
+        return switch (coloring) {
+            case COMPUTE_MODE ->
+                slot.mode()
+                        .map(mode -> at(
+                                coloring,
+                                List.of(ComputeMode.values()).indexOf(mode),
+                                mode.label().substring(0, 1)));
+            case MPS ->
+                !slot.isNvidia()
+                        ? Optional.empty()
+                        : Optional.of(scan.daemonOf(slot)
+                                .map(daemon -> at(coloring, daemon.clients() > 0 ? 2 : 1, "M"))
+                                .orElse(at(coloring, 0, "–")));
+            case TEMPERATURE -> graded(coloring, slot.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
+            case MEMORY -> graded(coloring, share(slot, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
+            case POWER -> graded(coloring, share(slot, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
+            default -> graded(coloring, slot.metric(Metric.LOAD), 5, 30, 60, 90);
+        };
+    }
+
+    private static OptionalDouble share(Slot slot, Metric part, Metric whole) {
+        return slot.metric(part).stream()
+                .flatMap(value ->
+                        slot.metric(whole).stream().filter(total -> total > 0).map(total -> 100 * value / total))
+                .findFirst();
+    }
+
+    private static Optional<Shade> graded(Coloring coloring, OptionalDouble value, int... bounds) {
+        return value.stream()
+                .mapToObj(Math::round)
+                .map(number -> at(
+                        coloring,
+                        (int) IntStream.of(bounds)
+                                .filter(bound -> number >= bound)
+                                .count(),
+                        Long.toString(number)))
+                .findFirst();
+    }
+}

@@ -1,0 +1,210 @@
+package gresdeck.app.ui.gpus;
+
+import static java.util.stream.Collectors.toSet;
+
+import atlantafx.base.theme.Styles;
+import atlantafx.base.theme.Tweaks;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.MpsDaemon;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Slot;
+import gresdeck.model.gpu.WantedSettings;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.beans.InvalidationListener;
+import javafx.css.PseudoClass;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableRow;
+import javafx.scene.control.TableView;
+
+/** A row for each GPU that the filter shows. Its selection is the window's, down to single GPUs. */
+final class GpuTable extends TableView<GpuTable.Row> {
+    record Row(Node node, Gpu gpu) {
+        List<Object> key() {
+            return List.of(node.name(), gpu.index());
+        }
+    }
+
+    private final Workspace workspace;
+    private final List<TableRow<Row>> rows = new ArrayList<>();
+    private boolean filling;
+
+    GpuTable(Workspace workspace) {
+        this.workspace = workspace;
+        setId("gpu-table");
+        getStyleClass().addAll(Styles.DENSE, Tweaks.EDGE_TO_EDGE);
+        setFixedCellSize(30);
+        getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        setPlaceholder(Widgets.placeholder("No GPUs", "No node that the filter shows has one."));
+        List<TableColumn<Row, String>> whenWide = List.of(
+                column("UUID", 130, Slot::uuid),
+                column("Memory", 74, slot -> slot.text(Metric.MEMORY_USED)),
+                column("Power", 66, slot -> slot.text(Metric.POWER)));
+        getColumns()
+                .addAll(List.of(
+                        Widgets.column("Node", 80, row -> row.node().name()),
+                        Widgets.column(
+                                "IDX", 48, row -> Integer.toString(row.gpu().index())),
+                        column("Device", 104, slot -> slot.file().replaceAll(".*/", "")),
+                        column(
+                                "SMI",
+                                50,
+                                slot -> slot.card() == null
+                                        ? ""
+                                        : Integer.toString(slot.card().index())),
+                        whenWide.get(0),
+                        Widgets.column("Held by", 112, row -> row.gpu().holderSummary()),
+                        column("Load", 60, slot -> slot.text(Metric.LOAD)),
+                        whenWide.get(1),
+                        column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
+                        whenWide.get(2),
+                        Widgets.column("Compute mode", 190, row -> setting(row, true)),
+                        Widgets.column("MPS", 150, row -> setting(row, false))));
+        widthProperty()
+                .map(width -> width.doubleValue() > 1050)
+                .subscribe(wide -> whenWide.forEach(column -> column.setVisible(wide)));
+        setRowFactory(table -> {
+            TableRow<Row> row = new TableRow<>();
+            row.itemProperty()
+                    .subscribe(item -> row.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("waiting"), item != null && needsAttention(item)));
+            rows.removeIf(old -> old.getScene() == null && old.getItem() != null);
+            rows.add(row);
+            return row;
+        });
+        getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> share());
+        workspace.selection.addListener((property, before, after) -> {
+            if (!filling) {
+                adopt();
+            }
+        });
+    }
+
+    private TableColumn<Row, String> column(String title, double width, Function<Slot, String> text) {
+        return Widgets.column(
+                title,
+                width,
+                row -> workspace
+                        .readings
+                        .of(row.node().name())
+                        .map(scan -> text.apply(scan.slot(row.gpu().index())))
+                        .orElse(""));
+    }
+
+    private String setting(Row row, boolean aboutMode) {
+        Optional<NodeScan> scan = workspace.readings.of(row.node().name());
+        if (scan.isEmpty() || !row.node().isAwake()) {
+            return !aboutMode
+                    ? ""
+                    : row.node().isAwake() ? "not read yet" : row.node().state().label() + ", not asked";
+        }
+        Slot slot = scan.get().slot(row.gpu().index());
+        if (!slot.isNvidia()) {
+            return slot.card() != null ? "n/a (AMD)" : aboutMode ? slot.problem() : "";
+        }
+        String unmet =
+                WantedSettings.unmet(workspace.readings.wantedOn(row.node().name()), scan.get(), slot, aboutMode);
+        String actual = aboutMode
+                ? slot.instance() != null
+                        ? "n/a (MIG)"
+                        : slot.mode().map(ComputeMode::label).orElse("unknown")
+                : scan.get().daemonOf(slot).map(MpsDaemon::describe).orElse("off");
+        return unmet.isEmpty() ? actual : actual + " ≠ " + unmet;
+    }
+
+    boolean differs(Row row) {
+        return workspace
+                .readings
+                .of(row.node().name())
+                .filter(scan -> Stream.of(true, false)
+                        .anyMatch(aboutMode -> !WantedSettings.unmet(
+                                        workspace.readings.wantedOn(row.node().name()),
+                                        scan,
+                                        scan.slot(row.gpu().index()),
+                                        aboutMode)
+                                .isEmpty()))
+                .isPresent();
+    }
+
+    private boolean needsAttention(Row row) {
+        return differs(row)
+                || workspace
+                        .readings
+                        .of(row.node().name())
+                        .filter(scan -> scan.slot(row.gpu().index()).card() == null)
+                        .isPresent();
+    }
+
+    Collection<String> nodesInView() {
+        return rows.stream()
+                .filter(row -> row.getScene() != null && row.isVisible() && row.getItem() != null)
+                .map(row -> row.getItem().node().name())
+                .distinct()
+                .toList();
+    }
+
+    /** Keeps the same GPUs selected across a refresh. */
+    void fill() {
+        Set<List<Object>> chosen =
+                getSelectionModel().getSelectedItems().stream().map(Row::key).collect(toSet());
+        filling = true;
+        getItems()
+                .setAll(workspace.filteredNodes().stream()
+                        .flatMap(node -> node.gpus().stream()
+                                .filter(workspace.filter.get()::highlights)
+                                .map(gpu -> new Row(node, gpu)))
+                        .toList());
+        sort();
+        filling = false;
+        select(row -> chosen.contains(row.key()));
+    }
+
+    void adopt() {
+        Selection selection = workspace.selection.get();
+        select(row -> selection.nodes().contains(row.node().name())
+                && (selection.gpu() == null || selection.gpu() == row.gpu().index()));
+    }
+
+    private void select(Predicate<Row> wanted) {
+        filling = true;
+        getSelectionModel().clearSelection();
+        int[] indices = IntStream.range(0, getItems().size())
+                .filter(index -> wanted.test(getItems().get(index)))
+                .toArray();
+        if (indices.length > 0) {
+            getSelectionModel().selectIndices(indices[0], indices);
+        }
+        filling = false;
+    }
+
+    private void share() {
+        if (!filling) {
+            List<Row> chosen = List.copyOf(getSelectionModel().getSelectedItems());
+            filling = true;
+            workspace.selection.set(
+                    chosen.size() == 1
+                            ? Selection.ofGpu(
+                                    chosen.get(0).node().name(),
+                                    chosen.get(0).gpu().index())
+                            : Selection.of(chosen.stream()
+                                    .map(row -> row.node().name())
+                                    .toList()));
+            filling = false;
+        }
+    }
+}

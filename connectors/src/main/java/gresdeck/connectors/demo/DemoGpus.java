@@ -1,0 +1,119 @@
+package gresdeck.connectors.demo;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Device;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.GpuProcess;
+import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.MpsDaemon;
+import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Slot;
+import gresdeck.model.plan.Step;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+
+/** The demo's cards, with made-up readings that follow its jobs. */
+final class DemoGpus {
+    private final Map<String, ComputeMode> modes = new HashMap<>();
+    private final Map<String, Map<List<String>, MpsSettings>> daemons = new HashMap<>();
+
+    void apply(Step step) {
+        if (step instanceof Step.SetComputeMode change) {
+            modes.put(change.uuid(), change.after());
+        } else if (step instanceof Step.SetMps change) {
+            daemons.computeIfAbsent(change.node(), node -> new HashMap<>())
+                    .compute(change.uuids(), (uuids, old) -> change.after());
+        }
+    }
+
+    NodeScan scan(Node node, NodeConfig config) {
+        Instant now = Instant.now();
+        List<Device> devices = config.devices();
+        List<Slot> slots = new ArrayList<>();
+        for (Gpu gpu : node.gpus().stream().limit(devices.size()).toList()) {
+            String file = devices.get(gpu.index()).file();
+            String uuid =
+                    UUID.nameUUIDFromBytes((node.name() + file).getBytes(UTF_8)).toString();
+            boolean amd = file.contains("renderD");
+            boolean mig = file.contains("cap");
+            double phase = Math.sin(now.getEpochSecond() / 40.0 + Math.floorMod(uuid.hashCode(), 7));
+            double load = gpu.inUse()
+                    ? Math.min(
+                            100,
+                            20
+                                    + Math.floorMod(
+                                            gpu.holders().stream()
+                                                    .mapToLong(holder ->
+                                                            holder.job().id() * 37)
+                                                    .sum(),
+                                            85)
+                                    + 8 * phase)
+                    : 0;
+            Map<Metric, Double> metrics = Map.of(
+                    Metric.LOAD,
+                    load,
+                    Metric.MEMORY_USED,
+                    load * 700,
+                    Metric.MEMORY_TOTAL,
+                    81920.0,
+                    Metric.TEMPERATURE,
+                    33 + load * 0.47 + phase,
+                    Metric.POWER,
+                    60 + load * 3.3,
+                    Metric.POWER_LIMIT,
+                    400.0,
+                    Metric.ECC_ERRORS,
+                    0.0);
+            List<GpuProcess> processes = gpu.holders().stream()
+                    .map(holder -> new GpuProcess(
+                            20_000 + holder.job().id(),
+                            "python",
+                            Math.round(load * 700 / gpu.holders().size()),
+                            false,
+                            mig ? gpu.index() : -1,
+                            holder.job().user(),
+                            holder.job().id()))
+                    .toList();
+            Card.Instance instance =
+                    mig ? new Card.Instance(gpu.index(), 0, "MIG-" + uuid, gpu.typeLabel(), metrics) : null;
+            Card card = new Card(
+                    amd ? Card.Vendor.AMD : Card.Vendor.NVIDIA,
+                    mig ? 0 : gpu.index(),
+                    amd ? uuid : "GPU-" + uuid,
+                    "0000:" + (17 + 10 * gpu.index()) + ":00.0",
+                    (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT),
+                    mig ? "" : file,
+                    amd ? null : modes.getOrDefault("GPU-" + uuid, ComputeMode.DEFAULT),
+                    metrics,
+                    processes,
+                    mig,
+                    List.of());
+            slots.add(new Slot(gpu.index(), List.of(file), card, instance, ""));
+        }
+        List<Card> cards =
+                slots.stream().map(slot -> requireNonNull(slot.card())).toList();
+        return new NodeScan(
+                node.name(),
+                now,
+                slots,
+                cards,
+                daemons.getOrDefault(node.name(), Map.of()).entrySet().stream()
+                        .map(daemon -> new MpsDaemon(daemon.getKey(), daemon.getValue(), 0, 0, false, true))
+                        .toList(),
+                cards.stream().collect(toMap(Card::bus, card -> List.of(card.index() * 2 / cards.size()))),
+                "");
+    }
+}

@@ -1,0 +1,153 @@
+package gresdeck.connectors.gpu;
+
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.MpsDaemon;
+import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.stream.Stream;
+
+/** Reads what scan.sh prints. */
+final class ScanOutput {
+    private final Map<String, String> sections = new LinkedHashMap<>();
+
+    ScanOutput(String text, String mark) {
+        Stream.of(text.split("\n" + mark + " "))
+                .skip(1)
+                .map(section -> section.split("\n", 2))
+                .forEach(parts -> sections.put(parts[0].strip(), parts.length > 1 ? parts[1] : ""));
+    }
+
+    boolean has(String section) {
+        return sections.containsKey(section);
+    }
+
+    String get(String section) {
+        return sections.getOrDefault(section, "");
+    }
+
+    private Stream<List<String>> rows(String section, int cells) {
+        return get(section)
+                .lines()
+                .map(line -> List.of(line.strip().split("[ ,]+", cells)))
+                .filter(row -> row.size() == cells);
+    }
+
+    NvidiaSmi.Report cards() {
+        NvidiaSmi.Report nvidia = NvidiaSmi.read(get("nvidia"), get("list"));
+        Map<String, String> files =
+                rows("render", 3).collect(toMap(row -> Card.normalBus(row.get(0)), row -> row.get(1), (a, b) -> a));
+        List<Card> amd = has("rocm")
+                ? AmdSmi.fromRocmSmi(get("rocm"), files)
+                : AmdSmi.fromAmdSmi(
+                        Stream.of("list", "static", "metric", "process")
+                                .map(part -> get("amd-" + part))
+                                .toList(),
+                        files);
+        Map<String, List<String>> owners = rows("owners", 3).collect(toMap(row -> row.get(0), row -> row, (a, b) -> a));
+        return new NvidiaSmi.Report(
+                Stream.concat(nvidia.cards().stream(), amd.stream())
+                        .map(card -> card.with(card.processes().stream()
+                                .map(process -> {
+                                    List<String> owner = owners.get(Long.toString(process.pid()));
+                                    return owner == null
+                                            ? process
+                                            : process.ownedBy(owner.get(2), (long) NvidiaSmi.number(owner.get(1))
+                                                    .orElse(0));
+                                })
+                                .toList()))
+                        .toList(),
+                nvidia.failures());
+    }
+
+    /** Where the system does not know a CPU, CPUs are taken to run through the sockets in turn, thread by thread. */
+    Map<String, List<Integer>> sockets(List<Card> cards, Capacity size) {
+        Map<String, String> socketOf =
+                rows("cpus", 2).collect(toMap(row -> row.get(0), row -> row.get(1), (a, b) -> a));
+        Map<Integer, List<Integer>> nvidia = NvidiaSmi.affinity(get("topology"));
+        Map<String, String> amd =
+                rows("render", 3).collect(toMap(row -> Card.normalBus(row.get(0)), row -> row.get(2), (a, b) -> a));
+        Map<String, List<Integer>> sockets = new HashMap<>();
+        for (Card card : cards) {
+            List<Integer> cpus = card.vendor() == Card.Vendor.NVIDIA
+                    ? nvidia.getOrDefault(card.index(), List.of())
+                    : Ranges.parseLeading(amd.getOrDefault(card.bus(), ""));
+            boolean known = cpus.stream().allMatch(cpu -> Words.isDigits(socketOf.getOrDefault(cpu.toString(), "")));
+            sockets.put(
+                    card.bus(),
+                    cpus.stream()
+                            .map(cpu -> known
+                                    ? Integer.parseInt(socketOf.getOrDefault(cpu.toString(), "0"))
+                                    : cpu / Math.max(1, size.coresPerSocket()) % Math.max(1, size.sockets()))
+                            .distinct()
+                            .toList());
+        }
+        return sockets;
+    }
+
+    /** Whether there is a daemon that only root can learn about. */
+    boolean hidesDaemons() {
+        return has("mps unreadable") || daemons(List.of()).stream().anyMatch(daemon -> !daemon.answers());
+    }
+
+    /** The cards tell which are meant where a daemon was given numbers in place of UUIDs. */
+    List<MpsDaemon> daemons(List<Card> cards) {
+        List<MpsDaemon> daemons = new ArrayList<>();
+        sections.forEach((header, body) -> {
+            String[] cells = header.split(" ");
+            if (cells.length == 6
+                    && cells[0].equals("mps")
+                    && !body.contains("Cannot find MPS control daemon")
+                    && MpsSettings.isFolder(cells[1])) {
+                OptionalDouble threads = NvidiaSmi.number(value(body, "threads"));
+                String memory = value(body, "memory");
+                List<Integer> clients = body.lines()
+                        .filter(line -> line.matches("server \\d{1,6}"))
+                        .map(line -> Integer.parseInt(line.substring(7)))
+                        .toList();
+                List<String> uuids = cells[3].equals("all")
+                        ? List.of()
+                        : Words.items(cells[3]).stream()
+                                .map(device -> cards.stream()
+                                        .filter(card -> card.vendor() == Card.Vendor.NVIDIA
+                                                && (device.equals(Integer.toString(card.index()))
+                                                        || (device.startsWith("GPU-")
+                                                                && card.uuid().startsWith(device))))
+                                        .map(Card::uuid)
+                                        .findFirst()
+                                        .orElse(device))
+                                .toList();
+                daemons.add(new MpsDaemon(
+                        uuids,
+                        new MpsSettings(
+                                (int) Math.min(100, Math.round(threads.orElse(0))),
+                                memory.matches("(?i)[1-9]\\d{0,6}[MG]B?") ? memory : "",
+                                cells[4].equals("yes"),
+                                cells[1],
+                                MpsSettings.isFolder(cells[2]) ? cells[2] : ""),
+                        clients.size(),
+                        clients.stream().mapToInt(count -> count).sum(),
+                        cells[5].equals("job"),
+                        threads.isPresent()));
+            }
+        });
+        return daemons;
+    }
+
+    private static String value(String body, String key) {
+        return body.lines()
+                .filter(line -> line.startsWith(key + " "))
+                .map(line -> line.substring(key.length()).strip())
+                .findFirst()
+                .orElse("");
+    }
+}

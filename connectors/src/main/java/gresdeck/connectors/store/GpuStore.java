@@ -1,0 +1,114 @@
+package gresdeck.connectors.store;
+
+import gresdeck.connectors.config.RemoteFiles;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.gpu.ReadingHistory;
+import gresdeck.model.gpu.WantedSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One cluster's wanted GPU settings and its history of readings. */
+public final class GpuStore {
+    private static final int FORMAT = 1;
+    private static final int TRIES = 3;
+
+    private record Wanted(int format, List<GpuOrder> orders) {
+        Wanted {
+            orders.forEach(order -> {
+                if (!order.node().matches("\\w[\\w.-]*")
+                        || order.uuids().isEmpty()
+                        || order.gpus().size() != order.uuids().size()
+                        || !order.uuids().stream().allMatch(uuid -> uuid.matches("[\\w/-]+"))
+                        || order.goal() == null) {
+                    throw new IllegalArgumentException("an entry lacks its node, GPUs or goal");
+                }
+            });
+        }
+    }
+
+    private record Readings(int format, Map<String, List<ReadingHistory.Sample>> series) {
+        Readings {
+            series = Map.copyOf(series);
+        }
+    }
+
+    private final Path folder;
+    private final Optional<RemoteFiles> head;
+    private final String sharedPath;
+
+    /** With a shared path, the wanted settings lie there on the head node. */
+    public GpuStore(Folders folders, String cluster, Optional<RemoteFiles> head, String sharedPath) {
+        folder = folders.state().resolve("clusters").resolve(cluster.replaceAll("[^\\w.-]+", "_"));
+        this.head = head.filter(files -> !sharedPath.isEmpty());
+        this.sharedPath = sharedPath;
+    }
+
+    public WantedSettings wanted() {
+        return head.isPresent()
+                ? parse(head.get().read(List.of(sharedPath)).get(sharedPath))
+                : StoredJson.load(folder.resolve("wanted.json"), FORMAT, Wanted.class)
+                        .map(stored -> new WantedSettings(stored.orders()))
+                        .orElse(WantedSettings.NONE);
+    }
+
+    private WantedSettings parse(byte @Nullable [] bytes) {
+        return bytes == null || bytes.length == 0
+                ? WantedSettings.NONE
+                : new WantedSettings(
+                        StoredJson.read(Path.of(sharedPath), PastedText.decode(bytes), FORMAT, Wanted.class)
+                                .orders());
+    }
+
+    /** Works on the latest content, so that what other admins have wanted meanwhile stays. */
+    public void changeWanted(UnaryOperator<WantedSettings> change) {
+        if (head.isEmpty()) {
+            Path file = folder.resolve("wanted.json");
+            StoredJson.locked(
+                    file,
+                    () -> StoredJson.save(
+                            file, new Wanted(FORMAT, change.apply(wanted()).orders())));
+            return;
+        }
+        for (int attempt = 1; ; attempt++) {
+            byte[] old = head.get().read(List.of(sharedPath)).get(sharedPath);
+            byte[] fresh = StoredJson.MAPPER
+                    .writerWithDefaultPrettyPrinter()
+                    .writeValueAsBytes(
+                            new Wanted(FORMAT, change.apply(parse(old)).orders()));
+            try {
+                head.get().replace(sharedPath, old, fresh, "", true);
+                return;
+            } catch (ClusterException e) {
+                if (attempt == TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    public ReadingHistory history() {
+        return new ReadingHistory(StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
+                .map(Readings::series)
+                .orElse(Map.of()));
+    }
+
+    public void save(ReadingHistory history) {
+        Path file = folder.resolve("readings.json");
+        try {
+            SafeFiles.replace(
+                    file,
+                    StoredJson.MAPPER.writeValueAsBytes(
+                            new Readings(FORMAT, history.since(Instant.now().minus(Duration.ofDays(14))))));
+        } catch (IOException e) {
+            throw new StoreException("Cannot write " + file, e);
+        }
+    }
+}

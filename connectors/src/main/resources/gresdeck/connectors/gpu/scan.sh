@@ -1,0 +1,94 @@
+# shellcheck shell=sh
+# Prints all that Gresdeck reads on a node, in sections that each start with MARK NAME. It changes nothing.
+#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF
+mark=$1 node=$2 parts=$3
+PATH=$PATH:$4../sbin:/usr/local/nvidia/bin:/opt/rocm/bin
+section() { printf '\n%s %s\n' "$mark" "$*"; }
+has() { command -v "$1" >/dev/null; }
+wants() { case $parts in *"$1"*) ;; *) return 1 ;; esac; }
+limited() { timeout -k 2 20 "$@" 2>&1; }
+
+section tools
+command -v nvidia-smi
+command -v nvidia-cuda-mps-control
+[ ! -d /run/systemd/system ] || command -v systemd-run
+
+if wants slurmd; then
+  arguments=$(tr '\0' ' ' 2>/dev/null <"/proc/$(cat "$5" 2>/dev/null || echo none)/cmdline")
+  conf=$(printf %s "$arguments" | sed -n 's|.* -f *\(/[^ ]*\).*|\1|p')
+  case $arguments in *--conf-server*) conf=$6/conf-cache/slurm.conf ;; esac
+  for conf in "$conf" "$7" /etc/slurm/slurm.conf /run/slurm/conf/slurm.conf; do [ ! -e "$conf" ] || break; done
+  section written
+  stat -L -c %Y "${conf%/*}/gres.conf" 2>/dev/null
+  section slurmd
+  timeout -k 2 30 slurmd -G -N "$node" -f "$conf" 2>&1
+fi
+
+seen=
+if wants cards && has nvidia-smi; then
+  seen=$(limited nvidia-smi -q -x)
+  status=$?
+  case $status in 124 | 137) section hang; exit ;; esac
+  list=$(limited nvidia-smi -L)
+  # One lost card fails the report of all, so the others are asked for one by one.
+  [ $status = 0 ] || for id in $(echo "$list" | sed -n 's/^GPU .*(UUID: \(GPU-[0-9a-f-]*\))$/\1/p'); do
+    case $seen in *"<uuid>$id<"*) ;; *) seen="$seen
+$(limited nvidia-smi -q -x -i "$id")" ;; esac
+  done
+  section nvidia; printf '%s\n' "$seen"
+  section list; echo "$list"
+  if wants topology; then section topology; limited nvidia-smi topo -m; fi
+fi
+if wants cards && ls /dev/dri/renderD* >/dev/null 2>&1; then
+  section render
+  for device in /sys/class/drm/renderD*/device; do
+    [ ! -e "$device" ] || echo "$(basename "$(readlink -f "$device")") /dev/dri/$(basename "${device%/*}") $(cat "$device/local_cpulist")"
+  done
+  if has amd-smi; then
+    section amd-list; limited amd-smi list -e --json || { section amd-list; limited amd-smi list --json; }
+    section amd-static; limited amd-smi static --json
+    section amd-metric; limited amd-smi metric --json
+    section amd-process; limited amd-smi process --json
+    seen="$seen $(limited amd-smi process --json)"
+  elif has rocm-smi; then
+    rocm=$(limited rocm-smi --showproductname --showuniqueid --showbus --showuse --showtemp --showpower --showmaxpower --showmeminfo vram --showpids --json)
+    section rocm; printf '%s\n' "$rocm"
+    seen="$seen $rocm"
+  fi
+fi
+if wants topology; then section cpus; lscpu -p=CPU,SOCKET 2>/dev/null; fi
+
+# A process belongs to the job in its cgroup, or else to the slurmstepd above it, which only root can be.
+section owners
+for pid in $(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc '0-9\n' | sort -u); do
+  job=$(sed -n 's|.*/job_\([0-9][0-9]*\)/.*|\1|p' "/proc/$pid/cgroup" 2>/dev/null | head -1)
+  ancestor=$pid
+  while [ -z "$job" ] && [ "${ancestor:-0}" -gt 1 ]; do
+    job=$(ps -o uid=,args= -p "$ancestor" | sed -n 's/^ *0 slurmstepd: \[\([0-9][0-9]*\)\..*/\1/p')
+    ancestor=$(ps -o ppid= -p "$ancestor" | tr -d ' ')
+  done
+  echo "$pid ${job:-0} $(ps -o user:64= -p "$pid")"
+done
+
+# A daemon is PIPE LOG DEVICES MULTI_USER STARTED_BY: from the notes that Gresdeck leaves, then from running processes.
+daemons() {
+  cat "/run/gresdeck/$node"/mps/* 2>/dev/null
+  for pid in $(pgrep -u root -f '^[^ ]*nvidia-cuda-mps-control .*-(d|f)'); do
+    [ -r "/proc/$pid/environ" ] || { echo unreadable; continue; }
+    setting() { tr '\0' '\n' <"/proc/$pid/environ" | sed -n "s/^$1=//p" | grep . || echo "$2"; }
+    multi=no; ! grep -qaiE 'multiuser|-M' "/proc/$pid/cmdline" || multi=yes
+    echo "$(setting CUDA_MPS_PIPE_DIRECTORY /tmp/nvidia-mps) $(setting CUDA_MPS_LOG_DIRECTORY /var/log/nvidia-mps) $(setting CUDA_VISIBLE_DEVICES all) $multi other"
+  done
+  echo "/tmp/nvidia-mps /var/log/nvidia-mps all no other"
+}
+ask() { echo "$1" | CUDA_MPS_PIPE_DIRECTORY=$pipe timeout -k 1 5 nvidia-cuda-mps-control 2>&1; }
+has nvidia-cuda-mps-control || exit 0
+daemons | awk '!seen[$1]++' | while read -r pipe rest; do
+  section "mps $pipe $rest"
+  [ "$pipe" != unreadable ] || continue
+  threads=$(ask get_default_active_thread_percentage) || { echo "$threads"; continue; }
+  echo "threads $threads"
+  echo "memory $(ask 'get_default_device_pinned_mem_limit 0')"
+  for server in $(ask get_server_list); do echo "server $(ask "get_client_list $server" | grep -c '^[0-9]')"; done
+done
+exit 0

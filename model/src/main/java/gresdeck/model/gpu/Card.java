@@ -1,0 +1,55 @@
+package gresdeck.model.gpu;
+
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A physical GPU as its vendor's tool shows it. Texts are empty, and metrics missing, where the tool does not say.
+ *
+ * @param index the vendor's number for it, which is not its IDX
+ * @param mode null where there are no compute modes, or the card is in one that no longer exists
+ */
+public record Card(
+        Vendor vendor,
+        int index,
+        String uuid,
+        String bus,
+        String name,
+        String file,
+        @Nullable ComputeMode mode,
+        Map<Metric, Double> metrics,
+        List<GpuProcess> processes,
+        boolean migEnabled,
+        List<Instance> instances) {
+    public enum Vendor {
+        NVIDIA,
+        AMD
+    }
+
+    /** A MIG instance. */
+    public record Instance(
+            int gpuInstance, int computeInstance, String uuid, String profile, Map<Metric, Double> metrics) {}
+
+    /** The driver gives each card 135 capability files, after 3 of its own: 9 for each of 15 GPU instances. */
+    private static final int CAPS_PER_CARD = 135;
+
+    /** The files that an instance is configured by: the card's, its GPU instance's, and its compute instance's. */
+    public List<String> filesOf(Instance instance) {
+        int cap = 3 + Integer.parseInt("0" + file.replaceAll("\\D", "")) * CAPS_PER_CARD + instance.gpuInstance() * 9;
+        return List.of(
+                file,
+                "/dev/nvidia-caps/nvidia-cap" + cap,
+                "/dev/nvidia-caps/nvidia-cap" + (cap + 1 + instance.computeInstance()));
+    }
+
+    public Card with(List<GpuProcess> newProcesses) {
+        return new Card(vendor, index, uuid, bus, name, file, mode, metrics, newProcesses, migEnabled, instances);
+    }
+
+    /** PCI addresses are printed with domains of different widths, and in either case. */
+    public static String normalBus(String bus) {
+        return Words.lower(bus.strip()).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
+    }
+}

@@ -1,0 +1,25 @@
+# shellcheck shell=bash disable=SC2154
+export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/nvidia/bin:/opt/slurm/bin:/opt/slurm/sbin
+umask 022
+job=$state/job.$SLURM_JOB_ID
+
+# As Slurm does: in reverse order, stopping at the first failure.
+run_site_scripts() {
+  local scripts i
+  [[ -n $site_scripts ]] || return 0
+  mapfile -t scripts < <(compgen -G "$site_scripts" | sort)
+  ((${#scripts[@]})) || return 1
+  for ((i = ${#scripts[@]} - 1; i >= 0; i--)); do "${scripts[i]}" || return; done
+}
+
+# Other jobs' scripts run at the same time.
+lock() {
+  mkdir -p "$state/mps" && exec 9>"$state/lock" && chmod 600 "$state/lock" && flock -w 120 9
+}
+
+# mps PIPE_DIRECTORY COMMAND
+mps() {
+  CUDA_MPS_PIPE_DIRECTORY=$1 timeout 20 nvidia-cuda-mps-control <<<"$2" 2>/dev/null 9>&-
+}
+
+record_of() { echo "$state/mps/${1//\//_}"; }
