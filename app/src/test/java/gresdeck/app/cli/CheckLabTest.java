@@ -60,7 +60,9 @@ class CheckLabTest extends WithGresdeck {
                             .lines()
                             .filter(line -> line.contains(" unk"))
                             .allMatch(line -> lab.slurmdGaveUp(line.split(" ")[0])));
-            assertThat(idle.get()).isEqualTo(predicted).hasSizeBetween(30, cases.size() - 30);
+            assertThat(idle.get())
+                    .containsExactlyInAnyOrderElementsOf(predicted)
+                    .hasSizeBetween(30, cases.size() - 30);
         }
     }
 

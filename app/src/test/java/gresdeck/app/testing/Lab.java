@@ -96,6 +96,32 @@ public final class Lab implements AutoCloseable {
                 == 0;
     }
 
+    /** Does to the stand-in cards what a reboot would, and ends their faults. */
+    public void resetGpus() {
+        on(
+                "head",
+                "sh",
+                "-c",
+                "cd " + folder + "/hosts; rm -rf */gpus/mode.* */gpus/mps* */gpus/procs */gpus/fault /run/gresdeck");
+    }
+
+    /** The first letter of each card's compute mode, in the order of the device files. */
+    public String modes(String node) {
+        return on(
+                node,
+                "sh",
+                "-c",
+                "cd /run/lab-gpus; for minor in $(cut -d= -f1 cards | sort); do head -c1 mode.$minor 2>/dev/null || printf D; done");
+    }
+
+    /** The state of each stand-in MPS daemon, as JSON. */
+    public List<String> daemons(String node) {
+        return on(node, "find", "/run/lab-gpus", "-name", "mps*.json", "-exec", "awk", "1", "{}", "+")
+                .lines()
+                .sorted()
+                .toList();
+    }
+
     public String configText() {
         return configText("head");
     }

@@ -58,7 +58,7 @@ final class SshLogin {
         } catch (IOException e) {
             LOG.debug("The login to {} broke off", settings.alias(), e);
             attempt.tried.add(
-                    attempt.tried.size() > 4
+                    attempt.offers > 4
                             ? "then the server hung up, as it does after too many keys (set IdentityFile and IdentitiesOnly)"
                             : "then the server hung up");
         }
@@ -88,6 +88,7 @@ final class SshLogin {
         private final SSHClient client;
         private final SshSettings settings;
         private final Set<String> tried = new LinkedHashSet<>();
+        private int offers;
         private volatile boolean declined;
         private volatile boolean asked;
 
@@ -185,6 +186,7 @@ final class SshLogin {
         }
 
         private void offer(AuthMethod method) throws TransportException {
+            offers++;
             try {
                 client.auth(settings.user(), method);
             } catch (UserAuthException | IllegalStateException e) {

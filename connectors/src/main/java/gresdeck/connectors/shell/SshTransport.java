@@ -98,7 +98,8 @@ final class SshTransport implements Transport {
             } finally {
                 Exchange.inBackground(() -> closeQuietly(session));
             }
-        } catch (IOException e) {
+        } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
+            // sshj throws the unchecked ones when the connection drops under a write.
             throw new ClusterException(
                     ClusterException.Kind.NETWORK,
                     "The connection to " + host() + " failed: " + e.getMessage() + ".",

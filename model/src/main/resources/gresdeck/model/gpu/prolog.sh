@@ -39,10 +39,11 @@ expand_ranges() {
 # This job's GRES on this node. SLURM_JOB_GPUS will not do: it has only one type of a two-type job, and shared GPUs too.
 # A job's name or comment can imitate these lines, but then there is more than one JOB_GRES.
 allocation() {
-  local record nodes gres
-  record=$(timeout 30 scontrol -d show job "$SLURM_JOB_ID" | awk 'NR > 1 && /^JobId=/ && seen { exit } /JOB_GRES=/ { seen = 1 } 1')
+  local record nodes gres id=$SLURM_JOB_ID
+  [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || id=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
+  [[ -z ${SLURM_HET_JOB_OFFSET:-} ]] || id=$SLURM_HET_JOB_ID+$SLURM_HET_JOB_OFFSET
+  record=$(timeout 30 scontrol -d show job "$id")
   [[ $record == "JobId=$SLURM_JOB_ID "* && $(grep -c JOB_GRES= <<<"$record") == 1 ]] || return 1
-  [[ $(timeout 30 squeue -h -j "$SLURM_JOB_ID" -o %j | head -c 99999 | grep -c JOB_GRES=) == 0 ]] || return 1
   while read -r nodes gres; do
     if scontrol show hostnames "$nodes" | grep -qxF "$SLURMD_NODENAME"; then echo "$gres"; fi
   done < <(sed -n '/^ *JOB_GRES=/,/^ *MinCPUsNode=/s/^ *Nodes=\([^ ]*\) .* GRES=\(.*\)/\1 \2/p' <<<"$record")

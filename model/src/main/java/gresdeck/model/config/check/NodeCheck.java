@@ -99,6 +99,7 @@ final class NodeCheck {
             } else if (isKnown(line.name())) {
                 usable.add(line);
             } else {
+                RecordCheck.run(List.of(line), version, found);
                 notInGresTypes(line.source(), line.name());
             }
         }
@@ -316,7 +317,9 @@ final class NodeCheck {
                     "Links is not a list of numbers with one -1, so it is dropped.",
                     "Give one number for each GPU, and -1 for the GPU itself.");
         } else if (links.size() > devices.size() && node.autoDetect().isEmpty()) {
-            boolean fatal = !line.cores().isEmpty() && version.atLeast(22, 5) && gresTypes != null;
+            boolean fatal = (!line.cores().isEmpty() || wanted("gpu").stream().anyMatch(gpu -> gpu.type() != null))
+                    && version.atLeast(22, 5)
+                    && gresTypes != null;
             found.add(
                     line.source(),
                     fatal,
@@ -375,8 +378,9 @@ final class NodeCheck {
         long[] perGpu = Shares.perGpu(node, name);
         for (GresItem item : wanted) {
             long have = IntStream.range(0, perGpu.length)
-                    .filter(i ->
-                            item.type() == null || devices.get(i).line().type().equals(item.type()))
+                    .filter(i -> item.type() == null
+                            || wanted("gpu").get(0).type() == null
+                            || devices.get(i).line().type().equals(item.type()))
                     .mapToLong(i -> perGpu[i])
                     .sum();
             if (have < item.count()) {
