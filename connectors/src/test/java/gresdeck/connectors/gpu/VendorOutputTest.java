@@ -137,7 +137,7 @@ class VendorOutputTest {
             assertThat(cards).as(name).hasSize(count(rocm ? "\"card\\d+\"" : "\"gpu\": \\d", json));
             assertThat(cards)
                     .as(name)
-                    .allMatch(card -> rocm || name.contains("metric")
+                    .allMatch(card -> (rocm || name.contains("metric"))
                             ? card.metrics().keySet().containsAll(ReadingHistory.KEPT)
                                     && card.metrics().get(Metric.MEMORY_TOTAL) < 300_000
                             : !card.bus().isEmpty());

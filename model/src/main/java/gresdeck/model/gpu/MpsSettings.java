@@ -14,6 +14,8 @@ import java.util.regex.Pattern;
  * @param pipeFolder empty in a wish for the usual one
  */
 public record MpsSettings(int threads, String memory, boolean multiUser, String pipeFolder, String logFolder) {
+    private static final Pattern SIZE = Pattern.compile("(?i)([1-9]\\d{0,6}) ?([MG])(?:i?B)?");
+
     public static final MpsSettings UNSET = new MpsSettings(0, "", false, "", "");
     /** In a wish: lift the memory limit. */
     public static final String NO_LIMIT = "none";
@@ -22,8 +24,6 @@ public record MpsSettings(int threads, String memory, boolean multiUser, String 
     public static final String LOGS = "/var/log/nvidia-mps";
     /** Where clients look unless told otherwise. */
     public static final String NVIDIA_PIPE = "/tmp/nvidia-mps";
-
-    private static final Pattern SIZE = Pattern.compile("(?i)([1-9]\\d{0,6}) ?([MG])(?:i?B)?");
 
     public MpsSettings {
         if (threads < 0 || threads > 100) {

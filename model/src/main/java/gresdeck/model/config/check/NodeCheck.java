@@ -55,7 +55,7 @@ final class NodeCheck {
                 links(line);
             });
         }
-        if (gresTypes != null) {
+        if (gresTypes != null && isWellFormed()) {
             for (String name : gresTypes) {
                 if (name.equals("gpu")) {
                     gpus();
@@ -131,13 +131,11 @@ final class NodeCheck {
     }
 
     private void gresSetting(ConfigLine line) {
-        if (!Words.items(line.get("Gres")).stream()
-                .allMatch(item ->
-                        item.matches("[^:()]+(:[^:()]+)?(:no_consume)?(:\\d+[KMGTPkmgtp]?)?(\\(S:[^)]*\\))?"))) {
+        if (!isWellFormed()) {
             found.warn(
                     line,
                     "gres-malformed",
-                    Words.quoted(line.get("Gres")) + " is not a well-formed list, so Slurm may misread it.",
+                    Words.quoted(line.get("Gres")) + " is not a well-formed list, so Slurm may drop the node's GRES.",
                     "Write name[:type]:count, with commas between.");
         }
         for (String name : node.gres().stream().map(GresItem::name).distinct().toList()) {
@@ -155,6 +153,12 @@ final class NodeCheck {
                         "Give every one a type, or none.");
             }
         }
+    }
+
+    private boolean isWellFormed() {
+        return Words.items(node.get("Gres")).stream()
+                .allMatch(
+                        item -> item.matches("[^:()]+(:[^:()]+)?(:no_consume)?(:\\d+[KMGTPkmgtp]?)?(\\(S:[^)]*\\))?"));
     }
 
     private void repeatedDevices() {
