@@ -44,6 +44,8 @@ import picocli.CommandLine.ScopeType;
             ReapplyCommand.class,
             InstallPrologCommand.class,
             ExportCommand.class,
+            PlaceCommand.class,
+            WhyCommand.class,
             JournalCommand.class,
             UndoCommand.class,
             FinishCommand.class,

@@ -13,6 +13,7 @@ import gresdeck.connectors.snapshot.SavedCluster;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.Memory;
+import gresdeck.connectors.store.PastedText;
 import gresdeck.connectors.store.ProfileStore;
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
@@ -21,7 +22,10 @@ import gresdeck.model.access.Prompter;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.plan.History;
+import gresdeck.model.text.BadInputException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -163,6 +167,14 @@ public final class Deck {
         scripts.files(site).forEach(file -> texts.put(file.name(), file.text()));
         export(folder, texts);
         return lines;
+    }
+
+    public String readText(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            return PastedText.decode(in.readNBytes(1 << 22));
+        } catch (IOException e) {
+            throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
+        }
     }
 
     public Path logFolder() {

@@ -113,6 +113,10 @@ public final class Session implements AutoCloseable {
                 : Deployment.local(new LocalConfig(List.of(Path.of(checkout))).read());
     }
 
+    public WhatIf whatIf(Cluster cluster) {
+        return WhatIf.of(cluster, () -> deployment(cluster, false));
+    }
+
     public GpuWatch gpus() {
         return gpus;
     }

@@ -8,13 +8,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param indices the GPUs named after {@code IDX:}; null where the item has no such list
  * @param shares used and total shares, one pair a GPU, as printed from 23.11
+ * @param sockets those named after {@code S:}
  */
 public record GresItem(
         String name,
         @Nullable String type,
         long count,
         @Nullable List<Integer> indices,
-        List<Share> shares) {
+        List<Share> shares,
+        List<Integer> sockets) {
+    public GresItem(
+            String name, @Nullable String type, long count, @Nullable List<Integer> indices, List<Share> shares) {
+        this(name, type, count, indices, shares, List.of());
+    }
+
     public record Share(long used, long total) {}
 
     public static GresItem of(String name, @Nullable String type, long count) {

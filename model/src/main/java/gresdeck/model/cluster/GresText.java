@@ -103,7 +103,13 @@ public final class GresText {
                     fields.length > 1 ? fields[1] : null,
                     count(detail.substring(4)).orElse(1));
         }
-        return new GresItem(fields[0], type, written.orElse(1), null, shares(detail));
+        return new GresItem(
+                fields[0],
+                type,
+                written.orElse(1),
+                null,
+                shares(detail),
+                detail.startsWith("S:") ? Ranges.parseLeading(detail.substring(2)) : List.of());
     }
 
     private static List<GresItem.Share> shares(String detail) {

@@ -106,6 +106,24 @@ public record Node(
                 gpus);
     }
 
+    public Node withLoad(int cpus, long mebibytes, NodeGres newGres) {
+        return new Node(
+                name,
+                state,
+                reason,
+                features,
+                activeFeatures,
+                partitions,
+                capacity,
+                cpus,
+                mebibytes,
+                weight,
+                address,
+                slurmdStart,
+                newGres,
+                gpus);
+    }
+
     /** A node as slurm.conf describes it, with nothing known of its state. */
     public static Node configured(
             String name,

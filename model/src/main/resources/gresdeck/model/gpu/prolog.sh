@@ -39,10 +39,10 @@ expand_ranges() {
 # This job's GRES on this node. SLURM_JOB_GPUS will not do: it has only one type of a two-type job, and shared GPUs too.
 # A job's name or comment can imitate these lines, but then there is more than one JOB_GRES.
 allocation() {
-  local record nodes gres id=$SLURM_JOB_ID
-  [[ -z ${SLURM_ARRAY_TASK_ID:-} ]] || id=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID
-  [[ -z ${SLURM_HET_JOB_OFFSET:-} ]] || id=$SLURM_HET_JOB_ID+$SLURM_HET_JOB_OFFSET
-  record=$(timeout 30 scontrol -d show job "$id")
+  local record nodes gres task id=$SLURM_JOB_ID
+  # The id of an array's last task also stands for the whole array.
+  task=$(timeout 30 squeue -h -r -t all -j "$id" -o '%A %i' | awk -v id="$id" '$1 == id && $2 ~ /^[0-9]+[_+][0-9]+$/ { print $2; exit }')
+  record=$(timeout 30 scontrol -d show job "${task:-$id}")
   [[ $record == "JobId=$SLURM_JOB_ID "* && $(grep -c JOB_GRES= <<<"$record") == 1 ]] || return 1
   while read -r nodes gres; do
     if scontrol show hostnames "$nodes" | grep -qxF "$SLURMD_NODENAME"; then echo "$gres"; fi

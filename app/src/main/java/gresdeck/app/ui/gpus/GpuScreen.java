@@ -1,5 +1,8 @@
 package gresdeck.app.ui.gpus;
 
+import java.util.HashMap;
+import java.util.function.BiFunction;
+
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.ui.common.Actions;
@@ -44,7 +47,8 @@ public final class GpuScreen implements Screen {
     private final Readings readings;
     private final GpuTable table;
     private final Label summary = Widgets.label("", "muted");
-    private final HBox foot = Widgets.styled(Widgets.row(8), "pane-foot");
+    private final Label chosenCount = Widgets.label("", "muted");
+private final Map<String, Button> buttons = new HashMap<>();
     private final StackPane view;
 
     public GpuScreen(Workspace workspace) {
@@ -76,7 +80,9 @@ public final class GpuScreen implements Screen {
                         Widgets.small("Boot units…", () -> workspace.actions.run("gpu-units")),
                         Widgets.styled(workspace.actions.button("job-scripts", "Job scripts…"), Styles.SMALL)),
                 "screen-head");
-        StackPane cover = Widgets.styled(
+        BiFunction<String, String, Button> button = (id, text) -> buttons.computeIfAbsent(id, key -> workspace.actions.button(id, text));
+HBox foot = Widgets.styled(Widgets.row(8, button.apply("compute-mode", "Compute mode…"), button.apply("mps-start", "Start MPS…"), button.apply("mps-set", "Change MPS…"), button.apply("mps-stop", "Stop MPS…"), chosenCount, Widgets.spacer(), button.apply("gpu-reapply", "Reapply wanted…")), "pane-foot");
+StackPane cover = Widgets.styled(
                 new StackPane(Widgets.placeholder(
                         "The cards cannot be asked",
                         "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.")),
@@ -131,16 +137,8 @@ public final class GpuScreen implements Screen {
 
     private void showButtons() {
         int chosen = table.getSelectionModel().getSelectedItems().size();
-        Actions actions = workspace.actions;
-        foot.getChildren()
-                .setAll(
-                        Widgets.label(chosen == 0 ? "Select GPUs" : Words.count(chosen, "GPU"), "muted"),
-                        actions.button("compute-mode", "Compute mode…"),
-                        actions.button("mps-start", "Start MPS…"),
-                        actions.button("mps-set", "Change…"),
-                        actions.button("mps-stop", "Stop…"),
-                        Widgets.spacer(),
-                        actions.button("gpu-reapply", "Reapply wanted…"));
+        chosenCount.setText(chosen == 0 ? "Select GPUs" : Words.count(chosen, "GPU"));
+buttons.forEach((id, button) -> button.setDisable(!workspace.actions.get(id).enabled().getAsBoolean()));
     }
 
     /** On this screen the table's rows count, and elsewhere the selected nodes or GPU. An empty list stands for a whole node. */

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.inspector;
 
+import gresdeck.model.gpu.NodeScan;
+
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -18,7 +20,9 @@ public final class Inspector extends VBox {
     private final VBox body = Widgets.styled(new VBox(), "inspector-body");
     private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
 
-    public Inspector(Workspace workspace) {
+    private Optional<NodeScan> shownScan = Optional.empty();
+
+public Inspector(Workspace workspace) {
         this.workspace = workspace;
         setId("inspector");
         getStyleClass().add("inspector");
@@ -28,10 +32,9 @@ public final class Inspector extends VBox {
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
         Workspace.follow(this::fill, workspace.link.cluster(), workspace.selection, workspace.coloring);
         workspace.readings.edition.addListener((property, before, after) -> {
-            if (showsOneNode()) {
-                fill();
-            }
-        });
+Optional<NodeScan> scan = workspace.selection.get().nodes().stream().findFirst().flatMap(workspace.readings::of);
+if (showsOneNode() && !scan.equals(shownScan)) { shownScan = scan; fillBody(); }
+});
         workspace.readings.pollWhile(
                 () -> showsOneNode() ? workspace.selection.get().nodes() : List.of());
     }
@@ -43,8 +46,12 @@ public final class Inspector extends VBox {
     }
 
     private void fill() {
-        body.getChildren().clear();
-        buttons.getChildren().clear();
+fillBody();
+buttons.getChildren().clear();
+if (!workspace.selectedNodes().isEmpty()) { offer(workspace.selectedNodes(), workspace.selection.get().job() != null); }
+}
+
+private void fillBody() { body.getChildren().clear();
         workspace.cluster().ifPresent(cluster -> {
             List<Node> nodes = workspace.selectedNodes();
             Selection selection = workspace.selection.get();
@@ -56,9 +63,7 @@ public final class Inspector extends VBox {
             } else {
                 new Overview(workspace, cluster, body).show(nodes);
             }
-            if (!nodes.isEmpty()) {
-                offer(nodes, job.isPresent());
-            }
+            
         });
     }
 

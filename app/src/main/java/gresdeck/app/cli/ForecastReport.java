@@ -1,0 +1,63 @@
+package gresdeck.app.cli;
+
+import gresdeck.model.place.Forecast;
+import gresdeck.model.place.Placement;
+import gresdeck.model.text.Words;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A forecast as text or JSON. */
+final class ForecastReport {
+    private ForecastReport() {}
+
+    static Map<String, Object> json(Forecast forecast, List<String> moreNotes) {
+        Placement placement = forecast.placement();
+        Map<String, Object> json = new LinkedHashMap<>();
+        json.put("outcome", Words.lower(placement.outcome().name()));
+        json.put(
+                "nodes",
+                placement.allocations().stream()
+                        .map(on ->
+                                ordered("name", on.node(), "gpus", on.claims().keySet()))
+                        .toList());
+        json.put("partition", placement.partition());
+        json.put("reason", placement.reason());
+        json.put(
+                "passedOver",
+                forecast.passedOver().stream()
+                        .map(passed -> ordered("nodes", passed.nodes(), "reason", passed.reason()))
+                        .toList());
+        json.put("change", forecast.change());
+        json.put("estimatedStart", forecast.start().map(Instant::toString).orElse(""));
+        json.put(
+                "notes",
+                Stream.concat(forecast.notes().stream(), moreNotes.stream()).toList());
+        return json;
+    }
+
+    private static Map<String, Object> ordered(String firstKey, Object first, String secondKey, Object second) {
+        Map<String, Object> pair = new LinkedHashMap<>(Map.of(firstKey, first));
+        pair.put(secondKey, second);
+        return pair;
+    }
+
+    static void print(PrintWriter out, Forecast forecast, List<String> moreNotes) {
+        forecast.placement()
+                .allocations()
+                .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPUs " + on.cpuIds() + ", "
+                        + Words.memory(on.memoryMiB())));
+        if (!forecast.change().isEmpty()) {
+            out.println("To start now: " + forecast.change());
+        }
+        if (!forecast.passedOver().isEmpty()) {
+            out.println("Passed over:");
+        }
+        forecast.passedOver().forEach(passed -> out.println("  " + Words.printable(passed.sentence())));
+        Stream.concat(forecast.notes().stream(), moreNotes.stream())
+                .forEach(note -> out.println("Note: " + Words.printable(note)));
+    }
+}

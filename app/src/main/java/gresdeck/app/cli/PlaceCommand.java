@@ -1,0 +1,125 @@
+package gresdeck.app.cli;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.app.console.Session;
+import gresdeck.app.console.WhatIf;
+import gresdeck.model.place.Forecast;
+import gresdeck.model.place.JobEnvironment;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Request;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.place.SubmitOptions;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "place",
+        description = "Predict where Slurm would put a request, or why it would wait. Nothing is submitted.")
+final class PlaceCommand extends Subcommand {
+    @Parameters(
+            paramLabel = "SBATCH_OPTIONS",
+            description = "After --: options, or a whole sbatch, srun or salloc line.")
+    private List<String> words = new ArrayList<>();
+
+    @Option(
+            names = "--script",
+            paramLabel = "FILE",
+            description = "A script with #SBATCH lines. Options after -- win over them.")
+    private @Nullable Path script;
+
+    @Option(names = "--copies", paramLabel = "N", description = "Place it N times, one after another.")
+    private int copies = 1;
+
+    @Option(names = "--drained", paramLabel = "NODES", description = "Suppose that these nodes are drained.")
+    private String drained = "";
+
+    @Option(names = "--ended", paramLabel = "JOBS", split = ",", description = "Suppose that these jobs have ended.")
+    private List<String> ended = new ArrayList<>();
+
+    @Option(names = "--env", description = "Also print the GPU variables that the job would see.")
+    private boolean environment;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() {
+        if (copies < 1 || copies > 1000) {
+            throw new BadInputException("--copies must be from 1 to 1000.");
+        }
+        Map<String, String> options = new LinkedHashMap<>(
+                script == null ? Map.of() : SubmitOptions.parse(cli().deck.readText(script)));
+        options.putAll(words.size() == 1 ? SubmitOptions.parse(words.get(0)) : SubmitOptions.parse(words));
+        Request request = new Request(options);
+        try (Session session = cli().open()) {
+            WhatIf whatIf = session.whatIf(session.read());
+            Pool pool = whatIf.pool(new Scenario(
+                    Set.copyOf(Hostlist.expand(drained)),
+                    ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
+                    Optional.empty()));
+            List<Forecast> forecasts =
+                    Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
+            Map<String, Map<String, String>> variables = variables(whatIf, request, forecasts.get(0));
+            if (json) {
+                Map<String, Object> answer = ForecastReport.json(forecasts.get(0), whatIf.notes());
+                if (copies > 1) {
+                    answer.put(
+                            "copies",
+                            forecasts.stream()
+                                    .map(forecast -> ForecastReport.json(forecast, List.of()))
+                                    .toList());
+                }
+                if (environment) {
+                    answer.put("environment", variables);
+                }
+                printJson(answer);
+            } else {
+                IntStream.range(0, copies)
+                        .forEach(i -> out().println((copies > 1 ? "#" + (i + 1) + " " : "")
+                                + Words.printable(forecasts
+                                        .get(i)
+                                        .headline(whatIf.cluster().readAt()))));
+                ForecastReport.print(out(), forecasts.get(copies - 1), whatIf.notes());
+                variables.forEach((place, values) -> out().println(place + ": "
+                        + (values.isEmpty()
+                                ? "none is set"
+                                : values.entrySet().stream()
+                                        .map(Object::toString)
+                                        .collect(joining(" ")))));
+            }
+        }
+        return Cli.DONE;
+    }
+
+    private Map<String, Map<String, String>> variables(WhatIf whatIf, Request request, Forecast forecast) {
+        Map<String, Map<String, String>> variables = new LinkedHashMap<>();
+        if (environment && forecast.placement().starts()) {
+            JobEnvironment job = new JobEnvironment(
+                    whatIf.cluster(),
+                    whatIf.configs(),
+                    request,
+                    forecast.placement().allocations().get(0));
+            Stream.of(JobEnvironment.Place.values())
+                    .forEach(place -> variables.put(
+                            Words.lower(place.name()).replace('_', '-'), job.in(place, whatIf.constrainsDevices())));
+        }
+        return variables;
+    }
+}

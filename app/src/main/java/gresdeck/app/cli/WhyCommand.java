@@ -1,0 +1,41 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.app.console.WhatIf;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.place.Waiting;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "why", description = "Say why a job is waiting.")
+final class WhyCommand extends Subcommand {
+    @Parameters(paramLabel = "JOB")
+    private String name = "";
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() {
+        try (Session session = cli().open()) {
+            WhatIf whatIf = session.whatIf(session.read());
+            Waiting waiting = Waiting.of(whatIf.pool(Scenario.AS_IT_IS), whatIf.job(name));
+            if (json) {
+                Map<String, Object> answer = new LinkedHashMap<>(Map.of("answer", waiting.headline()));
+                answer.put("request", waiting.request());
+                waiting.forecast().ifPresent(forecast -> answer.putAll(ForecastReport.json(forecast, whatIf.notes())));
+                printJson(answer);
+            } else {
+                out().println(waiting.headline());
+                if (!waiting.request().isEmpty()) {
+                    out().println("It asks for: " + waiting.request());
+                }
+                waiting.forecast().ifPresent(forecast -> ForecastReport.print(out(), forecast, whatIf.notes()));
+            }
+        }
+        return Cli.DONE;
+    }
+}

@@ -1,0 +1,52 @@
+package gresdeck.app.console;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A reading of the cluster, with the config that the allocator needs besides. */
+public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, List<String> notes) {
+    static WhatIf of(Cluster cluster, Supplier<Deployment> files) {
+        try {
+            Deployment found = files.get();
+            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), List.of());
+        } catch (ExplainedException e) {
+            return new WhatIf(
+                    cluster,
+                    Map.of(),
+                    false,
+                    List.of("Cores, Links and sharing flags are guessed, as gres.conf could not be read. "
+                            + e.getMessage()));
+        }
+    }
+
+    public WhatIf at(Cluster later) {
+        return new WhatIf(later, configs, constrainsDevices, notes);
+    }
+
+    public Pool pool(Scenario scenario) {
+        return scenario.pool(cluster, configs);
+    }
+
+    /** By its id, or as squeue shows it. */
+    public Job job(String name) {
+        return cluster.jobs().stream()
+                .filter(job ->
+                        job.label().equals(name) || Long.toString(job.id()).equals(name))
+                .findFirst()
+                .or(() -> cluster.jobs().stream()
+                        .filter(job -> job.isPending() && job.label().startsWith(name.replaceAll("_.*", "") + "_["))
+                        .findFirst())
+                .orElseThrow(() -> new BadInputException(
+                        "This cluster has no job " + Words.quoted(name) + ", as far as this login can see."));
+    }
+}

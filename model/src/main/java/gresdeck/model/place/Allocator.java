@@ -1,0 +1,92 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.Partition;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+/** Decides whether a request starts, waits or is refused, as if it were first in the queue. */
+public final class Allocator {
+    private Allocator() {}
+
+    public static Placement place(Pool pool, Request request) {
+        Optional<String> refusal = Refusals.of(pool, request);
+        if (refusal.isPresent()) {
+            return new Placement(Placement.Outcome.REFUSED, "", List.of(), refusal.get());
+        }
+        return needs(pool, request).stream()
+                .map(needs -> place(pool, needs))
+                .min(Comparator.comparing(Placement::outcome))
+                .orElseThrow();
+    }
+
+    /** One for each partition that the request names. A cluster whose partitions are not known counts as one. */
+    static List<Needs> needs(Pool pool, Request request) {
+        List<Partition> known = pool.cluster.context().partitions();
+        List<String> names = Words.items(request.get("partition"));
+        List<Partition> partitions = names.isEmpty()
+                ? List.of(
+                        known.stream().filter(Partition::isDefault).findFirst().orElse(new Partition("", Map.of())))
+                : names.stream()
+                        .map(name -> known.stream()
+                                .filter(partition -> partition.name().equals(name))
+                                .findFirst()
+                                .orElse(new Partition(name, Map.of())))
+                        .toList();
+        return partitions.stream()
+                .map(partition -> new Needs(request, partition, pool.cluster))
+                .toList();
+    }
+
+    private static Placement place(Pool pool, Needs needs) {
+        Partition partition = needs.partition;
+        BiFunction<Boolean, String, Placement> without = (refused, reason) -> new Placement(
+                refused ? Placement.Outcome.REFUSED : Placement.Outcome.WAITS, partition.name(), List.of(), reason);
+        String state = partition.setting("State");
+        if (state.equals("DRAIN") || state.equals("INACTIVE")) {
+            return without.apply(true, "The partition takes no new jobs: it is " + Words.lower(state) + ".");
+        }
+        String limit = brokenLimit(pool, needs);
+        if (!limit.isEmpty()) {
+            boolean enforced = pool.cluster.config().get("EnforcePartLimits").matches("ALL|ANY|YES");
+            return without.apply(enforced, limit + (enforced ? "" : " Slurm takes the job, but never starts it."));
+        }
+        List<Offer> offers = NodeChoice.choose(pool, needs);
+        if (offers.isEmpty()) {
+            needs.reserved.clear();
+            boolean never = NodeChoice.choose(pool.idle(), needs).isEmpty();
+            return without.apply(
+                    never, never ? "Even on an empty cluster, no nodes of the partition could run it." : "");
+        }
+        return state.equals("DOWN")
+                ? without.apply(false, "The partition is down.")
+                : new Placement(Placement.Outcome.STARTS, partition.name(), NodeShare.allocate(offers, needs), "");
+    }
+
+    private static String brokenLimit(Pool pool, Needs needs) {
+        Partition partition = needs.partition;
+        long mostNodes = Needs.number(partition.setting("MaxNodes"));
+        long cpus = Needs.number(partition.setting("TotalCPUs"));
+        int nodes = pool.members(partition.name()).length;
+        Optional<Duration> mostTime = Request.duration(partition.setting("MaxTime"));
+        if (needs.minNodes > nodes || (mostNodes > 0 && needs.minNodes > mostNodes)) {
+            return "It needs " + Words.count(needs.minNodes, "node") + ", and the partition gives a job at most "
+                    + (mostNodes > 0 ? Math.min(nodes, mostNodes) : nodes) + ".";
+        }
+        if (cpus > 0 && needs.totalCpus() > cpus) {
+            return "It needs " + needs.totalCpus() + " CPUs, and the partition has " + cpus + ".";
+        }
+        if (mostTime.isPresent()
+                && needs.request
+                        .time
+                        .filter(time -> time.compareTo(mostTime.get()) > 0)
+                        .isPresent()) {
+            return "Its time limit is above the partition's " + partition.setting("MaxTime") + ".";
+        }
+        return "";
+    }
+}

@@ -1,0 +1,150 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.text.Words;
+import java.util.stream.IntStream;
+
+/** Counts what a node has left of a GRES. */
+final class Devices {
+    private Devices() {}
+
+    static boolean isCandidate(Room room, int gpu, Request.Demand demand) {
+        return room.used[gpu] == 0 && room.isOfType(gpu, demand.type());
+    }
+
+    static long available(Room room, Request.Demand demand, Needs needs) {
+        long count = 0;
+        if (demand.isGpu()) {
+            for (int gpu = 0; gpu < room.used.length; gpu++) {
+                count += isCandidate(room, gpu, demand) && (!needs.request.bindsGpus || hasFreeCoresNear(room, gpu))
+                        ? 1
+                        : 0;
+            }
+            return demand.per() == Request.Per.SOCKET
+                    ? Math.min(count, demand.count() * socketsWithEnough(room, demand).length)
+                    : count;
+        }
+        if (demand.isShared()) {
+            for (int gpu = 0; gpu < room.used.length; gpu++) {
+                count = needs.sharesOverSeveralGpus
+                        ? count + freeShares(room, gpu, demand)
+                        : Math.max(count, freeShares(room, gpu, demand));
+            }
+            return count;
+        }
+        return configured(room, demand);
+    }
+
+    static int[] socketsWithEnough(Room room, Request.Demand demand) {
+        return IntStream.range(0, room.freeCores.length)
+                .filter(socket -> room.freeCores[socket] > 0
+                        && IntStream.range(0, room.used.length)
+                                        .filter(gpu -> isCandidate(room, gpu, demand)
+                                                && (room.hardware.isNear(gpu, socket) || !room.hardware.isBound(gpu)))
+                                        .count()
+                                >= demand.count())
+                .toArray();
+    }
+
+    private static long configured(Room room, Request.Demand demand) {
+        long count = 0;
+        for (GresItem item : room.node.gres().configured()) {
+            count += item.name().equals(demand.name())
+                            && (demand.type() == null || demand.type().equals(item.type()))
+                    ? item.count()
+                    : 0;
+        }
+        return count;
+    }
+
+    static long freeShares(Room room, int gpu, Request.Demand demand) {
+        boolean usable = room.used[gpu] != Room.WHOLE
+                && configured(room, demand) > 0
+                && room.isOfType(gpu, demand.type())
+                && (room.used[gpu] > 0 || !room.hardware.sharesOneGpu || sharedGpu(room) < 0);
+        return usable ? room.node.gpus().get(gpu).sharesTotal() - room.used[gpu] : 0;
+    }
+
+    private static int sharedGpu(Room room) {
+        return IntStream.range(0, room.used.length)
+                .filter(gpu -> room.used[gpu] > 0)
+                .findFirst()
+                .orElse(-1);
+    }
+
+    static boolean hasFreeCoresNear(Room room, int gpu) {
+        boolean found = room.hardware.near[gpu] == 0;
+        for (int socket = 0; socket < room.freeCores.length && !found; socket++) {
+            found = room.freeCores[socket] > 0 && room.hardware.isNear(gpu, socket);
+        }
+        return found;
+    }
+
+    static int nearFreeCores(Room room, Request.Demand demand) {
+        int count = 0;
+        for (int gpu = 0; gpu < room.used.length; gpu++) {
+            count += isCandidate(room, gpu, demand) && hasFreeCoresNear(room, gpu) ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** A bit for each socket that the job should run on: those with the most candidates, as many as its GPUs need. */
+static long wantedSockets(Room room, Needs needs, long[] counts) {
+long wanted = 0;
+for (int i = 0; i < counts.length && room.hardware.hasAffinity; i++) {
+Request.Demand demand = needs.demands.get(i);
+long[] on = new long[room.freeCores.length];
+long missing = counts[i];
+for (int gpu = 0; gpu < room.used.length; gpu++) {
+long amount = demand.isShared() ? freeShares(room, gpu, demand) : demand.isGpu() && isCandidate(room, gpu, demand) ? 1 : 0;
+int socket = Long.numberOfTrailingZeros(room.hardware.near[gpu]);
+if (!room.hardware.isBound(gpu)) { missing -= amount; }
+else if (room.freeCores[socket] > 0 && (amount >= demand.count() || demand.isGpu())) { on[socket] += amount; }
+}
+while (missing > 0) {
+int best = 0;
+for (int socket = 1; socket < on.length; socket++) { best = on[socket] > on[best] || (on[socket] == on[best] && room.freeCores[socket] > room.freeCores[best]) ? socket : best; }
+if (on[best] == 0) { break; }
+wanted |= 1L << best;
+missing -= demand.per() == Request.Per.SOCKET ? demand.count() : on[best];
+on[best] = 0;
+}
+}
+return wanted;
+}
+
+static int cpusOn(Room room, long sockets) {
+int cores = 0;
+for (int socket = 0; socket < room.freeCores.length; socket++) { cores += (sockets >> socket & 1) != 0 ? room.freeCores[socket] : 0; }
+return cores * room.hardware.threads;
+}
+
+static int cpusNearGpus(Room room, Needs needs) {
+        return room.hardware.threads
+                * IntStream.range(0, room.freeCores.length)
+                        .filter(socket -> IntStream.range(0, room.used.length)
+                                .anyMatch(
+                                        gpu -> needs.demands.stream().anyMatch(demand -> isCandidate(room, gpu, demand))
+                                                && (room.hardware.near[gpu] == 0 || room.hardware.isNear(gpu, socket))))
+                        .map(socket -> room.freeCores[socket])
+                        .sum();
+    }
+
+    static String shortage(Room room, Request.Demand demand, Needs needs, long least, long available) {
+        long all = configured(room, demand);
+        if (all == 0) {
+            return "has no " + demand.what() + "s";
+        }
+        if (demand.isShared() && room.hardware.sharesOneGpu && sharedGpu(room) >= 0) {
+            return available + " " + demand.what() + "s free on IDX " + sharedGpu(room) + "; needs " + least
+                    + ", and only one GPU of a node is shared at a time (one_sharing)";
+        }
+        if (demand.isShared()) {
+            return "at most " + Words.count(available, demand.what()) + " free"
+                    + (needs.sharesOverSeveralGpus ? "" : " on one GPU") + "; needs " + least;
+        }
+        return available + " of " + Words.count(all, demand.what()) + " free"
+                + (demand.per() == Request.Per.SOCKET || needs.request.bindsGpus ? " on usable sockets" : "")
+                + "; needs " + least;
+    }
+}

@@ -1,0 +1,187 @@
+package gresdeck.model.place;
+
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * A placement with its reasons.
+ *
+ * @param passedOver the deciding constraint on each node that cannot take the job, folded by hostlist
+ * @param change the smallest change found that would let it start now; empty if there is none
+ * @param start when the running jobs' time limits make room for it
+ * @param notes what the prediction leaves out
+ */
+public record Forecast(
+        Placement placement, List<PassedOver> passedOver, String change, Optional<Instant> start, List<String> notes) {
+    public record PassedOver(List<String> nodes, String reason) {
+        public String sentence() {
+            return Words.shortened(Hostlist.fold(nodes), 200) + ": " + reason;
+        }
+    }
+
+    public static Forecast of(Pool pool, Request request) {
+        Placement placement = Allocator.place(pool, request);
+        boolean lookedAtNodes = Refusals.of(pool, request).isEmpty();
+        boolean waitsForRoom = placement.outcome() == Placement.Outcome.WAITS
+                && placement.reason().isEmpty();
+        return new Forecast(
+                placement,
+                lookedAtNodes ? passedOver(pool, request, placement) : List.of(),
+                placement.starts() || !lookedAtNodes ? "" : SmallestChange.find(pool, request),
+                waitsForRoom ? estimate(pool, request) : Optional.empty(),
+                notes(pool, request, placement));
+    }
+
+    private static List<PassedOver> passedOver(Pool pool, Request request, Placement placement) {
+        Needs needs = Allocator.needs(pool, request).stream()
+                .filter(one -> one.partition.name().equals(placement.partition()))
+                .findFirst()
+                .orElseThrow();
+        Set<String> taken =
+                placement.allocations().stream().map(Allocation::node).collect(toSet());
+        long worstWeight = taken.stream()
+                .mapToLong(name -> pool.cluster.node(name).orElseThrow().weight())
+                .max()
+                .orElse(0);
+        Map<String, List<String>> nodes = new LinkedHashMap<>();
+        for (int position : pool.members(needs.partition.name())) {
+            Room room = pool.rooms[position];
+            Consumer<String> why = reason ->
+                    nodes.computeIfAbsent(reason, key -> new ArrayList<>()).add(room.node.name());
+            Offer offer = taken.contains(room.node.name()) ? null : Offer.of(room, needs, why);
+            if (offer != null) {
+                why.accept(placement.starts() ? lessFit(room, needs, worstWeight) : tooLittle(offer, needs));
+            }
+        }
+        return nodes.entrySet().stream()
+                .map(entry -> new PassedOver(entry.getValue(), entry.getKey()))
+                .toList();
+    }
+
+    private static String lessFit(Room room, Needs needs, long worstWeight) {
+        return "would do, but "
+                + (room.asleep
+                        ? "would have to boot"
+                        : room.node.weight() > worstWeight
+                                ? "its weight is " + room.node.weight() + " against " + worstWeight
+                                : needs.leastLoaded
+                                        ? "is not the least loaded"
+                                        : "is not the best fit, with " + Words.count(room.freeCpus(), "CPU") + " free");
+    }
+
+    private static String tooLittle(Offer offer, Needs needs) {
+        long total = needs.count(Request.Per.JOB);
+        return total > 0
+                ? "could give " + LongStream.of(offer.gpus()).sum() + " of the " + Words.count(total, "GPU")
+                : needs.tasks > offer.tasks()
+                        ? "could run " + offer.tasks() + " of the " + Words.count(needs.tasks, "task")
+                        : needs.minNodes > 1 ? "would do as one of the " + needs.minNodes + " nodes" : "has room";
+    }
+
+    /** Empty if it would not fit even then: a job without a limit, a drained node or a reservation is in the way. */
+    static Optional<Instant> estimate(Pool pool, Request request) {
+        List<Job> ending = pool.cluster.jobs().stream()
+                .filter(job -> job.isOnNodes() && job.latestEnd().isPresent())
+                .sorted(Comparator.comparing(job -> job.latestEnd().orElseThrow()))
+                .toList();
+        Pool before = pool;
+        if (ending.isEmpty()
+                || !Allocator.place(pool.releasing(ending), request).starts()) {
+            return Optional.empty();
+        }
+        int tooFew = 0;
+        int enough = ending.size();
+        while (enough - tooFew > 1) {
+            int middle = (tooFew + enough) / 2;
+            Pool after = before.releasing(ending.subList(tooFew, middle));
+            if (Allocator.place(after, request).starts()) {
+                enough = middle;
+            } else {
+                tooFew = middle;
+                before = after;
+            }
+        }
+        return ending.get(enough - 1).latestEnd();
+    }
+
+    private static List<String> notes(Pool pool, Request request, Placement placement) {
+        List<String> notes = new ArrayList<>();
+        RunningConfig config = pool.cluster.config();
+        if (!request.unmodelled().isEmpty()) {
+            notes.add("Not modelled, though it bears on placement: " + String.join(", ", request.unmodelled()) + ".");
+        }
+        if (placement.outcome() == Placement.Outcome.REFUSED) {
+            return notes;
+        }
+        long queued = pool.cluster.jobs().stream()
+                .filter(job -> job.isPending()
+                        && job.reason().matches("Resources|Priority")
+                        && Words.items(job.partition()).contains(placement.partition()))
+                .count();
+        if (queued > 0) {
+            notes.add("The partition has " + Words.count(queued, "waiting job")
+                    + ". Priority and backfill decide who goes first, and are not predicted.");
+        }
+        if (config.get("AccountingStorageEnforce").matches(".*(limits|qos|safe).*")) {
+            notes.add("QOS and account limits are enforced here, and are not predicted.");
+        }
+        if (config.get("TopologyPlugin").matches(".*(tree|block|torus|ring).*")) {
+            notes.add("The topology plugin also has a say in the nodes, and is not modelled.");
+        }
+        if (config.get("PreemptType").matches(".*(qos|prio).*")) {
+            notes.add("Preemption may start it sooner, and is not modelled.");
+        }
+        if (!config.get("JobSubmitPlugins").isEmpty()) {
+            notes.add("A job_submit plugin may change or refuse the request.");
+        }
+        pool.cluster.context().partitions().stream()
+                .filter(partition -> partition.name().equals(placement.partition()))
+                .forEach(partition -> {
+                    List<String> limits = Stream.of("MaxMemPerCPU", "MaxMemPerNode", "MaxCPUsPerNode", "MinNodes")
+                            .filter(key -> Needs.number(partition.setting(key)) > (key.equals("MinNodes") ? 1 : 0))
+                            .collect(toCollection(ArrayList::new));
+                    if (partition.setting("OverSubscribe").matches("(FORCE|YES).*")) {
+                        limits.add("OverSubscribe");
+                    }
+                    if (!limits.isEmpty()) {
+                        notes.add("The partition's " + String.join(", ", limits) + " is not modelled.");
+                    }
+                });
+        if (pool.cluster.context().partitions().isEmpty() || !config.isKnown()) {
+            notes.add("The partitions' and the cluster's settings are not known, so no defaults were applied.");
+        }
+        return notes;
+    }
+
+    /** One line, such as "Starts on gpu01 IDX 2-3." */
+    public String headline(Instant now) {
+        return switch (placement.outcome()) {
+            case STARTS -> "Starts on " + placement.where() + ".";
+            case REFUSED -> "Refused. " + placement.reason();
+            case WAITS ->
+                !placement.reason().isEmpty()
+                        ? "Waits. " + placement.reason()
+                        : start.map(time -> "Waits. By the running jobs' time limits, there is room by "
+                                        + Times.clock(time, now) + ".")
+                                .orElse("Waits, and the running jobs' time limits do not say for how long.");
+        };
+    }
+}

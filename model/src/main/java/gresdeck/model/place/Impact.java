@@ -1,0 +1,93 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a change to the nodes does to capacity and to the jobs that wait. */
+public final class Impact {
+    /** Each job costs a few dozen placements, so a larger cluster has fewer of them looked at. */
+    private static final int NODE_VISITS = 20_000;
+
+    private Impact() {}
+
+    public static List<String> describe(Pool before, Pool after, String until) {
+        List<String> sentences = new ArrayList<>();
+        Map<String, Long> had = capacity(before);
+        Map<String, Long> has = capacity(after);
+        String lost = had.entrySet().stream()
+                .filter(kind -> has.getOrDefault(kind.getKey(), 0L) < kind.getValue())
+                .map(kind -> (kind.getValue() - has.getOrDefault(kind.getKey(), 0L)) + " of " + kind.getValue() + " "
+                        + kind.getKey())
+                .collect(joining(", "));
+        if (!lost.isEmpty()) {
+            sentences.add("Capacity lost: " + Words.printable(lost) + ".");
+        }
+        List<Job> waiting = before.cluster.jobs().stream()
+                .filter(job -> job.isPending() && Waiting.isAboutResources(job))
+                .toList();
+        int most = Math.max(3, Math.min(50, NODE_VISITS / Math.max(1, before.rooms.length)));
+        Pool bestBefore = before.afterAllJobs();
+        Pool bestAfter = after.afterAllJobs();
+        for (Job job : waiting.subList(0, Math.min(most, waiting.size()))) {
+            try {
+                Request request = new Request(SubmitOptions.of(job));
+                String name = "Waiting job " + job.label() + " (" + Words.printable(job.user()) + ")";
+                if (!Allocator.place(bestBefore, request).starts()) {
+                    continue;
+                }
+                Optional<Instant> was = start(before, request);
+                Optional<Instant> will = start(after, request);
+                if (!Allocator.place(bestAfter, request).starts()) {
+                    sentences.add(name + " could not start at all" + until + ".");
+                } else if (was.isPresent()
+                        && will.filter(time -> !time.isAfter(was.get())).isEmpty()) {
+                    sentences.add(name + " would be delayed"
+                            + will.map(time -> " by up to " + Times.span(Duration.between(was.get(), time)))
+                                    .orElse(", with no end in sight")
+                            + ".");
+                }
+            } catch (BadInputException unreadable) {
+                sentences.add("The request of waiting job " + job.label() + " could not be read.");
+            }
+        }
+        if (waiting.size() > most) {
+            sentences.add("Only " + most + " of the " + waiting.size() + " waiting jobs were looked at.");
+        }
+        return sentences;
+    }
+
+    private static Optional<Instant> start(Pool pool, Request request) {
+        return Allocator.place(pool, request).starts()
+                ? Optional.of(pool.cluster.readAt())
+                : Forecast.estimate(pool, request);
+    }
+
+    private static Map<String, Long> capacity(Pool pool) {
+        return Stream.of(pool.afterAllJobs().rooms)
+                .filter(room -> room.open)
+                .flatMap(room -> room.node.gres().configured().stream())
+                .filter(item -> item.isGpu() || item.isShared())
+                .collect(toMap(
+                        item -> item.isGpu()
+                                ? requireNonNullElse(item.type(), "untyped GPUs")
+                                : item.name().equals("mps") ? "MPS shares" : "shards",
+                        GresItem::count,
+                        Long::sum,
+                        LinkedHashMap::new));
+    }
+}

@@ -1,0 +1,174 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Partition;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** A request in one partition, with the defaults of the partition and the cluster filled in. */
+final class Needs {
+    enum Memory {
+        NONE,
+        WHOLE_NODE,
+        PER_NODE,
+        PER_CPU,
+        PER_GPU
+    }
+
+    final Request request;
+    final Partition partition;
+    /** One for each type. A job total that comes with a count for each node or task only fixes how many of those there are. */
+    final List<Request.Demand> demands;
+
+    final int minNodes;
+    final int maxNodes;
+    /** 0 for one on each node. */
+    final int tasks;
+
+    final int cpusPerTask;
+    final int cpusPerGpu;
+    final Memory memory;
+    final long memoryMiB;
+    final boolean exclusive;
+    final boolean leastLoaded;
+    final boolean leastLoadedGpu;
+    final boolean sharesOverSeveralGpus;
+    final SlurmVersion version;
+    final Optional<Duration> time;
+    /** The reservation that keeps the job off each node. */
+    final Map<String, String> reserved = new HashMap<>();
+
+    Needs(Request request, Partition partition, Cluster cluster) {
+        this.request = request;
+        this.partition = partition;
+        RunningConfig config = cluster.config();
+        version = config.version().orElse(SlurmVersion.NEWEST);
+        String parameters = Words.lower(config.get("SelectTypeParameters"));
+        exclusive = request.exclusive
+                || partition.setting("OverSubscribe").equals("EXCLUSIVE")
+                || partition.setting("Exclusive").equals("NODE")
+                || config.get("SelectType").contains("linear");
+        leastLoaded = partition.setting("LLN").equals("YES") || parameters.contains("cr_lln");
+        leastLoadedGpu = parameters.contains("ll_shared_gres");
+        sharesOverSeveralGpus = parameters.contains("multiple_sharing_gres_pj");
+        time = request.time
+                .or(() -> Request.duration(partition.setting("DefaultTime")))
+                .or(() -> Request.duration(partition.setting("MaxTime")));
+
+        demands = request.demands.stream()
+                .filter(demand -> demand.per() != Request.Per.JOB
+                        || request.demands.stream().noneMatch(other -> other.per() != Request.Per.JOB && other.isGpu()))
+                .toList();
+        long total = count(Request.Per.JOB);
+        int nodesByGpus = total > 0 && count(Request.Per.NODE) > 0 ? (int) (total / count(Request.Per.NODE)) : 0;
+        int tasksByGpus = total > 0 && count(Request.Per.TASK) > 0 ? (int) (total / count(Request.Per.TASK)) : 0;
+        tasks = Math.max(request.tasks, tasksByGpus);
+        int nodesByTasks = tasks > 0 && request.tasksPerNode > 0 && request.minNodes == 0
+                ? (tasks + request.tasksPerNode - 1) / request.tasksPerNode
+                : 0;
+        int asked = Math.max(request.minNodes, Math.max(nodesByGpus, nodesByTasks));
+        int listed = asked > 0 && version.atLeast(23, 2) ? 0 : request.required.size();
+        // There are never more nodes than tasks.
+        minNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, Math.max(1, Math.max(asked, listed)));
+        maxNodes = Math.min(
+                tasks > 0 ? tasks : Integer.MAX_VALUE,
+                request.maxNodes > 0
+                        ? Math.max(request.maxNodes, minNodes)
+                        : nodesByGpus > 0 ? nodesByGpus : Integer.MAX_VALUE);
+
+        boolean wantsGpus = demands.stream().anyMatch(Request.Demand::isGpu);
+        cpusPerTask = Math.max(1, request.cpusPerTask);
+        cpusPerGpu = !wantsGpus
+                ? 0
+                : request.cpusPerGpu > 0 || request.cpusPerTask > 0
+                        ? request.cpusPerGpu
+                        : (int) jobDefault("DefCpuPerGPU", config);
+        long perGpu = !wantsGpus
+                ? 0
+                : request.memoryPerGpu.orElse(
+                        request.memoryPerCpu.isPresent() || request.memoryPerNode.isPresent()
+                                ? 0
+                                : jobDefault("DefMemPerGPU", config));
+        boolean partitionHasDefault =
+                number(partition.setting("DefMemPerCPU")) + number(partition.setting("DefMemPerNode")) > 0;
+        ToLongFunction<String> byDefault =
+                key -> number(partitionHasDefault ? partition.setting(key) : config.get(key));
+        long perCpu = request.memoryPerCpu.orElse(
+                request.memoryPerNode.isPresent() ? 0 : byDefault.applyAsLong("DefMemPerCPU"));
+        memoryMiB = perGpu > 0
+                ? perGpu
+                : perCpu > 0 ? perCpu : request.memoryPerNode.orElse(byDefault.applyAsLong("DefMemPerNode"));
+        memory = !parameters.isEmpty() && !parameters.contains("memory")
+                ? Memory.NONE
+                : perGpu > 0
+                        ? Memory.PER_GPU
+                        : perCpu > 0 ? Memory.PER_CPU : memoryMiB > 0 ? Memory.PER_NODE : Memory.WHOLE_NODE;
+        findReservations(cluster);
+    }
+
+    long count(Request.Per per) {
+        return request.demands.stream()
+                .filter(demand -> demand.per() == per && demand.isGpu())
+                .mapToLong(Request.Demand::count)
+                .sum();
+    }
+
+    private long jobDefault(String key, RunningConfig config) {
+        return Stream.of(partition.setting("JobDefaults"), config.get("JobDefaults"))
+                .flatMap(list -> Words.items(list).stream())
+                .filter(item -> Words.lower(item).startsWith(Words.lower(key) + "="))
+                .mapToLong(item -> number(item.substring(key.length() + 1)))
+                .findFirst()
+                .orElse(0);
+    }
+
+    static long number(String text) {
+        return GresText.count(text).orElse(0);
+    }
+
+    private void findReservations(Cluster cluster) {
+        Instant now = cluster.readAt();
+        for (Reservation reservation : cluster.context().reservations()) {
+            Instant start = requireNonNullElse(reservation.start(), now);
+            boolean overlaps = (reservation.end() == null || reservation.end().isAfter(now))
+                    && time.map(limit -> now.plus(limit).isAfter(start)).orElse(true);
+            if (reservation.name().equals(request.get("reservation"))) {
+                Set<String> inside = start.isAfter(now) ? Set.of() : Set.copyOf(reservation.nodes());
+                cluster.nodes().stream()
+                        .filter(node -> !inside.contains(node.name()))
+                        .forEach(node -> reserved.put(
+                                node.name(),
+                                start.isAfter(now) ? "its reservation has not begun" : "outside the reservation"));
+            } else if (overlaps && !reservation.settings().containsKey("CoreIDs")) {
+                reservation
+                        .nodes()
+                        .forEach(node -> reserved.putIfAbsent(
+                                node,
+                                "reserved by " + Words.printable(reservation.name())
+                                        + (start.isAfter(now)
+                                                ? " from " + Times.clock(start, now) + ", within the job's time limit"
+                                                : "")));
+            }
+        }
+    }
+
+    /** The CPUs that the whole job needs at the least, apart from what its GPUs bring with them. */
+    long totalCpus() {
+        return (long) (tasks > 0 ? tasks : minNodes * Math.max(1, request.tasksPerNode)) * cpusPerTask;
+    }
+}

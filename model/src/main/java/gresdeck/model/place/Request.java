@@ -1,0 +1,216 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a job asks for. Numbers are 0 where nothing was said. */
+public final class Request {
+    enum Per {
+        NODE,
+        JOB,
+        TASK,
+        SOCKET
+    }
+
+    /** So many of a GRES, of one type or any. */
+    record Demand(String name, @Nullable String type, long count, Per per) {
+        boolean isGpu() {
+            return name.equals("gpu");
+        }
+
+        boolean isShared() {
+            return name.equals("mps") || name.equals("shard");
+        }
+
+        String what() {
+            return (type == null ? "" : Words.printable(type) + " ")
+                    + (isGpu() ? "GPU" : name.equals("mps") ? "MPS share" : Words.printable(name));
+        }
+    }
+
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?)(?:([KMGT])i?B?)?");
+    private static final Pattern TIME = Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,7})(?::(\\d{1,4}))?(?::(\\d{1,4}))?");
+
+    final Map<String, String> options;
+    final List<Demand> demands = new ArrayList<>();
+    final int minNodes;
+    final int maxNodes;
+    final int tasks;
+    final int tasksPerNode;
+    final int socketsPerNode;
+    final int cpusPerTask;
+    final int cpusPerGpu;
+    final int minCpus;
+    final OptionalLong memoryPerNode;
+    final OptionalLong memoryPerCpu;
+    final OptionalLong memoryPerGpu;
+    final Constraint constraint;
+    final Set<String> required;
+    final Set<String> excluded;
+    final boolean exclusive;
+    final boolean bindsGpus;
+    final Optional<Duration> time;
+
+    /** Throws for a value that is malformed. What Slurm would refuse as a whole is the allocator's to say. */
+    public Request(Map<String, String> options) {
+        this.options = Collections.unmodifiableMap(new LinkedHashMap<>(options));
+        String[] nodes = get("nodes").split("-", 2);
+        minNodes = number("nodes", nodes[0]);
+        maxNodes = nodes.length > 1 ? number("nodes", nodes[1]) : minNodes;
+        tasks = number("ntasks");
+        tasksPerNode = number("ntasks-per-node");
+        socketsPerNode = number("sockets-per-node");
+        cpusPerTask = number("cpus-per-task");
+        cpusPerGpu = number("cpus-per-gpu");
+        minCpus = number("mincpus");
+        memoryPerNode = size("mem");
+        memoryPerCpu = size("mem-per-cpu");
+        memoryPerGpu = size("mem-per-gpu");
+        constraint = new Constraint(get("constraint"));
+        required = new LinkedHashSet<>(Hostlist.expand(get("nodelist")));
+        excluded = new HashSet<>(Hostlist.expand(get("exclude")));
+        exclusive = options.containsKey("exclusive") && get("exclusive").isEmpty();
+        bindsGpus = get("gres-flags").contains("enforce-binding");
+        time = options.containsKey("time") ? duration(get("time")) : Optional.empty();
+        if (!get("gres").equalsIgnoreCase("none")) {
+            demand("gres", "", Per.NODE);
+        }
+        demand("gpus-per-node", "gpu:", Per.NODE);
+        demand("gpus-per-socket", "gpu:", Per.SOCKET);
+        demand("gpus-per-task", "gpu:", Per.TASK);
+        demand("gpus", "gpu:", Per.JOB);
+    }
+
+    public static Request parse(String text) {
+        return new Request(SubmitOptions.parse(text));
+    }
+
+    String get(String option) {
+        return options.getOrDefault(option, "");
+    }
+
+    /** Null removes the option. */
+    Request with(String option, @Nullable String value) {
+        Map<String, String> changed = new LinkedHashMap<>(options);
+        changed.compute(option, (name, old) -> value);
+        return new Request(changed);
+    }
+
+    private int number(String option) {
+        return number(option, get(option));
+    }
+
+    private int number(String option, String text) {
+        if (!options.containsKey(option)) {
+            return 0;
+        }
+        if (!text.matches("0*[1-9]\\d{0,6}")) {
+            throw malformed(option, "a whole number above 0");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private OptionalLong size(String option) {
+        Matcher match = SIZE.matcher(get(option));
+        if (!options.containsKey(option)) {
+            return OptionalLong.empty();
+        }
+        if (!match.matches()) {
+            throw malformed(option, "a size, such as 32G");
+        }
+        return OptionalLong.of((long) Math.ceil(Double.parseDouble(match.group(1))
+                * Math.pow(1024, "kmgt".indexOf(Words.lower(requireNonNullElse(match.group(2), "m"))) - 1)));
+    }
+
+    /** Empty for no limit. */
+    static Optional<Duration> duration(String text) {
+        if (text.matches("(?i)unlimited|infinite|none|0|")) {
+            return Optional.empty();
+        }
+        Matcher match = TIME.matcher(text);
+        if (!match.matches()) {
+            throw new BadInputException(Words.quoted("--time=" + text) + " needs a time, such as 90, 1:30:00 or 2-0.");
+        }
+        long[] parts = IntStream.rangeClosed(1, 4)
+                .mapToLong(group -> Long.parseLong(requireNonNullElse(match.group(group), "0")))
+                .toArray();
+        boolean startsWithHours = match.group(1) != null || match.group(4) != null;
+        return Optional.of(
+                startsWithHours
+                        ? Duration.ofDays(parts[0])
+                                .plusHours(parts[1])
+                                .plusMinutes(parts[2])
+                                .plusSeconds(parts[3])
+                        : Duration.ofMinutes(parts[1]).plusSeconds(parts[2]));
+    }
+
+    private void demand(String option, String prefix, Per per) {
+        for (String text : options.containsKey(option) ? get(option).split(",", -1) : new String[0]) {
+            String written = prefix + text.replaceFirst("^gres[:/]", "");
+            if (!written.matches("[\\w.-]+(:[\\w.-]+)?(:\\d{1,9}[KMGkmg]?)?") || written.matches(".*:-\\d+")) {
+                throw malformed(
+                        option,
+                        prefix.isEmpty() ? "name[:type][:count], such as gpu:a100:2" : "[type:]count, such as a100:2");
+            }
+            GresItem item = GresText.parse(written).get(0);
+            if (item.count() > 0) {
+                demands.add(new Demand(item.name(), item.type(), item.count(), per));
+            }
+        }
+    }
+
+    private BadInputException malformed(String option, String expected) {
+        return new BadInputException(Words.quoted("--" + option + "=" + get(option)) + " needs " + expected + ".");
+    }
+
+    /** The options that bear on placement and that the prediction leaves out. */
+    List<String> unmodelled() {
+        Stream<String> partly = Stream.of(
+                options.containsKey("exclusive") && !exclusive ? "--exclusive=" + get("exclusive") : "",
+                !get("gres-flags").isEmpty() && !get("gres-flags").equals("enforce-binding") ? "--gres-flags" : "",
+                constraint.spansNodes && minNodes > 1 ? "brackets and counts in --constraint" : "",
+                options.containsKey("heterogeneous job") ? "the further parts of a heterogeneous job" : "");
+        return Stream.of(
+                        options.keySet().stream()
+                                .filter(SubmitOptions::isUnmodelled)
+                                .map(name -> "--" + name),
+                        partly,
+                        demands.stream()
+                                .filter(demand -> !demand.isGpu() && !demand.isShared())
+                                .map(demand -> "how much " + demand.what() + " is in use"))
+                .flatMap(words -> words)
+                .filter(word -> !word.isEmpty())
+                .map(Words::printable)
+                .toList();
+    }
+
+    /** As options for sbatch. */
+    @Override
+    public String toString() {
+        return Words.printable(options.entrySet().stream()
+                .map(option -> "--" + option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
+                .collect(joining(" ")));
+    }
+}

@@ -1,0 +1,204 @@
+package gresdeck.model.place;
+
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Ranges;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** A cluster as it might be: with nodes drained, jobs ended, or edits applied. None of it touches the real one. */
+public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edits) {
+    public static final Scenario AS_IT_IS = new Scenario(Set.of(), Set.of(), Optional.empty());
+
+    /** The requests in turn, each placed on what those before it have left. */
+    public record Result(List<Forecast> forecasts, List<Node> nodes) {}
+
+    /** Takes the configs as they are. */
+    public Pool pool(Cluster cluster, Map<String, NodeConfig> configs) {
+        cluster.require(drained);
+        ended.stream().filter(id -> cluster.job(id).isEmpty()).findFirst().ifPresent(id -> {
+            throw new BadInputException("This cluster has no job " + id + ".");
+        });
+        Map<String, NodeConfig> after =
+                edits.map(draft -> draft.after().nodes()).orElse(configs);
+        Set<String> edited = edits.stream()
+                .flatMap(draft -> draft.edits().stream())
+                .flatMap(edit -> edit.nodes().stream())
+                .collect(toSet());
+        List<Node> nodes = cluster.nodes().stream()
+                .map(node -> {
+                    Node changed = withoutEnded(node, cluster);
+                    changed = edited.contains(node.name()) && after.containsKey(node.name())
+                            ? configured(changed, after.get(node.name()))
+                            : changed;
+                    return drained.contains(node.name()) && !node.state().isDrained() ? drain(changed) : changed;
+                })
+                .toList();
+        return Pool.of(
+                equals(AS_IT_IS)
+                        ? cluster
+                        : new Cluster(
+                                cluster.context(),
+                                nodes,
+                                cluster.jobs().stream()
+                                        .filter(job -> !ended.contains(job.id()))
+                                        .toList(),
+                                cluster.notes()),
+                after);
+    }
+
+    private Node withoutEnded(Node node, Cluster cluster) {
+        Node rest = node;
+        for (Job job : cluster.jobsOn(node.name())) {
+            for (Allocation on : job.allocations()) {
+                rest = ended.contains(job.id()) && on.node().equals(node.name()) ? changeUse(rest, job, on, -1) : rest;
+            }
+        }
+        return rest;
+    }
+
+    private static Node changeUse(Node node, Job job, Allocation on, int sign) {
+        SortedMap<Integer, Long> claims = on.claims();
+        List<Gpu> gpus = node.gpus().stream()
+                .map(gpu -> {
+                    Long shares = claims.get(gpu.index());
+                    if (shares == null) {
+                        return gpu;
+                    }
+                    List<Gpu.Holder> holders = Stream.concat(
+                                    gpu.holders().stream()
+                                            .filter(holder -> holder.job().id() != job.id()),
+                                    Stream.of(new Gpu.Holder(job, shares)).filter(holder -> sign > 0))
+                            .toList();
+                    long used = Math.max(0, gpu.sharesUsed() + sign * shares);
+                    return new Gpu(
+                            gpu.index(),
+                            gpu.type(),
+                            used > 0 ? Gpu.Use.SHARED : sign > 0 ? Gpu.Use.WHOLE : idle(node),
+                            holders,
+                            gpu.sharesTotal(),
+                            used,
+                            gpu.doubt());
+                })
+                .toList();
+        return node.withLoad(
+                        Math.max(
+                                0,
+                                node.allocatedCpus()
+                                        + sign
+                                                * Ranges.parseLeading(on.cpuIds())
+                                                        .size()),
+                        Math.max(0, node.allocatedMiB() + sign * on.memoryMiB()),
+                        node.gres())
+                .withGpus(gpus);
+    }
+
+    private static Gpu.Use idle(Node node) {
+        return node.state().takesJobs() ? Gpu.Use.FREE : Gpu.Use.UNAVAILABLE;
+    }
+
+    private static Node drain(Node node) {
+        return node.withState(
+                        new NodeState(
+                                node.state().base(),
+                                Stream.concat(node.state().flags().stream(), Stream.of("DRAIN"))
+                                        .toList()),
+                        node.reason())
+                .withGpus(node.gpus().stream()
+                        .map(gpu -> gpu.use() == Gpu.Use.FREE
+                                ? new Gpu(
+                                        gpu.index(),
+                                        gpu.type(),
+                                        Gpu.Use.UNAVAILABLE,
+                                        List.of(),
+                                        gpu.sharesTotal(),
+                                        0,
+                                        gpu.doubt())
+                                : gpu)
+                        .toList());
+    }
+
+    /** GPUs that are in use stay in use, under their new type. */
+    private static Node configured(Node node, NodeConfig config) {
+        List<GresItem> gres = config.gres();
+        List<GresItem> types = gres.stream()
+                .filter(GresItem::isGpu)
+                .flatMap(item -> LongStream.range(0, item.count()).mapToObj(i -> item))
+                .toList();
+        long shares = gres.stream()
+                .filter(GresItem::isShared)
+                .mapToLong(GresItem::count)
+                .sum();
+        List<Gpu> gpus = IntStream.range(0, types.size())
+                .mapToObj(index -> {
+                    Gpu old = index < node.gpus().size()
+                            ? node.gpus().get(index)
+                            : new Gpu(index, null, idle(node), List.of(), 0, 0, null);
+                    return new Gpu(
+                            index,
+                            types.get(index).type(),
+                            old.use(),
+                            old.holders(),
+                            Math.max(old.sharesUsed(), shares / types.size()),
+                            old.sharesUsed(),
+                            old.doubt());
+                })
+                .toList();
+        return node.withFeatures(config.features(), config.features())
+                .withLoad(node.allocatedCpus(), node.allocatedMiB(), new NodeGres(gres, null, null))
+                .withGpus(gpus);
+    }
+
+    /** In the nodes, the jobs that start appear as holders numbered -1, -2 and so on. */
+    public static Result stack(Pool pool, List<Request> requests) {
+        Map<String, Node> nodes =
+                pool.cluster.nodes().stream().collect(toMap(Node::name, node -> node, (a, b) -> a, LinkedHashMap::new));
+        List<Forecast> forecasts = new ArrayList<>();
+        Pool left = pool;
+        for (Request request : requests) {
+            int number = forecasts.size() + 1;
+            boolean repeatsAWait = number > 1
+                    && requests.get(number - 2) == request
+                    && !forecasts.get(number - 2).placement().starts();
+            Forecast forecast = repeatsAWait ? forecasts.get(number - 2) : Forecast.of(left, request);
+            forecasts.add(forecast);
+            List<Allocation> allocations = forecast.placement().allocations();
+            Job ghost = new Job(
+                    -number,
+                    "#" + number,
+                    request.toString(),
+                    new Job.Owner("what if", ""),
+                    forecast.placement().partition(),
+                    "RUNNING",
+                    "",
+                    new Job.Timing(null, null, null, null),
+                    "",
+                    allocations,
+                    Map.of(),
+                    Job.Evidence.EXACT);
+            allocations.forEach(on -> nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, ghost, on, 1)));
+            left = left.taking(allocations);
+        }
+        return new Result(forecasts, List.copyOf(nodes.values()));
+    }
+}

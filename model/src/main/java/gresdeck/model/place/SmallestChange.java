@@ -1,0 +1,149 @@
+package gresdeck.model.place;
+
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.LongFunction;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Looks for one change of one option that lets a request start now, trying the least painful first. */
+final class SmallestChange {
+    private final Pool pool;
+    private final Request request;
+
+    private SmallestChange(Pool pool, Request request) {
+        this.pool = pool;
+        this.request = request;
+    }
+
+    /** Empty if no single change does. */
+    static String find(Pool pool, Request request) {
+        SmallestChange search = new SmallestChange(pool, request);
+        return Stream.<Supplier<Optional<String>>>of(
+                        search::memory,
+                        search::time,
+                        () -> search.fewer("cpus-per-task"),
+                        () -> search.fewer("cpus-per-gpu"),
+                        () -> search.without("exclusive"),
+                        () -> search.without("gres-flags"),
+                        () -> search.without("exclude"),
+                        () -> search.without("nodelist"),
+                        () -> search.without("constraint"),
+                        search::otherType,
+                        search::otherPartition,
+                        search::fewerGpus,
+                        () -> search.fewer("ntasks"),
+                        () -> search.fewer("nodes"))
+                .map(Supplier::get)
+                .flatMap(Optional::stream)
+                .findFirst()
+                .orElse("");
+    }
+
+    private Optional<String> trying(String option, @Nullable String value) {
+        if (!Allocator.place(pool, request.with(option, value)).starts()) {
+            return Optional.empty();
+        }
+        return Optional.of(Words.printable(
+                value == null
+                        ? "drop --" + option
+                        : (request.options.containsKey(option) ? "use" : "add") + " --" + option + "=" + value));
+    }
+
+    /** The largest number up to the given one with which it starts. */
+    private Optional<String> largest(String option, long most, LongFunction<String> value) {
+        if (most < 1 || trying(option, value.apply(1)).isEmpty()) {
+            return Optional.empty();
+        }
+        long works = 1;
+        for (long fails = most + 1; fails - works > 1; ) {
+            long middle = (works + fails) / 2;
+            if (trying(option, value.apply(middle)).isPresent()) {
+                works = middle;
+            } else {
+                fails = middle;
+            }
+        }
+        return trying(option, value.apply(works));
+    }
+
+    private Optional<String> memory() {
+        String option = request.memoryPerCpu.isPresent()
+                ? "mem-per-cpu"
+                : request.memoryPerGpu.isPresent() ? "mem-per-gpu" : "mem";
+        Needs needs = Allocator.needs(pool, request).get(0);
+        long gpus = Math.max(
+                1, needs.count(Request.Per.NODE) + needs.count(Request.Per.JOB) + needs.count(Request.Per.TASK));
+        // A job that names no memory is offered its GPUs' fair part of a node, so that it leaves room for the next.
+        long fair = IntStream.of(pool.members(needs.partition.name()))
+                .mapToObj(position -> pool.rooms[position])
+                .mapToLong(room -> room.node.capacity().usableMiB() * gpus / Math.max(gpus, room.used.length))
+                .max()
+                .orElse(0);
+        return largest(
+                option,
+                (request.options.containsKey(option) && needs.memoryMiB > 0 ? needs.memoryMiB : fair) / 1024,
+                gibibytes -> gibibytes + "G");
+    }
+
+    private Optional<String> time() {
+        return largest(
+                "time",
+                Allocator.needs(pool, request)
+                        .get(0)
+                        .time
+                        .orElse(Duration.ofDays(365))
+                        .toMinutes(),
+                minutes -> String.format(Locale.ROOT, "%d:%02d:00", minutes / 60, minutes % 60));
+    }
+
+    private Optional<String> fewer(String option) {
+        return largest(option, Needs.number(request.get(option).split("-")[0]) - 1, Long::toString);
+    }
+
+    private Optional<String> without(String option) {
+        return request.options.containsKey(option) ? trying(option, null) : Optional.empty();
+    }
+
+    private Optional<String> gpuOption() {
+        return Stream.of("gres", "gpus", "gpus-per-node", "gpus-per-task")
+                .filter(request.options::containsKey)
+                .findFirst()
+                .filter(option -> request.demands.size() == 1);
+    }
+
+    private String spelled(String option, @Nullable String type, long count) {
+        return (option.equals("gres") ? request.demands.get(0).name() + ":" : "")
+                + (type == null ? "" : type + ":")
+                + count;
+    }
+
+    private Optional<String> otherType() {
+        return gpuOption()
+                .filter(option -> request.demands.get(0).type() != null)
+                .flatMap(option -> pool.typesOf(request.demands.get(0).name()).stream()
+                        .flatMap(type -> trying(
+                                option,
+                                spelled(option, type, request.demands.get(0).count()))
+                                .stream())
+                        .findFirst());
+    }
+
+    private Optional<String> otherPartition() {
+        return pool.partitionNames().stream()
+                .flatMap(name -> trying("partition", name).stream())
+                .findFirst();
+    }
+
+    private Optional<String> fewerGpus() {
+        return gpuOption()
+                .flatMap(option -> largest(
+                        option,
+                        request.demands.get(0).count() - 1,
+                        count -> spelled(option, request.demands.get(0).type(), count)));
+    }
+}

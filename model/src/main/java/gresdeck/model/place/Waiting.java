@@ -1,0 +1,45 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.text.Words;
+import java.util.Optional;
+
+/**
+ * Why a job in the queue waits.
+ *
+ * @param forecast empty where something other than resources holds it
+ */
+public record Waiting(String headline, String request, Optional<Forecast> forecast) {
+    public static Waiting of(Pool pool, Job job) {
+        if (!job.isPending()) {
+            return new Waiting(
+                    "Job " + job.label() + " is not waiting: it is " + Words.lower(Words.printable(job.state())) + ".",
+                    "",
+                    Optional.empty());
+        }
+        Request request = new Request(SubmitOptions.of(job));
+        String said = "Slurm says that " + WaitReasons.explain(job.reason());
+        if (!isAboutResources(job)) {
+            return new Waiting(
+                    said + " That is not a matter of free resources, so nothing is predicted.",
+                    request.toString(),
+                    Optional.empty());
+        }
+        Forecast forecast = Forecast.of(pool, request);
+        Placement placement = forecast.placement();
+        String found = placement.starts()
+                ? "There is room for it on " + placement.where()
+                        + ", so priority or a limit decides, and that is not predicted."
+                : placement.outcome() == Placement.Outcome.REFUSED
+                        ? "It cannot start as the cluster is. " + placement.reason()
+                        : forecast.headline(pool.cluster.readAt());
+        return new Waiting(found + " " + said, request.toString(), Optional.of(forecast));
+    }
+
+    static boolean isAboutResources(Job job) {
+        return job.reason()
+                .matches(
+                        "|Resources|Priority|ReqNodeNotAvail.*|Nodes_required.*|Nodes required.*|Partition.*|BadConstraints|NodeDown|Reservation");
+    }
+}
