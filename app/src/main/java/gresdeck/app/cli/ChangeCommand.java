@@ -6,6 +6,7 @@ import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.plan.Wish;
@@ -52,7 +53,7 @@ abstract class ChangeCommand extends Subcommand {
         if (review.plan().isBlocked()) {
             err().println("gresdeck: blocked, and nothing was changed. "
                     + Words.printable(review.plan().blockers().get(0))
-                    + (review.plan().canWait() && review.wish() instanceof Wish.Configure
+                    + (review.plan().canWait() && !(review.wish() instanceof Wish.Undo)
                             ? " --wait does that."
                             : review.plan().canOverride() ? " See --skip-busy and --override." : ""));
             return Cli.FAILED;
@@ -130,7 +131,7 @@ abstract class ChangeCommand extends Subcommand {
                                     ? "Failed, and rolled back: files and nodes are as they were."
                                     : "Failed, and so did the rollback. Mend the cause, then run 'gresdeck finish "
                                             + rollback.get().id()
-                                            + "'. The old files lie beside the new ones as *.bak.");
+                                            + "'. " + Rollback.stateOfFiles(entry, rollback.get()));
             return Cli.FAILED;
         }
         out().println(

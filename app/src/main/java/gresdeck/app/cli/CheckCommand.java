@@ -2,6 +2,8 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.text.Words;
@@ -35,7 +37,8 @@ final class CheckCommand extends Subcommand {
     public Integer call() {
         Optional<SlurmVersion> asked = version.asked();
         try (Session session = cli().open()) {
-            ConfigReport report = session.config(session.read(), true, asked);
+            Optional<Cluster> running = readIfItAnswers(session);
+            ConfigReport report = session.config(running.orElseGet(Cluster::unknown), running.isPresent(), asked);
             List<Finding> findings = report.findings();
             if (!report.versionKnown()) {
                 err().println("Assuming Slurm " + report.version() + ". Name another with --slurm-version.");
@@ -55,7 +58,20 @@ final class CheckCommand extends Subcommand {
                         + Words.count(report.files().main().nodes().size(), "node") + ": " + Finding.tally(findings)
                         + ".");
             }
-            return findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;
+            return running.isEmpty() || findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;
+        }
+    }
+
+    /** A fault in the files may be the very reason why Slurm does not answer. */
+    private Optional<Cluster> readIfItAnswers(Session session) {
+        try {
+            return Optional.of(session.read());
+        } catch (ClusterException e) {
+            if (e.kind() != ClusterException.Kind.CONTROLLER) {
+                throw e;
+            }
+            err().println("gresdeck: only the head node's files are checked. " + Words.printable(e.getMessage()));
+            return Optional.empty();
         }
     }
 

@@ -20,6 +20,7 @@ import gresdeck.app.ui.jobs.JobsScreen;
 import gresdeck.app.ui.journal.JournalScreen;
 import gresdeck.app.ui.map.MapScreen;
 import gresdeck.app.ui.review.NodeActions;
+import gresdeck.app.ui.whatif.WhatIfScreen;
 import gresdeck.model.access.Profile;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
@@ -70,6 +71,7 @@ final class MainWindow {
                 new JobsScreen(workspace),
                 new ConfigScreen(workspace),
                 new GpuScreen(workspace),
+                new WhatIfScreen(workspace),
                 new JournalScreen(workspace));
         registerActions(screens, sources);
         TopBar topBar = new TopBar(workspace, sources);

@@ -50,7 +50,7 @@ final class Palette {
     private static HBox row(Actions.Action action) {
         KeyCombination shortcut = action.shortcut();
         Label section = Widgets.label(action.section(), "muted", "fine");
-        section.setMinWidth(64);
+        section.setMinWidth(88);
         HBox row = Widgets.row(
                 10,
                 section,

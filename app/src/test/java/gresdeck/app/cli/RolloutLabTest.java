@@ -128,6 +128,40 @@ class RolloutLabTest extends WithGresdeck {
     }
 
     @Test
+    void unappliedEditsThatWouldEndOrStrandJobsBlockAFeatureEdit() {
+        try (Lab lab = Lab.start("24.11")) {
+            lab.on(
+                    "head",
+                    "sh",
+                    "-c",
+                    "printf 'NodeSet=amp Feature=ampere\\nPartitionName=amp Nodes=amp\\n' >>/etc/slurm/slurm.conf; scontrol reconfigure");
+            String job = lab.runJob("alice", "--gres=gpu:2", "-w", "gpu01");
+            String held = lab.submit("bob", "true", "-p", "amp", "--hold");
+            assertThat(gresdeck.run("features", "gpu[01-03]", "--remove", "ampere", "--yes", lab.admin())
+                            .failedWith(1))
+                    .contains("leaves the partition amp", "no node left for job " + held);
+            Map.of(
+                            "DownNodes=gpu01 Reason=x",
+                            "could kill job " + job,
+                            "Prolog=/no/such",
+                            "Prolog=/no/such",
+                            "JobAcctGatherType=jobacct_gather/linus",
+                            "linus")
+                    .forEach((line, cause) -> {
+                        lab.on("head", "sh", "-c", "echo " + line + " >>/etc/slurm/slurm.conf");
+                        assertThat(gresdeck.run("features", "cpu01", "--add", "x", "--yes", lab.admin())
+                                        .failedWith(1))
+                                .containsPattern("Blocked: .*" + cause);
+                        lab.on("head", "sed", "-i", "$d", "/etc/slurm/slurm.conf");
+                    });
+            lab.on("head", "sh", "-c", "echo MaxJobCount=abc >>/etc/slurm/slurm.conf");
+            assertThat(gresdeck.run("check", lab.admin()).failedWith(1))
+                    .containsPattern("slurm.conf:\\d+: MaxJobCount");
+            assertThat(lab.folder.resolve("hosts/head/slurmctld.log")).content().doesNotContain("Killing JobId");
+        }
+    }
+
+    @Test
     void aFullDiskOrSomeoneElsesEditLeavesEveryFileWhole() {
         try (Lab lab = Lab.start("24.11", "copy")) {
             String original = lab.configText();

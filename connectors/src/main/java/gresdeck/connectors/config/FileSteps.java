@@ -36,14 +36,10 @@ public final class FileSteps {
                 : exists
                         ? new byte[0]
                         : change.applyExactly(Optional.empty()).orElseThrow().bytes();
-        return RemoteFiles.commands(step.path(), step.path() + ".new", "STAGE", exists, start, backupTag(change))
+        return RemoteFiles.commands(step.path(), step.path() + ".new", "STAGE", exists, start, step.backupTag())
                 .stream()
                 .map(Command::asRoot)
                 .toList();
-    }
-
-    private static String backupTag(FileChange change) {
-        return "gresdeck-" + change.before().substring(0, 6);
     }
 
     public void write(Step.WriteFile step) {
@@ -56,7 +52,7 @@ public final class FileSteps {
                         step.path(),
                         old.map(ConfigFile::bytes).orElse(null),
                         change.applyExactly(old).map(ConfigFile::bytes).orElse(null),
-                        backupTag(change),
+                        step.backupTag(),
                         true);
             }
         });

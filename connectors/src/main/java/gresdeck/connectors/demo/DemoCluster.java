@@ -17,14 +17,17 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.place.Pool;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.ReadBack;
@@ -34,6 +37,7 @@ import gresdeck.model.text.Ranges;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,11 +52,9 @@ public final class DemoCluster implements ClusterSource, Actuator {
     public static final String ADDRESS = "demo";
     private static final String HEAD = "head";
 
-    private static final RunningConfig CONFIG =
-            new RunningConfig(Map.of("ClusterName", "demo", "SLURM_VERSION", "24.11.5"));
-
     private final Map<String, Node> nodes = new LinkedHashMap<>();
-    private final List<Job> jobs;
+    private final DemoWorkload workload;
+    private List<Job> jobs;
     private final DemoGpus gpus = new DemoGpus();
     private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
@@ -62,6 +64,7 @@ public final class DemoCluster implements ClusterSource, Actuator {
         Instant now = Instant.now();
         DemoLayout.nodes(now).forEach(node -> nodes.put(node.name(), node));
         jobs = DemoJobs.jobs(List.copyOf(nodes.values()), now);
+        workload = new DemoWorkload(now);
         List<JournalEntry> entries = new ArrayList<>(history.of(ADDRESS).entries());
         Collections.reverse(entries);
         entries.forEach(entry -> entry.attempted().forEach(step -> apply(step, entry.started())));
@@ -78,15 +81,40 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     @Override
-    public synchronized Cluster read() {
-        Cluster.Context context = new Cluster.Context(Instant.now(), CONFIG, List.of(), List.of(), true);
+    public Cluster read() {
+        return read(Instant.now());
+    }
+
+    /** Lets the queue run up to that time first. */
+    synchronized Cluster read(Instant now) {
+        jobs = workload.advance(jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()));
+        return cluster(jobs, now);
+    }
+
+    private Cluster cluster(List<Job> queue, Instant now) {
+        Map<String, String> settings = new HashMap<>(Map.of("SLURM_VERSION", "24.11.5"));
+        Stream.of("ClusterName", "SelectTypeParameters", "GresTypes")
+                .forEach(key -> settings.put(key, files.setting(key)));
+        List<Partition> partitions = files.slurmLines().stream()
+                .filter(line -> line.opensWith("PartitionName"))
+                .map(line -> new Partition(
+                        line.get("PartitionName"),
+                        line.settings().stream().collect(toMap(ConfigLine.Setting::key, ConfigLine.Setting::value))))
+                .map(partition -> {
+                    Map<String, String> all = new HashMap<>(partition.settings());
+                    all.put("State", "UP");
+                    return new Partition(partition.name(), all);
+                })
+                .toList();
         return ClusterAssembler.assemble(
-                context, nodes.values().stream().map(this::withUsage).toList(), jobs);
+                new Cluster.Context(now, new RunningConfig(settings), partitions, List.of(), true),
+                nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
+                queue);
     }
 
     /** The node's own account of what its jobs hold. */
-    private Node withUsage(Node node) {
-        List<Allocation> here = jobs.stream()
+    private Node withUsage(Node node, List<Job> queue) {
+        List<Allocation> here = queue.stream()
                 .flatMap(job -> job.allocations().stream())
                 .filter(on -> on.node().equals(node.name()))
                 .toList();
@@ -116,7 +144,9 @@ public final class DemoCluster implements ClusterSource, Actuator {
                 ? node.state()
                 : new NodeState(
                         cpus < node.capacity().cpus() ? "MIXED" : "ALLOCATED",
-                        node.state().flags());
+                        node.state().flags().stream()
+                                .filter(flag -> !flag.equals("POWERED_DOWN"))
+                                .toList());
         return new Node(
                 node.name(),
                 state,

@@ -65,7 +65,7 @@ final class DemoJobs {
             farah weather-eval 6 Dependency batch gpu:a100:2
             """;
 
-    private static final Map<String, String> ACCOUNTS = Map.of(
+    static final Map<String, String> ACCOUNTS = Map.of(
             "alice", "nlp", "bob", "vision", "chen", "vision", "dana", "biology", "emre", "nlp", "farah", "physics");
     private static final int CPUS_PER_GPU = 4;
 
@@ -79,7 +79,11 @@ final class DemoJobs {
             String[] cells = line.split(" ");
             long id = 4801L + jobs.size();
             Job.Owner owner = new Job.Owner(cells[0], ACCOUNTS.getOrDefault(cells[0], ""));
-            Duration left = Duration.ofHours(Long.parseLong(cells[2])).plusMinutes(id * 7 % 60);
+            // The short jobs end within minutes, so that there is something to watch.
+            long hours = Long.parseLong(cells[2]);
+            Duration left = hours <= 6 && cells.length < 6
+                    ? Duration.ofMinutes(hours + 1)
+                    : Duration.ofHours(hours).plusMinutes(id * 7 % 60);
             Instant start = now.minus(Duration.ofMinutes(20 + id * 37 % 600));
             if (cells.length == 6) {
                 jobs.add(new Job(
@@ -93,7 +97,7 @@ final class DemoJobs {
                         new Job.Timing(start, null, null, left),
                         "",
                         List.of(),
-                        Map.of("TresPerNode", "gres/" + cells[5], "NumNodes", "1"),
+                        Map.of("TresPerNode", "gres/" + cells[5], "NumNodes", cells[5].startsWith("mps") ? "1" : "2"),
                         Job.Evidence.EXACT));
                 continue;
             }

@@ -24,7 +24,7 @@ public record Profile(
         Rights rights,
         Site site) {
     public static final int DEFAULT_REFRESH_SECONDS = 30;
-    public static final Profile DEMO = new Profile("demo", Kind.DEMO, "", "", List.of(), "", 0, Rights.PLAIN);
+    public static final Profile DEMO = new Profile("demo", Kind.DEMO, "", "", List.of(), "", 10, Rights.PLAIN);
 
     public enum Kind {
         SSH,

@@ -62,6 +62,15 @@ public final class Cluster {
         }
     }
 
+    /** Stands in where Slurm could not be asked. */
+    public static Cluster unknown() {
+        return new Cluster(
+                new Context(Instant.now(), RunningConfig.UNKNOWN, List.of(), List.of(), false),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
     public Context context() {
         return context;
     }

@@ -8,34 +8,20 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
-import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.NodeConfig;
-import gresdeck.model.text.BadInputException;
-import gresdeck.model.text.Hostlist;
+import gresdeck.model.config.Partitions;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The cluster that config files describe, for when there is no reading of the running one. */
 public final class ConfiguredCluster {
     private ConfiguredCluster() {}
 
     public static Cluster of(ConfigSet files, Instant now) {
-        Map<String, List<String>> partitions = new HashMap<>();
-        for (ConfigLine line : files.slurmLines()) {
-            if (line.opensWith("PartitionName") && !line.get("PartitionName").equalsIgnoreCase("DEFAULT")) {
-                members(files, line.get("Nodes"))
-                        .forEach(node -> partitions
-                                .computeIfAbsent(node, key -> new ArrayList<>())
-                                .add(line.get("PartitionName")));
-            }
-        }
+        Map<String, List<String>> partitions = Partitions.byNode(files);
         List<Node> nodes = files.nodes().entrySet().stream()
                 .map(node -> {
                     NodeConfig config = node.getValue();
@@ -65,22 +51,5 @@ public final class ConfiguredCluster {
                 .stream()
                 .map(type -> GresItem.of("gpu", type.getKey().isEmpty() ? null : type.getKey(), type.getValue()))
                 .toList();
-    }
-
-    private static Collection<String> members(ConfigSet files, String hostlist) {
-        try {
-            return hostlist.equalsIgnoreCase("ALL")
-                    ? files.nodes().keySet()
-                    : Hostlist.expand(hostlist).stream()
-                            .flatMap(name -> files.nodes().containsKey(name)
-                                    ? Stream.of(name)
-                                    : files.slurmLines().stream()
-                                            .filter(line -> line.get("NodeSet").equals(name))
-                                            .flatMap(line -> Hostlist.expand(line.get("Nodes")).stream()))
-                            .distinct()
-                            .toList();
-        } catch (BadInputException malformed) {
-            return List.of();
-        }
     }
 }

@@ -57,10 +57,18 @@ public final class Allocator {
         }
         List<Offer> offers = NodeChoice.choose(pool, needs);
         if (offers.isEmpty()) {
-            needs.reserved.clear();
+            boolean sharesDoNotFit = needs.demands.stream().anyMatch(Request.Demand::isShared)
+                    && needs.reserved.isEmpty()
+                    && NodeChoice.choose(pool.idle(), needs).isEmpty();
+            needs.loosenForSubmission();
             boolean never = NodeChoice.choose(pool.idle(), needs).isEmpty();
             return without.apply(
-                    never, never ? "Even on an empty cluster, no nodes of the partition could run it." : "");
+                    never,
+                    never
+                            ? "Even on an empty cluster, no nodes of the partition could run it."
+                            : sharesDoNotFit
+                                    ? "Its shares must fit on one GPU, and none has that many. Slurm takes the job, but never starts it."
+                                    : "");
         }
         return state.equals("DOWN")
                 ? without.apply(false, "The partition is down.")

@@ -16,9 +16,7 @@ final class Devices {
         long count = 0;
         if (demand.isGpu()) {
             for (int gpu = 0; gpu < room.used.length; gpu++) {
-                count += isCandidate(room, gpu, demand) && (!needs.request.bindsGpus || hasFreeCoresNear(room, gpu))
-                        ? 1
-                        : 0;
+                count += isCandidate(room, gpu, demand) && (!needs.keepsNear || hasFreeCoresNear(room, gpu)) ? 1 : 0;
             }
             return demand.per() == Request.Per.SOCKET
                     ? Math.min(count, demand.count() * socketsWithEnough(room, demand).length)
@@ -80,54 +78,65 @@ final class Devices {
         return found;
     }
 
-    static int nearFreeCores(Room room, Request.Demand demand) {
-        int count = 0;
-        for (int gpu = 0; gpu < room.used.length; gpu++) {
-            count += isCandidate(room, gpu, demand) && hasFreeCoresNear(room, gpu) ? 1 : 0;
+    /** A bit for each socket that the job should run on: of those with candidates, the ones with most free cores, as many as its GPUs need. */
+    static long wantedSockets(Room room, Needs needs, long[] counts) {
+        long wanted = 0;
+        for (int i = 0; i < counts.length && room.hardware.hasAffinity; i++) {
+            Request.Demand demand = needs.demands.get(i);
+            long[] on = new long[room.freeCores.length];
+            long missing = Math.min(
+                    counts[i],
+                    demand.per() == Request.Per.JOB
+                            ? demand.count()
+                            : demand.per() == Request.Per.TASK && needs.tasks > 0
+                                    ? demand.count() * needs.tasks
+                                    : Long.MAX_VALUE);
+            for (int gpu = 0; gpu < room.used.length; gpu++) {
+                long amount = demand.isShared()
+                        ? freeShares(room, gpu, demand)
+                        : demand.isGpu() && isCandidate(room, gpu, demand) ? 1 : 0;
+                int socket = Long.numberOfTrailingZeros(room.hardware.near[gpu]);
+                if (!room.hardware.isBound(gpu)) {
+                    missing -= amount;
+                } else if (room.freeCores[socket] > 0 && (amount >= demand.count() || demand.isGpu())) {
+                    on[socket] += amount;
+                }
+            }
+            while (missing > 0) {
+                int best = 0;
+                for (int socket = 1; socket < on.length; socket++) {
+                    best = on[socket] > 0 && (on[best] == 0 || room.freeCores[socket] > room.freeCores[best])
+                            ? socket
+                            : best;
+                }
+                if (on[best] == 0) {
+                    break;
+                }
+                wanted |= 1L << best;
+                missing -= demand.per() == Request.Per.SOCKET ? demand.count() : on[best];
+                on[best] = 0;
+            }
         }
-        return count;
+        return wanted;
     }
 
-    /** A bit for each socket that the job should run on: those with the most candidates, as many as its GPUs need. */
-static long wantedSockets(Room room, Needs needs, long[] counts) {
-long wanted = 0;
-for (int i = 0; i < counts.length && room.hardware.hasAffinity; i++) {
-Request.Demand demand = needs.demands.get(i);
-long[] on = new long[room.freeCores.length];
-long missing = counts[i];
-for (int gpu = 0; gpu < room.used.length; gpu++) {
-long amount = demand.isShared() ? freeShares(room, gpu, demand) : demand.isGpu() && isCandidate(room, gpu, demand) ? 1 : 0;
-int socket = Long.numberOfTrailingZeros(room.hardware.near[gpu]);
-if (!room.hardware.isBound(gpu)) { missing -= amount; }
-else if (room.freeCores[socket] > 0 && (amount >= demand.count() || demand.isGpu())) { on[socket] += amount; }
-}
-while (missing > 0) {
-int best = 0;
-for (int socket = 1; socket < on.length; socket++) { best = on[socket] > on[best] || (on[socket] == on[best] && room.freeCores[socket] > room.freeCores[best]) ? socket : best; }
-if (on[best] == 0) { break; }
-wanted |= 1L << best;
-missing -= demand.per() == Request.Per.SOCKET ? demand.count() : on[best];
-on[best] = 0;
-}
-}
-return wanted;
-}
+    static int cpusOn(Room room, long sockets) {
+        int cores = 0;
+        for (int socket = 0; socket < room.freeCores.length; socket++) {
+            cores += (sockets >> socket & 1) != 0 ? room.freeCores[socket] : 0;
+        }
+        return cores * room.hardware.threads;
+    }
 
-static int cpusOn(Room room, long sockets) {
-int cores = 0;
-for (int socket = 0; socket < room.freeCores.length; socket++) { cores += (sockets >> socket & 1) != 0 ? room.freeCores[socket] : 0; }
-return cores * room.hardware.threads;
-}
-
-static int cpusNearGpus(Room room, Needs needs) {
-        return room.hardware.threads
-                * IntStream.range(0, room.freeCores.length)
-                        .filter(socket -> IntStream.range(0, room.used.length)
-                                .anyMatch(
-                                        gpu -> needs.demands.stream().anyMatch(demand -> isCandidate(room, gpu, demand))
-                                                && (room.hardware.near[gpu] == 0 || room.hardware.isNear(gpu, socket))))
-                        .map(socket -> room.freeCores[socket])
-                        .sum();
+    static int cpusNearGpus(Room room, Needs needs) {
+        long sockets = 0;
+        for (Request.Demand demand : needs.demands) {
+            for (int gpu = 0; gpu < room.used.length; gpu++) {
+                sockets |=
+                        !isCandidate(room, gpu, demand) ? 0 : room.hardware.isBound(gpu) ? room.hardware.near[gpu] : -1;
+            }
+        }
+        return cpusOn(room, sockets);
     }
 
     static String shortage(Room room, Request.Demand demand, Needs needs, long least, long available) {
@@ -143,8 +152,11 @@ static int cpusNearGpus(Room room, Needs needs) {
             return "at most " + Words.count(available, demand.what()) + " free"
                     + (needs.sharesOverSeveralGpus ? "" : " on one GPU") + "; needs " + least;
         }
-        return available + " of " + Words.count(all, demand.what()) + " free"
-                + (demand.per() == Request.Per.SOCKET || needs.request.bindsGpus ? " on usable sockets" : "")
+        long idle = IntStream.range(0, room.used.length)
+                .filter(gpu -> demand.isGpu() && isCandidate(room, gpu, demand))
+                .count();
+        return Math.max(idle, available) + " of " + Words.count(all, demand.what()) + " free"
+                + (idle > available ? ", but only " + available + " on usable sockets with free cores" : "")
                 + "; needs " + least;
     }
 }

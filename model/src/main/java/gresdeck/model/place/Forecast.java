@@ -55,6 +55,7 @@ public record Forecast(
                 .filter(one -> one.partition.name().equals(placement.partition()))
                 .findFirst()
                 .orElseThrow();
+        NodeChoice.choose(pool, needs); // Settles whether GPUs had to be beside free cores.
         Set<String> taken =
                 placement.allocations().stream().map(Allocation::node).collect(toSet());
         long worstWeight = taken.stream()

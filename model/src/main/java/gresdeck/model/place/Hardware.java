@@ -1,7 +1,5 @@
 package gresdeck.model.place;
 
-import java.util.stream.IntStream;
-
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
@@ -9,6 +7,7 @@ import gresdeck.model.config.Device;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,8 @@ final class Hardware {
     final int[][] links;
 
     final boolean sharesOneGpu;
-    final boolean hasLinks; final boolean hasAffinity;
+    final boolean hasLinks;
+    final boolean hasAffinity;
 
     Hardware(Node node, @Nullable NodeConfig config) {
         Capacity size = node.capacity();
@@ -58,7 +58,7 @@ final class Hardware {
         }
         hasLinks = Stream.of(links).anyMatch(row -> row.length > 0);
         hasAffinity = IntStream.range(0, count).anyMatch(this::isBound);
-String kind = node.gres().sharing().orElse("");
+        String kind = node.gres().sharing().orElse("");
         List<GresLine> shared = config == null ? List.of() : config.records(kind);
         sharesOneGpu = kind.equals("mps")
                 ? shared.isEmpty()

@@ -46,8 +46,12 @@ final class Needs {
     final long memoryMiB;
     final boolean exclusive;
     final boolean leastLoaded;
+    final boolean bindsTasks;
     final boolean leastLoadedGpu;
-    final boolean sharesOverSeveralGpus;
+    boolean sharesOverSeveralGpus;
+    /** Slurm first looks for GPUs beside free cores, and takes others only if that fails. */
+    boolean keepsNear = true;
+
     final SlurmVersion version;
     final Optional<Duration> time;
     /** The reservation that keeps the job off each node. */
@@ -74,6 +78,7 @@ final class Needs {
                 .filter(demand -> demand.per() != Request.Per.JOB
                         || request.demands.stream().noneMatch(other -> other.per() != Request.Per.JOB && other.isGpu()))
                 .toList();
+        bindsTasks = count(Request.Per.TASK) > 0;
         long total = count(Request.Per.JOB);
         int nodesByGpus = total > 0 && count(Request.Per.NODE) > 0 ? (int) (total / count(Request.Per.NODE)) : 0;
         int tasksByGpus = total > 0 && count(Request.Per.TASK) > 0 ? (int) (total / count(Request.Per.TASK)) : 0;
@@ -119,6 +124,12 @@ final class Needs {
                         ? Memory.PER_GPU
                         : perCpu > 0 ? Memory.PER_CPU : memoryMiB > 0 ? Memory.PER_NODE : Memory.WHOLE_NODE;
         findReservations(cluster);
+    }
+
+    /** Turns these into the needs that Slurm tests when the job is submitted, where reservations and single GPUs' shares play no part. */
+    void loosenForSubmission() {
+        reserved.clear();
+        sharesOverSeveralGpus = true;
     }
 
     long count(Request.Per per) {

@@ -32,6 +32,15 @@ final class NodeChoice {
 
     /** In table order; empty if the job does not fit. */
     static List<Offer> choose(Pool pool, Needs needs) {
+        needs.keepsNear = true;
+        List<Offer> near = attempt(pool, needs);
+        needs.keepsNear = !near.isEmpty()
+                || needs.request.bindsGpus
+                || needs.demands.stream().noneMatch(Request.Demand::isGpu);
+        return needs.keepsNear ? near : attempt(pool, needs);
+    }
+
+    private static List<Offer> attempt(Pool pool, Needs needs) {
         NodeChoice choice = new NodeChoice(needs);
         boolean listIsBinding = needs.request.required.size() <= needs.maxNodes;
         List<Run> runs = new ArrayList<>();
@@ -105,8 +114,8 @@ final class NodeChoice {
         runs.stream()
                 .flatMap(run -> run.offers.stream())
                 .sorted(Comparator.comparingLong((Offer offer) -> offer.rank() >> 8)
-                        .thenComparingDouble(
-                                offer -> -offer.cpus() / (double) offer.room().allCpus()))
+                        .thenComparingDouble(offer ->
+                                -offer.room().freeCpus() / (double) offer.room().allCpus()))
                 .takeWhile(offer -> wantsMore())
                 .forEachOrdered(this::take);
     }

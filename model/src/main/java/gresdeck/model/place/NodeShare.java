@@ -9,13 +9,12 @@ import gresdeck.model.text.Ranges;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.IntPredicate;
-import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /** Picks a job's cores and GPUs on one of its nodes. */
@@ -39,12 +38,19 @@ final class NodeShare {
         long[] gpusLeft =
                 needs.demands.stream().mapToLong(Request.Demand::count).toArray();
         List<Allocation> allocations = new ArrayList<>();
-        for (Offer offer : offers) {
-            int later = offers.size() - allocations.size() - 1;
+        Map<String, Integer> tasksOn = new HashMap<>();
+        for (Offer offer : offers.stream()
+                .sorted(Comparator.comparingLong(one -> one.room().node.weight()))
+                .toList()) {
             int tasks = needs.tasks == 0
                     ? Math.max(1, needs.request.tasksPerNode)
-                    : (int) Math.max(1, Math.min(offer.tasks(), tasksLeft - later));
+                    : (int) Math.max(1, Math.min(offer.tasks(), tasksLeft - (offers.size() - tasksOn.size() - 1)));
+            tasksOn.put(offer.room().node.name(), tasks);
             tasksLeft -= tasks;
+        }
+        for (Offer offer : offers) {
+            int later = offers.size() - allocations.size() - 1;
+            int tasks = tasksOn.getOrDefault(offer.room().node.name(), 1);
             long[] counts = offer.gpus().clone();
             for (int i = 0; i < counts.length; i++) {
                 Request.Demand demand = needs.demands.get(i);
@@ -113,9 +119,12 @@ final class NodeShare {
     }
 
     private List<Integer> wantedSockets(long[] counts) {
-long wanted = Devices.wantedSockets(room, needs, counts);
-return IntStream.range(0, hardware.sockets).filter(socket -> (wanted >> socket & 1) != 0).boxed().toList();
-}
+        long wanted = Devices.wantedSockets(room, needs, counts);
+        return IntStream.range(0, hardware.sockets)
+                .filter(socket -> (wanted >> socket & 1) != 0)
+                .boxed()
+                .toList();
+    }
 
     private void takeCores(int count, List<Integer> wanted, int tasks) {
         int missing = count;
@@ -193,15 +202,23 @@ return IntStream.range(0, hardware.sockets).filter(socket -> (wanted >> socket &
         pick(demand, goal, gpu -> true);
     }
 
+    /** In the lab, 24.11 and 26.05 took the worst linked GPU first. */
+    private int linkOrder() {
+        return needs.version.atLeast(24, 11) ? 1 : -1;
+    }
+
     /** The lowest IDX first, and after that the one with the most links to those that are picked. */
     private void pick(Request.Demand demand, int goal, IntPredicate among) {
         while (gpus.cardinality() < goal) {
             Optional<Integer> next = candidates(demand)
                     .filter(among)
                     .boxed()
-                    .min(Comparator.comparingInt(gpu -> -gpus.stream()
-                            .map(picked -> hardware.link(picked, gpu))
-                            .sum()));
+                    .min(Comparator.comparingInt(gpu -> linkOrder()
+                            * gpus.stream()
+                                    .filter(picked -> demand.per() != Request.Per.TASK
+                                            || hardware.near[picked] == hardware.near[gpu])
+                                    .map(picked -> hardware.link(picked, gpu))
+                                    .sum()));
             if (next.isEmpty()) {
                 return;
             }

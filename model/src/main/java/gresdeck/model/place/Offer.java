@@ -49,16 +49,20 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
             if (demand.isGpu()) {
                 leastGpus += least;
                 near += (int) Math.min(
-                        Devices.nearFreeCores(room, demand),
+                        gpus[i],
                         demand.per() == Request.Per.TASK
-                                ? 255
+                                ? demand.count() * (needs.tasks > 0 ? needs.tasks : 255)
                                 : demand.per() == Request.Per.JOB ? demand.count() : least);
                 mostTasks =
                         demand.per() == Request.Per.TASK ? Math.min(mostTasks, gpus[i] / demand.count()) : mostTasks;
             }
             gpus[i] = demand.per() == Request.Per.JOB || demand.per() == Request.Per.TASK ? gpus[i] : least;
         }
-        int cpus = request.bindsGpus && leastGpus > 0 ? Devices.cpusNearGpus(room, needs) : room.freeCpus();
+        boolean staysNear = request.bindsGpus
+                || (needs.keepsNear
+                        && !needs.exclusive
+                        && (needs.version.atLeast(23, 2) || needs.bindsTasks || needs.cpusPerGpu > 0));
+        int cpus = staysNear && leastGpus > 0 ? Devices.cpusNearGpus(room, needs) : room.freeCpus();
         long leastCpus = Math.max(
                 Math.max(request.minCpus, (long) leastTasks * needs.cpusPerTask),
                 Math.max(leastGpus, needs.demands.size() > 1 ? 1 : 0) * needs.cpusPerGpu);
@@ -97,8 +101,16 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
             mostTasks = demand.per() == Request.Per.TASK ? Math.min(mostTasks, gpus[i] / demand.count()) : mostTasks;
         }
         long wanted = Devices.wantedSockets(room, needs, gpus);
-long usable = wanted == 0 ? cpus : Math.min(cpus, Math.max(leastCpus, Devices.cpusOn(room, wanted)));
-return new Offer(room, (int) usable / needs.cpusPerTask * needs.cpusPerTask, (int) Math.min(mostTasks, cpus / needs.cpusPerTask), gpus, near);
+        long usable = wanted == 0 ? cpus : Math.min(cpus, Math.max(leastCpus, Devices.cpusOn(room, wanted)));
+        usable = needs.bindsTasks
+                ? Math.min(usable, Math.min(mostTasks, needs.tasks > 0 ? needs.tasks : mostTasks) * needs.cpusPerTask)
+                : usable;
+        return new Offer(
+                room,
+                (int) (needs.version.atLeast(23, 2) ? usable / needs.cpusPerTask * needs.cpusPerTask : usable),
+                (int) Math.min(mostTasks, cpus / needs.cpusPerTask),
+                gpus,
+                near);
     }
 
     private static boolean admits(Room room, Needs needs, @Nullable Consumer<String> why) {

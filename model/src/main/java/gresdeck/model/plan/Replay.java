@@ -162,15 +162,18 @@ public final class Replay {
                     Optional<ConfigSet> changed = change.applyTo(files);
                     if (changed.isEmpty()) {
                         conflicts.add(
-                                host.name(),
-                                "the same lines of " + change.name() + " have been edited since. Make the edit anew.");
+                                change.name(),
+                                "the same lines have been edited since. Undo the later change first, or make the edit anew.");
                     }
                     files = changed.orElse(files);
                 }
                 return files;
             });
         });
-        conflicts.sentences().forEach(plan::block);
+        if (!conflicts.sentences().isEmpty()) {
+            conflicts.sentences().forEach(plan::block);
+            return;
+        }
         boolean activate =
                 steps.stream().anyMatch(step -> step instanceof Step.Reconfigure || step instanceof Step.Restart);
         List<Step.RequireRegistered> checks = entry.steps(Step.RequireRegistered.class);

@@ -1,5 +1,7 @@
 package gresdeck.model.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Optional;
 
@@ -59,5 +61,20 @@ public final class Rollback {
                                 move.nodes(), /* before= */ move.after(), /* after= */ move.before()))
                         .toList());
         return Optional.of(plan.build());
+    }
+
+    /** Says where the files stand after a rollback that failed. */
+    public static String stateOfFiles(JournalEntry entry, JournalEntry rollback) {
+        boolean restored = rollback.lines().stream()
+                .filter(line -> line.step() instanceof Step.WriteFile)
+                .allMatch(line -> line.progress() == JournalEntry.Progress.DONE);
+        return restored
+                ? "The old files are back in place."
+                : "The old content is in "
+                        + entry.steps(Step.WriteFile.class).stream()
+                                .map(write -> write.path() + "." + write.backupTag() + ".bak")
+                                .distinct()
+                                .collect(joining(" and "))
+                        + ".";
     }
 }

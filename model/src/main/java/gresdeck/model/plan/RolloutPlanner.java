@@ -14,18 +14,22 @@ import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.place.Impact;
+import gresdeck.model.place.Scenario;
 import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Plans the way from the files as they are to the files as they should be, live on every daemon. */
 final class RolloutPlanner {
     static final Standing FENCED = Standing.IN_SERVICE.drained("gresdeck: GPU config change");
-    static final String WAY_THROUGH = "Drain, wait until they have ended, then apply.";
+    static final String WAY_THROUGH = "Drain, wait until the GPUs are idle, then apply.";
 
     /**
      * How to go about it.
@@ -118,6 +122,11 @@ final class RolloutPlanner {
                         returning, fence, node -> manner.returns().getOrDefault(node, Standing.of(node))));
 
         plan.effect("The files reach the nodes this way: " + now.distribution() + ".");
+        Impact.describe(
+                        Scenario.AS_IT_IS.pool(cluster, now.nodes()),
+                        new Scenario(Set.of(), Set.of(), Optional.of(draft)).pool(cluster, now.nodes()),
+                        " afterwards")
+                .forEach(plan::effect);
         if (!affected.isEmpty()) {
             plan.effect(Hostlist.fold(gpuNodes)
                     + " will take no new jobs for the length of the change. If it fails, it is rolled back.");

@@ -13,6 +13,7 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds what a rollout could harm, its own edits and everything else that goes live with them. */
@@ -100,6 +100,33 @@ final class RolloutRisks {
             }
         }
         unreached(goingLive);
+        draft.staleNames().forEach(plan::warn);
+        partitions();
+    }
+
+    /** A NodeSet can make a feature decide which partitions a node is in. */
+    private void partitions() {
+        Map<String, List<String>> after = Partitions.byNode(draft.after().main());
+        Map<String, List<String>> before = Partitions.byNode(draft.before().main());
+        NodesByText moves = new NodesByText();
+        before.forEach((node, names) -> names.stream()
+                .filter(name -> !after.getOrDefault(node, List.of()).contains(name))
+                .forEach(name -> moves.add(node, "leaves the partition " + name + ", through a NodeSet.")));
+        after.forEach((node, names) -> names.stream()
+                .filter(name -> !before.getOrDefault(node, List.of()).contains(name))
+                .forEach(name -> moves.add(node, "joins the partition " + name + ", through a NodeSet.")));
+        moves.sentences().forEach(plan::warn);
+        Set<String> emptied = before.values().stream().flatMap(List::stream).collect(toCollection(TreeSet::new));
+        after.values().forEach(names -> names.forEach(emptied::remove));
+        for (String name : emptied) {
+            List<Job> jobs = cluster.jobs().stream()
+                    .filter(job -> job.isPending() && job.partition().equals(name))
+                    .toList();
+            if (!jobs.isEmpty()) {
+                plan.block("The partition " + name + " would have no node left for "
+                        + new Occupancy(jobs, false).names() + ". Move those jobs first.");
+            }
+        }
     }
 
     private static Stream<List<String>> keys(Finding finding) {
@@ -172,6 +199,7 @@ final class RolloutRisks {
                                                             .equals(Set.copyOf(after.get(name)
                                                                     .features())))
                                             .isEmpty();
+                        case Drift.STATE -> true;
                         default ->
                             !gpuNodes.contains(name)
                                     || !before.containsKey(name)
@@ -182,8 +210,14 @@ final class RolloutRisks {
                 continue;
             }
             String said = (nodes.isEmpty() ? "" : Hostlist.fold(nodes) + ": ") + drift.message();
-            if (drift.rule().equals(Drift.GRES) || drift.rule().equals(Drift.STRUCTURE)) {
-                Occupancy holders = Occupancy.ofGpus(cluster, nodes);
+            if (Set.of(Drift.GRES, Drift.STRUCTURE, Drift.STATE).contains(drift.rule())) {
+                Occupancy holders = drift.rule().equals(Drift.GRES)
+                        ? Occupancy.ofGpus(cluster, nodes)
+                        : Occupancy.of(
+                                cluster,
+                                nodes.stream()
+                                        .flatMap(name -> cluster.node(name).stream())
+                                        .toList());
                 plan.block("A reconfigure would also bring an unapplied edit live"
                         + (holders.isEmpty() ? "" : ", and could kill " + holders.names()) + ". " + said + " "
                         + drift.fix());
@@ -207,14 +241,7 @@ final class RolloutRisks {
     }
 
     private void lostTypes() {
-        Function<Deployment, Set<String>> types = files -> files.nodes().values().stream()
-                .distinct()
-                .flatMap(config -> config.gres().stream())
-                .flatMap(item -> Stream.of(item.name(), item.name() + ":" + item.type()))
-                .collect(toCollection(TreeSet::new));
-        Set<String> lost = types.apply(draft.before());
-        lost.removeAll(types.apply(draft.after()));
-        for (String type : lost) {
+        for (String type : draft.lostTypes()) {
             List<Job> waiting = cluster.jobs().stream()
                     .filter(job -> job.isPending() && (" " + job.gpuRequest()).contains(" " + type + ":"))
                     .toList();
@@ -222,11 +249,6 @@ final class RolloutRisks {
                 plan.warn("No node would have " + type + " any more, which is awaited by "
                         + new Occupancy(waiting, false).names() + ".");
             }
-            Pattern mention = Pattern.compile("(?i)gres/" + Pattern.quote(type) + "(?![\\w.-])");
-            draft.after().main().slurmLines().stream()
-                    .filter(line -> mention.matcher(line.plain()).find())
-                    .forEach(line -> plan.warn(line.place() + " still names gres/" + type
-                            + ", which no node would have. Accounting, billing and limits need the new name too."));
         }
     }
 

@@ -7,6 +7,8 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
+import gresdeck.model.place.Impact;
+import gresdeck.model.place.Pool;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Times;
@@ -182,6 +184,9 @@ public final class StandingPlanner {
         Occupancy occupancy = Occupancy.of(cluster, leaving);
         plan.effect(Words.count(leaving.size(), "node") + " with " + Words.count(gpus(leaving), "GPU")
                 + " will take no new jobs.");
+        Pool pool = Pool.of(cluster, Map.of());
+        Impact.describe(pool, pool.closing(leaving.stream().map(Node::name).toList()), " until nodes return")
+                .forEach(plan::effect);
         plan.effect(
                 occupancy.isEmpty()
                         ? "No job is running there."

@@ -121,6 +121,11 @@ public sealed interface Step {
 
     /** If it is lenient, a file that is not as expected is left alone without that being a failure. */
     record WriteFile(List<String> hosts, String path, FileChange change, boolean lenient) implements Step {
+        /** Goes between the file's name and .bak. */
+        public String backupTag() {
+            return "gresdeck-" + change.before().substring(0, 6);
+        }
+
         @Override
         public String summary() {
             return (change.after().equals(ConfigFile.ABSENT)

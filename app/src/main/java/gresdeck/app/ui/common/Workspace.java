@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.app.console.Deck;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.query.Filter;
@@ -68,6 +69,11 @@ public final class Workspace {
         return names.isEmpty()
                 ? List.of()
                 : nodes().stream().filter(node -> names.contains(node.name())).toList();
+    }
+
+    public Optional<Job> selectedJob() {
+        return Optional.ofNullable(selection.get().job())
+                .flatMap(id -> cluster().flatMap(cluster -> cluster.job(id)));
     }
 
     public List<Node> filteredNodes() {

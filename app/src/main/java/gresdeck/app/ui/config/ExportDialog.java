@@ -81,7 +81,7 @@ final class ExportDialog {
         preview.setAccessibleText("What is exported");
         preview.setEditable(false);
         preview.setPrefRowCount(10);
-        Widgets.show(onlySelected, !selected.isEmpty());
+
         Workspace.follow(this::fill, choice, onlySelected.selectedProperty());
         Sheet sheet = new Sheet(
                 draft.edits().isEmpty() ? "Export the configuration" : "Export with the staged edits",
@@ -102,6 +102,7 @@ final class ExportDialog {
     }
 
     private void fill() {
+        Widgets.show(onlySelected, !selected.isEmpty() && choice.get().label().endsWith("snippet"));
         List<String> nodes = onlySelected.isSelected() ? selected : List.of();
         steps.setText(String.join("\n", draft.rolloutSteps(nodes)));
         try {

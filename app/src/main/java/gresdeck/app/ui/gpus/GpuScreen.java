@@ -1,8 +1,5 @@
 package gresdeck.app.ui.gpus;
 
-import java.util.HashMap;
-import java.util.function.BiFunction;
-
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.ui.common.Actions;
@@ -20,11 +17,13 @@ import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Words;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -48,7 +47,7 @@ public final class GpuScreen implements Screen {
     private final GpuTable table;
     private final Label summary = Widgets.label("", "muted");
     private final Label chosenCount = Widgets.label("", "muted");
-private final Map<String, Button> buttons = new HashMap<>();
+    private final Map<String, Button> buttons = new HashMap<>();
     private final StackPane view;
 
     public GpuScreen(Workspace workspace) {
@@ -80,9 +79,20 @@ private final Map<String, Button> buttons = new HashMap<>();
                         Widgets.small("Boot units…", () -> workspace.actions.run("gpu-units")),
                         Widgets.styled(workspace.actions.button("job-scripts", "Job scripts…"), Styles.SMALL)),
                 "screen-head");
-        BiFunction<String, String, Button> button = (id, text) -> buttons.computeIfAbsent(id, key -> workspace.actions.button(id, text));
-HBox foot = Widgets.styled(Widgets.row(8, button.apply("compute-mode", "Compute mode…"), button.apply("mps-start", "Start MPS…"), button.apply("mps-set", "Change MPS…"), button.apply("mps-stop", "Stop MPS…"), chosenCount, Widgets.spacer(), button.apply("gpu-reapply", "Reapply wanted…")), "pane-foot");
-StackPane cover = Widgets.styled(
+        BiFunction<String, String, Button> button =
+                (id, text) -> buttons.computeIfAbsent(id, key -> workspace.actions.button(id, text));
+        HBox foot = Widgets.styled(
+                Widgets.row(
+                        8,
+                        button.apply("compute-mode", "Compute mode…"),
+                        button.apply("mps-start", "Start MPS…"),
+                        button.apply("mps-set", "Change MPS…"),
+                        button.apply("mps-stop", "Stop MPS…"),
+                        chosenCount,
+                        Widgets.spacer(),
+                        button.apply("gpu-reapply", "Reapply wanted…")),
+                "pane-foot");
+        StackPane cover = Widgets.styled(
                 new StackPane(Widgets.placeholder(
                         "The cards cannot be asked",
                         "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.")),
@@ -138,7 +148,8 @@ StackPane cover = Widgets.styled(
     private void showButtons() {
         int chosen = table.getSelectionModel().getSelectedItems().size();
         chosenCount.setText(chosen == 0 ? "Select GPUs" : Words.count(chosen, "GPU"));
-buttons.forEach((id, button) -> button.setDisable(!workspace.actions.get(id).enabled().getAsBoolean()));
+        buttons.forEach((id, button) ->
+                button.setDisable(!workspace.actions.get(id).enabled().getAsBoolean()));
     }
 
     /** On this screen the table's rows count, and elsewhere the selected nodes or GPU. An empty list stands for a whole node. */

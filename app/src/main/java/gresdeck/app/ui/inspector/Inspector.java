@@ -1,12 +1,11 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.model.gpu.NodeScan;
-
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.NodeScan;
 import java.util.List;
 import java.util.Optional;
 import javafx.scene.control.Button;
@@ -22,7 +21,7 @@ public final class Inspector extends VBox {
 
     private Optional<NodeScan> shownScan = Optional.empty();
 
-public Inspector(Workspace workspace) {
+    public Inspector(Workspace workspace) {
         this.workspace = workspace;
         setId("inspector");
         getStyleClass().add("inspector");
@@ -32,9 +31,13 @@ public Inspector(Workspace workspace) {
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
         Workspace.follow(this::fill, workspace.link.cluster(), workspace.selection, workspace.coloring);
         workspace.readings.edition.addListener((property, before, after) -> {
-Optional<NodeScan> scan = workspace.selection.get().nodes().stream().findFirst().flatMap(workspace.readings::of);
-if (showsOneNode() && !scan.equals(shownScan)) { shownScan = scan; fillBody(); }
-});
+            Optional<NodeScan> scan =
+                    workspace.selection.get().nodes().stream().findFirst().flatMap(workspace.readings::of);
+            if (showsOneNode() && !scan.equals(shownScan)) {
+                shownScan = scan;
+                fillBody();
+            }
+        });
         workspace.readings.pollWhile(
                 () -> showsOneNode() ? workspace.selection.get().nodes() : List.of());
     }
@@ -46,12 +49,16 @@ if (showsOneNode() && !scan.equals(shownScan)) { shownScan = scan; fillBody(); }
     }
 
     private void fill() {
-fillBody();
-buttons.getChildren().clear();
-if (!workspace.selectedNodes().isEmpty()) { offer(workspace.selectedNodes(), workspace.selection.get().job() != null); }
-}
+        fillBody();
+        buttons.getChildren().clear();
+        if (!workspace.selectedNodes().isEmpty()
+                || workspace.selectedJob().filter(Job::isPending).isPresent()) {
+            offer(workspace.selectedNodes(), workspace.selection.get().job() != null);
+        }
+    }
 
-private void fillBody() { body.getChildren().clear();
+    private void fillBody() {
+        body.getChildren().clear();
         workspace.cluster().ifPresent(cluster -> {
             List<Node> nodes = workspace.selectedNodes();
             Selection selection = workspace.selection.get();
@@ -63,11 +70,15 @@ private void fillBody() { body.getChildren().clear();
             } else {
                 new Overview(workspace, cluster, body).show(nodes);
             }
-            
         });
     }
 
     private void offer(List<Node> nodes, boolean forJob) {
+        if (nodes.isEmpty()) {
+            add("why", "Why is it waiting?");
+            GridPane.setColumnSpan(buttons.getChildren().get(0), 2);
+            return;
+        }
         add("drain", "Drain…");
         if (nodes.stream().anyMatch(node -> node.state().isDrained())) {
             add("undrain", "Undrain…");

@@ -53,7 +53,7 @@ public final class JobsScreen implements Screen {
         table.setRowFactory(unused -> row());
         table.setOnKeyPressed(key -> {
             if (key.getCode() == KeyCode.ENTER) {
-                workspace.actions.run("show-on-map");
+                open();
             }
         });
         table.getSelectionModel().selectedItemProperty().addListener((property, before, job) -> {
@@ -136,10 +136,14 @@ public final class JobsScreen implements Screen {
                         PseudoClass.getPseudoClass("waiting"), job != null && job.isPending()));
         row.setOnMouseClicked(event -> {
             if (event.getClickCount() == 2 && !row.isEmpty()) {
-                workspace.actions.run("show-on-map");
+                open();
             }
         });
         return row;
+    }
+
+    private void open() {
+        workspace.actions.run(workspace.selectedJob().filter(Job::isPending).isPresent() ? "why" : "show-on-map");
     }
 
     private void narrowTo(Set<String> nodes) {

@@ -80,18 +80,20 @@ public final class JournalScreen implements Screen {
     }
 
     private VBox row(JournalEntry entry) {
-        return new VBox(
-                3,
-                Widgets.label(Words.printable(entry.title()), "strong"),
-                Widgets.row(
-                        8,
-                        Widgets.label(
-                                Times.clock(entry.started(), workspace.now.get()) + " · "
-                                        + Words.printable(entry.admin()),
-                                "muted",
-                                "fine"),
-                        Widgets.spacer(),
-                        badge(entry)));
+        return Widgets.styled(
+                new VBox(
+                        3,
+                        Widgets.label(Words.printable(entry.title()), "strong"),
+                        Widgets.row(
+                                8,
+                                Widgets.label(
+                                        Times.clock(entry.started(), workspace.now.get()) + " · "
+                                                + Words.printable(entry.admin()),
+                                        "muted",
+                                        "fine"),
+                                Widgets.spacer(),
+                                badge(entry))),
+                "middle");
     }
 
     private Label badge(JournalEntry entry) {

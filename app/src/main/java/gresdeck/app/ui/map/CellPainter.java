@@ -52,6 +52,34 @@ final class CellPainter {
         return slices;
     }
 
+    /** Real jobs fade, and those of a what-if stand out with a dashed edge. */
+    void paintAmongGhosts(Gpu gpu, Box box) {
+        paint(gpu, box);
+        List<Box> slices = gpu.use() == Gpu.Use.SHARED ? slices(gpu, box) : List.of(box);
+        for (int i = 0; i < gpu.holders().size() && i < slices.size(); i++) {
+            Job job = gpu.holders().get(i).job();
+            if (job.id() < 0) {
+                Box slice = slices.get(i);
+                fill(slice, colors.of(Colors.Role.ACCENT));
+                graphics.setStroke(colors.of(Colors.Role.TEXT));
+                graphics.setLineWidth(1);
+                graphics.setLineDashes(3, 2);
+                graphics.strokeRect(slice.x() + 0.5, slice.y() + 0.5, slice.width() - 1, slice.height() - 1);
+                graphics.setLineDashes();
+                graphics.setFill(colors.of(Colors.Role.PAGE));
+                graphics.setFont(LABEL);
+                graphics.setTextAlign(TextAlignment.CENTER);
+                if (slice.width() >= 12 && slice.height() >= 14) {
+                    graphics.fillText(
+                            job.label(),
+                            slice.x() + slice.width() / 2.0,
+                            slice.y() + slice.height() / 2.0 + 4,
+                            slice.width() - 2);
+                }
+            }
+        }
+    }
+
     /** Held GPUs keep a bar under them, so that a held but idle one stands out. */
     void paintReading(Gpu gpu, Box box, Optional<Shade> shade) {
         graphics.setGlobalAlpha(filter.highlights(gpu) ? 1 : DIMMED);

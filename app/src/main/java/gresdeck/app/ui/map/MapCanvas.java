@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
@@ -35,10 +33,10 @@ final class MapCanvas extends Region {
     private MapLayout.@Nullable Card cursor;
     private @Nullable String toReveal;
 
-    MapCanvas(Workspace workspace) {
+    MapCanvas(Workspace workspace, boolean forGhosts) {
         this.workspace = workspace;
-        painter = new MapPainter(canvas, workspace);
-        setId("map");
+        painter = new MapPainter(canvas, workspace, forGhosts);
+        setId(forGhosts ? "ghost-map" : "map");
         setFocusTraversable(true);
         setAccessibleRole(AccessibleRole.LIST_VIEW);
         setAccessibleText("Map of nodes");
@@ -56,7 +54,8 @@ final class MapCanvas extends Region {
                 workspace.colors.theme(),
                 scrollBar.valueProperty(),
                 focusedProperty());
-        workspace.readings.pollWhile(() -> getScene() != null
+        workspace.readings.pollWhile(() -> !forGhosts
+                        && getScene() != null
                         && workspace.coloring.get().isReading()
                 ? plan.cardsIn(view()).stream().map(card -> card.node().name()).toList()
                 : List.of());
@@ -153,6 +152,11 @@ final class MapCanvas extends Region {
         Box view = view();
         scrollBy(Math.min(0, card.box().y() - MapLayout.HEADER - view.y())
                 + Math.max(0, card.box().bottom() + 8 - view.bottom()));
+    }
+
+    void reveal(String node) {
+        toReveal = node;
+        requestLayout();
     }
 
     void revealSelection() {

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.common.Coloring;
@@ -49,7 +47,10 @@ final class MapPainter {
     private final IdentityHashMap<Grouping.Group, String> captions = new IdentityHashMap<>();
     private @Nullable MapLayout captioned;
 
-    MapPainter(Canvas canvas, Workspace workspace) {
+    private final boolean forGhosts;
+
+    MapPainter(Canvas canvas, Workspace workspace, boolean forGhosts) {
+        this.forGhosts = forGhosts;
         graphics = canvas.getGraphicsContext2D();
         this.workspace = workspace;
         colors = workspace.colors;
@@ -69,12 +70,14 @@ final class MapPainter {
                         && !selection.nodes().isEmpty()
                 ? Set.of(selection.job())
                 : workspace.litJobs.get();
-        CellPainter cells = new CellPainter(graphics, workspace, lit);
+        CellPainter cells = new CellPainter(graphics, workspace, forGhosts ? Set.of(0L) : lit);
         for (MapLayout.Card card : layout.cardsIn(view)) {
             boolean selected = selection.nodes().contains(card.node().name());
             frame(layout.zoom, card, selected);
             Coloring coloring = workspace.coloring.get();
-            if (coloring.isReading()) {
+            if (forGhosts) {
+                card.node().gpus().forEach(gpu -> cells.paintAmongGhosts(gpu, layout.cell(card, gpu.index())));
+            } else if (coloring.isReading()) {
                 Optional<NodeScan> scan = workspace
                         .readings
                         .of(card.node().name())

@@ -34,7 +34,7 @@ public final class MapScreen implements Screen {
         this.workspace = workspace;
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
-        map = new MapCanvas(workspace);
+        map = new MapCanvas(workspace, false);
         totals = new Totals(workspace);
         legend = new Legend(workspace);
         carry = new Carry(overlay, this::dropped);

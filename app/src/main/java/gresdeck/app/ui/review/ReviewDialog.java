@@ -12,6 +12,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
@@ -160,7 +161,10 @@ public final class ReviewDialog {
         }
         workspace.background.run(
                 () -> isFirst
-                        ? session.review(wish, shown.orElseGet(session::read))
+                        ? session.review(
+                                wish,
+                                shown.filter(cluster -> wish instanceof Wish.Drain)
+                                        .orElseGet(session::read))
                         : session.preview(wish, shown.orElseGet(session::read)),
                 review -> {
                     if (mine == edition) {
@@ -262,11 +266,11 @@ public final class ReviewDialog {
                 .distinct()
                 .collect(joining(" "));
         sheet.setTitle(Words.printable(entry.title()) + (whole ? ": rolled back" : ": the rollback failed too"));
-        say(
-                Words.printable(cause)
-                        + (whole
-                                ? " Files and nodes are as they were."
-                                : " Mend the cause below, then try the rollback again. The old files lie beside the new ones as *.bak."));
+        say(Words.printable(cause)
+                + (whole
+                        ? " Files and nodes are as they were."
+                        : " Mend the cause below, then try the rollback again. "
+                                + Rollback.stateOfFiles(entry, rollback)));
         planView.show(rollback);
         Button again = Widgets.button("Try the rollback again…", () -> {
             sheet.close();

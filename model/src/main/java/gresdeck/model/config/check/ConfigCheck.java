@@ -51,8 +51,10 @@ public final class ConfigCheck {
             }
         });
         List<String> gresTypes = main.has(ConfigSet.SLURM) ? main.gresTypes() : null;
-        alike.forEach((config, names) ->
-                new NodeCheck(config, gresTypes, version).run().forEach(finding -> findings.add(finding.on(names))));
+        alike.forEach((config, names) -> new NodeCheck(config, gresTypes, version)
+                .run()
+                .forEach(finding ->
+                        findings.add(finding.on(names.equals(List.of(NodeConfig.ANY_NODE)) ? List.of() : names))));
         if (!main.has(ConfigSet.SLURM)) {
             findings.add(new Finding(
                     "no-slurm-conf",

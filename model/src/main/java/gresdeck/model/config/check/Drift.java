@@ -14,12 +14,14 @@ import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.Partitions;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +35,7 @@ public final class Drift {
     public static final String GRES = "drift-gres";
 
     public static final String STRUCTURE = "drift-structure";
+    public static final String STATE = "drift-state";
     public static final String FEATURES = "drift-features";
 
     private static final List<String> PLUGINS = List.of(
@@ -89,6 +92,7 @@ public final class Drift {
                         "Take it out, or restart Slurm to add it.");
             }
         });
+        states(configs);
         partitions();
         settings();
         copies();
@@ -179,7 +183,56 @@ public final class Drift {
                 : Words.printable(items.stream().map(GresItem::toString).collect(joining(",")));
     }
 
+    /** Unlike the rest of a node's state, a state written in the files is set anew by every reconfigure. */
+    private void states(Map<String, NodeConfig> configs) {
+        configs.forEach(
+                (name, config) -> config.lineSetting("State").ifPresent(line -> state(name, line.get("State"), line)));
+        for (ConfigLine line : files.slurmLines().stream()
+                .filter(one -> one.opensWith("DownNodes"))
+                .toList()) {
+            Partitions.expand(files, line.get("DownNodes"))
+                    .forEach(name -> state(
+                            name,
+                            line.find("State").map(ConfigLine.Setting::value).orElse("DOWN"),
+                            line));
+        }
+    }
+
+    private void state(String name, String written, ConfigLine line) {
+        String state = written.toUpperCase(Locale.ROOT).replace("FAILING", "FAIL");
+        if (state.matches("DOWN|FAIL|DRAIN|FUTURE")
+                && cluster.node(name)
+                        .filter(node ->
+                                !node.state().has(state) && !node.state().has("DYNAMIC_FUTURE"))
+                        .isPresent()) {
+            add(
+                    STATE,
+                    List.of(name),
+                    Optional.of(line),
+                    line.place() + " sets it " + state + " at the next reconfigure"
+                            + (state.matches("DOWN|FUTURE") ? ", which ends its jobs." : "."),
+                    "Take that out of the files, or put the node into that state first.");
+        }
+    }
+
     private void partitions() {
+        Map<String, List<String>> members = Partitions.byNode(files);
+        for (Node node : cluster.nodes().stream()
+                .filter(one -> files.nodes().containsKey(one.name()))
+                .toList()) {
+            List<String> left = node.partitions().stream()
+                    .filter(name ->
+                            !members.getOrDefault(node.name(), List.of()).contains(name))
+                    .toList();
+            if (!left.isEmpty()) {
+                add(
+                        "drift-partition",
+                        List.of(node.name()),
+                        Optional.empty(),
+                        "A reconfigure takes it out of the partition " + String.join(",", left) + ".",
+                        "Write it into the partition, if it should stay.");
+            }
+        }
         boolean kept = cluster.config().lists("ReconfigFlags", "KeepPartInfo");
         Map<String, ConfigLine> lines = new HashMap<>();
         files.slurmLines().stream()
@@ -236,18 +289,24 @@ public final class Drift {
             }
         }
         if (cluster.config().get("HASH_VAL").startsWith("Different")) {
-            List<String> differing = files.slurmLines().stream()
+            List<String> differing = new ArrayList<>();
+            files.slurmLines().stream()
                     .filter(line -> line.settings().size() == 1)
                     .map(line -> line.settings().get(0))
-                    .filter(setting -> Words.isDigits(setting.value())
-                            && !setting.is("SlurmdDebug", "SlurmctldDebug")
-                            && cluster.config().get(setting.key()).matches("\\d+( sec| min)?")
-                            && !cluster.config()
-                                    .get(setting.key())
-                                    .split(" ")[0]
-                                    .equals(setting.value()))
-                    .map(setting -> setting.key() + "=" + setting.value())
-                    .toList();
+                    .filter(this::differs)
+                    .forEach(setting -> {
+                        differing.add(setting.key() + "=" + setting.value());
+                        if (setting.key().matches("(?i).*(Type|Plugins?|Prolog|Epilog)")
+                                && PLUGINS.stream().noneMatch(setting::is)) {
+                            add(
+                                    STRUCTURE,
+                                    List.of(),
+                                    files.lineSetting(setting.key()),
+                                    "The file says " + setting.key() + "=" + setting.value()
+                                            + ", which Slurm does not run with.",
+                                    "Apply that by itself first, or take the edit back.");
+                        }
+                    });
             add(
                     "drift-unapplied",
                     List.of(),
@@ -257,6 +316,24 @@ public final class Drift {
                             + ". A reconfigure applies all of those edits.",
                     "Make sure that they are meant to go live.");
         }
+    }
+
+    /** Only for values that scontrol prints as they are written: numbers, plugins and programs. */
+    private boolean differs(ConfigLine.Setting setting) {
+        List<String> running = cluster.config().values().entrySet().stream()
+                .filter(entry -> setting.is(entry.getKey().replaceFirst("\\[\\d+]", "")))
+                .map(Map.Entry::getValue)
+                .toList();
+        if (Words.isDigits(setting.value())) {
+            return !setting.is("SlurmdDebug", "SlurmctldDebug")
+                    && running.stream()
+                            .anyMatch(value ->
+                                    value.matches("\\d+( sec| min)?") && !value.split(" ")[0].equals(setting.value()));
+        }
+        boolean isProgram = setting.key().matches("(?i).*(Prolog|Epilog)");
+        return (isProgram || (setting.key().matches("(?i).*(Type|Plugins?)") && !running.isEmpty()))
+                && !setting.value().matches("(?i)(.*/)?(none|default|flat)")
+                && running.stream().noneMatch(value -> words(value).equals(words(setting.value())));
     }
 
     private static Set<String> words(String value) {

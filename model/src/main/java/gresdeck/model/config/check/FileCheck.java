@@ -129,6 +129,23 @@ final class FileCheck {
                         "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
                         "Mend or remove it." + hint);
             } else if (place.equals("top")
+                    && SlurmKeys.takes("number", setting.key(), version)
+                    && !NUMBER.matcher(setting.value()).matches()) {
+                found.error(
+                        line,
+                        "not-a-number",
+                        setting.key() + " is " + Words.quoted(setting.value()) + ", which is not a plain number."
+                                + EXITS,
+                        "Write digits only.");
+            } else if (place.equals("partition")
+                    && setting.is("MaxTime", "DefaultTime")
+                    && !setting.value().matches("(?i)infinite|unlimited|none|-1|(\\d+-)?\\d+(:\\d+){0,2}")) {
+                found.error(
+                        line,
+                        "not-a-time",
+                        setting.key() + " is " + Words.quoted(setting.value()) + ", which is not a time." + EXITS,
+                        "Write it like 90, 1:30:00 or 2-0.");
+            } else if (place.equals("top")
                     && !setting.equals(settings.get(0))
                     && setting.is("NodeName", "PartitionName")) {
                 found.error(line, "syntax", setting.key() + " must start its line." + EXITS, "Move it to a new line.");

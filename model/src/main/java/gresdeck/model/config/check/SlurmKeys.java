@@ -9,7 +9,7 @@ import java.util.TreeMap;
 
 /** The keys that Slurm's parser takes, found by offering it every candidate on 22.05, 24.11 and 26.05. */
 final class SlurmKeys {
-    /** Where the key stands, the first and last of those versions that took it, then the keys. */
+    /** Where the key stands ("number" for cluster-wide keys that need one), the first and last of those versions that took it, then the keys. */
     private static final String TABLE = """
             node 22.05 26.05 BcastAddr Boards CPUSpecList CPUs CoreSpecCount CoresPerSocket CpuBind Feature
             node 22.05 26.05 Features Gres MemSpecLimit NodeAddr NodeHostName Port Procs RealMemory Reason
@@ -80,6 +80,20 @@ final class SlurmKeys {
             top 26.05 26.05 MetricsParameters MetricsType NamespaceType PowerAction PrologTimeout
             top 26.05 26.05 SlurmctldHttpAuthParameters SlurmdHttpAuthParameters UrlParserType
             top 22.05 24.11 FrontendName
+            number 22.05 26.05 AccountingStoragePort AcctGatherNodeFreq BatchStartTimeout CompleteWait
+            number 22.05 26.05 DefCPUPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode EioTimeout EpilogMsgTime
+            number 22.05 26.05 FairShareDampeningFactor FastSchedule FirstJobId GroupUpdateForce
+            number 22.05 26.05 GroupUpdateTime HealthCheckInterval InactiveLimit JobCompPort JobFileAppend
+            number 22.05 26.05 JobRequeue KeepAliveTime KillOnBadExit KillWait MaxArraySize MaxDBDMsgs
+            number 22.05 26.05 MaxJobCount MaxJobId MaxMemPerCPU MaxMemPerNode MaxNodeCount MaxStepCount
+            number 22.05 26.05 MaxTasksPerNode MessageTimeout MinJobAge OverTimeLimit PriorityWeightAge
+            number 22.05 26.05 PriorityWeightAssoc PriorityWeightFairShare PriorityWeightJobSize
+            number 22.05 26.05 PriorityWeightPartition PriorityWeightQOS PrologEpilogTimeout
+            number 22.05 26.05 PropagatePrioProcess ResumeRate ResumeTimeout ResvOverRun ReturnToService
+            number 22.05 26.05 SchedulerTimeSlice SlurmSchedLogLevel SlurmctldTimeout SlurmdPort SlurmdTimeout
+            number 22.05 26.05 SuspendRate SuspendTimeout TCPTimeout TreeWidth UnkillableStepTimeout
+            number 22.05 26.05 VSizeFactor WaitTime MaxBatchRequeue EpilogTimeout HealthCheckTimeout
+            number 22.05 26.05 PrologTimeout
             gres 22.05 26.05 AutoDetect Count CPUs Cores File Files Flags Link Links MultipleFiles Name Type
             """;
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Applies edits to the files of every host. */
 public final class ConfigEditor {
@@ -38,7 +39,8 @@ public final class ConfigEditor {
         Function<String, ConfigSet> filesOf = deployment.filesByNode();
         Map<ConfigSet, ConfigSet> edited = new HashMap<>();
         for (ConfigSet files : deployment.variants()) {
-            Predicate<String> readsThese = node -> filesOf.apply(node).hasSameGres(files);
+            Predicate<String> readsThese = node -> filesOf.apply(node).hasSameGres(files)
+                    || sayTheSame(files.nodes().get(node), effective.get(node));
             Map<String, NodeDraft> drafts = new LinkedHashMap<>();
             for (ConfigEdit edit : edits) {
                 boolean applied = false;
@@ -73,6 +75,11 @@ public final class ConfigEditor {
             edited.put(files, writer.write().with(scripts));
         }
         return deployment.with(host -> requireNonNull(edited.get(host.files())));
+    }
+
+    /** Copies that differ elsewhere still get the edit where they agree on the node. */
+    private static boolean sayTheSame(@Nullable NodeConfig one, @Nullable NodeConfig other) {
+        return one != null && other != null && one.gresMeaning().equals(other.gresMeaning());
     }
 
     public static void requireNodes(ConfigSet files, List<String> names) {

@@ -200,8 +200,13 @@ final class NodeDraft {
         replaceItems(
                 "gpu",
                 counts.entrySet().stream()
-                        .map(type -> GresItem.of("gpu", type.getKey().isEmpty() ? null : type.getKey(), type.getValue())
-                                .toString())
+                        .map(type -> "gpu" + (type.getKey().isEmpty() ? "" : ":" + type.getKey())
+                                + (gres.stream()
+                                                .anyMatch(
+                                                        text -> text.startsWith("gpu:" + type.getKey() + ":no_consume"))
+                                        ? ":no_consume:"
+                                        : ":")
+                                + type.getValue())
                         .toList());
         for (String kind : List.of("mps", "shard")) {
             List<GresItem> items = gres.stream()

@@ -1,0 +1,80 @@
+package gresdeck.app.ui.whatif;
+
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.model.place.Forecast;
+import gresdeck.model.place.JobEnvironment;
+import gresdeck.model.place.Placement;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.scene.control.Label;
+import javafx.scene.layout.GridPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** The reasons behind one forecast. */
+final class ForecastView {
+    private static final int MOST_REASONS = 40;
+
+    private ForecastView() {}
+
+    static String tone(Placement placement) {
+        return placement.starts() ? "good" : placement.outcome() == Placement.Outcome.WAITS ? "warning" : "bad";
+    }
+
+    static VBox reasons(Forecast forecast, List<String> moreNotes) {
+        VBox view = new VBox(7);
+        if (!forecast.change().isEmpty()) {
+            view.getChildren().add(Widgets.callout("To start now: " + forecast.change(), "note"));
+        }
+        Stream.concat(forecast.notes().stream(), moreNotes.stream())
+                .forEach(note -> view.getChildren().add(Widgets.paragraph(Words.printable(note), "muted", "fine")));
+        if (!forecast.passedOver().isEmpty()) {
+            view.getChildren().add(Widgets.label("Passed over", "strong", "section"));
+        }
+        forecast.passedOver().stream().limit(MOST_REASONS).forEach(passed -> {
+            Label nodes =
+                    Widgets.paragraph(Words.shortened(Words.printable(Hostlist.fold(passed.nodes())), 80), "mono");
+            nodes.setMinWidth(124);
+            nodes.setMaxWidth(124);
+            view.getChildren()
+                    .add(new HBox(
+                            8, nodes, Widgets.growing(Widgets.paragraph(Words.printable(passed.reason()), "fine"))));
+        });
+        if (forecast.passedOver().size() > MOST_REASONS) {
+            view.getChildren()
+                    .add(Widgets.label(
+                            "and " + (forecast.passedOver().size() - MOST_REASONS) + " more kinds of node", "muted"));
+        }
+        return view;
+    }
+
+    static GridPane environment(JobEnvironment job, boolean constrained) {
+        GridPane table = new GridPane(10, 4);
+        List<JobEnvironment.Place> places = List.of(JobEnvironment.Place.values());
+        List<String> headings = List.of("Prolog", "Script", "srun", "salloc");
+        for (int column = 0; column < places.size(); column++) {
+            table.add(Widgets.fixed(headings.get(column), "caption"), column + 1, 0);
+            Map<String, String> values = job.in(places.get(column), constrained);
+            for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
+                String value = values.get(JobEnvironment.VARIABLES.get(row));
+                Label cell = value == null ? Widgets.label("–", "muted") : Widgets.paragraph(value, "mono");
+                cell.setMinWidth(36);
+                table.add(cell, column + 1, row + 1);
+            }
+        }
+        for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
+            table.add(
+                    Widgets.fixed(
+                            JobEnvironment.VARIABLES.get(row).replace("CUDA_MPS_ACTIVE_", "…MPS_"),
+                            "mono",
+                            "uuid",
+                            "muted"),
+                    0,
+                    row + 1);
+        }
+        return table;
+    }
+}

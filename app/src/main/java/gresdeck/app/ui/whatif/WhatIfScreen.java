@@ -1,0 +1,382 @@
+package gresdeck.app.ui.whatif;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import atlantafx.base.theme.Styles;
+import gresdeck.app.console.Session;
+import gresdeck.app.console.WhatIf;
+import gresdeck.app.ui.common.Screen;
+import gresdeck.app.ui.common.Sheet;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.map.GhostMap;
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.place.Forecast;
+import gresdeck.model.place.JobEnvironment;
+import gresdeck.model.place.Placement;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Request;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.place.Waiting;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.application.Platform;
+import javafx.scene.control.Button;
+import javafx.scene.control.CheckBox;
+import javafx.scene.control.ScrollPane;
+import javafx.scene.control.Spinner;
+import javafx.scene.control.TextArea;
+import javafx.scene.control.TextField;
+import javafx.scene.control.Tooltip;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.FlowPane;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
+
+/** Requests typed on the left appear as ghosts on the map. Nothing here touches the cluster. */
+public final class WhatIfScreen implements Screen {
+    private static final String TITLE = "What if";
+    private static final int MOST_JOBS = 200;
+    private static final int MOST_LISTED = 12;
+
+    private record Question(List<String> texts, int copies, String drained, String ended, Optional<Draft> edits) {}
+
+    private record Answer(WhatIf basis, Scenario scenario, Pool pool, List<Request> requests, Scenario.Result result) {}
+
+    private final Workspace workspace;
+    private final TextArea text = Widgets.styled(new TextArea(), "mono");
+    private final Spinner<Integer> copies = new Spinner<>(1, MOST_JOBS, 1);
+    private final TextField drained = Widgets.field("what-if-drained", "a hostlist");
+    private final TextField ended = Widgets.field("what-if-ended", "job ids");
+    private final CheckBox withEdits = Widgets.checkBox("With the staged config edits", false);
+    private final CheckBox constrained = Widgets.checkBox("ConstrainDevices", false);
+    private final List<String> stacked = new ArrayList<>();
+    private final VBox answers = new VBox(7);
+    private final Button clear = Widgets.small("Clear the stack", () -> {
+        stacked.clear();
+        ask();
+    });
+    private final GhostMap map;
+    private final HBox view;
+    private Optional<WhatIf> basis = Optional.empty();
+    private Optional<Answer> last = Optional.empty();
+    private int shown = -1;
+    private boolean working;
+    private boolean outdated;
+
+    public WhatIfScreen(Workspace workspace) {
+        this.workspace = workspace;
+        map = new GhostMap(workspace);
+        text.setId("request");
+        text.setAccessibleText("Request");
+        text.setPromptText("sbatch --gres=gpu:a100:2 -c8 --mem=64G, or paste a script");
+        text.setPrefRowCount(2);
+        text.setMinHeight(Region.USE_PREF_SIZE);
+        text.setWrapText(true);
+        text.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getCode() == KeyCode.TAB && !key.isShiftDown()) {
+                copies.requestFocus();
+                key.consume();
+            }
+        });
+        copies.setId("copies");
+        copies.setEditable(true);
+        copies.setPrefWidth(84);
+        copies.setAccessibleText("Copies");
+        answers.setId("answers");
+        VBox form = Widgets.styled(
+                new VBox(
+                        text,
+                        Widgets.row(
+                                8,
+                                Widgets.fixed("Copies", "muted"),
+                                copies,
+                                Widgets.small("Keep, and add another", this::keep),
+                                Widgets.spacer(),
+                                clear),
+                        new HBox(
+                                10,
+                                Widgets.captioned("With nodes drained", drained),
+                                Widgets.captioned("With jobs ended", ended)),
+                        withEdits,
+                        answers),
+                "pane-body");
+        ScrollPane left = Widgets.styled(Widgets.scrolling(form), "pane-column");
+        left.setMinWidth(460);
+        left.setMaxWidth(460);
+        view = new HBox(left, Widgets.growing(map));
+
+        workspace.actions.add(
+                "why",
+                "Selection",
+                "Why is the selected job waiting?",
+                "W",
+                () -> workspace.selectedJob().filter(Job::isPending).isPresent(),
+                this::explainSelected);
+        Workspace.follow(
+                () -> {
+                    shown = -1;
+                    ask();
+                },
+                text.textProperty(),
+                copies.valueProperty(),
+                drained.textProperty(),
+                ended.textProperty(),
+                withEdits.selectedProperty());
+        Workspace.follow(
+                () -> {
+                    Widgets.show(withEdits, workspace.draft.get().isPresent());
+                    ask();
+                },
+                workspace.draft,
+                workspace.link.cluster(),
+                workspace.filter);
+        constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
+        workspace.link.session().addListener((property, before, after) -> {
+            basis = Optional.empty();
+            last = Optional.empty();
+        });
+        workspace.screen.addListener((property, before, after) -> {
+            if (after.equals(TITLE)) {
+                basis = Optional.empty();
+                Platform.runLater(text::requestFocus);
+                ask();
+            }
+        });
+    }
+
+    private void keep() {
+        if (!text.getText().isBlank()) {
+            stacked.addAll(Collections.nCopies(copies.getValue(), text.getText()));
+            copies.getValueFactory().setValue(1);
+            text.clear();
+            text.requestFocus();
+        }
+    }
+
+    /** One question is worked on at a time, and the latest one next. */
+    private void ask() {
+        outdated = working;
+        Optional<Session> session = workspace.link.session().get();
+        if (working
+                || !TITLE.equals(workspace.screen.get())
+                || session.isEmpty()
+                || workspace.cluster().isEmpty()) {
+            return;
+        }
+        working = true;
+        Widgets.show(clear, !stacked.isEmpty());
+        Cluster cluster = workspace.cluster().orElseThrow();
+        Question question = new Question(
+                Stream.concat(stacked.stream(), Stream.of(text.getText())).toList(),
+                copies.getValue(),
+                drained.getText(),
+                ended.getText(),
+                workspace.draft.get().filter(draft -> withEdits.isSelected()));
+        Optional<WhatIf> known = basis;
+        Optional<Answer> before = last;
+        workspace.background.run(
+                () -> answer(
+                        known.map(old -> old.at(cluster))
+                                .orElseGet(() -> session.get().whatIf(cluster)),
+                        question,
+                        before.filter(unused -> known.isPresent())),
+                answer -> {
+                    if (session.equals(workspace.link.session().get())) {
+                        if (known.isEmpty()) {
+                            constrained.setSelected(answer.basis().constrainsDevices());
+                        }
+                        boolean moved = !before.map(WhatIfScreen::placements).equals(Optional.of(placements(answer)));
+                        basis = Optional.of(answer.basis());
+                        last = Optional.of(answer);
+                        fill(answer);
+                        map.show(
+                                answer.result().nodes(),
+                                placements(answer).stream()
+                                        .flatMap(placement -> placement.allocations().stream())
+                                        .map(Allocation::node)
+                                        .reduce((first, second) -> second)
+                                        .filter(node -> moved));
+                    }
+                    done();
+                },
+                message -> {
+                    answers.getChildren().setAll(Widgets.callout(message, "bad"));
+                    done();
+                });
+    }
+
+    private static List<Placement> placements(Answer answer) {
+        return answer.result().forecasts().stream().map(Forecast::placement).toList();
+    }
+
+    private void done() {
+        working = false;
+        if (outdated) {
+            ask();
+        }
+    }
+
+    private static Answer answer(WhatIf basis, Question question, Optional<Answer> before) {
+        List<Request> requests = new ArrayList<>();
+        for (int i = 0; i < question.texts().size(); i++) {
+            String typed = question.texts().get(i);
+            if (!typed.isBlank()) {
+                requests.addAll(Collections.nCopies(
+                        i == question.texts().size() - 1 ? question.copies() : 1, Request.parse(typed)));
+            }
+        }
+        Scenario scenario = new Scenario(
+                Set.copyOf(Hostlist.expand(question.drained())),
+                Stream.of(question.ended().split("[\\s,]+"))
+                        .filter(id -> !id.isEmpty())
+                        .map(id -> basis.job(id).id())
+                        .collect(toSet()),
+                question.edits());
+        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
+                        && old.scenario().equals(scenario))
+                .map(Answer::pool)
+                .orElseGet(() -> basis.pool(scenario));
+        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));
+    }
+
+    private void fill(Answer answer) {
+        List<Forecast> forecasts = answer.result().forecasts();
+        answers.getChildren().clear();
+        if (forecasts.isEmpty()) {
+            answers.getChildren()
+                    .add(Widgets.paragraph(
+                            "Type a request to see where Slurm would put it, or why it would wait. Nothing is submitted.",
+                            "muted"));
+            return;
+        }
+        int firstWaiting = IntStream.range(0, forecasts.size())
+                .filter(i -> !forecasts.get(i).placement().starts())
+                .findFirst()
+                .orElse(forecasts.size() - 1);
+        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstWaiting;
+        Forecast forecast = forecasts.get(chosen);
+        Instant now = answer.basis().cluster().readAt();
+        if (forecasts.size() > 1) {
+            answers.getChildren()
+                    .add(Widgets.label(
+                            forecasts.stream()
+                                    .collect(groupingBy(one -> one.placement().outcome(), TreeMap::new, counting()))
+                                    .entrySet()
+                                    .stream()
+                                    .map(kind -> kind.getValue() + " "
+                                            + Words.lower(kind.getKey().name())
+                                                    .replaceFirst(kind.getValue() == 1 ? "$" : "s$", ""))
+                                    .collect(joining(", ")),
+                            "strong",
+                            "section"));
+            FlowPane jobs = new FlowPane(4, 4);
+            int first = Math.max(0, chosen - MOST_LISTED);
+            IntStream.range(first, Math.min(forecasts.size(), first + 2 * MOST_LISTED))
+                    .forEach(i -> {
+                        Button job = Widgets.styled(
+                                Widgets.small(
+                                        "#" + (i + 1) + " "
+                                                + Words.lower(forecasts
+                                                        .get(i)
+                                                        .placement()
+                                                        .outcome()
+                                                        .name()),
+                                        () -> {
+                                            shown = i;
+                                            fill(answer);
+                                        }),
+                                i == chosen ? Styles.ACCENT : Styles.BUTTON_OUTLINED);
+                        job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
+                        jobs.getChildren().add(job);
+                    });
+            answers.getChildren().add(jobs);
+        }
+        answers.getChildren()
+                .add(Widgets.callout(
+                        (forecasts.size() > 1 ? "#" + (chosen + 1) + " " : "")
+                                + Words.printable(forecast.headline(now)),
+                        ForecastView.tone(forecast.placement())));
+        if (forecast.placement().starts()) {
+            Allocation allocation = forecast.placement().allocations().get(0);
+            answers.getChildren()
+                    .addAll(
+                            Widgets.row(
+                                    8,
+                                    Widgets.label("Environment on " + Words.printable(allocation.node()), "strong"),
+                                    Widgets.spacer(),
+                                    constrained),
+                            ForecastView.environment(
+                                    new JobEnvironment(
+                                            answer.pool().cluster(),
+                                            answer.basis().configs(),
+                                            answer.requests().get(chosen),
+                                            allocation),
+                                    constrained.isSelected()));
+        }
+        answers.getChildren().add(ForecastView.reasons(forecast, answer.basis().notes()));
+    }
+
+    private void explainSelected() {
+        Job job = workspace.selectedJob().orElseThrow();
+        Cluster cluster = workspace.cluster().orElseThrow();
+        Session session = workspace.link.session().get().orElseThrow();
+        VBox body = new VBox(Widgets.paragraph("Working it out…", "muted"));
+        Sheet sheet = new Sheet("Why is job " + job.label() + " waiting?", 680, body);
+        sheet.setButtons(sheet::close, Widgets.spacer(), sheet.cancelButton("Close"));
+        workspace.dialogs.show(sheet);
+        workspace.background.run(
+                () -> Waiting.of(session.whatIf(cluster).pool(Scenario.AS_IT_IS), job),
+                waiting -> {
+                    body.getChildren()
+                            .setAll(
+                                    Widgets.callout(waiting.headline(), "warning"),
+                                    Widgets.paragraph(waiting.request(), "code", "mono"));
+                    waiting.forecast()
+                            .ifPresent(forecast -> body.getChildren().add(ForecastView.reasons(forecast, List.of())));
+                    sheet.setButtons(
+                            sheet::close,
+                            Widgets.button("Try changes in What if", () -> {
+                                sheet.close();
+                                stacked.clear();
+                                text.setText("sbatch " + waiting.request());
+                                workspace.screen.set(TITLE);
+                            }),
+                            Widgets.spacer(),
+                            sheet.cancelButton("Close"));
+                },
+                message -> body.getChildren().setAll(Widgets.callout(message, "bad")));
+    }
+
+    @Override
+    public String title() {
+        return TITLE;
+    }
+
+    @Override
+    public Region view() {
+        return view;
+    }
+
+    @Override
+    public boolean hasInspector() {
+        return false;
+    }
+}

@@ -1,0 +1,81 @@
+package gresdeck.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.OnBothSlurms;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.place.JobEnvironment;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+class PlacementLabTest extends WithGresdeck {
+    @OnBothSlurms
+    void aWaitIsExplainedAndTheProposedChangeStarts(String version) {
+        Lab lab = Lab.shared(version);
+        lab.runJob("alice", "-p", "nomem", "--gres=gpu:1", "--mem=200G", "-t", "90");
+        String waiting = lab.submit("bob", "true", "-p", "nomem", "--gres=gpu:1");
+        JsonNode why = gresdeck.run("why", waiting, "--json", lab.admin()).json();
+        assertThat(why.at("/passedOver/0/reason").asString()).contains("50 GiB of 250 GiB memory free", "no default");
+        assertThat(Instant.parse(why.get("estimatedStart").asString()))
+                .isBetween(Instant.now().plusSeconds(85 * 60), Instant.now().plusSeconds(91 * 60));
+        assertThat(gresdeck.run("drain", "gpu03", "--reason", "x", "--dry-run", lab.admin())
+                        .out())
+                .contains("Capacity lost: 4 of 14 a100", "job " + waiting + " (bob) could not start at all");
+        lab.cancel(waiting);
+        assertThat(why.get("change").asString()).isEqualTo("add --mem=50G");
+        lab.runJob("bob", "-p", "nomem", "--gres=gpu:1", "--mem=50G");
+    }
+
+    @OnBothSlurms
+    void predictedEnvironmentsEqualRealJobs(String version) {
+        try (Lab lab = Lab.start(version)) {
+            lab.on(
+                    "head",
+                    "sh",
+                    "-c",
+                    "printf '#!/bin/sh\\n/usr/bin/env >/home/prolog.$SLURM_JOB_ID\\n' >/home/p; chmod 755 /home/p; echo Prolog=/home/p >>/etc/slurm/slurm.conf; scontrol reconfigure");
+            lab.runJob("bob", "--gres=gpu:1", "-w", "gpu01");
+            for (String request : List.of(
+                    "--gres=gpu:2 -w gpu01",
+                    "--gres=gpu:a100:1,gpu:gv100:1",
+                    "--gres=gpu:mi200:1",
+                    "--gres=mps:30",
+                    "--gres=shard:2")) {
+                JsonNode predicted = gresdeck.run(
+                                "place", "--json", "--env", lab.admin(), "--", List.of(request.split(" ")))
+                        .json()
+                        .get("environment");
+                String job = lab.submit(
+                        "alice",
+                        "env >/home/alice/batch; env -u SLURM_JOB_GPUS srun env >/home/alice/step",
+                        ("--wait " + request).split(" "));
+                lab.await(
+                        "an idle node",
+                        () -> !lab.on("head", "sinfo", "-h", "-o", "%t").contains("comp"));
+                Map<String, String> real = Map.of(
+                        "prolog",
+                        lab.on("head", "cat", "/home/prolog." + job),
+                        "batch-script",
+                        lab.on("head", "cat", "/home/alice/batch"),
+                        "srun-step",
+                        lab.on("head", "cat", "/home/alice/step"),
+                        "salloc-shell",
+                        lab.on("head", "sh", "-c", "salloc " + request + " env"));
+                lab.await(
+                        "the allocation to end",
+                        () -> lab.on("head", "squeue", "-h").lines().count() == 1);
+                real.forEach((place, text) -> assertThat(predicted.get(place).properties().stream()
+                                .map(value ->
+                                        value.getKey() + "=" + value.getValue().asString()))
+                        .as(request + " in " + place)
+                        .containsExactlyInAnyOrderElementsOf(text.lines()
+                                .filter(line -> JobEnvironment.VARIABLES.contains(line.split("=")[0])
+                                        && !(place.equals("srun-step") && line.startsWith("SLURM_JOB_GPUS")))
+                                .toList()));
+            }
+        }
+    }
+}

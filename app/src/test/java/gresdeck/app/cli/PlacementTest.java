@@ -1,0 +1,51 @@
+package gresdeck.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class PlacementTest extends WithGresdeck {
+    @ParameterizedTest
+    @ValueSource(strings = {"usual.tar.xz", "held-out.tar.xz"})
+    void predictionsMatchWhatSlurmDid(String archive) throws IOException {
+        Path cases = Files.createDirectory(home.resolve("cases"));
+        assertThat(new ProcessBuilder(
+                                "tar",
+                                "xf",
+                                Checkout.testdata("placements/" + archive).toString(),
+                                "-C",
+                                cases.toString())
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue())
+                .isZero();
+        PlacementScore score = PlacementScore.of(cases, gresdeck);
+        assertThat(score.cases).isGreaterThanOrEqualTo(400);
+        assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * 99 / 100);
+        assertThat(score.nodes).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 95 / 100);
+        assertThat(score.gpus).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 90 / 100);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--gres=gpu:a10:1, nearest is a100",
+        "--partition=gpus, nearest is gpu",
+        "--constraint=amper, nearest is ampere",
+        "--gres=gpu:9, empty cluster"
+    })
+    void whatSlurmWouldRejectIsRefusedWithTheNearestWord(String option, String reason) {
+        JsonNode answer = gresdeck.run("place", "--json", "--from", Checkout.testdata("slurm-26.05"), "--", option)
+                .json();
+        assertThat(answer.get("outcome").asString()).isEqualTo("refused");
+        assertThat(answer.get("reason").asString()).contains(reason);
+    }
+}

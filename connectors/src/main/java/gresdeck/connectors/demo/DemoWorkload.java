@@ -1,0 +1,114 @@
+package gresdeck.connectors.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.place.Allocator;
+import gresdeck.model.place.Placement;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Request;
+import gresdeck.model.place.SubmitOptions;
+import gresdeck.model.text.Hostlist;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeSet;
+import java.util.function.Function;
+
+/** Keeps the demo alive: seeded jobs arrive, are placed by the allocator, and end. */
+final class DemoWorkload {
+    private static final Duration BETWEEN_ARRIVALS = Duration.ofSeconds(15);
+    private static final int MOST_WAITING = 10;
+    private static final long FIRST_ID = 5001;
+
+    /** Name, partition and GRES for each node. */
+    private static final List<String> KINDS = List.of(
+            "finetune train gpu:h100:2",
+            "eval train gpu:h100:1",
+            "sweep batch gpu:a100:1",
+            "render batch gpu:1",
+            "dock batch gpu:a100:2",
+            "notebook interactive shard:1",
+            "serve interactive mps:25",
+            "lab interactive gpu:1g.10gb:1",
+            "burst cloud gpu:l4:1");
+
+    private final Random random = new Random(1);
+    private final Instant started;
+    private Instant nextArrival;
+    private long nextId = FIRST_ID;
+
+    DemoWorkload(Instant now) {
+        started = now;
+        nextArrival = now.plus(BETWEEN_ARRIVALS);
+    }
+
+    /** The queue at that time. The function gives what is free under a queue. */
+    List<Job> advance(List<Job> before, Instant now, Function<List<Job>, Pool> poolOf) {
+        if (now.isBefore(started.plus(BETWEEN_ARRIVALS))) {
+            return before;
+        }
+        List<Job> jobs = new ArrayList<>(before.stream()
+                .filter(job ->
+                        job.isPending() || job.latestEnd().filter(now::isAfter).isEmpty())
+                .toList());
+        for (; !nextArrival.isAfter(now); nextArrival = nextArrival.plus(BETWEEN_ARRIVALS)) {
+            if (jobs.stream().filter(Job::isPending).count() < MOST_WAITING) {
+                jobs.add(arrival(now));
+            }
+        }
+        Pool pool = poolOf.apply(jobs);
+        for (int i = 0; i < jobs.size(); i++) {
+            Job job = jobs.get(i);
+            Placement placement = job.isPending() && !job.reason().equals("Dependency")
+                    ? Allocator.place(pool, new Request(SubmitOptions.of(job)))
+                    : null;
+            if (placement != null && placement.starts()) {
+                jobs.set(i, started(job, placement.allocations(), now));
+                pool = pool.taking(placement.allocations());
+            }
+        }
+        return jobs;
+    }
+
+    private Job arrival(Instant now) {
+        String[] kind = KINDS.get(random.nextInt(KINDS.size())).split(" ");
+        String user =
+                List.copyOf(new TreeSet<>(DemoJobs.ACCOUNTS.keySet())).get(random.nextInt(DemoJobs.ACCOUNTS.size()));
+        long id = nextId++;
+        return new Job(
+                id,
+                Long.toString(id),
+                kind[0],
+                new Job.Owner(user, DemoJobs.ACCOUNTS.getOrDefault(user, "")),
+                kind[1],
+                "PENDING",
+                "Resources",
+                new Job.Timing(now, null, null, Duration.ofMinutes(2L + random.nextInt(8))),
+                "",
+                List.of(),
+                Map.of("TresPerNode", "gres/" + kind[2], "NumNodes", "1", "CPUs/Task", "4", "MinMemoryNode", "16G"),
+                Job.Evidence.EXACT);
+    }
+
+    private static Job started(Job job, List<Allocation> allocations, Instant now) {
+        Duration limit = requireNonNull(job.timing().limit());
+        return new Job(
+                job.id(),
+                job.label(),
+                job.name(),
+                job.owner(),
+                job.partition(),
+                "RUNNING",
+                "",
+                new Job.Timing(job.timing().submitted(), now, now.plus(limit), limit),
+                Hostlist.fold(allocations.stream().map(Allocation::node).toList()),
+                allocations,
+                job.request(),
+                job.evidence());
+    }
+}
