@@ -115,7 +115,7 @@ abstract class ChangeCommand extends Subcommand {
         Stream.concat(Stream.of(entry), rollback.stream())
                 .flatMap(one -> one.lines().stream())
                 .filter(line -> !line.detail().isEmpty())
-                .map(JournalEntry.Line::detail)
+                .map(line -> line.step() instanceof Step.OnGpus ? "not every GPU could be set." : line.detail())
                 .distinct()
                 .forEach(detail -> err().println("gresdeck: " + Words.printable(detail)));
         StepReport.of(entry.lines())

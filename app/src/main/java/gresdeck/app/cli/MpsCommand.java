@@ -60,6 +60,9 @@ final class MpsCommand extends GpuCommand {
             throw new BadInputException(
                     "--per-node, --pipe-dir and --log-dir go with 'mps start'. A running daemon is found without them.");
         }
+        if (verb == Verb.STOP && !settings.equals(MpsSettings.UNSET)) {
+            throw new BadInputException("'mps stop' takes no settings.");
+        }
         return wish(
                 hostlist,
                 GpuGoal.mps(

@@ -53,7 +53,7 @@ final class TopBar extends HBox {
         HBox mapChoices = Widgets.row(
                 8,
                 Widgets.fixed("Colour", "muted", "fine"),
-                Widgets.choice("Colour by", Coloring.values(), workspace.coloring),
+                Widgets.styled(Widgets.choice("Colour by", Coloring.values(), workspace.coloring), "wide"),
                 Widgets.fixed("Group", "muted", "fine"),
                 Widgets.choice("Group by", Grouping.values(), workspace.grouping));
         Workspace.follow(

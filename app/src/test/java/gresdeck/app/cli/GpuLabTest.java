@@ -210,8 +210,8 @@ class GpuLabTest extends WithGresdeck {
                 .out()
                 .strip());
         Files.readAllLines(unit).stream()
-                .filter(line -> line.startsWith("ExecStart=-"))
-                .forEach(line -> lab.on("gpu02", "sh", "-c", line.substring("ExecStart=-".length())));
+                .filter(line -> line.startsWith("ExecStart="))
+                .forEach(line -> lab.on("gpu02", "sh", "-c", line.substring("ExecStart=".length())));
         assertThat(List.of(lab.modes("gpu02"), lab.daemons("gpu02"))).isEqualTo(wanted);
     }
 

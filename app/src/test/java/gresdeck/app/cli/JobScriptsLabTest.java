@@ -84,6 +84,8 @@ class JobScriptsLabTest extends WithGresdeck {
             start("-w", "gpu01", "--gres=gpu:1", "-C", "gpu_pro", "-J", name);
         }
         assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
+        assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1))
+                .contains("Without the Epilog", "job " + prohibited);
         lab.cancel(twoTypes);
         assertThat(lab.modes("mixed01")).isEqualTo("DDDDD");
         assertThat(lab.folder.resolve("home/ran")).doesNotExist();
@@ -135,6 +137,32 @@ class JobScriptsLabTest extends WithGresdeck {
         assertThat(lab.daemons("gpu02")).hasSize(1);
         lab.cancel(perNode);
         assertThat(lab.daemons("gpu02")).isEmpty();
+
+        lab.on("gpu03", "sh", "-c", "echo lost 3 >/run/lab-gpus/fault; echo Prohibited >/run/lab-gpus/mode.0");
+        String besideFaults = start("-w", "gpu03", "--gres=gpu:2", "-C", "gpu_ex_pro");
+        assertThat(lab.modes("gpu03")).isEqualTo("PEDD");
+        lab.cancel(besideFaults);
+
+        gresdeck.run("mps", "start", "gpu01", "--per-node", "--yes", lab.admin())
+                .succeeded();
+        String guest = start("-w", "gpu01", "--gres=gpu:2", "--comment=mps-per-node");
+        assertThat(variable(guest, "CUDA_MPS_PIPE_DIRECTORY")).isEqualTo("/tmp/nvidia-mps");
+        assertThat(lab.on(
+                        "head",
+                        "runuser",
+                        "-u",
+                        "alice",
+                        "--",
+                        "srun",
+                        "--jobid",
+                        guest,
+                        "--gres=none",
+                        "sh",
+                        "-c",
+                        "echo x$GRESDECK_MPS_PIPE_DIRECTORIES"))
+                .isEqualTo("x\n");
+        lab.cancel(guest);
+        assertThat(lab.daemons("gpu01")).hasSize(1);
 
         gresdeck.run("mps", "start", "mps01", "--yes", lab.admin()).succeeded();
         lab.cancel(start("--gres=mps:30"));

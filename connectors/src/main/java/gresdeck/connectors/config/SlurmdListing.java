@@ -30,11 +30,9 @@ public final class SlurmdListing {
     }
 
     public static List<Entry> run(Shell shell, Command command) {
-        Output output = shell.run(command);
-        // Slurm 26.05 now and then dies of SIGPIPE here, whatever the files say.
-        for (int retry = 0; retry < 3 && output.status() == 141; retry++) {
-            output = shell.run(command);
-        }
+        // On 26.05 it calls on running steps, and dies of SIGPIPE when they hang up on anyone but root.
+        Output output = shell.run(
+                Command.script("trap '' PIPE; exec \"$@\"", command.words().toArray(String[]::new)));
         if (!output.ok() && shell.usesSudo() && output.err().matches("(?si).*(permission denied|not permitted).*")) {
             output = shell.run(command.asRoot());
         }

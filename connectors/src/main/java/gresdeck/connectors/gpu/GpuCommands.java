@@ -154,7 +154,7 @@ public final class GpuCommands {
                                         false),
                         Tools.BY_NAME)
                         .stream())
-                .map(command -> "ExecStart=-/usr/bin/env " + command.line() + "\n")
+                .map(command -> "ExecStart=/usr/bin/env " + command.line() + "\n")
                 .collect(joining());
         return """
     # The GPU settings of %s, written by Gresdeck. It names that node's cards by UUID, and fits no other.

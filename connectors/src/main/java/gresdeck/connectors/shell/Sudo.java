@@ -12,7 +12,7 @@ public final class Sudo {
     private final boolean allowed;
     private final Prompter prompter;
     private @Nullable String password;
-    private @Nullable ClusterException refusal;
+    private @Nullable String refusal;
     private long refusedAtNanos;
 
     public Sudo(boolean allowed, Prompter prompter) {
@@ -28,7 +28,7 @@ public final class Sudo {
     synchronized String password(String host, Predicate<String> isRight) {
         // The other steps of a plan must not each ask again after one "no".
         if (refusal != null && System.nanoTime() - refusedAtNanos < TimeUnit.SECONDS.toNanos(2)) {
-            throw refusal;
+            throw refused(host, refusal);
         }
         for (int attempt = 0; password == null; attempt++) {
             Optional<String> answer = attempt == 3
@@ -37,17 +37,18 @@ public final class Sudo {
                             (attempt == 0 ? "" : "That was not right. ") + "Password for sudo on " + host + ":", true);
             if (answer.isEmpty()) {
                 refusedAtNanos = System.nanoTime();
-                refusal = new ClusterException(
-                        ClusterException.Kind.PERMISSION,
-                        attempt == 0
-                                ? "sudo on " + host
-                                        + " wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added."
-                                : "sudo on " + host + " did not take the password.");
-                throw refusal;
+                refusal = attempt == 0
+                        ? "wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added."
+                        : "did not take the password.";
+                throw refused(host, refusal);
             }
             password = isRight.test(answer.get()) ? answer.get() : null;
         }
         return password;
+    }
+
+    private static ClusterException refused(String host, String what) {
+        return new ClusterException(ClusterException.Kind.PERMISSION, "sudo on " + host + " " + what);
     }
 
     /** Called when the password stops working, so that it is not sent on until the account locks. */

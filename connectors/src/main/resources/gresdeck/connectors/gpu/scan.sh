@@ -21,7 +21,8 @@ if wants slurmd; then
   section written
   stat -L -c %Y "${conf%/*}/gres.conf" 2>/dev/null
   section slurmd
-  timeout -k 2 30 slurmd -G -N "$node" -f "$conf" 2>&1
+  # On 26.05 it calls on running steps, and dies of SIGPIPE when they hang up on anyone but root.
+  (trap '' PIPE; timeout -k 2 30 slurmd -G -N "$node" -f "$conf" 2>&1) || echo "exit status $?"
 fi
 
 seen=

@@ -13,6 +13,7 @@ import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,7 @@ public final class Detection {
                 .toList();
     }
 
-    /** In the vendor's order, which is the one that jobs' device numbers mean. */
+    /** In the vendor's order, which is the one that jobs' device numbers mean, unless the files list them all already. */
     private static List<ConfigEdit.Card> cards(NodeScan scan, NodeConfig config, SlurmVersion version) {
         Map<String, String> typed = config.devices().stream()
                 .filter(device -> !device.line().type().isEmpty())
@@ -87,6 +88,10 @@ public final class Detection {
                                 : instance.profile().replace('+', '_'),
                         cores));
             }
+        }
+        List<String> listed = config.devices().stream().map(Device::file).toList();
+        if (cards.stream().allMatch(card -> listed.contains(card.file()))) {
+            cards.sort(Comparator.comparingInt(card -> listed.indexOf(card.file())));
         }
         return cards;
     }

@@ -72,7 +72,7 @@ public record Slot(
     }
 
     public Optional<ComputeMode> mode() {
-        return Optional.ofNullable(card).map(Card::mode);
+        return Optional.ofNullable(card).filter(found -> instance == null).map(Card::mode);
     }
 
     public boolean isNvidia() {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -63,7 +64,14 @@ public record Forecast(
                 .max()
                 .orElse(0);
         Map<String, List<String>> nodes = new LinkedHashMap<>();
-        for (int position : pool.members(needs.partition.name())) {
+        // While a node that the job must have is not to be had, the others do not matter.
+        boolean lacksRequired = !placement.starts()
+                && request.required.stream()
+                        .map(pool.positions::get)
+                        .anyMatch(position -> Offer.of(pool.rooms[position], needs, null) == null);
+        for (int position : IntStream.of(pool.members(needs.partition.name()))
+                .filter(one -> !lacksRequired || request.required.contains(pool.rooms[one].node.name()))
+                .toArray()) {
             Room room = pool.rooms[position];
             Consumer<String> why = reason ->
                     nodes.computeIfAbsent(reason, key -> new ArrayList<>()).add(room.node.name());

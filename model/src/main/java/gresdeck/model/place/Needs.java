@@ -12,6 +12,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,7 @@ final class Needs {
                 .or(() -> Request.duration(partition.setting("MaxTime")));
 
         demands = request.demands.stream()
+                .sorted(Comparator.comparing(demand -> demand.type() == null))
                 .filter(demand -> demand.per() != Request.Per.JOB
                         || request.demands.stream().noneMatch(other -> other.per() != Request.Per.JOB && other.isGpu()))
                 .toList();

@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Words;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,13 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
             }
             gpus[i] = demand.per() == Request.Per.JOB || demand.per() == Request.Per.TASK ? gpus[i] : least;
         }
+        if (gpus.length > 1
+                && leastGpus > LongStream.of(room.used).filter(use -> use == 0).count()) {
+            if (why != null) {
+                why.accept("has too few free GPUs for all of its types together; needs " + leastGpus);
+            }
+            return null;
+        }
         boolean staysNear = request.bindsGpus
                 || (needs.keepsNear
                         && !needs.exclusive
@@ -97,7 +105,12 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
                 needs.memory == Needs.Memory.PER_GPU ? room.freeMiB() / needs.memoryMiB : Long.MAX_VALUE);
         for (int i = 0; i < gpus.length; i++) {
             Request.Demand demand = needs.demands.get(i);
-            gpus[i] = demand.isGpu() ? Math.min(gpus[i], mostGpus) : gpus[i];
+            if (demand.isGpu() && (demand.per() == Request.Per.JOB || demand.per() == Request.Per.TASK)) {
+                gpus[i] = Math.min(
+                        Math.min(gpus[i], mostGpus),
+                        gpus.length > 1 && demand.per() == Request.Per.JOB ? demand.count() : Long.MAX_VALUE);
+                mostGpus -= gpus[i];
+            }
             mostTasks = demand.per() == Request.Per.TASK ? Math.min(mostTasks, gpus[i] / demand.count()) : mostTasks;
         }
         long wanted = Devices.wantedSockets(room, needs, gpus);

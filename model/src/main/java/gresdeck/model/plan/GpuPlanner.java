@@ -87,7 +87,10 @@ public final class GpuPlanner {
             switch (busy) {
                 case BLOCK -> plan.block(sentence + " " + WAY_THROUGH);
                 case SKIP -> plan.warn(sentence + " Left out.");
-                case OVERRIDE -> plan.warn(sentence + " Overridden: that work may fail.");
+                case OVERRIDE ->
+                    plan.warn(
+                            sentence
+                                    + " Overridden: that work may fail, and what the job scripts have set for a job goes back when it ends.");
             }
         });
         inapplicable.sentences().forEach(anyApplies ? plan::warn : plan::block);

@@ -48,6 +48,30 @@ final class RolloutRisks {
         sideEffects(edited);
         lostTypes();
         order();
+        lostEpilog();
+    }
+
+    /** What the Prolog has set for a job stays for ever if the Epilog is gone by the time it ends. */
+    private void lostEpilog() {
+        String ours = requireNonNull(ConfigSet.SCRIPTS.get("Epilog"));
+        if (draft.before().main().file(ours).isEmpty()
+                || draft.after().main().file(ours).isPresent()) {
+            return;
+        }
+        List<Job> running = Occupancy.ofGpus(
+                        cluster, cluster.nodes().stream().map(Node::name).toList())
+                .jobs();
+        List<Job> served = running.stream()
+                .filter(job -> job.request().containsKey("Features")
+                        || job.gpuRequest().contains("mps"))
+                .toList();
+        if (!served.isEmpty()) {
+            plan.block("Without the Epilog, the compute modes and MPS daemons of "
+                    + new Occupancy(served, false).names() + " could stay behind. Wait until they have ended.");
+        } else if (!running.isEmpty()) {
+            plan.warn(
+                    "MPS daemons that running jobs asked for by comment will stay behind. Stop them once those jobs have ended.");
+        }
     }
 
     private void gpuJobs(boolean whenIdle) {
@@ -268,7 +292,7 @@ final class RolloutRisks {
         if (!reordered.isEmpty() && !draft.after().main().constrainsDevices()) {
             plan.warn(
                     Hostlist.fold(reordered)
-                            + ": Slurm numbers GPUs type by type, so IDX would no longer follow the device files. Without ConstrainDevices, jobs then use another card than the one allocated.");
+                            + ": the GPUs would get other IDX than now, as Slurm numbers them by type and then by line. Without ConstrainDevices, jobs may then use another card than the one allocated.");
         }
     }
 }

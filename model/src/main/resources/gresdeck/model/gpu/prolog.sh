@@ -57,16 +57,22 @@ mps_gpus() {
   if [[ $shares == IDX:* ]]; then expand_ranges <<<"${shares#IDX:}"; else tr ',' '\n' <<<"$shares" | awk -F/ '$1 + 0 > 0 { print NR - 1 }'; fi
 }
 
+# One lost card fails the report of all, so then the others are asked for one by one.
+card_reports() {
+  local id
+  timeout 30 nvidia-smi -q -x || for id in $(timeout 30 nvidia-smi -L | grep -oE 'GPU-[0-9a-f-]+'); do timeout 30 nvidia-smi -q -x -i "$id"; done
+}
+
 # An IDX is a position in slurmd's list, and neither a device minor nor nvidia-smi's index. Fills uuid[IDX].
 resolve_uuids() {
   local -A by_file=()
   local minor id file index=0
-  while read -r minor id; do by_file[/dev/nvidia$minor]=$id; done < <(timeout 30 nvidia-smi -q -x |
+  while read -r minor id; do by_file[/dev/nvidia$minor]=$id; done < <(card_reports |
     grep -oE '<uuid>GPU-[0-9a-f-]+</uuid>|<minor_number>[0-9]+</minor_number>' |
     awk -F'[<>]' '$2 == "uuid" { id = $3 } $2 == "minor_number" && id { print $3, id; id = "" }' | awk '!seen[$1]++')
   while read -r file; do
     uuid[index++]=${by_file[$file]:-}
-  done < <(timeout 60 slurmd -G -N "$SLURMD_NODENAME" ${SLURM_CONF:+-f "$SLURM_CONF"} 2>&1 |
+  done < <(trap '' PIPE; timeout 60 slurmd -G -N "$SLURMD_NODENAME" ${SLURM_CONF:+-f "$SLURM_CONF"} 2>&1 |
     sed -n 's/.*Gres Name=gpu .*Count=\([1-9][0-9]*\) .*File=\([^ ]*\).*/\1 \2/p' |
     while read -r count files; do if ((count == 1)); then echo "$files"; else scontrol show hostnames "$files"; fi; done)
   [[ $index == "$(timeout 30 sinfo -h -N -n "$SLURMD_NODENAME" -o %G | head -1 | sed 's/([^)]*)//g' | tr ',' '\n' | awk -F: '$1 == "gpu" { n += $NF } END { print n + 0 }')" ]]
@@ -75,6 +81,8 @@ resolve_uuids() {
 set_mode() {
   local id=$1 before
   before=$(timeout 30 nvidia-smi -i "$id" --query-gpu=compute_mode --format=csv,noheader) || return
+  # An admin has taken such a card out of use, and no job may bring it back.
+  [[ $before != Prohibited || $2 == PROHIBITED ]] || return
   grep -qs "^$id " "$job/modes" || echo "$id ${before^^}" >>"$job/modes"
   timeout 30 nvidia-smi -i "$id" -c "$2" >/dev/null
 }
@@ -94,12 +102,18 @@ use_daemon() {
   echo "$pipe" >>"$job/pipes"
 }
 
+# The pipe directory of the daemon that serves this UUID, if one does.
+daemon_of() {
+  local pipe
+  while read -r pipe _; do
+    if [[ -n $(mps "$pipe" get_default_active_thread_percentage) ]]; then echo "$pipe"; return; fi
+  done < <(grep -hsE " ([^ ]*,)?$1(,[^ ]*)? " "$state"/mps/*)
+}
+
 # share IDX MULTI_USER: a daemon that an admin runs for this GPU is used as it is.
 share() {
   local id=${uuid[$1]} pipe
-  while read -r pipe _; do
-    if [[ -n $(mps "$pipe" get_default_active_thread_percentage) ]]; then break; fi
-  done < <(grep -hsE " ([^ ]*,)?$id(,[^ ]*)? " "$state"/mps/*)
+  pipe=$(daemon_of "$id")
   use_daemon "${pipe:=/run/nvidia-mps/$id}" "$id" "$2" && echo "$1 $id $pipe" >>"$job/gpus"
 }
 
@@ -110,23 +124,27 @@ prepare() {
   gres=$(allocation) || { tell_job "its GPUs could not be told from Slurm's record, so nothing was set."; return; }
   mapfile -t whole < <(whole_gpus "$gres")
   mapfile -t shared < <(mps_gpus "$gres")
-  if [[ -n ${modes[*]} && -z ${whole[*]} && -n $gres ]]; then tell_job "a compute mode is set only on GPUs that the job holds whole."; fi
+  if [[ -z ${whole[*]} && -n $gres && (-n ${modes[*]} || -z ${shared[*]}) ]]; then tell_job "modes and daemons of its own are only for GPUs that it holds whole."; fi
   [[ -n ${whole[*]}${shared[*]} ]] || return 0
   resolve_uuids || { tell_job "slurmd and slurmctld disagree on this node's GPUs, so nothing was set."; return; }
   lock && mkdir -p "$job" || return
   if ((${#modes[@]} > 1)); then tell_job "its constraints require several compute modes, so none was set."; fi
 
   for index in "${whole[@]}"; do
-    [[ -n ${uuid[index]:-} ]] || { tell_job "IDX $index is not a whole NVIDIA card, and was left alone."; continue; }
+    [[ -n ${uuid[index]:-} ]] || { tell_job "nvidia-smi shows no whole card for IDX $index, so it was left alone."; continue; }
     ids+=("${uuid[index]}") indices+=("$index")
-    if ((${#modes[@]} == 1)); then set_mode "${uuid[index]}" "${modes[0]}" || tell_job "the compute mode of IDX $index could not be set."; fi
+    if ((${#modes[@]} == 1)); then set_mode "${uuid[index]}" "${modes[0]}" || tell_job "the compute mode of IDX $index could not be set, or the card is Prohibited."; fi
     if [[ ${SLURM_JOB_COMMENT:-} == mps-per-gpu ]]; then share "$index" no || tell_job "MPS could not be started on IDX $index."; fi
   done
   for index in "${shared[@]}"; do
     if [[ -z ${uuid[index]:-} ]] || ! share "$index" "$multi_user"; then tell_job "MPS could not be started on IDX $index."; fi
   done
   if [[ ${SLURM_JOB_COMMENT:-} == mps-per-node && -n ${ids[*]} ]]; then
-    local pipe=/run/nvidia-mps/$SLURMD_NODENAME-job-$SLURM_JOB_ID devices
+    local id pipe devices
+    pipe=$(for id in "${ids[@]}"; do echo "$(daemon_of "$id")/"; done | sort -u)
+    [[ $pipe != *$'\n'* ]] || { tell_job "its GPUs have MPS daemons of their own already, so none was started for all."; return; }
+    pipe=${pipe%/}
+    : "${pipe:=/run/nvidia-mps/$SLURMD_NODENAME-job-$SLURM_JOB_ID}"
     devices=$(IFS=,; echo "${ids[*]}")
     (IFS=,; echo "${indices[*]}") >"$job/indices"
     if use_daemon "$pipe" "$devices" no; then echo "all $devices $pipe" >"$job/gpus"; else tell_job "MPS could not be started."; fi

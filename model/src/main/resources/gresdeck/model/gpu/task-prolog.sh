@@ -10,6 +10,8 @@ if [[ -r $job/notes && ${SLURM_LOCALID:-0} == 0 ]]; then
   while read -r note; do echo "print gresdeck: job $SLURM_JOB_ID on $SLURMD_NODENAME: $note"; done <"$job/notes"
 fi
 [[ -r $job/gpus ]] || exit 0
+# A step that asked for no GPU gets none.
+[[ ! ${SLURM_STEP_ID:-} =~ ^[0-9]{1,9}$ || -n ${SLURM_STEP_GPUS:-}${CUDA_MPS_ACTIVE_THREAD_PERCENTAGE:-} ]] || exit 0
 
 # A process can talk to one daemon, so with a daemon for each GPU the tasks take the step's GPUs in turn.
 all=() mine=()

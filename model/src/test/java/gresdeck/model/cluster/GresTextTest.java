@@ -11,7 +11,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GresTextTest {
     @Test
     void socketsAreNotIndices() {
-        assertThat(GresText.parse("gpu:8(S:0-3)")).containsExactly(GresItem.of("gpu", null, 8));
+        assertThat(GresText.parse("gpu:8(S:0-3)"))
+                .containsExactly(new GresItem("gpu", null, 8, null, List.of(), List.of(0, 1, 2, 3)));
     }
 
     @Test
@@ -22,7 +23,7 @@ class GresTextTest {
 
     @Test
     void typesMayHoldDotsOrBeAllDigits() {
-        assertThat(GresText.parse("gpu:nvidia_h200_nvl_4g.71gb:1,gpu:2060:2,shard:a100:1K(S:0-1)"))
+        assertThat(GresText.parse("gpu:nvidia_h200_nvl_4g.71gb:1,gpu:2060:2,shard:a100:1K"))
                 .containsExactly(
                         GresItem.of("gpu", "nvidia_h200_nvl_4g.71gb", 1),
                         GresItem.of("gpu", "2060", 2),

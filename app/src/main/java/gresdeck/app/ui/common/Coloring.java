@@ -16,6 +16,7 @@ public enum Coloring {
     MEMORY,
     TEMPERATURE,
     POWER,
+    ECC,
     COMPUTE_MODE,
     MPS;
 
@@ -29,7 +30,7 @@ public enum Coloring {
         return switch (this) {
             case TYPE -> Optional.of(gpu.typeLabel());
             case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
-            case USER, LOAD, MEMORY, TEMPERATURE, POWER, COMPUTE_MODE, MPS ->
+            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS ->
                 Optional.ofNullable(job).map(Job::user);
             case JOB -> Optional.ofNullable(job).map(Job::label);
             case ACCOUNT ->

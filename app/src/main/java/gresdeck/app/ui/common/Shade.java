@@ -28,6 +28,7 @@ public record Shade(String key, String label, Color color) {
             case TEMPERATURE -> List.of("below 45 °C", "45–59 °C", "60–74 °C", "75–84 °C", "85 °C and up");
             case COMPUTE_MODE ->
                 Stream.of(ComputeMode.values()).map(ComputeMode::label).toList();
+            case ECC -> List.of("no uncorrected errors", "one", "several");
             case MPS -> List.of("MPS off", "MPS running", "with clients");
             default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
         };
@@ -41,12 +42,15 @@ public record Shade(String key, String label, Color color) {
 
     private static Shade at(Coloring coloring, int level, String label) {
         List<String> keys = keys(coloring);
-        return new Shade(keys.get(level), label, RAMP.get(keys.size() == 3 && level == 2 ? 3 : level));
+        return new Shade(keys.get(level), label, RAMP.get(keys.size() == 3 ? level * 2 : level));
     }
 
     /** Empty where the GPU has not been read, or has no such value. */
     public static Optional<Shade> of(Coloring coloring, NodeScan scan, int index) {
         Slot slot = scan.slot(index);
+        if (slot.card() == null) {
+            return Optional.of(new Shade("cannot be read", "!", RAMP.get(RAMP.size() - 1)));
+        }
         return switch (coloring) {
             case COMPUTE_MODE ->
                 slot.mode()
@@ -61,6 +65,7 @@ public record Shade(String key, String label, Color color) {
                                 .map(daemon -> at(coloring, daemon.clients() > 0 ? 2 : 1, "M"))
                                 .orElse(at(coloring, 0, "–")));
             case TEMPERATURE -> graded(coloring, slot.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
+            case ECC -> graded(coloring, slot.metric(Metric.ECC_ERRORS), 1, 2);
             case MEMORY -> graded(coloring, share(slot, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
             case POWER -> graded(coloring, share(slot, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
             default -> graded(coloring, slot.metric(Metric.LOAD), 5, 30, 60, 90);

@@ -163,13 +163,14 @@ public final class Widgets {
         });
         box.valueProperty().bindBidirectional(property);
         box.setAccessibleText(name);
+        box.setVisibleRowCount(values.length);
         box.setMinWidth(Region.USE_PREF_SIZE);
         return box;
     }
 
     public static String title(Enum<?> value) {
-        if (value.name().equals("MPS")) {
-            return "MPS";
+        if (value.name().matches("MPS|ECC")) {
+            return value.name();
         }
         return value.name().charAt(0) + Words.lower(value.name().substring(1)).replace('_', ' ');
     }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.gpus;
 
+import static java.util.stream.Collectors.joining;
+
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.ui.common.Actions;
@@ -46,6 +48,7 @@ public final class GpuScreen implements Screen {
     private final Readings readings;
     private final GpuTable table;
     private final Label summary = Widgets.label("", "muted");
+    private final Label faults = Widgets.paragraph("", "banner", "warning", "fine");
     private final Label chosenCount = Widgets.label("", "muted");
     private final Map<String, Button> buttons = new HashMap<>();
     private final StackPane view;
@@ -97,7 +100,7 @@ public final class GpuScreen implements Screen {
                         "The cards cannot be asked",
                         "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.")),
                 "cover");
-        view = new StackPane(new VBox(head, Widgets.tall(table), foot), cover);
+        view = new StackPane(new VBox(head, faults, Widgets.tall(table), foot), cover);
 
         readings.pollWhile(() -> isShowing() ? table.nodesInView() : List.of());
         Workspace.follow(
@@ -138,6 +141,24 @@ public final class GpuScreen implements Screen {
                 .flatMap(node -> readings.of(node.name()).stream())
                 .toList();
         long failed = scans.stream().filter(scan -> !scan.problem().isEmpty()).count();
+        GpusByText problems = new GpusByText();
+        scans.forEach(scan -> {
+            if (!scan.problem().isEmpty()) {
+                problems.add(scan.node(), List.of(), scan.problem());
+            }
+            scan.slots().stream()
+                    .filter(slot -> slot.card() == null)
+                    .forEach(slot -> problems.add(scan.node(), List.of(slot.index()), slot.problem()));
+        });
+        List<String> sentences = problems.sentences();
+        faults.setText(sentences.stream()
+                        .limit(4)
+                        .map(sentence -> Words.shortened(sentence, 240))
+                        .collect(joining("\n"))
+                + (sentences.size() > 4
+                        ? "\nand " + (sentences.size() - 4) + " more; select a node to see its own"
+                        : ""));
+        Widgets.show(faults, !sentences.isEmpty());
         long differing = table.getItems().stream().filter(table::differs).count();
         summary.setText((scans.size() - failed) + " of " + Words.count(nodes.size(), "node") + " read"
                 + (failed == 0 ? "" : " · " + failed + " failed")

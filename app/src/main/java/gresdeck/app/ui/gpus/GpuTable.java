@@ -52,7 +52,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
         setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
         setPlaceholder(Widgets.placeholder("No GPUs", "No node that the filter shows has one."));
         List<TableColumn<Row, String>> whenWide = List.of(
-                column("UUID", 130, Slot::uuid),
+                column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
                 column("Memory", 74, slot -> slot.text(Metric.MEMORY_USED)),
                 column("Power", 66, slot -> slot.text(Metric.POWER)));
         getColumns()
@@ -67,11 +67,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 slot -> slot.card() == null
                                         ? ""
                                         : Integer.toString(slot.card().index())),
-                        whenWide.get(0),
+                        column("UUID", 112, Slot::uuid),
                         Widgets.column("Held by", 112, row -> row.gpu().holderSummary()),
                         column("Load", 60, slot -> slot.text(Metric.LOAD)),
                         whenWide.get(1),
-                        column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
+                        whenWide.get(0),
                         whenWide.get(2),
                         Widgets.column("Compute mode", 190, row -> setting(row, true)),
                         Widgets.column("MPS", 150, row -> setting(row, false))));
@@ -111,11 +111,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
         if (scan.isEmpty() || !row.node().isAwake()) {
             return !aboutMode
                     ? ""
-                    : row.node().isAwake() ? "not read yet" : row.node().state().label() + ", not asked";
+                    : row.node().isAwake() ? "reading…" : row.node().state().label() + ", not asked";
         }
         Slot slot = scan.get().slot(row.gpu().index());
         if (!slot.isNvidia()) {
-            return slot.card() != null ? "n/a (AMD)" : aboutMode ? slot.problem() : "";
+            return slot.card() != null ? "n/a (AMD)" : aboutMode ? "cannot be read" : "";
         }
         String unmet =
                 WantedSettings.unmet(workspace.readings.wantedOn(row.node().name()), scan.get(), slot, aboutMode);

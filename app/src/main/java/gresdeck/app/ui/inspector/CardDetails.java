@@ -19,7 +19,9 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -89,7 +91,11 @@ final class CardDetails extends Details {
         }
         fact("Model", card.name());
         fact(slot.isNvidia() ? "nvidia-smi index" : "amd-smi index", Integer.toString(card.index()));
-        add(Widgets.styled(Widgets.link(slot.uuid(), () -> workspace.copy(slot.uuid(), "the UUID")), "mono", "uuid"));
+        Hyperlink uuid = Widgets.styled(
+                Widgets.link(slot.uuid(), () -> workspace.copy(slot.uuid(), "the UUID")), "mono", "uuid");
+        uuid.setWrapText(true);
+        uuid.setMinHeight(Region.USE_PREF_SIZE);
+        add(new HBox(12, Widgets.fixed("UUID", "muted"), uuid));
         for (Metric metric : ReadingHistory.KEPT) {
             Label name = Widgets.label(metric.label(), "muted");
             name.setMinWidth(88);
@@ -102,7 +108,9 @@ final class CardDetails extends Details {
         }
         fact(Metric.ECC_ERRORS.label(), slot.text(Metric.ECC_ERRORS));
         if (slot.isNvidia()) {
-            fact("Compute mode", slot.mode().map(ComputeMode::label).orElse("unknown"));
+            fact(
+                    "Compute mode",
+                    slot.mode().map(ComputeMode::label).orElse(slot.instance() == null ? "unknown" : "n/a (MIG)"));
             fact("MPS", scan.daemonOf(slot).map(MpsDaemon::describe).orElse("off"));
             Stream.of(true, false)
                     .map(aboutMode ->

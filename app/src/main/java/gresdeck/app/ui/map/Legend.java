@@ -40,6 +40,7 @@ final class Legend extends Region {
             Shade.legend(coloring).forEach(shade -> add(shade.key(), swatch(shade.color())));
             shapes = getChildren().size();
             add("not read, or does not apply", Widgets.label("?", "swatch"));
+            add("cannot be read", Widgets.label("!", "swatch"));
             add("held by a job", Widgets.label("▁", "swatch"));
             return;
         }

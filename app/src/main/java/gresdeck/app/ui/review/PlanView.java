@@ -108,8 +108,8 @@ public final class PlanView extends VBox {
         if (step instanceof Step.WriteFile write) {
             box.getChildren().add(DiffView.of(write.change().diffLines()));
         }
-        Function<Stream<String>, String> listed =
-                shown -> shown.map(command -> "$ " + Words.printable(command)).collect(joining("\n"));
+        Function<Stream<String>, String> listed = shown -> shown.map(command -> "$ " + Words.printable(command))
+                .collect(joining(commands.stream().anyMatch(command -> command.length() > 100) ? "\n\n" : "\n"));
         Label text = Widgets.paragraph(listed.apply(commands.stream().limit(FIRST_COMMANDS)), "mono", "code");
         if (!commands.isEmpty()) {
             box.getChildren().add(text);

@@ -148,6 +148,7 @@ public final class WhatIfScreen implements Screen {
                 workspace.draft,
                 workspace.link.cluster(),
                 workspace.filter);
+        text.sceneProperty().addListener((property, before, after) -> Platform.runLater(text::requestFocus));
         constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
         workspace.link.session().addListener((property, before, after) -> {
             basis = Optional.empty();
@@ -156,7 +157,7 @@ public final class WhatIfScreen implements Screen {
         workspace.screen.addListener((property, before, after) -> {
             if (after.equals(TITLE)) {
                 basis = Optional.empty();
-                Platform.runLater(text::requestFocus);
+
                 ask();
             }
         });
