@@ -85,7 +85,7 @@ public final class JobEnvironment {
         if (sets("nvidia_gpu_env", "nvml|nvidia")) {
             values.put("CUDA_VISIBLE_DEVICES", visible);
         }
-        if (sets("amd_gpu_env", "rsmi") && version.atLeast(21, 8)) {
+        if (!mps && sets("amd_gpu_env", "rsmi") && version.atLeast(21, 8)) {
             values.put("ROCR_VISIBLE_DEVICES", visible);
         }
         if (place != Place.PROLOG || version.atLeast(21, 8)) {
