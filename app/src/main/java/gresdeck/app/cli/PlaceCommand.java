@@ -14,6 +14,7 @@ import gresdeck.model.place.SubmitOptions;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,10 +65,7 @@ final class PlaceCommand extends Subcommand {
         if (copies < 1 || copies > 1000) {
             throw new BadInputException("--copies must be from 1 to 1000.");
         }
-        Map<String, String> options = new LinkedHashMap<>(
-                script == null ? Map.of() : SubmitOptions.parse(cli().deck.readText(script)));
-        options.putAll(words.size() == 1 ? SubmitOptions.parse(words.get(0)) : SubmitOptions.parse(words));
-        Request request = new Request(options);
+        Request request = request();
         try (Session session = cli().open()) {
             WhatIf whatIf = session.whatIf(session.read());
             Pool pool = whatIf.pool(new Scenario(
@@ -106,6 +104,21 @@ final class PlaceCommand extends Subcommand {
             }
         }
         return Cli.DONE;
+    }
+
+    private Request request() {
+        Map<String, String> given = words.size() == 1 ? SubmitOptions.parse(words.get(0)) : SubmitOptions.parse(words);
+        Optional<Path> file = Optional.ofNullable(script)
+                .or(() -> Optional.ofNullable(given.get(SubmitOptions.SCRIPT))
+                        .map(Path::of)
+                        .filter(Files::isRegularFile));
+        Map<String, String> options = new LinkedHashMap<>();
+        file.ifPresent(path -> {
+            options.putAll(SubmitOptions.parse(cli().deck.readText(path)));
+            given.remove(SubmitOptions.SCRIPT);
+        });
+        options.putAll(given);
+        return new Request(options);
     }
 
     private Map<String, Map<String, String>> variables(WhatIf whatIf, Request request, Forecast forecast) {

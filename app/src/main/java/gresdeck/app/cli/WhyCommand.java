@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "why", description = "Say why a job is waiting.")
 final class WhyCommand extends Subcommand {
-    @Parameters(paramLabel = "JOB")
+    @Parameters(paramLabel = "JOB", description = "Its id, as squeue shows it.")
     private String name = "";
 
     @Option(names = "--json", description = "Print JSON.")

@@ -6,6 +6,8 @@ import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.place.JobEnvironment;
+import gresdeck.model.text.Hostlist;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,51 @@ class PlacementLabTest extends WithGresdeck {
         lab.cancel(waiting);
         assertThat(why.get("change").asString()).isEqualTo("add --mem=50G");
         lab.runJob("bob", "-p", "nomem", "--gres=gpu:1", "--mem=50G");
+    }
+
+    @OnBothSlurms
+    void rareRequestsGetTheNodesThatSlurmGives(String version) {
+        Lab lab = Lab.shared(version);
+        for (String request :
+                List.of("-N2-4 --gpus=3", "-N1-3 -n3 --gpus-per-task=1", "-N2 -C [volta|ampere] --gres=gpu:1")) {
+            JsonNode predicted = gresdeck.run("place", "--json", lab.admin(), "--", List.of(request.split(" ")))
+                    .json();
+            String job = lab.runJob("alice", request.split(" "));
+            assertThat(predicted.get("nodes").findValuesAsString("name"))
+                    .as(request)
+                    .isEqualTo(Hostlist.expand(lab.on("head", "squeue", "-h", "-j", job, "-o", "%N")
+                            .strip()));
+            lab.cancel(job);
+            lab.await("an empty queue", () -> lab.on("head", "squeue", "-h").isBlank());
+        }
+    }
+
+    @OnBothSlurms
+    void aSnapshotKnowsThatAJobWaitsForAWholeNodeAndAReservation(String version) {
+        Lab lab = Lab.shared(version);
+        lab.runJob("alice", "-w", "gpu01", "-t", "30");
+        lab.on(
+                "head",
+                "scontrol",
+                "create",
+                "reservation",
+                "reservationname=repair",
+                "nodes=gpu01",
+                "users=root",
+                "starttime=now+40minutes",
+                "duration=60");
+        try {
+            String waiting = lab.submit("bob", "true", "-w", "gpu01", "--exclusive", "-t", "20");
+            Path snapshot = home.resolve("snapshot");
+            gresdeck.run("snapshot", snapshot, lab.admin());
+            JsonNode why =
+                    gresdeck.run("why", waiting, "--json", "--from", snapshot).json();
+            assertThat(why.get("request").asString()).contains("--exclusive");
+            assertThat(Instant.parse(why.get("estimatedStart").asString()))
+                    .isBetween(Instant.now().plusSeconds(95 * 60), Instant.now().plusSeconds(101 * 60));
+        } finally {
+            lab.on("head", "scontrol", "delete", "reservationname=repair");
+        }
     }
 
     @OnBothSlurms

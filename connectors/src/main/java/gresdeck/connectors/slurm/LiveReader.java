@@ -1,7 +1,5 @@
 package gresdeck.connectors.slurm;
 
-import static java.util.Objects.requireNonNullElse;
-
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
@@ -65,7 +63,8 @@ final class LiveReader {
                 || jobs.stream().map(Job::id).distinct().count() < jobs.size();
         if (doubtful && jobs.size() <= MAX_JOBS_AS_JSON) {
             return jobsAsJson(config)
-                    .map(json -> requireNonNullElse(SlurmJson.parse(json.text()).jobs(), jobs))
+                    .map(json -> SlurmJson.parse(json.text()).jobs())
+                    .map(exact -> SlurmJson.completed(exact, jobs))
                     .orElse(jobs);
         }
         return jobs;

@@ -194,7 +194,9 @@ public final class SavedOutput {
         Map<String, Node> nodes = new LinkedHashMap<>(textNodes);
         nodes.putAll(jsonNodes);
         boolean sameQueue = textJobs.stream().anyMatch(job -> jsonJobs.containsKey(job.id()));
-        List<Job> jobs = Stream.concat(jsonJobs.values().stream(), sameQueue ? Stream.empty() : textJobs.stream())
+        List<Job> jobs = Stream.concat(
+                        SlurmJson.completed(jsonJobs.values(), textJobs).stream(),
+                        sameQueue ? Stream.empty() : textJobs.stream())
                 .toList();
         return ClusterAssembler.assemble(
                 new Cluster.Context(readAt, config, List.copyOf(partitions), List.copyOf(reservations), jobsRead),

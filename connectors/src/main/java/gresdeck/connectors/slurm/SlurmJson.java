@@ -1,5 +1,7 @@
 package gresdeck.connectors.slurm;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresText;
@@ -14,6 +16,7 @@ import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -112,6 +115,19 @@ final class SlurmJson {
                     + ".");
         }
         return new Content(nodes, jobs, updated, release);
+    }
+
+    /** A text record helps only where it is the one record with its id, and above suspicion. */
+    static List<Job> completed(Collection<Job> exact, Collection<Job> asText) {
+        Map<Long, List<Job>> texts = asText.stream().collect(groupingBy(Job::id));
+        return exact.stream()
+                .map(job -> {
+                    List<Job> same = texts.getOrDefault(job.id(), List.of());
+                    return same.size() == 1 && same.get(0).evidence() != Job.Evidence.SUSPECT
+                            ? job.completedFrom(same.get(0))
+                            : job;
+                })
+                .toList();
     }
 
     private static <T> List<T> each(JsonParser parser, Function<JsonNode, T> reader) {

@@ -4,6 +4,7 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,6 +98,31 @@ public record Job(
         REQUEST_UNITS.forEach((field, unit) ->
                 GresText.parseRequest(request.getOrDefault(field, "")).forEach(item -> text.add(item + unit)));
         return text.toString();
+    }
+
+    /** Adds what only the text record of the same job is read for: its cores, and some fields of its request. */
+    public Job completedFrom(Job text) {
+        Map<String, String> fields = new HashMap<>(text.request);
+        fields.keySet().removeIf(key -> key.contains("Tres") || key.equals("Gres"));
+        fields.putAll(request);
+        Map<String, String> cpuIds = new HashMap<>();
+        text.allocations.forEach(on -> cpuIds.put(on.node(), on.cpuIds()));
+        List<Allocation> withCores = allocations.stream()
+                .map(on -> new Allocation(on.node(), cpuIds.getOrDefault(on.node(), ""), on.memoryMiB(), on.gres()))
+                .toList();
+        return new Job(
+                id,
+                label,
+                name,
+                owner,
+                partition,
+                state,
+                reason,
+                timing,
+                nodeList,
+                withCores,
+                Map.copyOf(fields),
+                evidence);
     }
 
     public Job withEvidence(Evidence newEvidence) {

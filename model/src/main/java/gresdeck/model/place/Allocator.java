@@ -24,7 +24,7 @@ public final class Allocator {
                 .orElseThrow();
     }
 
-    /** One for each partition that the request names. A cluster whose partitions are not known counts as one. */
+    /** One for each partition that the request names, and each feature that all its nodes may share. A cluster whose partitions are not known counts as one. */
     static List<Needs> needs(Pool pool, Request request) {
         List<Partition> known = pool.cluster.context().partitions();
         List<String> names = Words.items(request.get("partition"));
@@ -38,7 +38,7 @@ public final class Allocator {
                                 .orElse(new Partition(name, Map.of())))
                         .toList();
         return partitions.stream()
-                .map(partition -> new Needs(request, partition, pool.cluster))
+                .flatMap(partition -> request.alternatives().stream().map(one -> new Needs(one, partition, pool)))
                 .toList();
     }
 

@@ -11,15 +11,20 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A --constraint expression. Slurm reads it from left to right, with no precedence between and and or. */
 final class Constraint {
     private static final Pattern TOKEN = Pattern.compile("[()\\[\\]&|,]|[^()\\[\\]&|,]+");
+    private static final Pattern MATCHING_OR = Pattern.compile("([^\\[\\]*|]*)\\[([^\\[\\]()&,*]+)]([^\\[\\]*|]*)");
     private static final int MAX_DEPTH = 16;
 
     final Set<String> features = new LinkedHashSet<>();
-    /** With brackets or counts, a job's nodes must also agree among themselves. */
+    /** For [a|b], where all nodes must have the same one: the expression with each in turn. Else empty. */
+    final List<String> alternatives;
+    /** With other brackets or counts, a job's nodes must also agree among themselves. */
     final boolean spansNodes;
 
     private final String text;
@@ -28,7 +33,13 @@ final class Constraint {
 
     Constraint(String text) {
         this.text = text;
-        spansNodes = text.contains("[") || text.contains("*");
+        Matcher choice = MATCHING_OR.matcher(text);
+        alternatives = choice.matches()
+                ? Stream.of(choice.group(2).split("\\|"))
+                        .map(feature -> choice.group(1) + feature + choice.group(3))
+                        .toList()
+                : List.of();
+        spansNodes = alternatives.isEmpty() && (text.contains("[") || text.contains("*"));
         tokens = TOKEN.matcher(text).results().map(MatchResult::group).collect(toCollection(ArrayDeque::new));
         if (tokens.size() > 2000) {
             throw malformed("it is too long");

@@ -4,14 +4,12 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Allocation;
-import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +25,17 @@ import java.util.stream.Stream;
  *
  * @param passedOver the deciding constraint on each node that cannot take the job, folded by hostlist
  * @param change the smallest change found that would let it start now; empty if there is none
- * @param start when the running jobs' time limits make room for it
+ * @param start when time limits and reservations make room for it
+ * @param leftOut the parts of the request that are not modelled
  * @param notes what the prediction leaves out
  */
 public record Forecast(
-        Placement placement, List<PassedOver> passedOver, String change, Optional<Instant> start, List<String> notes) {
+        Placement placement,
+        List<PassedOver> passedOver,
+        String change,
+        Optional<Instant> start,
+        List<String> leftOut,
+        List<String> notes) {
     public record PassedOver(List<String> nodes, String reason) {
         public String sentence() {
             return Words.shortened(Hostlist.fold(nodes), 200) + ": " + reason;
@@ -47,15 +51,36 @@ public record Forecast(
                 placement,
                 lookedAtNodes ? passedOver(pool, request, placement) : List.of(),
                 placement.starts() || !lookedAtNodes ? "" : SmallestChange.find(pool, request),
-                waitsForRoom ? estimate(pool, request) : Optional.empty(),
+                waitsForRoom ? StartEstimate.of(pool, request) : Optional.empty(),
+                lookedAtNodes ? request.unmodelled() : List.of(),
                 notes(pool, request, placement));
     }
 
     private static List<PassedOver> passedOver(Pool pool, Request request, Placement placement) {
-        Needs needs = Allocator.needs(pool, request).stream()
-                .filter(one -> one.partition.name().equals(placement.partition()))
-                .findFirst()
-                .orElseThrow();
+        List<Needs> tried = Allocator.needs(pool, request);
+        if (placement.starts()) {
+            return passedOver(
+                    pool,
+                    tried.stream()
+                            .filter(one -> one.partition.name().equals(placement.partition())
+                                    && !NodeChoice.choose(pool, one).isEmpty())
+                            .findFirst()
+                            .orElseThrow(),
+                    placement);
+        }
+        boolean severalPartitions = Words.items(request.get("partition")).size() > 1;
+        return tried.stream()
+                .flatMap(needs -> passedOver(pool, needs, placement).stream()
+                        .map(passed -> severalPartitions
+                                ? new PassedOver(
+                                        passed.nodes(), "in " + needs.partition.name() + ", " + passed.reason())
+                                : passed))
+                .distinct()
+                .toList();
+    }
+
+    private static List<PassedOver> passedOver(Pool pool, Needs needs, Placement placement) {
+        Request request = needs.request;
         NodeChoice.choose(pool, needs); // Settles whether GPUs had to be beside free cores.
         Set<String> taken =
                 placement.allocations().stream().map(Allocation::node).collect(toSet());
@@ -105,40 +130,17 @@ public record Forecast(
                         : needs.minNodes > 1 ? "would do as one of the " + needs.minNodes + " nodes" : "has room";
     }
 
-    /** Empty if it would not fit even then: a job without a limit, a drained node or a reservation is in the way. */
-    static Optional<Instant> estimate(Pool pool, Request request) {
-        List<Job> ending = pool.cluster.jobs().stream()
-                .filter(job -> job.isOnNodes() && job.latestEnd().isPresent())
-                .sorted(Comparator.comparing(job -> job.latestEnd().orElseThrow()))
-                .toList();
-        Pool before = pool;
-        if (ending.isEmpty()
-                || !Allocator.place(pool.releasing(ending), request).starts()) {
-            return Optional.empty();
-        }
-        int tooFew = 0;
-        int enough = ending.size();
-        while (enough - tooFew > 1) {
-            int middle = (tooFew + enough) / 2;
-            Pool after = before.releasing(ending.subList(tooFew, middle));
-            if (Allocator.place(after, request).starts()) {
-                enough = middle;
-            } else {
-                tooFew = middle;
-                before = after;
-            }
-        }
-        return ending.get(enough - 1).latestEnd();
-    }
-
     private static List<String> notes(Pool pool, Request request, Placement placement) {
         List<String> notes = new ArrayList<>();
         RunningConfig config = pool.cluster.config();
-        if (!request.unmodelled().isEmpty()) {
+        if (!request.unmodelled().isEmpty() && Refusals.of(pool, request).isEmpty()) {
             notes.add("Not modelled, though it bears on placement: " + String.join(", ", request.unmodelled()) + ".");
         }
         if (placement.outcome() == Placement.Outcome.REFUSED) {
             return notes;
+        }
+        if (!request.get("reservation").isEmpty()) {
+            notes.add("Whether the user may use the reservation is not checked.");
         }
         long queued = pool.cluster.jobs().stream()
                 .filter(job -> job.isPending()
@@ -182,14 +184,18 @@ public record Forecast(
 
     /** One line, such as "Starts on gpu01 IDX 2-3." */
     public String headline(Instant now) {
+        return verdict(now) + (leftOut.isEmpty() ? "" : " That leaves out " + String.join(", ", leftOut) + ".");
+    }
+
+    private String verdict(Instant now) {
         return switch (placement.outcome()) {
             case STARTS -> "Starts on " + placement.where() + ".";
             case REFUSED -> "Refused. " + placement.reason();
             case WAITS ->
                 !placement.reason().isEmpty()
                         ? "Waits. " + placement.reason()
-                        : start.map(time -> "Waits. By the running jobs' time limits, there is room by "
-                                        + Times.clock(time, now) + ".")
+                        : start.map(time ->
+                                        "Waits. Going by time limits, there is room by " + Times.clock(time, now) + ".")
                                 .orElse("Waits, and the running jobs' time limits do not say for how long.");
         };
     }

@@ -74,7 +74,7 @@ public final class Impact {
     private static Optional<Instant> start(Pool pool, Request request) {
         return Allocator.place(pool, request).starts()
                 ? Optional.of(pool.cluster.readAt())
-                : Forecast.estimate(pool, request);
+                : StartEstimate.of(pool, request);
     }
 
     private static Map<String, Long> capacity(Pool pool) {

@@ -38,6 +38,8 @@ final class Needs {
 
     final int minNodes;
     final int maxNodes;
+    /** A range of nodes gets as many as there are, unless a total of GPUs says when it has enough. */
+    final boolean takesMostNodes;
     /** 0 for one on each node. */
     final int tasks;
 
@@ -58,10 +60,10 @@ final class Needs {
     /** The reservation that keeps the job off each node. */
     final Map<String, String> reserved = new HashMap<>();
 
-    Needs(Request request, Partition partition, Cluster cluster) {
+    Needs(Request request, Partition partition, Pool pool) {
         this.request = request;
         this.partition = partition;
-        RunningConfig config = cluster.config();
+        RunningConfig config = pool.cluster.config();
         version = config.version().orElse(SlurmVersion.NEWEST);
         String parameters = Words.lower(config.get("SelectTypeParameters"));
         exclusive = request.exclusive
@@ -98,6 +100,8 @@ final class Needs {
                         ? Math.max(request.maxNodes, minNodes)
                         : nodesByGpus > 0 ? nodesByGpus : Integer.MAX_VALUE);
 
+        takesMostNodes = request.maxNodes > minNodes && total == 0 && !bindsTasks;
+
         boolean wantsGpus = demands.stream().anyMatch(Request.Demand::isGpu);
         cpusPerTask = Math.max(1, request.cpusPerTask);
         cpusPerGpu = !wantsGpus
@@ -125,7 +129,7 @@ final class Needs {
                 : perGpu > 0
                         ? Memory.PER_GPU
                         : perCpu > 0 ? Memory.PER_CPU : memoryMiB > 0 ? Memory.PER_NODE : Memory.WHOLE_NODE;
-        findReservations(cluster);
+        findReservations(pool.cluster, pool.now);
     }
 
     /** Turns these into the needs that Slurm tests when the job is submitted, where reservations and single GPUs' shares play no part. */
@@ -154,8 +158,7 @@ final class Needs {
         return GresText.count(text).orElse(0);
     }
 
-    private void findReservations(Cluster cluster) {
-        Instant now = cluster.readAt();
+    private void findReservations(Cluster cluster, Instant now) {
         for (Reservation reservation : cluster.context().reservations()) {
             Instant start = requireNonNullElse(reservation.start(), now);
             boolean overlaps = (reservation.end() == null || reservation.end().isAfter(now))

@@ -97,9 +97,8 @@ final class NodeChoice {
         return tasks <= 0 && chosen.size() + more.size() >= needs.minNodes;
     }
 
-    /** A range of nodes gets as many as there are. */
     private boolean wantsMore() {
-        return chosen.size() < needs.maxNodes && (!isMet() || needs.request.maxNodes > needs.minNodes);
+        return chosen.size() < needs.maxNodes && (!isMet() || needs.takesMostNodes);
     }
 
     private void take(Offer offer) {
@@ -143,7 +142,7 @@ final class NodeChoice {
     /** One node that completes the job is taken by best fit. Otherwise the run fills from its start. */
     private void takeFrom(List<Offer> offers) {
         Offer tightest = null;
-        for (Offer offer : needs.request.maxNodes > needs.minNodes ? List.<Offer>of() : offers) {
+        for (Offer offer : needs.takesMostNodes ? List.<Offer>of() : offers) {
             if ((tightest == null || offer.cpus() < tightest.cpus()) && isMetWith(List.of(offer))) {
                 tightest = offer;
             }

@@ -38,7 +38,7 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
                 case NODE -> demand.count();
                 case TASK -> demand.count() * leastTasks;
                 case SOCKET -> demand.count() * request.socketsPerNode;
-                case JOB -> needs.maxNodes == 1 ? demand.count() : needs.demands.size() > 1 ? 0 : 1;
+                case JOB -> needs.maxNodes == 1 ? demand.count() : 1;
             };
             gpus[i] = Devices.available(room, demand, needs);
             if (gpus[i] < least) {
@@ -72,8 +72,7 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
                         && (needs.version.atLeast(23, 2) || needs.bindsTasks || needs.cpusPerGpu > 0));
         int cpus = staysNear && leastGpus > 0 ? Devices.cpusNearGpus(room, needs) : room.freeCpus();
         long leastCpus = Math.max(
-                Math.max(request.minCpus, (long) leastTasks * needs.cpusPerTask),
-                Math.max(leastGpus, needs.demands.size() > 1 ? 1 : 0) * needs.cpusPerGpu);
+                Math.max(request.minCpus, (long) leastTasks * needs.cpusPerTask), leastGpus * needs.cpusPerGpu);
         if (cpus < leastCpus) {
             if (why != null) {
                 why.accept(cpus + " of " + room.allCpus() + " CPUs free"
@@ -107,7 +106,7 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
             Request.Demand demand = needs.demands.get(i);
             if (demand.isGpu() && (demand.per() == Request.Per.JOB || demand.per() == Request.Per.TASK)) {
                 gpus[i] = Math.min(
-                        Math.min(gpus[i], mostGpus),
+                        Math.min(gpus[i], mostGpus - (gpus.length - 1 - i)),
                         gpus.length > 1 && demand.per() == Request.Per.JOB ? demand.count() : Long.MAX_VALUE);
                 mostGpus -= gpus[i];
             }

@@ -10,6 +10,7 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.NodeConfig;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** What is free on every node, in the order of Slurm's node table. It never changes. */
 public final class Pool {
     final Cluster cluster;
+    /** Decides which reservations are in the way. */
+    final Instant now;
+
     final Room[] rooms;
     final Map<String, Integer> positions;
     private final Map<String, int[]> members;
@@ -35,12 +39,14 @@ public final class Pool {
 
     private Pool(
             Cluster cluster,
+            Instant now,
             Room[] rooms,
             Map<String, Integer> positions,
             Map<String, int[]> members,
             Set<String> gresKinds,
             Set<String> features) {
         this.cluster = cluster;
+        this.now = now;
         this.rooms = rooms;
         this.positions = positions;
         this.members = members;
@@ -79,6 +85,7 @@ public final class Pool {
         }
         return new Pool(
                 cluster,
+                cluster.readAt(),
                 rooms,
                 positions,
                 members.entrySet().stream()
@@ -123,7 +130,22 @@ public final class Pool {
     }
 
     private Pool with(Room[] newRooms) {
-        return new Pool(cluster, newRooms, positions, members, gresKinds, features);
+        return new Pool(cluster, now, newRooms, positions, members, gresKinds, features);
+    }
+
+    Pool at(Instant later) {
+        return new Pool(cluster, later, rooms, positions, members, gresKinds, features);
+    }
+
+    /** From now on, each time at which a reservation begins or ends. */
+    List<Instant> reservationTimes() {
+        return cluster.context().reservations().stream()
+                .flatMap(reservation ->
+                        Stream.concat(Stream.ofNullable(reservation.start()), Stream.ofNullable(reservation.end())))
+                .filter(now::isBefore)
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** With no job anywhere and every node in service, which is what Slurm tests a request against when it is submitted. */
@@ -136,12 +158,14 @@ public final class Pool {
         return known;
     }
 
-    /** With no job anywhere, and the nodes that are out of service still out. */
+    /** With every job and reservation over, and the nodes that are out of service still out. */
     Pool afterAllJobs() {
         return with(Stream.of(rooms)
-                .map(room -> room.emptied(room.open
-                        || (room.node.state().takesJobs() && room.node.state().has("COMPLETING"))))
-                .toArray(Room[]::new));
+                        .map(room -> room.emptied(room.open
+                                || (room.node.state().takesJobs()
+                                        && room.node.state().has("COMPLETING"))))
+                        .toArray(Room[]::new))
+                .at(reservationTimes().stream().max(Instant::compareTo).orElse(now));
     }
 
     public Pool closing(Collection<String> nodes) {

@@ -95,6 +95,9 @@ final class Refusals {
         if (request.memoryPerGpu.isPresent() && !anyGpu && version.atLeast(23, 2)) {
             return "--mem-per-gpu needs a GPU request.";
         }
+        if (request.get("constraint").contains("!") && !version.atLeast(25, 5)) {
+            return "This Slurm has no ! in --constraint.";
+        }
         if (request.maxNodes < request.minNodes) {
             return "The range of --nodes runs backwards.";
         }

@@ -97,7 +97,10 @@ public final class Request {
         if (!get("gres").equalsIgnoreCase("none")) {
             demand("gres", "", Per.NODE);
         }
-        demand("gpus-per-node", "gpu:", Per.NODE);
+        // Of two counts for each node, Slurm keeps that of --gres.
+        if (demands.stream().noneMatch(Demand::isGpu)) {
+            demand("gpus-per-node", "gpu:", Per.NODE);
+        }
         demand("gpus-per-socket", "gpu:", Per.SOCKET);
         demand("gpus-per-task", "gpu:", Per.TASK);
         demand("gpus", "gpu:", Per.JOB);
@@ -109,6 +112,14 @@ public final class Request {
 
     String get(String option) {
         return options.getOrDefault(option, "");
+    }
+
+    List<Request> alternatives() {
+        return constraint.alternatives.isEmpty()
+                ? List.of(this)
+                : constraint.alternatives.stream()
+                        .map(one -> with("constraint", one))
+                        .toList();
     }
 
     /** Null removes the option. */
@@ -190,6 +201,9 @@ public final class Request {
         Stream<String> partly = Stream.of(
                 options.containsKey("exclusive") && !exclusive ? "--exclusive=" + get("exclusive") : "",
                 !get("gres-flags").isEmpty() && !get("gres-flags").equals("enforce-binding") ? "--gres-flags" : "",
+                options.containsKey(SubmitOptions.SCRIPT)
+                        ? "the #SBATCH lines inside " + get(SubmitOptions.SCRIPT)
+                        : "",
                 constraint.spansNodes && minNodes > 1 ? "brackets and counts in --constraint" : "",
                 options.containsKey("heterogeneous job") ? "the further parts of a heterogeneous job" : "");
         return Stream.of(
@@ -210,6 +224,7 @@ public final class Request {
     @Override
     public String toString() {
         return Words.printable(options.entrySet().stream()
+                .filter(option -> !option.getKey().equals(SubmitOptions.SCRIPT))
                 .map(option -> "--" + option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
                 .collect(joining(" ")));
     }

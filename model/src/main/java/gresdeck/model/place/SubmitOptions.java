@@ -37,6 +37,9 @@ public final class SubmitOptions {
     private static final String WITHOUT_BEARING =
             "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export= export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose W:wait wait-all-nodes= wckey= uid= gid= k:no-kill? kill-on-invalid-dep= test-only profile= propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind= accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi= K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog= no-shell bell no-bell overlap exact bcast? delay-boot= resv-ports? stepmgr oom-kill-step?";
 
+    /** Stands among the options for the script that an sbatch line names. */
+    public static final String SCRIPT = "batch script";
+
     private record Known(String name, char arity) {}
 
     private static final Map<String, Known> BY_NAME = new TreeMap<>();
@@ -115,7 +118,12 @@ public final class SubmitOptions {
                 && !rest.getFirst().equals("--")) {
             read(rest, options);
         }
-        if (rest.contains(":")) {
+        if (!rest.isEmpty()
+                && !options.containsKey("wrap")
+                && words.stream().anyMatch(word -> word.matches("(.*/)?sbatch"))) {
+            options.put(SCRIPT, rest.getFirst());
+        }
+        if (rest.contains(":") || rest.contains("hetjob")) {
             options.put("heterogeneous job", "");
         }
         options.keySet().removeAll(IGNORED);

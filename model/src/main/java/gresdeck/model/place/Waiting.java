@@ -19,7 +19,10 @@ public record Waiting(String headline, String request, Optional<Forecast> foreca
                     Optional.empty());
         }
         Request request = new Request(SubmitOptions.of(job));
-        String said = "Slurm says that " + WaitReasons.explain(job.reason());
+        String said = "Slurm says that " + WaitReasons.explain(job.reason())
+                + (job.reason().startsWith("Dependency") && job.request().containsKey("Dependency")
+                        ? " It depends on " + Words.printable(job.request().get("Dependency")) + "."
+                        : "");
         if (!isAboutResources(job)) {
             return new Waiting(
                     said + " That is not a matter of free resources, so nothing is predicted.",

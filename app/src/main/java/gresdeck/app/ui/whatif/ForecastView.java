@@ -66,14 +66,7 @@ final class ForecastView {
             }
         }
         for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
-            table.add(
-                    Widgets.fixed(
-                            JobEnvironment.VARIABLES.get(row).replace("CUDA_MPS_ACTIVE_", "…MPS_"),
-                            "mono",
-                            "uuid",
-                            "muted"),
-                    0,
-                    row + 1);
+            table.add(Widgets.fixed(JobEnvironment.VARIABLES.get(row), "mono", "uuid", "muted"), 0, row + 1);
         }
         return table;
     }

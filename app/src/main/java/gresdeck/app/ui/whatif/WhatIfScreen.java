@@ -86,7 +86,7 @@ public final class WhatIfScreen implements Screen {
         map = new GhostMap(workspace);
         text.setId("request");
         text.setAccessibleText("Request");
-        text.setPromptText("sbatch --gres=gpu:a100:2 -c8 --mem=64G, or paste a script");
+        text.setPromptText("An sbatch, srun or salloc line, or a script");
         text.setPrefRowCount(2);
         text.setMinHeight(Region.USE_PREF_SIZE);
         text.setWrapText(true);
@@ -157,7 +157,6 @@ public final class WhatIfScreen implements Screen {
         workspace.screen.addListener((property, before, after) -> {
             if (after.equals(TITLE)) {
                 basis = Optional.empty();
-
                 ask();
             }
         });
@@ -264,7 +263,7 @@ public final class WhatIfScreen implements Screen {
         if (forecasts.isEmpty()) {
             answers.getChildren()
                     .add(Widgets.paragraph(
-                            "Type a request to see where Slurm would put it, or why it would wait. Nothing is submitted.",
+                            "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where Slurm would put it or why it would wait. Nothing is submitted.",
                             "muted"));
             return;
         }
@@ -308,7 +307,10 @@ public final class WhatIfScreen implements Screen {
                         job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
                         jobs.getChildren().add(job);
                     });
-            answers.getChildren().add(jobs);
+            answers.getChildren()
+                    .addAll(
+                            jobs,
+                            Widgets.paragraph(answer.requests().get(chosen).toString(), "mono", "muted"));
         }
         answers.getChildren()
                 .add(Widgets.callout(
