@@ -114,7 +114,11 @@ final class PlaceCommand extends Subcommand {
                         .filter(Files::isRegularFile));
         Map<String, String> options = new LinkedHashMap<>();
         file.ifPresent(path -> {
-            options.putAll(SubmitOptions.parse(cli().deck.readText(path)));
+            String text = cli().deck.readText(path);
+            if (text.isBlank()) {
+                throw new BadInputException("The script " + path + " is empty.");
+            }
+            options.putAll(SubmitOptions.parse(text));
             given.remove(SubmitOptions.SCRIPT);
         });
         options.putAll(given);

@@ -59,6 +59,13 @@ class LocalConfigTest extends WithGresdeck {
     }
 
     @Test
+    void bareCarriageReturnsAreNamed() throws IOException {
+        Path folder =
+                checkout("", "Name=gpu Type=a100 File=/dev/nvidia[0-1]\rName=gpu Type=a100 File=/dev/nvidia[2-3]\r");
+        assertThat(gresdeck.run("check", "--from", folder).out()).contains("error: gres.conf:1", "carriage return");
+    }
+
+    @Test
     void otherSitesFilesAreKeptByteForByteThroughAnEditAndItsUndo() throws IOException {
         for (Path site : folders(Checkout.publicFiles("conf"))) {
             ConfigSet files = new LocalConfig(List.of(site)).read();

@@ -7,6 +7,8 @@ import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +35,19 @@ class PlacementTest extends WithGresdeck {
         assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * 99 / 100);
         assertThat(score.nodes).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 95 / 100);
         assertThat(score.gpus).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 90 / 100);
+    }
+
+    @Test
+    void theScriptOfAnSbatchLineIsReadOrNamedAsLeftOut() throws IOException {
+        Path script = home.resolve("job.sh");
+        Supplier<JsonNode> place = () -> gresdeck.run(
+                        "place", "--json", "--from", Checkout.testdata("slurm-26.05"), "--", "sbatch", script)
+                .json();
+        assertThat(place.get().get("notes").toString()).contains("#SBATCH lines inside");
+        Files.writeString(script, "#!/bin/sh\n#SBATCH --gres=gpu:9\n");
+        assertThat(place.get().get("outcome").asString()).isEqualTo("refused");
+        Files.writeString(script, "");
+        assertThat(gresdeck.run("place", "--demo", "--script", script).err()).contains("is empty");
     }
 
     @ParameterizedTest

@@ -38,7 +38,9 @@ class WindowTest extends WindowTestBase {
     void hoveringLightsAJobAndItIsLinkedWithJobsBothWays() {
         robot.moveTo(read(() -> MapProbe.cell(robot.lookup("#map").query(), "h02", 3)));
         await(() -> workspace.litJobs.get().equals(Set.of(4801L)));
-        robot.clickOn().clickOn("alice · 4801");
+        robot.clickOn();
+        clickInInspector("alice · 4801");
+        await(() -> workspace.screen.get().equals("Jobs"));
         assertThat(read(() -> robot.lookup("#jobs")
                         .<Job>queryTableView()
                         .getSelectionModel()

@@ -94,6 +94,16 @@ abstract class WindowTestBase extends WithGresdeck {
         return read(() -> MapProbe.cardName(robot.lookup("#map").query(), node));
     }
 
+    /** By position, as a refresh may replace the node while the pointer travels. */
+    void clickInInspector(String label) {
+        await(() -> text("#inspector").contains(label));
+        robot.clickOn(read(
+                () -> robot.point(robot.from(robot.lookup("#inspector").<Node>query())
+                                .lookup(label)
+                                .<Node>query())
+                        .query()));
+    }
+
     void runPlan() {
         await(() -> robot.lookup("#run-plan")
                 .tryQuery()

@@ -8,6 +8,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.NodeScan;
 import java.util.List;
 import java.util.Optional;
+import javafx.application.Platform;
 import javafx.scene.control.Button;
 import javafx.scene.layout.ColumnConstraints;
 import javafx.scene.layout.GridPane;
@@ -20,6 +21,8 @@ public final class Inspector extends VBox {
     private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
 
     private Optional<NodeScan> shownScan = Optional.empty();
+    /** A rebuild between press and release would swallow the click. */
+    private boolean postponed;
 
     public Inspector(Workspace workspace) {
         this.workspace = workspace;
@@ -29,17 +32,32 @@ public final class Inspector extends VBox {
         half.setPercentWidth(50);
         buttons.getColumnConstraints().addAll(half, half);
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
-        Workspace.follow(this::fill, workspace.link.cluster(), workspace.selection, workspace.coloring);
+        Workspace.follow(
+                () -> unlessPressed(this::fill), workspace.link.cluster(), workspace.selection, workspace.coloring);
+        pressedProperty().addListener((property, before, pressed) -> {
+            if (!pressed && postponed) {
+                postponed = false;
+                Platform.runLater(this::fill);
+            }
+        });
         workspace.readings.edition.addListener((property, before, after) -> {
             Optional<NodeScan> scan =
                     workspace.selection.get().nodes().stream().findFirst().flatMap(workspace.readings::of);
             if (showsOneNode() && !scan.equals(shownScan)) {
                 shownScan = scan;
-                fillBody();
+                unlessPressed(this::fillBody);
             }
         });
         workspace.readings.pollWhile(
                 () -> showsOneNode() ? workspace.selection.get().nodes() : List.of());
+    }
+
+    private void unlessPressed(Runnable rebuild) {
+        if (isPressed()) {
+            postponed = true;
+        } else {
+            rebuild.run();
+        }
     }
 
     private boolean showsOneNode() {

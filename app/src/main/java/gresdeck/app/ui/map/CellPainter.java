@@ -108,7 +108,9 @@ final class CellPainter {
             Job job = gpu.holders().isEmpty() ? null : gpu.holders().get(0).job();
             graphics.setGlobalAlpha(isLit(job) ? strength : DIMMED);
             fill(box, colors.of(coloring, gpu, job));
-            label(gpu, box, Colors.INK);
+            boolean dimmed = graphics.getGlobalAlpha() < 1;
+            graphics.setGlobalAlpha(dimmed ? 0.7 : 1);
+            label(gpu, box, dimmed ? colors.of(Colors.Role.MUTED) : Colors.INK);
         } else {
             graphics.setGlobalAlpha(strength);
             Color edge = gpu.use() == Gpu.Use.UNAVAILABLE && tiny

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.gpu.Card;
+
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;

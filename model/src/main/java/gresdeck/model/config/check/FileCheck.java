@@ -44,7 +44,14 @@ final class FileCheck {
     }
 
     private void syntax(ConfigLine line) {
-        if (!line.unreadable().isEmpty()) {
+        String text = line.number() == 1 ? line.file().text().strip() : "";
+        if (text.contains("\r") && !text.contains("\n")) {
+            found.error(
+                    line,
+                    "syntax",
+                    "The lines end in a bare carriage return, so Slurm reads the file as one line.",
+                    "Save it with Unix line ends.");
+        } else if (!line.unreadable().isEmpty()) {
             found.error(
                     line,
                     "syntax",
