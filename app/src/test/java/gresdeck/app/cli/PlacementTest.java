@@ -55,6 +55,7 @@ class PlacementTest extends WithGresdeck {
         "--gres=gpu:a10:1, nearest is a100",
         "--partition=gpus, nearest is gpu",
         "--constraint=amper, nearest is ampere",
+        "--nodelist=cpu01, cpu01 is not in the partition gpu",
         "--gres=gpu:9, empty cluster"
     })
     void whatSlurmWouldRejectIsRefusedWithTheNearestWord(String option, String reason) {

@@ -50,6 +50,17 @@ public final class Allocator {
         if (state.equals("DRAIN") || state.equals("INACTIVE")) {
             return without.apply(true, "The partition takes no new jobs: it is " + Words.lower(state) + ".");
         }
+        Optional<String> outsider = needs.request.required.stream()
+                .filter(node -> !partition.name().isEmpty()
+                        && needs.request.required.size() <= needs.maxNodes
+                        && !pool.cluster.node(node).orElseThrow().partitions().contains(partition.name()))
+                .findFirst();
+        if (outsider.isPresent()) {
+            return without.apply(
+                    true,
+                    Words.printable(outsider.get()) + " is not in the partition " + Words.printable(partition.name())
+                            + ".");
+        }
         String limit = brokenLimit(pool, needs);
         if (!limit.isEmpty()) {
             boolean enforced = pool.cluster.config().get("EnforcePartLimits").matches("ALL|ANY|YES");

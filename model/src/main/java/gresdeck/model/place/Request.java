@@ -204,6 +204,7 @@ public final class Request {
                 options.containsKey(SubmitOptions.SCRIPT)
                         ? "the #SBATCH lines inside " + get(SubmitOptions.SCRIPT)
                         : "",
+                minCpus > 0 && !demands.isEmpty() ? "how --mincpus acts beside GPUs" : "",
                 constraint.spansNodes && minNodes > 1 ? "brackets and counts in --constraint" : "",
                 options.containsKey("heterogeneous job") ? "the further parts of a heterogeneous job" : "");
         return Stream.of(

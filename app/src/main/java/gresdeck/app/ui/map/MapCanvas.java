@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
