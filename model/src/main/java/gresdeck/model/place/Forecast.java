@@ -45,6 +45,7 @@ public record Forecast(
     public static Forecast of(Pool pool, Request request) {
         Placement placement = Allocator.place(pool, request);
         boolean lookedAtNodes = Refusals.of(pool, request).isEmpty();
+        List<String> leftOut = lookedAtNodes ? request.unmodelled() : List.of();
         boolean waitsForRoom = placement.outcome() == Placement.Outcome.WAITS
                 && placement.reason().isEmpty();
         return new Forecast(
@@ -52,8 +53,8 @@ public record Forecast(
                 lookedAtNodes ? passedOver(pool, request, placement) : List.of(),
                 placement.starts() || !lookedAtNodes ? "" : SmallestChange.find(pool, request),
                 waitsForRoom ? StartEstimate.of(pool, request) : Optional.empty(),
-                lookedAtNodes ? request.unmodelled() : List.of(),
-                notes(pool, request, placement));
+                leftOut,
+                notes(pool, request, placement, leftOut));
     }
 
     private static List<PassedOver> passedOver(Pool pool, Request request, Placement placement) {
@@ -130,11 +131,11 @@ public record Forecast(
                         : needs.minNodes > 1 ? "would do as one of the " + needs.minNodes + " nodes" : "has room";
     }
 
-    private static List<String> notes(Pool pool, Request request, Placement placement) {
+    private static List<String> notes(Pool pool, Request request, Placement placement, List<String> leftOut) {
         List<String> notes = new ArrayList<>();
         RunningConfig config = pool.cluster.config();
-        if (!request.unmodelled().isEmpty() && Refusals.of(pool, request).isEmpty()) {
-            notes.add("Not modelled, though it bears on placement: " + String.join(", ", request.unmodelled()) + ".");
+        if (!leftOut.isEmpty()) {
+            notes.add("Not modelled, though it bears on placement: " + String.join(", ", leftOut) + ".");
         }
         if (placement.outcome() == Placement.Outcome.REFUSED) {
             return notes;

@@ -50,8 +50,8 @@ public final class Impact {
                 if (!Allocator.place(bestBefore, request).starts()) {
                     continue;
                 }
-                Optional<Instant> was = start(before, request);
-                Optional<Instant> will = start(after, request);
+                Optional<Instant> was = StartEstimate.of(before, request);
+                Optional<Instant> will = StartEstimate.of(after, request);
                 if (!Allocator.place(bestAfter, request).starts()) {
                     sentences.add(name + " could not start at all" + until + ".");
                 } else if (was.isPresent()
@@ -69,12 +69,6 @@ public final class Impact {
             sentences.add("Only " + most + " of the " + waiting.size() + " waiting jobs were looked at.");
         }
         return sentences;
-    }
-
-    private static Optional<Instant> start(Pool pool, Request request) {
-        return Allocator.place(pool, request).starts()
-                ? Optional.of(pool.cluster.readAt())
-                : StartEstimate.of(pool, request);
     }
 
     private static Map<String, Long> capacity(Pool pool) {
