@@ -3,6 +3,8 @@ package gresdeck.connectors;
 import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.doctor.GroupLimit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -26,6 +28,11 @@ public interface ClusterSource extends AutoCloseable {
 
     /** Empty where there is no head node. */
     default Optional<RemoteFiles> headFiles() {
+        return Optional.empty();
+    }
+
+    /** Empty where there is no accounting database to ask. */
+    default Optional<List<GroupLimit>> groupLimits(Cluster cluster) {
         return Optional.empty();
     }
 

@@ -9,21 +9,12 @@ import gresdeck.model.config.check.Finding;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "check", description = "Predict what slurmctld and slurmd will make of slurm.conf and gres.conf.")
 final class CheckCommand extends Subcommand {
-    private record FindingJson(
-            String rule,
-            String severity,
-            List<String> nodes,
-            String message,
-            String fix,
-            @Nullable String file,
-            @Nullable Integer line) {}
 
     private record CheckJson(List<FindingJson> findings, String slurmVersion) {}
 
@@ -45,7 +36,9 @@ final class CheckCommand extends Subcommand {
             }
             if (json) {
                 printJson(new CheckJson(
-                        findings.stream().map(CheckCommand::json).toList(),
+                        findings.stream()
+                                .map(finding -> FindingJson.of(finding, null))
+                                .toList(),
                         report.version().toString()));
             } else {
                 for (Finding finding : findings) {
@@ -73,17 +66,5 @@ final class CheckCommand extends Subcommand {
             err().println("gresdeck: only the head node's files are checked. " + Words.printable(e.getMessage()));
             return Optional.empty();
         }
-    }
-
-    private static FindingJson json(Finding finding) {
-        String place = finding.line() == 0 ? "" : finding.file() + ":" + finding.line() + ": ";
-        return new FindingJson(
-                finding.rule(),
-                Words.lower(finding.severity().name()),
-                finding.nodes(),
-                place + finding.message(),
-                finding.fix(),
-                finding.file().isEmpty() ? null : finding.file(),
-                finding.line() == 0 ? null : finding.line());
     }
 }

@@ -1,7 +1,10 @@
 package gresdeck.app.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
+import gresdeck.app.console.TypeExport;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.gpu.JobScripts;
@@ -22,7 +25,7 @@ import picocli.CommandLine.Parameters;
 final class ExportCommand extends Subcommand {
     @Override
     public Integer call() {
-        throw new BadInputException("Say what to export: gres, slurm, prolog or systemd.");
+        throw new BadInputException("Say what to export: gres, slurm, prolog, job-submit or systemd.");
     }
 
     @Command(name = "gres", description = "The gres.conf lines of some nodes, or of all.")
@@ -58,6 +61,25 @@ final class ExportCommand extends Subcommand {
         err().println("Put the scripts from " + folder
                 + " on every node, add these lines to slurm.conf, give the GPU nodes the features "
                 + String.join(",", scripts.features()) + ", then reconfigure.");
+        return Cli.DONE;
+    }
+
+    @Command(
+            name = "job-submit",
+            description = "Write a job_submit.lua that requires a GPU type, and print its slurm.conf lines.")
+    int jobSubmit(
+            @Parameters(paramLabel = "DIR") Path folder,
+            @Option(
+                            names = {"--partitions", "--partition"},
+                            paramLabel = "A,B",
+                            description = "Default: all.")
+                    @Nullable
+                    String partitions) {
+        try (Session session = cli().open()) {
+            TypeExport export = session.requireTypes(session.read(), Words.items(requireNonNullElse(partitions, "")));
+            export.writeTo(folder, cli().deck).forEach(step -> err().println(Words.printable(step)));
+            out().print(export.requirement().settings());
+        }
         return Cli.DONE;
     }
 

@@ -9,6 +9,7 @@ import gresdeck.connectors.store.StoreException;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.doctor.Facts;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.GpuOrder;
@@ -57,6 +58,7 @@ public final class GpuWatch {
     private volatile WantedSettings wanted = WantedSettings.NONE;
     private volatile @Nullable ReadingHistory history;
     private volatile boolean historyIsDamaged;
+    private volatile boolean wantedIsRead;
     private volatile Instant saved = Instant.now();
 
     GpuWatch(ClusterSource source, Supplier<GpuStore> store) {
@@ -82,6 +84,18 @@ public final class GpuWatch {
         return known == null ? List.of() : known.of(node, index);
     }
 
+    /** What the doctor needs. */
+    Facts.Cards seen(Duration idleAfter) {
+        Optional<WantedSettings> known;
+        try {
+            known = Optional.of(wantedIsRead ? wanted : readWanted()).filter(read -> isAvailable());
+        } catch (ExplainedException e) {
+            known = Optional.empty();
+        }
+        return new Facts.Cards(
+                Map.copyOf(scans), isAvailable() ? history() : new ReadingHistory(Map.of()), known, idleAfter);
+    }
+
     /** As last read. */
     public WantedSettings wanted() {
         return wanted;
@@ -89,6 +103,7 @@ public final class GpuWatch {
 
     public WantedSettings readWanted() {
         wanted = isAvailable() ? store.get().wanted() : WantedSettings.NONE;
+        wantedIsRead = true;
         listener.run();
         return wanted;
     }
@@ -223,8 +238,7 @@ public final class GpuWatch {
     }
 
     public Wish.SetGpus reapply(Cluster cluster, Collection<String> nodes, Wish.SetGpus.Busy busy) {
-        return new Wish.SetGpus(
-                "Reapply the wanted GPU settings",
+        return Wish.SetGpus.reapplying(
                 readWanted().orders().stream()
                         .filter(order -> cluster.node(order.node()).isPresent()
                                 && (nodes.isEmpty() || nodes.contains(order.node())))

@@ -10,6 +10,7 @@ import gresdeck.connectors.snapshot.SnapshotFolder;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.GpuStore;
 import gresdeck.connectors.store.Journal;
+import gresdeck.connectors.store.MutedFindings;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -58,6 +59,7 @@ public final class Session implements AutoCloseable {
     private volatile Consumer<Cluster> readingListener = cluster -> {};
 
     private final GpuWatch gpus;
+    private final Checkup checkup;
 
     Session(Profile profile, ClusterSource source, Journal journal, Folders folders) {
         gpus = new GpuWatch(
@@ -67,6 +69,7 @@ public final class Session implements AutoCloseable {
                         source.address(),
                         source.headFiles(),
                         profile.site().settingsFile()));
+        checkup = new Checkup(this, () -> new MutedFindings(folders, source.address()));
         this.profile = profile;
         this.source = source;
         this.journal = journal;
@@ -106,7 +109,7 @@ public final class Session implements AutoCloseable {
         return ConfigReport.of(cluster, perNode && !everyNode ? deployment(cluster, true) : files, version);
     }
 
-    private Deployment deployment(Cluster cluster, boolean onNodes) {
+    Deployment deployment(Cluster cluster, boolean onNodes) {
         String checkout = profile.site().configFolder();
         return checkout.isEmpty()
                 ? source.config(cluster, onNodes)
@@ -115,6 +118,15 @@ public final class Session implements AutoCloseable {
 
     public WhatIf whatIf(Cluster cluster) {
         return WhatIf.of(cluster, () -> deployment(cluster, false));
+    }
+
+    public Checkup checkup() {
+        return checkup;
+    }
+
+    /** No partitions stands for all. */
+    public TypeExport requireTypes(Cluster cluster, List<String> partitions) {
+        return new TypeExport(this, cluster, partitions);
     }
 
     public GpuWatch gpus() {

@@ -14,6 +14,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
+import gresdeck.app.ui.doctor.DoctorScreen;
 import gresdeck.app.ui.gpus.GpuScreen;
 import gresdeck.app.ui.inspector.Inspector;
 import gresdeck.app.ui.jobs.JobsScreen;
@@ -22,6 +23,7 @@ import gresdeck.app.ui.map.MapScreen;
 import gresdeck.app.ui.review.NodeActions;
 import gresdeck.app.ui.whatif.WhatIfScreen;
 import gresdeck.model.access.Profile;
+import gresdeck.model.doctor.Report;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -38,6 +40,7 @@ import javafx.css.PseudoClass;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.Scene;
 import javafx.scene.control.Button;
+import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.input.KeyCombination;
@@ -72,6 +75,7 @@ final class MainWindow {
                 new ConfigScreen(workspace),
                 new GpuScreen(workspace),
                 new WhatIfScreen(workspace),
+                new DoctorScreen(workspace),
                 new JournalScreen(workspace));
         registerActions(screens, sources);
         TopBar topBar = new TopBar(workspace, sources);
@@ -150,6 +154,9 @@ final class MainWindow {
                             PseudoClass.getPseudoClass("current"),
                             screen.title().equals(workspace.screen.get())),
                     workspace.screen);
+            if (screen instanceof DoctorScreen) {
+                showFindingsOn(entry);
+            }
             bar.getChildren().add(entry);
         }
         KeyCombination paletteKey =
@@ -162,6 +169,25 @@ final class MainWindow {
                                 "side-entry",
                                 "fine"));
         return bar;
+    }
+
+    private void showFindingsOn(Button entry) {
+        entry.setContentDisplay(ContentDisplay.RIGHT);
+        entry.setGraphicTextGap(10);
+        Workspace.follow(
+                () -> entry.setGraphic(workspace
+                        .examiner
+                        .report
+                        .get()
+                        .map(Report::findings)
+                        .filter(found -> !found.isEmpty())
+                        .map(found -> Widgets.fixed(
+                                found.size() > 99 ? "99+" : Integer.toString(found.size()),
+                                "badge",
+                                "count",
+                                Widgets.tone(found.get(0).finding())))
+                        .orElse(null)),
+                workspace.examiner.report);
     }
 
     void show(Profile profile) {

@@ -225,6 +225,12 @@ public final class Lab implements AutoCloseable {
                 .strip();
     }
 
+    /** Runs a shell command on the head node, and returns how it ended. */
+    public Gresdeck.Result tryAs(String user, String command) {
+        return attempt(
+                List.of(SCRIPT.toString(), "on", "head", "runuser", "-u", user, "--", "sh", "-c", "cd; " + command));
+    }
+
     public String jobState(String id) {
         return on("head", "squeue", "-h", "-t", "all", "-j", id, "-o", "%T")
                 .lines()

@@ -165,6 +165,9 @@ public final class LocalConfig implements Actuator {
                 Optional<ConfigFile> fresh = write.change().applyExactly(old);
                 if (fresh.isPresent()) {
                     SafeFiles.replace(path, fresh.get().bytes());
+                    if (old.isEmpty() && fresh.get().isScript()) {
+                        path.toFile().setExecutable(true, false);
+                    }
                 } else {
                     Files.delete(path);
                 }

@@ -17,11 +17,9 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
-import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
-import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.gpu.NodeScan;
@@ -37,7 +35,6 @@ import gresdeck.model.text.Ranges;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,22 +89,11 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     private Cluster cluster(List<Job> queue, Instant now) {
-        Map<String, String> settings = new HashMap<>(Map.of("SLURM_VERSION", "24.11.5"));
-        Stream.of("ClusterName", "SelectTypeParameters", "GresTypes")
-                .forEach(key -> settings.put(key, files.setting(key)));
-        List<Partition> partitions = files.slurmLines().stream()
-                .filter(line -> line.opensWith("PartitionName"))
-                .map(line -> new Partition(
-                        line.get("PartitionName"),
-                        line.settings().stream().collect(toMap(ConfigLine.Setting::key, ConfigLine.Setting::value))))
-                .map(partition -> {
-                    Map<String, String> all = new HashMap<>(partition.settings());
-                    all.put("State", "UP");
-                    return new Partition(partition.name(), all);
-                })
-                .toList();
         return ClusterAssembler.assemble(
-                new Cluster.Context(now, new RunningConfig(settings), partitions, List.of(), true),
+                ConfiguredCluster.completed(
+                        new Cluster.Context(
+                                now, new RunningConfig(Map.of("SLURM_VERSION", "24.11.5")), List.of(), List.of(), true),
+                        files),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
     }

@@ -26,7 +26,7 @@ final class DemoLayout {
                 "h14",
                 "IDLE+DRAIN",
                 new Reason("Xid 79 on GPU 3, ticket 4711", "root", now.minus(Duration.ofMinutes(35))));
-        mark(byName, "a05", "IDLE+DRAIN", new Reason("firmware update", "root", now.minus(Duration.ofHours(2))));
+        mark(byName, "a05", "IDLE+DRAIN", new Reason("firmware update", "root", now.minus(Duration.ofDays(12))));
         mark(
                 byName,
                 "a08",

@@ -1,7 +1,5 @@
 package gresdeck.connectors.gpu;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.GpuAccess;
@@ -25,10 +23,8 @@ import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.NaturalOrder;
+import gresdeck.model.text.Resources;
 import gresdeck.model.text.Words;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -50,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and sets the cards of a running cluster's nodes. */
 public final class LiveGpus implements GpuAccess {
-    private static final String SCRIPT = script();
+    private static final String SCRIPT = Resources.text(LiveGpus.class, "scan.sh");
     private static final Pattern NUMBERED_FILE = Pattern.compile("/dev/nvidia\\d+");
 
     /** What slurmd listed, which holds until it restarts. */
@@ -64,14 +60,6 @@ public final class LiveGpus implements GpuAccess {
     public LiveGpus(Hosts hosts, Supplier<String> programFolder) {
         this.hosts = hosts;
         this.programFolder = programFolder;
-    }
-
-    private static String script() {
-        try (InputStream in = requireNonNull(LiveGpus.class.getResourceAsStream("scan.sh"))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 
     @Override

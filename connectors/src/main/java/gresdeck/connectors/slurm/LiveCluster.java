@@ -21,6 +21,7 @@ import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import java.time.Duration;
@@ -82,6 +83,11 @@ public final class LiveCluster implements ClusterSource, Actuator {
     @Override
     public Deployment config(Cluster cluster, boolean onNodes) {
         return new ConfigSurvey(hosts, cluster).read(onNodes);
+    }
+
+    @Override
+    public Optional<List<GroupLimit>> groupLimits(Cluster cluster) {
+        return connected().reader().groupLimits(cluster.config().get("ClusterName"));
     }
 
     @Override

@@ -8,6 +8,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.join.ClusterAssembler;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -91,6 +93,32 @@ final class LiveReader {
             LOG.info("No JSON from scontrol: {}", e.getMessage());
             return Optional.empty();
         }
+    }
+
+    Optional<List<GroupLimit>> groupLimits(String cluster) {
+        try {
+            return Optional.of(Stream.concat(
+                            sacctmgr("assoc", "cluster=" + cluster, "format=account,user,grptres")
+                                    .filter(cells -> cells.length == 3)
+                                    .map(cells -> new GroupLimit(false, cells[0], cells[1], cells[2])),
+                            sacctmgr("qos", "format=name,grptres")
+                                    .filter(cells -> cells.length == 2)
+                                    .map(cells -> new GroupLimit(true, cells[0], "", cells[1])))
+                    .toList());
+        } catch (ClusterException e) {
+            LOG.info("No limits from sacctmgr: {}", e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    private Stream<String[]> sacctmgr(String... what) {
+        return tools.run(tools.command(
+                        "sacctmgr",
+                        Stream.concat(Stream.of("-nP", "show"), Stream.of(what)).toList()))
+                .text()
+                .lines()
+                .filter(line -> line.contains("gres/gpu"))
+                .map(line -> line.split("\\|"));
     }
 
     Map<String, byte[]> capture() {

@@ -46,7 +46,7 @@ public final class GpuStore {
 
     /** With a shared path, the wanted settings lie there on the head node. */
     public GpuStore(Folders folders, String cluster, Optional<RemoteFiles> head, String sharedPath) {
-        folder = folders.state().resolve("clusters").resolve(cluster.replaceAll("[^\\w.-]+", "_"));
+        folder = folders.ofCluster(cluster);
         this.head = head.filter(files -> !sharedPath.isEmpty());
         this.sharedPath = sharedPath;
     }

@@ -92,6 +92,17 @@ public record Job(
                 : Optional.ofNullable(timing.end());
     }
 
+    /** Such as "job 12 (alice)". */
+    public String mention() {
+        return "job " + label + " (" + Words.printable(user()) + ")";
+    }
+
+    public List<GresItem> requestedGres() {
+        return REQUEST_UNITS.keySet().stream()
+                .flatMap(field -> GresText.parseRequest(request.getOrDefault(field, "")).stream())
+                .toList();
+    }
+
     /** The GPUs or shares asked for, such as "gpu:a100:2 a node"; empty if none. */
     public String gpuRequest() {
         StringJoiner text = new StringJoiner(", ");

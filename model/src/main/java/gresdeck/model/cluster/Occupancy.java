@@ -80,9 +80,7 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
 
     /** Such as "job 12 (alice), job 14 (bob)". */
     public String names() {
-        List<String> names = new ArrayList<>(jobs.stream()
-                .map(job -> "job " + job.label() + " (" + Words.printable(job.user()) + ")")
-                .toList());
+        List<String> names = new ArrayList<>(jobs.stream().map(Job::mention).toList());
         if (hidden) {
             names.add("jobs that this login cannot see");
         }

@@ -1,6 +1,9 @@
 package gresdeck.model.cluster;
 
+import java.util.Collections;
+import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A partition, with its settings under the names that scontrol prints. */
 public record Partition(String name, Map<String, String> settings) {
@@ -10,5 +13,29 @@ public record Partition(String name, Map<String, String> settings) {
 
     public boolean isDefault() {
         return setting("Default").equals("YES");
+    }
+
+    /** Whether every job gets whole nodes. */
+    public boolean isExclusive() {
+        return setting("OverSubscribe").equals("EXCLUSIVE")
+                || setting("Exclusive").equals("NODE");
+    }
+
+    /** With these settings, as slurm.conf spells them, in place of its own. */
+    public Partition with(Map<String, String> written) {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(settings);
+        written.forEach((key, value) -> {
+            if (key.matches("(?i)Def(Mem|Cpu)PerGPU")) {
+                all.merge("JobDefaults", key + "=" + value, (old, added) -> added + "," + old);
+            } else {
+                all.put(
+                        key.equalsIgnoreCase("Shared") ? "OverSubscribe" : key,
+                        key.matches("(?i)Default|Exclusive|LLN|OverSubscribe|Shared|State")
+                                ? value.toUpperCase(Locale.ROOT)
+                                : value);
+            }
+        });
+        return new Partition(name, Collections.unmodifiableMap(all));
     }
 }

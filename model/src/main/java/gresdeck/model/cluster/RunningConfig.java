@@ -29,6 +29,10 @@ public final class RunningConfig {
         return Stream.of(get(key).split(",")).anyMatch(item -> item.strip().equalsIgnoreCase(word));
     }
 
+    public boolean enforcesLimits() {
+        return get("AccountingStorageEnforce").matches(".*(limits|qos|safe|all).*");
+    }
+
     public Optional<SlurmVersion> version() {
         return SlurmVersion.parse(get("SLURM_VERSION"));
     }

@@ -29,6 +29,11 @@ public record SlurmVersion(int year, int month, int patch) {
         return year > otherYear || (year == otherYear && month >= otherMonth);
     }
 
+    /** Before 20.11.8, an interactive step got no GPU variables. */
+    public boolean setsUpInteractiveSteps() {
+        return atLeast(21, 8) || (atLeast(20, 11) && patch >= 8);
+    }
+
     @Override
     public String toString() {
         return String.format(Locale.ROOT, "%02d.%02d", year, month);

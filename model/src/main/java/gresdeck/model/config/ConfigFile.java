@@ -38,6 +38,11 @@ public record ConfigFile(String name, String text, Charset charset) {
         return new ConfigFile(name, newText, charset);
     }
 
+    /** A new one must be made executable. */
+    public boolean isScript() {
+        return text.startsWith("#!");
+    }
+
     public String lineEnd() {
         return text.contains("\r\n") ? "\r\n" : "\n";
     }

@@ -235,10 +235,14 @@ public final class ConfigSet {
     }
 
     public boolean constrainsDevices() {
-        return setting("TaskPlugin").contains("cgroup")
-                && part(CGROUP).stream()
-                        .flatMap(file -> ConfigLine.parse(file).stream())
-                        .anyMatch(line -> line.get("ConstrainDevices").matches("(?i)yes|true|1"));
+        return setting("TaskPlugin").contains("cgroup") && asksToConstrainDevices();
+    }
+
+    /** What cgroup.conf says, which counts only with task/cgroup. */
+    public boolean asksToConstrainDevices() {
+        return part(CGROUP).stream()
+                .flatMap(file -> ConfigLine.parse(file).stream())
+                .anyMatch(line -> line.get("ConstrainDevices").matches("(?i)yes|true|1"));
     }
 
     /** The nodes of slurm.conf in its order; without one, those that gres.conf names. */

@@ -1,11 +1,14 @@
 package gresdeck.model.config;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Set;
 
 /** A line of gres.conf, by meaning. Values that cannot be read come back empty; the check reports them. */
 public record GresLine(ConfigLine source) {
@@ -27,6 +30,13 @@ public record GresLine(ConfigLine source) {
 
     public List<String> flags() {
         return Words.items(Words.lower(source.get("Flags")));
+    }
+
+    /** The flags that decide which vendors' variables a job gets. */
+    public Set<String> envFlags() {
+        return flags().stream()
+                .filter(flag -> flag.matches("(no|nvidia|amd|intel)_gpu_env|opencl_env"))
+                .collect(toSet());
     }
 
     public boolean isShared() {

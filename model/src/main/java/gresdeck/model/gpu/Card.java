@@ -3,6 +3,7 @@ package gresdeck.model.gpu;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,13 @@ public record Card(
         List<Instance> instances) {
     public enum Vendor {
         NVIDIA,
-        AMD
+        AMD;
+
+        /** Empty for anything but a whole card's device file. */
+        public static Optional<Vendor> ofFile(String file) {
+            return Optional.ofNullable(
+                    file.matches("/dev/nvidia\\d+") ? NVIDIA : file.matches("/dev/dri/renderD\\d+") ? AMD : null);
+        }
     }
 
     /** A MIG instance. */

@@ -1,16 +1,13 @@
 package gresdeck.model.gpu;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Resources;
 import gresdeck.model.text.Words;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,9 +40,13 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
     /** The scripts for a site with these files. Each first runs whatever the site has in its place. */
     public List<ConfigFile> files(ConfigSet site) {
         return ConfigSet.SCRIPTS.entrySet().stream()
-                .map(script ->
-                        ConfigFile.of(script.getValue(), text(script.getKey(), siteScripts(site, script.getKey()))))
+                .map(script -> file(site, script.getKey()))
                 .toList();
+    }
+
+    /** The TaskProlog has no options, and works without the other two. */
+    public ConfigFile file(ConfigSet site, String key) {
+        return ConfigFile.of(requireNonNull(ConfigSet.SCRIPTS.get(key)), text(key, site));
     }
 
     private static String siteScripts(ConfigSet site, String key) {
@@ -67,12 +68,13 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
         return last;
     }
 
-    private String text(String key, String siteScripts) {
+    private String text(String key, ConfigSet site) {
         String body = resource(key.equals("TaskProlog") ? "task-prolog.sh" : Words.lower(key) + ".sh");
         String settings = """
     site_scripts='%s'
     state=/run/gresdeck/$SLURMD_NODENAME
-    """.formatted(siteScripts)
+    """.formatted(siteScripts(site, key))
+                + (key.equals("TaskProlog") ? VendorTable.inUse(site).setting() + "\n" : "")
                 + (key.equals("Prolog")
                         ? """
     default_feature='%s'
@@ -97,10 +99,6 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
     }
 
     private static String resource(String name) {
-        try (InputStream in = requireNonNull(JobScripts.class.getResourceAsStream(name))) {
-            return new String(in.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Resources.text(JobScripts.class, name);
     }
 }

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Slot(
         int index, List<String> files, @Nullable Card card, Card.@Nullable Instance instance, String problem) {
+    public static final String NO_CARD = "No card answers for this device file.";
+
     public static Slot unresolved(int index, List<String> files, String problem) {
         return new Slot(index, files, null, null, problem);
     }
@@ -39,7 +41,7 @@ public record Slot(
                 files,
                 matches.size() > 1
                         ? "Several cards claim this device file."
-                        : failures.isEmpty() ? "No card answers for this device file." : String.join(" ", failures));
+                        : failures.isEmpty() ? NO_CARD : String.join(" ", failures));
     }
 
     public String uuid() {

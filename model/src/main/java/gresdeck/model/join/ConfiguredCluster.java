@@ -2,16 +2,20 @@ package gresdeck.model.join;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +46,50 @@ public final class ConfiguredCluster {
                         : ClusterAssembler.assemble(context, nodes, List.of()).nodes(),
                 List.of(),
                 List.of("These are config files alone, so nothing is known of states or jobs."));
+    }
+
+    /** Fills in from slurm.conf the settings and partitions that a reading lacks. */
+    public static Cluster.Context completed(Cluster.Context read, ConfigSet files) {
+        if (!files.has(ConfigSet.SLURM)) {
+            return read;
+        }
+        return new Cluster.Context(
+                read.readAt(),
+                read.config().get("SelectType").isEmpty() ? settings(files, read.config()) : read.config(),
+                read.partitions().isEmpty() ? partitions(files) : read.partitions(),
+                read.reservations(),
+                read.jobsRead());
+    }
+
+    private static Map<String, String> written(ConfigLine line) {
+        return line.settings().stream()
+                .collect(toMap(ConfigLine.Setting::key, ConfigLine.Setting::value, (first, last) -> last));
+    }
+
+    private static RunningConfig settings(ConfigSet files, RunningConfig known) {
+        // The cluster's defaults are printed as a partition's are.
+        Partition all =
+                new Partition("", Map.of("SelectType", "select/cons_tres", "SelectTypeParameters", "CR_Core_Memory"));
+        for (ConfigLine line : files.slurmLines()) {
+            all = line.opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes") ? all : all.with(written(line));
+        }
+        return new RunningConfig(all.with(known.values()).settings());
+    }
+
+    private static List<Partition> partitions(ConfigSet files) {
+        List<Partition> partitions = new ArrayList<>();
+        Map<String, String> defaults = Map.of("State", "UP");
+        for (ConfigLine line : files.slurmLines().stream()
+                .filter(one -> one.opensWith("PartitionName"))
+                .toList()) {
+            Partition partition = new Partition(line.get("PartitionName"), defaults).with(written(line));
+            if (partition.name().equalsIgnoreCase("DEFAULT")) {
+                defaults = partition.settings();
+            } else {
+                partitions.add(partition);
+            }
+        }
+        return partitions;
     }
 
     private static List<GresItem> fromDevices(NodeConfig config) {

@@ -152,7 +152,7 @@ public record Forecast(
             notes.add("The partition has " + Words.count(queued, "waiting job")
                     + ". Priority and backfill decide who goes first, and are not predicted.");
         }
-        if (config.get("AccountingStorageEnforce").matches(".*(limits|qos|safe).*")) {
+        if (config.enforcesLimits()) {
             notes.add("QOS and account limits are enforced here, and are not predicted.");
         }
         if (config.get("TopologyPlugin").matches(".*(tree|block|torus|ring).*")) {

@@ -25,7 +25,7 @@ final class Hardware {
     final boolean hasLinks;
     final boolean hasAffinity;
 
-    Hardware(Node node, @Nullable NodeConfig config) {
+    Hardware(Node node, @Nullable NodeConfig config, boolean sharesEveryGpu) {
         Capacity size = node.capacity();
         boolean whole = size.sockets() > 0
                 && size.sockets() < 64
@@ -60,10 +60,12 @@ final class Hardware {
         hasAffinity = IntStream.range(0, count).anyMatch(this::isBound);
         String kind = node.gres().sharing().orElse("");
         List<GresLine> shared = config == null ? List.of() : config.records(kind);
-        sharesOneGpu = kind.equals("mps")
-                ? shared.isEmpty()
-                        || !shared.stream().allMatch(line -> line.flags().contains("all_sharing"))
-                : shared.stream().anyMatch(line -> line.flags().contains("one_sharing"));
+        sharesOneGpu = !sharesEveryGpu
+                && (kind.equals("mps")
+                        ? shared.isEmpty()
+                                || !shared.stream()
+                                        .allMatch(line -> line.flags().contains("all_sharing"))
+                        : shared.stream().anyMatch(line -> line.flags().contains("one_sharing")));
     }
 
     /** Slurm shows only which sockets a type is on, and boards usually spread their cards evenly. */

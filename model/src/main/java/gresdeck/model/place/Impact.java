@@ -46,7 +46,7 @@ public final class Impact {
         for (Job job : waiting.subList(0, Math.min(most, waiting.size()))) {
             try {
                 Request request = new Request(SubmitOptions.of(job));
-                String name = "Waiting job " + job.label() + " (" + Words.printable(job.user()) + ")";
+                String name = "Waiting " + job.mention();
                 if (!Allocator.place(bestBefore, request).starts()) {
                     continue;
                 }

@@ -51,7 +51,7 @@ public final class JobEnvironment {
         // With an interactive step, salloc's shell runs on the node and is set up as a batch script is.
         Place place = asked == Place.SALLOC_SHELL
                         && cluster.config().lists("LaunchParameters", "use_interactive_step")
-                        && (version.atLeast(21, 8) || version.patch() >= 8)
+                        && version.setsUpInteractiveSteps()
                 ? Place.BATCH_SCRIPT
                 : asked;
         Map<String, String> values = new LinkedHashMap<>();

@@ -67,8 +67,7 @@ final class Needs {
         version = config.version().orElse(SlurmVersion.NEWEST);
         String parameters = Words.lower(config.get("SelectTypeParameters"));
         exclusive = request.exclusive
-                || partition.setting("OverSubscribe").equals("EXCLUSIVE")
-                || partition.setting("Exclusive").equals("NODE")
+                || partition.isExclusive()
                 || config.get("SelectType").contains("linear");
         leastLoaded = partition.setting("LLN").equals("YES") || parameters.contains("cr_lln");
         leastLoadedGpu = parameters.contains("ll_shared_gres");

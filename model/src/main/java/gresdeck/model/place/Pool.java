@@ -56,6 +56,15 @@ public final class Pool {
 
     /** The configs give Cores, Links and sharing flags; they may lack any node. */
     public static Pool of(Cluster cluster, Map<String, NodeConfig> configs) {
+        return of(cluster, configs, false);
+    }
+
+    /** As if every node had all_sharing. */
+    public static Pool sharingEveryGpu(Cluster cluster, Map<String, NodeConfig> configs) {
+        return of(cluster, configs, true);
+    }
+
+    private static Pool of(Cluster cluster, Map<String, NodeConfig> configs, boolean sharesEveryGpu) {
         Map<List<Object>, Hardware> alike = new HashMap<>();
         Room[] rooms = cluster.nodes().stream()
                 .map(node -> Room.of(
@@ -65,7 +74,7 @@ public final class Pool {
                                         node.capacity(),
                                         node.gres().configured(),
                                         Optional.ofNullable(configs.get(node.name()))),
-                                key -> new Hardware(node, configs.get(node.name()))),
+                                key -> new Hardware(node, configs.get(node.name()), sharesEveryGpu)),
                         cluster.jobsOn(node.name())))
                 .toArray(Room[]::new);
         Map<String, Integer> positions = new HashMap<>();

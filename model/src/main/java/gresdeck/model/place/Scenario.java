@@ -164,7 +164,14 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                             old.doubt());
                 })
                 .toList();
-        return node.withFeatures(config.features(), config.features())
+        return Node.configured(
+                        node.name(),
+                        config.features(),
+                        node.partitions(),
+                        node.capacity(),
+                        Math.max(1, config.number("Weight")),
+                        gres)
+                .withState(node.state(), node.reason())
                 .withLoad(node.allocatedCpus(), node.allocatedMiB(), new NodeGres(gres, null, null))
                 .withGpus(gpus);
     }

@@ -40,7 +40,7 @@ public record Waiting(String headline, String request, Optional<Forecast> foreca
         return new Waiting(found + " " + said, request.toString(), Optional.of(forecast));
     }
 
-    static boolean isAboutResources(Job job) {
+    public static boolean isAboutResources(Job job) {
         return job.reason()
                 .matches(
                         "|Resources|Priority|ReqNodeNotAvail.*|Nodes_required.*|Nodes required.*|Partition.*|BadConstraints|NodeDown|Reservation");

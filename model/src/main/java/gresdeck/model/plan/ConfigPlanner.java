@@ -6,6 +6,7 @@ import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.policy.WeakestFirst;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -44,6 +45,12 @@ public final class ConfigPlanner {
                 && wish.features() == Wish.FeatureTarget.FILES
                 && wish.edits().stream().anyMatch(ConfigEdit.Features.class::isInstance)) {
             plan.warn("The GPU edits need a reconfigure, which brings the features in the files live too.");
+        }
+        if (wish.edits().stream().anyMatch(ConfigEdit.Rank.class::isInstance)) {
+            WeakestFirst.preview(cluster, draft)
+                    .forEach(preview -> plan.effect("In an empty " + preview.partition() + ", untyped jobs would get "
+                            + WeakestFirst.describe(preview.after()) + ". Now they get "
+                            + WeakestFirst.describe(preview.before()) + "."));
         }
         List<String> nodes = wish.edits().stream()
                 .flatMap(edit -> edit.nodes().stream())

@@ -188,9 +188,7 @@ public final class GpuPlanner {
         for (Slot slot : slots) {
             Gpu gpu = node.gpus().get(slot.index());
             List<String> users = new ArrayList<>();
-            gpu.holders()
-                    .forEach(holder -> users.add("job " + holder.job().label() + " ("
-                            + Words.printable(holder.job().user()) + ")"));
+            gpu.holders().forEach(holder -> users.add(holder.job().mention()));
             if (gpu.hasHiddenHolder() || gpu.use() == Gpu.Use.UNKNOWN) {
                 users.add("a job that this login cannot see");
             }

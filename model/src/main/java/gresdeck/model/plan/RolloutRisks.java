@@ -11,7 +11,6 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
@@ -123,6 +122,7 @@ final class RolloutRisks {
                 plan.warn(finding.sentence());
             }
         }
+        draft.unconfinedRanking().ifPresent(plan::block);
         unreached(goingLive);
         draft.staleNames().forEach(plan::warn);
         partitions();
@@ -277,19 +277,8 @@ final class RolloutRisks {
     }
 
     private void order() {
-        Map<String, NodeConfig> before = draft.before().nodes();
-        Map<String, NodeConfig> after = draft.after().nodes();
-        Function<NodeConfig, List<String>> files =
-                config -> config.devices().stream().map(Device::file).toList();
-        List<String> reordered = gpuNodes.stream()
-                .filter(name -> before.containsKey(name) && after.containsKey(name))
-                .filter(name -> {
-                    List<String> order = files.apply(requireNonNull(after.get(name)));
-                    List<String> old = files.apply(requireNonNull(before.get(name)));
-                    return !order.equals(old) && Set.copyOf(order).equals(Set.copyOf(old));
-                })
-                .toList();
-        if (!reordered.isEmpty() && !draft.after().main().constrainsDevices()) {
+        List<String> reordered = draft.reorderedUnconfined();
+        if (!reordered.isEmpty() && draft.unconfinedRanking().isEmpty()) {
             plan.warn(
                     Hostlist.fold(reordered)
                             + ": the GPUs would get other IDX than now, as Slurm numbers them by type and then by line. Without ConstrainDevices, jobs may then use another card than the one allocated.");

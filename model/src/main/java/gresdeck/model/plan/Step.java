@@ -246,10 +246,11 @@ public sealed interface Step {
             implements Check {
         @Override
         public String summary() {
-            return "Confirm that "
-                    + Hostlist.fold(after.stream()
-                            .flatMap(expected -> expected.nodes().stream())
-                            .toList()) + " took up the change, and that no node became invalid";
+            String nodes = Hostlist.fold(after.stream()
+                    .flatMap(expected -> expected.nodes().stream())
+                    .toList());
+            return "Confirm that " + (nodes.isEmpty() ? "" : nodes + " took up the change, and that ")
+                    + "no node became invalid";
         }
 
         @Override

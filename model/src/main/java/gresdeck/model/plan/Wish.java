@@ -53,12 +53,11 @@ public sealed interface Wish {
     /** With {@code whenIdle}, GPU jobs do not block it: the nodes are drained, and the rest waits to be finished. */
     record Configure(List<ConfigEdit> edits, FeatureTarget features, boolean whenIdle) implements Wish {
         public String title() {
+            String nodes = Hostlist.fold(
+                    edits.stream().flatMap(edit -> edit.nodes().stream()).toList());
             return edits.size() == 1
                     ? edits.get(0).summary()
-                    : edits.size() + " config edits on "
-                            + Hostlist.fold(edits.stream()
-                                    .flatMap(edit -> edit.nodes().stream())
-                                    .toList());
+                    : edits.size() + " config edits" + (nodes.isEmpty() ? "" : " on " + nodes);
         }
 
         public List<ConfigEdit> fileEdits() {
@@ -74,6 +73,10 @@ public sealed interface Wish {
             BLOCK,
             SKIP,
             OVERRIDE
+        }
+
+        public static SetGpus reapplying(List<GpuOrder> wanted, Busy busy) {
+            return new SetGpus("Reapply the wanted GPU settings", wanted, busy);
         }
 
         /** The orders share one goal. */

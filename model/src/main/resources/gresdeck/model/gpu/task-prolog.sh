@@ -1,11 +1,38 @@
 #!/bin/bash
 # shellcheck disable=SC2154
 # Slurm TaskProlog, written by Gresdeck. Tells each task where its MPS daemon is: a client that is not told runs
-# without MPS and says nothing.
+# without MPS and says nothing. On the nodes in $cards, it also gives each vendor's variable its own numbers.
 # SETTINGS
 job=$state/job.$SLURM_JOB_ID
 
+# A card's number is its place among its vendor's cards that the task may open, which also holds under ConstrainDevices.
+number_cards() {
+  local node listed order files held mine=' ' index file nvidia=0 amd=0 cuda='' rocr='' hip=''
+  while read -r node listed order && [[ $node != "$SLURMD_NODENAME" ]]; do :; done <<<"$cards"
+  [[ $node == "$SLURMD_NODENAME" ]] || return 0
+  IFS=, read -r -a files <<<"$listed"
+  if [[ ${SLURM_STEP_ID:-} =~ ^[0-9]{1,9}$ ]]; then held=${SLURM_STEP_GPUS:-}; else held=${SLURM_JOB_GPUS:-}; fi
+  for index in ${held//,/ }; do [[ ! $index =~ ^[0-9]+$ ]] || mine+="${files[index]} "; done
+  # A confined task has exactly the cards that it may open, whatever 22.05 tells it.
+  for file in "${files[@]}"; do [[ -r $file ]] || mine=" ${files[*]} "; done
+  [[ $mine != ' ' ]] || return 0
+  for file in ${order//,/ }; do
+    [[ -r $file ]] || continue
+    if [[ $file == *renderD* ]]; then
+      [[ $mine != *" $file "* ]] || { index=${rocr//[0-9]/}; hip+=,${#index}; rocr+=,$amd; }
+      amd=$((amd + 1))
+    else
+      [[ $mine != *" $file "* ]] || cuda+=,$nvidia
+      nvidia=$((nvidia + 1))
+    fi
+  done
+  # CUDA numbers the fastest card first unless told otherwise, and HIP falls back on CUDA's variable.
+  printf 'export %s\n' CUDA_DEVICE_ORDER=PCI_BUS_ID "CUDA_VISIBLE_DEVICES=${cuda#,}" "ROCR_VISIBLE_DEVICES=${rocr#,}" "HIP_VISIBLE_DEVICES=${hip#,}"
+  printf 'unset %s\n' GPU_DEVICE_ORDINAL ZE_AFFINITY_MASK
+}
+
 [[ -z $site_scripts ]] || "$site_scripts" || exit
+number_cards
 if [[ -r $job/notes && ${SLURM_LOCALID:-0} == 0 ]]; then
   while read -r note; do echo "print gresdeck: job $SLURM_JOB_ID on $SLURMD_NODENAME: $note"; done <"$job/notes"
 fi

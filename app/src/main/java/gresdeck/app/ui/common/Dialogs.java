@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import javafx.application.Platform;
 import javafx.scene.Node;
+import javafx.scene.control.ListView;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.stage.Window;
@@ -39,6 +40,12 @@ public final class Dialogs {
         Node focusedBefore = layer.getScene().getFocusOwner();
         StackPane scrim = Widgets.styled(new StackPane(sheet.view()), "scrim");
         scrim.addEventHandler(KeyEvent.KEY_PRESSED, sheet::handle);
+        // A list would keep Escape and Enter to itself.
+        scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
+            if (key.getTarget() instanceof ListView<?>) {
+                sheet.handle(key);
+            }
+        });
         sheet.onClosed(() -> {
             open.remove(sheet);
             layer.getChildren().remove(scrim);

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.common;
 
 import atlantafx.base.theme.Styles;
+import gresdeck.model.config.check.Finding;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
 import java.util.Collection;
@@ -61,6 +62,14 @@ public final class Widgets {
         label.setMinHeight(Region.USE_PREF_SIZE);
         label.setMaxWidth(Double.MAX_VALUE);
         return label;
+    }
+
+    public static String tone(Finding finding) {
+        return finding.isError() ? "bad" : finding.severity() == Finding.Severity.WARNING ? "warning" : "note";
+    }
+
+    public static Label severity(Finding finding) {
+        return fixed(Words.lower(finding.severity().name()), "badge", tone(finding));
     }
 
     /** A boxed message. The tone is "note", "warning", "bad" or "good". */

@@ -50,12 +50,14 @@ public final class Workspace {
     public final ObjectProperty<Instant> now = new SimpleObjectProperty<>(Instant.now());
 
     public final Readings readings;
+    public final Examiner examiner;
 
     public Workspace(Deck deck, Dialogs dialogs) {
         this.deck = deck;
         this.dialogs = dialogs;
         link = new Link(deck, background);
         readings = new Readings(this);
+        examiner = new Examiner(this);
         link.profile().addListener((property, before, after) -> selection.set(Selection.NONE));
     }
 

@@ -1,16 +1,13 @@
 package gresdeck.app.ui.config;
 
-import static java.util.Objects.requireNonNull;
-
 import gresdeck.app.ui.common.DiffView;
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.DriftRemedy;
 import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -89,7 +86,8 @@ final class ChangesPane extends VBox {
                                 8,
                                 Widgets.label(heading, "strong"),
                                 Widgets.spacer(),
-                                Widgets.fixed(tally, "badge", findings.isEmpty() ? "good" : tone(findings.get(0)))),
+                                Widgets.fixed(
+                                        tally, "badge", findings.isEmpty() ? "good" : Widgets.tone(findings.get(0)))),
                         "section"));
         findings.stream().limit(MOST_FINDINGS).forEach(finding -> getChildren().add(row(finding)));
         if (findings.size() > MOST_FINDINGS) {
@@ -99,55 +97,27 @@ final class ChangesPane extends VBox {
         }
     }
 
-    private static String tone(Finding finding) {
-        return finding.isError() ? "bad" : finding.severity() == Finding.Severity.WARNING ? "warning" : "note";
-    }
-
     private VBox row(Finding finding) {
         Hyperlink place = Widgets.link(finding.place(), () -> workspace.selection.set(Selection.of(finding.nodes())));
         place.setMouseTransparent(finding.nodes().isEmpty());
         VBox row = Widgets.styled(
                 new VBox(
-                        Widgets.row(
-                                8,
-                                Widgets.fixed(Words.lower(finding.severity().name()), "badge", tone(finding)),
-                                Widgets.styled(place, "mono")),
+                        Widgets.row(8, Widgets.severity(finding), Widgets.styled(place, "mono")),
                         Widgets.paragraph(Words.printable(finding.message())),
                         Widgets.paragraph(Words.printable(finding.fix()), "muted", "fine")),
                 "finding");
-        if (finding.rule().equals(Drift.GRES)
-                || (finding.rule().equals(Drift.STRUCTURE) && !finding.nodes().isEmpty())) {
-            row.getChildren()
-                    .add(Widgets.small(
-                            "Stage: apply the files",
-                            () -> staging.stage(() -> List.of(new ConfigEdit.Adopt(finding.nodes())), () -> {})));
-        } else if (finding.rule().equals(Drift.FEATURES)) {
-            row.getChildren()
-                    .add(Widgets.small(
-                            "Stage: keep the running features",
-                            () -> staging.stage(() -> keepRunning(finding.nodes()), () -> {})));
-        }
-        return row;
-    }
-
-    /** The nodes of one finding differ from the files in the same way. */
-    private List<ConfigEdit> keepRunning(List<String> nodes) {
-        List<String> running = workspace
+        workspace
                 .cluster()
-                .flatMap(cluster -> cluster.node(nodes.get(0)))
-                .map(Node::features)
-                .orElse(List.of());
-        List<String> written = requireNonNull(staging.state
-                        .get()
-                        .orElseThrow()
-                        .report()
-                        .files()
-                        .nodes()
-                        .get(nodes.get(0)))
-                .features();
-        return List.of(new ConfigEdit.Features(
-                nodes,
-                running.stream().filter(feature -> !written.contains(feature)).toList(),
-                written.stream().filter(feature -> !running.contains(feature)).toList()));
+                .flatMap(cluster -> DriftRemedy.of(
+                        finding,
+                        cluster,
+                        staging.state.get().orElseThrow().report().files()))
+                .ifPresent(edit -> row.getChildren()
+                        .add(Widgets.small(
+                                edit instanceof ConfigEdit.Adopt
+                                        ? "Stage: apply the files"
+                                        : "Stage: keep the running features",
+                                () -> staging.stage(() -> List.of(edit), () -> {}))));
+        return row;
     }
 }

@@ -7,6 +7,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
@@ -15,6 +16,7 @@ import gresdeck.model.text.Words;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
@@ -26,7 +28,7 @@ import javafx.scene.control.TextArea;
 import javafx.scene.layout.VBox;
 
 /** Snippets, whole files or a patch, each with the steps that bring it live. */
-final class ExportDialog {
+public final class ExportDialog {
     /** The charset is the one in which the content is shown and copied. */
     private record Choice(String label, String fileName, Charset charset, Function<List<String>, byte[]> content) {}
 
@@ -47,6 +49,21 @@ final class ExportDialog {
         this.selected = selected;
         onlySelected = Widgets.checkBox(
                 "Snippets only for " + Words.shortened(Hostlist.fold(selected), 40), !selected.isEmpty());
+    }
+
+    /** For edits that are not staged. */
+    public static void showFor(Workspace workspace, List<ConfigEdit> edits) {
+        workspace
+                .link
+                .session()
+                .get()
+                .ifPresent(session -> workspace
+                        .cluster()
+                        .ifPresent(cluster -> workspace.background.run(
+                                () -> session.config(cluster, false, Optional.empty())
+                                        .draft(edits),
+                                draft -> new ExportDialog(workspace, draft, List.of()).show(),
+                                workspace.notices::warn)));
     }
 
     void show() {
@@ -84,7 +101,7 @@ final class ExportDialog {
 
         Workspace.follow(this::fill, choice, onlySelected.selectedProperty());
         Sheet sheet = new Sheet(
-                draft.edits().isEmpty() ? "Export the configuration" : "Export with the staged edits",
+                draft.edits().isEmpty() ? "Export the configuration" : "Export with the edits",
                 900,
                 new VBox(
                         Widgets.segments(choices, Choice::label, choice),

@@ -5,6 +5,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.gpu.NodeScan;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ public final class Inspector extends VBox {
     private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
 
     private Optional<NodeScan> shownScan = Optional.empty();
+    private List<Diagnosis> shownFindings = List.of();
     /** A rebuild between press and release would swallow the click. */
     private boolean postponed;
 
@@ -34,6 +36,13 @@ public final class Inspector extends VBox {
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
         Workspace.follow(
                 () -> unlessPressed(this::fill), workspace.link.cluster(), workspace.selection, workspace.coloring);
+        workspace.examiner.report.addListener((property, before, after) -> {
+            if (workspace.selection.get().nodes().stream()
+                    .limit(1)
+                    .anyMatch(node -> !workspace.examiner.about(node).equals(shownFindings))) {
+                unlessPressed(this::fillBody);
+            }
+        });
         pressedProperty().addListener((property, before, pressed) -> {
             if (!pressed && postponed) {
                 postponed = false;
@@ -77,6 +86,10 @@ public final class Inspector extends VBox {
 
     private void fillBody() {
         body.getChildren().clear();
+        shownFindings = workspace.selection.get().nodes().stream()
+                .findFirst()
+                .map(workspace.examiner::about)
+                .orElse(List.of());
         workspace.cluster().ifPresent(cluster -> {
             List<Node> nodes = workspace.selectedNodes();
             Selection selection = workspace.selection.get();

@@ -64,6 +64,20 @@ final class NodeDetails extends Details {
                             + Occupancy.of(cluster, List.of(node)).summary(workspace.now.get()),
                     state.isDown() ? "bad" : "warning"));
         }
+        workspace.examiner.about(node.name()).stream()
+                .limit(4)
+                .forEach(found -> add(Widgets.styled(
+                        new VBox(
+                                3,
+                                Widgets.styled(
+                                        Widgets.link(found.title(), () -> workspace.actions.run("screen-doctor")),
+                                        "strong"),
+                                Widgets.paragraph(
+                                        Words.shortened(
+                                                Words.printable(found.finding().message()), 240),
+                                        "fine")),
+                        "callout",
+                        Widgets.tone(found.finding()))));
         if (!node.gpus().isEmpty()) {
             VBox rows = new VBox(Widgets.styled(
                     Widgets.row(

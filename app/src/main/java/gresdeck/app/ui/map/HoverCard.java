@@ -87,6 +87,7 @@ final class HoverCard {
         if (node.reason() != null && node.isOutOfService()) {
             lines.add("Reason: " + node.reason().text());
         }
+        workspace.examiner.about(node.name()).stream().limit(3).forEach(found -> lines.add("Doctor: " + found.title()));
         String heading = node.name()
                 + gpu.map(found -> " · IDX " + found.index() + " · " + found.typeLabel())
                         .orElse(" · " + node.state().label());

@@ -50,6 +50,7 @@ final class MapCanvas extends Region {
                 workspace.selection,
                 workspace.litJobs,
                 workspace.readings.edition,
+                workspace.examiner.report,
                 workspace.coloring,
                 workspace.colors.theme(),
                 scrollBar.valueProperty(),

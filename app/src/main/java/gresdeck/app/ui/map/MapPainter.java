@@ -10,6 +10,7 @@ import gresdeck.app.ui.common.Typeface;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Hostlist;
@@ -91,6 +92,12 @@ final class MapPainter {
                                 scan.flatMap(found -> Shade.of(coloring, found, gpu.index()))));
             } else {
                 card.node().gpus().forEach(gpu -> cells.paint(gpu, layout.cell(card, gpu.index())));
+            }
+            if (!forGhosts && !workspace.examiner.about(card.node().name()).isEmpty()) {
+                mark(
+                        layout.zoom,
+                        card.box(),
+                        workspace.examiner.about(card.node().name()).get(0).finding());
             }
             Integer gpu = selection.gpu();
             if (selected && gpu != null && gpu < card.node().gpus().size() && layout.zoom.hasName()) {
@@ -233,6 +240,26 @@ final class MapPainter {
                 node.capacity().usableMiB(),
                 idleGpus,
                 new Box(box.x() + 10 + half, box.bottom() - 13, half, 4));
+    }
+
+    /** The doctor's mark, on the card's corner. */
+    private void mark(Zoom zoom, Box box, Finding worst) {
+        Color color = colors.of(
+                worst.isError()
+                        ? Colors.Role.DANGER
+                        : worst.severity() == Finding.Severity.WARNING ? Colors.Role.WARNING : Colors.Role.ACCENT);
+        int size = zoom.hasName() ? 14 : zoom == Zoom.DENSE ? 7 : 4;
+        int x = box.right() - size + (zoom.hasName() ? 4 : 1);
+        int y = box.y() - (zoom.hasName() ? 5 : 1);
+        graphics.setFill(zoom.hasName() ? color : colors.of(Colors.Role.TEXT));
+        if (!zoom.hasName()) {
+            graphics.fillRect(x, y, size, size);
+            return;
+        }
+        graphics.fillOval(x, y, size, size);
+        graphics.setFill(colors.of(Colors.Role.PAGE));
+        graphics.fillRect(x + 6, y + 3, 2, 5);
+        graphics.fillRect(x + 6, y + 9, 2, 2);
     }
 
     private static String tag(Node node) {

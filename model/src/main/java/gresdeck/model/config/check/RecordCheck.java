@@ -2,7 +2,6 @@ package gresdeck.model.config.check;
 
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.SlurmVersion;
@@ -60,8 +59,8 @@ final class RecordCheck {
                             "Join them into one line.");
                 }
                 if (version.atLeast(21, 8)
-                        && !envFlags(line).isEmpty()
-                        && !envFlags(line).equals(envFlags(first))) {
+                        && !line.envFlags().isEmpty()
+                        && !line.envFlags().equals(first.envFlags())) {
                     found.error(
                             line.source(),
                             "env-flags-differ",
@@ -70,12 +69,6 @@ final class RecordCheck {
                 }
             }
         }
-    }
-
-    private static Set<String> envFlags(GresLine line) {
-        return line.flags().stream()
-                .filter(flag -> flag.endsWith("_env") && FLAGS.contains(flag))
-                .collect(toSet());
     }
 
     private static void single(GresLine line, Findings found) {
@@ -111,7 +104,7 @@ final class RecordCheck {
                             + Words.count(line.devices().size(), "device") + "." + EXITS,
                     "Remove Count: it defaults to the number of files.");
         }
-        if (line.flags().contains("no_gpu_env") && envFlags(line).size() > 1) {
+        if (line.flags().contains("no_gpu_env") && line.envFlags().size() > 1) {
             found.error(
                     source,
                     "env-flags-conflict",

@@ -1,5 +1,7 @@
 package gresdeck.model.config.edit;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.BadInputException;
@@ -7,6 +9,7 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** One change to some nodes. Making one checks its words, so nothing that Slurm would misread reaches a file. */
@@ -23,7 +26,7 @@ public sealed interface ConfigEdit {
     String action();
 
     default String summary() {
-        return action() + " on " + Hostlist.fold(nodes());
+        return action() + (nodes().isEmpty() ? "" : " on " + Hostlist.fold(nodes()));
     }
 
     record Features(List<String> nodes, List<String> add, List<String> remove) implements ConfigEdit {
@@ -150,6 +153,43 @@ public sealed interface ConfigEdit {
         @Override
         public String action() {
             return "Let jobs choose compute modes and MPS";
+        }
+    }
+
+    /** Sets keys of a partition, or with no partition those of the cluster. */
+    record SetSettings(String partition, Map<String, String> values) implements ConfigEdit {
+        @Override
+        public List<String> nodes() {
+            return List.of();
+        }
+
+        public String line() {
+            return values.entrySet().stream().map(Object::toString).collect(joining(" "));
+        }
+
+        @Override
+        public String action() {
+            return "Set " + line() + (partition.isEmpty() ? "" : " on partition " + Words.printable(partition));
+        }
+    }
+
+    /** Gives each node the Weight of its weakest type, and lists its types in that order. */
+    record Rank(List<String> nodes, List<String> weakestFirst) implements ConfigEdit {
+        @Override
+        public String action() {
+            return "Hand out " + Words.printable(String.join(", then ", weakestFirst));
+        }
+    }
+
+    /** Makes a node with two vendors' cards boot, and has the TaskProlog number them. Their order is empty if not known. */
+    record MixVendors(List<String> nodes, List<String> filesInVendorOrder) implements ConfigEdit {
+        public MixVendors {
+            filesInVendorOrder.forEach(file -> requireWord("device file", file, "/dev/[\\w/.-]+", "a path below /dev"));
+        }
+
+        @Override
+        public String action() {
+            return "Give each vendor's cards their own numbers";
         }
     }
 

@@ -8,14 +8,15 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.gpu.VendorTable;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -57,24 +58,48 @@ public final class ConfigEditor {
                     applied |= drafts.computeIfAbsent(node, name -> new NodeDraft(name, config))
                             .apply(edit);
                 }
-                if (!applied && files == main) {
+                if (!applied && files == main && !(edit instanceof ConfigEdit.SetSettings)) {
                     throw nothingToEdit(edit, drafts);
                 }
             }
-            ConfigWriter writer = new ConfigWriter(files, drafts, readsThese);
-            List<ConfigFile> scripts = new ArrayList<>();
-            edits.stream()
-                    .filter(ConfigEdit.InstallScripts.class::isInstance)
-                    .reduce((first, second) -> second)
-                    .ifPresent(install -> {
-                        scripts.addAll(
-                                ((ConfigEdit.InstallScripts) install).scripts().files(files));
-                        JobScripts.settings(files.folder().isEmpty() ? "/etc/slurm" : files.folder())
-                                .forEach(writer::set);
-                    });
-            edited.put(files, writer.write().with(scripts));
+            edited.put(files, written(files, new ConfigWriter(files, drafts, readsThese), edits));
         }
         return deployment.with(host -> requireNonNull(edited.get(host.files())));
+    }
+
+    /** Adds what the edits change beyond the nodes' lines. The TaskProlog's table follows every change of IDX. */
+    private static ConfigSet written(ConfigSet files, ConfigWriter writer, List<ConfigEdit> edits) {
+        Map<String, ConfigFile> scripts = new TreeMap<>();
+        Map<String, Map<String, String>> settings = new LinkedHashMap<>();
+        VendorTable table = VendorTable.inUse(files);
+        for (ConfigEdit edit : edits) {
+            if (edit instanceof ConfigEdit.InstallScripts install) {
+                ConfigSet.SCRIPTS
+                        .keySet()
+                        .forEach(key -> scripts.put(key, install.scripts().file(files, key)));
+            } else if (edit instanceof ConfigEdit.SetSettings set) {
+                settings.computeIfAbsent(set.partition(), key -> new LinkedHashMap<>())
+                        .putAll(set.values());
+            } else if (edit instanceof ConfigEdit.MixVendors mix) {
+                scripts.put("TaskProlog", JobScripts.USUAL.file(files, "TaskProlog"));
+                for (String node : mix.nodes()) {
+                    table = table.with(node, mix.filesInVendorOrder());
+                }
+            }
+        }
+        scripts.keySet()
+                .forEach(key -> writer.set(
+                        key,
+                        requireNonNull(JobScripts.settings(files.folder().isEmpty() ? "/etc/slurm" : files.folder())
+                                .get(key))));
+        settings.forEach((partition, values) -> {
+            if (partition.isEmpty()) {
+                values.forEach(writer::set);
+            } else {
+                writer.setOnPartition(partition, values);
+            }
+        });
+        return table.writtenInto(writer.write().with(scripts.values()));
     }
 
     /** Copies that differ elsewhere still get the edit where they agree on the node. */

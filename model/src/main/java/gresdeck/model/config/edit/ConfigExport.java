@@ -44,7 +44,10 @@ public final class ConfigExport {
                 throw new BadInputException(file.name()
                         + " is saved as UTF-16, which neither git nor Slurm reads as text. Save it as UTF-8.");
             }
-            patch.writeBytes(file.with(String.join("\n", unified(change.name(), from, to)) + "\n")
+            String mode = from.file(change.name()).isEmpty() && file.isScript()
+                    ? "diff --git a/%1$s b/%1$s\nnew file mode 100755\n".formatted(change.name())
+                    : "";
+            patch.writeBytes(file.with(mode + String.join("\n", unified(change.name(), from, to)) + "\n")
                     .bytes());
         }
         return patch.toByteArray();

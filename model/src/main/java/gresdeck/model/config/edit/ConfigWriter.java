@@ -12,7 +12,9 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -217,7 +219,7 @@ final class ConfigWriter {
         values.put(
                 first.file.contains(",") ? "MultipleFiles" : "File",
                 first.file.contains(",") ? first.file : fileList(run));
-        return Stream.of("Name", "Type", "File", "MultipleFiles", "Count", "Cores", "Flags")
+        return Stream.of("AutoDetect", "Name", "Type", "File", "MultipleFiles", "Count", "Cores", "Flags")
                 .filter(key -> !values.getOrDefault(key, "").isEmpty())
                 .map(key -> key + "=" + values.get(key))
                 .collect(joining(" "));
@@ -258,6 +260,23 @@ final class ConfigWriter {
                             line -> replaced.put(line, List.of(line.rewritten(Map.of(key, value), true))),
                             () -> add(Optional.empty(), ConfigSet.SLURM, key + "=" + value));
         }
+    }
+
+    void setOnPartition(String name, Map<String, String> values) {
+        ConfigLine line = files.slurmLines().stream()
+                .filter(one -> one.opensWith("PartitionName")
+                        && one.get("PartitionName").equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("slurm.conf has no partition " + Words.quoted(name) + "."));
+        Map<String, String> changes = new LinkedHashMap<>(values);
+        // A setting takes the place of its other spelling, and of the defaults that exclude it.
+        for (List<String> rivals :
+                List.of(List.of("OverSubscribe", "Shared"), List.of("DefMemPerCPU", "DefMemPerGPU", "DefMemPerNode"))) {
+            if (!Collections.disjoint(rivals, values.keySet())) {
+                rivals.forEach(key -> changes.putIfAbsent(key, ""));
+            }
+        }
+        replaced.put(line, List.of(line.rewritten(changes, true)));
     }
 
     private ConfigFile render(String name) {

@@ -1,11 +1,13 @@
 package gresdeck.model.config.edit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
@@ -71,6 +73,35 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                 .toList();
     }
 
+    /** The nodes whose cards would get other IDX while nothing confines jobs to their own. */
+    public List<String> reorderedUnconfined() {
+        Map<String, NodeConfig> old = before.nodes();
+        Map<String, NodeConfig> fresh = after.nodes();
+        Function<NodeConfig, List<String>> files =
+                config -> config.devices().stream().map(Device::file).toList();
+        return after.main().constrainsDevices()
+                ? List.of()
+                : gpuNodes().stream()
+                        .filter(name -> old.containsKey(name) && fresh.containsKey(name))
+                        .filter(name -> {
+                            List<String> order = files.apply(requireNonNull(fresh.get(name)));
+                            List<String> was = files.apply(requireNonNull(old.get(name)));
+                            return !order.equals(was) && Set.copyOf(order).equals(Set.copyOf(was));
+                        })
+                        .toList();
+    }
+
+    /** Why the edits may not be used as they are, if a ranking reorders cards without ConstrainDevices. */
+    public Optional<String> unconfinedRanking() {
+        return Optional.of(edits)
+                .filter(all -> all.stream().anyMatch(ConfigEdit.Rank.class::isInstance))
+                .map(all -> reorderedUnconfined())
+                .filter(nodes -> !nodes.isEmpty())
+                .map(
+                        nodes -> "The cards of " + Hostlist.fold(nodes)
+                                + " would get other IDX, so without ConstrainDevices jobs would use another card than the one allocated. First set TaskPlugin=task/cgroup, and ConstrainDevices=yes in cgroup.conf.");
+    }
+
     public boolean changesGresTypes() {
         return !before.main().gresTypes().equals(after.main().gresTypes());
     }
@@ -113,6 +144,7 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                         .map(Map.Entry::getKey)
                         .toList();
         List<String> steps = new ArrayList<>(ConfigExport.rolloutSteps(version, nodes, changesGresTypes()));
+        unconfinedRanking().ifPresent(cause -> steps.add(0, "Stop: " + cause));
         staleNames().forEach(sentence -> steps.add("Note: " + sentence));
         List<String> apart = before.hosts().stream()
                 .filter(host -> nodes.contains(host.name()) && !host.files().hasSameGres(before.main()))

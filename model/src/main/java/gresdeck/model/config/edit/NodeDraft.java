@@ -3,6 +3,7 @@ package gresdeck.model.config.edit;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresItem;
@@ -63,12 +64,16 @@ final class NodeDraft {
         }
     }
 
+    /** Leaves room for the admin's own weights in between. */
+    private static final int WEIGHT_STEP = 10;
+
     final NodeConfig config;
     final List<Entry> entries = new ArrayList<>();
     private final String name;
     private final List<Entry> gpus = new ArrayList<>();
     private final List<String> gres;
     private List<String> features;
+    private @Nullable Integer weight;
 
     NodeDraft(String name, NodeConfig config) {
         this.name = name;
@@ -117,8 +122,57 @@ final class NodeDraft {
                     .forEach(gpu -> gpu.set("Flags", String.join(",", change.flags())));
         } else if (edit instanceof ConfigEdit.Share change) {
             share(change);
+        } else if (edit instanceof ConfigEdit.Rank change) {
+            rank(change.weakestFirst());
+        } else if (edit instanceof ConfigEdit.MixVendors) {
+            mixVendors();
         }
         return true;
+    }
+
+    /** AutoDetect orders the cards itself, so there only the Weight is set. */
+    private void rank(List<String> weakestFirst) {
+        weight = WEIGHT_STEP
+                * (1 + types().stream().mapToInt(weakestFirst::indexOf).min().orElseThrow());
+        if (config.autoDetect().isEmpty()) {
+            replaceItems(
+                    "gpu",
+                    gres.stream()
+                            .filter(text -> item(text).isGpu())
+                            .sorted(Comparator.comparingInt(text -> weakestFirst.indexOf(
+                                    requireNonNullElse(item(text).type(), ConfigEdit.UNTYPED))))
+                            .toList());
+            gpus.sort(Comparator.comparingInt(gpu -> weakestFirst.indexOf(gpu.get("Type"))));
+        }
+    }
+
+    private void mixVendors() {
+        List<Entry> cards = chosen(List.of());
+        if (cards.stream()
+                        .map(card -> Set.copyOf(Words.items(Words.lower(card.get("Flags")))))
+                        .distinct()
+                        .count()
+                > 1) {
+            entries.stream()
+                    .filter(entry -> entry.is("gpu"))
+                    .forEach(card -> card.set(
+                            "Flags",
+                            Stream.concat(
+                                            Stream.of("nvidia_gpu_env", "amd_gpu_env"),
+                                            Words.items(card.get("Flags")).stream()
+                                                    .filter(flag ->
+                                                            !Words.lower(flag).endsWith("_env")))
+                                    .collect(joining(","))));
+        }
+        List<Entry> own = entries.stream()
+                .filter(entry -> entry.origin != null
+                        && entry.origin.source().opensWith("NodeName")
+                        && !entry.get("AutoDetect").isEmpty())
+                .toList();
+        own.forEach(entry -> entry.set("AutoDetect", "off"));
+        if (own.isEmpty() && !config.autoDetect().isEmpty()) {
+            add("", "").set("AutoDetect", "off");
+        }
     }
 
     private static GresItem item(String text) {
@@ -293,6 +347,9 @@ final class NodeDraft {
         ConfigLine own = config.slurmLines().get(0);
         if (!gres.equals(Words.items(config.get("Gres")))) {
             changes.put("Gres", valueOrBlank(gres, "Gres"));
+        }
+        if (weight != null && weight != config.number("Weight")) {
+            changes.put("Weight", weight.toString());
         }
         if (!features.equals(config.features())) {
             own.settings().stream()

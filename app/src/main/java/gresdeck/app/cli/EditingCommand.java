@@ -1,0 +1,55 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.plan.Wish;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** A command whose change may be an edit of the configuration, which can wait for jobs or be printed as a patch. */
+abstract class EditingCommand extends ChangeCommand {
+    @Option(
+            names = "--patch",
+            description = "Change nothing: print a patch for 'git apply', and the rollout steps on standard error.")
+    private boolean patch;
+
+    @Option(
+            names = "--wait",
+            description = "If jobs hold the GPUs: drain the nodes, wait until the jobs have ended, then apply.")
+    private boolean waits;
+
+    final Wish configure(List<ConfigEdit> edits, Wish.FeatureTarget features) {
+        return new Wish.Configure(edits, features, waits);
+    }
+
+    @Override
+    public Integer call() {
+        if (!patch) {
+            return super.call();
+        }
+        try (Session session = cli().open()) {
+            if (!(wish(session).orElse(null) instanceof Wish.Configure wish)) {
+                throw new BadInputException("That is no edit of the config files, so there is no patch.");
+            }
+            Draft draft =
+                    session.config(session.read(), false, Optional.empty()).draft(wish.edits());
+            cli().terminal.write(draft.patch());
+            List<String> errors = Stream.concat(
+                            ConfigCheck.run(draft.after(), draft.version()).stream()
+                                    .filter(Finding::isError)
+                                    .map(Finding::sentence),
+                            draft.unconfinedRanking().stream())
+                    .toList();
+            errors.forEach(error -> err().println("error: " + Words.printable(error)));
+            printSteps(draft, List.of());
+            return errors.isEmpty() ? Cli.DONE : Cli.FAILED;
+        }
+    }
+}

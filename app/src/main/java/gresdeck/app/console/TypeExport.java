@@ -1,0 +1,78 @@
+package gresdeck.app.console;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.policy.TypeRequirement;
+import gresdeck.model.text.BadInputException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Writes the files that require a GPU type into a folder. A script that is the site's own is never replaced. */
+public final class TypeExport {
+    private final TypeRequirement requirement;
+    private final boolean siteHasScript;
+    private final String slurmFolder;
+
+    TypeExport(Session session, Cluster cluster, List<String> partitions) {
+        Optional<ConfigSet> files =
+                session.checkup().readConfig(cluster, false).files().map(Deployment::main);
+        RunningConfig settings = files.map(found ->
+                        ConfiguredCluster.completed(cluster.context(), found).config())
+                .orElse(cluster.config());
+        requirement = new TypeRequirement(cluster, settings, partitions);
+        slurmFolder =
+                files.map(ConfigSet::folder).filter(folder -> !folder.isEmpty()).orElse("/etc/slurm");
+        Optional<ConfigFile> there = session.source()
+                .headFiles()
+                .flatMap(head -> head.readConfig(slurmFolder + "/" + TypeRequirement.SCRIPT, ""));
+        siteHasScript = there.map(file -> !TypeRequirement.isUntouched(file.text()))
+                .orElse(settings.get("JobSubmitPlugins").contains("lua"));
+    }
+
+    public TypeRequirement requirement() {
+        return requirement;
+    }
+
+    /** Returns the steps that bring it live. */
+    public List<String> writeTo(Path folder, Deck deck) {
+        Predicate<String> isForeign = name ->
+                Files.exists(folder.resolve(name)) && !TypeRequirement.isUntouched(deck.readText(folder.resolve(name)));
+        boolean beside = siteHasScript || isForeign.test(TypeRequirement.SCRIPT);
+        String name = beside ? TypeRequirement.ADD_ON : TypeRequirement.SCRIPT;
+        if (isForeign.test(name)) {
+            throw new BadInputException(
+                    folder.resolve(name) + " has been edited, and is left as it is. Name another folder.");
+        }
+        deck.export(
+                folder,
+                Map.of(
+                        name,
+                        requirement.script(),
+                        "job-submit.conf.snippet",
+                        requirement.settings(),
+                        "type-limits.txt",
+                        requirement.limits()));
+        return Stream.concat(
+                        requirement.warnings().stream().map(warning -> "Warning: " + warning),
+                        Stream.of(
+                                "Put " + folder.resolve(name) + " into " + slurmFolder + " on the controller.",
+                                beside
+                                        ? "The site's own " + TypeRequirement.SCRIPT
+                                                + " is left as it is. Add this as its last line: dofile(\""
+                                                + slurmFolder + "/" + name + "\")"
+                                        : "",
+                                "Add the lines of job-submit.conf.snippet to slurm.conf, then restart slurmctld.",
+                                "type-limits.txt has the commands for a limit on each type."))
+                .filter(step -> !step.isEmpty())
+                .toList();
+    }
+}

@@ -1,0 +1,47 @@
+package gresdeck.model.config.edit;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.text.BadInputException;
+import java.util.List;
+import java.util.Optional;
+
+/** The edit that ends a difference between the running cluster and the files. */
+public final class DriftRemedy {
+    private DriftRemedy() {}
+
+    /** Running features are kept, and anything else about a node follows the files. Empty where it takes a person. */
+    public static Optional<ConfigEdit> of(Finding drift, Cluster cluster, Deployment files) {
+        if (drift.nodes().isEmpty()) {
+            return Optional.empty();
+        }
+        if (drift.rule().equals(Drift.GRES) || drift.rule().equals(Drift.STRUCTURE)) {
+            return Optional.of(new ConfigEdit.Adopt(drift.nodes()));
+        }
+        if (!drift.rule().equals(Drift.FEATURES)) {
+            return Optional.empty();
+        }
+        // The nodes of one finding differ from the files in the same way.
+        List<String> running =
+                cluster.node(drift.nodes().get(0)).map(Node::features).orElse(List.of());
+        List<String> written =
+                requireNonNull(files.main().nodes().get(drift.nodes().get(0))).features();
+        try {
+            return Optional.of(new ConfigEdit.Features(
+                    drift.nodes(),
+                    running.stream()
+                            .filter(feature -> !written.contains(feature))
+                            .toList(),
+                    written.stream()
+                            .filter(feature -> !running.contains(feature))
+                            .toList()));
+        } catch (BadInputException notWritable) {
+            return Optional.empty();
+        }
+    }
+}

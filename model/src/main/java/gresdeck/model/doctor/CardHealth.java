@@ -1,0 +1,109 @@
+package gresdeck.model.doctor;
+
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Reason;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Slot;
+import gresdeck.model.plan.Wish;
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Cards that are lost, broken or missing on nodes that still take jobs. */
+final class CardHealth {
+    private static final Pattern DRIVER_FAULT = Pattern.compile("nvidia-smi(:| hangs).*");
+    private static final Pattern SLURM_MISSES_CARDS =
+            Pattern.compile("(?s).*gres/gpu.*count (reported lower|too low).*");
+
+    private CardHealth() {}
+
+    static void check(Exam exam) {
+        for (Node node : exam.gpuNodes) {
+            Reason reason = node.reason();
+            if (node.isOutOfService()
+                    && reason != null
+                    && SLURM_MISSES_CARDS.matcher(reason.text()).matches()) {
+                exam.report(Diagnosis.of(
+                                Rule.UNHEALTHY_GPU,
+                                Finding.Severity.ERROR,
+                                List.of(node.name()),
+                                node.name() + " has fewer cards than configured, and Slurm has drained it.",
+                                "Look for the missing card with nvidia-smi and dmesg, or lower the count in both files. Then restart slurmd and undrain the node.")
+                        .costing(Exam.gpus(List.of(node), gpu -> !gpu.inUse()))
+                        .shownBy(List.of("Slurm's reason: " + reason.text())));
+            } else if (!node.isOutOfService()) {
+                Optional<String> driver =
+                        exam.recentScan(node).map(NodeScan::problem).filter(DRIVER_FAULT.asMatchPredicate());
+                Map<String, List<Integer>> faults = driver.map(fault -> Map.of(
+                                fault, node.gpus().stream().map(Gpu::index).toList()))
+                        .orElseGet(() -> exam.scanFor(Rule.UNHEALTHY_GPU, node)
+                                .map(scan -> faults(exam, scan))
+                                .orElse(Map.of()));
+                if (!faults.isEmpty()) {
+                    report(exam, node, faults);
+                }
+            }
+        }
+    }
+
+    private static Map<String, List<Integer>> faults(Exam exam, NodeScan scan) {
+        Map<String, List<Integer>> faults = new LinkedHashMap<>();
+        for (Slot slot : scan.slots()) {
+            long errors = Math.round(slot.metric(Metric.ECC_ERRORS).orElse(0));
+            String fault = errors > 0
+                    ? Words.count(errors, "uncorrected ECC error") + "."
+                    : DRIVER_FAULT.matcher(slot.problem()).matches() ? slot.problem() : shortage(scan, slot);
+            if (!fault.isEmpty()) {
+                faults.computeIfAbsent(fault, key -> new ArrayList<>()).add(slot.index());
+            } else if (slot.card() == null) {
+                exam.cannotCheck(Rule.UNHEALTHY_GPU, List.of(scan.node()), slot.problem());
+            }
+        }
+        return faults;
+    }
+
+    /** A device file without a card is a fault only if cards are really missing: it may just not have been matched. */
+    private static String shortage(NodeScan scan, Slot slot) {
+        Optional<Card.Vendor> vendor = Card.Vendor.ofFile(slot.file());
+        if (!slot.problem().equals(Slot.NO_CARD) || vendor.isEmpty()) {
+            return "";
+        }
+        long configured = scan.slots().stream()
+                .filter(other -> Card.Vendor.ofFile(other.file()).equals(vendor))
+                .count();
+        long shown = scan.cards().stream()
+                .filter(card -> card.vendor() == vendor.get())
+                .count();
+        return shown < configured
+                ? "The driver shows " + shown + " of " + Words.count(configured, "configured card") + "."
+                : "";
+    }
+
+    private static void report(Exam exam, Node node, Map<String, List<Integer>> faults) {
+        List<String> evidence = faults.entrySet().stream()
+                .map(fault -> "IDX " + Ranges.fold(fault.getValue()) + ": " + fault.getKey())
+                .toList();
+        String reason = Words.shortened(
+                Words.printable("GPU " + String.join(" ", evidence)).replaceFirst("\\.$", ""), 200);
+        exam.report(Diagnosis.of(
+                        Rule.UNHEALTHY_GPU,
+                        Finding.Severity.ERROR,
+                        List.of(node.name()),
+                        node.name() + " still takes jobs, though a GPU is faulty. " + evidence.get(0),
+                        "Drain the node. Slurm cannot drain a single GPU, and running jobs run on.")
+                .costing(Map.of(
+                        node.name(),
+                        faults.values().stream().flatMap(List::stream).toList()))
+                .shownBy(evidence)
+                .mendedBy(Optional.of(new Wish.Drain(List.of(node.name()), reason, Wish.ExistingReason.APPEND))));
+    }
+}

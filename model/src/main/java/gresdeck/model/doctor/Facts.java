@@ -1,0 +1,37 @@
+package gresdeck.model.doctor;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ReadingHistory;
+import gresdeck.model.gpu.WantedSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Everything that the doctor may look at.
+ *
+ * @param limits empty where the accounting database could not be asked
+ */
+public record Facts(Cluster cluster, Config config, Cards cards, Optional<List<GroupLimit>> limits) {
+    /** The config files with the check's findings, or else why there are none. */
+    public record Config(Optional<Deployment> files, List<Finding> faults, String whyMissing) {
+        public static Config missing(String cause) {
+            return new Config(Optional.empty(), List.of(), cause);
+        }
+    }
+
+    /**
+     * What the nodes have shown.
+     *
+     * @param wanted empty where the wanted settings could not be read
+     * @param idleAfter how long a held GPU must have been seen unused
+     */
+    public record Cards(
+            Map<String, NodeScan> scans, ReadingHistory history, Optional<WantedSettings> wanted, Duration idleAfter) {
+        public static final Duration USUAL_IDLE = Duration.ofMinutes(20);
+    }
+}

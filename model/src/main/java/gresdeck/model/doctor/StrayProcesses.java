@@ -1,0 +1,111 @@
+package gresdeck.model.doctor;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.gpu.GpuProcess;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Processes on GPUs that their job does not hold, or with no job at all. */
+final class StrayProcesses {
+    private static final Pattern SERVICE = Pattern.compile(
+            "(.*/)?(X|Xorg|Xwayland|Xvnc|gnome-shell|kwin_\\w+|gdm\\S*|sddm\\S*|nvidia-(cuda-mps-\\w+|smi|persistenced|powerd|imex)|nv-(hostengine|fabricmanager)|dcgm(i|-exporter)|nvidia_gpu_exporter|nvtop|nvitop|gpustat|telegraf|netdata|rdcd|amd-smi|rocm-smi|amd-metrics-exporter)( .*)?");
+
+    private StrayProcesses() {}
+
+    static void check(Exam exam) {
+        for (Node node : exam.gpuNodes) {
+            exam.scanFor(Rule.STRAY_PROCESS, node).ifPresent(scan -> check(exam, node, scan));
+        }
+    }
+
+    private static void check(Exam exam, Node node, NodeScan scan) {
+        SortedMap<Integer, List<GpuProcess>> strays = new TreeMap<>();
+        for (Gpu gpu : node.gpus()) {
+            for (GpuProcess process : scan.slot(gpu.index()).processes()) {
+                if (process.graphicsOnly() || SERVICE.matcher(process.name()).matches()) {
+                    continue;
+                }
+                if (gpu.hasHiddenHolder() || gpu.use() == Gpu.Use.UNKNOWN) {
+                    exam.cannotCheck(
+                            Rule.STRAY_PROCESS, List.of(node.name()), "This login cannot see who holds the GPUs.");
+                } else if (isStray(exam, process, gpu, scan.at())) {
+                    strays.computeIfAbsent(gpu.index(), key -> new ArrayList<>())
+                            .add(process);
+                }
+            }
+        }
+        if (strays.isEmpty()) {
+            return;
+        }
+        List<GpuProcess> all = strays.values().stream().flatMap(List::stream).toList();
+        exam.report(Diagnosis.of(
+                        Rule.STRAY_PROCESS,
+                        Finding.Severity.WARNING,
+                        List.of(node.name()),
+                        node.name() + " IDX " + Ranges.fold(strays.keySet()) + " is used by "
+                                + Words.some(
+                                        all.stream()
+                                                .map(GpuProcess::describe)
+                                                .distinct()
+                                                .toList(),
+                                        4)
+                                + ", to which Slurm has not given it. A job placed there shares the card unawares.",
+                        "Ask the owner, then end the process. ConstrainDevices and pam_slurm_adopt keep it from happening.")
+                .costing(Map.of(node.name(), List.copyOf(strays.keySet())))
+                .shownBy(strays.entrySet().stream()
+                        .flatMap(on -> on.getValue().stream()
+                                .map(process -> "IDX " + on.getKey() + " ("
+                                        + node.gpus().get(on.getKey()).holderSummary() + "): " + process.describe()
+                                        + " has " + Words.memory(process.memoryMiB())
+                                        + (process.job() == 0
+                                                ? ", and belongs to no job."
+                                                : ", and its job does not hold that GPU.")))
+                        .limit(20)
+                        .toList())
+                .byHand("# on " + node.name() + "; look before you end anything\nps -o pid,user,lstart,args -p "
+                        + all.stream()
+                                .map(process -> Long.toString(process.pid()))
+                                .distinct()
+                                .collect(joining(","))));
+    }
+
+    /** The cards and the queue are read at different times, so a job that began or ended in between is no stray. */
+    private static boolean isStray(Exam exam, GpuProcess process, Gpu gpu, Instant seen) {
+        Cluster cluster = exam.cluster;
+        if (process.job() == 0) {
+            // A job's process that has left its parent cannot be traced to the job, but has the same user.
+            boolean mayBeAJobs = process.user().isEmpty()
+                    ? gpu.inUse()
+                    : gpu.holders().stream()
+                            .anyMatch(holder -> holder.job().user().equals(process.user()));
+            return !mayBeAJobs;
+        }
+        Optional<Job> job = cluster.job(process.job());
+        if (job.isEmpty()) {
+            return !seen.isAfter(cluster.readAt())
+                    && seen.plusSeconds(120).isAfter(cluster.readAt())
+                    && !exam.settings().lists("PrivateData", "jobs");
+        }
+        if (job.get().isOnNodes()) {
+            return !job.get().state().equals("COMPLETING")
+                    && gpu.holders().stream().noneMatch(holder -> holder.job().id() == process.job());
+        }
+        Instant end = job.get().timing().end();
+        return !job.get().isPending() && end != null && end.plusSeconds(60).isBefore(seen);
+    }
+}

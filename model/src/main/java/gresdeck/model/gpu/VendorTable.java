@@ -1,0 +1,105 @@
+package gresdeck.model.gpu;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Device;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.text.NaturalOrder;
+import gresdeck.model.text.Words;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The table in the TaskProlog by which it numbers each vendor's cards. A line is a node, its device files in IDX order,
+ * and the same in the vendors' order.
+ */
+public record VendorTable(Map<String, Row> rows) {
+    public static final VendorTable NONE = new VendorTable(Map.of());
+
+    private static final String SCRIPT = requireNonNull(ConfigSet.SCRIPTS.get("TaskProlog"));
+    private static final Pattern SETTING = Pattern.compile("(?m)^cards='([^']*)'$");
+
+    public record Row(List<String> byIndex, List<String> byVendor) {}
+
+    public static boolean isNamedBy(ConfigSet files) {
+        return files.setting("TaskProlog").endsWith(SCRIPT);
+    }
+
+    public static VendorTable inUse(ConfigSet files) {
+        Map<String, Row> rows = new TreeMap<>(NaturalOrder.NAMES);
+        files
+                .file(SCRIPT)
+                .filter(file -> isNamedBy(files))
+                .flatMap(file -> SETTING.matcher(file.text()).results().findFirst())
+                .stream()
+                .flatMap(match -> match.group(1).lines())
+                .map(line -> line.split(" "))
+                .filter(cells -> cells.length == 3)
+                .forEach(cells -> rows.put(cells[0], new Row(Words.items(cells[1]), Words.items(cells[2]))));
+        return new VendorTable(rows);
+    }
+
+    private static List<String> filesOf(NodeConfig config) {
+        return config.devices().stream().map(Device::file).toList();
+    }
+
+    public boolean covers(String node, NodeConfig config) {
+        return rows.containsKey(node)
+                && config.autoDetect().isEmpty()
+                && rows.get(node).byIndex().equals(filesOf(config));
+    }
+
+    public VendorTable with(String node, List<String> byVendor) {
+        Map<String, Row> more = new TreeMap<>(NaturalOrder.NAMES);
+        more.putAll(rows);
+        more.put(node, new Row(List.of(), byVendor));
+        return new VendorTable(more);
+    }
+
+    /** The files with this table in their TaskProlog, and its IDX order as they now have it. Cards of unknown order follow their names. */
+    public ConfigSet writtenInto(ConfigSet files) {
+        Map<String, Row> fresh = new LinkedHashMap<>();
+        rows.forEach((node, row) -> {
+            List<String> listed = Optional.ofNullable(files.nodes().get(node))
+                    .map(VendorTable::filesOf)
+                    .orElse(List.of());
+            if (!listed.isEmpty()
+                    && listed.stream().allMatch(file -> Card.Vendor.ofFile(file).isPresent())
+                    && node.matches("[\\w.-]+")) {
+                fresh.put(
+                        node,
+                        new Row(
+                                listed,
+                                row.byVendor().containsAll(listed)
+                                        ? row.byVendor()
+                                        : listed.stream()
+                                                .sorted(NaturalOrder.NAMES)
+                                                .toList()));
+            }
+        });
+        return files.with(files
+                .file(SCRIPT)
+                .filter(file -> !rows.isEmpty())
+                .map(file -> file.with(SETTING.matcher(file.text())
+                        .replaceFirst(Matcher.quoteReplacement(new VendorTable(fresh).setting()))))
+                .stream()
+                .toList());
+    }
+
+    String setting() {
+        return "cards='"
+                + rows.entrySet().stream()
+                        .map(row -> row.getKey() + " "
+                                + String.join(",", row.getValue().byIndex()) + " "
+                                + String.join(",", row.getValue().byVendor()))
+                        .collect(joining("\n"))
+                + "'";
+    }
+}
