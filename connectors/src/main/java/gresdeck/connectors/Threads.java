@@ -1,7 +1,11 @@
 package gresdeck.connectors;
 
 import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Background threads that have names and never keep the program alive. */
@@ -15,6 +19,12 @@ public final class Threads {
             thread.setDaemon(true);
             return thread;
         };
+    }
+
+    /** Grows with the work, and shrinks again within seconds. */
+    public static ExecutorService asNeeded(String name) {
+        return new ThreadPoolExecutor(
+                0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), named(name));
     }
 
     /** Returns early if the thread is interrupted. */

@@ -58,7 +58,7 @@ abstract class ChangeCommand extends Subcommand {
                             : review.plan().canOverride() ? " See --skip-busy and --override." : ""));
             return Cli.FAILED;
         }
-        if (dryRun || review.plan().isEmpty()) {
+        if (dryRun || !review.hasWork()) {
             return Cli.DONE;
         }
         if (!yes && !cli().terminal.confirm("Run this plan?")) {
@@ -103,7 +103,7 @@ abstract class ChangeCommand extends Subcommand {
         plan.warnings().forEach(warning -> out().println("Warning: " + Words.printable(warning)));
         plan.blockers().forEach(blocker -> out().println("Blocked: " + Words.printable(blocker)));
         if (plan.isEmpty() && !plan.isBlocked()) {
-            out().println("Nothing to do: it is so already.");
+            out().println(review.whyEmpty());
         }
     }
 

@@ -3,13 +3,18 @@ package gresdeck.app.cli;
 import gresdeck.app.console.Deck;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
+import gresdeck.model.plan.History;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
 import java.io.File;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -26,8 +31,12 @@ import picocli.CommandLine.ScopeType;
         abbreviateSynopsis = true,
         usageHelpAutoWidth = false,
         usageHelpWidth = 100,
-        footer = "%nExit status: 0 done or nothing wrong; 1 blocked, failed or errors found; 2 bad usage or input.",
-        subcommands = {
+        footer = "%nExit status: 0 done or nothing wrong; 1 blocked, failed or errors found; 2 bad usage or input.")
+public final class Cli implements Callable<Integer> {
+    static final int DONE = 0;
+    static final int FAILED = 1;
+    static final int BAD_INPUT = 2;
+    static final List<Class<?>> COMMANDS = List.of(
             MapCommand.class,
             SnapshotCommand.class,
             DrainCommand.class,
@@ -52,12 +61,7 @@ import picocli.CommandLine.ScopeType;
             JournalCommand.class,
             UndoCommand.class,
             FinishCommand.class,
-            ProfileCommand.class
-        })
-public final class Cli implements Callable<Integer> {
-    static final int DONE = 0;
-    static final int FAILED = 1;
-    static final int BAD_INPUT = 2;
+            ProfileCommand.class);
 
     final Terminal terminal;
     final Deck deck;
@@ -75,17 +79,42 @@ public final class Cli implements Callable<Integer> {
     /** Returns the exit status. The window is opened through the given function, which returns when it is closed. */
     public static int run(Terminal terminal, Consumer<Optional<Profile>> window, String... arguments) {
         Cli cli = new Cli(terminal, window);
-        int status = new CommandLine(cli)
-                .setOut(terminal.out)
+        int status;
+        try {
+            status = execute(cli, terminal, arguments);
+        } catch (OutOfMemoryError e) {
+            terminal.err.println("gresdeck: " + ExplainedException.outOfMemory());
+            status = BAD_INPUT;
+        }
+        terminal.out.flush();
+        terminal.err.flush();
+        return status;
+    }
+
+    /** Describing every command takes a noticeable part of a start, so only those that are named are described. */
+    private static List<Class<?>> commandsFor(List<String> arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command ->
+                        arguments.contains(command.getAnnotation(Command.class).name()))
+                .toList();
+        boolean onlyASource = IntStream.range(0, arguments.size())
+                .allMatch(i -> arguments.get(i).matches("--(?!help)[\\w-]+|-F")
+                        || (i > 0 && arguments.get(i - 1).matches("--(ssh|from|profile)|-F")));
+        return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help")))
+                ? named
+                : COMMANDS;
+    }
+
+    private static int execute(Cli cli, Terminal terminal, String... arguments) {
+        CommandLine line = new CommandLine(cli);
+        commandsFor(List.of(arguments)).forEach(line::addSubcommand);
+        return line.setOut(terminal.out)
                 .setErr(terminal.err)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((failure, given) -> cli.reportUsage(failure))
                 .setExecutionExceptionHandler((failure, command, parsed) -> cli.report(failure))
                 .execute(arguments);
-        terminal.out.flush();
-        terminal.err.flush();
-        return status;
     }
 
     private int reportUsage(CommandLine.ParameterException failure) {
@@ -113,7 +142,7 @@ public final class Cli implements Callable<Integer> {
                 && !System.getProperty("os.name").startsWith("Mac")
                 && terminal.environment.getOrDefault("DISPLAY", "").isEmpty()) {
             terminal.err.println(
-                    "gresdeck: there is no display to open the window on. The command line needs none: try './gresdeck map --demo'.");
+                    "gresdeck: there is no display to open the window on. The command line needs none: try 'gresdeck map --demo'.");
             return FAILED;
         }
         window.accept(profile);
@@ -132,7 +161,16 @@ public final class Cli implements Callable<Integer> {
         if (profile.kind() == Profile.Kind.DEMO) {
             terminal.err.println("This is the demo cluster: all of it is made up.");
         }
-        return deck.open(profile);
+        Session session = deck.open(profile);
+        if (profile.kind() != Profile.Kind.FILES) {
+            History history = session.history();
+            history.entries().stream()
+                    .filter(history::isCutShort)
+                    .forEach(entry -> terminal.err.println("A change was cut short: " + Words.printable(entry.title())
+                            + ". 'gresdeck journal' shows what was done, and 'gresdeck finish " + entry.id()
+                            + "' or 'gresdeck undo " + entry.id() + "' settles it."));
+        }
+        return session;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -74,9 +74,7 @@ final class MapCommand extends Subcommand {
         Filter filter = Filter.parse(filterText);
         try (Session session = cli().open()) {
             Cluster cluster = session.read();
-            List<Node> nodes = cluster.nodes().stream()
-                    .filter(node -> filter.matches(cluster, node))
-                    .toList();
+            List<Node> nodes = filter.nodesOf(cluster);
             if (json) {
                 printJson(new MapJson(
                         nodes.stream().map(MapCommand::json).toList(),

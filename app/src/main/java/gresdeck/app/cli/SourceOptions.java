@@ -30,6 +30,13 @@ final class SourceOptions {
             description = "Use this file in place of ~/.ssh/config.")
     private @Nullable Path sshConfig;
 
+    @Option(
+            names = "--system-ssh",
+            scope = ScopeType.INHERIT,
+            description =
+                    "Connect with the system's ssh: for Kerberos, hardware keys, ProxyCommand or a ControlMaster.")
+    private boolean systemSsh;
+
     @Option(names = "--local", scope = ScopeType.INHERIT, description = "Run Slurm's commands on this machine.")
     private boolean local;
 
@@ -126,14 +133,16 @@ final class SourceOptions {
     Profile withFlags(Profile profile) {
         Profile.Rights rights = profile.rights();
         Profile.Site site = profile.site();
-        return profile.with(
-                new Profile.Rights(sudo || rights.sudo(), readOnly || rights.readOnly(), sign || rights.signReasons()),
-                new Profile.Site(
-                        exportOnly || site.exportOnly(),
-                        requireNonNullElse(restartCommand, site.restartCommand()),
-                        configFolder == null
-                                ? site.configFolder()
-                                : configFolder.toAbsolutePath().toString(),
-                        requireNonNullElse(settingsFile, site.settingsFile())));
+        return profile.withSystemSsh(systemSsh || profile.systemSsh())
+                .with(
+                        new Profile.Rights(
+                                sudo || rights.sudo(), readOnly || rights.readOnly(), sign || rights.signReasons()),
+                        new Profile.Site(
+                                exportOnly || site.exportOnly(),
+                                requireNonNullElse(restartCommand, site.restartCommand()),
+                                configFolder == null
+                                        ? site.configFolder()
+                                        : configFolder.toAbsolutePath().toString(),
+                                requireNonNullElse(settingsFile, site.settingsFile())));
     }
 }

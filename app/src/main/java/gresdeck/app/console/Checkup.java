@@ -8,6 +8,7 @@ import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.Facts;
 import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.doctor.Report;
+import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.text.ExplainedException;
 import java.time.Duration;
 import java.util.Collection;
@@ -33,7 +34,14 @@ public final class Checkup {
     public synchronized Facts.Config readConfig(Cluster cluster, boolean everyNode) {
         try {
             ConfigReport report = ConfigReport.of(cluster, session.deployment(cluster, everyNode), Optional.empty());
-            config = new Facts.Config(Optional.of(report.files()), report.faults(), "");
+            config = new Facts.Config(
+                    Optional.of(report.files()),
+                    report.faults(),
+                    "",
+                    cluster.config().get("JobSubmitPlugins").contains("lua")
+                            && session.submitScript(report.files().main().folder())
+                                    .filter(script -> TypeRequirement.isLoadedBy(script.text()))
+                                    .isPresent());
         } catch (ExplainedException e) {
             config = Facts.Config.missing(e.getMessage());
         }

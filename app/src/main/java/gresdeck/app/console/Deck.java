@@ -13,7 +13,6 @@ import gresdeck.connectors.snapshot.SavedCluster;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.Memory;
-import gresdeck.connectors.store.PastedText;
 import gresdeck.connectors.store.ProfileStore;
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
@@ -23,6 +22,7 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.plan.History;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /** The way in for the window and the command line: profiles, remembered choices, and sessions with clusters. */
@@ -54,7 +53,7 @@ public final class Deck {
     }
 
     public static ExecutorService backgroundThreads(String name) {
-        return Executors.newCachedThreadPool(Threads.named(name));
+        return Threads.asNeeded(name);
     }
 
     /** Connects on first use, not here. */
@@ -63,15 +62,7 @@ public final class Deck {
             case DEMO -> new DemoCluster(journal.history());
             case FILES -> SavedCluster.of(profile.paths().stream().map(Path::of).toList());
             case LOCAL -> new LiveCluster(Hosts.local(profile.rights().sudo(), prompter), profile);
-            case SSH ->
-                new LiveCluster(
-                        Hosts.overSsh(
-                                profile.host(),
-                                profile.sshConfig().isEmpty() ? null : Path.of(profile.sshConfig()),
-                                profile.rights().sudo(),
-                                prompter,
-                                environment),
-                        profile);
+            case SSH -> new LiveCluster(Hosts.overSsh(profile, prompter, environment), profile);
         };
         return new Session(profile, source, journal, folders);
     }

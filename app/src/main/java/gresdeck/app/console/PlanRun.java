@@ -8,6 +8,7 @@ import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Parallel;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.store.Journal;
+import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
@@ -16,12 +17,14 @@ import gresdeck.model.plan.Stage;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.Hostlist;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -99,7 +102,11 @@ final class PlanRun {
 
     private boolean runStage(List<Integer> indices) {
         Map<Integer, String> errors = new ConcurrentHashMap<>();
-        Parallel.each(indices, PARALLEL_STEPS, index -> send(index, errors));
+        // The facts were read just before the first stage. A later one may come minutes after that.
+        Optional<Cluster> now = indices.get(0) > 0 && line(indices.get(0)).step() instanceof Step.SetStanding
+                ? readIfPossible()
+                : Optional.empty();
+        Parallel.each(indices, PARALLEL_STEPS, index -> send(index, errors, now));
         List<Integer> seenBySlurm = indices.stream()
                 .filter(index -> line(index).progress() == JournalEntry.Progress.STARTED
                         && line(index).step().isSeenBySlurm())
@@ -110,19 +117,46 @@ final class PlanRun {
         return indices.stream().allMatch(index -> line(index).progress() == JournalEntry.Progress.DONE);
     }
 
-    private void send(int index, Map<Integer, String> errors) {
+    /** A cluster that cannot be read cannot be changed either, and the step then says why. */
+    private Optional<Cluster> readIfPossible() {
+        try {
+            return Optional.of(reader.get());
+        } catch (ExplainedException e) {
+            return Optional.empty();
+        }
+    }
+
+    private void send(int index, Map<Integer, String> errors, Optional<Cluster> now) {
         if (control.isCancelled()) {
             return;
         }
         Step step = line(index).step();
         note(index, JournalEntry.Progress.STARTED, "");
         try {
-            actuator.perform(step);
+            if (step instanceof Step.SetStanding move && now.isPresent()) {
+                moveThoseLeftAlone(move, ReadBack.takenOver(move, now.get()));
+            } else {
+                actuator.perform(step);
+            }
         } catch (ExplainedException e) {
             errors.put(index, e.getMessage());
         }
         if (!step.isSeenBySlurm()) {
             askHosts(index, errors.get(index));
+        }
+    }
+
+    private void moveThoseLeftAlone(Step.SetStanding move, List<String> takenOver) {
+        Set<String> theirs = Set.copyOf(takenOver);
+        List<String> ours =
+                move.nodes().stream().filter(node -> !theirs.contains(node)).toList();
+        if (!ours.isEmpty()) {
+            actuator.perform(new Step.SetStanding(ours, move.before(), move.after()));
+        }
+        if (!theirs.isEmpty()) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    "Someone else has drained " + Hostlist.fold(theirs) + " meanwhile, so it is left alone.");
         }
     }
 

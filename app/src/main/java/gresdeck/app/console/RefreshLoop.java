@@ -19,7 +19,7 @@ public final class RefreshLoop implements AutoCloseable {
         void read(Cluster cluster);
 
         /** The next try is null if the loop now waits to be asked. */
-        void failed(RuntimeException failure, @Nullable Instant nextTry);
+        void failed(Throwable failure, @Nullable Instant nextTry);
     }
 
     private static final Duration FIRST_RETRY = Duration.ofSeconds(5);
@@ -37,6 +37,7 @@ public final class RefreshLoop implements AutoCloseable {
         this.listener = listener;
     }
 
+    /** A first reading that is already under way is waited for, and not made again. */
     public void start() {
         session.onReading(listener::read);
         Threads.named("refresh").newThread(this::loop).start();
@@ -53,7 +54,7 @@ public final class RefreshLoop implements AutoCloseable {
             Duration pause;
             long started = System.nanoTime();
             try {
-                session.read();
+                session.readUnlessPrefetched();
                 // The first reading includes logging in, and perhaps a person typing.
                 Duration took = connected ? Duration.ofNanos(System.nanoTime() - started) : Duration.ZERO;
                 pause = session.profile().kind() == Profile.Kind.FILES
@@ -61,7 +62,7 @@ public final class RefreshLoop implements AutoCloseable {
                         : afterSuccess(Duration.ofSeconds(session.profile().refreshSeconds()), took);
                 failures = 0;
                 connected = true;
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 pause = e instanceof ClusterException known && known.isWorthRetrying()
                         ? afterFailure(++failures)
                         : null;

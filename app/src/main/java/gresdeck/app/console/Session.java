@@ -17,6 +17,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -34,6 +35,7 @@ import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.StandingPlanner;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
+import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,6 +45,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -56,6 +61,7 @@ public final class Session implements AutoCloseable {
     private final Object readLock = new Object();
     private final Object changeLock = new Object();
     private volatile @Nullable Cluster latest;
+    private volatile @Nullable Future<Cluster> prefetched;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
 
     private final GpuWatch gpus;
@@ -86,6 +92,35 @@ public final class Session implements AutoCloseable {
             latest = cluster;
             readingListener.accept(cluster);
             return cluster;
+        }
+    }
+
+    /** Starts the first reading now, so that it runs while the window loads. */
+    public void prefetch() {
+        FutureTask<Cluster> task = new FutureTask<>(this::read);
+        prefetched = task;
+        Threads.named("prefetch").newThread(task).start();
+    }
+
+    void readUnlessPrefetched() {
+        Future<Cluster> task = prefetched;
+        prefetched = null;
+        if (task == null) {
+            read();
+            return;
+        }
+        try {
+            task.get();
+            synchronized (readLock) {
+                readingListener.accept(requireNonNull(latest));
+            }
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw (RuntimeException) requireNonNull(e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -122,6 +157,16 @@ public final class Session implements AutoCloseable {
 
     public Checkup checkup() {
         return checkup;
+    }
+
+    /** The head node's job_submit.lua. Empty if there is none, or it cannot be read. */
+    Optional<ConfigFile> submitScript(String folder) {
+        try {
+            return source.headFiles()
+                    .flatMap(head -> head.readConfig(folder + "/" + TypeRequirement.SCRIPT, TypeRequirement.SCRIPT));
+        } catch (ClusterException unreadable) {
+            return Optional.empty();
+        }
     }
 
     /** No partitions stands for all. */
@@ -208,7 +253,15 @@ public final class Session implements AutoCloseable {
         source.actuator()
                 .ifPresent(actuator -> plan.steps().forEach(step -> commands.put(step, actuator.commands(step))));
         Optional<String> refusal = whyRefused(plan);
-        return new Review(wish, refusal.map(plan::blockedBy).orElse(plan), commands, refusal);
+        return new Review(
+                wish,
+                refusal.map(plan::blockedBy).orElse(plan),
+                commands,
+                refusal,
+                plan.isEmpty()
+                        && wish.replayed()
+                                .filter(entry -> history().isOpen(entry))
+                                .isPresent());
     }
 
     private Plan plan(Wish wish, Cluster cluster, Function<List<Node>, Map<String, NodeScan>> scanner) {
@@ -271,12 +324,14 @@ public final class Session implements AutoCloseable {
                             reviewed.wish(),
                             cluster,
                             scanner(cluster, scan -> !scan.problem().isEmpty() && givenUp.contains(scan.node()))));
-            if (fresh.plan().isBlocked()
-                    || !reviewed.plan().covers(fresh.plan())
-                    || fresh.plan().isEmpty()) {
+            if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork()) {
                 return new Outcome.NotRun(fresh);
             }
             JournalEntry entry = runNow(fresh, control);
+            if (fresh.wish() instanceof Wish.Finish finish
+                    && finish.entry().status() == JournalEntry.Status.INTERRUPTED) {
+                gpus.record(finish.entry());
+            }
             gpus.record(entry);
             return new Outcome.Ran(
                     entry,

@@ -31,9 +31,7 @@ public final class TypeExport {
         requirement = new TypeRequirement(cluster, settings, partitions);
         slurmFolder =
                 files.map(ConfigSet::folder).filter(folder -> !folder.isEmpty()).orElse("/etc/slurm");
-        Optional<ConfigFile> there = session.source()
-                .headFiles()
-                .flatMap(head -> head.readConfig(slurmFolder + "/" + TypeRequirement.SCRIPT, ""));
+        Optional<ConfigFile> there = session.submitScript(slurmFolder);
         siteHasScript = there.map(file -> !TypeRequirement.isUntouched(file.text()))
                 .orElse(settings.get("JobSubmitPlugins").contains("lua"));
     }
@@ -67,7 +65,7 @@ public final class TypeExport {
                                 "Put " + folder.resolve(name) + " into " + slurmFolder + " on the controller.",
                                 beside
                                         ? "The site's own " + TypeRequirement.SCRIPT
-                                                + " is left as it is. Add this as its last line: dofile(\""
+                                                + " is left as it is. Add this at its end, but above a final 'return' line, after which Lua takes nothing and slurmctld would not start: dofile(\""
                                                 + slurmFolder + "/" + name + "\")"
                                         : "",
                                 "Add the lines of job-submit.conf.snippet to slurm.conf, then restart slurmctld.",

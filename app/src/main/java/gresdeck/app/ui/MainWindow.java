@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import gresdeck.app.console.Deck;
+import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Dialogs;
@@ -29,6 +30,7 @@ import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
@@ -190,7 +192,7 @@ final class MainWindow {
                 workspace.examiner.report);
     }
 
-    void show(Profile profile) {
+    void show(Profile profile, Supplier<Session> opener) {
         Rectangle2D desktop = javafx.stage.Screen.getPrimary().getVisualBounds();
         Scene scene = new Scene(root, Math.min(desktop.getWidth(), 1920), Math.min(desktop.getHeight(), 1080));
         scene.getStylesheets()
@@ -225,7 +227,7 @@ final class MainWindow {
         stage.setMinWidth(Math.min(desktop.getWidth(), 1100));
         stage.setMinHeight(Math.min(desktop.getHeight(), 640));
         stage.setScene(scene);
-        workspace.link.open(profile);
+        workspace.link.open(profile, opener);
         stage.show();
         workspace.actions.run("show-on-map");
         clock.play();

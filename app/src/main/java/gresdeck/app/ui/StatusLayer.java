@@ -51,16 +51,24 @@ final class StatusLayer {
         Workspace.follow(
                 () -> {
                     Widgets.show(demo, workspace.link.profile().get().kind() == Profile.Kind.DEMO);
-                    Widgets.show(
-                            failure,
-                            workspace.cluster().isPresent()
-                                    && workspace.link.failure().get().isPresent());
+
                     showCover();
                 },
                 workspace.link.profile(),
                 workspace.link.cluster(),
                 workspace.link.failure());
-        Workspace.follow(this::showAge, workspace.now, workspace.link.failure());
+        Workspace.follow(
+                () -> {
+                    Widgets.show(
+                            failure,
+                            workspace.cluster().isPresent()
+                                    && (workspace.link.failure().get().isPresent()
+                                            || workspace.link.isOld(workspace.now.get())));
+                    showAge();
+                },
+                workspace.now,
+                workspace.link.failure(),
+                workspace.link.cluster());
     }
 
     private static HBox banner(String tone, Label text, Button button) {
@@ -100,19 +108,22 @@ final class StatusLayer {
     private void showAge() {
         Instant now = workspace.now.get();
         workspace
-                .link
-                .failure()
-                .get()
-                .ifPresent(failure -> workspace
-                        .cluster()
-                        .ifPresent(cluster -> failureText.setText("What you see is "
-                                + Times.span(Duration.between(cluster.readAt(), now)) + " old. " + failure.message()
-                                + (failure.nextTry() == null
-                                        ? ""
-                                        : failure.nextTry().isAfter(now)
-                                                ? " · Next try in "
-                                                        + Times.span(Duration.between(now, failure.nextTry())) + "."
-                                                : " · Trying again…"))));
+                .cluster()
+                .ifPresent(cluster -> failureText.setText("What you see is "
+                        + Times.span(Duration.between(cluster.readAt(), now)) + " old. "
+                        + workspace
+                                .link
+                                .failure()
+                                .get()
+                                .map(failure -> failure.message()
+                                        + (failure.nextTry() == null
+                                                ? ""
+                                                : failure.nextTry().isAfter(now)
+                                                        ? " · Next try in "
+                                                                + Times.span(Duration.between(now, failure.nextTry()))
+                                                                + "."
+                                                        : " · Trying again…"))
+                                .orElse("A new reading is awaited.")));
     }
 
     private void showCover() {

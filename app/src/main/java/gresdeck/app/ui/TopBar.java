@@ -15,7 +15,6 @@ import gresdeck.model.query.Grouping;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -146,10 +145,7 @@ final class TopBar extends HBox {
         boolean failed = workspace.link.failure().get().isPresent();
         boolean saved = profile.kind() == Profile.Kind.FILES;
         Instant now = workspace.now.get();
-        boolean old = !saved
-                && cluster.filter(read ->
-                                Duration.between(read.readAt(), now).toSeconds() > 3L * profile.refreshSeconds() + 30)
-                        .isPresent();
+        boolean old = workspace.link.isOld(now);
         clusterName.setText(Words.shortened(Words.printable(profile.name()), 14));
         String kind = profile.rights().readOnly()
                 ? "read-only"

@@ -72,7 +72,9 @@ class MixedHardwareLabTest extends WithGresdeck {
             assertThat(told(lab, "--gres=gpu:rtx3090:1,gpu:mi100:1")).containsExactly("2/0/0");
             assertThat(told(lab, "-n7 --gpus-per-task=1"))
                     .containsExactly("/0/0", "/1/0", "0//", "1//", "2//", "3//", "4//");
+            lab.on("mixed01", "chmod", "660", "/dev/dri/renderD128");
             assertThat(told(lab, "-c1")).containsExactly("//");
+            assertThat(told(lab, "--gres=gpu:rtx3090:1")).containsExactly("2//");
             assertThat(gresdeck.run("doctor", lab.admin()).succeeded().out()).doesNotContain("[mixed-vendors");
         }
     }
@@ -102,6 +104,7 @@ class MixedHardwareLabTest extends WithGresdeck {
                     "-n2 -c2 --gpus-per-task=1",
                     "--sockets-per-node=1 --gpus-per-socket=1",
                     "-n2 --ntasks-per-gpu=2",
+                    "--gres=gpu:a100:0 -n2 --ntasks-per-gpu=1",
                     "-p nomem,gpu -G1")) {
                 assertThat(submit.apply(untyped).failedWith(1)).as(untyped).contains("Name a GPU type", "a100");
             }
@@ -125,7 +128,7 @@ class MixedHardwareLabTest extends WithGresdeck {
             lab.tryAs("alice", "scontrol update job=" + old + " name=renamed").succeeded();
             lab.tryAs("alice", "scontrol update job=" + old + " partition=nomem")
                     .failedWith(1);
-            assertThat(gresdeck.run("doctor", "--no-scan", lab.admin()).out()).doesNotContain("[untyped-requests]");
+            assertThat(gresdeck.run("doctor", "--no-scan", lab.admin()).out()).doesNotContain("untyped-requests");
 
             String own =
                     "function slurm_job_submit(job) if job.name == 'no' then return slurm.ERROR end return slurm.SUCCESS end\nfunction slurm_job_modify() return slurm.SUCCESS end\n";

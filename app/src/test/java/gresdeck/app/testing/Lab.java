@@ -1,11 +1,9 @@
 package gresdeck.app.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gresdeck.model.access.Profile;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -35,7 +33,13 @@ public final class Lab implements AutoCloseable {
     private final Map<String, String> environment = new HashMap<>();
     private final Thread cleanUp = new Thread(() -> attempt(List.of(SCRIPT.toString(), "down")));
 
+    /** Each Slurm is reached by another SSH client, unless LAB_SSH is system or built-in. */
+    private boolean systemSsh;
+
     private Lab(String version, Map<String, String> settings) {
+        systemSsh = System.getenv()
+                .getOrDefault("LAB_SSH", version.equals("24.11") ? "system" : "built-in")
+                .equals("system");
         environment.putAll(settings);
         environment.putAll(
                 Map.of("LAB_SLURM", version, "LAB_DIR", folder.toString(), "LAB_PORT", Integer.toString(port)));
@@ -176,23 +180,39 @@ public final class Lab implements AutoCloseable {
 
     /** The SOURCE arguments for the admin, with sudo. */
     public List<String> admin() {
-        return List.of("--ssh", "head", "-F", sshConfig().toString(), "--sudo");
+        return source("head", "--sudo");
+    }
+
+    /** For a lab of the test's own. */
+    public Lab over(boolean useSystemSsh) {
+        systemSsh = useSystemSsh;
+        return this;
+    }
+
+    private List<String> source(String host, String... more) {
+        return Stream.of(
+                        Stream.of("--ssh", host, "-F", sshConfig().toString()),
+                        Stream.of(more),
+                        Stream.of("--system-ssh").filter(flag -> systemSsh))
+                .flatMap(words -> words)
+                .toList();
     }
 
     public List<String> as(String user) {
-        return List.of("--ssh", user + "@head", "-F", sshConfig().toString());
+        return source(user + "@head");
     }
 
     public Profile profile() {
         return new Profile(
-                "lab",
-                Profile.Kind.SSH,
-                "head",
-                sshConfig().toString(),
-                List.of(),
-                "",
-                0,
-                new Profile.Rights(true, false, false));
+                        "lab",
+                        Profile.Kind.SSH,
+                        "head",
+                        sshConfig().toString(),
+                        List.of(),
+                        "",
+                        0,
+                        new Profile.Rights(true, false, false))
+                .withSystemSsh(systemSsh);
     }
 
     /** Runs a command as root on a host, without SSH. */
@@ -253,21 +273,7 @@ public final class Lab implements AutoCloseable {
     }
 
     private Gresdeck.Result attempt(List<String> command) {
-        try {
-            // A file and not a pipe, which a daemon that the command starts would hold open.
-            Path log = Files.createTempFile("lab", ".log");
-            ProcessBuilder builder = new ProcessBuilder(command)
-                    .redirectErrorStream(true)
-                    .redirectOutput(log.toFile())
-                    .redirectInput(new File("/dev/null"));
-            builder.environment().putAll(environment);
-            int status = builder.start().onExit().join().exitValue();
-            String printed = new String(Files.readAllBytes(log), UTF_8);
-            Files.delete(log);
-            return new Gresdeck.Result(status, printed, "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Programs.run(command, environment);
     }
 
     public static int freePort() {

@@ -40,9 +40,9 @@ abstract class WindowTestBase extends WithGresdeck {
         robot.interact(() -> {
             Dialogs dialogs = new Dialogs();
             window = new MainWindow(
-                    new Stage(), new Deck(gresdeck.environment, new WindowPrompter(dialogs)), dialogs, Map.of());
+                    new Stage(), new Deck(gresdeck.environment, new WindowPrompter(() -> dialogs)), dialogs, Map.of());
             workspace = window.workspace;
-            window.show(profile);
+            window.show(profile, () -> workspace.deck.open(profile));
         });
         await(() -> workspace.cluster().isPresent());
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.slurm.SavedOutput;
-import gresdeck.connectors.store.PastedText;
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
 import gresdeck.model.config.ConfigFile;
@@ -13,6 +12,7 @@ import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.PastedText;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

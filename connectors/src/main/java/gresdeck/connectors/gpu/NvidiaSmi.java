@@ -1,10 +1,10 @@
 package gresdeck.connectors.gpu;
 
-import gresdeck.connectors.store.PastedText;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
+import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.io.IOException;
@@ -43,7 +43,7 @@ final class NvidiaSmi {
     private static final Pattern FAILURE = Pattern.compile(
             "(?m)^\\s*((?:Unable to determine the device handle|Failed to initialize NVML|NVIDIA-SMI has failed|NVIDIA-SMI couldn't find)[^<\\n]*)");
     private static final Pattern LISTED =
-            Pattern.compile("(?m)^\\s*(?:GPU (\\d+): .*|MIG (\\S+) +Device +\\d+: )\\(UUID: ([\\w/-]+)\\)");
+            Pattern.compile("(?m)^\\s*(?:GPU (\\d{1,4}): .*|MIG (\\S+) +Device +\\d+: )\\(UUID: ([\\w/-]+)\\)");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");
 
     private NvidiaSmi() {}

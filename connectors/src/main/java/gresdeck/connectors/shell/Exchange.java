@@ -10,9 +10,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -22,7 +23,8 @@ import org.slf4j.LoggerFactory;
 final class Exchange {
     private static final int MAX_BYTES =
             (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4);
-    private static final ExecutorService PUMPS = Executors.newCachedThreadPool(Threads.named("pump"));
+    private static final int MAX_ERROR_BYTES = 4 << 20;
+    private static final ExecutorService PUMPS = Threads.asNeeded("pump");
 
     private Exchange() {}
 
@@ -35,8 +37,9 @@ final class Exchange {
             String host, OutputStream stdin, InputStream stdout, InputStream stderr, byte[] input, Duration timeout)
             throws IOException {
         long deadline = System.nanoTime() + timeout.toNanos();
-        Future<byte[]> out = PUMPS.submit(() -> readAll(stdout));
-        Future<byte[]> err = PUMPS.submit(() -> readAll(stderr));
+        CompletionService<byte[]> pumps = new ExecutorCompletionService<>(PUMPS);
+        Future<byte[]> out = pumps.submit(() -> readAll(stdout, MAX_BYTES));
+        Future<byte[]> err = pumps.submit(() -> readAll(stderr, MAX_ERROR_BYTES));
         PUMPS.execute(() -> {
             try (stdin) {
                 stdin.write(input);
@@ -46,6 +49,9 @@ final class Exchange {
             }
         });
         try {
+            // Either stream may be the endless one.
+            requireNonNullElse(pumps.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS), out)
+                    .get(0, TimeUnit.SECONDS);
             byte[] printed = out.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
             return new Output(
                     0, printed, new String(err.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS), UTF_8));
@@ -65,10 +71,10 @@ final class Exchange {
         }
     }
 
-    private static byte[] readAll(InputStream stream) throws IOException {
-        byte[] bytes = stream.readNBytes(MAX_BYTES);
-        if (bytes.length == MAX_BYTES) {
-            throw new IOException("the reply is longer than " + (MAX_BYTES >> 20) + " MiB");
+    private static byte[] readAll(InputStream stream, int limit) throws IOException {
+        byte[] bytes = stream.readNBytes(limit);
+        if (bytes.length == limit) {
+            throw new IOException("the reply is longer than " + (limit >> 20) + " MiB, the most that Gresdeck reads");
         }
         return bytes;
     }

@@ -44,6 +44,7 @@ final class HostKeyCheck implements HostKeyVerifier {
     private volatile @Nullable PublicKey unknown;
 
     private final String keysKnownToHead;
+    private List<String> fromHead = List.of();
 
     HostKeyCheck(SshSettings settings, String keysKnownToHead) {
         this.keysKnownToHead = keysKnownToHead;
@@ -69,17 +70,22 @@ final class HostKeyCheck implements HostKeyVerifier {
                         ClusterException.Kind.HOST_KEY, "Cannot read " + file + ": " + e.getMessage(), e);
             }
         }
+        // What the admin's own files say of a host is never outvoted.
+        fromHead = keysKnownToHead
+                .lines()
+                .filter(line -> line.startsWith("@revoked") || entries.isEmpty())
+                .toList();
         try {
-            // What the admin's own files say of a host is never outvoted.
-            load(
-                    Path.of("known_hosts on the head node"),
-                    keysKnownToHead
-                            .lines()
-                            .filter(line -> line.startsWith("@revoked") || entries.isEmpty())
-                            .toList());
+            load(Path.of("known_hosts on the head node"), fromHead);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** For the system's ssh, which would let any file vouch for a key. */
+    String linesTakenFromHead() {
+        reload();
+        return String.join("\n", fromHead) + "\n";
     }
 
     private void load(Path file, List<String> lines) throws IOException {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.connectors.Parallel;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Profile;
 import gresdeck.model.access.Prompter;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
@@ -30,13 +31,15 @@ public final class Hosts implements AutoCloseable {
     private final Transport headTransport;
     private final Shell head;
     private final Sudo sudo;
-    private final List<SshTransport> chain;
+    /** The head node first, then the hosts that it is reached through. */
+    private final List<? extends Connection> chain;
+
     private final Map<String, Transport> nodes = new LinkedHashMap<>(16, 0.75f, true);
     private volatile Map<String, String> nodeAddresses = Map.of();
     private @Nullable List<String> headNames;
     private @Nullable String keysKnownToHead;
 
-    private Hosts(String address, Transport headTransport, Sudo sudo, List<SshTransport> chain) {
+    private Hosts(String address, Transport headTransport, Sudo sudo, List<? extends Connection> chain) {
         this.address = address;
         this.headTransport = headTransport;
         this.sudo = sudo;
@@ -53,24 +56,31 @@ public final class Hosts implements AutoCloseable {
     }
 
     /** The environment is where the agent's socket is looked up. */
-    public static Hosts overSsh(
-            String destination,
-            @Nullable Path configFile,
-            boolean sudo,
-            Prompter prompter,
-            Map<String, String> environment) {
-        SshSettings settings = SshSettings.resolve(destination, configFile);
+    public static Hosts overSsh(Profile profile, Prompter prompter, Map<String, String> environment) {
+        SshSettings settings = SshSettings.resolve(
+                profile.host(), profile.sshConfig().isEmpty() ? null : Path.of(profile.sshConfig()));
         List<SshSettings> route =
                 Stream.concat(settings.jumps().stream(), Stream.of(settings)).toList();
+        List<? extends Connection> chain = profile.systemSsh()
+                ? List.of(new OpenSshTransport(settings, new OpenSshHome(prompter, environment), null, ""))
+                : builtIn(route, prompter, environment);
+        String address =
+                route.stream().map(hop -> hop.hostName() + ":" + hop.port()).collect(joining("/", "ssh://", ""));
+        return new Hosts(
+                address,
+                chain.get(0),
+                new Sudo(profile.rights().sudo() && !settings.user().equals("root"), prompter),
+                chain);
+    }
+
+    private static List<SshTransport> builtIn(
+            List<SshSettings> route, Prompter prompter, Map<String, String> environment) {
         SshLogin login = new SshLogin(prompter, environment);
         List<SshTransport> chain = new ArrayList<>();
         for (SshSettings hop : route) {
             chain.add(0, new SshTransport(hop, chain.isEmpty() ? null : chain.get(0), login, prompter, ""));
         }
-        String address =
-                route.stream().map(hop -> hop.hostName() + ":" + hop.port()).collect(joining("/", "ssh://", ""));
-        return new Hosts(
-                address, chain.get(0), new Sudo(sudo && !settings.user().equals("root"), prompter), chain);
+        return chain;
     }
 
     public String address() {
@@ -173,6 +183,6 @@ public final class Hosts implements AutoCloseable {
             open = List.copyOf(nodes.values());
         }
         open.forEach(Transport::close);
-        chain.forEach(SshTransport::close);
+        chain.forEach(Connection::close);
     }
 }

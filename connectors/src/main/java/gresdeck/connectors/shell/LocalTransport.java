@@ -3,7 +3,6 @@ package gresdeck.connectors.shell;
 import gresdeck.model.access.ClusterException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 
 final class LocalTransport implements Transport {
     @Override
@@ -14,15 +13,15 @@ final class LocalTransport implements Transport {
     @Override
     public Output run(byte[] script, Duration timeout) {
         try {
-            return runProgram(List.of("sh"), script, timeout);
+            return runProgram(new ProcessBuilder("sh"), script, timeout);
         } catch (IOException e) {
             throw new ClusterException(
                     ClusterException.Kind.SHELL, "Cannot run commands on this machine: " + e.getMessage(), e);
         }
     }
 
-    static Output runProgram(List<String> words, byte[] input, Duration timeout) throws IOException {
-        Process process = new ProcessBuilder(words).start();
+    static Output runProgram(ProcessBuilder program, byte[] input, Duration timeout) throws IOException {
+        Process process = program.start();
         try {
             Output output = Exchange.run(
                     "this machine",
@@ -31,9 +30,12 @@ final class LocalTransport implements Transport {
                     process.getErrorStream(),
                     input,
                     timeout);
-            return new Output(process.onExit().join().exitValue(), output.bytes(), output.err());
+            return output.endedWith(process.onExit().join().exitValue());
         } finally {
-            process.descendants().forEach(ProcessHandle::destroy);
+            // Finding descendants reads all of /proc.
+            if (process.isAlive()) {
+                process.descendants().forEach(ProcessHandle::destroy);
+            }
             process.destroy();
         }
     }

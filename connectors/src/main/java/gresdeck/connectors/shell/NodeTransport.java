@@ -8,13 +8,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** The way to one node: the admin's own login through a tunnel, or else the head node's ssh. */
 final class NodeTransport implements Transport {
-    private final SshTransport tunnel;
+    private final Connection tunnel;
     private final RelayTransport relay;
     private final AtomicInteger running = new AtomicInteger();
     private volatile boolean relayed;
     private volatile boolean retired;
 
-    NodeTransport(SshTransport tunnel, RelayTransport relay) {
+    NodeTransport(Connection tunnel, RelayTransport relay) {
         this.tunnel = tunnel;
         this.relay = relay;
     }
@@ -46,7 +46,7 @@ final class NodeTransport implements Transport {
             // A bad host key is never got round.
             boolean refused = e.kind() == ClusterException.Kind.LOGIN
                     || (e.kind() == ClusterException.Kind.NETWORK
-                            && e.getMessage().contains("open failed"));
+                            && e.getMessage().matches("(?s).*open (failed|refused).*"));
             relayed = refused
                     && relay.run("echo relayed".getBytes(UTF_8), Duration.ofSeconds(30))
                             .text()

@@ -3,18 +3,33 @@ package gresdeck.connectors.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.text.Words;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 
 /** What a command printed and how it ended. */
 public final class Output {
     private final int status;
-    private final byte[] out;
+    private final ByteBuffer out;
     private final String err;
 
     Output(int status, byte[] out, String err) {
+        this(status, ByteBuffer.wrap(out), err);
+    }
+
+    /** A reply can be a hundred megabytes, so parts of it share its array. */
+    Output(int status, ByteBuffer out, String err) {
         this.status = status;
         this.out = out;
         this.err = err;
+    }
+
+    Output endedWith(int newStatus) {
+        return new Output(newStatus, out, err);
+    }
+
+    ByteBuffer buffer() {
+        return out.slice();
     }
 
     public int status() {
@@ -26,11 +41,11 @@ public final class Output {
     }
 
     public byte[] bytes() {
-        return out;
+        return Arrays.copyOfRange(out.array(), out.arrayOffset(), out.arrayOffset() + out.limit());
     }
 
     public String text() {
-        return new String(out, UTF_8);
+        return new String(out.array(), out.arrayOffset(), out.limit(), UTF_8);
     }
 
     public String err() {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.ClusterException;
-import java.util.Arrays;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -18,6 +18,9 @@ public final class Shell implements AutoCloseable {
 
     private static final String DETACHED =
             "log=$(mktemp) && { { LINE\n} >\"$log\" 2>&1; status=$?; cat \"$log\" >&2; rm -f \"$log\"; (exit $status); }";
+
+    /** How much a login or logout may print around a command's own output. */
+    private static final int MOST_NOISE = 1 << 18;
 
     private final Transport transport;
     private final Sudo sudo;
@@ -133,25 +136,31 @@ public final class Shell implements AutoCloseable {
     }
 
     private Output betweenMarks(Output raw, String mark) {
+        ByteBuffer out = raw.buffer();
         // Latin-1 maps bytes to characters one to one, so positions carry over.
-        String out = new String(raw.bytes(), ISO_8859_1);
-        int start = out.indexOf(mark);
-        int end = out.lastIndexOf(mark);
-        int statusEnd = out.indexOf(';', Math.max(0, end));
+        int tailStart = Math.max(0, out.limit() - MOST_NOISE);
+        String tail =
+                ISO_8859_1.decode(out.slice(tailStart, out.limit() - tailStart)).toString();
+        int start = ISO_8859_1
+                .decode(out.slice(0, Math.min(out.limit(), MOST_NOISE)))
+                .toString()
+                .indexOf(mark);
+        int end = tail.lastIndexOf(mark);
+        int statusEnd = tail.indexOf(';', Math.max(0, end));
         if (start < 0) {
             throw new ClusterException(
                     ClusterException.Kind.SHELL,
                     "No command could be run on " + host() + ". It said: " + raw.complaint());
         }
-        if (end == start || statusEnd < 0) {
+        if (end < 0 || tailStart + end == start || statusEnd < 0) {
             throw new ClusterException(
                     ClusterException.Kind.NETWORK,
                     "The connection to " + host() + " dropped in the middle of a command.");
         }
         String[] err = raw.err().split(mark, -1);
         return new Output(
-                Integer.parseInt(out.substring(end + mark.length(), statusEnd)),
-                Arrays.copyOfRange(raw.bytes(), start + mark.length(), end),
+                Integer.parseInt(tail.substring(end + mark.length(), statusEnd)),
+                out.slice(start + mark.length(), tailStart + end - start - mark.length()),
                 err[Math.min(1, err.length - 1)]);
     }
 

@@ -70,7 +70,8 @@ final class SshLogin {
                                     ? "No key was found to offer"
                                     : "Tried: " + String.join(", ", attempt.tried))
                             + ". The server takes: "
-                            + String.join(", ", client.getUserAuth().getAllowedMethods()) + ".");
+                            + String.join(", ", client.getUserAuth().getAllowedMethods())
+                            + ". If ssh itself gets in, as with Kerberos, a hardware key or an RSA certificate, switch the profile to the system's ssh (--system-ssh).");
         }
     }
 

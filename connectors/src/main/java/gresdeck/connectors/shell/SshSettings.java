@@ -68,7 +68,7 @@ final class SshSettings {
 
     private static String askOpenSsh(List<String> words) {
         try {
-            Output output = LocalTransport.runProgram(words, new byte[0], Duration.ofSeconds(20));
+            Output output = LocalTransport.runProgram(new ProcessBuilder(words), new byte[0], Duration.ofSeconds(20));
             if (!output.ok()) {
                 throw new ClusterException(
                         ClusterException.Kind.SSH_CONFIG, "OpenSSH rejects the SSH settings: " + output.complaint());
@@ -86,7 +86,14 @@ final class SshSettings {
     SshSettings forHostBehind(String name, String address) {
         Map<String, List<String>> merged = new HashMap<>(resolve(name, configFile).values);
         boolean routed = merged.containsKey("proxyjump") || merged.containsKey("proxycommand");
-        for (String key : List.of("user", "identityfile", "identityagent", "identitiesonly", "userknownhostsfile")) {
+        for (String key : List.of(
+                "user",
+                "identityfile",
+                "certificatefile",
+                "gssapiauthentication",
+                "identityagent",
+                "identitiesonly",
+                "userknownhostsfile")) {
             if (values.containsKey(key) && (!routed || (key.equals("user") && userWasGiven))) {
                 merged.put(key, values.get(key));
             }
@@ -96,6 +103,31 @@ final class SshSettings {
         merged.put("passwordauthentication", List.of("no"));
         merged.put("kbdinteractiveauthentication", List.of("no"));
         return new SshSettings(name, configFile, merged, false);
+    }
+
+    /** The end of an ssh command line, up to the remote command. */
+    List<String> destination() {
+        List<String> words = new ArrayList<>(List.of("-l", user(), "-p", get("port")));
+        addOption(words, "-F", configFile);
+        words.addAll(List.of("--", alias));
+        return words;
+    }
+
+    /** For the system's ssh: what a host behind the head takes over from it. */
+    List<String> inheritedOptions() {
+        return Stream.of(
+                        Stream.of("PasswordAuthentication=no", "KbdInteractiveAuthentication=no"),
+                        Stream.of("identitiesonly", "gssapiauthentication")
+                                .filter(values::containsKey)
+                                .map(key -> key + "=" + get(key)),
+                        Stream.of("identityfile", "certificatefile", "identityagent")
+                                .flatMap(key -> values.getOrDefault(key, List.of()).stream()
+                                        .map(path -> key + "=\"" + path + "\"")),
+                        Stream.of("userknownhostsfile")
+                                .filter(key -> !get(key).isEmpty())
+                                .map(key -> key + "=\"" + get(key).replaceAll(" (?=[/~])", "\" \"") + "\""))
+                .flatMap(options -> options)
+                .toList();
     }
 
     String alias() {
@@ -135,12 +167,7 @@ final class SshSettings {
 
     private List<SshSettings> jumps(int depth) {
         if (get("proxyjump").isEmpty()) {
-            if (!get("proxycommand").isEmpty()) {
-                throw new ClusterException(
-                        ClusterException.Kind.SSH_CONFIG,
-                        "The SSH settings for " + alias
-                                + " use ProxyCommand, which Gresdeck cannot follow. Use ProxyJump instead.");
-            }
+
             return List.of();
         }
         if (depth > 8) {

@@ -16,6 +16,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import net.schmizz.keepalive.KeepAliveProvider;
+import net.schmizz.keepalive.KeepAliveRunner;
 import net.schmizz.sshj.Config;
 import net.schmizz.sshj.DefaultConfig;
 import net.schmizz.sshj.SSHClient;
@@ -27,12 +28,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One reused SSH connection, made on first use and again after it has dropped. A command is never sent twice. */
-final class SshTransport implements Transport {
+final class SshTransport implements Connection {
     private static final Logger LOG = LoggerFactory.getLogger(SshTransport.class);
-    /** sshd allows ten sessions on a connection unless told otherwise. */
-    private static final int MAX_SESSIONS = 6;
-    /** As long as sshd waits for a login: a person may be typing. */
-    private static final int LOGIN_MILLIS = 120_000;
 
     private static final Config SSHJ = sshjConfig();
 
@@ -58,16 +55,18 @@ final class SshTransport implements Transport {
         hostKey = new HostKeyCheck(settings, moreKnownHosts);
     }
 
-    /** A host that is reached through this one. */
-    SshTransport behind(String name, String address, String moreKnownHosts) {
+    @Override
+    public Connection behind(String name, String address, String moreKnownHosts) {
         return new SshTransport(settings.forHostBehind(name, address), this, login, prompter, moreKnownHosts);
     }
 
-    void open() {
+    @Override
+    public void open() {
         connected();
     }
 
-    void disconnect() {
+    @Override
+    public void disconnect() {
         closeQuietly(client);
     }
 
@@ -135,6 +134,12 @@ final class SshTransport implements Transport {
 
     /** Null when the admin has just accepted the host key, and the handshake must be made again. */
     private @Nullable SSHClient connect() {
+        if (!settings.get("proxycommand").isEmpty() && via == null) {
+            throw new ClusterException(
+                    ClusterException.Kind.SSH_CONFIG,
+                    "The SSH settings for " + host()
+                            + " use ProxyCommand, which only the system's ssh can follow. Switch the profile to it (--system-ssh).");
+        }
         hostKey.reload();
         SSHClient fresh = new SSHClient(SSHJ);
         int millis = (int) settings.connectTimeout().toMillis();
@@ -143,10 +148,11 @@ final class SshTransport implements Transport {
         fresh.setConnectTimeout(millis);
         fresh.getTransport().setTimeoutMs(millis);
         fresh.getConnection().setTimeoutMs(millis);
-        fresh.getConnection().getKeepAlive().setKeepAliveInterval(15);
+        fresh.getConnection().getKeepAlive().setKeepAliveInterval(KEEP_ALIVE_SECONDS);
+        ((KeepAliveRunner) fresh.getConnection().getKeepAlive()).setMaxAliveCount(KEEP_ALIVE_COUNT);
         try {
             handshake(fresh, millis);
-            fresh.getTransport().setTimeoutMs(LOGIN_MILLIS);
+            fresh.getTransport().setTimeoutMs((int) LOGIN_TIME.toMillis());
             login.logIn(fresh, settings);
             return fresh;
         } catch (IOException e) {

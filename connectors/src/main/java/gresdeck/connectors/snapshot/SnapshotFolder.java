@@ -1,11 +1,11 @@
 package gresdeck.connectors.snapshot;
 
 import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.store.PastedText;
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
 import gresdeck.connectors.store.StoredJson;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

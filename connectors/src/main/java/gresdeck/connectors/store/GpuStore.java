@@ -5,6 +5,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -95,20 +96,27 @@ public final class GpuStore {
     }
 
     public ReadingHistory history() {
-        return new ReadingHistory(StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
+        return new ReadingHistory(readings());
+    }
+
+    private Map<String, List<ReadingHistory.Sample>> readings() {
+        return StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
                 .map(Readings::series)
-                .orElse(Map.of()));
+                .orElse(Map.of());
     }
 
     public void save(ReadingHistory history) {
         Path file = folder.resolve("readings.json");
-        try {
-            SafeFiles.replace(
-                    file,
-                    StoredJson.MAPPER.writeValueAsBytes(
-                            new Readings(FORMAT, history.since(Instant.now().minus(Duration.ofDays(14))))));
-        } catch (IOException e) {
-            throw new StoreException("Cannot write " + file, e);
-        }
+        StoredJson.locked(file, () -> {
+            history.adopt(readings());
+            try {
+                SafeFiles.replace(
+                        file,
+                        StoredJson.MAPPER.writeValueAsBytes(
+                                new Readings(FORMAT, history.since(Instant.now().minus(Duration.ofDays(14))))));
+            } catch (IOException e) {
+                throw new StoreException("Cannot write " + file, e);
+            }
+        });
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import gresdeck.model.plan.Step;
+import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

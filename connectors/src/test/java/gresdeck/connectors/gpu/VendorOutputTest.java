@@ -3,7 +3,6 @@ package gresdeck.connectors.gpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import gresdeck.connectors.store.PastedText;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
@@ -12,6 +11,7 @@ import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.Slot;
+import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -157,5 +157,14 @@ class VendorOutputTest {
                         1,
                         false,
                         true));
+    }
+
+    @Test
+    void entitiesAreNeverExpanded() {
+        NvidiaSmi.Report report = NvidiaSmi.read(
+                "<!DOCTYPE x [<!ENTITY a \"&b;&b;\"><!ENTITY b SYSTEM \"file:///dev/zero\">]><gpu id=\"1\"><uuid>&a;</uuid></gpu>",
+                "");
+        assertThat(report.cards()).isEmpty();
+        assertThat(report.failures()).singleElement().asString().contains("malformed");
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
  * How to reach one cluster, and what may be done there.
  *
  * @param sshConfig a file to use in place of ~/.ssh/config; empty for that one
+ * @param systemSsh whether the system's ssh makes the connections, in place of the built-in client
  * @param slurmBin a folder to look in first for Slurm's programs; may be empty
  */
 public record Profile(
@@ -22,7 +23,8 @@ public record Profile(
         String slurmBin,
         int refreshSeconds,
         Rights rights,
-        Site site) {
+        Site site,
+        boolean systemSsh) {
     public static final int DEFAULT_REFRESH_SECONDS = 30;
     public static final Profile DEMO = new Profile("demo", Kind.DEMO, "", "", List.of(), "", 10, Rights.PLAIN);
 
@@ -66,7 +68,7 @@ public record Profile(
             String slurmBin,
             int refreshSeconds,
             Rights rights) {
-        this(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, Site.PLAIN);
+        this(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, Site.PLAIN, false);
     }
 
     /** Fields that a stored profile lacks arrive as null, and take their defaults. */
@@ -105,10 +107,15 @@ public record Profile(
         if (newName.isBlank()) {
             throw new BadInputException("A profile needs a name.");
         }
-        return new Profile(newName.strip(), kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, site);
+        return new Profile(
+                newName.strip(), kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, site, systemSsh);
+    }
+
+    public Profile withSystemSsh(boolean used) {
+        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, rights, site, used);
     }
 
     public Profile with(Rights newRights, Site newSite) {
-        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, newRights, newSite);
+        return new Profile(name, kind, host, sshConfig, paths, slurmBin, refreshSeconds, newRights, newSite, systemSsh);
     }
 }

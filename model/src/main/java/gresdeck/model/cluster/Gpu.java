@@ -50,7 +50,8 @@ public record Gpu(
     public boolean hasHiddenHolder() {
         return inUse()
                 && (holders.isEmpty()
-                        || holders.stream().mapToLong(Holder::shares).sum() < sharesUsed);
+                        || (sharesUsed > 0
+                                && holders.stream().mapToLong(Holder::shares).sum() < sharesUsed));
     }
 
     /** Such as "alice · 12", "bob · 9 (3/4)" or "free". */

@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -37,16 +38,20 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                 List<ConfigLine> chain =
                         Stream.concat(Stream.of(line), defaults.stream()).toList();
                 line.nodes().forEach(name -> slurm.putIfAbsent(name, chain));
+                requireFewNodes(slurm);
             }
         }
         List<ConfigLine> forAll = files.gresLines().stream()
                 .filter(line -> !line.opensWith("NodeName"))
                 .toList();
         Map<String, Set<ConfigLine>> gres = new LinkedHashMap<>();
-        files.gresLines()
-                .forEach(line -> line.nodes()
-                        .forEach(name -> gres.computeIfAbsent(name, key -> new LinkedHashSet<>(forAll))
-                                .add(line)));
+        for (ConfigLine line : files.gresLines()) {
+            line.nodes().stream()
+                    .filter(name -> slurm.containsKey(name) || !files.has(ConfigSet.SLURM))
+                    .forEach(name -> gres.computeIfAbsent(name, key -> new LinkedHashSet<>(forAll))
+                            .add(line));
+            requireFewNodes(gres);
+        }
         if (!files.has(ConfigSet.SLURM)) {
             (gres.isEmpty() ? Set.of(ANY_NODE) : gres.keySet()).forEach(name -> slurm.put(name, List.of()));
         }
@@ -58,6 +63,12 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                         new NodeConfig(chain, gres.containsKey(name) ? List.copyOf(gres.get(name)) : forAll),
                         config -> config)));
         return nodes;
+    }
+
+    private static void requireFewNodes(Map<String, ?> nodes) {
+        if (nodes.size() > Hostlist.MAX_NAMES) {
+            throw new BadInputException("The configuration names more than " + Hostlist.MAX_NAMES + " nodes.");
+        }
     }
 
     public Optional<ConfigLine> lineSetting(String... keys) {

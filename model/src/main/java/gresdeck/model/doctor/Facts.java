@@ -17,10 +17,14 @@ import java.util.Optional;
  * @param limits empty where the accounting database could not be asked
  */
 public record Facts(Cluster cluster, Config config, Cards cards, Optional<List<GroupLimit>> limits) {
-    /** The config files with the check's findings, or else why there are none. */
-    public record Config(Optional<Deployment> files, List<Finding> faults, String whyMissing) {
+    /**
+     * The config files with the check's findings, or else why there are none.
+     *
+     * @param requiresTypes whether the generated job_submit.lua was seen to be in place
+     */
+    public record Config(Optional<Deployment> files, List<Finding> faults, String whyMissing, boolean requiresTypes) {
         public static Config missing(String cause) {
-            return new Config(Optional.empty(), List.of(), cause);
+            return new Config(Optional.empty(), List.of(), cause, false);
         }
     }
 

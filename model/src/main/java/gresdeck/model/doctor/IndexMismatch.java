@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.Finding;
@@ -12,6 +13,7 @@ import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Slot;
 import gresdeck.model.gpu.VendorTable;
+import gresdeck.model.text.NaturalOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +44,8 @@ final class IndexMismatch {
             }
             SortedMap<Integer, String> wrong = exam.scanFor(Rule.INDEX_MISMATCH, node)
                     .map(scan -> byCards(exam, scan))
-                    .or(() -> config.map(known -> byFiles(exam, known)))
+                    .or(() -> config.filter(known -> !mayBeDeliberate(exam, known))
+                            .map(known -> byFiles(exam, known)))
                     .orElseGet(TreeMap::new);
             if (!wrong.isEmpty() && constrained.isEmpty()) {
                 exam.cannotCheck(
@@ -78,6 +81,16 @@ final class IndexMismatch {
             }
         }
         return wrong;
+    }
+
+    /** A gres.conf that itself lists the devices out of order may be following the vendor's, and a scan can tell. */
+    private static boolean mayBeDeliberate(Exam exam, NodeConfig config) {
+        List<String> written = config.records("gpu").stream()
+                .flatMap(line -> line.devices().stream())
+                .toList();
+        return exam.facts.config().files().filter(Deployment::isLive).isPresent()
+                && !written.equals(written.stream().sorted(NaturalOrder.NAMES).toList())
+                && written.equals(config.devices().stream().map(Device::file).toList());
     }
 
     private static SortedMap<Integer, String> byFiles(Exam exam, NodeConfig config) {

@@ -35,6 +35,8 @@ final class Leftovers {
     private static final Duration FORGOTTEN_AFTER = Duration.ofDays(3);
     private static final Set<String> NOT_SEEN = Set.of("autodetect", "no-slurm-conf", "no-gres-conf", "files-not-seen");
 
+    private static final String CHECK = "config-files";
+
     private Leftovers() {}
 
     static void check(Exam exam) {
@@ -43,7 +45,7 @@ final class Leftovers {
                 .files()
                 .ifPresentOrElse(
                         files -> config(exam, files),
-                        () -> Stream.of(Rule.CONFIG_DRIFT.id(), "check")
+                        () -> Stream.of(Rule.CONFIG_DRIFT.id(), CHECK)
                                 .forEach(rule -> exam.cannotCheck(
                                         rule, List.of(), exam.facts.config().whyMissing())));
         exam.facts
@@ -57,22 +59,16 @@ final class Leftovers {
     }
 
     private static void config(Exam exam, Deployment files) {
+        Map<List<Object>, List<Finding>> byCause = new LinkedHashMap<>();
         for (Finding fault : exam.facts.config().faults()) {
             if (NOT_SEEN.contains(fault.rule())) {
-                exam.cannotCheck("check", fault.nodes(), fault.message());
+                exam.cannotCheck(CHECK, fault.nodes(), fault.message());
             } else {
-                exam.report(located(
-                                exam,
-                                Diagnosis.of(
-                                        fault,
-                                        "A fault in "
-                                                + (fault.file().isEmpty()
-                                                        ? "the config"
-                                                        : Words.printable(fault.file()))),
-                                fault)
-                        .about(fault.nodes().isEmpty() ? fault.place() : ""));
+                byCause.computeIfAbsent(List.of(fault.rule(), fault.severity(), fault.file()), key -> new ArrayList<>())
+                        .add(fault);
             }
         }
+        byCause.values().forEach(faults -> exam.report(ofCheck(exam, faults)));
         if (exam.cluster.config().get("SelectType").isEmpty() || !files.main().has(ConfigSet.SLURM)) {
             exam.cannotCheck(
                     Rule.CONFIG_DRIFT, List.of(), "It takes both slurm.conf and the output of 'scontrol show config'.");
@@ -96,6 +92,33 @@ final class Leftovers {
                     .mendedBy(
                             DriftRemedy.of(drift, exam.cluster, files).stream().toList()));
         }
+    }
+
+    /** One slip often repeats on many lines, and is reported once. */
+    private static Diagnosis ofCheck(Exam exam, List<Finding> faults) {
+        Finding first = faults.get(0);
+        Finding all = new Finding(
+                first.rule(),
+                first.severity(),
+                faults.stream()
+                        .flatMap(fault -> fault.nodes().stream())
+                        .distinct()
+                        .toList(),
+                first.file(),
+                first.line(),
+                first.message(),
+                first.fix());
+        Diagnosis found = located(
+                        exam,
+                        Diagnosis.of(
+                                all,
+                                "A fault in " + (all.file().isEmpty() ? "the config" : Words.printable(all.file()))),
+                        all)
+                .about(all.nodes().isEmpty() ? all.place() : "");
+        return found.shownBy(Stream.concat(
+                        found.evidence().stream(),
+                        faults.stream().skip(1).map(fault -> "Likewise " + fault.place() + ": " + fault.message()))
+                .toList());
     }
 
     private static Diagnosis located(Exam exam, Diagnosis diagnosis, Finding finding) {

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /** Free GPUs on nodes whose memory or cores are gone. */
 final class StrandedGpus {
-    /** With less than this, and less than a twentieth of the node, no GPU job can do anything. */
+    /** Less than this, or than a tenth of a GPU's fair part, is of no use to a GPU job. */
     private static final long USELESS_MIB = 2048;
 
     private StrandedGpus() {}
@@ -40,7 +40,9 @@ final class StrandedGpus {
             Capacity size = node.capacity();
             long freeMiB = size.usableMiB() - node.allocatedMiB();
             boolean noMemory = node.allocatedMiB() > 0
-                    && freeMiB < USELESS_MIB
+                    && freeMiB
+                            < Math.max(
+                                    USELESS_MIB, size.usableMiB() / node.gpus().size() / 10)
                     && freeMiB * 20 < size.usableMiB()
                     && WholeNodeJobs.schedulesMemory(exam.settings());
             // Cores set aside for the system never show as allocated, but then the state says that none is left.
@@ -90,12 +92,15 @@ final class StrandedGpus {
                 .flatMap(job -> job.allocations().stream()
                         .filter(on -> on.node().equals(node.name()))
                         .map(on -> new Taker(
-                                job, amount.applyAsLong(on), on.claims().size())))
+                                job,
+                                amount.applyAsLong(on),
+                                Collections.frequency(on.claims().values(), 0L))))
                 .sorted(Comparator.comparingLong(taker -> -taker.amount()))
                 .toList();
         String culprit = takers.isEmpty()
                 ? "The jobs that took it are not visible."
                 : "The most went to " + takers.get(0).job().mention() + ".";
+        boolean forGpus = takers.isEmpty() || takers.get(0).gpus() > 0;
         boolean memory = rule == Rule.STRANDED_BY_MEMORY;
         long fair = (memory ? node.capacity().usableMiB() : node.capacity().cpus())
                 / node.gpus().size();
@@ -106,22 +111,30 @@ final class StrandedGpus {
                         node.name() + " has " + Words.count(node.count(Gpu.Use.FREE), "free GPU")
                                 + " that no job can use: " + shortage + ". " + culprit,
                         "They come free when that job ends. Here a GPU's fair part is " + inWords.apply(fair)
-                                + (memory
-                                        ? ": ask its owner to name that much, and give the partition a default."
-                                        : ": ask its owner to stay within that, and keep CPU-only jobs off GPU nodes."))
+                                + (forGpus
+                                        ? ": ask its owner to stay within that."
+                                        : ": keep jobs that hold no GPU off these nodes, or limit them with "
+                                                + (memory ? "MaxMemPerNode" : "MaxCPUsPerNode")
+                                                + " on a partition of their own."))
                 .costing(Exam.gpus(List.of(node), gpu -> gpu.use() == Gpu.Use.FREE))
                 .shownBy(takers.stream()
                         .limit(6)
                         .map(taker -> taker.job().mention() + " has "
                                 + (taker.amount() == 0 ? "" : inWords.apply(taker.amount()) + " and ")
-                                + Words.count(taker.gpus(), "GPU") + " there"
+                                + (taker.gpus() == 0 ? "no whole GPU" : Words.count(taker.gpus(), "GPU")) + " there"
                                 + taker.job()
                                         .latestEnd()
                                         .map(end -> ", until " + Times.clock(end, exam.cluster.readAt())
                                                 + " at the latest.")
                                         .orElse(", with no time limit."))
                         .toList())
-                .byHand("sbatch " + (memory ? "--mem-per-gpu=" + fair + "M" : "--cpus-per-gpu=" + Math.max(1, fair))
-                        + " ..."));
+                .byHand(
+                        !forGpus
+                                ? ""
+                                : "sbatch "
+                                        + (memory
+                                                ? "--mem-per-gpu=" + fair + "M"
+                                                : "--cpus-per-gpu=" + Math.max(1, fair))
+                                        + " ..."));
     }
 }

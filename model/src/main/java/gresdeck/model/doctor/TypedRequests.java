@@ -50,11 +50,12 @@ final class TypedRequests {
                         && asks(job, false))
                 .toList();
         if (exam.settings().get("JobSubmitPlugins").contains("lua")) {
-            if (!jobs.isEmpty()) {
+            if (!exam.facts.config().requiresTypes()) {
                 exam.cannotCheck(
                         Rule.UNTYPED_REQUESTS,
                         List.of(),
-                        "A job_submit.lua is loaded, and untyped jobs are in the queue. They may be older than it.");
+                        "A job_submit.lua is loaded, and whether it requires a type is not known."
+                                + (jobs.isEmpty() ? "" : " Untyped jobs are in the queue."));
             }
             return;
         }

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -44,7 +43,19 @@ final class WholeNodeJobs {
     }
 
     private static void check(Exam exam, Partition partition) {
-        List<Node> members = exam.nodesOf(partition);
+        // A node without RealMemory has 1 MiB, which must not become everyone's default.
+        List<Node> members = exam.nodesOf(partition).stream()
+                .filter(node -> node.capacity().usableMiB() > node.capacity().cpus())
+                .toList();
+        List<String> unsized = exam.nodesOf(partition).stream()
+                .filter(node -> node.gpus().size() > 1
+                        && node.capacity().usableMiB() <= node.capacity().cpus()
+                        && schedulesMemory(exam.settings()))
+                .map(Node::name)
+                .toList();
+        if (!unsized.isEmpty()) {
+            exam.cannotCheck(Rule.NO_DEFAULT_MEMORY, unsized, "Their memory is not known: RealMemory is not set.");
+        }
         List<Node> divisible = members.stream()
                 .filter(node -> node.gpus().size() > 1 || node.gres().sharing().isPresent())
                 .toList();
@@ -89,7 +100,7 @@ final class WholeNodeJobs {
                         "In partition " + partition.name()
                                 + (exclusive
                                         ? ", every job gets whole nodes"
-                                        : ", memory is scheduled and has no default, so a job that names none takes all of a node's")
+                                        : ", memory is scheduled and has no default that leaves room, so a job that names none takes all of a node's")
                                 + ". The next job waits"
                                 + (divisible.stream()
                                                 .anyMatch(node -> node.state().has("CLOUD"))
@@ -113,20 +124,20 @@ final class WholeNodeJobs {
                                 : "# slurm.conf\nPartitionName=" + partition.name() + " ... " + edit.line()));
     }
 
-    /** Without a default, Slurm gives a job the most that it may have. */
+    /** Whether a default leaves room for a second job. Without one, Slurm gives a job the most that it may have. */
     private static boolean hasDefault(Exam exam, Partition partition, Node node) {
-        return Stream.<UnaryOperator<String>>of(partition::setting, exam.settings()::get)
-                .anyMatch(setting -> {
-                    ToLongFunction<String> number =
-                            key -> GresText.count(setting.apply(key)).orElse(0);
-                    long most = number.applyAsLong("MaxMemPerNode");
-                    return Stream.of("DefMemPerCPU", "DefMemPerNode", "MaxMemPerCPU")
-                                            .mapToLong(number)
-                                            .sum()
-                                    > 0
-                            || setting.apply("JobDefaults").matches("(?i).*DefMemPerGPU=[1-9].*")
-                            || (most > 0 && most <= node.capacity().usableMiB() / 2);
-                });
+        List<UnaryOperator<String>> sources = List.of(partition::setting, exam.settings()::get);
+        Stream<String> perGpu = sources.stream()
+                .map(setting -> setting.apply("JobDefaults").replaceFirst("(?i).*?DefMemPerGPU=(\\d+).*", "$1"));
+        Stream<String> others = Stream.of("Def", "Max")
+                .flatMap(kind -> sources.stream()
+                        .flatMap(setting ->
+                                Stream.of("MemPerCPU", "MemPerNode").map(unit -> setting.apply(kind + unit))));
+        return Stream.concat(perGpu, others)
+                .mapToLong(text -> GresText.count(text).orElse(0))
+                .filter(mebibytes -> mebibytes > 0)
+                .limit(1)
+                .anyMatch(mebibytes -> mebibytes <= node.capacity().usableMiB() / 2);
     }
 
     /** What fits the poorest node. DefMemPerGPU does nothing for shards, MPS or nodes without GPUs. */

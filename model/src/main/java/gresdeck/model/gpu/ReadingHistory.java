@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /** The latest readings of each GPU, oldest first. The larger the cluster, the fewer are kept for each. */
 public final class ReadingHistory {
@@ -38,6 +39,16 @@ public final class ReadingHistory {
                                     samples.size() - Math.max(3, Math.min(MOST_PER_GPU, MOST_IN_ALL / series.size()))))
                     .clear();
         }
+    }
+
+    /** Takes in the GPUs of which another copy of the program has the later readings. */
+    public synchronized void adopt(Map<String, List<Sample>> stored) {
+        ToLongFunction<List<Sample>> last = samples ->
+                samples.isEmpty() ? 0 : samples.get(samples.size() - 1).epochSecond();
+        stored.forEach((key, samples) -> series.merge(
+                key,
+                new ArrayList<>(samples),
+                (ours, theirs) -> last.applyAsLong(theirs) > last.applyAsLong(ours) ? theirs : ours));
     }
 
     public synchronized List<Sample> of(String node, int index) {

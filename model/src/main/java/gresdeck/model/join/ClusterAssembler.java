@@ -5,6 +5,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,6 +16,8 @@ import java.util.Map;
 
 /** Builds a cluster from node and job records, believing a job only as far as the nodes bear it out. */
 public final class ClusterAssembler {
+    private static final int MAX_GPUS = 2_000_000;
+
     private final Map<String, NodeLedger> ledgers = new LinkedHashMap<>();
     private final UnreportedNodes unreported = new UnreportedNodes();
     private final List<String> notes = new ArrayList<>();
@@ -23,6 +26,9 @@ public final class ClusterAssembler {
 
     /** The jobs may hold several readings of one id, where user text made a record ambiguous. */
     public static Cluster assemble(Cluster.Context context, List<Node> nodes, List<Job> jobs) {
+        if (nodes.stream().mapToDouble(node -> node.gres().gpuCount()).sum() > MAX_GPUS) {
+            throw new BadInputException("The nodes list more than " + MAX_GPUS + " GPUs.");
+        }
         return new ClusterAssembler().run(context, nodes, jobs);
     }
 

@@ -6,6 +6,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -49,6 +50,10 @@ public final class SubmitOptions {
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"'\\\\]|\\\\.|\"[^\"]*+\"?|'[^']*+'?)++");
     private static final Pattern LAUNCHER = Pattern.compile("(.*/)?(sbatch|srun|salloc)");
 
+    /** A line such as "alice@head:~$ cat job.sh" above a pasted script. */
+    private static final Pattern PROMPT =
+            Pattern.compile("|(?!#[!S]).{0,200}[$#>%] +(cat|less|more|type|head|Get-Content) .*");
+
     static {
         names(MODELLED);
     }
@@ -74,11 +79,9 @@ public final class SubmitOptions {
 
     /** Text as it is typed or pasted. A word processor's dashes and quotes are taken for plain ones. */
     public static Map<String, String> parse(String pasted) {
-        String text = pasted.replaceAll("[\ufeff\u200b]", "")
-                .replaceAll("[\u00a0\u202f]", " ")
+        String text = PastedText.clean(pasted)
                 .replaceAll("(?<=^|\\s)[–—]", "--")
                 .replaceAll("[“”]", "\"")
-                .replaceAll("\r\n?", "\n")
                 .replace("\\\n", " ");
         if (!text.contains("#SBATCH") && !text.strip().startsWith("#!")) {
             return parse(words(text));
@@ -86,6 +89,7 @@ public final class SubmitOptions {
         // As in sbatch, the first command ends the directives.
         return parse(text.lines()
                 .map(String::strip)
+                .dropWhile(line -> PROMPT.matcher(line).matches())
                 .takeWhile(line -> line.isEmpty() || line.startsWith("#"))
                 .filter(line -> line.startsWith("#SBATCH"))
                 .flatMap(line -> words(line.substring(7)).stream())

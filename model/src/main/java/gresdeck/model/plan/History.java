@@ -39,6 +39,11 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
         return entry.isUnfinished() && !isComplete(entry) && !isUndone(entry);
     }
 
+    /** Whether the program ended in the middle of it, and nobody has dealt with that yet. */
+    public boolean isCutShort(JournalEntry entry) {
+        return entry.status() == JournalEntry.Status.INTERRUPTED && isOpen(entry);
+    }
+
     public String statusOf(JournalEntry entry) {
         if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry)) {
             return isUndone(entry) ? "undone" : "done after waiting";
@@ -49,7 +54,7 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
 
     public boolean canUndo(JournalEntry entry) {
         return entry.status() != JournalEntry.Status.RUNNING
-                && !entry.attempted().isEmpty()
+                && (!entry.attempted().isEmpty() || isCutShort(entry))
                 && !isUndone(entry);
     }
 

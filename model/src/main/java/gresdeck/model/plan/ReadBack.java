@@ -7,6 +7,7 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -71,6 +72,19 @@ public final class ReadBack {
             }
         }
         return Verdict.of(String.join(" ", problems.sentences()), untouched);
+    }
+
+    /** The nodes of a move that someone has drained for a reason of their own since it was planned. Slurm's reasons do not count. */
+    public static List<String> takenOver(Step.SetStanding move, Cluster cluster) {
+        return move.nodes().stream()
+                .filter(name -> cluster.node(name)
+                        .map(Standing::of)
+                        .map(Standing::reason)
+                        .filter(reason -> !reason.equals(move.before().reason())
+                                && !reason.equals(move.after().reason())
+                                && !reason.matches("(?s)|gres/.*|Not responding.*|Low .*"))
+                        .isPresent())
+                .toList();
     }
 
     private static Verdict registered(Step.RequireRegistered step, Cluster cluster, Cluster earlier) {

@@ -16,6 +16,7 @@ import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
@@ -278,7 +279,9 @@ final class RolloutRisks {
 
     private void order() {
         List<String> reordered = draft.reorderedUnconfined();
-        if (!reordered.isEmpty() && draft.unconfinedRanking().isEmpty()) {
+        if (!reordered.isEmpty()
+                && draft.edits().stream()
+                        .noneMatch(edit -> edit instanceof ConfigEdit.Rank || edit instanceof ConfigEdit.SetCards)) {
             plan.warn(
                     Hostlist.fold(reordered)
                             + ": the GPUs would get other IDX than now, as Slurm numbers them by type and then by line. Without ConstrainDevices, jobs may then use another card than the one allocated.");

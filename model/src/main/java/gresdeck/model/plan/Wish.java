@@ -10,6 +10,7 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 
 /** What an admin wants, before it is known what that takes. */
 public sealed interface Wish {
@@ -88,6 +89,12 @@ public sealed interface Wish {
                     orders,
                     busy);
         }
+    }
+
+    /** The entry that it undoes or finishes. */
+    default Optional<JournalEntry> replayed() {
+        return Optional.ofNullable(
+                this instanceof Undo undo ? undo.entry() : this instanceof Finish finish ? finish.entry() : null);
     }
 
     /** The same wish, with busy GPUs treated in this way. */

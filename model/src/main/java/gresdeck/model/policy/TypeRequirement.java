@@ -87,6 +87,11 @@ public final class TypeRequirement {
         return text.equals(stamped(text.substring(text.indexOf('\n') + 1)));
     }
 
+    public static boolean isLoadedBy(String script) {
+        return script.startsWith(STAMP)
+                || script.lines().anyMatch(line -> line.strip().startsWith("dofile") && line.contains(ADD_ON));
+    }
+
     private static String stamped(String body) {
         return STAMP + ConfigFile.of("", body).hash().substring(0, 16) + "\n" + body;
     }

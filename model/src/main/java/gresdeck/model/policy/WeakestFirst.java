@@ -61,12 +61,19 @@ public final class WeakestFirst {
                             ? "slurm.conf has fewer than two GPU types, so there is nothing to order."
                             : "Name the types, the weakest first.");
         }
+        // No GPU node gets lighter than the lightest is now, or jobs without GPUs might come to prefer it.
+        int lowest = files.main().nodes().values().stream()
+                .filter(config -> !typesOf(config).isEmpty())
+                .mapToInt(config -> config.number("Weight"))
+                .min()
+                .orElseThrow();
         return new ConfigEdit.Rank(
                 files.main().nodes().entrySet().stream()
                         .filter(node -> !typesOf(node.getValue()).isEmpty())
                         .map(Map.Entry::getKey)
                         .toList(),
-                Stream.concat(weakestFirst.stream(), known.stream()).distinct().toList());
+                Stream.concat(weakestFirst.stream(), known.stream()).distinct().toList(),
+                Math.max(10, Math.min(1 << 30, lowest)));
     }
 
     /** For each partition that has several types. */

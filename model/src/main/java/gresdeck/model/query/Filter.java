@@ -12,7 +12,9 @@ import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.regex.MatchResult;
@@ -76,6 +78,14 @@ public final class Filter {
             terms.add(plain(plainWords));
         }
         return terms.isEmpty() ? NONE : new Filter(terms, gpuTerms);
+    }
+
+    public List<Node> nodesOf(Cluster cluster) {
+        return terms.isEmpty()
+                ? cluster.nodes()
+                : cluster.nodes().stream()
+                        .filter(node -> matches(cluster, node))
+                        .toList();
     }
 
     public boolean matches(Cluster cluster, Node node) {
@@ -225,6 +235,10 @@ public final class Filter {
                 .map(value ->
                         Stream.of(value.split("\\*+", -1)).map(Pattern::quote).collect(joining(".*")))
                 .collect(joining("|"));
-        return Pattern.compile(alternatives, Pattern.CASE_INSENSITIVE).asMatchPredicate();
+        Predicate<String> matches =
+                Pattern.compile(alternatives, Pattern.CASE_INSENSITIVE).asMatchPredicate();
+        // A few users and types recur on every GPU, in every frame.
+        Map<String, Boolean> known = new ConcurrentHashMap<>();
+        return value -> known.computeIfAbsent(value, matches::test);
     }
 }

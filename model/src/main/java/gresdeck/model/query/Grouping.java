@@ -2,10 +2,10 @@ package gresdeck.model.query;
 
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -17,13 +17,15 @@ public enum Grouping {
     FEATURE("no features"),
     NONE("all nodes");
 
-    public record Group(String name, List<Node> nodes) {
-        public int freeGpus() {
-            return nodes.stream().mapToInt(node -> node.count(Gpu.Use.FREE)).sum();
-        }
-
-        public int gpus() {
-            return nodes.stream().mapToInt(node -> node.gpus().size()).sum();
+    /** The hostlist and the counts are worked out once, and not at every paint. */
+    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus) {
+        public Group(String name, List<Node> nodes) {
+            this(
+                    name,
+                    nodes,
+                    Hostlist.fold(nodes.stream().map(Node::name).toList()),
+                    nodes.stream().mapToInt(node -> node.gpus().size()).sum(),
+                    nodes.stream().mapToInt(node -> node.count(Gpu.Use.FREE)).sum());
         }
 
         public List<String> names() {
@@ -51,14 +53,9 @@ public enum Grouping {
                 members.computeIfAbsent(key, name -> new ArrayList<>()).add(node);
             }
         }
-        Map<String, Integer> sizes = new HashMap<>();
-        List<Group> groups = new ArrayList<>();
-        members.forEach((name, list) -> {
-            Group group = new Group(name, list);
-            groups.add(group);
-            sizes.put(name, name.equals(leftover) ? -1 : group.gpus());
-        });
-        groups.sort(Comparator.comparingInt(group -> -sizes.getOrDefault(group.name(), 0)));
-        return groups;
+        return members.entrySet().stream()
+                .map(group -> new Group(group.getKey(), group.getValue()))
+                .sorted(Comparator.comparingInt(group -> group.name().equals(leftover) ? 1 : -group.gpus()))
+                .toList();
     }
 }

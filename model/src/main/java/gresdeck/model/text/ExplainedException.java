@@ -10,6 +10,13 @@ public abstract class ExplainedException extends RuntimeException {
         super(message, cause);
     }
 
+    /** What to say of a heap that the input did not fit into. */
+    public static String outOfMemory() {
+        return "The input needs more than the "
+                + Words.memory(Runtime.getRuntime().maxMemory() >> 20)
+                + " of memory that Gresdeck may use. If it really is that large, allow more with JAVA_TOOL_OPTIONS=-Xmx.";
+    }
+
     @Override
     public String getMessage() {
         return String.valueOf(super.getMessage());

@@ -15,6 +15,8 @@ public final class Hostlist {
     private static final int MAX_DIGITS = 18;
     private static final int MAX_NAME_LENGTH = 1024;
 
+    private static final int USUAL_NAME_LENGTH = 64;
+
     private Hostlist() {}
 
     /** The names in written order, repeats included. */
@@ -60,8 +62,16 @@ public final class Hostlist {
             String literal = term.substring(position, open < 0 ? term.length() : open);
             List<String> numbers =
                     open < 0 ? List.of("") : numbers(term, term.substring(open + 1, close), room / names.size());
-            if (names.get(0).length() + literal.length() > MAX_NAME_LENGTH) {
-                throw bad(term, "a name is longer than " + MAX_NAME_LENGTH + " characters");
+            int length =
+                    names.get(0).length() + literal.length() + numbers.get(0).length();
+            if (length > MAX_NAME_LENGTH
+                    || (long) length * names.size() * numbers.size()
+                            > (long) room * USUAL_NAME_LENGTH + MAX_NAME_LENGTH) {
+                throw bad(
+                        term,
+                        length > MAX_NAME_LENGTH
+                                ? "a name is longer than " + MAX_NAME_LENGTH + " characters"
+                                : "it makes too many long names");
             }
             List<String> longer = new ArrayList<>(names.size() * numbers.size());
             for (String name : names) {

@@ -13,8 +13,10 @@ number_cards() {
   IFS=, read -r -a files <<<"$listed"
   if [[ ${SLURM_STEP_ID:-} =~ ^[0-9]{1,9}$ ]]; then held=${SLURM_STEP_GPUS:-}; else held=${SLURM_JOB_GPUS:-}; fi
   for index in ${held//,/ }; do [[ ! $index =~ ^[0-9]+$ ]] || mine+="${files[index]} "; done
-  # A confined task has exactly the cards that it may open, whatever 22.05 tells it.
-  for file in "${files[@]}"; do [[ -r $file ]] || mine=" ${files[*]} "; done
+  # A confined task has exactly the cards that it may open, whatever 22.05 tells it. Only a cgroup refuses with EPERM.
+  for file in "${files[@]}"; do
+    [[ -r $file || $(export LC_ALL=C; { : <"$file"; } 2>&1) != *'not permitted' ]] || mine=" ${files[*]} "
+  done
   [[ $mine != ' ' ]] || return 0
   for file in ${order//,/ }; do
     [[ -r $file ]] || continue

@@ -1,4 +1,5 @@
--- Rejects requests for GPUs that name no type. It works as job_submit.lua, or from the last line of a site's own:
+-- Rejects requests for GPUs that name no type. It works as job_submit.lua, or from the end of a site's own, above
+-- its final return if it has one:
 --   dofile("/etc/slurm/gresdeck-require-type.lua")
 -- The types are for the message alone. false exempts a partition.
 -- SETTINGS
@@ -16,7 +17,7 @@ local function kinds(request)
     local has_three = string.match(item, "gpu:[^:=]+[:=]%d")
     if name == "gpu" and not has_three and (second == "" or string.match(second, "^%d+[kKmMgGtTpP]?$")) then
       untyped = untyped or tonumber(second) ~= 0
-    elseif name == "gpu" then
+    elseif name == "gpu" and not string.match(item, "[:=]0+$") then
       typed = true
     end
   end

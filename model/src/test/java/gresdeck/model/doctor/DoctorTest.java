@@ -104,7 +104,7 @@ class DoctorTest {
         Deployment deployment = Deployment.local(files);
         return Doctor.examine(new Facts(
                 cluster,
-                new Facts.Config(Optional.of(deployment), ConfigCheck.run(deployment, SlurmVersion.NEWEST), ""),
+                new Facts.Config(Optional.of(deployment), ConfigCheck.run(deployment, SlurmVersion.NEWEST), "", false),
                 new Facts.Cards(
                         scanned ? Map.of("n1", scan) : Map.of(),
                         new ReadingHistory(Map.of()),
@@ -140,7 +140,7 @@ class DoctorTest {
 
     @Test
     void aHealthyClusterHasNoFindingAndNoGap() {
-        run("train", 8, 60_000);
+        run("train", 8, 50_000);
         processes = List.of(new GpuProcess(1, "python", 9, false, -1, "alice", 7));
         assertThat(examine().findings()).isEmpty();
         assertThat(examine().unchecked()).isEmpty();
@@ -160,6 +160,8 @@ class DoctorTest {
     @CsvSource(delimiter = '|', textBlock = """
         DefMemPerCPU=1000     | MaxTime=60                                | no-default-memory
         DefMemPerCPU=1000     | DefMemPerCPU=1000 OverSubscribe=exclusive | no-default-memory
+        DefMemPerCPU=1000     | DefMemPerNode=64000                       | no-default-memory
+        DefMemPerCPU=1000     | MaxMemPerCPU=64000                        | no-default-memory
         DefMemPerCPU=1000     | DefMemPerGPU=9000                         |
         DefMemPerCPU=1000     | MaxMemPerCPU=4000                         |
         DefMemPerCPU=1000     | ;DefMemPerGPU=9000                        |
@@ -178,6 +180,16 @@ class DoctorTest {
     void flagsVersionsWhoseInteractiveStepGetsNoVariables(String running, int findings) {
         version = running;
         assertThat(Collections.frequency(rules(), "salloc-unconfined")).isEqualTo(findings);
+    }
+
+    @Test
+    void aNodeWithoutRealMemoryDoesNotSetTheDefault() {
+        slurm = slurm.replace("Nodes=n1", "Nodes=ALL").replace("DefMemPerCPU=1000", "") + "NodeName=login CPUs=8\n";
+        assertThat(examine().findings())
+                .singleElement()
+                .extracting(Diagnosis::snippet)
+                .asString()
+                .endsWith("DefMemPerGPU=32000");
     }
 
     @Test

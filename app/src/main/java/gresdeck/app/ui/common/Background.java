@@ -22,7 +22,7 @@ public final class Background {
             try {
                 T result = work.get();
                 Platform.runLater(() -> done.accept(result));
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | OutOfMemoryError e) {
                 String message = explain(e);
                 Platform.runLater(() -> failed.accept(message));
             }
@@ -42,6 +42,9 @@ public final class Background {
     public static String explain(Throwable failure) {
         if (failure instanceof ExplainedException known) {
             return known.getMessage();
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return ExplainedException.outOfMemory();
         }
         LOG.error("Unexpected failure", failure);
         return "An unexpected error occurred: " + Words.printable(failure.toString()) + ". The log has the details.";

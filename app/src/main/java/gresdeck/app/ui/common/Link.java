@@ -6,6 +6,7 @@ import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.History;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -39,10 +40,14 @@ public final class Link {
     }
 
     public void open(Profile next) {
+        open(next, () -> deck.open(next));
+    }
+
+    public void open(Profile next, Supplier<Session> opener) {
         close();
         profile.set(next);
         int mine = generation;
-        background.run(() -> deck.open(next), opened -> adopt(opened, mine), message -> {
+        background.run(opener, opened -> adopt(opened, mine), message -> {
             if (mine == generation) {
                 failure.set(Optional.of(new Failure(message, null)));
             }
@@ -87,7 +92,7 @@ public final class Link {
             }
 
             @Override
-            public void failed(RuntimeException cause, @Nullable Instant nextTry) {
+            public void failed(Throwable cause, @Nullable Instant nextTry) {
                 Failure described = new Failure(Background.explain(cause), nextTry);
                 later(() -> failure.set(Optional.of(described)));
             }
@@ -135,6 +140,15 @@ public final class Link {
         failure.set(Optional.empty());
         cluster.set(Optional.empty());
         history.set(new History(List.of(), List.of()));
+    }
+
+    /** Whether refreshes have been missed, as when the machine has slept. */
+    public boolean isOld(Instant now) {
+        return profile.get().kind() != Profile.Kind.FILES
+                && cluster.get()
+                        .filter(read -> Duration.between(read.readAt(), now).toSeconds()
+                                > 3L * profile.get().refreshSeconds() + 30)
+                        .isPresent();
     }
 
     public boolean canChange() {

@@ -79,11 +79,7 @@ public final class Workspace {
     }
 
     public List<Node> filteredNodes() {
-        return cluster()
-                .map(cluster -> cluster.nodes().stream()
-                        .filter(node -> filter.get().matches(cluster, node))
-                        .toList())
-                .orElse(List.of());
+        return cluster().map(filter.get()::nodesOf).orElse(List.of());
     }
 
     private List<Node> nodes() {

@@ -36,6 +36,8 @@ final class ProfileDialog {
     private final CheckBox sign = Widgets.checkBox("Sign drain reasons with my name", false);
     private final CheckBox readOnly = Widgets.checkBox("Read-only: refuse every change", false);
     private final CheckBox exportOnly = Widgets.checkBox("Export-only: never write a config file", false);
+    private final CheckBox systemSsh =
+            Widgets.checkBox("Use the system's ssh: Kerberos, hardware keys, ProxyCommand", false);
     private final TextField restart = Widgets.field("profile-restart", Profile.Site.SYSTEMCTL);
     private final TextField checkout = Widgets.field("profile-checkout", "none: the cluster's files");
     private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
@@ -58,7 +60,8 @@ final class ProfileDialog {
         GridPane switches = new GridPane(24, 10);
         switches.addRow(0, sudo, readOnly);
         switches.addRow(1, sign, exportOnly);
-        switches.addRow(2, local);
+        switches.addRow(2, local, systemSsh);
+        systemSsh.disableProperty().bind(local.selectedProperty());
         sheet = new Sheet(
                 saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name()),
                 760,
@@ -100,6 +103,7 @@ final class ProfileDialog {
         sshConfig.setText(profile.sshConfig());
         slurmBin.setText(profile.slurmBin());
         refresh.setText(Integer.toString(profile.refreshSeconds()));
+        systemSsh.setSelected(profile.systemSsh());
         sudo.setSelected(profile.rights().sudo());
         sign.setSelected(profile.rights().signReasons());
         readOnly.setSelected(profile.rights().readOnly());
@@ -138,7 +142,8 @@ final class ProfileDialog {
                         exportOnly.isSelected(),
                         restart.getText(),
                         localPath(checkout),
-                        settingsFile.getText().strip())));
+                        settingsFile.getText().strip()),
+                systemSsh.isSelected()));
     }
 
     private static String localPath(TextField field) {

@@ -7,6 +7,7 @@ import gresdeck.model.access.Prompter;
 import gresdeck.model.text.Words;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
 import javafx.scene.control.PasswordField;
@@ -15,14 +16,16 @@ import javafx.scene.layout.VBox;
 
 /** Asks for passphrases, codes and trust in host keys, in a dialog. The calling thread waits. */
 public final class WindowPrompter implements Prompter {
-    private final Dialogs dialogs;
+    private final Supplier<Dialogs> dialogs;
 
-    public WindowPrompter(Dialogs dialogs) {
+    /** The supplier waits until the window is there: a login may start before that. */
+    public WindowPrompter(Supplier<Dialogs> dialogs) {
         this.dialogs = dialogs;
     }
 
     @Override
     public Optional<String> ask(String question, boolean secret) {
+        Dialogs shown = dialogs.get();
         CompletableFuture<Optional<String>> answer = new CompletableFuture<>();
         Platform.runLater(() -> {
             TextField field = secret ? new PasswordField() : new TextField();
@@ -42,13 +45,14 @@ public final class WindowPrompter implements Prompter {
                     }));
             sheet.onClosed(() -> answer.complete(Optional.empty()));
             sheet.focusFirst(field);
-            dialogs.show(sheet);
+            shown.show(sheet);
         });
         return answer.join();
     }
 
     @Override
     public boolean trustHostKey(String host, String keyType, String fingerprint) {
+        Dialogs shown = dialogs.get();
         CompletableFuture<Boolean> answer = new CompletableFuture<>();
         Platform.runLater(() -> {
             Sheet sheet = new Sheet(
@@ -65,7 +69,7 @@ public final class WindowPrompter implements Prompter {
             }));
             sheet.onClosed(() -> answer.complete(false));
             sheet.focusFirst(cancel);
-            dialogs.show(sheet);
+            shown.show(sheet);
         });
         return answer.join();
     }

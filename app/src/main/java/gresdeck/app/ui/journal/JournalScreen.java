@@ -66,9 +66,7 @@ public final class JournalScreen implements Screen {
         empty.setVisible(list.getItems().isEmpty());
         content.setVisible(!list.getItems().isEmpty());
         for (JournalEntry entry : history().entries()) {
-            if (entry.status() == JournalEntry.Status.INTERRUPTED
-                    && history().isOpen(entry)
-                    && announced.add(entry.id())) {
+            if (history().isCutShort(entry) && announced.add(entry.id())) {
                 workspace.notices.warn(
                         "A change was cut short: " + Words.printable(entry.title()) + ". It can be finished or undone.",
                         Widgets.button("Show", () -> {

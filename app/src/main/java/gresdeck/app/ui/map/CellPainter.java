@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Paints one GPU. Shape says as much as colour: hollow is free, hatched is unavailable, a question mark is unknown. */
 final class CellPainter {
     private static final Font LABEL = Typeface.bold(11);
-    private static final double DIMMED = 0.22;
+    static final double DIMMED = 0.22;
     private static final int HATCH_PITCH = 6;
 
     private final GraphicsContext graphics;

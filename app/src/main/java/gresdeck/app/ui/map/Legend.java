@@ -18,6 +18,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.Region;
 import javafx.scene.paint.Color;
 import javafx.scene.shape.Rectangle;
+import org.jspecify.annotations.Nullable;
 
 /** Says what the colours and shapes on the map mean, the largest holders first. */
 final class Legend extends Region {
@@ -26,6 +27,7 @@ final class Legend extends Region {
 
     private final Workspace workspace;
     private int shapes;
+    private @Nullable Keys shown;
 
     Legend(Workspace workspace) {
         this.workspace = workspace;
@@ -33,8 +35,44 @@ final class Legend extends Region {
         setPrefSize(0, 22);
     }
 
-    void show(List<Node> nodes) {
-        Coloring coloring = workspace.coloring.get();
+    /** What occurs on the map: the uses, whether a holder is hidden, and the most frequent colour keys. */
+    record Keys(Coloring coloring, Set<Gpu.Use> uses, boolean hidden, List<String> largest) {
+        static Keys of(List<Node> nodes, Coloring coloring) {
+            Map<String, Integer> counts = new HashMap<>();
+            Set<Gpu.Use> uses = EnumSet.noneOf(Gpu.Use.class);
+            boolean hidden = false;
+            for (Node node : nodes) {
+                for (Gpu gpu : node.gpus()) {
+                    uses.add(gpu.use());
+                    hidden |= gpu.hasHiddenHolder() && coloring.key(gpu, null).isEmpty();
+                    if (gpu.holders().isEmpty() && (gpu.inUse() || coloring == Coloring.TYPE)) {
+                        coloring.key(gpu, null).ifPresent(key -> counts.merge(key, 1, Integer::sum));
+                    }
+                    gpu.holders()
+                            .forEach(holder -> coloring.key(gpu, holder.job())
+                                    .ifPresent(key -> counts.merge(key, 1, Integer::sum)));
+                }
+            }
+            return new Keys(
+                    coloring,
+                    uses,
+                    hidden,
+                    counts.entrySet().stream()
+                            .sorted(Map.Entry.<String, Integer>comparingByValue()
+                                    .reversed()
+                                    .thenComparing(Map.Entry.comparingByKey()))
+                            .limit(MOST_KEYS)
+                            .map(Map.Entry::getKey)
+                            .toList());
+        }
+    }
+
+    void show(Keys keys) {
+        if (keys.equals(shown)) {
+            return;
+        }
+        shown = keys;
+        Coloring coloring = keys.coloring();
         if (coloring.isReading()) {
             getChildren().clear();
             Shade.legend(coloring).forEach(shade -> add(shade.key(), swatch(shade.color())));
@@ -44,38 +82,18 @@ final class Legend extends Region {
             add("held by a job", Widgets.label("▁", "swatch"));
             return;
         }
-        Map<String, Integer> counts = new HashMap<>();
-        Set<Gpu.Use> uses = EnumSet.noneOf(Gpu.Use.class);
-        boolean hidden = false;
-        for (Node node : nodes) {
-            for (Gpu gpu : node.gpus()) {
-                uses.add(gpu.use());
-                hidden |= gpu.hasHiddenHolder() && coloring.key(gpu, null).isEmpty();
-                if (gpu.holders().isEmpty() && (gpu.inUse() || coloring == Coloring.TYPE)) {
-                    coloring.key(gpu, null).ifPresent(key -> counts.merge(key, 1, Integer::sum));
-                }
-                gpu.holders()
-                        .forEach(holder ->
-                                coloring.key(gpu, holder.job()).ifPresent(key -> counts.merge(key, 1, Integer::sum)));
-            }
-        }
         getChildren().clear();
         Stream.of(Gpu.Use.FREE, Gpu.Use.UNAVAILABLE, Gpu.Use.UNKNOWN)
-                .filter(uses::contains)
+                .filter(keys.uses()::contains)
                 .forEach(use ->
                         add(use.word(), Widgets.label(use == Gpu.Use.UNKNOWN ? "?" : "", "swatch", use.word())));
-        if (hidden) {
+        if (keys.hidden()) {
             add("holder not visible", swatch(Colors.NO_CATEGORY));
         }
         shapes = getChildren().size();
-        counts.entrySet().stream()
-                .sorted(Map.Entry.<String, Integer>comparingByValue()
-                        .reversed()
-                        .thenComparing(Map.Entry.comparingByKey()))
-                .limit(MOST_KEYS)
-                .forEach(entry -> add(
-                        Words.shortened(Words.printable(entry.getKey()), 20),
-                        swatch(workspace.colors.of(coloring, entry.getKey()))));
+        keys.largest()
+                .forEach(key ->
+                        add(Words.shortened(Words.printable(key), 20), swatch(workspace.colors.of(coloring, key))));
     }
 
     private static Rectangle swatch(Color color) {

@@ -35,7 +35,9 @@ final class MapCanvas extends Region {
 
     MapCanvas(Workspace workspace, boolean forGhosts) {
         this.workspace = workspace;
-        painter = new MapPainter(canvas, workspace, forGhosts);
+        Raster raster = new Raster();
+        raster.view().setManaged(false);
+        painter = new MapPainter(canvas, raster, workspace, forGhosts);
         setId(forGhosts ? "ghost-map" : "map");
         setFocusTraversable(true);
         setAccessibleRole(AccessibleRole.LIST_VIEW);
@@ -44,7 +46,7 @@ final class MapCanvas extends Region {
         canvas.setManaged(false);
         scrollBar.setOrientation(Orientation.VERTICAL);
         scrollBar.setUnitIncrement(40);
-        getChildren().addAll(canvas, scrollBar);
+        getChildren().addAll(raster.view(), canvas, scrollBar);
         Workspace.follow(
                 this::requestLayout,
                 workspace.selection,

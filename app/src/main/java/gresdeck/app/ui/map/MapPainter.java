@@ -13,11 +13,9 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Grouping;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,12 +43,12 @@ final class MapPainter {
     private final Colors colors;
     private final Text ruler = new Text();
     private final Map<List<Object>, Double> widths = new HashMap<>();
-    private final IdentityHashMap<Grouping.Group, String> captions = new IdentityHashMap<>();
-    private @Nullable MapLayout captioned;
+    private final Raster raster;
 
     private final boolean forGhosts;
 
-    MapPainter(Canvas canvas, Workspace workspace, boolean forGhosts) {
+    MapPainter(Canvas canvas, Raster raster, Workspace workspace, boolean forGhosts) {
+        this.raster = raster;
         this.forGhosts = forGhosts;
         graphics = canvas.getGraphicsContext2D();
         this.workspace = workspace;
@@ -71,38 +69,23 @@ final class MapPainter {
                         && !selection.nodes().isEmpty()
                 ? Set.of(selection.job())
                 : workspace.litJobs.get();
-        CellPainter cells = new CellPainter(graphics, workspace, forGhosts ? Set.of(0L) : lit);
-        for (MapLayout.Card card : layout.cardsIn(view)) {
-            boolean selected = selection.nodes().contains(card.node().name());
-            frame(layout.zoom, card, selected);
-            Coloring coloring = workspace.coloring.get();
-            if (forGhosts) {
-                card.node().gpus().forEach(gpu -> cells.paintAmongGhosts(gpu, layout.cell(card, gpu.index())));
-            } else if (coloring.isReading()) {
-                Optional<NodeScan> scan = workspace
-                        .readings
-                        .of(card.node().name())
-                        .filter(found -> card.node().isAwake()
-                                && found.at().plus(OLDEST_READING).isAfter(workspace.now.get()));
-                card.node()
-                        .gpus()
-                        .forEach(gpu -> cells.paintReading(
-                                gpu,
-                                layout.cell(card, gpu.index()),
-                                scan.flatMap(found -> Shade.of(coloring, found, gpu.index()))));
-            } else {
-                card.node().gpus().forEach(gpu -> cells.paint(gpu, layout.cell(card, gpu.index())));
-            }
-            if (!forGhosts && !workspace.examiner.about(card.node().name()).isEmpty()) {
-                mark(
-                        layout.zoom,
-                        card.box(),
-                        workspace.examiner.about(card.node().name()).get(0).finding());
-            }
-            Integer gpu = selection.gpu();
-            if (selected && gpu != null && gpu < card.node().gpus().size() && layout.zoom.hasName()) {
-                outline(layout.cell(card, gpu), colors.of(Colors.Role.TEXT), 1.5);
-            }
+        raster.view().setVisible(!layout.zoom.hasName());
+        if (layout.zoom.hasName()) {
+            CellPainter cells = new CellPainter(graphics, workspace, forGhosts ? Set.of(0L) : lit);
+            layout.cardsIn(view).forEach(card -> card(layout, card, cells));
+        } else {
+            SmallCardPainter small = new SmallCardPainter(raster, workspace, lit);
+            raster.begin(view, colors.of(Colors.Role.PAGE));
+            layout.cardsIn(view)
+                    .forEach(card -> small.paint(
+                            layout,
+                            card,
+                            Optional.ofNullable(
+                                    selection.nodes().contains(card.node().name())
+                                            ? Colors.Role.ACCENT
+                                            : trouble(card.node())),
+                            scanOf(card.node())));
+            raster.end();
         }
         if (cursor != null && !selection.nodes().contains(cursor.node().name())) {
             outline(cursor.box(), colors.of(Colors.Role.MUTED), 1);
@@ -115,11 +98,49 @@ final class MapPainter {
         graphics.restore();
     }
 
-    private void header(MapLayout layout, MapLayout.Section section) {
-        if (captioned != layout) {
-            captions.clear();
-            captioned = layout;
+    private void card(MapLayout layout, MapLayout.Card card, CellPainter cells) {
+        Node node = card.node();
+        Selection selection = workspace.selection.get();
+        boolean selected = selection.nodes().contains(node.name());
+        Coloring coloring = workspace.coloring.get();
+        Optional<NodeScan> scan = scanOf(node);
+        frame(layout.zoom, card, selected);
+        for (Gpu gpu : node.gpus()) {
+            Box cell = layout.cell(card, gpu.index());
+            if (forGhosts) {
+                cells.paintAmongGhosts(gpu, cell);
+            } else if (coloring.isReading()) {
+                cells.paintReading(gpu, cell, scan.flatMap(found -> Shade.of(coloring, found, gpu.index())));
+            } else {
+                cells.paint(gpu, cell);
+            }
         }
+        if (!forGhosts && !workspace.examiner.about(node.name()).isEmpty()) {
+            mark(card.box(), workspace.examiner.about(node.name()).get(0).finding());
+        }
+        Integer gpu = selection.gpu();
+        if (selected && gpu != null && gpu < node.gpus().size()) {
+            outline(layout.cell(card, gpu), colors.of(Colors.Role.TEXT), 1.5);
+        }
+    }
+
+    private Optional<NodeScan> scanOf(Node node) {
+        return !workspace.coloring.get().isReading()
+                ? Optional.empty()
+                : workspace
+                        .readings
+                        .of(node.name())
+                        .filter(found -> node.isAwake()
+                                && found.at().plus(OLDEST_READING).isAfter(workspace.now.get()));
+    }
+
+    private static Colors.@Nullable Role trouble(Node node) {
+        return node.state().isDown() || node.state().has("INVALID_REG")
+                ? Colors.Role.DANGER
+                : node.state().isDrained() ? Colors.Role.WARNING : null;
+    }
+
+    private void header(MapLayout layout, MapLayout.Section section) {
         Grouping.Group group = section.group();
         int x = MapLayout.MARGIN;
         int y = section.top() + 21;
@@ -137,34 +158,20 @@ final class MapPainter {
                 y,
                 layout.width / 2.0,
                 TextAlignment.LEFT);
-        String caption = captions.computeIfAbsent(
-                group,
-                unused -> Words.shortened(Hostlist.fold(group.names()), 48) + " · "
-                        + Words.count(group.nodes().size(), "node")
-                        + (group.gpus() == 0
-                                ? ""
-                                : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free"));
+        String caption = Words.shortened(group.hostlist(), 48) + " · "
+                + Words.count(group.nodes().size(), "node")
+                + (group.gpus() == 0
+                        ? ""
+                        : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free");
         text(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);
     }
 
     private void frame(Zoom zoom, MapLayout.Card card, boolean selected) {
         Node node = card.node();
         Box box = card.box();
-        Colors.Role trouble = node.state().isDown() || node.state().has("INVALID_REG")
-                ? Colors.Role.DANGER
-                : node.state().isDrained() ? Colors.Role.WARNING : null;
+        Colors.Role trouble = trouble(node);
         Color edge = colors.of(selected ? Colors.Role.ACCENT : requireNonNullElse(trouble, Colors.Role.BORDER));
-        if (!zoom.hasName()) {
-            int margin = zoom.gap / 2;
-            if (selected || trouble != null) {
-                graphics.setFill(edge);
-                graphics.fillRect(
-                        box.x() - margin, box.y() - margin, box.width() + 2 * margin, box.height() + 2 * margin);
-            }
-            graphics.setFill(colors.of(node.gpus().isEmpty() ? Colors.Role.CARD : Colors.Role.PAGE));
-            graphics.fillRect(box.x(), box.y(), box.width(), box.height());
-            return;
-        }
+
         int border = selected ? 2 : 1;
         rounded(box.x(), box.y(), box.width(), box.height(), 12, edge);
         rounded(
@@ -243,20 +250,14 @@ final class MapPainter {
     }
 
     /** The doctor's mark, on the card's corner. */
-    private void mark(Zoom zoom, Box box, Finding worst) {
-        Color color = colors.of(
+    private void mark(Box box, Finding worst) {
+        int x = box.right() - 10;
+        int y = box.y() - 5;
+        graphics.setFill(colors.of(
                 worst.isError()
                         ? Colors.Role.DANGER
-                        : worst.severity() == Finding.Severity.WARNING ? Colors.Role.WARNING : Colors.Role.ACCENT);
-        int size = zoom.hasName() ? 14 : zoom == Zoom.DENSE ? 7 : 4;
-        int x = box.right() - size + (zoom.hasName() ? 4 : 1);
-        int y = box.y() - (zoom.hasName() ? 5 : 1);
-        graphics.setFill(zoom.hasName() ? color : colors.of(Colors.Role.TEXT));
-        if (!zoom.hasName()) {
-            graphics.fillRect(x, y, size, size);
-            return;
-        }
-        graphics.fillOval(x, y, size, size);
+                        : worst.severity() == Finding.Severity.WARNING ? Colors.Role.WARNING : Colors.Role.ACCENT));
+        graphics.fillOval(x, y, 14, 14);
         graphics.setFill(colors.of(Colors.Role.PAGE));
         graphics.fillRect(x + 6, y + 3, 2, 5);
         graphics.fillRect(x + 6, y + 9, 2, 2);

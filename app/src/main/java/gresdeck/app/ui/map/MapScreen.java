@@ -2,13 +2,16 @@ package gresdeck.app.ui.map;
 
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Filter;
-import java.util.List;
+import gresdeck.model.query.Grouping;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Tooltip;
@@ -21,6 +24,8 @@ import javafx.scene.layout.VBox;
 public final class MapScreen implements Screen {
     public static final String TITLE = "Map";
 
+    private static final int MOST_NODES_WITHIN_A_FRAME = 500;
+
     private final Workspace workspace;
     private final MapCanvas map;
     private final Totals totals;
@@ -28,7 +33,8 @@ public final class MapScreen implements Screen {
     private final StackPane view = new StackPane();
     private final StackPane nothing = new StackPane();
     private final Carry carry;
-    private List<Node> shown = List.of();
+    private boolean working;
+    private boolean outdated;
 
     public MapScreen(Workspace workspace) {
         this.workspace = workspace;
@@ -51,8 +57,8 @@ public final class MapScreen implements Screen {
                                 2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"))),
                 "map-head");
         view.getChildren().addAll(new VBox(head, Widgets.tall(new StackPane(map, nothing)), lane), overlay);
-        Workspace.follow(this::regroup, workspace.link.cluster(), workspace.filter, workspace.grouping);
-        workspace.coloring.addListener((property, before, after) -> legend.show(shown));
+        Workspace.follow(
+                this::regroup, workspace.link.cluster(), workspace.filter, workspace.grouping, workspace.coloring);
         workspace.screen.addListener((property, before, after) -> map.revealSelection());
     }
 
@@ -93,12 +99,42 @@ public final class MapScreen implements Screen {
         return button;
     }
 
+    /** One content is made at a time, and the latest one next. */
     private void regroup() {
-        shown = workspace.filteredNodes();
-        totals.show(shown);
-        legend.show(shown);
-        map.setGroups(workspace.grouping.get().groups(shown));
-        nothing.setVisible(shown.isEmpty());
+        Optional<Cluster> cluster = workspace.cluster();
+        Filter filter = workspace.filter.get();
+        Grouping grouping = workspace.grouping.get();
+        Coloring coloring = workspace.coloring.get();
+        outdated = working;
+        if (cluster.filter(read -> read.nodes().size() > MOST_NODES_WITHIN_A_FRAME)
+                .isEmpty()) {
+            show(MapContent.of(cluster, filter, grouping, coloring));
+        } else if (!working) {
+            working = true;
+            workspace.background.run(
+                    () -> MapContent.of(cluster, filter, grouping, coloring),
+                    content -> {
+                        working = false;
+                        show(content);
+                        if (outdated) {
+                            regroup();
+                        }
+                    },
+                    message -> {
+                        working = false;
+                        workspace.notices.warn(message);
+                    });
+        }
+    }
+
+    private void show(MapContent content) {
+        totals.show(content.totals());
+        legend.show(content.keys());
+        map.setGroups(content.groups());
+        nothing.setVisible(content.nodes().isEmpty() && workspace.cluster().isPresent());
+        if (!nothing.isVisible()) {
+            return;
+        }
         nothing.getChildren()
                 .setAll(
                         workspace.filter.get() == Filter.NONE

@@ -2,7 +2,6 @@ package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Node;
 import gresdeck.model.query.TypeTotal;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -33,8 +32,11 @@ final class Totals extends Region {
         setPrefHeight(HEIGHT);
     }
 
-    void show(List<Node> nodes) {
-        totals = TypeTotal.of(nodes);
+    void show(List<TypeTotal> fresh) {
+        if (fresh.equals(totals) && !getChildren().isEmpty()) {
+            return;
+        }
+        totals = fresh;
         getChildren().setAll(totals.stream().limit(16).map(this::tile).toList());
         getChildren().add(more);
         more.getItems().setAll(totals.stream().map(this::item).toList());

@@ -57,7 +57,7 @@ public final class PlanView extends VBox {
         Plan plan = review.plan();
         showConsequences(plan);
         if (plan.isEmpty() && !plan.isBlocked()) {
-            getChildren().add(Widgets.paragraph("Nothing to do: it is so already.", "muted"));
+            getChildren().add(Widgets.paragraph(review.whyEmpty(), "muted"));
         }
         if (!plan.isEmpty()) {
             getChildren().add(Widgets.label("What will run", "caption", "section"));

@@ -184,7 +184,7 @@ public final class ReviewDialog {
         planView.show(review);
         Widgets.show(busyButtons, review.plan().canOverride());
         Widgets.show(waitButton, review.plan().canWait() && review.wish() instanceof Wish.Configure);
-        runButton.setDisable(review.plan().isBlocked() || review.plan().isEmpty());
+        runButton.setDisable(review.plan().isBlocked() || !review.hasWork());
     }
 
     private void run() {

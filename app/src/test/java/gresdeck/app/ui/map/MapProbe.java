@@ -19,4 +19,8 @@ public final class MapProbe {
         return map.localToScreen(
                 box.x() + 4, box.y() + 8 - ((MapCanvas) map).view().y());
     }
+
+    public static void scroll(Node map, double pixels) {
+        ((MapCanvas) map).scrollBy(pixels);
+    }
 }

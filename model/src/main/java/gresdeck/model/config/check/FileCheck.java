@@ -51,6 +51,12 @@ final class FileCheck {
                     "syntax",
                     "The lines end in a bare carriage return, so Slurm reads the file as one line.",
                     "Save it with Unix line ends.");
+        } else if (line.unreadable().matches("(?s).*\u001b.*|\\[?\\S+@\\S+( \\S+])?(\\$ .*)?|\\$ .*")) {
+            found.error(
+                    line,
+                    "syntax",
+                    "The line holds a shell prompt or colour codes, as if copied from a terminal." + EXITS,
+                    "Remove them, or copy the file itself.");
         } else if (!line.unreadable().isEmpty()) {
             found.error(
                     line,

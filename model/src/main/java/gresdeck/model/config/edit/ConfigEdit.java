@@ -174,7 +174,7 @@ public sealed interface ConfigEdit {
     }
 
     /** Gives each node the Weight of its weakest type, and lists its types in that order. */
-    record Rank(List<String> nodes, List<String> weakestFirst) implements ConfigEdit {
+    record Rank(List<String> nodes, List<String> weakestFirst, int lowestWeight) implements ConfigEdit {
         @Override
         public String action() {
             return "Hand out " + Words.printable(String.join(", then ", weakestFirst));

@@ -123,7 +123,7 @@ final class NodeDraft {
         } else if (edit instanceof ConfigEdit.Share change) {
             share(change);
         } else if (edit instanceof ConfigEdit.Rank change) {
-            rank(change.weakestFirst());
+            rank(change.weakestFirst(), change.lowestWeight());
         } else if (edit instanceof ConfigEdit.MixVendors) {
             mixVendors();
         }
@@ -131,9 +131,10 @@ final class NodeDraft {
     }
 
     /** AutoDetect orders the cards itself, so there only the Weight is set. */
-    private void rank(List<String> weakestFirst) {
-        weight = WEIGHT_STEP
-                * (1 + types().stream().mapToInt(weakestFirst::indexOf).min().orElseThrow());
+    private void rank(List<String> weakestFirst, int lowestWeight) {
+        weight = lowestWeight
+                + WEIGHT_STEP
+                        * types().stream().mapToInt(weakestFirst::indexOf).min().orElseThrow();
         if (config.autoDetect().isEmpty()) {
             replaceItems(
                     "gpu",

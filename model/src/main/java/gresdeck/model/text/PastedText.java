@@ -1,18 +1,20 @@
-package gresdeck.connectors.store;
+package gresdeck.model.text;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.CharBuffer;
 import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
 
 /** Turns text as people save or paste it into the clean text that the program printed. */
 public final class PastedText {
     private static final Pattern TERMINAL_CODES =
-            Pattern.compile("\u001b\\[[0-9;?]*[A-Za-z]|\u001b][^\u0007\n]*\u0007|[\u200b\ufeff\u001a]");
+            Pattern.compile("\u001b\\[[0-9;?]*[A-Za-z]|\u001b\\(B|\u001b][^\u0007\n]*\u0007|[\u200b\ufeff\u001a]");
     private static final Pattern ODD_SPACES = Pattern.compile("[\u00a0\u2007\u202f]");
 
     private PastedText() {}
@@ -22,9 +24,14 @@ public final class PastedText {
     }
 
     public static String clean(String text) {
-        String plain =
-                ODD_SPACES.matcher(TERMINAL_CODES.matcher(text).replaceAll("")).replaceAll(" ");
-        return plain.indexOf('\r') < 0 ? plain : plain.replaceAll("\r+\n|\r", "\n");
+        // Most text is clean, and may be a hundred megabytes long.
+        if ("\u001b\u200b\ufeff\u001a\u00a0\u2007\u202f\r".chars().allMatch(odd -> text.indexOf(odd) < 0)) {
+            return text;
+        }
+        return ODD_SPACES
+                .matcher(TERMINAL_CODES.matcher(text).replaceAll(""))
+                .replaceAll(" ")
+                .replaceAll("(?<!\r)\r++\n|\r", "\n");
     }
 
     /** UTF-16 is known by its byte-order mark or its zero bytes; what is not UTF-8 is taken for Windows' Latin-1. */
@@ -37,11 +44,13 @@ public final class PastedText {
                 return StandardCharsets.UTF_16BE;
             }
         }
-        try {
-            UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
-            return UTF_8;
-        } catch (CharacterCodingException e) {
-            return ISO_8859_1;
-        }
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(bytes);
+        CharBuffer discarded = CharBuffer.allocate(1 << 16);
+        CoderResult result;
+        do {
+            result = decoder.decode(rest, discarded.clear(), true);
+        } while (result.isOverflow());
+        return result.isError() ? ISO_8859_1 : UTF_8;
     }
 }

@@ -1,0 +1,18 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.ui.common.Coloring;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Filter;
+import gresdeck.model.query.Grouping;
+import gresdeck.model.query.TypeTotal;
+import java.util.List;
+import java.util.Optional;
+
+/** All that the map derives from a reading. On a large cluster that takes several frames, so it is made in the background. */
+record MapContent(List<Node> nodes, List<Grouping.Group> groups, List<TypeTotal> totals, Legend.Keys keys) {
+    static MapContent of(Optional<Cluster> cluster, Filter filter, Grouping grouping, Coloring coloring) {
+        List<Node> nodes = cluster.map(filter::nodesOf).orElse(List.of());
+        return new MapContent(nodes, grouping.groups(nodes), TypeTotal.of(nodes), Legend.Keys.of(nodes, coloring));
+    }
+}

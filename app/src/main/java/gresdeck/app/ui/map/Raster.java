@@ -1,0 +1,62 @@
+package gresdeck.app.ui.map;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import javafx.scene.image.ImageView;
+import javafx.scene.image.PixelBuffer;
+import javafx.scene.image.PixelFormat;
+import javafx.scene.image.WritableImage;
+import javafx.scene.paint.Color;
+import org.jspecify.annotations.Nullable;
+
+/** Square shapes written straight into pixels. Zoomed out there are tens of thousands, too many to draw one by one. */
+final class Raster {
+    private int[] pixels = new int[0];
+    private Box view = new Box(0, 0, 0, 0);
+    private @Nullable PixelBuffer<IntBuffer> buffer;
+    private final ImageView image = new ImageView();
+
+    ImageView view() {
+        return image;
+    }
+
+    static int rgb(Color color) {
+        return 0xff000000
+                | (int) Math.round(color.getRed() * 255) << 16
+                | (int) Math.round(color.getGreen() * 255) << 8
+                | (int) Math.round(color.getBlue() * 255);
+    }
+
+    /** Boxes are then given in the map's coordinates. */
+    void begin(Box newView, Color page) {
+        if (buffer == null || newView.width() != view.width() || newView.height() != view.height()) {
+            pixels = new int[Math.max(1, newView.width()) * Math.max(1, newView.height())];
+            buffer = new PixelBuffer<>(
+                    Math.max(1, newView.width()),
+                    Math.max(1, newView.height()),
+                    IntBuffer.wrap(pixels),
+                    PixelFormat.getIntArgbPreInstance());
+            image.setImage(new WritableImage(buffer));
+            image.setSmooth(false);
+        }
+        view = newView;
+        Arrays.fill(pixels, rgb(page));
+    }
+
+    void fill(Box box, int rgb) {
+        int left = Math.max(0, box.x());
+        int right = Math.min(view.width(), box.right());
+        int bottom = Math.min(view.height(), box.bottom() - view.y());
+        for (int y = Math.max(0, box.y() - view.y()); y < bottom; y++) {
+            for (int at = y * view.width() + left, end = at + right - left; at < end; at++) {
+                pixels[at] = rgb;
+            }
+        }
+    }
+
+    void end() {
+        requireNonNull(buffer).updateBuffer(all -> null);
+    }
+}

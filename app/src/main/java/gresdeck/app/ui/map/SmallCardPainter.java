@@ -1,0 +1,121 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.ui.common.Coloring;
+import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.common.Shade;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.query.Filter;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import javafx.scene.paint.Color;
+import org.jspecify.annotations.Nullable;
+
+/** Paints nodes at the zoom levels that have no room for text. */
+final class SmallCardPainter {
+    private final Raster raster;
+    private final Workspace workspace;
+    private final Colors colors;
+    private final Coloring coloring;
+    private final Filter filter;
+    private final Set<Long> litJobs;
+    private final Color page;
+    private final Map<Color, Integer> bright = new IdentityHashMap<>();
+    private final Map<Color, Integer> dim = new IdentityHashMap<>();
+    private final Color free;
+    private final Color unavailable;
+    private final Color unknown;
+
+    SmallCardPainter(Raster raster, Workspace workspace, Set<Long> litJobs) {
+        this.raster = raster;
+        this.workspace = workspace;
+        this.litJobs = litJobs;
+        colors = workspace.colors;
+        coloring = workspace.coloring.get();
+        filter = workspace.filter.get();
+        page = colors.of(Colors.Role.PAGE);
+        free = page.interpolate(colors.of(Colors.Role.MUTED), 0.25);
+        unavailable = page.interpolate(colors.of(Colors.Role.WARNING), 0.45);
+        unknown = page.interpolate(colors.of(Colors.Role.MUTED), 0.6);
+    }
+
+    private int rgb(Color color, boolean lit) {
+        return lit
+                ? bright.computeIfAbsent(color, Raster::rgb)
+                : dim.computeIfAbsent(color, key -> Raster.rgb(page.interpolate(key, CellPainter.DIMMED)));
+    }
+
+    void paint(MapLayout layout, MapLayout.Card card, Optional<Colors.Role> edge, Optional<NodeScan> scan) {
+        Node node = card.node();
+        Box box = card.box();
+        if (edge.isPresent()) {
+            int margin = layout.zoom.gap / 2;
+            raster.fill(
+                    new Box(box.x() - margin, box.y() - margin, box.width() + 2 * margin, box.height() + 2 * margin),
+                    rgb(colors.of(edge.get()), true));
+        }
+        if (edge.isPresent() || node.gpus().isEmpty()) {
+            raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.CARD) : page, true));
+        }
+        for (Gpu gpu : node.gpus()) {
+            Box cell = layout.cell(card, gpu.index());
+            boolean lit = filter.highlights(gpu);
+            if (coloring.isReading()) {
+                raster.fill(
+                        cell,
+                        rgb(
+                                scan.flatMap(found -> Shade.of(coloring, found, gpu.index()))
+                                        .map(Shade::color)
+                                        .orElse(free),
+                                lit));
+            } else {
+                paint(gpu, cell, lit);
+            }
+        }
+        if (!workspace.examiner.about(node.name()).isEmpty()) {
+            int size = box.height() / 3 + 1;
+            raster.fill(
+                    new Box(box.right() - size + 1, box.y() - 1, size, size), rgb(colors.of(Colors.Role.TEXT), true));
+        }
+    }
+
+    private void paint(Gpu gpu, Box cell, boolean lit) {
+        if (gpu.use() == Gpu.Use.WHOLE) {
+            hold(gpu, gpu.holders().isEmpty() ? null : gpu.holders().get(0).job(), cell, lit);
+            return;
+        }
+        boolean hollow = cell.width() >= 6 && cell.height() >= 6 && gpu.use() == Gpu.Use.FREE;
+        Color color = gpu.use() == Gpu.Use.UNAVAILABLE
+                ? unavailable
+                : gpu.use() == Gpu.Use.UNKNOWN
+                        ? unknown
+                        : coloring == Coloring.TYPE ? colors.of(coloring, gpu, null) : hollow ? unknown : free;
+        raster.fill(cell, rgb(color, lit && (hollow || coloring != Coloring.TYPE)));
+        if (hollow) {
+            raster.fill(new Box(cell.x() + 1, cell.y() + 1, cell.width() - 2, cell.height() - 2), rgb(page, true));
+        }
+        if (gpu.use() == Gpu.Use.SHARED) {
+            if (gpu.hasHiddenHolder()) {
+                hold(gpu, null, new Box(cell.x(), cell.y(), (cell.width() + 1) / 2, cell.height()), lit);
+            }
+            List<Box> slices = CellPainter.slices(gpu, cell);
+            IntStream.range(0, slices.size())
+                    .forEach(i -> hold(gpu, gpu.holders().get(i).job(), slices.get(i), lit));
+        }
+    }
+
+    private void hold(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
+        raster.fill(
+                box,
+                rgb(
+                        colors.of(coloring, gpu, job),
+                        lit && (litJobs.isEmpty() || (job != null && litJobs.contains(job.id())))));
+    }
+}

@@ -1,0 +1,131 @@
+package gresdeck.app.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.Programs;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.access.Profile;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.GpuGoal;
+import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.plan.Wish;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** Ends the program without warning before and after every step of a change, then finishes or undoes it in turn. */
+class KilledLabTest extends WithGresdeck {
+    private static final int KILLED = 137;
+
+    /** The program that is killed: HOME SSH_CONFIG CHANGE EVENT. The change is "push", or the type to rename. */
+    static final class Victim {
+        private Victim() {}
+
+        public static void main(String[] arguments) {
+            List<String> nodes = List.of("gpu01", "gpu02");
+            Wish wish = arguments[2].equals("push")
+                    ? Wish.SetGpus.of(
+                            nodes.stream()
+                                    .map(node -> GpuOrder.of(node, List.of(0), GpuGoal.of(ComputeMode.PROHIBITED)))
+                                    .toList(),
+                            Wish.SetGpus.Busy.BLOCK)
+                    : new Wish.Configure(
+                            List.of(new ConfigEdit.Rename(nodes, arguments[2], other(arguments[2]))),
+                            Wish.FeatureTarget.BOTH,
+                            false);
+            AtomicInteger eventsLeft = new AtomicInteger(Integer.parseInt(arguments[3]));
+            try (Session session = new Deck(Map.of("HOME", arguments[0]), null)
+                    .open(new Profile(
+                            "lab",
+                            Profile.Kind.SSH,
+                            "head",
+                            arguments[1],
+                            List.of(),
+                            "",
+                            0,
+                            new Profile.Rights(true, false, false)))) {
+                session.run(session.review(wish, session.read()), new RunControl(entry -> {
+                    if (eventsLeft.getAndDecrement() == 0) {
+                        Runtime.getRuntime().halt(KILLED);
+                    }
+                }));
+            }
+        }
+    }
+
+    private static String other(String type) {
+        return type.equals("old") ? "new" : "old";
+    }
+
+    private boolean isKilledAt(int event, String change, Lab lab) {
+        Gresdeck.Result result = Programs.java(Victim.class, List.of(), home, lab.sshConfig(), change, event);
+        assertThat(result.status()).as(result.out()).isIn(0, KILLED);
+        return result.status() == KILLED;
+    }
+
+    /** Returns whether it was finished. */
+    private boolean settle(int event, Lab lab) {
+        Gresdeck.Result next = gresdeck.run("journal", "--json", lab.admin());
+        assertThat(next.err()).contains("A change was cut short", "gresdeck finish", "gresdeck undo");
+        String id = next.json().at("/entries/0/id").asString();
+        assertThat(next.json().at("/entries/0/status").asString()).isEqualTo("interrupted");
+        gresdeck.run(event % 3 == 0 ? "undo" : "finish", id, "--yes", lab.admin())
+                .succeeded();
+        assertThat(gresdeck.run("journal", lab.admin()).err())
+                .as("after event " + event)
+                .isEmpty();
+        return event % 3 != 0;
+    }
+
+    @Test
+    void aRollout() {
+        try (Lab lab = Lab.start("24.11", "copy").over(false)) {
+            Map<String, String> texts = new HashMap<>();
+            for (List<String> rename : List.of(List.of("a100", "new"), List.of("new", "old"))) {
+                gresdeck.run("retype", "gpu[01-02]", rename, "--yes", lab.admin())
+                        .succeeded();
+                texts.put(rename.get(1), lab.configText());
+            }
+            List<String> hosts = List.of("head", "gpu01", "cpu01");
+            String type = "old";
+            int event = 0;
+            for (; isKilledAt(event, type, lab); event++) {
+                assertThat(hosts)
+                        .as("each file is wholly old or wholly new")
+                        .allSatisfy(host -> assertThat(lab.configText(host)
+                                        .replace("Type=new", "Type=old")
+                                        .replace("gpu:new", "gpu:old"))
+                                .isEqualTo(texts.get("old")));
+                type = settle(event, lab) ? other(type) : type;
+                assertThat(hosts.stream().map(lab::configText))
+                        .as("after event " + event)
+                        .containsOnly(texts.get(type));
+                assertThat(lab.showNode("gpu[01-02]"))
+                        .as("after event " + event)
+                        .contains("Gres=gpu:" + type)
+                        .doesNotContain("gpu:" + other(type), "DRAIN");
+            }
+            assertThat(event).isGreaterThan(14);
+        }
+    }
+
+    @Test
+    void aPush() {
+        Lab lab = Lab.shared("22.05");
+        int event = 0;
+        for (lab.resetGpus(); isKilledAt(event, "push", lab); event++) {
+            boolean finished = settle(event, lab);
+            assertThat(lab.modes("gpu01") + lab.modes("gpu02"))
+                    .as("after event " + event)
+                    .isEqualTo(finished ? "PDDDPDDD" : "DDDDDDDD");
+            lab.resetGpus();
+        }
+        lab.resetGpus();
+        assertThat(event).isEqualTo(5);
+    }
+}

@@ -1,0 +1,42 @@
+package gresdeck.app.ui;
+
+import gresdeck.app.console.Deck;
+import gresdeck.app.ui.common.Dialogs;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.access.Profile;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import javafx.application.Platform;
+import javafx.stage.Stage;
+
+/** The real window on a real display, for benchmarks. */
+final class BenchWindow {
+    final Workspace workspace;
+    final Stage stage;
+
+    BenchWindow(Path home, Profile profile) {
+        CompletableFuture<Stage> made = new CompletableFuture<>();
+        Platform.startup(() -> made.complete(new Stage()));
+        stage = made.join();
+        workspace = onFx(() -> {
+            Deck deck = new Deck(Map.of("HOME", home.toString()), null);
+            MainWindow window = new MainWindow(stage, deck, new Dialogs(), Map.of());
+            window.show(profile, () -> deck.open(profile));
+            return window.workspace;
+        });
+        await(() -> workspace.examiner.report.get().isPresent());
+    }
+
+    static <T> T onFx(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, Platform::runLater).join();
+    }
+
+    static void await(Supplier<Boolean> condition) {
+        while (!onFx(condition)) {
+            LockSupport.parkNanos(5_000_000);
+        }
+    }
+}

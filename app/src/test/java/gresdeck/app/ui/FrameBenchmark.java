@@ -1,0 +1,103 @@
+package gresdeck.app.ui;
+
+import gresdeck.app.bench.SavedScontrol;
+import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Coloring;
+import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.map.MapProbe;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import javafx.animation.AnimationTimer;
+import javafx.application.Platform;
+import javafx.scene.Node;
+import javafx.scene.layout.Region;
+
+/** The time from one frame to the next on 10,000 nodes, drawing included. Takes a scratch folder. */
+final class FrameBenchmark {
+    private static final double BUDGET_MILLIS = 1000.0 / 30;
+    private static final int FRAMES = 600;
+    /** A quick typist, or a finger that repeats a key. */
+    private static final int FRAMES_BETWEEN_KEYS = 8;
+
+    private static final String TYPED = "type:h100 user:user1* free>=2";
+
+    private FrameBenchmark() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Path scratch = Path.of(arguments[0]);
+        BenchWindow window = new BenchWindow(scratch, SavedScontrol.multiplied(scratch.resolve("x10000"), 10_000));
+        Workspace workspace = window.workspace;
+        Node map = BenchWindow.onFx(() -> window.stage.getScene().lookup("#map"));
+        Map<String, IntConsumer> work = new LinkedHashMap<>();
+        work.put("scroll", frame -> MapProbe.scroll(map, frame / 50 % 2 == 0 ? 23 : -23));
+        work.put("zoom", keyed(key -> workspace.actions.run(key / 4 % 2 == 0 ? "zoom-out" : "zoom-in")));
+        work.put("filter", keyed(key -> workspace.filterText.set(TYPED.substring(0, key % (TYPED.length() + 1)))));
+        work.put("recolour", keyed(key -> workspace.coloring.set(Coloring.values()[key % 5])));
+        Session session = BenchWindow.onFx(() -> workspace.link.session().get().orElseThrow());
+        for (String round : List.of("warm-up", "at rest", "during refreshes")) {
+            AtomicBoolean refreshing = new AtomicBoolean(round.equals("during refreshes"));
+            new Thread(() -> {
+                        while (refreshing.get()) {
+                            session.read();
+                        }
+                    })
+                    .start();
+            List<String> shares = new ArrayList<>();
+            work.forEach((name, action) -> shares.add(String.format(
+                    Locale.ROOT, "%s %.1f %%", name, 100 * shareInTime(window, map, action, name.equals("zoom")))));
+            refreshing.set(false);
+            if (!round.equals("warm-up")) {
+                System.out.println(
+                        "frames within 30 Hz " + round + ": " + String.join(", ", shares) + " (target 95 %)");
+            }
+        }
+        System.exit(0);
+    }
+
+    private static IntConsumer keyed(IntConsumer action) {
+        return frame -> {
+            if (frame % FRAMES_BETWEEN_KEYS == 0) {
+                action.accept(frame / FRAMES_BETWEEN_KEYS);
+            }
+        };
+    }
+
+    /** A fifth of the frames is spent at each zoom level, and each of them paints the whole map. */
+    private static double shareInTime(BenchWindow window, Node map, IntConsumer action, boolean zoomsItself) {
+        CompletableFuture<Double> share = new CompletableFuture<>();
+        Platform.runLater(() -> new AnimationTimer() {
+            private int frame;
+            private int late;
+            private long last = System.nanoTime();
+
+            @Override
+            public void handle(long pulse) {
+                long now = System.nanoTime();
+                late += (now - last) / 1e6 > BUDGET_MILLIS ? 1 : 0;
+                last = now;
+                if (frame == FRAMES) {
+                    stop();
+                    window.workspace.filterText.set("");
+                    IntStream.range(0, 4).forEach(step -> window.workspace.actions.run("zoom-in"));
+                    share.complete(1 - (double) late / FRAMES);
+                    return;
+                }
+                if (!zoomsItself && frame > 0 && frame % (FRAMES / 5) == 0) {
+                    window.workspace.actions.run("zoom-out");
+                }
+                action.accept(frame++);
+                ((Region) map).requestLayout();
+            }
+        }.start());
+        return share.join();
+    }
+}

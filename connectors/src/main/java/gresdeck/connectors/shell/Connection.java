@@ -1,0 +1,23 @@
+package gresdeck.connectors.shell;
+
+import java.time.Duration;
+
+/** An SSH connection that is kept between commands. It is made on first use, and again after it has dropped. */
+interface Connection extends Transport {
+    /** How long a silent peer is waited for is about this interval times the count. */
+    int KEEP_ALIVE_SECONDS = 10;
+
+    int KEEP_ALIVE_COUNT = 3;
+    /** sshd allows ten sessions on a connection unless told otherwise. */
+    int MAX_SESSIONS = 6;
+    /** As long as sshd waits for a login: a person may be typing. */
+    Duration LOGIN_TIME = Duration.ofMinutes(2);
+
+    void open();
+
+    /** Unlike after {@link #close}, the next command connects again. */
+    void disconnect();
+
+    /** A host that is reached through this one. */
+    Connection behind(String name, String address, String moreKnownHosts);
+}
