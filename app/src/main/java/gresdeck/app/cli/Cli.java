@@ -1,6 +1,7 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Deck;
+import gresdeck.app.console.LogFile;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
 import gresdeck.model.plan.History;
@@ -130,8 +131,9 @@ public final class Cli implements Callable<Integer> {
             return failure instanceof BadInputException ? BAD_INPUT : FAILED;
         }
         LoggerFactory.getLogger(Cli.class).error("Unexpected failure", failure);
-        terminal.err.println("gresdeck: an unexpected error occurred: " + Words.printable(failure.toString())
-                + ". The details are in " + deck.logFolder() + ".");
+        terminal.err.println("gresdeck: an unexpected error occurred: "
+                + Words.printable(LogFile.describe(failure).lines().findFirst().orElse("")) + ". The details are in "
+                + deck.logFolder() + ".");
         return FAILED;
     }
 

@@ -45,7 +45,7 @@ public final class Deck {
 
     public Deck(Map<String, String> environment, Prompter prompter) {
         this.environment = environment;
-        this.prompter = prompter;
+        this.prompter = LogFile.SECRETS.watching(prompter);
         folders = Folders.of(environment);
         profiles = new ProfileStore(folders);
         memory = new Memory(folders);
@@ -170,5 +170,9 @@ public final class Deck {
 
     public Path logFolder() {
         return LogFile.folder(environment);
+    }
+
+    public String recentLog() {
+        return LogFile.recent(logFolder());
     }
 }

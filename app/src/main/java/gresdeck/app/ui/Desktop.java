@@ -2,7 +2,6 @@ package gresdeck.app.ui;
 
 import gresdeck.app.console.Deck;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Background;
 import gresdeck.app.ui.common.Dialogs;
 import gresdeck.app.ui.connect.WindowPrompter;
 import gresdeck.model.access.ClusterException;
@@ -48,15 +47,19 @@ public final class Desktop {
         CompletableFuture<Optional<Session>> last = new CompletableFuture<>();
         startToolkit(environment, () -> {
             try {
+                // The desktop matches a window with its menu entry by this name, and JavaFX has no public way to set
+                // it.
+                com.sun.glass.ui.Application.GetApplication().setName("Gresdeck");
                 Stage stage = new Stage();
                 MainWindow window = new MainWindow(stage, deck, new Dialogs(), choices.join());
-                Thread.currentThread()
-                        .setUncaughtExceptionHandler(
-                                (thread, bug) -> window.workspace.notices.warn(Background.explain(bug)));
+                Thread.setDefaultUncaughtExceptionHandler((thread, fault) -> {
+                    String message = window.workspace.faults.explain(fault);
+                    Platform.runLater(() -> window.workspace.notices.warn(message));
+                });
                 stage.setOnHidden(event -> {
                     last.complete(window.workspace.link.session().get());
                     window.close();
-                    closed.complete(window.choices());
+                    closed.complete(window.workspace.choices.values());
                 });
                 window.show(profile.join(), () -> unwrapped(session));
                 shown.complete(window.workspace.dialogs);

@@ -30,6 +30,7 @@ import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.animation.Animation;
@@ -39,7 +40,6 @@ import javafx.application.Application;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.css.PseudoClass;
-import javafx.geometry.Rectangle2D;
 import javafx.scene.Scene;
 import javafx.scene.control.Button;
 import javafx.scene.control.ContentDisplay;
@@ -60,19 +60,22 @@ final class MainWindow {
 
     private final Stage stage;
     private final StackPane root = new StackPane();
-    private final MapScreen map;
+    private final WindowSize size;
+    private Map<String, String> savedChoices = Map.of();
     private final BooleanProperty dark = new SimpleBooleanProperty(true);
     private final Timeline clock;
 
     MainWindow(Stage stage, Deck deck, Dialogs dialogs, Map<String, String> choices) {
         this.stage = stage;
-        workspace = new Workspace(deck, dialogs);
+        workspace = new Workspace(deck, dialogs, choices);
+        size = new WindowSize(stage, workspace.choices);
+        workspace.choices.keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
         NodeActions.register(workspace);
         SourceActions sources = new SourceActions(workspace);
         SelectionActions.register(workspace);
-        map = new MapScreen(workspace);
+
         List<Screen> screens = List.of(
-                map,
+                new MapScreen(workspace),
                 new JobsScreen(workspace),
                 new ConfigScreen(workspace),
                 new GpuScreen(workspace),
@@ -109,7 +112,7 @@ final class MainWindow {
         root.getChildren().addAll(workspace.colors.probes(), frame, dialogs.layer());
         clock = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), tick -> workspace.now.set(Instant.now())));
         clock.setCycleCount(Animation.INDEFINITE);
-        restore(choices);
+        workspace.now.addListener((property, before, after) -> saveChoices());
     }
 
     private void registerActions(List<Screen> screens, SourceActions sources) {
@@ -130,6 +133,9 @@ final class MainWindow {
                 () -> new Palette(workspace, sources.switches()).show());
         actions.add(
                 "theme", "View", "Switch between the light and dark theme", "Shortcut+T", () -> dark.set(!dark.get()));
+        actions.add("shortcuts", "Help", "Keyboard shortcuts", "F1", () -> ShortcutSheet.show(workspace));
+        actions.add("log", "Help", "Show the log…", "", workspace.faults::showLog);
+        actions.add("quit", "Cluster", "Quit", "Shortcut+Q", stage::close);
         Stream.of(Coloring.values())
                 .forEach(by -> actions.add(
                         "color-" + by,
@@ -166,6 +172,7 @@ final class MainWindow {
         bar.getChildren()
                 .addAll(
                         Widgets.tall(new Region()),
+                        Widgets.styled(workspace.actions.button("shortcuts", "F1 shortcuts"), "side-entry", "fine"),
                         Widgets.styled(
                                 workspace.actions.button("palette", paletteKey.getDisplayText() + " commands"),
                                 "side-entry",
@@ -193,8 +200,7 @@ final class MainWindow {
     }
 
     void show(Profile profile, Supplier<Session> opener) {
-        Rectangle2D desktop = javafx.stage.Screen.getPrimary().getVisualBounds();
-        Scene scene = new Scene(root, Math.min(desktop.getWidth(), 1920), Math.min(desktop.getHeight(), 1080));
+        Scene scene = new Scene(root);
         scene.getStylesheets()
                 .add(requireNonNull(MainWindow.class.getResource("gresdeck.css"))
                         .toExternalForm());
@@ -206,10 +212,9 @@ final class MainWindow {
             }
         });
         scene.addEventHandler(KeyEvent.KEY_TYPED, key -> {
-            if (key.getCharacter().equals("/")
-                    && !workspace.dialogs.isShowing()
-                    && !(key.getTarget() instanceof TextInputControl)) {
-                workspace.actions.run("filter");
+            if (!workspace.dialogs.isShowing() && !(key.getTarget() instanceof TextInputControl)) {
+                Optional.ofNullable(Map.of("/", "filter", "?", "shortcuts").get(key.getCharacter()))
+                        .ifPresent(workspace.actions::run);
             }
         });
         Workspace.follow(
@@ -224,44 +229,27 @@ final class MainWindow {
                                 + (shown.kind() == Profile.Kind.DEMO ? " cluster (made up)" : "")));
         workspace.link.profile().addListener((property, before, after) -> workspace.notices.clear());
         stage.getIcons().add(Logo.icon());
-        stage.setMinWidth(Math.min(desktop.getWidth(), 1100));
-        stage.setMinHeight(Math.min(desktop.getHeight(), 640));
+
         stage.setScene(scene);
         workspace.link.open(profile, opener);
-        stage.show();
+        // A filter from another cluster would show an empty map.
+        String cluster = profile.name() + "\n";
+        workspace.choices.keep(
+                "filter",
+                text -> workspace.filterText.set(text.startsWith(cluster) ? text.substring(cluster.length()) : ""),
+                () -> workspace.link.profile().get().name() + "\n" + workspace.filterText.get());
+        size.show();
+        savedChoices = workspace.choices.values();
         workspace.actions.run("show-on-map");
         clock.play();
     }
 
-    private void restore(Map<String, String> choices) {
-        dark.set(!"light".equals(choices.get("theme")));
-        map.setZoom(choices.getOrDefault("zoom", ""));
-        Stream.of(Coloring.values())
-                .filter(by -> by.name().equals(choices.get("coloring")))
-                .forEach(workspace.coloring::set);
-        Stream.of(Grouping.values())
-                .filter(by -> by.name().equals(choices.get("grouping")))
-                .forEach(workspace.grouping::set);
-        workspace.readings.repeating.set("true".equals(choices.get("repeat-scan")));
-        Stream.of(dark, workspace.coloring, workspace.grouping, workspace.readings.repeating)
-                .forEach(choice -> choice.addListener((property, before, after) -> {
-                    Map<String, String> now = choices();
-                    workspace.background.perform(() -> workspace.deck.remember(now), () -> {}, workspace.notices::warn);
-                }));
-    }
-
-    Map<String, String> choices() {
-        return Map.of(
-                "theme",
-                dark.get() ? "dark" : "light",
-                "zoom",
-                map.zoom(),
-                "repeat-scan",
-                Boolean.toString(workspace.readings.repeating.get()),
-                "coloring",
-                workspace.coloring.get().name(),
-                "grouping",
-                workspace.grouping.get().name());
+    private void saveChoices() {
+        Map<String, String> choices = workspace.choices.values();
+        if (!choices.equals(savedChoices)) {
+            savedChoices = choices;
+            workspace.background.perform(() -> workspace.deck.remember(choices), () -> {}, workspace.notices::warn);
+        }
     }
 
     void close() {

@@ -17,7 +17,7 @@ import java.util.List;
 import javafx.beans.property.StringProperty;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
+import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -148,6 +148,7 @@ final class StatusLayer {
                         .orElseGet(() -> Widgets.placeholder(
                                 "Reading " + name + "…",
                                 "Asking Slurm for its nodes and jobs.",
-                                new ProgressIndicator())));
+                                new ProgressBar(),
+                                Widgets.button("Cancel", workspace.link::cancel))));
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** Start-up beside sview, and parsing beside scontrol, on a real slurmctld. Takes a scratch folder and Xvfb's screen file. */
@@ -76,6 +77,7 @@ final class LargeLabBenchmark {
         // Untimed starts fill the disk cache, and leave the class-data archive.
         watch.secondsToSettle(theirs, "sview");
         watch.secondsToSettle(ours, "JavaFX Applicat");
+        LockSupport.parkNanos(20_000_000_000L);
         Figures.ratio(
                 "start to a settled map over SSH, beside sview on the head node",
                 Figures.median(3, () -> watch.secondsToSettle(ours, "JavaFX Applicat")),

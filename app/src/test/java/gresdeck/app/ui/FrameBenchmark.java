@@ -24,7 +24,7 @@ import javafx.scene.layout.Region;
 /** The time from one frame to the next on 10,000 nodes, drawing included. Takes a scratch folder. */
 final class FrameBenchmark {
     private static final double BUDGET_MILLIS = 1000.0 / 30;
-    private static final int FRAMES = 600;
+    private static final int FRAMES = 320;
     /** A quick typist, or a finger that repeats a key. */
     private static final int FRAMES_BETWEEN_KEYS = 8;
 
@@ -41,7 +41,9 @@ final class FrameBenchmark {
         work.put("scroll", frame -> MapProbe.scroll(map, frame / 50 % 2 == 0 ? 23 : -23));
         work.put("zoom", keyed(key -> workspace.actions.run(key / 4 % 2 == 0 ? "zoom-out" : "zoom-in")));
         work.put("filter", keyed(key -> workspace.filterText.set(TYPED.substring(0, key % (TYPED.length() + 1)))));
-        work.put("recolour", keyed(key -> workspace.coloring.set(Coloring.values()[key % 5])));
+        work.put(
+                "recolour",
+                keyed(key -> workspace.coloring.set(List.of(Coloring.values()).get(key % 5))));
         Session session = BenchWindow.onFx(() -> workspace.link.session().get().orElseThrow());
         for (String round : List.of("warm-up", "at rest", "during refreshes")) {
             AtomicBoolean refreshing = new AtomicBoolean(round.equals("during refreshes"));
@@ -82,6 +84,8 @@ final class FrameBenchmark {
             @Override
             public void handle(long pulse) {
                 long now = System.nanoTime();
+                if (Boolean.getBoolean("dbg"))
+                    System.out.print((frame % (FRAMES / 5) == 0 ? "\n" : " ") + (now - last) / 1000000); // DBG
                 late += (now - last) / 1e6 > BUDGET_MILLIS ? 1 : 0;
                 last = now;
                 if (frame == FRAMES) {

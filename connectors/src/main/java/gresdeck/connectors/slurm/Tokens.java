@@ -34,9 +34,11 @@ final class Tokens {
         return equals < 0 ? "" : text.substring(start, equals);
     }
 
-    /** Empty where Slurm prints that nothing is set. */
+    /** Empty for a word without '=', and where Slurm prints that nothing is set. */
     String value() {
-        return end - equals == 7 && text.startsWith("(null)", equals + 1) ? "" : text.substring(equals + 1, end);
+        return equals < 0 || (end - equals == 7 && text.startsWith("(null)", equals + 1))
+                ? ""
+                : text.substring(equals + 1, end);
     }
 
     boolean startsLine() {

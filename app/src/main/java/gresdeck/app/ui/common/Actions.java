@@ -33,6 +33,9 @@ public final class Actions {
         }
     }
 
+    /** The name of the key that shortcuts use on this platform. */
+    public static final String CONTROL = System.getProperty("os.name").startsWith("Mac") ? "⌘" : "Ctrl";
+
     private final Map<String, Action> actions = new LinkedHashMap<>();
 
     /** The shortcut is written as for {@link KeyCombination#valueOf}, and may be empty. */

@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
@@ -82,14 +83,19 @@ public final class Colors {
     /** A key keeps its colour from one refresh to the next. */
     public Color of(Coloring coloring, String key) {
         Map<String, Color> colors = assigned.computeIfAbsent(coloring, unused -> new HashMap<>());
-        if (colors.size() > MOST_KEYS_KEPT) {
-            colors.clear();
+        Color color = colors.get(key);
+        if (color == null) {
+            if (colors.size() > MOST_KEYS_KEPT) {
+                colors.clear();
+            }
+            color = CATEGORIES.get(colors.size() % CATEGORIES.size());
+            colors.put(key, color);
         }
-        int next = colors.size() % CATEGORIES.size();
-        return colors.computeIfAbsent(key, unused -> CATEGORIES.get(next));
+        return color;
     }
 
     public Color of(Coloring coloring, Gpu gpu, @Nullable Job job) {
-        return coloring.key(gpu, job).map(key -> of(coloring, key)).orElse(NO_CATEGORY);
+        Optional<String> key = coloring.key(gpu, job);
+        return key.isEmpty() ? NO_CATEGORY : of(coloring, key.get());
     }
 }

@@ -24,6 +24,7 @@ public final class Link {
 
     private final Deck deck;
     private final Background background;
+    private final Faults faults;
     private final ReadOnlyObjectWrapper<Profile> profile = new ReadOnlyObjectWrapper<>(Profile.DEMO);
     private final ReadOnlyObjectWrapper<Optional<Cluster>> cluster = new ReadOnlyObjectWrapper<>(Optional.empty());
     private final ReadOnlyObjectWrapper<Optional<Failure>> failure = new ReadOnlyObjectWrapper<>(Optional.empty());
@@ -34,7 +35,8 @@ public final class Link {
     /** Counts switches, so that a late answer from the cluster before is dropped. */
     private int generation;
 
-    Link(Deck deck, Background background) {
+    Link(Deck deck, Background background, Faults faults) {
+        this.faults = faults;
         this.deck = deck;
         this.background = background;
     }
@@ -93,7 +95,7 @@ public final class Link {
 
             @Override
             public void failed(Throwable cause, @Nullable Instant nextTry) {
-                Failure described = new Failure(Background.explain(cause), nextTry);
+                Failure described = new Failure(faults.explain(cause), nextTry);
                 later(() -> failure.set(Optional.of(described)));
             }
 
@@ -115,6 +117,12 @@ public final class Link {
             loop.refreshNow();
             reloadHistory();
         }
+    }
+
+    /** Gives up the wait for a first reading. */
+    public void cancel() {
+        close();
+        failure.set(Optional.of(new Failure("You cancelled the attempt.", null)));
     }
 
     public void reloadHistory() {

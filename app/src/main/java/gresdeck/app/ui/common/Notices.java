@@ -40,8 +40,11 @@ public final class Notices {
         add(text, "good", buttons);
     }
 
+    /** A plain repeat does not displace a notice that offers something. */
     public void warn(String text, Button... buttons) {
-        add(text, "bad", buttons);
+        if (buttons.length > 0 || stack.getChildren().stream().noneMatch(other -> text.equals(other.getUserData()))) {
+            add(text, "bad", buttons);
+        }
     }
 
     public void clear() {

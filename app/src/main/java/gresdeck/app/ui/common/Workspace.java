@@ -27,7 +27,9 @@ import javafx.stage.FileChooser;
 /** The state and services that all screens share. Use it on the JavaFX thread only. */
 public final class Workspace {
     public final Deck deck;
-    public final Background background = new Background();
+    public final Faults faults = new Faults(this);
+    public final Background background = new Background(faults);
+    public final Choices choices;
     public final Link link;
     public final Dialogs dialogs;
     public final Notices notices = new Notices();
@@ -52,12 +54,16 @@ public final class Workspace {
     public final Readings readings;
     public final Examiner examiner;
 
-    public Workspace(Deck deck, Dialogs dialogs) {
+    public Workspace(Deck deck, Dialogs dialogs, Map<String, String> remembered) {
+        choices = new Choices(remembered);
         this.deck = deck;
         this.dialogs = dialogs;
-        link = new Link(deck, background);
+        link = new Link(deck, background, faults);
         readings = new Readings(this);
         examiner = new Examiner(this);
+        choices.keep("coloring", coloring);
+        choices.keep("grouping", grouping);
+        choices.keepSwitch("repeat-scan", readings.repeating);
         link.profile().addListener((property, before, after) -> selection.set(Selection.NONE));
     }
 

@@ -241,10 +241,10 @@ public final class ConfigScreen implements Screen {
         List<String> nodes = TITLE.equals(workspace.screen.get()) ? selected() : List.of();
         middle.setFitToHeight(nodes.isEmpty());
         if (nodes.isEmpty()) {
-            middle.setContent(
-                    Widgets.placeholder(
-                            "Select nodes to edit",
-                            "Pick them on the left or on the map. Shift and Ctrl select several, and Ctrl+A all that the filter shows."));
+            middle.setContent(Widgets.placeholder(
+                    "Select nodes to edit",
+                    "Pick them on the left or on the map. Shift and " + Actions.CONTROL + " select several, and "
+                            + Actions.CONTROL + "+A all that the filter shows."));
         } else {
             editor.show(staging.state.get().orElseThrow().draft(), nodes);
             middle.setContent(editor);

@@ -145,14 +145,12 @@ public final class SourceActions {
         chooser.setTitle("Name a new folder for the snapshot");
         chooser.setInitialFileName("snapshot-" + LocalDate.now(ZoneId.systemDefault()));
         File folder = chooser.showSaveDialog(workspace.dialogs.window());
-        workspace
-                .link
-                .session()
-                .get()
-                .filter(session -> folder != null)
-                .ifPresent(session -> workspace.background.perform(
-                        () -> session.saveSnapshot(requireNonNull(folder).toPath()),
-                        () -> workspace.notices.say("Saved the snapshot in " + folder + "."),
-                        workspace.notices::warn));
+        workspace.link.session().get().filter(session -> folder != null).ifPresent(session -> {
+            workspace.notices.say("Saving the snapshot…");
+            workspace.background.perform(
+                    () -> session.saveSnapshot(requireNonNull(folder).toPath()),
+                    () -> workspace.notices.say("Saved the snapshot in " + folder + "."),
+                    workspace.notices::warn);
+        });
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
+import gresdeck.app.ui.common.Columns;
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -49,7 +50,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
         getStyleClass().addAll(Styles.DENSE, Tweaks.EDGE_TO_EDGE);
         setFixedCellSize(30);
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-        setColumnResizePolicy(CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
+        setAccessibleText("GPUs");
         setPlaceholder(Widgets.placeholder("No GPUs", "No node that the filter shows has one."));
         List<TableColumn<Row, String>> whenWide = List.of(
                 column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
@@ -75,9 +76,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
                         whenWide.get(2),
                         Widgets.column("Compute mode", 190, row -> setting(row, true)),
                         Widgets.column("MPS", 150, row -> setting(row, false))));
-        widthProperty()
-                .map(width -> width.doubleValue() > 1050)
-                .subscribe(wide -> whenWide.forEach(column -> column.setVisible(wide)));
+        Columns.manage(this, workspace.choices, List.copyOf(whenWide));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
             row.itemProperty()

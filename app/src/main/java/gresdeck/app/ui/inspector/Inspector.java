@@ -34,8 +34,12 @@ public final class Inspector extends VBox {
         half.setPercentWidth(50);
         buttons.getColumnConstraints().addAll(half, half);
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
-        Workspace.follow(
-                () -> unlessPressed(this::fill), workspace.link.cluster(), workspace.selection, workspace.coloring);
+        Workspace.follow(() -> unlessPressed(this::fill), workspace.link.cluster(), workspace.selection);
+        workspace.coloring.addListener((property, before, after) -> {
+            if (workspace.selection.get().nodes().size() == 1) {
+                unlessPressed(this::fillBody);
+            }
+        });
         workspace.examiner.report.addListener((property, before, after) -> {
             if (workspace.selection.get().nodes().stream()
                     .limit(1)

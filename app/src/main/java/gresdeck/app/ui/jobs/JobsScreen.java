@@ -2,6 +2,7 @@ package gresdeck.app.ui.jobs;
 
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
+import gresdeck.app.ui.common.Columns;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
@@ -45,6 +46,8 @@ public final class JobsScreen implements Screen {
     public JobsScreen(Workspace workspace) {
         this.workspace = workspace;
         table.setId("jobs");
+        table.setAccessibleText("Jobs");
+        workspace.choices.keepSwitch("finished-jobs", finished.selectedProperty());
         addColumns();
         SortedList<Job> sorted = new SortedList<>(rows);
         sorted.comparatorProperty().bind(table.comparatorProperty());
@@ -106,11 +109,7 @@ public final class JobsScreen implements Screen {
                         asked,
                         Widgets.column("GPUs (IDX) or wait reason", 225, this::where),
                         end));
-        table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        table.widthProperty().map(width -> width.doubleValue() > 1050).subscribe(wide -> {
-            account.setVisible(wide);
-            asked.setVisible(wide);
-        });
+        Columns.manage(table, workspace.choices, List.of(account, asked));
     }
 
     private String where(Job job) {

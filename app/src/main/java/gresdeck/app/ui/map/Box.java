@@ -7,6 +7,10 @@ record Box(int x, int y, int width, int height) {
                 (int) Math.min(x1, x2), (int) Math.min(y1, y2), (int) Math.abs(x1 - x2), (int) Math.abs(y1 - y2));
     }
 
+    Box grown(int margin) {
+        return new Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin);
+    }
+
     int right() {
         return x + width;
     }

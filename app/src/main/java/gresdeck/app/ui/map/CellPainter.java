@@ -103,6 +103,7 @@ final class CellPainter {
 
     void paint(Gpu gpu, Box box) {
         double strength = filter.highlights(gpu) ? 1 : DIMMED;
+        // A node with dozens of MIG instances has cells too small to be hollow.
         boolean tiny = box.width() < 6 || box.height() < 6;
         if (gpu.use() == Gpu.Use.WHOLE) {
             Job job = gpu.holders().isEmpty() ? null : gpu.holders().get(0).job();

@@ -1,17 +1,17 @@
 package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Grouping;
-import gresdeck.model.text.Words;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.geometry.Orientation;
+import javafx.scene.AccessibleAttribute;
 import javafx.scene.AccessibleRole;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.control.ScrollBar;
@@ -26,12 +26,14 @@ final class MapCanvas extends Region {
     private final Canvas canvas = new Canvas();
     private final ScrollBar scrollBar = new ScrollBar();
     private final MapPainter painter;
+    private final CellNames cellNames = new CellNames();
     private final Set<String> collapsed = new HashSet<>();
     private List<Grouping.Group> groups = List.of();
     private MapLayout plan = new MapLayout(groups, collapsed, Zoom.CARDS, 0);
     private @Nullable Box band;
     private MapLayout.@Nullable Card cursor;
     private @Nullable String toReveal;
+    private @Nullable Integer announcedGpu;
 
     MapCanvas(Workspace workspace, boolean forGhosts) {
         this.workspace = workspace;
@@ -46,7 +48,7 @@ final class MapCanvas extends Region {
         canvas.setManaged(false);
         scrollBar.setOrientation(Orientation.VERTICAL);
         scrollBar.setUnitIncrement(40);
-        getChildren().addAll(raster.view(), canvas, scrollBar);
+        getChildren().addAll(raster.view(), canvas, cellNames, scrollBar);
         Workspace.follow(
                 this::requestLayout,
                 workspace.selection,
@@ -75,6 +77,18 @@ final class MapCanvas extends Region {
             collapsed.add(section.group().name());
         }
         rearrange();
+    }
+
+    /** A folded group has no card for the cursor, so without a cursor all are unfolded. */
+    void foldAtCursor() {
+        if (cursor == null) {
+            collapsed.clear();
+            rearrange();
+        } else {
+            MapLayout.Section section = plan.sections.get(cursor.section());
+            cursor = null;
+            toggle(section);
+        }
     }
 
     /** Keeps the node at the top of the view where it is when cards change size. */
@@ -113,6 +127,28 @@ final class MapCanvas extends Region {
         canvas.setWidth(getWidth());
         canvas.setHeight(getHeight());
         painter.paint(plan, view(), band, isFocused() ? cursor : null);
+        cellNames.show(plan, cursor, view());
+        Integer gpu = workspace.selection.get().gpu();
+        if (!Objects.equals(gpu, announcedGpu)) {
+            announcedGpu = gpu;
+            notifyAccessibleAttributeChanged(AccessibleAttribute.FOCUS_ITEM);
+        }
+    }
+
+    @Override
+    public @Nullable Object queryAccessibleAttribute(AccessibleAttribute attribute, Object... parameters) {
+        return switch (attribute) {
+            case ITEM_COUNT -> cellNames.getChildren().size();
+            case ITEM_AT_INDEX -> cell((Integer) parameters[0]);
+            case FOCUS_ITEM -> cell(announcedGpu);
+            default -> super.queryAccessibleAttribute(attribute, parameters);
+        };
+    }
+
+    private @Nullable Object cell(@Nullable Integer index) {
+        return index == null || index < 0 || index >= cellNames.getChildren().size()
+                ? null
+                : cellNames.getChildren().get(index);
     }
 
     MapLayout plan() {
@@ -143,9 +179,7 @@ final class MapCanvas extends Region {
 
     void placeCursor(MapLayout.Card card) {
         cursor = card;
-        setAccessibleText(Words.printable(card.node().name()) + ", "
-                + card.node().state().label() + ", " + card.node().count(Gpu.Use.FREE) + " of "
-                + Words.count(card.node().gpus().size(), "GPU") + " free");
+        setAccessibleText(CellNames.of(card.node()));
         requestLayout();
     }
 

@@ -172,6 +172,9 @@ final class MapGestures {
             case UP -> step(0, -1, event);
             case DOWN -> step(0, 1, event);
             case SPACE -> map.cursor().ifPresent(card -> select(card, false, true));
+            case COMMA -> stepThroughGpus(-1);
+            case PERIOD -> stepThroughGpus(1);
+            case F -> map.foldAtCursor();
             case PAGE_UP -> map.scrollBy(-map.getHeight() * 0.9);
             case PAGE_DOWN -> map.scrollBy(map.getHeight() * 0.9);
             case HOME -> map.scrollBy(-map.plan().height());
@@ -193,6 +196,20 @@ final class MapGestures {
                         select(card, event.isShiftDown(), false);
                     }
                     map.moveCursor(card);
+                });
+    }
+
+    private void stepThroughGpus(int step) {
+        map.cursor()
+                .map(MapLayout.Card::node)
+                .filter(node -> !node.gpus().isEmpty())
+                .ifPresent(node -> {
+                    Integer from = workspace.selection.get().gpu();
+                    workspace.selection.set(Selection.ofGpu(
+                            node.name(),
+                            from == null
+                                    ? 0
+                                    : Math.floorMod(from + step, node.gpus().size())));
                 });
     }
 }

@@ -44,6 +44,7 @@ final class MapPainter {
     private final Text ruler = new Text();
     private final Map<List<Object>, Double> widths = new HashMap<>();
     private final Raster raster;
+    private final RoundedBoxes rounded;
 
     private final boolean forGhosts;
 
@@ -51,6 +52,7 @@ final class MapPainter {
         this.raster = raster;
         this.forGhosts = forGhosts;
         graphics = canvas.getGraphicsContext2D();
+        rounded = new RoundedBoxes(graphics);
         this.workspace = workspace;
         colors = workspace.colors;
     }
@@ -173,14 +175,8 @@ final class MapPainter {
         Color edge = colors.of(selected ? Colors.Role.ACCENT : requireNonNullElse(trouble, Colors.Role.BORDER));
 
         int border = selected ? 2 : 1;
-        rounded(box.x(), box.y(), box.width(), box.height(), 12, edge);
-        rounded(
-                box.x() + border,
-                box.y() + border,
-                box.width() - 2 * border,
-                box.height() - 2 * border,
-                12 - 2 * border,
-                colors.of(Colors.Role.CARD));
+        rounded.fill(box, 6, edge);
+        rounded.fill(box.grown(-border), 6 - border, colors.of(Colors.Role.CARD));
         Colors.Role nameColor = node.state().isAsleep() ? Colors.Role.MUTED : Colors.Role.TEXT;
         if (!zoom.hasDetails()) {
             double mark = trouble == null
@@ -294,14 +290,6 @@ final class MapPainter {
         graphics.setFill(colors.of(used >= total && idleGpus ? Colors.Role.WARNING : Colors.Role.MUTED));
         graphics.fillRect(
                 box.x() + indent, box.y(), Math.ceil(Math.min(1, (double) used / total) * length), box.height());
-    }
-
-    /** Only the ends go through the slow path for curves. */
-    private void rounded(int x, int y, int width, int height, int arc, Color color) {
-        graphics.setFill(color);
-        graphics.fillRoundRect(x, y, arc + 2, height, arc, arc);
-        graphics.fillRoundRect(x + width - arc - 2, y, arc + 2, height, arc, arc);
-        graphics.fillRect(x + arc / 2.0, y, width - arc, height);
     }
 
     private void outline(Box box, Color color, double width) {

@@ -12,7 +12,6 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import java.util.Optional;
-import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Tooltip;
 import javafx.scene.layout.Pane;
@@ -49,6 +48,7 @@ public final class MapScreen implements Screen {
         carry.accept(Carry.Goal.MAP, map);
         new MapGestures(map, workspace, carry, new HoverCard(workspace, overlay)).install();
         EmptiedWatch.install(workspace);
+        workspace.choices.keep("zoom", map.zoom);
         registerActions();
         VBox head = Widgets.styled(
                 new VBox(
@@ -159,15 +159,6 @@ public final class MapScreen implements Screen {
                                 load.goal() == Carry.Goal.LANE
                                         ? "drain"
                                         : load.nodes().get(0).state().isDown() ? "resume" : "undrain"));
-    }
-
-    /** The zoom level by name, to be remembered between starts. */
-    public String zoom() {
-        return map.zoom.get().name();
-    }
-
-    public void setZoom(String name) {
-        Stream.of(Zoom.values()).filter(zoom -> zoom.name().equals(name)).forEach(map.zoom::set);
     }
 
     @Override

@@ -11,7 +11,6 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Filter;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -27,8 +26,8 @@ final class SmallCardPainter {
     private final Filter filter;
     private final Set<Long> litJobs;
     private final Color page;
-    private final Map<Color, Integer> bright = new IdentityHashMap<>();
-    private final Map<Color, Integer> dim = new IdentityHashMap<>();
+    private final IdentityHashMap<Color, Integer> bright = new IdentityHashMap<>();
+    private final IdentityHashMap<Color, Integer> dim = new IdentityHashMap<>();
     private final Color free;
     private final Color unavailable;
     private final Color unknown;
@@ -56,10 +55,7 @@ final class SmallCardPainter {
         Node node = card.node();
         Box box = card.box();
         if (edge.isPresent()) {
-            int margin = layout.zoom.gap / 2;
-            raster.fill(
-                    new Box(box.x() - margin, box.y() - margin, box.width() + 2 * margin, box.height() + 2 * margin),
-                    rgb(colors.of(edge.get()), true));
+            raster.fill(box.grown(layout.zoom.gap / 2), rgb(colors.of(edge.get()), true));
         }
         if (edge.isPresent() || node.gpus().isEmpty()) {
             raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.CARD) : page, true));
@@ -99,7 +95,7 @@ final class SmallCardPainter {
                         : coloring == Coloring.TYPE ? colors.of(coloring, gpu, null) : hollow ? unknown : free;
         raster.fill(cell, rgb(color, lit && (hollow || coloring != Coloring.TYPE)));
         if (hollow) {
-            raster.fill(new Box(cell.x() + 1, cell.y() + 1, cell.width() - 2, cell.height() - 2), rgb(page, true));
+            raster.fill(cell.grown(-1), rgb(page, true));
         }
         if (gpu.use() == Gpu.Use.SHARED) {
             if (gpu.hasHiddenHolder()) {

@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import javafx.geometry.Pos;
+import javafx.scene.AccessibleRole;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.Tooltip;
+import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -84,6 +86,14 @@ final class Totals extends Region {
         tile.setAccessibleText(describe(total));
         Tooltip.install(tile, new Tooltip(describe(total)));
         tile.setOnMouseClicked(event -> toggleFilter(total));
+        tile.setAccessibleRole(AccessibleRole.BUTTON);
+        tile.setFocusTraversable(true);
+        tile.setOnKeyPressed(key -> {
+            if (key.getCode() == KeyCode.SPACE || key.getCode() == KeyCode.ENTER) {
+                toggleFilter(total);
+                workspace.actions.run("show-on-map");
+            }
+        });
         return tile;
     }
 

@@ -1,0 +1,69 @@
+package gresdeck.app.ui;
+
+import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Sheet;
+import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.common.Workspace;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javafx.scene.input.KeyCombination;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.VBox;
+
+/** Lists every key: those of the actions, and those that the map and dialogs handle themselves. */
+final class ShortcutSheet {
+
+    private static final int COLUMNS = 3;
+
+    private ShortcutSheet() {}
+
+    static void show(Workspace workspace) {
+        Map<String, VBox> sections = new LinkedHashMap<>();
+        workspace.actions.all().forEach(action -> {
+            KeyCombination shortcut = action.shortcut();
+            if (shortcut != null) {
+                add(sections, action.section(), action.title().replace("…", ""), shortcut.getDisplayText());
+            }
+        });
+        add(sections, "On the map", "Select a neighbour", "Arrows");
+        add(sections, "On the map", "Extend the selection", "Shift+Arrows");
+        add(sections, "On the map", "Move without selecting", Actions.CONTROL + "+Arrows");
+        add(sections, "On the map", "Add or remove a node", "Space");
+        add(sections, "On the map", "Previous or next GPU", ",  .");
+        add(sections, "On the map", "Fold the group, or unfold all", "F");
+        add(sections, "Anywhere", "Next control", "Tab");
+        add(sections, "Anywhere", "Confirm a dialog", "Enter");
+        add(sections, "Anywhere", "Close a dialog", "Esc");
+        List<VBox> columns = Stream.generate(() -> Widgets.growing(new VBox(16)))
+                .limit(COLUMNS)
+                .toList();
+        columns.forEach(column -> column.setPrefWidth(0));
+        sections.values()
+                .forEach(section -> Collections.min(columns, Comparator.comparingInt(ShortcutSheet::rows))
+                        .getChildren()
+                        .add(section));
+        Sheet sheet = new Sheet("Keyboard shortcuts", 1080, new HBox(28, columns.toArray(VBox[]::new)));
+        sheet.setButtons(
+                sheet::close,
+                Widgets.label("Every other command is in the palette.", "muted"),
+                Widgets.spacer(),
+                sheet.cancelButton("Close"));
+        workspace.dialogs.show(sheet);
+    }
+
+    private static int rows(VBox column) {
+        return column.getChildren().stream()
+                .mapToInt(section -> ((VBox) section).getChildren().size())
+                .sum();
+    }
+
+    private static void add(Map<String, VBox> sections, String section, String title, String keys) {
+        sections.computeIfAbsent(section, name -> new VBox(4, Widgets.label(name, "caption")))
+                .getChildren()
+                .add(Widgets.row(10, Widgets.growing(Widgets.paragraph(title)), Widgets.fixed(keys, "key")));
+    }
+}

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# How Java is started, in a checkout and in the packages alike.
+
+java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow)
+window_options=(-XX:+UseG1GC -Xms128m)
+command_options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
+
+opens_window() {
+  while (($#)); do
+    case $1 in
+      --ssh | -F | --from | --profile | --*-bin | --*-command | --*-dir | --*-file) shift ;;
+      -h | --help | -V | --version) return 1 ;;
+      -*) ;;
+      *) return 1 ;;
+    esac
+    shift || break
+  done
+}
+
+# archive_classes JAVA JAR LIST ARCHIVE: stores the listed classes ready-made, which shortens a start.
+archive_classes() {
+  nice "$1" -XX:+UseG1GC -Xshare:dump -XX:SharedClassListFile="$3" -XX:SharedArchiveFile="$4.$$" -cp "$2" && mv -f "$4.$$" "$4"
+}
+
+# launch JAVA JAR ARCHIVE ARGUMENT...: the archive need not exist.
+launch() {
+  local java=$1 jar=$2 archive=$3 own
+  shift 3
+  if opens_window "$@"; then java_options+=("${window_options[@]}"); else java_options+=("${command_options[@]}"); fi
+  [[ ! -f $archive ]] || java_options+=("-XX:SharedArchiveFile=$archive")
+  read -r -a own <<<"${GRESDECK_JAVA_OPTIONS:-}"
+  # In the C locale, Java would mangle arguments and file names that are not ASCII.
+  case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac
+  exec "$java" "${java_options[@]}" ${own[@]+"${own[@]}"} -jar "$jar" "$@"
+}
