@@ -64,6 +64,15 @@
 
   <build>
     <finalName>gresdeck</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>../icons/png</directory>
+        <targetPath>gresdeck/app/ui/icons</targetPath>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

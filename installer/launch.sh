@@ -2,7 +2,8 @@
 # How Java is started, in a checkout and in the packages alike.
 
 java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow)
-window_options=(-XX:+UseG1GC -Xms128m)
+# Short pauses keep scrolling smooth. Without the policy Linux ignores that a refresh has a lower priority than drawing.
+window_options=(-XX:+UseG1GC -Xms256m -XX:MaxGCPauseMillis=15 -XX:-PrintWarnings -XX:ThreadPriorityPolicy=1 -XX:JavaPriority1_To_OSPriority=10)
 command_options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 
 opens_window() {
@@ -27,7 +28,7 @@ launch() {
   local java=$1 jar=$2 archive=$3 own
   shift 3
   if opens_window "$@"; then java_options+=("${window_options[@]}"); else java_options+=("${command_options[@]}"); fi
-  [[ ! -f $archive ]] || java_options+=("-XX:SharedArchiveFile=$archive")
+  [[ ! -s $archive ]] || java_options+=("-XX:SharedArchiveFile=$archive")
   read -r -a own <<<"${GRESDECK_JAVA_OPTIONS:-}"
   # In the C locale, Java would mangle arguments and file names that are not ASCII.
   case ${LC_ALL:-${LC_CTYPE:-${LANG:-C}}} in C | POSIX) export LC_ALL=C.UTF-8 ;; esac

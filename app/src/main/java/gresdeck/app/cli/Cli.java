@@ -62,7 +62,9 @@ public final class Cli implements Callable<Integer> {
             JournalCommand.class,
             UndoCommand.class,
             FinishCommand.class,
-            ProfileCommand.class);
+            ProfileCommand.class,
+            CompletionCommand.class,
+            ManualCommand.class);
 
     final Terminal terminal;
     final Deck deck;
@@ -104,6 +106,12 @@ public final class Cli implements Callable<Integer> {
         return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help")))
                 ? named
                 : COMMANDS;
+    }
+
+    CommandLine withAllCommands() {
+        CommandLine line = new CommandLine(new Cli(terminal, window));
+        COMMANDS.forEach(line::addSubcommand);
+        return line;
     }
 
     private static int execute(Cli cli, Terminal terminal, String... arguments) {

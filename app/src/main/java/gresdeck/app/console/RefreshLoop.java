@@ -40,7 +40,10 @@ public final class RefreshLoop implements AutoCloseable {
     /** A first reading that is already under way is waited for, and not made again. */
     public void start() {
         session.onReading(listener::read);
-        Threads.named("refresh").newThread(this::loop).start();
+        Thread thread = Threads.named("refresh").newThread(this::loop);
+        // On a small machine, drawing goes first.
+        thread.setPriority(Thread.MIN_PRIORITY);
+        thread.start();
     }
 
     public void refreshNow() {

@@ -228,7 +228,7 @@ final class MainWindow {
                         .map(shown -> "Gresdeck — " + Words.printable(shown.name())
                                 + (shown.kind() == Profile.Kind.DEMO ? " cluster (made up)" : "")));
         workspace.link.profile().addListener((property, before, after) -> workspace.notices.clear());
-        stage.getIcons().add(Logo.icon());
+        stage.getIcons().addAll(Logo.icons());
 
         stage.setScene(scene);
         workspace.link.open(profile, opener);

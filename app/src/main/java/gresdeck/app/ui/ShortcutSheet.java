@@ -34,7 +34,7 @@ final class ShortcutSheet {
         add(sections, "On the map", "Move without selecting", Actions.CONTROL + "+Arrows");
         add(sections, "On the map", "Add or remove a node", "Space");
         add(sections, "On the map", "Previous or next GPU", ",  .");
-        add(sections, "On the map", "Fold the group, or unfold all", "F");
+        add(sections, "On the map", "Fold the group, or unfold all", "G");
         add(sections, "Anywhere", "Next control", "Tab");
         add(sections, "Anywhere", "Confirm a dialog", "Enter");
         add(sections, "Anywhere", "Close a dialog", "Esc");

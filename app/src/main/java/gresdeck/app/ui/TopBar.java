@@ -48,7 +48,7 @@ final class TopBar extends HBox {
         this.workspace = workspace;
         getStyleClass().add("top-bar");
         Label brand = Widgets.label("Gresdeck", "brand");
-        brand.setGraphic(Logo.mark(20));
+        brand.setGraphic(Logo.mark(24));
         HBox mapChoices = Widgets.row(
                 8,
                 Widgets.fixed("Colour", "muted", "fine"),

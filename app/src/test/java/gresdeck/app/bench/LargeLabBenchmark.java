@@ -32,12 +32,15 @@ final class LargeLabBenchmark {
                         slurm,
                         "NodeName=n[0001-5000] Name=gpu Type=a100 File=/dev/nvidia[0-7]\n",
                         "real\n"))) {
+            // Jobs can start only until Slurm has noticed that the nodes do not answer, which takes it some twenty
+            // seconds.
             lab.on(
                     "head",
                     "sh",
                     "-c",
-                    "cd /tmp; seq 2000 | xargs -P4 -I{} salloc -Q --no-shell --immediate=60 -t 600 -N2 --gres=gpu:8");
-            assertThat(lab.on("head", "squeue", "-h", "-t", "running").lines()).hasSize(2000);
+                    "cd /tmp; seq 400 | xargs -P4 -I{} salloc -Q --no-shell --immediate=5 -t 600 -N10 --gres=gpu:8");
+            lab.on("head", "sh", "-c", "cd /tmp; seq 1600 | xargs -P4 -I{} sbatch -Q --hold --gres=gpu:2 --wrap true");
+            assertThat(lab.on("head", "squeue", "-h", "-t", "running").lines()).hasSize(400);
             parsing(lab, scratch);
             starting(lab, scratch, Path.of(arguments[1]));
         }

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "system ssh: {0}")
@@ -85,6 +87,21 @@ class SshLabTest extends WithGresdeck {
         assertThat(gresdeck.run("map", source).failedWith(1)).contains("refused the login");
         answerWith("open sesame");
         gresdeck.run("map", source).succeeded();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"rsa,PEM", "rsa,PKCS8", "rsa,RFC4716", "ecdsa,PEM", "ecdsa,PKCS8", "ecdsa,RFC4716"})
+    void readsLockedKeysOfEveryKind(String type, String format) throws IOException {
+        Path key = home.resolve("key");
+        lab.run(List.of("ssh-keygen", "-q", "-t", type, "-m", format, "-N", "open sesame", "-f", key.toString()));
+        lab.on(
+                "head",
+                "sh",
+                "-c",
+                "echo \"$0\" >>/etc/ssh/lab_keys",
+                Files.readString(home.resolve("key.pub")).strip());
+        answerWith("open sesame");
+        gresdeck.run("map", source("bob@head", "IdentityFile " + key, false)).succeeded();
     }
 
     @Test

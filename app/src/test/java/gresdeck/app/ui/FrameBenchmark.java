@@ -1,7 +1,6 @@
 package gresdeck.app.ui;
 
 import gresdeck.app.bench.SavedScontrol;
-import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.map.MapProbe;
@@ -14,6 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import javafx.animation.AnimationTimer;
@@ -44,12 +44,12 @@ final class FrameBenchmark {
         work.put(
                 "recolour",
                 keyed(key -> workspace.coloring.set(List.of(Coloring.values()).get(key % 5))));
-        Session session = BenchWindow.onFx(() -> workspace.link.session().get().orElseThrow());
         for (String round : List.of("warm-up", "at rest", "during refreshes")) {
             AtomicBoolean refreshing = new AtomicBoolean(round.equals("during refreshes"));
             new Thread(() -> {
                         while (refreshing.get()) {
-                            session.read();
+                            Platform.runLater(workspace.link::refresh);
+                            LockSupport.parkNanos(500_000_000);
                         }
                     })
                     .start();
@@ -84,8 +84,6 @@ final class FrameBenchmark {
             @Override
             public void handle(long pulse) {
                 long now = System.nanoTime();
-                if (Boolean.getBoolean("dbg"))
-                    System.out.print((frame % (FRAMES / 5) == 0 ? "\n" : " ") + (now - last) / 1000000); // DBG
                 late += (now - last) / 1e6 > BUDGET_MILLIS ? 1 : 0;
                 last = now;
                 if (frame == FRAMES) {

@@ -9,7 +9,6 @@ import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.connect.WindowPrompter;
 import gresdeck.app.ui.map.MapProbe;
 import gresdeck.model.access.Profile;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -39,8 +38,8 @@ abstract class WindowTestBase extends WithGresdeck {
         FxToolkit.registerPrimaryStage();
         robot.interact(() -> {
             Dialogs dialogs = new Dialogs();
-            window = new MainWindow(
-                    new Stage(), new Deck(gresdeck.environment, new WindowPrompter(() -> dialogs)), dialogs, Map.of());
+            Deck deck = new Deck(gresdeck.environment, new WindowPrompter(() -> dialogs));
+            window = new MainWindow(new Stage(), deck, dialogs, deck.choices());
             workspace = window.workspace;
             window.show(profile, () -> workspace.deck.open(profile));
         });

@@ -1,5 +1,7 @@
 package gresdeck.connectors.shell;
 
+import com.hierynomus.sshj.transport.cipher.BlockCiphers;
+import com.hierynomus.sshj.transport.cipher.GcmCiphers;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Prompter;
 import gresdeck.model.text.Times;
@@ -9,6 +11,7 @@ import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -20,6 +23,7 @@ import net.schmizz.keepalive.KeepAliveRunner;
 import net.schmizz.sshj.Config;
 import net.schmizz.sshj.DefaultConfig;
 import net.schmizz.sshj.SSHClient;
+import net.schmizz.sshj.common.SecurityUtils;
 import net.schmizz.sshj.connection.channel.OpenFailException;
 import net.schmizz.sshj.connection.channel.direct.DirectConnection;
 import net.schmizz.sshj.connection.channel.direct.Session;
@@ -71,7 +75,20 @@ final class SshTransport implements Connection {
     }
 
     private static Config sshjConfig() {
-        DefaultConfig config = new DefaultConfig();
+        // Java has every algorithm that OpenSSH offers by default but ChaCha20, and Bouncy Castle takes a second to
+        // load.
+        SecurityUtils.setRegisterBouncyCastle(false);
+        DefaultConfig config = new DefaultConfig() {
+            @Override
+            protected void initCipherFactories() {
+                setCipherFactories(List.of(
+                        BlockCiphers.AES128CTR(),
+                        BlockCiphers.AES256CTR(),
+                        BlockCiphers.AES192CTR(),
+                        GcmCiphers.AES128GCM(),
+                        GcmCiphers.AES256GCM()));
+            }
+        };
         config.setKeepAliveProvider(KeepAliveProvider.KEEP_ALIVE);
         config.setKeyExchangeFactories(config.getKeyExchangeFactories().stream()
                 .filter(kex -> !kex.getName().endsWith("sha1"))

@@ -11,6 +11,10 @@ record Box(int x, int y, int width, int height) {
         return new Box(x - margin, y - margin, width + 2 * margin, height + 2 * margin);
     }
 
+    Box moved(int across, int down) {
+        return new Box(x + across, y + down, width, height);
+    }
+
     int right() {
         return x + width;
     }

@@ -174,7 +174,7 @@ final class MapGestures {
             case SPACE -> map.cursor().ifPresent(card -> select(card, false, true));
             case COMMA -> stepThroughGpus(-1);
             case PERIOD -> stepThroughGpus(1);
-            case F -> map.foldAtCursor();
+            case G -> map.foldAtCursor();
             case PAGE_UP -> map.scrollBy(-map.getHeight() * 0.9);
             case PAGE_DOWN -> map.scrollBy(map.getHeight() * 0.9);
             case HOME -> map.scrollBy(-map.plan().height());

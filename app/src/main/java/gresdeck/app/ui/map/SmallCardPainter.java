@@ -9,8 +9,10 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Filter;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -31,6 +33,11 @@ final class SmallCardPainter {
     private final Color free;
     private final Color unavailable;
     private final Color unknown;
+    /** Cards are all one size here, so their cells lie alike wherever they have as many GPUs. */
+    private final Map<Integer, List<Box>> cellsByCount = new HashMap<>();
+
+    private @Nullable Job lastJob;
+    private int lastRgb;
 
     SmallCardPainter(Raster raster, Workspace workspace, Set<Long> litJobs) {
         this.raster = raster;
@@ -60,10 +67,16 @@ final class SmallCardPainter {
         if (edge.isPresent() || node.gpus().isEmpty()) {
             raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.CARD) : page, true));
         }
+        List<Box> cells = cellsByCount.computeIfAbsent(
+                node.gpus().size(),
+                count -> IntStream.range(0, count)
+                        .mapToObj(index -> layout.cell(card, index).moved(-box.x(), -box.y()))
+                        .toList());
+        boolean reading = coloring.isReading();
         for (Gpu gpu : node.gpus()) {
-            Box cell = layout.cell(card, gpu.index());
+            Box cell = cells.get(gpu.index()).moved(box.x(), box.y());
             boolean lit = filter.highlights(gpu);
-            if (coloring.isReading()) {
+            if (reading) {
                 raster.fill(
                         cell,
                         rgb(
@@ -107,11 +120,16 @@ final class SmallCardPainter {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // Comparing two jobs field by field would cost more than it saves.
     private void hold(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
-        raster.fill(
-                box,
-                rgb(
-                        colors.of(coloring, gpu, job),
-                        lit && (litJobs.isEmpty() || (job != null && litJobs.contains(job.id())))));
+        // A job's GPUs mostly lie side by side, and looking its colour up is the dearest part.
+        boolean byJob = lit && job != null && coloring != Coloring.TYPE && coloring != Coloring.STATE;
+        if (!byJob || job != lastJob) {
+            lastRgb = rgb(
+                    colors.of(coloring, gpu, job),
+                    lit && (litJobs.isEmpty() || (job != null && litJobs.contains(job.id()))));
+            lastJob = byJob ? job : null;
+        }
+        raster.fill(box, lastRgb);
     }
 }

@@ -1,0 +1,139 @@
+package gresdeck.app.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.model.access.Profile;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import javafx.application.Application;
+import javafx.scene.AccessibleAttribute;
+import javafx.scene.Node;
+import javafx.scene.control.ComboBoxBase;
+import javafx.scene.control.Control;
+import javafx.scene.control.TableColumn;
+import javafx.scene.control.TableView;
+import javafx.scene.control.TextInputControl;
+import javafx.scene.input.KeyCode;
+import javafx.scene.input.KeyCombination;
+import org.junit.jupiter.api.Test;
+
+/** What holds for the window as a whole: keys, names, memory and faults. */
+class FinishWindowTest extends WindowTestBase {
+    private static final List<String> SCREENS =
+            List.of("map", "jobs", "configuration", "gpu-settings", "what-if", "doctor", "journal");
+
+    private void run(String action) {
+        robot.interact(() -> workspace.actions.run(action));
+    }
+
+    private List<String> namelessControls() {
+        return read(() -> robot
+                .lookup((Node node) -> node instanceof Control
+                        && node.isFocusTraversable()
+                        && !(node.getParent() instanceof ComboBoxBase<?>))
+                .queryAll()
+                .stream()
+                .filter(node -> Stream.of(AccessibleAttribute.TEXT, AccessibleAttribute.LABELED_BY)
+                        .map(attribute -> attribute == AccessibleAttribute.TEXT
+                                        && (node instanceof TextInputControl || node instanceof ComboBoxBase<?>)
+                                ? node.getAccessibleText()
+                                : node.queryAccessibleAttribute(attribute))
+                        .allMatch(name -> name == null || name.toString().isBlank()))
+                .map(Node::toString)
+                .toList());
+    }
+
+    @Test
+    void everyControlHasAName() throws TimeoutException {
+        open(Profile.DEMO);
+        Set<String> nameless = new TreeSet<>();
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
+        await(() -> workspace.examiner.report.get().isPresent());
+        for (String screen : SCREENS) {
+            run("screen-" + screen);
+            robot.sleep(500);
+            nameless.addAll(namelessControls());
+        }
+        for (String dialog : List.of(
+                "connect", "paste", "palette", "drain", "features", "compute-mode", "mps-start", "job-scripts")) {
+            run(dialog);
+            await(workspace.dialogs::isShowing);
+            nameless.addAll(namelessControls());
+            robot.type(KeyCode.ESCAPE);
+            await(() -> !workspace.dialogs.isShowing());
+        }
+        assertThat(nameless).isEmpty();
+    }
+
+    @Test
+    void keysReachASingleGpuAndItHasAName() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
+        run("show-on-map");
+        robot.type(KeyCode.PERIOD, 3).type(KeyCode.COMMA);
+        assertThat(read(workspace.selection::get)).isEqualTo(Selection.ofGpu("gpu01", 1));
+        await(() -> robot.lookup("#map").query().queryAccessibleAttribute(AccessibleAttribute.FOCUS_ITEM)
+                        instanceof Node cell
+                && cell.getAccessibleText().startsWith("gpu01, GPU 1, "));
+    }
+
+    @Test
+    void theSheetListsEveryShortcutAndNoneIsTakenTwice() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.type(KeyCode.F1);
+        List<String> keys = workspace.actions.all().stream()
+                .map(Actions.Action::shortcut)
+                .filter(Objects::nonNull)
+                .map(KeyCombination::getDisplayText)
+                .toList();
+        assertThat(keys).doesNotHaveDuplicates().hasSizeGreaterThan(20);
+        assertThat(read(() -> text(".key")).lines()).doesNotHaveDuplicates().containsAll(keys);
+    }
+
+    @Test
+    void theNextStartLooksTheSame() throws TimeoutException {
+        open(Profile.DEMO);
+        run("theme");
+        run("screen-jobs");
+        robot.interact(() -> {
+            workspace.filterText.set("type:a100");
+            workspace.dialogs.window().setWidth(1200);
+            TableView<Object> jobs = robot.lookup("#jobs").queryTableView();
+            jobs.getColumns().get(1).setVisible(false);
+            jobs.getColumns().add(0, jobs.getColumns().remove(2));
+            jobs.getSortOrder().add(jobs.getColumns().get(0));
+        });
+        await(() -> workspace.deck.choices().getOrDefault("columns-jobs", "").startsWith("User"));
+        closeWindow();
+
+        open(Profile.DEMO);
+        run("screen-jobs");
+        TableView<Object> jobs = robot.lookup("#jobs").queryTableView();
+        assertThat(read(() -> jobs.getVisibleLeafColumns().stream()
+                        .map(TableColumn::getText)
+                        .toList()))
+                .startsWith("User", "Job")
+                .doesNotContain("Name");
+        assertThat(read(() -> jobs.getSortOrder().get(0).getText())).isEqualTo("User");
+        assertThat(read(workspace.filterText::get)).isEqualTo("type:a100");
+        assertThat(read(() -> workspace.dialogs.window().getWidth())).isEqualTo(1200);
+        assertThat(read(Application::getUserAgentStylesheet)).contains("light");
+    }
+
+    @Test
+    void anUnexpectedErrorOffersItsDetails() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.interact(
+                () -> workspace.background.perform(() -> Objects.checkIndex(7, 3), () -> {}, workspace.notices::warn));
+        await(() -> text(".notice").contains("An unexpected error occurred"));
+        robot.clickOn("Details…");
+        assertThat(read(() -> robot.lookup("#details").queryTextInputControl().getText()))
+                .contains("IndexOutOfBoundsException", "FinishWindowTest");
+    }
+}
