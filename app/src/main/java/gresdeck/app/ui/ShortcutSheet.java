@@ -26,18 +26,22 @@ final class ShortcutSheet {
         workspace.actions.all().forEach(action -> {
             KeyCombination shortcut = action.shortcut();
             if (shortcut != null) {
-                add(sections, action.section(), action.title().replace("…", ""), shortcut.getDisplayText());
+                add(
+                        sections,
+                        action.section(),
+                        action.title().replace("…", ""),
+                        shortcut.getDisplayText().replace("↵", "Enter").replace("Escape", "Esc"));
             }
         });
         add(sections, "On the map", "Select a neighbour", "Arrows");
         add(sections, "On the map", "Extend the selection", "Shift+Arrows");
         add(sections, "On the map", "Move without selecting", Actions.CONTROL + "+Arrows");
         add(sections, "On the map", "Add or remove a node", "Space");
-        add(sections, "On the map", "Previous or next GPU", ",  .");
+        add(sections, "On the map", "Previous GPU", "Comma");
+        add(sections, "On the map", "Next GPU", "Full stop");
         add(sections, "On the map", "Fold the group, or unfold all", "G");
         add(sections, "Anywhere", "Next control", "Tab");
-        add(sections, "Anywhere", "Confirm a dialog", "Enter");
-        add(sections, "Anywhere", "Close a dialog", "Esc");
+        add(sections, "Anywhere", "Confirm or close a dialog", "Enter, Esc");
         List<VBox> columns = Stream.generate(() -> Widgets.growing(new VBox(16)))
                 .limit(COLUMNS)
                 .toList();

@@ -20,7 +20,6 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextInputControl;
 import javafx.scene.input.KeyCode;
-import javafx.scene.input.KeyCombination;
 import org.junit.jupiter.api.Test;
 
 /** What holds for the window as a whole: keys, names, memory and faults. */
@@ -53,7 +52,7 @@ class FinishWindowTest extends WindowTestBase {
     void everyControlHasAName() throws TimeoutException {
         open(Profile.DEMO);
         Set<String> nameless = new TreeSet<>();
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
         await(() -> workspace.examiner.report.get().isPresent());
         for (String screen : SCREENS) {
             run("screen-" + screen);
@@ -74,13 +73,13 @@ class FinishWindowTest extends WindowTestBase {
     @Test
     void keysReachASingleGpuAndItHasAName() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
         run("show-on-map");
         robot.type(KeyCode.PERIOD, 3).type(KeyCode.COMMA);
-        assertThat(read(workspace.selection::get)).isEqualTo(Selection.ofGpu("gpu01", 1));
+        assertThat(read(workspace.selection::get)).isEqualTo(Selection.ofGpu("h03", 1));
         await(() -> robot.lookup("#map").query().queryAccessibleAttribute(AccessibleAttribute.FOCUS_ITEM)
                         instanceof Node cell
-                && cell.getAccessibleText().startsWith("gpu01, GPU 1, "));
+                && cell.getAccessibleText().startsWith("h03, GPU 1, "));
     }
 
     @Test
@@ -90,7 +89,7 @@ class FinishWindowTest extends WindowTestBase {
         List<String> keys = workspace.actions.all().stream()
                 .map(Actions.Action::shortcut)
                 .filter(Objects::nonNull)
-                .map(KeyCombination::getDisplayText)
+                .map(key -> key.getDisplayText().replace("↵", "Enter").replace("Escape", "Esc"))
                 .toList();
         assertThat(keys).doesNotHaveDuplicates().hasSizeGreaterThan(20);
         assertThat(read(() -> text(".key")).lines()).doesNotHaveDuplicates().containsAll(keys);

@@ -36,6 +36,7 @@ final class MapPainter {
     private static final Font NOTE = Typeface.plain(12);
     private static final Font SMALL = Typeface.plain(10.5);
     private static final Duration OLDEST_READING = Duration.ofMinutes(20);
+    private static final String STRANDED = "stranded-by-";
     private static final int MOST_WIDTHS_KEPT = 50_000;
 
     private final GraphicsContext graphics;
@@ -200,7 +201,8 @@ final class MapPainter {
                     TextAlignment.LEFT);
             return;
         }
-        String tag = tag(node);
+        Optional<String> stranded = forGhosts ? Optional.empty() : stranded(node);
+        String tag = stranded.orElseGet(() -> tag(node));
         double room = box.width() - 20;
         double reserved = node.state().takesJobs() ? 0 : width(tag, NOTE) + 8;
         double used = text(
@@ -214,7 +216,9 @@ final class MapPainter {
         text(
                 tag,
                 NOTE,
-                requireNonNullElse(trouble, node.state().takesJobs() ? Colors.Role.MUTED : Colors.Role.WARNING),
+                requireNonNullElse(
+                        trouble,
+                        node.state().takesJobs() && stranded.isEmpty() ? Colors.Role.MUTED : Colors.Role.WARNING),
                 box.right() - 10,
                 box.y() + 19,
                 room - used - 7,
@@ -257,6 +261,14 @@ final class MapPainter {
         graphics.setFill(colors.of(Colors.Role.PAGE));
         graphics.fillRect(x + 6, y + 3, 2, 5);
         graphics.fillRect(x + 6, y + 9, 2, 2);
+    }
+
+    private Optional<String> stranded(Node node) {
+        return workspace.examiner.about(node.name()).stream()
+                .map(found -> found.finding().rule())
+                .filter(rule -> rule.startsWith(STRANDED) && node.count(Gpu.Use.FREE) > 0)
+                .findFirst()
+                .map(rule -> node.count(Gpu.Use.FREE) + " stranded: " + rule.substring(STRANDED.length()));
     }
 
     private static String tag(Node node) {

@@ -65,7 +65,7 @@ final class SmallCardPainter {
             raster.fill(box.grown(layout.zoom.gap / 2), rgb(colors.of(edge.get()), true));
         }
         if (edge.isPresent() || node.gpus().isEmpty()) {
-            raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.CARD) : page, true));
+            raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.BORDER) : page, true));
         }
         List<Box> cells = cellsByCount.computeIfAbsent(
                 node.gpus().size(),
