@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import gresdeck.app.console.UserFiles;
+
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.console.ConfigReport;
@@ -55,8 +57,7 @@ final class ExportCommand extends Subcommand {
                     String installFolder) {
         JobScripts scripts = options.scripts();
         try (Session session = cli().source.profile(cli().deck).isPresent() ? cli().open() : null) {
-            out().print(cli().deck
-                    .exportScripts(folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
+            out().print(UserFiles.exportScripts(folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
         }
         err().println("Put the scripts from " + folder
                 + " on every node, add these lines to slurm.conf, give the GPU nodes the features "
@@ -77,7 +78,7 @@ final class ExportCommand extends Subcommand {
                     String partitions) {
         try (Session session = cli().open()) {
             TypeExport export = session.requireTypes(session.read(), Words.items(requireNonNullElse(partitions, "")));
-            export.writeTo(folder, cli().deck).forEach(step -> err().println(Words.printable(step)));
+            export.writeTo(folder).forEach(step -> err().println(Words.printable(step)));
             out().print(export.requirement().settings());
         }
         return Cli.DONE;
@@ -91,7 +92,7 @@ final class ExportCommand extends Subcommand {
             @Parameters(index = "1", paramLabel = "NODES", arity = "0..1") @Nullable String hostlist) {
         try (Session session = cli().open()) {
             Map<String, String> units = session.gpus().bootUnits(hostlist == null ? List.of() : nodes(hostlist));
-            cli().deck.export(folder, units);
+            UserFiles.export(folder, units);
             units.keySet().forEach(name -> out().println(folder.resolve(name)));
         }
         return Cli.DONE;

@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import gresdeck.app.console.UserFiles;
+
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -114,7 +116,7 @@ final class PlaceCommand extends Subcommand {
                         .filter(Files::isRegularFile));
         Map<String, String> options = new LinkedHashMap<>();
         file.ifPresent(path -> {
-            String text = cli().deck.readText(path);
+            String text = UserFiles.readText(path);
             if (text.isBlank()) {
                 throw new BadInputException("The script " + path + " is empty.");
             }

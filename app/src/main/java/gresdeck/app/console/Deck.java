@@ -122,52 +122,6 @@ public final class Deck {
         memory.remember(choices);
     }
 
-    public void export(Path file, byte[] content) {
-        try {
-            SafeFiles.replace(file, content);
-        } catch (IOException e) {
-            throw new StoreException("Cannot write " + file, e);
-        }
-    }
-
-    /** Writes texts by their paths below a folder. Scripts become executable. */
-    public void export(Path folder, Map<String, String> texts) {
-        texts.forEach((name, text) -> {
-            export(folder.resolve(name), text.getBytes(UTF_8));
-            if (text.startsWith("#!")) {
-                folder.resolve(name).toFile().setExecutable(true, false);
-            }
-        });
-    }
-
-    /** Returns the lines for slurm.conf, which are saved too. With a session, the scripts also run that site's own. */
-    public String exportScripts(
-            Path folder, JobScripts scripts, Optional<Session> session, Optional<String> installFolder) {
-        ConfigSet site = session.map(open -> open.config(open.read(), false, Optional.empty())
-                        .files()
-                        .main())
-                .orElse(ConfigSet.of(""));
-        String lines = JobScripts.settings(installFolder.orElse(site.folder().isEmpty() ? "/etc/slurm" : site.folder()))
-                .entrySet()
-                .stream()
-                .map(line -> line.getKey() + "=" + line.getValue() + "\n")
-                .collect(joining());
-        Map<String, String> texts = new TreeMap<>(Map.of(
-                "slurm.conf.snippet",
-                "# Add " + String.join(",", scripts.features()) + " to the Features of the GPU nodes.\n" + lines));
-        scripts.files(site).forEach(file -> texts.put(file.name(), file.text()));
-        export(folder, texts);
-        return lines;
-    }
-
-    public String readText(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            return PastedText.decode(in.readNBytes(1 << 22));
-        } catch (IOException e) {
-            throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
-        }
-    }
-
     public Path logFolder() {
         return LogFile.folder(environment);
     }

@@ -28,7 +28,7 @@ public record Review(
                 : "Nothing to do: it is so already.";
     }
 
-    public List<String> commandsOf(Step step) {
+    List<String> commandsOf(Step step) {
         return commands.getOrDefault(step, List.of());
     }
 

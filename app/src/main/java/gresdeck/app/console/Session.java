@@ -1,5 +1,6 @@
 package gresdeck.app.console;
 
+import java.util.concurrent.locks.ReentrantLock;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -59,13 +60,14 @@ public final class Session implements AutoCloseable {
     private final ClusterSource source;
     private final Journal journal;
     private final Object readLock = new Object();
-    private final Object changeLock = new Object();
+    private final ReentrantLock changeLock = new ReentrantLock();
     private volatile @Nullable Cluster latest;
     private volatile @Nullable Future<Cluster> prefetched;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
 
     private final GpuWatch gpus;
     private final Checkup checkup;
+    private final Planning planning = new Planning(this);
 
     Session(Profile profile, ClusterSource source, Journal journal, Folders folders) {
         gpus = new GpuWatch(
@@ -221,14 +223,14 @@ public final class Session implements AutoCloseable {
     }
 
     public Review review(Wish wish, Cluster cluster) {
-        return review(wish, plan(wish, cluster, nodes -> gpus.examine(cluster, nodes)));
+        return review(wish, planning.plan(wish, cluster, nodes -> gpus.examine(cluster, nodes)));
     }
 
     /** For a plan that is remade at every keystroke: the cards are taken as last seen. Running it reads them again. */
     public Review preview(Wish wish, Cluster cluster) {
         return review(
                 wish,
-                plan(
+                planning.plan(
                         wish,
                         cluster,
                         scanner(cluster, scan -> scan.at().plusSeconds(60).isAfter(Instant.now()))));
@@ -264,54 +266,10 @@ public final class Session implements AutoCloseable {
                                 .isPresent());
     }
 
-    private Plan plan(Wish wish, Cluster cluster, Function<List<Node>, Map<String, NodeScan>> scanner) {
-        if (wish instanceof Wish.SetGpus set) {
-            return GpuPlanner.plan(cluster, set, scanner, gpus.readWanted());
-        }
-        if (wish instanceof Wish.Drain drain) {
-            return StandingPlanner.drain(cluster, profile.rights().signReasons() ? drain.signedBy(signature()) : drain);
-        }
-        if (wish instanceof Wish.Undrain undrain) {
-            return StandingPlanner.undrain(cluster, undrain);
-        }
-        if (wish instanceof Wish.Resume resume) {
-            return StandingPlanner.resume(cluster, resume);
-        }
-        if (wish instanceof Wish.Configure configure) {
-            return ConfigPlanner.plan(cluster, () -> deployment(cluster, true), configure);
-        }
-        if (wish instanceof Wish.Undo undo) {
-            return replay(undo.entry(), replayed(Replay.undo(undo.entry()), undo.busy(), cluster, scanner));
-        }
-        Wish.Finish finish = (Wish.Finish) wish;
-        return replay(finish.entry(), replayed(Replay.finish(finish.entry()), finish.busy(), cluster, scanner));
-    }
-
-    private Plan replayed(
-            Replay replay,
-            Wish.SetGpus.Busy busy,
-            Cluster cluster,
-            Function<List<Node>, Map<String, NodeScan>> scanner) {
-        return replay.isAboutGpus()
-                ? replay.planGpus(cluster, busy, scanner, gpus.readWanted())
-                : replay.plan(cluster, () -> deployment(cluster, true));
-    }
-
-    private Plan replay(JournalEntry entry, Plan plan) {
-        if (!entry.cluster().equals(source.address())) {
-            return plan.blockedBy("That change was made to another cluster, " + entry.cluster() + ".");
-        }
-        return entry.status() == JournalEntry.Status.RUNNING ? plan.blockedBy("That change is still running.") : plan;
-    }
-
-    /** A login shared as root names nobody, so the name on this machine is used then. */
-    private String signature() {
-        return source.admin().equals("root") ? System.getProperty("user.name") : source.admin();
-    }
-
     /** Reads the facts again, and runs the plan only if the review still covers it. */
     public Outcome run(Review reviewed, RunControl control) {
-        synchronized (changeLock) {
+        changeLock.lock();
+try {
             Cluster cluster = read();
             // A node that the review gave up on is not waited for a second time.
             Set<String> givenUp = reviewed.plan().steps().stream()
@@ -320,7 +278,7 @@ public final class Session implements AutoCloseable {
                     .collect(toSet());
             Review fresh = review(
                     reviewed.wish(),
-                    plan(
+                    planning.plan(
                             reviewed.wish(),
                             cluster,
                             scanner(cluster, scan -> !scan.problem().isEmpty() && givenUp.contains(scan.node()))));
@@ -337,8 +295,14 @@ public final class Session implements AutoCloseable {
                     entry,
                     Rollback.of(entry)
                             .map(plan -> runNow(review(new Wish.Undo(entry), plan), control.uncancellable())));
-        }
-    }
+} finally {
+changeLock.unlock();
+}
+}
+
+public boolean isChanging() {
+return changeLock.isLocked();
+}
 
     private JournalEntry runNow(Review review, RunControl control) {
         return new PlanRun(review, source, journal, this::read, requireNonNull(latest), control).run();

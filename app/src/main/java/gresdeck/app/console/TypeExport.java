@@ -41,16 +41,16 @@ public final class TypeExport {
     }
 
     /** Returns the steps that bring it live. */
-    public List<String> writeTo(Path folder, Deck deck) {
+    public List<String> writeTo(Path folder) {
         Predicate<String> isForeign = name ->
-                Files.exists(folder.resolve(name)) && !TypeRequirement.isUntouched(deck.readText(folder.resolve(name)));
+                Files.exists(folder.resolve(name)) && !TypeRequirement.isUntouched(UserFiles.readText(folder.resolve(name)));
         boolean beside = siteHasScript || isForeign.test(TypeRequirement.SCRIPT);
         String name = beside ? TypeRequirement.ADD_ON : TypeRequirement.SCRIPT;
         if (isForeign.test(name)) {
             throw new BadInputException(
                     folder.resolve(name) + " has been edited, and is left as it is. Name another folder.");
         }
-        deck.export(
+        UserFiles.export(
                 folder,
                 Map.of(
                         name,

@@ -98,7 +98,7 @@ final class MainWindow {
         workspace.screen.set(MapScreen.TITLE);
         Workspace.follow(
                 () -> screens.stream()
-                        .filter(screen -> screen.title().equals(workspace.screen.get()))
+                        .filter(Screen::isShowing)
                         .forEach(screen -> {
                             if (!stagePane.getChildren().contains(screen.view())) {
                                 stagePane.getChildren().setAll(screen.view());
@@ -135,7 +135,7 @@ final class MainWindow {
                 "theme", "View", "Switch between the light and dark theme", "Shortcut+T", () -> dark.set(!dark.get()));
         actions.add("shortcuts", "Help", "Keyboard shortcuts", "F1", () -> ShortcutSheet.show(workspace));
         actions.add("log", "Help", "Show the log…", "", workspace.faults::showLog);
-        actions.add("quit", "Cluster", "Quit", "Shortcut+Q", stage::close);
+        QuitGuard.install(stage, workspace);
         Stream.of(Coloring.values())
                 .forEach(by -> actions.add(
                         "color-" + by,
@@ -159,8 +159,7 @@ final class MainWindow {
                     Widgets.button(screen.title(), () -> workspace.screen.set(screen.title())), "side-entry");
             Workspace.follow(
                     () -> entry.pseudoClassStateChanged(
-                            PseudoClass.getPseudoClass("current"),
-                            screen.title().equals(workspace.screen.get())),
+                            PseudoClass.getPseudoClass("current"), screen.isShowing()),
                     workspace.screen);
             if (screen instanceof DoctorScreen) {
                 showFindingsOn(entry);

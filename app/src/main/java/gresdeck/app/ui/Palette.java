@@ -37,6 +37,7 @@ final class Palette {
         list.setCellFactory(Widgets.cells(Palette::row));
         list.setPlaceholder(Widgets.label("No command matches.", "muted"));
         list.setFocusTraversable(false);
+query.setAccessibleText("Command");
         list.setOnMouseClicked(event -> runSelected());
         query.addEventFilter(KeyEvent.KEY_PRESSED, this::key);
         Workspace.follow(this::search, query.textProperty());

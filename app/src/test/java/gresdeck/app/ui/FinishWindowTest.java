@@ -1,5 +1,7 @@
 package gresdeck.app.ui;
 
+import javafx.scene.control.Spinner;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.ui.common.Actions;
@@ -35,7 +37,7 @@ class FinishWindowTest extends WindowTestBase {
         return read(() -> robot
                 .lookup((Node node) -> node instanceof Control
                         && node.isFocusTraversable()
-                        && !(node.getParent() instanceof ComboBoxBase<?>))
+                        && !(node.getParent() instanceof ComboBoxBase<?> || node.getParent() instanceof Spinner<?>))
                 .queryAll()
                 .stream()
                 .filter(node -> Stream.of(AccessibleAttribute.TEXT, AccessibleAttribute.LABELED_BY)
@@ -126,6 +128,20 @@ class FinishWindowTest extends WindowTestBase {
     }
 
     @Test
+void quittingAsksWhileEditsAreStaged() throws TimeoutException {
+    open(Profile.DEMO);
+    robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+    run("screen-configuration");
+    type("#feature", "quiet");
+    robot.clickOn("#add-feature");
+    await(() -> workspace.draft.get().isPresent());
+    run("quit");
+    assertThat(read(() -> text(".sheet"))).contains("would be lost");
+    robot.type(KeyCode.ENTER);
+    assertThat(read(() -> workspace.dialogs.window().isShowing() && !workspace.dialogs.isShowing())).isTrue();
+}
+
+@Test
     void anUnexpectedErrorOffersItsDetails() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(

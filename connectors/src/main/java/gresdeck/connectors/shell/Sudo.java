@@ -8,14 +8,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Whether sudo may be used, and its password once given. The password lives only here, in memory. */
-public final class Sudo {
+final class Sudo {
     private final boolean allowed;
     private final Prompter prompter;
     private @Nullable String password;
     private @Nullable String refusal;
     private long refusedAtNanos;
 
-    public Sudo(boolean allowed, Prompter prompter) {
+    Sudo(boolean allowed, Prompter prompter) {
         this.allowed = allowed;
         this.prompter = prompter;
     }

@@ -78,7 +78,7 @@ public record JournalEntry(
                 .toList();
     }
 
-    public boolean isUnfinished() {
+    boolean isUnfinished() {
         return status == Status.FAILED
                 || status == Status.CANCELLED
                 || status == Status.INTERRUPTED

@@ -6,37 +6,37 @@ import java.util.List;
 import java.util.Set;
 
 /** Collects a plan's parts as a planner finds them. */
-public final class PlanBuilder {
+final class PlanBuilder {
     private final String title;
     private final List<Stage> stages = new ArrayList<>();
     private final Set<String> effects = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<String> blockers = new LinkedHashSet<>();
 
-    public PlanBuilder(String title) {
+    PlanBuilder(String title) {
         this.title = title;
     }
 
     /** A stage without steps is left out. */
-    public void stage(String name, List<? extends Step> steps) {
+    void stage(String name, List<? extends Step> steps) {
         if (!steps.isEmpty()) {
             stages.add(new Stage(name, List.copyOf(steps)));
         }
     }
 
-    public void effect(String text) {
+    void effect(String text) {
         effects.add(text);
     }
 
-    public void warn(String text) {
+    void warn(String text) {
         warnings.add(text);
     }
 
-    public void block(String text) {
+    void block(String text) {
         blockers.add(text);
     }
 
-    public Plan build() {
+    Plan build() {
         return new Plan(title, List.copyOf(stages), List.copyOf(effects), List.copyOf(warnings), List.copyOf(blockers));
     }
 }

@@ -61,7 +61,7 @@ public sealed interface Wish {
                     : edits.size() + " config edits" + (nodes.isEmpty() ? "" : " on " + nodes);
         }
 
-        public List<ConfigEdit> fileEdits() {
+        List<ConfigEdit> fileEdits() {
             return edits.stream()
                     .filter(edit -> features != FeatureTarget.RUNNING || !(edit instanceof ConfigEdit.Features))
                     .toList();

@@ -26,7 +26,7 @@ public final class Actions {
             @Nullable KeyCombination shortcut,
             BooleanSupplier enabled,
             Runnable handler) {
-        public void runIfEnabled() {
+        void runIfEnabled() {
             if (enabled.getAsBoolean()) {
                 handler.run();
             }

@@ -1,15 +1,36 @@
 package gresdeck.app.ui.common;
 
-import javafx.scene.Node;
+import javafx.scene.layout.Region;
 
 /** One entry of the side bar. */
-public interface Screen {
-    String title();
+public abstract class Screen {
+    /** What stands beside it. */
+    protected enum Side {
+        INSPECTOR,
+        NOTHING
+    }
 
-    Node view();
+    protected final Workspace workspace;
+    private final String title;
+    private final Side side;
 
-    /** Whether the inspector belongs beside it. */
-    default boolean hasInspector() {
-        return true;
+    protected Screen(Workspace workspace, String title, Side side) {
+        this.workspace = workspace;
+        this.title = title;
+        this.side = side;
+    }
+
+    public abstract Region view();
+
+    public final String title() {
+        return title;
+    }
+
+    public final boolean hasInspector() {
+        return side == Side.INSPECTOR;
+    }
+
+    public final boolean isShowing() {
+        return title.equals(workspace.screen.get());
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.common;
 
+import gresdeck.app.console.UserFiles;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.app.console.Deck;
@@ -115,7 +117,7 @@ public final class Workspace {
         File file = chooser.showSaveDialog(dialogs.window());
         if (file != null) {
             background.perform(
-                    () -> deck.export(file.toPath(), content), () -> notices.say("Saved " + file + "."), notices::warn);
+                    () -> UserFiles.export(file.toPath(), content), () -> notices.say("Saved " + file + "."), notices::warn);
         }
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.config;
 
+import javafx.geometry.Side;
+
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.NodePicker;
@@ -29,10 +31,9 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** Nodes on the left, their settings in the middle, and on the right what the staged edits would do. */
-public final class ConfigScreen implements Screen {
+public final class ConfigScreen extends Screen {
     private static final String TITLE = "Configuration";
 
-    private final Workspace workspace;
     private final Staging staging;
     private final NodePicker picker;
     private final EditorPane editor;
@@ -48,7 +49,7 @@ public final class ConfigScreen implements Screen {
     private boolean outdated = true;
 
     public ConfigScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.NOTHING);
         staging = new Staging(workspace);
         picker = new NodePicker(workspace, node -> marks.getOrDefault(node.name(), ""));
         editor = new EditorPane(workspace, staging);
@@ -115,7 +116,7 @@ public final class ConfigScreen implements Screen {
 
     private void loadIfNeeded() {
         if (outdated
-                && TITLE.equals(workspace.screen.get())
+                && isShowing()
                 && workspace.cluster().isPresent()) {
             outdated = false;
             staging.load(false);
@@ -152,7 +153,7 @@ public final class ConfigScreen implements Screen {
                 TITLE,
                 "Detect the selected nodes' GPUs from hardware",
                 "",
-                () -> TITLE.equals(workspace.screen.get()) && !selected().isEmpty(),
+                () -> isShowing() && !selected().isEmpty(),
                 editor::detect);
         actions.add("config-apply", TITLE, "Review the staged edits…", "Shortcut+Enter", staged, this::review);
         actions.add("config-discard", TITLE, "Discard the staged edits", "", staged, () -> {
@@ -238,7 +239,7 @@ public final class ConfigScreen implements Screen {
     }
 
     private void showSelection() {
-        List<String> nodes = TITLE.equals(workspace.screen.get()) ? selected() : List.of();
+        List<String> nodes = isShowing() ? selected() : List.of();
         middle.setFitToHeight(nodes.isEmpty());
         if (nodes.isEmpty()) {
             middle.setContent(Widgets.placeholder(
@@ -252,17 +253,7 @@ public final class ConfigScreen implements Screen {
     }
 
     @Override
-    public String title() {
-        return TITLE;
-    }
-
-    @Override
     public Region view() {
         return view;
-    }
-
-    @Override
-    public boolean hasInspector() {
-        return false;
     }
 }

@@ -283,6 +283,7 @@ final class EditorPane extends VBox {
         from.setPrefWidth(130);
         TextField to = Widgets.growing(Widgets.field("rename-to", "new name"));
         to.setPrefColumnCount(5);
+to.setAccessibleText("New name");
         Button button = Widgets.button(
                 "rename",
                 "Rename",

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.config;
 
+import gresdeck.app.ui.common.Latest;
+
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.access.Profile;
@@ -41,16 +43,18 @@ final class Staging {
 
     private final Workspace workspace;
     private final Map<Profile, List<ConfigEdit>> editsByCluster = new HashMap<>();
-    private int reading;
-    private int edition;
+    private final Latest reading;
+private final Latest drafting;
 
     Staging(Workspace workspace) {
         this.workspace = workspace;
+reading = new Latest(workspace.background);
+drafting = new Latest(workspace.background);
         state.addListener((property, before, after) -> workspace.draft.set(
                 after.map(State::draft).filter(draft -> !draft.edits().isEmpty())));
         workspace.link.session().addListener((property, before, after) -> {
-            reading++;
-            edition++;
+            reading.forget();
+drafting.forget();
             state.set(Optional.empty());
             failure.set("");
             refusal.set("");
@@ -68,27 +72,17 @@ final class Staging {
                 .session()
                 .get()
                 .ifPresent(session -> workspace.cluster().ifPresent(shown -> {
-                    int mine = ++reading;
                     loading.set(true);
-                    workspace.background.run(
+reading.run(
                             () -> session.config(
                                     shown, everyNode || shown.nodes().size() <= SMALL_CLUSTER, Optional.empty()),
                             report -> {
-                                if (mine == reading) {
                                     loading.set(false);
                                     failure.set("");
                                     if (state.get().isEmpty()) {
                                         state.set(Optional.of(stateOf(report, List.of())));
                                     }
-                                    compute(report, edits(), true, () -> {});
-                                }
-                            },
-                            message -> {
-                                if (mine == reading) {
-                                    loading.set(false);
-                                    failure.set(message);
-                                }
-                            });
+                                    compute(report, edits(), true, () -> {}); }, message -> { loading.set(false); failure.set(message); });
                 }));
     }
 
@@ -112,32 +106,22 @@ final class Staging {
     }
 
     private void compute(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
-        int mine = ++edition;
+        
         List<ConfigEdit> earlier = edits();
         editsByCluster.put(workspace.link.profile().get(), edits);
-        workspace.background.run(
-                () -> stateOf(report, edits),
-                fresh -> {
-                    if (mine == edition) {
+        drafting.run(() -> stateOf(report, edits), fresh -> {
                         refusal.set("");
                         state.set(Optional.of(fresh));
-                        staged.run();
-                    }
-                },
-                message -> {
-                    if (mine == edition) {
+                        staged.run(); }, message -> {
                         editsByCluster.put(workspace.link.profile().get(), earlier);
                         refusal.set(
                                 (reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
                                         + message);
                         if (reloaded) {
                             state.set(Optional.of(stateOf(report, List.of())));
-                        }
-                    }
-                });
-    }
+                        } }); }
 
-    private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
+private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
         Draft draft = report.draft(edits);
         return new State(
                 report, draft, edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version()));

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.doctor;
 
+import javafx.geometry.Side;
+
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
@@ -36,12 +38,11 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** What is wrong with the cluster, the worst first, each with its evidence and its fix. */
-public final class DoctorScreen implements Screen {
+public final class DoctorScreen extends Screen {
     public static final String TITLE = "Doctor";
     /** Up to this many nodes, the cards are read while the screen shows. */
     private static final int MOST_POLLED = 48;
 
-    private final Workspace workspace;
     private final ListView<Diagnosis> list = Widgets.styled(new ListView<>(), "entry-list", Tweaks.EDGE_TO_EDGE);
     private final DiagnosisPane detail;
     private final Label summary = Widgets.label("", "strong");
@@ -52,7 +53,7 @@ public final class DoctorScreen implements Screen {
     private final VBox view;
 
     public DoctorScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.NOTHING);
         detail = new DiagnosisPane(workspace);
         registerActions();
         list.setId("findings");
@@ -111,10 +112,6 @@ public final class DoctorScreen implements Screen {
     private Button small(String action, String text) {
         return Widgets.styled(
                 Widgets.button("action-" + action, text, () -> workspace.actions.run(action)), Styles.SMALL);
-    }
-
-    private boolean isShowing() {
-        return TITLE.equals(workspace.screen.get());
     }
 
     private Optional<Report> report() {
@@ -286,17 +283,7 @@ public final class DoctorScreen implements Screen {
     }
 
     @Override
-    public String title() {
-        return TITLE;
-    }
-
-    @Override
     public Region view() {
         return view;
-    }
-
-    @Override
-    public boolean hasInspector() {
-        return false;
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.doctor;
 
+import gresdeck.app.ui.common.Latest;
+
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.Session;
@@ -29,10 +31,11 @@ final class RequireTypeDialog {
     private final Button export = Widgets.button("export-types", "Export to a folder…", this::export);
     private final Sheet sheet;
     private @Nullable TypeExport prepared;
-    private int edition;
+    private final Latest preparing;
 
     RequireTypeDialog(Workspace workspace) {
         this.workspace = workspace;
+preparing = new Latest(workspace.background);
         cluster = workspace.cluster().orElseThrow();
         TypeRequirement.members(cluster).forEach((name, nodes) -> {
             List<String> types = TypeRequirement.typesOf(nodes);
@@ -61,7 +64,7 @@ final class RequireTypeDialog {
     }
 
     private void prepare() {
-        int mine = ++edition;
+        preparing.forget();
         List<String> chosen = partitions.entrySet().stream()
                 .filter(box -> box.getValue().isSelected())
                 .map(Map.Entry::getKey)
@@ -72,11 +75,9 @@ final class RequireTypeDialog {
             result.getChildren().setAll(Widgets.paragraph("Tick a partition.", "muted"));
             return;
         }
-        workspace.background.run(
-                () -> session.requireTypes(cluster, chosen.size() == partitions.size() ? List.of() : chosen),
+        preparing.run(() -> session.requireTypes(cluster, chosen.size() == partitions.size() ? List.of() : chosen),
                 fresh -> {
-                    if (mine == edition) {
-                        prepared = fresh;
+                    prepared = fresh;
                         export.setDisable(false);
                         result.getChildren()
                                 .setAll(fresh.requirement().warnings().stream()
@@ -100,12 +101,9 @@ final class RequireTypeDialog {
                                                                 .strip(),
                                                         "code",
                                                         "mono")));
-                    }
-                },
-                this::complain);
-    }
+                    }, this::complain); }
 
-    private void complain(String message) {
+private void complain(String message) {
         result.getChildren().setAll(Widgets.callout(message, "bad"));
     }
 
@@ -114,7 +112,7 @@ final class RequireTypeDialog {
         File folder = new DirectoryChooser().showDialog(workspace.dialogs.window());
         if (folder != null) {
             workspace.background.run(
-                    () -> files.writeTo(folder.toPath(), workspace.deck),
+                    () -> files.writeTo(folder.toPath()),
                     steps -> result.getChildren()
                             .setAll(
                                     Widgets.callout("Saved in " + folder + ".", "good"),

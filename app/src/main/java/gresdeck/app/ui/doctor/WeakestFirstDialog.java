@@ -1,5 +1,7 @@
 package gresdeck.app.ui.doctor;
 
+import gresdeck.app.ui.common.Latest;
+
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.ConfigReport;
@@ -40,10 +42,11 @@ final class WeakestFirstDialog {
     private final Sheet sheet;
     private @Nullable ConfigReport files;
     private List<ConfigEdit> edits = List.of();
-    private int edition;
+    private final Latest previewing;
 
     WeakestFirstDialog(Workspace workspace) {
         this.workspace = workspace;
+previewing = new Latest(workspace.background);
         cluster = workspace.cluster().orElseThrow();
         types.setId("type-order");
         types.setAccessibleText("GPU types, the weakest first. Alt and an arrow key move one.");
@@ -116,17 +119,15 @@ final class WeakestFirstDialog {
 
     private void update() {
         record Outcome(Draft draft, List<WeakestFirst.Preview> partitions) {}
-        int mine = ++edition;
+        
         ConfigReport read = requireNonNull(files);
         List<String> order = List.copyOf(types.getItems());
         offer(List.of());
-        workspace.background.run(
-                () -> {
-                    Draft draft = read.draft(List.of(WeakestFirst.edit(read.files(), order)));
+        previewing.run(() -> { Draft draft = read.draft(List.of(WeakestFirst.edit(read.files(), order)));
                     return new Outcome(draft, WeakestFirst.preview(cluster, draft));
                 },
                 outcome -> {
-                    if (mine == edition) {
+                    
                         preview.getChildren()
                                 .setAll(Widgets.label("What one-GPU jobs get on an empty cluster", "caption"));
                         outcome.partitions().stream()
@@ -148,7 +149,6 @@ final class WeakestFirstDialog {
                                 .unconfinedRanking()
                                 .ifPresent(cause -> preview.getChildren().add(1, Widgets.callout(cause, "bad")));
                         offer(outcome.draft().edits());
-                    }
                 },
                 message -> preview.getChildren().setAll(Widgets.callout(message, "bad")));
     }

@@ -1,5 +1,9 @@
 package gresdeck.app.ui.gpus;
 
+import gresdeck.app.console.UserFiles;
+
+import javafx.geometry.Side;
+
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
@@ -41,10 +45,9 @@ import javafx.scene.layout.VBox;
 import javafx.stage.DirectoryChooser;
 
 /** Every card's settings, and the actions that change them. */
-public final class GpuScreen implements Screen {
+public final class GpuScreen extends Screen {
     private static final String TITLE = "GPU settings";
 
-    private final Workspace workspace;
     private final Readings readings;
     private final GpuTable table;
     private final Label summary = Widgets.label("", "muted");
@@ -54,7 +57,7 @@ public final class GpuScreen implements Screen {
     private final StackPane view;
 
     public GpuScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.INSPECTOR);
         readings = workspace.readings;
         table = new GpuTable(workspace);
         registerActions();
@@ -128,10 +131,6 @@ public final class GpuScreen implements Screen {
             }
         });
         table.getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> showButtons());
-    }
-
-    private boolean isShowing() {
-        return TITLE.equals(workspace.screen.get());
     }
 
     private void showState() {
@@ -273,18 +272,13 @@ public final class GpuScreen implements Screen {
                     File folder = new DirectoryChooser().showDialog(workspace.dialogs.window());
                     if (folder != null) {
                         workspace.background.perform(
-                                () -> workspace.deck.export(folder.toPath(), units),
+                                () -> UserFiles.export(folder.toPath(), units),
                                 () -> workspace.notices.say(
                                         "Saved " + Words.count(units.size(), "unit") + " in " + folder + "."),
                                 workspace.notices::warn);
                     }
                 },
                 workspace.notices::warn);
-    }
-
-    @Override
-    public String title() {
-        return TITLE;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.gpus;
 
+import gresdeck.app.console.UserFiles;
+
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
@@ -106,7 +108,7 @@ final class JobScriptsDialog {
         Optional<Session> session = workspace.link.session().get();
         if (folder != null) {
             workspace.background.perform(
-                    () -> workspace.deck.exportScripts(folder.toPath(), scripts, session, Optional.empty()),
+                    () -> UserFiles.exportScripts(folder.toPath(), scripts, session, Optional.empty()),
                     () -> {
                         sheet.close();
                         workspace.notices.say("Saved the scripts and their slurm.conf lines in " + folder + ".");

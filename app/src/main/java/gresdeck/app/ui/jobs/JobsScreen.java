@@ -1,5 +1,7 @@
 package gresdeck.app.ui.jobs;
 
+import javafx.geometry.Side;
+
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.common.Columns;
@@ -30,10 +32,9 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
 /** Every job with its IDX map or wait reason. Selecting one selects its nodes everywhere. */
-public final class JobsScreen implements Screen {
+public final class JobsScreen extends Screen {
     private static final String TITLE = "Jobs";
 
-    private final Workspace workspace;
     private final TableView<Job> table = Widgets.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
     private final ObservableList<Job> rows = FXCollections.observableArrayList();
     private final CheckBox finished = Widgets.checkBox("Finished jobs too", false);
@@ -44,7 +45,7 @@ public final class JobsScreen implements Screen {
     private boolean filling;
 
     public JobsScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.INSPECTOR);
         table.setId("jobs");
         table.setAccessibleText("Jobs");
         workspace.choices.keepSwitch("finished-jobs", finished.selectedProperty());
@@ -153,7 +154,7 @@ public final class JobsScreen implements Screen {
 
     /** Does nothing while hidden: a large queue is costly to sort. */
     private void fill() {
-        if (!TITLE.equals(workspace.screen.get())) {
+        if (!isShowing()) {
             return;
         }
         List<Job> jobs = workspace
@@ -197,11 +198,6 @@ public final class JobsScreen implements Screen {
                 .findFirst()
                 .ifPresentOrElse(table.getSelectionModel()::select, table.getSelectionModel()::clearSelection);
         filling = false;
-    }
-
-    @Override
-    public String title() {
-        return TITLE;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.journal;
 
+import javafx.geometry.Side;
+
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Widgets;
@@ -21,10 +23,9 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** This cluster's changes, newest first, each with its steps, and the way to undo or finish it. */
-public final class JournalScreen implements Screen {
+public final class JournalScreen extends Screen {
     private static final String TITLE = "Journal";
 
-    private final Workspace workspace;
     private final ListView<JournalEntry> list = Widgets.styled(new ListView<>(), "entry-list", Tweaks.EDGE_TO_EDGE);
     private final VBox detail = Widgets.styled(new VBox(), "detail");
     private final VBox problems = new VBox();
@@ -36,7 +37,7 @@ public final class JournalScreen implements Screen {
     private final Set<String> announced = new HashSet<>();
 
     public JournalScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.NOTHING);
         list.setId("journal");
         list.setAccessibleText("Changes");
         list.setCellFactory(Widgets.cells(this::row));
@@ -136,17 +137,7 @@ public final class JournalScreen implements Screen {
     }
 
     @Override
-    public String title() {
-        return TITLE;
-    }
-
-    @Override
     public Region view() {
         return view;
-    }
-
-    @Override
-    public boolean hasInspector() {
-        return false;
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.gpu.Card;
+
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.common.Coloring;
@@ -37,15 +39,13 @@ final class MapPainter {
     private static final Font SMALL = Typeface.plain(10.5);
     private static final Duration OLDEST_READING = Duration.ofMinutes(20);
     private static final String STRANDED = "stranded-by-";
-    private static final int MOST_WIDTHS_KEPT = 50_000;
 
     private final GraphicsContext graphics;
     private final Workspace workspace;
     private final Colors colors;
-    private final Text ruler = new Text();
-    private final Map<List<Object>, Double> widths = new HashMap<>();
     private final Raster raster;
     private final RoundedBoxes rounded;
+    private final CanvasText text;
 
     private final boolean forGhosts;
 
@@ -56,6 +56,7 @@ final class MapPainter {
         rounded = new RoundedBoxes(graphics);
         this.workspace = workspace;
         colors = workspace.colors;
+text = new CanvasText(graphics, colors);
     }
 
     void paint(MapLayout layout, Box view, @Nullable Box band, MapLayout.@Nullable Card cursor) {
@@ -153,7 +154,7 @@ final class MapPainter {
         } else {
             graphics.fillPolygon(new double[] {x, x + 8, x + 4}, new double[] {y - 8, y - 8, y - 2}, 3);
         }
-        double used = text(
+        double used = text.draw(
                 Words.printable(group.name()),
                 HEADING,
                 Colors.Role.TEXT,
@@ -166,7 +167,7 @@ final class MapPainter {
                 + (group.gpus() == 0
                         ? ""
                         : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free");
-        text(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);
+        text.draw(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);
     }
 
     private void frame(Zoom zoom, MapLayout.Card card, boolean selected) {
@@ -182,7 +183,7 @@ final class MapPainter {
         if (!zoom.hasDetails()) {
             double mark = trouble == null
                     ? 0
-                    : text(
+                    : text.draw(
                                     node.state().isDown() ? "down" : "drain",
                                     SMALL,
                                     trouble,
@@ -191,7 +192,7 @@ final class MapPainter {
                                     40,
                                     TextAlignment.RIGHT)
                             + 4;
-            text(
+            text.draw(
                     Words.printable(node.name()),
                     SMALL_NAME,
                     nameColor,
@@ -204,8 +205,8 @@ final class MapPainter {
         Optional<String> stranded = forGhosts ? Optional.empty() : stranded(node);
         String tag = stranded.orElseGet(() -> tag(node));
         double room = box.width() - 20;
-        double reserved = node.state().takesJobs() ? 0 : width(tag, NOTE) + 8;
-        double used = text(
+        double reserved = node.state().takesJobs() ? 0 : text.width(tag, NOTE) + 8;
+        double used = text.draw(
                 Words.printable(node.name()),
                 NAME,
                 nameColor,
@@ -213,7 +214,7 @@ final class MapPainter {
                 box.y() + 19,
                 room - reserved,
                 TextAlignment.LEFT);
-        text(
+        text.draw(
                 tag,
                 NOTE,
                 requireNonNullElse(
@@ -224,7 +225,7 @@ final class MapPainter {
                 room - used - 7,
                 TextAlignment.RIGHT);
         if (node.gpus().isEmpty()) {
-            text(
+            text.draw(
                     "no GPUs",
                     NOTE,
                     Colors.Role.MUTED,
@@ -291,10 +292,10 @@ final class MapPainter {
     /** A bar that is full beside idle GPUs is marked, as no job can get at them. */
     private void bar(String name, long used, long total, boolean idleGpus, Box box) {
         int indent =
-                (int) text(name, SMALL, Colors.Role.MUTED, box.x(), box.y() + 5, box.width(), TextAlignment.LEFT) + 5;
+                (int) text.draw(name, SMALL, Colors.Role.MUTED, box.x(), box.y() + 5, box.width(), TextAlignment.LEFT) + 5;
         int length = box.width() - indent;
         if (total <= 0) {
-            text("unknown", SMALL, Colors.Role.MUTED, box.x() + indent, box.y() + 5, length, TextAlignment.LEFT);
+            text.draw("unknown", SMALL, Colors.Role.MUTED, box.x() + indent, box.y() + 5, length, TextAlignment.LEFT);
             return;
         }
         graphics.setFill(colors.of(Colors.Role.BORDER));
@@ -308,33 +309,5 @@ final class MapPainter {
         graphics.setStroke(color);
         graphics.setLineWidth(width);
         graphics.strokeRect(box.x() - 1.5, box.y() - 1.5, box.width() + 3, box.height() + 3);
-    }
-
-    /** Draws as much as fits and returns its width. The middle is left out, since node names differ at the end. */
-    private double text(
-            String text, Font font, Colors.Role role, double x, double y, double room, TextAlignment alignment) {
-        String shown = text;
-        for (int kept = Math.min(text.length() - 1, 120); width(shown, font) > room; kept--) {
-            if (kept < 3) {
-                return 0;
-            }
-            shown = text.substring(0, kept / 2) + "…" + text.substring(text.length() - (kept + 1) / 2);
-        }
-        graphics.setFont(font);
-        graphics.setFill(colors.of(role));
-        graphics.setTextAlign(alignment);
-        graphics.fillText(shown, x, y);
-        return width(shown, font);
-    }
-
-    private double width(String text, Font font) {
-        if (widths.size() > MOST_WIDTHS_KEPT) {
-            widths.clear();
-        }
-        return widths.computeIfAbsent(List.of(text, font), key -> {
-            ruler.setFont(font);
-            ruler.setText(text);
-            return ruler.getLayoutBounds().getWidth();
-        });
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import javafx.geometry.Side;
+
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Coloring;
@@ -20,12 +22,11 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** The Map screen. */
-public final class MapScreen implements Screen {
+public final class MapScreen extends Screen {
     public static final String TITLE = "Map";
 
     private static final int MOST_NODES_WITHIN_A_FRAME = 500;
 
-    private final Workspace workspace;
     private final MapCanvas map;
     private final Totals totals;
     private final Legend legend;
@@ -36,7 +37,7 @@ public final class MapScreen implements Screen {
     private boolean outdated;
 
     public MapScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.INSPECTOR);
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
         map = new MapCanvas(workspace, false);
@@ -159,11 +160,6 @@ public final class MapScreen implements Screen {
                                 load.goal() == Carry.Goal.LANE
                                         ? "drain"
                                         : load.nodes().get(0).state().isDown() ? "resume" : "undrain"));
-    }
-
-    @Override
-    public String title() {
-        return TITLE;
     }
 
     @Override

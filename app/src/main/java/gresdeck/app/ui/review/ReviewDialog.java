@@ -1,5 +1,7 @@
 package gresdeck.app.ui.review;
 
+import gresdeck.app.ui.common.Latest;
+
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
@@ -63,7 +65,7 @@ public final class ReviewDialog {
     private final Label status = Widgets.callout("", "warning");
     private final Button runButton;
     private @Nullable Review reviewed;
-    private int edition;
+    private final Latest planning;
     private boolean planned;
     private boolean whenIdle;
     private Wish.SetGpus.Busy busy = Wish.SetGpus.Busy.BLOCK;
@@ -83,6 +85,7 @@ public final class ReviewDialog {
         this.workspace = workspace;
         this.session = session;
         this.form = form;
+planning = new Latest(workspace.background);
         VBox body = new VBox(status, planView);
         form.view().ifPresent(view -> body.getChildren().add(0, view));
         Widgets.show(status, false);
@@ -129,53 +132,38 @@ public final class ReviewDialog {
 
     private void replan() {
         Widgets.show(busyButtons, false);
-        int mine = ++edition;
+        planning.forget();
         reviewed = null;
         runButton.setDisable(true);
         Widgets.show(waitButton, false);
         try {
             Wish wish = form.wish();
-            plan(
-                    mine,
-                    whenIdle && wish instanceof Wish.Configure edits
+            plan(whenIdle && wish instanceof Wish.Configure edits
                             ? new Wish.Configure(edits.edits(), edits.features(), true)
                             : wish.whereBusy(busy),
                     this::present);
         } catch (BadInputException incomplete) {
             form.preview()
                     .ifPresentOrElse(
-                            wish -> plan(
-                                    mine,
-                                    wish,
-                                    review -> planView.showConsequences(review.plan(), incomplete.getMessage())),
+                            wish -> plan(wish, review -> planView.showConsequences(review.plan(), incomplete.getMessage())),
                             () -> planView.showMessage(incomplete.getMessage(), ""));
         }
     }
 
-    private void plan(int mine, Wish wish, Consumer<Review> then) {
+    private void plan( Wish wish, Consumer<Review> then) {
         Optional<Cluster> shown = workspace.cluster();
         boolean isFirst = !planned;
         planned = true;
         if (isFirst) {
             planView.showMessage("Making the plan…", "");
         }
-        workspace.background.run(
-                () -> isFirst
+        planning.run(() -> isFirst
                         ? session.review(
                                 wish,
                                 shown.filter(cluster -> wish instanceof Wish.Drain)
                                         .orElseGet(session::read))
                         : session.preview(wish, shown.orElseGet(session::read)),
-                review -> {
-                    if (mine == edition) {
-                        then.accept(review);
-                    }
-                },
-                message -> {
-                    if (mine == edition) {
-                        planView.showMessage(message, "bad");
-                    }
-                });
+                then, message -> planView.showMessage(message, "bad"));
     }
 
     private void present(Review review) {

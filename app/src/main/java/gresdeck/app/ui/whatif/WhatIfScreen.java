@@ -1,5 +1,7 @@
 package gresdeck.app.ui.whatif;
 
+import javafx.geometry.Side;
+
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -51,7 +53,7 @@ import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
 /** Requests typed on the left appear as ghosts on the map. Nothing here touches the cluster. */
-public final class WhatIfScreen implements Screen {
+public final class WhatIfScreen extends Screen {
     private static final String TITLE = "What if";
     private static final int MOST_JOBS = 200;
     private static final int MOST_LISTED = 12;
@@ -60,7 +62,6 @@ public final class WhatIfScreen implements Screen {
 
     private record Answer(WhatIf basis, Scenario scenario, Pool pool, List<Request> requests, Scenario.Result result) {}
 
-    private final Workspace workspace;
     private final TextArea text = Widgets.styled(new TextArea(), "mono");
     private final Spinner<Integer> copies = new Spinner<>(1, MOST_JOBS, 1);
     private final TextField drained = Widgets.field("what-if-drained", "a hostlist");
@@ -82,7 +83,7 @@ public final class WhatIfScreen implements Screen {
     private boolean outdated;
 
     public WhatIfScreen(Workspace workspace) {
-        this.workspace = workspace;
+        super(workspace, TITLE, Side.NOTHING);
         map = new GhostMap(workspace);
         text.setId("request");
         text.setAccessibleText("Request");
@@ -129,7 +130,11 @@ public final class WhatIfScreen implements Screen {
                 "Why is the selected job waiting?",
                 "W",
                 () -> workspace.selectedJob().filter(Job::isPending).isPresent(),
-                this::explainSelected);
+                () -> WhyDialog.show(workspace, request -> {
+stacked.clear();
+text.setText(request);
+workspace.screen.set(TITLE);
+}));
         Workspace.follow(
                 () -> {
                     shown = -1;
@@ -176,7 +181,7 @@ public final class WhatIfScreen implements Screen {
         outdated = working;
         Optional<Session> session = workspace.link.session().get();
         if (working
-                || !TITLE.equals(workspace.screen.get())
+                || !isShowing()
                 || session.isEmpty()
                 || workspace.cluster().isEmpty()) {
             return;
@@ -337,49 +342,8 @@ public final class WhatIfScreen implements Screen {
         answers.getChildren().add(ForecastView.reasons(forecast, answer.basis().notes()));
     }
 
-    private void explainSelected() {
-        Job job = workspace.selectedJob().orElseThrow();
-        Cluster cluster = workspace.cluster().orElseThrow();
-        Session session = workspace.link.session().get().orElseThrow();
-        VBox body = new VBox(Widgets.paragraph("Working it out…", "muted"));
-        Sheet sheet = new Sheet("Why is job " + job.label() + " waiting?", 680, body);
-        sheet.setButtons(sheet::close, Widgets.spacer(), sheet.cancelButton("Close"));
-        workspace.dialogs.show(sheet);
-        workspace.background.run(
-                () -> Waiting.of(session.whatIf(cluster).pool(Scenario.AS_IT_IS), job),
-                waiting -> {
-                    body.getChildren()
-                            .setAll(
-                                    Widgets.callout(waiting.headline(), "warning"),
-                                    Widgets.paragraph(waiting.request(), "code", "mono"));
-                    waiting.forecast()
-                            .ifPresent(forecast -> body.getChildren().add(ForecastView.reasons(forecast, List.of())));
-                    sheet.setButtons(
-                            sheet::close,
-                            Widgets.button("Try changes in What if", () -> {
-                                sheet.close();
-                                stacked.clear();
-                                text.setText("sbatch " + waiting.request());
-                                workspace.screen.set(TITLE);
-                            }),
-                            Widgets.spacer(),
-                            sheet.cancelButton("Close"));
-                },
-                message -> body.getChildren().setAll(Widgets.callout(message, "bad")));
-    }
-
-    @Override
-    public String title() {
-        return TITLE;
-    }
-
     @Override
     public Region view() {
         return view;
-    }
-
-    @Override
-    public boolean hasInspector() {
-        return false;
     }
 }

@@ -53,7 +53,7 @@ public final class ConfigExport {
         return patch.toByteArray();
     }
 
-    public static List<String> unified(String name, ConfigSet from, ConfigSet to) {
+    static List<String> unified(String name, ConfigSet from, ConfigSet to) {
         List<String> old = patchLines(from.file(name));
         String path = name.replaceFirst("^/", "");
         return UnifiedDiffUtils.generateUnifiedDiff(
