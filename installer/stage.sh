@@ -12,7 +12,9 @@ stage_program() {
   cp -R app/target/gresdeck.jar app/target/lib "$work/lib"
   "$jdk/bin/jlink" --output "$work/runtime" --strip-java-debug-attributes --no-header-files --no-man-pages \
     --add-modules java.logging,java.naming,java.security.jgss,java.sql,java.xml,jdk.crypto.ec,jdk.unsupported
-  cp -R README.md LICENSE docs installer/THIRD-PARTY.txt "$work/doc"
+  cp -R README.md CONTRIBUTING.md LICENSE docs installer/THIRD-PARTY.txt "$work/doc"
+  mkdir -p "$work/doc/dev/lab"
+  cp dev/lab/README.md "$work/doc/dev/lab"
   local jar name
   for jar in "$work"/lib/lib/*.jar; do
     name=$(basename "$jar" | sed 's/-[0-9].*//')

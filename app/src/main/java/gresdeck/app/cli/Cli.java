@@ -64,7 +64,8 @@ public final class Cli implements Callable<Integer> {
             FinishCommand.class,
             ProfileCommand.class,
             CompletionCommand.class,
-            ManualCommand.class);
+            ManualCommand.class,
+            CommandLine.HelpCommand.class);
 
     final Terminal terminal;
     final Deck deck;
@@ -103,7 +104,7 @@ public final class Cli implements Callable<Integer> {
         boolean onlyASource = IntStream.range(0, arguments.size())
                 .allMatch(i -> arguments.get(i).matches("--(?!help)[\\w-]+|-F")
                         || (i > 0 && arguments.get(i - 1).matches("--(ssh|from|profile)|-F")));
-        return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help")))
+        return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help", "help")))
                 ? named
                 : COMMANDS;
     }

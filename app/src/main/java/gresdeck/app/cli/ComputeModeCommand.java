@@ -4,7 +4,10 @@ import gresdeck.app.console.Session;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.plan.Wish;
+import gresdeck.model.text.Words;
+import java.util.Iterator;
 import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -13,11 +16,24 @@ final class ComputeModeCommand extends GpuCommand {
     @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist.")
     private String hostlist = "";
 
-    @Parameters(index = "1", paramLabel = "MODE", description = "default, exclusive-process or prohibited.")
+    @Parameters(
+            index = "1",
+            paramLabel = "MODE",
+            completionCandidates = Modes.class,
+            description = "default, exclusive-process or prohibited.")
     private String mode = "";
 
     @Override
     Optional<Wish> wish(Session session) {
         return wish(hostlist, GpuGoal.of(ComputeMode.require(mode)));
+    }
+
+    static final class Modes implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return Stream.of(ComputeMode.values())
+                    .map(mode -> Words.lower(mode.label()).replace(' ', '-'))
+                    .iterator();
+        }
     }
 }

@@ -1,12 +1,11 @@
 package gresdeck.app.cli;
 
-import gresdeck.app.console.UserFiles;
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.TypeExport;
+import gresdeck.app.console.UserFiles;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.gpu.JobScripts;
@@ -57,7 +56,8 @@ final class ExportCommand extends Subcommand {
                     String installFolder) {
         JobScripts scripts = options.scripts();
         try (Session session = cli().source.profile(cli().deck).isPresent() ? cli().open() : null) {
-            out().print(UserFiles.exportScripts(folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
+            out().print(UserFiles.exportScripts(
+                    folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
         }
         err().println("Put the scripts from " + folder
                 + " on every node, add these lines to slurm.conf, give the GPU nodes the features "

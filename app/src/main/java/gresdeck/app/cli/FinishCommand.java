@@ -4,6 +4,7 @@ import gresdeck.app.console.Session;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Wish;
+import gresdeck.model.text.Words;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -28,11 +29,15 @@ final class FinishCommand extends ChangeCommand {
     @Override
     Optional<Wish> wish(Session session) {
         History history = session.history();
-        Optional<JournalEntry> entry = id == null
-                ? history.entries().stream().filter(history::isOpen).findFirst()
-                : Optional.of(history.require(id));
+        Optional<JournalEntry> entry = id == null ? history.lastOpen() : Optional.of(history.require(id));
         if (entry.isEmpty()) {
-            err().println("gresdeck: this cluster's journal has no unfinished change.");
+            err().println(history.entries().stream()
+                    .filter(history::isOpen)
+                    .findFirst()
+                    .map(old ->
+                            "gresdeck: the last change is not one to finish. For an older one, name its entry, such as "
+                                    + old.id() + ": " + Words.printable(old.title()) + ".")
+                    .orElse("gresdeck: this cluster's journal has no unfinished change."));
         }
         entry.filter(found -> waits).ifPresent(found -> await(session, found));
         return entry.map(found -> new Wish.Finish(found, busy.busy()));

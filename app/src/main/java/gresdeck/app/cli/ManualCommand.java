@@ -30,7 +30,7 @@ final class ManualCommand extends Subcommand {
             Options for Java, such as \\-Xmx2g.
             .SH FILES
             Profiles lie in $XDG_CONFIG_HOME/gresdeck, and the journal and log in $XDG_STATE_HOME/gresdeck.
-            The manual is in share/doc/gresdeck.
+            The manual is in /usr/share/doc/gresdeck, or in share/doc/gresdeck of an unpacked archive.
             .SH SEE ALSO
             .BR scontrol (1),
             .BR gres.conf (5),

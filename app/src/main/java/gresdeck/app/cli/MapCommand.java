@@ -85,7 +85,7 @@ final class MapCommand extends Subcommand {
             } else if (hosts) {
                 out().print(AllocationExport.hostLines(nodes, gpu -> gpu.inUse() && filter.highlights(gpu)));
             } else {
-                printTable(nodes);
+                printTable(nodes, filter);
             }
             cluster.notes().forEach(note -> err().println("Note: " + Words.printable(note)));
         }
@@ -116,7 +116,7 @@ final class MapCommand extends Subcommand {
                 node.partitions());
     }
 
-    private void printTable(List<Node> nodes) {
+    private void printTable(List<Node> nodes, Filter filter) {
         TextTable table = new TextTable("NODE", "STATE", "IDX", "TYPE", "HELD BY");
         for (Node node : nodes) {
             Map<List<String>, List<Integer>> alike = new LinkedHashMap<>();
@@ -146,7 +146,7 @@ final class MapCommand extends Subcommand {
         }
         table.print(out());
         out().println();
-        TypeTotal.of(nodes)
+        TypeTotal.of(nodes, filter::admitsType)
                 .forEach(total -> out().println(Words.printable(total.label()) + ": " + total.free() + " free of "
                         + total.total() + (total.unknown() > 0 ? ", " + total.unknown() + " unknown" : "")));
     }

@@ -1,11 +1,10 @@
 package gresdeck.app.cli;
 
-import gresdeck.app.console.UserFiles;
-
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.app.console.Session;
+import gresdeck.app.console.UserFiles;
 import gresdeck.app.console.WhatIf;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,9 +67,11 @@ final class PlaceCommand extends Subcommand {
         if (copies < 1 || copies > 1000) {
             throw new BadInputException("--copies must be from 1 to 1000.");
         }
-        Request request = request();
+        List<String> notes = new ArrayList<>();
+        Request request = request(notes::addAll);
         try (Session session = cli().open()) {
             WhatIf whatIf = session.whatIf(session.read());
+            notes.addAll(whatIf.notes());
             Pool pool = whatIf.pool(new Scenario(
                     Set.copyOf(Hostlist.expand(drained)),
                     ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
@@ -78,7 +80,7 @@ final class PlaceCommand extends Subcommand {
                     Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
             Map<String, Map<String, String>> variables = variables(whatIf, request, forecasts.get(0));
             if (json) {
-                Map<String, Object> answer = ForecastReport.json(forecasts.get(0), whatIf.notes());
+                Map<String, Object> answer = ForecastReport.json(forecasts.get(0), notes);
                 if (copies > 1) {
                     answer.put(
                             "copies",
@@ -96,7 +98,7 @@ final class PlaceCommand extends Subcommand {
                                 + Words.printable(forecasts
                                         .get(i)
                                         .headline(whatIf.cluster().readAt()))));
-                ForecastReport.print(out(), forecasts.get(copies - 1), whatIf.notes());
+                ForecastReport.print(out(), forecasts.get(copies - 1), notes);
                 variables.forEach((place, values) -> out().println(place + ": "
                         + (values.isEmpty()
                                 ? "none is set"
@@ -108,7 +110,7 @@ final class PlaceCommand extends Subcommand {
         return Cli.DONE;
     }
 
-    private Request request() {
+    private Request request(Consumer<List<String>> cautions) {
         Map<String, String> given = words.size() == 1 ? SubmitOptions.parse(words.get(0)) : SubmitOptions.parse(words);
         Optional<Path> file = Optional.ofNullable(script)
                 .or(() -> Optional.ofNullable(given.get(SubmitOptions.SCRIPT))
@@ -121,6 +123,7 @@ final class PlaceCommand extends Subcommand {
                 throw new BadInputException("The script " + path + " is empty.");
             }
             options.putAll(SubmitOptions.parse(text));
+            cautions.accept(SubmitOptions.cautions(text));
             given.remove(SubmitOptions.SCRIPT);
         });
         options.putAll(given);

@@ -1,8 +1,5 @@
 package gresdeck.app.console;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.demo.DemoCluster;
@@ -14,23 +11,13 @@ import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.Memory;
 import gresdeck.connectors.store.ProfileStore;
-import gresdeck.connectors.store.SafeFiles;
-import gresdeck.connectors.store.StoreException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.access.Prompter;
-import gresdeck.model.config.ConfigSet;
-import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.plan.History;
-import gresdeck.model.text.BadInputException;
-import gresdeck.model.text.PastedText;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 

@@ -24,6 +24,7 @@ import gresdeck.model.text.ExplainedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -233,6 +234,20 @@ public final class GpuWatch {
                                 + e.getMessage(),
                         e);
             }
+            readWanted();
+        }
+    }
+
+    /** What an undone change wanted is wanted no more, even of cards that the undo had to leave alone. */
+    void forget(JournalEntry undone) {
+        List<GpuOrder> orders = undone.steps(Step.OnGpus.class).stream()
+                .map(step -> step.order(false))
+                .toList();
+        if (!Collections.disjoint(orders, wanted.orders())) {
+            store.get()
+                    .changeWanted(old -> new WantedSettings(old.orders().stream()
+                            .filter(order -> !orders.contains(order))
+                            .toList()));
             readWanted();
         }
     }

@@ -1,69 +1,34 @@
 package gresdeck.app.console;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
-import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.Threads;
-import gresdeck.connectors.config.LocalConfig;
-import gresdeck.connectors.snapshot.SnapshotFolder;
-import gresdeck.connectors.store.Folders;
-import gresdeck.connectors.store.GpuStore;
-import gresdeck.connectors.store.Journal;
-import gresdeck.connectors.store.MutedFindings;
-import gresdeck.model.access.ClusterException;
-import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.Occupancy;
-import gresdeck.model.cluster.SlurmVersion;
-import gresdeck.model.config.ConfigFile;
-import gresdeck.model.config.ConfigSet;
-import gresdeck.model.config.Deployment;
-import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.config.edit.ConfigEditor;
-import gresdeck.model.config.edit.Draft;
-import gresdeck.model.gpu.Detection;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.ConfigPlanner;
 import gresdeck.model.plan.GpuPlanner;
-import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Replay;
-import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.StandingPlanner;
-import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
-import gresdeck.model.policy.TypeRequirement;
-import gresdeck.model.text.Words;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
-import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** Hands each kind of wish to its planner, with the facts that this planner needs. */
 final class Planning {
- private final Session session;
+    private final Session session;
 
- Planning(Session session) { this.session = session; }
+    Planning(Session session) {
+        this.session = session;
+    }
 
     Plan plan(Wish wish, Cluster cluster, Function<List<Node>, Map<String, NodeScan>> scanner) {
         if (wish instanceof Wish.SetGpus set) {
             return GpuPlanner.plan(cluster, set, scanner, session.gpus().readWanted());
         }
         if (wish instanceof Wish.Drain drain) {
-            return StandingPlanner.drain(cluster, session.profile().rights().signReasons() ? drain.signedBy(signature()) : drain);
+            return StandingPlanner.drain(
+                    cluster, session.profile().rights().signReasons() ? drain.signedBy(signature()) : drain);
         }
         if (wish instanceof Wish.Undrain undrain) {
             return StandingPlanner.undrain(cluster, undrain);
@@ -100,6 +65,8 @@ final class Planning {
 
     /** A login shared as root names nobody, so the name on this machine is used then. */
     private String signature() {
-        return session.source().admin().equals("root") ? System.getProperty("user.name") : session.source().admin();
+        return session.source().admin().equals("root")
+                ? System.getProperty("user.name")
+                : session.source().admin();
     }
 }

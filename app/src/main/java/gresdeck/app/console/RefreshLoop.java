@@ -39,7 +39,7 @@ public final class RefreshLoop implements AutoCloseable {
 
     /** A first reading that is already under way is waited for, and not made again. */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing relies on it.
-public void start() {
+    public void start() {
         session.onReading(listener::read);
         Thread thread = Threads.named("refresh").newThread(this::loop);
         // On a small machine, drawing goes first.

@@ -1,6 +1,5 @@
 package gresdeck.app.console;
 
-import java.util.concurrent.locks.ReentrantLock;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -26,14 +25,10 @@ import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.gpu.Detection;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.plan.ConfigPlanner;
-import gresdeck.model.plan.GpuPlanner;
 import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Rollback;
-import gresdeck.model.plan.StandingPlanner;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.policy.TypeRequirement;
@@ -49,6 +44,7 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -222,18 +218,24 @@ public final class Session implements AutoCloseable {
         return (onlyWrites || plan.isEmpty()) && source.actuator().isPresent() ? readOnlyProfile() : whyReadOnly();
     }
 
-    public Review review(Wish wish, Cluster cluster) {
+    public Review review(Wish asked, Cluster cluster) {
+        Wish wish = whole(asked);
         return review(wish, planning.plan(wish, cluster, nodes -> gpus.examine(cluster, nodes)));
     }
 
     /** For a plan that is remade at every keystroke: the cards are taken as last seen. Running it reads them again. */
-    public Review preview(Wish wish, Cluster cluster) {
+    public Review preview(Wish asked, Cluster cluster) {
+        Wish wish = whole(asked);
         return review(
                 wish,
                 planning.plan(
                         wish,
                         cluster,
                         scanner(cluster, scan -> scan.at().plusSeconds(60).isAfter(Instant.now()))));
+    }
+
+    private Wish whole(Wish wish) {
+        return wish instanceof Wish.Undo undo ? new Wish.Undo(history().whole(undo.entry()), undo.busy()) : wish;
     }
 
     private Function<List<Node>, Map<String, NodeScan>> scanner(Cluster cluster, Predicate<NodeScan> reusable) {
@@ -269,7 +271,7 @@ public final class Session implements AutoCloseable {
     /** Reads the facts again, and runs the plan only if the review still covers it. */
     public Outcome run(Review reviewed, RunControl control) {
         changeLock.lock();
-try {
+        try {
             Cluster cluster = read();
             // A node that the review gave up on is not waited for a second time.
             Set<String> givenUp = reviewed.plan().steps().stream()
@@ -290,19 +292,22 @@ try {
                     && finish.entry().status() == JournalEntry.Status.INTERRUPTED) {
                 gpus.record(finish.entry());
             }
+            if (fresh.wish() instanceof Wish.Undo undo) {
+                gpus.forget(undo.entry());
+            }
             gpus.record(entry);
             return new Outcome.Ran(
                     entry,
                     Rollback.of(entry)
                             .map(plan -> runNow(review(new Wish.Undo(entry), plan), control.uncancellable())));
-} finally {
-changeLock.unlock();
-}
-}
+        } finally {
+            changeLock.unlock();
+        }
+    }
 
-public boolean isChanging() {
-return changeLock.isLocked();
-}
+    public boolean isChanging() {
+        return changeLock.isLocked();
+    }
 
     private JournalEntry runNow(Review review, RunControl control) {
         return new PlanRun(review, source, journal, this::read, requireNonNull(latest), control).run();

@@ -8,6 +8,7 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.PastedText;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,8 +43,8 @@ public final class TypeExport {
 
     /** Returns the steps that bring it live. */
     public List<String> writeTo(Path folder) {
-        Predicate<String> isForeign = name ->
-                Files.exists(folder.resolve(name)) && !TypeRequirement.isUntouched(UserFiles.readText(folder.resolve(name)));
+        Predicate<String> isForeign = name -> Files.exists(folder.resolve(name))
+                && !TypeRequirement.isUntouched(PastedText.clean(UserFiles.readText(folder.resolve(name))));
         boolean beside = siteHasScript || isForeign.test(TypeRequirement.SCRIPT);
         String name = beside ? TypeRequirement.ADD_ON : TypeRequirement.SCRIPT;
         if (isForeign.test(name)) {

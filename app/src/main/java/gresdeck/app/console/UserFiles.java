@@ -2,40 +2,24 @@ package gresdeck.app.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.Threads;
-import gresdeck.connectors.demo.DemoCluster;
-import gresdeck.connectors.shell.Hosts;
-import gresdeck.connectors.shell.SshAliases;
-import gresdeck.connectors.slurm.LiveCluster;
-import gresdeck.connectors.snapshot.SavedCluster;
-import gresdeck.connectors.store.Folders;
-import gresdeck.connectors.store.Journal;
-import gresdeck.connectors.store.Memory;
-import gresdeck.connectors.store.ProfileStore;
+
 import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
-import gresdeck.model.access.Profile;
-import gresdeck.model.access.Prompter;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.gpu.JobScripts;
-import gresdeck.model.plan.History;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ExecutorService;
-import org.jspecify.annotations.Nullable;
 
 /** The files that the admin names: exports to write, and scripts to read. Calls block. */
 public final class UserFiles {
-private UserFiles() {}
+    private UserFiles() {}
 
     public static void export(Path file, byte[] content) {
         try {
@@ -75,9 +59,11 @@ private UserFiles() {}
         return lines;
     }
 
+    /** As it was saved, with its own line ends. */
     public static String readText(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return PastedText.decode(in.readNBytes(1 << 22));
+            byte[] bytes = in.readNBytes(1 << 22);
+            return new String(bytes, PastedText.charset(bytes));
         } catch (IOException e) {
             throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
         }

@@ -12,20 +12,28 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** A reading of the cluster, with the config that the allocator needs besides. */
 public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, List<String> notes) {
     static WhatIf of(Cluster cluster, Supplier<Deployment> files) {
+        List<String> notes = cluster.notes().stream()
+                .filter(Cluster.UNREADABLE_TIMES::equals)
+                .toList();
         try {
             Deployment found = files.get();
-            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), List.of());
+            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), notes);
         } catch (ExplainedException e) {
             return new WhatIf(
                     cluster,
                     Map.of(),
                     false,
-                    List.of("Cores, Links and sharing flags are guessed, as gres.conf could not be read. "
-                            + e.getMessage()));
+                    Stream.concat(
+                                    notes.stream(),
+                                    Stream.of(
+                                            "Cores, Links and sharing flags are guessed, as gres.conf could not be read. "
+                                                    + e.getMessage()))
+                            .toList());
         }
     }
 

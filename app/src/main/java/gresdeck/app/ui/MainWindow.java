@@ -61,6 +61,7 @@ final class MainWindow {
     private final Stage stage;
     private final StackPane root = new StackPane();
     private final WindowSize size;
+    private boolean keyWasCommand;
     private Map<String, String> savedChoices = Map.of();
     private final BooleanProperty dark = new SimpleBooleanProperty(true);
     private final Timeline clock;
@@ -88,25 +89,26 @@ final class MainWindow {
         Inspector inspector = new Inspector(workspace);
         StackPane stagePane = new StackPane();
         stagePane.setMinSize(0, 0);
-        BorderPane frame = new BorderPane(
-                new VBox(
-                        status.banners, Widgets.tall(new StackPane(stagePane, status.cover, workspace.notices.view()))),
-                topBar,
-                inspector,
-                null,
-                sideBar(screens));
+        // In the order in which Tab goes through them.
+        BorderPane frame = new BorderPane();
+        frame.setTop(topBar);
+        frame.setLeft(sideBar(screens));
+        frame.setCenter(new VBox(
+                status.banners, Widgets.tall(new StackPane(stagePane, status.cover, workspace.notices.view()))));
+        frame.setRight(inspector);
         workspace.screen.set(MapScreen.TITLE);
         Workspace.follow(
-                () -> screens.stream()
-                        .filter(Screen::isShowing)
-                        .forEach(screen -> {
-                            if (!stagePane.getChildren().contains(screen.view())) {
-                                stagePane.getChildren().setAll(screen.view());
-                            }
-                            Widgets.show(
-                                    inspector,
-                                    screen.hasInspector() && workspace.cluster().isPresent());
-                        }),
+                () -> screens.stream().filter(Screen::isShowing).forEach(screen -> {
+                    if (!stagePane.getChildren().contains(screen.view())) {
+                        stagePane.getChildren().setAll(screen.view());
+                        // What is inside a scroll pane joins the scene only with its skin.
+                        stagePane.applyCss();
+                        screen.focus();
+                    }
+                    Widgets.show(
+                            inspector,
+                            screen.hasInspector() && workspace.cluster().isPresent());
+                }),
                 workspace.screen,
                 workspace.link.cluster());
         root.getChildren().addAll(workspace.colors.probes(), frame, dialogs.layer());
@@ -134,6 +136,7 @@ final class MainWindow {
         actions.add(
                 "theme", "View", "Switch between the light and dark theme", "Shortcut+T", () -> dark.set(!dark.get()));
         actions.add("shortcuts", "Help", "Keyboard shortcuts", "F1", () -> ShortcutSheet.show(workspace));
+        actions.add("about", "Help", "About Gresdeck, and its manual", "", () -> About.show(workspace));
         actions.add("log", "Help", "Show the log…", "", workspace.faults::showLog);
         QuitGuard.install(stage, workspace);
         Stream.of(Coloring.values())
@@ -158,8 +161,7 @@ final class MainWindow {
             Button entry = Widgets.styled(
                     Widgets.button(screen.title(), () -> workspace.screen.set(screen.title())), "side-entry");
             Workspace.follow(
-                    () -> entry.pseudoClassStateChanged(
-                            PseudoClass.getPseudoClass("current"), screen.isShowing()),
+                    () -> entry.pseudoClassStateChanged(PseudoClass.getPseudoClass("current"), screen.isShowing()),
                     workspace.screen);
             if (screen instanceof DoctorScreen) {
                 showFindingsOn(entry);
@@ -208,6 +210,14 @@ final class MainWindow {
             if (!workspace.dialogs.isShowing()
                     && Window.getWindows().stream().noneMatch(ContextMenu.class::isInstance)) {
                 workspace.actions.handle(key);
+            }
+            keyWasCommand = key.isConsumed();
+        });
+        // The letter of a shortcut must not end up in the dialog that it has opened.
+        scene.addEventFilter(KeyEvent.KEY_TYPED, key -> {
+            if (keyWasCommand) {
+                keyWasCommand = false;
+                key.consume();
             }
         });
         scene.addEventHandler(KeyEvent.KEY_TYPED, key -> {

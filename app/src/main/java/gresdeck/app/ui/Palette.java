@@ -37,7 +37,7 @@ final class Palette {
         list.setCellFactory(Widgets.cells(Palette::row));
         list.setPlaceholder(Widgets.label("No command matches.", "muted"));
         list.setFocusTraversable(false);
-query.setAccessibleText("Command");
+        query.setAccessibleText("Command");
         list.setOnMouseClicked(event -> runSelected());
         query.addEventFilter(KeyEvent.KEY_PRESSED, this::key);
         Workspace.follow(this::search, query.textProperty());
@@ -74,7 +74,7 @@ query.setAccessibleText("Command");
         Stream<Actions.Action> nodes = workspace.cluster().stream()
                 .flatMap(cluster -> cluster.nodes().stream())
                 .map(Node::name)
-                .filter(name -> !typed.isEmpty() && Words.lower(name).contains(typed))
+                .filter(name -> !typed.isEmpty() && Words.lower(name).contains(typed.replaceFirst("^go to ", "")))
                 .limit(MOST_NODES)
                 .map(name ->
                         new Actions.Action("node", "Node", "Go to " + Words.printable(name), null, () -> true, () -> {

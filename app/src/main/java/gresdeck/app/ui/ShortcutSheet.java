@@ -41,6 +41,8 @@ final class ShortcutSheet {
         add(sections, "On the map", "Next GPU", "Full stop");
         add(sections, "On the map", "Fold the group, or unfold all", "G");
         add(sections, "Anywhere", "Next control", "Tab");
+        add(sections, "Anywhere", "Filter, or this sheet", "/  ?");
+        add(sections, "Anywhere", "Scroll a dialog", "Page Down");
         add(sections, "Anywhere", "Confirm or close a dialog", "Enter, Esc");
         List<VBox> columns = Stream.generate(() -> Widgets.growing(new VBox(16)))
                 .limit(COLUMNS)

@@ -58,6 +58,11 @@ final class TopBar extends HBox {
         Workspace.follow(
                 () -> Widgets.show(mapChoices, workspace.screen.get().equals(MapScreen.TITLE)), workspace.screen);
         age.setId("age");
+        // In a narrow window, the filter needs the room more.
+        widthProperty()
+                .subscribe(width -> mapChoices.getChildren().stream()
+                        .filter(Label.class::isInstance)
+                        .forEach(caption -> Widgets.show(caption, width.doubleValue() > 1240)));
         getChildren().addAll(brand, switcher(sources), filter, mapChoices, age, menu());
         filter.setAccessibleText("Filter");
         filter.textProperty().bindBidirectional(workspace.filterText);

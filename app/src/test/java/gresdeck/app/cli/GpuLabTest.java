@@ -158,17 +158,17 @@ class GpuLabTest extends WithGresdeck {
     @Test
     void eachFaultyNodeGetsItsOwnResultAndIsRetriedAlone() {
         try (Lab own = Lab.start("24.11")) {
-            own.on("gpu01", "sh", "-c", "echo hang >/run/lab-gpus/fault");
-            own.on("gpu02", "ip", "link", "set", "eth0", "down");
-            own.on("gpu03", "sh", "-c", "echo lost 1 >/run/lab-gpus/fault");
-            own.on("mps01", "sh", "-c", "echo mismatch >/run/lab-gpus/fault");
-            own.on("shard01", "mount", "-t", "tmpfs", "-o", "mode=755", "none", "/etc/sudoers.d");
+            lab.on("gpu01", "sh", "-c", "echo hang >/run/lab-gpus/fault");
+            lab.on("gpu02", "ip", "link", "set", "eth0", "down");
+            lab.on("gpu03", "sh", "-c", "echo lost 1 >/run/lab-gpus/fault");
+            lab.on("mps01", "sh", "-c", "echo mismatch >/run/lab-gpus/fault");
+            lab.on("shard01", "mount", "-t", "tmpfs", "-o", "mode=755", "none", "/etc/sudoers.d");
             assertThat(gresdeck.run(
                                     "compute-mode",
                                     "gpu[01-03],mixed01,mps01,shard01,cpu01",
                                     "exclusive-process",
                                     "--yes",
-                                    own.admin())
+                                    lab.admin())
                             .failedWith(1))
                     .containsPattern("gpu01 IDX 0-3: .*hangs")
                     .containsPattern("gpu02 IDX 0-3: .*Cannot reach")
@@ -177,10 +177,9 @@ class GpuLabTest extends WithGresdeck {
                     .containsPattern("shard01 IDX 0-1: .*sudo")
                     .contains("done: gpu03 IDX 0,2-3, mixed01 IDX 0-4");
 
-            own.resetGpus();
-            own.on("gpu02", "ip", "link", "set", "eth0", "up");
-            own.on("shard01", "umount", "/etc/sudoers.d");
-            gresdeck.run("finish", "--yes", own.admin()).succeeded();
+            lab.on("gpu02", "ip", "link", "set", "eth0", "up");
+            lab.on("shard01", "umount", "/etc/sudoers.d");
+            gresdeck.run("finish", "--yes", lab.admin()).succeeded();
             assertThat(Stream.of("gpu01", "gpu02", "gpu03", "mixed01", "shard01")
                             .map(own::modes))
                     .containsExactly("EEEE", "EEEE", "DEDD", "DDDDD", "EE");
@@ -218,15 +217,15 @@ class GpuLabTest extends WithGresdeck {
     @Test
     void filesThatSlurmdHasNotLoadedAreNotTrusted() {
         try (Lab own = Lab.start("24.11")) {
-            own.on(
+            lab.on(
                     "head",
                     "sh",
                     "-c",
                     "sleep 1; sed -i '/^NodeName=mps01 Name=gpu/s/.0-2./[2,1,0]/' /etc/slurm/gres.conf");
-            assertThat(gresdeck.run("compute-mode", "mps01", "prohibited", "--gpus", "0", "--yes", own.admin())
+            assertThat(gresdeck.run("compute-mode", "mps01", "prohibited", "--gpus", "0", "--yes", lab.admin())
                             .failedWith(1))
                     .contains("cannot be matched");
-            assertThat(own.modes("mps01")).isEqualTo("DDD");
+            assertThat(lab.modes("mps01")).isEqualTo("DDD");
         }
     }
 
@@ -239,14 +238,14 @@ class GpuLabTest extends WithGresdeck {
                 "",
                 "n1 0=A100-SXM4-80GB 1=A100-SXM4-80GB 2=GeForce_RTX_3090 3=GeForce_RTX_3090\nn2 renderD128=MI210\nn3 0=A100+3g.40gb@2+1g.10gb@7\n");
         try (Lab own = Lab.start(version, cluster, Map.of())) {
-            gresdeck.run("detect", "n[1-3]", "--yes", own.admin()).succeeded();
-            assertThat(own.configText())
+            gresdeck.run("detect", "n[1-3]", "--yes", lab.admin()).succeeded();
+            assertThat(lab.configText())
                     .contains(
                             "Type=a100 File=/dev/nvidia[0-1] Cores=0-7",
                             "Type=rtx_3090 File=/dev/nvidia[2-3] Cores=8-15",
                             "Type=mi210 File=/dev/dri/renderD128 Flags=amd_gpu_env");
-            Stream.of("rtx_3090:2", "mi210:1", "1g.10gb:1").forEach(gres -> own.runJob("alice", "--gres=gpu:" + gres));
-            assertThat(gresdeck.run("gpus", "n3", own.admin()).succeeded().out())
+            Stream.of("rtx_3090:2", "mi210:1", "1g.10gb:1").forEach(gres -> lab.runJob("alice", "--gres=gpu:" + gres));
+            assertThat(gresdeck.run("gpus", "n3", lab.admin()).succeeded().out())
                     .contains("MIG-");
         }
     }
@@ -271,5 +270,18 @@ class GpuLabTest extends WithGresdeck {
                 .forEach((command, cause) -> assertThat(gresdeck.run(List.of(command.split(" ")), "--demo", "--yes")
                                 .failedWith(2))
                         .contains(cause));
+    }
+
+    @Test
+    void anUndoneModeIsNotWantedOfACardThatAColleagueHasSet() {
+        takeLab("22.05");
+        gresdeck.run("compute-mode", "gpu01", "prohibited", "--yes", lab.admin())
+                .succeeded();
+        new Gresdeck(home.resolve("colleague"))
+                .run("compute-mode", "gpu01", "exclusive-process", "--gpus", "1", "--yes", lab.admin())
+                .succeeded();
+        gresdeck.run("undo", "--yes", lab.admin()).succeeded();
+        gresdeck.run("reapply", "--yes", lab.admin());
+        assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
     }
 }

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -158,5 +159,44 @@ class SavedOutputTest extends WithGresdeck {
                         .succeeded()
                         .out())
                 .startsWith("gpu01,0,2,3\ngpu02,0,2\n");
+    }
+
+    @Test
+    void severalOutputsInOneFileAreAllRead() throws IOException {
+        Path json = Files.writeString(
+                home.resolve("json"),
+                Files.readString(RECORDED.resolve("nodes.json")) + "\n$ scontrol --json show job\n"
+                        + Files.readString(RECORDED.resolve("jobs.json")));
+        Path appended = Files.write(home.resolve("appended"), Files.readAllBytes(RECORDED.resolve("nodes.txt")));
+        Files.writeString(
+                appended,
+                Files.readString(RECORDED.resolve("jobs.txt")).replace("\n", "\r\n"),
+                StandardCharsets.UTF_16LE,
+                StandardOpenOption.APPEND);
+        assertThat(List.of(json, appended))
+                .allSatisfy(file -> assertThat(Gresdeck.held(
+                                gresdeck.run("map", "--json", "--from", file).json()))
+                        .isEqualTo(truth(RECORDED)));
+    }
+
+    @Test
+    void timesInAnotherFormatAndScriptsThatSbatchReadsOtherwiseAreNamed() throws IOException {
+        Path jobs = Files.writeString(
+                home.resolve("jobs.txt"),
+                Files.readString(RECORDED.resolve("jobs.txt")).replaceAll("EndTime=\\d\\S+", "EndTime=Mon 07:42"));
+        Path script = Files.writeString(home.resolve("job.sh"), "#!/bin/sh\r\n  #SBATCH --gres=gpu:1\r\n");
+        assertThat(gresdeck.run(
+                                "place",
+                                "--script",
+                                script,
+                                "--from",
+                                jobs,
+                                "--from",
+                                RECORDED.resolve("nodes.txt"),
+                                "--from",
+                                RECORDED.resolve("partitions.txt"))
+                        .succeeded()
+                        .out())
+                .contains("SLURM_TIME_FORMAT=standard", "sbatch ignores it", "Windows line ends");
     }
 }

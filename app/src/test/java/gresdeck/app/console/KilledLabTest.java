@@ -101,7 +101,13 @@ class KilledLabTest extends WithGresdeck {
                                         .replace("Type=new", "Type=old")
                                         .replace("gpu:new", "gpu:old"))
                                 .isEqualTo(texts.get("old")));
-                type = settle(event, lab) ? other(type) : type;
+                boolean finished = settle(event, lab);
+                if (finished && event % 6 == 1) {
+                    // One undo takes back both halves.
+                    gresdeck.run("undo", "--yes", lab.admin()).succeeded();
+                } else if (finished) {
+                    type = other(type);
+                }
                 assertThat(hosts.stream().map(lab::configText))
                         .as("after event " + event)
                         .containsOnly(texts.get(type));
@@ -123,6 +129,12 @@ class KilledLabTest extends WithGresdeck {
             assertThat(lab.modes("gpu01") + lab.modes("gpu02"))
                     .as("after event " + event)
                     .isEqualTo(finished ? "PDDDPDDD" : "DDDDDDDD");
+            if (finished) {
+                gresdeck.run("undo", "--yes", lab.admin()).succeeded();
+                assertThat(lab.modes("gpu01") + lab.modes("gpu02"))
+                        .as("undone after event " + event)
+                        .isEqualTo("DDDDDDDD");
+            }
             lab.resetGpus();
         }
         lab.resetGpus();

@@ -1,7 +1,5 @@
 package gresdeck.app.ui;
 
-import javafx.scene.control.Spinner;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.ui.common.Actions;
@@ -18,6 +16,7 @@ import javafx.scene.AccessibleAttribute;
 import javafx.scene.Node;
 import javafx.scene.control.ComboBoxBase;
 import javafx.scene.control.Control;
+import javafx.scene.control.Spinner;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextInputControl;
@@ -85,6 +84,24 @@ class FinishWindowTest extends WindowTestBase {
     }
 
     @Test
+    void aShortcutsLetterIsNotTypedIntoItsDialog() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        robot.type(KeyCode.D, KeyCode.O, KeyCode.D, KeyCode.D);
+        assertThat(read(() ->
+                        robot.lookup("#drain-reason").queryTextInputControl().getText()))
+                .isEqualTo("odd");
+    }
+
+    @Test
+    void aScreenTakesTheKeys() throws TimeoutException {
+        open(Profile.DEMO);
+        run("screen-jobs");
+        robot.type(KeyCode.DOWN);
+        assertThat(read(workspace::selectedJob)).isPresent();
+    }
+
+    @Test
     void theSheetListsEveryShortcutAndNoneIsTakenTwice() throws TimeoutException {
         open(Profile.DEMO);
         robot.type(KeyCode.F1);
@@ -128,20 +145,21 @@ class FinishWindowTest extends WindowTestBase {
     }
 
     @Test
-void quittingAsksWhileEditsAreStaged() throws TimeoutException {
-    open(Profile.DEMO);
-    robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
-    run("screen-configuration");
-    type("#feature", "quiet");
-    robot.clickOn("#add-feature");
-    await(() -> workspace.draft.get().isPresent());
-    run("quit");
-    assertThat(read(() -> text(".sheet"))).contains("would be lost");
-    robot.type(KeyCode.ENTER);
-    assertThat(read(() -> workspace.dialogs.window().isShowing() && !workspace.dialogs.isShowing())).isTrue();
-}
+    void quittingAsksWhileEditsAreStaged() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        run("screen-configuration");
+        type("#feature", "quiet");
+        robot.clickOn("#add-feature");
+        await(() -> workspace.draft.get().isPresent());
+        run("quit");
+        assertThat(read(() -> text(".sheet"))).contains("would be lost");
+        robot.type(KeyCode.ENTER);
+        assertThat(read(() -> workspace.dialogs.window().isShowing() && !workspace.dialogs.isShowing()))
+                .isTrue();
+    }
 
-@Test
+    @Test
     void anUnexpectedErrorOffersItsDetails() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(

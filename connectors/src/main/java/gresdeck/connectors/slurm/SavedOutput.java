@@ -7,6 +7,7 @@ import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.join.ClusterAssembler;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -39,6 +40,10 @@ public final class SavedOutput {
     private static final Pattern JOB_TRAILER = Pattern.compile("\\s(StdIn|WorkDir|TresPer\\w+)=");
     private static final Pattern ERROR_LINE =
             Pattern.compile("(?m)^.*(error: |slurm_load_\\w+ error|command not found).*$");
+
+    private static final Pattern ODD_TIME =
+            Pattern.compile("\\s(?:Start|End|Submit)Time=(?!\\d{4}-\\d\\d-\\d\\dT|Unknown|None|N/A)\\S");
+    private static final int MOST_DOCUMENTS = 100;
 
     private final ZoneId zone;
     private final Map<String, Node> textNodes = new LinkedHashMap<>();
@@ -79,20 +84,27 @@ public final class SavedOutput {
 
     /** Returns false if the text holds nothing of Slurm's. */
     public boolean add(String text) {
-        Matcher section = SECTION.matcher(text);
-        Matcher json = JSON_START.matcher(text);
-        boolean hasSection = section.find();
-        if (json.find() && (!hasSection || json.start() < section.start())) {
-            return addJson(text.substring(json.start()));
+        boolean used = false;
+        String rest = text;
+        for (int documents = 0; documents < MOST_DOCUMENTS; documents++) {
+            Matcher section = SECTION.matcher(rest);
+            Matcher json = JSON_START.matcher(rest);
+            boolean hasSection = section.find();
+            if (!json.find() || (hasSection && section.start() < json.start())) {
+                if (hasSection) {
+                    addSections(rest, section);
+                }
+                return used || hasSection;
+            }
+            rest = rest.substring(json.start());
+            SlurmJson.Content content = SlurmJson.parse(rest);
+            used |= addJson(content, rest.substring(0, content.length()) + "\n");
+            rest = rest.substring(content.length());
         }
-        if (hasSection) {
-            addSections(text, section);
-        }
-        return hasSection;
+        throw new BadInputException("It holds more than " + MOST_DOCUMENTS + " JSON documents.");
     }
 
-    private boolean addJson(String text) {
-        SlurmJson.Content content = SlurmJson.parse(text);
+    private boolean addJson(SlurmJson.Content content, String text) {
         if (content.nodes() != null) {
             content.nodes().forEach(node -> jsonNodes.put(node.name(), node));
             textsByFileName.put(freeName("nodes"), text);
@@ -198,9 +210,20 @@ public final class SavedOutput {
                         SlurmJson.completed(jsonJobs.values(), textJobs).stream(),
                         sameQueue ? Stream.empty() : textJobs.stream())
                 .toList();
-        return ClusterAssembler.assemble(
+        Cluster cluster = ClusterAssembler.assemble(
                 new Cluster.Context(readAt, config, List.copyOf(partitions), List.copyOf(reservations), jobsRead),
                 List.copyOf(nodes.values()),
                 jobs);
+        boolean oddTimes = Stream.of("jobs.txt", "reservations.txt")
+                .anyMatch(name ->
+                        ODD_TIME.matcher(textsByFileName.getOrDefault(name, "")).find());
+        return !oddTimes
+                ? cluster
+                : new Cluster(
+                        cluster.context(),
+                        cluster.nodes(),
+                        cluster.jobs(),
+                        Stream.concat(Stream.of(Cluster.UNREADABLE_TIMES), cluster.notes().stream())
+                                .toList());
     }
 }

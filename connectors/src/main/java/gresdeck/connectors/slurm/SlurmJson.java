@@ -61,12 +61,13 @@ final class SlurmJson {
             Map.entry("memory_per_cpu", "MinMemoryCPU"),
             Map.entry("memory_per_node", "MinMemoryNode"));
 
-    /** A list is null where the document does not have it. */
+    /** A list is null where the document does not have it. More text may follow its length. */
     record Content(
             @Nullable List<Node> nodes,
             @Nullable List<Job> jobs,
             @Nullable Instant updated,
-            String release) {}
+            String release,
+            int length) {}
 
     private SlurmJson() {}
 
@@ -76,6 +77,7 @@ final class SlurmJson {
         JsonNode errors = MissingNode.getInstance();
         Instant updated = null;
         String release = "";
+        int length;
         try (JsonParser parser = MAPPER.createParser(text)) {
             for (JsonToken token = parser.nextToken() == JsonToken.START_OBJECT ? parser.nextToken() : null;
                     token == JsonToken.PROPERTY_NAME;
@@ -96,6 +98,7 @@ final class SlurmJson {
                     parser.skipChildren();
                 }
             }
+            length = (int) parser.currentLocation().getCharOffset();
         } catch (JacksonException e) {
             String where =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
@@ -114,7 +117,7 @@ final class SlurmJson {
                             .strip()
                     + ".");
         }
-        return new Content(nodes, jobs, updated, release);
+        return new Content(nodes, jobs, updated, release, length);
     }
 
     /** A text record helps only where it is the one record with its id, and above suspicion. */

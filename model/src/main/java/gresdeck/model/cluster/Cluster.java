@@ -27,6 +27,10 @@ public final class Cluster {
     /** One GPU, or a share of it, that a job holds. */
     public record Holding(Node node, Gpu gpu, long shares) {}
 
+    /** The note on a reading whose times are in a format of the admin's own. */
+    public static final String UNREADABLE_TIMES =
+            "Some times cannot be read, so ends are unknown and reservations count as in force. Save the output again with SLURM_TIME_FORMAT=standard.";
+
     private final Context context;
     private final List<Node> nodes;
     private final List<Job> jobs;

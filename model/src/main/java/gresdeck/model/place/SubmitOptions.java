@@ -96,6 +96,27 @@ public final class SubmitOptions {
                 .toList());
     }
 
+    /** What {@link #parse} reads past in a script, though sbatch does not. It takes the text as it was saved. */
+    public static List<String> cautions(String script) {
+        List<String> lines = script.lines().filter(line -> !line.isBlank()).toList();
+        List<String> directives = lines.stream()
+                .filter(line -> line.strip().startsWith("#SBATCH"))
+                .toList();
+        if (directives.isEmpty()) {
+            return List.of();
+        }
+        boolean someIndented = lines.stream().anyMatch(line -> line.startsWith("#"))
+                && directives.stream().anyMatch(line -> !line.startsWith("#"));
+        return Stream.of(
+                        someIndented ? "An indented #SBATCH line is counted here, but sbatch ignores it." : "",
+                        script.contains("\r\n") ? "The script has Windows line ends, which sbatch refuses." : "",
+                        directives.stream().anyMatch(line -> line.matches(".*([\u00a0\u202f]|\\s[–—]).*"))
+                                ? "An #SBATCH line has a non-breaking space or a typographic dash, which sbatch refuses."
+                                : "")
+                .filter(note -> !note.isEmpty())
+                .toList();
+    }
+
     private static List<String> words(String line) {
         return WORD.matcher(line)
                 .results()

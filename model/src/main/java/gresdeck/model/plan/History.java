@@ -2,8 +2,10 @@ package gresdeck.model.plan;
 
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Journal entries, newest first.
@@ -20,13 +22,57 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
     }
 
     public boolean isUndone(JournalEntry entry) {
+        return resumed(entry).filter(this::isUndone).isPresent() || isUndoneItself(entry);
+    }
+
+    private boolean isUndoneItself(JournalEntry entry) {
         return entries.stream()
                 .anyMatch(other -> (entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other))
                         // Undoing the second half of a change that waited takes all of it back.
                         || (entry.status() == JournalEntry.Status.WAITING
                                 && entry.id().equals(other.finishes())
-                                && other.status() == JournalEntry.Status.DONE
+                                && isComplete(other)
                                 && isUndone(other)));
+    }
+
+    /** The change that broke off, if this entry went on with one. */
+    private Optional<JournalEntry> resumed(JournalEntry entry) {
+        return entry.finishes() == null
+                ? Optional.empty()
+                : entries.stream()
+                        .filter(other -> other.id().equals(entry.finishes())
+                                && other.started().isBefore(entry.started())
+                                && other.status() != JournalEntry.Status.WAITING)
+                        .findFirst();
+    }
+
+    /** A change that broke off and was finished is one change: its first entry, with the steps of all of them. */
+    public JournalEntry whole(JournalEntry entry) {
+        return resumed(entry)
+                .map(this::whole)
+                .orElseGet(() ->
+                        entry.with(entry.status(), linesFrom(entry).distinct().toList()));
+    }
+
+    private Stream<JournalEntry.Line> linesFrom(JournalEntry entry) {
+        return Stream.concat(
+                entry.lines().stream(),
+                entries.stream()
+                        .filter(other -> entry.id().equals(other.finishes())
+                                && resumed(other).isPresent()
+                                && !isUndoneItself(other))
+                        .sorted(Comparator.comparing(JournalEntry::started))
+                        .flatMap(this::linesFrom));
+    }
+
+    /** What a bare "finish" means. A failure that other changes have followed is no longer taken for granted. */
+    public Optional<JournalEntry> lastOpen() {
+        return entries.stream()
+                .filter(entry -> isOpen(entry)
+                        && (entry.equals(entries.get(0))
+                                || isCutShort(entry)
+                                || entry.status() == JournalEntry.Status.WAITING))
+                .findFirst();
     }
 
     private boolean isComplete(JournalEntry entry) {
@@ -54,14 +100,14 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
 
     public boolean canUndo(JournalEntry entry) {
         return entry.status() != JournalEntry.Status.RUNNING
-                && (!entry.attempted().isEmpty() || isCutShort(entry))
+                && (!whole(entry).attempted().isEmpty() || isCutShort(entry))
                 && !isUndone(entry);
     }
 
     /** Undos are passed over, so that undoing again goes further back. */
     public Optional<JournalEntry> lastUndoable() {
         return entries.stream()
-                .filter(entry -> entry.undoes() == null && canUndo(entry))
+                .filter(entry -> whole(entry).undoes() == null && canUndo(entry))
                 .findFirst();
     }
 

@@ -101,6 +101,20 @@ public final class Filter {
         return allHold(gpuTerms, gpu);
     }
 
+    /** Whether the terms about types, if there are any, admit this GPU. */
+    public boolean admitsType(Gpu gpu) {
+        return admitsType(gpuTerms, gpu);
+    }
+
+    private static boolean admitsType(List<Predicate<Gpu>> tests, Gpu gpu) {
+        for (Predicate<Gpu> test : tests) {
+            if (test instanceof TypeTest && !test.test(gpu)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private static boolean allHold(List<Predicate<Gpu>> tests, Gpu gpu) {
         for (Predicate<Gpu> test : tests) {
             if (!test.test(gpu)) {
@@ -152,8 +166,7 @@ public final class Filter {
         };
         return aboutNodes(node -> {
             long count = node.gpus().stream()
-                    .filter(gpu -> counted.test(gpu)
-                            && gpuTerms.stream().allMatch(test -> !(test instanceof TypeTest) || test.test(gpu)))
+                    .filter(gpu -> counted.test(gpu) && admitsType(gpuTerms, gpu))
                     .count();
             return operator.contains(count == bound ? "=" : count > bound ? ">" : "<");
         });

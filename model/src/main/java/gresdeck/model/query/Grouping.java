@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** The ways to sort nodes into the map's sections. A node appears in every section that it belongs to. */
 public enum Grouping {
@@ -19,13 +20,20 @@ public enum Grouping {
 
     /** The hostlist and the counts are worked out once, and not at every paint. */
     public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus) {
-        public Group(String name, List<Node> nodes) {
+        public Group(String name, List<Node> nodes, Predicate<Gpu> counted) {
             this(
                     name,
                     nodes,
                     Hostlist.fold(nodes.stream().map(Node::name).toList()),
-                    nodes.stream().mapToInt(node -> node.gpus().size()).sum(),
-                    nodes.stream().mapToInt(node -> node.count(Gpu.Use.FREE)).sum());
+                    count(nodes, counted),
+                    count(nodes, gpu -> gpu.use() == Gpu.Use.FREE && counted.test(gpu)));
+        }
+
+        private static int count(List<Node> nodes, Predicate<Gpu> test) {
+            return (int) nodes.stream()
+                    .flatMap(node -> node.gpus().stream())
+                    .filter(test)
+                    .count();
         }
 
         public List<String> names() {
@@ -40,7 +48,7 @@ public enum Grouping {
     }
 
     /** The groups, those with the most GPUs first. */
-    public List<Group> groups(List<Node> nodes) {
+    public List<Group> groups(List<Node> nodes, Predicate<Gpu> counted) {
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
         for (Node node : nodes) {
             List<String> keys = switch (this) {
@@ -54,7 +62,7 @@ public enum Grouping {
             }
         }
         return members.entrySet().stream()
-                .map(group -> new Group(group.getKey(), group.getValue()))
+                .map(group -> new Group(group.getKey(), group.getValue(), counted))
                 .sorted(Comparator.comparingInt(group -> group.name().equals(leftover) ? 1 : -group.gpus()))
                 .toList();
     }

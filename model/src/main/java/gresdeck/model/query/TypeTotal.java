@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -21,13 +22,16 @@ public record TypeTotal(String label, String type, long total, long free, long u
     }
 
     /** Whole GPUs first, the most numerous leading; then shares. */
-    public static List<TypeTotal> of(List<Node> nodes) {
+    public static List<TypeTotal> of(List<Node> nodes, Predicate<Gpu> counted) {
         Map<String, TypeTotal> whole = new LinkedHashMap<>();
         Map<String, TypeTotal> shares = new LinkedHashMap<>();
         for (Node node : nodes) {
             Optional<String> sharing = node.gres().sharing();
             boolean asleep = node.state().isAsleep();
             for (Gpu gpu : node.gpus()) {
+                if (!counted.test(gpu)) {
+                    continue;
+                }
                 int free = gpu.use() == Gpu.Use.FREE ? 1 : 0;
                 add(
                         whole,

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** Turns text as people save or paste it into the clean text that the program printed. */
 public final class PastedText {
     private static final Pattern TERMINAL_CODES =
-            Pattern.compile("\u001b\\[[0-9;?]*[A-Za-z]|\u001b\\(B|\u001b][^\u0007\n]*\u0007|[\u200b\ufeff\u001a]");
+            Pattern.compile("\u001b\\[[0-9;?]*[A-Za-z]|\u001b\\(B|\u001b][^\u0007\n]*\u0007|[\u200b\ufeff\u001a\0]");
     private static final Pattern ODD_SPACES = Pattern.compile("[\u00a0\u2007\u202f]");
 
     private PastedText() {}
@@ -24,8 +24,9 @@ public final class PastedText {
     }
 
     public static String clean(String text) {
+        // Zero bytes are what is left of UTF-16 that PowerShell has appended to UTF-8.
         // Most text is clean, and may be a hundred megabytes long.
-        if ("\u001b\u200b\ufeff\u001a\u00a0\u2007\u202f\r".chars().allMatch(odd -> text.indexOf(odd) < 0)) {
+        if ("\u001b\u200b\ufeff\u001a\u00a0\u2007\u202f\r\0".chars().allMatch(odd -> text.indexOf(odd) < 0)) {
             return text;
         }
         return ODD_SPACES

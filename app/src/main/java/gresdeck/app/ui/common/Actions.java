@@ -98,7 +98,10 @@ public final class Actions {
                 && (!key.isShortcutDown()
                         || Set.of(KeyCode.A, KeyCode.C, KeyCode.V, KeyCode.X, KeyCode.Z)
                                 .contains(key.getCode()));
-        if (key.getTarget() instanceof TextInputControl && editingKey) {
+        // An empty field has no typing to take back.
+        if (key.getTarget() instanceof TextInputControl field
+                && editingKey
+                && !(key.getCode() == KeyCode.Z && key.isShortcutDown() && field.getLength() == 0)) {
             return;
         }
         actions.values().stream()

@@ -8,6 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javafx.scene.control.CheckMenuItem;
+import javafx.scene.control.ContextMenu;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 
@@ -28,17 +30,40 @@ public final class Columns<T> {
         automatic = new HashSet<>(onlyWhenWide);
     }
 
-    public static <T> void manage(TableView<T> table, Choices choices, List<TableColumn<T, ?>> onlyWhenWide) {
+    public static <T> void manage(TableView<T> table, Workspace workspace, List<TableColumn<T, ?>> onlyWhenWide) {
         Columns<T> columns = new Columns<>(table, onlyWhenWide);
         table.setTableMenuButtonVisible(true);
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        choices.keep("columns-" + table.getId(), columns::restore, columns::describe);
+        columns.offerMenu(workspace.actions);
+        workspace.choices.keep("columns-" + table.getId(), columns::restore, columns::describe);
         Workspace.follow(columns::fit, table.widthProperty());
         onlyWhenWide.forEach(column -> column.visibleProperty().addListener((property, before, after) -> {
             if (!columns.fitting) {
                 columns.automatic.remove(column);
             }
         }));
+    }
+
+    /** The table's own button is as narrow as its scroll bar, and no key reaches it. */
+    private void offerMenu(Actions actions) {
+        ContextMenu menu = new ContextMenu();
+        for (TableColumn<T, ?> column : table.getColumns()) {
+            CheckMenuItem item = new CheckMenuItem(column.getText());
+            item.selectedProperty().bindBidirectional(column.visibleProperty());
+            menu.getItems().add(item);
+            column.setContextMenu(menu);
+        }
+        actions.add(
+                "columns-" + table.getId(),
+                "View",
+                "Choose the columns of the " + table.getAccessibleText() + " table…",
+                "",
+                () -> table.getScene() != null,
+                () -> menu.show(
+                        table,
+                        javafx.geometry.Side.TOP,
+                        16,
+                        40 + 30 * menu.getItems().size()));
     }
 
     private void fit() {

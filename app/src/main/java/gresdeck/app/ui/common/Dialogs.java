@@ -40,6 +40,7 @@ public final class Dialogs {
         Node focusedBefore = layer.getScene().getFocusOwner();
         StackPane scrim = Widgets.styled(new StackPane(sheet.view()), "scrim");
         scrim.addEventHandler(KeyEvent.KEY_PRESSED, sheet::handle);
+        scrim.addEventFilter(KeyEvent.KEY_PRESSED, sheet::page);
         // A list would keep Escape and Enter to itself.
         scrim.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
             if (key.getTarget() instanceof ListView<?>) {

@@ -53,6 +53,10 @@ public final class NodePicker extends VBox {
                         list.scrollTo(Math.max(0, list.getSelectionModel().getSelectedIndex() - 3)));
     }
 
+    public void focus() {
+        list.requestFocus();
+    }
+
     public void refresh() {
         list.refresh();
     }

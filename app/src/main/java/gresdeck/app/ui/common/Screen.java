@@ -22,6 +22,9 @@ public abstract class Screen {
 
     public abstract Region view();
 
+    /** Gives the keys to the screen's main control. */
+    public abstract void focus();
+
     public final String title() {
         return title;
     }

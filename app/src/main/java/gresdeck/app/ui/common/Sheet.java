@@ -8,7 +8,9 @@ import javafx.scene.AccessibleRole;
 import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
+import javafx.scene.control.ListView;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.control.TextArea;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.HBox;
@@ -22,6 +24,7 @@ public final class Sheet {
     private final HBox buttons = Widgets.styled(new HBox(), "sheet-buttons");
     private final VBox view = Widgets.styled(new VBox(), "sheet");
     private final List<Runnable> whenClosed = new ArrayList<>();
+    private final ScrollPane scroll;
     private Runnable onEscape = this::close;
     private @Nullable Button primary;
     private @Nullable Node firstFocus;
@@ -29,7 +32,7 @@ public final class Sheet {
 
     public Sheet(String heading, double width, Node body) {
         title.setText(heading);
-        ScrollPane scroll = Widgets.scrolling(body);
+        scroll = Widgets.scrolling(body);
         scroll.setMinHeight(0);
         // A scroll pane measures its content without regard to width, and so misses wrapped lines.
         body.layoutBoundsProperty()
@@ -82,6 +85,19 @@ public final class Sheet {
 
     void focus() {
         (firstFocus != null && !firstFocus.isDisabled() ? firstFocus : view).requestFocus();
+    }
+
+    /** A long body scrolls by key wherever the focus is, unless that control scrolls itself. */
+    void page(KeyEvent key) {
+        int direction = key.getCode() == KeyCode.PAGE_DOWN ? 1 : key.getCode() == KeyCode.PAGE_UP ? -1 : 0;
+        double shown = scroll.getViewportBounds().getHeight();
+        double hidden = scroll.getContent().getLayoutBounds().getHeight() - shown;
+        if (direction != 0
+                && hidden > 0
+                && !(key.getTarget() instanceof TextArea || key.getTarget() instanceof ListView<?>)) {
+            scroll.setVvalue(Math.max(0, Math.min(1, scroll.getVvalue() + direction * 0.9 * shown / hidden)));
+            key.consume();
+        }
     }
 
     void handle(KeyEvent key) {

@@ -1,10 +1,9 @@
 package gresdeck.app.ui.common;
 
-import gresdeck.app.console.UserFiles;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.app.console.Deck;
+import gresdeck.app.console.UserFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -117,7 +116,9 @@ public final class Workspace {
         File file = chooser.showSaveDialog(dialogs.window());
         if (file != null) {
             background.perform(
-                    () -> UserFiles.export(file.toPath(), content), () -> notices.say("Saved " + file + "."), notices::warn);
+                    () -> UserFiles.export(file.toPath(), content),
+                    () -> notices.say("Saved " + file + "."),
+                    notices::warn);
         }
     }
 }

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.config;
 
-import javafx.geometry.Side;
-
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.NodePicker;
@@ -21,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import javafx.application.Platform;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
@@ -47,6 +47,7 @@ public final class ConfigScreen extends Screen {
     private final StackPane view;
     private Map<String, String> marks = Map.of();
     private boolean outdated = true;
+    private boolean renameWanted;
 
     public ConfigScreen(Workspace workspace) {
         super(workspace, TITLE, Side.NOTHING);
@@ -115,9 +116,7 @@ public final class ConfigScreen extends Screen {
     }
 
     private void loadIfNeeded() {
-        if (outdated
-                && isShowing()
-                && workspace.cluster().isPresent()) {
+        if (outdated && isShowing() && workspace.cluster().isPresent()) {
             outdated = false;
             staging.load(false);
         }
@@ -138,6 +137,20 @@ public final class ConfigScreen extends Screen {
                         "Features of " + Hostlist.fold(workspace.selection.get().nodes()),
                         "Apply",
                         new FeaturesForm(workspace.cluster().orElseThrow(), workspace.selectedNodes())));
+        actions.add(
+                "rename-type",
+                TITLE,
+                "Rename a GPU type on the selected nodes…",
+                "",
+                () -> workspace.cluster().isPresent(),
+                () -> {
+                    if (workspace.selectedNodes().isEmpty()) {
+                        actions.run("select-all");
+                    }
+                    renameWanted = true;
+                    workspace.screen.set(TITLE);
+                    showSelection();
+                });
         actions.add(
                 "config-reload",
                 TITLE,
@@ -213,7 +226,8 @@ public final class ConfigScreen extends Screen {
                                                 : Widgets.placeholder(
                                                         "Cannot read the config files",
                                                         staging.failure.get(),
-                                                        Widgets.button("Try again", () -> staging.load(false)))));
+                                                        Widgets.button("Try again", () -> staging.load(false)),
+                                                        workspace.actions.button("open-snapshot", "Open a folder…"))));
         discard.setDisable(staging.edits().isEmpty());
         apply.setDisable(staging.edits().isEmpty());
         state.ifPresent(now -> {
@@ -249,11 +263,24 @@ public final class ConfigScreen extends Screen {
         } else {
             editor.show(staging.state.get().orElseThrow().draft(), nodes);
             middle.setContent(editor);
+            if (renameWanted) {
+                Platform.runLater(() -> {
+                    renameWanted = false;
+                    editor.focusRename();
+                });
+            }
         }
     }
 
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        if (!renameWanted) {
+            picker.focus();
+        }
     }
 }

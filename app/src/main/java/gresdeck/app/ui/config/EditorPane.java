@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -125,6 +126,10 @@ final class EditorPane extends VBox {
                         Widgets.styled(
                                 Widgets.row(8, Widgets.label("GPUs", "strong"), Widgets.spacer(), detect), "section"),
                         gpuControls);
+    }
+
+    void focusRename() {
+        Optional.ofNullable(renames.lookup("#rename-to")).ifPresent(field -> field.requestFocus());
     }
 
     void detect() {
@@ -250,7 +255,7 @@ final class EditorPane extends VBox {
                             "muted"));
         }
         List<String> types = types(configs.stream());
-        renames.getChildren().setAll(types.size() > 1 ? List.of(rename(types)) : List.of());
+        renames.getChildren().setAll(types.isEmpty() ? List.of() : List.of(rename(types)));
         configs.stream().findFirst().ifPresent(first -> {
             flags.getCheckModel().clearChecks();
             first.records("gpu").stream()
@@ -275,6 +280,13 @@ final class EditorPane extends VBox {
         });
     }
 
+    private List<String> nodesWith(String gpuType) {
+        return IntStream.range(0, nodes.size())
+                .filter(i -> types(Stream.of(shown.get(i))).contains(gpuType))
+                .mapToObj(nodes::get)
+                .toList();
+    }
+
     private HBox rename(List<String> types) {
         ComboBox<String> from = new ComboBox<>(FXCollections.observableArrayList(types));
         from.setId("rename-from");
@@ -283,14 +295,16 @@ final class EditorPane extends VBox {
         from.setPrefWidth(130);
         TextField to = Widgets.growing(Widgets.field("rename-to", "new name"));
         to.setPrefColumnCount(5);
-to.setAccessibleText("New name");
+        to.setAccessibleText("New name");
         Button button = Widgets.button(
                 "rename",
                 "Rename",
                 () -> stage(
                         () -> new ConfigEdit.Rename(
-                                nodes, from.getValue(), to.getText().strip()),
-                        () -> {}));
+                                nodesWith(from.getValue()),
+                                from.getValue(),
+                                to.getText().strip()),
+                        this::focusRename));
         to.setOnAction(event -> button.fire());
         return Widgets.row(8, from, Widgets.fixed("to", "muted"), to, button);
     }

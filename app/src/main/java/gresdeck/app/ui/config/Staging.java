@@ -1,8 +1,7 @@
 package gresdeck.app.ui.config;
 
-import gresdeck.app.ui.common.Latest;
-
 import gresdeck.app.console.ConfigReport;
+import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.access.Profile;
 import gresdeck.model.config.check.ConfigCheck;
@@ -44,17 +43,17 @@ final class Staging {
     private final Workspace workspace;
     private final Map<Profile, List<ConfigEdit>> editsByCluster = new HashMap<>();
     private final Latest reading;
-private final Latest drafting;
+    private final Latest drafting;
 
     Staging(Workspace workspace) {
         this.workspace = workspace;
-reading = new Latest(workspace.background);
-drafting = new Latest(workspace.background);
+        reading = new Latest(workspace.background);
+        drafting = new Latest(workspace.background);
         state.addListener((property, before, after) -> workspace.draft.set(
                 after.map(State::draft).filter(draft -> !draft.edits().isEmpty())));
         workspace.link.session().addListener((property, before, after) -> {
             reading.forget();
-drafting.forget();
+            drafting.forget();
             state.set(Optional.empty());
             failure.set("");
             refusal.set("");
@@ -73,16 +72,21 @@ drafting.forget();
                 .get()
                 .ifPresent(session -> workspace.cluster().ifPresent(shown -> {
                     loading.set(true);
-reading.run(
+                    reading.run(
                             () -> session.config(
                                     shown, everyNode || shown.nodes().size() <= SMALL_CLUSTER, Optional.empty()),
                             report -> {
-                                    loading.set(false);
-                                    failure.set("");
-                                    if (state.get().isEmpty()) {
-                                        state.set(Optional.of(stateOf(report, List.of())));
-                                    }
-                                    compute(report, edits(), true, () -> {}); }, message -> { loading.set(false); failure.set(message); });
+                                loading.set(false);
+                                failure.set("");
+                                if (state.get().isEmpty()) {
+                                    state.set(Optional.of(stateOf(report, List.of())));
+                                }
+                                compute(report, edits(), true, () -> {});
+                            },
+                            message -> {
+                                loading.set(false);
+                                failure.set(message);
+                            });
                 }));
     }
 
@@ -106,22 +110,27 @@ reading.run(
     }
 
     private void compute(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
-        
+
         List<ConfigEdit> earlier = edits();
         editsByCluster.put(workspace.link.profile().get(), edits);
-        drafting.run(() -> stateOf(report, edits), fresh -> {
-                        refusal.set("");
-                        state.set(Optional.of(fresh));
-                        staged.run(); }, message -> {
-                        editsByCluster.put(workspace.link.profile().get(), earlier);
-                        refusal.set(
-                                (reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
-                                        + message);
-                        if (reloaded) {
-                            state.set(Optional.of(stateOf(report, List.of())));
-                        } }); }
+        drafting.run(
+                () -> stateOf(report, edits),
+                fresh -> {
+                    refusal.set("");
+                    state.set(Optional.of(fresh));
+                    staged.run();
+                },
+                message -> {
+                    editsByCluster.put(workspace.link.profile().get(), earlier);
+                    refusal.set((reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
+                            + message);
+                    if (reloaded) {
+                        state.set(Optional.of(stateOf(report, List.of())));
+                    }
+                });
+    }
 
-private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
+    private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
         Draft draft = report.draft(edits);
         return new State(
                 report, draft, edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version()));

@@ -3,6 +3,7 @@ package gresdeck.app.ui.connect;
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.ConnectionTest;
+import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -43,14 +44,19 @@ final class ProfileDialog {
     private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
     private final VBox results = new VBox(4);
     private final Sheet sheet;
+    private final Latest testing;
 
     /** Starts from the given values; {@code saved} is the stored profile that they replace, if any. */
     ProfileDialog(Workspace workspace, @Nullable Profile values, @Nullable Profile saved) {
         this.workspace = workspace;
         this.saved = saved;
+        testing = new Latest(workspace.background);
         host.setId("profile-host");
         host.setEditable(true);
-        host.setPromptText("an alias from ~/.ssh/config, or user@host");
+        host.getEditor().textProperty().addListener((property, before, after) -> {
+            testing.forget();
+            results.getChildren().clear();
+        });
         host.setMaxWidth(Double.MAX_VALUE);
         host.disableProperty().bind(local.selectedProperty());
         sshConfig.disableProperty().bind(local.selectedProperty());
@@ -66,7 +72,10 @@ final class ProfileDialog {
                 saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name()),
                 760,
                 new VBox(
-                        new HBox(12, Widgets.captioned("Head node", host), Widgets.captioned("Name", name)),
+                        new HBox(
+                                12,
+                                Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host),
+                                Widgets.captioned("Name", name)),
                         switches,
                         new HBox(
                                 12,
@@ -155,7 +164,7 @@ final class ProfileDialog {
     private void test() {
         typed().ifPresent(profile -> {
             results.getChildren().setAll(Widgets.label("Testing…", "muted"));
-            workspace.background.run(
+            testing.run(
                     () -> ConnectionTest.run(workspace.deck, profile),
                     checks -> results.getChildren()
                             .setAll(checks.stream().map(ProfileDialog::row).toList()),

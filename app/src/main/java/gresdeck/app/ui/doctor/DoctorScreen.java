@@ -1,7 +1,5 @@
 package gresdeck.app.ui.doctor;
 
-import javafx.geometry.Side;
-
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
@@ -25,7 +23,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import javafx.application.Platform;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
@@ -96,7 +94,6 @@ public final class DoctorScreen extends Screen {
                 workspace.examiner.examineNow(false);
                 fill();
                 selectFor(workspace.selection.get().nodes());
-                Platform.runLater(list::requestFocus);
             }
         });
         workspace.readings.pollWhile(() ->
@@ -285,5 +282,10 @@ public final class DoctorScreen extends Screen {
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        list.requestFocus();
     }
 }

@@ -1,11 +1,10 @@
 package gresdeck.app.ui.doctor;
 
-import gresdeck.app.ui.common.Latest;
-
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.Session;
 import gresdeck.app.console.TypeExport;
+import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -35,7 +34,7 @@ final class RequireTypeDialog {
 
     RequireTypeDialog(Workspace workspace) {
         this.workspace = workspace;
-preparing = new Latest(workspace.background);
+        preparing = new Latest(workspace.background);
         cluster = workspace.cluster().orElseThrow();
         TypeRequirement.members(cluster).forEach((name, nodes) -> {
             List<String> types = TypeRequirement.typesOf(nodes);
@@ -75,35 +74,34 @@ preparing = new Latest(workspace.background);
             result.getChildren().setAll(Widgets.paragraph("Tick a partition.", "muted"));
             return;
         }
-        preparing.run(() -> session.requireTypes(cluster, chosen.size() == partitions.size() ? List.of() : chosen),
+        preparing.run(
+                () -> session.requireTypes(cluster, chosen.size() == partitions.size() ? List.of() : chosen),
                 fresh -> {
                     prepared = fresh;
-                        export.setDisable(false);
-                        result.getChildren()
-                                .setAll(fresh.requirement().warnings().stream()
-                                        .map(text -> Widgets.callout(text, "warning"))
-                                        .toList());
-                        result.getChildren()
-                                .addAll(
-                                        Widgets.captioned(
-                                                "For slurm.conf",
-                                                Widgets.paragraph(
-                                                        fresh.requirement()
-                                                                .settings()
-                                                                .strip(),
-                                                        "code",
-                                                        "mono")),
-                                        Widgets.captioned(
-                                                "Limits on each type",
-                                                Widgets.paragraph(
-                                                        fresh.requirement()
-                                                                .limits()
-                                                                .strip(),
-                                                        "code",
-                                                        "mono")));
-                    }, this::complain); }
+                    export.setDisable(false);
+                    result.getChildren()
+                            .setAll(fresh.requirement().warnings().stream()
+                                    .map(text -> Widgets.callout(text, "warning"))
+                                    .toList());
+                    result.getChildren()
+                            .addAll(
+                                    Widgets.captioned(
+                                            "For slurm.conf",
+                                            Widgets.paragraph(
+                                                    fresh.requirement()
+                                                            .settings()
+                                                            .strip(),
+                                                    "code",
+                                                    "mono")),
+                                    Widgets.captioned(
+                                            "Limits on each type",
+                                            Widgets.paragraph(
+                                                    fresh.requirement().limits().strip(), "code", "mono")));
+                },
+                this::complain);
+    }
 
-private void complain(String message) {
+    private void complain(String message) {
         result.getChildren().setAll(Widgets.callout(message, "bad"));
     }
 

@@ -1,11 +1,10 @@
 package gresdeck.app.ui.doctor;
 
-import gresdeck.app.ui.common.Latest;
-
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -46,7 +45,7 @@ final class WeakestFirstDialog {
 
     WeakestFirstDialog(Workspace workspace) {
         this.workspace = workspace;
-previewing = new Latest(workspace.background);
+        previewing = new Latest(workspace.background);
         cluster = workspace.cluster().orElseThrow();
         types.setId("type-order");
         types.setAccessibleText("GPU types, the weakest first. Alt and an arrow key move one.");
@@ -119,36 +118,36 @@ previewing = new Latest(workspace.background);
 
     private void update() {
         record Outcome(Draft draft, List<WeakestFirst.Preview> partitions) {}
-        
+
         ConfigReport read = requireNonNull(files);
         List<String> order = List.copyOf(types.getItems());
         offer(List.of());
-        previewing.run(() -> { Draft draft = read.draft(List.of(WeakestFirst.edit(read.files(), order)));
+        previewing.run(
+                () -> {
+                    Draft draft = read.draft(List.of(WeakestFirst.edit(read.files(), order)));
                     return new Outcome(draft, WeakestFirst.preview(cluster, draft));
                 },
                 outcome -> {
-                    
+                    preview.getChildren().setAll(Widgets.label("What one-GPU jobs get on an empty cluster", "caption"));
+                    outcome.partitions().stream()
+                            .limit(8)
+                            .forEach(partition -> preview.getChildren()
+                                    .add(new VBox(
+                                            3,
+                                            Widgets.label(Words.printable(partition.partition()), "strong"),
+                                            Widgets.paragraph(
+                                                    "Now: " + WeakestFirst.describe(partition.before()), "muted"),
+                                            Widgets.paragraph(
+                                                    "With this order: " + WeakestFirst.describe(partition.after())))));
+                    if (outcome.partitions().isEmpty()) {
                         preview.getChildren()
-                                .setAll(Widgets.label("What one-GPU jobs get on an empty cluster", "caption"));
-                        outcome.partitions().stream()
-                                .limit(8)
-                                .forEach(partition -> preview.getChildren()
-                                        .add(new VBox(
-                                                3,
-                                                Widgets.label(Words.printable(partition.partition()), "strong"),
-                                                Widgets.paragraph(
-                                                        "Now: " + WeakestFirst.describe(partition.before()), "muted"),
-                                                Widgets.paragraph("With this order: "
-                                                        + WeakestFirst.describe(partition.after())))));
-                        if (outcome.partitions().isEmpty()) {
-                            preview.getChildren()
-                                    .add(Widgets.paragraph(
-                                            "No partition has several types, so the order changes nothing.", "muted"));
-                        }
-                        outcome.draft()
-                                .unconfinedRanking()
-                                .ifPresent(cause -> preview.getChildren().add(1, Widgets.callout(cause, "bad")));
-                        offer(outcome.draft().edits());
+                                .add(Widgets.paragraph(
+                                        "No partition has several types, so the order changes nothing.", "muted"));
+                    }
+                    outcome.draft()
+                            .unconfinedRanking()
+                            .ifPresent(cause -> preview.getChildren().add(1, Widgets.callout(cause, "bad")));
+                    offer(outcome.draft().edits());
                 },
                 message -> preview.getChildren().setAll(Widgets.callout(message, "bad")));
     }

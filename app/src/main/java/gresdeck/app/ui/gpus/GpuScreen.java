@@ -1,13 +1,10 @@
 package gresdeck.app.ui.gpus;
 
-import gresdeck.app.console.UserFiles;
-
-import javafx.geometry.Side;
-
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.GpuWatch;
+import gresdeck.app.console.UserFiles;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Readings;
 import gresdeck.app.ui.common.Screen;
@@ -34,6 +31,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
@@ -168,6 +166,7 @@ public final class GpuScreen extends Screen {
     private void showButtons() {
         int chosen = table.getSelectionModel().getSelectedItems().size();
         chosenCount.setText(chosen == 0 ? "Select GPUs" : Words.count(chosen, "GPU"));
+        chosenCount.setEllipsisString("");
         buttons.forEach((id, button) ->
                 button.setDisable(!workspace.actions.get(id).enabled().getAsBoolean()));
     }
@@ -284,5 +283,10 @@ public final class GpuScreen extends Screen {
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        table.requestFocus();
     }
 }

@@ -76,7 +76,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
                         whenWide.get(2),
                         Widgets.column("Compute mode", 190, row -> setting(row, true)),
                         Widgets.column("MPS", 150, row -> setting(row, false))));
-        Columns.manage(this, workspace.choices, List.copyOf(whenWide));
+        Columns.manage(this, workspace, List.copyOf(whenWide));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
             row.itemProperty()

@@ -1,8 +1,7 @@
 package gresdeck.app.ui.gpus;
 
-import gresdeck.app.console.UserFiles;
-
 import gresdeck.app.console.Session;
+import gresdeck.app.console.UserFiles;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;

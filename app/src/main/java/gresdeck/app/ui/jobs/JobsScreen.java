@@ -1,7 +1,5 @@
 package gresdeck.app.ui.jobs;
 
-import javafx.geometry.Side;
-
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.common.Columns;
@@ -21,6 +19,7 @@ import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 import javafx.collections.transformation.SortedList;
 import javafx.css.PseudoClass;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
@@ -110,7 +109,7 @@ public final class JobsScreen extends Screen {
                         asked,
                         Widgets.column("GPUs (IDX) or wait reason", 225, this::where),
                         end));
-        Columns.manage(table, workspace.choices, List.of(account, asked));
+        Columns.manage(table, workspace, List.of(account, asked));
     }
 
     private String where(Job job) {
@@ -203,5 +202,10 @@ public final class JobsScreen extends Screen {
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        table.requestFocus();
     }
 }

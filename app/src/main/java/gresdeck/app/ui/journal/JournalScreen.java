@@ -1,7 +1,5 @@
 package gresdeck.app.ui.journal;
 
-import javafx.geometry.Side;
-
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Widgets;
@@ -14,6 +12,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.HashSet;
 import java.util.Set;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
@@ -139,5 +138,10 @@ public final class JournalScreen extends Screen {
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        list.requestFocus();
     }
 }

@@ -1,45 +1,29 @@
 package gresdeck.app.ui.map;
 
-import static java.util.Objects.requireNonNullElse;
-import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Colors;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Shade;
-import gresdeck.app.ui.common.Typeface;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Gpu;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.config.check.Finding;
-import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.query.Grouping;
-import gresdeck.model.text.Words;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import javafx.scene.canvas.Canvas;
 import javafx.scene.canvas.GraphicsContext;
-import javafx.scene.paint.Color;
 import javafx.scene.text.Font;
 import javafx.scene.text.Text;
 import javafx.scene.text.TextAlignment;
-import org.jspecify.annotations.Nullable;
 
 /** Draws text that must fit a width. */
 final class CanvasText {
     private static final int MOST_WIDTHS_KEPT = 50_000;
     private final Text ruler = new Text();
     private final Map<List<Object>, Double> widths = new HashMap<>();
-private final GraphicsContext graphics;
-private final Colors colors;
+    private final GraphicsContext graphics;
+    private final Colors colors;
 
-CanvasText(GraphicsContext graphics, Colors colors) { this.graphics = graphics; this.colors = colors; }
+    CanvasText(GraphicsContext graphics, Colors colors) {
+        this.graphics = graphics;
+        this.colors = colors;
+    }
 
     /** Draws as much as fits and returns its width. The middle is left out, since node names differ at the end. */
-    double draw(
-            String text, Font font, Colors.Role role, double x, double y, double room, TextAlignment alignment) {
+    double draw(String text, Font font, Colors.Role role, double x, double y, double room, TextAlignment alignment) {
         String shown = text;
         for (int kept = Math.min(text.length() - 1, 120); width(shown, font) > room; kept--) {
             if (kept < 3) {

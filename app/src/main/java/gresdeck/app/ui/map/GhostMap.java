@@ -28,12 +28,14 @@ public final class GhostMap extends StackPane {
     public void show(List<Node> nodes, Optional<String> inView) {
         Set<String> filtered =
                 workspace.filteredNodes().stream().map(Node::name).collect(toSet());
-        map.setGroups(Grouping.PARTITION.groups(nodes.stream()
-                .filter(node -> filtered.contains(node.name())
-                        || node.gpus().stream()
-                                .flatMap(gpu -> gpu.holders().stream())
-                                .anyMatch(holder -> holder.job().id() < 0))
-                .toList()));
+        map.setGroups(Grouping.PARTITION.groups(
+                nodes.stream()
+                        .filter(node -> filtered.contains(node.name())
+                                || node.gpus().stream()
+                                        .flatMap(gpu -> gpu.holders().stream())
+                                        .anyMatch(holder -> holder.job().id() < 0))
+                        .toList(),
+                gpu -> true));
         inView.ifPresent(map::reveal);
     }
 }

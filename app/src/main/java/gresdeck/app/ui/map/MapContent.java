@@ -13,6 +13,10 @@ import java.util.Optional;
 record MapContent(List<Node> nodes, List<Grouping.Group> groups, List<TypeTotal> totals, Legend.Keys keys) {
     static MapContent of(Optional<Cluster> cluster, Filter filter, Grouping grouping, Coloring coloring) {
         List<Node> nodes = cluster.map(filter::nodesOf).orElse(List.of());
-        return new MapContent(nodes, grouping.groups(nodes), TypeTotal.of(nodes), Legend.Keys.of(nodes, coloring));
+        return new MapContent(
+                nodes,
+                grouping.groups(nodes, filter::admitsType),
+                TypeTotal.of(nodes, filter::admitsType),
+                Legend.Keys.of(nodes, coloring));
     }
 }

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.common.Coloring;
@@ -17,16 +15,13 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.paint.Color;
 import javafx.scene.text.Font;
-import javafx.scene.text.Text;
 import javafx.scene.text.TextAlignment;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +51,7 @@ final class MapPainter {
         rounded = new RoundedBoxes(graphics);
         this.workspace = workspace;
         colors = workspace.colors;
-text = new CanvasText(graphics, colors);
+        text = new CanvasText(graphics, colors);
     }
 
     void paint(MapLayout layout, Box view, @Nullable Box band, MapLayout.@Nullable Card cursor) {
@@ -292,7 +287,8 @@ text = new CanvasText(graphics, colors);
     /** A bar that is full beside idle GPUs is marked, as no job can get at them. */
     private void bar(String name, long used, long total, boolean idleGpus, Box box) {
         int indent =
-                (int) text.draw(name, SMALL, Colors.Role.MUTED, box.x(), box.y() + 5, box.width(), TextAlignment.LEFT) + 5;
+                (int) text.draw(name, SMALL, Colors.Role.MUTED, box.x(), box.y() + 5, box.width(), TextAlignment.LEFT)
+                        + 5;
         int length = box.width() - indent;
         if (total <= 0) {
             text.draw("unknown", SMALL, Colors.Role.MUTED, box.x() + indent, box.y() + 5, length, TextAlignment.LEFT);

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import javafx.geometry.Side;
-
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Coloring;
@@ -14,6 +12,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import java.util.Optional;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.Tooltip;
 import javafx.scene.layout.Pane;
@@ -165,5 +164,10 @@ public final class MapScreen extends Screen {
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        map.requestFocus();
     }
 }

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.review;
 
-import gresdeck.app.ui.common.Latest;
-
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
@@ -9,15 +7,18 @@ import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import javafx.application.Platform;
@@ -64,6 +65,7 @@ public final class ReviewDialog {
     private final PlanView planView = new PlanView();
     private final Label status = Widgets.callout("", "warning");
     private final Button runButton;
+    private final Label scope = Widgets.label("", "muted");
     private @Nullable Review reviewed;
     private final Latest planning;
     private boolean planned;
@@ -85,13 +87,14 @@ public final class ReviewDialog {
         this.workspace = workspace;
         this.session = session;
         this.form = form;
-planning = new Latest(workspace.background);
+        planning = new Latest(workspace.background);
         VBox body = new VBox(status, planView);
         form.view().ifPresent(view -> body.getChildren().add(0, view));
         Widgets.show(status, false);
         sheet = new Sheet(Words.printable(title), 800, body);
         runButton = Widgets.button(verb, this::run);
         runButton.setId("run-plan");
+        showScope(List.of());
         form.firstField().ifPresent(sheet::focusFirst);
         form.onEdit(this::replan);
     }
@@ -117,12 +120,23 @@ planning = new Latest(workspace.background);
         form.view().ifPresent(view -> view.setDisable(false));
         sheet.setButtons(
                 sheet::close,
-                Widgets.label("on " + Words.printable(session.profile().name()), "muted"),
+                scope,
                 Widgets.spacer(),
                 sheet.cancelButton("Cancel"),
                 busyButtons,
                 waitButton,
                 runButton);
+    }
+
+    /** What reaches furthest stays in view, however long the plan is. */
+    private void showScope(List<Step> steps) {
+        scope.setText("on " + Words.printable(session.profile().name())
+                + steps.stream()
+                        .map(step -> step instanceof Step.Restart restart
+                                ? " · restarts " + restart.daemon()
+                                : step instanceof Step.Reconfigure ? " · reconfigures the cluster" : "")
+                        .distinct()
+                        .collect(joining()));
     }
 
     private void treatBusy(Wish.SetGpus.Busy how) {
@@ -138,36 +152,41 @@ planning = new Latest(workspace.background);
         Widgets.show(waitButton, false);
         try {
             Wish wish = form.wish();
-            plan(whenIdle && wish instanceof Wish.Configure edits
+            plan(
+                    whenIdle && wish instanceof Wish.Configure edits
                             ? new Wish.Configure(edits.edits(), edits.features(), true)
                             : wish.whereBusy(busy),
                     this::present);
         } catch (BadInputException incomplete) {
             form.preview()
                     .ifPresentOrElse(
-                            wish -> plan(wish, review -> planView.showConsequences(review.plan(), incomplete.getMessage())),
+                            wish -> plan(
+                                    wish, review -> planView.showConsequences(review.plan(), incomplete.getMessage())),
                             () -> planView.showMessage(incomplete.getMessage(), ""));
         }
     }
 
-    private void plan( Wish wish, Consumer<Review> then) {
+    private void plan(Wish wish, Consumer<Review> then) {
         Optional<Cluster> shown = workspace.cluster();
         boolean isFirst = !planned;
         planned = true;
         if (isFirst) {
             planView.showMessage("Making the plan…", "");
         }
-        planning.run(() -> isFirst
+        planning.run(
+                () -> isFirst
                         ? session.review(
                                 wish,
                                 shown.filter(cluster -> wish instanceof Wish.Drain)
                                         .orElseGet(session::read))
                         : session.preview(wish, shown.orElseGet(session::read)),
-                then, message -> planView.showMessage(message, "bad"));
+                then,
+                message -> planView.showMessage(message, "bad"));
     }
 
     private void present(Review review) {
         reviewed = review;
+        showScope(review.plan().steps());
         sheet.setTitle(Words.printable(review.plan().title()));
         planView.show(review);
         Widgets.show(busyButtons, review.plan().canOverride());

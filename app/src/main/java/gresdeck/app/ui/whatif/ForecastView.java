@@ -37,11 +37,10 @@ final class ForecastView {
         forecast.passedOver().stream().limit(MOST_REASONS).forEach(passed -> {
             Label nodes =
                     Widgets.paragraph(Words.shortened(Words.printable(Hostlist.fold(passed.nodes())), 80), "mono");
+            Label reason = Widgets.growing(Widgets.paragraph(Words.printable(passed.reason()), "fine"));
             nodes.setMinWidth(124);
-            nodes.setMaxWidth(124);
             view.getChildren()
-                    .add(new HBox(
-                            8, nodes, Widgets.growing(Widgets.paragraph(Words.printable(passed.reason()), "fine"))));
+                    .add(nodes.getText().length() > 17 ? new VBox(1, nodes, reason) : new HBox(8, nodes, reason));
         });
         if (forecast.passedOver().size() > MOST_REASONS) {
             view.getChildren()
@@ -55,18 +54,30 @@ final class ForecastView {
         GridPane table = new GridPane(10, 4);
         List<JobEnvironment.Place> places = List.of(JobEnvironment.Place.values());
         List<String> headings = List.of("Prolog", "Script", "srun", "salloc");
+        // Long values need the whole width, so each name then gets a row of its own.
+        boolean stacked = places.stream()
+                .flatMap(place -> job.in(place, constrained).values().stream())
+                .anyMatch(value -> value.length() > 5);
+        int pitch = stacked ? 2 : 1;
+        int indent = stacked ? 0 : 1;
+        table.setHgap(stacked ? 26 : 10);
         for (int column = 0; column < places.size(); column++) {
-            table.add(Widgets.fixed(headings.get(column), "caption"), column + 1, 0);
+            table.add(Widgets.fixed(headings.get(column), "caption"), column + indent, 0);
             Map<String, String> values = job.in(places.get(column), constrained);
             for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
                 String value = values.get(JobEnvironment.VARIABLES.get(row));
                 Label cell = value == null ? Widgets.label("–", "muted") : Widgets.paragraph(value, "mono");
                 cell.setMinWidth(36);
-                table.add(cell, column + 1, row + 1);
+                table.add(cell, column + indent, (row + 1) * pitch);
             }
         }
         for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
-            table.add(Widgets.fixed(JobEnvironment.VARIABLES.get(row), "mono", "uuid", "muted"), 0, row + 1);
+            table.add(
+                    Widgets.fixed(JobEnvironment.VARIABLES.get(row), "mono", "uuid", "muted"),
+                    0,
+                    row * pitch + 1,
+                    stacked ? places.size() : 1,
+                    1);
         }
         return table;
     }

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.whatif;
 
-import javafx.geometry.Side;
-
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -11,7 +9,6 @@ import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
 import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.map.GhostMap;
@@ -25,7 +22,7 @@ import gresdeck.model.place.Placement;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.place.Waiting;
+import gresdeck.model.place.SubmitOptions;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -37,7 +34,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javafx.application.Platform;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ScrollPane;
@@ -131,10 +128,10 @@ public final class WhatIfScreen extends Screen {
                 "W",
                 () -> workspace.selectedJob().filter(Job::isPending).isPresent(),
                 () -> WhyDialog.show(workspace, request -> {
-stacked.clear();
-text.setText(request);
-workspace.screen.set(TITLE);
-}));
+                    stacked.clear();
+                    text.setText(request);
+                    workspace.screen.set(TITLE);
+                }));
         Workspace.follow(
                 () -> {
                     shown = -1;
@@ -153,7 +150,7 @@ workspace.screen.set(TITLE);
                 workspace.draft,
                 workspace.link.cluster(),
                 workspace.filter);
-        text.sceneProperty().addListener((property, before, after) -> Platform.runLater(text::requestFocus));
+
         constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
         workspace.link.session().addListener((property, before, after) -> {
             basis = Optional.empty();
@@ -180,10 +177,7 @@ workspace.screen.set(TITLE);
     private void ask() {
         outdated = working;
         Optional<Session> session = workspace.link.session().get();
-        if (working
-                || !isShowing()
-                || session.isEmpty()
-                || workspace.cluster().isEmpty()) {
+        if (working || !isShowing() || session.isEmpty() || workspace.cluster().isEmpty()) {
             return;
         }
         working = true;
@@ -339,11 +333,20 @@ workspace.screen.set(TITLE);
                                             allocation),
                                     constrained.isSelected()));
         }
-        answers.getChildren().add(ForecastView.reasons(forecast, answer.basis().notes()));
+        answers.getChildren()
+                .add(ForecastView.reasons(
+                        forecast,
+                        Stream.concat(SubmitOptions.cautions(text.getText()).stream(), answer.basis().notes().stream())
+                                .toList()));
     }
 
     @Override
     public Region view() {
         return view;
+    }
+
+    @Override
+    public void focus() {
+        text.requestFocus();
     }
 }
