@@ -17,7 +17,6 @@ import java.util.List;
 import javafx.beans.property.StringProperty;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
-import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
@@ -28,6 +27,7 @@ final class StatusLayer {
     final StackPane cover = Widgets.styled(new StackPane(), "cover");
 
     private final Workspace workspace;
+    private final Label waited = Widgets.label("", "muted");
     private final Label failureText = Widgets.growing(Widgets.paragraph(""));
 
     StatusLayer(Workspace workspace, StringProperty filterProblem) {
@@ -148,7 +148,16 @@ final class StatusLayer {
                         .orElseGet(() -> Widgets.placeholder(
                                 "Reading " + name + "…",
                                 "Asking Slurm for its nodes and jobs.",
-                                new ProgressBar(),
+                                waited(),
                                 Widgets.button("Cancel", workspace.link::cancel))));
+    }
+
+    /** Seconds and not a spinner, which would take a software renderer's time from the first reading. */
+    private Label waited() {
+        Instant since = Instant.now();
+        waited.textProperty()
+                .bind(workspace.now.map(
+                        now -> Times.span(Duration.between(since, now).abs()) + " so far"));
+        return waited;
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Start-up beside sview, and parsing beside scontrol, on a real slurmctld. Takes a scratch folder and Xvfb's screen file. */
@@ -56,6 +57,7 @@ final class LargeLabBenchmark {
                 saved.resolve("squeue.txt"), lab.on("head", "squeue", "-a", "-h", "-t", "all", "-o", "%A|%u|%N"));
         try (Session session = new Deck(Map.of("HOME", scratch.toString()), null).open(SavedScontrol.of(saved))) {
             assertThat(session.read().jobs()).hasSize(2000);
+            IntStream.range(0, 15).forEach(warmUp -> session.read());
             Figures.ratio(
                     "parse and join 5,000 nodes and 2,000 jobs, beside scontrol printing them",
                     Figures.median(15, () -> Figures.seconds(session::read)),

@@ -17,10 +17,12 @@ public record NodeGres(
     public static final NodeGres NONE = new NodeGres(List.of(), null, null);
 
     public long gpuCount() {
-        return configured.stream()
-                .filter(GresItem::isGpu)
-                .mapToLong(GresItem::count)
-                .sum();
+        long count = 0;
+        for (GresItem item : configured) {
+            // Capped, so that absurd counts cannot add up to a small one.
+            count += item.isGpu() ? Math.min(Integer.MAX_VALUE, item.count()) : 0;
+        }
+        return count;
     }
 
     /** "mps" or "shard" where the node's GPUs can be shared. */

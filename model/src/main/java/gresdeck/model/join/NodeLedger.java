@@ -170,22 +170,24 @@ final class NodeLedger {
         if (whole.isEmpty()) {
             return Gpu.Use.UNKNOWN;
         }
-        if (unlocatedClaims().size() > whole.getAsLong()) {
-            unlocatedClaims()
-                    .forEach(index ->
-                            claims.get(index).removeIf(holder -> holder.job().evidence() == Job.Evidence.SUSPECT));
+        List<Integer> unlocated = unlocatedClaims();
+        if (unlocated.size() > whole.getAsLong()) {
+            unlocated.forEach(
+                    index -> claims.get(index).removeIf(holder -> holder.job().evidence() == Job.Evidence.SUSPECT));
+            unlocated = unlocatedClaims();
         }
-        if (unlocatedClaims().size() > whole.getAsLong()) {
+        if (unlocated.size() > whole.getAsLong()) {
             notes.accept("Job records claim more GPUs of " + node.name() + " than the node says are in use.");
-            unlocatedClaims().forEach(index -> claims.get(index).clear());
+            unlocated.forEach(index -> claims.get(index).clear());
+            unlocated = List.of();
         }
-        long hidden = whole.getAsLong() - unlocatedClaims().size();
-        long unclaimed = IntStream.range(0, usage.size)
-                .filter(index -> !usage.saysWhole(index)
-                        && !usage.saysShared(index)
-                        && claims.get(index).isEmpty())
-                .count();
+        long hidden = whole.getAsLong() - unlocated.size();
         if (hidden > 0) {
+            long unclaimed = IntStream.range(0, usage.size)
+                    .filter(index -> !usage.saysWhole(index)
+                            && !usage.saysShared(index)
+                            && claims.get(index).isEmpty())
+                    .count();
             return hidden >= unclaimed ? Gpu.Use.WHOLE : Gpu.Use.UNKNOWN;
         }
         long claimedShares = claims.stream().mapToLong(NodeLedger::shares).sum();

@@ -32,11 +32,11 @@ final class NodeUsage {
 
     NodeUsage(Node node) {
         this.node = node;
-        if (node.gres().configured().stream().anyMatch(item -> item.isGpu() && item.count() > MAX_GPUS)
-                || node.gres().gpuCount() > MAX_GPUS) {
+        long gpus = node.gres().gpuCount();
+        if (gpus > MAX_GPUS) {
             throw new BadInputException("Node " + node.name() + " lists more than " + MAX_GPUS + " GPUs.");
         }
-        size = (int) node.gres().gpuCount();
+        size = (int) gpus;
         sharesTotal = new long[size];
         sharesUsed = new long[size];
         pinnedTypes = new String[size];
@@ -63,9 +63,11 @@ final class NodeUsage {
     }
 
     private void mark(GresItem item, BitSet set) {
-        requireNonNullElse(item.indices(), List.<Integer>of()).stream()
-                .filter(index -> index < size)
-                .forEach(set::set);
+        for (int index : requireNonNullElse(item.indices(), List.<Integer>of())) {
+            if (index < size) {
+                set.set(index);
+            }
+        }
     }
 
     /** Learns types from an item that names both a type and its IDX. */
@@ -125,7 +127,8 @@ final class NodeUsage {
             }
         }
         for (GresItem item : used) {
-            if (item.isShared()) {
+            // Every node of a cluster that has MPS or shards anywhere prints a bare zero for them.
+            if (item.isShared() && (item.count() > 0 || !item.shares().isEmpty())) {
                 readUsedShares(item);
             }
         }
