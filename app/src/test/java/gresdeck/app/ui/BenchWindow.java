@@ -30,6 +30,13 @@ final class BenchWindow {
         await(() -> workspace.examiner.report.get().isPresent());
     }
 
+    /** A frame that is drawn while Java exits prints a stack trace. */
+    void exit() {
+        Platform.runLater(stage::close);
+        LockSupport.parkNanos(500_000_000);
+        System.exit(0);
+    }
+
     static <T> T onFx(Supplier<T> work) {
         return CompletableFuture.supplyAsync(work, Platform::runLater).join();
     }

@@ -62,7 +62,7 @@ final class FrameBenchmark {
                         "frames within 30 Hz " + round + ": " + String.join(", ", shares) + " (target 95 %)");
             }
         }
-        System.exit(0);
+        window.exit();
     }
 
     private static IntConsumer keyed(IntConsumer action) {

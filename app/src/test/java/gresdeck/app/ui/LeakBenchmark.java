@@ -31,9 +31,10 @@ final class LeakBenchmark {
     private LeakBenchmark() {}
 
     public static void main(String[] arguments) {
+        BenchWindow window;
         try (Lab lab = Lab.start("22.05")) {
             lab.runJob("alice", "--gres=gpu:2");
-            BenchWindow window = new BenchWindow(Path.of(arguments[0]), lab.profile());
+            window = new BenchWindow(Path.of(arguments[0]), lab.profile());
             for (int refresh = 1; refresh <= 1000; refresh++) {
                 step(window, refresh);
                 if (refresh == 10 || refresh % 500 == 0) {
@@ -50,7 +51,7 @@ final class LeakBenchmark {
                 }
             }
         }
-        System.exit(0);
+        window.exit();
     }
 
     private static void step(BenchWindow window, int number) {

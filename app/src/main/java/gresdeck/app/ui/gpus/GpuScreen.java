@@ -124,7 +124,7 @@ public final class GpuScreen extends Screen {
         });
         readings.edition.addListener((property, before, after) -> {
             if (isShowing()) {
-                table.refresh();
+
                 showState();
             }
         });

@@ -16,7 +16,7 @@ import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Slot;
 import gresdeck.model.gpu.WantedSettings;
-import java.util.ArrayList;
+import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -41,7 +41,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     }
 
     private final Workspace workspace;
-    private final List<TableRow<Row>> rows = new ArrayList<>();
+
     private boolean filling;
 
     GpuTable(Workspace workspace) {
@@ -74,16 +74,18 @@ final class GpuTable extends TableView<GpuTable.Row> {
                         whenWide.get(1),
                         whenWide.get(0),
                         whenWide.get(2),
-                        Widgets.column("Compute mode", 190, row -> setting(row, true)),
-                        Widgets.column("MPS", 150, row -> setting(row, false))));
+                        live("Compute mode", 190, row -> setting(row, true)),
+                        live("MPS", 150, row -> setting(row, false))));
         Columns.manage(this, workspace, List.copyOf(whenWide));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
-            row.itemProperty()
-                    .subscribe(item -> row.pseudoClassStateChanged(
-                            PseudoClass.getPseudoClass("waiting"), item != null && needsAttention(item)));
-            rows.removeIf(old -> old.getScene() == null && old.getItem() != null);
-            rows.add(row);
+            Workspace.follow(
+                    () -> row.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("waiting"),
+                            row.getItem() != null && needsAttention(row.getItem())),
+                    row.itemProperty(),
+                    workspace.readings.edition);
+
             return row;
         });
         getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> share());
@@ -95,7 +97,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     }
 
     private TableColumn<Row, String> column(String title, double width, Function<Slot, String> text) {
-        return Widgets.column(
+        return live(
                 title,
                 width,
                 row -> workspace
@@ -103,6 +105,14 @@ final class GpuTable extends TableView<GpuTable.Row> {
                         .of(row.node().name())
                         .map(scan -> text.apply(scan.slot(row.gpu().index())))
                         .orElse(""));
+    }
+
+    /** Its cells follow the readings themselves, as refresh() would make all of them anew and leak the old ones. */
+    private TableColumn<Row, String> live(String title, double width, Function<Row, String> text) {
+        TableColumn<Row, String> column = Widgets.column(title, width, text);
+        column.setCellValueFactory(
+                cell -> workspace.readings.edition.map(edition -> Words.printable(text.apply(cell.getValue()))));
+        return column;
     }
 
     private String setting(Row row, boolean aboutMode) {
@@ -150,9 +160,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
     }
 
     Collection<String> nodesInView() {
-        return rows.stream()
-                .filter(row -> row.getScene() != null && row.isVisible() && row.getItem() != null)
-                .map(row -> row.getItem().node().name())
+        return lookupAll(".table-row-cell").stream()
+                .flatMap(cell ->
+                        cell.isVisible() && cell instanceof TableRow<?> shown && shown.getItem() instanceof Row row
+                                ? Stream.of(row.node().name())
+                                : Stream.empty())
                 .distinct()
                 .toList();
     }
