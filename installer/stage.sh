@@ -4,6 +4,7 @@
 # Sets version and work, and fills $work with lib (the jars), runtime (a trimmed Java) and doc.
 stage_program() {
   work=$PWD/installer/target/work
+  # shellcheck disable=SC2034
   version=$(sed -n 's|^  <version>\(.*\)</version>|\1|p' pom.xml | tr -d '\r')
   jdk=$("${JAVA_HOME:+$JAVA_HOME/bin/}java" -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java.home = //p' | tr -d '\r')
   rm -rf "$work" app/target/lib
