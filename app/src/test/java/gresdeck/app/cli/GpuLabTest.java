@@ -158,17 +158,17 @@ class GpuLabTest extends WithGresdeck {
     @Test
     void eachFaultyNodeGetsItsOwnResultAndIsRetriedAlone() {
         try (Lab own = Lab.start("24.11")) {
-            lab.on("gpu01", "sh", "-c", "echo hang >/run/lab-gpus/fault");
-            lab.on("gpu02", "ip", "link", "set", "eth0", "down");
-            lab.on("gpu03", "sh", "-c", "echo lost 1 >/run/lab-gpus/fault");
-            lab.on("mps01", "sh", "-c", "echo mismatch >/run/lab-gpus/fault");
-            lab.on("shard01", "mount", "-t", "tmpfs", "-o", "mode=755", "none", "/etc/sudoers.d");
+            own.on("gpu01", "sh", "-c", "echo hang >/run/lab-gpus/fault");
+            own.on("gpu02", "ip", "link", "set", "eth0", "down");
+            own.on("gpu03", "sh", "-c", "echo lost 1 >/run/lab-gpus/fault");
+            own.on("mps01", "sh", "-c", "echo mismatch >/run/lab-gpus/fault");
+            own.on("shard01", "mount", "-t", "tmpfs", "-o", "mode=755", "none", "/etc/sudoers.d");
             assertThat(gresdeck.run(
                                     "compute-mode",
                                     "gpu[01-03],mixed01,mps01,shard01,cpu01",
                                     "exclusive-process",
                                     "--yes",
-                                    lab.admin())
+                                    own.admin())
                             .failedWith(1))
                     .containsPattern("gpu01 IDX 0-3: .*hangs")
                     .containsPattern("gpu02 IDX 0-3: .*Cannot reach")
@@ -177,9 +177,10 @@ class GpuLabTest extends WithGresdeck {
                     .containsPattern("shard01 IDX 0-1: .*sudo")
                     .contains("done: gpu03 IDX 0,2-3, mixed01 IDX 0-4");
 
-            lab.on("gpu02", "ip", "link", "set", "eth0", "up");
-            lab.on("shard01", "umount", "/etc/sudoers.d");
-            gresdeck.run("finish", "--yes", lab.admin()).succeeded();
+            own.resetGpus();
+            own.on("gpu02", "ip", "link", "set", "eth0", "up");
+            own.on("shard01", "umount", "/etc/sudoers.d");
+            gresdeck.run("finish", "--yes", own.admin()).succeeded();
             assertThat(Stream.of("gpu01", "gpu02", "gpu03", "mixed01", "shard01")
                             .map(own::modes))
                     .containsExactly("EEEE", "EEEE", "DEDD", "DDDDD", "EE");
@@ -217,15 +218,15 @@ class GpuLabTest extends WithGresdeck {
     @Test
     void filesThatSlurmdHasNotLoadedAreNotTrusted() {
         try (Lab own = Lab.start("24.11")) {
-            lab.on(
+            own.on(
                     "head",
                     "sh",
                     "-c",
                     "sleep 1; sed -i '/^NodeName=mps01 Name=gpu/s/.0-2./[2,1,0]/' /etc/slurm/gres.conf");
-            assertThat(gresdeck.run("compute-mode", "mps01", "prohibited", "--gpus", "0", "--yes", lab.admin())
+            assertThat(gresdeck.run("compute-mode", "mps01", "prohibited", "--gpus", "0", "--yes", own.admin())
                             .failedWith(1))
                     .contains("cannot be matched");
-            assertThat(lab.modes("mps01")).isEqualTo("DDD");
+            assertThat(own.modes("mps01")).isEqualTo("DDD");
         }
     }
 
@@ -238,14 +239,14 @@ class GpuLabTest extends WithGresdeck {
                 "",
                 "n1 0=A100-SXM4-80GB 1=A100-SXM4-80GB 2=GeForce_RTX_3090 3=GeForce_RTX_3090\nn2 renderD128=MI210\nn3 0=A100+3g.40gb@2+1g.10gb@7\n");
         try (Lab own = Lab.start(version, cluster, Map.of())) {
-            gresdeck.run("detect", "n[1-3]", "--yes", lab.admin()).succeeded();
-            assertThat(lab.configText())
+            gresdeck.run("detect", "n[1-3]", "--yes", own.admin()).succeeded();
+            assertThat(own.configText())
                     .contains(
                             "Type=a100 File=/dev/nvidia[0-1] Cores=0-7",
                             "Type=rtx_3090 File=/dev/nvidia[2-3] Cores=8-15",
                             "Type=mi210 File=/dev/dri/renderD128 Flags=amd_gpu_env");
-            Stream.of("rtx_3090:2", "mi210:1", "1g.10gb:1").forEach(gres -> lab.runJob("alice", "--gres=gpu:" + gres));
-            assertThat(gresdeck.run("gpus", "n3", lab.admin()).succeeded().out())
+            Stream.of("rtx_3090:2", "mi210:1", "1g.10gb:1").forEach(gres -> own.runJob("alice", "--gres=gpu:" + gres));
+            assertThat(gresdeck.run("gpus", "n3", own.admin()).succeeded().out())
                     .contains("MIG-");
         }
     }
