@@ -183,6 +183,8 @@ final class PlanRun {
     private void askSlurm(List<Integer> sent, Map<Integer, String> errors) {
         boolean patient = sent.stream().anyMatch(index -> line(index).step() instanceof Step.RequireRegistered);
         long deadline = System.nanoTime() + (patient ? PATIENCE.toNanos() : 0);
+        // A connection that dropped under a step may not be known to be dead until the read-back has tried it.
+        int reconnects = 2;
         for (long pause = 500; ; pause = Math.min(5000, pause * 3 / 2)) {
             boolean last = System.nanoTime() >= deadline || control.isCancelled();
             try {
@@ -198,7 +200,10 @@ final class PlanRun {
                     return;
                 }
             } catch (ExplainedException e) {
-                if (last) {
+                if (last
+                        && !(e instanceof ClusterException failure
+                                && failure.kind() == ClusterException.Kind.NETWORK
+                                && reconnects-- > 0)) {
                     sent.forEach(index -> unknown(index, errors.getOrDefault(index, e.getMessage())));
                     return;
                 }

@@ -40,7 +40,7 @@ final class RelayTransport implements Transport {
                 node,
                 "exec sh");
         // printf is built into the shell, so the script is on no command line.
-// The status of this ssh is not passed on, as it would read as a failure of the connection to the head.
+        // The status of this ssh is not passed on, as it would read as a failure of the connection to the head.
         return head.run(
                 ("{ mkdir -p -m 700 ~/.ssh; printf %s " + Command.quote(new String(script, UTF_8)) + " | " + ssh.line()
                                 + "; }\nexit 0\n")

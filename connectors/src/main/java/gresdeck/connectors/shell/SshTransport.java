@@ -129,7 +129,7 @@ final class SshTransport implements Connection {
         SSHClient current = connected();
         try {
             return current.startSession();
-        } catch (IOException stale) {
+        } catch (IOException | IllegalStateException stale) {
             // Nothing has been sent yet, so one more try on a new connection repeats nothing.
             closeQuietly(current);
             return connected().startSession();
