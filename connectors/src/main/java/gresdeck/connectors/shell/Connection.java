@@ -1,5 +1,6 @@
 package gresdeck.connectors.shell;
 
+import gresdeck.model.access.ClusterException;
 import java.time.Duration;
 
 /** An SSH connection that is kept between commands. It is made on first use, and again after it has dropped. */
@@ -20,4 +21,15 @@ interface Connection extends Transport {
 
     /** A host that is reached through this one. */
     Connection behind(String name, String address, String moreKnownHosts);
+
+    default ClusterException failedWith(Exception cause) {
+        return new ClusterException(
+                ClusterException.Kind.NETWORK,
+                "The connection to " + host() + " failed: " + cause.getMessage() + ".",
+                cause);
+    }
+
+    default ClusterException usedAfterClose() {
+        return new ClusterException(ClusterException.Kind.NETWORK, "The connection to " + host() + " has been closed.");
+    }
 }

@@ -58,18 +58,11 @@ final class OpenSshTransport implements Connection {
                     LocalTransport.runProgram(home.process(client(List.of(), "exec sh"), via == null), script, timeout);
             if (output.status() == SSH_FAILED) {
                 disconnect();
-                throw CAN_SHARE
-                        ? new ClusterException(
-                                ClusterException.Kind.NETWORK,
-                                "The connection to " + host() + " dropped in the middle of a command.")
-                        : failure(output);
+                throw CAN_SHARE ? dropped() : failure(output);
             }
             return output;
         } catch (IOException e) {
-            throw new ClusterException(
-                    ClusterException.Kind.NETWORK,
-                    "The connection to " + host() + " failed: " + e.getMessage() + ".",
-                    e);
+            throw failedWith(e);
         } finally {
             sessions.release();
         }
@@ -131,8 +124,7 @@ final class OpenSshTransport implements Connection {
     @Override
     public synchronized void open() {
         if (closed) {
-            throw new ClusterException(
-                    ClusterException.Kind.NETWORK, "The connection to " + host() + " has been closed.");
+            throw usedAfterClose();
         }
         Process running = master;
         if (!CAN_SHARE || (running != null && running.isAlive()) || adoptsOwnMaster()) {

@@ -153,9 +153,7 @@ public final class Shell implements AutoCloseable {
                     "No command could be run on " + host() + ". It said: " + raw.complaint());
         }
         if (end < 0 || tailStart + end == start || statusEnd < 0) {
-            throw new ClusterException(
-                    ClusterException.Kind.NETWORK,
-                    "The connection to " + host() + " dropped in the middle of a command.");
+            throw transport.dropped();
         }
         String[] err = raw.err().split(mark, -1);
         return new Output(

@@ -116,10 +116,7 @@ final class SshTransport implements Connection {
             }
         } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
             // sshj throws the unchecked ones when the connection drops under a write.
-            throw new ClusterException(
-                    ClusterException.Kind.NETWORK,
-                    "The connection to " + host() + " failed: " + e.getMessage() + ".",
-                    e);
+            throw failedWith(e);
         } finally {
             sessions.release();
         }
@@ -140,8 +137,7 @@ final class SshTransport implements Connection {
         SSHClient current = client;
         while (current == null || !current.isConnected()) {
             if (closed) {
-                throw new ClusterException(
-                        ClusterException.Kind.NETWORK, "The connection to " + host() + " has been closed.");
+                throw usedAfterClose();
             }
             current = connect();
             client = current;

@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Words;
@@ -42,7 +41,7 @@ final class CellNames extends Pane {
     }
 
     private static Region standIn(Node node, Gpu gpu) {
-        Region cell = Widgets.styled(new Region(), "map-cell");
+        Region cell = new Region();
         cell.setManaged(false);
         cell.setAccessibleRole(AccessibleRole.LIST_ITEM);
         cell.setAccessibleText(Words.printable(node.name() + ", GPU " + gpu.index() + ", " + gpu.typeLabel()) + ", "

@@ -52,18 +52,19 @@ final class ForecastView {
 
     static GridPane environment(JobEnvironment job, boolean constrained) {
         GridPane table = new GridPane(10, 4);
-        List<JobEnvironment.Place> places = List.of(JobEnvironment.Place.values());
+        List<Map<String, String>> places = Stream.of(JobEnvironment.Place.values())
+                .map(place -> job.in(place, constrained))
+                .toList();
         List<String> headings = List.of("Prolog", "Script", "srun", "salloc");
         // Long values need the whole width, so each name then gets a row of its own.
-        boolean stacked = places.stream()
-                .flatMap(place -> job.in(place, constrained).values().stream())
-                .anyMatch(value -> value.length() > 5);
+        boolean stacked =
+                places.stream().flatMap(place -> place.values().stream()).anyMatch(value -> value.length() > 5);
         int pitch = stacked ? 2 : 1;
         int indent = stacked ? 0 : 1;
         table.setHgap(stacked ? 26 : 10);
         for (int column = 0; column < places.size(); column++) {
             table.add(Widgets.fixed(headings.get(column), "caption"), column + indent, 0);
-            Map<String, String> values = job.in(places.get(column), constrained);
+            Map<String, String> values = places.get(column);
             for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
                 String value = values.get(JobEnvironment.VARIABLES.get(row));
                 Label cell = value == null ? Widgets.label("–", "muted") : Widgets.paragraph(value, "mono");
