@@ -3,6 +3,7 @@ package gresdeck.app.ui.map;
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Actions;
 import gresdeck.app.ui.common.Coloring;
+import gresdeck.app.ui.common.OneAtATime;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Widgets;
@@ -32,11 +33,11 @@ public final class MapScreen extends Screen {
     private final StackPane view = new StackPane();
     private final StackPane nothing = new StackPane();
     private final Carry carry;
-    private boolean working;
-    private boolean outdated;
+    private final OneAtATime regrouping;
 
     public MapScreen(Workspace workspace) {
         super(workspace, TITLE, Side.INSPECTOR);
+        regrouping = new OneAtATime(workspace.background, this::regroup);
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
         map = new MapCanvas(workspace, false);
@@ -99,31 +100,21 @@ public final class MapScreen extends Screen {
         return button;
     }
 
-    /** One content is made at a time, and the latest one next. */
     private void regroup() {
+        if (regrouping.postpones()) {
+            return;
+        }
         Optional<Cluster> cluster = workspace.cluster();
         Filter filter = workspace.filter.get();
         Grouping grouping = workspace.grouping.get();
         Coloring coloring = workspace.coloring.get();
-        outdated = working;
+
         if (cluster.filter(read -> read.nodes().size() > MOST_NODES_WITHIN_A_FRAME)
                 .isEmpty()) {
             show(MapContent.of(cluster, filter, grouping, coloring));
-        } else if (!working) {
-            working = true;
-            workspace.background.run(
-                    () -> MapContent.of(cluster, filter, grouping, coloring),
-                    content -> {
-                        working = false;
-                        show(content);
-                        if (outdated) {
-                            regroup();
-                        }
-                    },
-                    message -> {
-                        working = false;
-                        workspace.notices.warn(message);
-                    });
+        } else {
+            regrouping.run(
+                    () -> MapContent.of(cluster, filter, grouping, coloring), this::show, workspace.notices::warn);
         }
     }
 

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
+import gresdeck.app.ui.common.OneAtATime;
 import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
@@ -71,16 +72,16 @@ public final class WhatIfScreen extends Screen {
         stacked.clear();
         ask();
     });
+    private final OneAtATime answering;
     private final GhostMap map;
     private final HBox view;
     private Optional<WhatIf> basis = Optional.empty();
     private Optional<Answer> last = Optional.empty();
     private int shown = -1;
-    private boolean working;
-    private boolean outdated;
 
     public WhatIfScreen(Workspace workspace) {
         super(workspace, TITLE, Side.NOTHING);
+        answering = new OneAtATime(workspace.background, this::ask);
         map = new GhostMap(workspace);
         text.setId("request");
         text.setAccessibleText("Request");
@@ -173,14 +174,15 @@ public final class WhatIfScreen extends Screen {
         }
     }
 
-    /** One question is worked on at a time, and the latest one next. */
     private void ask() {
-        outdated = working;
         Optional<Session> session = workspace.link.session().get();
-        if (working || !isShowing() || session.isEmpty() || workspace.cluster().isEmpty()) {
+        if (answering.postpones()
+                || !isShowing()
+                || session.isEmpty()
+                || workspace.cluster().isEmpty()) {
             return;
         }
-        working = true;
+
         Widgets.show(clear, !stacked.isEmpty());
         Cluster cluster = workspace.cluster().orElseThrow();
         Question question = new Question(
@@ -191,7 +193,7 @@ public final class WhatIfScreen extends Screen {
                 workspace.draft.get().filter(draft -> withEdits.isSelected()));
         Optional<WhatIf> known = basis;
         Optional<Answer> before = last;
-        workspace.background.run(
+        answering.run(
                 () -> answer(
                         known.map(old -> old.at(cluster))
                                 .orElseGet(() -> session.get().whatIf(cluster)),
@@ -214,23 +216,12 @@ public final class WhatIfScreen extends Screen {
                                         .reduce((first, second) -> second)
                                         .filter(node -> moved));
                     }
-                    done();
                 },
-                message -> {
-                    answers.getChildren().setAll(Widgets.callout(message, "bad"));
-                    done();
-                });
+                message -> answers.getChildren().setAll(Widgets.callout(message, "bad")));
     }
 
     private static List<Placement> placements(Answer answer) {
         return answer.result().forecasts().stream().map(Forecast::placement).toList();
-    }
-
-    private void done() {
-        working = false;
-        if (outdated) {
-            ask();
-        }
     }
 
     private static Answer answer(WhatIf basis, Question question, Optional<Answer> before) {
