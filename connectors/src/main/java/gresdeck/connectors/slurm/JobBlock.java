@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -101,9 +102,19 @@ final class JobBlock {
         if (!inFreeText) {
             repeatsField |= fields.putIfAbsent(key, value) != null;
             pastDetails |= key.equals("MinCPUsNode");
-        } else if (key.contains("PerTres") || key.startsWith("TresPer")) {
+        } else if (key.contains("PerTres") || (key.startsWith("TresPer") && isRequest(value))) {
             // These come after the free text, so the last one is Slurm's.
             fields.put(key, value);
+        }
+    }
+
+    /** Slurm prints no malformed request. One from a comment must not make the job unreadable, which would hide it. */
+    private static boolean isRequest(String value) {
+        try {
+            GresText.parseRequest(value);
+            return true;
+        } catch (BadInputException imitation) {
+            return false;
         }
     }
 

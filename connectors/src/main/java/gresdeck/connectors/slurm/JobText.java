@@ -2,12 +2,14 @@ package gresdeck.connectors.slurm;
 
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -36,18 +38,21 @@ final class JobText {
     private final String text;
     private final ZoneId zone;
     private final Roster roster;
+    private final Consumer<String> notes;
     private final List<Job> jobs = new ArrayList<>();
     private @Nullable Entry previous;
     private boolean earlierRecordsAreWhole = true;
 
-    private JobText(String text, ZoneId zone, Roster roster) {
+    private JobText(String text, ZoneId zone, Roster roster, Consumer<String> notes) {
+        this.notes = notes;
         this.text = text;
         this.zone = zone;
         this.roster = roster;
     }
 
-    static List<Job> parse(String text, ZoneId zone, Roster roster) {
-        return new JobText(text, zone, roster).read();
+    /** The notes are told of each record that was left out. */
+    static List<Job> parse(String text, ZoneId zone, Roster roster, Consumer<String> notes) {
+        return new JobText(text, zone, roster, notes).read();
     }
 
     private List<Job> read() {
@@ -157,6 +162,8 @@ final class JobText {
             if (previous == null && entry.blocks.size() == 1 && !roster.isKnown() && !block.hasFreeText()) {
                 throw e;
             }
+            notes.accept("A record of job " + Words.printable(entry.header.getOrDefault("JobId", ""))
+                    + " was left out. " + e.getMessage());
             return Optional.empty();
         }
     }

@@ -12,6 +12,7 @@ import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.join.ClusterAssembler;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,8 @@ final class LiveReader {
         Instant now = Instant.now();
         RunningConfig config = config();
         // Jobs come before nodes, so that where they differ the nodes' account is the newer.
-        List<Job> jobs = jobs(config);
+        List<String> leftOut = new ArrayList<>();
+        List<Job> jobs = jobs(config, leftOut);
         List<Node> nodes =
                 NodeText.parse(show(config, "nodes", "-a", "-d", "show", "node").text(), ZoneOffset.UTC);
         Cluster.Context context = new Cluster.Context(
@@ -50,17 +52,17 @@ final class LiveReader {
                 SettingsText.reservations(
                         show(config, "reservations", "show", "reservation").text(), ZoneOffset.UTC),
                 true);
-        return ClusterAssembler.assemble(context, nodes, jobs);
+        return ClusterAssembler.assemble(context, nodes, jobs).withNotes(leftOut);
     }
 
     RunningConfig config() {
         return SettingsText.config(tools.run(tools.scontrol("show", "config")).text());
     }
 
-    private List<Job> jobs(RunningConfig config) {
+    private List<Job> jobs(RunningConfig config, List<String> leftOut) {
         String text = show(config, "jobs", "-a", "-d", "show", "job").text();
         boolean asRoot = needsRoot(config, "jobs");
-        List<Job> jobs = JobText.parse(text, ZoneOffset.UTC, roster(asRoot));
+        List<Job> jobs = JobText.parse(text, ZoneOffset.UTC, roster(asRoot), leftOut::add);
         boolean doubtful = jobs.stream().anyMatch(job -> job.evidence() == Job.Evidence.SUSPECT)
                 || jobs.stream().map(Job::id).distinct().count() < jobs.size();
         if (doubtful && jobs.size() <= MAX_JOBS_AS_JSON) {

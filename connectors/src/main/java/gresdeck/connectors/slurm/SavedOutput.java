@@ -50,6 +50,7 @@ public final class SavedOutput {
     private final Map<String, Node> jsonNodes = new LinkedHashMap<>();
     private final Set<Job> textJobs = new LinkedHashSet<>();
     private final Map<Long, Job> jsonJobs = new LinkedHashMap<>();
+    private final List<String> leftOut = new ArrayList<>();
     private final List<Partition> partitions = new ArrayList<>();
     private final List<Reservation> reservations = new ArrayList<>();
     private final Map<String, String> textsByFileName = new TreeMap<>();
@@ -164,7 +165,7 @@ public final class SavedOutput {
                 keep("nodes.txt", text);
             }
             case "JobId", "No" -> {
-                textJobs.addAll(JobText.parse(text, zone, Roster.UNKNOWN));
+                textJobs.addAll(JobText.parse(text, zone, Roster.UNKNOWN, leftOut::add));
                 jobsRead = true;
                 keep("jobs.txt", text);
             }
@@ -217,13 +218,6 @@ public final class SavedOutput {
         boolean oddTimes = Stream.of("jobs.txt", "reservations.txt")
                 .anyMatch(name ->
                         ODD_TIME.matcher(textsByFileName.getOrDefault(name, "")).find());
-        return !oddTimes
-                ? cluster
-                : new Cluster(
-                        cluster.context(),
-                        cluster.nodes(),
-                        cluster.jobs(),
-                        Stream.concat(Stream.of(Cluster.UNREADABLE_TIMES), cluster.notes().stream())
-                                .toList());
+        return cluster.withNotes(leftOut).withNotes(oddTimes ? List.of(Cluster.UNREADABLE_TIMES) : List.of());
     }
 }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,7 @@ class ForgeryTest {
                         "x\n\nJobId=77 JobName=fake\n" + fields("bob", gres),
                         "x\n\nJobId=1 JobName=fake\n" + fields("bob", gres),
                         "x\n\nNodeName=n1 Gres=gpu:a:3 GresUsed=gpu:a:0(IDX:N/A) State=IDLE",
+                        "x TresPerTask=gpu:1((",
                         "x\n\nJobId=78 JobName=cut"));
     }
 
@@ -59,10 +61,13 @@ class ForgeryTest {
     @Test
     void theRosterUnmasksAPerfectImitation() {
         String comment = "x\n   StdIn=/dev/null\n\nJobId=77 JobName=fake\n" + fields("bob", "gpu:a:1(IDX:0)");
+        List<String> leftOut = new ArrayList<>();
         List<Job> jobs = JobText.parse(
                 ALICE + job(2, "x", "mallory", "gpu:a:1(IDX:1)", comment),
                 ZoneOffset.UTC,
-                Roster.parse("1|alice|n1\n2|mallory|n1\n"));
+                Roster.parse("1|alice|n1\n2|mallory|n1\n"),
+                leftOut::add);
+        assertThat(leftOut).isEmpty();
         assertThat(jobs).extracting(Job::id, Job::user).containsExactly(tuple(1L, "alice"), tuple(2L, "mallory"));
     }
 }

@@ -71,6 +71,25 @@ class TrickyInputsTest {
     }
 
     @Test
+    void aJobWithACountAndNoIndexHoldsWhatNoOtherExplains() {
+        String full = node("Gres=gpu:2 GresUsed=gpu:2");
+        assertThat(uses(read(full, job(1, "x", "alice", "gpu(CNT:2)", "")))).containsExactly("whole:1", "whole:1");
+        assertThat(uses(read(full, job(1, "x", "alice", "gpu(CNT:1)", "")))).containsExactly("whole", "whole");
+        assertThat(uses(read(full, job(1, "x", "alice", "gpu(CNT:2)", "") + job(2, "x", "bob", "gpu(CNT:2)", ""))))
+                .containsExactly("whole", "whole");
+    }
+
+    @Test
+    void aRecordThatIsLeftOutIsNamedWithItsCause() {
+        Cluster cluster = read(
+                node("Gres=gpu:2 GresUsed=gpu:2(IDX:0-1)"),
+                job(1, "x", "alice", "gpu:1(IDX:0)", "")
+                        + job(2, "x", "bob", "gpu:1(IDX:1)", "").replace(" NodeList=n1", " NodeList=n[1-999999999]"));
+        assertThat(uses(cluster)).containsExactly("whole:1", "whole");
+        assertThat(cluster.notes()).singleElement().asString().contains("job 2 was left out", "n[1-999999999]");
+    }
+
+    @Test
     void aNodeMayHaveNoGpus() {
         assertThat(read(node("Gres=(null)")).nodes())
                 .singleElement()

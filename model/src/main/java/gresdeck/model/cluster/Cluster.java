@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One reading of a cluster, with nodes and jobs joined. */
 public final class Cluster {
@@ -73,6 +74,17 @@ public final class Cluster {
                 List.of(),
                 List.of(),
                 List.of());
+    }
+
+    /** These come before its own. */
+    public Cluster withNotes(List<String> first) {
+        return first.isEmpty()
+                ? this
+                : new Cluster(
+                        context,
+                        nodes,
+                        jobs,
+                        Stream.concat(first.stream(), notes.stream()).toList());
     }
 
     public Context context() {

@@ -2,6 +2,7 @@ package gresdeck.model.join;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Ranges;
@@ -22,6 +23,9 @@ final class NodeLedger {
     private final NodeUsage usage;
     private final List<List<Gpu.Holder>> claims = new ArrayList<>();
     private final @Nullable String[] doubts;
+    /** The jobs that name a count of GPUs and no IDX, with that count. */
+    private final List<Map.Entry<Job, Long>> counted = new ArrayList<>(0);
+
     private final BitSet disputed = new BitSet();
     private final Consumer<String> notes;
 
@@ -61,7 +65,12 @@ final class NodeLedger {
             }
         });
         if (refuted.isEmpty() && job.evidence() != Job.Evidence.SUSPECT) {
-            allocation.gres().forEach(usage::pin);
+            for (GresItem item : allocation.gres()) {
+                usage.pin(item);
+                if (item.isGpu() && item.indices() == null) {
+                    counted.add(Map.entry(job, item.count()));
+                }
+            }
         }
         // Slurm frees a completing job's GPUs before its record says so.
         if (refuted.isEmpty() || job.state().equals("COMPLETING")) {
@@ -84,6 +93,9 @@ final class NodeLedger {
             settleRivals(index);
         }
         Gpu.Use rest = settleCounts();
+        if (counted.size() == 1) {
+            nameByCount(counted.get(0).getKey(), counted.get(0).getValue(), rest);
+        }
         List<@Nullable String> types = usage.types();
         List<Gpu> gpus = new ArrayList<>(usage.size);
         for (int index = 0; index < usage.size; index++) {
@@ -106,6 +118,19 @@ final class NodeLedger {
                     doubt));
         }
         return node.withGpus(List.copyOf(gpus));
+    }
+
+    /** A job without IDX is named only where it must hold all that is in use and unclaimed. */
+    private void nameByCount(Job job, long count, Gpu.Use rest) {
+        List<Integer> unclaimed = IntStream.range(0, usage.size)
+                .filter(index -> claims.get(index).isEmpty()
+                        && !disputed.get(index)
+                        && use(index, List.of(), rest) == Gpu.Use.WHOLE)
+                .boxed()
+                .toList();
+        if (unclaimed.size() == count) {
+            unclaimed.forEach(index -> claims.get(index).add(new Gpu.Holder(job, 0)));
+        }
     }
 
     private Gpu.Use use(int index, List<Gpu.Holder> holders, Gpu.Use rest) {
