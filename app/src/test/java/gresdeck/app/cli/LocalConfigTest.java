@@ -1,4 +1,5 @@
 package gresdeck.app.cli;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -141,7 +142,7 @@ class LocalConfigTest extends WithGresdeck {
         assertThat(gresdeck.run("features", "gpu01", "--add", "x", "--from", folder, "--yes")
                         .failedWith(2))
                 .contains("slurm.conf:4", cause);
-        assertThat(folder.resolve("slurm.conf")).hasContent(before);
+        assertThat(folder.resolve("slurm.conf")).content(UTF_8).isEqualTo(before);
     }
 
     @Test
@@ -166,7 +167,7 @@ class LocalConfigTest extends WithGresdeck {
                         .succeeded()
                         .out())
                 .isEqualTo("GresTypes=gpu\nNodeName=c2 CPUs=4\n");
-        assertThat(home.resolve("s/slurm.conf")).content().doesNotContain("secret");
+        assertThat(home.resolve("s/slurm.conf")).content(UTF_8).doesNotContain("secret");
     }
 
     @Test
