@@ -61,24 +61,30 @@ public final class Allocator {
                     Words.printable(outsider.get()) + " is not in the partition " + Words.printable(partition.name())
                             + ".");
         }
-        String limit = brokenLimit(pool, needs);
+        String beyond = beyondPartition(pool, needs);
+        String limit = beyond.isEmpty() ? brokenLimit(needs) : beyond;
         if (!limit.isEmpty()) {
-            boolean enforced = pool.cluster.config().get("EnforcePartLimits").matches("ALL|ANY|YES");
-            return without.apply(enforced, limit + (enforced ? "" : " Slurm takes the job, but never starts it."));
+            boolean refused = pool.cluster.config().get("EnforcePartLimits").matches("ALL|ANY|YES")
+                    || (beyond.isEmpty()
+                            ? needs.version.atLeast(23, 2) && neverFits(pool, needs)
+                            : refusesBeyondPartition(needs));
+            return without.apply(refused, limit + (refused ? "" : " Slurm takes the job, but never starts it."));
         }
         List<Offer> offers = NodeChoice.choose(pool, needs);
         if (offers.isEmpty()) {
             boolean sharesDoNotFit = needs.demands.stream().anyMatch(Request.Demand::isShared)
                     && needs.reserved.isEmpty()
                     && NodeChoice.choose(pool.idle(), needs).isEmpty();
-            needs.loosenForSubmission();
-            boolean never = NodeChoice.choose(pool.idle(), needs).isEmpty();
+            boolean never = neverFits(pool, needs);
             return without.apply(
                     never,
                     never
                             ? "Even on an empty cluster, no nodes of the partition could run it."
                             : sharesDoNotFit
-                                    ? "Its shares must fit on one GPU, and none has that many. Slurm takes the job, but never starts it."
+                                    ? (needs.exclusive
+                                                    ? "An exclusive job asks for all of a node's shares, and they must fit on one GPU."
+                                                    : "Its shares must fit on one GPU, and none has that many.")
+                                            + " Slurm takes the job, but never starts it."
                                     : "");
         }
         return state.equals("DOWN")
@@ -86,18 +92,36 @@ public final class Allocator {
                 : new Placement(Placement.Outcome.STARTS, partition.name(), NodeShare.allocate(offers, needs), "");
     }
 
-    private static String brokenLimit(Pool pool, Needs needs) {
+    private static boolean neverFits(Pool pool, Needs needs) {
+        needs.loosenForSubmission();
+        return NodeChoice.choose(pool.idle(), needs).isEmpty();
+    }
+
+    /** In the lab, 24.11 always refused such a job, 22.05 only if it named several partitions, and 26.05 never. */
+    private static boolean refusesBeyondPartition(Needs needs) {
+        return !needs.version.atLeast(25, 5)
+                && (needs.version.atLeast(24, 11)
+                        || needs.request.get("partition").contains(","));
+    }
+
+    private static String beyondPartition(Pool pool, Needs needs) {
+        long cpus = Needs.number(needs.partition.setting("TotalCPUs"));
+        int nodes = pool.members(needs.partition.name()).length;
+        if (needs.minNodes > nodes) {
+            return "It needs " + Words.count(needs.minNodes, "node") + ", and the partition has " + nodes + ".";
+        }
+        return cpus > 0 && needs.totalCpus() > cpus
+                ? "It needs " + needs.totalCpus() + " CPUs, and the partition has " + cpus + "."
+                : "";
+    }
+
+    private static String brokenLimit(Needs needs) {
         Partition partition = needs.partition;
         long mostNodes = Needs.number(partition.setting("MaxNodes"));
-        long cpus = Needs.number(partition.setting("TotalCPUs"));
-        int nodes = pool.members(partition.name()).length;
         Optional<Duration> mostTime = Request.duration(partition.setting("MaxTime"));
-        if (needs.minNodes > nodes || (mostNodes > 0 && needs.minNodes > mostNodes)) {
+        if (mostNodes > 0 && needs.minNodes > mostNodes) {
             return "It needs " + Words.count(needs.minNodes, "node") + ", and the partition gives a job at most "
-                    + (mostNodes > 0 ? Math.min(nodes, mostNodes) : nodes) + ".";
-        }
-        if (cpus > 0 && needs.totalCpus() > cpus) {
-            return "It needs " + needs.totalCpus() + " CPUs, and the partition has " + cpus + ".";
+                    + mostNodes + ".";
         }
         if (mostTime.isPresent()
                 && needs.request

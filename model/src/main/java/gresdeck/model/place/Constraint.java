@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,19 +14,22 @@ import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** A --constraint expression. Slurm reads it from left to right, with no precedence between and and or. */
 final class Constraint {
+    /** From a*2: so many of the job's nodes must pass the test. A node counts towards one quota only. */
+    record Quota(String text, Predicate<List<String>> test, int nodes) {}
+
     private static final Pattern TOKEN = Pattern.compile("[()\\[\\]&|,]|[^()\\[\\]&|,]+");
-    private static final Pattern MATCHING_OR = Pattern.compile("([^\\[\\]*|]*)\\[([^\\[\\]()&,*]+)]([^\\[\\]*|]*)");
+    private static final Pattern MATCHING_OR = Pattern.compile("([^\\[\\]*|]*)\\[([^\\[\\]*]+)]([^\\[\\]*|]*)");
+    private static final Pattern CHOICE = Pattern.compile("\\([^()]*\\)|[^()|&,]+");
     private static final int MAX_DEPTH = 16;
 
     final Set<String> features = new LinkedHashSet<>();
     /** For [a|b], where all nodes must have the same one: the expression with each in turn. Else empty. */
     final List<String> alternatives;
-    /** With other brackets or counts, a job's nodes must also agree among themselves. */
-    final boolean spansNodes;
+
+    final List<Quota> quotas = new ArrayList<>();
 
     private final String text;
     private final Deque<String> tokens;
@@ -35,11 +39,12 @@ final class Constraint {
         this.text = text;
         Matcher choice = MATCHING_OR.matcher(text);
         alternatives = choice.matches()
-                ? Stream.of(choice.group(2).split("\\|"))
-                        .map(feature -> choice.group(1) + feature + choice.group(3))
+                        && CHOICE.matcher(choice.group(2)).replaceAll("").matches("\\|*")
+                ? CHOICE.matcher(choice.group(2))
+                        .results()
+                        .map(one -> choice.group(1) + one.group() + choice.group(3))
                         .toList()
                 : List.of();
-        spansNodes = alternatives.isEmpty() && (text.contains("[") || text.contains("*"));
         tokens = TOKEN.matcher(text).results().map(MatchResult::group).collect(toCollection(ArrayDeque::new));
         if (tokens.size() > 2000) {
             throw malformed("it is too long");
@@ -50,6 +55,27 @@ final class Constraint {
         }
     }
 
+    int quotaNodes() {
+        return quotas.stream().mapToInt(Quota::nodes).sum();
+    }
+
+    /** Whether it has brackets that are neither a choice nor a list of counts. */
+    boolean hasOtherBrackets() {
+        return text.contains("[") && alternatives.isEmpty() && (quotas.isEmpty() || text.matches(".*\\[[^(]*\\|.*"));
+    }
+
+    /** Whether brackets join features without counts, as in [a&b]. */
+    boolean lacksCounts() {
+        return quotas.isEmpty() && text.matches(".*\\[[^\\]|(]*[&,][^\\]|]*].*");
+    }
+
+    /** Whether a count stands beside other terms without brackets, as in a*1&b. */
+    boolean hasLooseCount() {
+        String outside = text.replaceAll("\\[[^\\]]*]|\\([^()]*\\)", "x");
+        return outside.contains("*") && outside.matches(".*[&|,].*");
+    }
+
+    /** What every node of the job must meet. */
     boolean admits(List<String> nodeFeatures) {
         return test.test(nodeFeatures);
     }
@@ -57,9 +83,7 @@ final class Constraint {
     private Predicate<List<String>> sequence(int depth) {
         Predicate<List<String>> result = term(depth);
         while (!tokens.isEmpty() && "&|,".contains(tokens.getFirst())) {
-            // Features with counts are spread over different nodes, so each node needs only one of them.
-            boolean either = tokens.remove().equals("|")
-                    || (!tokens.isEmpty() && tokens.getFirst().contains("*") && depth > 0);
+            boolean either = tokens.remove().equals("|");
             result = either ? result.or(term(depth)) : result.and(term(depth));
         }
         return result;
@@ -75,15 +99,24 @@ final class Constraint {
             if (!(token.equals("(") ? ")" : "]").equals(tokens.poll())) {
                 throw malformed("its brackets do not pair up");
             }
-            if (!tokens.isEmpty() && tokens.getFirst().startsWith("*")) {
-                tokens.remove();
-            }
-            return inner;
+            return !tokens.isEmpty() && tokens.getFirst().startsWith("*")
+                    ? quota("those features", inner, tokens.remove())
+                    : inner;
         }
         String feature = token.replaceAll("^!|\\*.*", "");
         features.add(feature);
         boolean negated = token.startsWith("!");
-        return has -> has.contains(feature) != negated;
+        Predicate<List<String>> single = has -> has.contains(feature) != negated;
+        return token.contains("*") ? quota(feature, single, token.substring(token.indexOf('*'))) : single;
+    }
+
+    /** The job's other nodes need not pass the test. */
+    private Predicate<List<String>> quota(String name, Predicate<List<String>> counted, String count) {
+        if (!count.matches("\\*0*[1-9]\\d{0,5}")) {
+            throw malformed("a * needs a number of nodes after it");
+        }
+        quotas.add(new Quota(name, counted, Integer.parseInt(count.substring(1))));
+        return has -> true;
     }
 
     private BadInputException malformed(String cause) {

@@ -14,14 +14,7 @@ final class Devices {
 
     static long available(Room room, Request.Demand demand, Needs needs) {
         long count = 0;
-        if (demand.isGpu()) {
-            for (int gpu = 0; gpu < room.used.length; gpu++) {
-                count += isCandidate(room, gpu, demand) && (!needs.keepsNear || hasFreeCoresNear(room, gpu)) ? 1 : 0;
-            }
-            return demand.per() == Request.Per.SOCKET
-                    ? Math.min(count, demand.count() * socketsWithEnough(room, demand).length)
-                    : count;
-        }
+        if (demand.isGpu()) { return availableGpus(room, demand, needs); }
         if (demand.isShared()) {
             for (int gpu = 0; gpu < room.used.length; gpu++) {
                 count = needs.sharesOverSeveralGpus
@@ -33,18 +26,43 @@ final class Devices {
         return configured(room, demand);
     }
 
-    static int[] socketsWithEnough(Room room, Request.Demand demand) {
+    private static long availableGpus(Room room, Request.Demand demand, Needs needs) {
+long all = 0;
+long near = 0;
+for (int gpu = 0; gpu < room.used.length; gpu++) {
+if (isCandidate(room, gpu, demand)) { all++; near += hasFreeCoresNear(room, gpu) ? 1 : 0; } }
+if (!room.hardware.hasAffinity) { return all; }
+if (demand.per() == Request.Per.SOCKET) {
+return Math.min(needs.keepsNear ? near : all, demand.count() * socketsWithEnough(room, demand).length); }
+// Towards a job's total, old Slurm counts all GPUs of a node that has a near one.
+boolean oneSuffices = demand.per() == Request.Per.JOB && !needs.request.bindsGpus && !needs.version.atLeast(23, 2);
+if (!needs.keepsNear || (oneSuffices && near > 0)) { return all; }
+return needs.cpusPerGpu > 0 ? Math.min(near, withCpusOnTheirSocket(room, demand, needs.cpusPerGpu)) : near;
+}
+
+private static long withCpusOnTheirSocket(Room room, Request.Demand demand, int cpusPerGpu) {
+long count = 0;
+for (int socket = 0; socket < room.freeCores.length; socket++) {
+count += Math.min(candidatesOn(room, demand, socket), room.freeCores[socket] * room.hardware.threads / cpusPerGpu); }
+return count;
+}
+
+/** GPUs that are bound to no socket count on each. */
+private static int candidatesOn(Room room, Request.Demand demand, int socket) {
+int count = 0;
+for (int gpu = 0; gpu < room.used.length; gpu++) {
+count += isCandidate(room, gpu, demand) && (room.hardware.isNear(gpu, socket) || !room.hardware.isBound(gpu)) ? 1 : 0; }
+return count;
+}
+
+static int[] socketsWithEnough(Room room, Request.Demand demand) {
         return IntStream.range(0, room.freeCores.length)
                 .filter(socket -> room.freeCores[socket] > 0
-                        && IntStream.range(0, room.used.length)
-                                        .filter(gpu -> isCandidate(room, gpu, demand)
-                                                && (room.hardware.isNear(gpu, socket) || !room.hardware.isBound(gpu)))
-                                        .count()
-                                >= demand.count())
+                        && candidatesOn(room, demand, socket) >= demand.count())
                 .toArray();
     }
 
-    private static long configured(Room room, Request.Demand demand) {
+    static long configured(Room room, Request.Demand demand) {
         long count = 0;
         for (GresItem item : room.node.gres().configured()) {
             count += item.name().equals(demand.name())
@@ -102,6 +120,9 @@ final class Devices {
                     on[socket] += amount;
                 }
             }
+            for (int socket = 0, each = needs.cpusBesideGpu(); socket < on.length && each > 0; socket++) {
+                on[socket] = Math.min(on[socket], Math.max(1, room.freeCores[socket] * room.hardware.threads / each));
+            }
             while (missing > 0) {
                 int best = 0;
                 for (int socket = 1; socket < on.length; socket++) {
@@ -128,15 +149,9 @@ final class Devices {
         return cores * room.hardware.threads;
     }
 
-    static int cpusNearGpus(Room room, Needs needs) {
-        long sockets = 0;
-        for (Request.Demand demand : needs.demands) {
-            for (int gpu = 0; gpu < room.used.length; gpu++) {
-                sockets |=
-                        !isCandidate(room, gpu, demand) ? 0 : room.hardware.isBound(gpu) ? room.hardware.near[gpu] : -1;
-            }
-        }
-        return cpusOn(room, sockets);
+    static int cpusNearGpus(Room room, Needs needs, long[] counts) {
+        long sockets = wantedSockets(room, needs, counts);
+        return sockets == 0 ? room.freeCpus() : cpusOn(room, sockets);
     }
 
     static String shortage(Room room, Request.Demand demand, Needs needs, long least, long available) {

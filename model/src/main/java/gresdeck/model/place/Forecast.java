@@ -123,7 +123,16 @@ public record Forecast(
     }
 
     private static String tooLittle(Offer offer, Needs needs) {
-        long total = needs.count(Request.Per.JOB);
+        long total = needs.request.gpus(Request.Per.JOB);
+        List<Constraint.Quota> quotas = needs.request.constraint.quotas;
+        if (!quotas.isEmpty()) {
+            return quotas.stream()
+                    .filter(quota -> quota.test().test(offer.room().node.activeFeatures()))
+                    .findFirst()
+                    .map(quota -> "would do for the " + Words.count(quota.nodes(), "node") + " with "
+                            + Words.printable(quota.text()))
+                    .orElse("has room, but none of the features that --constraint counts");
+        }
         return total > 0
                 ? "could give " + LongStream.of(offer.gpus()).sum() + " of the " + Words.count(total, "GPU")
                 : needs.tasks > offer.tasks()
@@ -143,6 +152,12 @@ public record Forecast(
         if (!request.get("reservation").isEmpty()) {
             notes.add("Whether the user may use the reservation is not checked.");
         }
+        pool.cluster.context().reservations().stream()
+                .filter(reservation -> reservation.settings().containsKey("CoreIDs")
+                        && (reservation.end() == null || reservation.end().isAfter(pool.now)))
+                .forEach(reservation -> notes.add("The reservation " + Words.printable(reservation.name())
+                        + " holds single cores of " + Words.shortened(Hostlist.fold(reservation.nodes()), 60)
+                        + ", which are counted as free."));
         long queued = pool.cluster.jobs().stream()
                 .filter(job -> job.isPending()
                         && job.reason().matches("Resources|Priority")

@@ -12,7 +12,6 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +32,7 @@ final class Needs {
 
     final Request request;
     final Partition partition;
-    /** One for each type. A job total that comes with a count for each node or task only fixes how many of those there are. */
+    /** One for each type. Where GPUs are counted in several ways, the others only fix how many nodes and tasks there are. */
     final List<Request.Demand> demands;
 
     final int minNodes;
@@ -42,6 +41,9 @@ final class Needs {
     final boolean takesMostNodes;
     /** 0 for one on each node. */
     final int tasks;
+
+    /** 0 where it is open. */
+    final int tasksPerNode;
 
     final int cpusPerTask;
     final int cpusPerGpu;
@@ -76,29 +78,31 @@ final class Needs {
                 .or(() -> Request.duration(partition.setting("DefaultTime")))
                 .or(() -> Request.duration(partition.setting("MaxTime")));
 
+        long total = request.gpus(Request.Per.JOB);
+        long perNode = request.gpus(Request.Per.NODE);
+        long perTask = request.gpus(Request.Per.TASK);
         demands = request.demands.stream()
-                .sorted(Comparator.comparing(demand -> demand.type() == null))
-                .filter(demand -> demand.per() != Request.Per.JOB
-                        || request.demands.stream().noneMatch(other -> other.per() != Request.Per.JOB && other.isGpu()))
+                .filter(demand -> switch (demand.per()) {
+                    case JOB -> perNode + perTask + request.gpus(Request.Per.SOCKET) == 0;
+                    case TASK -> perNode == 0;
+                    case NODE, SOCKET -> true;
+                })
                 .toList();
-        bindsTasks = count(Request.Per.TASK) > 0;
-        long total = count(Request.Per.JOB);
-        int nodesByGpus = total > 0 && count(Request.Per.NODE) > 0 ? (int) (total / count(Request.Per.NODE)) : 0;
-        int tasksByGpus = total > 0 && count(Request.Per.TASK) > 0 ? (int) (total / count(Request.Per.TASK)) : 0;
-        tasks = Math.max(request.tasks, tasksByGpus);
-        int nodesByTasks = tasks > 0 && request.tasksPerNode > 0 && request.minNodes == 0
-                ? (tasks + request.tasksPerNode - 1) / request.tasksPerNode
-                : 0;
+        bindsTasks = perTask > 0 && perNode == 0;
+        tasks = Math.max(request.tasks, perTask > 0 ? (int) (total / perTask) : 0);
+        tasksPerNode = perTask > 0 && perNode > 0 ? (int) (perNode / perTask) : request.tasksPerNode;
+        int nodesByGpus = perNode > 0 ? (int) (total / perNode) : 0;
+        int nodesByTasks = tasksPerNode > 0 && request.minNodes == 0 ? (tasks + tasksPerNode - 1) / tasksPerNode : 0;
         int asked = Math.max(request.minNodes, Math.max(nodesByGpus, nodesByTasks));
         int listed = asked > 0 && version.atLeast(23, 2) ? 0 : request.required.size();
+        int least = Math.max(1, Math.max(asked, Math.max(listed, request.constraint.quotaNodes())));
+        int most =
+                nodesByGpus > 0 ? nodesByGpus : total > 0 && version.atLeast(23, 2) ? (int) total : Integer.MAX_VALUE;
         // There are never more nodes than tasks.
-        minNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, Math.max(1, Math.max(asked, listed)));
+        minNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, least);
         maxNodes = Math.min(
                 tasks > 0 ? tasks : Integer.MAX_VALUE,
-                request.maxNodes > 0
-                        ? Math.max(request.maxNodes, minNodes)
-                        : nodesByGpus > 0 ? nodesByGpus : Integer.MAX_VALUE);
-
+                Math.max(minNodes, request.maxNodes > 0 ? request.maxNodes : most));
         takesMostNodes = request.maxNodes > minNodes && total == 0 && !bindsTasks;
 
         boolean wantsGpus = demands.stream().anyMatch(Request.Demand::isGpu);
@@ -137,11 +141,15 @@ final class Needs {
         sharesOverSeveralGpus = true;
     }
 
-    long count(Request.Per per) {
-        return request.demands.stream()
-                .filter(demand -> demand.per() == per && demand.isGpu())
-                .mapToLong(Request.Demand::count)
-                .sum();
+    /** Without a word on tasks, there is one for each socket that the job asks for. */
+    int leastTasksPerNode() {
+        return Math.max(1, tasksPerNode > 0 || tasks > 0 ? tasksPerNode : request.socketsPerNode);
+    }
+
+    /** The CPUs that must be free on a GPU's socket for it to count as near. */
+    int cpusBesideGpu() {
+        long perTask = request.gpus(Request.Per.TASK);
+        return cpusPerGpu > 0 || !bindsTasks || !version.atLeast(23, 2) ? cpusPerGpu : (int) (cpusPerTask / perTask);
     }
 
     private long jobDefault(String key, RunningConfig config) {
@@ -184,6 +192,6 @@ final class Needs {
 
     /** The CPUs that the whole job needs at the least, apart from what its GPUs bring with them. */
     long totalCpus() {
-        return (long) (tasks > 0 ? tasks : minNodes * Math.max(1, request.tasksPerNode)) * cpusPerTask;
+        return (long) (tasks > 0 ? tasks : minNodes * Math.max(1, tasksPerNode)) * cpusPerTask;
     }
 }

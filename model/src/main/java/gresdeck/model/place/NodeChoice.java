@@ -3,6 +3,8 @@ package gresdeck.model.place;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Picks the nodes for a job from their offers. */
 final class NodeChoice {
@@ -63,7 +65,7 @@ final class NodeChoice {
                 previous = position;
             }
         }
-        if (listIsBinding && choice.chosen.size() < needs.request.required.size()) {
+        if ((listIsBinding && choice.chosen.size() < needs.request.required.size()) || !choice.fillsQuotas(runs)) {
             return List.of();
         }
         if (needs.leastLoaded) {
@@ -74,6 +76,28 @@ final class NodeChoice {
         choice.chosen.sort(Comparator.comparing(
                 offer -> pool.positions.get(offer.room().node.name())));
         return choice.isMet() ? choice.chosen : List.of();
+    }
+
+    private boolean fillsQuotas(List<Run> runs) {
+        List<Offer> uncounted = new ArrayList<>(chosen);
+        for (Constraint.Quota quota : needs.request.constraint.quotas) {
+            List<Offer> best = Stream.concat(
+                            uncounted.stream(),
+                            runs.stream()
+                                    .flatMap(run -> run.offers.stream())
+                                    .sorted(Comparator.comparingLong(Offer::rank)
+                                            .thenComparingInt(Offer::cpus)))
+                    .filter(offer -> quota.test().test(offer.room().node.activeFeatures()))
+                    .limit(quota.nodes())
+                    .toList();
+            if (best.size() < quota.nodes()) {
+                return false;
+            }
+            best.stream().filter(offer -> !uncounted.remove(offer)).forEach(this::take);
+            Set<Offer> taken = Set.copyOf(best);
+            runs.forEach(run -> run.offers.removeIf(taken::contains));
+        }
+        return chosen.size() <= needs.maxNodes;
     }
 
     private boolean isMet() {

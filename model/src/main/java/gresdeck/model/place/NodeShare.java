@@ -43,13 +43,13 @@ final class NodeShare {
                 .sorted(Comparator.comparingLong(one -> one.room().node.weight()))
                 .toList()) {
             int tasks = needs.tasks == 0
-                    ? Math.max(1, needs.request.tasksPerNode)
+                    ? needs.leastTasksPerNode()
                     : (int) Math.max(1, Math.min(offer.tasks(), tasksLeft - (offers.size() - tasksOn.size() - 1)));
             tasksOn.put(offer.room().node.name(), tasks);
             tasksLeft -= tasks;
         }
-        for (Offer offer : offers) {
-            int later = offers.size() - allocations.size() - 1;
+        
+for (Offer offer : offers) { int later = offers.size() - allocations.size() - 1;
             int tasks = tasksOn.getOrDefault(offer.room().node.name(), 1);
             long[] counts = offer.gpus().clone();
             for (int i = 0; i < counts.length; i++) {
@@ -57,9 +57,12 @@ final class NodeShare {
                 counts[i] = demand.per() == Request.Per.TASK
                         ? demand.count() * tasks
                         : demand.per() == Request.Per.JOB
-                                ? Math.max(0, Math.min(counts[i], gpusLeft[i] - (counts.length > 1 ? 0 : later)))
+                                ? Math.max(
+                                        counts.length > 1 ? 0 : 1,
+                                        Math.min(counts[i], gpusLeft[i] - (counts.length > 1 ? 0 : later)))
                                 : counts[i];
-                gpusLeft[i] -= counts[i];
+                
+gpusLeft[i] -= counts[i];
             }
             allocations.add(new NodeShare(offer.room(), needs).place(tasks, counts));
         }
@@ -77,18 +80,15 @@ final class NodeShare {
                         Math.max(needs.request.minCpus, (long) tasks * needs.cpusPerTask), gpuCount * needs.cpusPerGpu);
         takeCores((int) ((cpus + hardware.threads - 1) / hardware.threads), wantedSockets(counts), tasks);
         List<GresItem> gres = new ArrayList<>();
-        // Typed demands go first, so that an untyped one does not take what only they can use.
-        IntStream.range(0, counts.length)
-                .boxed()
-                .sorted(Comparator.comparing(i -> needs.demands.get(i).type() == null))
-                .forEach(i -> {
-                    Request.Demand demand = needs.demands.get(i);
-                    if (demand.isGpu()) {
-                        takeGpus(demand, (int) counts[i]);
-                    } else if (demand.isShared()) {
-                        gres.add(takeShares(demand));
-                    }
-                });
+        for (int i = 0; i < counts.length; i++) {
+            Request.Demand demand = needs.demands.get(i);
+            if (demand.isGpu()) {
+                long sockets = IntStream.of(cores).filter(taken -> taken > 0).count();
+                takeGpus(demand, (int) (demand.per() == Request.Per.SOCKET ? demand.count() * sockets : counts[i]));
+            } else if (demand.isShared()) {
+                gres.add(takeShares(demand));
+            }
+        }
         if (needs.exclusive && gres.isEmpty()) {
             takeAllGpus();
         }
@@ -102,7 +102,7 @@ final class NodeShare {
         return new Allocation(
                 room.node.name(),
                 Ranges.fold(cpuIds),
-                Math.min(room.freeMiB(), Offer.memory(room, needs, cpuIds.size(), gpuCount)),
+                Math.min(room.freeMiB(), Offer.memory(room, needs, cpuIds.size(), gpus.cardinality())),
                 gres);
     }
 

@@ -26,18 +26,21 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
         int leastTasks = Math.max(
                 1,
                 needs.maxNodes == 1
-                        ? Math.max(needs.tasks, request.tasksPerNode)
-                        : needs.tasks > 0 ? 1 : request.tasksPerNode);
+                        ? Math.max(needs.tasks, needs.leastTasksPerNode())
+                        : needs.tasks > 0 ? 1 : needs.leastTasksPerNode());
         long[] gpus = new long[needs.demands.size()];
         long leastGpus = 0;
-        long mostTasks = request.tasksPerNode > 0 ? request.tasksPerNode : Integer.MAX_VALUE;
+        long mostTasks = needs.tasksPerNode > 0 ? needs.tasksPerNode : Integer.MAX_VALUE;
         int near = 0;
         for (int i = 0; i < gpus.length; i++) {
             Request.Demand demand = needs.demands.get(i);
             long least = switch (demand.per()) {
-                case NODE -> demand.count();
+                case NODE ->
+                    needs.exclusive && demand.isShared()
+                            ? Math.max(demand.count(), Devices.configured(room, demand))
+                            : demand.count();
                 case TASK -> demand.count() * leastTasks;
-                case SOCKET -> demand.count() * request.socketsPerNode;
+                case SOCKET -> demand.count() * (needs.version.atLeast(26, 5) ? request.socketsPerNode : 1);
                 case JOB -> needs.maxNodes == 1 ? demand.count() : 1;
             };
             gpus[i] = Devices.available(room, demand, needs);
@@ -66,11 +69,17 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
             }
             return null;
         }
-        boolean staysNear = request.bindsGpus
-                || (needs.keepsNear
-                        && !needs.exclusive
-                        && (needs.version.atLeast(23, 2) || needs.bindsTasks || needs.cpusPerGpu > 0));
-        int cpus = staysNear && leastGpus > 0 ? Devices.cpusNearGpus(room, needs) : room.freeCpus();
+        // An exclusive job gets every GPU, and is charged for each.
+        leastGpus = needs.exclusive && leastGpus > 0 ? room.used.length : leastGpus;
+        if (needs.cpusPerGpu > 0
+                && needs.version.atLeast(23, 2)
+                && needs.maxNodes > 1
+                && needs.tasksPerNode == 0
+                && request.gpus(Request.Per.JOB) == 0) {
+            mostTasks = Math.min(mostTasks, leastGpus * needs.cpusPerGpu);
+        }
+        boolean staysNear = leastGpus > 0 && (request.bindsGpus || (needs.keepsNear && !needs.exclusive));
+        int cpus = staysNear ? Devices.cpusNearGpus(room, needs, gpus) : room.freeCpus();
         long leastCpus = Math.max(
                 Math.max(request.minCpus, (long) leastTasks * needs.cpusPerTask), leastGpus * needs.cpusPerGpu);
         if (cpus < leastCpus) {
@@ -114,12 +123,11 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
         }
         long wanted = Devices.wantedSockets(room, needs, gpus);
         long usable = wanted == 0 ? cpus : Math.min(cpus, Math.max(leastCpus, Devices.cpusOn(room, wanted)));
-        usable = needs.bindsTasks
+        usable = needs.bindsTasks || needs.tasksPerNode > 0 || needs.tasks > 0
                 ? Math.min(usable, Math.min(mostTasks, needs.tasks > 0 ? needs.tasks : mostTasks) * needs.cpusPerTask)
                 : usable;
-        return new Offer(
-                room,
-                (int) (needs.version.atLeast(23, 2) ? usable / needs.cpusPerTask * needs.cpusPerTask : usable),
+        boolean inWholeTasks = needs.version.atLeast(23, 2) || needs.memory == Needs.Memory.PER_CPU;
+return new Offer(room, (int) (inWholeTasks ? usable / needs.cpusPerTask * needs.cpusPerTask : usable),
                 (int) Math.min(mostTasks, cpus / needs.cpusPerTask),
                 gpus,
                 near);

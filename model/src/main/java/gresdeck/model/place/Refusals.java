@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** What sbatch or slurmctld rejects before looking at any node. */
@@ -18,10 +17,10 @@ final class Refusals {
     private Refusals() {}
 
     static Optional<String> of(Pool pool, Request request) {
+        SlurmVersion version = pool.cluster.config().version().orElse(SlurmVersion.NEWEST);
         return Stream.concat(
                         unknownWords(pool, request),
-                        Stream.of(contradiction(
-                                request, pool.cluster.config().version().orElse(SlurmVersion.NEWEST))))
+                        Stream.of(contradiction(request, version), gpuCounts(request, version)))
                 .filter(reason -> !reason.isEmpty())
                 .findFirst();
     }
@@ -75,13 +74,6 @@ final class Refusals {
     }
 
     private static String contradiction(Request request, SlurmVersion version) {
-        ToLongFunction<Request.Per> gpus = per -> request.demands.stream()
-                .filter(demand -> demand.isGpu() && demand.per() == per)
-                .mapToLong(Request.Demand::count)
-                .sum();
-        long total = gpus.applyAsLong(Request.Per.JOB);
-        long perNode = gpus.applyAsLong(Request.Per.NODE);
-        long perTask = gpus.applyAsLong(Request.Per.TASK);
         boolean anyGpu = request.demands.stream().anyMatch(Request.Demand::isGpu);
         if (Stream.of(request.memoryPerNode, request.memoryPerCpu, request.memoryPerGpu)
                         .filter(OptionalLong::isPresent)
@@ -92,8 +84,20 @@ final class Refusals {
         if (request.cpusPerGpu > 0 && request.cpusPerTask > 0) {
             return "--cpus-per-gpu and --cpus-per-task exclude each other.";
         }
-        if (request.memoryPerGpu.isPresent() && !anyGpu && version.atLeast(23, 2)) {
+        if (request.memoryPerGpu.isPresent() && !anyGpu && version.atLeast(22, 5)) {
             return "--mem-per-gpu needs a GPU request.";
+        }
+        if (request.cpusPerGpu > 0 && !anyGpu && (version.atLeast(23, 2) || !request.demands.isEmpty())) {
+            return "--cpus-per-gpu needs a GPU request.";
+        }
+        if (request.constraint.hasLooseCount() && (version.atLeast(23, 2) || request.constraint.quotas.size() > 1)) {
+            return "Counts in --constraint need brackets, as in [a*1&b*2].";
+        }
+        if (request.constraint.lacksCounts()) {
+            return "Features that are joined inside brackets need counts, as in [a*1&b*2].";
+        }
+        if (request.maxNodes > 0 && request.constraint.quotaNodes() > request.maxNodes) {
+            return "The counts in --constraint add up to more nodes than --nodes allows.";
         }
         if (request.get("constraint").contains("!") && !version.atLeast(25, 5)) {
             return "This Slurm has no ! in --constraint.";
@@ -104,35 +108,65 @@ final class Refusals {
         if (anyGpu && request.demands.stream().anyMatch(Request.Demand::isShared)) {
             return "One job cannot have both whole GPUs and shares.";
         }
-        if (version.atLeast(26, 5)
-                && request.options.containsKey("gpus-per-node")
-                && request.get("gres").contains("gpu")) {
-            return "--gpus-per-node and --gres=gpu exclude each other.";
-        }
-        if (gpus.applyAsLong(Request.Per.SOCKET) > 0 && request.socketsPerNode == 0) {
-            return "--gpus-per-socket needs --sockets-per-node.";
-        }
-        if (perTask > 0 && total == 0 && request.tasks == 0 && request.tasksPerNode == 0) {
-            return "--gpus-per-task needs --ntasks or --gpus.";
-        }
-        if (total > 0 && total < request.minNodes) {
-            return "--gpus must be at least the number of nodes, as each needs one.";
-        }
-        if (total > 0
-                && ((perNode > 0
-                                && (total % perNode != 0
-                                        || (request.minNodes > 0 && total / perNode < request.minNodes)
-                                        || (request.maxNodes > 0 && total / perNode > request.maxNodes)))
-                        || (perTask > 0
-                                && (total % perTask != 0
-                                        || (request.tasks > 0 && request.tasks * perTask != total))))) {
-            return "--gpus must be the count for each node or task, times the nodes or tasks.";
-        }
         if (!Collections.disjoint(request.required, request.excluded)) {
             return "A node is in both --nodelist and --exclude.";
         }
         return request.required.size() > request.maxNodes && request.maxNodes > 0 && !version.atLeast(23, 2)
                 ? "--nodelist has more nodes than --nodes allows."
                 : "";
+    }
+
+    /** Counts of GPUs that do not fit each other, or the nodes and tasks. */
+    private static String gpuCounts(Request request, SlurmVersion version) {
+        long total = request.gpus(Request.Per.JOB);
+        long perNode = request.gpus(Request.Per.NODE);
+        long perTask = request.gpus(Request.Per.TASK);
+        long tasks = request.impliedTasks();
+        List<Request.Demand> gpus =
+                request.demands.stream().filter(Request.Demand::isGpu).toList();
+        if (gpus.stream().map(demand -> demand.type() == null).distinct().count() > 1) {
+            return "GPUs must be asked for either all with a type or all without.";
+        }
+        if (request.cpusPerGpu > 0
+                && version.atLeast(24, 11)
+                && gpus.stream().map(Request.Demand::type).distinct().count() > 1) {
+            return "This Slurm does not take --cpus-per-gpu with several GPU types.";
+        }
+        if (version.atLeast(26, 5)
+                && request.options.containsKey("gpus-per-node")
+                && request.get("gres").contains("gpu")) {
+            return "--gpus-per-node and --gres=gpu exclude each other.";
+        }
+        if (request.gpus(Request.Per.SOCKET) > 0 && request.socketsPerNode == 0) {
+            return "--gpus-per-socket needs --sockets-per-node.";
+        }
+        if (perTask > 0
+                && total == 0
+                && tasks == 0
+                && (request.tasksPerNode == 0 || (request.minNodes == 0 && version.atLeast(23, 2)))) {
+            return "--gpus-per-task needs --ntasks or --gpus.";
+        }
+        int nodes = request.minNodes > 0 ? request.minNodes : request.required.size();
+        if (total > 0 && total < Math.min(nodes, request.tasks > 0 ? request.tasks : nodes)) {
+            return "--gpus must be at least the number of nodes, as each needs one.";
+        }
+        if (total > 0
+                && ((perNode > 0 && !isMultiple(total, perNode, request.minNodes, request.maxNodes))
+                        || (perTask > 0
+                                && !isMultiple(total, perTask, Math.max(tasks, request.tasksPerNode), tasks)))) {
+            return "--gpus must be the count for each node or task, times the nodes or tasks.";
+        }
+        if (perNode > 0
+                && perTask > 0
+                && (!isMultiple(perNode, perTask, request.tasksPerNode, request.tasksPerNode)
+                        || (tasks > 0 && !isMultiple(tasks * perTask, perNode, request.minNodes, request.maxNodes)))) {
+            return "The GPUs of a node must be --gpus-per-task times the tasks on it.";
+        }
+        return "";
+    }
+
+    /** A most of 0 is no bound. */
+    private static boolean isMultiple(long whole, long part, long least, long most) {
+        return whole % part == 0 && whole / part >= least && (most == 0 || whole / part <= most);
     }
 }

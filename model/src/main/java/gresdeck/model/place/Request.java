@@ -114,6 +114,19 @@ public final class Request {
         return options.getOrDefault(option, "");
     }
 
+    long gpus(Per per) {
+        return demands.stream()
+                .filter(demand -> demand.isGpu() && demand.per() == per)
+                .mapToLong(Demand::count)
+                .sum();
+    }
+
+    /** sbatch takes a number of nodes for so many tasks too, unless only -c is said of the tasks. 0 if nothing tells. */
+    long impliedTasks() {
+        boolean byNodes = minNodes == maxNodes && (tasksPerNode > 0 || cpusPerTask == 0);
+        return tasks > 0 || !byNodes ? tasks : (long) minNodes * Math.max(1, tasksPerNode);
+    }
+
     List<Request> alternatives() {
         return constraint.alternatives.isEmpty()
                 ? List.of(this)
@@ -205,7 +218,11 @@ public final class Request {
                         ? "the #SBATCH lines inside " + get(SubmitOptions.SCRIPT)
                         : "",
                 minCpus > 0 && !demands.isEmpty() ? "how --mincpus acts beside GPUs" : "",
-                constraint.spansNodes && minNodes > 1 ? "brackets and counts in --constraint" : "",
+                constraint.hasOtherBrackets() ? "these brackets in --constraint" : "",
+                constraint.quotaNodes() > 1 && tasks > 0 ? "how --ntasks acts beside counts in --constraint" : "",
+                gpus(Per.JOB) > 0 && gpus(Per.TASK) > 0 && impliedTasks() == 0 && cpusPerTask > 0
+                        ? "how --cpus-per-task acts without --ntasks"
+                        : "",
                 options.containsKey("heterogeneous job") ? "the further parts of a heterogeneous job" : "");
         return Stream.of(
                         options.keySet().stream()

@@ -77,7 +77,11 @@ final class SmallestChange {
                 : request.memoryPerGpu.isPresent() ? "mem-per-gpu" : "mem";
         Needs needs = Allocator.needs(pool, request).get(0);
         long gpus = Math.max(
-                1, needs.count(Request.Per.NODE) + needs.count(Request.Per.JOB) + needs.count(Request.Per.TASK));
+                1,
+                needs.demands.stream()
+                        .filter(Request.Demand::isGpu)
+                        .mapToLong(Request.Demand::count)
+                        .sum());
         // A job that names no memory is offered its GPUs' fair part of a node, so that it leaves room for the next.
         long fair = IntStream.of(pool.members(needs.partition.name()))
                 .mapToObj(position -> pool.rooms[position])
