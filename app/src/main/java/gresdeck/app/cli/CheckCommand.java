@@ -49,7 +49,7 @@ final class CheckCommand extends Subcommand {
                 }
                 out().println("Slurm " + report.version() + ", "
                         + Words.count(report.files().main().nodes().size(), "node") + ": " + Finding.tally(findings)
-                        + ".");
+                        + (running.isEmpty() ? " that the check can see, but Slurm does not answer." : "."));
             }
             return running.isEmpty() || findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;
         }

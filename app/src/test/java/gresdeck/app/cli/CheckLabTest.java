@@ -18,8 +18,35 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Boots one node for each case, and compares what became of it with what the check predicted. */
+/** Boots a node or a controller for each case, and compares what became of it with what the check predicted. */
 class CheckLabTest extends WithGresdeck {
+    private static final String SOUND = """
+            ClusterName=cases
+            SlurmctldHost=head
+            SlurmctldPort=17000
+            StateSaveLocation=FOLDER
+            SlurmctldPidFile=FOLDER/pid
+            SelectType=select/cons_tres
+            SelectTypeParameters=CR_Core_Memory
+            ProctrackType=proctrack/linuxproc
+            GresTypes=gpu
+            NodeName=DEFAULT State=FUTURE
+            NodeName=n[1-4] Features=fast
+            PartitionName=main Nodes=n[1-4] Default=YES
+            """;
+    /** After a failed Include, 22.05 keeps trying for a minute before it exits. */
+    private static final String TRY_SLURMCTLD = """
+            export SLURM_CONF=$1/slurm.conf
+            (slurmctld -D </dev/null >"$1/log" 2>&1 & echo $! >"$1/child"; wait; touch "$1/ended") >/dev/null 2>&1 &
+            for attempt in $(seq 1500); do
+              if [ -e "$1/ended" ] || grep -qs '"Include" failed' "$1/log"; then break; fi
+              if grep -qs 'Running as primary' "$1/log" && timeout 2 sinfo >/dev/null 2>&1; then echo answers; break; fi
+              sleep 0.04
+            done
+            [ -e "$1/ended" ] || kill -9 "$(cat "$1/child")"
+            wait
+            """;
+
     @OnBothSlurms
     void predictionsEqualWhatSlurmDoes(String version) throws IOException {
         List<List<String>> cases = Stream.of(
@@ -64,6 +91,36 @@ class CheckLabTest extends WithGresdeck {
                     .containsExactlyInAnyOrderElementsOf(predicted)
                     .hasSizeBetween(30, cases.size() - 30);
         }
+    }
+
+    @OnBothSlurms
+    void anErrorIsPredictedExactlyWhereSlurmctldDoesNotStart(String version) throws IOException {
+        Lab lab = Lab.shared(version);
+        List<String> cases = Files.readAllLines(Checkout.testdata("config/controller-cases.txt")).stream()
+                .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+                .toList();
+        Set<String> predicted = new TreeSet<>();
+        Set<String> refused = new TreeSet<>();
+        for (String added : cases) {
+            Path folder = Files.createTempDirectory(lab.folder, "case");
+            Files.writeString(Files.createDirectory(folder.resolve("extra")).resolve("a.conf"), "");
+            Files.writeString(
+                    folder.resolve("slurm.conf"),
+                    SOUND.replace("FOLDER", folder.toString()) + added.replace(" ; ", "\n") + "\n");
+            if (gresdeck.run("check", "--from", folder, "--slurm-version", version)
+                            .status()
+                    != 0) {
+                predicted.add(added);
+            }
+            if (!lab.on("head", "sh", "-c", TRY_SLURMCTLD, "sh", folder.toString())
+                    .contains("answers")) {
+                refused.add(added);
+            }
+        }
+        assertThat(cases)
+                .filteredOn(added -> predicted.contains(added) != refused.contains(added))
+                .isEmpty();
+        assertThat(refused).hasSizeBetween(50, cases.size() - 50);
     }
 
     @OnBothSlurms

@@ -12,23 +12,40 @@ import java.util.stream.Stream;
 public final class Partitions {
     private Partitions() {}
 
-    public static Map<String, List<String>> byNode(ConfigSet files) {
-        Map<String, List<String>> partitions = new LinkedHashMap<>();
-        String byDefault = "";
+    /** For each partition, the DEFAULT lines before it and then its own. */
+    public static Map<String, List<ConfigLine>> definitions(ConfigSet files) {
+        Map<String, List<ConfigLine>> definitions = new LinkedHashMap<>();
+        List<ConfigLine> defaults = new ArrayList<>();
         for (ConfigLine line : files.slurmLines().stream()
                 .filter(one -> one.opensWith("PartitionName"))
                 .toList()) {
-            String nodes = line.find("Nodes").isPresent() ? line.get("Nodes") : byDefault;
             if (line.get("PartitionName").equalsIgnoreCase("DEFAULT")) {
-                byDefault = nodes;
+                defaults.add(line);
             } else {
-                expand(files, nodes)
-                        .forEach(node -> partitions
-                                .computeIfAbsent(node, key -> new ArrayList<>())
-                                .add(line.get("PartitionName")));
+                definitions.put(
+                        line.get("PartitionName"),
+                        Stream.concat(defaults.stream(), Stream.of(line)).toList());
             }
         }
+        return definitions;
+    }
+
+    public static Map<String, List<String>> byNode(ConfigSet files) {
+        Map<String, List<String>> partitions = new LinkedHashMap<>();
+        definitions(files)
+                .forEach((name, lines) -> expand(files, written(lines, "Nodes", ""))
+                        .forEach(node -> partitions
+                                .computeIfAbsent(node, key -> new ArrayList<>())
+                                .add(name)));
         return partitions;
+    }
+
+    /** The value in the last of the lines that has the key. */
+    public static String written(List<ConfigLine> lines, String key, String unset) {
+        return lines.stream()
+                .flatMap(line -> line.find(key).stream())
+                .map(ConfigLine.Setting::value)
+                .reduce(unset, (earlier, later) -> later);
     }
 
     /** Also takes ALL and NodeSets. A malformed list names nothing. */

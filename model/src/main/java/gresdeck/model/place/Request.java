@@ -7,6 +7,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +22,6 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,8 +50,7 @@ public final class Request {
         }
     }
 
-    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?)(?:([KMGT])i?B?)?");
-    private static final Pattern TIME = Pattern.compile("(?:(\\d{1,5})-)?(\\d{1,7})(?::(\\d{1,4}))?(?::(\\d{1,4}))?");
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})(?:([KMGT])B?)?");
 
     final Map<String, String> options;
     final List<Demand> demands = new ArrayList<>();
@@ -162,32 +161,18 @@ public final class Request {
             return OptionalLong.empty();
         }
         if (!match.matches()) {
-            throw malformed(option, "a size, such as 32G");
+            throw malformed(option, "a size in whole numbers, such as 32G or 1500M");
         }
-        return OptionalLong.of((long) Math.ceil(Double.parseDouble(match.group(1))
+        return OptionalLong.of((long) Math.ceil(Long.parseLong(match.group(1))
                 * Math.pow(1024, "kmgt".indexOf(Words.lower(requireNonNullElse(match.group(2), "m"))) - 1)));
     }
 
     /** Empty for no limit. */
     static Optional<Duration> duration(String text) {
-        if (text.matches("(?i)unlimited|infinite|none|0|")) {
-            return Optional.empty();
-        }
-        Matcher match = TIME.matcher(text);
-        if (!match.matches()) {
+        if (!Times.isLimit(text)) {
             throw new BadInputException(Words.quoted("--time=" + text) + " needs a time, such as 90, 1:30:00 or 2-0.");
         }
-        long[] parts = IntStream.rangeClosed(1, 4)
-                .mapToLong(group -> Long.parseLong(requireNonNullElse(match.group(group), "0")))
-                .toArray();
-        boolean startsWithHours = match.group(1) != null || match.group(4) != null;
-        return Optional.of(
-                startsWithHours
-                        ? Duration.ofDays(parts[0])
-                                .plusHours(parts[1])
-                                .plusMinutes(parts[2])
-                                .plusSeconds(parts[3])
-                        : Duration.ofMinutes(parts[1]).plusSeconds(parts[2]));
+        return Times.limit(text);
     }
 
     private void demand(String option, String prefix, Per per) {

@@ -235,11 +235,12 @@ public final class SubmitOptions {
         String perCpu = field.apply("MinMemoryCPU");
         put.accept(
                 !perGpu.isEmpty() ? "mem-per-gpu" : !perCpu.isEmpty() ? "mem-per-cpu" : "mem",
-                !perGpu.isEmpty()
-                        ? perGpu
-                        : !perCpu.isEmpty()
-                                ? perCpu
-                                : field.apply("MinMemoryNode").replaceFirst("^0$", ""));
+                inWholeUnits(
+                        !perGpu.isEmpty()
+                                ? perGpu
+                                : !perCpu.isEmpty()
+                                        ? perCpu
+                                        : field.apply("MinMemoryNode").replaceFirst("^0$", "")));
         Map.of(
                         "Features",
                         "constraint",
@@ -258,5 +259,14 @@ public final class SubmitOptions {
         Duration limit = job.timing().limit();
         put.accept("time", limit == null ? "" : Long.toString(limit.toMinutes()));
         return options;
+    }
+
+    /** scontrol prints 1536M as 1.50G, which sbatch does not take. */
+    private static String inWholeUnits(String size) {
+        int unit = size.matches("\\d{1,9}\\.\\d+[MGT]") ? "MGT".indexOf(size.charAt(size.length() - 1)) : -1;
+        return unit < 0
+                ? size
+                : (long) Math.ceil(Double.parseDouble(size.substring(0, size.length() - 1)) * Math.pow(1024, unit))
+                        + "M";
     }
 }

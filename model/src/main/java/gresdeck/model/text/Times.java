@@ -1,5 +1,7 @@
 package gresdeck.model.text;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -8,6 +10,10 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Times and spans as an admin says them, in the viewer's zone. */
 public final class Times {
@@ -15,7 +21,34 @@ public final class Times {
     private static final DateTimeFormatter THIS_YEAR = DateTimeFormatter.ofPattern("EEE d MMM HH:mm", Locale.ENGLISH);
     private static final DateTimeFormatter OTHER_YEAR = DateTimeFormatter.ofPattern("d MMM yyyy HH:mm", Locale.ENGLISH);
 
+    private static final Pattern LIMIT = Pattern.compile(
+            "(?i)unlimited|infinite|none|0||(?:(\\d{1,5})-)?(\\d{1,7})(?::(\\d{1,4}))?(?::(\\d{1,4}))?");
+
     private Times() {}
+
+    /** Whether it is a time limit as Slurm spells them, such as 90, 1:30:00, 2-0 or UNLIMITED. */
+    public static boolean isLimit(String text) {
+        return LIMIT.matcher(text).matches();
+    }
+
+    /** Empty where the text sets no limit. */
+    public static Optional<Duration> limit(String text) {
+        Matcher match = LIMIT.matcher(text);
+        if (!match.matches() || match.group(2) == null) {
+            return Optional.empty();
+        }
+        long[] parts = IntStream.rangeClosed(1, 4)
+                .mapToLong(group -> Long.parseLong(requireNonNullElse(match.group(group), "0")))
+                .toArray();
+        boolean startsWithHours = match.group(1) != null || match.group(4) != null;
+        return Optional.of(
+                startsWithHours
+                        ? Duration.ofDays(parts[0])
+                                .plusHours(parts[1])
+                                .plusMinutes(parts[2])
+                                .plusSeconds(parts[3])
+                        : Duration.ofMinutes(parts[1]).plusSeconds(parts[2]));
+    }
 
     public static String span(Duration span) {
         long seconds = Math.max(0, span.toSeconds());

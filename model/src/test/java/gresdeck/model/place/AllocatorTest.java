@@ -102,6 +102,7 @@ class AllocatorTest {
     @CsvSource({
         "--gpsu=2, nearest is --gpus",
         "--mem=lots, '--mem=lots'",
+        "--mem=1.5G, whole numbers",
         "-c, needs a value",
         "--gres=gpu::2, name[:type]",
         "-C (a|b, brackets",

@@ -18,7 +18,6 @@ import gresdeck.model.config.Partitions;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -234,17 +233,12 @@ public final class Drift {
             }
         }
         boolean kept = cluster.config().lists("ReconfigFlags", "KeepPartInfo");
-        Map<String, ConfigLine> lines = new HashMap<>();
-        files.slurmLines().stream()
-                .filter(line -> line.opensWith("PartitionName"))
-                .forEach(line -> lines.put(line.get("PartitionName"), line));
-        String defaultState =
-                lines.containsKey("DEFAULT") ? lines.get("DEFAULT").get("State") : "";
+        Map<String, List<ConfigLine>> definitions = Partitions.definitions(files);
         for (Partition partition :
                 kept ? List.<Partition>of() : cluster.context().partitions()) {
-            ConfigLine line = lines.get(partition.name());
+            List<ConfigLine> lines = definitions.get(partition.name());
             String name = "Partition " + Words.printable(partition.name());
-            if (line == null) {
+            if (lines == null) {
                 boolean used = cluster.jobs().stream()
                         .anyMatch(job -> (job.isOnNodes() || job.isPending())
                                 && Words.items(job.partition()).contains(partition.name()));
@@ -257,10 +251,17 @@ public final class Drift {
                         "Write it into slurm.conf.");
                 continue;
             }
-            String state = Stream.of(line.get("State"), defaultState, "UP")
-                    .filter(word -> !word.isEmpty())
-                    .findFirst()
-                    .orElseThrow();
+            ConfigLine line = lines.get(lines.size() - 1);
+            List<String> changes = PartitionLimits.changes(partition, lines);
+            if (!changes.isEmpty()) {
+                add(
+                        "drift-partition",
+                        List.of(),
+                        Optional.of(line),
+                        name + ": a reconfigure sets " + String.join(", ", changes) + ".",
+                        "Write the settings that should stay into slurm.conf.");
+            }
+            String state = Partitions.written(lines, "State", "UP");
             if (!state.equalsIgnoreCase(partition.setting("State"))
                     && !cluster.config().lists("ReconfigFlags", "KeepPartState")) {
                 add(

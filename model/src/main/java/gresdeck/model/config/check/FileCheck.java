@@ -1,6 +1,6 @@
 package gresdeck.model.config.check;
 
-import static java.util.Objects.requireNonNull;
+import static gresdeck.model.config.check.Findings.EXITS;
 
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
@@ -9,19 +9,15 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The faults that lie in the files as a whole, whichever node reads them. */
 final class FileCheck {
-    private static final String EXITS = " Slurm's daemons exit on it.";
-    private static final Pattern NUMBER = Pattern.compile("(?i)\\d+k?|UNLIMITED|INFINITE");
+
+    private static final Map<String, String> PLACES =
+            Map.of("nodename", "node", "partitionname", "partition", "nodeset", "nodeset", "downnodes", "downnodes");
 
     private final ConfigSet files;
     private final SlurmVersion version;
@@ -79,7 +75,11 @@ final class FileCheck {
         files.slurmLines()
                 .forEach(line -> keys(
                         line,
-                        line.opensWith("NodeName") ? "node" : line.opensWith("PartitionName") ? "partition" : "top"));
+                        PLACES.getOrDefault(
+                                line.settings().isEmpty()
+                                        ? ""
+                                        : Words.lower(line.settings().get(0).key()),
+                                "top")));
         files.gresLines().forEach(this::gresKeys);
         Stream.concat(files.slurmLines().stream(), files.gresLines().stream())
                 .filter(ConfigLine::hasOddSpace)
@@ -89,9 +89,8 @@ final class FileCheck {
                         "The line has a non-breaking or invisible space, which Slurm takes for part of a word.",
                         "Type the spaces anew."));
         if (files.has(ConfigSet.SLURM)) {
-            nodeLines();
-            references();
-            sharing();
+            new MembershipCheck(files, version, found).run();
+            new SettingsCheck(files, version, found).run();
         }
         return found.all;
     }
@@ -115,21 +114,21 @@ final class FileCheck {
             found.error(line, "include", "An Include must start its line." + EXITS, "Remove the indentation.");
         }
         if (line.included().orElse("").contains("*")) {
-            found.add(
+            found.error(
                     line,
-                    !version.atLeast(23, 2),
                     "include",
-                    "Slurm does not expand * in an Include, so those files are not read.",
+                    "Slurm does not expand * in an Include." + EXITS,
                     "Name each file on a line of its own.");
         }
     }
 
     private void keys(ConfigLine line, String place) {
-        if (line.opensWith("NodeSet", "DownNodes", "FrontendName", "PowerAction")) {
+        if (line.opensWith("FrontendName", "PowerAction")) {
             return;
         }
         List<ConfigLine.Setting> settings = line.settings();
         for (ConfigLine.Setting setting : place.equals("top") ? settings : settings.subList(1, settings.size())) {
+            ValueCheck.check(line, place, setting, version, found);
             if (!SlurmKeys.takes(place, setting.key(), version)) {
                 List<String> known = SlurmKeys.spellings(place);
                 String hint = known.stream().anyMatch(setting::is)
@@ -141,23 +140,7 @@ final class FileCheck {
                         "unknown-key",
                         "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
                         "Mend or remove it." + hint);
-            } else if (place.equals("top")
-                    && SlurmKeys.takes("number", setting.key(), version)
-                    && !NUMBER.matcher(setting.value()).matches()) {
-                found.error(
-                        line,
-                        "not-a-number",
-                        setting.key() + " is " + Words.quoted(setting.value()) + ", which is not a plain number."
-                                + EXITS,
-                        "Write digits only.");
-            } else if (place.equals("partition")
-                    && setting.is("MaxTime", "DefaultTime")
-                    && !setting.value().matches("(?i)infinite|unlimited|none|-1|(\\d+-)?\\d+(:\\d+){0,2}")) {
-                found.error(
-                        line,
-                        "not-a-time",
-                        setting.key() + " is " + Words.quoted(setting.value()) + ", which is not a time." + EXITS,
-                        "Write it like 90, 1:30:00 or 2-0.");
+
             } else if (place.equals("top")
                     && !setting.equals(settings.get(0))
                     && setting.is("NodeName", "PartitionName")) {
@@ -214,124 +197,6 @@ final class FileCheck {
                             : "Slurm " + version + " has no detector " + Words.quoted(word)
                                     + ", so nothing is detected.",
                     "Name one detector that this version has, such as nvml, or off.");
-        }
-    }
-
-    private void nodeLines() {
-        Map<String, ConfigLine> first = new HashMap<>();
-        for (ConfigLine line : files.slurmLines().stream()
-                .filter(one -> one.opensWith("NodeName"))
-                .toList()) {
-            for (ConfigLine.Setting setting : line.settings()) {
-                if (setting.is(
-                                "CPUs",
-                                "Procs",
-                                "Boards",
-                                "Sockets",
-                                "SocketsPerBoard",
-                                "CoresPerSocket",
-                                "ThreadsPerCore",
-                                "RealMemory",
-                                "MemSpecLimit",
-                                "TmpDisk",
-                                "Weight")
-                        && !NUMBER.matcher(setting.value()).matches()) {
-                    found.error(
-                            line,
-                            "not-a-number",
-                            setting.key() + " is " + Words.quoted(setting.value()) + ", which is not a plain number."
-                                    + EXITS,
-                            "Write digits only; memory is in MiB.");
-                }
-            }
-            if (line.get("NodeName").equalsIgnoreCase("DEFAULT")) {
-                continue;
-            }
-            List<String> names = line.nodes();
-            List<String> again = names.stream()
-                    .filter(name -> first.putIfAbsent(name, line) != null)
-                    .toList();
-            if (!again.isEmpty()) {
-                found.error(
-                        line,
-                        "node-twice",
-                        Hostlist.fold(again) + " is defined already, at "
-                                + requireNonNull(first.get(again.get(0))).place() + ". slurmctld exits.",
-                        "Define each node once.");
-            }
-            for (String key : List.of("NodeAddr", "NodeHostname")) {
-                int given = expand(line.get(key)).size();
-                if (given > 1 && given < names.size()) {
-                    found.error(
-                            line,
-                            "too-few-addresses",
-                            key + " lists " + given + " hosts for " + names.size() + " nodes." + EXITS,
-                            "List one for each node.");
-                }
-            }
-        }
-    }
-
-    private void references() {
-        Set<String> names = new HashSet<>(files.nodes().keySet());
-        files.slurmLines().stream()
-                .filter(line -> line.opensWith("NodeSet"))
-                .forEach(line -> names.add(line.get("NodeSet")));
-        boolean dynamic = !files.setting("MaxNodeCount").isEmpty();
-        if (dynamic || !files.brokenIncludes().isEmpty()) {
-            return;
-        }
-        for (ConfigLine line : files.slurmLines()) {
-            List<String> unknown = line.opensWith("PartitionName")
-                    ? expand(line.get("Nodes")).stream()
-                            .filter(name -> !names.contains(name) && !name.equalsIgnoreCase("ALL"))
-                            .toList()
-                    : List.of();
-            if (!unknown.isEmpty()) {
-                found.error(
-                        line,
-                        "partition-unknown-node",
-                        "The partition names " + Words.quoted(Hostlist.fold(unknown))
-                                + ", which no NodeName line defines. slurmctld exits.",
-                        "Define the nodes, or take them out.");
-            }
-        }
-        for (ConfigLine line : files.gresLines()) {
-            List<String> unknown =
-                    line.nodes().stream().filter(name -> !names.contains(name)).toList();
-            if (!unknown.isEmpty()) {
-                found.warn(
-                        line,
-                        "gres-unknown-node",
-                        "slurm.conf has no node " + Words.quoted(Hostlist.fold(unknown))
-                                + ", so the line does nothing for it.",
-                        "Mend the name, or remove it.");
-            }
-        }
-    }
-
-    private void sharing() {
-        List<String> types = files.gresTypes();
-        Optional<ConfigLine> line = files.lineSetting("GresTypes")
-                .filter(unused -> types.contains("mps") || (types.contains("shard") && version.atLeast(22, 5)));
-        if (line.isPresent() && !types.contains("gpu")) {
-            found.error(line.get(), "gres-types", "GresTypes has mps or shard without gpu." + EXITS, "Add gpu.");
-        }
-        String select = files.setting("SelectType");
-        if (line.isPresent() && (select.isEmpty() ? !version.atLeast(23, 11) : !select.contains("cons_tres"))) {
-            found.error(
-                    files.lineSetting("SelectType").orElse(line.get()),
-                    "needs-cons-tres",
-                    "mps and shard work only with cons_tres. slurmctld exits.",
-                    "Set SelectType=select/cons_tres.");
-        }
-    }
-
-    private static List<String> expand(String hostlist) {
-        try {
-            return Hostlist.expand(hostlist);
-        } catch (BadInputException malformed) {
-            return List.of();
         }
     }
 }

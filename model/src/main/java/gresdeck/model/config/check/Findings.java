@@ -6,6 +6,8 @@ import java.util.List;
 
 /** Collects findings about lines. */
 final class Findings {
+    static final String EXITS = " Slurm's daemons exit on it.";
+
     final List<Finding> all = new ArrayList<>();
 
     void error(ConfigLine line, String rule, String message, String fix) {

@@ -25,6 +25,8 @@ final class SlurmKeys {
             partition 22.05 26.05 TRESBillingWeights
             partition 24.11 26.05 ExclusiveTopo MaxCPUsPerSocket PowerDownOnIdle
             partition 26.05 26.05 Exclusive Topology
+            nodeset 22.05 26.05 Feature Nodes
+            downnodes 22.05 26.05 Reason State
             top 22.05 22.05 SchedulerAuth SlurmctldPlugstack
             top 22.05 24.11 AccountingStorageLoc
             top 22.05 26.05 AccountingStorageBackupHost AccountingStorageEnforce AccountingStorageExternalHost
