@@ -1,6 +1,7 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -38,8 +39,8 @@ abstract class EditingCommand extends ChangeCommand {
             if (!(wish(session).orElse(null) instanceof Wish.Configure wish)) {
                 throw new BadInputException("That is no edit of the config files, so there is no patch.");
             }
-            Draft draft =
-                    session.config(session.read(), false, Optional.empty()).draft(wish.edits());
+            Cluster cluster = session.read();
+            Draft draft = session.config(cluster, false, Optional.empty()).draft(wish.edits());
             cli().terminal.write(draft.patch());
             List<String> errors = Stream.concat(
                             ConfigCheck.run(draft.after(), draft.version()).stream()
@@ -48,7 +49,7 @@ abstract class EditingCommand extends ChangeCommand {
                             draft.unconfinedRanking().stream())
                     .toList();
             errors.forEach(error -> err().println("error: " + Words.printable(error)));
-            printSteps(draft, List.of());
+            printSteps(cluster, draft, List.of());
             return errors.isEmpty() ? Cli.DONE : Cli.FAILED;
         }
     }

@@ -6,6 +6,7 @@ import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.TypeExport;
 import gresdeck.app.console.UserFiles;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.gpu.JobScripts;
@@ -102,9 +103,10 @@ final class ExportCommand extends Subcommand {
             @Nullable String hostlist, VersionOption version, BiFunction<Deployment, List<String>, String> printer) {
         List<String> nodes = hostlist == null ? List.of() : nodes(hostlist);
         try (Session session = cli().open()) {
-            ConfigReport report = session.config(session.read(), false, version.asked());
+            Cluster cluster = session.read();
+            ConfigReport report = session.config(cluster, false, version.asked());
             printer.apply(report.files(), nodes).lines().forEach(line -> out().println(Words.printable(line)));
-            printSteps(report.draft(List.of()), nodes);
+            printSteps(cluster, report.draft(List.of()), nodes);
         }
         return Cli.DONE;
     }

@@ -48,7 +48,7 @@ final class ForecastReport {
     static void print(PrintWriter out, Forecast forecast, List<String> moreNotes) {
         forecast.placement()
                 .allocations()
-                .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPUs " + on.cpuIds() + ", "
+                .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPU IDs " + on.cpuIds() + ", "
                         + Words.memory(on.memoryMiB())));
         if (!forecast.change().isEmpty()) {
             out.println("To start now: " + forecast.change());

@@ -2,7 +2,9 @@ package gresdeck.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.plan.EditCautions;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -40,9 +42,10 @@ abstract class Subcommand implements Callable<Integer> {
         out().println(JSON.writeValueAsString(value));
     }
 
-    void printSteps(Draft draft, List<String> nodes) {
+    void printSteps(Cluster cluster, Draft draft, List<String> nodes) {
         err().println("To roll this out on Slurm " + draft.version() + ":");
-        draft.rolloutSteps(nodes).forEach(step -> err().println("  " + Words.printable(step)));
+        EditCautions.withExportSteps(cluster, draft, nodes)
+                .forEach(step -> err().println("  " + Words.printable(step)));
     }
 
     static List<String> nodes(String hostlist) {

@@ -1,6 +1,6 @@
 package gresdeck.app.cli;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
@@ -143,6 +143,46 @@ class LocalConfigTest extends WithGresdeck {
                         .failedWith(2))
                 .contains("slurm.conf:4", cause);
         assertThat(folder.resolve("slurm.conf")).content(UTF_8).isEqualTo(before);
+    }
+
+    @Test
+    void anEditOfSlurmConfTakesGresConfAlongOrSaysThatItIsMissing() throws IOException {
+        Path folder = checkout("", "Name=gpu Type=a100 File=/dev/nvidia[0-3]\n");
+        gresdeck.run("retype", "gpu01", "a100", "big", "--from", folder.resolve("slurm.conf"), "--yes")
+                .succeeded();
+        assertThat(folder.resolve("gres.conf")).content().contains("NodeName=gpu01 Name=gpu Type=big");
+        Files.delete(folder.resolve("gres.conf"));
+        assertThat(gresdeck.run("retype", "gpu02", "a100", "big", "--from", folder, "--dry-run")
+                        .out())
+                .contains("Warning: There is no gres.conf here");
+    }
+
+    @Test
+    void aPatchComesWithTheCautionsOfAPlan() throws IOException {
+        Path folder = checkout(
+                "NodeName=x Features=ib\nNodeSet=fast Feature=ib\nPartitionName=p Nodes=fast\nAccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=gres/gpu:a100\n",
+                "AutoDetect=nvml\n");
+        assertThat(gresdeck.run("features", "x", "--remove", "ib", "--from", folder, "--patch")
+                        .succeeded()
+                        .err())
+                .contains("x: leaves the partition p");
+        assertThat(gresdeck.run("retype", "gpu01", "a100", "big", "--from", folder, "--patch")
+                        .succeeded()
+                        .err())
+                .contains(
+                        "names gres/gpu:a100 but not gres/gpu:big",
+                        "gpu01: under AutoDetect, big must be part of the name");
+    }
+
+    @Test
+    void aPatchNamesTheFileThatALinkPointsTo() throws IOException {
+        Path folder = checkout("", "AutoDetect=nvml\n");
+        Files.move(folder.resolve("slurm.conf"), folder.resolve("real.conf"));
+        Files.createSymbolicLink(folder.resolve("slurm.conf"), Path.of("real.conf"));
+        assertThat(gresdeck.run("features", "gpu01", "--add", "x", "--from", folder, "--patch")
+                        .succeeded()
+                        .out())
+                .startsWith("--- a/real.conf");
     }
 
     @Test

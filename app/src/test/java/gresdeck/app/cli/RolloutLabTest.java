@@ -128,6 +128,30 @@ class RolloutLabTest extends WithGresdeck {
     }
 
     @Test
+    void aReconfigureNeitherReturnsADownNodeNorLiftsAPartitionsLimitsUnseen() throws IOException {
+        Path cluster = Lab.write(
+                home.resolve("cluster"),
+                Lab.settings()
+                        + "NodeName=n[1-2]\nPartitionName=plain Nodes=ALL\nPartitionName=DEFAULT MaxTime=90:30 Hidden=true\n"
+                        + "PartitionName=odd Nodes=n1 AllowGroups=root,bob MaxNodes=1 DenyAccounts=b,a DefaultTime=1:0:0\n",
+                "",
+                "n1\nn2\n");
+        try (Lab lab = Lab.start("24.11", cluster, Map.of())) {
+            assertThat(gresdeck.run("check", lab.admin()).succeeded().out()).contains("nothing wrong");
+            lab.on("head", "scontrol", "update", "PartitionName=plain", "AllowGroups=root", "MaxTime=1-0");
+            lab.on("head", "scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=bad riser");
+            assertThat(gresdeck.run("features", "n1", "--add", "x", "--yes", lab.admin())
+                            .failedWith(1))
+                    .contains(
+                            "would put n2 back into service",
+                            "AllowGroups from root to ALL, MaxTime from 1-00:00:00 to UNLIMITED");
+            lab.on("head", "scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=bad riser");
+            gresdeck.run("features", "n1", "--add", "x", "--yes", lab.admin()).succeeded();
+            assertThat(lab.showNode("n2")).contains("DRAIN", "bad riser");
+        }
+    }
+
+    @Test
     void unappliedEditsThatWouldEndOrStrandJobsBlockAFeatureEdit() {
         try (Lab lab = Lab.start("24.11")) {
             lab.on(

@@ -36,7 +36,7 @@ public final class FileSteps {
                 : exists
                         ? new byte[0]
                         : change.applyExactly(Optional.empty()).orElseThrow().bytes();
-        return RemoteFiles.commands(step.path(), step.path() + ".new", "STAGE", exists, start, step.backupTag())
+        return RemoteFiles.commands(step.path(), step.path() + ".new-RANDOM", "STAGE", exists, start, step.backupTag())
                 .stream()
                 .map(Command::asRoot)
                 .toList();

@@ -41,9 +41,7 @@ public final class LocalConfig implements Actuator {
     public LocalConfig(List<Path> paths) {
         for (Path path : paths) {
             if (Files.isDirectory(path)) {
-                Stream.of(ConfigSet.SLURM, ConfigSet.GRES, ConfigSet.CGROUP)
-                        .filter(name -> Files.isRegularFile(path.resolve(name)))
-                        .forEach(name -> parts.putIfAbsent(name, path.resolve(name)));
+                addPartsIn(path);
             } else if (Files.isRegularFile(path)) {
                 partOf(path).ifPresent(part -> parts.put(part, path));
             }
@@ -54,6 +52,16 @@ public final class LocalConfig implements Actuator {
                 .map(path -> requireNonNull(path.toAbsolutePath().normalize().getParent()))
                 .findFirst()
                 .orElse(Path.of(""));
+        // Slurm reads these from beside slurm.conf, so an edit of that file alone would break the pair.
+        Optional.ofNullable(parts.get(ConfigSet.SLURM))
+                .filter(file -> file.endsWith(ConfigSet.SLURM))
+                .ifPresent(file -> addPartsIn(folder));
+    }
+
+    private void addPartsIn(Path directory) {
+        Stream.of(ConfigSet.SLURM, ConfigSet.GRES, ConfigSet.CGROUP)
+                .filter(name -> Files.isRegularFile(directory.resolve(name)))
+                .forEach(name -> parts.putIfAbsent(name, directory.resolve(name)));
     }
 
     private static Optional<String> partOf(Path file) {
@@ -111,7 +119,7 @@ public final class LocalConfig implements Actuator {
     }
 
     private ConfigFile file(Path path) {
-        Path full = path.toAbsolutePath().normalize();
+        Path full = target(path.toAbsolutePath().normalize());
         byte[] bytes = bytes(full);
         return ConfigFile.of(
                 (full.startsWith(folder) ? folder.relativize(full) : full)
@@ -119,6 +127,17 @@ public final class LocalConfig implements Actuator {
                         .replace(File.separatorChar, '/'),
                 bytes,
                 PastedText.charset(bytes));
+    }
+
+    /** Where a link points inside the folder, as git applies no patch through a link. */
+    private Path target(Path path) {
+        try {
+            Path real = path.toRealPath();
+            Path realFolder = folder.toRealPath();
+            return real.startsWith(realFolder) ? folder.resolve(realFolder.relativize(real)) : path;
+        } catch (IOException unreadable) {
+            return path;
+        }
     }
 
     private static byte[] bytes(Path file) {

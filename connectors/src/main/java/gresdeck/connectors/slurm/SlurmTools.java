@@ -116,6 +116,11 @@ final class SlurmTools {
                                     + " see this, probably because of PrivateData. Turn on sudo (--sudo), or log in as a Slurm operator. scontrol said: "
                                     + said);
         }
+        if (all.contains("slurm_reconfigure error: Unspecified error")) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    "slurmctld refused the config files, and runs on with those it had. The last 'fatal' line in its log says why.");
+        }
         throw new ClusterException(
                 command.needsRoot() ? ClusterException.Kind.COMMAND : ClusterException.Kind.CONTROLLER,
                 "scontrol failed on " + shell.host() + ": " + said);

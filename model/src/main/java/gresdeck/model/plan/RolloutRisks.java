@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds what a rollout could harm, its own edits and everything else that goes live with them. */
@@ -46,9 +45,25 @@ final class RolloutRisks {
         gpuJobs(whenIdle);
         ofTheFiles(true);
         sideEffects(edited);
-        lostTypes();
+        EditCautions.awaitedTypes(cluster, draft).forEach(plan::warn);
         order();
         lostEpilog();
+        returningNodes();
+    }
+
+    /** A reconfigure makes every slurmd register anew. */
+    private void returningNodes() {
+        List<String> down = cluster.nodes().stream()
+                .filter(node -> node.state().isDown()
+                        && !node.state().isDrained()
+                        && !node.state().has("NOT_RESPONDING")
+                        && !node.state().isAsleep())
+                .map(Node::name)
+                .toList();
+        if (!down.isEmpty() && cluster.config().get("ReturnToService").equals("2")) {
+            plan.block("With ReturnToService=2, the reconfigure would put " + Hostlist.fold(down)
+                    + " back into service, which is down. Drain it too, which keeps it out.");
+        }
     }
 
     /** What the Prolog has set for a job stays for ever if the Epilog is gone by the time it ends. */
@@ -125,22 +140,14 @@ final class RolloutRisks {
         }
         draft.unconfinedRanking().ifPresent(plan::block);
         unreached(goingLive);
-        draft.staleNames().forEach(plan::warn);
-        partitions();
+        EditCautions.ofTheFiles(draft).forEach(plan::warn);
+        emptiedPartitions();
     }
 
-    /** A NodeSet can make a feature decide which partitions a node is in. */
-    private void partitions() {
+    private void emptiedPartitions() {
         Map<String, List<String>> after = Partitions.byNode(draft.after().main());
         Map<String, List<String>> before = Partitions.byNode(draft.before().main());
-        NodesByText moves = new NodesByText();
-        before.forEach((node, names) -> names.stream()
-                .filter(name -> !after.getOrDefault(node, List.of()).contains(name))
-                .forEach(name -> moves.add(node, "leaves the partition " + name + ", through a NodeSet.")));
-        after.forEach((node, names) -> names.stream()
-                .filter(name -> !before.getOrDefault(node, List.of()).contains(name))
-                .forEach(name -> moves.add(node, "joins the partition " + name + ", through a NodeSet.")));
-        moves.sentences().forEach(plan::warn);
+
         Set<String> emptied = before.values().stream().flatMap(List::stream).collect(toCollection(TreeSet::new));
         after.values().forEach(names -> names.forEach(emptied::remove));
         for (String name : emptied) {
@@ -250,31 +257,14 @@ final class RolloutRisks {
                 plan.warn(said);
             }
         }
-        Function<Map<String, NodeConfig>, List<String>> stranded = configs -> FeaturePlanner.strandedJobs(
-                cluster,
-                node -> configs.containsKey(node.name())
-                        ? configs.get(node.name()).features()
-                        : node.features());
-        List<String> byDrift = stranded.apply(before);
-        stranded.apply(after).forEach(sentence -> {
+        List<String> byDrift = EditCautions.awaitedFeatures(cluster, draft.before());
+        EditCautions.awaitedFeatures(cluster, draft.after()).forEach(sentence -> {
             if (byDrift.contains(sentence)) {
                 plan.block(sentence + " It was set with scontrol; add it to the files in the same change.");
             } else {
                 plan.warn(sentence);
             }
         });
-    }
-
-    private void lostTypes() {
-        for (String type : draft.lostTypes()) {
-            List<Job> waiting = cluster.jobs().stream()
-                    .filter(job -> job.isPending() && (" " + job.gpuRequest()).contains(" " + type + ":"))
-                    .toList();
-            if (!waiting.isEmpty()) {
-                plan.warn("No node would have " + type + " any more, which is awaited by "
-                        + new Occupancy(waiting, false).names() + ".");
-            }
-        }
     }
 
     private void order() {

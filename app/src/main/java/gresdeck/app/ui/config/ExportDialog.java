@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.plan.EditCautions;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -121,7 +123,8 @@ public final class ExportDialog {
     private void fill() {
         Widgets.show(onlySelected, !selected.isEmpty() && choice.get().label().endsWith("snippet"));
         List<String> nodes = onlySelected.isSelected() ? selected : List.of();
-        steps.setText(String.join("\n", draft.rolloutSteps(nodes)));
+        steps.setText(String.join(
+                "\n", EditCautions.withExportSteps(workspace.cluster().orElseGet(Cluster::unknown), draft, nodes)));
         try {
             content = choice.get().content().apply(nodes);
             preview.setText(

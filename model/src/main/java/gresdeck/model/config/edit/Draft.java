@@ -1,7 +1,6 @@
 package gresdeck.model.config.edit;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toCollection;
 
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
@@ -17,9 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Staged edits with their outcome: what the screen shows, and what an export holds. */
@@ -44,32 +41,6 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                                 .filter(ConfigEdit.Adopt.class::isInstance)
                                 .flatMap(edit -> edit.nodes().stream()))
                 .distinct()
-                .toList();
-    }
-
-    /** Such as gpu:a100 or shard: what some node has now, and none will. */
-    public Set<String> lostTypes() {
-        Function<Deployment, Set<String>> types = files -> files.nodes().values().stream()
-                .distinct()
-                .flatMap(config -> config.gres().stream())
-                .flatMap(item -> Stream.of(item.name(), item.name() + ":" + item.type()))
-                .collect(toCollection(TreeSet::new));
-        Set<String> lost = types.apply(before);
-        lost.removeAll(types.apply(after));
-        return lost;
-    }
-
-    /** A sentence for each line that goes on naming a lost type. */
-    public List<String> staleNames() {
-        return lostTypes().stream()
-                .flatMap(type -> {
-                    Pattern mention = Pattern.compile("(?i)gres/" + Pattern.quote(type) + "(?![\\w.-])");
-                    return after.main().slurmLines().stream()
-                            .filter(line -> mention.matcher(line.plain()).find())
-                            .map(
-                                    line -> line.place() + " still names gres/" + type
-                                            + ", which no node would have. Accounting, billing and limits need the new name too.");
-                })
                 .toList();
     }
 
@@ -145,7 +116,7 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                         .toList();
         List<String> steps = new ArrayList<>(ConfigExport.rolloutSteps(version, nodes, changesGresTypes()));
         unconfinedRanking().ifPresent(cause -> steps.add(0, "Stop: " + cause));
-        staleNames().forEach(sentence -> steps.add("Note: " + sentence));
+
         List<String> apart = before.hosts().stream()
                 .filter(host -> nodes.contains(host.name()) && !host.files().hasSameGres(before.main()))
                 .map(Deployment.Host::name)
