@@ -32,6 +32,15 @@ class PlacementLabTest extends WithGresdeck {
     }
 
     @OnBothSlurms
+    void aHeterogeneousJobWaitsForItsPartWithoutRoom(String version) {
+        Lab lab = Lab.shared(version);
+        lab.runJob("alice", "-w", "gpu01", "--gres=gpu:2");
+        String waiting = lab.submit("bob", "true", "--gres=gpu:1", "--mem=1536M", ":", "--gres=gpu:4", "-w", "gpu01");
+        assertThat(gresdeck.run("why", waiting, lab.admin()).succeeded().out())
+                .contains(waiting + "+1 cannot", "gpu01: 2 of 4 GPUs free");
+    }
+
+    @OnBothSlurms
     void rareRequestsGetTheNodesThatSlurmGives(String version) {
         Lab lab = Lab.shared(version);
         for (String request :

@@ -100,7 +100,8 @@ final class Exam {
     Optional<NodeScan> scanFor(Rule rule, Node node) {
         Optional<NodeScan> scan = recentScan(node);
         String gap = scan.map(NodeScan::problem)
-                .orElse("The cards have not been read in the last " + Times.span(OLDEST_SCAN) + ".");
+                .orElse("It needs a scan of the cards that is at most " + Times.span(OLDEST_SCAN)
+                        + " old, and was given none.");
         if (!gap.isEmpty() && node.isAwake()) {
             cannotCheck(rule, List.of(node.name()), gap);
         }

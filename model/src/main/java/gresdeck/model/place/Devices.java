@@ -14,7 +14,9 @@ final class Devices {
 
     static long available(Room room, Request.Demand demand, Needs needs) {
         long count = 0;
-        if (demand.isGpu()) { return availableGpus(room, demand, needs); }
+        if (demand.isGpu()) {
+            return availableGpus(room, demand, needs);
+        }
         if (demand.isShared()) {
             for (int gpu = 0; gpu < room.used.length; gpu++) {
                 count = needs.sharesOverSeveralGpus
@@ -27,38 +29,53 @@ final class Devices {
     }
 
     private static long availableGpus(Room room, Request.Demand demand, Needs needs) {
-long all = 0;
-long near = 0;
-for (int gpu = 0; gpu < room.used.length; gpu++) {
-if (isCandidate(room, gpu, demand)) { all++; near += hasFreeCoresNear(room, gpu) ? 1 : 0; } }
-if (!room.hardware.hasAffinity) { return all; }
-if (demand.per() == Request.Per.SOCKET) {
-return Math.min(needs.keepsNear ? near : all, demand.count() * socketsWithEnough(room, demand).length); }
-// Towards a job's total, old Slurm counts all GPUs of a node that has a near one.
-boolean oneSuffices = demand.per() == Request.Per.JOB && !needs.request.bindsGpus && !needs.version.atLeast(23, 2);
-if (!needs.keepsNear || (oneSuffices && near > 0)) { return all; }
-return needs.cpusPerGpu > 0 ? Math.min(near, withCpusOnTheirSocket(room, demand, needs.cpusPerGpu)) : near;
-}
+        long all = 0;
+        long near = 0;
+        for (int gpu = 0; gpu < room.used.length; gpu++) {
+            if (isCandidate(room, gpu, demand)) {
+                all++;
+                near += hasFreeCoresNear(room, gpu) ? 1 : 0;
+            }
+        }
+        if (!room.hardware.hasAffinity) {
+            return all;
+        }
+        if (demand.per() == Request.Per.SOCKET) {
+            return Math.min(needs.keepsNear ? near : all, demand.count() * socketsWithEnough(room, demand).length);
+        }
+        // Towards a job's total, old Slurm counts all GPUs of a node that has a near one.
+        boolean oneSuffices =
+                demand.per() == Request.Per.JOB && !needs.request.bindsGpus && !needs.version.atLeast(23, 2);
+        if (!needs.keepsNear || (oneSuffices && near > 0)) {
+            return all;
+        }
+        return needs.cpusPerGpu > 0 ? Math.min(near, withCpusOnTheirSocket(room, demand, needs.cpusPerGpu)) : near;
+    }
 
-private static long withCpusOnTheirSocket(Room room, Request.Demand demand, int cpusPerGpu) {
-long count = 0;
-for (int socket = 0; socket < room.freeCores.length; socket++) {
-count += Math.min(candidatesOn(room, demand, socket), room.freeCores[socket] * room.hardware.threads / cpusPerGpu); }
-return count;
-}
+    private static long withCpusOnTheirSocket(Room room, Request.Demand demand, int cpusPerGpu) {
+        long count = 0;
+        for (int socket = 0; socket < room.freeCores.length; socket++) {
+            count += Math.min(
+                    candidatesOn(room, demand, socket), room.freeCores[socket] * room.hardware.threads / cpusPerGpu);
+        }
+        return count;
+    }
 
-/** GPUs that are bound to no socket count on each. */
-private static int candidatesOn(Room room, Request.Demand demand, int socket) {
-int count = 0;
-for (int gpu = 0; gpu < room.used.length; gpu++) {
-count += isCandidate(room, gpu, demand) && (room.hardware.isNear(gpu, socket) || !room.hardware.isBound(gpu)) ? 1 : 0; }
-return count;
-}
+    /** GPUs that are bound to no socket count on each. */
+    private static int candidatesOn(Room room, Request.Demand demand, int socket) {
+        int count = 0;
+        for (int gpu = 0; gpu < room.used.length; gpu++) {
+            count +=
+                    isCandidate(room, gpu, demand) && (room.hardware.isNear(gpu, socket) || !room.hardware.isBound(gpu))
+                            ? 1
+                            : 0;
+        }
+        return count;
+    }
 
-static int[] socketsWithEnough(Room room, Request.Demand demand) {
+    static int[] socketsWithEnough(Room room, Request.Demand demand) {
         return IntStream.range(0, room.freeCores.length)
-                .filter(socket -> room.freeCores[socket] > 0
-                        && candidatesOn(room, demand, socket) >= demand.count())
+                .filter(socket -> room.freeCores[socket] > 0 && candidatesOn(room, demand, socket) >= demand.count())
                 .toArray();
     }
 

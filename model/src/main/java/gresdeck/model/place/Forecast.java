@@ -113,13 +113,16 @@ public record Forecast(
 
     private static String lessFit(Room room, Needs needs, long worstWeight) {
         return "would do, but "
-                + (room.asleep
-                        ? "would have to boot"
-                        : room.node.weight() > worstWeight
-                                ? "its weight is " + room.node.weight() + " against " + worstWeight
-                                : needs.leastLoaded
-                                        ? "is not the least loaded"
-                                        : "is not the best fit, with " + Words.count(room.freeCpus(), "CPU") + " free");
+                + (!needs.request.required.isEmpty() && !needs.request.required.contains(room.node.name())
+                        ? "is not in --nodelist"
+                        : room.asleep
+                                ? "would have to boot"
+                                : room.node.weight() > worstWeight
+                                        ? "its weight is " + room.node.weight() + " against " + worstWeight
+                                        : needs.leastLoaded
+                                                ? "is not the least loaded"
+                                                : "is not the best fit, with " + Words.count(room.freeCpus(), "CPU")
+                                                        + " free");
     }
 
     private static String tooLittle(Offer offer, Needs needs) {
@@ -137,7 +140,9 @@ public record Forecast(
                 ? "could give " + LongStream.of(offer.gpus()).sum() + " of the " + Words.count(total, "GPU")
                 : needs.tasks > offer.tasks()
                         ? "could run " + offer.tasks() + " of the " + Words.count(needs.tasks, "task")
-                        : needs.minNodes > 1 ? "would do as one of the " + needs.minNodes + " nodes" : "has room";
+                        : needs.minNodes > 1
+                                ? "would do as one of the " + needs.minNodes + " nodes"
+                                : "has room, so it is not the cause";
     }
 
     private static List<String> notes(Pool pool, Request request, Placement placement, List<String> leftOut) {

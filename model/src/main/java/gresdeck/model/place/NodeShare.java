@@ -48,8 +48,9 @@ final class NodeShare {
             tasksOn.put(offer.room().node.name(), tasks);
             tasksLeft -= tasks;
         }
-        
-for (Offer offer : offers) { int later = offers.size() - allocations.size() - 1;
+
+        for (Offer offer : offers) {
+            int later = offers.size() - allocations.size() - 1;
             int tasks = tasksOn.getOrDefault(offer.room().node.name(), 1);
             long[] counts = offer.gpus().clone();
             for (int i = 0; i < counts.length; i++) {
@@ -61,8 +62,8 @@ for (Offer offer : offers) { int later = offers.size() - allocations.size() - 1;
                                         counts.length > 1 ? 0 : 1,
                                         Math.min(counts[i], gpusLeft[i] - (counts.length > 1 ? 0 : later)))
                                 : counts[i];
-                
-gpusLeft[i] -= counts[i];
+
+                gpusLeft[i] -= counts[i];
             }
             allocations.add(new NodeShare(offer.room(), needs).place(tasks, counts));
         }

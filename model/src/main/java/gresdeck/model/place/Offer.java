@@ -127,7 +127,9 @@ record Offer(Room room, int cpus, int tasks, long[] gpus, int nearGpus) {
                 ? Math.min(usable, Math.min(mostTasks, needs.tasks > 0 ? needs.tasks : mostTasks) * needs.cpusPerTask)
                 : usable;
         boolean inWholeTasks = needs.version.atLeast(23, 2) || needs.memory == Needs.Memory.PER_CPU;
-return new Offer(room, (int) (inWholeTasks ? usable / needs.cpusPerTask * needs.cpusPerTask : usable),
+        return new Offer(
+                room,
+                (int) (inWholeTasks ? usable / needs.cpusPerTask * needs.cpusPerTask : usable),
                 (int) Math.min(mostTasks, cpus / needs.cpusPerTask),
                 gpus,
                 near);

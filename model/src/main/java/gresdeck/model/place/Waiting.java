@@ -31,6 +31,15 @@ public record Waiting(String headline, String request, Optional<Forecast> foreca
         }
         Forecast forecast = Forecast.of(pool, request);
         Placement placement = forecast.placement();
+        Optional<Job> stuck = placement.starts() ? partWithoutRoom(pool, job) : Optional.empty();
+        if (stuck.isPresent()) {
+            Waiting other = of(pool, stuck.get());
+            return new Waiting(
+                    "All parts of a heterogeneous job start together, and "
+                            + stuck.get().label() + " cannot. " + other.headline(),
+                    other.request(),
+                    other.forecast());
+        }
         String found = placement.starts()
                 ? "There is room for it on " + placement.where()
                         + ", so priority or a limit decides, and that is not predicted."
@@ -38,6 +47,18 @@ public record Waiting(String headline, String request, Optional<Forecast> foreca
                         ? "It cannot start as the cluster is. " + placement.reason()
                         : forecast.headline(pool.cluster.readAt());
         return new Waiting(found + " " + said, request.toString(), Optional.of(forecast));
+    }
+
+    private static Optional<Job> partWithoutRoom(Pool pool, Job job) {
+        String whole = job.label().substring(0, job.label().indexOf('+') + 1);
+        return whole.isEmpty()
+                ? Optional.empty()
+                : pool.cluster.jobs().stream()
+                        .filter(part -> part.isPending()
+                                && part.label().startsWith(whole)
+                                && !Allocator.place(pool, new Request(SubmitOptions.of(part)))
+                                        .starts())
+                        .findFirst();
     }
 
     public static boolean isAboutResources(Job job) {

@@ -19,14 +19,15 @@ public enum Grouping {
     NONE("all nodes");
 
     /** The hostlist and the counts are worked out once, and not at every paint. */
-    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus) {
+    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus, int unknownGpus) {
         public Group(String name, List<Node> nodes, Predicate<Gpu> counted) {
             this(
                     name,
                     nodes,
                     Hostlist.fold(nodes.stream().map(Node::name).toList()),
                     count(nodes, counted),
-                    count(nodes, gpu -> gpu.use() == Gpu.Use.FREE && counted.test(gpu)));
+                    count(nodes, gpu -> gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
+                    count(nodes, gpu -> gpu.use() == Gpu.Use.UNKNOWN && counted.test(gpu)));
         }
 
         private static int count(List<Node> nodes, Predicate<Gpu> test) {
