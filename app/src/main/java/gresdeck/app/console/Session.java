@@ -192,7 +192,8 @@ public final class Session implements AutoCloseable {
     /** Why nothing may be changed here, if that is so. */
     public Optional<String> whyReadOnly() {
         if (profile.kind() == Profile.Kind.FILES) {
-            return Optional.of("This is saved output, so nothing can be changed. Connect to the cluster itself.");
+            return Optional.of(
+                    "This is saved output or config, so no node can be changed. Connect to the cluster itself.");
         }
         return readOnlyProfile();
     }

@@ -140,9 +140,12 @@ public final class Widgets {
         for (T value : values) {
             ToggleButton button = styled(new ToggleButton(name.apply(value)), Styles.SMALL);
             button.setMinWidth(Region.USE_PREF_SIZE);
-            button.setOnAction(event -> {
-                property.setValue(value);
-                button.setSelected(true);
+            button.setOnAction(event -> button.setSelected(true));
+            // The arrow keys select a button without firing it.
+            button.selectedProperty().addListener((selected, before, after) -> {
+                if (after) {
+                    property.setValue(value);
+                }
             });
             Workspace.follow(() -> button.setSelected(value.equals(property.getValue())), property);
             bar.getButtons().add(button);

@@ -7,6 +7,7 @@ import gresdeck.app.ui.common.Screen;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.review.ReviewDialog;
+import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.Finding;
@@ -44,6 +45,8 @@ public final class ConfigScreen extends Screen {
     private final StackPane cover = Widgets.styled(new StackPane(), "cover");
     private final Button discard;
     private final Button apply;
+    private final Button reload;
+    private final Region target;
     private final StackPane view;
     private Map<String, String> marks = Map.of();
     private boolean outdated = true;
@@ -63,11 +66,13 @@ public final class ConfigScreen extends Screen {
         middle.setMinWidth(380);
         source.setMaxWidth(Double.MAX_VALUE);
         refusal.setId("refusal");
+        reload = Widgets.small("", () -> workspace.actions.run("config-reload"));
+        target = FeatureChips.targetChoice(staging.target);
         HBox head = Widgets.styled(
                 Widgets.row(
                         8,
                         source,
-                        Widgets.small("Compare with every node", () -> workspace.actions.run("config-reload")),
+                        reload,
                         Widgets.styled(
                                 Widgets.button(
                                         "export-config", "Export…", () -> workspace.actions.run("config-export")),
@@ -75,9 +80,7 @@ public final class ConfigScreen extends Screen {
                 "screen-head");
         VBox right = Widgets.growing(new VBox(
                 Widgets.tall(Widgets.scrolling(changes)),
-                Widgets.styled(
-                        Widgets.row(8, FeatureChips.targetChoice(staging.target), Widgets.spacer(), discard, apply),
-                        "pane-foot")));
+                Widgets.styled(Widgets.row(8, target, Widgets.spacer(), discard, apply), "pane-foot")));
         right.setPrefWidth(0);
         right.setMinWidth(0);
         view = new StackPane(new VBox(head, refusal, Widgets.tall(new HBox(picker, middle, right))), cover);
@@ -232,6 +235,12 @@ public final class ConfigScreen extends Screen {
         apply.setDisable(staging.edits().isEmpty());
         state.ifPresent(now -> {
             Deployment files = now.report().files();
+            boolean onlyFiles = workspace.link.profile().get().kind() == Profile.Kind.FILES;
+            reload.setText(files.isLive() ? "Compare with every node" : "Read again");
+            Widgets.show(target, !onlyFiles);
+            if (onlyFiles) {
+                staging.target.set(Wish.FeatureTarget.BOTH);
+            }
             source.setText(
                     staging.loading.get()
                             ? "Reading the files…"

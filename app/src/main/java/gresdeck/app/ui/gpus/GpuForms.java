@@ -22,6 +22,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import org.controlsfx.control.SegmentedButton;
 
 /** The questions for a change of compute mode or MPS. */
 final class GpuForms {
@@ -61,7 +62,17 @@ final class GpuForms {
 
     static ReviewDialog.Form computeMode(Map<String, List<Integer>> gpus) {
         ObjectProperty<String> mode = new SimpleObjectProperty<>("");
+        SegmentedButton modes = Widgets.segments(
+                Stream.concat(Stream.of(ComputeMode.values()).map(ComputeMode::label), Stream.of("Exclusive Thread"))
+                        .toList(),
+                name -> name,
+                mode);
         Form form = new Form(gpus) {
+            @Override
+            public Optional<Control> firstField() {
+                return Optional.of(modes.getButtons().get(0));
+            }
+
             @Override
             GpuGoal goal() {
                 if (mode.get().isEmpty()) {
@@ -72,15 +83,7 @@ final class GpuForms {
             }
         };
         form.answers.add(mode);
-        form.view
-                .getChildren()
-                .add(Widgets.segments(
-                        Stream.concat(
-                                        Stream.of(ComputeMode.values()).map(ComputeMode::label),
-                                        Stream.of("Exclusive Thread"))
-                                .toList(),
-                        name -> name,
-                        mode));
+        form.view.getChildren().add(modes);
         return form;
     }
 

@@ -42,6 +42,8 @@ final class GpuTable extends TableView<GpuTable.Row> {
 
     private final Workspace workspace;
 
+    private final TableColumn<Row, String> nodeColumn =
+            Widgets.column("Node", 80, row -> row.node().name());
     private boolean filling;
 
     GpuTable(Workspace workspace) {
@@ -58,7 +60,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
                 column("Power", 66, slot -> slot.text(Metric.POWER)));
         getColumns()
                 .addAll(List.of(
-                        Widgets.column("Node", 80, row -> row.node().name()),
+                        nodeColumn,
                         Widgets.column(
                                 "IDX", 48, row -> Integer.toString(row.gpu().index())),
                         column("Device", 104, slot -> slot.file().replaceAll(".*/", "")),
@@ -181,6 +183,15 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 .map(gpu -> new Row(node, gpu)))
                         .toList());
         sort();
+        // Two nodes whose names are cut may look alike, and here that would change the wrong card.
+        nodeColumn.setMinWidth(Math.min(
+                200,
+                16
+                        + 8
+                                * getItems().stream()
+                                        .mapToInt(row -> row.node().name().length())
+                                        .max()
+                                        .orElse(0)));
         filling = false;
         select(row -> chosen.contains(row.key()));
     }

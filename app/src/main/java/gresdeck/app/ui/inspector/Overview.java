@@ -46,7 +46,11 @@ final class Overview extends Details {
             int count = nodes.stream().mapToInt(node -> node.count(use)).sum();
             fact(
                     use == Gpu.Use.WHOLE ? "Held whole" : Widgets.title(use),
-                    count == 0 && use != Gpu.Use.FREE ? "" : Integer.toString(count));
+                    count == 0
+                                    && (use != Gpu.Use.FREE
+                                            || nodes.stream().anyMatch(node -> node.count(Gpu.Use.UNKNOWN) > 0))
+                            ? ""
+                            : Integer.toString(count));
         }
         showHolders(nodes);
         section(Words.count(nodes.size(), "node"));

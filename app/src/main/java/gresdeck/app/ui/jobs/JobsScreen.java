@@ -82,7 +82,12 @@ public final class JobsScreen extends Screen {
                         ? workspace.selection.get().nodes()
                         : Set.of()));
         Workspace.follow(this::fill, workspace.link.cluster(), workspace.filter, finished.selectedProperty());
-        workspace.selection.addListener((property, before, after) -> markSelected());
+        workspace.selection.addListener((property, before, after) -> {
+            if (after.nodes().isEmpty() && after.job() == null && !scope.isEmpty()) {
+                narrowTo(Set.of());
+            }
+            markSelected();
+        });
     }
 
     private void addColumns() {
@@ -95,6 +100,7 @@ public final class JobsScreen extends Screen {
                                 .orElse("no limit")
                         : "");
         end.setSortable(false);
+        end.setMinWidth(136);
         TableColumn<Job, String> account =
                 Widgets.column("Account", 90, job -> job.owner().account());
         TableColumn<Job, String> asked = Widgets.column("Asked for", 160, Job::gpuRequest);
@@ -168,8 +174,11 @@ public final class JobsScreen extends Screen {
         rows.setAll(jobs);
         filling = false;
         markSelected();
-        count.setText(jobs.stream().filter(Job::isOnNodes).count() + " running · "
-                + jobs.stream().filter(Job::isPending).count() + " waiting");
+        // A waiting job is on no node, so a view of some nodes has none to count.
+        count.setText(jobs.stream().filter(Job::isOnNodes).count() + " running"
+                + (scope.isEmpty()
+                        ? " · " + jobs.stream().filter(Job::isPending).count() + " waiting"
+                        : ""));
         scopeButton.setText("Only on " + Words.shortened(Hostlist.fold(scope), 40) + "  ✕");
         Widgets.show(scopeButton, !scope.isEmpty());
         boolean read = workspace

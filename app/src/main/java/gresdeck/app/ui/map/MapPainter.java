@@ -161,7 +161,9 @@ final class MapPainter {
                 + Words.count(group.nodes().size(), "node")
                 + (group.gpus() == 0
                         ? ""
-                        : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free");
+                        : group.unknownGpus() == group.gpus()
+                                ? " · " + Words.count(group.gpus(), "GPU")
+                                : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free");
         text.draw(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);
     }
 

@@ -69,9 +69,14 @@ final class Totals extends Region {
                             .bind(bar.widthProperty().multiply((double) part.getValue() / total.total()));
                     bar.getChildren().add(piece);
                 });
-        String rest = total.unknown() > 0 ? "free, " + total.unknown() + " unknown" : "free of " + total.total();
+        boolean nothingKnown = total.unknown() == total.total();
+        String rest = total.unknown() > 0 && !nothingKnown
+                ? "free, " + total.unknown() + " unknown"
+                : "free of " + total.total();
         HBox figure = new HBox(
-                6, Widgets.fixed(Long.toString(total.free()), "tile-number"), Widgets.label(rest, "muted", "fine"));
+                6,
+                Widgets.fixed(nothingKnown ? "?" : Long.toString(total.free()), "tile-number"),
+                Widgets.label(rest, "muted", "fine"));
         figure.setAlignment(Pos.BASELINE_LEFT);
         VBox tile = Widgets.styled(
                 new VBox(
