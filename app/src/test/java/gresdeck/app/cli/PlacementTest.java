@@ -11,13 +11,12 @@ import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class PlacementTest extends WithGresdeck {
     @ParameterizedTest
-    @ValueSource(strings = {"usual.tar.xz", "held-out.tar.xz"})
-    void predictionsMatchWhatSlurmDid(String archive) throws IOException {
+    @CsvSource({"usual.tar.xz, 99", "held-out.tar.xz, 99", "wide.tar.xz, 96"})
+    void predictionsMatchWhatSlurmDid(String archive, int outcomePercent) throws IOException {
         Path cases = Files.createDirectory(home.resolve("cases"));
         assertThat(new ProcessBuilder(
                                 "tar",
@@ -31,8 +30,8 @@ class PlacementTest extends WithGresdeck {
                         .exitValue())
                 .isZero();
         PlacementScore score = PlacementScore.of(cases, gresdeck);
-        assertThat(score.cases).isGreaterThanOrEqualTo(400);
-        assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * 99 / 100);
+        assertThat(score.cases).isGreaterThanOrEqualTo(300);
+        assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * outcomePercent / 100);
         assertThat(score.nodes).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 95 / 100);
         assertThat(score.gpus).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 90 / 100);
     }

@@ -30,7 +30,12 @@ if wants cards && has nvidia-smi; then
   seen=$(limited nvidia-smi -q -x)
   status=$?
   case $status in 124 | 137) section hang; exit ;; esac
-  list=$(limited nvidia-smi -L)
+  # Each call wakes every card. A mere poll needs the list only for MIG instances' UUIDs, and where a card is lost.
+  list=
+  case $status$seen in
+    [!0]* | *'<mig_device>'* | *'Unable to determine'* | *' lost'*) list=$(limited nvidia-smi -L) ;;
+    *) ! wants topology || list=$(limited nvidia-smi -L) ;;
+  esac
   # One lost card fails the report of all, so the others are asked for one by one.
   [ $status = 0 ] || for id in $(echo "$list" | sed -n 's/^GPU .*(UUID: \(GPU-[0-9a-f-]*\))$/\1/p'); do
     case $seen in *"<uuid>$id<"*) ;; *) seen="$seen
