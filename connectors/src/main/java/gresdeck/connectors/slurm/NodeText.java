@@ -1,6 +1,7 @@
 package gresdeck.connectors.slurm;
 
 import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
@@ -30,7 +31,11 @@ final class NodeText {
     private final ZoneId zone;
     private final Tokens tokens;
     private final List<Node> nodes = new ArrayList<>();
-    private Map<String, String> fields = new HashMap<>();
+    /** Thousands of nodes print the same few lists. */
+    private final Map<String, List<GresItem>> gresLists = new HashMap<>();
+
+    private final Map<String, List<String>> wordLists = new HashMap<>();
+    private final Map<String, String> fields = new HashMap<>(128);
     private @Nullable Reason reason;
     private boolean inFreeText;
     private boolean earlierRecordsAreWhole;
@@ -118,7 +123,7 @@ final class NodeText {
             nodes.add(node());
             earlierRecordsAreWhole = fields.containsKey("AllocTRES") && (earlierRecordsAreWhole || nodes.size() == 1);
         }
-        fields = new HashMap<>(64);
+        fields.clear();
         reason = null;
         inFreeText = false;
     }
@@ -132,17 +137,17 @@ final class NodeText {
         String used = fields.get("GresUsed");
 
         NodeGres gres = new NodeGres(
-                GresText.parse(get("Gres")),
-                used == null ? null : GresText.parse(used),
+                gresLists.computeIfAbsent(get("Gres"), GresText::parse),
+                used == null ? null : gresLists.computeIfAbsent(used, GresText::parse),
                 Values.trackedGpus(fields.get("CfgTRES"), fields.get("AllocTRES")));
-        List<String> features = Values.list(fields.getOrDefault("AvailableFeatures", get("Features")));
+        List<String> features = words(fields.getOrDefault("AvailableFeatures", get("Features")));
         return new Node(
                 name,
                 NodeState.parse(get("State")),
                 reason,
                 features,
-                fields.containsKey("ActiveFeatures") ? Values.list(get("ActiveFeatures")) : features,
-                Values.list(get("Partitions")),
+                fields.containsKey("ActiveFeatures") ? words(get("ActiveFeatures")) : features,
+                words(get("Partitions")),
                 new Capacity(
                         small(fields.containsKey("CPUTot") ? "CPUTot" : "CPUEfctv"),
                         small("Sockets"),
@@ -157,6 +162,10 @@ final class NodeText {
                 Values.time(fields.get("SlurmdStartTime"), zone),
                 gres,
                 List.of());
+    }
+
+    private List<String> words(String list) {
+        return wordLists.computeIfAbsent(list, Values::list);
     }
 
     private String get(String key) {

@@ -1,8 +1,14 @@
 package gresdeck.connectors.slurm;
 
+import org.jspecify.annotations.Nullable;
+
 /** Walks the whitespace-separated {@code Key=value} words of scontrol's text, whether one line a record or many. */
 final class Tokens {
     private final String text;
+    /** Every record repeats the same keys, so each is made and hashed once. */
+    private final @Nullable String[] keys = new String[2048];
+
+    private int keyHash;
     private int start;
     private int end;
     private int equals;
@@ -20,9 +26,11 @@ final class Tokens {
         }
         start = position;
         equals = -1;
+        keyHash = 0;
         for (; position < text.length() && text.charAt(position) > ' '; position++) {
-            if (equals < 0 && text.charAt(position) == '=') {
-                equals = position;
+            if (equals < 0) {
+                keyHash = 31 * keyHash + text.charAt(position);
+                equals = text.charAt(position) == '=' ? position : -1;
             }
         }
         end = position;
@@ -31,7 +39,16 @@ final class Tokens {
 
     /** Empty for a word without '='. */
     String key() {
-        return equals < 0 ? "" : text.substring(start, equals);
+        if (equals < 0) {
+            return "";
+        }
+        int slot = keyHash & (keys.length - 1);
+        String known = keys[slot];
+        if (known == null || known.length() != equals - start || !text.startsWith(known, start)) {
+            known = text.substring(start, equals);
+            keys[slot] = known;
+        }
+        return known;
     }
 
     /** Empty for a word without '=', and where Slurm prints that nothing is set. */

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,15 +122,19 @@ final class NodeLedger {
 
     /** A job without IDX is named only where it must hold all that is in use and unclaimed. */
     private void nameByCount(Job job, long count, Gpu.Use rest) {
-        List<Integer> unclaimed = IntStream.range(0, usage.size)
-                .filter(index -> claims.get(index).isEmpty()
-                        && !disputed.get(index)
-                        && use(index, List.of(), rest) == Gpu.Use.WHOLE)
-                .boxed()
-                .toList();
-        if (unclaimed.size() == count) {
-            unclaimed.forEach(index -> claims.get(index).add(new Gpu.Holder(job, 0)));
+        BitSet unclaimed = indices(index ->
+                claims.get(index).isEmpty() && !disputed.get(index) && use(index, List.of(), rest) == Gpu.Use.WHOLE);
+        if (unclaimed.cardinality() == count) {
+            unclaimed.stream().forEach(index -> claims.get(index).add(new Gpu.Holder(job, 0)));
         }
+    }
+
+    private BitSet indices(IntPredicate test) {
+        BitSet found = new BitSet(usage.size);
+        for (int index = 0; index < usage.size; index++) {
+            found.set(index, test.test(index));
+        }
+        return found;
     }
 
     private Gpu.Use use(int index, List<Gpu.Holder> holders, Gpu.Use rest) {
@@ -175,11 +179,11 @@ final class NodeLedger {
     }
 
     private boolean fits(int index, List<Gpu.Holder> holders) {
-        if (holders.isEmpty()) {
+        if (holders.isEmpty() || (holders.size() == 1 && holders.get(0).shares() == 0)) {
             return true;
         }
         if (holders.stream().anyMatch(holder -> holder.shares() == 0)) {
-            return holders.size() == 1;
+            return false;
         }
         // Older versions do not print each GPU's shares, and only the node's total bounds them for certain.
         long bound = usage.sharesUsed[index] > 0
@@ -195,37 +199,33 @@ final class NodeLedger {
         if (whole.isEmpty()) {
             return Gpu.Use.UNKNOWN;
         }
-        List<Integer> unlocated = unlocatedClaims();
-        if (unlocated.size() > whole.getAsLong()) {
-            unlocated.forEach(
-                    index -> claims.get(index).removeIf(holder -> holder.job().evidence() == Job.Evidence.SUSPECT));
+        BitSet unlocated = unlocatedClaims();
+        if (unlocated.cardinality() > whole.getAsLong()) {
+            unlocated.stream()
+                    .forEach(index ->
+                            claims.get(index).removeIf(holder -> holder.job().evidence() == Job.Evidence.SUSPECT));
             unlocated = unlocatedClaims();
         }
-        if (unlocated.size() > whole.getAsLong()) {
+        if (unlocated.cardinality() > whole.getAsLong()) {
             notes.accept("Job records claim more GPUs of " + node.name() + " than the node says are in use.");
-            unlocated.forEach(index -> claims.get(index).clear());
-            unlocated = List.of();
+            unlocated.stream().forEach(index -> claims.get(index).clear());
+            unlocated.clear();
         }
-        long hidden = whole.getAsLong() - unlocated.size();
+        long hidden = whole.getAsLong() - unlocated.cardinality();
         if (hidden > 0) {
-            long unclaimed = IntStream.range(0, usage.size)
-                    .filter(index -> !usage.saysWhole(index)
-                            && !usage.saysShared(index)
-                            && claims.get(index).isEmpty())
-                    .count();
-            return hidden >= unclaimed ? Gpu.Use.WHOLE : Gpu.Use.UNKNOWN;
+            BitSet unclaimed = indices(index -> !usage.saysWhole(index)
+                    && !usage.saysShared(index)
+                    && claims.get(index).isEmpty());
+            return hidden >= unclaimed.cardinality() ? Gpu.Use.WHOLE : Gpu.Use.UNKNOWN;
         }
         long claimedShares = claims.stream().mapToLong(NodeLedger::shares).sum();
         return shares.isPresent() && shares.getAsLong() <= claimedShares ? Gpu.Use.FREE : Gpu.Use.UNKNOWN;
     }
 
-    private List<Integer> unlocatedClaims() {
-        return IntStream.range(0, usage.size)
-                .filter(index -> !usage.saysWhole(index)
-                        && !claims.get(index).isEmpty()
-                        && claims.get(index).get(0).shares() == 0)
-                .boxed()
-                .toList();
+    private BitSet unlocatedClaims() {
+        return indices(index -> !usage.saysWhole(index)
+                && !claims.get(index).isEmpty()
+                && claims.get(index).get(0).shares() == 0);
     }
 
     private static long shares(List<Gpu.Holder> holders) {
