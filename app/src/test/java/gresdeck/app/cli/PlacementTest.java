@@ -15,8 +15,8 @@ import tools.jackson.databind.JsonNode;
 
 class PlacementTest extends WithGresdeck {
     @ParameterizedTest
-    @CsvSource({"usual.tar.xz, 99", "held-out.tar.xz, 99", "wide.tar.xz, 96"})
-    void predictionsMatchWhatSlurmDid(String archive, int outcomePercent) throws IOException {
+    @CsvSource({"usual.tar.xz, 400, 99", "held-out.tar.xz, 1200, 99", "wide.tar.xz, 300, 96"})
+    void predictionsMatchWhatSlurmDid(String archive, int recorded, int outcomePercent) throws IOException {
         Path cases = Files.createDirectory(home.resolve("cases"));
         assertThat(new ProcessBuilder(
                                 "tar",
@@ -30,7 +30,7 @@ class PlacementTest extends WithGresdeck {
                         .exitValue())
                 .isZero();
         PlacementScore score = PlacementScore.of(cases, gresdeck);
-        assertThat(score.cases).isGreaterThanOrEqualTo(300);
+        assertThat(score.cases).isEqualTo(recorded);
         assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * outcomePercent / 100);
         assertThat(score.nodes).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 95 / 100);
         assertThat(score.gpus).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 90 / 100);
