@@ -137,8 +137,9 @@ final class Devices {
                     on[socket] += amount;
                 }
             }
-            for (int socket = 0, each = needs.cpusBesideGpu(); socket < on.length && each > 0; socket++) {
-                on[socket] = Math.min(on[socket], Math.max(1, room.freeCores[socket] * room.hardware.threads / each));
+            for (int socket = 0; socket < on.length && needs.cpusBesideGpu > 0; socket++) {
+                on[socket] = Math.min(
+                        on[socket], Math.max(1, room.freeCores[socket] * room.hardware.threads / needs.cpusBesideGpu));
             }
             while (missing > 0) {
                 int best = 0;

@@ -103,7 +103,10 @@ public record Forecast(
                     nodes.computeIfAbsent(reason, key -> new ArrayList<>()).add(room.node.name());
             Offer offer = taken.contains(room.node.name()) ? null : Offer.of(room, needs, why);
             if (offer != null) {
-                why.accept(placement.starts() ? lessFit(room, needs, worstWeight) : tooLittle(offer, needs));
+                why.accept(
+                        placement.starts()
+                                ? "would do, but " + lessFit(room, needs, worstWeight)
+                                : tooLittle(offer, needs));
             }
         }
         return nodes.entrySet().stream()
@@ -112,17 +115,18 @@ public record Forecast(
     }
 
     private static String lessFit(Room room, Needs needs, long worstWeight) {
-        return "would do, but "
-                + (!needs.request.required.isEmpty() && !needs.request.required.contains(room.node.name())
-                        ? "is not in --nodelist"
-                        : room.asleep
-                                ? "would have to boot"
-                                : room.node.weight() > worstWeight
-                                        ? "its weight is " + room.node.weight() + " against " + worstWeight
-                                        : needs.leastLoaded
-                                                ? "is not the least loaded"
-                                                : "is not the best fit, with " + Words.count(room.freeCpus(), "CPU")
-                                                        + " free");
+        if (!needs.request.required.isEmpty() && !needs.request.required.contains(room.node.name())) {
+            return "is not in --nodelist";
+        }
+        if (room.asleep) {
+            return "would have to boot";
+        }
+        if (room.node.weight() > worstWeight) {
+            return "its weight is " + room.node.weight() + " against " + worstWeight;
+        }
+        return needs.leastLoaded
+                ? "is not the least loaded"
+                : "is not the best fit, with " + Words.count(room.freeCpus(), "CPU") + " free";
     }
 
     private static String tooLittle(Offer offer, Needs needs) {

@@ -47,6 +47,9 @@ final class Needs {
 
     final int cpusPerTask;
     final int cpusPerGpu;
+    /** The CPUs that must be free on a GPU's socket for it to count as near. */
+    final int cpusBesideGpu;
+
     final Memory memory;
     final long memoryMiB;
     final boolean exclusive;
@@ -112,6 +115,8 @@ final class Needs {
                 : request.cpusPerGpu > 0 || request.cpusPerTask > 0
                         ? request.cpusPerGpu
                         : (int) jobDefault("DefCpuPerGPU", config);
+        cpusBesideGpu =
+                cpusPerGpu > 0 || !bindsTasks || !version.atLeast(23, 2) ? cpusPerGpu : (int) (cpusPerTask / perTask);
         long perGpu = !wantsGpus
                 ? 0
                 : request.memoryPerGpu.orElse(
@@ -144,12 +149,6 @@ final class Needs {
     /** Without a word on tasks, there is one for each socket that the job asks for. */
     int leastTasksPerNode() {
         return Math.max(1, tasksPerNode > 0 || tasks > 0 ? tasksPerNode : request.socketsPerNode);
-    }
-
-    /** The CPUs that must be free on a GPU's socket for it to count as near. */
-    int cpusBesideGpu() {
-        long perTask = request.gpus(Request.Per.TASK);
-        return cpusPerGpu > 0 || !bindsTasks || !version.atLeast(23, 2) ? cpusPerGpu : (int) (cpusPerTask / perTask);
     }
 
     private long jobDefault(String key, RunningConfig config) {

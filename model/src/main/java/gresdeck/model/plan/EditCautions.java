@@ -30,12 +30,13 @@ public final class EditCautions {
 
     /** The rollout steps of an export, then a note for each caution. */
     public static List<String> withExportSteps(Cluster cluster, Draft draft, List<String> exported) {
-        Occupancy holders = Occupancy.ofGpus(cluster, draft.gpuNodes());
+        List<String> gpuNodes = draft.gpuNodes();
+        Occupancy holders = Occupancy.ofGpus(cluster, gpuNodes);
         Stream<String> cautions = Stream.of(
                         holders.isEmpty()
                                 ? List.<String>of()
                                 : List.of("Just now, GPUs that change are held by " + holders.names() + "."),
-                        ofTheFiles(draft),
+                        ofTheFiles(draft, gpuNodes),
                         awaitedTypes(cluster, draft),
                         draft.edits().isEmpty() ? List.<String>of() : awaitedFeatures(cluster, draft.after()))
                 .flatMap(List::stream);
@@ -43,8 +44,7 @@ public final class EditCautions {
                 .toList();
     }
 
-    static List<String> ofTheFiles(Draft draft) {
-        List<String> gpuNodes = draft.gpuNodes();
+    static List<String> ofTheFiles(Draft draft, List<String> gpuNodes) {
         return Stream.of(
                         missingHalf(draft, gpuNodes),
                         staleNames(draft, gpuNodes),

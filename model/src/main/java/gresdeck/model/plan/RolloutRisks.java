@@ -140,7 +140,7 @@ final class RolloutRisks {
         }
         draft.unconfinedRanking().ifPresent(plan::block);
         unreached(goingLive);
-        EditCautions.ofTheFiles(draft).forEach(plan::warn);
+        EditCautions.ofTheFiles(draft, List.copyOf(gpuNodes)).forEach(plan::warn);
         emptiedPartitions();
     }
 

@@ -19,7 +19,7 @@ public enum Grouping {
     NONE("all nodes");
 
     /** The hostlist and the counts are worked out once, and not at every paint. */
-    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus, int unknownGpus) {
+    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus, boolean nothingKnown) {
         public Group(String name, List<Node> nodes, Predicate<Gpu> counted) {
             this(
                     name,
@@ -27,7 +27,10 @@ public enum Grouping {
                     Hostlist.fold(nodes.stream().map(Node::name).toList()),
                     count(nodes, counted),
                     count(nodes, gpu -> gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
-                    count(nodes, gpu -> gpu.use() == Gpu.Use.UNKNOWN && counted.test(gpu)));
+                    nodes.stream()
+                            .allMatch(node -> node.gpus().stream()
+                                    .filter(counted)
+                                    .allMatch(gpu -> gpu.use() == Gpu.Use.UNKNOWN)));
         }
 
         private static int count(List<Node> nodes, Predicate<Gpu> test) {

@@ -183,15 +183,12 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 .map(gpu -> new Row(node, gpu)))
                         .toList());
         sort();
+        int longestName = getItems().stream()
+                .mapToInt(row -> row.node().name().length())
+                .max()
+                .orElse(0);
         // Two nodes whose names are cut may look alike, and here that would change the wrong card.
-        nodeColumn.setMinWidth(Math.min(
-                200,
-                16
-                        + 8
-                                * getItems().stream()
-                                        .mapToInt(row -> row.node().name().length())
-                                        .max()
-                                        .orElse(0)));
+        nodeColumn.setMinWidth(Math.min(200, 16 + 8 * longestName));
         filling = false;
         select(row -> chosen.contains(row.key()));
     }

@@ -161,7 +161,7 @@ final class MapPainter {
                 + Words.count(group.nodes().size(), "node")
                 + (group.gpus() == 0
                         ? ""
-                        : group.unknownGpus() == group.gpus()
+                        : group.nothingKnown()
                                 ? " · " + Words.count(group.gpus(), "GPU")
                                 : " · " + group.freeGpus() + " of " + Words.count(group.gpus(), "GPU") + " free");
         text.draw(caption, NOTE, Colors.Role.MUTED, x + 32 + used, y, layout.width - x - 48 - used, TextAlignment.LEFT);

@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Nodes, NodeSets and partitions that are defined twice, or named without being defined. */
@@ -105,6 +106,7 @@ final class MembershipCheck {
     private void references() {
         Map<String, ConfigLine> sets = new HashMap<>();
         definitions("NodeSet").forEach(line -> sets.put(line.get("NodeSet"), line));
+        Predicate<String> undefined = name -> !files.nodes().containsKey(name) && !sets.containsKey(name);
         Set<ConfigLine> memberLists = new LinkedHashSet<>();
         files.slurmLines().stream()
                 .filter(line -> line.opensWith("PartitionName"))
@@ -117,9 +119,7 @@ final class MembershipCheck {
         for (ConfigLine line : memberLists) {
             boolean takesAll = line.opensWith("PartitionName") || version.atLeast(23, 2);
             List<String> unknown = expand(line.get("Nodes")).stream()
-                    .filter(name -> !files.nodes().containsKey(name)
-                            && !sets.containsKey(name)
-                            && !(takesAll && name.equalsIgnoreCase("ALL")))
+                    .filter(name -> undefined.test(name) && !(takesAll && name.equalsIgnoreCase("ALL")))
                     .toList();
             if (!unknown.isEmpty()) {
                 found.error(
@@ -131,9 +131,7 @@ final class MembershipCheck {
             }
         }
         for (ConfigLine line : files.gresLines()) {
-            List<String> unknown = line.nodes().stream()
-                    .filter(name -> !files.nodes().containsKey(name) && !sets.containsKey(name))
-                    .toList();
+            List<String> unknown = line.nodes().stream().filter(undefined).toList();
             if (!unknown.isEmpty()) {
                 found.warn(
                         line,

@@ -51,11 +51,9 @@ final class PartitionLimits {
     private static Object meaning(String key, String value) {
         if (key.endsWith("Time")) {
             // Slurm rounds up to whole minutes.
-            return Times.isLimit(value)
-                    ? Times.limit(value)
-                            .map(limit -> limit.plusSeconds(59).toMinutes())
-                            .orElse(0L)
-                    : 0L;
+            return Times.limit(value)
+                    .map(limit -> limit.plusSeconds(59).toMinutes())
+                    .orElse(0L);
         }
         if (key.equals("MaxNodes")) {
             return GresText.count(value).orElse(-1);

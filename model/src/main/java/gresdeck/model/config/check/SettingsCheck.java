@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** Cluster-wide settings that Slurm has removed, or that do not go together. */
 final class SettingsCheck {
-    private static final String EXITS = " slurmctld exits.";
+    private static final String CONTROLLER_EXITS = " slurmctld exits.";
 
     private final ConfigSet files;
     private final SlurmVersion version;
@@ -58,7 +58,7 @@ final class SettingsCheck {
             found.error(
                     files.lineSetting("SelectType").orElse(line.get()),
                     "needs-cons-tres",
-                    "mps and shard work only with cons_tres." + EXITS,
+                    "mps and shard work only with cons_tres." + CONTROLLER_EXITS,
                     "Set SelectType=select/cons_tres.");
         }
     }
@@ -73,7 +73,7 @@ final class SettingsCheck {
                 .ifPresent(line -> found.error(
                         line,
                         "bad-value",
-                        "Slurm " + version + " has no plugin " + Words.quoted(select) + "." + EXITS,
+                        "Slurm " + version + " has no plugin " + Words.quoted(select) + "." + CONTROLLER_EXITS,
                         "Write select/cons_tres."));
         files.lineSetting("SelectTypeParameters").ifPresent(line -> {
             long units = Words.items(line.get("SelectTypeParameters")).stream()
@@ -83,13 +83,13 @@ final class SettingsCheck {
                 found.error(
                         line,
                         "select-parameters",
-                        select + " needs exactly one unit to hand out." + EXITS,
+                        select + " needs exactly one unit to hand out." + CONTROLLER_EXITS,
                         "Name one, such as CR_Core_Memory.");
             } else if (select.equals("select/linear") && units > 0) {
                 found.error(
                         line,
                         "select-parameters",
-                        "select/linear hands out whole nodes, and no smaller unit." + EXITS,
+                        "select/linear hands out whole nodes, and no smaller unit." + CONTROLLER_EXITS,
                         "Set SelectType=select/cons_tres.");
             }
         });
@@ -138,7 +138,7 @@ final class SettingsCheck {
                             line,
                             "needs-slurmdbd",
                             setting.key() + "=" + Words.printable(setting.value()) + " needs an accounting database."
-                                    + EXITS,
+                                    + CONTROLLER_EXITS,
                             "Set AccountingStorageType=accounting_storage/slurmdbd, or take it out."));
         }
     }

@@ -4,8 +4,9 @@ import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The values in slurm.conf that Slurm cannot take. Lists that grow with every version, such as flags, are left alone. */
 final class ValueCheck {
@@ -15,7 +16,11 @@ final class ValueCheck {
         }
     }
 
-    private record Keys(String place, Form form, String names) {}
+    private record Keys(String place, Form form, Set<String> lowerNames) {
+        Keys(String place, Form form, String names) {
+            this(place, form, Set.of(Words.lower(names).split(" ")));
+        }
+    }
 
     private static final String YES_OR_NO = "yes|up|true|1|no|down|false|0";
     private static final Form NUMBER = new Form(
@@ -70,18 +75,22 @@ final class ValueCheck {
         return new Form("bad-value", "a value that Slurm knows", pattern, "Write " + usual + ".");
     }
 
-    /** The place is node, partition or top. */
+    private static Optional<Form> formOf(String place, String key, SlurmVersion version) {
+        if (place.equals("top") && SlurmKeys.takes("number", key, version)) {
+            return Optional.of(NUMBER);
+        }
+        String lower = Words.lower(key);
+        return KEYS.stream()
+                .filter(keys -> keys.place().equals(place) && keys.lowerNames().contains(lower))
+                .map(Keys::form)
+                .findFirst();
+    }
+
+    /** The place is the kind of line, as {@link SlurmKeys} names them. */
     static void check(ConfigLine line, String place, ConfigLine.Setting setting, SlurmVersion version, Findings found) {
-        Stream.concat(
-                        KEYS.stream()
-                                .filter(keys -> keys.place().equals(place)
-                                        && setting.is(keys.names().split(" ")))
-                                .map(Keys::form),
-                        Stream.of(NUMBER)
-                                .filter(form ->
-                                        place.equals("top") && SlurmKeys.takes("number", setting.key(), version)))
+        formOf(place, setting.key(), version)
                 .filter(form -> !form.pattern().matcher(setting.value()).matches())
-                .forEach(form -> found.error(
+                .ifPresent(form -> found.error(
                         line,
                         form.rule(),
                         setting.key() + " is " + Words.quoted(setting.value()) + ", which is not " + form.name() + "."
