@@ -1,0 +1,136 @@
+package gresdeck.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+
+import gresdeck.app.console.Deck;
+import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.Released;
+import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.access.Profile;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Step;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What the first release stored still opens, and what it offered is still there. */
+class ReleasedFilesTest extends WithGresdeck {
+    private static final Path SNAPSHOT = Released.FOLDER.resolve("snapshot");
+
+    @BeforeEach
+    void copyFiles() throws IOException {
+        Released.copyInto(home, Released.PORT);
+    }
+
+    @Test
+    void theJournalReadsAsItDid() {
+        List<JournalEntry> entries =
+                new Deck(gresdeck.environment, null).history().entries();
+        assertThat(entries.stream()
+                        .flatMap(entry -> entry.steps().stream())
+                        .map(Step::getClass)
+                        .distinct())
+                .hasSize(14);
+        assertThat(entries.stream().map(JournalEntry::status).map(Enum::name).distinct())
+                .containsExactlyInAnyOrder("DONE", "FAILED", "CANCELLED", "INTERRUPTED", "WAITING");
+        assertHolds(gresdeck.run("journal", "--json").json(), Released.json("journal"));
+    }
+
+    private static void assertHolds(JsonNode now, JsonNode released) {
+        if (released.isObject()) {
+            released.properties().forEach(field -> assertHolds(now.path(field.getKey()), field.getValue()));
+        } else if (released.isArray()) {
+            assertThat(now.size()).isEqualTo(released.size());
+            IntStream.range(0, released.size()).forEach(i -> assertHolds(now.get(i), released.get(i)));
+        } else {
+            assertThat(now).isEqualTo(released);
+        }
+    }
+
+    @Test
+    void profilesAndWindowChoicesOpenWhole() {
+        Deck deck = new Deck(gresdeck.environment, null);
+        assertThat(gresdeck.run("profile", "list").succeeded().out())
+                .isEqualTo(
+                        contentOf(Released.FOLDER.resolve("output/profiles.txt").toFile()));
+        assertThat(deck.profile("watch"))
+                .isEqualTo(new Profile(
+                        "watch",
+                        Profile.Kind.SSH,
+                        "alice@head",
+                        "/tmp/gresdeck-lab/ssh_config",
+                        List.of(),
+                        "/opt/slurm/bin",
+                        30,
+                        new Profile.Rights(false, true, false),
+                        new Profile.Site(true, "service {daemon} restart", "", ""),
+                        true));
+        assertThat(deck.lastCluster()).contains(deck.profile("lab"));
+        assertThat(deck.choices()).hasSize(11).containsEntry("theme", "dark").containsEntry("size", "1400x900");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "map|map",
+                "check|check",
+                "doctor|doctor",
+                "why|why 2",
+                "place|place --env --copies 2 -- --gres=gpu:2"
+            })
+    void theSnapshotGivesEveryJsonField(String name, String command) {
+        List<String> words = List.of(command.split(" "));
+        String printed = gresdeck.run(words.get(0), "--json", "--from", SNAPSHOT, words.subList(1, words.size()))
+                .out();
+        assertThat(Released.fields(JsonMapper.shared().readTree(printed)))
+                .containsAll(Released.fields(Released.json(name)));
+    }
+
+    @Test
+    void theSnapshotShowsTheSameHolders() {
+        assertThat(Gresdeck.held(
+                        gresdeck.run("map", "--json", "--from", SNAPSHOT).json()))
+                .isNotEmpty()
+                .isEqualTo(Gresdeck.held(Released.json("map")));
+        assertThat(gresdeck.run("map", "--csv", "--from", SNAPSHOT).out())
+                .startsWith(contentOf(Released.FOLDER.resolve("output/map.csv").toFile())
+                        .lines()
+                        .findFirst()
+                        .orElseThrow());
+    }
+
+    @Test
+    void everyCommandAndFlagIsStillThere() {
+        Set<String> released =
+                flags(contentOf(Released.FOLDER.resolve("output/manual.1").toFile()));
+        assertThat(released).contains("gresdeck drain --reason", "gresdeck --ssh", "gresdeck export prolog");
+        assertThat(flags(gresdeck.run("manual").succeeded().out())).containsAll(released);
+    }
+
+    private static Set<String> flags(String manual) {
+        Set<String> flags = new TreeSet<>();
+        String command = "gresdeck";
+        for (String line : manual.replace("\\&", "").replace("\\-", "-").lines().toList()) {
+            if (line.startsWith(".SS ")) {
+                command = line.substring(4).replaceFirst(" [^a-z].*", "");
+                flags.add(command);
+            } else if (line.startsWith("\\fB-")) {
+                for (String flag : line.substring(3).split(", ", -1)) {
+                    flags.add(command + " " + flag.replaceFirst("[ \\\\].*", ""));
+                }
+            }
+        }
+        return flags;
+    }
+}
