@@ -6,7 +6,7 @@ import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.RollbackReport;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.plan.Wish;
@@ -40,7 +40,9 @@ abstract class ChangeCommand extends Subcommand {
         }
         try (Session session = cli().open()) {
             Optional<Wish> wish = wish(session);
-            return wish.isEmpty() ? Cli.FAILED : offer(session, session.review(wish.get(), session.read()));
+            return wish.isEmpty()
+                    ? Cli.FAILED
+                    : offer(session, session.review(wish.get(), session.readFor(wish.get())));
         }
     }
 
@@ -55,7 +57,9 @@ abstract class ChangeCommand extends Subcommand {
                     + Words.printable(review.plan().blockers().get(0))
                     + (review.plan().canWait() && !(review.wish() instanceof Wish.Undo)
                             ? " --wait does that."
-                            : review.plan().canOverride() ? " See --skip-busy and --override." : ""));
+                            : review.plan().canSkipBusy()
+                                    ? " See --skip-busy and --override."
+                                    : review.plan().canOverride() ? " See --override." : ""));
             return Cli.FAILED;
         }
         if (dryRun || !review.hasWork()) {
@@ -77,7 +81,7 @@ abstract class ChangeCommand extends Subcommand {
             await(session, ran.entry());
             return offer(session, session.review(new Wish.Finish(ran.entry()), session.read()));
         }
-        return report(ran.entry(), ran.rollback());
+        return report(ran);
     }
 
     final void await(Session session, JournalEntry entry) {
@@ -107,12 +111,14 @@ abstract class ChangeCommand extends Subcommand {
         }
     }
 
-    private int report(JournalEntry entry, Optional<JournalEntry> rollback) {
+    private int report(Outcome.Ran ran) {
+        JournalEntry entry = ran.entry();
         if (entry.status() == JournalEntry.Status.DONE) {
+            entry.remarks().forEach(remark -> out().println("Warning: " + Words.printable(remark)));
             out().println("Done and read back. Journal entry " + entry.id() + ".");
             return Cli.DONE;
         }
-        Stream.concat(Stream.of(entry), rollback.stream())
+        Stream.concat(Stream.of(entry), ran.rollback().stream())
                 .flatMap(one -> one.lines().stream())
                 .filter(line -> !line.detail().isEmpty())
                 .map(line -> line.step() instanceof Step.OnGpus ? "not every GPU could be set." : line.detail())
@@ -125,13 +131,18 @@ abstract class ChangeCommand extends Subcommand {
                                                 && !line.detail().isEmpty()
                                         ? ". " + line.detail()
                                         : ""))));
-        if (rollback.isPresent()) {
-            out().println(
-                            rollback.get().status() == JournalEntry.Status.DONE
-                                    ? "Failed, and rolled back: files and nodes are as they were."
-                                    : "Failed, and so did the rollback. Mend the cause, then run 'gresdeck finish "
-                                            + rollback.get().id()
-                                            + "'. " + Rollback.stateOfFiles(entry, rollback.get()));
+        if (ran.report().isPresent()) {
+            RollbackReport report = ran.report().get();
+            out().println(Words.printable(report.sentence())
+                    + (report.rollback().status() == JournalEntry.Status.DONE
+                            ? ""
+                            : " Mend the cause, then run 'gresdeck finish "
+                                    + report.rollback().id() + "'."));
+            return Cli.FAILED;
+        }
+        if (entry.isConfirmed()) {
+            out().println("The change is live, but not every node was returned to service. Journal entry " + entry.id()
+                    + ".");
             return Cli.FAILED;
         }
         out().println(

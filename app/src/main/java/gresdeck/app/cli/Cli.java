@@ -173,7 +173,9 @@ public final class Cli implements Callable<Integer> {
             terminal.err.println("This is the demo cluster: all of it is made up.");
         }
         Session session = deck.open(profile);
-        if (profile.kind() != Profile.Kind.FILES) {
+        History atAddress =
+                profile.kind() == Profile.Kind.FILES ? new History(List.of(), List.of()) : session.historyAtAddress();
+        if (atAddress.entries().stream().anyMatch(atAddress::isCutShort)) {
             History history = session.history();
             history.entries().stream()
                     .filter(history::isCutShort)

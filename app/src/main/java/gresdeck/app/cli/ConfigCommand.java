@@ -32,6 +32,6 @@ abstract class ConfigCommand extends EditingCommand {
     @Override
     public Integer call() {
         edits = edits(nodes());
-        return super.call();
+        return edits.isEmpty() ? Cli.DONE : super.call();
     }
 }

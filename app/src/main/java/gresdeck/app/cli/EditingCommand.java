@@ -26,6 +26,10 @@ abstract class EditingCommand extends ChangeCommand {
             description = "If jobs hold the GPUs: drain the nodes, wait until the jobs have ended, then apply.")
     private boolean waits;
 
+    final boolean printsPatch() {
+        return patch;
+    }
+
     final Wish configure(List<ConfigEdit> edits, Wish.FeatureTarget features) {
         return new Wish.Configure(edits, features, waits);
     }

@@ -50,6 +50,7 @@ final class GpuListing {
             @Nullable Integer vendorIndex,
             @Nullable String name,
             @Nullable String computeMode,
+            @Nullable Boolean persistenceOff,
             Map<String, Double> readings,
             @Nullable MpsJson mps,
             List<ProcessJson> processes,
@@ -116,6 +117,7 @@ final class GpuListing {
                 slot.mode()
                         .map(mode -> Words.lower(mode.name()).replace('_', '-'))
                         .orElse(null),
+                card.map(Card::persistenceOff).orElse(null),
                 readings,
                 scan.daemonOf(slot)
                         .map(daemon -> new MpsJson(

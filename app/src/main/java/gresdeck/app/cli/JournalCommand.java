@@ -9,6 +9,7 @@ import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,6 +22,7 @@ final class JournalCommand extends Subcommand {
     private record EntryJson(
             String id,
             String cluster,
+            @Nullable String clusterName,
             String admin,
             String title,
             String started,
@@ -41,6 +43,7 @@ final class JournalCommand extends Subcommand {
                             .map(entry -> new EntryJson(
                                     entry.id(),
                                     entry.cluster(),
+                                    entry.clusterName(),
                                     entry.admin(),
                                     entry.title(),
                                     entry.started().toString(),
@@ -78,7 +81,7 @@ final class JournalCommand extends Subcommand {
                 entry.id(),
                 Times.clock(entry.started(), Instant.now()),
                 entry.admin(),
-                entry.cluster(),
+                entry.cluster() + (entry.clusterName() == null ? "" : " (" + entry.clusterName() + ")"),
                 entry.title() + " [" + history.statusOf(entry) + "]")));
         for (StepReport line : StepReport.of(entry.lines())) {
             out().println(Words.printable("  " + line.progress().word() + ": " + line.summary()

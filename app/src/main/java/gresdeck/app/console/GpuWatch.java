@@ -10,6 +10,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.doctor.Facts;
+import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.GpuOrder;
@@ -46,6 +47,9 @@ public final class GpuWatch {
     private static final Duration FRESH = Duration.ofSeconds(15);
     /** Each look at a node whose nvidia-smi hangs may leave a process behind. */
     private static final Duration AFTER_FAILURE = Duration.ofMinutes(10);
+
+    /** Each look starts the driver anew on every idle card. */
+    private static final Duration WITHOUT_PERSISTENCE = Duration.ofMinutes(5);
 
     private static final Duration SAVE_EVERY = Duration.ofMinutes(2);
     private static final int MOST_POLLED = 48;
@@ -112,7 +116,7 @@ public final class GpuWatch {
     /** Reads those of the nodes that are due, the longest unread first. */
     public void poll(Cluster cluster, Collection<String> names) {
         Function<Node, Instant> due = node -> latest(node.name())
-                .map(scan -> scan.at().plus(scan.problem().isEmpty() ? FRESH : AFTER_FAILURE))
+                .map(scan -> scan.at().plus(pauseAfter(scan)))
                 .orElse(Instant.MIN);
         List<Node> nodes = names.stream()
                 .flatMap(name -> cluster.node(name).stream())
@@ -126,6 +130,13 @@ public final class GpuWatch {
         } finally {
             nodes.forEach(node -> polling.remove(node.name()));
         }
+    }
+
+    private static Duration pauseAfter(NodeScan scan) {
+        if (!scan.problem().isEmpty()) {
+            return AFTER_FAILURE;
+        }
+        return scan.cards().stream().anyMatch(Card::persistenceOff) ? WITHOUT_PERSISTENCE : FRESH;
     }
 
     public static boolean isReadable(Node node) {

@@ -1,6 +1,7 @@
 package gresdeck.app.console;
 
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.RollbackReport;
 import java.util.Optional;
 
 /** What came of running a reviewed plan. */
@@ -9,5 +10,9 @@ public sealed interface Outcome {
     record NotRun(Review fresh) implements Outcome {}
 
     /** A rollout that fails is rolled back at once, under an entry of its own. */
-    record Ran(JournalEntry entry, Optional<JournalEntry> rollback) implements Outcome {}
+    record Ran(JournalEntry entry, Optional<RollbackReport> report) implements Outcome {
+        public Optional<JournalEntry> rollback() {
+            return report.map(RollbackReport::rollback);
+        }
+    }
 }

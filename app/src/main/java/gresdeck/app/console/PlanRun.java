@@ -2,25 +2,30 @@ package gresdeck.app.console;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Parallel;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.store.Journal;
+import gresdeck.connectors.store.StoreException;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Rivals;
 import gresdeck.model.plan.Stage;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
-import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** One run of a plan: stage by stage, a stage's steps side by side, each journalled before and after. */
 final class PlanRun {
@@ -42,22 +48,21 @@ final class PlanRun {
     private final RunControl control;
     private final JournalEntry entry;
     private final List<JournalEntry.Line> lines = new ArrayList<>();
-    private final Cluster earlier;
+    private final LastCheck lastCheck;
     private boolean waits;
 
-    /** The earlier reading is the last one before the run. */
     PlanRun(
             Review review,
             ClusterSource source,
             Journal journal,
             Supplier<Cluster> reader,
-            Cluster earlier,
+            LastCheck lastCheck,
             RunControl control) {
         plan = review.plan();
         actuator = source.actuator().orElseThrow();
         this.journal = journal;
         this.reader = reader;
-        this.earlier = earlier;
+        this.lastCheck = lastCheck;
         this.control = control;
         for (Stage stage : plan.stages()) {
             stage.steps()
@@ -67,6 +72,7 @@ final class PlanRun {
         entry = new JournalEntry(
                 Journal.newId(),
                 source.address(),
+                source.name().isEmpty() ? null : source.name(),
                 source.admin(),
                 plan.title(),
                 Instant.now(),
@@ -76,37 +82,111 @@ final class PlanRun {
                 review.wish() instanceof Wish.Finish finish ? finish.entry().id() : null);
     }
 
+    /** The entry always ends, unless the journal itself is what failed. */
     JournalEntry run() {
         journal.begin(entry);
-        control.report(entry);
-        boolean succeeded = true;
-        int first = 0;
-        for (Stage stage : plan.stages()) {
-            // GPUs are independent: one that fails holds no other back.
-            boolean goOn = succeeded || stage.steps().stream().allMatch(Step.OnGpus.class::isInstance);
-            succeeded &= goOn
-                    && runStage(IntStream.range(first, first + stage.steps().size())
-                            .boxed()
-                            .toList());
-            first += stage.steps().size();
+        try {
+            try {
+                control.report(entry);
+                runStages();
+            } catch (StoreException e) {
+                throw e;
+            } catch (RuntimeException e) {
+                noteUnexpected(e);
+            }
+            JournalEntry ended = current(status());
+            journal.end(ended);
+            return ended;
+        } catch (StoreException e) {
+            throw new ClusterException(ClusterException.Kind.COMMAND, e.getMessage() + " " + howItStands(), e);
+        } finally {
+            journal.release(entry);
         }
-        JournalEntry ended = current(
-                succeeded
-                        ? JournalEntry.Status.DONE
-                        : waits
-                                ? JournalEntry.Status.WAITING
-                                : control.isCancelled() ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED);
-        journal.end(ended);
-        return ended;
     }
 
-    private boolean runStage(List<Integer> indices) {
+    private synchronized JournalEntry.Status status() {
+        if (lines.stream().allMatch(line -> line.progress() == JournalEntry.Progress.DONE)) {
+            return JournalEntry.Status.DONE;
+        }
+        return waits
+                ? JournalEntry.Status.WAITING
+                : control.isCancelled() ? JournalEntry.Status.CANCELLED : JournalEntry.Status.FAILED;
+    }
+
+    private String howItStands() {
+        List<String> sent = current(JournalEntry.Status.INTERRUPTED).attempted().stream()
+                .map(Step::summary)
+                .toList();
+        return sent.isEmpty()
+                ? "Nothing was changed."
+                : "These steps have changed the cluster already: " + Words.some(sent, 6)
+                        + ". Make the journal writable, then finish or undo the entry " + entry.id() + ".";
+    }
+
+    private synchronized void noteUnexpected(RuntimeException failure) {
+        LoggerFactory.getLogger(PlanRun.class).error("Unexpected failure in a change", failure);
+        String detail = "An unexpected error stopped the change: "
+                + LogFile.describe(failure).lines().findFirst().orElse("") + ". The log has the details.";
+        IntStream.range(0, lines.size())
+                .filter(index -> line(index).progress() != JournalEntry.Progress.DONE)
+                .findFirst()
+                .ifPresent(index -> record(
+                        index,
+                        line(index).progress() == JournalEntry.Progress.WAITING
+                                ? JournalEntry.Progress.REFUSED
+                                : line(index).progress(),
+                        detail));
+    }
+
+    private void runStages() {
+        int first = 0;
+        for (Stage stage : plan.stages()) {
+            List<Integer> indices =
+                    IntStream.range(first, first + stage.steps().size()).boxed().toList();
+            List<Step> unfinished = stepsBefore(first, false);
+            if (!unfinished.stream().allMatch(Step.OnGpus.class::isInstance)) {
+                return;
+            }
+            if (stage.steps().stream().allMatch(Step.OnGpus.class::isInstance)) {
+                runOnGpus(indices, unfinished);
+            } else if (unfinished.isEmpty() && !control.isCancelled()) {
+                runStage(indices, stage.steps());
+            }
+            first += stage.steps().size();
+        }
+    }
+
+    private List<Step> stepsBefore(int end, boolean done) {
+        return IntStream.range(0, end)
+                .mapToObj(this::line)
+                .filter(line -> (line.progress() == JournalEntry.Progress.DONE) == done)
+                .map(JournalEntry.Line::step)
+                .toList();
+    }
+
+    /** Nodes are independent: a step that failed holds back only the later stages on its own node. */
+    private void runOnGpus(List<Integer> indices, List<Step> unfinished) {
+        Set<String> stopped = unfinished.stream()
+                .map(step -> ((Step.OnGpus) step).order(false).node())
+                .collect(toSet());
+        Parallel.each(indices, PARALLEL_STEPS, index -> {
+            Step.OnGpus step = (Step.OnGpus) line(index).step();
+            if (!control.isCancelled() && !stopped.contains(step.order(false).node())) {
+                note(index, JournalEntry.Progress.STARTED, "");
+                checked(List.of(index), () -> lastCheck.before(step))
+                        .ifPresent(rest -> send(index, rest, new HashMap<>()));
+            }
+        });
+    }
+
+    private void runStage(List<Integer> indices, List<Step> steps) {
         Map<Integer, String> errors = new ConcurrentHashMap<>();
-        // The facts were read just before the first stage. A later one may come minutes after that.
-        Optional<Cluster> now = indices.get(0) > 0 && line(indices.get(0)).step() instanceof Step.SetStanding
-                ? readIfPossible()
-                : Optional.empty();
-        Parallel.each(indices, PARALLEL_STEPS, index -> send(index, errors, now));
+        indices.forEach(index -> note(index, JournalEntry.Progress.STARTED, ""));
+        checked(indices, () -> lastCheck.before(steps, stepsBefore(indices.get(0), true)))
+                .ifPresent(rest -> Parallel.each(
+                        indices,
+                        PARALLEL_STEPS,
+                        index -> send(index, rest.apply(line(index).step()), errors)));
         List<Integer> seenBySlurm = indices.stream()
                 .filter(index -> line(index).progress() == JournalEntry.Progress.STARTED
                         && line(index).step().isSeenBySlurm())
@@ -114,69 +194,57 @@ final class PlanRun {
         if (!seenBySlurm.isEmpty()) {
             askSlurm(seenBySlurm, errors);
         }
-        return indices.stream().allMatch(index -> line(index).progress() == JournalEntry.Progress.DONE);
     }
 
-    /** A cluster that cannot be read cannot be changed either, and the step then says why. */
-    private Optional<Cluster> readIfPossible() {
+    /** Steps whose last check objects, or cannot be made, are not sent. */
+    private <T> Optional<T> checked(List<Integer> indices, Supplier<T> check) {
         try {
-            return Optional.of(reader.get());
+            return Optional.of(check.get());
         } catch (ExplainedException e) {
+            indices.forEach(index -> note(index, JournalEntry.Progress.REFUSED, e.getMessage()));
             return Optional.empty();
         }
     }
 
-    private void send(int index, Map<Integer, String> errors, Optional<Cluster> now) {
-        if (control.isCancelled()) {
-            return;
-        }
-        Step step = line(index).step();
-        note(index, JournalEntry.Progress.STARTED, "");
-        try {
-            if (step instanceof Step.SetStanding move && now.isPresent()) {
-                moveThoseLeftAlone(move, ReadBack.takenOver(move, now.get()));
-            } else {
-                actuator.perform(step);
+    private void send(int index, Rivals.Rest rest, Map<Integer, String> errors) {
+        if (!rest.objection().isEmpty()) {
+            errors.put(index, rest.objection());
+            if (rest.step().isEmpty()) {
+                note(index, JournalEntry.Progress.REFUSED, rest.objection());
+                return;
             }
+        }
+        String remark = "";
+        boolean lost = false;
+        try {
+            remark = rest.step().flatMap(actuator::perform).orElse("");
         } catch (ExplainedException e) {
-            errors.put(index, e.getMessage());
+            errors.merge(index, e.getMessage(), (first, second) -> first + " " + second);
+            lost = e instanceof ClusterException failure && failure.leavesOutcomeUnknown();
         }
-        if (!step.isSeenBySlurm()) {
-            askHosts(index, errors.get(index));
-        }
-    }
-
-    private void moveThoseLeftAlone(Step.SetStanding move, List<String> takenOver) {
-        Set<String> theirs = Set.copyOf(takenOver);
-        List<String> ours =
-                move.nodes().stream().filter(node -> !theirs.contains(node)).toList();
-        if (!ours.isEmpty()) {
-            actuator.perform(new Step.SetStanding(ours, move.before(), move.after()));
-        }
-        if (!theirs.isEmpty()) {
-            throw new ClusterException(
-                    ClusterException.Kind.COMMAND,
-                    "Someone else has drained " + Hostlist.fold(theirs) + " meanwhile, so it is left alone.");
+        if (!line(index).step().isSeenBySlurm()) {
+            askHosts(index, errors.get(index), lost, remark);
         }
     }
 
     /** A step with nothing to read back is a check, or a restart whose outcome a later step confirms. */
-    private void askHosts(int index, @Nullable String error) {
+    private void askHosts(int index, @Nullable String error, boolean lost, String remark) {
         Step step = line(index).step();
+        Optional<ReadBack.Verdict> verdict;
         try {
-            Optional<ReadBack.Verdict> verdict = actuator.readBack(step);
-            if (verdict.isPresent()) {
-                settle(index, verdict.get(), error);
-            } else {
-                note(
-                        index,
-                        error == null
-                                ? JournalEntry.Progress.DONE
-                                : step.alters() ? JournalEntry.Progress.FAILED : JournalEntry.Progress.REFUSED,
-                        requireNonNullElse(error, ""));
-            }
+            verdict = actuator.readBack(step);
         } catch (ExplainedException e) {
             unknown(index, requireNonNullElse(error, e.getMessage()));
+            return;
+        }
+        if (verdict.isPresent()) {
+            settle(index, verdict.get(), error);
+        } else if (error == null) {
+            note(index, JournalEntry.Progress.DONE, remark);
+        } else if (lost && step.alters()) {
+            unknown(index, error);
+        } else {
+            note(index, step.alters() ? JournalEntry.Progress.FAILED : JournalEntry.Progress.REFUSED, error);
         }
     }
 
@@ -192,14 +260,14 @@ final class PlanRun {
                 Map<Integer, ReadBack.Verdict> verdicts = sent.stream()
                         .collect(toMap(
                                 index -> index,
-                                index -> ReadBack.check(line(index).step(), cluster, earlier)));
+                                index -> ReadBack.check(line(index).step(), cluster, lastCheck.earlier())));
                 if (last
                         || verdicts.values().stream()
                                 .allMatch(verdict -> verdict.problem().isEmpty() || !verdict.mayYetPass())) {
                     verdicts.forEach((index, verdict) -> settle(index, verdict, errors.get(index)));
                     return;
                 }
-            } catch (ExplainedException e) {
+            } catch (ClusterException | BadInputException e) {
                 if (last
                         && !(e instanceof ClusterException failure
                                 && failure.kind() == ClusterException.Kind.NETWORK
@@ -238,8 +306,12 @@ final class PlanRun {
     }
 
     private synchronized void note(int index, JournalEntry.Progress progress, String detail) {
+        record(index, progress, detail);
+        control.report(current(JournalEntry.Status.RUNNING));
+    }
+
+    private synchronized void record(int index, JournalEntry.Progress progress, String detail) {
         journal.record(entry, index, progress, detail);
         lines.set(index, lines.get(index).at(progress, detail));
-        control.report(current(JournalEntry.Status.RUNNING));
     }
 }

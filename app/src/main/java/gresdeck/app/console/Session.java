@@ -7,6 +7,7 @@ import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.snapshot.SnapshotFolder;
+import gresdeck.connectors.store.ClusterFolder;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.GpuStore;
 import gresdeck.connectors.store.Journal;
@@ -29,9 +30,12 @@ import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.RollbackReport;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StoppedController;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.policy.TypeRequirement;
+import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +52,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One open cluster. Every change to it goes through {@link #review} and {@link #run}. Calls block. */
@@ -69,11 +74,11 @@ public final class Session implements AutoCloseable {
         gpus = new GpuWatch(
                 source,
                 () -> new GpuStore(
-                        folders,
-                        source.address(),
+                        ClusterFolder.of(folders, source.address(), source.name()),
                         source.headFiles(),
                         profile.site().settingsFile()));
-        checkup = new Checkup(this, () -> new MutedFindings(folders, source.address()));
+        checkup =
+                new Checkup(this, () -> new MutedFindings(ClusterFolder.of(folders, source.address(), source.name())));
         this.profile = profile;
         this.source = source;
         this.journal = journal;
@@ -90,6 +95,30 @@ public final class Session implements AutoCloseable {
             latest = cluster;
             readingListener.accept(cluster);
             return cluster;
+        }
+    }
+
+    /** A rollout can be undone or finished while slurmctld is not running. The reading is then {@link Cluster#unknown}. */
+    public Cluster readFor(Wish wish) {
+        try {
+            return read();
+        } catch (ClusterException e) {
+            if (e.kind() == ClusterException.Kind.CONTROLLER
+                    && wish.replayed().filter(JournalEntry::changesConfig).isPresent()
+                    && ifPossible(() -> source.stoppedController(List.of()))
+                            .flatMap(stopped -> stopped)
+                            .isPresent()) {
+                return Cluster.unknown();
+            }
+            throw e;
+        }
+    }
+
+    private static <T> Optional<T> ifPossible(Supplier<T> read) {
+        try {
+            return Optional.of(LastCheck.retrying(read));
+        } catch (ExplainedException e) {
+            return Optional.empty();
         }
     }
 
@@ -177,15 +206,31 @@ public final class Session implements AutoCloseable {
     }
 
     /** Edits that make the files list the cards that the nodes show. */
-    public List<ConfigEdit> detect(Cluster cluster, Draft draft, List<String> nodes) {
+    public Detection.Result detect(Cluster cluster, Draft draft, List<String> nodes, boolean dropMissing) {
         ConfigEditor.requireNodes(draft.after().main(), nodes);
-        return Detection.edits(
-                List.copyOf(gpus.examine(cluster, cluster.require(nodes)).values()),
-                draft.after().nodes(),
-                draft.version());
+        return Detection.of(
+                List.copyOf(gpus.examine(cluster, cluster.require(nodes)).values()), draft, dropMissing);
     }
 
+    public List<ConfigEdit> detect(Cluster cluster, Draft draft, List<String> nodes) {
+        return detect(cluster, draft, nodes, false).edits();
+    }
+
+    /** Where the cluster cannot be reached to ask its name, this has the changes to all clusters at its address. */
     public History history() {
+        History atAddress = historyAtAddress();
+        try {
+            return atAddress.named(source::name);
+        } catch (ClusterException e) {
+            if (!e.isWorthRetrying()) {
+                throw e;
+            }
+            return atAddress;
+        }
+    }
+
+    /** Needs no connection. */
+    public History historyAtAddress() {
         return journal.history().of(source.address());
     }
 
@@ -273,7 +318,7 @@ public final class Session implements AutoCloseable {
     public Outcome run(Review reviewed, RunControl control) {
         changeLock.lock();
         try {
-            Cluster cluster = read();
+            Cluster cluster = readFor(reviewed.wish());
             // A node that the review gave up on is not waited for a second time.
             Set<String> givenUp = reviewed.plan().steps().stream()
                     .filter(Step.Unreached.class::isInstance)
@@ -288,7 +333,8 @@ public final class Session implements AutoCloseable {
             if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork()) {
                 return new Outcome.NotRun(fresh);
             }
-            JournalEntry entry = runNow(fresh, control);
+            JournalEntry entry = runNow(
+                    fresh, Optional.of(cluster).filter(read -> !read.nodes().isEmpty()), control);
             if (fresh.wish() instanceof Wish.Finish finish
                     && finish.entry().status() == JournalEntry.Status.INTERRUPTED) {
                 gpus.record(finish.entry());
@@ -299,8 +345,9 @@ public final class Session implements AutoCloseable {
             gpus.record(entry);
             return new Outcome.Ran(
                     entry,
-                    Rollback.of(entry)
-                            .map(plan -> runNow(review(new Wish.Undo(entry), plan), control.uncancellable())));
+                    Rollback.isNeeded(entry)
+                            ? Optional.of(rollBack(entry, cluster, control.uncancellable()))
+                            : Optional.empty());
         } finally {
             changeLock.unlock();
         }
@@ -310,8 +357,22 @@ public final class Session implements AutoCloseable {
         return changeLock.isLocked();
     }
 
-    private JournalEntry runNow(Review review, RunControl control) {
-        return new PlanRun(review, source, journal, this::read, requireNonNull(latest), control).run();
+    private RollbackReport rollBack(JournalEntry entry, Cluster earlier, RunControl control) {
+        Optional<StoppedController> stopped =
+                ifPossible(() -> source.stoppedController(List.of())).flatMap(found -> found);
+        Optional<Cluster> now = stopped.isPresent() ? Optional.empty() : ifPossible(this::read);
+        JournalEntry rollback = runNow(
+                review(new Wish.Undo(entry), Rollback.of(entry, earlier, now, stopped)),
+                stopped.isPresent() ? Optional.empty() : now.or(() -> Optional.of(earlier)),
+                control);
+        Optional<Cluster> after = ifPossible(this::read);
+        return RollbackReport.of(
+                entry, rollback, earlier, after, after.flatMap(cluster -> ifPossible(() -> deployment(cluster, true))));
+    }
+
+    private JournalEntry runNow(Review review, Optional<Cluster> earlier, RunControl control) {
+        LastCheck check = new LastCheck(source, this::read, gpus::latest, review.plan(), earlier);
+        return new PlanRun(review, source, journal, this::read, check, control).run();
     }
 
     /** Returns once no job holds a GPU that the entry waits for. */

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
@@ -57,6 +58,22 @@ class JobScriptsLabTest extends WithGresdeck {
         return Stream.of(variable(job, "SLURM_JOB_GPUS").split(","))
                 .map(index -> String.valueOf(lab.modes(node).charAt(Integer.parseInt(index))))
                 .collect(joining());
+    }
+
+    @Test
+    void theEpilogRestoresAModeWhileOtherScriptsHoldTheLockAndThePrologReadsItBack() {
+        install("22.05", "copy");
+        String job = start("-w", "gpu01", "--gres=gpu:1", "-C", "gpu_pro");
+        lab.sh("gpu01", "setsid flock /run/gresdeck/gpu01/lock sleep 600 >/dev/null 2>&1 &");
+        lab.cancel(job);
+        assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
+        assertThat(lab.on("gpu01", "ls", "/run/gresdeck/gpu01")).doesNotContain("job.");
+
+        lab.sh("gpu03", "echo Disabled >/run/lab-gpus/persistence");
+        assertThat(lab.tryAs("alice", "srun -w gpu03 --gres=gpu:1 -C gpu_pro true")
+                        .out())
+                .contains("did not keep its compute mode");
+        assertThat(lab.on("head", "cat", "/etc/slurm/gresdeck-prolog.sh")).contains("slurm_programs='/usr/bin/'");
     }
 
     @OnBothSlurms

@@ -74,7 +74,6 @@ class ReleasedJournalLabTest extends WithGresdeck {
         lab.on("head", "sh", "-ec", """
             scontrol update NodeName=cpu01 State=DRAIN Reason="$(printf '"L\\303\\274fter 3 "defekt""')"
             scontrol update NodeName=gpu01,mps01 State=DRAIN Reason='gresdeck: GPU config change'
-            scontrol update NodeName=mig01 State=DOWN Reason=psu
             scontrol update NodeName=shard01 AvailableFeatures=nvme ActiveFeatures=nvme
             """);
         lab.on("gpu02", "sh", "-c", "cd /run/lab-gpus; printf Exclusive_Process >mode.0; printf Prohibited >mode.3");

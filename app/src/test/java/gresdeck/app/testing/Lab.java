@@ -24,19 +24,26 @@ public final class Lab implements AutoCloseable {
     public static final String CAROLS_PASSWORD = "carol-in-the-lab";
 
     private static final Map<String, Lab> SHARED = new HashMap<>();
-    private static final Path SCRIPT = Checkout.ROOT.resolve("dev/lab/lab");
+
     private static boolean saidSkipped;
+    private final Path script;
 
     public final Path folder =
             Path.of("/tmp/gresdeck-test-" + UUID.randomUUID().toString().substring(0, 8));
     public final int port = freePort();
     private final Map<String, String> environment = new HashMap<>();
-    private final Thread cleanUp = new Thread(() -> attempt(List.of(SCRIPT.toString(), "down")));
+    private final Thread cleanUp;
 
     /** Each Slurm is reached by another SSH client, unless LAB_SSH is system or built-in. */
     private boolean systemSsh;
 
     private Lab(String version, Map<String, String> settings) {
+        this("lab", version, settings);
+    }
+
+    private Lab(String scriptName, String version, Map<String, String> settings) {
+        script = Checkout.ROOT.resolve("dev/lab").resolve(scriptName);
+        cleanUp = new Thread(() -> attempt(List.of(script.toString(), "down")));
         systemSsh = System.getenv()
                 .getOrDefault("LAB_SSH", version.equals("24.11") ? "system" : "built-in")
                 .equals("system");
@@ -50,8 +57,31 @@ public final class Lab implements AutoCloseable {
         Lab lab = new Lab(version, settings);
         lab.requireUsable();
         Runtime.getRuntime().addShutdownHook(lab.cleanUp);
-        lab.run(List.of(SCRIPT.toString(), "up", cluster.toString()));
+        lab.run(List.of(lab.script.toString(), "up", cluster.toString()));
         return lab;
+    }
+
+    /** Two virtual machines with stock Debian 13: head and gpu01. */
+    public static Lab startStock() {
+        Lab lab = new Lab("stock", "24.11", Map.of()).over(false);
+        lab.requireUsable();
+        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        lab.run(List.of(lab.script.toString(), "up"));
+        return lab;
+    }
+
+    /** The usual cluster with more lines in slurm.conf. */
+    public static Lab startWith(String version, Path scratch, String lines, Map<String, String> settings)
+            throws IOException {
+        Path usual = Checkout.ROOT.resolve("dev/lab/cluster");
+        return start(
+                version,
+                write(
+                        scratch.resolve("cluster"),
+                        Files.readString(usual.resolve("slurm.conf")) + lines,
+                        Files.readString(usual.resolve("gres.conf")),
+                        Files.readString(usual.resolve("hardware.txt"))),
+                settings);
     }
 
     public static Lab start(String version) {
@@ -68,10 +98,10 @@ public final class Lab implements AutoCloseable {
         Lab lab = new Lab(version, Map.of("LAB_WAIT", "1"));
         lab.requireUsable();
         Runtime.getRuntime().addShutdownHook(lab.cleanUp);
-        lab.attempt(List.of(SCRIPT.toString(), "up", cluster.toString()));
+        lab.attempt(List.of(lab.script.toString(), "up", cluster.toString()));
         lab.await(
                 "slurmctld",
-                () -> lab.attempt(List.of(SCRIPT.toString(), "on", "head", "sinfo"))
+                () -> lab.attempt(List.of(lab.script.toString(), "on", "head", "sinfo"))
                                 .status()
                         == 0);
         return lab;
@@ -106,7 +136,8 @@ public final class Lab implements AutoCloseable {
                 "head",
                 "sh",
                 "-c",
-                "cd " + folder + "/hosts; rm -rf */gpus/mode.* */gpus/mps* */gpus/procs */gpus/fault /run/gresdeck");
+                "cd " + folder
+                        + "/hosts; rm -rf */gpus/mode.* */gpus/mps* */gpus/procs */gpus/fault */gpus/persistence /run/gresdeck");
     }
 
     /** The first letter of each card's compute mode, in the order of the device files. */
@@ -161,7 +192,7 @@ public final class Lab implements AutoCloseable {
     private void requireUsable() {
         String obstacle = !System.getProperty("user.name").equals("root")
                 ? "the lab needs root"
-                : attempt(List.of(SCRIPT.toString(), "installed")).status() != 0
+                : attempt(List.of(script.toString(), "installed")).status() != 0
                         ? "the lab is not installed; dev/test installs it"
                         : "";
         if (!obstacle.isEmpty() && "true".equals(System.getenv("CI"))) {
@@ -217,8 +248,13 @@ public final class Lab implements AutoCloseable {
 
     /** Runs a command as root on a host, without SSH. */
     public String on(String host, String... command) {
-        return run(Stream.concat(Stream.of(SCRIPT.toString(), "on", host), Stream.of(command))
+        return run(Stream.concat(Stream.of(script.toString(), "on", host), Stream.of(command))
                 .toList());
+    }
+
+    /** Runs a shell script as root on a host. */
+    public String sh(String host, String commands) {
+        return on(host, "sh", "-ec", commands);
     }
 
     public String showNode(String name) {
@@ -248,7 +284,7 @@ public final class Lab implements AutoCloseable {
     /** Runs a shell command on the head node, and returns how it ended. */
     public Gresdeck.Result tryAs(String user, String command) {
         return attempt(
-                List.of(SCRIPT.toString(), "on", "head", "runuser", "-u", user, "--", "sh", "-c", "cd; " + command));
+                List.of(script.toString(), "on", "head", "runuser", "-u", user, "--", "sh", "-c", "cd; " + command));
     }
 
     public String jobState(String id) {
@@ -287,6 +323,6 @@ public final class Lab implements AutoCloseable {
     @Override
     public void close() {
         Runtime.getRuntime().removeShutdownHook(cleanUp);
-        run(List.of(SCRIPT.toString(), "down"));
+        run(List.of(script.toString(), "down"));
     }
 }

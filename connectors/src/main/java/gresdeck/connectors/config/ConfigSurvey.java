@@ -7,72 +7,71 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.connectors.Parallel;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
-import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.NaturalOrder;
-import gresdeck.model.text.PastedText;
+import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds out which files each host reads, and which of them are one and the same file. */
 public final class ConfigSurvey {
-    /** Prints where slurm.conf is, then a line for each named file. It follows the running daemon's own arguments. */
-    private static final String LOOK = """
-    usual=$1; arguments=$(tr '\\0' ' ' <"/proc/$(cat "$2" 2>/dev/null || echo none)/cmdline" 2>/dev/null); shift 2
-    case $arguments in *--conf-server*) echo configless; exit ;; esac
-    given=$(printf %s "$arguments" | sed -n 's|.* -f *\\(/[^ ]*\\).*|\\1|p')
-    for conf in "$given" "$usual" /etc/slurm/slurm.conf /etc/slurm-llnl/slurm.conf /usr/local/etc/slurm.conf ''; do
-      [ ! -e "$conf" ] || break
-    done
-    case $conf in '' | /run/slurm/conf/* | */conf-cache/*) echo configless; exit ;; esac
-    echo "$conf"; cat /proc/sys/kernel/random/boot_id; cd "${conf%/*}" || exit
-    for file in "$conf" "$@"; do
-      [ -e "$file" ] || { echo absent; continue; }
-      echo "$(sha256sum <"$file" 2>/dev/null | cut -c1-64)|$(stat -L -f -c %T "$file")|$(TZ=UTC stat -L -c '%Y|%i %z' "$file")"
-    done
-    """;
+    /** Prints where slurm.conf is or why that is not known, the boot id, and the files' stamps. */
+    private static final String LOOK = DaemonConfig.FUNCTIONS + FileStamps.FUNCTIONS + """
+            find_config "$1" "$2" "$3" "$4" "$5" || { echo "$doubt"; exit; }
+            shift 5
+            echo "$conf"; cat /proc/sys/kernel/random/boot_id
+            case $conf in /run/slurm/conf/* | */conf-cache/*) ;; *) stamps "${conf%/*}" "${conf##*/}" "$@" ;; esac
+            exit 0
+            """;
 
-    private static final Set<String> LOCAL_FILE_SYSTEMS =
-            Set.of("ext2/ext3", "xfs", "btrfs", "tmpfs", "overlayfs", "zfs", "ramfs", "squashfs", "f2fs");
+    /** scontrol compares slurmctld's slurm.conf with the one on its own host, so this runs on the controller. */
+    private static final String LAST_READ = """
+            SLURM_CONF=$2 timeout 30 "$1scontrol" show config 2>/dev/null | sed -n 's/^HASH_VAL *= *\\([A-Za-z]*\\).*/hash \\1/p'
+            stat -c 'read %.9Y' "$3/last_config_lite" 2>/dev/null
+            exit 0
+            """;
 
-    private record Stamp(String hash, boolean onLocalDisk, Instant modified, String inodeAndChange) {}
-
-    /** The path of slurm.conf is empty on a configless host. */
-    private record Sight(String conf, String bootId, Map<String, Stamp> stamps) {}
+    private record Sight(String conf, String bootId, Map<String, FileStamps.Stamp> stamps) {
+        boolean isConfigless() {
+            return conf.matches("/run/slurm/conf/.*|.*/conf-cache/.*");
+        }
+    }
 
     private final Hosts hosts;
     private final Cluster cluster;
 
-    public ConfigSurvey(Hosts hosts, Cluster cluster) {
+    private final String programFolder;
+
+    /** The folder is where scontrol lies. */
+    public ConfigSurvey(Hosts hosts, Cluster cluster, String programFolder) {
+        this.programFolder = programFolder;
         this.hosts = hosts;
         this.cluster = cluster;
     }
 
     /** Without {@code onNodes}, only the controller's files are read. Nodes that are down or asleep are never contacted. */
     public Deployment read(boolean onNodes) {
-        List<String> controllers = IntStream.range(0, 16)
-                .mapToObj(i -> cluster.config().get("SlurmctldHost[" + i + "]").replaceAll("\\(.*", ""))
-                .filter(name -> !name.isEmpty())
-                .toList();
+        List<String> controllers = controllers();
         Map<String, String> unreached = new ConcurrentSkipListMap<>(NaturalOrder.NAMES);
         String first = controllers.isEmpty() ? hosts.headName() : controllers.get(0);
         ConfigSet main;
@@ -84,7 +83,7 @@ public final class ConfigSurvey {
             }
             unreached.put(first, e.getMessage());
             first = hosts.headName();
-            main = load(hosts.head(), cluster.config().get("SLURM_CONF"));
+            main = filesOf(first);
         }
         Set<String> names = new LinkedHashSet<>(List.of(first));
         if (onNodes) {
@@ -98,35 +97,52 @@ public final class ConfigSurvey {
         return new Deployment(
                 survey(List.copyOf(names), main, unreached),
                 controllers.isEmpty() ? List.of(first) : controllers,
-                unreached);
+                unreached,
+                controllers.contains(first) ? lastRead(first, main) : Deployment.LastRead.UNKNOWN);
     }
 
-    ConfigSet filesOf(String host) {
-        String conf = look(host, List.of()).conf();
-        return load(hosts.on(host), conf.isEmpty() ? cluster.config().get("SLURM_CONF") : conf);
+    /** The primary comes first. Empty where slurmctld was not asked. */
+    List<String> controllers() {
+        return IntStream.range(0, 16)
+                .mapToObj(i -> cluster.config().get("SlurmctldHost[" + i + "]").replaceAll("\\(.*", ""))
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
-    private static ConfigSet load(Shell shell, String conf) {
-        String folder = conf.substring(0, Math.max(0, conf.lastIndexOf('/')));
-        UnaryOperator<String> real =
-                name -> name.equals(ConfigSet.SLURM) ? conf.substring(conf.lastIndexOf('/') + 1) : name;
-        UnaryOperator<String> path = name -> name.startsWith("/") ? name : folder + "/" + real.apply(name);
-        ConfigSet files = ConfigSet.load(folder, names -> {
-            Map<String, byte[]> read =
-                    new RemoteFiles(shell).read(names.stream().map(path).toList());
-            return names.stream()
-                    .filter(name -> read.containsKey(path.apply(name)))
-                    .collect(toMap(name -> name, name -> {
-                        byte[] bytes = requireNonNull(read.get(path.apply(name)));
-                        return ConfigFile.of(real.apply(name), bytes, PastedText.charset(bytes));
-                    }));
-        });
-        if (!files.has(ConfigSet.SLURM)) {
-            throw new ClusterException(
-                    ClusterException.Kind.COMMAND,
-                    "There is no " + (conf.isEmpty() ? ConfigSet.SLURM : conf) + " on " + shell.host() + ".");
-        }
-        return files;
+    public ConfigSet filesOf(String host) {
+        return load(host, look(host, List.of()).conf());
+    }
+
+    private ConfigSet load(String host, String conf) {
+        return new RemoteFiles(hosts.on(host)).readSet(conf).withProgramsIn(programFolder);
+    }
+
+    private Deployment.LastRead lastRead(String controller, ConfigSet files) {
+        Map<String, String> said = hosts.on(controller)
+                .run(Command.script(
+                        LAST_READ,
+                        programFolder,
+                        confOf(files),
+                        cluster.config().get("StateSaveLocation")))
+                .text()
+                .lines()
+                .map(line -> line.split(" "))
+                .filter(cells -> cells.length == 2)
+                .collect(toMap(cells -> cells[0], cells -> cells[1], (first, again) -> first));
+        // BOOT_TIME is given to the second, and an edit within that second is taken to have come before it.
+        Optional<Instant> boot = Optional.of(cluster.config().get("BOOT_TIME"))
+                .filter(text -> text.matches("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d"))
+                .map(text -> Instant.parse(text + "Z").plusSeconds(1));
+        return new Deployment.LastRead(
+                said.getOrDefault("hash", ""),
+                Optional.ofNullable(said.get("read"))
+                        .map(FileStamps::time)
+                        .or(() -> boot)
+                        .orElse(null));
+    }
+
+    private static String confOf(ConfigSet files) {
+        return files.path(files.part(ConfigSet.SLURM).orElseThrow().name());
     }
 
     private List<Deployment.Host> survey(List<String> names, ConfigSet main, Map<String, String> unreached) {
@@ -134,25 +150,21 @@ public final class ConfigSurvey {
         Map<String, ConfigSet> own = new ConcurrentHashMap<>();
         Map<List<Object>, ConfigSet> variants =
                 new ConcurrentHashMap<>(Map.of(List.of(main.folder(), main.files()), main));
-        String mainConf = main.path(main.part(ConfigSet.SLURM).orElseThrow().name());
+        String mainConf = confOf(main);
         Map<String, String> mainHashes = main.files().stream().collect(toMap(ConfigFile::name, ConfigFile::hash));
-        boolean offered = cluster.config().lists("SlurmctldParameters", "enable_configless");
+
         Parallel.each(names, Hosts.FAN_OUT, host -> {
             try {
                 Sight sight = look(host, otherNames(main));
-                if (sight.conf().isEmpty() && !offered && cluster.node(host).isPresent()) {
-                    throw new ClusterException(
-                            ClusterException.Kind.COMMAND, "No slurm.conf was found on " + host + ".");
-                }
+
                 boolean same = sight.conf().equals(mainConf)
-                        && mainHashes.equals(sight.stamps().entrySet().stream()
+                        && mainHashes.equals(editable(sight, main).entrySet().stream()
                                 .filter(stamp -> !stamp.getKey().equals("."))
                                 .collect(toMap(
                                         Map.Entry::getKey,
                                         stamp -> stamp.getValue().hash())));
-                ConfigSet files = same || sight.conf().isEmpty() || host.equals(names.get(0))
-                        ? main
-                        : load(hosts.on(host), sight.conf());
+                ConfigSet files =
+                        same || sight.isConfigless() || host.equals(names.get(0)) ? main : load(host, sight.conf());
                 own.put(host, variants.computeIfAbsent(List.of(files.folder(), files.files()), key -> files));
                 sights.put(host, otherNames(files).equals(otherNames(main)) ? sight : look(host, otherNames(files)));
             } catch (ExplainedException e) {
@@ -166,20 +178,18 @@ public final class ConfigSurvey {
         Set<String> onNetwork = sights.values().stream()
                 .flatMap(sight -> sight.stamps().values().stream())
                 .filter(stamp -> !stamp.onLocalDisk())
-                .map(Stamp::inodeAndChange)
+                .map(FileStamps.Stamp::identity)
                 .collect(toSet());
         Map<List<String>, String> firstWith = new HashMap<>();
         List<Deployment.Host> result = new ArrayList<>();
         for (String host : seen) {
             Sight sight = requireNonNull(sights.get(host));
             Map<String, String> writers = new HashMap<>();
-            sight.stamps().forEach((name, stamp) -> {
+            ConfigSet files = requireNonNull(own.get(host));
+            editable(sight, files).forEach((name, stamp) -> {
                 // Machines cloned from one image have the same inodes and times on disks of their own.
                 String writer = firstWith.putIfAbsent(
-                        List.of(
-                                name,
-                                stamp.inodeAndChange(),
-                                onNetwork.contains(stamp.inodeAndChange()) ? "" : sight.bootId()),
+                        List.of(name, stamp.identity(), onNetwork.contains(stamp.identity()) ? "" : sight.bootId()),
                         host);
                 if (writer != null) {
                     writers.put(name, writer);
@@ -187,53 +197,67 @@ public final class ConfigSurvey {
             });
             result.add(new Deployment.Host(
                     host,
-                    requireNonNull(own.get(host)),
+                    files,
                     writers,
-                    sight.conf().isEmpty(),
+                    sight.isConfigless(),
                     Optional.ofNullable(sight.stamps().get(ConfigSet.GRES))
-                            .map(Stamp::modified)
-                            .orElse(null)));
+                            .map(FileStamps.Stamp::modified)
+                            .orElse(null),
+                    stamps(sight, files)));
         }
         return result;
     }
 
+    /** The stamps of the folder and of the files that Gresdeck reads whole. */
+    private static Map<String, FileStamps.Stamp> editable(Sight sight, ConfigSet files) {
+        Map<String, FileStamps.Stamp> stamps = new HashMap<>(sight.stamps());
+        Set<String> names = new HashSet<>(otherNames(files));
+        names.add(sight.conf().replaceAll(".*/", ""));
+        stamps.keySet().retainAll(names);
+        return stamps;
+    }
+
+    private static Map<String, Deployment.FileStamp> stamps(Sight sight, ConfigSet files) {
+        Map<String, Deployment.FileStamp> stamps = new TreeMap<>();
+        sight.stamps()
+                .forEach((name, stamp) -> stamps.put(
+                        name,
+                        new Deployment.FileStamp(
+                                stamp.hash().isEmpty()
+                                        ? files.file(name).map(ConfigFile::hash).orElse(stamp.fingerprint())
+                                        : stamp.hash(),
+                                stamp.changed())));
+        stamps.keySet().removeIf(name -> name.equals(".") || ConfigSet.SCRIPTS.containsValue(name));
+        return stamps;
+    }
+
     private static List<String> otherNames(ConfigSet files) {
         return Stream.concat(
-                        Stream.of(".", ConfigSet.GRES, ConfigSet.CGROUP),
+                        Stream.of(".", ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS),
                         files.files().stream().skip(1).map(ConfigFile::name))
                 .distinct()
                 .toList();
     }
 
     private Sight look(String host, List<String> others) {
-        String pidFile = cluster.config()
-                .get(cluster.node(host).isPresent() ? "SlurmdPidFile" : "SlurmctldPidFile")
-                .replaceAll("%[nh]", Matcher.quoteReplacement(host));
+        RunningConfig config = cluster.config();
+        boolean isNode = cluster.node(host).isPresent() && !controllers().contains(host);
+        Stream<String> place = Stream.of(
+                isNode ? "slurmd" : "slurmctld",
+                host,
+                DaemonConfig.pathOn(config, isNode ? "SlurmdPidFile" : "SlurmctldPidFile", host),
+                DaemonConfig.pathOn(config, "SlurmdSpoolDir", host),
+                config.get("SLURM_CONF"));
         List<String> lines = hosts.on(host)
                 .require(Command.script(
-                                LOOK,
-                                Stream.concat(Stream.of(cluster.config().get("SLURM_CONF"), pidFile), others.stream())
-                                        .toArray(String[]::new))
+                                LOOK, Stream.concat(place, others.stream()).toArray(String[]::new))
                         .within(Duration.ofSeconds(30)))
                 .text()
                 .lines()
                 .toList();
-        if (lines.size() < 3 + others.size()) {
-            return new Sight("", "", Map.of());
+        if (lines.size() < 2) {
+            throw new ClusterException(ClusterException.Kind.COMMAND, Words.printable(String.join(" ", lines)));
         }
-        Map<String, Stamp> stamps = new HashMap<>();
-        for (int i = 0; i <= others.size(); i++) {
-            String[] cells = lines.get(2 + i).split("\\|");
-            if (cells.length == 4) {
-                stamps.put(
-                        i == 0 ? lines.get(0).replaceAll(".*/", "") : others.get(i - 1),
-                        new Stamp(
-                                cells[0],
-                                LOCAL_FILE_SYSTEMS.contains(cells[1]),
-                                Instant.ofEpochSecond(Long.parseLong(cells[2])),
-                                cells[3]));
-            }
-        }
-        return new Sight(lines.get(0), lines.get(1), stamps);
+        return new Sight(lines.get(0), lines.get(1), FileStamps.parse(lines.subList(2, lines.size())));
     }
 }

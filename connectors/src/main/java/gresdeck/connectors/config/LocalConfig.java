@@ -8,7 +8,6 @@ import gresdeck.connectors.store.SafeFiles;
 import gresdeck.connectors.store.StoreException;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.BadInputException;
@@ -175,13 +174,13 @@ public final class LocalConfig implements Actuator {
     }
 
     @Override
-    public void perform(Step step) {
+    public Optional<String> perform(Step step) {
         Step.WriteFile write = (Step.WriteFile) step;
         Path path = folder.resolve(write.path());
         Optional<ConfigFile> old = current(write);
         try {
-            if (FileSteps.needsWriting(write, old)) {
-                Optional<ConfigFile> fresh = write.change().applyExactly(old);
+            Optional<ConfigFile> fresh = FileSteps.edited(write, old);
+            if (!fresh.equals(old)) {
                 if (fresh.isPresent()) {
                     SafeFiles.replace(path, fresh.get().bytes());
                     if (old.isEmpty() && fresh.get().isScript()) {
@@ -194,12 +193,13 @@ public final class LocalConfig implements Actuator {
         } catch (IOException e) {
             throw new StoreException("Cannot write " + path, e);
         }
+        return Optional.empty();
     }
 
     @Override
     public Optional<ReadBack.Verdict> readBack(Step step) {
         Step.WriteFile write = (Step.WriteFile) step;
-        return Optional.of(FileSteps.verdict(write, Map.of(write.path(), FileChange.hash(current(write)))));
+        return Optional.of(FileSteps.verdict(write, Map.of(write.path(), current(write)), Set.of(write.path())));
     }
 
     @Override

@@ -1,13 +1,17 @@
 package gresdeck.connectors.config;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.text.PastedText;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -17,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -74,13 +79,48 @@ public final class RemoteFiles {
         return files;
     }
 
+    /** The slurm.conf at that path, with the files beside it and their includes. */
+    public ConfigSet readSet(String conf) {
+        String folder = conf.substring(0, Math.max(0, conf.lastIndexOf('/')));
+        UnaryOperator<String> real =
+                name -> name.equals(ConfigSet.SLURM) ? conf.substring(conf.lastIndexOf('/') + 1) : name;
+        UnaryOperator<String> path = name -> name.startsWith("/") ? name : folder + "/" + real.apply(name);
+        ConfigSet files = ConfigSet.load(folder, names -> {
+            Map<String, byte[]> read = read(names.stream().map(path).toList());
+            return names.stream()
+                    .filter(name -> read.containsKey(path.apply(name)))
+                    .collect(toMap(name -> name, name -> {
+                        byte[] bytes = requireNonNull(read.get(path.apply(name)));
+                        return ConfigFile.of(real.apply(name), bytes, PastedText.charset(bytes));
+                    }));
+        });
+        if (!files.has(ConfigSet.SLURM)) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    "There is no " + (conf.isEmpty() ? ConfigSet.SLURM : conf) + " on " + shell.host() + ".");
+        }
+        return files;
+    }
+
     public Optional<ConfigFile> readConfig(String path, String name) {
         return Optional.ofNullable(read(List.of(path)).get(path))
                 .map(bytes -> ConfigFile.of(name, bytes, PastedText.charset(bytes)));
     }
 
+    /** Stages slurm.conf and gres.conf. Includes are written out, or the staged copy would read the live files. */
+    <T> T staged(ConfigSet files, Function<String, T> action) {
+        return staged(
+                Map.of(ConfigSet.SLURM, flat(files.slurmLines()), ConfigSet.GRES, flat(files.gresLines())), action);
+    }
+
+    private static byte[] flat(List<ConfigLine> lines) {
+        return ConfigFile.of("", lines.stream().map(line -> line.plain() + "\n").collect(joining()))
+                .withoutPasswords()
+                .bytes();
+    }
+
     /** Puts files into a new private folder, runs the action on its path, and removes it. */
-    public <T> T staged(Map<String, byte[]> files, Function<String, T> action) {
+    private <T> T staged(Map<String, byte[]> files, Function<String, T> action) {
         String input = files.entrySet().stream()
                 .map(file -> file.getKey() + " " + Base64.getEncoder().encodeToString(file.getValue()) + "\n")
                 .collect(joining());
@@ -98,10 +138,8 @@ public final class RemoteFiles {
      * Null stands for a file that does not exist.
      */
     public void replace(String path, byte @Nullable [] old, byte @Nullable [] fresh, String backupTag, boolean asRoot) {
-        String real = old == null
-                ? path
-                : shell.require(Command.of("readlink", "-m", "--", path)).text().strip();
-        String draft = real + ".new-" + UUID.randomUUID().toString().substring(0, 8);
+        String real = old == null ? path : target(path);
+        String draft = draftOf(real);
         Output output = staged(
                 Map.of("old", requireNonNullElse(old, new byte[0]), "new", requireNonNullElse(fresh, new byte[0])),
                 stage -> shell.run(commands(real, draft, stage, old != null, fresh, backupTag).stream()
@@ -120,6 +158,32 @@ public final class RemoteFiles {
                                             ? ". Turn on sudo (--sudo)."
                                             : "."));
         }
+    }
+
+    private String target(String path) {
+        return shell.require(Command.of("readlink", "-m", "--", path)).text().strip();
+    }
+
+    private static String draftOf(String path) {
+        return path + ".new-" + UUID.randomUUID().toString().substring(0, 8);
+    }
+
+    /** Creates and removes an empty file where a replacement would go. */
+    void requireWritable(String path) {
+        Output output = shell.run(writeTest(draftOf(target(path))));
+        if (!output.ok()) {
+            throw new ClusterException(
+                    ClusterException.Kind.PERMISSION,
+                    path + " cannot be replaced: " + output.complaint() + ". "
+                            + (shell.usesSudo() ? "" : "Turn on sudo (--sudo). ")
+                            + "If root may not write there either, as on NFS with root_squash, export a patch (--patch) and apply it where the files are kept.");
+        }
+    }
+
+    static List<Command> writeTest(String draft) {
+        return List.of(
+                Command.of("install", "-D", "-m", "644", "/dev/null", draft).asRoot(),
+                Command.of("rm", "-f", draft).asRoot());
     }
 
     /** Plain commands, each run only if the one before has worked. An empty tag makes no backup. */

@@ -4,51 +4,53 @@ import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Runs {@code slurmd -G}, which lists a node's GPUs in IDX order and exits. */
+/** Asks slurmd for a node's GPUs in IDX order. It needs no root, and changes nothing on the node. */
 public final class SlurmdListing {
     /** One IDX. The type is empty where there is none. */
     public record Entry(String type, List<String> files) {}
 
     private static final Pattern LINE = Pattern.compile("Gres Name=gpu Type=(\\S+) Count=(\\d+)(?:.*? File=(\\S+))?");
+    private static final String ASK = PrivateCopy.FUNCTIONS
+            + "ask_slurmd \"$(PATH=$1../sbin:$1:$PATH command -v slurmd || echo slurmd)\" \"$2/slurm.conf\" \"$3\" \"$4\" 2>&1";
 
     private SlurmdListing() {}
 
-    /** The folder is where scontrol lies; slurmd is usually in the sbin beside it. */
-    public static String find(Shell shell, String programFolder) {
-        Output found = shell.run(Command.script(
-                "PATH=$1../sbin:$1:$PATH; p=$(command -v slurmd) && readlink -m \"${p%/*}\"", programFolder));
-        if (!found.ok()) {
-            throw new ClusterException(ClusterException.Kind.COMMAND, "slurmd was not found on " + shell.host() + ".");
+    /** For files that the login cannot read, or that are not in place yet. The folder is where scontrol lies. */
+    public static List<Entry> of(Shell shell, ConfigSet files, String programFolder, String node, String dynamicLine) {
+        Output output = new RemoteFiles(shell)
+                .staged(files, stage -> shell.run(Command.script(ASK, programFolder, stage, node, dynamicLine)));
+        if (!output.ok()) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND, "slurmd refuses the configuration: " + complaint(output.text()));
         }
-        return found.text().strip() + "/slurmd";
+        return parse(output.text());
     }
 
-    public static List<Entry> run(Shell shell, Command command) {
-        // On 26.05 it calls on running steps, and dies of SIGPIPE when they hang up on anyone but root.
-        Output output = shell.run(
-                Command.script("trap '' PIPE; exec \"$@\"", command.words().toArray(String[]::new)));
-        if (!output.ok() && shell.usesSudo() && output.err().matches("(?si).*(permission denied|not permitted).*")) {
-            output = shell.run(command.asRoot());
-        }
-        if (!output.ok()) {
-            String complaint = output.complaint();
-            throw new ClusterException(
-                    ClusterException.Kind.COMMAND,
-                    "slurmd refuses the configuration: "
-                            + output.err()
-                                    .lines()
-                                    .filter(line -> line.contains("fatal:"))
-                                    .map(line -> Words.printable(line.replaceFirst(".*fatal: *", "")))
-                                    .findFirst()
-                                    .orElse(complaint));
-        }
-        return parse(output.err() + output.text());
+    /** A Slurm program's fatal line with the error before it, or else its errors, or else its last line. */
+    public static String complaint(String printed) {
+        List<String> lines = printed.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty())
+                .distinct()
+                .toList();
+        List<String> faults = lines.stream()
+                .filter(line -> line.matches(".*\\b(fatal|error): .*"))
+                .map(line -> line.replaceFirst(".*?\\b(fatal|error): +", ""))
+                .toList();
+        List<String> shown = faults.isEmpty() ? lines : faults;
+        String said =
+                String.join("; ", shown.subList(Math.max(0, shown.size() - (faults.isEmpty() ? 1 : 3)), shown.size()));
+        return said.isEmpty()
+                ? "it gave no answer."
+                : Words.printable(Words.shortened(said, 500)).replaceFirst("\\.?$", ".");
     }
 
     public static List<Entry> parse(String listing) {

@@ -166,11 +166,12 @@ public final class DemoCluster implements ClusterSource, Actuator {
                 Stream.concat(
                                 Stream.of(HEAD),
                                 cluster.nodes().stream().filter(Node::isAwake).map(Node::name))
-                        .map(host ->
-                                new Deployment.Host(host, files, host.equals(HEAD) ? Map.of() : shared, false, null))
+                        .map(host -> new Deployment.Host(
+                                host, files, host.equals(HEAD) ? Map.of() : shared, false, null, Map.of()))
                         .toList(),
                 List.of(HEAD),
-                Map.of());
+                Map.of(),
+                Deployment.LastRead.UNKNOWN);
     }
 
     @Override
@@ -203,8 +204,9 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     @Override
-    public void perform(Step step) {
+    public Optional<String> perform(Step step) {
         apply(step, Instant.now());
+        return Optional.empty();
     }
 
     private synchronized void apply(Step step, Instant when) {

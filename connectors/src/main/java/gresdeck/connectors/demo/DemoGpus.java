@@ -100,7 +100,8 @@ final class DemoGpus {
                     metrics,
                     processes,
                     mig,
-                    List.of());
+                    List.of(),
+                    false);
             slots.add(new Slot(gpu.index(), List.of(file), card, instance, ""));
         }
         List<Card> cards =

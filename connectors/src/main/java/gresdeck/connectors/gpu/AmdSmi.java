@@ -102,7 +102,8 @@ final class AmdSmi {
                     metrics,
                     processes,
                     false,
-                    List.of()));
+                    List.of(),
+                    false));
         });
         return cards;
     }
@@ -165,7 +166,8 @@ final class AmdSmi {
                     metrics,
                     processes,
                     false,
-                    List.of()));
+                    List.of(),
+                    false));
         }
         return cards;
     }

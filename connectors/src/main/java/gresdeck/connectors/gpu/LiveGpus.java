@@ -3,6 +3,8 @@ package gresdeck.connectors.gpu;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.GpuAccess;
+import gresdeck.connectors.config.DaemonConfig;
+import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.connectors.config.SlurmdListing;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
@@ -13,6 +15,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.MpsDaemon;
@@ -27,6 +30,7 @@ import gresdeck.model.text.Resources;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -37,8 +41,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,7 +48,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and sets the cards of a running cluster's nodes. */
 public final class LiveGpus implements GpuAccess {
-    private static final String SCRIPT = Resources.text(LiveGpus.class, "scan.sh");
+    private static final String SCRIPT =
+            DaemonConfig.FUNCTIONS + PrivateCopy.FUNCTIONS + Resources.text(LiveGpus.class, "scan.sh");
     private static final Pattern NUMBERED_FILE = Pattern.compile("/dev/nvidia\\d+");
 
     /** What slurmd listed, which holds until it restarts. */
@@ -75,9 +78,14 @@ public final class LiveGpus implements GpuAccess {
                     cluster.config(),
                     node.name(),
                     "cards" + (list ? " slurmd" : "") + (thorough ? " topology" : ""),
+                    PrivateCopy.lineFor(node),
                     false);
             if (output.has("hang")) {
-                return NodeScan.failed(node.name(), now, "nvidia-smi hangs: it gave no answer in 20 s.");
+                return NodeScan.failed(
+                        node.name(),
+                        now,
+                        "nvidia-smi hangs: it gave no answer in "
+                                + output.get("hang").strip() + " s. Look for Xid errors in the node's kernel log.");
             }
             tools.put(
                     node.name(),
@@ -85,7 +93,9 @@ public final class LiveGpus implements GpuAccess {
             Listing listing = list || known == null ? listing(output, node) : known;
             listings.put(node.name(), listing);
             NvidiaSmi.Report report = output.cards();
-            if (report.cards().isEmpty() && !report.failures().isEmpty()) {
+            if (report.cards().isEmpty()
+                    && !report.failures().isEmpty()
+                    && output.hiddenFiles().isEmpty()) {
                 return NodeScan.failed(node.name(), now, String.join(" ", report.failures()));
             }
             List<Slot> slots = IntStream.range(0, node.gpus().size())
@@ -107,6 +117,9 @@ public final class LiveGpus implements GpuAccess {
     }
 
     private static Slot slot(int index, List<String> files, NvidiaSmi.Report report, ScanOutput output) {
+        if (!Collections.disjoint(files, output.hiddenFiles())) {
+            return Slot.unresolved(index, files, Slot.HIDDEN);
+        }
         boolean amd = files.get(0).contains("renderD");
         boolean hasTool = amd ? output.has("amd-list") || output.has("rocm") : output.has("nvidia");
         return Slot.resolve(
@@ -118,26 +131,26 @@ public final class LiveGpus implements GpuAccess {
                         : List.of(amd ? "Neither amd-smi nor rocm-smi is installed." : "nvidia-smi is not installed."));
     }
 
-    private ScanOutput run(RunningConfig config, String node, String parts, boolean asRoot) {
+    private ScanOutput run(RunningConfig config, String node, String parts, String dynamicLine, boolean asRoot) {
         String mark = UUID.randomUUID().toString();
-        UnaryOperator<String> forNode = key -> config.get(key).replaceAll("%[nh]", Matcher.quoteReplacement(node));
         Command command = Command.script(
                         SCRIPT,
                         mark,
                         node,
                         parts,
                         programFolder.get(),
-                        forNode.apply("SlurmdPidFile"),
-                        forNode.apply("SlurmdSpoolDir"),
-                        config.get("SLURM_CONF"))
-                .within(Duration.ofSeconds(75));
+                        DaemonConfig.pathOn(config, "SlurmdPidFile", node),
+                        DaemonConfig.pathOn(config, "SlurmdSpoolDir", node),
+                        config.get("SLURM_CONF"),
+                        dynamicLine)
+                .within(Duration.ofSeconds(parts.contains("slurmd") ? 120 : 75));
         return new ScanOutput(
                 hosts.on(node).run(asRoot ? command.asRoot() : command).text(), mark);
     }
 
     private List<MpsDaemon> daemons(ScanOutput output, RunningConfig config, String node, List<Card> cards) {
         try {
-            return (output.hidesDaemons() && hosts.on(node).usesSudo() ? run(config, node, "", true) : output)
+            return (output.hidesDaemons() && hosts.on(node).usesSudo() ? run(config, node, "", "", true) : output)
                     .daemons(cards);
         } catch (ClusterException e) {
             if (e.kind() != ClusterException.Kind.PERMISSION) {
@@ -148,8 +161,13 @@ public final class LiveGpus implements GpuAccess {
     }
 
     /** slurmd -G shows the files as they are now. It stands for the running daemon only if nothing speaks against that. */
-    private static Listing listing(ScanOutput output, Node node) {
-        List<SlurmdListing.Entry> gpus = SlurmdListing.parse(output.get("slurmd"));
+    private Listing listing(ScanOutput output, Node node) {
+        List<SlurmdListing.Entry> gpus;
+        try {
+            gpus = listedGpus(output, node);
+        } catch (ExplainedException e) {
+            return new Listing(node.slurmdStart(), List.of(), e.getMessage());
+        }
         List<String> files = gpus.stream()
                 .map(gpu -> gpu.files().get(0))
                 .filter(NUMBERED_FILE.asMatchPredicate())
@@ -160,9 +178,10 @@ public final class LiveGpus implements GpuAccess {
         Function<Stream<String>, List<String>> sorted =
                 types -> types.map(Words::lower).sorted().toList();
         String problem = "";
-        if (gpus.isEmpty() && !node.gpus().isEmpty()) {
-            problem = "'slurmd -G' lists no GPU: "
-                    + Words.quoted(output.get("slurmd").strip().replaceAll("(?s).*\n", "")) + ".";
+        if (gpus.size() < node.gpus().size() && !output.hiddenFiles().isEmpty()) {
+            problem = Slot.HIDDEN;
+        } else if (gpus.isEmpty() && !node.gpus().isEmpty()) {
+            problem = "'slurmd -G' lists no GPU: " + SlurmdListing.complaint(output.get("slurmd"));
         } else if (gpus.size() != node.gpus().size()) {
             problem = "The files give slurmd " + Words.count(gpus.size(), "GPU") + " and Slurm runs with "
                     + node.gpus().size() + ", so IDX cannot be matched to cards.";
@@ -176,6 +195,29 @@ public final class LiveGpus implements GpuAccess {
                     "gres.conf lists the devices out of order and was edited after slurmd started, so IDX cannot be matched to cards. Restart slurmd first.";
         }
         return new Listing(start, gpus, problem);
+    }
+
+    private List<SlurmdListing.Entry> listedGpus(ScanOutput output, Node node) {
+        if (output.has("doubt")) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    Words.printable(output.get("doubt").strip()));
+        }
+        if (output.get("slurmd").startsWith("gresdeck: cannot read")) {
+            Shell shell = hosts.on(node.name());
+            return SlurmdListing.of(
+                    shell,
+                    new RemoteFiles(shell).readSet(output.get("conf").strip()),
+                    programFolder.get(),
+                    node.name(),
+                    PrivateCopy.lineFor(node));
+        }
+        if (output.has("slurmd failed")) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND,
+                    "'slurmd -G' failed: " + SlurmdListing.complaint(output.get("slurmd")));
+        }
+        return SlurmdListing.parse(output.get("slurmd"));
     }
 
     public List<String> commands(Step.OnGpus step) {
@@ -236,7 +278,7 @@ public final class LiveGpus implements GpuAccess {
                     .map(MpsSettings::pipeFolder)
                     .collect(toSet());
             Optional<MpsSettings> now =
-                    daemons(run(config, change.node(), "", false), config, change.node(), List.of()).stream()
+                    daemons(run(config, change.node(), "", "", false), config, change.node(), List.of()).stream()
                             .map(MpsDaemon::settings)
                             .filter(found -> pipes.contains(found.pipeFolder()))
                             .findFirst();

@@ -132,6 +132,11 @@ final class NvidiaSmi {
                 .filter(count -> count.getTagName().contains("uncorrectable"))
                 .forEach(count -> number(count.getTextContent())
                         .ifPresent(errors -> metrics.merge(Metric.ECC_ERRORS, errors, Double::sum)));
+        boolean persistenceOff = text(gpu, "persistence_mode").equals("Disabled");
+        if (persistenceOff) {
+            // The count starts again with each client, so zero says nothing.
+            metrics.remove(Metric.ECC_ERRORS, 0.0);
+        }
         List<Card.Instance> instances = new ArrayList<>();
         find(gpu, "mig_devices", "mig_device").forEach(device -> {
             int index = whole(text(device, "index"));
@@ -168,7 +173,8 @@ final class NvidiaSmi {
                 metrics,
                 processes,
                 text(gpu, "mig_mode", "current_mig").equals("Enabled"),
-                instances);
+                instances,
+                persistenceOff);
     }
 
     private static Map<Metric, Double> memory(Element parent) {

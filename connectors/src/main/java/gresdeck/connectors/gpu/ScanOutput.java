@@ -1,11 +1,15 @@
 package gresdeck.connectors.gpu;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -14,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads what scan.sh prints. */
@@ -69,29 +75,41 @@ final class ScanOutput {
                 nvidia.failures());
     }
 
-    /** Where the system does not know a CPU, CPUs are taken to run through the sockets in turn, thread by thread. */
+    /** Empty unless Slurm's sockets match the hardware's in number and size, as they do not with only CPUs= or with NUMA nodes as sockets. */
     Map<String, List<Integer>> sockets(List<Card> cards, Capacity size) {
-        Map<String, String> socketOf =
-                rows("cpus", 2).collect(toMap(row -> row.get(0), row -> row.get(1), (a, b) -> a));
+        Map<String, List<String>> cpusBySocket = rows("cpus", 2)
+                .filter(row -> row.stream().allMatch(Words::isDigits))
+                .collect(groupingBy(
+                        row -> row.get(1),
+                        () -> new TreeMap<>(NaturalOrder.NAMES),
+                        mapping(row -> row.get(0), toList())));
+        List<List<String>> hardware = List.copyOf(cpusBySocket.values());
+        if (hardware.size() != size.sockets()
+                || hardware.stream().anyMatch(cpus -> cpus.size() != size.coresPerSocket() * size.threadsPerCore())) {
+            return Map.of();
+        }
         Map<Integer, List<Integer>> nvidia = NvidiaSmi.affinity(get("topology"));
         Map<String, String> amd =
                 rows("render", 3).collect(toMap(row -> Card.normalBus(row.get(0)), row -> row.get(2), (a, b) -> a));
         Map<String, List<Integer>> sockets = new HashMap<>();
         for (Card card : cards) {
-            List<Integer> cpus = card.vendor() == Card.Vendor.NVIDIA
+            List<Integer> near = card.vendor() == Card.Vendor.NVIDIA
                     ? nvidia.getOrDefault(card.index(), List.of())
                     : Ranges.parseLeading(amd.getOrDefault(card.bus(), ""));
-            boolean known = cpus.stream().allMatch(cpu -> Words.isDigits(socketOf.getOrDefault(cpu.toString(), "")));
             sockets.put(
                     card.bus(),
-                    cpus.stream()
-                            .map(cpu -> known
-                                    ? Integer.parseInt(socketOf.getOrDefault(cpu.toString(), "0"))
-                                    : cpu / Math.max(1, size.coresPerSocket()) % Math.max(1, size.sockets()))
-                            .distinct()
+                    IntStream.range(0, hardware.size())
+                            .filter(socket -> near.stream()
+                                    .anyMatch(cpu -> hardware.get(socket).contains(cpu.toString())))
+                            .boxed()
                             .toList());
         }
         return sockets;
+    }
+
+    /** The device files that a cgroup keeps from this login. */
+    List<String> hiddenFiles() {
+        return get("hidden").lines().toList();
     }
 
     /** Whether there is a daemon that only root can learn about. */

@@ -8,10 +8,12 @@ import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.Threads;
 import gresdeck.connectors.config.ConfigSurvey;
+import gresdeck.connectors.config.ControllerProbe;
 import gresdeck.connectors.config.DaemonSteps;
 import gresdeck.connectors.config.FileSteps;
 import gresdeck.connectors.config.LocalConfig;
 import gresdeck.connectors.config.RemoteFiles;
+import gresdeck.connectors.config.StagedChecks;
 import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
@@ -20,11 +22,17 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StoppedController;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,6 +51,7 @@ public final class LiveCluster implements ClusterSource, Actuator {
     private final LiveGpus gpus;
     private @Nullable Connected connected;
     private volatile @Nullable Cluster latest;
+    private volatile @Nullable String name;
 
     public LiveCluster(Hosts hosts, Profile profile) {
         this.hosts = hosts;
@@ -66,6 +75,27 @@ public final class LiveCluster implements ClusterSource, Actuator {
     }
 
     @Override
+    public String name() {
+        String known = name;
+        if (known == null) {
+            known = Words.lower(askName());
+            name = known;
+        }
+        return known;
+    }
+
+    private String askName() {
+        try {
+            return connected().reader().config().get("ClusterName");
+        } catch (ClusterException e) {
+            if (e.kind() != ClusterException.Kind.CONTROLLER) {
+                throw e;
+            }
+            return survey(lastKnown()).filesOf(hosts.headName()).setting("ClusterName");
+        }
+    }
+
+    @Override
     public String admin() {
         return connected().tools().user();
     }
@@ -77,12 +107,57 @@ public final class LiveCluster implements ClusterSource, Actuator {
                 .filter(node -> !node.address().isEmpty() && !node.address().equals(node.name()))
                 .collect(toMap(Node::name, Node::address, (a, b) -> a)));
         latest = cluster;
+        name = Words.lower(cluster.config().get("ClusterName"));
         return cluster;
     }
 
     @Override
+    public List<Node> readNodes(List<String> names) {
+        if (!lastKnown().config().get("PrivateData").equals("none")) {
+            return read().nodes();
+        }
+        SlurmTools tools = connected().tools();
+        return NodeText.parse(
+                tools.run(tools.scontrol("-a", "show", "node", Hostlist.fold(names)))
+                        .text(),
+                ZoneOffset.UTC);
+    }
+
+    /** Where slurmctld has never answered, all that is known is where the login keeps slurm.conf. */
+    private Cluster lastKnown() {
+        Cluster known = latest;
+        if (known != null) {
+            return known;
+        }
+        RunningConfig config = new RunningConfig(Map.of(
+                "SLURM_CONF", connected().tools().scontrol().environment().getOrDefault("SLURM_CONF", "")));
+        return new Cluster(
+                new Cluster.Context(Instant.now(), config, List.of(), List.of(), false),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+
+    private ConfigSurvey survey(Cluster cluster) {
+        return new ConfigSurvey(hosts, cluster, connected().tools().folder());
+    }
+
+    private ControllerProbe probe() {
+        return new ControllerProbe(hosts, lastKnown(), connected().tools().folder());
+    }
+
+    private StagedChecks checks() {
+        return new StagedChecks(hosts, lastKnown(), connected().tools().folder());
+    }
+
+    @Override
+    public Optional<StoppedController> stoppedController(List<String> nodes) {
+        return probe().stoppedController(nodes);
+    }
+
+    @Override
     public Deployment config(Cluster cluster, boolean onNodes) {
-        return new ConfigSurvey(hosts, cluster).read(onNodes);
+        return survey(cluster.config().isKnown() ? cluster : lastKnown()).read(onNodes);
     }
 
     @Override
@@ -122,38 +197,62 @@ public final class LiveCluster implements ClusterSource, Actuator {
         if (step instanceof Step.OnGpus onGpus) {
             return gpus.commands(onGpus);
         }
-        List<Command> commands = step instanceof Step.WriteFile write
-                ? FileSteps.commands(write)
-                : step instanceof Step.Restart restart
-                        ? List.of(daemons.restartCommand(restart.daemon()))
-                        : step instanceof Step.RequireRestartable check
-                                ? List.of(daemons.restartCheck(check.daemon()))
-                                : step instanceof Step.ValidateConfig
-                                        ? List.of(DaemonSteps.validation("slurmd", "STAGE", "NODE"))
-                                        : scontrol(step);
-        return commands.stream().map(hosts.head()::display).toList();
+        return hostCommands(step).stream().map(hosts.head()::display).toList();
+    }
+
+    private List<Command> hostCommands(Step step) {
+        if (step instanceof Step.WriteFile write) {
+            return FileSteps.commands(write);
+        } else if (step instanceof Step.RequireWritable check) {
+            return FileSteps.commands(check);
+        } else if (step instanceof Step.Restart restart) {
+            return List.of(daemons.restartCommand(restart.daemon()));
+        } else if (step instanceof Step.RequireRestartable check) {
+            return List.of(daemons.restartCheck(check.daemon()));
+        }
+        return step instanceof Step.ValidateConfig || step instanceof Step.TryConfig
+                ? StagedChecks.commands(step)
+                : scontrol(step);
     }
 
     @Override
-    public void perform(Step step) {
+    public void prepare(Step step) {
         if (step instanceof Step.Restart || step instanceof Step.Reconfigure) {
             // A restart shows as a new start time, and Slurm gives that to the second.
             Threads.pause(Duration.ofSeconds(1));
         }
-        if (step instanceof Step.WriteFile write) {
+    }
+
+    @Override
+    public Optional<String> perform(Step step) {
+        if (step instanceof Step.TryConfig check) {
+            return checks().tryOnController(check);
+        } else if (step instanceof Step.WriteFile write) {
             files.write(write);
         } else if (step instanceof Step.OnGpus onGpus) {
             gpus.perform(onGpus);
         } else if (step instanceof Step.ConfirmFile confirm) {
             files.confirm(confirm);
+        } else if (step instanceof Step.RequireWritable check) {
+            files.requireWritable(check);
+        } else if (step instanceof Step.RequireUnchanged check) {
+            files.requireUnchanged(check);
         } else if (step instanceof Step.ValidateConfig check) {
-            daemons.validate(check, requireNonNull(latest), connected().tools().folder());
+            checks().validate(check);
         } else if (step instanceof Step.RequireRestartable check) {
             daemons.requireRestartable(check);
         } else if (step instanceof Step.Restart restart) {
-            daemons.restart(restart);
+            restart(restart);
         } else {
             scontrol(step).forEach(connected().tools()::run);
+        }
+        return Optional.empty();
+    }
+
+    private void restart(Step.Restart step) {
+        daemons.restart(step);
+        if (step.daemon().equals("slurmctld")) {
+            probe().awaitStart(step.hosts().get(0), connected().reader()::config);
         }
     }
 

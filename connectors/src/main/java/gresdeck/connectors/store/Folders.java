@@ -23,10 +23,6 @@ public record Folders(Path config, Path state) {
                 absolute(environment, "XDG_STATE_HOME").orElse(state).resolve("gresdeck"));
     }
 
-    Path ofCluster(String address) {
-        return state.resolve("clusters").resolve(address.replaceAll("[^\\w.-]+", "_"));
-    }
-
     private static Optional<Path> absolute(Map<String, String> environment, String name) {
         return Optional.ofNullable(environment.get(name)).map(Path::of).filter(Path::isAbsolute);
     }

@@ -46,8 +46,8 @@ public final class GpuStore {
     private final String sharedPath;
 
     /** With a shared path, the wanted settings lie there on the head node. */
-    public GpuStore(Folders folders, String cluster, Optional<RemoteFiles> head, String sharedPath) {
-        folder = folders.ofCluster(cluster);
+    public GpuStore(Path folder, Optional<RemoteFiles> head, String sharedPath) {
+        this.folder = folder;
         this.head = head.filter(files -> !sharedPath.isEmpty());
         this.sharedPath = sharedPath;
     }

@@ -29,11 +29,12 @@ import tools.jackson.core.JacksonException;
  * only ever appended, so a crash can tear no more than the last line.
  */
 public final class Journal {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
     private static final String SUFFIX = ".jsonl";
 
-    /** The writer's process tells a change that is still running from one that was cut short. */
-    private record Head(int format, long pid, @Nullable Instant processStart, JournalEntry entry) {
+    /** A lock tells a change that is still running from one that was cut short. Without one, the writer's process does. */
+    private record Head(
+            int format, boolean locked, long pid, @Nullable Instant processStart, JournalEntry entry) {
         Head {
             Stream.of(entry.id(), entry.cluster(), entry.admin(), entry.title(), entry.started(), entry.status())
                     .forEach(Objects::requireNonNull);
@@ -53,22 +54,31 @@ public final class Journal {
             JournalEntry.@Nullable Status status) {}
 
     private final Path folder;
+    private final RunningMarks marks;
 
     public Journal(Folders folders) {
         folder = folders.state().resolve("journal");
+        marks = new RunningMarks(folders);
     }
 
     public static String newId() {
         return UUID.randomUUID().toString().substring(0, 8);
     }
 
+    /** The entry counts as running until {@link #release}. */
     public void begin(JournalEntry entry) {
         ProcessHandle self = ProcessHandle.current();
         try {
             SafeFiles.replace(
                     file(entry),
-                    line(new Head(FORMAT, self.pid(), self.info().startInstant().orElse(null), entry)));
+                    line(new Head(
+                            FORMAT,
+                            marks.hold(markOf(file(entry))),
+                            self.pid(),
+                            self.info().startInstant().orElse(null),
+                            entry)));
         } catch (IOException e) {
+            release(entry);
             throw new StoreException("Nothing was changed, because the journal in " + folder + " cannot be written", e);
         }
     }
@@ -81,11 +91,20 @@ public final class Journal {
         append(entry, new Event(Instant.now(), null, null, null, entry.status()));
     }
 
+    /** An entry that was not ended then counts as cut short. */
+    public void release(JournalEntry entry) {
+        marks.release(markOf(file(entry)));
+    }
+
+    private static String markOf(Path file) {
+        return String.valueOf(file.getFileName()).replace(SUFFIX, ".lock");
+    }
+
     private synchronized void append(JournalEntry entry, Event event) {
         try {
             SafeFiles.write(file(entry), line(event), StandardOpenOption.APPEND);
         } catch (IOException e) {
-            throw new StoreException("The change stopped, because " + file(entry) + " cannot be written", e);
+            throw new StoreException("The change stopped, because the journal in " + folder + " cannot be written", e);
         }
     }
 
@@ -121,7 +140,9 @@ public final class Journal {
         return new History(List.copyOf(entries), List.copyOf(unreadable));
     }
 
-    private static JournalEntry read(Path file) {
+    private JournalEntry read(Path file) {
+        // Asked first: a change that ends between the two has its last line in the file by then.
+        boolean marked = marks.isHeld(markOf(file));
         List<String> texts;
         try {
             // Always UTF-8: a line torn inside a character must not change how the others are read.
@@ -134,7 +155,9 @@ public final class Journal {
         }
         Head head = StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class);
         List<JournalEntry.Line> lines = new ArrayList<>(head.entry().lines());
-        JournalEntry.Status status = isAlive(head) ? JournalEntry.Status.RUNNING : JournalEntry.Status.INTERRUPTED;
+        JournalEntry.Status status = (head.locked() ? marked : isAlive(head))
+                ? JournalEntry.Status.RUNNING
+                : JournalEntry.Status.INTERRUPTED;
         for (int i = 1; i < texts.size(); i++) {
             try {
                 Event event = StoredJson.MAPPER.readValue(texts.get(i), Event.class);

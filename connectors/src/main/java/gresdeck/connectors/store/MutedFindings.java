@@ -18,8 +18,8 @@ public final class MutedFindings {
 
     private final Path file;
 
-    public MutedFindings(Folders folders, String cluster) {
-        file = folders.ofCluster(cluster).resolve("muted.json");
+    public MutedFindings(Path folder) {
+        file = folder.resolve("muted.json");
     }
 
     public Set<String> keys() {

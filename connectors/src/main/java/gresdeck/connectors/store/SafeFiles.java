@@ -2,11 +2,13 @@ package gresdeck.connectors.store;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -51,6 +53,9 @@ public final class SafeFiles {
         }
         if (e instanceof FileAlreadyExistsException exists) {
             return exists.getFile() + " is in the way";
+        }
+        if (e instanceof FileSystemException failure && failure.getReason() != null) {
+            return Words.lower(failure.getReason());
         }
         return e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
     }

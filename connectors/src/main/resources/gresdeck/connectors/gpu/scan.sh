@@ -1,12 +1,17 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Prints all that Gresdeck reads on a node, in sections that each start with MARK NAME. It changes nothing.
-#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF
+#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF DYNAMIC_NODE_LINE
+# The functions of find-config.sh and private-copy.sh come before it.
 mark=$1 node=$2 parts=$3
-PATH=$PATH:$4../sbin:/usr/local/nvidia/bin:/opt/rocm/bin
+PATH=$PATH:/usr/local/nvidia/bin:/opt/rocm/bin
 section() { printf '\n%s %s\n' "$mark" "$*"; }
 has() { command -v "$1" >/dev/null; }
 wants() { case $parts in *"$1"*) ;; *) return 1 ;; esac; }
-limited() { timeout -k 2 20 "$@" 2>&1; }
+limited() { timeout -k 2 "$limit" "$@" 2>&1; }
+# Without persistence mode, each card takes up to 3 s to wake.
+limit=8
+for device in /dev/nvidia[0-9]*; do limit=$((limit + 3)); done
+[ $limit -ge 20 ] || limit=20
 
 section tools
 command -v nvidia-smi
@@ -14,22 +19,27 @@ command -v nvidia-cuda-mps-control
 [ ! -d /run/systemd/system ] || command -v systemd-run
 
 if wants slurmd; then
-  arguments=$(tr '\0' ' ' 2>/dev/null <"/proc/$(cat "$5" 2>/dev/null || echo none)/cmdline")
-  conf=$(printf %s "$arguments" | sed -n 's|.* -f *\(/[^ ]*\).*|\1|p')
-  case $arguments in *--conf-server*) conf=$6/conf-cache/slurm.conf ;; esac
-  for conf in "$conf" "$7" /etc/slurm/slurm.conf /run/slurm/conf/slurm.conf; do [ ! -e "$conf" ] || break; done
-  section written
-  stat -L -c %Y "${conf%/*}/gres.conf" 2>/dev/null
-  section slurmd
-  # On 26.05 it calls on running steps, and dies of SIGPIPE when they hang up on anyone but root.
-  (trap '' PIPE; timeout -k 2 30 slurmd -G -N "$node" -f "$conf" 2>&1) || echo "exit status $?"
+  if find_config slurmd "$node" "$5" "$6" "$7"; then
+    section conf; echo "$conf"
+    section written; stat -L -c %Y "${conf%/*}/gres.conf" 2>/dev/null
+    section slurmd
+    ask_slurmd "$(PATH=$4../sbin:$4:$PATH command -v slurmd || echo slurmd)" "$conf" "$node" "$8" 2>&1 || section "slurmd failed"
+  else
+    section doubt; echo "$doubt"
+  fi
 fi
+
+# Only a device cgroup refuses with EPERM.
+section hidden
+for device in /dev/nvidia[0-9]* /dev/dri/renderD*; do
+  [ -r "$device" ] || case $(head -c0 "$device" 2>&1) in *'not permitted') echo "$device" ;; esac
+done
 
 seen=
 if wants cards && has nvidia-smi; then
   seen=$(limited nvidia-smi -q -x)
   status=$?
-  case $status in 124 | 137) section hang; exit ;; esac
+  case $status in 124 | 137) section hang; echo $limit; exit ;; esac
   # Each call wakes every card. A mere poll needs the list only for MIG instances' UUIDs, and where a card is lost.
   list=
   case $status$seen in
@@ -64,13 +74,24 @@ if wants cards && ls /dev/dri/renderD* >/dev/null 2>&1; then
 fi
 if wants topology; then section cpus; lscpu -p=CPU,SOCKET 2>/dev/null; fi
 
+job_of_step() { ps -o uid=,args= -p "$1" | sed -n 's/^ *0 slurmstepd: \[\([0-9][0-9]*\)\..*/\1/p'; }
+
+# From 26.05 a job's cgroup is named by its SLUID. The job's slurmstepd lies in the same one.
+job_by_sluid() {
+  sluid=$(sed -n 's|.*slurmstepd\.scope/\(s[0-9A-Z]*\)/.*|\1|p' "/proc/$1/cgroup" 2>/dev/null | head -1)
+  [ -z "$sluid" ] || for step in $(pgrep -u root -f '^slurmstepd: '); do
+    ! grep -qs "slurmstepd\.scope/$sluid/" "/proc/$step/cgroup" || job_of_step "$step"
+  done | head -1
+}
+
 # A process belongs to the job in its cgroup, or else to the slurmstepd above it, which only root can be.
 section owners
 for pid in $(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc '0-9\n' | sort -u); do
   job=$(sed -n 's|.*/job_\([0-9][0-9]*\)/.*|\1|p' "/proc/$pid/cgroup" 2>/dev/null | head -1)
+  [ -n "$job" ] || job=$(job_by_sluid "$pid")
   ancestor=$pid
   while [ -z "$job" ] && [ "${ancestor:-0}" -gt 1 ]; do
-    job=$(ps -o uid=,args= -p "$ancestor" | sed -n 's/^ *0 slurmstepd: \[\([0-9][0-9]*\)\..*/\1/p')
+    job=$(job_of_step "$ancestor")
     ancestor=$(ps -o ppid= -p "$ancestor" | tr -d ' ')
   done
   echo "$pid ${job:-0} $(ps -o user:64= -p "$pid")"

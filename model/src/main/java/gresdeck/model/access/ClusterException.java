@@ -45,6 +45,11 @@ public final class ClusterException extends ExplainedException {
         return kind;
     }
 
+    /** Whether the command may have run although no reply came. */
+    public boolean leavesOutcomeUnknown() {
+        return kind == Kind.NETWORK || kind == Kind.SHELL;
+    }
+
     /** Trying a refused login again and again would lock the account or get the laptop banned. */
     public boolean isWorthRetrying() {
         return kind != Kind.SSH_CONFIG && kind != Kind.HOST_KEY && kind != Kind.LOGIN && kind != Kind.PERMISSION;

@@ -28,6 +28,7 @@ public final class ConfigSet {
     public static final String SLURM = "slurm.conf";
     public static final String GRES = "gres.conf";
     public static final String CGROUP = "cgroup.conf";
+    public static final String HELPERS = "helpers.conf";
     /** The files of the generated job scripts, by the key that names each in slurm.conf. */
     public static final Map<String, String> SCRIPTS = Collections.unmodifiableSortedMap(new TreeMap<>(Map.of(
             "Prolog", "gresdeck-prolog.sh", "Epilog", "gresdeck-epilog.sh", "TaskProlog", "gresdeck-task-prolog.sh")));
@@ -40,6 +41,7 @@ public final class ConfigSet {
     public record BrokenInclude(ConfigLine line, String cause) {}
 
     private final String folder;
+    private final String programFolder;
     private final Map<String, ConfigFile> byRequest;
     private final Map<String, List<ConfigLine>> parsed = new HashMap<>();
     private final List<ConfigLine> slurmLines = new ArrayList<>();
@@ -49,7 +51,8 @@ public final class ConfigSet {
     private final Set<String> wanted = new LinkedHashSet<>();
     private @Nullable Map<String, NodeConfig> nodes;
 
-    private ConfigSet(String folder, Map<String, ConfigFile> byRequest) {
+    private ConfigSet(String folder, String programFolder, Map<String, ConfigFile> byRequest) {
+        this.programFolder = programFolder;
         this.folder = folder;
         this.byRequest = byRequest;
         flatten(SLURM, slurmLines, new ArrayDeque<>());
@@ -65,7 +68,7 @@ public final class ConfigSet {
     public static ConfigSet load(String folder, Function<List<String>, Map<String, ConfigFile>> fetch) {
         Map<String, ConfigFile> files = new LinkedHashMap<>();
         Set<String> asked = new HashSet<>();
-        List<String> next = Stream.concat(Stream.of(SLURM, GRES, CGROUP), SCRIPTS.values().stream())
+        List<String> next = Stream.concat(Stream.of(SLURM, GRES, CGROUP, HELPERS), SCRIPTS.values().stream())
                 .toList();
         while (true) {
             asked.addAll(next);
@@ -76,7 +79,7 @@ public final class ConfigSet {
             next.stream()
                     .filter(fetched::containsKey)
                     .forEach(name -> files.put(name, requireNonNull(fetched.get(name))));
-            ConfigSet set = new ConfigSet(folder, new LinkedHashMap<>(files));
+            ConfigSet set = new ConfigSet(folder, "", new LinkedHashMap<>(files));
             next = set.wanted.stream().filter(name -> !asked.contains(name)).toList();
             if (next.isEmpty()) {
                 return set;
@@ -156,6 +159,15 @@ public final class ConfigSet {
         return folder;
     }
 
+    /** Where the site keeps scontrol, with a slash at the end. Empty where that is not known. */
+    public String programFolder() {
+        return programFolder;
+    }
+
+    public ConfigSet withProgramsIn(String programs) {
+        return new ConfigSet(folder, programs, byRequest);
+    }
+
     public String path(String name) {
         return name.startsWith("/") || folder.isEmpty() ? name : folder + "/" + name;
     }
@@ -188,13 +200,13 @@ public final class ConfigSet {
                 files.put(file.name(), file);
             }
         }
-        return changed.isEmpty() ? this : new ConfigSet(folder, files);
+        return changed.isEmpty() ? this : new ConfigSet(folder, programFolder, files);
     }
 
     public ConfigSet without(String name) {
         Map<String, ConfigFile> files = new LinkedHashMap<>(byRequest);
         files.values().removeIf(file -> file.name().equals(name));
-        return new ConfigSet(folder, files);
+        return new ConfigSet(folder, programFolder, files);
     }
 
     /** With included files in place of the Include lines. */

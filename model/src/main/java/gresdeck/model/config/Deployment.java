@@ -22,7 +22,20 @@ import org.jspecify.annotations.Nullable;
  * @param controllers the hosts that run slurmctld; none where the files are not the running cluster's own
  * @param unreached why some hosts could not be looked at
  */
-public record Deployment(List<Host> hosts, List<String> controllers, Map<String, String> unreached) {
+public record Deployment(List<Host> hosts, List<String> controllers, Map<String, String> unreached, LastRead lastRead) {
+    /**
+     * What slurmctld last read.
+     *
+     * @param hash Slurm's verdict on the controller's slurm.conf: Match, Different, or empty where it gave none
+     * @param at when it read the files. Before 23.11 this is its start, and a later reconfigure does not show
+     */
+    public record LastRead(String hash, @Nullable Instant at) {
+        public static final LastRead UNKNOWN = new LastRead("", null);
+    }
+
+    /** The fingerprint is the content's hash, or a time where the login may not read the file. */
+    public record FileStamp(String fingerprint, Instant changed) {}
+
     public static final String LOCAL = "this machine";
 
     /**
@@ -31,13 +44,15 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
      * @param writers for each file that it shares with another host, that host; the folder itself goes by "."
      * @param configless whether it gets the files from the controller, and so has none to write
      * @param gresChanged when its gres.conf was last written
+     * @param stamps every file that a reconfigure makes it read, also those that Gresdeck does not edit
      */
     public record Host(
             String name,
             ConfigSet files,
             Map<String, String> writers,
             boolean configless,
-            @Nullable Instant gresChanged) {
+            @Nullable Instant gresChanged,
+            Map<String, FileStamp> stamps) {
         /** The host through which a file is written. A new file is shared if its folder is. */
         public String writerOf(String file) {
             return writers.getOrDefault(files.file(file).isPresent() ? file : ".", name);
@@ -50,7 +65,11 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
     }
 
     public static Deployment local(ConfigSet files) {
-        return new Deployment(List.of(new Host(LOCAL, files, Map.of(), false, null)), List.of(), Map.of());
+        return new Deployment(
+                List.of(new Host(LOCAL, files, Map.of(), false, null, Map.of())),
+                List.of(),
+                Map.of(),
+                LastRead.UNKNOWN);
     }
 
     public ConfigSet main() {
@@ -92,10 +111,12 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
                                 host.configless() || host.equals(hosts.get(0)) ? main : newFiles.apply(host),
                                 host.writers(),
                                 host.configless(),
-                                host.gresChanged()))
+                                host.gresChanged(),
+                                host.stamps()))
                         .toList(),
                 controllers,
-                unreached);
+                unreached,
+                lastRead);
     }
 
     /** How the files get to the nodes, in words. */

@@ -43,6 +43,7 @@ final class IndexMismatch {
                 continue;
             }
             SortedMap<Integer, String> wrong = exam.scanFor(Rule.INDEX_MISMATCH, node)
+                    .filter(scan -> !scan.hidesCards())
                     .map(scan -> byCards(exam, scan))
                     .or(() -> config.filter(known -> !mayBeDeliberate(exam, known))
                             .map(known -> byFiles(exam, known)))
@@ -66,9 +67,7 @@ final class IndexMismatch {
         SortedMap<Integer, String> wrong = new TreeMap<>();
         for (Slot slot : scan.slots()) {
             Card card = slot.card();
-            String told = exam.version.atLeast(21, 8) || !slot.isNvidia()
-                    ? Integer.toString(slot.index())
-                    : slot.file().replaceAll(".*\\D", "");
+            String told = slot.numberTold(exam.version);
             if (card != null
                     && slot.instance() == null
                     && slot.isNvidia() == hasNvidia

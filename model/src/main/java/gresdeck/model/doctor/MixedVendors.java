@@ -98,7 +98,7 @@ final class MixedVendors {
         List<String> listed = config.devices().stream().map(Device::file).toList();
         List<ConfigEdit> edits = new ArrayList<>();
         if (listed.size() < node.gpus().size() && seen.size() == node.gpus().size()) {
-            edits.addAll(Detection.edits(List.of(scan.orElseThrow()), exam.configs, exam.version));
+            edits.add(Detection.allCards(scan.orElseThrow(), config, exam.version));
         }
         boolean canMend = exam.version.atLeast(21, 8)
                 && (!edits.isEmpty() || listed.size() == node.gpus().size())

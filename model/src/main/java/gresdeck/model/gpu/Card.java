@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index the vendor's number for it, which is not its IDX
  * @param mode null where there are no compute modes, or the card is in one that no longer exists
+ * @param persistenceOff whether the driver forgets the card's mode and error counts when its last client exits
  */
 public record Card(
         Vendor vendor,
@@ -23,7 +24,8 @@ public record Card(
         Map<Metric, Double> metrics,
         List<GpuProcess> processes,
         boolean migEnabled,
-        List<Instance> instances) {
+        List<Instance> instances,
+        boolean persistenceOff) {
     public enum Vendor {
         NVIDIA,
         AMD;
@@ -52,7 +54,19 @@ public record Card(
     }
 
     public Card with(List<GpuProcess> newProcesses) {
-        return new Card(vendor, index, uuid, bus, name, file, mode, metrics, newProcesses, migEnabled, instances);
+        return new Card(
+                vendor,
+                index,
+                uuid,
+                bus,
+                name,
+                file,
+                mode,
+                metrics,
+                newProcesses,
+                migEnabled,
+                instances,
+                persistenceOff);
     }
 
     /** PCI addresses are printed with domains of different widths, and in either case. */

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
@@ -17,6 +20,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,25 +32,35 @@ public final class Detection {
     private static final Pattern MODEL = Pattern.compile(
             "(?<![a-z0-9])(?:(?:rtx|gtx|gt|rx)_)?[a-z]{0,3}\\d{1,5}[a-z]{0,2}(?:_(?:ti|xt|xtx))?(?![a-z0-9])");
 
+    /** The edits that would change something, and what the admin should know of the rest. */
+    public record Result(List<ConfigEdit> edits, List<String> notes) {}
+
     private Detection() {}
 
-    /** Nodes with like hardware share an edit. Throws if a node could not be read or has no card. */
-    public static List<ConfigEdit> edits(List<NodeScan> scans, Map<String, NodeConfig> configs, SlurmVersion version) {
+    /**
+     * Nodes with like hardware share an edit. Throws if a node could not be read, or has no card.
+     *
+     * @param dropMissing whether a configured card that the node does not show may leave the files
+     */
+    public static Result of(List<NodeScan> scans, Draft draft, boolean dropMissing) {
+        Map<String, NodeConfig> configs = draft.after().nodes();
         Map<List<ConfigEdit.Card>, List<String>> alike = new LinkedHashMap<>();
         NodesByText problems = new NodesByText();
+        NodesByText notes = new NodesByText();
         for (NodeScan scan : scans) {
-            List<ConfigEdit.Card> cards = cards(scan, requireNonNull(configs.get(scan.node())), version);
-            // A card that has fallen off the bus must not drop out of the config unnoticed.
-            String problem = Stream.concat(
-                            Stream.of(scan.problem()),
-                            scan.slots().stream().map(Slot::problem).filter(text -> text.contains("nvidia-smi")))
-                    .filter(text -> !text.isEmpty())
-                    .findFirst()
-                    .orElse("");
-            if (!problem.isEmpty()) {
-                problems.add(scan.node(), problem);
+            NodeConfig config = requireNonNull(configs.get(scan.node()));
+            List<ConfigEdit.Card> cards = cards(scan, config, draft.version());
+            Optional<String> problem = whyUnreliable(scan, dropMissing)
+                    .or(() -> whyIncomplete(scan, config, cards.size()).filter(text -> !dropMissing));
+            if (problem.isPresent()) {
+                problems.add(scan.node(), problem.get());
             } else if (!cards.isEmpty()) {
                 alike.computeIfAbsent(cards, key -> new ArrayList<>()).add(scan.node());
+                if (scan.sockets().isEmpty()) {
+                    notes.add(
+                            scan.node(),
+                            "Cores was not detected, as Slurm's sockets differ from lscpu's in number or size. 'slurmd -C' prints the hardware's.");
+                }
             }
         }
         if (!problems.sentences().isEmpty() || alike.isEmpty()) {
@@ -54,14 +69,78 @@ public final class Detection {
                             ? "Neither nvidia-smi, amd-smi nor rocm-smi shows a card there."
                             : String.join(" ", problems.sentences()));
         }
-        return alike.entrySet().stream()
-                .<ConfigEdit>map(group -> new ConfigEdit.SetCards(
-                        group.getValue(),
-                        group.getKey(),
-                        group.getKey().stream().allMatch(card -> card.file().contains("renderD"))
-                                ? List.of("amd_gpu_env")
-                                : List.of()))
+        return withoutMatching(alike, draft, notes.sentences());
+    }
+
+    /** The edit that lists every card that one node shows. */
+    public static ConfigEdit allCards(NodeScan scan, NodeConfig config, SlurmVersion version) {
+        return edit(List.of(scan.node()), cards(scan, config, version));
+    }
+
+    private static Result withoutMatching(
+            Map<List<ConfigEdit.Card>, List<String>> alike, Draft draft, List<String> remarks) {
+        List<ConfigEdit> all = alike.entrySet().stream()
+                .map(group -> edit(group.getValue(), group.getKey()))
                 .toList();
+        Set<String> changing =
+                Set.copyOf(Draft.of(draft.after(), all, draft.version()).gpuNodes());
+        List<ConfigEdit> edits = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        alike.forEach((cards, nodes) -> {
+            List<String> differing = nodes.stream().filter(changing::contains).toList();
+            List<String> matching =
+                    nodes.stream().filter(node -> !changing.contains(node)).toList();
+            if (!differing.isEmpty()) {
+                edits.add(edit(differing, cards));
+            }
+            if (!matching.isEmpty()) {
+                notes.add("The files match the " + Words.count(cards.size(), "GPU") + " found on "
+                        + Hostlist.fold(matching) + ".");
+            }
+        });
+        notes.addAll(remarks);
+        return new Result(edits, notes);
+    }
+
+    private static ConfigEdit edit(List<String> nodes, List<ConfigEdit.Card> cards) {
+        return new ConfigEdit.SetCards(
+                nodes,
+                cards,
+                cards.stream().allMatch(card -> card.file().contains("renderD")) ? List.of("amd_gpu_env") : List.of());
+    }
+
+    private static Optional<String> whyUnreliable(NodeScan scan, boolean dropMissing) {
+        if (scan.hidesCards()) {
+            return Optional.of(Slot.HIDDEN);
+        }
+        return Stream.concat(
+                        Stream.of(scan.problem()),
+                        scan.slots().stream()
+                                .map(Slot::problem)
+                                .filter(text -> !dropMissing && text.contains("nvidia-smi")))
+                .filter(text -> !text.isEmpty())
+                .findFirst();
+    }
+
+    /** A card that has fallen off the bus must not drop out of the config unnoticed. */
+    private static Optional<String> whyIncomplete(NodeScan scan, NodeConfig config, int found) {
+        List<String> missing = config.devices().stream()
+                .map(Device::file)
+                .filter(file -> Card.Vendor.ofFile(file).isPresent()
+                        && scan.cards().stream().noneMatch(card -> card.file().equals(file)))
+                .toList();
+        long configured = config.gres().stream()
+                .filter(GresItem::isGpu)
+                .mapToLong(GresItem::count)
+                .sum();
+        if (missing.isEmpty() && found >= configured) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                (missing.isEmpty()
+                                ? "it shows " + found + " of " + Words.count(configured, "configured GPU")
+                                : "no card answers for " + Hostlist.fold(missing))
+                        + ". Look for a fault with nvidia-smi and dmesg. If the change is meant, detect again and drop the missing GPUs (--drop-missing).");
     }
 
     /** In the vendor's order, which is the one that jobs' device numbers mean, unless the files list them all already. */
@@ -72,7 +151,9 @@ public final class Detection {
         List<ConfigEdit.Card> cards = new ArrayList<>();
         for (Card card :
                 scan.cards().stream().filter(one -> !one.file().isEmpty()).toList()) {
-            String cores = cores(scan.sockets().getOrDefault(card.bus(), List.of()), config.capacity());
+            String cores = scan.sockets().isEmpty()
+                    ? writtenCores(config, card)
+                    : cores(scan.sockets().getOrDefault(card.bus(), List.of()), config.capacity());
             if (!card.migEnabled()) {
                 cards.add(
                         new ConfigEdit.Card(card.file(), typed.getOrDefault(card.file(), typeOf(card.name())), cores));
@@ -94,6 +175,16 @@ public final class Detection {
             cards.sort(Comparator.comparingInt(card -> listed.indexOf(card.file())));
         }
         return cards;
+    }
+
+    private static String writtenCores(NodeConfig config, Card card) {
+        return config.devices().stream()
+                .filter(device -> device.file().equals(card.file())
+                        || card.instances().stream()
+                                .anyMatch(instance -> card.filesOf(instance).containsAll(Words.items(device.file()))))
+                .map(device -> device.line().cores())
+                .findFirst()
+                .orElse("");
     }
 
     /** Current Slurm takes one socket or all, and all is the same as none. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Resources;
@@ -74,7 +75,10 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
     site_scripts='%s'
     state=/run/gresdeck/$SLURMD_NODENAME
     """.formatted(siteScripts(site, key))
-                + (key.equals("TaskProlog") ? VendorTable.inUse(site).setting() + "\n" : "")
+                + (key.equals("TaskProlog")
+                        ? VendorTable.inUse(site).setting()
+                        : "slurm_programs='" + programFolder(site) + "'")
+                + "\n"
                 + (key.equals("Prolog")
                         ? """
     default_feature='%s'
@@ -85,6 +89,7 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
                         : "");
         return body.replace("# SETTINGS\n", settings)
                 .replace("# SHARED\n", resource("shared.sh").replaceFirst("# shellcheck.*\n", ""))
+                .replace("# PRIVATE COPY\n", "\n" + PrivateCopy.FUNCTIONS)
                 .replaceAll("(?m)^# shellcheck disable=SC2154.*\n", "");
     }
 
@@ -96,6 +101,21 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
         Map<String, String> settings = new LinkedHashMap<>();
         ConfigSet.SCRIPTS.forEach((key, name) -> settings.put(key, folder.replaceFirst("/+$", "") + "/" + name));
         return settings;
+    }
+
+    private static String programFolder(ConfigSet site) {
+        return site.programFolder().matches("/[\\w/.+@-]*") ? site.programFolder() : "";
+    }
+
+    /** Whether an installed Prolog runs "slurmd -G" on the real config, which breaks a node under auth/slurm. */
+    public static boolean hasUnsafeProlog(ConfigSet site) {
+        String name = requireNonNull(ConfigSet.SCRIPTS.get("Prolog"));
+        return site.linesSetting("Prolog").stream()
+                        .anyMatch(line -> line.get("Prolog").endsWith(name))
+                && site.file(name)
+                        .filter(file -> file.text().contains("slurmd -G")
+                                && !file.text().contains("SLURM_CONFIG_FETCH"))
+                        .isPresent();
     }
 
     private static String resource(String name) {

@@ -9,7 +9,8 @@ import java.util.Optional;
  * What was seen on one node.
  *
  * @param cards also those that Slurm is not configured with
- * @param sockets for each card's PCI address, the sockets that it is near; filled only by a thorough scan
+ * @param sockets for each card's PCI address, Slurm's sockets that it is near. Empty unless the scan was thorough and
+ *     Slurm's sockets are the hardware's
  * @param problem why the node could not be read; empty if it could
  */
 public record NodeScan(
@@ -28,6 +29,11 @@ public record NodeScan(
         return index < slots.size()
                 ? slots.get(index)
                 : Slot.unresolved(index, List.of(), problem.isEmpty() ? "slurmd does not list this GPU." : problem);
+    }
+
+    /** If so, the vendor's tool shows and numbers only some of the cards. */
+    public boolean hidesCards() {
+        return slots.stream().anyMatch(slot -> slot.problem().equals(Slot.HIDDEN));
     }
 
     public Optional<MpsDaemon> daemonOf(Slot slot) {

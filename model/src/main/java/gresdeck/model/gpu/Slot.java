@@ -1,5 +1,6 @@
 package gresdeck.model.gpu;
 
+import gresdeck.model.cluster.SlurmVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public record Slot(
         int index, List<String> files, @Nullable Card card, Card.@Nullable Instance instance, String problem) {
     public static final String NO_CARD = "No card answers for this device file.";
+
+    public static final String HIDDEN =
+            "A device cgroup hides this card from the login, as pam_slurm_adopt does when you have a job on the node. Log in as a user whom that module lets through without a job.";
 
     public static Slot unresolved(int index, List<String> files, String problem) {
         return new Slot(index, files, null, null, problem);
@@ -75,6 +79,11 @@ public record Slot(
 
     public Optional<ComputeMode> mode() {
         return Optional.ofNullable(card).filter(found -> instance == null).map(Card::mode);
+    }
+
+    /** The device number that a job on this IDX is given, where devices are not constrained. */
+    public String numberTold(SlurmVersion version) {
+        return version.atLeast(21, 8) || !isNvidia() ? Integer.toString(index) : file().replaceAll(".*\\D", "");
     }
 
     public boolean isNvidia() {

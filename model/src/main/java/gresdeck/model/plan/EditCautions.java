@@ -11,6 +11,7 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
+import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -70,10 +72,14 @@ public final class EditCautions {
 
     static List<String> awaitedFeatures(Cluster cluster, Deployment files) {
         Map<String, NodeConfig> configs = files.nodes();
+        Predicate<String> fromPlugin = PluginFeatures.of(cluster.config(), files.main());
         return FeaturePlanner.strandedJobs(
                 cluster,
                 node -> configs.containsKey(node.name())
-                        ? configs.get(node.name()).features()
+                        ? Stream.concat(
+                                        configs.get(node.name()).features().stream(),
+                                        node.features().stream().filter(fromPlugin))
+                                .toList()
                         : node.features());
     }
 

@@ -1,9 +1,13 @@
 package gresdeck.model.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.CardUsers;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.GpuOrder;
@@ -132,7 +136,7 @@ public final class GpuPlanner {
         }
         anyApplies |= !usable.isEmpty();
         if (order.isAboutMode()) {
-            usable.forEach(slot -> mode(node, slot, order.goal().mode()));
+            usable.forEach(slot -> mode(node, scan, slot, order.goal().mode()));
         } else if (order.goal().kind() == GpuGoal.Kind.MPS_SET || order.goal().kind() == GpuGoal.Kind.MPS_STOP) {
             running(node, scan, usable, order.goal());
         } else if (order.goal().perNode()) {
@@ -144,7 +148,7 @@ public final class GpuPlanner {
         }
     }
 
-    private void mode(Node node, Slot slot, ComputeMode mode) {
+    private void mode(Node node, NodeScan scan, Slot slot, ComputeMode mode) {
         List<Integer> index = List.of(slot.index());
         if (slot.mode().isEmpty()) {
             inapplicable.add(node.name(), index, "the card does not report a compute mode.");
@@ -159,7 +163,12 @@ public final class GpuPlanner {
                                     order.isAboutMode() && order.uuids().contains(slot.uuid()))) {
                 note(step);
             }
-        } else if (mayTouch(node, List.of(slot), 0)) {
+        } else if (mode != ComputeMode.DEFAULT && requireNonNull(slot.card()).persistenceOff()) {
+            refused.add(
+                    node.name(),
+                    index,
+                    "persistence mode is off, so the card would forget the mode as soon as nvidia-smi exits. Start nvidia-persistenced there, or run 'nvidia-smi -pm 1'.");
+        } else if (mayTouch(node, scan, List.of(slot), 0)) {
             steps.add(step);
             if (mode == ComputeMode.PROHIBITED && node.state().takesJobs()) {
                 warnings.add(
@@ -183,15 +192,10 @@ public final class GpuPlanner {
         }
     }
 
-    private boolean mayTouch(Node node, List<Slot> slots, int mpsClients) {
+    private boolean mayTouch(Node node, NodeScan scan, List<Slot> slots, int mpsClients) {
         boolean free = true;
         for (Slot slot : slots) {
-            Gpu gpu = node.gpus().get(slot.index());
-            List<String> users = new ArrayList<>();
-            gpu.holders().forEach(holder -> users.add(holder.job().mention()));
-            if (gpu.hasHiddenHolder() || gpu.use() == Gpu.Use.UNKNOWN) {
-                users.add("a job that this login cannot see");
-            }
+            List<String> users = new ArrayList<>(CardUsers.jobs(cluster.config(), node, scan, slot.index()));
             if (users.isEmpty()) {
                 slot.processes().stream()
                         .filter(GpuProcess::isWork)
@@ -203,6 +207,14 @@ public final class GpuPlanner {
             }
             if (!users.isEmpty()) {
                 occupied.add(node.name(), List.of(slot.index()), "in use by " + Words.some(users, 6) + ".");
+            }
+            if (users.isEmpty()
+                    && CardUsers.numbersAreUncertain(cluster.config(), scan)
+                    && !Occupancy.ofGpus(cluster, List.of(node.name())).isEmpty()) {
+                warnings.add(
+                        node.name(),
+                        List.of(slot.index()),
+                        "the node has unlike cards and devices are not constrained, so a job that holds another card may still open this one.");
             }
             free &= users.isEmpty();
         }
@@ -281,12 +293,12 @@ public final class GpuPlanner {
                     node.name(),
                     gpus,
                     "another daemon has the pipe directory " + settings.pipeFolder() + ". Name another one.");
-        } else if (mayTouch(node, slots, 0)) {
+        } else if (mayTouch(node, scan, slots, 0)) {
             checkFit(node, slots, settings);
             steps.add(new Step.SetMps(
                     node.name(), gpus, slots.stream().map(Slot::uuid).toList(), null, settings, false));
             plan.effect(
-                    settings.pipeFolder().equals(MpsSettings.NVIDIA_PIPE)
+                    settings.pipeFolder().equals(MpsSettings.NVIDIA_PIPE) && !jobsHavePrivateTmp()
                             ? "Clients find a daemon in " + MpsSettings.NVIDIA_PIPE + " by themselves."
                             : "A client uses MPS only if its CUDA_MPS_PIPE_DIRECTORY names the daemon's. The generated job scripts set that.");
         }
@@ -300,16 +312,29 @@ public final class GpuPlanner {
     }
 
     /** With a daemon for each GPU, each gets a folder of its own below the one that was named. */
-    private static MpsSettings placed(GpuGoal goal, Slot first) {
+    private MpsSettings placed(GpuGoal goal, Slot first) {
+        String forNode = jobsHavePrivateTmp() ? MpsSettings.PIPES + "/node" : MpsSettings.NVIDIA_PIPE;
         MpsSettings base = new MpsSettings(
-                        100, "", false, goal.perNode() ? MpsSettings.NVIDIA_PIPE : MpsSettings.PIPES, MpsSettings.LOGS)
+                        100, "", false, goal.perNode() ? forNode : MpsSettings.PIPES, MpsSettings.LOGS)
                 .with(goal.mps());
         String own = goal.perNode() ? "" : "/" + first.uuid();
         return new MpsSettings(
                 base.threads(), base.memory(), base.multiUser(), base.pipeFolder() + own, base.logFolder() + own);
     }
 
+    private boolean jobsHavePrivateTmp() {
+        return (cluster.config().get("JobContainerType") + cluster.config().get("NamespaceType"))
+                .matches(".*(tmpfs|linux).*");
+    }
+
     private void checkFit(Node node, List<Slot> slots, MpsSettings settings) {
+        if (jobsHavePrivateTmp() && settings.pipeFolder().matches("/(tmp|dev/shm|var/tmp)/.*")) {
+            plan.warn("Jobs here get a /tmp of their own (job_container), so they may not see " + settings.pipeFolder()
+                    + ", and would then run without MPS. Name a pipe directory in /run.");
+        } else if (jobsHavePrivateTmp() && settings.pipeFolder().equals(MpsSettings.PIPES + "/node")) {
+            plan.warn("Jobs here get a /tmp of their own (job_container), so the pipe directory is "
+                    + settings.pipeFolder() + ". Jobs must set CUDA_MPS_PIPE_DIRECTORY to it.");
+        }
         for (Slot slot : slots) {
             List<Integer> index = List.of(slot.index());
             if (settings.memoryMiB() > slot.metric(Metric.MEMORY_TOTAL).orElse(Double.MAX_VALUE)) {
@@ -346,7 +371,7 @@ public final class GpuPlanner {
             fail(step.order(false), step.gpus(), "Its MPS daemon does not answer.");
         } else if (after != null && !quits && after.sameAs(daemon.settings())) {
             note(new Step.SetMps(step.node(), step.gpus(), step.uuids(), after, after, false));
-        } else if (mayTouch(node, slots, daemon.clients())) {
+        } else if (mayTouch(node, scan, slots, daemon.clients())) {
             (after == null ? stops : steps).add(step);
             if (after != null) {
                 checkFit(node, slots, after);

@@ -5,6 +5,7 @@ import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +18,20 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
         return new History(
                 entries.stream()
                         .filter(entry -> entry.cluster().equals(cluster))
+                        .toList(),
+                unreadable);
+    }
+
+    /** Leaves out the changes to other clusters at the same address. The name is asked for only if an entry has one. */
+    public History named(Supplier<String> clusterName) {
+        if (entries.stream().allMatch(entry -> entry.clusterName() == null)) {
+            return this;
+        }
+        String name = clusterName.get();
+        return new History(
+                entries.stream()
+                        .filter(entry -> entry.clusterName() == null
+                                || entry.clusterName().equals(name))
                         .toList(),
                 unreadable);
     }
@@ -72,7 +87,10 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
                         && (entry.equals(entries.get(0))
                                 || isCutShort(entry)
                                 || entry.status() == JournalEntry.Status.WAITING))
-                .findFirst();
+                .findFirst()
+                .or(() -> entries.stream()
+                        .filter(entry -> entry.status() == JournalEntry.Status.RUNNING)
+                        .findFirst());
     }
 
     private boolean isComplete(JournalEntry entry) {
@@ -104,10 +122,11 @@ public record History(List<JournalEntry> entries, List<String> unreadable) {
                 && !isUndone(entry);
     }
 
-    /** Undos are passed over, so that undoing again goes further back. */
+    /** Undos are passed over, so that undoing again goes further back. A running change is not: its undo is blocked. */
     public Optional<JournalEntry> lastUndoable() {
         return entries.stream()
-                .filter(entry -> whole(entry).undoes() == null && canUndo(entry))
+                .filter(entry -> entry.status() == JournalEntry.Status.RUNNING
+                        || (whole(entry).undoes() == null && canUndo(entry)))
                 .findFirst();
     }
 

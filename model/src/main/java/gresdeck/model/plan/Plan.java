@@ -37,7 +37,24 @@ public record Plan(
 
     /** Whether it is blocked only by GPUs being in use, which the admin may override. */
     public boolean canOverride() {
+        return isBlocked()
+                && blockers.stream()
+                        .allMatch(blocker ->
+                                blocker.endsWith(GpuPlanner.WAY_THROUGH) || blocker.endsWith(Recovery.WAY_THROUGH));
+    }
+
+    /** Whether it is blocked only by GPUs that are in use, which the admin may leave out. */
+    public boolean canSkipBusy() {
         return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(GpuPlanner.WAY_THROUGH));
+    }
+
+    public Plan warnedOf(String warning) {
+        return new Plan(
+                title,
+                stages,
+                effects,
+                Stream.concat(warnings.stream(), Stream.of(warning)).toList(),
+                blockers);
     }
 
     public Plan blockedBy(String blocker) {

@@ -4,10 +4,11 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -74,19 +75,6 @@ public final class ReadBack {
         return Verdict.of(String.join(" ", problems.sentences()), untouched);
     }
 
-    /** The nodes of a move that someone has drained for a reason of their own since it was planned. Slurm's reasons do not count. */
-    public static List<String> takenOver(Step.SetStanding move, Cluster cluster) {
-        return move.nodes().stream()
-                .filter(name -> cluster.node(name)
-                        .map(Standing::of)
-                        .map(Standing::reason)
-                        .filter(reason -> !reason.equals(move.before().reason())
-                                && !reason.equals(move.after().reason())
-                                && !reason.matches("(?s)|gres/.*|Not responding.*|Low .*"))
-                        .isPresent())
-                .toList();
-    }
-
     private static Verdict registered(Step.RequireRegistered step, Cluster cluster, Cluster earlier) {
         NodesByText problems = new NodesByText();
         Set<String> restarted = Set.copyOf(step.restarted());
@@ -100,7 +88,7 @@ public final class ReadBack {
                 problems.add(
                         node.name(),
                         "registered invalid"
-                                + (node.reason() == null || Standing.of(node).equals(RolloutPlanner.FENCED)
+                                + (node.reason() == null || Standing.of(node).equals(Standing.FENCED)
                                         ? "; slurmctld's log has the cause."
                                         : " (" + Words.printable(node.reason().text()) + ")."));
                 mayYetPass &= !anew;
@@ -108,6 +96,7 @@ public final class ReadBack {
                 problems.add(node.name(), "slurmd has not registered anew; its log has the cause.");
             }
         }
+        Map<String, Step.Expected> before = Step.Expected.byNode(step.before());
         for (Step.Expected expected : step.after()) {
             for (Node node : expected.nodes().stream()
                     .flatMap(name -> cluster.node(name).stream())
@@ -116,7 +105,7 @@ public final class ReadBack {
                     problems.add(
                             node.name(),
                             "runs with " + Drift.describe(node.gres().configured()) + ".");
-                } else if (!Set.copyOf(node.features()).equals(Set.copyOf(expected.features()))) {
+                } else if (!hasFeatures(node, expected, before.getOrDefault(node.name(), expected), cluster)) {
                     problems.add(
                             node.name(),
                             "has the features " + Step.FeatureLists.of(node).describe() + ".");
@@ -124,5 +113,14 @@ public final class ReadBack {
             }
         }
         return new Verdict(String.join(" ", problems.sentences()), true, mayYetPass);
+    }
+
+    /** A node_features plugin adds features of its own, so then only the files' features and the removed ones count. */
+    private static boolean hasFeatures(Node node, Step.Expected after, Step.Expected before, Cluster cluster) {
+        return node.features().containsAll(after.features())
+                && node.features().stream()
+                        .allMatch(feature -> after.features().contains(feature)
+                                || (PluginFeatures.inUse(cluster.config())
+                                        && !before.features().contains(feature)));
     }
 }

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -114,13 +115,14 @@ public final class Replay {
 
     private Map<Node, Standing> standingGoals(Cluster cluster) {
         Map<Node, Standing> goals = new LinkedHashMap<>();
+        Set<String> held = entry.fencedNodes();
         standingsVisited().forEach((name, visited) -> {
             Optional<Node> node = cluster.node(name);
             Standing wanted = visited.get(backwards ? 0 : visited.size() - 1);
-            Standing goal = wanted.equals(RolloutPlanner.FENCED) ? Standing.IN_SERVICE : wanted;
+            Standing goal = wanted.equals(Standing.FENCED) ? Standing.IN_SERVICE : wanted;
             if (node.isEmpty()) {
                 moved.add(name, "no longer in the cluster.");
-            } else if (!visited.contains(Standing.of(node.get()))) {
+            } else if (!isAsLeft(node.get(), visited, held)) {
                 moved.add(
                         name,
                         "changed since, and now " + Standing.of(node.get()).describe() + ". Left alone.");
@@ -129,6 +131,12 @@ public final class Replay {
             }
         });
         return goals;
+    }
+
+    /** Every rollout drains with the same reason, so such a drain counts only while this entry has not lifted its own. */
+    private static boolean isAsLeft(Node node, List<Standing> visited, Set<String> held) {
+        boolean fenced = Rivals.isFenced(node) && visited.contains(Standing.FENCED);
+        return fenced ? held.contains(node.name()) : visited.contains(Standing.of(node));
     }
 
     private Map<Node, Step.FeatureLists> featureGoals(Cluster cluster) {
@@ -184,7 +192,7 @@ public final class Replay {
                 .flatMap(expected -> expected.nodes().stream())
                 .toList();
         // Files that were never activated may have gone live through somebody's reconfigure since.
-        boolean live = activate || (backwards && !checks.isEmpty());
+        boolean live = activate || !checks.isEmpty();
         Draft draft = new Draft(
                 now,
                 live ? List.of(new ConfigEdit.Adopt(fenced)) : List.of(),

@@ -1,80 +1,96 @@
 package gresdeck.model.plan;
 
-import static java.util.stream.Collectors.joining;
-
+import gresdeck.model.cluster.Cluster;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** The inverse of a rollout that failed. It is made from the journal alone, since slurmctld may be what broke. */
+/** The inverse of a rollout that failed. It is made from the journal, since slurmctld may be what broke. */
 public final class Rollback {
     private Rollback() {}
 
-    /** Empty if there is nothing to take back, or if the change itself has taken effect. */
-    public static Optional<Plan> of(JournalEntry entry) {
-        List<Step> attempted = entry.attempted();
-        boolean failed =
-                entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
-        boolean confirmed = entry.lines().stream()
-                .anyMatch(line ->
-                        line.step() instanceof Step.RequireRegistered && line.progress() == JournalEntry.Progress.DONE);
-        if (!failed || !entry.changesConfig() || confirmed || attempted.isEmpty()) {
-            return Optional.empty();
-        }
-        PlanBuilder plan = new PlanBuilder("Roll back: " + entry.title());
-        List<Step.WriteFile> writes = entry.steps(Step.WriteFile.class).stream()
-                .filter(attempted::contains)
-                .toList();
-        plan.stage(
-                "Restore",
-                writes.stream()
-                        .map(write -> new Step.WriteFile(
-                                write.hosts(), write.path(), write.change().reversed(), true))
-                        .toList());
-        if (attempted.stream().anyMatch(step -> step instanceof Step.Restart || step instanceof Step.Reconfigure)) {
-            plan.stage(
-                    "See the files arrive",
-                    entry.steps(Step.ConfirmFile.class).stream()
-                            .map(seen -> new Step.ConfirmFile(
-                                    seen.hosts(), seen.path(), /* before= */ seen.after(), /* after= */ seen.before()))
-                            .toList());
-            entry.steps(Step.Restart.class)
-                    .forEach(restart -> plan.stage("Restart " + restart.daemon(), List.of(restart)));
-            plan.stage("Reconfigure", entry.steps(Step.Reconfigure.class));
-            plan.stage(
-                    "Confirm",
-                    entry.steps(Step.RequireRegistered.class).stream()
-                            .map(check -> new Step.RequireRegistered(
-                                    /* before= */ check.after(),
-                                    /* after= */ check.before(),
-                                    check.fenced(),
-                                    check.restarted().stream()
-                                            .filter(node -> !check.invalid().contains(node))
-                                            .toList(),
-                                    check.invalid()))
-                            .toList());
-        }
-        plan.stage(
-                "Return to service",
-                entry.steps(Step.SetStanding.class).stream()
-                        .filter(attempted::contains)
-                        .map(move -> new Step.SetStanding(
-                                move.nodes(), /* before= */ move.after(), /* after= */ move.before()))
-                        .toList());
-        return Optional.of(plan.build());
+    /** False if there is nothing to take back, or if the change itself has taken effect. */
+    public static boolean isNeeded(JournalEntry entry) {
+        return (entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED)
+                && entry.changesConfig()
+                && !entry.isConfirmed()
+                && !entry.attempted().isEmpty();
     }
 
-    /** Says where the files stand after a rollback that failed. */
-    public static String stateOfFiles(JournalEntry entry, JournalEntry rollback) {
-        boolean restored = rollback.lines().stream()
-                .filter(line -> line.step() instanceof Step.WriteFile)
-                .allMatch(line -> line.progress() == JournalEntry.Progress.DONE);
-        return restored
-                ? "The old files are back in place."
-                : "The old content is in "
-                        + entry.steps(Step.WriteFile.class).stream()
-                                .map(write -> write.path() + "." + write.backupTag() + ".bak")
-                                .distinct()
-                                .collect(joining(" and "))
-                        + ".";
+    /**
+     * Plans it.
+     *
+     * @param earlier the reading from which the rollout was planned
+     * @param now empty where the cluster could not be read
+     */
+    public static Plan of(
+            JournalEntry entry, Cluster earlier, Optional<Cluster> now, Optional<StoppedController> stopped) {
+        PlanBuilder plan = new PlanBuilder("Roll back: " + entry.title());
+        JournalSteps steps = new JournalSteps(entry, true);
+        boolean live = mayBeLive(entry, earlier, now);
+        Set<String> fenced = entry.fencedNodes();
+        now.ifPresent(cluster -> fenced.removeIf(
+                name -> cluster.node(name).filter(Rivals::isFenced).isEmpty()));
+        if (live && stopped.isEmpty() && !entry.awaitedNodes().isEmpty()) {
+            // Going back is a GPU change too, and someone may have returned the nodes meanwhile.
+            List<String> open = entry.awaitedNodes().stream()
+                    .filter(name -> now.flatMap(cluster -> cluster.node(name))
+                            .filter(node -> !node.isOutOfService())
+                            .isPresent())
+                    .toList();
+            plan.stage(
+                    "Keep new jobs off",
+                    open.isEmpty()
+                            ? List.of()
+                            : List.of(new Step.SetStanding(open, Standing.IN_SERVICE, Standing.FENCED)));
+            plan.stage("Check for jobs", List.of(new Step.RequireGpusIdle(entry.awaitedNodes(), false)));
+            fenced.addAll(open);
+        }
+        plan.stage("Restore", steps.writes());
+        if (live || stopped.isPresent()) {
+            plan.stage("See the files arrive", steps.arrivals());
+        }
+        if (stopped.isPresent()) {
+            plan.stage(
+                    "Start the controller",
+                    List.of(new Step.Restart(List.of(stopped.get().host()), "slurmctld")));
+        } else if (live) {
+            plan.stage("Check for other edits", steps.filesBefore());
+            plan.stage("Restart the controller", steps.restarts("slurmctld"));
+        }
+        if (live) {
+            steps.activate(plan);
+        }
+        plan.stage("Return to service", JournalSteps.returning(fenced));
+        return plan.build();
+    }
+
+    /** Whether a daemon may have read the new files, through this change or through somebody's reconfigure. */
+    private static boolean mayBeLive(JournalEntry entry, Cluster earlier, Optional<Cluster> now) {
+        List<Step> attempted = entry.attempted();
+        boolean reconfigured = attempted.stream().anyMatch(Step.Reconfigure.class::isInstance);
+        if (attempted.stream().anyMatch(Step.Restart.class::isInstance)) {
+            return true;
+        }
+        if (now.isEmpty() || entry.steps(Step.Reconfigure.class).isEmpty()) {
+            return reconfigured;
+        }
+        // From 23.11 a reconfigure starts slurmctld anew, so one that it refused leaves BOOT_TIME as it was.
+        boolean mayBeUnseen = reconfigured
+                && (earlier.config()
+                                .version()
+                                .filter(version -> version.atLeast(23, 11))
+                                .isEmpty()
+                        || entry.lines().stream()
+                                .anyMatch(line -> line.step() instanceof Step.Reconfigure
+                                        && line.progress() != JournalEntry.Progress.FAILED));
+        boolean seen = Stream.of("BOOT_TIME", "Prolog", "Prolog[0]", "TaskProlog")
+                        .anyMatch(key -> !now.get()
+                                .config()
+                                .get(key)
+                                .equals(earlier.config().get(key)))
+                || !RollbackReport.live(entry, earlier, now.get()).isEmpty();
+        return mayBeUnseen || (seen && (reconfigured || attempted.stream().anyMatch(Step.WriteFile.class::isInstance)));
     }
 }

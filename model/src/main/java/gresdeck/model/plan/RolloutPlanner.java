@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
@@ -18,17 +20,19 @@ import gresdeck.model.place.Impact;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Plans the way from the files as they are to the files as they should be, live on every daemon. */
 final class RolloutPlanner {
-    static final Standing FENCED = Standing.IN_SERVICE.drained("gresdeck: GPU config change");
+
     static final String WAY_THROUGH = "Drain, wait until the GPUs are idle, then apply.";
 
     /**
@@ -40,11 +44,14 @@ final class RolloutPlanner {
      */
     record Manner(boolean activate, boolean whenIdle, List<String> nodes, Map<Node, Standing> returns) {}
 
+    private record Target(String path, FileChange change) {}
+
     private final PlanBuilder plan;
     private final Cluster cluster;
     private final Draft draft;
     private final Deployment now;
     private final List<String> gpuNodes;
+    private final Map<List<FileChange>, List<Deployment.Host>> changes;
 
     RolloutPlanner(PlanBuilder plan, Cluster cluster, Draft draft) {
         this.plan = plan;
@@ -52,11 +59,12 @@ final class RolloutPlanner {
         this.draft = draft;
         now = draft.before();
         gpuNodes = draft.gpuNodes();
+        changes = draft.changes();
     }
 
     void plan(Manner manner) {
         RolloutRisks risks = new RolloutRisks(plan, cluster, draft, gpuNodes);
-        if (draft.changes().isEmpty()
+        if (changes.isEmpty()
                 && gpuNodes.isEmpty()
                 && manner.returns().isEmpty()
                 && (!draft.edits().stream().allMatch(ConfigEdit.Adopt.class::isInstance) || !manner.activate())) {
@@ -73,6 +81,7 @@ final class RolloutPlanner {
             return;
         }
         risks.ofGoingLive(manner.whenIdle(), manner.nodes());
+        risks.ofOtherRollouts(manner.returns().keySet());
         List<Node> affected =
                 gpuNodes.stream().flatMap(name -> cluster.node(name).stream()).toList();
         List<String> reachable = names(affected.stream()
@@ -85,9 +94,9 @@ final class RolloutPlanner {
                                 .filter(node ->
                                         node.isAwake() && !now.unreached().containsKey(node.name())))
                         : reachable;
-        Function<Node, Standing> fence = node -> node.isOutOfService() ? Standing.of(node) : FENCED;
+        Function<Node, Standing> fence = node -> node.isOutOfService() ? Standing.of(node) : Standing.FENCED;
 
-        validate(reachable, restart, restarted);
+        validate(reachable, restart, restarted, !affected.isEmpty());
         plan.stage("Keep new jobs off", StandingPlanner.steps(affected, Standing::of, fence));
         plan.stage(
                 "Check for jobs",
@@ -95,6 +104,7 @@ final class RolloutPlanner {
                         ? List.of()
                         : List.of(new Step.RequireGpusIdle(names(affected.stream()), manner.whenIdle())));
         write();
+        plan.stage("Check for other edits", unchanged());
         plan.stage(
                 "Restart the controller",
                 restart ? List.of(new Step.Restart(now.controllers(), "slurmctld")) : List.of());
@@ -133,7 +143,7 @@ final class RolloutPlanner {
         }
     }
 
-    private void validate(List<String> nodes, boolean restart, List<String> restarted) {
+    private void validate(List<String> nodes, boolean restart, List<String> restarted, boolean drains) {
         Function<String, ConfigSet> before = now.filesByNode();
         Function<String, ConfigSet> after = draft.after().filesByNode();
         List<Step> checks = new ArrayList<>();
@@ -144,6 +154,12 @@ final class RolloutPlanner {
                         alike,
                         pair.get(0) == now.main() ? now.hosts().get(0).name() : alike.get(0),
                         FileChange.between(pair.get(0), pair.get(1)))));
+        checks.add(new Step.TryConfig(
+                now.hosts().get(0).name(),
+                FileChange.between(now.main(), draft.after().main())));
+        if (drains) {
+            targets(true).forEach((target, hosts) -> checks.add(new Step.RequireWritable(hosts, target.path())));
+        }
         if (restart) {
             checks.add(new Step.RequireRestartable(now.controllers(), "slurmctld"));
         }
@@ -153,17 +169,51 @@ final class RolloutPlanner {
         plan.stage("Validate", checks);
     }
 
+    /** Each changed file with the hosts that it is written on, or with those that only see it through a shared folder. */
+    private Map<Target, List<String>> targets(boolean written) {
+        Map<Target, List<String>> targets = new LinkedHashMap<>();
+        changes.forEach((own, hosts) -> hosts.forEach(host -> own.stream()
+                .filter(change -> host.keeps(change.name())
+                        && host.writerOf(change.name()).equals(host.name()) == written)
+                .forEach(change -> targets.computeIfAbsent(
+                                new Target(host.files().path(change.name()), change), key -> new ArrayList<>())
+                        .add(host.name()))));
+        return targets;
+    }
+
+    private List<Step.RequireUnchanged> unchanged() {
+        Map<Step.RequireUnchanged, List<String>> alike = new LinkedHashMap<>();
+        Map<ConfigSet, Map<String, String>> hashes = new HashMap<>();
+        for (Deployment.Host host : draft.after().hosts()) {
+            if (!host.stamps().isEmpty() && !host.writers().containsKey(".")) {
+                Map<String, String> fingerprints = new TreeMap<>();
+                host.stamps().forEach((name, stamp) -> fingerprints.put(name, stamp.fingerprint()));
+                fingerprints.keySet().removeAll(Set.of(ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS));
+                fingerprints.putAll(hashes.computeIfAbsent(host.files(), RolloutPlanner::hashesOf));
+                alike.computeIfAbsent(
+                                new Step.RequireUnchanged(
+                                        List.of(), host.files().folder(), fingerprints),
+                                key -> new ArrayList<>())
+                        .add(host.name());
+            }
+        }
+        return alike.entrySet().stream()
+                .map(group -> new Step.RequireUnchanged(
+                        group.getValue(),
+                        group.getKey().folder(),
+                        group.getKey().fingerprints()))
+                .toList();
+    }
+
+    private static Map<String, String> hashesOf(ConfigSet files) {
+        return files.files().stream()
+                .filter(file -> !ConfigSet.SCRIPTS.containsValue(file.name()))
+                .collect(toMap(ConfigFile::name, ConfigFile::hash));
+    }
+
     private void write() {
-        record Target(String path, FileChange change) {}
-        Map<Target, List<String>> writers = new LinkedHashMap<>();
-        Map<Target, List<String>> sharers = new LinkedHashMap<>();
-        draft.changes()
-                .forEach((changes, hosts) -> hosts.forEach(host -> changes.stream()
-                        .filter(change -> host.keeps(change.name()))
-                        .forEach(change -> (host.writerOf(change.name()).equals(host.name()) ? writers : sharers)
-                                .computeIfAbsent(
-                                        new Target(host.files().path(change.name()), change), key -> new ArrayList<>())
-                                .add(host.name()))));
+        Map<Target, List<String>> writers = targets(true);
+        Map<Target, List<String>> sharers = targets(false);
         if (writers.keySet().stream()
                 .anyMatch(one -> writers.keySet().stream()
                         .anyMatch(other -> one.path().equals(other.path()) && !one.equals(other)))) {
@@ -185,7 +235,8 @@ final class RolloutPlanner {
                                 share.getValue(),
                                 share.getKey().path(),
                                 share.getKey().change().before(),
-                                share.getKey().change().after()))
+                                share.getKey().change().after(),
+                                false))
                         .toList());
     }
 

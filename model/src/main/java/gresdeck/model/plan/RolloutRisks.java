@@ -11,6 +11,7 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.GeneratedHeader;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
@@ -20,6 +21,7 @@ import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,16 +53,34 @@ final class RolloutRisks {
         returningNodes();
     }
 
-    /** A reconfigure makes every slurmd register anew. */
-    private void returningNodes() {
-        List<String> down = cluster.nodes().stream()
-                .filter(node -> node.state().isDown()
-                        && !node.state().isDrained()
-                        && !node.state().has("NOT_RESPONDING")
-                        && !node.state().isAsleep())
-                .map(Node::name)
+    void ofOtherRollouts(Set<Node> ours) {
+        List<String> held = gpuNodes.stream()
+                .filter(name -> cluster.node(name)
+                        .filter(node -> Rivals.isHeldByRollout(node) && !ours.contains(node))
+                        .isPresent())
                 .toList();
-        if (!down.isEmpty() && cluster.config().get("ReturnToService").equals("2")) {
+        if (!held.isEmpty()) {
+            plan.warn(Hostlist.fold(held)
+                    + ": drained by another GPU config change, which may still be running. It stays drained.");
+        }
+    }
+
+    private void generatedFiles() {
+        for (ConfigFile edited : draft.editedFiles()) {
+            draft.before()
+                    .main()
+                    .file(edited.name())
+                    .filter(file -> draft.before().isLive())
+                    .flatMap(GeneratedHeader::of)
+                    .ifPresent(header -> plan.warn(edited.name() + " seems to be generated (" + Words.quoted(header)
+                            + "), so the tool's next run would take this edit back, perhaps under running jobs."
+                            + " Export a patch (--patch) for its source instead, or make the profile export-only."));
+        }
+    }
+
+    private void returningNodes() {
+        List<String> down = Rivals.returnedByReconfigure(cluster);
+        if (!down.isEmpty()) {
             plan.block("With ReturnToService=2, the reconfigure would put " + Hostlist.fold(down)
                     + " back into service, which is down. Drain it too, which keeps it out.");
         }
@@ -117,7 +137,7 @@ final class RolloutRisks {
         Set<List<String>> known = ConfigCheck.run(draft.before(), draft.version()).stream()
                 .flatMap(RolloutRisks::keys)
                 .collect(toSet());
-        boolean controllerTookIt = cluster.config().get("HASH_VAL").equals("Match");
+        boolean controllerTookIt = draft.before().lastRead().hash().equals("Match");
         for (Finding finding : ConfigCheck.run(draft.after(), draft.version())) {
             boolean isNew = !keys(finding).allMatch(known::contains);
             boolean harmless = finding.nodes().isEmpty()
@@ -142,6 +162,7 @@ final class RolloutRisks {
         unreached(goingLive);
         EditCautions.ofTheFiles(draft, List.copyOf(gpuNodes)).forEach(plan::warn);
         emptiedPartitions();
+        generatedFiles();
     }
 
     private void emptiedPartitions() {
@@ -193,7 +214,11 @@ final class RolloutRisks {
                                     || (goingLive
                                             && !Occupancy.ofGpus(cluster, List.of(host))
                                                     .isEmpty())));
-            (needed ? blocking : passing).add(host, cause.replace(host, "it"));
+            (needed ? blocking : passing)
+                    .add(
+                            host,
+                            cause.replace("Cannot reach " + host + " (" + host + " ", "Cannot reach it (")
+                                    .replace(" on " + host, " there"));
         });
         blocking.sentences()
                 .forEach(sentence ->

@@ -14,6 +14,9 @@ public record Standing(boolean down, Hold hold, String reason) {
 
     public static final Standing IN_SERVICE = new Standing(false, Hold.NONE, "");
 
+    /** A node that a rollout has drained for the length of its change. */
+    static final Standing FENCED = IN_SERVICE.drained("gresdeck: GPU config change");
+
     public Standing {
         // Slurm keeps showing the old reason until an undrained node has registered again.
         reason = down || hold != Hold.NONE ? reason : "";

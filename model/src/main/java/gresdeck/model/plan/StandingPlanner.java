@@ -15,6 +15,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,7 @@ public final class StandingPlanner {
         boolean nothingElse =
                 goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(Standing.of(goal.getKey())));
         stayDown.sentences().forEach(nothingElse ? plan::block : plan::warn);
+        warnOfReturning(plan, goals.keySet());
         move(plan, cluster, goals);
         return plan.build();
     }
@@ -92,18 +94,30 @@ public final class StandingPlanner {
             }
         }
         silent.sentences().forEach(plan::warn);
+        warnOfReturning(plan, goals.keySet());
         move(plan, cluster, goals);
         return plan.build();
     }
 
+    private static void warnOfReturning(PlanBuilder plan, Collection<Node> nodes) {
+        List<Node> held = nodes.stream().filter(Rivals::isHeldByRollout).toList();
+        if (!held.isEmpty()) {
+            plan.warn(names(held)
+                    + ": a Gresdeck rollout holds it, and may be running or waiting. Returning the node stops that rollout."
+                    + " If the rollout was cut short, finish or undo it instead, as its files may be half applied.");
+        }
+    }
+
     /** Adds the steps that bring each node to its goal, with their effects and whatever forbids them. */
     static void move(PlanBuilder plan, Cluster cluster, Map<Node, Standing> goals) {
+
         List<Node> leaving = select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(Standing.IN_SERVICE));
         List<Node> returning = select(goals, (node, goal) -> node.isOutOfService() && goal.equals(Standing.IN_SERVICE));
         List<Node> goingDown =
                 select(goals, (node, goal) -> goal.down() && !node.state().isDown());
         refuseHarm(plan, cluster, goals, goingDown);
         describeLeaving(plan, cluster, leaving);
+
         if (!returning.isEmpty()) {
             plan.effect(
                     Words.count(gpus(returning), "GPU") + " on " + names(returning) + " can take jobs again at once.");

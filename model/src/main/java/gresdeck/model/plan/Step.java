@@ -11,6 +11,7 @@ import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -112,6 +113,33 @@ public sealed interface Step {
         }
     }
 
+    /** Has the controller's own Slurm read a staged copy: its files with the changes made, beside all its other config files. */
+    record TryConfig(String host, List<FileChange> changes) implements Check {
+        @Override
+        public String summary() {
+            return "Have Slurm read a staged copy of all config files on " + host;
+        }
+    }
+
+    record RequireWritable(List<String> hosts, String path) implements Check {
+        @Override
+        public String summary() {
+            return "Make sure that " + path + " can be replaced on " + Hostlist.fold(hosts);
+        }
+    }
+
+    /** A reconfigure applies every edit, so the files must be those that were reviewed. It is repeated before each restart and reconfigure. */
+    record RequireUnchanged(List<String> hosts, String folder, Map<String, String> fingerprints) implements Check {
+        public String path(String name) {
+            return name.startsWith("/") ? name : folder + "/" + name;
+        }
+
+        @Override
+        public String summary() {
+            return "Make sure that nobody else has edited " + folder + " on " + Hostlist.fold(hosts);
+        }
+    }
+
     record RequireRestartable(List<String> hosts, String daemon) implements Check {
         @Override
         public String summary() {
@@ -119,7 +147,7 @@ public sealed interface Step {
         }
     }
 
-    /** If it is lenient, a file that is not as expected is left alone without that being a failure. */
+    /** If it is lenient, the change is merged into a file whose other lines someone else has edited. */
     record WriteFile(List<String> hosts, String path, FileChange change, boolean lenient) implements Step {
         /** Goes between the file's name and .bak. */
         public String backupTag() {
@@ -136,8 +164,8 @@ public sealed interface Step {
         }
     }
 
-    /** Waits for hosts that share a file to see its new content. */
-    record ConfirmFile(List<String> hosts, String path, String before, String after) implements Check {
+    /** Waits for hosts that share a file to see its new content. If it is lenient, any content but the old will do. */
+    record ConfirmFile(List<String> hosts, String path, String before, String after, boolean lenient) implements Check {
         @Override
         public String summary() {
             return "See the new " + path + " arrive on " + Hostlist.fold(hosts);
@@ -228,7 +256,13 @@ public sealed interface Step {
     }
 
     /** What the files say of some nodes. */
-    record Expected(List<String> nodes, String gres, boolean detected, List<String> features) {}
+    record Expected(List<String> nodes, String gres, boolean detected, List<String> features) {
+        static Map<String, Expected> byNode(List<Expected> groups) {
+            Map<String, Expected> byNode = new LinkedHashMap<>();
+            groups.forEach(group -> group.nodes().forEach(node -> byNode.put(node, group)));
+            return byNode;
+        }
+    }
 
     /**
      * Waits for the nodes to show what the files say.

@@ -15,13 +15,17 @@ leave_daemon() {
 }
 
 status=0
-if [[ -d $job ]] && lock; then
-  mapfile -t pipes < <(sort -u "$job/pipes" 2>/dev/null)
-  rm -f "$job/pipes"
-  for pipe in "${pipes[@]}"; do leave_daemon "$pipe"; done
+if [[ -d $job ]]; then
+  # The modes are this job's own and need no lock. Without it, a daemon that other jobs may be joining is left running.
+  if [[ -e $job/pipes ]] && lock; then
+    mapfile -t pipes < <(sort -u "$job/pipes")
+    rm -f "$job/pipes"
+    for pipe in "${pipes[@]}"; do leave_daemon "$pipe"; done
+  fi
   # A card that is stuck in this job's mode would break the next job, so that failure drains the node.
   while read -r id mode; do
-    timeout 30 nvidia-smi -i "$id" -c "$mode" >/dev/null || status=1
+    timeout 30 nvidia-smi -i "$id" -c "$mode" >/dev/null &&
+      [[ $(timeout 30 nvidia-smi -i "$id" --query-gpu=compute_mode --format=csv,noheader | tr '[:lower:]' '[:upper:]') == "$mode" ]] || status=1
   done < <(cat "$job/modes" 2>/dev/null)
   rm -rf "$job"
   exec 9>&-

@@ -5,6 +5,7 @@
 # Its own failures are told to the job and not to Slurm, which would drain the node.
 # SETTINGS
 # SHARED
+# PRIVATE COPY
 
 tell_job() { mkdir -p "$job" && echo "$*" >>"$job/notes"; }
 
@@ -63,6 +64,12 @@ card_reports() {
   timeout 30 nvidia-smi -q -x || for id in $(timeout 30 nvidia-smi -L | grep -oE 'GPU-[0-9a-f-]+'); do timeout 30 nvidia-smi -q -x -i "$id"; done
 }
 
+# A node that was started with "slurmd -Z" is in no file.
+dynamic_node_line() {
+  timeout 30 scontrol show node "$SLURMD_NODENAME" | grep -qE '^ *State=[A-Z_+]*DYNAMIC_NORM' || return 0
+  timeout 30 sinfo -h -N -n "$SLURMD_NODENAME" -o 'NodeName=%N Sockets=%X CoresPerSocket=%Y ThreadsPerCore=%Z Gres=%G' | head -1 | sed 's/([^)]*)//g'
+}
+
 # An IDX is a position in slurmd's list, and neither a device minor nor nvidia-smi's index. Fills uuid[IDX].
 resolve_uuids() {
   local -A by_file=()
@@ -72,31 +79,40 @@ resolve_uuids() {
     awk -F'[<>]' '$2 == "uuid" { id = $3 } $2 == "minor_number" && id { print $3, id; id = "" }' | awk '!seen[$1]++')
   while read -r file; do
     uuid[index++]=${by_file[$file]:-}
-  done < <(trap '' PIPE; timeout 60 slurmd -G -N "$SLURMD_NODENAME" ${SLURM_CONF:+-f "$SLURM_CONF"} 2>&1 |
+  done < <(ask_slurmd slurmd "${SLURM_CONF:-/etc/slurm/slurm.conf}" "$SLURMD_NODENAME" "$(dynamic_node_line)" |
     sed -n 's/.*Gres Name=gpu .*Count=\([1-9][0-9]*\) .*File=\([^ ]*\).*/\1 \2/p' |
     while read -r count files; do if ((count == 1)); then echo "$files"; else scontrol show hostnames "$files"; fi; done)
   [[ $index == "$(timeout 30 sinfo -h -N -n "$SLURMD_NODENAME" -o %G | head -1 | sed 's/([^)]*)//g' | tr ',' '\n' | awk -F: '$1 == "gpu" { n += $NF } END { print n + 0 }')" ]]
 }
 
+mode_of() { timeout 30 nvidia-smi -i "$1" --query-gpu=compute_mode --format=csv,noheader; }
+
 set_mode() {
-  local id=$1 before
-  before=$(timeout 30 nvidia-smi -i "$id" --query-gpu=compute_mode --format=csv,noheader) || return
+  local id=$1 before after
+  before=$(mode_of "$id") || return
   # An admin has taken such a card out of use, and no job may bring it back.
   [[ $before != Prohibited || $2 == PROHIBITED ]] || return
   grep -qs "^$id " "$job/modes" || echo "$id ${before^^}" >>"$job/modes"
-  timeout 30 nvidia-smi -i "$id" -c "$2" >/dev/null
+  timeout 30 nvidia-smi -i "$id" -c "$2" >/dev/null && after=$(mode_of "$id") || return
+  [[ ${after^^} == "$2" ]] || tell_job "the card $id did not keep its compute mode. Persistence mode is probably off."
 }
 
 # use_daemon PIPE_DIRECTORY DEVICES MULTI_USER: joins a daemon that runs, and starts one otherwise.
 use_daemon() {
-  local pipe=$1 log=/var/log/nvidia-mps/${1##*/} record flags=()
+  local pipe=$1 log=/var/log/nvidia-mps/${1##*/} record flags=() scope=()
   record=$(record_of "$pipe")
   if [[ -z $(mps "$pipe" get_default_active_thread_percentage) ]]; then
     [[ $3 == no ]] || flags=(--multiuser-server)
+    # Its own scope, or it would end with this job under PrologFlags=RunInJob, while other jobs use it.
+    if [[ -d /run/systemd/system ]]; then
+      scope=(systemd-run --quiet --scope)
+    elif grep -qs '/job_[0-9]' /proc/self/cgroup; then
+      return 1
+    fi
     mkdir -p "$pipe" "$log"
     # With this job's percentage in its environment, the daemon would make it everyone's ceiling.
     env -i PATH="$PATH" CUDA_VISIBLE_DEVICES="$2" CUDA_MPS_PIPE_DIRECTORY="$pipe" CUDA_MPS_LOG_DIRECTORY="$log" \
-      setsid -w nvidia-cuda-mps-control -d "${flags[@]}" </dev/null >/dev/null 2>&1 9>&- || return
+      "${scope[@]}" setsid -w nvidia-cuda-mps-control -d "${flags[@]}" </dev/null >/dev/null 2>&1 9>&- || return
     echo "$pipe $log $2 $3 job" >"$record"
   fi
   echo "$pipe" >>"$job/pipes"
@@ -127,7 +143,8 @@ prepare() {
   if [[ -z ${whole[*]} && -n $gres && (-n ${modes[*]} || -z ${shared[*]}) ]]; then tell_job "modes and daemons of its own are only for GPUs that it holds whole."; fi
   [[ -n ${whole[*]}${shared[*]} ]] || return 0
   resolve_uuids || { tell_job "slurmd and slurmctld disagree on this node's GPUs, so nothing was set."; return; }
-  lock && mkdir -p "$job" || return
+  lock || { tell_job "other jobs' scripts held the lock for too long, so nothing was set."; return; }
+  mkdir -p "$job" || return
   if ((${#modes[@]} > 1)); then tell_job "its constraints require several compute modes, so none was set."; fi
 
   for index in "${whole[@]}"; do

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2154,SC2034
-export PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/nvidia/bin:/opt/slurm/bin:/opt/slurm/sbin
+export PATH=${slurm_programs:+$slurm_programs../sbin:$slurm_programs:}/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:/usr/local/nvidia/bin:/opt/slurm/bin:/opt/slurm/sbin
 umask 022
 job=$state/job.$SLURM_JOB_ID
 

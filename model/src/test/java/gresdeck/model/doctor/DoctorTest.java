@@ -89,7 +89,8 @@ class DoctorTest {
                         Map.of(Metric.LOAD, 50.0),
                         i == 0 ? processes : List.of(),
                         false,
-                        List.of()))
+                        List.of(),
+                        false))
                 .toList();
         NodeScan scan = new NodeScan(
                 "n1",

@@ -25,7 +25,8 @@ class ReadingHistoryTest {
                     Map.of(Metric.LOAD, (double) second),
                     List.of(),
                     false,
-                    List.of());
+                    List.of(),
+                    false);
             history.add(new NodeScan(
                     "n",
                     Instant.ofEpochSecond(second),

@@ -31,6 +31,7 @@ class StandingPlannerTest {
         return new JournalEntry(
                 "1",
                 "c",
+                null,
                 "me",
                 "t",
                 Instant.EPOCH,

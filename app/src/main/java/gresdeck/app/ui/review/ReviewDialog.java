@@ -13,7 +13,7 @@ import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.RollbackReport;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
@@ -71,9 +71,10 @@ public final class ReviewDialog {
     private boolean planned;
     private boolean whenIdle;
     private Wish.SetGpus.Busy busy = Wish.SetGpus.Busy.BLOCK;
+    private final Button skipButton = Widgets.button("Leave them out", () -> treatBusy(Wish.SetGpus.Busy.SKIP));
     private final HBox busyButtons = Widgets.row(
             8,
-            Widgets.button("Leave them out", () -> treatBusy(Wish.SetGpus.Busy.SKIP)),
+            skipButton,
             Widgets.styled(
                     Widgets.button("Override", () -> treatBusy(Wish.SetGpus.Busy.OVERRIDE)),
                     Styles.DANGER,
@@ -178,8 +179,11 @@ public final class ReviewDialog {
                         ? session.review(
                                 wish,
                                 shown.filter(cluster -> wish instanceof Wish.Drain)
-                                        .orElseGet(session::read))
-                        : session.preview(wish, shown.orElseGet(session::read)),
+                                        .orElseGet(() -> session.readFor(wish)))
+                        : session.preview(
+                                wish,
+                                shown.filter(cluster -> wish.replayed().isEmpty())
+                                        .orElseGet(() -> session.readFor(wish))),
                 then,
                 message -> planView.showMessage(message, "bad"));
     }
@@ -190,6 +194,7 @@ public final class ReviewDialog {
         sheet.setTitle(Words.printable(review.plan().title()));
         planView.show(review);
         Widgets.show(busyButtons, review.plan().canOverride());
+        Widgets.show(skipButton, review.plan().canSkipBusy());
         Widgets.show(waitButton, review.plan().canWait() && review.wish() instanceof Wish.Configure);
         runButton.setDisable(review.plan().isBlocked() || !review.hasWork());
     }
@@ -238,8 +243,8 @@ public final class ReviewDialog {
             sheet.close();
             return;
         }
-        if (ran.rollback().isPresent()) {
-            rolledBack(entry, ran.rollback().get());
+        if (ran.report().isPresent()) {
+            rolledBack(entry, ran.report().get());
             return;
         }
         Button undo = Widgets.button("Undo…", () -> {
@@ -249,7 +254,11 @@ public final class ReviewDialog {
         if (entry.status() == JournalEntry.Status.DONE) {
             sheet.close();
             workspace.notices.say(Words.shortened(Words.printable(entry.title()), 120) + ": done and read back.", undo);
+            entry.remarks().forEach(remark -> workspace.notices.warn(Words.printable(remark)));
             return;
+        }
+        if (entry.isConfirmed()) {
+            say("The change is live, but not every node was returned to service.");
         }
         planView.show(entry);
         sheet.setTitle(Words.printable(entry.title()) + ": " + entry.status().word());
@@ -265,19 +274,18 @@ public final class ReviewDialog {
                 sheet.cancelButton("Close"));
     }
 
-    private void rolledBack(JournalEntry entry, JournalEntry rollback) {
+    private void rolledBack(JournalEntry entry, RollbackReport report) {
+        JournalEntry rollback = report.rollback();
         boolean whole = rollback.status() == JournalEntry.Status.DONE;
         String cause = entry.lines().stream()
                 .map(JournalEntry.Line::detail)
                 .filter(detail -> !detail.isEmpty())
                 .distinct()
                 .collect(joining(" "));
-        sheet.setTitle(Words.printable(entry.title()) + (whole ? ": rolled back" : ": the rollback failed too"));
-        say(Words.printable(cause)
-                + (whole
-                        ? " Files and nodes are as they were."
-                        : " Mend the cause below, then try the rollback again. "
-                                + Rollback.stateOfFiles(entry, rollback)));
+        sheet.setTitle(
+                Words.printable(entry.title()) + (report.undone() ? ": rolled back" : ": the rollback failed too"));
+        say(Words.printable(cause + " " + report.sentence())
+                + (whole ? "" : " Mend the cause below, then try the rollback again."));
         planView.show(rollback);
         Button again = Widgets.button("Try the rollback again…", () -> {
             sheet.close();

@@ -15,6 +15,8 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
+import gresdeck.model.config.PluginFeatures;
+import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Where the running cluster and the files differ, which is what the next reconfigure or restart would change. */
@@ -37,26 +40,17 @@ public final class Drift {
     public static final String STATE = "drift-state";
     public static final String FEATURES = "drift-features";
 
-    private static final List<String> PLUGINS = List.of(
-            "SelectType",
-            "AuthType",
-            "ProctrackType",
-            "SchedulerType",
-            "StateSaveLocation",
-            "SlurmdSpoolDir",
-            "SlurmctldPort",
-            "SlurmdPort",
-            "GresTypes");
-
     private final Cluster cluster;
     private final Deployment deployment;
     private final ConfigSet files;
+    private final Predicate<String> fromPlugin;
     private final List<Finding> found = new ArrayList<>();
 
     private Drift(Cluster cluster, Deployment deployment) {
         this.cluster = cluster;
         this.deployment = deployment;
         files = deployment.main();
+        fromPlugin = PluginFeatures.of(cluster.config(), files);
     }
 
     public static List<Finding> find(Cluster cluster, Deployment deployment) {
@@ -93,8 +87,17 @@ public final class Drift {
         });
         states(configs);
         partitions();
-        settings();
+        found.addAll(new UnappliedEdits(cluster, deployment).find());
         copies();
+        if (JobScripts.hasUnsafeProlog(files)
+                && cluster.config().get("AuthType").equals("auth/slurm")) {
+            add(
+                    "old-prolog",
+                    List.of(),
+                    files.lineSetting("Prolog"),
+                    "The Prolog is from an earlier Gresdeck. Under auth/slurm it can leave a node unable to run jobs.",
+                    "Install the job scripts again.");
+        }
         return Finding.merged(found);
     }
 
@@ -113,13 +116,13 @@ public final class Drift {
                             + ".",
                     "Apply the files to these nodes, or take the edit back.");
         }
-        if (!Set.copyOf(node.features()).equals(Set.copyOf(config.features()))) {
-            List<String> lost = node.features().stream()
-                    .filter(feature -> !config.features().contains(feature))
-                    .toList();
-            List<String> gained = config.features().stream()
-                    .filter(feature -> !node.features().contains(feature))
-                    .toList();
+        List<String> lost = node.features().stream()
+                .filter(feature -> !config.features().contains(feature) && !fromPlugin.test(feature))
+                .toList();
+        List<String> gained = config.features().stream()
+                .filter(feature -> !node.features().contains(feature))
+                .toList();
+        if (!lost.isEmpty() || !gained.isEmpty()) {
             add(
                     FEATURES,
                     name,
@@ -275,74 +278,6 @@ public final class Drift {
         }
     }
 
-    private void settings() {
-        for (String key : PLUGINS) {
-            String written = files.setting(key);
-            String running = cluster.config().get(key);
-            if (!written.isEmpty() && !running.isEmpty() && !words(written).equals(words(running))) {
-                add(
-                        STRUCTURE,
-                        List.of(),
-                        files.lineSetting(key),
-                        "Slurm runs with " + key + "=" + running + ", but the file says " + Words.printable(written)
-                                + ".",
-                        "Apply that with a planned restart, or take the edit back.");
-            }
-        }
-        if (cluster.config().get("HASH_VAL").startsWith("Different")) {
-            List<String> differing = new ArrayList<>();
-            files.slurmLines().stream()
-                    .filter(line -> line.settings().size() == 1)
-                    .map(line -> line.settings().get(0))
-                    .filter(this::differs)
-                    .forEach(setting -> {
-                        differing.add(setting.key() + "=" + setting.value());
-                        if (setting.key().matches("(?i).*(Type|Plugins?|Prolog|Epilog)")
-                                && PLUGINS.stream().noneMatch(setting::is)) {
-                            add(
-                                    STRUCTURE,
-                                    List.of(),
-                                    files.lineSetting(setting.key()),
-                                    "The file says " + setting.key() + "=" + setting.value()
-                                            + ", which Slurm does not run with.",
-                                    "Apply that by itself first, or take the edit back.");
-                        }
-                    });
-            add(
-                    "drift-unapplied",
-                    List.of(),
-                    Optional.empty(),
-                    "slurm.conf has been edited since slurmctld read it"
-                            + (differing.isEmpty() ? "" : " (" + Words.some(differing, 8) + ")")
-                            + ". A reconfigure applies all of those edits.",
-                    "Make sure that they are meant to go live.");
-        }
-    }
-
-    /** Only for values that scontrol prints as they are written: numbers, plugins and programs. */
-    private boolean differs(ConfigLine.Setting setting) {
-        List<String> running = cluster.config().values().entrySet().stream()
-                .filter(entry -> setting.is(entry.getKey().replaceFirst("\\[\\d+]", "")))
-                .map(Map.Entry::getValue)
-                .toList();
-        if (Words.isDigits(setting.value())) {
-            return !setting.is("SlurmdDebug", "SlurmctldDebug")
-                    && running.stream()
-                            .anyMatch(value ->
-                                    value.matches("\\d+( sec| min)?") && !value.split(" ")[0].equals(setting.value()));
-        }
-        boolean isProgram = setting.key().matches("(?i).*(Prolog|Epilog)");
-        return (isProgram || (setting.key().matches("(?i).*(Type|Plugins?)") && !running.isEmpty()))
-                && !setting.value().matches("(?i)(.*/)?(none|default|flat)")
-                && running.stream().noneMatch(value -> words(value).equals(words(setting.value())));
-    }
-
-    private static Set<String> words(String value) {
-        return Words.items(Words.lower(value)).stream()
-                .map(word -> word.replaceAll("/+$", "").replaceAll(".*/", ""))
-                .collect(toSet());
-    }
-
     private void copies() {
         Function<ConfigSet, List<String>> meaning =
                 set -> set.slurmLines().stream().map(ConfigLine::plain).toList();
@@ -379,7 +314,7 @@ public final class Drift {
                             .isPresent();
             if (stale) {
                 add(
-                        "drift-unapplied",
+                        UnappliedEdits.RULE,
                         name,
                         Optional.empty(),
                         "gres.conf was written after slurmd read it. Slurm does not show whether device files or cores differ.",
@@ -389,13 +324,17 @@ public final class Drift {
     }
 
     private void add(String rule, List<String> nodes, Optional<ConfigLine> line, String message, String fix) {
-        found.add(new Finding(
+        found.add(finding(rule, nodes, line, message, fix));
+    }
+
+    static Finding finding(String rule, List<String> nodes, Optional<ConfigLine> line, String message, String fix) {
+        return new Finding(
                 rule,
                 Finding.Severity.WARNING,
                 nodes,
                 line.map(at -> at.file().name()).orElse(""),
                 line.map(ConfigLine::number).orElse(0),
                 Words.printable(message),
-                fix));
+                fix);
     }
 }

@@ -1,0 +1,50 @@
+# shellcheck shell=sh disable=SC2154
+# Has the site's own Slurm read staged files. Prints "refused" or "untested" and Slurm's words, or nothing if all is well.
+#   STAGED_SLURM_CONF LIVE_FOLDER SLURM_PROGRAM_FOLDER
+live=$2 copy=''
+PATH=$3../sbin:$3:$PATH
+trap '[ -z "$copy" ] || rm -rf "$copy"' EXIT
+copy_config "$1" || exit
+cd "$copy" || exit
+export SLURM_CONFIG_FETCH=1
+
+if ! SLURM_CONF=$copy/whole.conf scontrol show hostnames any >log 2>&1 && grep -q 'fatal:.*configuration file' log; then
+  echo refused; sed "s|$copy/whole|$live/slurm|" log; exit
+fi
+
+# Only slurmctld reads the topology. This one has no rights, a state folder and port of its own, and no node to contact.
+user=$(id -un) as=''
+[ "$user" != root ] || user=nobody as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
+port=$((20000 + $$ % 10000))
+
+# starts KEY|KEY...: whether slurmctld starts with these of the site's settings.
+starts() {
+  rm -rf state; mkdir state; : >log
+  {
+    settings "$1" | awk 'tolower($1) ~ /^nodename=/ { gsub(/[ \t][Ss][Tt][Aa][Tt][Ee]=[^ \t]*/, ""); $0 = $0 " State=FUTURE" } 1'
+    printf '%s\n' "SlurmctldHost=$(uname -n | cut -d. -f1)(127.0.0.1)" "SlurmctldPort=$port" SlurmdPort=1 "SlurmUser=$user" \
+      CommunicationParameters=NoCtldInAddrAny "StateSaveLocation=$copy/state" "SlurmctldPidFile=$copy/state/pid" MailProg=/bin/true
+  } >slurm.conf
+  [ -z "$as" ] || chown -hR nobody .
+  $as timeout -s KILL 40 slurmctld -D -f "$copy/slurm.conf" >log 2>&1 </dev/null &
+  until grep -q 'Running as primary\|fatal:' log || ! kill -0 $! 2>/dev/null; do sleep 0.1; done
+  kill -s KILL -- "-$!" 2>/dev/null; wait
+  grep -q 'Running as primary' log
+}
+
+keys='topologyplugin|topologyparam'
+[ ! -r "$live/acct_gather.conf" ] || keys="$keys|acctgather[a-z]*type"
+for file in "$live"/*; do
+  case ${file##*/} in
+    slurm.* | gres.conf | whole.conf | log | state) ;;
+    *) if $as test -r "$file"; then ln -s "$file" .
+       else case ${file##*/} in topology.* | cgroup.conf) echo untested; echo "$user may not read $file"; exit ;; acct_gather.conf) keys='topologyplugin|topologyparam' ;; esac
+       fi ;;
+  esac
+done
+starts "$keys" && exit
+said=$(grep 'error:\|fatal:\|not found\|No such' log | tail -n 3 | sed "s|$copy|$live|g")
+# Where it does not start without the other files either, the fault is this trial's.
+find . -maxdepth 1 -type l -delete
+if starts none; then echo refused; else echo untested; fi
+echo "$said"
