@@ -12,6 +12,16 @@ import java.util.stream.Stream;
 
 /** A forecast as text or JSON. */
 final class ForecastReport {
+    private record UnusableJson(String node, int index, String kind, String detail) {
+        static UnusableJson of(Forecast.Unusable gpu) {
+            return new UnusableJson(
+                    gpu.node(),
+                    gpu.index(),
+                    gpu.obstacle().kind().id(),
+                    gpu.obstacle().detail());
+        }
+    }
+
     private ForecastReport() {}
 
     static Map<String, Object> json(Forecast forecast, List<String> moreNotes) {
@@ -24,6 +34,7 @@ final class ForecastReport {
                         .map(on ->
                                 ordered("name", on.node(), "gpus", on.claims().keySet()))
                         .toList());
+        json.put("unusable", forecast.unusable().stream().map(UnusableJson::of).toList());
         json.put("partition", placement.partition());
         json.put("reason", placement.reason());
         json.put(

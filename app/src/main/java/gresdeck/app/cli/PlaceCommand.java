@@ -3,9 +3,12 @@ package gresdeck.app.cli;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.UserFiles;
 import gresdeck.app.console.WhatIf;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.join.CardObstacles;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
 import gresdeck.model.place.Pool;
@@ -25,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -59,6 +61,11 @@ final class PlaceCommand extends Subcommand {
     @Option(names = "--env", description = "Also print the GPU variables that the job would see.")
     private boolean environment;
 
+    @Option(
+            names = "--no-scan",
+            description = "Ask only the head node, and do not read the cards that the job would get.")
+    private boolean headOnly;
+
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;
 
@@ -72,12 +79,10 @@ final class PlaceCommand extends Subcommand {
         try (Session session = cli().open()) {
             WhatIf whatIf = session.whatIf(session.read());
             notes.addAll(whatIf.notes());
-            Pool pool = whatIf.pool(new Scenario(
-                    Set.copyOf(Hostlist.expand(drained)),
-                    ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
-                    Optional.empty()));
-            List<Forecast> forecasts =
-                    Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
+            List<Forecast> forecasts = forecasts(whatIf, request);
+            if (!headOnly && session.gpus().isAvailable()) {
+                forecasts = withCardsRead(session.gpus(), whatIf, request, forecasts, notes);
+            }
             Map<String, Map<String, String>> variables = variables(whatIf, request, forecasts.get(0));
             if (json) {
                 Map<String, Object> answer = ForecastReport.json(forecasts.get(0), notes);
@@ -93,11 +98,11 @@ final class PlaceCommand extends Subcommand {
                 }
                 printJson(answer);
             } else {
-                IntStream.range(0, copies)
-                        .forEach(i -> out().println((copies > 1 ? "#" + (i + 1) + " " : "")
-                                + Words.printable(forecasts
-                                        .get(i)
-                                        .headline(whatIf.cluster().readAt()))));
+                for (int i = 0; i < copies; i++) {
+                    out().println((copies > 1 ? "#" + (i + 1) + " " : "")
+                            + Words.printable(
+                                    forecasts.get(i).headline(whatIf.cluster().readAt())));
+                }
                 ForecastReport.print(out(), forecasts.get(copies - 1), notes);
                 variables.forEach((place, values) -> out().println(place + ": "
                         + (values.isEmpty()
@@ -108,6 +113,26 @@ final class PlaceCommand extends Subcommand {
             }
         }
         return Cli.DONE;
+    }
+
+    private List<Forecast> forecasts(WhatIf whatIf, Request request) {
+        Pool pool = whatIf.pool(new Scenario(
+                Set.copyOf(Hostlist.expand(drained)),
+                ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
+                Optional.empty()));
+        return Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
+    }
+
+    /** Slurm does not look at the cards, so the placement stays, and only its nodes need to be read. */
+    private List<Forecast> withCardsRead(
+            GpuWatch gpus, WhatIf whatIf, Request request, List<Forecast> forecasts, List<String> notes) {
+        List<Node> nodes = whatIf.gpuNodesOf(forecasts);
+        gpus.poll(whatIf.cluster(), nodes.stream().map(Node::name).toList());
+        notes.addAll(CardObstacles.gaps(nodes, gpus::latest));
+        CardObstacles obstacles = CardObstacles.of(whatIf.cluster(), gpus::latest);
+        return obstacles.equals(CardObstacles.NONE)
+                ? forecasts
+                : forecasts(whatIf.at(obstacles.mark(whatIf.cluster())), request);
     }
 
     private Request request(Consumer<List<String>> cautions) {

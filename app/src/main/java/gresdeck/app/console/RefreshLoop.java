@@ -30,6 +30,9 @@ public final class RefreshLoop implements AutoCloseable {
     private final Session session;
     private final Listener listener;
     private final Semaphore wakeUp = new Semaphore(0);
+    private final ReturnWatch returns = new ReturnWatch();
+    private volatile Instant earlyReading = Instant.MAX;
+    private volatile Duration lastTook = Duration.ZERO;
     private volatile boolean closed;
 
     public RefreshLoop(Session session, Listener listener) {
@@ -40,11 +43,18 @@ public final class RefreshLoop implements AutoCloseable {
     /** A first reading that is already under way is waited for, and not made again. */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing relies on it.
     public void start() {
-        session.onReading(listener::read);
+        session.onReading(this::read);
         Thread thread = Threads.named("refresh").newThread(this::loop);
         // On a small machine, drawing goes first.
         thread.setPriority(Thread.MIN_PRIORITY);
         thread.start();
+    }
+
+    private void read(Cluster cluster) {
+        earlyReading = returns.after(cluster)
+                .map(pause -> Instant.now().plus(pause).plus(lastTook))
+                .orElse(Instant.MAX);
+        listener.read(cluster);
     }
 
     public void refreshNow() {
@@ -64,6 +74,7 @@ public final class RefreshLoop implements AutoCloseable {
                 pause = session.profile().kind() == Profile.Kind.FILES
                         ? null
                         : afterSuccess(Duration.ofSeconds(session.profile().refreshSeconds()), took);
+                lastTook = took;
                 failures = 0;
                 connected = true;
             } catch (RuntimeException | OutOfMemoryError e) {
@@ -71,6 +82,7 @@ public final class RefreshLoop implements AutoCloseable {
                         ? afterFailure(++failures)
                         : null;
                 connected = false;
+                earlyReading = Instant.MAX;
                 listener.failed(e, pause == null ? null : Instant.now().plus(pause));
             }
             rest(pause);
@@ -90,7 +102,7 @@ public final class RefreshLoop implements AutoCloseable {
         Instant until = pause == null ? Instant.MAX : Instant.now().plus(pause);
         try {
             boolean woken = false;
-            while (!woken && Instant.now().isBefore(until)) {
+            while (!woken && Instant.now().isBefore(until) && Instant.now().isBefore(earlyReading)) {
                 woken = wakeUp.tryAcquire(1, TimeUnit.SECONDS);
             }
             wakeUp.drainPermits();

@@ -1,9 +1,12 @@
 package gresdeck.app.console;
 
+import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.place.Forecast;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.text.BadInputException;
@@ -43,6 +46,15 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
 
     public Pool pool(Scenario scenario) {
         return scenario.pool(cluster, configs);
+    }
+
+    /** The nodes on which the forecasts take GPUs, each once. */
+    public List<Node> gpuNodesOf(List<Forecast> forecasts) {
+        return cluster.require(forecasts.stream()
+                .flatMap(forecast -> forecast.placement().allocations().stream())
+                .filter(on -> !on.claims().isEmpty())
+                .map(Allocation::node)
+                .toList());
     }
 
     /** By its id, or as squeue shows it. */

@@ -4,6 +4,8 @@ import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.text.Words;
+import java.util.List;
 import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 
@@ -22,17 +24,24 @@ final class QuitGuard {
     private static void quit(Stage stage, Workspace workspace) {
         boolean running =
                 workspace.link.session().get().filter(Session::isChanging).isPresent();
-        if (!running && workspace.draft.get().isEmpty()) {
+        List<String> staged = workspace.clustersWithEdits.get();
+        if (!running && staged.isEmpty()) {
             stage.close();
             return;
         }
-        Sheet sheet = new Sheet(
-                "Quit Gresdeck?",
-                480,
-                new VBox(Widgets.paragraph(
-                        running
-                                ? "A change is running, and would be cut short. The next start offers to finish or undo it."
-                                : "The staged config edits have not been applied, and would be lost.")));
+        VBox losses = new VBox(8);
+        if (running) {
+            losses.getChildren()
+                    .add(
+                            Widgets.paragraph(
+                                    "A change is running, and would be cut short. The next start offers to finish or undo it."));
+        }
+        if (!staged.isEmpty()) {
+            losses.getChildren()
+                    .add(Widgets.paragraph("The staged config edits for " + Words.printable(String.join(", ", staged))
+                            + " have not been applied, and would be lost."));
+        }
+        Sheet sheet = new Sheet("Quit Gresdeck?", 480, losses);
         sheet.setButtons(
                 sheet::close,
                 Widgets.button("Quit anyway", stage::close),

@@ -3,6 +3,7 @@ package gresdeck.connectors.slurm;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.NextState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
@@ -143,7 +144,8 @@ final class NodeText {
         List<String> features = words(fields.getOrDefault("AvailableFeatures", get("Features")));
         return new Node(
                 name,
-                NodeState.parse(get("State")),
+                NodeState.parse(get("State"))
+                        .withNext(NextState.of(List.of(get("NextState").split("\\+")))),
                 reason,
                 features,
                 fields.containsKey("ActiveFeatures") ? words(get("ActiveFeatures")) : features,

@@ -6,6 +6,7 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.NextState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
@@ -143,8 +144,7 @@ final class SlurmJson {
 
     private static Node node(JsonNode json) {
         String name = text(json.path("name"));
-        List<String> state = Stream.concat(words(json.path("state")).stream(), words(json.path("state_flags")).stream())
-                .toList();
+        List<String> state = stateWords(json, "state");
         if (name.isEmpty() || state.isEmpty() || json.path("gpus").isArray()) {
             throw new BadInputException(
                     "The JSON has a list of nodes, but not Slurm's: its entries lack Slurm's name, state or gres.");
@@ -154,7 +154,8 @@ final class SlurmJson {
         String used = text(json.path("gres_used"));
         return new Node(
                 name,
-                NodeState.parse(String.join("+", state)),
+                NodeState.parse(String.join("+", state))
+                        .withNext(NextState.of(stateWords(json, "next_state_after_reboot"))),
                 reason.isEmpty()
                         ? null
                         : new Reason(reason, user.isEmpty() ? null : user, time(json.path("reason_changed_at"))),
@@ -179,6 +180,12 @@ final class SlurmJson {
                         Values.trackedGpus(
                                 text(json.path("tres")), json.has("tres_used") ? text(json.path("tres_used")) : null)),
                 List.of());
+    }
+
+    /** Older schemas keep a state's flags in a field of their own. */
+    private static List<String> stateWords(JsonNode node, String key) {
+        return Stream.concat(words(node.path(key)).stream(), words(node.path(key + "_flags")).stream())
+                .toList();
     }
 
     private static Job job(JsonNode json) {

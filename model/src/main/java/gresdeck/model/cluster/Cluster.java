@@ -5,11 +5,14 @@ import static java.util.Objects.requireNonNull;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +26,24 @@ public final class Cluster {
             RunningConfig config,
             List<Partition> partitions,
             List<Reservation> reservations,
-            boolean jobsRead) {}
+            boolean jobsRead) {
+
+        /** The closure of each partition that starts no new jobs, by its name. */
+        public Map<String, String> closedPartitions() {
+            Map<String, String> closed = new LinkedHashMap<>();
+            partitions.forEach(partition -> partition.closure().ifPresent(word -> closed.put(partition.name(), word)));
+            return closed;
+        }
+
+        /** Those in force or still to come, the earliest first. */
+        public List<Reservation> currentReservations() {
+            return reservations.stream()
+                    .filter(reservation -> !reservation.isOver(readAt))
+                    .sorted(Comparator.comparing(
+                            reservation -> reservation.startsIn(readAt).orElse(Duration.ZERO)))
+                    .toList();
+        }
+    }
 
     /** One GPU, or a share of it, that a job holds. */
     public record Holding(Node node, Gpu gpu, long shares) {}
@@ -40,6 +60,7 @@ public final class Cluster {
     private final Map<Long, Job> jobsById = new HashMap<>();
     private final Map<String, List<Job>> jobsByNode = new HashMap<>();
     private final Map<Long, List<Holding>> holdingsByJob = new HashMap<>();
+    private final Map<String, List<Reservation>> reservationsByNode = new HashMap<>();
 
     public Cluster(Context context, List<Node> nodes, List<Job> jobs, List<String> notes) {
         this.context = context;
@@ -55,6 +76,13 @@ public final class Cluster {
                             .add(new Holding(node, gpu, holder.shares()));
                 }
             }
+        }
+        for (Reservation reservation : context.currentReservations()) {
+            reservation
+                    .nodes()
+                    .forEach(name -> reservationsByNode
+                            .computeIfAbsent(name, n -> new ArrayList<>(1))
+                            .add(reservation));
         }
         for (Job job : jobs) {
             jobsById.put(job.id(), job);
@@ -123,6 +151,11 @@ public final class Cluster {
 
     public List<Job> jobsOn(String node) {
         return Collections.unmodifiableList(jobsByNode.getOrDefault(node, List.of()));
+    }
+
+    /** Those in force or still to come, the earliest first. */
+    public List<Reservation> reservationsOn(String node) {
+        return Collections.unmodifiableList(reservationsByNode.getOrDefault(node, List.of()));
     }
 
     public List<Holding> holdings(Job job) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param sharesTotal how many shards or MPS shares it offers; 0 where it offers none
  * @param sharesUsed 0 on a shared GPU means that the amount is not known
  * @param doubt what could not be settled about this GPU
+ * @param obstacle what keeps jobs from using it; a held GPU may have one too, and a free one never has
  */
 public record Gpu(
         int index,
@@ -23,12 +24,13 @@ public record Gpu(
         List<Holder> holders,
         long sharesTotal,
         long sharesUsed,
-        @Nullable String doubt) {
+        @Nullable String doubt,
+        @Nullable Obstacle obstacle) {
     public enum Use {
         FREE,
         WHOLE,
         SHARED,
-        /** Idle, but the node takes no jobs. */
+        /** Idle, but the node takes no jobs, or the GPU has an obstacle. */
         UNAVAILABLE,
         UNKNOWN;
 
@@ -42,6 +44,30 @@ public record Gpu(
 
     private static final Pattern MIG_PROFILE = Pattern.compile("(?<![0-9])\\d+g\\.\\d+gb");
 
+    public Gpu {
+        use = use == Use.FREE && obstacle != null ? Use.UNAVAILABLE : use;
+    }
+
+    public Gpu(
+            int index,
+            @Nullable String type,
+            Use use,
+            List<Holder> holders,
+            long sharesTotal,
+            long sharesUsed,
+            @Nullable String doubt) {
+        this(index, type, use, holders, sharesTotal, sharesUsed, doubt, null);
+    }
+
+    public Gpu with(Obstacle newObstacle) {
+        return new Gpu(index, type, use, holders, sharesTotal, sharesUsed, doubt, newObstacle);
+    }
+
+    /** An obstacle that Slurm does not know of. */
+    public Optional<Obstacle> cardObstacle() {
+        return obstacle != null && obstacle.kind().isOnCard() ? Optional.of(obstacle) : Optional.empty();
+    }
+
     public boolean inUse() {
         return use == Use.WHOLE || use == Use.SHARED;
     }
@@ -54,10 +80,10 @@ public record Gpu(
                                 && holders.stream().mapToLong(Holder::shares).sum() < sharesUsed));
     }
 
-    /** Such as "alice · 12", "bob · 9 (3/4)" or "free". */
+    /** Such as "alice · 12", "bob · 9 (3/4)", "free" or "lost". */
     public String holderSummary() {
         if (!inUse()) {
-            return use.word();
+            return obstacle != null && use == Use.UNAVAILABLE ? obstacle.kind().label() : use.word();
         }
         List<String> parts =
                 new ArrayList<>(holders.stream().map(this::describe).toList());

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** A node's base state and flags, in the spelling of Slurm 21.08 and later. Unknown flags are kept. */
-public record NodeState(String base, List<String> flags) {
+public record NodeState(String base, List<String> flags, NextState next) {
     public static final NodeState UNKNOWN = new NodeState("UNKNOWN", List.of());
 
     private static final Set<String> BASES = Set.of("UNKNOWN", "DOWN", "IDLE", "ALLOCATED", "MIXED", "FUTURE", "ERROR");
@@ -46,6 +46,10 @@ public record NodeState(String base, List<String> flags) {
             "REBOOT", List.of("REBOOT_REQUESTED"),
             "NO_RESPOND", List.of("NOT_RESPONDING"));
 
+    public NodeState(String base, List<String> flags) {
+        this(base, flags, NextState.NONE);
+    }
+
     /** Reads {@code MIXED+DRAIN}, and the marks and words of 20.11 such as {@code DOWN*+DRAIN}. */
     public static NodeState parse(String text) {
         String base = null;
@@ -69,16 +73,49 @@ public record NodeState(String base, List<String> flags) {
         return new NodeState(requireNonNullElse(base, implied), List.copyOf(flags));
     }
 
+    public NodeState withNext(NextState newNext) {
+        return new NodeState(base, flags, newNext);
+    }
+
     public boolean has(String word) {
         return base.equals(word) || flags.contains(word);
     }
 
+    /** Also while it reboots, which Slurm shows as DOWN. */
     public boolean isDown() {
         return has("DOWN");
     }
 
     public boolean isDrained() {
         return has("DRAIN") || has("FAIL");
+    }
+
+    /** Slurm has run the RebootProgram, and waits for slurmd to register again. */
+    public boolean isRebooting() {
+        return has("REBOOT_ISSUED");
+    }
+
+    /** Slurm will reboot it once it is empty. Unless it is drained too, it takes jobs until then. */
+    public boolean isRebootPending() {
+        return has("REBOOT_REQUESTED") && !isRebooting();
+    }
+
+    public boolean hasReboot() {
+        return isRebooting() || isRebootPending();
+    }
+
+    /** Down or invalid, and not merely for the time of a reboot. */
+    public boolean needsRepair() {
+        return has("INVALID_REG") || (isDown() && !isRebooting());
+    }
+
+    /** How it will stand after its reboot: "in service", "drained" or "down". */
+    public String afterReboot() {
+        return switch (next) {
+            case DOWN -> "down";
+            case RESUME, UNDRAIN -> "in service";
+            case NONE -> isDrained() ? "drained" : "in service";
+        };
     }
 
     public boolean isBusy() {
@@ -100,6 +137,13 @@ public record NodeState(String base, List<String> flags) {
 
     /** The one thing that an admin most needs to know. */
     public String label() {
+        if (hasReboot() && !needsRepair()) {
+            return isRebooting() ? "rebooting" : "reboot pending";
+        }
+        return labelWithoutReboot();
+    }
+
+    public String labelWithoutReboot() {
         if (has("INVALID_REG")) {
             return "invalid";
         }
@@ -113,7 +157,6 @@ public record NodeState(String base, List<String> flags) {
                         "POWERED_DOWN",
                         "POWERING_DOWN",
                         "POWERING_UP",
-                        "REBOOT_ISSUED",
                         "NOT_RESPONDING",
                         "MAINTENANCE",
                         "RESERVED",

@@ -3,6 +3,7 @@ package gresdeck.model.cluster;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** A partition, with its settings under the names that scontrol prints. */
@@ -13,6 +14,16 @@ public record Partition(String name, Map<String, String> settings) {
 
     public boolean isDefault() {
         return setting("Default").equals("YES");
+    }
+
+    /** "down", "drained" or "inactive". Empty while a new job could start in it, or where its state is not known. */
+    public Optional<String> closure() {
+        return switch (setting("State")) {
+            case "DOWN" -> Optional.of("down");
+            case "DRAIN" -> Optional.of("drained");
+            case "INACTIVE" -> Optional.of("inactive");
+            default -> Optional.empty();
+        };
     }
 
     /** Whether every job gets whole nodes. */

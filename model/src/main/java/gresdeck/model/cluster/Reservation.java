@@ -1,8 +1,12 @@
 package gresdeck.model.cluster;
 
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A reservation, with its other settings under the names that scontrol prints. */
@@ -11,4 +15,27 @@ public record Reservation(
         List<String> nodes,
         @Nullable Instant start,
         @Nullable Instant end,
-        Map<String, String> settings) {}
+        Map<String, String> settings) {
+
+    public boolean isMaintenance() {
+        return Words.items(settings.getOrDefault("Flags", "")).contains("MAINT");
+    }
+
+    boolean isOver(Instant now) {
+        return end != null && !end.isAfter(now);
+    }
+
+    /** Empty once it has begun, or where its start could not be read. */
+    public Optional<Duration> startsIn(Instant now) {
+        return Optional.ofNullable(start).filter(now::isBefore).map(time -> Duration.between(now, time));
+    }
+
+    /** Such as "Maintenance reservation fw starts in 30 min, at 14:00, and ends at 16:00." */
+    public String sentence(Instant now) {
+        return (isMaintenance() ? "Maintenance reservation " : "Reservation ") + Words.printable(name)
+                + startsIn(now)
+                        .map(wait -> " starts in " + Times.span(wait) + ", at " + Times.clock(now.plus(wait), now))
+                        .orElse(" is in force")
+                + (end == null ? "" : ", and ends at " + Times.clock(end, now)) + ".";
+    }
+}

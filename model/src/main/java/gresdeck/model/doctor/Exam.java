@@ -10,6 +10,7 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.join.CardObstacles;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.text.Times;
 import java.time.Duration;
@@ -41,7 +42,9 @@ final class Exam {
 
     Exam(Facts facts) {
         this.facts = facts;
-        cluster = facts.cluster();
+        // No rule may count a lost or Prohibited card as free.
+        cluster = CardObstacles.of(facts.cluster(), name -> recentScan(facts, name))
+                .mark(facts.cluster());
         context = files().map(files -> ConfiguredCluster.completed(cluster.context(), files))
                 .orElse(cluster.context());
         version = cluster.config().version().orElse(SlurmVersion.NEWEST);
@@ -92,8 +95,13 @@ final class Exam {
     }
 
     Optional<NodeScan> recentScan(Node node) {
-        return Optional.ofNullable(facts.cards().scans().get(node.name()))
-                .filter(scan -> node.isAwake() && scan.at().plus(OLDEST_SCAN).isAfter(cluster.readAt()));
+        return recentScan(facts, node.name()).filter(scan -> node.isAwake());
+    }
+
+    private static Optional<NodeScan> recentScan(Facts facts, String node) {
+        return Optional.ofNullable(facts.cards().scans().get(node))
+                .filter(scan ->
+                        scan.at().plus(OLDEST_SCAN).isAfter(facts.cluster().readAt()));
     }
 
     /** A recent scan that worked. Without one, notes that the rule could not check the node. */

@@ -1,10 +1,13 @@
 package gresdeck.model.join;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -43,11 +46,26 @@ public final class ClusterAssembler {
         for (List<Job> list : readings.values()) {
             jobs.add(list.size() == 1 ? list.get(0) : enterLikeliest(list));
         }
-        List<Node> joined = new ArrayList<>(
-                ledgers.values().stream().map(NodeLedger::settle).toList());
+        Map<String, String> closed = context.closedPartitions();
+        List<Node> joined = new ArrayList<>(ledgers.values().stream()
+                .map(ledger -> markIfClosed(ledger.settle(), closed))
+                .toList());
         joined.addAll(unreported.nodes());
         noteGaps(context, joined, nodes.isEmpty());
         return new Cluster(context, joined, jobs, notes);
+    }
+
+    /** One partition that is up, or whose state is not known, leaves the node open. */
+    private static Node markIfClosed(Node node, Map<String, String> closed) {
+        if (node.partitions().isEmpty() || !closed.keySet().containsAll(node.partitions())) {
+            return node;
+        }
+        Obstacle obstacle = new Obstacle(
+                Obstacle.Kind.NO_PARTITION,
+                node.partitions().stream()
+                        .map(name -> "Partition " + Words.printable(name) + " is " + closed.get(name) + ".")
+                        .collect(joining(" ")));
+        return node.withGpus(node.gpus().stream().map(gpu -> gpu.with(obstacle)).toList());
     }
 
     private Job enterLikeliest(List<Job> readings) {

@@ -4,7 +4,10 @@ import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -23,6 +26,7 @@ import java.util.stream.Stream;
 /**
  * A placement with its reasons.
  *
+ * @param unusable the GPUs that Slurm would give the job, though they are known not to work
  * @param passedOver the deciding constraint on each node that cannot take the job, folded by hostlist
  * @param change the smallest change found that would let it start now; empty if there is none
  * @param start when time limits and reservations make room for it
@@ -31,6 +35,7 @@ import java.util.stream.Stream;
  */
 public record Forecast(
         Placement placement,
+        List<Unusable> unusable,
         List<PassedOver> passedOver,
         String change,
         Optional<Instant> start,
@@ -42,6 +47,8 @@ public record Forecast(
         }
     }
 
+    public record Unusable(String node, int index, Obstacle obstacle) {}
+
     public static Forecast of(Pool pool, Request request) {
         Placement placement = Allocator.place(pool, request);
         boolean lookedAtNodes = Refusals.of(pool, request).isEmpty();
@@ -50,11 +57,25 @@ public record Forecast(
                 && placement.reason().isEmpty();
         return new Forecast(
                 placement,
+                unusable(pool, placement),
                 lookedAtNodes ? passedOver(pool, request, placement) : List.of(),
                 placement.starts() || !lookedAtNodes ? "" : SmallestChange.find(pool, request),
                 waitsForRoom ? StartEstimate.of(pool, request) : Optional.empty(),
                 leftOut,
                 notes(pool, request, placement, leftOut));
+    }
+
+    private static List<Unusable> unusable(Pool pool, Placement placement) {
+        List<Unusable> unusable = new ArrayList<>();
+        for (Allocation on : placement.allocations()) {
+            List<Gpu> gpus = pool.cluster.node(on.node()).orElseThrow().gpus();
+            for (int index : on.claims().keySet()) {
+                gpus.get(index)
+                        .cardObstacle()
+                        .ifPresent(obstacle -> unusable.add(new Unusable(on.node(), index, obstacle)));
+            }
+        }
+        return unusable;
     }
 
     private static List<PassedOver> passedOver(Pool pool, Request request, Placement placement) {
@@ -212,9 +233,17 @@ public record Forecast(
         return verdict(now) + (leftOut.isEmpty() ? "" : " That leaves out " + String.join(", ", leftOut) + ".");
     }
 
+    private String faults() {
+        GpusByText faults = new GpusByText();
+        unusable.forEach(gpu -> faults.add(
+                gpu.node(), List.of(gpu.index()), gpu.obstacle().kind().label() + "."));
+        return String.join(" ", faults.sentences());
+    }
+
     private String verdict(Instant now) {
         return switch (placement.outcome()) {
-            case STARTS -> "Starts on " + placement.where() + ".";
+            case STARTS ->
+                "Starts on " + placement.where() + (unusable.isEmpty() ? "." : ", but is likely to fail. " + faults());
             case REFUSED -> "Refused. " + placement.reason();
             case WAITS ->
                 !placement.reason().isEmpty()

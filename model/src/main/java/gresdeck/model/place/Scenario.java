@@ -98,7 +98,8 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                             holders,
                             gpu.sharesTotal(),
                             used,
-                            gpu.doubt());
+                            gpu.doubt(),
+                            gpu.obstacle());
                 })
                 .toList();
         return node.withLoad(
@@ -122,7 +123,8 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                         new NodeState(
                                 node.state().base(),
                                 Stream.concat(node.state().flags().stream(), Stream.of("DRAIN"))
-                                        .toList()),
+                                        .toList(),
+                                node.state().next()),
                         node.reason())
                 .withGpus(node.gpus().stream()
                         .map(gpu -> gpu.use() == Gpu.Use.FREE
@@ -133,7 +135,8 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                                         List.of(),
                                         gpu.sharesTotal(),
                                         0,
-                                        gpu.doubt())
+                                        gpu.doubt(),
+                                        gpu.obstacle())
                                 : gpu)
                         .toList());
     }
@@ -161,7 +164,8 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                             old.holders(),
                             Math.max(old.sharesUsed(), shares / types.size()),
                             old.sharesUsed(),
-                            old.doubt());
+                            old.doubt(),
+                            old.obstacle());
                 })
                 .toList();
         return Node.configured(

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * leading {@code -} negates.
  */
 public final class Filter {
-    public static final Filter NONE = new Filter(List.of(), List.of());
+    public static final Filter NONE = new Filter(List.of(), List.of(), false);
     public static final List<String> KEYS =
             List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name");
 
@@ -41,8 +41,10 @@ public final class Filter {
 
     private final List<Term> terms;
     private final List<Predicate<Gpu>> gpuTerms;
+    private final boolean countsFree;
 
-    private Filter(List<Term> terms, List<Predicate<Gpu>> gpuTerms) {
+    private Filter(List<Term> terms, List<Predicate<Gpu>> gpuTerms, boolean countsFree) {
+        this.countsFree = countsFree;
         this.terms = terms;
         this.gpuTerms = gpuTerms;
     }
@@ -51,6 +53,7 @@ public final class Filter {
         List<Term> terms = new ArrayList<>();
         List<Predicate<Gpu>> gpuTerms = new ArrayList<>();
         List<String> plainWords = new ArrayList<>();
+        boolean countsFree = false;
         for (String written :
                 WORD.matcher(text).results().map(MatchResult::group).toList()) {
             boolean negated = written.length() > 1 && (written.startsWith("-") || written.startsWith("!"));
@@ -60,6 +63,7 @@ public final class Filter {
             Term term;
             if (comparison.matches()) {
                 term = comparison(comparison, gpuTerms);
+                countsFree |= comparison.group(1).equals("free");
             } else if (colon > 0) {
                 if (colon == word.length() - 1) {
                     continue;
@@ -77,7 +81,12 @@ public final class Filter {
         if (!plainWords.isEmpty()) {
             terms.add(plain(plainWords));
         }
-        return terms.isEmpty() ? NONE : new Filter(terms, gpuTerms);
+        return terms.isEmpty() ? NONE : new Filter(terms, gpuTerms, countsFree);
+    }
+
+    /** Whether a scan of the cards could change which nodes match. */
+    public boolean countsFree() {
+        return countsFree;
     }
 
     public List<Node> nodesOf(Cluster cluster) {
@@ -199,6 +208,7 @@ public final class Filter {
             }
             case "state" -> {
                 Term nodes = aboutNodes(node -> value.test(node.state().label().replace(' ', '_'))
+                        || value.test(node.state().labelWithoutReboot().replace(' ', '_'))
                         || node.state().words().stream().anyMatch(value));
                 return new Term(nodes.node(), nodes.job().or((cluster, job) -> value.test(job.state())));
             }

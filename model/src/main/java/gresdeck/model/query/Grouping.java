@@ -1,13 +1,16 @@
 package gresdeck.model.query;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Reservation;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -18,15 +21,31 @@ public enum Grouping {
     FEATURE("no features"),
     NONE("all nodes");
 
-    /** The hostlist and the counts are worked out once, and not at every paint. */
-    public record Group(String name, List<Node> nodes, String hostlist, int gpus, int freeGpus, boolean nothingKnown) {
-        public Group(String name, List<Node> nodes, Predicate<Gpu> counted) {
+    /**
+     * The hostlist and the counts are worked out once, and not at every paint.
+     *
+     * @param closure the state of a partition that starts no new jobs, and so has nothing free; else empty
+     * @param coming the next reservation to start on any of the nodes
+     */
+    public record Group(
+            String name,
+            List<Node> nodes,
+            String closure,
+            Optional<Reservation> coming,
+            String hostlist,
+            int gpus,
+            int freeGpus,
+            boolean nothingKnown) {
+        private Group(
+                String name, List<Node> nodes, String closure, Optional<Reservation> coming, Predicate<Gpu> counted) {
             this(
                     name,
                     nodes,
+                    closure,
+                    coming,
                     Hostlist.fold(nodes.stream().map(Node::name).toList()),
                     count(nodes, counted),
-                    count(nodes, gpu -> gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
+                    count(nodes, gpu -> closure.isEmpty() && gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
                     nodes.stream()
                             .allMatch(node -> node.gpus().stream()
                                     .filter(counted)
@@ -53,6 +72,12 @@ public enum Grouping {
 
     /** The groups, those with the most GPUs first. */
     public List<Group> groups(List<Node> nodes, Predicate<Gpu> counted) {
+        return groups(Cluster.unknown(), nodes, counted);
+    }
+
+    /** The cluster gives the partitions' states and the reservations. */
+    public List<Group> groups(Cluster cluster, List<Node> nodes, Predicate<Gpu> counted) {
+        Map<String, String> closed = this == PARTITION ? cluster.context().closedPartitions() : Map.of();
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
         for (Node node : nodes) {
             List<String> keys = switch (this) {
@@ -66,8 +91,21 @@ public enum Grouping {
             }
         }
         return members.entrySet().stream()
-                .map(group -> new Group(group.getKey(), group.getValue(), counted))
+                .map(group -> new Group(
+                        group.getKey(),
+                        group.getValue(),
+                        closed.getOrDefault(group.getKey(), ""),
+                        coming(cluster, group.getValue()),
+                        counted))
                 .sorted(Comparator.comparingInt(group -> group.name().equals(leftover) ? 1 : -group.gpus()))
                 .toList();
+    }
+
+    private static Optional<Reservation> coming(Cluster cluster, List<Node> nodes) {
+        return nodes.stream()
+                .flatMap(node -> cluster.reservationsOn(node.name()).stream())
+                .filter(reservation -> reservation.startsIn(cluster.readAt()).isPresent())
+                .min(Comparator.comparing(
+                        reservation -> reservation.startsIn(cluster.readAt()).orElseThrow()));
     }
 }

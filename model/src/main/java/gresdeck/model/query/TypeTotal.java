@@ -2,6 +2,7 @@ package gresdeck.model.query;
 
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,14 @@ import java.util.stream.Stream;
 public record TypeTotal(String label, String type, long total, long free, long used, long unavailable, long asleep) {
     public long unknown() {
         return total - free - used - unavailable;
+    }
+
+    /** Such as "a100: 3 free of 8, 1 unavailable". */
+    public String describe() {
+        return Words.printable(label) + ": " + free + " free of " + total
+                + (asleep > 0 ? " (" + asleep + " powered down)" : "")
+                + (unavailable > 0 ? ", " + unavailable + " unavailable" : "")
+                + (unknown() > 0 ? ", " + unknown() + " unknown" : "");
     }
 
     /** Whole GPUs first, the most numerous leading; then shares. */
@@ -61,7 +70,7 @@ public record TypeTotal(String label, String type, long total, long free, long u
         long used = gpu.use() == Gpu.Use.WHOLE ? total : gpu.sharesUsed();
         boolean known = gpu.use() != Gpu.Use.UNKNOWN && (gpu.use() != Gpu.Use.SHARED || used > 0);
         long idle = known ? total - used : 0;
-        long free = node.state().takesJobs() ? idle : 0;
+        long free = node.state().takesJobs() && gpu.obstacle() == null ? idle : 0;
         return new TypeTotal(
                 label,
                 gpu.typeLabel(),

@@ -5,6 +5,7 @@ import gresdeck.app.console.RefreshLoop;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.join.CardObstacles;
 import gresdeck.model.plan.History;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +35,13 @@ public final class Link {
     private @Nullable RefreshLoop loop;
     /** Counts switches, so that a late answer from the cluster before is dropped. */
     private int generation;
+    /** Counts attempts to switch. One that may fail leaves the present cluster running, and so its generation alone. */
+    private int attempt;
+
+    /** The latest reading as Slurm gave it, without the marks of {@link #obstacles}. */
+    private Optional<Cluster> unmarked = Optional.empty();
+
+    private volatile CardObstacles obstacles = CardObstacles.NONE;
 
     Link(Deck deck, Background background, Faults faults) {
         this.faults = faults;
@@ -58,34 +66,57 @@ public final class Link {
 
     /** Switches only if the source can be read, so that a bad file leaves the last good map where it is. */
     public void openIfReadable(Supplier<Session> opener, Runnable done, Consumer<String> failed) {
+        int mine = ++attempt;
         background.run(
-                () -> {
-                    Session opened = opener.get();
-                    opened.read();
-                    return opened;
-                },
+                () -> readable(opener.get()),
                 opened -> {
+                    if (mine != attempt) {
+                        discard(opened);
+                        return;
+                    }
                     close();
                     profile.set(opened.profile());
                     adopt(opened, generation);
                     done.run();
                 },
-                failed);
+                message -> {
+                    if (mine == attempt) {
+                        failed.accept(message);
+                    }
+                });
+    }
+
+    private static Session readable(Session opened) {
+        try {
+            opened.read();
+            return opened;
+        } catch (RuntimeException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    private void discard(Session unwanted) {
+        background.perform(unwanted::close, () -> {}, message -> {});
     }
 
     private void adopt(Session opened, int mine) {
         if (mine != generation) {
-            background.perform(opened::close, () -> {}, message -> {});
+            discard(opened);
             return;
         }
         session.set(Optional.of(opened));
         loop = new RefreshLoop(opened, new RefreshLoop.Listener() {
             @Override
             public void read(Cluster reading) {
+                // Marking a large cluster takes frames, so it is done on the reading's thread.
+                CardObstacles used = obstacles;
+                Cluster marked = used.mark(reading);
                 later(() -> {
                     boolean first = cluster.get().isEmpty();
                     failure.set(Optional.empty());
-                    cluster.set(Optional.of(reading));
+                    unmarked = Optional.of(reading);
+                    cluster.set(Optional.of(used.equals(obstacles) ? marked : obstacles.mark(reading)));
                     if (first) {
                         background.perform(() -> deck.rememberCluster(opened.profile()), () -> {}, message -> {});
                         reloadHistory();
@@ -108,6 +139,18 @@ public final class Link {
             }
         });
         loop.start();
+    }
+
+    CardObstacles obstacles() {
+        return obstacles;
+    }
+
+    /** Marks this reading and the later ones, so that all screens agree on what is free. */
+    void mark(CardObstacles found) {
+        if (!found.equals(obstacles)) {
+            obstacles = found;
+            cluster.set(unmarked.map(found::mark));
+        }
     }
 
     public void refresh() {
@@ -139,11 +182,14 @@ public final class Link {
 
     public void close() {
         generation++;
+        attempt++;
         if (loop != null) {
             loop.close();
             loop = null;
         }
-        session.get().ifPresent(open -> background.perform(open::close, () -> {}, message -> {}));
+        session.get().ifPresent(this::discard);
+        unmarked = Optional.empty();
+        obstacles = CardObstacles.NONE;
         session.set(Optional.empty());
         failure.set(Optional.empty());
         cluster.set(Optional.empty());

@@ -40,9 +40,17 @@ public final class Notices {
         add(text, "good", buttons);
     }
 
+    public boolean isShowing(String text) {
+        return stack.getChildren().stream().anyMatch(notice -> text.equals(notice.getUserData()));
+    }
+
+    public void withdraw(String text) {
+        stack.getChildren().removeIf(notice -> text.equals(notice.getUserData()));
+    }
+
     /** A plain repeat does not displace a notice that offers something. */
     public void warn(String text, Button... buttons) {
-        if (buttons.length > 0 || stack.getChildren().stream().noneMatch(other -> text.equals(other.getUserData()))) {
+        if (buttons.length > 0 || !isShowing(text)) {
             add(text, "bad", buttons);
         }
     }
@@ -52,7 +60,7 @@ public final class Notices {
     }
 
     private Node add(String text, String tone, Button... buttons) {
-        stack.getChildren().removeIf(other -> text.equals(other.getUserData()));
+        withdraw(text);
         HBox notice = Widgets.styled(
                 new HBox(Widgets.growing(Widgets.paragraph(Words.shortened(text, 500)))), "notice", tone);
         notice.setUserData(text);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
+import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.NodeScan;
 import java.time.Duration;
@@ -91,6 +92,14 @@ public final class Readings {
 
     public List<GpuOrder> wantedOn(String node) {
         return wanted.getOrDefault(node, List.of());
+    }
+
+    List<String> wantedProhibited() {
+        return wanted.values().stream()
+                .flatMap(List::stream)
+                .filter(order -> order.isAboutMode() && order.goal().mode() == ComputeMode.PROHIBITED)
+                .map(GpuOrder::node)
+                .toList();
     }
 
     public boolean isAnythingWanted() {

@@ -2,6 +2,7 @@ package gresdeck.app.ui.common;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.query.Outage;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
 import java.util.Collection;
@@ -66,6 +67,14 @@ public final class Widgets {
 
     public static String tone(Finding finding) {
         return finding.isError() ? "bad" : finding.severity() == Finding.Severity.WARNING ? "warning" : "note";
+    }
+
+    public static String tone(Outage outage) {
+        return switch (outage.kind()) {
+            case NEEDS_REPAIR -> "bad";
+            case REBOOT, OCCUPIED -> "warning";
+            case SAFE_TO_WORK_ON -> "good";
+        };
     }
 
     public static Label severity(Finding finding) {

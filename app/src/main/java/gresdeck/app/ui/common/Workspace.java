@@ -47,6 +47,9 @@ public final class Workspace {
     public final ObjectProperty<Grouping> grouping = new SimpleObjectProperty<>(Grouping.PARTITION);
     /** The config edits that have been staged and not applied. */
     public final ObjectProperty<Optional<Draft>> draft = new SimpleObjectProperty<>(Optional.empty());
+    /** The names of the clusters that have staged config edits, the one that is showing or not. */
+    public final ObjectProperty<List<String>> clustersWithEdits = new SimpleObjectProperty<>(List.of());
+
     /** The title of the screen that is showing. */
     public final StringProperty screen = new SimpleStringProperty("");
     /** Ticks every second, for ages. */
@@ -54,6 +57,7 @@ public final class Workspace {
 
     public final Readings readings;
     public final Examiner examiner;
+    public final CardTrouble trouble;
 
     public Workspace(Deck deck, Dialogs dialogs, Map<String, String> remembered) {
         choices = new Choices(remembered);
@@ -62,6 +66,7 @@ public final class Workspace {
         link = new Link(deck, background, faults);
         readings = new Readings(this);
         examiner = new Examiner(this);
+        trouble = new CardTrouble(this);
         choices.keep("coloring", coloring);
         choices.keep("grouping", grouping);
         choices.keepSwitch("repeat-scan", readings.repeating);

@@ -1,9 +1,10 @@
 package gresdeck.app.ui.config;
 
+import gresdeck.app.console.ClusterId;
 import gresdeck.app.console.ConfigReport;
+import gresdeck.app.console.Session;
 import gresdeck.app.ui.common.Latest;
 import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.access.Profile;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -11,7 +12,7 @@ import gresdeck.model.config.edit.Draft;
 import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,6 +30,10 @@ final class Staging {
     /** The findings are those of the edited files. */
     record State(ConfigReport report, Draft draft, List<Finding> findings) {}
 
+    private record Staged(String clusterName, List<ConfigEdit> edits) {}
+
+    private record Loaded(ClusterId cluster, ConfigReport report) {}
+
     /** Up to this size, every node's files are compared without being asked. */
     private static final int SMALL_CLUSTER = 64;
 
@@ -41,7 +46,10 @@ final class Staging {
     final ObjectProperty<Wish.FeatureTarget> target = new SimpleObjectProperty<>(Wish.FeatureTarget.BOTH);
 
     private final Workspace workspace;
-    private final Map<Profile, List<ConfigEdit>> editsByCluster = new HashMap<>();
+    private final Map<ClusterId, Staged> editsByCluster = new LinkedHashMap<>();
+    /** The cluster that is showing, once its files have been read. */
+    private Optional<ClusterId> current = Optional.empty();
+
     private final Latest reading;
     private final Latest drafting;
 
@@ -54,15 +62,45 @@ final class Staging {
         workspace.link.session().addListener((property, before, after) -> {
             reading.forget();
             drafting.forget();
+            current = Optional.empty();
             state.set(Optional.empty());
             failure.set("");
             refusal.set("");
             loading.set(false);
         });
+        workspace.link.cluster().addListener((property, before, after) -> {
+            if (before.isEmpty() && !editsByCluster.isEmpty()) {
+                workspace.link.session().get().ifPresent(this::resume);
+            }
+        });
+    }
+
+    /** Other screens use the staged edits too, so they are put back without a visit to this one. */
+    private void resume(Session session) {
+        workspace.background.run(
+                () -> ClusterId.of(session),
+                cluster -> {
+                    if (editsByCluster.containsKey(cluster)
+                            && !loading.get()
+                            && workspace.link.session().get().equals(Optional.of(session))) {
+                        load(false);
+                    }
+                },
+                failure::set);
     }
 
     List<ConfigEdit> edits() {
-        return editsByCluster.getOrDefault(workspace.link.profile().get(), List.of());
+        return current.map(editsByCluster::get).map(Staged::edits).orElse(List.of());
+    }
+
+    private void keep(List<ConfigEdit> edits) {
+        current.ifPresent(cluster -> editsByCluster.compute(
+                cluster,
+                (key, old) -> edits.isEmpty()
+                        ? null
+                        : new Staged(workspace.link.profile().get().name(), edits)));
+        workspace.clustersWithEdits.set(
+                editsByCluster.values().stream().map(Staged::clusterName).toList());
     }
 
     void load(boolean everyNode) {
@@ -73,9 +111,15 @@ final class Staging {
                 .ifPresent(session -> workspace.cluster().ifPresent(shown -> {
                     loading.set(true);
                     reading.run(
-                            () -> session.config(
-                                    shown, everyNode || shown.nodes().size() <= SMALL_CLUSTER, Optional.empty()),
-                            report -> {
+                            () -> new Loaded(
+                                    ClusterId.of(session),
+                                    session.config(
+                                            shown,
+                                            everyNode || shown.nodes().size() <= SMALL_CLUSTER,
+                                            Optional.empty())),
+                            loaded -> {
+                                ConfigReport report = loaded.report();
+                                current = Optional.of(loaded.cluster());
                                 loading.set(false);
                                 failure.set("");
                                 if (state.get().isEmpty()) {
@@ -112,7 +156,7 @@ final class Staging {
     private void compute(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
 
         List<ConfigEdit> earlier = edits();
-        editsByCluster.put(workspace.link.profile().get(), edits);
+        keep(edits);
         drafting.run(
                 () -> stateOf(report, edits),
                 fresh -> {
@@ -121,7 +165,7 @@ final class Staging {
                     staged.run();
                 },
                 message -> {
-                    editsByCluster.put(workspace.link.profile().get(), earlier);
+                    keep(earlier);
                     refusal.set((reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
                             + message);
                     if (reloaded) {

@@ -34,7 +34,12 @@ public final class Inspector extends VBox {
         half.setPercentWidth(50);
         buttons.getColumnConstraints().addAll(half, half);
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
-        Workspace.follow(() -> unlessPressed(this::fill), workspace.link.cluster(), workspace.selection);
+        Workspace.follow(
+                () -> unlessPressed(this::fill),
+                workspace.link.cluster(),
+                workspace.selection,
+                workspace.screen,
+                workspace.trouble.withStrays());
         workspace.coloring.addListener((property, before, after) -> {
             if (workspace.selection.get().nodes().size() == 1) {
                 unlessPressed(this::fillBody);

@@ -9,8 +9,9 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
-import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
+import gresdeck.model.query.Outage;
+import gresdeck.model.query.Outlook;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 final class NodeDetails extends Details {
     private static final int MOST_JOBS = 30;
+    private static final int MOST_NOTES = 4;
 
     private final CardDetails cards;
 
@@ -38,7 +40,10 @@ final class NodeDetails extends Details {
 
     void show(Node node, @Nullable Integer selectedGpu) {
         NodeState state = node.state();
-        heading(node.name(), state.label(), state.isDown() ? "bad" : state.takesJobs() ? "note" : "warning");
+        heading(
+                node.name(),
+                state.label(),
+                state.needsRepair() ? "bad" : state.takesJobs() && !state.hasReboot() ? "note" : "warning");
         Capacity size = node.capacity();
         add(Widgets.paragraph(
                 Words.printable(node.gpuSummary())
@@ -54,16 +59,12 @@ final class NodeDetails extends Details {
         if (!node.features().isEmpty()) {
             add(features);
         }
-        Reason reason = node.reason();
-        if (reason != null && node.isOutOfService()) {
-            Instant time = reason.time();
-            add(Widgets.callout(
-                    Words.printable(reason.text())
-                            + (reason.user() == null ? "" : "\nSet by " + Words.printable(reason.user()))
-                            + (time == null ? "" : ", " + Times.ago(time, workspace.now.get())) + "\n"
-                            + Occupancy.of(cluster, List.of(node)).summary(workspace.now.get()),
-                    state.isDown() ? "bad" : "warning"));
+        if (Outage.concerns(node)) {
+            showOutage(node);
         }
+        Outlook.of(cluster, List.of(node)).stream()
+                .limit(MOST_NOTES)
+                .forEach(sentence -> add(Widgets.callout(sentence, "warning")));
         workspace.examiner.about(node.name()).stream()
                 .limit(4)
                 .forEach(found -> add(Widgets.styled(
@@ -106,6 +107,19 @@ final class NodeDetails extends Details {
         }
     }
 
+    private void showOutage(Node node) {
+        Instant now = workspace.now.get();
+        Outage outage =
+                Outage.of(cluster, List.of(node), workspace.trouble.withStrays().get(), now);
+        Reason reason = node.reason();
+        String why = reason == null
+                ? ""
+                : Words.printable(reason.text())
+                        + (reason.user() == null ? "" : "\nSet by " + Words.printable(reason.user()))
+                        + (reason.time() == null ? "" : ", " + Times.ago(reason.time(), now)) + "\n";
+        add(Widgets.callout(why + outage.full(), node.state().needsRepair() ? "bad" : "warning"));
+    }
+
     private HBox gpuRow(Node node, Gpu gpu, boolean selected) {
         Button index = Widgets.styled(
                 Widgets.button(
@@ -126,8 +140,14 @@ final class NodeDetails extends Details {
         gpu.holders().forEach(holder -> holders.getChildren().add(jobLink(holder.job(), gpu.describe(holder))));
         if (gpu.holders().isEmpty() || gpu.hasHiddenHolder()) {
             holders.getChildren()
-                    .add(Widgets.label(gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible", "muted"));
+                    .add(Widgets.label(
+                            gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible",
+                            gpu.cardObstacle().isPresent() ? "bad-text" : "muted"));
         }
+        gpu.cardObstacle()
+                .filter(obstacle -> gpu.use() != Gpu.Use.UNAVAILABLE)
+                .ifPresent(obstacle ->
+                        holders.getChildren().add(Widgets.label(obstacle.kind().label(), "bad-text")));
         HBox row = Widgets.styled(
                 Widgets.row(
                         12,
@@ -163,14 +183,6 @@ final class NodeDetails extends Details {
         section("Node");
         fact("State", node.state().toString());
         fact("Partitions", String.join(", ", node.partitions()));
-        cluster.context().reservations().stream()
-                .filter(reservation -> reservation.nodes().contains(node.name()))
-                .forEach(reservation -> fact(
-                        "Reservation",
-                        reservation.name()
-                                + (reservation.start() == null
-                                        ? ""
-                                        : ", from " + Times.clock(reservation.start(), workspace.now.get()))));
         List<Job> jobs = cluster.jobsOn(node.name());
         if (!jobs.isEmpty()) {
             section(Words.count(jobs.size(), "job"));

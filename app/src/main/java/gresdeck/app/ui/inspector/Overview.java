@@ -7,6 +7,7 @@ import gresdeck.app.ui.common.Workspace;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.query.Outlook;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.HashMap;
@@ -41,6 +42,7 @@ final class Overview extends Details {
                     "More notes",
                     cluster.notes().size() > 4 ? (cluster.notes().size() - 4) + ", listed by 'gresdeck map'" : "");
         }
+        Outlook.of(cluster, nodes).stream().limit(4).forEach(sentence -> add(Widgets.callout(sentence, "warning")));
         section(Words.count(nodes.stream().mapToLong(node -> node.gpus().size()).sum(), "GPU"));
         for (Gpu.Use use : Gpu.Use.values()) {
             int count = nodes.stream().mapToInt(node -> node.count(use)).sum();

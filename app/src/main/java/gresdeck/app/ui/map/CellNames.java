@@ -45,7 +45,11 @@ final class CellNames extends Pane {
         cell.setManaged(false);
         cell.setAccessibleRole(AccessibleRole.LIST_ITEM);
         cell.setAccessibleText(Words.printable(node.name() + ", GPU " + gpu.index() + ", " + gpu.typeLabel()) + ", "
-                + gpu.holderSummary());
+                + gpu.holderSummary()
+                + gpu.cardObstacle()
+                        .filter(obstacle -> gpu.inUse())
+                        .map(obstacle -> ", " + obstacle.kind().label())
+                        .orElse(""));
         return cell;
     }
 }

@@ -18,7 +18,7 @@ import javafx.scene.text.Font;
 import javafx.scene.text.TextAlignment;
 import org.jspecify.annotations.Nullable;
 
-/** Paints one GPU. Shape says as much as colour: hollow is free, hatched is unavailable, a question mark is unknown. */
+/** Paints one GPU. Shape says as much as colour: hollow is free, hatched is unavailable, crossed is unusable, a question mark is unknown. */
 final class CellPainter {
     private static final Font LABEL = Typeface.bold(11);
     static final double DIMMED = 0.22;
@@ -78,6 +78,9 @@ final class CellPainter {
                 }
             }
         }
+        if (gpu.cardObstacle().isPresent()) {
+            ring(box);
+        }
     }
 
     /** Held GPUs keep a bar under them, so that a held but idle one stands out. */
@@ -105,7 +108,11 @@ final class CellPainter {
         double strength = filter.highlights(gpu) ? 1 : DIMMED;
         // A node with dozens of MIG instances has cells too small to be hollow.
         boolean tiny = box.width() < 6 || box.height() < 6;
-        if (gpu.use() == Gpu.Use.WHOLE) {
+        boolean unusable = gpu.cardObstacle().isPresent();
+        if (unusable && !gpu.inUse()) {
+            graphics.setGlobalAlpha(strength);
+            paintUnusable(box, tiny);
+        } else if (gpu.use() == Gpu.Use.WHOLE) {
             Job job = gpu.holders().isEmpty() ? null : gpu.holders().get(0).job();
             graphics.setGlobalAlpha(isLit(job) ? strength : DIMMED);
             fill(box, colors.of(coloring, gpu, job));
@@ -134,6 +141,9 @@ final class CellPainter {
             }
         }
         graphics.setGlobalAlpha(1);
+        if (unusable && gpu.inUse()) {
+            ring(box);
+        }
         if (gpu.doubt() != null && gpu.use() != Gpu.Use.UNKNOWN) {
             graphics.setFill(colors.of(Colors.Role.DANGER));
             int size = Math.min(7, box.width());
@@ -142,6 +152,39 @@ final class CellPainter {
                     new double[] {box.y(), box.y(), box.y() + size},
                     3);
         }
+    }
+
+    private void paintUnusable(Box box, boolean tiny) {
+        Color danger = colors.of(Colors.Role.DANGER);
+        fill(box, danger);
+        if (!tiny) {
+            graphics.setFill(colors.of(Colors.Role.PAGE).interpolate(danger, 0.15));
+            graphics.fillRect(box.x() + 1, box.y() + 1, box.width() - 2, box.height() - 2);
+            cross(
+                    box.x() + box.width() / 2.0,
+                    box.y() + box.height() / 2.0,
+                    Math.min(4.5, Math.min(box.width(), box.height()) / 4.0),
+                    danger);
+        }
+    }
+
+    /** A held GPU keeps its holder's colour, inside a red edge with a crossed corner. */
+    private void ring(Box box) {
+        Color danger = colors.of(Colors.Role.DANGER);
+        graphics.setStroke(danger);
+        graphics.setLineWidth(2);
+        graphics.strokeRect(box.x() + 1, box.y() + 1, box.width() - 2, box.height() - 2);
+        int size = Math.min(10, Math.min(box.width(), box.height()));
+        graphics.setFill(danger);
+        graphics.fillRect(box.x(), box.y(), size, size);
+        cross(box.x() + size / 2.0, box.y() + size / 2.0, size / 5.0, colors.of(Colors.Role.PAGE));
+    }
+
+    private void cross(double x, double y, double reach, Color color) {
+        graphics.setStroke(color);
+        graphics.setLineWidth(1.5);
+        graphics.strokeLine(x - reach, y - reach, x + reach, y + reach);
+        graphics.strokeLine(x - reach, y + reach, x + reach, y - reach);
     }
 
     private boolean isLit(@Nullable Job job) {

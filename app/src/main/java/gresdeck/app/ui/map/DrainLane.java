@@ -13,6 +13,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.plan.Standing;
+import gresdeck.model.query.Outage;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -21,6 +22,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.css.PseudoClass;
 import javafx.scene.control.ContextMenu;
@@ -36,8 +38,8 @@ import javafx.scene.layout.VBox;
 
 /** The strip under the map: who drained what and why, and where nodes are dropped to drain them. */
 final class DrainLane extends VBox {
-    /** Nodes that are out of service for the same reason and are alike in being empty or not. */
-    private record Entry(List<Node> nodes, Occupancy occupancy) {}
+    /** Nodes that are out of service for the same reason, and are alike in state and in being safe to work on or not. */
+    private record Entry(List<Node> nodes, Outage outage) {}
 
     private static final int MOST_CARDS = 40;
 
@@ -68,7 +70,9 @@ final class DrainLane extends VBox {
                 .addAll(
                         Widgets.row(12, Widgets.fixed("Drain lane", "strong"), hint),
                         new HBox(9, list, Widgets.growing(dropZone)));
-        Workspace.follow(this::fill, workspace.link.cluster());
+        Workspace.follow(this::fill, workspace.link.cluster(), workspace.trouble.withStrays());
+        // What changed during a drag has not been shown.
+        carry.load.addListener((property, before, after) -> fill());
         Workspace.follow(this::showLoad, carry.load, workspace.link.cluster());
     }
 
@@ -76,21 +80,24 @@ final class DrainLane extends VBox {
         if (carry.load.get().isPresent()) {
             return;
         }
-        List<Entry> entries = workspace.cluster().map(DrainLane::entries).orElse(List.of());
+        List<Entry> entries = workspace.cluster().map(this::entries).orElse(List.of());
         cards.getChildren()
                 .setAll(entries.stream().limit(MOST_CARDS).map(this::card).toList());
         if (entries.size() > MOST_CARDS) {
             cards.getChildren()
                     .add(Widgets.button(
-                            "Show all on the map", () -> workspace.filterText.set("state:drain,fail,down")));
+                            "Show all on the map",
+                            () -> workspace.filterText.set("state:drain,fail,down,reboot_pending")));
         }
         Widgets.show(list, !entries.isEmpty());
     }
 
     /** The most recent first. */
-    private static List<Entry> entries(Cluster cluster) {
+    private List<Entry> entries(Cluster cluster) {
+        Function<List<Node>, Outage> outage = nodes ->
+                Outage.of(cluster, nodes, workspace.trouble.withStrays().get(), workspace.now.get());
         return cluster.nodes().stream()
-                .filter(Node::isOutOfService)
+                .filter(Outage::concerns)
                 .sorted(Comparator.comparing((Node node) -> Optional.ofNullable(node.reason())
                                 .map(Reason::time)
                                 .orElse(Instant.MIN))
@@ -99,12 +106,16 @@ final class DrainLane extends VBox {
                         node -> List.of(
                                 Standing.of(node),
                                 node.state().label(),
+                                node.state().isBusy(),
+                                node.state().hasReboot(),
+                                node.state().next(),
+                                outage.apply(List.of(node)).kind(),
                                 Optional.ofNullable(node.reason()).map(Reason::user)),
                         LinkedHashMap::new,
                         toList()))
                 .values()
                 .stream()
-                .map(nodes -> new Entry(nodes, Occupancy.of(cluster, nodes)))
+                .map(nodes -> new Entry(nodes, outage.apply(nodes)))
                 .toList();
     }
 
@@ -119,16 +130,8 @@ final class DrainLane extends VBox {
                                 Stream.ofNullable(reason.time()).map(time -> Times.ago(time, now)))
                         .collect(joining(", "));
         String why = reason == null ? "no reason given" : Words.printable(reason.text());
-        String status = first.state().has("INVALID_REG")
-                ? "Invalid registration"
-                : first.state().isDown()
-                        ? "Down: needs an explicit resume"
-                        : entry.occupancy().isEmpty()
-                                ? "Empty: safe to work on"
-                                : entry.occupancy().summary(now);
-        String tone = first.state().isDown() || first.state().has("INVALID_REG")
-                ? "bad-text"
-                : entry.occupancy().isEmpty() ? "good-text" : "warning-text";
+        String status = entry.outage().full();
+        String tone = Widgets.tone(entry.outage()) + "-text";
         String names = Words.printable(
                 Hostlist.fold(entry.nodes().stream().map(Node::name).toList()));
         VBox card = Widgets.styled(
@@ -139,7 +142,7 @@ final class DrainLane extends VBox {
                                 Widgets.spacer(),
                                 Widgets.fixed(Words.shortened(Words.printable(stamp), 26), "muted", "fine")),
                         Widgets.label(why, "fine"),
-                        Widgets.label(status.replace(" at the latest", "").replace(" left ·", " ·"), tone, "fine")),
+                        Widgets.label(entry.outage().brief(), tone, "fine")),
                 "lane-card");
         card.setId("lane-" + first.name());
         Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + status));

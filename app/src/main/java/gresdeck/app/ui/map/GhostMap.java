@@ -3,6 +3,7 @@ package gresdeck.app.ui.map;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Grouping;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class GhostMap extends StackPane {
         Set<String> filtered =
                 workspace.filteredNodes().stream().map(Node::name).collect(toSet());
         map.setGroups(Grouping.PARTITION.groups(
+                workspace.cluster().orElseGet(Cluster::unknown),
                 nodes.stream()
                         .filter(node -> filtered.contains(node.name())
                                 || node.gpus().stream()

@@ -8,6 +8,7 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.AllocationExport;
+import gresdeck.model.query.Outage;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -84,9 +85,18 @@ final class HoverCard {
                     + Words.memory(node.allocatedMiB()) + " of "
                     + Words.memory(node.capacity().usableMiB()));
         });
-        if (node.reason() != null && node.isOutOfService()) {
+        if (node.reason() != null && Outage.concerns(node)) {
             lines.add("Reason: " + node.reason().text());
         }
+        workspace
+                .cluster()
+                .ifPresent(cluster -> cluster.reservationsOn(node.name()).stream()
+                        .limit(1)
+                        .forEach(reservation -> lines.add("Reservation " + reservation.name()
+                                + reservation
+                                        .startsIn(cluster.readAt())
+                                        .map(wait -> " starts in " + Times.span(wait))
+                                        .orElse(" is in force"))));
         workspace.examiner.about(node.name()).stream().limit(3).forEach(found -> lines.add("Doctor: " + found.title()));
         String heading = node.name()
                 + gpu.map(found -> " · IDX " + found.index() + " · " + found.typeLabel())
@@ -115,6 +125,9 @@ final class HoverCard {
         }
         if (holders.isEmpty()) {
             lines.add(gpu.holderSummary());
+        }
+        if (gpu.obstacle() != null) {
+            lines.add(gpu.obstacle().detail());
         }
         if (gpu.doubt() != null) {
             lines.add("In doubt: see the inspector");

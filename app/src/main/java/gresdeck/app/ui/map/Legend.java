@@ -35,15 +35,20 @@ final class Legend extends Region {
         setPrefSize(0, 22);
     }
 
-    /** What occurs on the map: the uses, whether a holder is hidden, and the most frequent colour keys. */
-    record Keys(Coloring coloring, Set<Gpu.Use> uses, boolean hidden, List<String> largest) {
+    /** What occurs on the map: the uses, whether a card is unusable or a holder hidden, and the most frequent colour keys. */
+    record Keys(Coloring coloring, Set<Gpu.Use> uses, boolean unusable, boolean hidden, List<String> largest) {
         static Keys of(List<Node> nodes, Coloring coloring) {
             Map<String, Integer> counts = new HashMap<>();
             Set<Gpu.Use> uses = EnumSet.noneOf(Gpu.Use.class);
             boolean hidden = false;
+            boolean unusable = false;
             for (Node node : nodes) {
                 for (Gpu gpu : node.gpus()) {
-                    uses.add(gpu.use());
+                    if (gpu.cardObstacle().isPresent()) {
+                        unusable = true;
+                    } else {
+                        uses.add(gpu.use());
+                    }
                     hidden |= gpu.hasHiddenHolder() && coloring.key(gpu, null).isEmpty();
                     if (gpu.holders().isEmpty() && (gpu.inUse() || coloring == Coloring.TYPE)) {
                         coloring.key(gpu, null).ifPresent(key -> counts.merge(key, 1, Integer::sum));
@@ -56,6 +61,7 @@ final class Legend extends Region {
             return new Keys(
                     coloring,
                     uses,
+                    unusable,
                     hidden,
                     counts.entrySet().stream()
                             .sorted(Map.Entry.<String, Integer>comparingByValue()
@@ -87,6 +93,9 @@ final class Legend extends Region {
                 .filter(keys.uses()::contains)
                 .forEach(use ->
                         add(use.word(), Widgets.label(use == Gpu.Use.UNKNOWN ? "?" : "", "swatch", use.word())));
+        if (keys.unusable()) {
+            add("unusable", Widgets.label("×", "swatch", "unusable"));
+        }
         if (keys.hidden()) {
             add("holder not visible", swatch(Colors.NO_CATEGORY));
         }

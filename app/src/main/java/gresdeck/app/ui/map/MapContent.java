@@ -15,7 +15,7 @@ record MapContent(List<Node> nodes, List<Grouping.Group> groups, List<TypeTotal>
         List<Node> nodes = cluster.map(filter::nodesOf).orElse(List.of());
         return new MapContent(
                 nodes,
-                grouping.groups(nodes, filter::admitsType),
+                grouping.groups(cluster.orElseGet(Cluster::unknown), nodes, filter::admitsType),
                 TypeTotal.of(nodes, filter::admitsType),
                 Legend.Keys.of(nodes, coloring));
     }

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.map;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.ui.common.Coloring;
 import gresdeck.app.ui.common.Colors;
@@ -8,6 +9,7 @@ import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.common.Shade;
 import gresdeck.app.ui.common.Typeface;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.check.Finding;
@@ -18,6 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.paint.Color;
@@ -33,7 +36,6 @@ final class MapPainter {
     private static final Font NOTE = Typeface.plain(12);
     private static final Font SMALL = Typeface.plain(10.5);
     private static final Duration OLDEST_READING = Duration.ofMinutes(20);
-    private static final String STRANDED = "stranded-by-";
 
     private final GraphicsContext graphics;
     private final Workspace workspace;
@@ -82,7 +84,7 @@ final class MapPainter {
                             Optional.ofNullable(
                                     selection.nodes().contains(card.node().name())
                                             ? Colors.Role.ACCENT
-                                            : trouble(card.node())),
+                                            : NodeTag.edge(card.node())),
                             scanOf(card.node())));
             raster.end();
         }
@@ -123,6 +125,10 @@ final class MapPainter {
         }
     }
 
+    private Cluster cluster() {
+        return workspace.cluster().orElseGet(Cluster::unknown);
+    }
+
     private Optional<NodeScan> scanOf(Node node) {
         return !workspace.coloring.get().isReading()
                 ? Optional.empty()
@@ -131,12 +137,6 @@ final class MapPainter {
                         .of(node.name())
                         .filter(found -> node.isAwake()
                                 && found.at().plus(OLDEST_READING).isAfter(workspace.now.get()));
-    }
-
-    private static Colors.@Nullable Role trouble(Node node) {
-        return node.state().isDown() || node.state().has("INVALID_REG")
-                ? Colors.Role.DANGER
-                : node.state().isDrained() ? Colors.Role.WARNING : null;
     }
 
     private void header(MapLayout layout, MapLayout.Section section) {
@@ -157,6 +157,25 @@ final class MapPainter {
                 y,
                 layout.width / 2.0,
                 TextAlignment.LEFT);
+        String alert = Stream.concat(
+                        Stream.of(group.closure())
+                                .filter(closure -> !closure.isEmpty())
+                                .map(closure -> "partition " + closure),
+                        group.coming().stream()
+                                .map(reservation ->
+                                        NodeTag.coming(reservation, cluster().readAt())))
+                .collect(joining(" · "));
+        if (!alert.isEmpty()) {
+            used += 16
+                    + text.draw(
+                            alert,
+                            NOTE,
+                            Colors.Role.WARNING,
+                            x + 32 + used,
+                            y,
+                            layout.width - x - 48 - used,
+                            TextAlignment.LEFT);
+        }
         String caption = Words.shortened(group.hostlist(), 48) + " · "
                 + Words.count(group.nodes().size(), "node")
                 + (group.gpus() == 0
@@ -170,7 +189,8 @@ final class MapPainter {
     private void frame(Zoom zoom, MapLayout.Card card, boolean selected) {
         Node node = card.node();
         Box box = card.box();
-        Colors.Role trouble = trouble(node);
+        Colors.Role trouble = NodeTag.edge(node);
+        NodeTag tag = NodeTag.of(cluster(), node, forGhosts ? List.of() : workspace.examiner.about(node.name()));
         Color edge = colors.of(selected ? Colors.Role.ACCENT : requireNonNullElse(trouble, Colors.Role.BORDER));
 
         int border = selected ? 2 : 1;
@@ -178,16 +198,9 @@ final class MapPainter {
         rounded.fill(box.grown(-border), 6 - border, colors.of(Colors.Role.CARD));
         Colors.Role nameColor = node.state().isAsleep() ? Colors.Role.MUTED : Colors.Role.TEXT;
         if (!zoom.hasDetails()) {
-            double mark = trouble == null
+            double mark = tag.brief().isEmpty()
                     ? 0
-                    : text.draw(
-                                    node.state().isDown() ? "down" : "drain",
-                                    SMALL,
-                                    trouble,
-                                    box.right() - 6,
-                                    box.y() + 14,
-                                    40,
-                                    TextAlignment.RIGHT)
+                    : text.draw(tag.brief(), SMALL, tag.role(), box.right() - 6, box.y() + 14, 40, TextAlignment.RIGHT)
                             + 4;
             text.draw(
                     Words.printable(node.name()),
@@ -199,10 +212,9 @@ final class MapPainter {
                     TextAlignment.LEFT);
             return;
         }
-        Optional<String> stranded = forGhosts ? Optional.empty() : stranded(node);
-        String tag = stranded.orElseGet(() -> tag(node));
+
         double room = box.width() - 20;
-        double reserved = node.state().takesJobs() ? 0 : text.width(tag, NOTE) + 8;
+        double reserved = node.state().takesJobs() ? 0 : text.width(tag.text(), NOTE) + 8;
         double used = text.draw(
                 Words.printable(node.name()),
                 NAME,
@@ -211,16 +223,7 @@ final class MapPainter {
                 box.y() + 19,
                 room - reserved,
                 TextAlignment.LEFT);
-        text.draw(
-                tag,
-                NOTE,
-                requireNonNullElse(
-                        trouble,
-                        node.state().takesJobs() && stranded.isEmpty() ? Colors.Role.MUTED : Colors.Role.WARNING),
-                box.right() - 10,
-                box.y() + 19,
-                room - used - 7,
-                TextAlignment.RIGHT);
+        text.draw(tag.text(), NOTE, tag.role(), box.right() - 10, box.y() + 19, room - used - 7, TextAlignment.RIGHT);
         if (node.gpus().isEmpty()) {
             text.draw(
                     "no GPUs",
@@ -259,31 +262,6 @@ final class MapPainter {
         graphics.setFill(colors.of(Colors.Role.PAGE));
         graphics.fillRect(x + 6, y + 3, 2, 5);
         graphics.fillRect(x + 6, y + 9, 2, 2);
-    }
-
-    private Optional<String> stranded(Node node) {
-        return workspace.examiner.about(node.name()).stream()
-                .map(found -> found.finding().rule())
-                .filter(rule -> rule.startsWith(STRANDED) && node.count(Gpu.Use.FREE) > 0)
-                .findFirst()
-                .map(rule -> node.count(Gpu.Use.FREE) + " stranded: " + rule.substring(STRANDED.length()));
-    }
-
-    private static String tag(Node node) {
-        String state = node.state().label();
-        if (!Set.of("idle", "mixed", "allocated").contains(state)) {
-            return state;
-        }
-        if (node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent())) {
-            return "MIG";
-        }
-        List<String> types = node.types();
-        String kind = types.size() > 1 ? types.size() + " types" : Words.printable(String.join("", types));
-        return kind
-                + node.gres()
-                        .sharing()
-                        .map(sharing -> sharing.equals("mps") ? " · MPS" : " · shards")
-                        .orElse("");
     }
 
     /** A bar that is full beside idle GPUs is marked, as no job can get at them. */

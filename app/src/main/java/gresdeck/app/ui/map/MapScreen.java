@@ -139,6 +139,11 @@ public final class MapScreen extends Screen {
     private void dropped(Carry.Load load) {
         workspace.selection.set(
                 Selection.of(load.nodes().stream().map(Node::name).toList()));
+        if (load.goal() == Carry.Goal.MAP && load.nodes().stream().noneMatch(Node::isOutOfService)) {
+            workspace.notices.say(
+                    "A node that only waits for a reboot is in service. 'scontrol cancel_reboot' cancels the reboot.");
+            return;
+        }
         workspace
                 .link
                 .session()

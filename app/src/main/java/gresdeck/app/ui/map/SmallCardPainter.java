@@ -96,6 +96,10 @@ final class SmallCardPainter {
     }
 
     private void paint(Gpu gpu, Box cell, boolean lit) {
+        if (gpu.cardObstacle().isPresent()) {
+            raster.fill(cell, rgb(colors.of(Colors.Role.DANGER), lit));
+            return;
+        }
         if (gpu.use() == Gpu.Use.WHOLE) {
             hold(gpu, gpu.holders().isEmpty() ? null : gpu.holders().get(0).job(), cell, lit);
             return;

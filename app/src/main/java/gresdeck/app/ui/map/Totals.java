@@ -46,17 +46,10 @@ final class Totals extends Region {
     }
 
     private MenuItem item(TypeTotal total) {
-        MenuItem item = new MenuItem(describe(total));
+        MenuItem item = new MenuItem(total.describe());
         item.setMnemonicParsing(false);
         item.setOnAction(event -> toggleFilter(total));
         return item;
-    }
-
-    private static String describe(TypeTotal total) {
-        return Words.printable(total.label()) + ": " + total.free() + " free of " + total.total()
-                + (total.asleep() > 0 ? " (" + total.asleep() + " powered down)" : "")
-                + (total.unavailable() > 0 ? ", " + total.unavailable() + " unavailable" : "")
-                + (total.unknown() > 0 ? ", " + total.unknown() + " unknown" : "");
     }
 
     private VBox tile(TypeTotal total) {
@@ -88,8 +81,8 @@ final class Totals extends Region {
                         figure,
                         bar),
                 "tile");
-        tile.setAccessibleText(describe(total));
-        Tooltip.install(tile, new Tooltip(describe(total)));
+        tile.setAccessibleText(total.describe());
+        Tooltip.install(tile, new Tooltip(total.describe()));
         tile.setOnMouseClicked(event -> toggleFilter(total));
         tile.setAccessibleRole(AccessibleRole.BUTTON);
         tile.setFocusTraversable(true);

@@ -3,7 +3,6 @@ package gresdeck.app.ui.whatif;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
-import gresdeck.model.place.Placement;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -20,8 +19,18 @@ final class ForecastView {
 
     private ForecastView() {}
 
-    static String tone(Placement placement) {
-        return placement.starts() ? "good" : placement.outcome() == Placement.Outcome.WAITS ? "warning" : "bad";
+    static String tone(Forecast forecast) {
+        return switch (forecast.placement().outcome()) {
+            case STARTS -> forecast.unusable().isEmpty() ? "good" : "bad";
+            case WAITS -> "warning";
+            case REFUSED -> "bad";
+        };
+    }
+
+    static String word(Forecast forecast) {
+        return forecast.unusable().isEmpty()
+                ? Words.lower(forecast.placement().outcome().name())
+                : "may fail";
     }
 
     static VBox reasons(Forecast forecast, List<String> moreNotes) {

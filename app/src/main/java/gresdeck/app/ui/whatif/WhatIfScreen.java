@@ -16,7 +16,9 @@ import gresdeck.app.ui.map.GhostMap;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.join.CardObstacles;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
 import gresdeck.model.place.Placement;
@@ -53,6 +55,7 @@ import javafx.scene.layout.VBox;
 /** Requests typed on the left appear as ghosts on the map. Nothing here touches the cluster. */
 public final class WhatIfScreen extends Screen {
     private static final String TITLE = "What if";
+    private static final String WORKING = "Working it out…";
     private static final int MOST_JOBS = 200;
     private static final int MOST_LISTED = 12;
 
@@ -77,6 +80,7 @@ public final class WhatIfScreen extends Screen {
     private final HBox view;
     private Optional<WhatIf> basis = Optional.empty();
     private Optional<Answer> last = Optional.empty();
+    private List<String> shownGaps = List.of();
     private int shown = -1;
 
     public WhatIfScreen(Workspace workspace) {
@@ -155,11 +159,22 @@ public final class WhatIfScreen extends Screen {
         constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
         workspace.link.session().addListener((property, before, after) -> {
             basis = Optional.empty();
-            last = Optional.empty();
+            showNoAnswer(Widgets.paragraph(WORKING, "muted"));
         });
+        // Slurm would give the job a lost card like any other, so the cards that it would get are read.
+        workspace.readings.pollWhile(() -> last.filter(answer -> isShowing()).stream()
+                .flatMap(answer -> nodesTaken(answer).stream())
+                .map(Node::name)
+                .toList());
+        workspace.readings.edition.addListener((property, before, after) -> last.filter(
+                        answer -> isShowing() && !cardGaps(answer).equals(shownGaps))
+                .ifPresent(this::fill));
         workspace.screen.addListener((property, before, after) -> {
             if (after.equals(TITLE)) {
                 basis = Optional.empty();
+                if (!last.map(answer -> answer.basis().cluster()).equals(workspace.cluster())) {
+                    showNoAnswer(Widgets.paragraph(WORKING, "muted"));
+                }
                 ask();
             }
         });
@@ -217,7 +232,28 @@ public final class WhatIfScreen extends Screen {
                                         .filter(node -> moved));
                     }
                 },
-                message -> answers.getChildren().setAll(Widgets.callout(message, "bad")));
+                message -> {
+                    if (session.equals(workspace.link.session().get())) {
+                        showNoAnswer(Widgets.callout(message, "bad"));
+                    }
+                });
+    }
+
+    /** An answer to another question or another reading must not stay, so the map shows the cluster as it is. */
+    private void showNoAnswer(Region why) {
+        last = Optional.empty();
+        answers.getChildren().setAll(why);
+        map.show(workspace.cluster().map(Cluster::nodes).orElse(List.of()), Optional.empty());
+    }
+
+    private static List<Node> nodesTaken(Answer answer) {
+        return answer.basis().gpuNodesOf(answer.result().forecasts());
+    }
+
+    private List<String> cardGaps(Answer answer) {
+        return workspace.readings.watch().isEmpty()
+                ? List.of()
+                : CardObstacles.gaps(nodesTaken(answer), workspace.readings::of);
     }
 
     private static List<Placement> placements(Answer answer) {
@@ -250,6 +286,7 @@ public final class WhatIfScreen extends Screen {
     private void fill(Answer answer) {
         List<Forecast> forecasts = answer.result().forecasts();
         answers.getChildren().clear();
+        shownGaps = cardGaps(answer);
         if (forecasts.isEmpty()) {
             answers.getChildren()
                     .add(Widgets.paragraph(
@@ -257,11 +294,12 @@ public final class WhatIfScreen extends Screen {
                             "muted"));
             return;
         }
-        int firstWaiting = IntStream.range(0, forecasts.size())
-                .filter(i -> !forecasts.get(i).placement().starts())
+        int firstInTrouble = IntStream.range(0, forecasts.size())
+                .filter(i -> !forecasts.get(i).placement().starts()
+                        || !forecasts.get(i).unusable().isEmpty())
                 .findFirst()
                 .orElse(forecasts.size() - 1);
-        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstWaiting;
+        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstInTrouble;
         Forecast forecast = forecasts.get(chosen);
         Instant now = answer.basis().cluster().readAt();
         if (forecasts.size() > 1) {
@@ -282,17 +320,10 @@ public final class WhatIfScreen extends Screen {
             IntStream.range(first, Math.min(forecasts.size(), first + 2 * MOST_LISTED))
                     .forEach(i -> {
                         Button job = Widgets.styled(
-                                Widgets.small(
-                                        "#" + (i + 1) + " "
-                                                + Words.lower(forecasts
-                                                        .get(i)
-                                                        .placement()
-                                                        .outcome()
-                                                        .name()),
-                                        () -> {
-                                            shown = i;
-                                            fill(answer);
-                                        }),
+                                Widgets.small("#" + (i + 1) + " " + ForecastView.word(forecasts.get(i)), () -> {
+                                    shown = i;
+                                    fill(answer);
+                                }),
                                 i == chosen ? Styles.ACCENT : Styles.BUTTON_OUTLINED);
                         job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
                         jobs.getChildren().add(job);
@@ -306,8 +337,10 @@ public final class WhatIfScreen extends Screen {
                 .add(Widgets.callout(
                         (forecasts.size() > 1 ? "#" + (chosen + 1) + " " : "")
                                 + Words.printable(forecast.headline(now)),
-                        ForecastView.tone(forecast.placement())));
+                        ForecastView.tone(forecast)));
         if (forecast.placement().starts()) {
+            shownGaps.forEach(
+                    gap -> answers.getChildren().add(Widgets.paragraph(Words.printable(gap), "muted", "fine")));
             Allocation allocation = forecast.placement().allocations().get(0);
             answers.getChildren()
                     .addAll(

@@ -1,0 +1,116 @@
+package gresdeck.app.ui.map;
+
+import gresdeck.app.ui.common.Colors;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Obstacle;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.doctor.Diagnosis;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The words in the corner of a node's card: the most pressing thing about the node, or else its kind of GPU.
+ *
+ * @param brief for a small card; empty where nothing is pressing
+ */
+record NodeTag(String text, String brief, Colors.Role role) {
+    private static final String STRANDED = "stranded-by-";
+    /** A reservation further off would hide the GPU types for days. The section's header names it. */
+    private static final Duration SOON = Duration.ofHours(24);
+
+    static NodeTag of(Cluster cluster, Node node, List<Diagnosis> findings) {
+        NodeState state = node.state();
+        Colors.Role edge = edge(node);
+        if (edge != null) {
+            String brief =
+                    state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
+            return new NodeTag(state.label(), brief, edge);
+        }
+        if (!state.takesJobs()) {
+            return new NodeTag(state.label(), "", Colors.Role.WARNING);
+        }
+        return obstacle(node)
+                .or(() -> reservation(cluster, node))
+                .or(() -> stranded(node, findings))
+                .orElseGet(() -> new NodeTag(plain(node), "", Colors.Role.MUTED));
+    }
+
+    /** The colour of the card's edge, where the node's state calls for one. */
+    static Colors.@Nullable Role edge(Node node) {
+        NodeState state = node.state();
+        return state.needsRepair()
+                ? Colors.Role.DANGER
+                : state.isDrained() || state.hasReboot() ? Colors.Role.WARNING : null;
+    }
+
+    private static Optional<NodeTag> obstacle(Node node) {
+        List<Obstacle.Kind> kinds = node.gpus().stream()
+                .flatMap(gpu -> Stream.ofNullable(gpu.obstacle()))
+                .map(Obstacle::kind)
+                .toList();
+        return kinds.stream().min(Comparator.naturalOrder()).map(kind -> switch (kind) {
+            case LOST, PROHIBITED ->
+                new NodeTag(Collections.frequency(kinds, kind) + " " + kind.label(), "", Colors.Role.DANGER);
+            case DRIVER_FAULT -> new NodeTag(kind.label(), "", Colors.Role.DANGER);
+            case NO_PARTITION -> new NodeTag(kind.label(), "", Colors.Role.WARNING);
+        });
+    }
+
+    private static Optional<NodeTag> reservation(Cluster cluster, Node node) {
+        return cluster.reservationsOn(node.name()).stream()
+                .filter(reservation -> reservation
+                        .startsIn(cluster.readAt())
+                        .filter(wait -> wait.compareTo(SOON) < 0)
+                        .isPresent())
+                .findFirst()
+                .map(reservation -> new NodeTag(
+                        coming(reservation, cluster.readAt()),
+                        reservation.isMaintenance() ? "maint" : "resv",
+                        Colors.Role.WARNING));
+    }
+
+    /** Such as "maint in 30 min". */
+    static String coming(Reservation reservation, Instant now) {
+        return (reservation.isMaintenance() ? "maint in " : "reserved in ")
+                + Times.span(reservation.startsIn(now).orElse(Duration.ZERO));
+    }
+
+    private static Optional<NodeTag> stranded(Node node, List<Diagnosis> findings) {
+        int free = node.count(Gpu.Use.FREE);
+        return findings.stream()
+                .map(found -> found.finding().rule())
+                .filter(rule -> rule.startsWith(STRANDED) && free > 0)
+                .findFirst()
+                .map(rule ->
+                        new NodeTag(free + " stranded: " + rule.substring(STRANDED.length()), "", Colors.Role.WARNING));
+    }
+
+    private static String plain(Node node) {
+        String state = node.state().label();
+        if (!Set.of("idle", "mixed", "allocated").contains(state)) {
+            return state;
+        }
+        if (node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent())) {
+            return "MIG";
+        }
+        List<String> types = node.types();
+        String kind = types.size() > 1 ? types.size() + " types" : Words.printable(String.join("", types));
+        return kind
+                + node.gres()
+                        .sharing()
+                        .map(sharing -> sharing.equals("mps") ? " · MPS" : " · shards")
+                        .orElse("");
+    }
+}

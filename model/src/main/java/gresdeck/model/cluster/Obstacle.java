@@ -1,0 +1,37 @@
+package gresdeck.model.cluster;
+
+import gresdeck.model.text.Words;
+
+/**
+ * What keeps jobs from using a GPU, though its node's state does not show it.
+ *
+ * @param detail a sentence with the evidence
+ */
+public record Obstacle(Kind kind, String detail) {
+    public enum Kind {
+        LOST("lost"),
+        DRIVER_FAULT("driver fault"),
+        PROHIBITED("prohibited"),
+        NO_PARTITION("no partition up");
+
+        private final String label;
+
+        Kind(String label) {
+            this.label = label;
+        }
+
+        public String label() {
+            return label;
+        }
+
+        /** As JSON has it. */
+        public String id() {
+            return Words.lower(name()).replace('_', '-');
+        }
+
+        /** Slurm knows nothing of these, and goes on giving the GPU to jobs. */
+        public boolean isOnCard() {
+            return this != NO_PARTITION;
+        }
+    }
+}

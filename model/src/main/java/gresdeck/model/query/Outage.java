@@ -1,0 +1,77 @@
+package gresdeck.model.query;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Where nodes stand that are out of service or wait for a reboot.
+ *
+ * @param brief a few words, for a lane card
+ * @param full the same in sentences
+ */
+public record Outage(Kind kind, String brief, String full) {
+    public enum Kind {
+        NEEDS_REPAIR,
+        REBOOT,
+        /** Drained, with jobs or stray processes left. */
+        OCCUPIED,
+        SAFE_TO_WORK_ON
+    }
+
+    public static boolean concerns(Node node) {
+        return node.isOutOfService() || node.state().hasReboot();
+    }
+
+    /**
+     * The nodes must be alike in their state.
+     *
+     * @param withStrays the nodes on whose cards a stray process was seen
+     */
+    public static Outage of(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
+        NodeState state = nodes.get(0).state();
+        if (state.has("INVALID_REG")) {
+            return new Outage(Kind.NEEDS_REPAIR, "Invalid registration", "Its registration is invalid.");
+        }
+        String afterwards = "After the reboot it will be " + state.afterReboot() + ".";
+        if (state.isRebooting()) {
+            return new Outage(Kind.REBOOT, "Rebooting, then " + state.afterReboot(), "Rebooting. " + afterwards);
+        }
+        if (state.isDown()) {
+            return state.isRebootPending()
+                    ? new Outage(Kind.NEEDS_REPAIR, "Down, reboot pending", "Down, with a reboot pending.")
+                    : new Outage(Kind.NEEDS_REPAIR, "Down: needs an explicit resume", "Down until it is resumed.");
+        }
+        Occupancy left = Occupancy.of(cluster, nodes);
+        if (state.isRebootPending()) {
+            return new Outage(
+                    Kind.REBOOT,
+                    "Reboot pending"
+                            + (left.isEmpty() || left.hidden()
+                                    ? ""
+                                    : " · " + Words.count(left.jobs().size(), "job")),
+                    (state.takesJobs()
+                                    ? "Reboot pending: it takes jobs until it happens to be empty. "
+                                    : "Reboot pending. ")
+                            + (left.isEmpty() ? "" : left.summary(now) + ". ")
+                            + afterwards);
+        }
+        if (!left.isEmpty()) {
+            String summary = left.summary(now);
+            return new Outage(
+                    Kind.OCCUPIED, summary.replace(" at the latest", "").replace(" left ·", " ·"), summary + ".");
+        }
+        if (nodes.stream().anyMatch(node -> withStrays.contains(node.name()))) {
+            return new Outage(
+                    Kind.OCCUPIED,
+                    "No job, but a GPU is in use",
+                    "No job is left, but a stray process still uses a GPU.");
+        }
+        return new Outage(Kind.SAFE_TO_WORK_ON, "Empty: safe to work on", "Empty: safe to work on.");
+    }
+}
