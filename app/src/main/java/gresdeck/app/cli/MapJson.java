@@ -12,7 +12,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code map --json} prints. */
-record MapJson(List<NodeJson> nodes, String readAt, List<String> notes, List<PartitionJson> partitions) {
+record MapJson(
+        List<NodeJson> nodes,
+        String readAt,
+        List<String> notes,
+        List<PartitionJson> partitions,
+        List<ReservationJson> reservations) {
     record NodeJson(
             String name,
             List<String> state,
@@ -20,8 +25,7 @@ record MapJson(List<NodeJson> nodes, String readAt, List<String> notes, List<Par
             List<String> features,
             List<GpuJson> gpus,
             List<String> partitions,
-            @Nullable RebootJson reboot,
-            List<ReservationJson> reservations) {}
+            @Nullable RebootJson reboot) {}
 
     record GpuJson(
             int index,
@@ -51,6 +55,7 @@ record MapJson(List<NodeJson> nodes, String readAt, List<String> notes, List<Par
 
     record ReservationJson(
             String name,
+            List<String> nodes,
             boolean maintenance,
             @Nullable String start,
             @Nullable String end) {}
@@ -59,15 +64,19 @@ record MapJson(List<NodeJson> nodes, String readAt, List<String> notes, List<Par
 
     static MapJson of(Cluster cluster, List<Node> nodes) {
         return new MapJson(
-                nodes.stream().map(node -> node(cluster, node)).toList(),
+                nodes.stream().map(MapJson::node).toList(),
                 cluster.readAt().truncatedTo(ChronoUnit.SECONDS).toString(),
                 cluster.notes(),
                 cluster.context().partitions().stream()
                         .map(partition -> new PartitionJson(partition.name(), partition.setting("State")))
+                        .toList(),
+                cluster.context().currentReservations().stream()
+                        .map(one -> new ReservationJson(
+                                one.name(), one.nodes(), one.isMaintenance(), time(one.start()), time(one.end())))
                         .toList());
     }
 
-    private static NodeJson node(Cluster cluster, Node node) {
+    private static NodeJson node(Node node) {
         NodeState state = node.state();
         return new NodeJson(
                 node.name(),
@@ -78,11 +87,7 @@ record MapJson(List<NodeJson> nodes, String readAt, List<String> notes, List<Par
                 node.partitions(),
                 state.hasReboot()
                         ? new RebootJson(state.isRebooting() ? "issued" : "pending", state.afterReboot())
-                        : null,
-                cluster.reservationsOn(node.name()).stream()
-                        .map(one -> new ReservationJson(
-                                one.name(), one.isMaintenance(), time(one.start()), time(one.end())))
-                        .toList());
+                        : null);
     }
 
     private static GpuJson gpu(Gpu gpu) {

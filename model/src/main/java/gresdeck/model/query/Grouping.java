@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 
@@ -31,13 +32,12 @@ public enum Grouping {
             String name,
             List<Node> nodes,
             String closure,
-            Optional<Reservation> coming,
+            Optional<Coming> coming,
             String hostlist,
             int gpus,
             int freeGpus,
             boolean nothingKnown) {
-        private Group(
-                String name, List<Node> nodes, String closure, Optional<Reservation> coming, Predicate<Gpu> counted) {
+        private Group(String name, List<Node> nodes, String closure, Optional<Coming> coming, Predicate<Gpu> counted) {
             this(
                     name,
                     nodes,
@@ -63,6 +63,9 @@ public enum Grouping {
             return nodes.stream().map(Node::name).toList();
         }
     }
+
+    /** A reservation that has not begun, and how many of a group's nodes it will hold. */
+    public record Coming(Reservation reservation, long nodes) {}
 
     private final String leftover;
 
@@ -101,11 +104,19 @@ public enum Grouping {
                 .toList();
     }
 
-    private static Optional<Reservation> coming(Cluster cluster, List<Node> nodes) {
+    private static Optional<Coming> coming(Cluster cluster, List<Node> nodes) {
         return nodes.stream()
                 .flatMap(node -> cluster.reservationsOn(node.name()).stream())
                 .filter(reservation -> reservation.startsIn(cluster.readAt()).isPresent())
                 .min(Comparator.comparing(
-                        reservation -> reservation.startsIn(cluster.readAt()).orElseThrow()));
+                        reservation -> reservation.startsIn(cluster.readAt()).orElseThrow()))
+                .map(next -> {
+                    Set<String> held = Set.copyOf(next.nodes());
+                    return new Coming(
+                            next,
+                            nodes.stream()
+                                    .filter(node -> held.contains(node.name()))
+                                    .count());
+                });
     }
 }

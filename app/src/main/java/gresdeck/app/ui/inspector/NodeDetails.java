@@ -181,7 +181,8 @@ final class NodeDetails extends Details {
 
     private void showNode(Node node) {
         section("Node");
-        fact("State", node.state().toString());
+        // The spaces let a long state wrap between its flags.
+        fact("State", String.join(" + ", node.state().words()));
         fact("Partitions", String.join(", ", node.partitions()));
         List<Job> jobs = cluster.jobsOn(node.name());
         if (!jobs.isEmpty()) {

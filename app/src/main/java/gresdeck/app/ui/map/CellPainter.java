@@ -78,7 +78,7 @@ final class CellPainter {
                 }
             }
         }
-        if (gpu.cardObstacle().isPresent()) {
+        if (gpu.cardObstacle().isPresent() && gpu.inUse()) {
             ring(box);
         }
     }

@@ -123,7 +123,7 @@ final class HoverCard {
                         .orElse("No end in sight"));
             });
         }
-        if (holders.isEmpty()) {
+        if (holders.isEmpty() && (gpu.obstacle() == null || gpu.use() != Gpu.Use.UNAVAILABLE)) {
             lines.add(gpu.holderSummary());
         }
         if (gpu.obstacle() != null) {

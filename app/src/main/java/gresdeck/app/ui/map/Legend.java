@@ -94,7 +94,7 @@ final class Legend extends Region {
                 .forEach(use ->
                         add(use.word(), Widgets.label(use == Gpu.Use.UNKNOWN ? "?" : "", "swatch", use.word())));
         if (keys.unusable()) {
-            add("unusable", Widgets.label("×", "swatch", "unusable"));
+            add("faulty or Prohibited", Widgets.label("×", "swatch", "unusable"));
         }
         if (keys.hidden()) {
             add("holder not visible", swatch(Colors.NO_CATEGORY));

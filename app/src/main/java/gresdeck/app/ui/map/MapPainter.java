@@ -162,8 +162,11 @@ final class MapPainter {
                                 .filter(closure -> !closure.isEmpty())
                                 .map(closure -> "partition " + closure),
                         group.coming().stream()
-                                .map(reservation ->
-                                        NodeTag.coming(reservation, cluster().readAt())))
+                                .map(coming -> NodeTag.coming(
+                                                coming.reservation(), cluster().readAt())
+                                        + (coming.nodes() < group.nodes().size()
+                                                ? " (" + Words.count(coming.nodes(), "node") + ")"
+                                                : "")))
                 .collect(joining(" · "));
         if (!alert.isEmpty()) {
             used += 16

@@ -3,7 +3,6 @@ package gresdeck.app.ui.whatif;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Session;
@@ -17,23 +16,16 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.config.edit.Draft;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
-import gresdeck.model.place.Placement;
-import gresdeck.model.place.Pool;
-import gresdeck.model.place.Request;
-import gresdeck.model.place.Scenario;
 import gresdeck.model.place.SubmitOptions;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -58,10 +50,6 @@ public final class WhatIfScreen extends Screen {
     private static final String WORKING = "Working it out…";
     private static final int MOST_JOBS = 200;
     private static final int MOST_LISTED = 12;
-
-    private record Question(List<String> texts, int copies, String drained, String ended, Optional<Draft> edits) {}
-
-    private record Answer(WhatIf basis, Scenario scenario, Pool pool, List<Request> requests, Scenario.Result result) {}
 
     private final TextArea text = Widgets.styled(new TextArea(), "mono");
     private final Spinner<Integer> copies = new Spinner<>(1, MOST_JOBS, 1);
@@ -163,7 +151,7 @@ public final class WhatIfScreen extends Screen {
         });
         // Slurm would give the job a lost card like any other, so the cards that it would get are read.
         workspace.readings.pollWhile(() -> last.filter(answer -> isShowing()).stream()
-                .flatMap(answer -> nodesTaken(answer).stream())
+                .flatMap(answer -> answer.gpuNodes().stream())
                 .map(Node::name)
                 .toList());
         workspace.readings.edition.addListener((property, before, after) -> last.filter(
@@ -209,23 +197,22 @@ public final class WhatIfScreen extends Screen {
         Optional<WhatIf> known = basis;
         Optional<Answer> before = last;
         answering.run(
-                () -> answer(
+                () -> question.answer(
                         known.map(old -> old.at(cluster))
                                 .orElseGet(() -> session.get().whatIf(cluster)),
-                        question,
                         before.filter(unused -> known.isPresent())),
                 answer -> {
                     if (session.equals(workspace.link.session().get())) {
                         if (known.isEmpty()) {
                             constrained.setSelected(answer.basis().constrainsDevices());
                         }
-                        boolean moved = !before.map(WhatIfScreen::placements).equals(Optional.of(placements(answer)));
+                        boolean moved = !before.map(Answer::placements).equals(Optional.of(answer.placements()));
                         basis = Optional.of(answer.basis());
                         last = Optional.of(answer);
                         fill(answer);
                         map.show(
                                 answer.result().nodes(),
-                                placements(answer).stream()
+                                answer.placements().stream()
                                         .flatMap(placement -> placement.allocations().stream())
                                         .map(Allocation::node)
                                         .reduce((first, second) -> second)
@@ -246,41 +233,10 @@ public final class WhatIfScreen extends Screen {
         map.show(workspace.cluster().map(Cluster::nodes).orElse(List.of()), Optional.empty());
     }
 
-    private static List<Node> nodesTaken(Answer answer) {
-        return answer.basis().gpuNodesOf(answer.result().forecasts());
-    }
-
     private List<String> cardGaps(Answer answer) {
         return workspace.readings.watch().isEmpty()
                 ? List.of()
-                : CardObstacles.gaps(nodesTaken(answer), workspace.readings::of);
-    }
-
-    private static List<Placement> placements(Answer answer) {
-        return answer.result().forecasts().stream().map(Forecast::placement).toList();
-    }
-
-    private static Answer answer(WhatIf basis, Question question, Optional<Answer> before) {
-        List<Request> requests = new ArrayList<>();
-        for (int i = 0; i < question.texts().size(); i++) {
-            String typed = question.texts().get(i);
-            if (!typed.isBlank()) {
-                requests.addAll(Collections.nCopies(
-                        i == question.texts().size() - 1 ? question.copies() : 1, Request.parse(typed)));
-            }
-        }
-        Scenario scenario = new Scenario(
-                Set.copyOf(Hostlist.expand(question.drained())),
-                Stream.of(question.ended().split("[\\s,]+"))
-                        .filter(id -> !id.isEmpty())
-                        .map(id -> basis.job(id).id())
-                        .collect(toSet()),
-                question.edits());
-        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
-                        && old.scenario().equals(scenario))
-                .map(Answer::pool)
-                .orElseGet(() -> basis.pool(scenario));
-        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));
+                : CardObstacles.gaps(answer.gpuNodes(), workspace.readings::of);
     }
 
     private void fill(Answer answer) {

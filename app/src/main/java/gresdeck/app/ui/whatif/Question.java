@@ -1,0 +1,42 @@
+package gresdeck.app.ui.whatif;
+
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.app.console.WhatIf;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Request;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** What the form asks. The copies are those of the last text. */
+record Question(List<String> texts, int copies, String drained, String ended, Optional<Draft> edits) {
+    /** The earlier answer lends its pool, if it is for the same reading and scenario. */
+    Answer answer(WhatIf basis, Optional<Answer> before) {
+        List<Request> requests = new ArrayList<>();
+        for (int i = 0; i < texts.size(); i++) {
+            String typed = texts.get(i);
+            if (!typed.isBlank()) {
+                requests.addAll(Collections.nCopies(i == texts.size() - 1 ? copies : 1, Request.parse(typed)));
+            }
+        }
+        Scenario scenario = new Scenario(
+                Set.copyOf(Hostlist.expand(drained)),
+                Stream.of(ended.split("[\\s,]+"))
+                        .filter(id -> !id.isEmpty())
+                        .map(id -> basis.job(id).id())
+                        .collect(toSet()),
+                edits);
+        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
+                        && old.scenario().equals(scenario))
+                .map(Answer::pool)
+                .orElseGet(() -> basis.pool(scenario));
+        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));
+    }
+}

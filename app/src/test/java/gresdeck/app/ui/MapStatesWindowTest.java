@@ -1,0 +1,142 @@
+package gresdeck.app.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.SavedNodes;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.map.MapTexts;
+import gresdeck.model.access.Profile;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The window follows saved output that changes under it. */
+class MapStatesWindowTest extends WindowTestBase {
+    private SavedNodes saved;
+
+    @BeforeEach
+    void makeFolder() {
+        saved = new SavedNodes(home).partitions("UP", "UP");
+    }
+
+    private void refresh() {
+        Object before = read(workspace::cluster);
+        robot.interact(workspace.link::refresh);
+        await(() -> !workspace.cluster().equals(before));
+    }
+
+    private String drawn(String map, String node) {
+        return MapTexts.card(robot.lookup(map).query(), workspace.cluster().orElseThrow(), node);
+    }
+
+    private String inspect(String node) {
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of(node))));
+        return read(() -> text("#inspector"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"IDLE", "MIXED+DRAIN", "IDLE+DRAIN+REBOOT_REQUESTED"})
+    void safeToWorkOnIsWithdrawnForEachNodeOfWhichItIsNoLongerTrue(String later) throws TimeoutException {
+        open(saved.node("n1", "MIXED+DRAIN").node("n2", "MIXED+DRAIN").profile());
+        saved.node("n1", "IDLE+DRAIN").node("n2", "IDLE+DRAIN");
+        refresh();
+        assertThat(read(() -> text(".notice"))).contains("n[1-2] have emptied: safe to work on.");
+        saved.node("n1", later);
+        refresh();
+        assertThat(read(() -> text(".notice"))).contains("n2 has emptied").doesNotContain("n[1-2]");
+        saved.node("n2", later);
+        refresh();
+        assertThat(read(() -> text(".root"))).doesNotContain("safe to work on");
+    }
+
+    @Test
+    void aDismissedNoticeStaysAway() throws TimeoutException {
+        open(saved.node("n1", "MIXED+DRAIN").profile());
+        saved.node("n1", "IDLE+DRAIN");
+        refresh();
+        robot.clickOn("✕");
+        refresh();
+        assertThat(read(() -> text(".notice"))).isEmpty();
+    }
+
+    @Test
+    void rebootsShowOnTheMapInTheLaneAndInTheInspector() throws TimeoutException {
+        open(Profile.files(List.of(Checkout.testdata("reboots/nodes-24.11.txt"))));
+        assertThat(read(() -> drawn("#map", "gpu01"))).startsWith("rebooting:");
+        assertThat(read(() -> drawn("#map", "gpu03"))).startsWith("reboot pending:");
+        assertThat(read(() -> text("#lane-gpu01"))).contains("Rebooting, then in service");
+        assertThat(read(() -> text("#lane-mig01"))).contains("Rebooting, then down");
+        assertThat(read(() -> text("#lane-gpu03"))).contains("Reboot pending");
+        assertThat(inspect("gpu03")).contains("reboot pending", "it takes jobs until");
+        assertThat(inspect("shard01"))
+                .contains("After the reboot it will be down.")
+                .doesNotContain("it takes jobs");
+    }
+
+    @Test
+    void aClosedPartitionAndAComingReservationShow() throws TimeoutException {
+        open(saved.node("n1", "IDLE", "p")
+                .node("n2", "IDLE", "p,q")
+                .partitions("DOWN", "UP")
+                .reservation("n2", Duration.ofMinutes(330))
+                .profile());
+        assertThat(read(() -> drawn("#map", "n1"))).startsWith("no partition up:");
+        assertThat(read(() -> drawn("#map", "n2"))).isEqualTo("maint in 5 h: free, free");
+        assertThat(read(() -> text(".tile"))).contains("2\nfree of 4");
+        assertThat(read(() -> MapTexts.sections(robot.lookup("#map").query())))
+                .extracting(group -> group.name() + "/" + group.closure() + "/" + group.freeGpus() + "/"
+                        + group.coming().orElseThrow().nodes())
+                .containsExactly("p/down/0/1", "q//2/1");
+        assertThat(inspect("n2")).contains("Partition p is down", "Maintenance reservation fw starts in 5 h");
+    }
+
+    @Test
+    void whatIfFollowsTheClusterWhileTheRequestHasAnError() throws TimeoutException {
+        open(saved.node("n1", "IDLE").profile());
+        robot.interact(() -> workspace.actions.run("screen-what-if"));
+        type("#request", "sbatch --gres=gpu:a100:2");
+        await(() -> drawn("#ghost-map", "n1").contains("#1"));
+        type("#request", "sbatch --gres=gpu:a100:2 --mem=");
+        await(() -> text("#answers").contains("needs a size"));
+        assertThat(read(() -> drawn("#ghost-map", "n1"))).isEqualTo("a100: free, free");
+        saved.node("n1", "IDLE+DRAIN");
+        refresh();
+        await(() -> drawn("#ghost-map", "n1").startsWith("drained:"));
+    }
+
+    @Test
+    void theInspectorsButtonsFollowTheScreen() throws TimeoutException {
+        open(saved.node("n1", "IDLE").profile());
+        assertThat(inspect("n1")).contains("Compute mode…");
+        robot.interact(() -> workspace.actions.run("screen-jobs"));
+        refresh();
+        assertThat(read(() -> text("#inspector"))).doesNotContain("Compute mode…");
+        robot.interact(() -> workspace.actions.run("screen-map"));
+        assertThat(read(() -> text("#inspector"))).contains("Compute mode…");
+    }
+
+    /** Saved output is never read again by itself, so only the early reading can bring the last state. */
+    @Test
+    void aNodeThatIsSilentAfterItsUndrainIsReadAgainUnasked() throws TimeoutException {
+        open(saved.node("n1", "IDLE+DRAIN").profile());
+        robot.interact(
+                () -> workspace.link.cluster().addListener((property, before, after) -> saved.node("n1", "IDLE")));
+        saved.node("n1", "IDLE+NOT_RESPONDING");
+        robot.interact(workspace.link::refresh);
+        await(() -> drawn("#map", "n1").equals("a100: free, free"));
+    }
+
+    @Test
+    void aCardThatWasSetToProhibitedIsMarkedWithoutBeingLookedAt() throws TimeoutException {
+        gresdeck.run("compute-mode", "a07", "prohibited", "--gpus", "0", "--demo", "--yes")
+                .succeeded();
+        open(Profile.DEMO);
+        await(() -> drawn("#map", "a07").startsWith("1 prohibited:"));
+        assertThat(read(() -> text(".map-head"))).contains("faulty or Prohibited");
+    }
+}

@@ -1,0 +1,77 @@
+package gresdeck.app.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.SavedNodes;
+import gresdeck.app.ui.common.Background;
+import gresdeck.app.ui.common.Selection;
+import gresdeck.model.access.Profile;
+import gresdeck.model.config.edit.ConfigEdit;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SwitchingWindowTest extends WindowTestBase {
+    private void switchTo(Profile profile) {
+        robot.interact(() -> workspace.link.open(profile));
+        await(() -> workspace.cluster().isPresent());
+    }
+
+    private void stageAFeatureOnTheDemo() throws TimeoutException {
+        open(Profile.DEMO);
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        robot.interact(() -> workspace.actions.run("screen-configuration"));
+        type("#feature", "quiet");
+        robot.clickOn("#add-feature");
+        await(() -> workspace.draft.get().isPresent());
+        robot.interact(() -> workspace.actions.run("screen-map"));
+    }
+
+    @Test
+    void aSlowSnapshotDoesNotCloseAClusterThatWasOpenedAfterIt() throws TimeoutException {
+        Profile snapshot = new SavedNodes(home).node("n1", "IDLE").profile();
+        open(Profile.DEMO);
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        CompletableFuture<Thread> worker = new CompletableFuture<>();
+        robot.interact(() -> workspace.link.openIfReadable(
+                () -> {
+                    release.join();
+                    worker.complete(Thread.currentThread());
+                    return workspace.deck.open(snapshot);
+                },
+                () -> {},
+                workspace.notices::warn));
+        switchTo(Profile.DEMO.named("later"));
+        release.complete(true);
+        // Once its thread has left the task, the snapshot's answer is in the JavaFX queue.
+        Thread thread = worker.join();
+        await(() -> Stream.of(thread.getStackTrace())
+                .noneMatch(frame -> frame.getClassName().equals(Background.class.getName())));
+        assertThat(read(() -> workspace.link.profile().get().name())).isEqualTo("later");
+    }
+
+    @Test
+    void stagedEditsOutlastAnEditOfTheConnection() throws TimeoutException {
+        stageAFeatureOnTheDemo();
+        switchTo(Profile.DEMO.named("renamed").with(new Profile.Rights(true, false, true), Profile.Site.PLAIN));
+        await(() -> workspace.draft.get().isPresent());
+        assertThat(read(() -> workspace.draft.get().orElseThrow().edits()))
+                .extracting(ConfigEdit::summary)
+                .containsExactly("Add the feature quiet on h03");
+    }
+
+    @Test
+    void anotherClusterDoesNotGetTheEditsButQuittingThereWarnsOfThem() throws TimeoutException {
+        stageAFeatureOnTheDemo();
+        switchTo(Profile.files(List.of(Checkout.testdata("slurm-24.11"))));
+        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
+        robot.interact(() -> workspace.actions.run("screen-configuration"));
+        await(() -> text(".root").contains("gpu_ex_pro"));
+        assertThat(read(workspace.draft::get)).isEmpty();
+        robot.interact(() -> workspace.actions.run("quit"));
+        assertThat(read(() -> text(".sheet"))).contains("The staged config edits for demo have not been applied");
+    }
+}
