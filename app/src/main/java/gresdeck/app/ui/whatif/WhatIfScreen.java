@@ -3,7 +3,6 @@ package gresdeck.app.ui.whatif;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Session;
@@ -16,22 +15,17 @@ import gresdeck.app.ui.map.GhostMap;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.config.edit.Draft;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.join.CardObstacles;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
-import gresdeck.model.place.Placement;
-import gresdeck.model.place.Pool;
-import gresdeck.model.place.Request;
-import gresdeck.model.place.Scenario;
 import gresdeck.model.place.SubmitOptions;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -53,12 +47,9 @@ import javafx.scene.layout.VBox;
 /** Requests typed on the left appear as ghosts on the map. Nothing here touches the cluster. */
 public final class WhatIfScreen extends Screen {
     private static final String TITLE = "What if";
+    private static final String WORKING = "Working it out…";
     private static final int MOST_JOBS = 200;
     private static final int MOST_LISTED = 12;
-
-    private record Question(List<String> texts, int copies, String drained, String ended, Optional<Draft> edits) {}
-
-    private record Answer(WhatIf basis, Scenario scenario, Pool pool, List<Request> requests, Scenario.Result result) {}
 
     private final TextArea text = Widgets.styled(new TextArea(), "mono");
     private final Spinner<Integer> copies = new Spinner<>(1, MOST_JOBS, 1);
@@ -77,6 +68,7 @@ public final class WhatIfScreen extends Screen {
     private final HBox view;
     private Optional<WhatIf> basis = Optional.empty();
     private Optional<Answer> last = Optional.empty();
+    private List<String> shownGaps = List.of();
     private int shown = -1;
 
     public WhatIfScreen(Workspace workspace) {
@@ -155,11 +147,22 @@ public final class WhatIfScreen extends Screen {
         constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
         workspace.link.session().addListener((property, before, after) -> {
             basis = Optional.empty();
-            last = Optional.empty();
+            showNoAnswer(Widgets.paragraph(WORKING, "muted"));
         });
+        // Slurm would give the job a lost card like any other, so the cards that it would get are read.
+        workspace.readings.pollWhile(() -> last.filter(answer -> isShowing()).stream()
+                .flatMap(answer -> answer.gpuNodes().stream())
+                .map(Node::name)
+                .toList());
+        workspace.readings.edition.addListener((property, before, after) -> last.filter(
+                        answer -> isShowing() && !cardGaps(answer).equals(shownGaps))
+                .ifPresent(this::fill));
         workspace.screen.addListener((property, before, after) -> {
             if (after.equals(TITLE)) {
                 basis = Optional.empty();
+                if (!last.map(answer -> answer.basis().cluster()).equals(workspace.cluster())) {
+                    showNoAnswer(Widgets.paragraph(WORKING, "muted"));
+                }
                 ask();
             }
         });
@@ -194,62 +197,52 @@ public final class WhatIfScreen extends Screen {
         Optional<WhatIf> known = basis;
         Optional<Answer> before = last;
         answering.run(
-                () -> answer(
+                () -> question.answer(
                         known.map(old -> old.at(cluster))
                                 .orElseGet(() -> session.get().whatIf(cluster)),
-                        question,
                         before.filter(unused -> known.isPresent())),
                 answer -> {
                     if (session.equals(workspace.link.session().get())) {
                         if (known.isEmpty()) {
                             constrained.setSelected(answer.basis().constrainsDevices());
                         }
-                        boolean moved = !before.map(WhatIfScreen::placements).equals(Optional.of(placements(answer)));
+                        boolean moved = !before.map(Answer::placements).equals(Optional.of(answer.placements()));
                         basis = Optional.of(answer.basis());
                         last = Optional.of(answer);
                         fill(answer);
                         map.show(
                                 answer.result().nodes(),
-                                placements(answer).stream()
+                                answer.placements().stream()
                                         .flatMap(placement -> placement.allocations().stream())
                                         .map(Allocation::node)
                                         .reduce((first, second) -> second)
                                         .filter(node -> moved));
                     }
                 },
-                message -> answers.getChildren().setAll(Widgets.callout(message, "bad")));
+                message -> {
+                    if (session.equals(workspace.link.session().get())) {
+                        showNoAnswer(Widgets.callout(message, "bad"));
+                    }
+                });
     }
 
-    private static List<Placement> placements(Answer answer) {
-        return answer.result().forecasts().stream().map(Forecast::placement).toList();
+    /** An answer to another question or another reading must not stay, so the map shows the cluster as it is. */
+    private void showNoAnswer(Region why) {
+        last = Optional.empty();
+        answers.getChildren().setAll(why);
+        map.show(workspace.cluster().map(Cluster::nodes).orElse(List.of()), Optional.empty());
     }
 
-    private static Answer answer(WhatIf basis, Question question, Optional<Answer> before) {
-        List<Request> requests = new ArrayList<>();
-        for (int i = 0; i < question.texts().size(); i++) {
-            String typed = question.texts().get(i);
-            if (!typed.isBlank()) {
-                requests.addAll(Collections.nCopies(
-                        i == question.texts().size() - 1 ? question.copies() : 1, Request.parse(typed)));
-            }
-        }
-        Scenario scenario = new Scenario(
-                Set.copyOf(Hostlist.expand(question.drained())),
-                Stream.of(question.ended().split("[\\s,]+"))
-                        .filter(id -> !id.isEmpty())
-                        .map(id -> basis.job(id).id())
-                        .collect(toSet()),
-                question.edits());
-        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
-                        && old.scenario().equals(scenario))
-                .map(Answer::pool)
-                .orElseGet(() -> basis.pool(scenario));
-        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));
+    private List<String> cardGaps(Answer answer) {
+        return workspace.readings.watch().isEmpty()
+                ? List.of()
+                : CardObstacles.gaps(answer.gpuNodes(), workspace.readings::of);
     }
 
     private void fill(Answer answer) {
         List<Forecast> forecasts = answer.result().forecasts();
         answers.getChildren().clear();
+        shownGaps = cardGaps(answer);
         if (forecasts.isEmpty()) {
             answers.getChildren()
                     .add(Widgets.paragraph(
@@ -257,11 +250,12 @@ public final class WhatIfScreen extends Screen {
                             "muted"));
             return;
         }
-        int firstWaiting = IntStream.range(0, forecasts.size())
-                .filter(i -> !forecasts.get(i).placement().starts())
+        int firstInTrouble = IntStream.range(0, forecasts.size())
+                .filter(i -> !forecasts.get(i).placement().starts()
+                        || !forecasts.get(i).unusable().isEmpty())
                 .findFirst()
                 .orElse(forecasts.size() - 1);
-        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstWaiting;
+        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstInTrouble;
         Forecast forecast = forecasts.get(chosen);
         Instant now = answer.basis().cluster().readAt();
         if (forecasts.size() > 1) {
@@ -282,17 +276,10 @@ public final class WhatIfScreen extends Screen {
             IntStream.range(first, Math.min(forecasts.size(), first + 2 * MOST_LISTED))
                     .forEach(i -> {
                         Button job = Widgets.styled(
-                                Widgets.small(
-                                        "#" + (i + 1) + " "
-                                                + Words.lower(forecasts
-                                                        .get(i)
-                                                        .placement()
-                                                        .outcome()
-                                                        .name()),
-                                        () -> {
-                                            shown = i;
-                                            fill(answer);
-                                        }),
+                                Widgets.small("#" + (i + 1) + " " + ForecastView.word(forecasts.get(i)), () -> {
+                                    shown = i;
+                                    fill(answer);
+                                }),
                                 i == chosen ? Styles.ACCENT : Styles.BUTTON_OUTLINED);
                         job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
                         jobs.getChildren().add(job);
@@ -306,8 +293,10 @@ public final class WhatIfScreen extends Screen {
                 .add(Widgets.callout(
                         (forecasts.size() > 1 ? "#" + (chosen + 1) + " " : "")
                                 + Words.printable(forecast.headline(now)),
-                        ForecastView.tone(forecast.placement())));
+                        ForecastView.tone(forecast)));
         if (forecast.placement().starts()) {
+            shownGaps.forEach(
+                    gap -> answers.getChildren().add(Widgets.paragraph(Words.printable(gap), "muted", "fine")));
             Allocation allocation = forecast.placement().allocations().get(0);
             answers.getChildren()
                     .addAll(
