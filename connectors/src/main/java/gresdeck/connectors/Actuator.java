@@ -16,6 +16,6 @@ public interface Actuator {
     /** Asks the hosts whether a step took effect. Empty for a step that leaves nothing to see there. */
     Optional<ReadBack.Verdict> readBack(Step step);
 
-    /** Says whether this login may change nodes, without changing anything; throws if it surely may not. */
+    /** Says what this login may change, without changing anything. Throws what a change would throw. */
     String checkRights();
 }

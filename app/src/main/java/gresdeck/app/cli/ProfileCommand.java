@@ -47,12 +47,11 @@ final class ProfileCommand extends Subcommand {
     int test() {
         List<ConnectionTest.Check> checks = ConnectionTest.run(cli().deck, given());
         TextTable table = new TextTable("STEP", "RESULT", "");
-        checks.forEach(check ->
-                table.add(check.step(), Words.lower(check.result().name()).replace('_', ' '), check.detail()));
+        checks.forEach(check -> table.add(check.step(), check.result().word(), check.detail()));
         table.print(out());
-        return checks.stream().allMatch(check -> check.result() == ConnectionTest.Result.PASSED)
-                ? Cli.DONE
-                : Cli.FAILED;
+        return checks.stream().anyMatch(check -> check.result() == ConnectionTest.Result.FAILED)
+                ? Cli.FAILED
+                : Cli.DONE;
     }
 
     private Profile given() {

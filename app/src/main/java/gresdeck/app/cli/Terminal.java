@@ -24,12 +24,13 @@ public final class Terminal implements Prompter {
     final PrintWriter out;
     final PrintWriter err;
     final Map<String, String> environment;
-    private final InputStream in;
+    /** One for all questions, since a reader takes more from a pipe than the line that it returns. */
+    private final BufferedReader in;
 
     private final OutputStream raw;
 
     public Terminal(InputStream in, OutputStream out, OutputStream err, Map<String, String> environment) {
-        this.in = in;
+        this.in = new BufferedReader(new InputStreamReader(in, UTF_8));
         raw = out;
         this.out = new PrintWriter(out, true, UTF_8);
         this.err = new PrintWriter(err, true, UTF_8);
@@ -52,7 +53,7 @@ public final class Terminal implements Prompter {
         err.print(question + " [y/N] ");
         err.flush();
         try {
-            String answer = new BufferedReader(new InputStreamReader(in, UTF_8)).readLine();
+            String answer = in.readLine();
             if (answer == null) {
                 err.println();
             }
@@ -69,7 +70,6 @@ public final class Terminal implements Prompter {
         try {
             return forced ? askProgram(question) : askOnTerminal(question, secret);
         } catch (IOException noTerminal) {
-
             return askProgram(question);
         }
     }

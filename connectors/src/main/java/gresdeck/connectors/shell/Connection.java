@@ -9,8 +9,6 @@ interface Connection extends Transport {
     int KEEP_ALIVE_SECONDS = 10;
 
     int KEEP_ALIVE_COUNT = 3;
-    /** sshd allows ten sessions on a connection unless told otherwise. */
-    int MAX_SESSIONS = 6;
     /** As long as sshd waits for a login: a person may be typing. */
     Duration LOGIN_TIME = Duration.ofMinutes(2);
 

@@ -1,9 +1,8 @@
 package gresdeck.connectors.shell;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import gresdeck.model.access.ClusterException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The way to one node: the admin's own login through a tunnel, or else the head node's ssh. */
@@ -47,14 +46,22 @@ final class NodeTransport implements Transport {
             boolean refused = e.kind() == ClusterException.Kind.LOGIN
                     || (e.kind() == ClusterException.Kind.NETWORK
                             && e.getMessage().matches("(?s).*open (failed|refused).*"));
-            relayed = refused
-                    && relay.run("echo relayed".getBytes(UTF_8), Duration.ofSeconds(30))
-                            .text()
-                            .contains("relayed");
-            if (!relayed) {
+            if (!refused) {
                 throw e;
             }
+            Optional<OpenSshLog> obstacle = relay.obstacle();
+            if (obstacle.isPresent()) {
+                throw nearerCause(e, obstacle.get());
+            }
+            relayed = true;
         }
+    }
+
+    /** Both ways have failed. A tunnel that did not open says least about why. */
+    private ClusterException nearerCause(ClusterException ofTunnel, OpenSshLog log) {
+        boolean relayKnowsMore = ofTunnel.kind() == ClusterException.Kind.NETWORK
+                || (log.deniesAccount() && !LoginRefusal.isSlurms(ofTunnel.getMessage()));
+        return relayKnowsMore ? relay.failure(log) : ofTunnel;
     }
 
     /** From now on it keeps no connection between commands. */

@@ -35,8 +35,9 @@ final class OpenSshHome implements AutoCloseable {
         [ "$SSH_ASKPASS_PROMPT" != none ] || exit 0
         here=${0%/*}
         mkfifo "$here/answer.$$" || exit
+        exec 3<>"$here/answer.$$"
         printf '%s %s\\0' $$ "$1" >"$here/questions"
-        answer=$(cat "$here/answer.$$"); rm -f "$here/answer.$$"
+        IFS= read -r answer <&3
         [ -n "$answer" ] && printf '%s\\n' "${answer#=}"
         """;
 
@@ -100,18 +101,23 @@ final class OpenSshHome implements AutoCloseable {
 
     private void reply(Path in, String line) {
         String[] parts = line.split(" ", 2);
-        Matcher host = UNKNOWN_HOST.matcher(parts[1]);
-        Optional<String> answer = host.matches()
-                ? Optional.of(prompter.trustHostKey(host.group(1), host.group(2), host.group(3)) ? "yes" : "no")
-                : prompter.ask(Words.printableLines(parts[1].strip()), true);
-        try {
-            Files.writeString(
-                    in.resolve("answer." + parts[0]),
-                    answer.map(text -> "=" + text).orElse(""),
-                    StandardOpenOption.WRITE);
+        Path path = in.resolve("answer." + parts[0]);
+        // Opened for reading too: to open it only for writing would block for good if the asker has been ended.
+        try (FileChannel pipe = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            Files.delete(path);
+            if (ProcessHandle.of(Long.parseLong(parts[0])).isPresent()) {
+                pipe.write(UTF_8.encode(answer(parts[1]).map(text -> "=" + text).orElse("") + "\n"));
+            }
         } catch (IOException e) {
             LoggerFactory.getLogger(OpenSshHome.class).info("ssh no longer waits for its answer: {}", e.getMessage());
         }
+    }
+
+    private Optional<String> answer(String question) {
+        Matcher host = UNKNOWN_HOST.matcher(question);
+        return host.matches()
+                ? Optional.of(prompter.trustHostKey(host.group(1), host.group(2), host.group(3)) ? "yes" : "no")
+                : prompter.ask(Words.printableLines(question.strip()), true);
     }
 
     Path newSocket() {

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import gresdeck.model.access.ClusterException;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -18,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection made by the system's ssh: one master process, and a client of it for each command. */
 final class OpenSshTransport implements Connection {
-    private static final String READY = "gresdeck-ready";
-    private static final int SSH_FAILED = 255;
+    /** Runs the master, and ends it when standard input closes, as it does however this program ends. */
+    private static final String WHILE_WE_RUN =
+            "exec 3<&0; (read -r nothing <&3; kill $$) >/dev/null 2>&1 & exec \"$@\" 3<&- </dev/null";
+
     /** Windows' ssh shares no connections, so there each command logs in. */
     private static final boolean CAN_SHARE = File.separatorChar == '/';
 
@@ -27,7 +33,7 @@ final class OpenSshTransport implements Connection {
     private final OpenSshHome home;
     private final @Nullable OpenSshTransport via;
     private final String keysKnownToHead;
-    private final Semaphore sessions = new Semaphore(MAX_SESSIONS);
+    private final SessionLimit sessions = new SessionLimit(this);
     private volatile @Nullable Process master;
     private volatile String socket = "";
     private volatile boolean closed;
@@ -51,20 +57,27 @@ final class OpenSshTransport implements Connection {
 
     @Override
     public Output run(byte[] script, Duration timeout) {
-        sessions.acquireUninterruptibly();
+        Output output = sessions.acquire(() -> attempt(script, timeout));
+        sessions.release();
+        return output;
+    }
+
+    private Optional<Output> attempt(byte[] script, Duration timeout) {
         try {
             open();
             Output output =
                     LocalTransport.runProgram(home.process(client(List.of(), "exec sh"), via == null), script, timeout);
-            if (output.status() == SSH_FAILED) {
-                disconnect();
-                throw CAN_SHARE ? dropped() : failure(output);
+            if (output.status() != OpenSshLog.FAILED) {
+                return Optional.of(output);
             }
-            return output;
+            OpenSshLog log = new OpenSshLog(output.err());
+            if (!output.buffer().hasRemaining() && log.refusesSession()) {
+                return Optional.empty();
+            }
+            disconnect();
+            throw CAN_SHARE ? dropped() : log.failure(host(), settings.user());
         } catch (IOException e) {
             throw failedWith(e);
-        } finally {
-            sessions.release();
         }
     }
 
@@ -73,7 +86,15 @@ final class OpenSshTransport implements Connection {
         return ssh(
                 Stream.concat(
                                 CAN_SHARE
-                                        ? Stream.of("-S", socket, "-o", "ControlMaster=no", "-o", "ProxyCommand=false")
+                                        ? Stream.of(
+                                                "-S",
+                                                socket,
+                                                "-o",
+                                                "ControlMaster=no",
+                                                "-o",
+                                                "ProxyCommand=false",
+                                                "-o",
+                                                "LogLevel=INFO")
                                         : loginOptions(settings.hostName()).stream(),
                                 more.stream())
                         .toList(),
@@ -106,7 +127,8 @@ final class OpenSshTransport implements Connection {
                 "ConnectTimeout=" + settings.connectTimeout().toSeconds(),
                 "ServerAliveInterval=" + KEEP_ALIVE_SECONDS,
                 "ServerAliveCountMax=" + KEEP_ALIVE_COUNT,
-                "LogLevel=INFO"));
+                // Only the debug lines tell a refused login from a failed proxy.
+                CAN_SHARE ? "LogLevel=DEBUG1" : "LogLevel=INFO"));
         if (via != null) {
             via.open();
             options.addAll(settings.inheritedOptions());
@@ -155,36 +177,27 @@ final class OpenSshTransport implements Connection {
         }
     }
 
-    /** The master runs a shell on our pipe, so it ends with this program however that ends. */
+    /** The master opens no session, since sshd may allow only one. */
     private void start(String target) {
-        socket = home.newSocket().toString();
+        Path path = home.newSocket();
+        socket = path.toString();
+        List<String> options =
+                new ArrayList<>(List.of("-N", "-S", socket, "-o", "ControlMaster=yes", "-o", "ControlPersist=no"));
+        options.addAll(loginOptions(target));
         try {
             Process process = home.process(
-                            ssh(
-                                    Stream.concat(
-                                                    Stream.of(
-                                                            "-S",
-                                                            socket,
-                                                            "-o",
-                                                            "ControlMaster=yes",
-                                                            "-o",
-                                                            "ControlPersist=no"),
-                                                    loginOptions(target).stream())
-                                            .toList(),
-                                    "exec sh"),
+                            Command.script(WHILE_WE_RUN, ssh(options).toArray(String[]::new))
+                                    .words(),
                             true)
+                    .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start();
             master = process;
-            FutureTask<byte[]> said =
-                    new FutureTask<>(() -> process.getErrorStream().readNBytes(1 << 16));
-            FutureTask<Boolean> ready = new FutureTask<>(() -> {
-                process.getOutputStream().write(("echo; echo " + READY + "\n").getBytes(UTF_8));
-                process.getOutputStream().flush();
-                return process.inputReader(UTF_8).lines().limit(10_000).anyMatch(READY::equals);
-            });
-            Stream.of(said, ready).forEach(Exchange::inBackground);
-            if (!isReady(ready)) {
-                throw failure(new Output(SSH_FAILED, new byte[0], new String(said.get(5, TimeUnit.SECONDS), UTF_8)));
+            FutureTask<String> said = new FutureTask<>(() -> firstPart(process.getErrorStream()));
+            Exchange.inBackground(said);
+            if (!logsIn(process, path)) {
+                OpenSshLog log = new OpenSshLog(said.get(5, TimeUnit.SECONDS));
+                disconnect();
+                throw log.failure(host(), settings.user());
             }
         } catch (IOException | ExecutionException | TimeoutException | InterruptedException e) {
             disconnect();
@@ -196,34 +209,25 @@ final class OpenSshTransport implements Connection {
         }
     }
 
-    private static boolean isReady(FutureTask<Boolean> ready) throws InterruptedException, TimeoutException {
-        try {
-            return ready.get(LOGIN_TIME.toSeconds(), TimeUnit.SECONDS);
-        } catch (ExecutionException exitedBeforeItWasWrittenTo) {
-            return false;
-        }
+    /** Reads on to the end, or the master would block on a full pipe. */
+    private static String firstPart(InputStream log) throws IOException {
+        byte[] first = log.readNBytes(1 << 16);
+        log.transferTo(OutputStream.nullOutputStream());
+        return new String(first, UTF_8);
     }
 
-    private ClusterException failure(Output output) {
-        disconnect();
-        String said = output.err();
-        if (said.contains("Host key verification failed") || said.contains("REVOKED HOST KEY")) {
-            String verdict = said.contains("REVOKED")
-                    ? "is revoked in your known_hosts"
-                    : said.contains("HAS CHANGED") ? "has changed" : "is not known";
-            return new ClusterException(
-                    ClusterException.Kind.HOST_KEY,
-                    "The host key of " + host() + " " + verdict + ". ssh said: " + output.complaint());
+    /** ssh makes its socket once it has logged in. */
+    private static boolean logsIn(Process process, Path socket) throws InterruptedException, TimeoutException {
+        long deadline = System.nanoTime() + LOGIN_TIME.toNanos();
+        while (!Files.exists(socket)) {
+            if (process.waitFor(10, TimeUnit.MILLISECONDS)) {
+                return false;
+            }
+            if (System.nanoTime() - deadline > 0) {
+                throw new TimeoutException();
+            }
         }
-        if (said.contains("Permission denied") || said.contains("Too many authentication failures")) {
-            return new ClusterException(
-                    ClusterException.Kind.LOGIN,
-                    host() + " refused the login of " + settings.user() + ". ssh said: " + output.complaint());
-        }
-        return new ClusterException(
-                ClusterException.Kind.NETWORK,
-                "Cannot reach " + host() + ". Check the name, the network or VPN, and that sshd runs there. ssh said: "
-                        + output.complaint());
+        return true;
     }
 
     @Override

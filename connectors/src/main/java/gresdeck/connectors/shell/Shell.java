@@ -1,13 +1,13 @@
 package gresdeck.connectors.shell;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.text.ExactText;
+import gresdeck.model.text.Words;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
@@ -84,15 +84,22 @@ public final class Shell implements AutoCloseable {
         }
         if (!output.ok() && SUDO_REFUSED.matcher(output.err()).find()) {
             throw new ClusterException(
-                    ClusterException.Kind.PERMISSION, "sudo on " + host() + " refused: " + output.complaint());
+                    ClusterException.Kind.PERMISSION,
+                    "sudo on " + host() + " refused: " + output.complaint() + remedy(command, output));
         }
         return output;
     }
 
-    /** Whether sudo would run the command: empty if it will not tell without a password. Runs nothing. */
-    public Optional<Boolean> sudoAllows(Command command) {
-        Output output = runLine(command, "sudo -n -l " + command.line());
-        return output.err().contains("is required") ? Optional.empty() : Optional.of(output.ok());
+    private static String remedy(Command command, Output refusal) {
+        return command.keptBySudo().stream()
+                .filter(name -> refusal.err().contains("environment variables")
+                        && refusal.err().contains(name))
+                .map(name -> ". Without " + name + " the command would not reach this cluster. Link "
+                        + Words.printable(command.environment().getOrDefault(name, ""))
+                        + " to where Slurm looks by default, or add 'Defaults!"
+                        + command.words().get(0) + " env_keep += " + name
+                        + "' to sudoers, which amounts to root.")
+                .collect(joining());
     }
 
     private boolean sudoTakes(String password) {
@@ -132,7 +139,7 @@ public final class Shell implements AutoCloseable {
                 }
                 exit
                 """.formatted(mark, command.leavesDaemon() ? DETACHED.replace("LINE", line) : line));
-        return betweenMarks(transport.run(script.toString().getBytes(UTF_8), command.timeout()), mark);
+        return betweenMarks(transport.run(ExactText.encode(script.toString()), command.timeout()), mark);
     }
 
     private Output betweenMarks(Output raw, String mark) {

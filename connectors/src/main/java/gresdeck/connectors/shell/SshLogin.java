@@ -57,10 +57,16 @@ final class SshLogin {
             attempt.run(agent);
         } catch (IOException e) {
             LOG.debug("The login to {} broke off", settings.alias(), e);
+            if (!client.isAuthenticated() && attempt.wasDenied(e)) {
+                throw LoginRefusal.of(settings.alias(), settings.user(), attempt.said());
+            }
             attempt.tried.add(
-                    attempt.offers > 4
-                            ? "then the server hung up, as it does after too many keys (set IdentityFile and IdentitiesOnly)"
-                            : "then the server hung up");
+                    isTooMany(e)
+                            ? "then the server hung up after too many keys (set IdentityFile and IdentitiesOnly)"
+                            : "then the login broke off");
+        }
+        if (!client.isAuthenticated() && LoginRefusal.isSlurms(attempt.said())) {
+            throw LoginRefusal.of(settings.alias(), settings.user(), attempt.said());
         }
         if (!client.isAuthenticated()) {
             throw new ClusterException(
@@ -73,6 +79,10 @@ final class SshLogin {
                             + String.join(", ", client.getUserAuth().getAllowedMethods())
                             + ". If ssh itself gets in, as with Kerberos, a hardware key or an RSA certificate, switch the profile to the system's ssh (--system-ssh).");
         }
+    }
+
+    private static boolean isTooMany(@Nullable Throwable e) {
+        return e != null && (String.valueOf(e.getMessage()).contains("Too many") || isTooMany(e.getCause()));
     }
 
     private @Nullable AgentProxy openAgent(SshSettings settings) {
@@ -92,10 +102,21 @@ final class SshLogin {
         private int offers;
         private volatile boolean declined;
         private volatile boolean asked;
+        private volatile String instructions = "";
 
         Attempt(SSHClient client, SshSettings settings) {
             this.client = client;
             this.settings = settings;
+        }
+
+        /** PAM's words come as a banner after a key, and as an instruction in keyboard-interactive. */
+        String said() {
+            return client.getUserAuth().getBanner() + "\n" + instructions;
+        }
+
+        /** The first offer holds no key, so a hang-up after it is no verdict on the account. */
+        boolean wasDenied(IOException e) {
+            return offers > 1 && !client.isConnected() && !isTooMany(e);
         }
 
         void run(@Nullable AgentProxy agent) throws IOException {
@@ -105,6 +126,7 @@ final class SshLogin {
                     i < TRIES
                             && !declined
                             && (i == 0 || asked)
+                            && !LoginRefusal.isSlurms(instructions)
                             && wants("keyboard-interactive", "kbdinteractiveauthentication");
                     i++) {
                 offer(new AuthKeyboardInteractive(new Challenges()));
@@ -208,6 +230,7 @@ final class SshLogin {
             @Override
             @SuppressWarnings("rawtypes") // sshj declares it raw.
             public void init(Resource resource, String name, String newInstruction) {
+                instructions = newInstruction;
                 instruction = newInstruction.isBlank() ? "" : Words.printableLines(newInstruction.strip()) + "\n";
             }
 

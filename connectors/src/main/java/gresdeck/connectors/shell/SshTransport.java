@@ -12,10 +12,10 @@ import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import net.schmizz.keepalive.KeepAliveProvider;
@@ -42,7 +42,7 @@ final class SshTransport implements Connection {
     private final SshLogin login;
     private final Prompter prompter;
     private final HostKeyCheck hostKey;
-    private final Semaphore sessions = new Semaphore(MAX_SESSIONS);
+    private final SessionLimit sessions = new SessionLimit(this);
     private volatile @Nullable SSHClient client;
     private volatile boolean closed;
 
@@ -103,33 +103,46 @@ final class SshTransport implements Connection {
 
     @Override
     public Output run(byte[] script, Duration timeout) {
-        sessions.acquireUninterruptibly();
+        Session session = sessions.acquire(this::startSession);
         try {
-            Session session = startSession();
-            try {
-                // The only words that the login shell sees, so it may be bash, tcsh or fish.
-                Session.Command sh = session.exec("exec sh");
-                return Exchange.run(
-                        host(), sh.getOutputStream(), sh.getInputStream(), sh.getErrorStream(), script, timeout);
-            } finally {
-                Exchange.inBackground(() -> closeQuietly(session));
-            }
+            // The only words that the login shell sees, so it may be bash, tcsh or fish.
+            Session.Command sh = session.exec("exec sh");
+            return Exchange.run(
+                    host(), sh.getOutputStream(), sh.getInputStream(), sh.getErrorStream(), script, timeout);
         } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
             // sshj throws the unchecked ones when the connection drops under a write.
             throw failedWith(e);
         } finally {
-            sessions.release();
+            Exchange.inBackground(() -> {
+                try {
+                    closeQuietly(session);
+                } finally {
+                    sessions.release();
+                }
+            });
         }
     }
 
-    private Session startSession() throws IOException {
+    private Optional<Session> startSession() {
         SSHClient current = connected();
         try {
-            return current.startSession();
-        } catch (IOException | IllegalStateException stale) {
-            // Nothing has been sent yet, so one more try on a new connection repeats nothing.
+            return sessionOn(current);
+        } catch (IOException | IllegalStateException | IndexOutOfBoundsException stale) {
             closeQuietly(current);
-            return connected().startSession();
+        }
+        try {
+            // Nothing has been sent yet, so one more try on a new connection repeats nothing.
+            return sessionOn(connected());
+        } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
+            throw failedWith(e);
+        }
+    }
+
+    private static Optional<Session> sessionOn(SSHClient client) throws IOException {
+        try {
+            return Optional.of(client.startSession());
+        } catch (OpenFailException refused) {
+            return Optional.empty();
         }
     }
 
@@ -213,12 +226,12 @@ final class SshTransport implements Connection {
 
     private DirectConnection tunnelTo(SshSettings target) throws IOException {
         try {
-            return connected().newDirectConnection(target.hostName(), target.port());
+            return Tunnel.open(connected(), target.hostName(), target.port());
         } catch (OpenFailException e) {
             if (target.get("nodeaddr").isEmpty()) {
                 throw e;
             }
-            return connected().newDirectConnection(target.get("nodeaddr"), target.port());
+            return Tunnel.open(connected(), target.get("nodeaddr"), target.port());
         }
     }
 

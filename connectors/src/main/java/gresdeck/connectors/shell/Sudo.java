@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether sudo may be used, and its password once given. The password lives only here, in memory. */
 final class Sudo {
+    private static final String NO_PASSWORD =
+            "wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added.";
+
     private final boolean allowed;
     private final Prompter prompter;
     private @Nullable String password;
@@ -37,9 +40,7 @@ final class Sudo {
                             (attempt == 0 ? "" : "That was not right. ") + "Password for sudo on " + host + ":", true);
             if (answer.isEmpty()) {
                 refusedAtNanos = System.nanoTime();
-                refusal = attempt == 0
-                        ? "wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added."
-                        : "did not take the password.";
+                refusal = attempt == 0 ? NO_PASSWORD : "did not take the password.";
                 throw refused(host, refusal);
             }
             password = isRight.test(answer.get()) ? answer.get() : null;
@@ -48,7 +49,10 @@ final class Sudo {
     }
 
     private static ClusterException refused(String host, String what) {
-        return new ClusterException(ClusterException.Kind.PERMISSION, "sudo on " + host + " " + what);
+        return new ClusterException(
+                ClusterException.Kind.PERMISSION,
+                "sudo on " + host + " " + what,
+                what.equals(NO_PASSWORD) ? new NoPasswordException() : null);
     }
 
     /** Called when the password stops working, so that it is not sent on until the account locks. */

@@ -15,7 +15,6 @@ import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
-import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -174,22 +173,7 @@ public final class LiveCluster implements ClusterSource, Actuator {
 
     @Override
     public String checkRights() {
-        Shell head = hosts.head();
-        if (head.usesSudo()) {
-            Optional<Boolean> allowed = head.sudoAllows(
-                    connected().tools().scontrol("update", "NodeName=any", "State=DRAIN", "Reason=test"));
-            if (allowed.isPresent() && !allowed.get()) {
-                throw new ClusterException(
-                        ClusterException.Kind.PERMISSION,
-                        "sudo on " + head.host() + " does not let " + admin() + " run 'scontrol update'.");
-            }
-            return allowed.isPresent() ? "sudo allows scontrol update" : "sudo will ask for a password";
-        }
-        boolean privileged = admin().equals("root")
-                || connected().reader().config().get("SlurmUser").startsWith(admin() + "(");
-        return privileged
-                ? admin() + " may change nodes"
-                : "Without sudo, changes work only if " + admin() + " is a Slurm administrator";
+        return RightsCheck.run(hosts.head(), connected().tools());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
@@ -10,6 +9,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.join.ClusterAssembler;
+import gresdeck.model.text.ExactText;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -42,8 +42,11 @@ final class LiveReader {
         // Jobs come before nodes, so that where they differ the nodes' account is the newer.
         List<String> leftOut = new ArrayList<>();
         List<Job> jobs = jobs(config, leftOut);
-        List<Node> nodes =
-                NodeText.parse(show(config, "nodes", "-a", "-d", "show", "node").text(), ZoneOffset.UTC);
+        // A reason is written back by a later drain or undo, so it must keep its bytes.
+        List<Node> nodes = NodeText.parse(
+                ExactText.decode(
+                        show(config, "nodes", "-a", "-d", "show", "node").bytes()),
+                ZoneOffset.UTC);
         Cluster.Context context = new Cluster.Context(
                 now,
                 config,
@@ -56,13 +59,13 @@ final class LiveReader {
     }
 
     RunningConfig config() {
-        return SettingsText.config(tools.run(tools.scontrol("show", "config")).text());
+        return SettingsText.config(tools.run(tools.withoutSudo("scontrol", List.of("show", "config")))
+                .text());
     }
 
     private List<Job> jobs(RunningConfig config, List<String> leftOut) {
         String text = show(config, "jobs", "-a", "-d", "show", "job").text();
-        boolean asRoot = needsRoot(config, "jobs");
-        List<Job> jobs = JobText.parse(text, ZoneOffset.UTC, roster(asRoot), leftOut::add);
+        List<Job> jobs = JobText.parse(text, ZoneOffset.UTC, roster(config), leftOut::add);
         boolean doubtful = jobs.stream().anyMatch(job -> job.evidence() == Job.Evidence.SUSPECT)
                 || jobs.stream().map(Job::id).distinct().count() < jobs.size();
         if (doubtful && jobs.size() <= MAX_JOBS_AS_JSON) {
@@ -74,10 +77,14 @@ final class LiveReader {
         return jobs;
     }
 
-    private Roster roster(boolean asRoot) {
-        Command squeue = tools.command("squeue", List.of("-a", "-h", "-t", "all", "-o", Roster.FORMAT));
+    private Roster roster(RunningConfig config) {
+        List<String> arguments = local(config, "-a", "-h", "-t", "all", "-o", Roster.FORMAT);
         try {
-            return Roster.parse(tools.run(asRoot ? squeue.asRoot() : squeue).text());
+            return Roster.parse(tools.run(
+                            needsRoot(config, "jobs")
+                                    ? tools.command("squeue", arguments).asRoot()
+                                    : tools.withoutSudo("squeue", arguments))
+                    .text());
         } catch (ClusterException e) {
             LOG.info("Job records go unchecked by squeue: {}", e.getMessage());
             return Roster.UNKNOWN;
@@ -114,7 +121,7 @@ final class LiveReader {
     }
 
     private Stream<String[]> sacctmgr(String... what) {
-        return tools.run(tools.command(
+        return tools.run(tools.withoutSudo(
                         "sacctmgr",
                         Stream.concat(Stream.of("-nP", "show"), Stream.of(what)).toList()))
                 .text()
@@ -124,7 +131,7 @@ final class LiveReader {
     }
 
     Map<String, byte[]> capture() {
-        Output configText = tools.run(tools.scontrol("show", "config"));
+        Output configText = tools.run(tools.withoutSudo("scontrol", List.of("show", "config")));
         RunningConfig config = SettingsText.config(configText.text());
         Map<String, byte[]> files = new TreeMap<>();
         files.put("config.txt", configText.bytes());
@@ -142,10 +149,10 @@ final class LiveReader {
 
     /** Reading goes through sudo only where PrivateData would hide something, and does without if sudo says no. */
     private Output show(RunningConfig config, String subject, String... arguments) {
-        Command command = tools.scontrol(arguments);
+        List<String> words = local(config, arguments);
         if (needsRoot(config, subject)) {
             try {
-                return tools.run(command.asRoot());
+                return tools.run(tools.command("scontrol", words).asRoot());
             } catch (ClusterException e) {
                 if (e.kind() != ClusterException.Kind.PERMISSION) {
                     throw e;
@@ -153,7 +160,15 @@ final class LiveReader {
                 sudoRefusesReads = true;
             }
         }
-        return tools.run(command);
+        return tools.run(tools.withoutSudo("scontrol", words));
+    }
+
+    /** With fed_display, Slurm also lists what the federation's other clusters have. */
+    private static List<String> local(RunningConfig config, String... arguments) {
+        return Stream.concat(
+                        Stream.of("--local").filter(flag -> config.lists("FederationParameters", "fed_display")),
+                        Stream.of(arguments))
+                .toList();
     }
 
     private boolean needsRoot(RunningConfig config, String subject) {

@@ -5,23 +5,19 @@ import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds Slurm's programs on a host, and runs them in an environment that cannot send them to another cluster. */
+/** Runs Slurm's programs on a host, in an environment that cannot send them to another cluster. */
 final class SlurmTools {
-    /** Sites often put Slurm on the PATH only in login shells, through modules. */
-    private static final String FIND = """
-            report='p=$(command -v scontrol) && [ -x "$p" ] && printf "\\nfound:%s\\nconf:%s\\n" "$p" "$SLURM_CONF"'
-            printf 'user:%s\\n' "$(id -un)"
-            PATH=${1:+$1:}$PATH
-            sh -c "$report" && exit
-            bash -lc "$report" 2>/dev/null && exit
-            PATH=/opt/slurm/bin:/opt/slurm/current/bin:/usr/local/slurm/bin:/cm/shared/apps/slurm/current/bin:$PATH sh -c "$report"
-            """;
+    private static final String CONF = "SLURM_CONF";
+    /** Together they tell one running slurmctld from any other. */
+    private static final List<String> IDENTITY =
+            List.of("ClusterName", "SlurmctldHost[0]", "SlurmctldPort", "BOOT_TIME");
 
     private static final List<String> UNSET = List.of(
             "SLURM_CLUSTERS",
@@ -45,28 +41,16 @@ final class SlurmTools {
     private final String user;
     private final Map<String, String> environment =
             new TreeMap<>(Map.of("TZ", "UTC0", "SLURM_TIME_FORMAT", "standard", "SLURM_BITSTR_LEN", "0"));
+    private @Nullable Boolean needsConf;
 
     /** The hint is a folder to look in first; it may be empty. */
     SlurmTools(Shell shell, String hint) {
         this.shell = shell;
-        Map<String, String> found = new HashMap<>();
-        shell.run(Command.script(FIND, hint))
-                .text()
-                .lines()
-                .map(line -> line.split(":", 2))
-                .filter(pair -> pair.length == 2)
-                .forEach(pair -> found.put(pair[0], pair[1]));
-        String scontrol = found.getOrDefault("found", "");
-        if (!scontrol.contains("/")) {
-            throw new ClusterException(
-                    ClusterException.Kind.SCONTROL,
-                    "scontrol was not found on " + shell.host()
-                            + ". Connect to a host with Slurm's client programs, or name their folder with --slurm-bin or in the profile.");
-        }
-        folder = scontrol.substring(0, scontrol.lastIndexOf('/') + 1);
-        user = found.getOrDefault("user", "");
+        Installation found = Installation.find(shell, hint);
+        folder = found.folder();
+        user = found.user();
         UNSET.forEach(name -> environment.put(name, ""));
-        environment.put("SLURM_CONF", found.getOrDefault("conf", ""));
+        environment.put(CONF, found.conf());
     }
 
     /** Where scontrol lies, with a slash at the end. */
@@ -78,12 +62,42 @@ final class SlurmTools {
         return user;
     }
 
+    /** For a command that may go through sudo. Making the first one may ask slurmctld. */
     Command command(String program, List<String> arguments) {
-        List<String> kept = environment.getOrDefault("SLURM_CONF", "").isEmpty() ? List.of() : List.of("SLURM_CONF");
+        return withoutSudo(program, arguments).with(environment, sudoMustKeepConf() ? List.of(CONF) : List.of());
+    }
+
+    Command withoutSudo(String program, List<String> arguments) {
         return Command.of(Stream.concat(Stream.of(folder + program), arguments.stream())
                         .toList())
-                .with(environment, kept)
+                .with(environment, List.of())
                 .within(Duration.ofMinutes(2));
+    }
+
+    /** A narrow sudoers rule lets no variable pass, so SLURM_CONF is left out where the same slurmctld answers without it. */
+    private synchronized boolean sudoMustKeepConf() {
+        if (!shell.usesSudo() || environment.getOrDefault(CONF, "").isEmpty()) {
+            return false;
+        }
+        if (needsConf == null) {
+            List<String> wanted = controller(environment);
+            if (wanted.isEmpty()) {
+                return true;
+            }
+            Map<String, String> without = new TreeMap<>(environment);
+            without.put(CONF, "");
+            needsConf = !wanted.equals(controller(without));
+        }
+        return needsConf;
+    }
+
+    /** Empty if none answers. Without a slurm.conf, scontrol may keep looking for one for a minute. */
+    private List<String> controller(Map<String, String> variables) {
+        Output output = shell.run(Command.of("timeout", "10", folder + "scontrol", "show", "config")
+                .with(variables, List.of()));
+        return output.ok()
+                ? IDENTITY.stream().map(SettingsText.config(output.text())::get).toList()
+                : List.of();
     }
 
     Command scontrol(String... arguments) {
@@ -92,8 +106,13 @@ final class SlurmTools {
 
     /** Runs it, and turns Slurm's complaints into a message that names the cause. */
     Output run(Command command) {
+        return run(command, refusal -> false);
+    }
+
+    /** Also returns a failure that the caller expects. */
+    Output run(Command command, Predicate<Output> expected) {
         Output output = shell.run(command);
-        if (output.ok()) {
+        if (output.ok() || expected.test(output)) {
             return output;
         }
         String said = output.complaint();

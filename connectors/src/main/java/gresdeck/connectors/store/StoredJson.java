@@ -8,7 +8,6 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.PastedText;
-import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -16,6 +15,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
@@ -43,7 +44,11 @@ public final class StoredJson {
     })
     private interface StepKinds {}
 
-    public static final JsonMapper MAPPER = JsonMapper.builder()
+    public static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
+                    .characterEscapes(new SurrogateEscapes())
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .build())
+            .addHandler(new MistypedFields())
             .addMixIn(Step.class, StepKinds.class)
             .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -53,18 +58,26 @@ public final class StoredJson {
     private StoredJson() {}
 
     public static <T> T read(Path file, String text, int newestFormat, Class<T> type) {
+        JsonNode json = parse(file, text);
+        if (!json.path("format").isInt()) {
+            throw damaged(file, JsonFault.ofFormat(text, newestFormat));
+        }
+        if (json.path("format").intValue() > newestFormat) {
+            throw new StoreException(file + " was written by a newer Gresdeck (format " + json.path("format")
+                    + "), and is left as it is. Upgrade to open it.");
+        }
         try {
-            JsonNode json = MAPPER.readTree(text);
-            if (!json.path("format").isInt()) {
-                throw damaged(file, "it has no format number");
-            }
-            if (json.path("format").intValue() > newestFormat) {
-                throw new StoreException(file + " was written by a newer Gresdeck (format " + json.path("format")
-                        + "), and is left as it is. Upgrade to open it.");
-            }
             return MAPPER.treeToValue(json, type);
         } catch (JacksonException e) {
-            throw damaged(file, Words.quoted(e.getOriginalMessage()));
+            throw damaged(file, JsonFault.ofContent(text, json, e));
+        }
+    }
+
+    private static JsonNode parse(Path file, String text) {
+        try {
+            return MAPPER.readTree(text);
+        } catch (JacksonException e) {
+            throw damaged(file, JsonFault.ofSyntax(text, e));
         }
     }
 

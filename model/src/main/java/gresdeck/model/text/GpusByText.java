@@ -16,7 +16,7 @@ public final class GpusByText {
     private final Map<String, Map<String, List<Integer>>> gpus = new LinkedHashMap<>();
 
     public void add(String node, Collection<Integer> indices, String text) {
-        gpus.computeIfAbsent(text, key -> new LinkedHashMap<>())
+        gpus.computeIfAbsent(NodesByText.withoutName(node, text), key -> new LinkedHashMap<>())
                 .computeIfAbsent(node, key -> new ArrayList<>())
                 .addAll(indices);
     }

@@ -10,7 +10,12 @@ public final class NodesByText {
     private final Map<String, List<String>> nodes = new LinkedHashMap<>();
 
     public void add(String node, String text) {
-        nodes.computeIfAbsent(text, key -> new ArrayList<>()).add(node);
+        nodes.computeIfAbsent(withoutName(node, text), key -> new ArrayList<>()).add(node);
+    }
+
+    /** A text that opens with its node's name would never be the same as another's. */
+    static String withoutName(String node, String text) {
+        return text.startsWith(node + " ") ? text.substring(node.length() + 1) : text;
     }
 
     /** Such as "gpu[01-02]: not responding". */

@@ -44,6 +44,8 @@ public final class Words {
                 safe.append("\\n");
             } else if (c == '\t') {
                 safe.append(' ');
+            } else if (ExactText.isRawByte(text, i)) {
+                safe.append(String.format("\\x%02x", c & 0xff));
             } else if (isControl(c)) {
                 safe.append(String.format("\\u%04x", (int) c));
             } else {

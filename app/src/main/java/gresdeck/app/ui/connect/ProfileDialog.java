@@ -12,6 +12,9 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import javafx.beans.value.ObservableValue;
+import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
@@ -53,10 +56,19 @@ final class ProfileDialog {
         testing = new Latest(workspace.background);
         host.setId("profile-host");
         host.setEditable(true);
-        host.getEditor().textProperty().addListener((property, before, after) -> {
-            testing.forget();
-            results.getChildren().clear();
-        });
+        // A result holds only for the settings that were tested.
+        Stream.<ObservableValue<?>>of(
+                        host.getEditor().textProperty(),
+                        sshConfig.textProperty(),
+                        slurmBin.textProperty(),
+                        local.selectedProperty(),
+                        sudo.selectedProperty(),
+                        readOnly.selectedProperty(),
+                        systemSsh.selectedProperty())
+                .forEach(setting -> setting.addListener((property, before, after) -> {
+                    testing.forget();
+                    results.getChildren().clear();
+                }));
         host.setMaxWidth(Double.MAX_VALUE);
         host.disableProperty().bind(local.selectedProperty());
         sshConfig.disableProperty().bind(local.selectedProperty());
@@ -173,13 +185,23 @@ final class ProfileDialog {
     }
 
     private static HBox row(ConnectionTest.Check check) {
-        boolean failed = check.result() == ConnectionTest.Result.FAILED;
-        boolean passed = check.result() == ConnectionTest.Result.PASSED;
-        Label step = Widgets.label(
-                (passed ? "✓  " : failed ? "✕  " : "–  ") + check.step(),
-                passed ? "good-text" : failed ? "bad-text" : "muted");
-        step.setMinWidth(240);
-        return new HBox(8, step, Widgets.growing(Widgets.paragraph(check.detail(), failed ? "bad-text" : "muted")));
+        return switch (check.result()) {
+            case PASSED -> row("✓", check.step(), "good-text", check.detail(), "muted");
+            case CAN_ONLY_READ ->
+                row("!", check.step(), "warning-text", "Can only read. " + check.detail(), "warning-text");
+            case NOT_CHECKED -> row("–", check.step(), "muted", "Not checked: " + check.detail(), "muted");
+            case FAILED -> row("✕", check.step(), "bad-text", check.detail(), "bad-text");
+            case NOT_REACHED -> row("–", check.step(), "muted", "", "muted");
+        };
+    }
+
+    private static HBox row(String sign, String step, String stepStyle, String detail, String detailStyle) {
+        Label mark = Widgets.label(sign, stepStyle);
+        mark.setMinWidth(12);
+        mark.setAlignment(Pos.CENTER);
+        Label title = Widgets.label(step, stepStyle);
+        title.setMinWidth(220);
+        return new HBox(8, mark, title, Widgets.growing(Widgets.paragraph(detail, detailStyle)));
     }
 
     private void connect() {

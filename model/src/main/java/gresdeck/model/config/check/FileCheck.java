@@ -29,25 +29,48 @@ final class FileCheck {
     }
 
     List<Finding> syntax() {
+        files.files().stream()
+                .filter(FileCheck::endsLinesInReturns)
+                .forEach(file -> found.error(
+                        file,
+                        1,
+                        "syntax",
+                        "The lines end in a bare carriage return, so Slurm reads the file as one line.",
+                        "Save it with Unix line ends."));
+        files.part(ConfigSet.SLURM)
+                .filter(file -> files.slurmLines().isEmpty() && isWhole())
+                .ifPresent(file -> found.error(
+                        file,
+                        0,
+                        "empty-file",
+                        "The file holds no setting." + EXITS,
+                        "Restore it from a backup, or generate it again."));
         files.brokenIncludes()
                 .forEach(broken ->
                         found.error(broken.line(), "include", broken.cause(), "Mend the path, or remove the line."));
         Stream.of(files.slurmLines(), files.gresLines(), files.includeLines())
                 .flatMap(List::stream)
                 .distinct()
+                .filter(line -> line.number() > 1 || !endsLinesInReturns(line.file()))
                 .forEach(this::syntax);
         return found.all;
     }
 
+    private static boolean endsLinesInReturns(ConfigFile file) {
+        String text = file.text().strip();
+        return text.contains("\r") && !text.contains("\n") && text.lines().anyMatch(line -> line.matches("[^#]*\\w.*"));
+    }
+
+    /** Whether every line of slurm.conf could be read, so that what is not seen is missing. */
+    private boolean isWhole() {
+        return files.brokenIncludes().isEmpty()
+                && files.includeLines().stream()
+                        .noneMatch(line -> line.included().orElse("").contains("*"))
+                && files.files().stream().noneMatch(FileCheck::endsLinesInReturns);
+    }
+
     private void syntax(ConfigLine line) {
-        String text = line.number() == 1 ? line.file().text().strip() : "";
-        if (text.contains("\r") && !text.contains("\n")) {
-            found.error(
-                    line,
-                    "syntax",
-                    "The lines end in a bare carriage return, so Slurm reads the file as one line.",
-                    "Save it with Unix line ends.");
-        } else if (line.unreadable().matches("(?s).*\u001b.*|\\[?\\S+@\\S+( \\S+])?(\\$ .*)?|\\$ .*")) {
+        if (line.unreadable().matches("(?s).*\u001b.*|\\[?\\S+@\\S+( \\S+])?(\\$ .*)?|\\$ .*")) {
             found.error(
                     line,
                     "syntax",
@@ -59,6 +82,12 @@ final class FileCheck {
                     "syntax",
                     "Syntax error at " + Words.quoted(line.unreadable()) + "." + EXITS,
                     "Write Key=value with no space in the value, or start a comment with #.");
+        } else if (line.opensWith("NodeName") && line.settings().get(0).value().matches(".* \\w+=.*")) {
+            found.error(
+                    line,
+                    "syntax",
+                    "The quotes make the line's other settings a part of NodeName.",
+                    "Remove the quotes.");
         } else if (line.opensWith("NodeName")) {
             try {
                 Hostlist.expand(line.get("NodeName"));
@@ -71,6 +100,10 @@ final class FileCheck {
     List<Finding> run() {
         syntax();
         files.files().forEach(this::encoding);
+        // Whatever else seems wrong then follows from reading many lines as one.
+        if (files.files().stream().anyMatch(FileCheck::endsLinesInReturns)) {
+            return found.all;
+        }
         files.includeLines().forEach(this::include);
         files.slurmLines()
                 .forEach(line -> keys(
@@ -88,7 +121,12 @@ final class FileCheck {
                         "encoding",
                         "The line has a non-breaking or invisible space, which Slurm takes for part of a word.",
                         "Type the spaces anew."));
-        if (files.has(ConfigSet.SLURM)) {
+        if (!files.slurmLines().isEmpty()) {
+            if (isWhole()
+                    && files.slurmLines().stream()
+                            .allMatch(line -> line.unreadable().isEmpty())) {
+                new RequiredKeysCheck(files, version, found).run();
+            }
             new MembershipCheck(files, version, found).run();
             new SettingsCheck(files, version, found).run();
         }
@@ -98,14 +136,12 @@ final class FileCheck {
     private void encoding(ConfigFile file) {
         boolean wide = file.charset().name().startsWith("UTF-16");
         if (wide || file.text().startsWith("\ufeff")) {
-            found.all.add(new Finding(
-                    "encoding",
-                    Finding.Severity.ERROR,
-                    List.of(),
-                    file.name(),
+            found.error(
+                    file,
                     1,
+                    "encoding",
                     (wide ? "The file is saved as UTF-16." : "The file starts with a byte-order mark.") + EXITS,
-                    "Save it as plain UTF-8."));
+                    "Save it as plain UTF-8.");
         }
     }
 

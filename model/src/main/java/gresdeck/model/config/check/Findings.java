@@ -1,5 +1,6 @@
 package gresdeck.model.config.check;
 
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,11 @@ final class Findings {
 
     void error(ConfigLine line, String rule, String message, String fix) {
         add(line, true, rule, message, fix);
+    }
+
+    /** The line is 0 where the fault lies in none. */
+    void error(ConfigFile file, int line, String rule, String message, String fix) {
+        all.add(new Finding(rule, Finding.Severity.ERROR, List.of(), file.name(), line, message, fix));
     }
 
     void warn(ConfigLine line, String rule, String message, String fix) {

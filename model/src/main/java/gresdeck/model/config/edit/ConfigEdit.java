@@ -217,9 +217,19 @@ public sealed interface ConfigEdit {
     }
 
     private static void requireWord(String what, String word, String form, String allowed) {
-        if (word.length() > 255 || !word.matches(form)) {
-            throw new BadInputException(
-                    Words.quoted(word) + " cannot be a " + what + ": Slurm would misread it. Use " + allowed + ".");
+        int longest = 255;
+        if (word.length() <= longest && word.matches(form)) {
+            return;
         }
+        String advice;
+        if (word.length() > longest) {
+            advice = "Use at most " + longest + " characters.";
+        } else if (!word.isEmpty() && ("a" + word).matches(form)) {
+            advice = "Its first character is the fault: start it with a letter or a digit.";
+        } else {
+            advice = "Use " + allowed + ".";
+        }
+        throw new BadInputException(
+                Words.quoted(word) + " cannot be a " + what + ": Slurm would misread it. " + advice);
     }
 }

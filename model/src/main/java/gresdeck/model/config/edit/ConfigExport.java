@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
@@ -60,7 +59,7 @@ public final class ConfigExport {
                 from.file(name).isPresent() ? "a/" + path : null,
                 "b/" + path,
                 old,
-                DiffUtils.diff(old, patchLines(to.file(name))),
+                LineDiff.of(old, patchLines(to.file(name))),
                 CONTEXT);
     }
 
@@ -112,6 +111,9 @@ public final class ConfigExport {
         alike.forEach((rest, names) -> text.append(names.isEmpty() ? "" : "NodeName=" + Hostlist.fold(names))
                 .append(rest)
                 .append('\n'));
+        if (alike.isEmpty()) {
+            throw new BadInputException("slurm.conf defines no node, so there is nothing to export.");
+        }
         return text.toString();
     }
 

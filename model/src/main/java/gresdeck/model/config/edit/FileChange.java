@@ -1,6 +1,5 @@
 package gresdeck.model.config.edit;
 
-import com.github.difflib.DiffUtils;
 import com.github.difflib.patch.AbstractDelta;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
@@ -33,7 +32,7 @@ public record FileChange(String name, String before, String after, List<Hunk> hu
         List<String> old = lines(from);
         List<String> fresh = lines(to);
         List<Hunk> hunks = new ArrayList<>();
-        for (AbstractDelta<String> delta : DiffUtils.diff(old, fresh).getDeltas()) {
+        for (AbstractDelta<String> delta : LineDiff.of(old, fresh).getDeltas()) {
             int oldAt = delta.getSource().getPosition();
             int newAt = delta.getTarget().getPosition();
             int anchor = oldAt > 0

@@ -1,0 +1,25 @@
+package gresdeck.connectors.store;
+
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.io.CharacterEscapes;
+import tools.jackson.core.io.SerializedString;
+
+/** Writes surrogates as JSON escapes. A lone one stands for a byte that is not UTF-8, and encoding it would lose that. */
+final class SurrogateEscapes extends CharacterEscapes {
+    private static final long serialVersionUID = 1;
+
+    private final int[] ascii = standardAsciiEscapesForJSON();
+
+    @Override
+    public int[] getEscapeCodesForAscii() {
+        return ascii;
+    }
+
+    @Override
+    public @Nullable SerializableString getEscapeSequence(int c) {
+        return c >= Character.MIN_SURROGATE && c <= Character.MAX_SURROGATE
+                ? new SerializedString(String.format("\\u%04x", c))
+                : null;
+    }
+}

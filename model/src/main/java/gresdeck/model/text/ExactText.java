@@ -1,0 +1,52 @@
+package gresdeck.model.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+
+/**
+ * UTF-8 that loses no byte on its way back. A byte that is not UTF-8 is held as a lone surrogate, which no real text
+ * has, as Python's surrogateescape does.
+ */
+public final class ExactText {
+    private static final int RAW = 0xdc00;
+
+    private ExactText() {}
+
+    public static String decode(byte[] bytes) {
+        String plain = new String(bytes, UTF_8);
+        if (plain.indexOf('\ufffd') < 0) {
+            return plain;
+        }
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer rest = ByteBuffer.wrap(bytes);
+        CharBuffer text = CharBuffer.allocate(bytes.length);
+        while (decoder.decode(rest, text, true).isError()) {
+            text.put((char) (RAW + Byte.toUnsignedInt(rest.get())));
+        }
+        return text.flip().toString();
+    }
+
+    public static byte[] encode(String text) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
+        int copied = 0;
+        for (int i = 0; i < text.length(); i++) {
+            if (isRawByte(text, i)) {
+                bytes.writeBytes(text.substring(copied, i).getBytes(UTF_8));
+                bytes.write(text.charAt(i) - RAW);
+                copied = i + 1;
+            }
+        }
+        bytes.writeBytes(text.substring(copied).getBytes(UTF_8));
+        return bytes.toByteArray();
+    }
+
+    /** Never a byte of ASCII, which could end the quotes around a word. */
+    static boolean isRawByte(String text, int at) {
+        char c = text.charAt(at);
+        return c >= RAW + 0x80 && c <= RAW + 0xff && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)));
+    }
+}
