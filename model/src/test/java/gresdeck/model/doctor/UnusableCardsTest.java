@@ -68,7 +68,8 @@ class UnusableCardsTest {
                 Map.of(),
                 List.of(),
                 false,
-                List.of());
+                List.of(),
+                false);
     }
 
     private static NodeScan scan(List<String> failures, Card... cards) {
