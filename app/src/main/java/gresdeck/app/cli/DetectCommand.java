@@ -4,6 +4,7 @@ import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.gpu.Detection;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,8 @@ final class DetectCommand extends ConfigCommand {
                     .forEach(note ->
                             (found.edits().isEmpty() && !printsPatch() ? out() : err()).println(Words.printable(note)));
             return found.edits();
+        } catch (Detection.MissingCardsException e) {
+            throw new BadInputException(e.getMessage() + " If those GPUs are gone for good, add --drop-missing.");
         }
     }
 }

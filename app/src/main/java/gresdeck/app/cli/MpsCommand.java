@@ -43,7 +43,8 @@ final class MpsCommand extends GpuCommand {
     @Option(
             names = "--pipe-dir",
             paramLabel = "DIR",
-            description = "Default: /run/nvidia-mps/UUID, or /tmp/nvidia-mps with --per-node.")
+            description =
+                    "Default: /run/nvidia-mps/UUID, or /tmp/nvidia-mps with --per-node (/run/nvidia-mps/node where jobs have their own /tmp).")
     private String pipeFolder = "";
 
     @Option(names = "--log-dir", paramLabel = "DIR", description = "Default: /var/log/nvidia-mps.")

@@ -21,7 +21,6 @@ import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.gpu.Detection;
@@ -210,10 +209,6 @@ public final class Session implements AutoCloseable {
         ConfigEditor.requireNodes(draft.after().main(), nodes);
         return Detection.of(
                 List.copyOf(gpus.examine(cluster, cluster.require(nodes)).values()), draft, dropMissing);
-    }
-
-    public List<ConfigEdit> detect(Cluster cluster, Draft draft, List<String> nodes) {
-        return detect(cluster, draft, nodes, false).edits();
     }
 
     /** Where the cluster cannot be reached to ask its name, this has the changes to all clusters at its address. */

@@ -2,6 +2,7 @@ package gresdeck.app.ui;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.common.Actions;
+import gresdeck.app.ui.common.Link;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.review.ReviewDialog;
@@ -14,6 +15,8 @@ import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import javafx.beans.property.StringProperty;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -42,7 +45,12 @@ final class StatusLayer {
         Label problem = Widgets.paragraph("", "banner", "warning");
         problem.textProperty().bind(filterProblem);
         VBox waiting = new VBox();
-        banners.getChildren().addAll(demo, failure, problem, waiting);
+        VBox recovery = new VBox();
+        banners.getChildren().addAll(demo, failure, recovery, problem, waiting);
+        Workspace.follow(
+                () -> recovery.getChildren().setAll(recovery().stream().toList()),
+                workspace.link.history(),
+                workspace.link.failure());
         Workspace.follow(
                 () -> waiting.getChildren().setAll(waitingChanges()),
                 workspace.link.history(),
@@ -71,8 +79,34 @@ final class StatusLayer {
                 workspace.link.cluster());
     }
 
-    private static HBox banner(String tone, Label text, Button button) {
-        return Widgets.styled(Widgets.row(12, text, Widgets.styled(button, Styles.SMALL)), "banner", tone);
+    private static HBox banner(String tone, Label text, Button... buttons) {
+        HBox banner = Widgets.styled(Widgets.row(12, text), "banner", tone);
+        Stream.of(buttons).forEach(button -> banner.getChildren().add(Widgets.styled(button, Styles.SMALL)));
+        return banner;
+    }
+
+    /** Without slurmctld there may be no Journal screen, and an unfinished rollout is the likely cause. */
+    private Optional<HBox> recovery() {
+        return workspace
+                .link
+                .history()
+                .get()
+                .lastOpen()
+                .filter(entry -> entry.changesConfig()
+                        && entry.status() != JournalEntry.Status.RUNNING
+                        && workspace
+                                .link
+                                .failure()
+                                .get()
+                                .filter(Link.Failure::controllerIsSilent)
+                                .isPresent())
+                .map(entry -> banner(
+                        "warning",
+                        Widgets.growing(Widgets.paragraph("This change is not finished: "
+                                + Words.shortened(Words.printable(entry.title()), 100)
+                                + ". If slurmctld has stopped, finishing or undoing it starts slurmctld again.")),
+                        Widgets.button("recover-finish", "Finish…", () -> ReviewDialog.finish(workspace, entry)),
+                        Widgets.button("recover-undo", "Undo…", () -> ReviewDialog.undo(workspace, entry))));
     }
 
     /** A change that waits for jobs never goes on by itself. */

@@ -13,6 +13,7 @@ import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Wish;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -71,6 +72,35 @@ class CardGuardsLabTest extends WithGresdeck {
             }));
             assertThat(ran.entry().lines().get(0).detail()).contains("in use now by job");
             assertThat(lab.modes("gpu01")).isEqualTo("DPDD");
+        }
+    }
+
+    @Test
+    void aStopThatFailsHoldsBackTheLaterStepsOfItsNodeAlone() {
+        gresdeck.run("mps", "start", "gpu01", "--gpus", "0", "--yes", lab.admin())
+                .succeeded();
+        try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
+            GpuGoal prohibited = GpuGoal.of(ComputeMode.PROHIBITED);
+            Review review = session.review(
+                    new Wish.SetGpus(
+                            "Mixed",
+                            List.of(
+                                    GpuOrder.of("gpu01", List.of(0), GpuGoal.exactly(null)),
+                                    GpuOrder.of("gpu01", List.of(3), prohibited),
+                                    GpuOrder.of("gpu03", List.of(3), prohibited)),
+                            Wish.SetGpus.Busy.BLOCK),
+                    session.read());
+            AtomicBoolean started = new AtomicBoolean();
+            Outcome.Ran ran = (Outcome.Ran) session.run(review, new RunControl(entry -> {
+                if (!started.getAndSet(true)) {
+                    lab.runJob("alice", "--gres=gpu:1", "-w", "gpu01");
+                }
+            }));
+            assertThat(ran.entry().lines())
+                    .extracting(JournalEntry.Line::progress)
+                    .containsExactly(
+                            JournalEntry.Progress.REFUSED, JournalEntry.Progress.WAITING, JournalEntry.Progress.DONE);
+            assertThat(lab.modes("gpu01") + lab.modes("gpu03")).isEqualTo("DDDDDDDP");
         }
     }
 

@@ -51,6 +51,9 @@ class SlurmdConfigLabTest extends WithGresdeck {
             assertThat(lab.sh("gpu02", "stat -c %i /run/slurm/sack.socket")).isEqualTo(before);
             assertThat(lab.on("gpu02", "timeout", "20", "sinfo", "-h")).contains("gpu02");
 
+            lab.sh("head", "sed -i s/SLURM_CONFIG_FETCH/UNSET/ /etc/slurm/gresdeck-prolog.sh");
+            assertThat(gresdeck.run("check", lab.admin()).out()).contains("The Prolog is from an earlier Gresdeck");
+
             lab.sh("gpu01", "echo 'Name=gpu Colour=red' >>/etc/slurm/gres.conf");
             assertThat(gresdeck.run("gpus", "gpu01", lab.admin()).failedWith(1)).contains("unrecognized key: Colour");
         }

@@ -148,6 +148,26 @@ class FaultLabTest extends WithGresdeck {
                 .hasSize(1);
     }
 
+    @Test
+    void aRestartWhoseReplyIsLostIsMarkedAsNotKnown() throws IOException {
+        open(false);
+        Path once = lab.folder.resolve("wrapped/once");
+        Profile profile = session.profile();
+        String restart = "systemctl restart {daemon}; ! mkdir " + once + " || pkill -9 -f " + SESSIONS;
+        try (Session dropping = new Deck(gresdeck.environment, null)
+                .open(profile.with(profile.rights(), new Profile.Site(false, "true && " + restart, "", "")))) {
+            Wish rename = new Wish.Configure(
+                    List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")), Wish.FeatureTarget.BOTH, false);
+            Outcome.Ran ran =
+                    (Outcome.Ran) dropping.run(dropping.review(rename, dropping.read()), new RunControl(entry -> {}));
+            assertThat(ran.entry().lines())
+                    .filteredOn(line -> line.stage().equals("Restart the controller"))
+                    .singleElement()
+                    .satisfies(line -> assertThat(line.detail()).startsWith("The outcome is not known"));
+            assertThat(ran.report().orElseThrow().undone()).isTrue();
+        }
+    }
+
     @OnBothClients
     void aStalledNodeFailsAloneAndIsReachedAgainLater(boolean systemSsh) throws IOException {
         open(systemSsh);
@@ -160,6 +180,9 @@ class FaultLabTest extends WithGresdeck {
 
         lab.on("gpu02", "sh", "-c", "pkill -STOP --ns $$ --nslist net sshd");
         assertThat(readable.get()).containsExactly(true, false);
+        assertThat(session.gpus().latest("gpu02").orElseThrow().problem())
+                .contains("gpu02")
+                .doesNotContain("(it port");
 
         lab.on("gpu02", "sh", "-c", "pkill -CONT --ns $$ --nslist net sshd");
         assertThat(readable.get()).containsExactly(true, true);

@@ -12,6 +12,8 @@ import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.plan.Wish;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,6 +119,38 @@ class KilledLabTest extends WithGresdeck {
                         .doesNotContain("gpu:" + other(type), "DRAIN");
             }
             assertThat(event).isGreaterThan(14);
+        }
+    }
+
+    @Test
+    void aKilledProgramThatNobodyHasReapedCountsAsCutShort() throws IOException {
+        Lab lab = Lab.shared("22.05");
+        lab.resetGpus();
+        // sleep takes the shell's place as the parent, and never waits for a child.
+        Process parent = new ProcessBuilder(
+                        "sh",
+                        "-c",
+                        "\"$@\" & exec sleep 120",
+                        "sh",
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Victim.class.getName(),
+                        home.toString(),
+                        lab.sshConfig().toString(),
+                        "push",
+                        "0")
+                .start();
+        try {
+            lab.await(
+                    "a zombie",
+                    () -> Programs.run(List.of("ps", "-o", "stat=", "--ppid", Long.toString(parent.pid())), Map.of())
+                            .out()
+                            .strip()
+                            .matches("Z[^l]*"));
+            assertThat(gresdeck.run("journal", lab.admin()).err()).contains("A change was cut short");
+        } finally {
+            parent.destroy();
         }
     }
 

@@ -1,6 +1,7 @@
 package gresdeck.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gresdeck.app.Main;
 import gresdeck.app.testing.Gresdeck;
@@ -13,6 +14,7 @@ import gresdeck.model.plan.RollbackReport;
 import gresdeck.model.plan.Stage;
 import gresdeck.model.plan.Wish;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -226,6 +228,51 @@ class RivalsLabTest extends WithGresdeck {
                         "n1: the feature fa is live.");
         assertThat(session.history().isUndone(ran.entry())).isFalse();
         assertThat(lab.showNode("n1")).contains("fa,fb");
+    }
+
+    @Test
+    void anUnexpectedErrorEndsTheEntryAndRollsBack() throws IOException {
+        open("22.05", "shared");
+        String files = lab.configText();
+        Outcome.Ran ran = runWith(rename(), "Write", JournalEntry.Progress.DONE, () -> {
+            throw new IllegalStateException("a bug");
+        });
+        assertThat(ran.entry().lines().toString()).contains("An unexpected error", "a bug");
+        assertThat(session.history()
+                        .statusOf(session.history().require(ran.entry().id())))
+                .isEqualTo("failed, undone");
+        assertThat(lab.configText()).isEqualTo(files);
+        assertThat(lab.showNode("n1")).doesNotContain("DRAIN");
+    }
+
+    @Test
+    void aJournalThatBreaksNamesWhatHasBeenChanged() throws IOException {
+        open("22.05", "shared");
+        Path journal = home.resolve(".local/state/gresdeck/journal");
+        assertThatThrownBy(() -> runWith(
+                        rename(),
+                        "Write",
+                        JournalEntry.Progress.DONE,
+                        () -> lab.run(List.of("mv", journal.toString(), journal + ".away"))))
+                .hasMessageContainingAll("cannot be written", "Replace /etc/slurm/slurm.conf", "finish or undo");
+        Files.move(Path.of(journal + ".away"), journal);
+        gresdeck.run("undo", "--yes", lab.admin()).succeeded();
+        assertThat(lab.showNode("n1")).contains("gpu:a:1").doesNotContain("DRAIN");
+    }
+
+    @Test
+    void anotherClusterAtTheSameAddressHasItsOwnJournalAndWantedSettings() throws IOException {
+        open("22.05", "shared");
+        gresdeck.run("compute-mode", "n1", "prohibited", "--yes", lab.admin()).succeeded();
+        gresdeck.run("drain", "n2", "--reason", "fan", "--yes", lab.admin()).succeeded();
+        lab.resetGpus();
+        assertThat(gresdeck.run("reapply", "--dry-run", lab.admin()).out()).contains("Prohibited");
+
+        lab.sh(
+                "head",
+                "systemctl stop slurmctld; rm $(sed -n s/^StateSaveLocation=//p /etc/slurm/slurm.conf)/clustername; sed -i s/^ClusterName=.*/ClusterName=other/ /etc/slurm/slurm.conf; systemctl start slurmctld");
+        assertThat(gresdeck.run("undo", "--dry-run", lab.admin()).failedWith(1)).contains("nothing to undo");
+        assertThat(gresdeck.run("reapply", "--dry-run", lab.admin()).out()).doesNotContain("Prohibited");
     }
 
     @Test

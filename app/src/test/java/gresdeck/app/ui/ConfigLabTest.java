@@ -9,8 +9,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import javafx.scene.input.KeyCode;
+import org.junit.jupiter.api.Test;
 
 class ConfigLabTest extends WindowTestBase {
     private void openOn(Profile profile, String node) throws TimeoutException {
@@ -70,6 +72,44 @@ class ConfigLabTest extends WindowTestBase {
             runPlan();
             lab.runJob("bob", "--gres=gpu:big:1");
             await(() -> text("#waiting-change").isEmpty());
+        }
+    }
+
+    @Test
+    void detectSaysWhenTheFilesMatchAndAsksBeforeItDropsAGpu() throws TimeoutException {
+        try (Lab lab = Lab.start("22.05")) {
+            openOn(lab.profile(), "gpu03");
+            robot.clickOn("Detect from hardware");
+            await(() -> text(".notices").contains("The files match the 4 GPUs"));
+            assertThat(read(workspace.draft::get)).isEmpty();
+
+            lab.sh("gpu03", "sed -i 2,4d /run/lab-gpus/cards");
+            robot.clickOn("Detect from hardware");
+            await(() -> text(".sheet").contains("no card answers for /dev/nvidia[1-3]"));
+            robot.clickOn("Drop the missing GPUs");
+            await(() -> text("#changes").contains("gpu:a100:1"));
+        }
+    }
+
+    @Test
+    void aRolloutThatWasCutShortIsUndoneWhileSlurmctldIsStopped() throws TimeoutException, IOException {
+        try (Lab lab = Lab.startWith("24.11", home, "MessageTimeout=2\n", Map.of())) {
+            String original = lab.configText();
+            gresdeck.run("retype", "gpu02", "a100", "big", "--yes", lab.admin()).succeeded();
+            lab.sh("head", "systemctl stop slurmctld");
+            // Without its last three events, the entry is as a kill before the return to service leaves it.
+            lab.run(List.of(
+                    "sh",
+                    "-c",
+                    "for i in 1 2 3; do sed -i '$d' " + home + "/.local/state/gresdeck/journal/*.jsonl; done"));
+
+            show(lab.profile());
+            await(() -> robot.lookup("#recover-undo").tryQuery().isPresent());
+            robot.clickOn("#recover-undo");
+            runPlan();
+            await(() -> workspace.cluster().isPresent());
+            assertThat(lab.configText()).isEqualTo(original);
+            assertThat(lab.showNode("gpu02")).contains("gpu:a100:4").doesNotContain("DRAIN");
         }
     }
 

@@ -35,6 +35,12 @@ abstract class WindowTestBase extends WithGresdeck {
     Workspace workspace;
 
     void open(Profile profile) throws TimeoutException {
+        show(profile);
+        await(() -> workspace.cluster().isPresent());
+    }
+
+    /** Does not wait for a reading. */
+    void show(Profile profile) throws TimeoutException {
         FxToolkit.registerPrimaryStage();
         robot.interact(() -> {
             Dialogs dialogs = new Dialogs();
@@ -43,7 +49,6 @@ abstract class WindowTestBase extends WithGresdeck {
             workspace = window.workspace;
             window.show(profile, () -> workspace.deck.open(profile));
         });
-        await(() -> workspace.cluster().isPresent());
     }
 
     @AfterEach

@@ -6,7 +6,6 @@ PATH=$3../sbin:$3:$PATH
 trap '[ -z "$copy" ] || rm -rf "$copy"' EXIT
 copy_config "$1" || exit
 cd "$copy" || exit
-export SLURM_CONFIG_FETCH=1
 
 if ! SLURM_CONF=$copy/whole.conf scontrol show hostnames any >log 2>&1 && grep -q 'fatal:.*configuration file' log; then
   echo refused; sed "s|$copy/whole|$live/slurm|" log; exit
@@ -15,6 +14,8 @@ fi
 # Only slurmctld reads the topology. This one has no rights, a state folder and port of its own, and no node to contact.
 user=$(id -un) as=''
 [ "$user" != root ] || user=nobody as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
+# disable_sack keeps auth/slurm off the running daemons' sockets. A Slurm that ignores it must not be able to touch them.
+if $as test -w /run/slurmctld || $as test -w /run/slurm; then echo untested; echo "$user owns Slurm's sockets. Log in as another user."; exit; fi
 port=$((20000 + $$ % 10000))
 
 # starts KEY|KEY...: whether slurmctld starts with these of the site's settings.
@@ -23,7 +24,7 @@ starts() {
   {
     settings "$1" | awk 'tolower($1) ~ /^nodename=/ { gsub(/[ \t][Ss][Tt][Aa][Tt][Ee]=[^ \t]*/, ""); $0 = $0 " State=FUTURE" } 1'
     printf '%s\n' "SlurmctldHost=$(uname -n | cut -d. -f1)(127.0.0.1)" "SlurmctldPort=$port" SlurmdPort=1 "SlurmUser=$user" \
-      CommunicationParameters=NoCtldInAddrAny "StateSaveLocation=$copy/state" "SlurmctldPidFile=$copy/state/pid" MailProg=/bin/true
+      AuthInfo=disable_sack CommunicationParameters=NoCtldInAddrAny "StateSaveLocation=$copy/state" "SlurmctldPidFile=$copy/state/pid" MailProg=/bin/true
   } >slurm.conf
   [ -z "$as" ] || chown -hR nobody .
   $as timeout -s KILL 40 slurmctld -D -f "$copy/slurm.conf" >log 2>&1 </dev/null &
@@ -43,7 +44,7 @@ for file in "$live"/*; do
   esac
 done
 starts "$keys" && exit
-said=$(grep 'error:\|fatal:\|not found\|No such' log | tail -n 3 | sed "s|$copy|$live|g")
+said=$(grep 'error:\|fatal:\|not found\|No such' log | grep -v 'state file\|state save file\|default partition' | tail -n 3 | sed "s|$copy|$live|g")
 # Where it does not start without the other files either, the fault is this trial's.
 find . -maxdepth 1 -type l -delete
 if starts none; then echo refused; else echo untested; fi

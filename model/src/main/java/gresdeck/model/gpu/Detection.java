@@ -25,7 +25,6 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Turns what the hardware shows into edits of gres.conf and slurm.conf. */
 public final class Detection {
@@ -34,6 +33,15 @@ public final class Detection {
 
     /** The edits that would change something, and what the admin should know of the rest. */
     public record Result(List<ConfigEdit> edits, List<String> notes) {}
+
+    /** The files list a card that the node does not show. Detecting again with {@code dropMissing} would go through. */
+    public static final class MissingCardsException extends BadInputException {
+        private static final long serialVersionUID = 1;
+
+        MissingCardsException(List<String> nodes) {
+            super(String.join(" ", nodes) + " Look for a fault with nvidia-smi and dmesg.");
+        }
+    }
 
     private Detection() {}
 
@@ -47,13 +55,15 @@ public final class Detection {
         Map<List<ConfigEdit.Card>, List<String>> alike = new LinkedHashMap<>();
         NodesByText problems = new NodesByText();
         NodesByText notes = new NodesByText();
+        NodesByText missing = new NodesByText();
         for (NodeScan scan : scans) {
             NodeConfig config = requireNonNull(configs.get(scan.node()));
             List<ConfigEdit.Card> cards = cards(scan, config, draft.version());
-            Optional<String> problem = whyUnreliable(scan, dropMissing)
-                    .or(() -> whyIncomplete(scan, config, cards.size()).filter(text -> !dropMissing));
-            if (problem.isPresent()) {
-                problems.add(scan.node(), problem.get());
+            Optional<String> absent = dropMissing ? Optional.empty() : whyIncomplete(scan, config, cards.size());
+            if (scan.hidesCards() || !scan.problem().isEmpty()) {
+                problems.add(scan.node(), scan.hidesCards() ? Slot.HIDDEN : scan.problem());
+            } else if (absent.isPresent()) {
+                missing.add(scan.node(), absent.get());
             } else if (!cards.isEmpty()) {
                 alike.computeIfAbsent(cards, key -> new ArrayList<>()).add(scan.node());
                 if (scan.sockets().isEmpty()) {
@@ -62,6 +72,9 @@ public final class Detection {
                             "Cores was not detected, as Slurm's sockets differ from lscpu's in number or size. 'slurmd -C' prints the hardware's.");
                 }
             }
+        }
+        if (problems.sentences().isEmpty() && !missing.sentences().isEmpty()) {
+            throw new MissingCardsException(missing.sentences());
         }
         if (!problems.sentences().isEmpty() || alike.isEmpty()) {
             throw new BadInputException(
@@ -109,19 +122,6 @@ public final class Detection {
                 cards.stream().allMatch(card -> card.file().contains("renderD")) ? List.of("amd_gpu_env") : List.of());
     }
 
-    private static Optional<String> whyUnreliable(NodeScan scan, boolean dropMissing) {
-        if (scan.hidesCards()) {
-            return Optional.of(Slot.HIDDEN);
-        }
-        return Stream.concat(
-                        Stream.of(scan.problem()),
-                        scan.slots().stream()
-                                .map(Slot::problem)
-                                .filter(text -> !dropMissing && text.contains("nvidia-smi")))
-                .filter(text -> !text.isEmpty())
-                .findFirst();
-    }
-
     /** A card that has fallen off the bus must not drop out of the config unnoticed. */
     private static Optional<String> whyIncomplete(NodeScan scan, NodeConfig config, int found) {
         List<String> missing = config.devices().stream()
@@ -136,11 +136,16 @@ public final class Detection {
         if (missing.isEmpty() && found >= configured) {
             return Optional.empty();
         }
-        return Optional.of(
-                (missing.isEmpty()
-                                ? "it shows " + found + " of " + Words.count(configured, "configured GPU")
-                                : "no card answers for " + Hostlist.fold(missing))
-                        + ". Look for a fault with nvidia-smi and dmesg. If the change is meant, detect again and drop the missing GPUs (--drop-missing).");
+        return Optional.of((missing.isEmpty()
+                        ? "it shows " + found + " of " + Words.count(configured, "configured GPU")
+                        : "no card answers for " + Hostlist.fold(missing))
+                + "."
+                + scan.slots().stream()
+                        .map(Slot::problem)
+                        .filter(text -> !text.isEmpty())
+                        .findFirst()
+                        .map(" "::concat)
+                        .orElse(""));
     }
 
     /** In the vendor's order, which is the one that jobs' device numbers mean, unless the files list them all already. */

@@ -71,7 +71,12 @@ public final class StandingPlanner {
         for (Node node : cluster.require(wish.nodes())) {
             Standing now = Standing.of(node);
             goals.put(node, new Standing(now.down(), Standing.Hold.NONE, now.reason()));
-            if (now.down()) {
+            if (node.state().isRebooting()) {
+                stayDown.add(
+                        node.name(),
+                        "rebooting. Slurm keeps it down until its slurmd is back. It will then be "
+                                + node.state().afterReboot() + ".");
+            } else if (now.down()) {
                 stayDown.add(node.name(), now.describe() + ". A down node stays down until it is resumed.");
             }
         }
@@ -89,7 +94,11 @@ public final class StandingPlanner {
         NodesByText silent = new NodesByText();
         for (Node node : cluster.require(wish.nodes())) {
             goals.put(node, Standing.IN_SERVICE);
-            if (node.state().isDown() && node.state().has("NOT_RESPONDING")) {
+            if (node.state().isRebooting()) {
+                silent.add(
+                        node.name(),
+                        "rebooting. After a resume, Slurm no longer waits for the reboot, and may start a job that the reboot then kills.");
+            } else if (node.state().isDown() && node.state().has("NOT_RESPONDING")) {
                 silent.add(node.name(), "not responding. Slurm will set it down again unless its slurmd answers.");
             }
         }
@@ -100,6 +109,15 @@ public final class StandingPlanner {
     }
 
     private static void warnOfReturning(PlanBuilder plan, Collection<Node> nodes) {
+        List<Node> pending = nodes.stream()
+                .filter(node -> node.state().isRebootPending() && node.isOutOfService())
+                .toList();
+        if (!pending.isEmpty()) {
+            plan.warn(
+                    names(pending)
+                            + ": a reboot is pending. The node will take new jobs, and reboot when it is next empty. 'scontrol cancel_reboot' cancels the reboot.");
+        }
+
         List<Node> held = nodes.stream().filter(Rivals::isHeldByRollout).toList();
         if (!held.isEmpty()) {
             plan.warn(names(held)

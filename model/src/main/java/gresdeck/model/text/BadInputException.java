@@ -1,7 +1,7 @@
 package gresdeck.model.text;
 
 /** Input that cannot be used as it is. The message names the cause and is fit to show. */
-public final class BadInputException extends ExplainedException {
+public class BadInputException extends ExplainedException {
     private static final long serialVersionUID = 1;
 
     public BadInputException(String message) {

@@ -72,13 +72,33 @@ class StandingPlannerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"DOWN, until it is resumed", "IDLE+DRAIN+INVALID_REG, registration is invalid"})
+    @CsvSource({
+        "DOWN, until it is resumed",
+        "IDLE+DRAIN+INVALID_REG, registration is invalid",
+        "DOWN+DRAIN+REBOOT_ISSUED, rebooting"
+    })
     void undrainSaysWhyANodeCannotReturn(String state, String cause) {
         assertThat(StandingPlanner.undrain(cluster(state, "x"), new Wish.Undrain(List.of("n1")))
                         .blockers())
                 .singleElement()
                 .asString()
                 .contains(cause);
+    }
+
+    @Test
+    void returningANodeNamesItsReboot() {
+        List<String> nodes = List.of("n1");
+        assertThat(StandingPlanner.undrain(
+                                cluster("MIXED+DRAIN+REBOOT_REQUESTED", "Reboot ASAP"), new Wish.Undrain(nodes))
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("a reboot is pending");
+        assertThat(StandingPlanner.resume(cluster("DOWN+REBOOT_ISSUED", "x"), new Wish.Resume(nodes))
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("no longer waits for the reboot");
     }
 
     @Test

@@ -3,6 +3,7 @@ package gresdeck.app.ui.common;
 import gresdeck.app.console.Deck;
 import gresdeck.app.console.RefreshLoop;
 import gresdeck.app.console.Session;
+import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.join.CardObstacles;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The window's tie to one cluster at a time: the session, its latest reading, and what went wrong last. */
 public final class Link {
     /** The next try is null while Gresdeck waits to be asked. */
-    public record Failure(String message, @Nullable Instant nextTry) {}
+    public record Failure(String message, @Nullable Instant nextTry, boolean controllerIsSilent) {}
 
     private final Deck deck;
     private final Background background;
@@ -59,7 +60,7 @@ public final class Link {
         int mine = generation;
         background.run(opener, opened -> adopt(opened, mine), message -> {
             if (mine == generation) {
-                failure.set(Optional.of(new Failure(message, null)));
+                failure.set(Optional.of(new Failure(message, null, false)));
             }
         });
     }
@@ -126,8 +127,18 @@ public final class Link {
 
             @Override
             public void failed(Throwable cause, @Nullable Instant nextTry) {
-                Failure described = new Failure(faults.explain(cause), nextTry);
-                later(() -> failure.set(Optional.of(described)));
+                Failure described = new Failure(
+                        faults.explain(cause),
+                        nextTry,
+                        cause instanceof ClusterException known && known.kind() == ClusterException.Kind.CONTROLLER);
+                later(() -> {
+                    boolean first =
+                            failure.get().filter(Failure::controllerIsSilent).isEmpty();
+                    failure.set(Optional.of(described));
+                    if (first && described.controllerIsSilent()) {
+                        reloadHistory();
+                    }
+                });
             }
 
             private void later(Runnable update) {
@@ -165,7 +176,7 @@ public final class Link {
     /** Gives up the wait for a first reading. */
     public void cancel() {
         close();
-        failure.set(Optional.of(new Failure("You cancelled the attempt.", null)));
+        failure.set(Optional.of(new Failure("You cancelled the attempt.", null, false)));
     }
 
     public void reloadHistory() {

@@ -3,13 +3,17 @@ package gresdeck.app.ui.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import gresdeck.app.console.Session;
+import gresdeck.app.ui.common.Sheet;
 import gresdeck.app.ui.common.Widgets;
 import gresdeck.app.ui.common.Workspace;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.gpu.Detection;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -133,25 +137,62 @@ final class EditorPane extends VBox {
     }
 
     void detect() {
-        List<String> chosen = nodes;
-        Draft draft = staging.state.get().orElseThrow().draft();
-        workspace
-                .link
-                .session()
-                .get()
-                .ifPresent(session -> workspace.cluster().ifPresent(cluster -> {
-                    detect.setDisable(true);
-                    workspace.background.run(
-                            () -> session.detect(cluster, draft, chosen),
-                            edits -> {
-                                detect.setDisable(false);
-                                staging.stage(() -> edits, () -> {});
-                            },
-                            message -> {
-                                detect.setDisable(false);
-                                staging.refusal.set(message);
-                            });
-                }));
+        detect(nodes, false);
+    }
+
+    private void detect(List<String> chosen, boolean dropMissing) {
+        Optional<Draft> draft = staging.state.get().map(Staging.State::draft);
+        Optional<Session> session = workspace.link.session().get();
+        Optional<Cluster> cluster = workspace.cluster();
+        if (draft.isEmpty() || session.isEmpty() || cluster.isEmpty()) {
+            return;
+        }
+        detect.setDisable(true);
+        workspace.background.<Runnable>run(
+                () -> {
+                    try {
+                        Detection.Result found = session.get().detect(cluster.get(), draft.get(), chosen, dropMissing);
+                        return () -> stageDetected(found);
+                    } catch (Detection.MissingCardsException e) {
+                        return () -> askToDrop(chosen, e.getMessage());
+                    }
+                },
+                next -> {
+                    detect.setDisable(false);
+                    if (workspace.link.session().get().equals(session)) {
+                        next.run();
+                    }
+                },
+                message -> {
+                    detect.setDisable(false);
+                    staging.refusal.set(message);
+                });
+    }
+
+    private void stageDetected(Detection.Result found) {
+        found.notes().forEach(note -> workspace.notices.announce(Words.printable(note)));
+        staging.stage(found::edits, () -> {});
+    }
+
+    private void askToDrop(List<String> chosen, String missing) {
+        Sheet sheet = new Sheet(
+                "Configured GPUs are missing",
+                560,
+                new VBox(
+                        8,
+                        Widgets.paragraph(Words.printable(missing)),
+                        Widgets.paragraph(
+                                "Drop them from the files only if they are gone for good. The edit is staged, and you review it before anything changes.",
+                                "muted")));
+        sheet.setButtons(
+                sheet::close,
+                Widgets.button("Drop the missing GPUs", () -> {
+                    sheet.close();
+                    detect(chosen, true);
+                }),
+                Widgets.spacer(),
+                sheet.cancelButton("Cancel"));
+        workspace.dialogs.show(sheet);
     }
 
     private HBox setting(String name, Control control, String id, Supplier<ConfigEdit> edit) {

@@ -1,0 +1,121 @@
+package gresdeck.app.ui;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Lab;
+import gresdeck.app.ui.map.MapProbe;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The whole main job on stock Debian 13, with systemd, cgroup v2, auth/slurm and a configless node. It is one test,
+ * since the guests are emulated and take minutes to boot.
+ */
+class StockLabTest extends WindowTestBase {
+    private Lab lab;
+
+    @AfterEach
+    void stopLab() {
+        if (lab != null) {
+            lab.close();
+        }
+    }
+
+    @Test
+    void theMainJobLeavesANodeThatRunsJobs() throws TimeoutException {
+        lab = Lab.startStock();
+        eachIdxLeadsToItsCardAndReadingChangesNothing();
+        theWindowDrainsSetsAModeAndUndoes();
+        mpsReachesItsCard();
+        editsRollOutAndAreExported();
+        thePrologSetsAndRestoresAMode();
+        assertThat(lab.on(
+                        "head",
+                        "runuser",
+                        "-u",
+                        "alice",
+                        "--",
+                        "timeout",
+                        "120",
+                        "srun",
+                        "--gres=gpu:big:1",
+                        "hostname"))
+                .contains("gpu01");
+        assertThat(lab.showNode("gpu01")).doesNotContain("DRAIN", "DOWN");
+    }
+
+    private void eachIdxLeadsToItsCardAndReadingChangesNothing() {
+        String untouched =
+                "stat -c %i /run/slurm/sack.socket; systemctl show slurmd -p MainPID; find /sys/fs/cgroup -name '*slurm*' | sort";
+        String before = lab.sh("gpu01", untouched);
+        List<String> uuids = lab.on("gpu01", "nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader")
+                .lines()
+                .toList();
+        for (List<String> login : List.of(lab.as("labadmin"), lab.admin(), lab.as("root"))) {
+            assertThat(gresdeck.run("gpus", "gpu01", "--json", login)
+                            .json()
+                            .at("/nodes/0/gpus")
+                            .valueStream()
+                            .map(gpu -> gpu.get("uuid").asString()))
+                    .as("%s", login)
+                    .containsExactly(uuids.get(2), uuids.get(3), uuids.get(0), uuids.get(1));
+        }
+        assertThat(lab.sh("gpu01", untouched)).isEqualTo(before);
+    }
+
+    private void theWindowDrainsSetsAModeAndUndoes() throws TimeoutException {
+        open(lab.profile());
+        robot.drag(card("gpu01")).dropTo(".drop-zone");
+        await(() -> text("#plan").contains("will take no new jobs"));
+        robot.write("fan");
+        runPlan();
+        assertThat(lab.showNode("gpu01")).contains("DRAIN", "Reason=fan");
+        robot.clickOn("Journal").clickOn("#journal-undo");
+        runPlan();
+        assertThat(lab.showNode("gpu01")).doesNotContain("DRAIN");
+
+        robot.clickOn("Map")
+                .clickOn(read(() -> MapProbe.cell(robot.lookup("#map").query(), "gpu01", 1)));
+        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Prohibited");
+        runPlan();
+        assertThat(lab.modes("gpu01")).isEqualTo("DPDD");
+        closeWindow();
+        window = null;
+        gresdeck.run("undo", "--yes", lab.admin()).succeeded();
+        assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
+    }
+
+    private void mpsReachesItsCard() {
+        gresdeck.run("mps", "start", "gpu01", "--gpus", "3", "--threads", "40", "--yes", lab.admin())
+                .succeeded();
+        String uuid = lab.on("gpu01", "nvidia-smi", "-i", "1", "--query-gpu=uuid", "--format=csv,noheader")
+                .strip();
+        assertThat(lab.daemons("gpu01")).singleElement().asString().contains(uuid, "40.0");
+    }
+
+    private void editsRollOutAndAreExported() {
+        gresdeck.run("features", "gpu01", "--add", "nvlink", "--yes", lab.admin())
+                .succeeded();
+        gresdeck.run("retype", "gpu01", "a100", "big", "--yes", lab.admin()).succeeded();
+        assertThat(lab.showNode("gpu01")).contains("nvlink", "Gres=gpu:big:4").doesNotContain("DRAIN");
+        assertThat(gresdeck.run("export", "gres", lab.admin()).succeeded().out())
+                .contains("Type=big");
+    }
+
+    private void thePrologSetsAndRestoresAMode() {
+        gresdeck.run("install-prolog", "gpu01", "--yes", lab.admin()).succeeded();
+        String job = lab.submit(
+                "alice",
+                "touch /tmp/started; until [ -e /tmp/enough ]; do sleep 1; done",
+                "--gres=gpu:1",
+                "-C",
+                "gpu_ex_pro");
+        lab.await("the job to start", () -> lab.on("gpu01", "ls", "/tmp").contains("started"));
+        assertThat(lab.modes("gpu01")).isEqualTo("EDDD");
+        lab.on("gpu01", "touch", "/tmp/enough");
+        lab.await("the job to complete", () -> lab.jobState(job).equals("COMPLETED"));
+        assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
+    }
+}
