@@ -154,7 +154,7 @@ class DoctorTest {
         assertThat(examine().unchecked())
                 .singleElement()
                 .extracting(Report.Unchecked::rules)
-                .isEqualTo(List.of("stray-process", "unhealthy-gpu"));
+                .isEqualTo(List.of("stray-process", "unhealthy-gpu", "prohibited-gpu"));
     }
 
     @ParameterizedTest

@@ -75,7 +75,7 @@ class StandingPlannerTest {
     @CsvSource({
         "DOWN, until it is resumed",
         "IDLE+DRAIN+INVALID_REG, registration is invalid",
-        "DOWN+DRAIN+REBOOT_ISSUED, rebooting"
+        "DOWN+REBOOT_ISSUED, rebooting"
     })
     void undrainSaysWhyANodeCannotReturn(String state, String cause) {
         assertThat(StandingPlanner.undrain(cluster(state, "x"), new Wish.Undrain(List.of("n1")))
