@@ -15,7 +15,11 @@ fi
 user=$(id -un) as=''
 [ "$user" != root ] || user=nobody as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
 # disable_sack keeps auth/slurm off the running daemons' sockets. A Slurm that ignores it must not be able to touch them.
-if $as test -w /run/slurmctld || $as test -w /run/slurm; then echo untested; echo "$user owns Slurm's sockets. Log in as another user."; exit; fi
+auth=$(settings authinfo | grep -i '^authinfo=')
+if settings none | grep -qi '^authtype=.*slurm$'; then
+  auth=AuthInfo=disable_sack
+  if $as test -w /run/slurmctld || $as test -w /run/slurm; then echo untested; echo "$user owns Slurm's sockets. Log in as another user."; exit; fi
+fi
 port=$((20000 + $$ % 10000))
 
 # starts KEY|KEY...: whether slurmctld starts with these of the site's settings.
@@ -24,7 +28,8 @@ starts() {
   {
     settings "$1" | awk 'tolower($1) ~ /^nodename=/ { gsub(/[ \t][Ss][Tt][Aa][Tt][Ee]=[^ \t]*/, ""); $0 = $0 " State=FUTURE" } 1'
     printf '%s\n' "SlurmctldHost=$(uname -n | cut -d. -f1)(127.0.0.1)" "SlurmctldPort=$port" SlurmdPort=1 "SlurmUser=$user" \
-      AuthInfo=disable_sack CommunicationParameters=NoCtldInAddrAny "StateSaveLocation=$copy/state" "SlurmctldPidFile=$copy/state/pid" MailProg=/bin/true
+      "$auth" CommunicationParameters=NoCtldInAddrAny "StateSaveLocation=$copy/state" "SlurmctldPidFile=$copy/state/pid" \
+      MailProg=/bin/true "PartitionName=trial Default=YES"
   } >slurm.conf
   [ -z "$as" ] || chown -hR nobody .
   $as timeout -s KILL 40 slurmctld -D -f "$copy/slurm.conf" >log 2>&1 </dev/null &
@@ -44,7 +49,7 @@ for file in "$live"/*; do
   esac
 done
 starts "$keys" && exit
-said=$(grep 'error:\|fatal:\|not found\|No such' log | grep -v 'state file\|state save file\|default partition' | tail -n 3 | sed "s|$copy|$live|g")
+said=$(grep 'error:\|fatal:\|not found\|No such' log | grep -iv 'state file\|state save file\|mpi\|pmix' | tail -n 3 | sed "s|$copy|$live|g")
 # Where it does not start without the other files either, the fault is this trial's.
 find . -maxdepth 1 -type l -delete
 if starts none; then echo refused; else echo untested; fi
