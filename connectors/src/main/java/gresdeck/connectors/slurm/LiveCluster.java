@@ -27,6 +27,7 @@ import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.text.ExactText;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -117,8 +118,8 @@ public final class LiveCluster implements ClusterSource, Actuator {
         }
         SlurmTools tools = connected().tools();
         return NodeText.parse(
-                tools.run(tools.scontrol("-a", "show", "node", Hostlist.fold(names)))
-                        .text(),
+                ExactText.decode(tools.run(tools.scontrol("-a", "show", "node", Hostlist.fold(names)))
+                        .bytes()),
                 ZoneOffset.UTC);
     }
 
