@@ -19,6 +19,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+    <test.forks>2</test.forks>
+    <!-- Tests are short or wait for the lab, so the optimising compiler costs more than it gains. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone.flags>-Xplugin:ErrorProne -Xep:StringSplitter:OFF -Xep:InlineMeSuggester:OFF</errorprone.flags>
   </properties>
@@ -89,6 +92,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <forkCount>${test.forks}</forkCount>
+            <!-- The longest classes come first in this order, so the forks end at about the same time. -->
+            <runOrder>reversealphabetical</runOrder>
             <systemPropertyVariables>
               <gresdeck.checkout>${project.basedir}/..</gresdeck.checkout>
             </systemPropertyVariables>

@@ -109,6 +109,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <systemPropertyVariables>
+            <javafx.cachedir>${project.build.directory}/javafx-${surefire.forkNumber}</javafx.cachedir>
             <prism.order>sw</prism.order>
             <testfx.robot>glass</testfx.robot>
             <testfx.headless>true</testfx.headless>
@@ -118,4 +119,46 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The emulated guests need both cores, so they run alone and last. -Dtest names its own tests. -->
+    <profile>
+      <id>stock-lab-alone</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <configuration>
+                  <excludes>
+                    <exclude>**/StockLabTest.java</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
+                </configuration>
+              </execution>
+              <execution>
+                <id>stock-lab</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <forkCount>1</forkCount>
+                  <includes>
+                    <include>**/StockLabTest.java</include>
+                  </includes>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

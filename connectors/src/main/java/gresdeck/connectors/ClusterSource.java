@@ -4,13 +4,15 @@ import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.doctor.GroupLimit;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
+import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.StoppedController;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Somewhere that a cluster's state comes from. Calls block, and may come from any thread. */
+/** A source of cluster state. Calls block, and may come from any thread. */
 public interface ClusterSource extends AutoCloseable {
     /** Names the cluster in the journal, the same for every alias, user and profile that reaches it. */
     String address();
@@ -20,22 +22,22 @@ public interface ClusterSource extends AutoCloseable {
         return "";
     }
 
-    /** The name of the admin as the cluster knows them. */
+    /** The admin's user name on the cluster. */
     String admin();
 
     Cluster read();
 
-    /** The named nodes as they are now, read as quickly as the source can. Their jobs may be missing. */
+    /** Reads only these nodes, as fast as possible. Their jobs may be missing. */
     default List<Node> readNodes(List<String> names) {
         return read().nodes();
     }
 
-    /** Present only if slurmctld is seen not to be running, which is more than that it does not answer. */
+    /** Present only if slurmctld is confirmed stopped, not merely unresponsive. */
     default Optional<StoppedController> stoppedController(List<String> nodes) {
         return Optional.empty();
     }
 
-    /** The config files: the controller's, and with {@code onNodes} those of every node that is awake. */
+    /** The controller's config files, and with {@code onNodes} those of every powered-up node. */
     Deployment config(Cluster cluster, boolean onNodes);
 
     /** Empty where there are no nodes to ask. */
@@ -48,16 +50,14 @@ public interface ClusterSource extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** Empty where there is no accounting database to ask. */
-    default Optional<List<GroupLimit>> groupLimits(Cluster cluster) {
-        return Optional.empty();
-    }
+    /** The query's raw output. */
+    Answer<String> ask(Query<?> query);
 
-    /** The files of a snapshot, by name. */
+    /** Snapshot files by name, excluding query output. */
     Map<String, byte[]> capture();
 
     /** Empty where nothing can be changed, as in a snapshot. */
-    Optional<Actuator> actuator();
+    Optional<CommandRunner> commandRunner();
 
     @Override
     void close();

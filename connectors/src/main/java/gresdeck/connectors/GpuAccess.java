@@ -4,8 +4,8 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.NodeScan;
 
-/** The way to the cards themselves. */
+/** Access to the GPUs on the nodes. */
 public interface GpuAccess {
-    /** Never throws for a fault of the node: the scan says what went wrong. A thorough one relies on nothing seen earlier. */
+    /** Node faults are reported in the scan, not thrown. With {@code thorough}, no cached data is used. */
     NodeScan scan(Cluster cluster, Node node, boolean thorough);
 }

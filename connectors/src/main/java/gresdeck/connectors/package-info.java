@@ -1,4 +1,4 @@
-/** What every connector offers the app, and how it fails. */
+/** The interfaces that every cluster source implements. */
 @NullMarked
 package gresdeck.connectors;
 

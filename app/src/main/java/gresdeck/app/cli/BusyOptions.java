@@ -1,7 +1,9 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.Remedy;
 import gresdeck.model.text.BadInputException;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 
 /** What to do about GPUs that are in use. */
@@ -14,10 +16,16 @@ final class BusyOptions {
     @Option(names = "--skip-busy", description = "Leave such GPUs out.")
     private boolean skip;
 
-    Wish.SetGpus.Busy busy() {
+    BusyGpus busy() {
+        return remedy().flatMap(BusyGpus::of).orElse(BusyGpus.BLOCK);
+    }
+
+    Optional<Remedy> remedy() {
         if (override && skip) {
             throw new BadInputException("Give only one of --override and --skip-busy.");
         }
-        return override ? Wish.SetGpus.Busy.OVERRIDE : skip ? Wish.SetGpus.Busy.SKIP : Wish.SetGpus.Busy.BLOCK;
+        return override
+                ? Optional.of(Remedy.OVERRIDE)
+                : Optional.of(Remedy.SKIP_BUSY).filter(remedy -> skip);
     }
 }

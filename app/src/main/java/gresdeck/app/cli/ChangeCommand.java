@@ -4,15 +4,16 @@ import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.RollbackReport;
-import gresdeck.model.plan.Step;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.StepReport;
-import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
-import java.time.Instant;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -29,37 +30,33 @@ abstract class ChangeCommand extends Subcommand {
     @Option(names = "--dry-run", description = "Only print the plan.")
     private boolean dryRun;
 
-    /** Empty if there is nothing to wish for, which the command has then said. */
-    abstract Optional<Wish> wish(Session session);
+    /** Empty if there is nothing to do; the command has then printed why. */
+    abstract Optional<ChangeRequest> request(Session session);
 
     @Override
     public Integer call() {
-        if (yes && !dryRun && cli().source.profile(cli().deck).isEmpty()) {
+        if (yes && !dryRun && cli().source.profile(cli().services).isEmpty()) {
             throw new BadInputException(
                     "With --yes, name the source (--ssh HOST, --local, --profile NAME or --demo), so that a script cannot change whichever cluster was open last.");
         }
         try (Session session = cli().open()) {
-            Optional<Wish> wish = wish(session);
-            return wish.isEmpty()
+            Optional<ChangeRequest> request = request(session);
+            return request.isEmpty()
                     ? Cli.FAILED
-                    : offer(session, session.review(wish.get(), session.readFor(wish.get())));
+                    : offer(session, session.changes().review(request.get()));
         }
     }
 
     private int offer(Session session, Review review) {
         print(review);
-        // A preview is what a read-only profile is for.
-        if (dryRun && review.refusal().isPresent() && review.plan().blockers().size() == 1) {
+        // A read-only profile may still preview a change.
+        if (dryRun
+                && review.plan().blockers().stream().allMatch(blocker -> blocker.kind() == ConcernKind.NOT_ALLOWED)) {
             return Cli.DONE;
         }
         if (review.plan().isBlocked()) {
             err().println("gresdeck: blocked, and nothing was changed. "
-                    + Words.printable(review.plan().blockers().get(0))
-                    + (review.plan().canWait() && !(review.wish() instanceof Wish.Undo)
-                            ? " --wait does that."
-                            : review.plan().canSkipBusy()
-                                    ? " See --skip-busy and --override."
-                                    : review.plan().canOverride() ? " See --override." : ""));
+                    + Words.printable(review.plan().blockers().get(0).message()) + flagHint(review));
             return Cli.FAILED;
         }
         if (dryRun || !review.hasWork()) {
@@ -69,7 +66,7 @@ abstract class ChangeCommand extends Subcommand {
             err().println("Nothing was changed. Answer y, or give --yes, to run the plan.");
             return Cli.FAILED;
         }
-        Outcome outcome = session.run(review, new RunControl(entry -> {}));
+        Outcome outcome = session.changes().run(review, new RunControl(entry -> {}));
         if (outcome instanceof Outcome.NotRun notRun) {
             err().println("The cluster has changed since that plan was made, so nothing was run.");
             return yes ? Cli.FAILED : offer(session, notRun.fresh());
@@ -79,16 +76,27 @@ abstract class ChangeCommand extends Subcommand {
             out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
                     + ran.entry().id() + "', or give up with 'gresdeck undo'.");
             await(session, ran.entry());
-            return offer(session, session.review(new Wish.Finish(ran.entry()), session.read()));
+            return offer(session, session.changes().review(Replay.finish(ran.entry())));
         }
         return report(ran);
     }
 
+    private static String flagHint(Review review) {
+        Plan plan = review.plan();
+        if (plan.isUnblockedBy(Remedy.DRAIN_AND_WAIT)) {
+            return review.request() instanceof Replay replay && replay.isUndo() ? "" : " --wait does that.";
+        }
+        return plan.isUnblockedBy(Remedy.SKIP_BUSY)
+                ? " See --skip-busy and --override."
+                : plan.isUnblockedBy(Remedy.OVERRIDE) ? " See --override." : "";
+    }
+
     final void await(Session session, JournalEntry entry) {
         Set<String> said = new HashSet<>();
-        session.awaitIdle(entry, holders -> {
+        session.changes().awaitIdle(entry, holders -> {
             if (said.add(holders.names())) {
-                err().println("Waiting for " + holders.names() + ". " + holders.summary(Instant.now()) + ".");
+                err().println("Waiting for " + holders.names() + ". "
+                        + holders.summary(cli().services.clock().instant()) + ".");
             }
         });
     }
@@ -98,14 +106,13 @@ abstract class ChangeCommand extends Subcommand {
         out().println(Words.printable(plan.title()));
         for (StepReport step : review.report()) {
             out().println("  " + Words.printable(step.summary()));
-            if (step.first() instanceof Step.WriteFile write) {
-                write.change().diffLines().forEach(line -> out().println("    " + Words.printable(line)));
-            }
+            step.diffLines().forEach(line -> out().println("    " + Words.printable(line)));
             step.commands().forEach(command -> out().println("    $ " + Words.printable(command)));
         }
         plan.effects().forEach(effect -> out().println(Words.printable(effect)));
-        plan.warnings().forEach(warning -> out().println("Warning: " + Words.printable(warning)));
-        plan.blockers().forEach(blocker -> out().println("Blocked: " + Words.printable(blocker)));
+        plan.losses().forEach(loss -> out().println("Cannot be undone: " + Words.printable(loss)));
+        plan.warnings().forEach(warning -> out().println("Warning: " + Words.printable(warning.message())));
+        plan.blockers().forEach(blocker -> out().println("Blocked: " + Words.printable(blocker.message())));
         if (plan.isEmpty() && !plan.isBlocked()) {
             out().println(review.whyEmpty());
         }
@@ -121,18 +128,18 @@ abstract class ChangeCommand extends Subcommand {
         Stream.concat(Stream.of(entry), ran.rollback().stream())
                 .flatMap(one -> one.lines().stream())
                 .filter(line -> !line.detail().isEmpty())
-                .map(line -> line.step() instanceof Step.OnGpus ? "not every GPU could be set." : line.detail())
+                .map(line -> line.step().onNode().isPresent() ? "not every GPU could be set." : line.detail())
                 .distinct()
                 .forEach(detail -> err().println("gresdeck: " + Words.printable(detail)));
         StepReport.of(entry.lines())
                 .forEach(line -> out().println(line.progress().word() + ": "
                         + Words.printable(line.summary()
-                                + (line.first() instanceof Step.OnGpus
+                                + (line.first().onNode().isPresent()
                                                 && !line.detail().isEmpty()
                                         ? ". " + line.detail()
                                         : ""))));
         if (ran.report().isPresent()) {
-            RollbackReport report = ran.report().get();
+            Rollback.Report report = ran.report().get();
             out().println(Words.printable(report.sentence())
                     + (report.rollback().status() == JournalEntry.Status.DONE
                             ? ""
@@ -140,9 +147,9 @@ abstract class ChangeCommand extends Subcommand {
                                     + report.rollback().id() + "'."));
             return Cli.FAILED;
         }
-        if (entry.isConfirmed()) {
-            out().println("The change is live, but not every node was returned to service. Journal entry " + entry.id()
-                    + ".");
+        Optional<String> explanation = entry.kind().explainFailure(entry);
+        if (explanation.isPresent()) {
+            out().println(explanation.get() + " Journal entry " + entry.id() + ".");
             return Cli.FAILED;
         }
         out().println(

@@ -29,7 +29,8 @@ final class CheckCommand extends Subcommand {
         Optional<SlurmVersion> asked = version.asked();
         try (Session session = cli().open()) {
             Optional<Cluster> running = readIfItAnswers(session);
-            ConfigReport report = session.config(running.orElseGet(Cluster::unknown), running.isPresent(), asked);
+            ConfigReport report =
+                    session.config().report(running.orElseGet(Cluster::unknown), running.isPresent(), asked);
             List<Finding> findings = report.findings();
             if (!report.versionKnown()) {
                 err().println("Assuming Slurm " + report.version() + ". Name another with --slurm-version.");
@@ -55,10 +56,10 @@ final class CheckCommand extends Subcommand {
         }
     }
 
-    /** A fault in the files may be the very reason why Slurm does not answer. */
+    /** Slurm may be down because of the config error being checked. */
     private Optional<Cluster> readIfItAnswers(Session session) {
         try {
-            return Optional.of(session.read());
+            return Optional.of(session.reader().read());
         } catch (ClusterException e) {
             if (e.kind() != ClusterException.Kind.CONTROLLER) {
                 throw e;

@@ -1,10 +1,10 @@
 package gresdeck.app.cli;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.LogFile;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
@@ -68,7 +68,7 @@ public final class Cli implements Callable<Integer> {
             CommandLine.HelpCommand.class);
 
     final Terminal terminal;
-    final Deck deck;
+    final AppServices services;
     private final Consumer<Optional<Profile>> window;
 
     @Mixin
@@ -77,10 +77,10 @@ public final class Cli implements Callable<Integer> {
     private Cli(Terminal terminal, Consumer<Optional<Profile>> window) {
         this.terminal = terminal;
         this.window = window;
-        deck = new Deck(terminal.environment, terminal);
+        services = new AppServices(terminal.environment, terminal);
     }
 
-    /** Returns the exit status. The window is opened through the given function, which returns when it is closed. */
+    /** Returns the exit status. {@code window} opens the window and blocks until it is closed. */
     public static int run(Terminal terminal, Consumer<Optional<Profile>> window, String... arguments) {
         Cli cli = new Cli(terminal, window);
         int status;
@@ -95,7 +95,7 @@ public final class Cli implements Callable<Integer> {
         return status;
     }
 
-    /** Describing every command takes a noticeable part of a start, so only those that are named are described. */
+    /** Registering every command slows start-up, so only those named in the arguments are registered. */
     private static List<Class<?>> commandsFor(List<String> arguments) {
         List<Class<?>> named = COMMANDS.stream()
                 .filter(command ->
@@ -142,13 +142,13 @@ public final class Cli implements Callable<Integer> {
         LoggerFactory.getLogger(Cli.class).error("Unexpected failure", failure);
         terminal.err.println("gresdeck: an unexpected error occurred: "
                 + Words.printable(LogFile.describe(failure).lines().findFirst().orElse("")) + ". The details are in "
-                + deck.logFolder() + ".");
+                + services.logFolder() + ".");
         return FAILED;
     }
 
     @Override
     public Integer call() {
-        Optional<Profile> profile = source.profile(deck);
+        Optional<Profile> profile = source.profile(services);
         if (File.separatorChar == '/'
                 && !System.getProperty("os.name").startsWith("Mac")
                 && terminal.environment.getOrDefault("DISPLAY", "").isEmpty()) {
@@ -162,8 +162,8 @@ public final class Cli implements Callable<Integer> {
 
     /** Opens the source that was given, or else the cluster that the window last showed. */
     Session open() {
-        Profile profile = source.profile(deck).orElseGet(() -> {
-            Profile last = deck.lastCluster()
+        Profile profile = source.profile(services).orElseGet(() -> {
+            Profile last = services.lastCluster()
                     .orElseThrow(() -> new BadInputException(
                             "Name a source: --ssh HOST, --local, --from PATH, --profile NAME or --demo."));
             terminal.err.println("Using the last cluster, " + Words.printable(last.name()) + ".");
@@ -172,11 +172,12 @@ public final class Cli implements Callable<Integer> {
         if (profile.kind() == Profile.Kind.DEMO) {
             terminal.err.println("This is the demo cluster: all of it is made up.");
         }
-        Session session = deck.open(profile);
-        History atAddress =
-                profile.kind() == Profile.Kind.FILES ? new History(List.of(), List.of()) : session.historyAtAddress();
+        Session session = services.open(profile);
+        JournalView atAddress = profile.kind() == Profile.Kind.FILES
+                ? new JournalView(List.of(), List.of())
+                : session.changes().historyAtAddress();
         if (atAddress.entries().stream().anyMatch(atAddress::isCutShort)) {
-            History history = session.history();
+            JournalView history = session.changes().history();
             history.entries().stream()
                     .filter(history::isCutShort)
                     .forEach(entry -> terminal.err.println("A change was cut short: " + Words.printable(entry.title())

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 final class CompletionCommand extends Subcommand {
     @Override
     public Integer call() {
-        // Values are offered as the manual spells them, and not as Java's constants.
+        // Offer values as the manual spells them, not as enum constants.
         out().print(Pattern.compile("(?<=_args=\\()[^)]*")
                 .matcher(picocli.AutoComplete.bash("gresdeck", cli().withAllCommands()))
                 .replaceAll(values -> Words.lower(values.group())));

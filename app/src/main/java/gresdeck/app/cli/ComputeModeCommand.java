@@ -2,8 +2,8 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.model.gpu.ComputeMode;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.text.Words;
 import java.util.Iterator;
 import java.util.Optional;
@@ -24,8 +24,8 @@ final class ComputeModeCommand extends GpuCommand {
     private String mode = "";
 
     @Override
-    Optional<Wish> wish(Session session) {
-        return wish(hostlist, GpuGoal.of(ComputeMode.require(mode)));
+    Optional<ChangeRequest> request(Session session) {
+        return request(hostlist, GpuGoal.of(ComputeMode.require(mode)));
     }
 
     static final class Modes implements Iterable<String> {

@@ -1,8 +1,9 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine.Parameters;
@@ -16,8 +17,8 @@ abstract class ConfigCommand extends EditingCommand {
 
     abstract List<ConfigEdit> edits(List<String> nodes);
 
-    Wish.FeatureTarget featureTarget() {
-        return Wish.FeatureTarget.BOTH;
+    ConfigRequest.FeatureTarget featureTarget() {
+        return ConfigRequest.FeatureTarget.BOTH;
     }
 
     final List<String> nodes() {
@@ -25,7 +26,7 @@ abstract class ConfigCommand extends EditingCommand {
     }
 
     @Override
-    final Optional<Wish> wish(Session session) {
+    final Optional<ChangeRequest> request(Session session) {
         return Optional.of(configure(edits, featureTarget()));
     }
 

@@ -3,7 +3,7 @@ package gresdeck.app.cli;
 import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.gpu.Detection;
+import gresdeck.model.config.edit.Detection;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -23,9 +23,15 @@ final class DetectCommand extends ConfigCommand {
     @Override
     List<ConfigEdit> edits(List<String> nodes) {
         try (Session session = cli().open()) {
-            Cluster cluster = session.read();
-            Detection.Result found = session.detect(
-                    cluster, session.config(cluster, false, Optional.empty()).draft(List.of()), nodes, dropMissing);
+            Cluster cluster = session.reader().read();
+            Detection.Result found = session.config()
+                    .detect(
+                            cluster,
+                            session.config()
+                                    .report(cluster, false, Optional.empty())
+                                    .draft(List.of()),
+                            nodes,
+                            dropMissing);
             found.notes()
                     .forEach(note ->
                             (found.edits().isEmpty() && !printsPatch() ? out() : err()).println(Words.printable(note)));

@@ -52,13 +52,13 @@ final class DoctorCommand extends Subcommand {
             throw new BadInputException("--observe takes 2 seconds or more, and does not go with --no-scan.");
         }
         try (Session session = cli().open()) {
-            Report report = session.checkup()
-                    .examineAfresh(!headOnly, Optional.ofNullable(seconds).map(Duration::ofSeconds));
+            Report report = session.doctor()
+                    .reloadAndExamine(!headOnly, Optional.ofNullable(seconds).map(Duration::ofSeconds));
             for (String chosen : mute) {
-                report = session.checkup().mute(report, matching(report.all(), chosen), true);
+                report = session.doctor().mute(report, matching(report.all(), chosen), true);
             }
             for (String chosen : unmute) {
-                report = session.checkup().mute(report, matching(report.all(), chosen), false);
+                report = session.doctor().mute(report, matching(report.all(), chosen), false);
             }
             if (json) {
                 printJson(new DoctorJson(

@@ -1,7 +1,8 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.nodestate.DrainRequest;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -19,10 +20,10 @@ final class DrainCommand extends ChangeCommand {
             names = "--existing",
             paramLabel = "append|keep|replace",
             description = "What to do where a node has a reason already. Default: append.")
-    private Wish.ExistingReason existing = Wish.ExistingReason.APPEND;
+    private DrainRequest.ExistingReason existing = DrainRequest.ExistingReason.APPEND;
 
     @Override
-    Optional<Wish> wish(Session session) {
-        return Optional.of(new Wish.Drain(nodes(hostlist), reason, existing));
+    Optional<ChangeRequest> request(Session session) {
+        return Optional.of(new DrainRequest(nodes(hostlist), reason, existing));
     }
 }

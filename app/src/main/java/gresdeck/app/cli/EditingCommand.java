@@ -1,12 +1,13 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** A command whose change may be an edit of the configuration, which can wait for jobs or be printed as a patch. */
+/** A command that may edit the config. The edit can wait for jobs or be printed as a patch. */
 abstract class EditingCommand extends ChangeCommand {
     @Option(
             names = "--patch",
@@ -30,8 +31,8 @@ abstract class EditingCommand extends ChangeCommand {
         return patch;
     }
 
-    final Wish configure(List<ConfigEdit> edits, Wish.FeatureTarget features) {
-        return new Wish.Configure(edits, features, waits);
+    final ChangeRequest configure(List<ConfigEdit> edits, ConfigRequest.FeatureTarget features) {
+        return new ConfigRequest(edits, features, waits);
     }
 
     @Override
@@ -40,11 +41,12 @@ abstract class EditingCommand extends ChangeCommand {
             return super.call();
         }
         try (Session session = cli().open()) {
-            if (!(wish(session).orElse(null) instanceof Wish.Configure wish)) {
+            if (!(request(session).orElse(null) instanceof ConfigRequest request)) {
                 throw new BadInputException("That is no edit of the config files, so there is no patch.");
             }
-            Cluster cluster = session.read();
-            Draft draft = session.config(cluster, false, Optional.empty()).draft(wish.edits());
+            Cluster cluster = session.reader().read();
+            Draft draft =
+                    session.config().report(cluster, false, Optional.empty()).draft(request.edits());
             cli().terminal.write(draft.patch());
             List<String> errors = Stream.concat(
                             ConfigCheck.run(draft.after(), draft.version()).stream()

@@ -9,7 +9,7 @@ import gresdeck.app.console.UserFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
-import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.config.edit.JobScripts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ final class ExportCommand extends Subcommand {
                     @Nullable
                     String installFolder) {
         JobScripts scripts = options.scripts();
-        try (Session session = cli().source.profile(cli().deck).isPresent() ? cli().open() : null) {
+        try (Session session = cli().source.profile(cli().services).isPresent() ? cli().open() : null) {
             out().print(UserFiles.exportScripts(
                     folder, scripts, Optional.ofNullable(session), Optional.ofNullable(installFolder)));
         }
@@ -78,7 +78,8 @@ final class ExportCommand extends Subcommand {
                     @Nullable
                     String partitions) {
         try (Session session = cli().open()) {
-            TypeExport export = session.requireTypes(session.read(), Words.items(requireNonNullElse(partitions, "")));
+            TypeExport export = session.doctor()
+                    .requireTypes(session.reader().read(), Words.items(requireNonNullElse(partitions, "")));
             export.writeTo(folder).forEach(step -> err().println(Words.printable(step)));
             out().print(export.requirement().settings());
         }
@@ -92,7 +93,7 @@ final class ExportCommand extends Subcommand {
             @Parameters(index = "0", paramLabel = "DIR") Path folder,
             @Parameters(index = "1", paramLabel = "NODES", arity = "0..1") @Nullable String hostlist) {
         try (Session session = cli().open()) {
-            Map<String, String> units = session.gpus().bootUnits(hostlist == null ? List.of() : nodes(hostlist));
+            Map<String, String> units = session.wanted().bootUnits(hostlist == null ? List.of() : nodes(hostlist));
             UserFiles.export(folder, units);
             units.keySet().forEach(name -> out().println(folder.resolve(name)));
         }
@@ -103,8 +104,8 @@ final class ExportCommand extends Subcommand {
             @Nullable String hostlist, VersionOption version, BiFunction<Deployment, List<String>, String> printer) {
         List<String> nodes = hostlist == null ? List.of() : nodes(hostlist);
         try (Session session = cli().open()) {
-            Cluster cluster = session.read();
-            ConfigReport report = session.config(cluster, false, version.asked());
+            Cluster cluster = session.reader().read();
+            ConfigReport report = session.config().report(cluster, false, version.asked());
             printer.apply(report.files(), nodes).lines().forEach(line -> out().println(Words.printable(line)));
             printSteps(cluster, report.draft(List.of()), nodes);
         }

@@ -1,8 +1,8 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.plan.Wish;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ final class FeaturesCommand extends ConfigCommand {
     private List<String> remove = new ArrayList<>();
 
     @Option(names = "--to", paramLabel = "both|running|files", description = "Where the change goes. Default: both.")
-    private Wish.FeatureTarget target = Wish.FeatureTarget.BOTH;
+    private ConfigRequest.FeatureTarget target = ConfigRequest.FeatureTarget.BOTH;
 
     @Override
     List<ConfigEdit> edits(List<String> nodes) {
@@ -32,7 +32,7 @@ final class FeaturesCommand extends ConfigCommand {
     }
 
     @Override
-    Wish.FeatureTarget featureTarget() {
+    ConfigRequest.FeatureTarget featureTarget() {
         return target;
     }
 
@@ -43,7 +43,8 @@ final class FeaturesCommand extends ConfigCommand {
         }
         try (Session session = cli().open()) {
             NodesByText features = new NodesByText();
-            session.read()
+            session.reader()
+                    .read()
                     .require(nodes())
                     .forEach(node -> features.add(
                             node.name(), node.features().isEmpty() ? "(none)" : String.join(",", node.features())));

@@ -7,7 +7,7 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A finding of {@code check} or {@code doctor}. The doctor's own fields are left out for the check. */
+/** A finding of {@code check} or {@code doctor}. {@code check} omits the doctor-only fields. */
 record FindingJson(
         String rule,
         String severity,

@@ -1,9 +1,10 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Replay;
 import gresdeck.model.text.Words;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,8 @@ final class FinishCommand extends ChangeCommand {
     private BusyOptions busy = new BusyOptions();
 
     @Override
-    Optional<Wish> wish(Session session) {
-        History history = session.history();
+    Optional<ChangeRequest> request(Session session) {
+        JournalView history = session.changes().history();
         Optional<JournalEntry> entry = id == null ? history.lastOpen() : Optional.of(history.require(id));
         if (entry.isEmpty()) {
             err().println(history.entries().stream()
@@ -40,6 +41,6 @@ final class FinishCommand extends ChangeCommand {
                     .orElse("gresdeck: this cluster's journal has no unfinished change."));
         }
         entry.filter(found -> waits).ifPresent(found -> await(session, found));
-        return entry.map(found -> new Wish.Finish(found, busy.busy()));
+        return entry.map(found -> Replay.finish(found).with(busy.busy()));
     }
 }

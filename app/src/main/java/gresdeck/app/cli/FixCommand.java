@@ -1,8 +1,9 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.doctor.Diagnosis;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
 import java.util.Optional;
@@ -19,10 +20,10 @@ final class FixCommand extends EditingCommand {
     private BusyOptions busy = new BusyOptions();
 
     @Override
-    Optional<Wish> wish(Session session) {
+    Optional<ChangeRequest> request(Session session) {
         List<Diagnosis> findings = DoctorCommand.matching(
-                session.checkup().examineAfresh(true, Optional.empty()).all(), chosen);
-        List<Wish> plans =
+                session.doctor().reloadAndExamine(true, Optional.empty()).all(), chosen);
+        List<ChangeRequest> plans =
                 findings.stream().flatMap(found -> found.plan().stream()).toList();
         if (plans.isEmpty()) {
             err().println("gresdeck: that has to be done by hand. "
@@ -33,17 +34,17 @@ final class FixCommand extends EditingCommand {
                                     : findings.get(0).snippet() + "\n");
             return Optional.empty();
         }
-        if (plans.stream().allMatch(Wish.Configure.class::isInstance)) {
+        if (plans.stream().allMatch(ConfigRequest.class::isInstance)) {
             return Optional.of(configure(
                     plans.stream()
-                            .flatMap(plan -> ((Wish.Configure) plan).edits().stream())
+                            .flatMap(plan -> ((ConfigRequest) plan).edits().stream())
                             .toList(),
-                    Wish.FeatureTarget.BOTH));
+                    ConfigRequest.FeatureTarget.BOTH));
         }
         if (plans.size() > 1) {
             throw new BadInputException("That rule has several findings. Name one, as in "
                     + findings.get(0).finding().rule() + ":" + findings.get(0).place() + ".");
         }
-        return Optional.of(plans.get(0).whereBusy(busy.busy()));
+        return Optional.of(busy.remedy().flatMap(plans.get(0)::with).orElse(plans.get(0)));
     }
 }

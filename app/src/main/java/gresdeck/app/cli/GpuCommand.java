@@ -1,8 +1,9 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.gpu.GpuRequest;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.Ranges;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** A command that sets something on some GPUs of some nodes. */
+/** A command that changes GPU settings. */
 abstract class GpuCommand extends ChangeCommand {
     @Option(names = "--gpus", paramLabel = "IDX,...", description = "Slurm's IDX, such as 0,2-3. Default: all.")
     private @Nullable String gpus;
@@ -22,8 +23,8 @@ abstract class GpuCommand extends ChangeCommand {
         return gpus == null ? List.of() : Ranges.parse(gpus);
     }
 
-    final Optional<Wish> wish(String hostlist, GpuGoal goal) {
-        return Optional.of(Wish.SetGpus.of(
+    final Optional<ChangeRequest> request(String hostlist, GpuGoal goal) {
+        return Optional.of(GpuRequest.of(
                 nodes(hostlist).stream()
                         .distinct()
                         .map(node -> GpuOrder.of(node, gpus(), goal))

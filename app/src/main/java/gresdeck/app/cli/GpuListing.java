@@ -8,11 +8,11 @@ import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Words;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Prints what the cards of some nodes show. */
+/** Prints the GPU readings of nodes. */
 final class GpuListing {
     private record MpsJson(
             int threads,
@@ -65,11 +65,11 @@ final class GpuListing {
         this.command = command;
     }
 
-    /** No nodes stands for all that are awake, and no GPUs for all. */
+    /** Empty {@code names} means all powered-up nodes; empty {@code gpus} means all GPUs. */
     int print(List<String> names, List<Integer> gpus, boolean json, boolean onlyMps) {
         try (Session session = command.cli().open()) {
-            Cluster cluster = session.read();
-            Map<String, List<GpuOrder>> wanted = session.gpus().readWanted().byNode();
+            Cluster cluster = session.reader().read();
+            Map<String, List<GpuOrder>> wanted = session.wanted().read().byNode();
             List<Node> nodes = names.isEmpty()
                     ? cluster.nodes().stream().filter(GpuWatch::isReadable).toList()
                     : cluster.require(names);
@@ -101,7 +101,7 @@ final class GpuListing {
         return text.isEmpty() ? null : text;
     }
 
-    private static GpuJson json(NodeScan scan, Slot slot, List<GpuOrder> wanted) {
+    private static GpuJson json(NodeScan scan, ResolvedGpu slot, List<GpuOrder> wanted) {
         Optional<Card> card = Optional.ofNullable(slot.card());
         Map<String, Double> readings = new LinkedHashMap<>();
         Stream.of(Metric.values())
@@ -138,9 +138,8 @@ final class GpuListing {
                                 orNull(process.user()),
                                 process.job() == 0 ? null : Long.toString(process.job())))
                         .toList(),
-                Stream.of(true, false)
-                        .map(aboutMode -> WantedSettings.unmet(wanted, scan, slot, aboutMode))
-                        .filter(text -> !text.isEmpty())
+                WantedSettings.drift(wanted, scan, slot).stream()
+                        .map(WantedSettings.Drift::wanted)
                         .toList(),
                 orNull(slot.problem()));
     }

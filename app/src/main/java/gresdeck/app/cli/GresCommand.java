@@ -45,7 +45,7 @@ final class GresCommand extends ConfigCommand {
     List<ConfigEdit> edits(List<String> nodes) {
         List<Integer> indices = gpus.isEmpty() ? List.of() : Ranges.parse(gpus);
         List<ConfigEdit> edits = new ArrayList<>();
-        // Cores go first, as a new type can change the IDX.
+        // Edit Cores first: a new type can change the IDX.
         if (cores != null) {
             edits.add(new ConfigEdit.SetCores(nodes, indices, cores));
         }

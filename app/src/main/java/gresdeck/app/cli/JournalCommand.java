@@ -1,12 +1,11 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +34,7 @@ final class JournalCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        History history = history();
+        JournalView history = history();
         if (json) {
             printJson(Map.of(
                     "entries",
@@ -66,20 +65,20 @@ final class JournalCommand extends Subcommand {
         return history.unreadable().isEmpty() ? Cli.DONE : Cli.FAILED;
     }
 
-    private History history() {
-        if (cli().source.profile(cli().deck).isEmpty()) {
-            return cli().deck.history();
+    private JournalView history() {
+        if (cli().source.profile(cli().services).isEmpty()) {
+            return cli().services.history();
         }
         try (Session session = cli().open()) {
-            return session.history();
+            return session.changes().history();
         }
     }
 
-    private void print(History history, JournalEntry entry) {
+    private void print(JournalView history, JournalEntry entry) {
         out().println(Words.printable(String.join(
                 "  ",
                 entry.id(),
-                Times.clock(entry.started(), Instant.now()),
+                Times.clock(entry.started(), cli().services.clock().instant()),
                 entry.admin(),
                 entry.cluster() + (entry.clusterName() == null ? "" : " (" + entry.clusterName() + ")"),
                 entry.title() + " [" + history.statusOf(entry) + "]")));

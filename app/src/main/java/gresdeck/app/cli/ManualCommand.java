@@ -5,7 +5,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** The packages' man page comes from here, so that it cannot fall behind the options. */
+/** Generates the man page from the options, so that it stays current. */
 @Command(name = "manual", hidden = true, description = "Print the man page, as roff.")
 final class ManualCommand extends Subcommand {
     private static final String HEAD = """

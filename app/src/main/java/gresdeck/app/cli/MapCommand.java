@@ -9,7 +9,7 @@ import gresdeck.model.join.CardObstacles;
 import gresdeck.model.query.AllocationExport;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Outage;
-import gresdeck.model.query.Outlook;
+import gresdeck.model.query.SchedulingNotes;
 import gresdeck.model.query.TypeTotal;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
@@ -51,7 +51,8 @@ final class MapCommand extends Subcommand {
         }
         Filter filter = Filter.parse(filterText);
         try (Session session = cli().open()) {
-            Cluster cluster = scan ? withCardsRead(session, filter) : session.read();
+            Cluster cluster =
+                    scan ? withGpuFaults(session, filter) : session.reader().read();
             List<Node> nodes = filter.nodesOf(cluster);
             if (json) {
                 printJson(MapJson.of(cluster, nodes));
@@ -67,8 +68,8 @@ final class MapCommand extends Subcommand {
         return Cli.DONE;
     }
 
-    private static Cluster withCardsRead(Session session, Filter filter) {
-        Cluster cluster = session.read();
+    private static Cluster withGpuFaults(Session session, Filter filter) {
+        Cluster cluster = session.reader().read();
         GpuWatch gpus = session.gpus();
         List<Node> nodes = (filter.countsFree() ? cluster.nodes() : filter.nodesOf(cluster))
                 .stream().filter(GpuWatch::isReadable).toList();
@@ -116,6 +117,6 @@ final class MapCommand extends Subcommand {
         table.print(out());
         out().println();
         TypeTotal.of(nodes, filter::admitsType).forEach(total -> out().println(total.describe()));
-        Outlook.of(cluster, nodes).forEach(out()::println);
+        SchedulingNotes.of(cluster, nodes).forEach(out()::println);
     }
 }

@@ -1,9 +1,9 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.MpsSettings;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.text.BadInputException;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -54,7 +54,7 @@ final class MpsCommand extends GpuCommand {
     private boolean json;
 
     @Override
-    Optional<Wish> wish(Session session) {
+    Optional<ChangeRequest> request(Session session) {
         MpsSettings settings =
                 new MpsSettings(MpsSettings.percentage(threads), memory, multiUser, pipeFolder, logFolder);
         if (verb != Verb.START && (perNode || !pipeFolder.isEmpty() || !logFolder.isEmpty())) {
@@ -64,7 +64,7 @@ final class MpsCommand extends GpuCommand {
         if (verb == Verb.STOP && !settings.equals(MpsSettings.UNSET)) {
             throw new BadInputException("'mps stop' takes no settings.");
         }
-        return wish(
+        return request(
                 hostlist,
                 GpuGoal.mps(
                         verb == Verb.START

@@ -77,11 +77,11 @@ final class PlaceCommand extends Subcommand {
         List<String> notes = new ArrayList<>();
         Request request = request(notes::addAll);
         try (Session session = cli().open()) {
-            WhatIf whatIf = session.whatIf(session.read());
+            WhatIf whatIf = session.config().whatIf(session.reader().read());
             notes.addAll(whatIf.notes());
             List<Forecast> forecasts = forecasts(whatIf, request);
             if (!headOnly && session.gpus().isAvailable()) {
-                forecasts = withCardsRead(session.gpus(), whatIf, request, forecasts, notes);
+                forecasts = withGpuFaults(session.gpus(), whatIf, request, forecasts, notes);
             }
             Map<String, Map<String, String>> variables = variables(whatIf, request, forecasts.get(0));
             if (json) {
@@ -123,8 +123,8 @@ final class PlaceCommand extends Subcommand {
         return Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
     }
 
-    /** Slurm does not look at the cards, so the placement stays, and only its nodes need to be read. */
-    private List<Forecast> withCardsRead(
+    /** Slurm ignores GPU faults when placing jobs, so only the chosen nodes need a scan. */
+    private List<Forecast> withGpuFaults(
             GpuWatch gpus, WhatIf whatIf, Request request, List<Forecast> forecasts, List<String> notes) {
         List<Node> nodes = whatIf.gpuNodesOf(forecasts);
         gpus.poll(whatIf.cluster(), nodes.stream().map(Node::name).toList());

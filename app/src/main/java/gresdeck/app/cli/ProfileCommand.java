@@ -18,7 +18,7 @@ final class ProfileCommand extends Subcommand {
     @Command(name = "list", description = "List the saved profiles.")
     int list() {
         TextTable table = new TextTable("NAME", "KIND", "HOST", "RIGHTS");
-        for (Profile profile : cli().deck.profiles()) {
+        for (Profile profile : cli().services.profiles()) {
             table.add(
                     profile.name(),
                     Words.lower(profile.kind().name()),
@@ -31,21 +31,21 @@ final class ProfileCommand extends Subcommand {
 
     @Command(name = "save", description = "Save the given source under a name.")
     int save(@Parameters(paramLabel = "NAME") String name) {
-        cli().deck.saveProfile(given().named(name), null);
+        cli().services.saveProfile(given().named(name), null);
         out().println("Saved the profile " + Words.printable(name) + ".");
         return Cli.DONE;
     }
 
     @Command(name = "remove", description = "Remove a profile.")
     int remove(@Parameters(paramLabel = "NAME") String name) {
-        cli().deck.removeProfile(cli().deck.profile(name).name());
+        cli().services.removeProfile(cli().services.profile(name).name());
         out().println("Removed the profile " + Words.printable(name) + ".");
         return Cli.DONE;
     }
 
     @Command(name = "test", description = "Try the given source step by step, changing nothing.")
     int test() {
-        List<ConnectionTest.Check> checks = ConnectionTest.run(cli().deck, given());
+        List<ConnectionTest.Check> checks = ConnectionTest.run(cli().services, given());
         TextTable table = new TextTable("STEP", "RESULT", "");
         checks.forEach(check -> table.add(check.step(), check.result().word(), check.detail()));
         table.print(out());
@@ -56,7 +56,7 @@ final class ProfileCommand extends Subcommand {
 
     private Profile given() {
         return cli().source
-                .profile(cli().deck)
+                .profile(cli().services)
                 .orElseThrow(() -> new BadInputException("Name a source: --ssh HOST, --local or --profile NAME."));
     }
 }

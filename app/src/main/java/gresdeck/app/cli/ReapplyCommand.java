@@ -3,7 +3,7 @@ package gresdeck.app.cli;
 import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +20,9 @@ final class ReapplyCommand extends ChangeCommand {
     private BusyOptions busy = new BusyOptions();
 
     @Override
-    Optional<Wish> wish(Session session) {
-        Cluster cluster = session.read();
-        return Optional.of(session.gpus()
+    Optional<ChangeRequest> request(Session session) {
+        Cluster cluster = session.reader().read();
+        return Optional.of(session.wanted()
                 .reapply(
                         cluster,
                         hostlist == null

@@ -1,7 +1,8 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.nodestate.ResumeRequest;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -12,7 +13,7 @@ final class ResumeCommand extends ChangeCommand {
     private String hostlist = "";
 
     @Override
-    Optional<Wish> wish(Session session) {
-        return Optional.of(new Wish.Resume(nodes(hostlist)));
+    Optional<ChangeRequest> request(Session session) {
+        return Optional.of(new ResumeRequest(nodes(hostlist)));
     }
 }

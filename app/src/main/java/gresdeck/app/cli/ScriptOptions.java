@@ -1,9 +1,8 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.config.edit.JobScripts;
 import picocli.CommandLine.Option;
 
-/** The choices for the generated job scripts. */
 final class ScriptOptions {
     @Option(names = "--default-feature", paramLabel = "NAME", description = "Default: gpu_def.")
     private String defaultFeature = JobScripts.USUAL.defaultFeature();

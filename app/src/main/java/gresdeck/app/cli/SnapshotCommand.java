@@ -13,7 +13,7 @@ final class SnapshotCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Session session = cli().open()) {
-            session.saveSnapshot(folder);
+            session.reader().saveSnapshot(folder);
         }
         out().println("Saved the snapshot in " + folder + ".");
         return Cli.DONE;

@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.model.access.Profile;
 import gresdeck.model.text.BadInputException;
 import java.nio.file.Path;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The SOURCE options, which may stand before or after any command. */
+/** Options that select the cluster, before or after any command. */
 final class SourceOptions {
     @Option(
             names = "--ssh",
@@ -94,7 +94,7 @@ final class SourceOptions {
     private @Nullable String settingsFile;
 
     /** Empty if no source was given. */
-    Optional<Profile> profile(Deck deck) {
+    Optional<Profile> profile(AppServices services) {
         long given = Stream.of(ssh != null, local, !from.isEmpty(), profileName != null, demo)
                 .filter(set -> set)
                 .count();
@@ -104,12 +104,12 @@ final class SourceOptions {
         if (sshConfig != null && ssh == null) {
             throw new BadInputException("-F goes with --ssh.");
         }
-        return given == 0 ? Optional.empty() : Optional.of(withFlags(named(deck)));
+        return given == 0 ? Optional.empty() : Optional.of(withFlags(named(services)));
     }
 
-    private Profile named(Deck deck) {
+    private Profile named(AppServices services) {
         if (profileName != null) {
-            return deck.profile(profileName);
+            return services.profile(profileName);
         }
         if (ssh != null) {
             return new Profile(
@@ -129,7 +129,7 @@ final class SourceOptions {
         return demo ? Profile.DEMO : Profile.files(from);
     }
 
-    /** Flags only add to a profile: none of them lifts read-only. */
+    /** Flags only add to a profile: none turns off read-only. */
     Profile withFlags(Profile profile) {
         Profile.Rights rights = profile.rights();
         Profile.Site site = profile.site();

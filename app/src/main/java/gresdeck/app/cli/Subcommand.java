@@ -2,9 +2,9 @@ package gresdeck.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.change.config.EditCautions;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.plan.EditCautions;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -17,7 +17,6 @@ import picocli.CommandLine.Spec;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** What every command can reach. */
 abstract class Subcommand implements Callable<Integer> {
     private static final JsonMapper JSON = JsonMapper.builder()
             .disable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)

@@ -17,14 +17,14 @@ import java.io.Writer;
 import java.util.Map;
 import java.util.Optional;
 
-/** The streams of one command, and its way to ask the admin. Standard output holds only the result. */
+/** One command's streams and prompts. Standard output holds only the result. */
 public final class Terminal implements Prompter {
     private static final File TTY = new File("/dev/tty");
 
     final PrintWriter out;
     final PrintWriter err;
     final Map<String, String> environment;
-    /** One for all questions, since a reader takes more from a pipe than the line that it returns. */
+    /** Shared by all prompts, because a reader buffers input past the line it returns. */
     private final BufferedReader in;
 
     private final OutputStream raw;
@@ -37,7 +37,7 @@ public final class Terminal implements Prompter {
         this.environment = environment;
     }
 
-    /** For a result that must keep its bytes, whatever their encoding. */
+    /** Writes raw bytes, whatever their encoding. */
     void write(byte[] bytes) {
         try {
             out.flush();
@@ -63,7 +63,7 @@ public final class Terminal implements Prompter {
         }
     }
 
-    /** Asks as ssh does: on the terminal itself, whatever is redirected, or else through SSH_ASKPASS. */
+    /** Prompts like ssh: on the terminal even if streams are redirected, or else through SSH_ASKPASS. */
     @Override
     public synchronized Optional<String> ask(String question, boolean secret) {
         boolean forced = "force".equals(environment.get("SSH_ASKPASS_REQUIRE"));

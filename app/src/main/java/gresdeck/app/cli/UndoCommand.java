@@ -1,9 +1,10 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Replay;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -19,8 +20,8 @@ final class UndoCommand extends ChangeCommand {
     private BusyOptions busy = new BusyOptions();
 
     @Override
-    Optional<Wish> wish(Session session) {
-        History history = session.history();
+    Optional<ChangeRequest> request(Session session) {
+        JournalView history = session.changes().history();
         if (id == null && !history.unreadable().isEmpty()) {
             err().println("gresdeck: which change was the last cannot be told, so name the entry. "
                     + history.unreadable().get(0));
@@ -30,6 +31,6 @@ final class UndoCommand extends ChangeCommand {
         if (entry.isEmpty()) {
             err().println("gresdeck: there is nothing to undo in this cluster's journal.");
         }
-        return entry.map(found -> new Wish.Undo(found, busy.busy()));
+        return entry.map(found -> Replay.undo(found).with(busy.busy()));
     }
 }

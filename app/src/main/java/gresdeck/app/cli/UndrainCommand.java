@@ -1,7 +1,8 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.nodestate.UndrainRequest;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -12,7 +13,7 @@ final class UndrainCommand extends ChangeCommand {
     private String hostlist = "";
 
     @Override
-    Optional<Wish> wish(Session session) {
-        return Optional.of(new Wish.Undrain(nodes(hostlist)));
+    Optional<ChangeRequest> request(Session session) {
+        return Optional.of(new UndrainRequest(nodes(hostlist)));
     }
 }

@@ -1,7 +1,8 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.policy.WeakestFirst;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -17,10 +18,13 @@ final class WeakestFirstCommand extends EditingCommand {
     private String types = "";
 
     @Override
-    Optional<Wish> wish(Session session) {
+    Optional<ChangeRequest> request(Session session) {
         return Optional.of(configure(
                 List.of(WeakestFirst.edit(
-                        session.config(session.read(), false, Optional.empty()).files(), Words.items(types))),
-                Wish.FeatureTarget.BOTH));
+                        session.config()
+                                .report(session.reader().read(), false, Optional.empty())
+                                .files(),
+                        Words.items(types))),
+                ConfigRequest.FeatureTarget.BOTH));
     }
 }

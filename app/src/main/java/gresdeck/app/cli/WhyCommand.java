@@ -3,7 +3,7 @@ package gresdeck.app.cli;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.place.Waiting;
+import gresdeck.model.place.WaitExplanation;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import picocli.CommandLine.Command;
@@ -21,8 +21,8 @@ final class WhyCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Session session = cli().open()) {
-            WhatIf whatIf = session.whatIf(session.read());
-            Waiting waiting = Waiting.of(whatIf.pool(Scenario.AS_IT_IS), whatIf.job(name));
+            WhatIf whatIf = session.config().whatIf(session.reader().read());
+            WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), whatIf.job(name));
             if (json) {
                 Map<String, Object> answer = new LinkedHashMap<>(Map.of("answer", waiting.headline()));
                 answer.put("request", waiting.request());

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The config files with what the check and the comparison with the running cluster make of them. */
+/** The config files, their check results and their differences from the running cluster. */
 public record ConfigReport(
         Deployment files, SlurmVersion version, boolean versionKnown, List<Finding> faults, List<Finding> drift) {
     static ConfigReport of(Cluster cluster, Deployment files, Optional<SlurmVersion> asked) {

@@ -32,16 +32,16 @@ public final class ConnectionTest {
 
     private ConnectionTest() {}
 
-    public static List<Check> run(Deck deck, Profile profile) {
+    public static List<Check> run(AppServices services, Profile profile) {
         Map<ClusterException.Kind, String> details = new EnumMap<>(ClusterException.Kind.class);
         ClusterException.Kind first =
                 profile.kind() == Profile.Kind.SSH ? ClusterException.Kind.SSH_CONFIG : ClusterException.Kind.SHELL;
         ClusterException.Kind failed = null;
         Check rights = rights(Result.NOT_REACHED, "");
-        try (Session session = deck.open(profile)) {
+        try (Session session = services.open(profile)) {
             details.put(ClusterException.Kind.SSH_CONFIG, session.source().address());
             details.put(ClusterException.Kind.LOGIN, "as " + session.source().admin());
-            Cluster cluster = session.read();
+            Cluster cluster = session.reader().read();
             details.put(
                     ClusterException.Kind.CONTROLLER,
                     "Slurm " + cluster.config().get("SLURM_VERSION") + ", "
@@ -66,18 +66,19 @@ public final class ConnectionTest {
     }
 
     private static Check checkRights(Session session, Profile profile) {
-        Optional<String> readOnly = session.whyReadOnly();
+        Optional<String> readOnly = session.changes().whyReadOnly();
         if (readOnly.isPresent()) {
             return rights(Result.NOT_CHECKED, readOnly.get());
         }
         try {
             return rights(
-                    Result.PASSED, session.source().actuator().orElseThrow().checkRights());
+                    Result.PASSED,
+                    session.source().commandRunner().orElseThrow().checkRights());
         } catch (ClusterException e) {
             if (e.getCause() instanceof NoPasswordException) {
                 return rights(Result.NOT_CHECKED, e.getMessage());
             }
-            // Only a profile that asks for sudo promises changes.
+            // Missing rights are a failure only if the profile uses sudo.
             boolean reads = e.kind() == ClusterException.Kind.PERMISSION
                     && !profile.rights().sudo();
             return rights(reads ? Result.CAN_ONLY_READ : Result.FAILED, e.getMessage());

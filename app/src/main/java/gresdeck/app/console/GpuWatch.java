@@ -1,38 +1,29 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.Parallel;
-import gresdeck.connectors.gpu.GpuCommands;
+import gresdeck.connectors.concurrent.Parallel;
+import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.store.GpuStore;
-import gresdeck.connectors.store.StoreException;
-import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.doctor.Facts;
+import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.ComputeMode;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.WantedSettings;
-import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Step;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
-import gresdeck.model.text.ExplainedException;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -41,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The latest that was seen of one cluster's cards, and what is wanted of them. Calls that read nodes block. */
+/** The latest GPU scans of one cluster. Calls that scan nodes block. */
 public final class GpuWatch {
     private static final Logger LOG = LoggerFactory.getLogger(GpuWatch.class);
     private static final Duration FRESH = Duration.ofSeconds(15);
-    /** Each look at a node whose nvidia-smi hangs may leave a process behind. */
+    /** Each scan of a node whose nvidia-smi hangs may leave a process behind. */
     private static final Duration AFTER_FAILURE = Duration.ofMinutes(10);
 
-    /** Each look starts the driver anew on every idle card. */
+    /** Each scan reinitialises the driver on every idle GPU. */
     private static final Duration WITHOUT_PERSISTENCE = Duration.ofMinutes(5);
 
     private static final Duration SAVE_EVERY = Duration.ofMinutes(2);
@@ -56,17 +47,20 @@ public final class GpuWatch {
     private static final int GENTLE_FAN_OUT = 2;
 
     private final ClusterSource source;
+    private final Clock clock;
     private final Supplier<GpuStore> store;
     private final Map<String, NodeScan> scans = new ConcurrentHashMap<>();
     private final Set<String> polling = ConcurrentHashMap.newKeySet();
     private volatile Runnable listener = () -> {};
-    private volatile WantedSettings wanted = WantedSettings.NONE;
+
     private volatile @Nullable ReadingHistory history;
     private volatile boolean historyIsDamaged;
-    private volatile boolean wantedIsRead;
-    private volatile Instant saved = Instant.now();
 
-    GpuWatch(ClusterSource source, Supplier<GpuStore> store) {
+    private volatile Instant saved;
+
+    GpuWatch(ClusterSource source, Supplier<GpuStore> store, Clock clock) {
+        this.clock = clock;
+        saved = clock.instant();
         this.source = source;
         this.store = store;
     }
@@ -89,38 +83,19 @@ public final class GpuWatch {
         return known == null ? List.of() : known.of(node, index);
     }
 
-    /** What the doctor needs. */
-    Facts.Cards seen(Duration idleAfter) {
-        Optional<WantedSettings> known;
-        try {
-            known = Optional.of(wantedIsRead ? wanted : readWanted()).filter(read -> isAvailable());
-        } catch (ExplainedException e) {
-            known = Optional.empty();
-        }
-        return new Facts.Cards(
-                Map.copyOf(scans), isAvailable() ? history() : new ReadingHistory(Map.of()), known, idleAfter);
+    DoctorInput.Cards seen(Optional<WantedSettings> wanted, Duration idleAfter) {
+        return new DoctorInput.Cards(
+                Map.copyOf(scans), isAvailable() ? history() : new ReadingHistory(Map.of()), wanted, idleAfter);
     }
 
-    /** As last read. */
-    public WantedSettings wanted() {
-        return wanted;
-    }
-
-    public WantedSettings readWanted() {
-        wanted = isAvailable() ? store.get().wanted() : WantedSettings.NONE;
-        wantedIsRead = true;
-        listener.run();
-        return wanted;
-    }
-
-    /** Reads those of the nodes that are due, the longest unread first. */
+    /** Scans the named nodes that are due, oldest scan first. */
     public void poll(Cluster cluster, Collection<String> names) {
         Function<Node, Instant> due = node -> latest(node.name())
                 .map(scan -> scan.at().plus(pauseAfter(scan)))
                 .orElse(Instant.MIN);
         List<Node> nodes = names.stream()
                 .flatMap(name -> cluster.node(name).stream())
-                .filter(node -> isReadable(node) && due.apply(node).isBefore(Instant.now()))
+                .filter(node -> isReadable(node) && due.apply(node).isBefore(clock.instant()))
                 .sorted(Comparator.comparing(due))
                 .limit(MOST_POLLED)
                 .filter(node -> polling.add(node.name()))
@@ -143,7 +118,7 @@ public final class GpuWatch {
         return node.isAwake() && !node.gpus().isEmpty();
     }
 
-    /** Reads every node that is awake. It asks {@code goOn} before each, which is also the measure of progress. */
+    /** Scans every powered-up node. Calls {@code goOn} before each, so callers can cancel or count progress. */
     public void scanAll(Cluster cluster, boolean gently, BooleanSupplier goOn) {
         read(
                 cluster,
@@ -151,7 +126,7 @@ public final class GpuWatch {
                         .filter(node -> isReadable(node)
                                 && (!gently
                                         || latest(node.name())
-                                                .filter(scan -> scan.problem().contains("hangs"))
+                                                .filter(scan -> scan.has(ScanFault.Kind.TOOL_HANGS))
                                                 .isEmpty()))
                         .toList(),
                 gently ? GENTLE_FAN_OUT : Hosts.FAN_OUT,
@@ -159,7 +134,7 @@ public final class GpuWatch {
                 goOn);
     }
 
-    /** Reads the nodes now, relying on nothing seen earlier. */
+    /** Scans the nodes now, using no cached data. */
     public Map<String, NodeScan> examine(Cluster cluster, List<Node> nodes) {
         if (!isAvailable()) {
             throw new BadInputException(
@@ -173,7 +148,10 @@ public final class GpuWatch {
                 found.getOrDefault(
                         node.name(),
                         NodeScan.failed(
-                                node.name(), Instant.now(), "It is down or powered down, so it was not asked."))));
+                                node.name(),
+                                clock.instant(),
+                                ScanFault.Kind.UNREACHABLE,
+                                "It is down or powered down, so it was not asked."))));
         return inOrder;
     }
 
@@ -190,7 +168,7 @@ public final class GpuWatch {
                         listener.run();
                     }
                 }));
-        if (saved.plus(SAVE_EVERY).isBefore(Instant.now())) {
+        if (saved.plus(SAVE_EVERY).isBefore(clock.instant())) {
             save();
         }
         return found;
@@ -212,77 +190,22 @@ public final class GpuWatch {
     }
 
     void save() {
-        saved = Instant.now();
+        saved = clock.instant();
         try {
             if (history != null && !historyIsDamaged) {
-                store.get().save(history());
+                store.get().save(history(), clock.instant());
             }
         } catch (StoreException e) {
             LOG.warn("Readings are not kept: {}", e.getMessage());
         }
     }
 
-    /** Notes what a change has made so. An undo to Default leaves nothing to want. */
-    void record(JournalEntry entry) {
-        List<GpuOrder> done = entry.lines().stream()
-                .filter(line -> line.progress() == JournalEntry.Progress.DONE)
-                .map(JournalEntry.Line::step)
-                .filter(Step.OnGpus.class::isInstance)
-                .map(step -> ((Step.OnGpus) step).order(false))
-                .toList();
-        if (!done.isEmpty()) {
-            done.forEach(order -> scans.remove(order.node()));
-            try {
-                store.get()
-                        .changeWanted(old -> old.with(
-                                done,
-                                order -> entry.undoes() == null
-                                        || !order.goal().equals(GpuGoal.of(ComputeMode.DEFAULT))));
-            } catch (ExplainedException e) {
-                throw new ClusterException(
-                        ClusterException.Kind.COMMAND,
-                        "The change was made (journal entry " + entry.id() + "), but could not be noted as wanted. "
-                                + e.getMessage(),
-                        e);
-            }
-            readWanted();
-        }
+    /** Forgets a scan that a change has outdated. */
+    void forget(String node) {
+        scans.remove(node);
     }
 
-    /** What an undone change wanted is wanted no more, even of cards that the undo had to leave alone. */
-    void forget(JournalEntry undone) {
-        List<GpuOrder> orders = undone.steps(Step.OnGpus.class).stream()
-                .map(step -> step.order(false))
-                .toList();
-        if (!Collections.disjoint(orders, wanted.orders())) {
-            store.get()
-                    .changeWanted(old -> new WantedSettings(old.orders().stream()
-                            .filter(order -> !orders.contains(order))
-                            .toList()));
-            readWanted();
-        }
-    }
-
-    public Wish.SetGpus reapply(Cluster cluster, Collection<String> nodes, Wish.SetGpus.Busy busy) {
-        return Wish.SetGpus.reapplying(
-                readWanted().orders().stream()
-                        .filter(order -> cluster.node(order.node()).isPresent()
-                                && (nodes.isEmpty() || nodes.contains(order.node())))
-                        .toList(),
-                busy);
-    }
-
-    /** A systemd unit for each of the nodes that has wanted settings, by its path in an export. No nodes stands for all. */
-    public Map<String, String> bootUnits(Collection<String> nodes) {
-        Map<String, String> units = new TreeMap<>();
-        readWanted().byNode().forEach((node, orders) -> {
-            if (nodes.isEmpty() || nodes.contains(node)) {
-                units.put(node + "/gresdeck-gpu-settings.service", GpuCommands.bootUnit(node, orders));
-            }
-        });
-        if (units.isEmpty()) {
-            throw new BadInputException("No GPU settings are wanted there yet. Set a compute mode or start MPS first.");
-        }
-        return units;
+    void notifyListener() {
+        listener.run();
     }
 }

@@ -1,7 +1,7 @@
 package gresdeck.app.console;
 
+import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.Folders;
-import gresdeck.connectors.store.StoreException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -25,12 +25,12 @@ public final class LogFile {
 
     private static final int RECENT_CHARACTERS = 60_000;
 
-    /** One for the process, as the log is. */
+    /** Static, because the log is process-wide. */
     static final Secrets SECRETS = new Secrets();
 
     private LogFile() {}
 
-    /** The stack trace, fit to pass on. */
+    /** The stack trace, with passwords blanked out. */
     public static String describe(Throwable failure) {
         StringWriter trace = new StringWriter();
         failure.printStackTrace(new PrintWriter(trace));
@@ -67,8 +67,7 @@ public final class LogFile {
             });
             Logger.getLogger("").addHandler(handler);
         } catch (IOException unwritable) {
-            // Reading a cluster must work from a read-only home; a change will report the folder when it needs the
-            // journal.
+            // Reading must work with a read-only home. A change reports the error when it writes the journal.
             Logger.getLogger("").setLevel(Level.OFF);
         }
     }

@@ -1,6 +1,6 @@
 package gresdeck.app.console;
 
-import gresdeck.connectors.Threads;
+import gresdeck.connectors.concurrent.Threads;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -12,13 +12,13 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a session's reading fresh, going easy on slurmctld. */
+/** Rereads the cluster periodically, limiting the load on slurmctld. */
 public final class RefreshLoop implements AutoCloseable {
     /** Called from the loop's thread, or from whichever thread read the cluster. */
     public interface Listener {
         void read(Cluster cluster);
 
-        /** The next try is null if the loop now waits to be asked. */
+        /** {@code nextTry} is null if there is no automatic retry. */
         void failed(Throwable failure, @Nullable Instant nextTry);
     }
 
@@ -30,7 +30,7 @@ public final class RefreshLoop implements AutoCloseable {
     private final Session session;
     private final Listener listener;
     private final Semaphore wakeUp = new Semaphore(0);
-    private final ReturnWatch returns = new ReturnWatch();
+    private final EarlyRefresh returns = new EarlyRefresh();
     private volatile Instant earlyReading = Instant.MAX;
     private volatile Duration lastTook = Duration.ZERO;
     private volatile boolean closed;
@@ -40,19 +40,19 @@ public final class RefreshLoop implements AutoCloseable {
         this.listener = listener;
     }
 
-    /** A first reading that is already under way is waited for, and not made again. */
+    /** Reuses a first read that is already running. */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing relies on it.
     public void start() {
-        session.onReading(this::read);
+        session.reader().onReading(this::read);
         Thread thread = Threads.named("refresh").newThread(this::loop);
-        // On a small machine, drawing goes first.
+        // On a small machine, drawing takes priority.
         thread.setPriority(Thread.MIN_PRIORITY);
         thread.start();
     }
 
     private void read(Cluster cluster) {
         earlyReading = returns.after(cluster)
-                .map(pause -> Instant.now().plus(pause).plus(lastTook))
+                .map(pause -> session.timing().now().plus(pause).plus(lastTook))
                 .orElse(Instant.MAX);
         listener.read(cluster);
     }
@@ -68,7 +68,7 @@ public final class RefreshLoop implements AutoCloseable {
             Duration pause;
             long started = System.nanoTime();
             try {
-                session.readUnlessPrefetched();
+                session.reader().readUnlessPrefetched();
                 // The first reading includes logging in, and perhaps a person typing.
                 Duration took = connected ? Duration.ofNanos(System.nanoTime() - started) : Duration.ZERO;
                 pause = session.profile().kind() == Profile.Kind.FILES
@@ -83,7 +83,7 @@ public final class RefreshLoop implements AutoCloseable {
                         : null;
                 connected = false;
                 earlyReading = Instant.MAX;
-                listener.failed(e, pause == null ? null : Instant.now().plus(pause));
+                listener.failed(e, pause == null ? null : session.timing().now().plus(pause));
             }
             rest(pause);
         }
@@ -97,12 +97,14 @@ public final class RefreshLoop implements AutoCloseable {
         return Collections.min(List.of(LONGEST_RETRY, FIRST_RETRY.multipliedBy(1L << Math.min(failures - 1, 10))));
     }
 
-    /** Goes by the wall clock, so that a laptop that has slept refreshes on waking. */
+    /** Uses the wall clock, so that a laptop refreshes on waking from sleep. */
     private void rest(@Nullable Duration pause) {
-        Instant until = pause == null ? Instant.MAX : Instant.now().plus(pause);
+        Instant until = pause == null ? Instant.MAX : session.timing().now().plus(pause);
         try {
             boolean woken = false;
-            while (!woken && Instant.now().isBefore(until) && Instant.now().isBefore(earlyReading)) {
+            while (!woken
+                    && session.timing().now().isBefore(until)
+                    && session.timing().now().isBefore(earlyReading)) {
                 woken = wakeUp.tryAcquire(1, TimeUnit.SECONDS);
             }
             wakeUp.drainPermits();

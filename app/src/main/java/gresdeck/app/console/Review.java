@@ -1,40 +1,67 @@
 package gresdeck.app.console;
 
+import gresdeck.connectors.ClusterSource;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
-import gresdeck.model.plan.Wish;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * A plan with the exact commands of each step, and the wish from which it can be made anew.
+ * A plan with the exact commands of each step, and the request from which it can be made again.
  *
- * @param closesEntry whether it has no steps, but settles a change that was cut short
- * @param refusal why this profile may not run it; the plan then lists that as its first blocker
+ * @param closesEntry whether it has no steps, but running it closes an unfinished journal entry
  */
-public record Review(
-        Wish wish, Plan plan, Map<Step, List<String>> commands, Optional<String> refusal, boolean closesEntry) {
+public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> commands, boolean closesEntry) {
     public boolean hasWork() {
         return !plan.isEmpty() || closesEntry;
     }
 
-    /** What to say of a plan without steps. */
+    /** The message for a plan without steps. */
     public String whyEmpty() {
         return closesEntry
                 ? "Nothing is left to change. Running it closes the journal entry."
                 : "Nothing to do: it is so already.";
     }
 
-    List<String> commandsOf(Step step) {
-        return commands.getOrDefault(step, List.of());
+    public List<StepReport> report() {
+        return StepReport.of(lines());
     }
 
-    public List<StepReport> report() {
-        return StepReport.of(plan.steps().stream()
-                .map(step -> new JournalEntry.Line("", step, commandsOf(step), JournalEntry.Progress.WAITING, ""))
-                .toList());
+    private List<JournalEntry.Line> lines() {
+        return plan.stages().stream()
+                .flatMap(stage -> stage.steps().stream()
+                        .map(step -> new JournalEntry.Line(
+                                stage.name(),
+                                step,
+                                commands.getOrDefault(step, List.of()),
+                                JournalEntry.Progress.NOT_RUN,
+                                "")))
+                .toList();
+    }
+
+    JournalEntry newEntry(String id, ClusterSource source, Instant now) {
+        Optional<Replay> replay =
+                Optional.of(request).filter(Replay.class::isInstance).map(Replay.class::cast);
+        return new JournalEntry(
+                id,
+                source.address(),
+                source.name().isEmpty() ? null : source.name(),
+                source.admin(),
+                plan.title(),
+                request.kind(),
+                replay.isPresent() ? null : request,
+                now,
+                JournalEntry.Status.RUNNING,
+                lines(),
+                replay.filter(Replay::isUndo).map(undo -> undo.entry().id()).orElse(null),
+                replay.filter(finish -> !finish.isUndo())
+                        .map(finish -> finish.entry().id())
+                        .orElse(null));
     }
 }

@@ -3,7 +3,7 @@ package gresdeck.app.console;
 import gresdeck.model.plan.JournalEntry;
 import java.util.function.Consumer;
 
-/** Lets whoever started a change follow it and cancel it. Steps that have been sent are still read back. */
+/** Reports a change's progress and lets the caller cancel it. Steps already sent are still verified. */
 public final class RunControl {
     private final Consumer<JournalEntry> listener;
     private volatile boolean cancelled;
@@ -16,7 +16,7 @@ public final class RunControl {
         cancelled = true;
     }
 
-    /** For a run that is followed in the same way but cannot be cancelled. */
+    /** A copy that reports progress but cannot be cancelled. */
     RunControl uncancellable() {
         return new RunControl(listener);
     }

@@ -12,7 +12,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Blanks out whatever was typed at a password prompt. It keeps salted digests, not the answers themselves. */
 final class Secrets {
-    /** Blanking out something shorter would garble the text, and give the answer away by the gaps. */
+    /** Blanking a shorter secret would garble the text, and the gaps would reveal it. */
     private static final int SHORTEST = 4;
 
     private final byte[] salt =

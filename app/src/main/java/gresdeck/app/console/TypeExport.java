@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Writes the files that require a GPU type into a folder. A script that is the site's own is never replaced. */
+/** Exports the files that make jobs name a GPU type. Never overwrites the site's own script. */
 public final class TypeExport {
     private final TypeRequirement requirement;
     private final boolean siteHasScript;
@@ -25,14 +25,14 @@ public final class TypeExport {
 
     TypeExport(Session session, Cluster cluster, List<String> partitions) {
         Optional<ConfigSet> files =
-                session.checkup().readConfig(cluster, false).files().map(Deployment::main);
+                session.doctor().readConfig(cluster, false).files().map(Deployment::main);
         RunningConfig settings = files.map(found ->
                         ConfiguredCluster.completed(cluster.context(), found).config())
                 .orElse(cluster.config());
         requirement = new TypeRequirement(cluster, settings, partitions);
         slurmFolder =
                 files.map(ConfigSet::folder).filter(folder -> !folder.isEmpty()).orElse("/etc/slurm");
-        Optional<ConfigFile> there = session.submitScript(slurmFolder);
+        Optional<ConfigFile> there = session.config().submitScript(slurmFolder);
         siteHasScript = there.map(file -> !TypeRequirement.isUntouched(file.text()))
                 .orElse(settings.get("JobSubmitPlugins").contains("lua"));
     }
@@ -41,7 +41,7 @@ public final class TypeExport {
         return requirement;
     }
 
-    /** Returns the steps that bring it live. */
+    /** Returns the installation instructions. */
     public List<String> writeTo(Path folder) {
         Predicate<String> isForeign = name -> Files.exists(folder.resolve(name))
                 && !TypeRequirement.isUntouched(PastedText.clean(UserFiles.readText(folder.resolve(name))));

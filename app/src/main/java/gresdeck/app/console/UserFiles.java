@@ -3,10 +3,10 @@ package gresdeck.app.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.connectors.store.SafeFiles;
-import gresdeck.connectors.store.StoreException;
+import gresdeck.connectors.files.SafeFiles;
+import gresdeck.connectors.files.StoreException;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.config.edit.JobScripts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class UserFiles {
         }
     }
 
-    /** Writes texts by their paths below a folder. Scripts become executable. */
+    /** Writes each text to its relative path in the folder. Scripts become executable. */
     public static void export(Path folder, Map<String, String> texts) {
         texts.forEach((name, text) -> {
             export(folder.resolve(name), text.getBytes(UTF_8));
@@ -39,10 +39,11 @@ public final class UserFiles {
         });
     }
 
-    /** Returns the lines for slurm.conf, which are saved too. With a session, the scripts also run that site's own. */
+    /** Saves and returns the slurm.conf lines. With a session, the scripts also call the site's existing ones. */
     public static String exportScripts(
             Path folder, JobScripts scripts, Optional<Session> session, Optional<String> installFolder) {
-        ConfigSet site = session.map(open -> open.config(open.read(), false, Optional.empty())
+        ConfigSet site = session.map(open -> open.config()
+                        .report(open.reader().read(), false, Optional.empty())
                         .files()
                         .main())
                 .orElse(ConfigSet.of(""));
@@ -59,7 +60,7 @@ public final class UserFiles {
         return lines;
     }
 
-    /** As it was saved, with its own line ends. */
+    /** Keeps the file's line endings. */
     public static String readText(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(1 << 22);

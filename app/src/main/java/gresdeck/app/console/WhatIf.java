@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A reading of the cluster, with the config that the allocator needs besides. */
+/** A cluster reading plus the config that the allocator needs. */
 public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, List<String> notes) {
     static WhatIf of(Cluster cluster, Supplier<Deployment> files) {
         List<String> notes = cluster.notes().stream()
@@ -48,7 +48,7 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
         return scenario.pool(cluster, configs);
     }
 
-    /** The nodes on which the forecasts take GPUs, each once. */
+    /** The distinct nodes on which the forecasts allocate GPUs. */
     public List<Node> gpuNodesOf(List<Forecast> forecasts) {
         return cluster.require(forecasts.stream()
                 .flatMap(forecast -> forecast.placement().allocations().stream())

@@ -1,33 +1,26 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.widgets.Dialogs;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.Widgets;
 import java.util.Objects;
+import javafx.scene.control.Label;
 import javafx.scene.layout.VBox;
 
-/** The version, and where to read on. */
+/** Shows the version, and where the manual is. */
 final class About {
     private About() {}
 
-    static void show(Workspace workspace) {
+    static void show(Actions actions, Dialogs dialogs) {
         String version = Objects.requireNonNullElse(About.class.getPackage().getImplementationVersion(), "");
-        Sheet sheet = new Sheet(
-                "Gresdeck " + version,
-                560,
-                new VBox(
-                        Widgets.row(
-                                16,
-                                Logo.mark(48),
-                                Widgets.paragraph("A console for Slurm GPU clusters, under the Apache License 2.0.")),
-                        Widgets.paragraph(
-                                "The manual and the third-party notices are in /usr/share/doc/gresdeck, or in share/doc/gresdeck of an unpacked archive. A checkout has the manual in docs.",
-                                "muted")));
-        sheet.setButtons(
-                sheet::close,
-                workspace.actions.button("shortcuts", "Keyboard shortcuts"),
-                Widgets.spacer(),
-                sheet.cancelButton("Close"));
-        workspace.dialogs.show(sheet);
+        Label summary = Widgets.paragraph("A console for Slurm GPU clusters, under the Apache License 2.0.");
+        Label manual = Widgets.paragraph(
+                "The manual and the third-party notices are in /usr/share/doc/gresdeck, or in share/doc/gresdeck of an unpacked archive. A checkout has the manual in docs.",
+                "muted");
+        Sheet sheet = new Sheet("Gresdeck " + version, 560, new VBox(Widgets.row(16, Logo.mark(48), summary), manual));
+        sheet.setButtons("Close");
+        sheet.addLeft(actions.button("shortcuts", "Keyboard shortcuts"));
+        dialogs.show(sheet);
     }
 }

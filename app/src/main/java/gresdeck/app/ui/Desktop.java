@@ -1,9 +1,10 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Dialogs;
 import gresdeck.app.ui.connect.WindowPrompter;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.text.ExplainedException;
@@ -25,52 +26,52 @@ public final class Desktop {
     /** With no profile: the last cluster, or the demo on a first start. */
     public static void open(Map<String, String> environment, Optional<Profile> requested) {
         CompletableFuture<Dialogs> shown = new CompletableFuture<>();
-        Deck deck = new Deck(environment, new WindowPrompter(shown::join));
+        AppServices services = new AppServices(environment, new WindowPrompter(shown::join));
         List<String> problems = new CopyOnWriteArrayList<>();
         // The cluster is read while JavaFX loads.
-        Executor threads = Deck.backgroundThreads("start");
+        Executor threads = AppServices.backgroundThreads("start");
         CompletableFuture<Profile> profile = CompletableFuture.supplyAsync(
                 () -> requested
-                        .or(() -> orElse(deck::lastCluster, Optional.empty(), problems))
+                        .or(() -> orElse(services::lastCluster, Optional.empty(), problems))
                         .orElse(Profile.DEMO),
                 threads);
         CompletableFuture<Session> session = profile.thenApplyAsync(
                 chosen -> {
-                    Session opened = deck.open(chosen);
-                    opened.prefetch();
+                    Session opened = services.open(chosen);
+                    opened.reader().prefetch();
                     return opened;
                 },
                 threads);
         CompletableFuture<Map<String, String>> choices =
-                CompletableFuture.supplyAsync(() -> orElse(deck::choices, Map.of(), problems), threads);
+                CompletableFuture.supplyAsync(() -> orElse(services::choices, Map.of(), problems), threads);
         CompletableFuture<Map<String, String>> closed = new CompletableFuture<>();
         CompletableFuture<Optional<Session>> last = new CompletableFuture<>();
         startToolkit(environment, () -> {
             try {
-                // The desktop matches a window with its menu entry by this name, and JavaFX has no public way to set
-                // it.
+                // The desktop finds the window's menu entry by this name. JavaFX has no public setter for it.
                 com.sun.glass.ui.Application.GetApplication().setName("Gresdeck");
                 Stage stage = new Stage();
-                MainWindow window = new MainWindow(stage, deck, new Dialogs(), choices.join());
+                MainWindow window = new MainWindow(stage, services, new Dialogs(), choices.join());
+                UiServices ui = window.workspace.ui;
                 Thread.setDefaultUncaughtExceptionHandler((thread, fault) -> {
-                    String message = window.workspace.faults.explain(fault);
-                    Platform.runLater(() -> window.workspace.notices.warn(message));
+                    String message = window.workspace.errors.explain(fault);
+                    Platform.runLater(() -> ui.notices().warn(message));
                 });
                 stage.setOnHidden(event -> {
-                    last.complete(window.workspace.link.session().get());
+                    last.complete(ui.connection().session());
                     window.close();
-                    closed.complete(window.workspace.choices.values());
+                    closed.complete(ui.preferences().values());
                 });
                 window.show(profile.join(), () -> unwrapped(session));
-                shown.complete(window.workspace.dialogs);
-                problems.forEach(window.workspace.notices::warn);
+                shown.complete(ui.dialogs());
+                problems.forEach(ui.notices()::warn);
             } catch (RuntimeException e) {
                 closed.completeExceptionally(e);
             }
         });
         Map<String, String> remembered = unwrapped(closed);
         last.join().ifPresent(Session::close);
-        deck.remember(remembered);
+        services.remember(remembered);
     }
 
     private static void startToolkit(Map<String, String> environment, Runnable then) {

@@ -1,18 +1,12 @@
 package gresdeck.app.ui;
 
+import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.Objects.requireNonNull;
 
 import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Coloring;
-import gresdeck.app.ui.common.Dialogs;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Typeface;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
 import gresdeck.app.ui.doctor.DoctorScreen;
@@ -22,22 +16,36 @@ import gresdeck.app.ui.jobs.JobsScreen;
 import gresdeck.app.ui.journal.JournalScreen;
 import gresdeck.app.ui.map.MapScreen;
 import gresdeck.app.ui.review.NodeActions;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.theme.Typeface;
 import gresdeck.app.ui.whatif.WhatIfScreen;
+import gresdeck.app.ui.widgets.Dialogs;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
+import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
-import java.time.Instant;
+import java.net.URL;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import javafx.animation.Animation;
 import javafx.animation.KeyFrame;
 import javafx.animation.Timeline;
 import javafx.application.Application;
 import javafx.beans.property.BooleanProperty;
+import javafx.beans.property.Property;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.css.PseudoClass;
 import javafx.scene.Scene;
@@ -45,7 +53,6 @@ import javafx.scene.control.Button;
 import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.TextInputControl;
-import javafx.scene.input.KeyCombination;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.Region;
@@ -53,217 +60,207 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 import javafx.stage.Window;
+import javafx.util.Duration;
 
-/** Puts the window together. */
+/** Assembles the window from its bars and screens, and routes its keys. */
 final class MainWindow {
+    private static final PseudoClass CURRENT = PseudoClass.getPseudoClass("current");
+
     final Workspace workspace;
 
+    private final ViewState state;
+    private final UiServices ui;
     private final Stage stage;
     private final StackPane root = new StackPane();
     private final WindowSize size;
-    private boolean keyWasCommand;
+    private boolean keyWasShortcut;
     private Map<String, String> savedChoices = Map.of();
     private final BooleanProperty dark = new SimpleBooleanProperty(true);
-    private final Timeline clock;
+    private final Timeline ticker;
 
-    MainWindow(Stage stage, Deck deck, Dialogs dialogs, Map<String, String> choices) {
+    MainWindow(Stage stage, AppServices services, Dialogs dialogs, Map<String, String> choices) {
         this.stage = stage;
-        workspace = new Workspace(deck, dialogs, choices);
-        size = new WindowSize(stage, workspace.choices);
-        workspace.choices.keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
-        NodeActions.register(workspace);
-        SourceActions sources = new SourceActions(workspace);
-        SelectionActions.register(workspace);
+        workspace = new Workspace(services, dialogs, choices);
+        state = workspace.state;
+        ui = workspace.ui;
+        NodeHealth health = workspace.health;
+        Colors colors = new Colors();
+        size = new WindowSize(stage, ui.preferences());
+        ui.preferences().keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
+        NodeActions.register(state, ui);
+        SourceActions sources = new SourceActions(ui, workspace.services);
+        SelectionActions.register(state, ui.actions(), ui.exports());
 
         List<Screen> screens = List.of(
-                new MapScreen(workspace),
-                new JobsScreen(workspace),
-                new ConfigScreen(workspace),
-                new GpuScreen(workspace),
-                new WhatIfScreen(workspace),
-                new DoctorScreen(workspace),
-                new JournalScreen(workspace));
+                new MapScreen(state, ui, health, colors),
+                new JobsScreen(state, ui),
+                new ConfigScreen(state, ui, workspace.staging),
+                new GpuScreen(state, ui, workspace.health.readings()),
+                new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),
+                new DoctorScreen(state, ui, workspace.health.readings(), workspace.health.doctor()),
+                new JournalScreen(state, ui));
         registerActions(screens, sources);
-        TopBar topBar = new TopBar(workspace, sources);
-        StatusLayer status = new StatusLayer(workspace, topBar.filterProblem);
-        Inspector inspector = new Inspector(workspace);
-        StackPane stagePane = new StackPane();
-        stagePane.setMinSize(0, 0);
-        // In the order in which Tab goes through them.
+        TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources);
+        StatusLayer status = new StatusLayer(state, ui);
+        Inspector inspector = new Inspector(state, ui, health, colors);
+        StackPane screenPane = new StackPane();
+        screenPane.setMinSize(0, 0);
+        // The parts are added in tab order.
         BorderPane frame = new BorderPane();
         frame.setTop(topBar);
         frame.setLeft(sideBar(screens));
         frame.setCenter(new VBox(
-                status.banners, Widgets.tall(new StackPane(stagePane, status.cover, workspace.notices.view()))));
+                status.banners,
+                Widgets.tall(
+                        new StackPane(screenPane, status.cover, ui.notices().view()))));
         frame.setRight(inspector);
-        workspace.screen.set(MapScreen.TITLE);
-        Workspace.follow(
-                () -> screens.stream().filter(Screen::isShowing).forEach(screen -> {
-                    if (!stagePane.getChildren().contains(screen.view())) {
-                        stagePane.getChildren().setAll(screen.view());
-                        // What is inside a scroll pane joins the scene only with its skin.
-                        stagePane.applyCss();
-                        screen.focus();
-                    }
-                    Widgets.show(
-                            inspector,
-                            screen.hasInspector() && workspace.cluster().isPresent());
-                }),
-                workspace.screen,
-                workspace.link.cluster());
-        root.getChildren().addAll(workspace.colors.probes(), frame, dialogs.layer());
-        clock = new Timeline(new KeyFrame(javafx.util.Duration.seconds(1), tick -> workspace.now.set(Instant.now())));
-        clock.setCycleCount(Animation.INDEFINITE);
-        workspace.now.addListener((property, before, after) -> saveChoices());
+
+        follow(() -> showCurrent(screens, screenPane, inspector), state.screen, state.clusterProperty());
+        root.getChildren().addAll(colors.probes(), frame, dialogs.layer());
+        ticker = new Timeline(new KeyFrame(Duration.seconds(1), tick -> workspace.tick()));
+        ticker.setCycleCount(Animation.INDEFINITE);
+        state.now.addListener((property, before, after) -> saveChoices());
+    }
+
+    private void showCurrent(List<Screen> screens, StackPane screenPane, Inspector inspector) {
+        Screen screen = screens.stream().filter(Screen::isShowing).findFirst().orElseThrow();
+        if (!screenPane.getChildren().contains(screen.view())) {
+            screenPane.getChildren().setAll(screen.view());
+            // The content of a scroll pane joins the scene only once its skin exists.
+            screenPane.applyCss();
+            screen.focus();
+        }
+        Widgets.show(inspector, screen.id.hasInspector() && state.hasCluster());
     }
 
     private void registerActions(List<Screen> screens, SourceActions sources) {
-        Actions actions = workspace.actions;
+        Actions actions = ui.actions();
         for (Screen screen : screens) {
-            actions.add(
-                    "screen-" + Words.lower(screen.title()).replace(' ', '-'),
-                    "Go to",
-                    screen.title(),
-                    "Shortcut+" + (screens.indexOf(screen) + 1),
-                    () -> workspace.screen.set(screen.title()));
+            String id = "screen-" + Words.lower(screen.id.name()).replace('_', '-');
+            actions.define(id, "Go to", screen.id.title)
+                    .key("Shortcut+" + (screens.indexOf(screen) + 1))
+                    .does(screen::show);
         }
-        actions.add(
-                "palette",
-                "View",
-                "Command palette",
-                "Shortcut+K",
-                () -> new Palette(workspace, sources.switches()).show());
-        actions.add(
-                "theme", "View", "Switch between the light and dark theme", "Shortcut+T", () -> dark.set(!dark.get()));
-        actions.add("shortcuts", "Help", "Keyboard shortcuts", "F1", () -> ShortcutSheet.show(workspace));
-        actions.add("about", "Help", "About Gresdeck, and its manual", "", () -> About.show(workspace));
-        actions.add("log", "Help", "Show the log…", "", workspace.faults::showLog);
-        QuitGuard.install(stage, workspace);
-        Stream.of(Coloring.values())
-                .forEach(by -> actions.add(
-                        "color-" + by,
-                        "View",
-                        "Colour by " + Words.lower(Widgets.title(by)),
-                        "",
-                        () -> workspace.coloring.set(by)));
-        Stream.of(Grouping.values())
-                .forEach(by -> actions.add(
-                        "group-" + by,
-                        "View",
-                        "Group by " + Words.lower(Widgets.title(by)),
-                        "",
-                        () -> workspace.grouping.set(by)));
+        actions.define("palette", "View", "Command palette")
+                .key("Shortcut+K")
+                .does(() -> new CommandPalette(state, ui.actions(), ui.dialogs(), sources.switches()).show());
+        actions.define("theme", "View", "Switch between the light and dark theme")
+                .key("Shortcut+T")
+                .does(() -> dark.set(!dark.get()));
+        actions.define("shortcuts", "Help", "Keyboard shortcuts")
+                .key("F1")
+                .does(() -> ShortcutSheet.show(ui.actions(), ui.dialogs()));
+        actions.define("about", "Help", "About Gresdeck, and its manual")
+                .does(() -> About.show(ui.actions(), ui.dialogs()));
+        actions.define("log", "Help", "Show the log…").does(workspace.errors::showLog);
+        QuitGuard.install(stage, ui, workspace.staging);
+        defineChoices("color-", "Colour by ", Coloring.values(), state.coloring);
+        defineChoices("group-", "Group by ", Grouping.values(), state.grouping);
+    }
+
+    private <T extends Enum<T>> void defineChoices(String idPrefix, String title, T[] values, Property<T> property) {
+        for (T value : values) {
+            String name = title + Words.lower(Widgets.title(value));
+            ui.actions().define(idPrefix + value, "View", name).does(() -> property.setValue(value));
+        }
     }
 
     private VBox sideBar(List<Screen> screens) {
-        VBox bar = Widgets.styled(new VBox(), "side-bar");
+        TextPane bar = Widgets.styled(new TextPane(0), "side-bar");
         for (Screen screen : screens) {
-            Button entry = Widgets.styled(
-                    Widgets.button(screen.title(), () -> workspace.screen.set(screen.title())), "side-entry");
-            Workspace.follow(
-                    () -> entry.pseudoClassStateChanged(PseudoClass.getPseudoClass("current"), screen.isShowing()),
-                    workspace.screen);
-            if (screen instanceof DoctorScreen) {
+            Button entry = Widgets.styled(Widgets.button(screen.id.title, screen::show), "side-entry");
+            follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
+            if (screen.id == ScreenId.DOCTOR) {
                 showFindingsOn(entry);
             }
-            bar.getChildren().add(entry);
+            bar.add(entry);
         }
-        KeyCombination paletteKey =
-                requireNonNull(workspace.actions.get("palette").shortcut());
-        bar.getChildren()
-                .addAll(
-                        Widgets.tall(new Region()),
-                        Widgets.styled(workspace.actions.button("shortcuts", "F1 shortcuts"), "side-entry", "fine"),
-                        Widgets.styled(
-                                workspace.actions.button("palette", paletteKey.getDisplayText() + " commands"),
-                                "side-entry",
-                                "fine"));
+        Actions actions = ui.actions();
+        String paletteKey = actions.get("palette").shortcutText();
+        bar.add(
+                Widgets.tall(new Region()),
+                Widgets.styled(actions.button("shortcuts", "F1 shortcuts"), "side-entry", "fine"),
+                Widgets.styled(actions.button("palette", paletteKey + " commands"), "side-entry", "fine"));
         return bar;
     }
 
     private void showFindingsOn(Button entry) {
         entry.setContentDisplay(ContentDisplay.RIGHT);
         entry.setGraphicTextGap(10);
-        Workspace.follow(
-                () -> entry.setGraphic(workspace
-                        .examiner
-                        .report
-                        .get()
-                        .map(Report::findings)
-                        .filter(found -> !found.isEmpty())
-                        .map(found -> Widgets.fixed(
-                                found.size() > 99 ? "99+" : Integer.toString(found.size()),
-                                "badge",
-                                "count",
-                                Widgets.tone(found.get(0).finding())))
-                        .orElse(null)),
-                workspace.examiner.report);
+        workspace.health.doctor().report.subscribe(report -> {
+            List<Diagnosis> found = report.map(Report::findings).orElse(List.of());
+            String count = found.size() > 99 ? "99+" : Integer.toString(found.size());
+            entry.setGraphic(
+                    found.isEmpty()
+                            ? null
+                            : Widgets.fixed(
+                                    count,
+                                    "badge",
+                                    "count",
+                                    Widgets.tone(found.get(0).finding())));
+        });
     }
 
     void show(Profile profile, Supplier<Session> opener) {
         Scene scene = new Scene(root);
-        scene.getStylesheets()
-                .add(requireNonNull(MainWindow.class.getResource("gresdeck.css"))
-                        .toExternalForm());
+        URL stylesheet = requireNonNull(MainWindow.class.getResource("gresdeck.css"));
+        scene.getStylesheets().add(stylesheet.toExternalForm());
         root.setStyle("-fx-font-family: '" + Typeface.FAMILY + "'");
         scene.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
-            if (!workspace.dialogs.isShowing()
-                    && Window.getWindows().stream().noneMatch(ContextMenu.class::isInstance)) {
-                workspace.actions.handle(key);
+            if (!ui.dialogs().isShowing() && Window.getWindows().stream().noneMatch(ContextMenu.class::isInstance)) {
+                ui.actions().handle(key);
             }
-            keyWasCommand = key.isConsumed();
+            keyWasShortcut = key.isConsumed();
         });
-        // The letter of a shortcut must not end up in the dialog that it has opened.
+        // Keeps a shortcut's letter from being typed into the dialog that it opened.
         scene.addEventFilter(KeyEvent.KEY_TYPED, key -> {
-            if (keyWasCommand) {
-                keyWasCommand = false;
+            if (keyWasShortcut) {
+                keyWasShortcut = false;
                 key.consume();
             }
         });
         scene.addEventHandler(KeyEvent.KEY_TYPED, key -> {
-            if (!workspace.dialogs.isShowing() && !(key.getTarget() instanceof TextInputControl)) {
+            if (!ui.dialogs().isShowing() && !(key.getTarget() instanceof TextInputControl)) {
                 Optional.ofNullable(Map.of("/", "filter", "?", "shortcuts").get(key.getCharacter()))
-                        .ifPresent(workspace.actions::run);
+                        .ifPresent(ui.actions()::run);
             }
         });
-        Workspace.follow(
+        follow(
                 () -> Application.setUserAgentStylesheet(
                         (dark.get() ? new PrimerDark() : new PrimerLight()).getUserAgentStylesheet()),
                 dark);
-        stage.titleProperty()
-                .bind(workspace
-                        .link
-                        .profile()
-                        .map(shown -> "Gresdeck — " + Words.printable(shown.name())
-                                + (shown.kind() == Profile.Kind.DEMO ? " cluster (made up)" : "")));
-        workspace.link.profile().addListener((property, before, after) -> workspace.notices.clear());
+        ui.connection().profileProperty().subscribe(shown -> {
+            stage.setTitle("Gresdeck — " + Words.printable(shown.name())
+                    + (shown.kind() == Profile.Kind.DEMO ? " cluster (made up)" : ""));
+            ui.notices().clear();
+        });
         stage.getIcons().addAll(Logo.icons());
 
         stage.setScene(scene);
-        workspace.link.open(profile, opener);
-        // A filter from another cluster would show an empty map.
+        ui.connection().open(profile, opener);
+        // The filter is restored only for the same cluster, since elsewhere it may match no node.
         String cluster = profile.name() + "\n";
-        workspace.choices.keep(
-                "filter",
-                text -> workspace.filterText.set(text.startsWith(cluster) ? text.substring(cluster.length()) : ""),
-                () -> workspace.link.profile().get().name() + "\n" + workspace.filterText.get());
+        Consumer<String> restoreFilter =
+                text -> state.filterText.set(text.startsWith(cluster) ? text.substring(cluster.length()) : "");
+        Supplier<String> filter = () -> ui.connection().profile().name() + "\n" + state.filterText.get();
+        ui.preferences().keep("filter", restoreFilter, filter);
         size.show();
-        savedChoices = workspace.choices.values();
-        workspace.actions.run("show-on-map");
-        clock.play();
+        savedChoices = ui.preferences().values();
+        ui.actions().run("show-on-map");
+        ticker.play();
     }
 
     private void saveChoices() {
-        Map<String, String> choices = workspace.choices.values();
+        Map<String, String> choices = ui.preferences().values();
         if (!choices.equals(savedChoices)) {
             savedChoices = choices;
-            workspace.background.perform(() -> workspace.deck.remember(choices), () -> {}, workspace.notices::warn);
+            ui.background().perform(() -> workspace.services.remember(choices));
         }
     }
 
     void close() {
-        clock.stop();
-        workspace.link.close();
+        ticker.stop();
+        ui.connection().close();
         stage.close();
     }
 }

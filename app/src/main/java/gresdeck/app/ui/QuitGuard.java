@@ -1,52 +1,47 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.config.Staging;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.text.Words;
 import java.util.List;
-import javafx.scene.layout.VBox;
 import javafx.stage.Stage;
 
-/** Asks before the window closes on work that would be lost or cut short. */
+/** Asks for confirmation before quitting during a change, or with staged edits. */
 final class QuitGuard {
     private QuitGuard() {}
 
-    static void install(Stage stage, Workspace workspace) {
+    static void install(Stage stage, UiServices ui, Staging staging) {
         stage.setOnCloseRequest(request -> {
             request.consume();
-            quit(stage, workspace);
+            quit(stage, ui, staging);
         });
-        workspace.actions.add("quit", "Cluster", "Quit", "Shortcut+Q", () -> quit(stage, workspace));
+        ui.actions().define("quit", "Cluster", "Quit").key("Shortcut+Q").does(() -> quit(stage, ui, staging));
     }
 
-    private static void quit(Stage stage, Workspace workspace) {
-        boolean running =
-                workspace.link.session().get().filter(Session::isChanging).isPresent();
-        List<String> staged = workspace.clustersWithEdits.get();
+    private static void quit(Stage stage, UiServices ui, Staging staging) {
+        boolean running = ui.connection()
+                .session()
+                .filter(session -> session.changes().isChanging())
+                .isPresent();
+        List<String> staged = staging.clustersWithEdits();
         if (!running && staged.isEmpty()) {
             stage.close();
             return;
         }
-        VBox losses = new VBox(8);
+        TextPane losses = new TextPane(8);
         if (running) {
-            losses.getChildren()
-                    .add(
-                            Widgets.paragraph(
-                                    "A change is running, and would be cut short. The next start offers to finish or undo it."));
+            losses.addText("A change is running, and would be cut short. The next start offers to finish or undo it.");
         }
         if (!staged.isEmpty()) {
-            losses.getChildren()
-                    .add(Widgets.paragraph("The staged config edits for " + Words.printable(String.join(", ", staged))
-                            + " have not been applied, and would be lost."));
+            losses.addText("The staged config edits for " + Words.printable(String.join(", ", staged))
+                    + " have not been applied, and would be lost.");
         }
         Sheet sheet = new Sheet("Quit Gresdeck?", 480, losses);
-        sheet.setButtons(
-                sheet::close,
-                Widgets.button("Quit anyway", stage::close),
-                Widgets.spacer(),
-                sheet.cancelButton("Stay"));
-        workspace.dialogs.show(sheet);
+        sheet.setButtons("Stay");
+        sheet.addLeft(Widgets.button("Quit anyway", stage::close));
+        ui.dialogs().show(sheet);
     }
 }

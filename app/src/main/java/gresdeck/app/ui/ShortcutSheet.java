@@ -1,38 +1,32 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.widgets.Dialogs;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.Widgets;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import javafx.scene.input.KeyCombination;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** Lists every key: those of the actions, and those that the map and dialogs handle themselves. */
 final class ShortcutSheet {
-
     private static final int COLUMNS = 3;
 
     private ShortcutSheet() {}
 
-    static void show(Workspace workspace) {
+    static void show(Actions actions, Dialogs dialogs) {
         Map<String, VBox> sections = new LinkedHashMap<>();
-        workspace.actions.all().forEach(action -> {
-            KeyCombination shortcut = action.shortcut();
-            if (shortcut != null) {
-                add(
-                        sections,
-                        action.section(),
-                        action.title().replace("…", ""),
-                        shortcut.getDisplayText().replace("↵", "Enter").replace("Escape", "Esc"));
+        for (Actions.Action action : actions.all()) {
+            if (action.shortcut() != null) {
+                String keys = action.shortcutText().replace("↵", "Enter").replace("Escape", "Esc");
+                add(sections, action.section(), action.title().replace("…", ""), keys);
             }
-        });
+        }
         add(sections, "On the map", "Select a neighbour", "Arrows");
         add(sections, "On the map", "Extend the selection", "Shift+Arrows");
         add(sections, "On the map", "Move without selecting", Actions.CONTROL + "+Arrows");
@@ -48,17 +42,14 @@ final class ShortcutSheet {
                 .limit(COLUMNS)
                 .toList();
         columns.forEach(column -> column.setPrefWidth(0));
-        sections.values()
-                .forEach(section -> Collections.min(columns, Comparator.comparingInt(ShortcutSheet::rows))
-                        .getChildren()
-                        .add(section));
+        for (VBox section : sections.values()) {
+            VBox shortest = Collections.min(columns, Comparator.comparingInt(ShortcutSheet::rows));
+            shortest.getChildren().add(section);
+        }
         Sheet sheet = new Sheet("Keyboard shortcuts", 1080, new HBox(28, columns.toArray(VBox[]::new)));
-        sheet.setButtons(
-                sheet::close,
-                Widgets.label("Every other command is in the palette.", "muted"),
-                Widgets.spacer(),
-                sheet.cancelButton("Close"));
-        workspace.dialogs.show(sheet);
+        sheet.setButtons("Close");
+        sheet.addLeft(Widgets.label("Every other command is in the palette.", "muted"));
+        dialogs.show(sheet);
     }
 
     private static int rows(VBox column) {

@@ -1,197 +1,167 @@
 package gresdeck.app.ui;
 
+import static gresdeck.app.ui.state.Listeners.follow;
+
 import atlantafx.base.theme.Styles;
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Link;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.review.ReviewDialog;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ClusterConnection;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Occupancy;
-import gresdeck.model.plan.History;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
-import javafx.beans.property.StringProperty;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 
-/** What stands above or in place of a screen: the demo's label, a failure with the age of the data, or the wait for a first reading. */
+/** The banners above a screen, and the cover that replaces it until the first reading. */
 final class StatusLayer {
     final VBox banners = new VBox();
     final StackPane cover = Widgets.styled(new StackPane(), "cover");
 
-    private final Workspace workspace;
-    private final Label waited = Widgets.label("", "muted");
-    private final Label failureText = Widgets.growing(Widgets.paragraph(""));
+    private final ViewState state;
+    private final UiServices ui;
+    private final ClusterConnection connection;
+    private final Label elapsed = Widgets.label("", "muted");
+    private final Label failureText = Widgets.paragraph("");
+    private final HBox failure;
+    private final HBox demo;
+    private final TextPane recovery = new TextPane(0);
+    private final TextPane waiting = new TextPane(0);
 
-    StatusLayer(Workspace workspace, StringProperty filterProblem) {
-        this.workspace = workspace;
+    StatusLayer(ViewState state, UiServices ui) {
+        this.state = state;
+        this.ui = ui;
+        connection = ui.connection();
         failureText.setId("failure");
-        HBox demo = banner(
+        failure = banner("bad", failureText, Widgets.button("Try now", connection::refresh));
+        demo = banner(
                 "note",
-                Widgets.growing(
-                        Widgets.paragraph("This is a demo cluster. Everything in it is made up, so try anything.")),
-                Widgets.button("Connect to your cluster…", () -> workspace.actions.run("connect")));
-        HBox failure = banner("bad", failureText, Widgets.button("Try now", workspace.link::refresh));
-        Label problem = Widgets.paragraph("", "banner", "warning");
-        problem.textProperty().bind(filterProblem);
-        VBox waiting = new VBox();
-        VBox recovery = new VBox();
-        banners.getChildren().addAll(demo, failure, recovery, problem, waiting);
-        Workspace.follow(
-                () -> recovery.getChildren().setAll(recovery().stream().toList()),
-                workspace.link.history(),
-                workspace.link.failure());
-        Workspace.follow(
-                () -> waiting.getChildren().setAll(waitingChanges()),
-                workspace.link.history(),
-                workspace.link.cluster());
-        Workspace.follow(() -> Widgets.show(problem, !filterProblem.get().isEmpty()), filterProblem);
-        Workspace.follow(
-                () -> {
-                    Widgets.show(demo, workspace.link.profile().get().kind() == Profile.Kind.DEMO);
-
-                    showCover();
-                },
-                workspace.link.profile(),
-                workspace.link.cluster(),
-                workspace.link.failure());
-        Workspace.follow(
-                () -> {
-                    Widgets.show(
-                            failure,
-                            workspace.cluster().isPresent()
-                                    && (workspace.link.failure().get().isPresent()
-                                            || workspace.link.isOld(workspace.now.get())));
-                    showAge();
-                },
-                workspace.now,
-                workspace.link.failure(),
-                workspace.link.cluster());
+                Widgets.paragraph("This is a demo cluster. Everything in it is made up, so try anything."),
+                Widgets.button("Connect to your cluster…", () -> ui.actions().run("connect")));
+        Label filterProblem = Widgets.message("banner", "warning");
+        filterProblem.textProperty().bind(state.filterProblem);
+        banners.getChildren().addAll(demo, failure, recovery, filterProblem, waiting);
+        follow(this::showRecovery, connection.historyProperty(), connection.failureProperty());
+        follow(this::showWaitingChanges, connection.historyProperty(), connection.clusterProperty());
+        follow(
+                this::showCover,
+                connection.profileProperty(),
+                connection.clusterProperty(),
+                connection.failureProperty());
+        follow(this::showAge, state.now, connection.failureProperty(), connection.clusterProperty());
     }
 
     private static HBox banner(String tone, Label text, Button... buttons) {
-        HBox banner = Widgets.styled(Widgets.row(12, text), "banner", tone);
+        HBox banner = Widgets.styled(Widgets.row(12, Widgets.growing(text)), "banner", tone);
         Stream.of(buttons).forEach(button -> banner.getChildren().add(Widgets.styled(button, Styles.SMALL)));
         return banner;
     }
 
-    /** Without slurmctld there may be no Journal screen, and an unfinished rollout is the likely cause. */
-    private Optional<HBox> recovery() {
-        return workspace
-                .link
-                .history()
-                .get()
-                .lastOpen()
+    /** If slurmctld does not answer, an unfinished rollout is the likely cause, and the journal may not be visible. */
+    private void showRecovery() {
+        recovery.clear();
+        recovery.addAll(connection.history().lastOpen().stream()
                 .filter(entry -> entry.changesConfig()
                         && entry.status() != JournalEntry.Status.RUNNING
-                        && workspace
-                                .link
-                                .failure()
-                                .get()
-                                .filter(Link.Failure::controllerIsSilent)
-                                .isPresent())
-                .map(entry -> banner(
-                        "warning",
-                        Widgets.growing(Widgets.paragraph("This change is not finished: "
-                                + Words.shortened(Words.printable(entry.title()), 100)
-                                + ". If slurmctld has stopped, finishing or undoing it starts slurmctld again.")),
-                        Widgets.button("recover-finish", "Finish…", () -> ReviewDialog.finish(workspace, entry)),
-                        Widgets.button("recover-undo", "Undo…", () -> ReviewDialog.undo(workspace, entry))));
+                        && connection.controllerIsSilent())
+                .map(this::recoveryBanner));
     }
 
-    /** A change that waits for jobs never goes on by itself. */
-    private List<HBox> waitingChanges() {
-        History history = workspace.link.history().get();
-        return workspace.cluster().stream()
-                .flatMap(cluster -> history.entries().stream()
+    private HBox recoveryBanner(JournalEntry entry) {
+        return banner(
+                "warning",
+                Widgets.paragraph("This change is not finished: " + Widgets.clip(entry.title(), 100)
+                        + ". If slurmctld has stopped, finishing or undoing it starts slurmctld again."),
+                Widgets.button("recover-finish", "Finish…", () -> ReviewDialog.finish(ui, entry)),
+                Widgets.button("recover-undo", "Undo…", () -> ReviewDialog.undo(ui, entry)));
+    }
+
+    /** A change that waits for jobs to end continues only when the admin applies it. */
+    private void showWaitingChanges() {
+        JournalView history = connection.history();
+        waiting.clear();
+        state.cluster()
+                .ifPresent(cluster -> waiting.addAll(history.entries().stream()
                         .filter(entry -> entry.status() == JournalEntry.Status.WAITING && history.isOpen(entry))
                         .limit(3)
-                        .map(entry -> {
-                            Occupancy holders = Occupancy.ofGpus(cluster, entry.awaitedNodes());
-                            Label text = Widgets.growing(
-                                    Widgets.paragraph(Words.shortened(Words.printable(entry.title()), 100)
-                                            + (holders.isEmpty()
-                                                    ? ": the GPUs are idle, so it can be applied now."
-                                                    : ": waits for " + holders.names() + ". "
-                                                            + holders.summary(cluster.readAt()) + ".")));
-                            HBox banner = holders.isEmpty()
-                                    ? banner(
-                                            "good",
-                                            text,
-                                            Widgets.button("Apply…", () -> ReviewDialog.finish(workspace, entry)))
-                                    : banner(
-                                            "warning",
-                                            text,
-                                            Widgets.button("Give up…", () -> ReviewDialog.undo(workspace, entry)));
-                            banner.setId("waiting-change");
-                            return banner;
-                        }))
-                .toList();
+                        .map(entry -> waitingBanner(cluster, entry))));
+    }
+
+    private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
+        Occupancy holders = entry.awaitedJobs(cluster);
+        String status = holders.isEmpty()
+                ? ": the GPUs are idle, so it can be applied now."
+                : ": waits for " + holders.names() + ". " + holders.summary(cluster.readAt()) + ".";
+        Label text = Widgets.paragraph(Widgets.clip(entry.title(), 100) + status);
+        HBox banner = holders.isEmpty()
+                ? banner("good", text, Widgets.button("Apply…", () -> ReviewDialog.finish(ui, entry)))
+                : banner("warning", text, Widgets.button("Give up…", () -> ReviewDialog.undo(ui, entry)));
+        banner.setId("waiting-change");
+        return banner;
     }
 
     private void showAge() {
-        Instant now = workspace.now.get();
-        workspace
-                .cluster()
-                .ifPresent(cluster -> failureText.setText("What you see is "
-                        + Times.span(Duration.between(cluster.readAt(), now)) + " old. "
-                        + workspace
-                                .link
-                                .failure()
-                                .get()
-                                .map(failure -> failure.message()
-                                        + (failure.nextTry() == null
-                                                ? ""
-                                                : failure.nextTry().isAfter(now)
-                                                        ? " · Next try in "
-                                                                + Times.span(Duration.between(now, failure.nextTry()))
-                                                                + "."
-                                                        : " · Trying again…"))
-                                .orElse("A new reading is awaited.")));
+        Instant now = state.now.get();
+        Widgets.show(failure, state.hasCluster() && (connection.failure().isPresent() || connection.isStale(now)));
+        String cause = connection
+                .failure()
+                .map(last -> last.message() + retryText(last.nextTry(), now))
+                .orElse("A new reading is awaited.");
+        state.cluster()
+                .map(cluster -> Times.span(Duration.between(cluster.readAt(), now)))
+                .ifPresent(age -> failureText.setText("What you see is " + age + " old. " + cause));
+    }
+
+    private static String retryText(@Nullable Instant nextTry, Instant now) {
+        if (nextTry == null) {
+            return "";
+        }
+        return nextTry.isAfter(now)
+                ? " · Next try in " + Times.span(Duration.between(now, nextTry)) + "."
+                : " · Trying again…";
     }
 
     private void showCover() {
-        String name = Words.printable(workspace.link.profile().get().name());
-        cover.setVisible(workspace.cluster().isEmpty());
-        if (workspace.cluster().isPresent()) {
-            cover.getChildren().clear();
-            return;
+        String name = Words.printable(connection.profile().name());
+        Widgets.show(demo, connection.profile().kind() == Profile.Kind.DEMO);
+        cover.setVisible(!state.hasCluster());
+        cover.getChildren().clear();
+        if (cover.isVisible()) {
+            cover.getChildren().add(connection.failure().isPresent() ? failed(name) : loading(name));
         }
-        Actions actions = workspace.actions;
-        cover.getChildren()
-                .setAll(workspace
-                        .link
-                        .failure()
-                        .get()
-                        .map(failure -> Widgets.placeholder(
-                                "Cannot read " + name,
-                                failure.message(),
-                                actions.button("refresh", "Try again"),
-                                actions.button("edit-profile", "Edit or test the connection…"),
-                                actions.button("demo", "Open the demo")))
-                        .orElseGet(() -> Widgets.placeholder(
-                                "Reading " + name + "…",
-                                "Asking Slurm for its nodes and jobs.",
-                                waited(),
-                                Widgets.button("Cancel", workspace.link::cancel))));
     }
 
-    /** Seconds and not a spinner, which would take a software renderer's time from the first reading. */
-    private Label waited() {
-        Instant since = Instant.now();
-        waited.textProperty()
-                .bind(workspace.now.map(
+    private VBox failed(String name) {
+        Actions actions = ui.actions();
+        return Widgets.placeholder(
+                "Cannot read " + name,
+                connection.failure().orElseThrow().message(),
+                actions.button("refresh", "Try again"),
+                actions.button("edit-profile", "Edit or test the connection…"),
+                actions.button("demo", "Open the demo"));
+    }
+
+    /** Counts seconds, because a spinner would take CPU time from the first reading under software rendering. */
+    private VBox loading(String name) {
+        Instant since = state.now.get();
+        elapsed.textProperty()
+                .bind(state.now.map(
                         now -> Times.span(Duration.between(since, now).abs()) + " so far"));
-        return waited;
+        Button cancel = Widgets.button("Cancel", connection::cancel);
+        return Widgets.placeholder("Reading " + name + "…", "Asking Slurm for its nodes and jobs.", elapsed, cancel);
     }
 }

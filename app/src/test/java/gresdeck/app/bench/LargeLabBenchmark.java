@@ -2,7 +2,7 @@ package gresdeck.app.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Lab;
@@ -55,12 +55,13 @@ final class LargeLabBenchmark {
                 7, () -> Long.parseLong(lab.on("head", "sh", "-c", print).strip()) / 1e9);
         Files.writeString(
                 saved.resolve("squeue.txt"), lab.on("head", "squeue", "-a", "-h", "-t", "all", "-o", "%A|%u|%N"));
-        try (Session session = new Deck(Map.of("HOME", scratch.toString()), null).open(SavedScontrol.of(saved))) {
-            assertThat(session.read().jobs()).hasSize(2000);
-            IntStream.range(0, 15).forEach(warmUp -> session.read());
+        try (Session session =
+                new AppServices(Map.of("HOME", scratch.toString()), null).open(SavedScontrol.of(saved))) {
+            assertThat(session.reader().read().jobs()).hasSize(2000);
+            IntStream.range(0, 15).forEach(warmUp -> session.reader().read());
             Figures.ratio(
                     "parse and join 5,000 nodes and 2,000 jobs, beside scontrol printing them",
-                    Figures.median(15, () -> Figures.seconds(session::read)),
+                    Figures.median(15, () -> Figures.seconds(session.reader()::read)),
                     printing,
                     "s",
                     "target 0.5");

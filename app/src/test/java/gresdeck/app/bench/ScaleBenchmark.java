@@ -2,7 +2,7 @@ package gresdeck.app.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Gpu;
@@ -19,12 +19,13 @@ final class ScaleBenchmark {
     private static Cost measure(Path scratch, int nodes) throws IOException {
         Profile profile = SavedScontrol.multiplied(scratch.resolve("x" + nodes), nodes);
         double before = Figures.heapMiB();
-        try (Session session = new Deck(Map.of("HOME", scratch.toString()), null).open(profile)) {
-            assertThat(session.read().nodes().stream()
+        try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null).open(profile)) {
+            assertThat(session.reader().read().nodes().stream()
                             .mapToInt(node -> node.count(Gpu.Use.WHOLE))
                             .sum())
                     .isEqualTo(nodes * 6);
-            return new Cost(Figures.median(7, () -> Figures.seconds(session::read)), Figures.heapMiB() - before);
+            return new Cost(
+                    Figures.median(7, () -> Figures.seconds(session.reader()::read)), Figures.heapMiB() - before);
         }
     }
 

@@ -3,7 +3,7 @@ package gresdeck.app.bench;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
 import gresdeck.connectors.gpu.LiveGpus;
@@ -49,9 +49,9 @@ final class ScanBenchmark {
             double first = same.applyAsDouble("cards slurmd");
             double later = same.applyAsDouble("cards");
             for (boolean systemSsh : List.of(false, true)) {
-                try (Session session = new Deck(Map.of("HOME", scratch.toString()), null)
+                try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
                         .open(lab.over(systemSsh).profile())) {
-                    Cluster read = session.read();
+                    Cluster read = session.reader().read();
                     DoubleSupplier scan =
                             () -> Figures.seconds(() -> session.gpus().scanAll(read, false, () -> true));
                     String client = systemSsh ? "the system's ssh" : "the built-in client";

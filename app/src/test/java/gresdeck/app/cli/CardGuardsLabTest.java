@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -10,11 +10,12 @@ import gresdeck.app.console.Session;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.gpu.ComputeMode;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
+import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,14 +59,15 @@ class CardGuardsLabTest extends WithGresdeck {
 
     @Test
     void aJobThatStartsAfterThePlanKeepsItsCard() {
-        try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-            Review review = session.review(
-                    Wish.SetGpus.of(
-                            List.of(GpuOrder.of("gpu01", List.of(0, 1), GpuGoal.of(ComputeMode.PROHIBITED))),
-                            Wish.SetGpus.Busy.BLOCK),
-                    session.read());
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+            Review review = session.changes()
+                    .review(
+                            GpuRequest.of(
+                                    List.of(GpuOrder.of("gpu01", List.of(0, 1), GpuGoal.of(ComputeMode.PROHIBITED))),
+                                    BusyGpus.BLOCK),
+                            session.reader().read());
             AtomicBoolean started = new AtomicBoolean();
-            Outcome.Ran ran = (Outcome.Ran) session.run(review, new RunControl(entry -> {
+            Outcome.Ran ran = (Outcome.Ran) session.changes().run(review, new RunControl(entry -> {
                 if (!started.getAndSet(true)) {
                     lab.runJob("alice", "--gres=gpu:1", "-w", "gpu01");
                 }
@@ -79,19 +81,20 @@ class CardGuardsLabTest extends WithGresdeck {
     void aStopThatFailsHoldsBackTheLaterStepsOfItsNodeAlone() {
         gresdeck.run("mps", "start", "gpu01", "--gpus", "0", "--yes", lab.admin())
                 .succeeded();
-        try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
             GpuGoal prohibited = GpuGoal.of(ComputeMode.PROHIBITED);
-            Review review = session.review(
-                    new Wish.SetGpus(
-                            "Mixed",
-                            List.of(
-                                    GpuOrder.of("gpu01", List.of(0), GpuGoal.exactly(null)),
-                                    GpuOrder.of("gpu01", List.of(3), prohibited),
-                                    GpuOrder.of("gpu03", List.of(3), prohibited)),
-                            Wish.SetGpus.Busy.BLOCK),
-                    session.read());
+            Review review = session.changes()
+                    .review(
+                            new GpuRequest(
+                                    "Mixed",
+                                    List.of(
+                                            GpuOrder.of("gpu01", List.of(0), GpuGoal.exactly(null)),
+                                            GpuOrder.of("gpu01", List.of(3), prohibited),
+                                            GpuOrder.of("gpu03", List.of(3), prohibited)),
+                                    BusyGpus.BLOCK),
+                            session.reader().read());
             AtomicBoolean started = new AtomicBoolean();
-            Outcome.Ran ran = (Outcome.Ran) session.run(review, new RunControl(entry -> {
+            Outcome.Ran ran = (Outcome.Ran) session.changes().run(review, new RunControl(entry -> {
                 if (!started.getAndSet(true)) {
                     lab.runJob("alice", "--gres=gpu:1", "-w", "gpu01");
                 }
@@ -99,7 +102,7 @@ class CardGuardsLabTest extends WithGresdeck {
             assertThat(ran.entry().lines())
                     .extracting(JournalEntry.Line::progress)
                     .containsExactly(
-                            JournalEntry.Progress.REFUSED, JournalEntry.Progress.WAITING, JournalEntry.Progress.DONE);
+                            JournalEntry.Progress.REFUSED, JournalEntry.Progress.NOT_RUN, JournalEntry.Progress.DONE);
             assertThat(lab.modes("gpu01") + lab.modes("gpu03")).isEqualTo("DDDDDDDP");
         }
     }

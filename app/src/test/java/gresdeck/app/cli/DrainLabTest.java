@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -10,7 +10,7 @@ import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.testing.WithGresdeck;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.change.nodestate.DrainRequest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -91,11 +91,13 @@ class DrainLabTest extends WithGresdeck {
     @Test
     void nothingRunsIfTheFactsMovedAfterTheReview() {
         Lab lab = Lab.shared("22.05");
-        try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-            Review review = session.review(
-                    new Wish.Drain(List.of("gpu01"), "mine", Wish.ExistingReason.REPLACE), session.read());
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+            Review review = session.changes()
+                    .review(
+                            new DrainRequest(List.of("gpu01"), "mine", DrainRequest.ExistingReason.REPLACE),
+                            session.reader().read());
             lab.on("head", "scontrol", "update", "NodeName=gpu01", "State=DRAIN", "Reason=theirs");
-            assertThat(session.run(review, new RunControl(entry -> {})))
+            assertThat(session.changes().run(review, new RunControl(entry -> {})))
                     .isInstanceOfSatisfying(
                             Outcome.NotRun.class,
                             outcome -> assertThat(

@@ -70,7 +70,7 @@ class LiveMapLabTest extends WithGresdeck {
 
     @OnBothSlurms
     void privateDataHidesHoldersButNotUse(String version) throws IOException {
-        try (Lab lab = Lab.start(version)) {
+        try (Lab lab = Lab.startSmall(version, "shared", home)) {
             Files.writeString(
                     lab.folder.resolve("etc/slurm/slurm.conf"), "PrivateData=jobs\n", StandardOpenOption.APPEND);
             lab.on("head", "scontrol", "reconfigure");
@@ -91,18 +91,14 @@ class LiveMapLabTest extends WithGresdeck {
 
     @Test
     void aStoppedControllerAndAMissingScontrolAreNamed() {
-        try (Lab lab = Lab.start("24.11")) {
+        try (Lab lab = Lab.startSmall("24.11", "shared", home)) {
             lab.on(
                     "head",
                     "sh",
                     "-c",
                     "echo MessageTimeout=2 >>/etc/slurm/slurm.conf; kill -9 $(cat /run/slurmctld.pid)");
             assertThat(gresdeck.run("map", lab.admin()).failedWith(1)).contains("slurmctld does not answer");
-            lab.on(
-                    "head",
-                    "sh",
-                    "-c",
-                    "mkdir /tmp/$$; touch /tmp/$$/none; mount --bind /tmp/$$/none /usr/bin/scontrol; rm -r /tmp/$$");
+            lab.on("head", "sh", "-c", "touch /home/none; mount --bind /home/none /usr/bin/scontrol");
             assertThat(gresdeck.run("profile", "test", lab.admin()).failedWith(1))
                     .containsPattern("Log in +passed")
                     .containsPattern("Find scontrol +failed +scontrol was not found");

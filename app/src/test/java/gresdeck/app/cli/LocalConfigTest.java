@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.WithGresdeck;
-import gresdeck.connectors.config.LocalConfig;
+import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import java.io.IOException;
@@ -49,14 +49,15 @@ class LocalConfigTest extends WithGresdeck {
 
     @ParameterizedTest
     @MethodSource("verdicts")
-    void checkAgreesWithWhatSlurmDid(String name, String version) {
+    void checkAgreesWithWhatSlurmDid(String name, String version) throws IOException {
         Path folder = Checkout.testdata("config/verdicts/" + name);
         boolean usable = JsonMapper.shared()
                 .readTree(folder.resolve("verdict-" + version + ".json"))
                 .get("usable")
                 .asBoolean();
-        Gresdeck.Result result = gresdeck.run("check", "--from", folder, "--slurm-version", version);
-        assertThat(result.status()).as(result.out() + result.err()).isEqualTo(usable ? 0 : 1);
+        assertThat(gresdeck.run("check", "--json", "--from", folder, "--slurm-version", version)
+                        .errorRules())
+                .isEqualTo(usable ? List.of() : Files.readAllLines(folder.resolve("rule.txt")));
     }
 
     @Test
@@ -64,6 +65,34 @@ class LocalConfigTest extends WithGresdeck {
         Path folder =
                 checkout("", "Name=gpu Type=a100 File=/dev/nvidia[0-1]\rName=gpu Type=a100 File=/dev/nvidia[2-3]\r");
         assertThat(gresdeck.run("check", "--from", folder).out()).contains("error: gres.conf:1", "carriage return");
+    }
+
+    /** Most of these files were written for an older Slurm. The sites that are not listed have no error. */
+    @Test
+    void otherSitesFilesBreakExactlyTheseRules() throws IOException {
+        assertThat(folders(Checkout.publicFiles("conf")).stream()
+                        .map(site -> site.getFileName() + ": "
+                                + String.join(
+                                        " ",
+                                        gresdeck.run("check", "--json", "--from", site, "--slurm-version", "26.05")
+                                                .errorRules()))
+                        .filter(line -> !line.endsWith(": ")))
+                .containsExactly(
+                        "aws-pcluster: missing-key",
+                        "count-zero: bad-value",
+                        "crane: bad-value cores-split-socket",
+                        "dgx1-ubuntu: bad-value cores-beyond-node",
+                        "gpu27: bad-value cores-beyond-node cores-split-socket too-few-gpus",
+                        "harrier: bad-value removed-key unknown-key",
+                        "home-nvml: unknown-key",
+                        "ibnodo: bad-value",
+                        "interleaved-cpus: bad-value cores-split-socket",
+                        "k80-mps: count-differs",
+                        "mig-multiplefiles: syntax",
+                        "nec-vector-engine: cores-split-socket",
+                        "slac: removed-key unknown-key",
+                        "tty-test: cores-beyond-node removed-key unknown-key",
+                        "ubccr-sim: gpu-without-file");
     }
 
     @Test
@@ -83,7 +112,7 @@ class LocalConfigTest extends WithGresdeck {
                                     .text()
                                     .substring(line.start(), line.end())
                                     .replaceFirst("\r?\n\\z", "")));
-            assertThat(gresdeck.run("check", "--from", copy).status()).isBetween(0, 1);
+
             if (files.has(ConfigSet.SLURM)) {
                 gresdeck.run(
                                 "features",

@@ -169,7 +169,7 @@ class MixedHardwareLabTest extends WithGresdeck {
     }
 
     @Test
-    @EnabledIf("hasCgroupV1")
+    @EnabledIf(value = "hasCgroupV1", disabledReason = "this machine has no cgroup v1 hierarchy for devices")
     void withConstrainDevicesTheOrderIsRolledOutAndTheNumbersFollow() throws IOException {
         Path cluster = Lab.write(
                 home.resolve("cluster"),

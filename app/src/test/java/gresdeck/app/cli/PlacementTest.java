@@ -15,8 +15,12 @@ import tools.jackson.databind.JsonNode;
 
 class PlacementTest extends WithGresdeck {
     @ParameterizedTest
-    @CsvSource({"usual.tar.xz, 400, 99", "held-out.tar.xz, 1200, 99", "wide.tar.xz, 300, 96"})
-    void predictionsMatchWhatSlurmDid(String archive, int recorded, int outcomePercent) throws IOException {
+    @CsvSource(delimiter = '|', textBlock = """
+            usual.tar.xz    | outcome 400/400, nodes 210/211, nodes and IDX 210/211
+            held-out.tar.xz | outcome 1200/1200, nodes 715/722, nodes and IDX 696/722
+            wide.tar.xz     | outcome 291/300, nodes 127/131, nodes and IDX 120/131
+            """)
+    void predictionsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String expected) throws IOException {
         Path cases = Files.createDirectory(home.resolve("cases"));
         assertThat(new ProcessBuilder(
                                 "tar",
@@ -30,10 +34,7 @@ class PlacementTest extends WithGresdeck {
                         .exitValue())
                 .isZero();
         PlacementScore score = PlacementScore.of(cases, gresdeck);
-        assertThat(score.cases).isEqualTo(recorded);
-        assertThat(score.outcomes).as(score.toString()).isGreaterThanOrEqualTo(score.cases * outcomePercent / 100);
-        assertThat(score.nodes).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 95 / 100);
-        assertThat(score.gpus).as(score.toString()).isGreaterThanOrEqualTo(score.starts * 90 / 100);
+        assertThat(score).as(String.join("\n", score.misses)).hasToString(expected);
     }
 
     @Test

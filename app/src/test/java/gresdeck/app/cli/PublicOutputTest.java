@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
@@ -50,8 +50,8 @@ class PublicOutputTest extends WithGresdeck {
             return;
         }
         String text = Files.readString(file);
-        try (Session session = new Deck(gresdeck.environment, null).open(Profile.files(List.of(file)))) {
-            Cluster cluster = session.read();
+        try (Session session = new AppServices(gresdeck.environment, null).open(Profile.files(List.of(file)))) {
+            Cluster cluster = session.reader().read();
             JsonNode json = text.startsWith("{") ? JsonMapper.shared().readTree(text) : MissingNode.getInstance();
             assertThat(cluster.jobs()).hasSize(json.path("jobs").size() + count("(?m)^JobId=", text));
             if (cluster.jobs().isEmpty()) {

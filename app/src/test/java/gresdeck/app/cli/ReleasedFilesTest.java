@@ -3,7 +3,7 @@ package gresdeck.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Released;
 import gresdeck.app.testing.WithGresdeck;
@@ -35,7 +35,7 @@ class ReleasedFilesTest extends WithGresdeck {
     @Test
     void theJournalReadsAsItDid() {
         List<JournalEntry> entries =
-                new Deck(gresdeck.environment, null).history().entries();
+                new AppServices(gresdeck.environment, null).history().entries();
         assertThat(entries.stream()
                         .flatMap(entry -> entry.steps().stream())
                         .map(Step::getClass)
@@ -59,11 +59,11 @@ class ReleasedFilesTest extends WithGresdeck {
 
     @Test
     void profilesAndWindowChoicesOpenWhole() {
-        Deck deck = new Deck(gresdeck.environment, null);
+        AppServices services = new AppServices(gresdeck.environment, null);
         assertThat(gresdeck.run("profile", "list").succeeded().out())
                 .isEqualTo(
                         contentOf(Released.FOLDER.resolve("output/profiles.txt").toFile()));
-        assertThat(deck.profile("watch"))
+        assertThat(services.profile("watch"))
                 .isEqualTo(new Profile(
                         "watch",
                         Profile.Kind.SSH,
@@ -75,8 +75,11 @@ class ReleasedFilesTest extends WithGresdeck {
                         new Profile.Rights(false, true, false),
                         new Profile.Site(true, "service {daemon} restart", "", ""),
                         true));
-        assertThat(deck.lastCluster()).contains(deck.profile("lab"));
-        assertThat(deck.choices()).hasSize(11).containsEntry("theme", "dark").containsEntry("size", "1400x900");
+        assertThat(services.lastCluster()).contains(services.profile("lab"));
+        assertThat(services.choices())
+                .hasSize(11)
+                .containsEntry("theme", "dark")
+                .containsEntry("size", "1400x900");
     }
 
     @ParameterizedTest

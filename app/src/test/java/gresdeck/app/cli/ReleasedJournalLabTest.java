@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
@@ -54,8 +54,8 @@ class ReleasedJournalLabTest extends WithGresdeck {
                     .containsAll(Released.fields(Released.json("gpus")));
             assertThat(gresdeck.run("doctor", "--json", lab.admin()).out())
                     .containsPattern("\"muted\":\\[.*index-mismatch");
-            try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-                Cluster read = session.read();
+            try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+                Cluster read = session.reader().read();
                 session.gpus().examine(read, read.require(List.of("gpu02")));
                 assertThat(session.gpus().samples("gpu02", 0).get(0))
                         .isEqualTo(new ReadingHistory.Sample(1798517166, List.of(0, 0, 34, 61)));

@@ -2,18 +2,19 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.OnBothClients;
 import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.config.WriteFile;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Step;
-import gresdeck.model.plan.Wish;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -98,7 +99,7 @@ class RolloutLabTest extends WithGresdeck {
 
     @OnBothSlurms
     void featuresGoWhereTheyAreSentAndDriftShows(String version) {
-        try (Lab lab = Lab.start(version)) {
+        try (Lab lab = Lab.startSmall(version, "shared", home)) {
             gresdeck.run(
                             "features",
                             "gpu01",
@@ -153,7 +154,7 @@ class RolloutLabTest extends WithGresdeck {
 
     @Test
     void unappliedEditsThatWouldEndOrStrandJobsBlockAFeatureEdit() {
-        try (Lab lab = Lab.start("24.11")) {
+        try (Lab lab = Lab.startSmall("24.11", "shared", home)) {
             lab.on(
                     "head",
                     "sh",
@@ -187,7 +188,7 @@ class RolloutLabTest extends WithGresdeck {
 
     @Test
     void aFullDiskOrSomeoneElsesEditLeavesEveryFileWhole() {
-        try (Lab lab = Lab.start("24.11", "copy")) {
+        try (Lab lab = Lab.startSmall("24.11", "copy", home)) {
             String original = lab.configText();
             lab.on(
                     "gpu03",
@@ -210,19 +211,27 @@ class RolloutLabTest extends WithGresdeck {
         }
     }
 
-    @Test
-    void aDroppedConnectionLeavesTheFilesWholeAndTheChangeUndoable() {
-        try (Lab lab = Lab.start("24.11", "copy")) {
+    @OnBothClients
+    void aConnectionThatDropsBetweenTwoFilesLeadsToARollback(boolean systemSsh) throws IOException {
+        try (Lab lab = Lab.startSmall("24.11", "copy", home).over(systemSsh)) {
             String original = lab.configText();
-            Outcome.Ran ran = renameWhile(
-                    lab,
-                    () -> lab.on("head", "sh", "-c", "(sleep 0.15; pkill -9 -f '^sshd.*labadmin') >/dev/null 2>&1 &"));
-            if (ran.rollback().isPresent() && ran.rollback().get().status() != JournalEntry.Status.DONE) {
-                gresdeck.run("finish", "--yes", lab.admin()).succeeded();
-            } else if (ran.rollback().isEmpty()) {
-                gresdeck.run("undo", "--yes", lab.admin()).succeeded();
-            }
-            assertThat(Stream.of("head", "gpu01", "gpu02", "mps01", "cpu01").map(lab::configText))
+            // The first time that gpu02 is about to get its gres.conf, every connection of the admin is cut instead.
+            Files.writeString(lab.folder.resolve("bin/mv"), """
+                    #!/bin/sh
+                    if [ "$(hostname) $3" = "gpu02 /etc/slurm/gres.conf" ] && mkdir /home/dropped 2>/dev/null; then
+                      cat /etc/slurm/slurm.conf >/home/dropped/slurm.conf
+                      pkill -9 -f '^sshd.*labadmin'
+                      exit 1
+                    fi
+                    exec /usr/bin/mv "$@"
+                    """).toFile().setExecutable(true, false);
+
+            Outcome.Ran ran = renameWhile(lab, () -> {});
+
+            assertThat(lab.folder.resolve("home/dropped/slurm.conf")).content().contains("gpu:big:4");
+            assertThat(ran.entry().status()).isEqualTo(JournalEntry.Status.FAILED);
+            assertThat(ran.rollback().orElseThrow().status()).as("%s", ran).isEqualTo(JournalEntry.Status.DONE);
+            assertThat(Stream.of("head", "gpu01", "gpu02", "gpu03", "cpu01").map(lab::configText))
                     .containsOnly(original);
             assertThat(lab.showNode("gpu01")).contains("gpu:a100:4").doesNotContain("DRAIN");
         }
@@ -231,16 +240,16 @@ class RolloutLabTest extends WithGresdeck {
     /** Lets something happen just before the first file is written. */
     private Outcome.Ran renameWhile(Lab lab, Runnable event) {
         AtomicBoolean happened = new AtomicBoolean();
-        try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-            Review review = session.review(
-                    new Wish.Configure(
-                            List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")),
-                            Wish.FeatureTarget.BOTH,
-                            false),
-                    session.read());
-            return (Outcome.Ran) session.run(review, new RunControl(entry -> {
-                if (entry.attempted().stream().anyMatch(Step.WriteFile.class::isInstance)
-                        && !happened.getAndSet(true)) {
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+            Review review = session.changes()
+                    .review(
+                            new ConfigRequest(
+                                    List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")),
+                                    ConfigRequest.FeatureTarget.BOTH,
+                                    false),
+                            session.reader().read());
+            return (Outcome.Ran) session.changes().run(review, new RunControl(entry -> {
+                if (entry.attempted().stream().anyMatch(WriteFile.class::isInstance) && !happened.getAndSet(true)) {
                     event.run();
                 }
             }));
@@ -249,7 +258,7 @@ class RolloutLabTest extends WithGresdeck {
 
     @Test
     void nothingLiveIsTouchedIfValidationFails() {
-        try (Lab lab = Lab.start("22.05")) {
+        try (Lab lab = Lab.startSmall("22.05", "shared", home)) {
             String original = lab.configText();
             assertThat(gresdeck.run(
                                     "retype",
@@ -272,7 +281,7 @@ class RolloutLabTest extends WithGresdeck {
 
     @Test
     void nodesAreReachedWithTheHeadsOwnSshAndKeysWhereTheAdminsAreRefused() throws IOException {
-        try (Lab lab = Lab.start("24.11", "copy")) {
+        try (Lab lab = Lab.startSmall("24.11", "copy", home)) {
             String keys = Files.readString(lab.folder.resolve("known_hosts"));
             Files.writeString(lab.folder.resolve("etc/ssh/ssh_known_hosts"), keys);
             Files.writeString(lab.folder.resolve("known_hosts"), keys.substring(keys.indexOf('[')));

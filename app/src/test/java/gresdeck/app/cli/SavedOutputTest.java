@@ -155,6 +155,10 @@ class SavedOutputTest extends WithGresdeck {
                 Files.readString(RECORDED.resolve("jobs.txt")).replace("JobName=uneven", "JobName==cmd|\"a\",b\u0007"));
         assertThat(gresdeck.run("map", "--csv", "--from", jobs).succeeded().out())
                 .contains("gpu01,2,a100,whole,3,3,bob,,\"'=cmd|\"\"a\"\",b\\u0007\",,");
+        Files.writeString(
+                jobs, Files.readString(RECORDED.resolve("jobs.txt")).replace("JobName=uneven", "JobName=a;b"));
+        assertThat(gresdeck.run("map", "--csv", "--from", jobs).succeeded().out())
+                .contains(",bob,,\"a;b\",,\r\n");
         assertThat(gresdeck.run("map", "--hosts", "--from", RECORDED)
                         .succeeded()
                         .out())

@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -10,9 +10,9 @@ import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.OnBothSlurms;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.change.config.Activation;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.plan.Step;
-import gresdeck.model.plan.Wish;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,16 +80,17 @@ class SiteFilesLabTest extends WithGresdeck {
     void rollbackUndoAndFinishStartAStoppedSlurmctld(String version) throws IOException {
         try (Lab lab = startWithTopology(version)) {
             String original = lab.configText();
-            try (Session session = new Deck(gresdeck.environment, null).open(lab.profile())) {
-                Review review = session.review(
-                        new Wish.Configure(
-                                List.of(new ConfigEdit.Rename(List.of("n1"), "a", "b")),
-                                Wish.FeatureTarget.BOTH,
-                                false),
-                        session.read());
+            try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+                Review review = session.changes()
+                        .review(
+                                new ConfigRequest(
+                                        List.of(new ConfigEdit.Rename(List.of("n1"), "a", "b")),
+                                        ConfigRequest.FeatureTarget.BOTH,
+                                        false),
+                                session.reader().read());
                 AtomicBoolean stopped = new AtomicBoolean();
-                Outcome.Ran ran = (Outcome.Ran) session.run(review, new RunControl(entry -> {
-                    if (entry.attempted().stream().anyMatch(Step.Reconfigure.class::isInstance)
+                Outcome.Ran ran = (Outcome.Ran) session.changes().run(review, new RunControl(entry -> {
+                    if (entry.attempted().stream().anyMatch(Activation.Reconfigure.class::isInstance)
                             && !stopped.getAndSet(true)) {
                         lab.on("head", "systemctl", "stop", "slurmctld");
                     }

@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.testing.Programs;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
@@ -24,8 +24,8 @@ class StoredStateTest extends WithGresdeck {
         private OtherCopy() {}
 
         public static void main(String[] arguments) {
-            Deck deck = new Deck(Map.of("HOME", arguments[0]), null);
-            IntStream.range(0, 40).forEach(i -> deck.saveProfile(Profile.DEMO.named(arguments[1] + i), null));
+            AppServices services = new AppServices(Map.of("HOME", arguments[0]), null);
+            IntStream.range(0, 40).forEach(i -> services.saveProfile(Profile.DEMO.named(arguments[1] + i), null));
         }
     }
 
@@ -37,7 +37,7 @@ class StoredStateTest extends WithGresdeck {
                         task -> new Thread(task).start()))
                 .toList()
                 .forEach(copy -> copy.join().succeeded());
-        assertThat(new Deck(gresdeck.environment, null).profiles()).hasSize(80);
+        assertThat(new AppServices(gresdeck.environment, null).profiles()).hasSize(80);
     }
 
     @ParameterizedTest

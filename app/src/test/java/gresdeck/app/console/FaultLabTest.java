@@ -7,10 +7,12 @@ import gresdeck.app.testing.OnBothClients;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Wish;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +50,7 @@ class FaultLabTest extends WithGresdeck {
             """).toFile().setExecutable(true, false);
         Files.createSymbolicLink(folder.resolve("squeue"), Path.of("/usr/bin/squeue"));
         Profile usual = lab.profile();
-        session = new Deck(gresdeck.environment, null)
+        session = new AppServices(gresdeck.environment, null)
                 .open(new Profile(
                                 "lab",
                                 usual.kind(),
@@ -135,11 +137,13 @@ class FaultLabTest extends WithGresdeck {
     @OnBothClients
     void aChangeWhoseReplyIsLostIsReadBackAndNotRepeated(boolean systemSsh) throws IOException {
         open(systemSsh);
-        Review review =
-                session.review(new Wish.Drain(List.of("gpu01"), "once", Wish.ExistingReason.APPEND), session.read());
+        Review review = session.changes()
+                .review(
+                        new DrainRequest(List.of("gpu01"), "once", DrainRequest.ExistingReason.APPEND),
+                        session.reader().read());
         after("update", "pkill -9 -f " + SESSIONS);
 
-        Outcome.Ran ran = (Outcome.Ran) session.run(review, new RunControl(entry -> {}));
+        Outcome.Ran ran = (Outcome.Ran) session.changes().run(review, new RunControl(entry -> {}));
 
         assertThat(lab.folder.resolve("wrapped/trigger")).doesNotExist();
         assertThat(ran.entry().status()).isEqualTo(JournalEntry.Status.DONE);
@@ -154,12 +158,14 @@ class FaultLabTest extends WithGresdeck {
         Path once = lab.folder.resolve("wrapped/once");
         Profile profile = session.profile();
         String restart = "systemctl restart {daemon}; ! mkdir " + once + " || pkill -9 -f " + SESSIONS;
-        try (Session dropping = new Deck(gresdeck.environment, null)
+        try (Session dropping = new AppServices(gresdeck.environment, null)
                 .open(profile.with(profile.rights(), new Profile.Site(false, "true && " + restart, "", "")))) {
-            Wish rename = new Wish.Configure(
-                    List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")), Wish.FeatureTarget.BOTH, false);
-            Outcome.Ran ran =
-                    (Outcome.Ran) dropping.run(dropping.review(rename, dropping.read()), new RunControl(entry -> {}));
+            ChangeRequest rename = new ConfigRequest(
+                    List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")),
+                    ConfigRequest.FeatureTarget.BOTH,
+                    false);
+            Outcome.Ran ran = (Outcome.Ran) dropping.changes()
+                    .run(dropping.changes().review(rename, dropping.reader().read()), new RunControl(entry -> {}));
             assertThat(ran.entry().lines())
                     .filteredOn(line -> line.stage().equals("Restart the controller"))
                     .singleElement()
@@ -171,7 +177,7 @@ class FaultLabTest extends WithGresdeck {
     @OnBothClients
     void aStalledNodeFailsAloneAndIsReachedAgainLater(boolean systemSsh) throws IOException {
         open(systemSsh);
-        Cluster cluster = session.read();
+        Cluster cluster = session.reader().read();
         Supplier<List<Boolean>> readable =
                 () -> session.gpus().examine(cluster, cluster.require(List.of("gpu01", "gpu02"))).values().stream()
                         .map(scan -> scan.problem().isEmpty())
@@ -191,19 +197,19 @@ class FaultLabTest extends WithGresdeck {
     @Test
     void anotherAdminsDrainAndEditSurviveARollout() throws IOException {
         open(false);
-        Wish rename = new Wish.Configure(
+        ChangeRequest rename = new ConfigRequest(
                 List.of(new ConfigEdit.Rename(List.of("gpu01", "gpu02"), "a100", "ampere")),
-                Wish.FeatureTarget.BOTH,
+                ConfigRequest.FeatureTarget.BOTH,
                 false);
-        Review first = session.review(rename, session.read());
+        Review first = session.changes().review(rename, session.reader().read());
         after("State=DRAIN", "echo '# theirs' >>/etc/slurm/gres.conf");
-        Outcome.Ran refused = (Outcome.Ran) session.run(first, new RunControl(entry -> {}));
+        Outcome.Ran refused = (Outcome.Ran) session.changes().run(first, new RunControl(entry -> {}));
         assertThat(refused.entry().lines().toString()).contains("changed by someone else");
         assertThat(lab.configText()).contains("# theirs").doesNotContain("gpu:ampere", "Type=ampere");
 
-        Review second = session.review(rename, session.read());
+        Review second = session.changes().review(rename, session.reader().read());
         after("reconfigure", "/usr/bin/scontrol update NodeName=gpu02 State=DRAIN Reason='smoke'");
-        Outcome.Ran ran = (Outcome.Ran) session.run(second, new RunControl(entry -> {}));
+        Outcome.Ran ran = (Outcome.Ran) session.changes().run(second, new RunControl(entry -> {}));
         assertThat(ran.entry().lines().toString()).contains("Someone else has drained gpu02");
         assertThat(lab.showNode("gpu02")).contains("DRAIN", "Reason=smoke", "gpu:ampere:4");
         assertThat(lab.showNode("gpu01")).doesNotContain("DRAIN");

@@ -7,11 +7,14 @@ import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.Programs;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.gpu.ComputeMode;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -30,18 +33,18 @@ class KilledLabTest extends WithGresdeck {
 
         public static void main(String[] arguments) {
             List<String> nodes = List.of("gpu01", "gpu02");
-            Wish wish = arguments[2].equals("push")
-                    ? Wish.SetGpus.of(
+            ChangeRequest request = arguments[2].equals("push")
+                    ? GpuRequest.of(
                             nodes.stream()
                                     .map(node -> GpuOrder.of(node, List.of(0), GpuGoal.of(ComputeMode.PROHIBITED)))
                                     .toList(),
-                            Wish.SetGpus.Busy.BLOCK)
-                    : new Wish.Configure(
+                            BusyGpus.BLOCK)
+                    : new ConfigRequest(
                             List.of(new ConfigEdit.Rename(nodes, arguments[2], other(arguments[2]))),
-                            Wish.FeatureTarget.BOTH,
+                            ConfigRequest.FeatureTarget.BOTH,
                             false);
             AtomicInteger eventsLeft = new AtomicInteger(Integer.parseInt(arguments[3]));
-            try (Session session = new Deck(Map.of("HOME", arguments[0]), null)
+            try (Session session = new AppServices(Map.of("HOME", arguments[0]), null)
                     .open(new Profile(
                             "lab",
                             Profile.Kind.SSH,
@@ -51,11 +54,12 @@ class KilledLabTest extends WithGresdeck {
                             "",
                             0,
                             new Profile.Rights(true, false, false)))) {
-                session.run(session.review(wish, session.read()), new RunControl(entry -> {
-                    if (eventsLeft.getAndDecrement() == 0) {
-                        Runtime.getRuntime().halt(KILLED);
-                    }
-                }));
+                session.changes()
+                        .run(session.changes().review(request, session.reader().read()), new RunControl(entry -> {
+                            if (eventsLeft.getAndDecrement() == 0) {
+                                Runtime.getRuntime().halt(KILLED);
+                            }
+                        }));
             }
         }
     }
@@ -86,7 +90,7 @@ class KilledLabTest extends WithGresdeck {
 
     @Test
     void aRollout() {
-        try (Lab lab = Lab.start("24.11", "copy").over(false)) {
+        try (Lab lab = Lab.startSmall("24.11", "copy", home).over(false)) {
             Map<String, String> texts = new HashMap<>();
             for (List<String> rename : List.of(List.of("a100", "new"), List.of("new", "old"))) {
                 gresdeck.run("retype", "gpu[01-02]", rename, "--yes", lab.admin())

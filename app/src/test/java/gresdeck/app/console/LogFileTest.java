@@ -39,7 +39,7 @@ class LogFileTest extends WithGresdeck {
         RuntimeException fault = new IllegalStateException("sent alice", new IOException("printf 'hunter2-ü' | sudo"));
         LoggerFactory.getLogger(LogFileTest.class).error("Unexpected failure", fault);
 
-        assertThat(List.of(LogFile.describe(fault), new Deck(gresdeck.environment, typist).recentLog()))
+        assertThat(List.of(LogFile.describe(fault), new AppServices(gresdeck.environment, typist).recentLog()))
                 .allSatisfy(text -> assertThat(text)
                         .contains("sent alice", "printf '***' | sudo")
                         .doesNotContain("hunter2"));

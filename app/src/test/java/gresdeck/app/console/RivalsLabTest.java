@@ -8,11 +8,13 @@ import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.Programs;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.RollbackReport;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Stage;
-import gresdeck.model.plan.Wish;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +57,7 @@ class RivalsLabTest extends WithGresdeck {
                 "NodeName=n1 Name=gpu Type=a File=/dev/nvidia0\n",
                 "n1 0=A\nn2\n");
         lab = Lab.start(version, cluster, Map.of("LAB_CONFIG", way)).over(false);
-        session = new Deck(gresdeck.environment, null).open(lab.profile());
+        session = new AppServices(gresdeck.environment, null).open(lab.profile());
     }
 
     @AfterEach
@@ -70,25 +72,31 @@ class RivalsLabTest extends WithGresdeck {
         return lab.showNode("n1").contains("Gres=gpu:a:1") ? "a" : "b";
     }
 
-    private Wish rename() {
+    private ChangeRequest rename() {
         String type = type();
-        return new Wish.Configure(
+        return new ConfigRequest(
                 List.of(new ConfigEdit.Rename(List.of("n1"), type, type.equals("a") ? "b" : "a")),
-                Wish.FeatureTarget.BOTH,
+                ConfigRequest.FeatureTarget.BOTH,
                 false);
     }
 
     /** The rival acts once, when the first step of that stage has been journalled as started, or its last as done. */
-    private Outcome.Ran runWith(Wish wish, String stage, JournalEntry.Progress when, Runnable rival) {
+    private Outcome.Ran runWith(ChangeRequest request, String stage, JournalEntry.Progress when, Runnable rival) {
         AtomicBoolean acted = new AtomicBoolean();
-        Outcome outcome = session.run(session.review(wish, session.read()), new RunControl(entry -> {
-            if (entry.lines().stream()
+        Outcome outcome = session.changes()
+                .run(session.changes().review(request, session.reader().read()), new RunControl(entry -> {
+                    List<JournalEntry.Progress> progress = entry.lines().stream()
                             .filter(line -> line.stage().equals(stage))
-                            .allMatch(line -> line.progress() == when)
-                    && !acted.getAndSet(true)) {
-                rival.run();
-            }
-        }));
+                            .map(JournalEntry.Line::progress)
+                            .distinct()
+                            .toList();
+                    if ((when == JournalEntry.Progress.STARTED
+                                    ? progress.contains(when)
+                                    : progress.equals(List.of(when)))
+                            && !acted.getAndSet(true)) {
+                        rival.run();
+                    }
+                }));
         assertThat(outcome).isInstanceOf(Outcome.Ran.class);
         assertThat(acted).as("%s was reached: %s", stage, outcome).isTrue();
         return (Outcome.Ran) outcome;
@@ -101,7 +109,10 @@ class RivalsLabTest extends WithGresdeck {
             throws IOException {
         open(version, way);
         Random random = new Random(SEED);
-        for (Stage stage : session.review(rename(), session.read()).plan().stages()) {
+        for (Stage stage : session.changes()
+                .review(rename(), session.reader().read())
+                .plan()
+                .stages()) {
             List<Rival> rivals = new ArrayList<>(List.of(Rival.values()));
             Collections.shuffle(rivals, random);
             for (Rival rival : rivals.subList(0, rivalsPerStage)) {
@@ -163,18 +174,21 @@ class RivalsLabTest extends WithGresdeck {
                 .doesNotContain("Aborting JobId", "Killing JobId");
         boolean filesHaveOld = lab.configText().contains("gpu:" + typeBefore + ":1")
                 && lab.configText("n1").contains("Type=" + typeBefore);
-        String said = ran.report().map(RollbackReport::sentence).orElse("");
-        if (ran.entry().isConfirmed()) {
+        String said = ran.report().map(Rollback.Report::sentence).orElse("");
+        if (ran.entry().kind().explainFailure(ran.entry()).isPresent()) {
             assertThat(type()).as(context).isNotEqualTo(typeBefore);
             assertThat(filesHaveOld).as(context).isFalse();
-        } else if (ran.report().map(RollbackReport::undone).orElse(true)) {
+        } else if (ran.report().map(Rollback.Report::undone).orElse(true)) {
             assertThat(type()).as(context).isEqualTo(typeBefore);
             assertThat(filesHaveOld).as(context).isTrue();
         } else {
             assertThat(said.contains("is live")).as(context).isEqualTo(!type().equals(typeBefore));
             assertThat(said.contains("is still in the files")).as(context).isEqualTo(!filesHaveOld);
         }
-        assertThat(node.contains("Reason=gresdeck")).as(context).isEqualTo(said.contains("still drained"));
+        // Slurm shows the old reason until an undrained node has registered again.
+        assertThat(node.contains("DRAIN") && node.contains("Reason=gresdeck"))
+                .as(context)
+                .isEqualTo(said.contains("still drained"));
         if (said.contains("as they were")) {
             assertThat(lab.configText()).as(context).isEqualTo(filesBefore);
             assertThat(node).as(context).doesNotContain("DRAIN");
@@ -188,8 +202,13 @@ class RivalsLabTest extends WithGresdeck {
         ran.rollback()
                 .filter(rollback -> rollback.status() != JournalEntry.Status.DONE)
                 .ifPresent(rollback -> {
-                    Outcome finished = session.run(
-                            session.review(new Wish.Finish(rollback), session.read()), new RunControl(entry -> {}));
+                    Outcome finished = session.changes()
+                            .run(
+                                    session.changes()
+                                            .review(
+                                                    Replay.finish(rollback),
+                                                    session.reader().read()),
+                                    new RunControl(entry -> {}));
                     assertThat(finished)
                             .as(context)
                             .isInstanceOfSatisfying(
@@ -208,9 +227,9 @@ class RivalsLabTest extends WithGresdeck {
     void aChangeThatAnotherHasBuiltOnIsReportedAsStillLive() throws IOException {
         open("22.05", "shared");
         Gresdeck other = new Gresdeck(home.resolve("other"));
-        Wish addFeature = new Wish.Configure(
+        ChangeRequest addFeature = new ConfigRequest(
                 List.of(new ConfigEdit.Features(List.of("n1"), List.of("fa"), List.of())),
-                Wish.FeatureTarget.BOTH,
+                ConfigRequest.FeatureTarget.BOTH,
                 false);
         Outcome.Ran ran = runWith(
                 addFeature,
@@ -226,7 +245,7 @@ class RivalsLabTest extends WithGresdeck {
                         "so did the rollback",
                         "n1: the feature fa is still in the files.",
                         "n1: the feature fa is live.");
-        assertThat(session.history().isUndone(ran.entry())).isFalse();
+        assertThat(session.changes().history().isUndone(ran.entry())).isFalse();
         assertThat(lab.showNode("n1")).contains("fa,fb");
     }
 
@@ -238,8 +257,10 @@ class RivalsLabTest extends WithGresdeck {
             throw new IllegalStateException("a bug");
         });
         assertThat(ran.entry().lines().toString()).contains("An unexpected error", "a bug");
-        assertThat(session.history()
-                        .statusOf(session.history().require(ran.entry().id())))
+        assertThat(session.changes()
+                        .history()
+                        .statusOf(
+                                session.changes().history().require(ran.entry().id())))
                 .isEqualTo("failed, undone");
         assertThat(lab.configText()).isEqualTo(files);
         assertThat(lab.showNode("n1")).doesNotContain("DRAIN");

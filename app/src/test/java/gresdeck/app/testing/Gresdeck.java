@@ -31,6 +31,27 @@ public final class Gresdeck {
             return this;
         }
 
+        /** The errors in the JSON of a check, whose exit status must agree with them. */
+        public List<JsonNode> errors() {
+            assertThat(status).as(err).isIn(0, 1);
+            List<JsonNode> errors = JsonMapper.shared()
+                    .readTree(out)
+                    .get("findings")
+                    .valueStream()
+                    .filter(finding -> finding.get("severity").asString().equals("error"))
+                    .toList();
+            assertThat(status).as(out + err).isEqualTo(errors.isEmpty() ? 0 : 1);
+            return errors;
+        }
+
+        public List<String> errorRules() {
+            return errors().stream()
+                    .map(error -> error.get("rule").asString())
+                    .distinct()
+                    .sorted()
+                    .toList();
+        }
+
         /** Returns all that it printed. */
         public String failedWith(int expected) {
             assertThat(status).as(out + err).isEqualTo(expected);

@@ -1,6 +1,9 @@
 package gresdeck.app.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gresdeck.model.access.Profile;
@@ -13,9 +16,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 
@@ -25,7 +30,8 @@ public final class Lab implements AutoCloseable {
 
     private static final Map<String, Lab> SHARED = new HashMap<>();
 
-    private static boolean saidSkipped;
+    private static final Path USUAL = Checkout.ROOT.resolve("dev/lab/cluster");
+
     private final Path script;
 
     public final Path folder =
@@ -54,50 +60,57 @@ public final class Lab implements AutoCloseable {
 
     /** A lab of the test's own. The settings are the script's environment variables. */
     public static Lab start(String version, Path cluster, Map<String, String> settings) {
-        Lab lab = new Lab(version, settings);
-        lab.requireUsable();
-        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        Lab lab = new Lab(version, settings).prepared();
         lab.run(List.of(lab.script.toString(), "up", cluster.toString()));
         return lab;
     }
 
     /** Two virtual machines with stock Debian 13: head and gpu01. */
     public static Lab startStock() {
-        Lab lab = new Lab("stock", "24.11", Map.of()).over(false);
-        lab.requireUsable();
-        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        Lab lab = new Lab("stock", "24.11", Map.of()).over(false).prepared();
         lab.run(List.of(lab.script.toString(), "up"));
         return lab;
     }
 
     /** The usual cluster with more lines in slurm.conf. */
-    public static Lab startWith(String version, Path scratch, String lines, Map<String, String> settings)
-            throws IOException {
-        Path usual = Checkout.ROOT.resolve("dev/lab/cluster");
+    public static Lab startWith(String version, Path scratch, String lines, Map<String, String> settings) {
+
         return start(
                 version,
                 write(
                         scratch.resolve("cluster"),
-                        Files.readString(usual.resolve("slurm.conf")) + lines,
-                        Files.readString(usual.resolve("gres.conf")),
-                        Files.readString(usual.resolve("hardware.txt"))),
+                        usual("slurm.conf") + lines,
+                        usual("gres.conf"),
+                        usual("hardware.txt")),
                 settings);
     }
 
     public static Lab start(String version) {
-        return start(version, Checkout.ROOT.resolve("dev/lab/cluster"), Map.of());
+        return start(version, "shared");
     }
 
     /** The way is shared, copy or configless. */
     public static Lab start(String version, String way) {
-        return start(version, Checkout.ROOT.resolve("dev/lab/cluster"), Map.of("LAB_CONFIG", way));
+        return start(version, USUAL, Map.of("LAB_CONFIG", way));
+    }
+
+    /** The usual cluster with only gpu[01-03] and cpu01. */
+    public static Lab startSmall(String version, String way, Path scratch) {
+        UnaryOperator<String> small = file -> usual(file)
+                .replaceAll("(?m)^(NodeName=)?(mixed|mps|shard|mig)01 .*\\n|,(mixed|mps|shard|mig)01|,mps,shard$", "");
+        return start(
+                version,
+                write(
+                        scratch.resolve("cluster"),
+                        small.apply("slurm.conf"),
+                        small.apply("gres.conf"),
+                        small.apply("hardware.txt")),
+                Map.of("LAB_CONFIG", way));
     }
 
     /** Does not wait for the nodes, some of which are not meant to come up. */
     public static Lab startBroken(String version, Path cluster) {
-        Lab lab = new Lab(version, Map.of("LAB_WAIT", "1"));
-        lab.requireUsable();
-        Runtime.getRuntime().addShutdownHook(lab.cleanUp);
+        Lab lab = new Lab(version, Map.of("LAB_WAIT", "1")).prepared();
         lab.attempt(List.of(lab.script.toString(), "up", cluster.toString()));
         lab.await(
                 "slurmctld",
@@ -108,16 +121,23 @@ public final class Lab implements AutoCloseable {
     }
 
     /** The usual cluster's slurm.conf up to its nodes. */
-    public static String settings() throws IOException {
-        return Files.readString(Checkout.ROOT.resolve("dev/lab/cluster/slurm.conf"))
-                .split("NodeName=")[0];
+    public static String settings() {
+        return usual("slurm.conf").split("NodeName=")[0];
     }
 
-    public static Path write(Path folder, String slurmConf, String gresConf, String hardware) throws IOException {
-        Files.writeString(Files.createDirectories(folder).resolve("slurm.conf"), slurmConf);
-        Files.writeString(folder.resolve("gres.conf"), gresConf);
-        Files.writeString(folder.resolve("hardware.txt"), hardware);
-        return folder;
+    private static String usual(String file) {
+        return contentOf(USUAL.resolve(file).toFile(), UTF_8);
+    }
+
+    public static Path write(Path folder, String slurmConf, String gresConf, String hardware) {
+        try {
+            Files.writeString(Files.createDirectories(folder).resolve("slurm.conf"), slurmConf);
+            Files.writeString(folder.resolve("gres.conf"), gresConf);
+            Files.writeString(folder.resolve("hardware.txt"), hardware);
+            return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public boolean slurmdGaveUp(String node) {
@@ -189,7 +209,9 @@ public final class Lab implements AutoCloseable {
         return lab;
     }
 
-    private void requireUsable() {
+    /** Skips the test if the lab cannot run here. Otherwise makes sure that the lab ends with this JVM. */
+    private Lab prepared() {
+        assumeFalse(Boolean.getBoolean("lab.skip"), "--quick leaves out the lab");
         String obstacle = !System.getProperty("user.name").equals("root")
                 ? "the lab needs root"
                 : attempt(List.of(script.toString(), "installed")).status() != 0
@@ -198,11 +220,9 @@ public final class Lab implements AutoCloseable {
         if (!obstacle.isEmpty() && "true".equals(System.getenv("CI"))) {
             Assertions.fail("CI may not skip lab tests, but " + obstacle);
         }
-        if (!obstacle.isEmpty() && !saidSkipped) {
-            saidSkipped = true;
-            System.err.println("SKIPPED: the tests against real Slurm and OpenSSH, because " + obstacle + ".");
-        }
         assumeTrue(obstacle.isEmpty(), obstacle);
+        Runtime.getRuntime().addShutdownHook(cleanUp);
+        return this;
     }
 
     public Path sshConfig() {
@@ -296,8 +316,8 @@ public final class Lab implements AutoCloseable {
 
     public void await(String what, BooleanSupplier condition) {
         for (int attempt = 0; !condition.getAsBoolean(); attempt++) {
-            assertThat(attempt).as("waiting for " + what).isLessThan(450);
-            LockSupport.parkNanos(200_000_000);
+            assertThat(attempt).as("waiting for " + what).isLessThan(460);
+            LockSupport.parkNanos(Math.min(attempt + 1, 10) * 20_000_000L);
         }
     }
 
@@ -312,11 +332,20 @@ public final class Lab implements AutoCloseable {
         return Programs.run(command, environment);
     }
 
+    /** Below the range from which Linux gives ports to clients, so that none takes it before the lab listens. */
     public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        return new Random()
+                .ints(100, 10_000, 32_000)
+                .filter(Lab::isFree)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
         }
     }
 

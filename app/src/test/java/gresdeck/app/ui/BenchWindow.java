@@ -1,8 +1,7 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.console.Deck;
-import gresdeck.app.ui.common.Dialogs;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.console.AppServices;
+import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.model.access.Profile;
 import java.nio.file.Path;
 import java.util.Map;
@@ -22,12 +21,12 @@ final class BenchWindow {
         Platform.startup(() -> made.complete(new Stage()));
         stage = made.join();
         workspace = onFx(() -> {
-            Deck deck = new Deck(Map.of("HOME", home.toString()), null);
-            MainWindow window = new MainWindow(stage, deck, new Dialogs(), Map.of());
-            window.show(profile, () -> deck.open(profile));
+            AppServices services = new AppServices(Map.of("HOME", home.toString()), null);
+            MainWindow window = new MainWindow(stage, services, new Dialogs(), Map.of());
+            window.show(profile, () -> services.open(profile));
             return window.workspace;
         });
-        await(() -> workspace.examiner.report.get().isPresent());
+        await(() -> workspace.health.doctor().report.get().isPresent());
     }
 
     /** A frame that is drawn while Java exits prints a stack trace. */

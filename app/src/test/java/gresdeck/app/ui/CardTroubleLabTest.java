@@ -11,12 +11,13 @@ import org.junit.jupiter.api.Test;
 
 class CardTroubleLabTest extends WindowTestBase {
     private String drawn(String node) {
-        return MapTexts.card(robot.lookup("#map").query(), workspace.cluster().orElseThrow(), node);
+        return MapTexts.card(
+                robot.lookup("#map").query(), workspace.state.cluster().orElseThrow(), node);
     }
 
     private void scan(String node) {
-        Cluster cluster = read(workspace::cluster).orElseThrow();
-        read(workspace.readings::watch).orElseThrow().examine(cluster, cluster.require(List.of(node)));
+        Cluster cluster = read(workspace.state::cluster).orElseThrow();
+        read(workspace.health.readings()::watch).orElseThrow().examine(cluster, cluster.require(List.of(node)));
     }
 
     @Test
@@ -28,10 +29,10 @@ class CardTroubleLabTest extends WindowTestBase {
                             .out())
                     .contains("gpu03 IDX 1: lost.");
             open(lab.profile());
-            robot.interact(() -> workspace.actions.run("screen-what-if"));
+            robot.interact(() -> workspace.ui.actions().run("screen-what-if"));
             type("#request", "sbatch -w gpu03 --gres=gpu:4");
             await(() -> text("#answers").contains("is likely to fail. gpu03 IDX 1: lost."));
-            robot.interact(() -> workspace.actions.run("screen-map"));
+            robot.interact(() -> workspace.ui.actions().run("screen-map"));
             assertThat(read(() -> drawn("gpu03"))).isEqualTo("1 lost: free, lost, free, free");
             assertThat(read(() -> text(".tile"))).contains("13\nfree of 14");
         } finally {

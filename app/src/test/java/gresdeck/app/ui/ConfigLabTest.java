@@ -81,7 +81,7 @@ class ConfigLabTest extends WindowTestBase {
             openOn(lab.profile(), "gpu03");
             robot.clickOn("Detect from hardware");
             await(() -> text(".notices").contains("The files match the 4 GPUs"));
-            assertThat(read(workspace.draft::get)).isEmpty();
+            assertThat(read(workspace.staging.draft::get)).isEmpty();
 
             lab.sh("gpu03", "sed -i 2,4d /run/lab-gpus/cards");
             robot.clickOn("Detect from hardware");
@@ -107,7 +107,7 @@ class ConfigLabTest extends WindowTestBase {
             await(() -> robot.lookup("#recover-undo").tryQuery().isPresent());
             robot.clickOn("#recover-undo");
             runPlan();
-            await(() -> workspace.cluster().isPresent());
+            await(() -> workspace.state.cluster().isPresent());
             assertThat(lab.configText()).isEqualTo(original);
             assertThat(lab.showNode("gpu02")).contains("gpu:a100:4").doesNotContain("DRAIN");
         }

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 class DoctorWindowTest extends WindowTestBase {
     private List<String> rulesOf(String node) {
-        return workspace.examiner.about(node).stream()
+        return workspace.health.doctor().about(node).stream()
                 .map(found -> found.finding().rule())
                 .toList();
     }
@@ -21,7 +21,7 @@ class DoctorWindowTest extends WindowTestBase {
     @BeforeEach
     void openDemo() throws TimeoutException {
         open(Profile.DEMO);
-        await(() -> workspace.examiner.report.get().isPresent());
+        await(() -> workspace.health.doctor().report.get().isPresent());
     }
 
     @Test
@@ -53,7 +53,7 @@ class DoctorWindowTest extends WindowTestBase {
 
     @Test
     void typesAreOrderedByDragAndPreviewed() {
-        robot.interact(() -> workspace.actions.run("weakest-first"));
+        robot.interact(() -> workspace.ui.actions().run("weakest-first"));
         await(() -> text(".sheet").contains("With this order: "));
         Function<String, Point2D> row = type ->
                 read(() -> robot.point(robot.from(robot.lookup("#type-order").<javafx.scene.Node>query())

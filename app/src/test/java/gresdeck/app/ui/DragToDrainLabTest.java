@@ -58,9 +58,9 @@ class DragToDrainLabTest extends WindowTestBase {
             robot.push(KeyCode.F5);
             await(() -> text("#failure").contains("slurmctld does not answer"));
             assertThat(read(() -> text("#failure"))).containsPattern("What you see is \\d+ s old");
-            assertThat(read(workspace::filteredNodes)).hasSize(8);
+            assertThat(read(workspace.state::filteredNodes)).hasSize(8);
             lab.on("head", "slurmctld");
-            await(() -> workspace.link.failure().get().isEmpty());
+            await(() -> workspace.ui.connection().failure().isEmpty());
         }
     }
 }

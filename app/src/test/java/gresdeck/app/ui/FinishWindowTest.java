@@ -2,8 +2,8 @@ package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +29,7 @@ class FinishWindowTest extends WindowTestBase {
             List.of("map", "jobs", "configuration", "gpu-settings", "what-if", "doctor", "journal");
 
     private void run(String action) {
-        robot.interact(() -> workspace.actions.run(action));
+        robot.interact(() -> workspace.ui.actions().run(action));
     }
 
     private List<String> namelessControls() {
@@ -53,8 +53,8 @@ class FinishWindowTest extends WindowTestBase {
     void everyControlHasAName() throws TimeoutException {
         open(Profile.DEMO);
         Set<String> nameless = new TreeSet<>();
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
-        await(() -> workspace.examiner.report.get().isPresent());
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
+        await(() -> workspace.health.doctor().report.get().isPresent());
         for (String screen : SCREENS) {
             run("screen-" + screen);
             robot.sleep(500);
@@ -63,10 +63,10 @@ class FinishWindowTest extends WindowTestBase {
         for (String dialog : List.of(
                 "connect", "paste", "palette", "drain", "features", "compute-mode", "mps-start", "job-scripts")) {
             run(dialog);
-            await(workspace.dialogs::isShowing);
+            await(workspace.ui.dialogs()::isShowing);
             nameless.addAll(namelessControls());
             robot.type(KeyCode.ESCAPE);
-            await(() -> !workspace.dialogs.isShowing());
+            await(() -> !workspace.ui.dialogs().isShowing());
         }
         assertThat(nameless).isEmpty();
     }
@@ -74,10 +74,10 @@ class FinishWindowTest extends WindowTestBase {
     @Test
     void keysReachASingleGpuAndItHasAName() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
         run("show-on-map");
         robot.type(KeyCode.PERIOD, 3).type(KeyCode.COMMA);
-        assertThat(read(workspace.selection::get)).isEqualTo(Selection.ofGpu("h03", 1));
+        assertThat(read(workspace.state.selection::get)).isEqualTo(Selection.ofGpu("h03", 1));
         await(() -> robot.lookup("#map").query().queryAccessibleAttribute(AccessibleAttribute.FOCUS_ITEM)
                         instanceof Node cell
                 && cell.getAccessibleText().startsWith("h03, GPU 1, "));
@@ -86,7 +86,7 @@ class FinishWindowTest extends WindowTestBase {
     @Test
     void aShortcutsLetterIsNotTypedIntoItsDialog() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
         robot.type(KeyCode.D, KeyCode.O, KeyCode.D, KeyCode.D);
         assertThat(read(() ->
                         robot.lookup("#drain-reason").queryTextInputControl().getText()))
@@ -98,14 +98,14 @@ class FinishWindowTest extends WindowTestBase {
         open(Profile.DEMO);
         run("screen-jobs");
         robot.type(KeyCode.DOWN);
-        assertThat(read(workspace::selectedJob)).isPresent();
+        assertThat(read(workspace.state::selectedJob)).isPresent();
     }
 
     @Test
     void theSheetListsEveryShortcutAndNoneIsTakenTwice() throws TimeoutException {
         open(Profile.DEMO);
         robot.type(KeyCode.F1);
-        List<String> keys = workspace.actions.all().stream()
+        List<String> keys = workspace.ui.actions().all().stream()
                 .map(Actions.Action::shortcut)
                 .filter(Objects::nonNull)
                 .map(key -> key.getDisplayText().replace("↵", "Enter").replace("Escape", "Esc"))
@@ -120,14 +120,15 @@ class FinishWindowTest extends WindowTestBase {
         run("theme");
         run("screen-jobs");
         robot.interact(() -> {
-            workspace.filterText.set("type:a100");
-            workspace.dialogs.window().setWidth(1200);
+            workspace.state.filterText.set("type:a100");
+            workspace.ui.dialogs().window().setWidth(1200);
             TableView<Object> jobs = robot.lookup("#jobs").queryTableView();
             jobs.getColumns().get(1).setVisible(false);
             jobs.getColumns().add(0, jobs.getColumns().remove(2));
             jobs.getSortOrder().add(jobs.getColumns().get(0));
         });
-        await(() -> workspace.deck.choices().getOrDefault("columns-jobs", "").startsWith("User"));
+        await(() ->
+                workspace.services.choices().getOrDefault("columns-jobs", "").startsWith("User"));
         closeWindow();
 
         open(Profile.DEMO);
@@ -139,31 +140,34 @@ class FinishWindowTest extends WindowTestBase {
                 .startsWith("User", "Job")
                 .doesNotContain("Name");
         assertThat(read(() -> jobs.getSortOrder().get(0).getText())).isEqualTo("User");
-        assertThat(read(workspace.filterText::get)).isEqualTo("type:a100");
-        assertThat(read(() -> workspace.dialogs.window().getWidth())).isEqualTo(1200);
+        assertThat(read(workspace.state.filterText::get)).isEqualTo("type:a100");
+        assertThat(read(() -> workspace.ui.dialogs().window().getWidth())).isEqualTo(1200);
         assertThat(read(Application::getUserAgentStylesheet)).contains("light");
     }
 
     @Test
     void quittingAsksWhileEditsAreStaged() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
         run("screen-configuration");
         type("#feature", "quiet");
         robot.clickOn("#add-feature");
-        await(() -> workspace.draft.get().isPresent());
+        await(() -> workspace.staging.draft.get().isPresent());
         run("quit");
         assertThat(read(() -> text(".sheet"))).contains("would be lost");
         robot.type(KeyCode.ENTER);
-        assertThat(read(() -> workspace.dialogs.window().isShowing() && !workspace.dialogs.isShowing()))
+        assertThat(read(() -> workspace.ui.dialogs().window().isShowing()
+                        && !workspace.ui.dialogs().isShowing()))
                 .isTrue();
     }
 
     @Test
     void anUnexpectedErrorOffersItsDetails() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(
-                () -> workspace.background.perform(() -> Objects.checkIndex(7, 3), () -> {}, workspace.notices::warn));
+        robot.interact(() -> workspace
+                .ui
+                .background()
+                .perform(() -> Objects.checkIndex(7, 3), () -> {}, workspace.ui.notices()::warn));
         await(() -> text(".notice").contains("An unexpected error occurred"));
         robot.clickOn("Details…");
         assertThat(read(() -> robot.lookup("#details").queryTextInputControl().getText()))

@@ -1,9 +1,8 @@
 package gresdeck.app.ui;
 
 import gresdeck.app.bench.SavedScontrol;
-import gresdeck.app.ui.common.Coloring;
-import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.Coloring;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -39,16 +38,18 @@ final class FrameBenchmark {
         Node map = BenchWindow.onFx(() -> window.stage.getScene().lookup("#map"));
         Map<String, IntConsumer> work = new LinkedHashMap<>();
         work.put("scroll", frame -> MapProbe.scroll(map, frame / 50 % 2 == 0 ? 23 : -23));
-        work.put("zoom", keyed(key -> workspace.actions.run(key / 4 % 2 == 0 ? "zoom-out" : "zoom-in")));
-        work.put("filter", keyed(key -> workspace.filterText.set(TYPED.substring(0, key % (TYPED.length() + 1)))));
+        work.put("zoom", keyed(key -> workspace.ui.actions().run(key / 4 % 2 == 0 ? "zoom-out" : "zoom-in")));
+        work.put(
+                "filter", keyed(key -> workspace.state.filterText.set(TYPED.substring(0, key % (TYPED.length() + 1)))));
         work.put(
                 "recolour",
-                keyed(key -> workspace.coloring.set(List.of(Coloring.values()).get(key % 5))));
+                keyed(key ->
+                        workspace.state.coloring.set(List.of(Coloring.values()).get(key % 5))));
         for (String round : List.of("warm-up", "at rest", "during refreshes")) {
             AtomicBoolean refreshing = new AtomicBoolean(round.equals("during refreshes"));
             new Thread(() -> {
                         while (refreshing.get()) {
-                            Platform.runLater(workspace.link::refresh);
+                            Platform.runLater(workspace.ui.connection()::refresh);
                             LockSupport.parkNanos(500_000_000);
                         }
                     })
@@ -88,13 +89,14 @@ final class FrameBenchmark {
                 last = now;
                 if (frame == FRAMES) {
                     stop();
-                    window.workspace.filterText.set("");
-                    IntStream.range(0, 4).forEach(step -> window.workspace.actions.run("zoom-in"));
+                    window.workspace.state.filterText.set("");
+                    IntStream.range(0, 4)
+                            .forEach(step -> window.workspace.ui.actions().run("zoom-in"));
                     share.complete(1 - (double) late / FRAMES);
                     return;
                 }
                 if (!zoomsItself && frame > 0 && frame % (FRAMES / 5) == 0) {
-                    window.workspace.actions.run("zoom-out");
+                    window.workspace.ui.actions().run("zoom-out");
                 }
                 action.accept(frame++);
                 ((Region) map).requestLayout();

@@ -2,8 +2,7 @@ package gresdeck.app.ui;
 
 import gresdeck.app.bench.Figures;
 import gresdeck.app.testing.Lab;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.Selection;
 import gresdeck.model.cluster.Cluster;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -57,19 +56,19 @@ final class LeakBenchmark {
     private static void step(BenchWindow window, int number) {
         Workspace workspace = window.workspace;
         Cluster before = BenchWindow.onFx(() -> {
-            workspace.selection.set(Selection.of(List.of("gpu0" + (1 + number % 3))));
-            workspace.actions.run(ROUND.get(number % ROUND.size()));
-            workspace.link.refresh();
-            return workspace.cluster().orElseThrow();
+            workspace.state.selection.set(Selection.of(List.of("gpu0" + (1 + number % 3))));
+            workspace.ui.actions().run(ROUND.get(number % ROUND.size()));
+            workspace.ui.connection().refresh();
+            return workspace.state.cluster().orElseThrow();
         });
-        BenchWindow.await(() -> workspace.cluster().orElseThrow() != before);
+        BenchWindow.await(() -> workspace.state.cluster().orElseThrow() != before);
         // The doctor reads the cards after a moment, and the first round must have made those connections.
         LockSupport.parkNanos(number <= ROUND.size() ? 2_500_000_000L : 0);
         BenchWindow.await(() -> {
             Optional.ofNullable(window.stage.getScene().lookup(".scrim"))
                     .ifPresent(scrim -> scrim.fireEvent(
                             new KeyEvent(KeyEvent.KEY_PRESSED, "", "", KeyCode.ESCAPE, false, false, false, false)));
-            return !workspace.dialogs.isShowing();
+            return !workspace.ui.dialogs().isShowing();
         });
     }
 }

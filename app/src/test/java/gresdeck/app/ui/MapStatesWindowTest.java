@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.SavedNodes;
-import gresdeck.app.ui.common.Selection;
 import gresdeck.app.ui.map.MapTexts;
+import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
 import java.time.Duration;
 import java.util.List;
@@ -25,17 +25,18 @@ class MapStatesWindowTest extends WindowTestBase {
     }
 
     private void refresh() {
-        Object before = read(workspace::cluster);
-        robot.interact(workspace.link::refresh);
-        await(() -> !workspace.cluster().equals(before));
+        Object before = read(workspace.state::cluster);
+        robot.interact(workspace.ui.connection()::refresh);
+        await(() -> !workspace.state.cluster().equals(before));
     }
 
     private String drawn(String map, String node) {
-        return MapTexts.card(robot.lookup(map).query(), workspace.cluster().orElseThrow(), node);
+        return MapTexts.card(
+                robot.lookup(map).query(), workspace.state.cluster().orElseThrow(), node);
     }
 
     private String inspect(String node) {
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of(node))));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of(node))));
         return read(() -> text("#inspector"));
     }
 
@@ -98,7 +99,7 @@ class MapStatesWindowTest extends WindowTestBase {
     @Test
     void whatIfFollowsTheClusterWhileTheRequestHasAnError() throws TimeoutException {
         open(saved.node("n1", "IDLE").profile());
-        robot.interact(() -> workspace.actions.run("screen-what-if"));
+        robot.interact(() -> workspace.ui.actions().run("screen-what-if"));
         type("#request", "sbatch --gres=gpu:a100:2");
         await(() -> drawn("#ghost-map", "n1").contains("#1"));
         type("#request", "sbatch --gres=gpu:a100:2 --mem=");
@@ -113,10 +114,10 @@ class MapStatesWindowTest extends WindowTestBase {
     void theInspectorsButtonsFollowTheScreen() throws TimeoutException {
         open(saved.node("n1", "IDLE").profile());
         assertThat(inspect("n1")).contains("Compute mode…");
-        robot.interact(() -> workspace.actions.run("screen-jobs"));
+        robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
         refresh();
         assertThat(read(() -> text("#inspector"))).doesNotContain("Compute mode…");
-        robot.interact(() -> workspace.actions.run("screen-map"));
+        robot.interact(() -> workspace.ui.actions().run("screen-map"));
         assertThat(read(() -> text("#inspector"))).contains("Compute mode…");
     }
 
@@ -124,10 +125,13 @@ class MapStatesWindowTest extends WindowTestBase {
     @Test
     void aNodeThatIsSilentAfterItsUndrainIsReadAgainUnasked() throws TimeoutException {
         open(saved.node("n1", "IDLE+DRAIN").profile());
-        robot.interact(
-                () -> workspace.link.cluster().addListener((property, before, after) -> saved.node("n1", "IDLE")));
+        robot.interact(() -> workspace
+                .ui
+                .connection()
+                .clusterProperty()
+                .addListener((property, before, after) -> saved.node("n1", "IDLE")));
         saved.node("n1", "IDLE+NOT_RESPONDING");
-        robot.interact(workspace.link::refresh);
+        robot.interact(workspace.ui.connection()::refresh);
         await(() -> drawn("#map", "n1").equals("a100: free, free"));
     }
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.SavedNodes;
-import gresdeck.app.ui.common.Background;
-import gresdeck.app.ui.common.Selection;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.tasks.Background;
 import gresdeck.model.access.Profile;
 import gresdeck.model.config.edit.ConfigEdit;
 import java.util.List;
@@ -16,18 +16,18 @@ import org.junit.jupiter.api.Test;
 
 class SwitchingWindowTest extends WindowTestBase {
     private void switchTo(Profile profile) {
-        robot.interact(() -> workspace.link.open(profile));
-        await(() -> workspace.cluster().isPresent());
+        robot.interact(() -> workspace.ui.connection().open(profile));
+        await(() -> workspace.state.cluster().isPresent());
     }
 
     private void stageAFeatureOnTheDemo() throws TimeoutException {
         open(Profile.DEMO);
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("h03"))));
-        robot.interact(() -> workspace.actions.run("screen-configuration"));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
+        robot.interact(() -> workspace.ui.actions().run("screen-configuration"));
         type("#feature", "quiet");
         robot.clickOn("#add-feature");
-        await(() -> workspace.draft.get().isPresent());
-        robot.interact(() -> workspace.actions.run("screen-map"));
+        await(() -> workspace.staging.draft.get().isPresent());
+        robot.interact(() -> workspace.ui.actions().run("screen-map"));
     }
 
     @Test
@@ -36,29 +36,32 @@ class SwitchingWindowTest extends WindowTestBase {
         open(Profile.DEMO);
         CompletableFuture<Boolean> release = new CompletableFuture<>();
         CompletableFuture<Thread> worker = new CompletableFuture<>();
-        robot.interact(() -> workspace.link.openIfReadable(
-                () -> {
-                    release.join();
-                    worker.complete(Thread.currentThread());
-                    return workspace.deck.open(snapshot);
-                },
-                () -> {},
-                workspace.notices::warn));
+        robot.interact(() -> workspace
+                .ui
+                .connection()
+                .openIfReadable(
+                        () -> {
+                            release.join();
+                            worker.complete(Thread.currentThread());
+                            return workspace.services.open(snapshot);
+                        },
+                        () -> {},
+                        workspace.ui.notices()::warn));
         switchTo(Profile.DEMO.named("later"));
         release.complete(true);
         // Once its thread has left the task, the snapshot's answer is in the JavaFX queue.
         Thread thread = worker.join();
         await(() -> Stream.of(thread.getStackTrace())
                 .noneMatch(frame -> frame.getClassName().equals(Background.class.getName())));
-        assertThat(read(() -> workspace.link.profile().get().name())).isEqualTo("later");
+        assertThat(read(() -> workspace.ui.connection().profile().name())).isEqualTo("later");
     }
 
     @Test
     void stagedEditsOutlastAnEditOfTheConnection() throws TimeoutException {
         stageAFeatureOnTheDemo();
         switchTo(Profile.DEMO.named("renamed").with(new Profile.Rights(true, false, true), Profile.Site.PLAIN));
-        await(() -> workspace.draft.get().isPresent());
-        assertThat(read(() -> workspace.draft.get().orElseThrow().edits()))
+        await(() -> workspace.staging.draft.get().isPresent());
+        assertThat(read(() -> workspace.staging.draft.get().orElseThrow().edits()))
                 .extracting(ConfigEdit::summary)
                 .containsExactly("Add the feature quiet on h03");
     }
@@ -67,11 +70,11 @@ class SwitchingWindowTest extends WindowTestBase {
     void anotherClusterDoesNotGetTheEditsButQuittingThereWarnsOfThem() throws TimeoutException {
         stageAFeatureOnTheDemo();
         switchTo(Profile.files(List.of(Checkout.testdata("slurm-24.11"))));
-        robot.interact(() -> workspace.selection.set(Selection.of(List.of("gpu01"))));
-        robot.interact(() -> workspace.actions.run("screen-configuration"));
+        robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("gpu01"))));
+        robot.interact(() -> workspace.ui.actions().run("screen-configuration"));
         await(() -> text(".root").contains("gpu_ex_pro"));
-        assertThat(read(workspace.draft::get)).isEmpty();
-        robot.interact(() -> workspace.actions.run("quit"));
+        assertThat(read(workspace.staging.draft::get)).isEmpty();
+        robot.interact(() -> workspace.ui.actions().run("quit"));
         assertThat(read(() -> text(".sheet"))).contains("The staged config edits for demo have not been applied");
     }
 }

@@ -3,6 +3,7 @@ package gresdeck.app.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.ScreenId;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -15,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class WindowTest extends WindowTestBase {
     private Set<String> selected() {
-        return read(() -> workspace.selection.get().nodes());
+        return read(() -> workspace.state.selection.get().nodes());
     }
 
     @BeforeEach
@@ -37,10 +38,10 @@ class WindowTest extends WindowTestBase {
     @Test
     void hoveringLightsAJobAndItIsLinkedWithJobsBothWays() {
         robot.moveTo(read(() -> MapProbe.cell(robot.lookup("#map").query(), "h02", 3)));
-        await(() -> workspace.litJobs.get().equals(Set.of(4801L)));
+        await(() -> workspace.state.highlightedJobs.get().equals(Set.of(4801L)));
         robot.clickOn();
         clickInInspector("alice · 4801");
-        await(() -> workspace.screen.get().equals("Jobs"));
+        await(() -> workspace.state.screen.get() == ScreenId.JOBS);
         assertThat(read(() -> robot.lookup("#jobs")
                         .<Job>queryTableView()
                         .getSelectionModel()
@@ -49,7 +50,7 @@ class WindowTest extends WindowTestBase {
                 .isEqualTo(4801);
         assertThat(read(() -> text("#jobs"))).contains("h[01-04]: 0-7");
         robot.doubleClickOn("vit-large");
-        assertThat(read(workspace.screen::get)).isEqualTo("Map");
+        assertThat(read(workspace.state.screen::get)).isEqualTo(ScreenId.MAP);
         assertThat(selected()).containsExactlyInAnyOrder("h05", "h06");
     }
 
@@ -63,7 +64,7 @@ class WindowTest extends WindowTestBase {
         await(() -> text(".sheet").contains("No node is ticked"));
         robot.clickOn("a05: drained (firmware update)");
         runPlan();
-        assertThat(read(workspace::filteredNodes)).extracting(Node::name).containsExactly("h14");
+        assertThat(read(workspace.state::filteredNodes)).extracting(Node::name).containsExactly("h14");
     }
 
     @Test
@@ -74,6 +75,6 @@ class WindowTest extends WindowTestBase {
         type("#pasted", "hello");
         robot.clickOn("Show the map");
         await(() -> text(".sheet").contains("It is not the output of"));
-        assertThat(read(workspace::filteredNodes)).hasSize(35);
+        assertThat(read(workspace.state::filteredNodes)).hasSize(35);
     }
 }

@@ -2,12 +2,11 @@ package gresdeck.app.ui;
 
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.app.console.Deck;
+import gresdeck.app.console.AppServices;
 import gresdeck.app.testing.WithGresdeck;
-import gresdeck.app.ui.common.Dialogs;
-import gresdeck.app.ui.common.Workspace;
 import gresdeck.app.ui.connect.WindowPrompter;
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.model.access.Profile;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +35,7 @@ abstract class WindowTestBase extends WithGresdeck {
 
     void open(Profile profile) throws TimeoutException {
         show(profile);
-        await(() -> workspace.cluster().isPresent());
+        await(() -> workspace.state.cluster().isPresent());
     }
 
     /** Does not wait for a reading. */
@@ -44,10 +43,10 @@ abstract class WindowTestBase extends WithGresdeck {
         FxToolkit.registerPrimaryStage();
         robot.interact(() -> {
             Dialogs dialogs = new Dialogs();
-            Deck deck = new Deck(gresdeck.environment, new WindowPrompter(() -> dialogs));
-            window = new MainWindow(new Stage(), deck, dialogs, deck.choices());
+            AppServices services = new AppServices(gresdeck.environment, new WindowPrompter(() -> dialogs));
+            window = new MainWindow(new Stage(), services, dialogs, services.choices());
             workspace = window.workspace;
-            window.show(profile, () -> workspace.deck.open(profile));
+            window.show(profile, () -> workspace.services.open(profile));
         });
     }
 
@@ -114,7 +113,7 @@ abstract class WindowTestBase extends WithGresdeck {
                 .filter(button -> !button.isDisabled())
                 .isPresent());
         robot.clickOn("#run-plan");
-        await(() -> !workspace.dialogs.isShowing());
+        await(() -> !workspace.ui.dialogs().isShowing());
     }
 
     void type(String field, String text) {

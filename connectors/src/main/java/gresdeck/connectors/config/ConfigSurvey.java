@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import gresdeck.connectors.Parallel;
-import gresdeck.connectors.shell.Command;
+import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
@@ -33,7 +33,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Finds out which files each host reads, and which of them are one and the same file. */
+/** Finds the config files that each host reads, and which hosts share them. */
 public final class ConfigSurvey {
     /** Prints where slurm.conf is or why that is not known, the boot id, and the files' stamps. */
     private static final String LOOK = DaemonConfig.FUNCTIONS + FileStamps.FUNCTIONS + """
@@ -51,7 +51,7 @@ public final class ConfigSurvey {
             exit 0
             """;
 
-    private record Sight(String conf, String bootId, Map<String, FileStamps.Stamp> stamps) {
+    private record HostFiles(String conf, String bootId, Map<String, FileStamps.Stamp> stamps) {
         boolean isConfigless() {
             return conf.matches("/run/slurm/conf/.*|.*/conf-cache/.*");
         }
@@ -62,14 +62,14 @@ public final class ConfigSurvey {
 
     private final String programFolder;
 
-    /** The folder is where scontrol lies. */
+    /** {@code programFolder} contains scontrol. */
     public ConfigSurvey(Hosts hosts, Cluster cluster, String programFolder) {
         this.programFolder = programFolder;
         this.hosts = hosts;
         this.cluster = cluster;
     }
 
-    /** Without {@code onNodes}, only the controller's files are read. Nodes that are down or asleep are never contacted. */
+    /** Reads only the controller's files unless {@code onNodes}. Skips down and powered-down nodes. */
     public Deployment read(boolean onNodes) {
         List<String> controllers = controllers();
         Map<String, String> unreached = new ConcurrentSkipListMap<>(NaturalOrder.NAMES);
@@ -129,7 +129,7 @@ public final class ConfigSurvey {
                 .map(line -> line.split(" "))
                 .filter(cells -> cells.length == 2)
                 .collect(toMap(cells -> cells[0], cells -> cells[1], (first, again) -> first));
-        // BOOT_TIME is given to the second, and an edit within that second is taken to have come before it.
+        // BOOT_TIME has whole seconds; an edit in the same second counts as earlier.
         Optional<Instant> boot = Optional.of(cluster.config().get("BOOT_TIME"))
                 .filter(text -> text.matches("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\d"))
                 .map(text -> Instant.parse(text + "Z").plusSeconds(1));
@@ -146,7 +146,7 @@ public final class ConfigSurvey {
     }
 
     private List<Deployment.Host> survey(List<String> names, ConfigSet main, Map<String, String> unreached) {
-        Map<String, Sight> sights = new ConcurrentHashMap<>();
+        Map<String, HostFiles> sights = new ConcurrentHashMap<>();
         Map<String, ConfigSet> own = new ConcurrentHashMap<>();
         Map<List<Object>, ConfigSet> variants =
                 new ConcurrentHashMap<>(Map.of(List.of(main.folder(), main.files()), main));
@@ -155,7 +155,7 @@ public final class ConfigSurvey {
 
         Parallel.each(names, Hosts.FAN_OUT, host -> {
             try {
-                Sight sight = look(host, otherNames(main));
+                HostFiles sight = look(host, otherNames(main));
 
                 boolean same = sight.conf().equals(mainConf)
                         && mainHashes.equals(editable(sight, main).entrySet().stream()
@@ -183,11 +183,11 @@ public final class ConfigSurvey {
         Map<List<String>, String> firstWith = new HashMap<>();
         List<Deployment.Host> result = new ArrayList<>();
         for (String host : seen) {
-            Sight sight = requireNonNull(sights.get(host));
+            HostFiles sight = requireNonNull(sights.get(host));
             Map<String, String> writers = new HashMap<>();
             ConfigSet files = requireNonNull(own.get(host));
             editable(sight, files).forEach((name, stamp) -> {
-                // Machines cloned from one image have the same inodes and times on disks of their own.
+                // Machines cloned from one image have equal inodes and times on separate disks.
                 String writer = firstWith.putIfAbsent(
                         List.of(name, stamp.identity(), onNetwork.contains(stamp.identity()) ? "" : sight.bootId()),
                         host);
@@ -209,7 +209,7 @@ public final class ConfigSurvey {
     }
 
     /** The stamps of the folder and of the files that Gresdeck reads whole. */
-    private static Map<String, FileStamps.Stamp> editable(Sight sight, ConfigSet files) {
+    private static Map<String, FileStamps.Stamp> editable(HostFiles sight, ConfigSet files) {
         Map<String, FileStamps.Stamp> stamps = new HashMap<>(sight.stamps());
         Set<String> names = new HashSet<>(otherNames(files));
         names.add(sight.conf().replaceAll(".*/", ""));
@@ -217,7 +217,7 @@ public final class ConfigSurvey {
         return stamps;
     }
 
-    private static Map<String, Deployment.FileStamp> stamps(Sight sight, ConfigSet files) {
+    private static Map<String, Deployment.FileStamp> stamps(HostFiles sight, ConfigSet files) {
         Map<String, Deployment.FileStamp> stamps = new TreeMap<>();
         sight.stamps()
                 .forEach((name, stamp) -> stamps.put(
@@ -239,7 +239,7 @@ public final class ConfigSurvey {
                 .toList();
     }
 
-    private Sight look(String host, List<String> others) {
+    private HostFiles look(String host, List<String> others) {
         RunningConfig config = cluster.config();
         boolean isNode = cluster.node(host).isPresent() && !controllers().contains(host);
         Stream<String> place = Stream.of(
@@ -258,6 +258,6 @@ public final class ConfigSurvey {
         if (lines.size() < 2) {
             throw new ClusterException(ClusterException.Kind.COMMAND, Words.printable(String.join(" ", lines)));
         }
-        return new Sight(lines.get(0), lines.get(1), FileStamps.parse(lines.subList(2, lines.size())));
+        return new HostFiles(lines.get(0), lines.get(1), FileStamps.parse(lines.subList(2, lines.size())));
     }
 }

@@ -1,13 +1,12 @@
 package gresdeck.connectors.config;
 
-import gresdeck.connectors.Parallel;
-import gresdeck.connectors.Threads;
-import gresdeck.connectors.shell.Command;
+import gresdeck.connectors.concurrent.Parallel;
+import gresdeck.connectors.concurrent.Threads;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StoppedController;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -17,7 +16,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Learns from the hosts themselves whether slurmctld is running, and which nodes have job steps. */
+/** Checks on the hosts whether slurmctld is running, and which nodes have job steps. */
 public final class ControllerProbe {
     /** The port also shows a daemon whose process is hidden from the login. */
     private static final String IS_RUNNING = DaemonConfig.FUNCTIONS + """
@@ -37,7 +36,7 @@ public final class ControllerProbe {
     private final Cluster cluster;
     private final String programFolder;
 
-    /** The cluster is the last reading, or one that knows only SLURM_CONF. */
+    /** {@code cluster} is the last reading, or a stub with only SLURM_CONF. */
     public ControllerProbe(Hosts hosts, Cluster cluster, String programFolder) {
         this.hosts = hosts;
         this.cluster = cluster;
@@ -89,7 +88,7 @@ public final class ControllerProbe {
         return nodes.stream().filter(node -> !idle.contains(node)).toList();
     }
 
-    /** Returns once slurmctld answers. A restart command returns before that, and also when the daemon then exits. */
+    /** Waits until slurmctld answers. The restart command returns earlier, even if the daemon then exits. */
     public void awaitStart(String controller, Runnable ask) {
         ConfigSet files = files();
         long deadline = System.nanoTime() + LONGEST_START.toNanos();
@@ -111,10 +110,10 @@ public final class ControllerProbe {
                 "slurmctld did not stay running on " + controller + ". " + whyStopped(controller));
     }
 
-    /** In Slurm's own words where the files are the cause. */
+    /** Quotes Slurm's error if the config is the cause. */
     private String whyStopped(String controller) {
         try {
-            new StagedChecks(hosts, cluster, programFolder).tryOnController(new Step.TryConfig(controller, List.of()));
+            new StagedChecks(hosts, cluster, programFolder).tryOnController(controller, List.of());
             return "The last 'fatal' line in its log says why.";
         } catch (ClusterException refused) {
             return refused.getMessage();

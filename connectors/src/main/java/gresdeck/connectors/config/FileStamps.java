@@ -2,12 +2,11 @@ package gresdeck.connectors.config;
 
 import static java.util.stream.Collectors.toMap;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.FileChange;
-import gresdeck.model.plan.Step;
 import gresdeck.model.text.Resources;
 import gresdeck.model.text.Words;
 import java.math.BigDecimal;
@@ -15,6 +14,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,27 +53,27 @@ final class FileStamps {
                         (first, again) -> first));
     }
 
-    /** From seconds since 1970, with a fraction. */
+    /** Parses fractional epoch seconds. */
     static Instant time(String seconds) {
         return Instant.EPOCH.plusNanos(
                 new BigDecimal(seconds.strip()).movePointRight(9).longValue());
     }
 
     /** Throws if a file was edited, added or removed. */
-    static void requireUnchanged(Shell shell, Step.RequireUnchanged step) {
+    static void requireUnchanged(Shell shell, String folder, Map<String, String> fingerprints) {
+        UnaryOperator<String> path = name -> name.startsWith("/") ? name : folder + "/" + name;
         Stream<String> names = Stream.concat(
-                Stream.of(ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS), step.fingerprints().keySet().stream());
+                Stream.of(ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS), fingerprints.keySet().stream());
         Map<String, Stamp> found = parse(shell.require(Command.script(
                         FUNCTIONS + "stamps \"$@\"",
-                        Stream.concat(Stream.of(step.folder()), names.distinct())
-                                .toArray(String[]::new)))
+                        Stream.concat(Stream.of(folder), names.distinct()).toArray(String[]::new)))
                 .text()
                 .lines()
                 .toList());
-        List<String> edited = Stream.concat(found.keySet().stream(), step.fingerprints().keySet().stream())
+        List<String> edited = Stream.concat(found.keySet().stream(), fingerprints.keySet().stream())
                 .distinct()
-                .filter(name -> !matches(shell, step, name, found.get(name)))
-                .map(step::path)
+                .filter(name -> !matches(shell, path.apply(name), fingerprints.get(name), found.get(name)))
+                .map(path)
                 .sorted()
                 .toList();
         if (!edited.isEmpty()) {
@@ -84,14 +84,12 @@ final class FileStamps {
         }
     }
 
-    private static boolean matches(Shell shell, Step.RequireUnchanged step, String name, @Nullable Stamp found) {
-        String expected = step.fingerprints().get(name);
+    private static boolean matches(Shell shell, String path, @Nullable String expected, @Nullable Stamp found) {
         if (expected == null
                 || expected.startsWith(CLOSED)
                 || (found != null && !found.hash().isEmpty())) {
             return found != null && found.fingerprint().equals(expected);
         }
-        return FileChange.hash(new RemoteFiles(shell).readConfig(step.path(name), name))
-                .equals(expected);
+        return FileChange.hash(new RemoteFiles(shell).readConfig(path, "")).equals(expected);
     }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
@@ -52,7 +52,7 @@ public final class RemoteFiles {
         this.shell = shell;
     }
 
-    /** Those that exist, by path. sudo is used only if one of them needs it. */
+    /** The contents of the files that exist, by path. Uses sudo only if needed. */
     public Map<String, byte[]> read(List<String> paths) {
         Command command = Command.script(
                 READ,
@@ -107,7 +107,7 @@ public final class RemoteFiles {
                 .map(bytes -> ConfigFile.of(name, bytes, PastedText.charset(bytes)));
     }
 
-    /** Stages slurm.conf and gres.conf. Includes are written out, or the staged copy would read the live files. */
+    /** Stages slurm.conf and gres.conf with includes inlined, so that the copy reads no live file. */
     <T> T staged(ConfigSet files, Function<String, T> action) {
         return staged(
                 Map.of(ConfigSet.SLURM, flat(files.slurmLines()), ConfigSet.GRES, flat(files.gresLines())), action);
@@ -134,8 +134,8 @@ public final class RemoteFiles {
     }
 
     /**
-     * Backs the file up and replaces it atomically, keeping owner and mode, unless it has stopped being {@code old}.
-     * Null stands for a file that does not exist.
+     * Backs up the file and replaces it atomically, keeping owner and mode, unless its content is no longer {@code
+     * old}. Null means that the file does not exist.
      */
     public void replace(String path, byte @Nullable [] old, byte @Nullable [] fresh, String backupTag, boolean asRoot) {
         String real = old == null ? path : target(path);
@@ -153,7 +153,7 @@ public final class RemoteFiles {
                     ClusterException.Kind.COMMAND,
                     moved
                             ? path + " was changed by someone else, and is left alone."
-                            : path + " is left as it was: " + output.complaint()
+                            : path + " is left as it was: " + output.errorSummary()
                                     + (output.err().contains("Permission denied") && !shell.usesSudo()
                                             ? ". Turn on sudo (--sudo)."
                                             : "."));
@@ -168,13 +168,13 @@ public final class RemoteFiles {
         return path + ".new-" + UUID.randomUUID().toString().substring(0, 8);
     }
 
-    /** Creates and removes an empty file where a replacement would go. */
+    /** Tests write access with a temporary empty file. */
     void requireWritable(String path) {
         Output output = shell.run(writeTest(draftOf(target(path))));
         if (!output.ok()) {
             throw new ClusterException(
                     ClusterException.Kind.PERMISSION,
-                    path + " cannot be replaced: " + output.complaint() + ". "
+                    path + " cannot be replaced: " + output.errorSummary() + ". "
                             + (shell.usesSudo() ? "" : "Turn on sudo (--sudo). ")
                             + "If root may not write there either, as on NFS with root_squash, export a patch (--patch) and apply it where the files are kept.");
         }
@@ -186,7 +186,7 @@ public final class RemoteFiles {
                 Command.of("rm", "-f", draft).asRoot());
     }
 
-    /** Plain commands, each run only if the one before has worked. An empty tag makes no backup. */
+    /** Each command runs only if the previous one succeeded. An empty tag makes no backup. */
     static List<Command> commands(
             String path, String draft, String stage, boolean exists, byte @Nullable [] fresh, String backupTag) {
         Command unchanged =

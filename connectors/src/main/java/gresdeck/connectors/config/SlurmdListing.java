@@ -1,9 +1,9 @@
 package gresdeck.connectors.config;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.text.Hostlist;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Asks slurmd for a node's GPUs in IDX order. It needs no root, and changes nothing on the node. */
 public final class SlurmdListing {
-    /** One IDX. The type is empty where there is none. */
+    /** One GPU. The type is empty if it is untyped. */
     public record Entry(String type, List<String> files) {}
 
     private static final Pattern LINE = Pattern.compile("Gres Name=gpu Type=(\\S+) Count=(\\d+)(?:.*? File=(\\S+))?");
@@ -23,19 +23,19 @@ public final class SlurmdListing {
 
     private SlurmdListing() {}
 
-    /** For files that the login cannot read, or that are not in place yet. The folder is where scontrol lies. */
+    /** For files that the login cannot read or that are not installed yet. {@code programFolder} contains scontrol. */
     public static List<Entry> of(Shell shell, ConfigSet files, String programFolder, String node, String dynamicLine) {
         Output output = new RemoteFiles(shell)
                 .staged(files, stage -> shell.run(Command.script(ASK, programFolder, stage, node, dynamicLine)));
         if (!output.ok()) {
             throw new ClusterException(
-                    ClusterException.Kind.COMMAND, "slurmd refuses the configuration: " + complaint(output.text()));
+                    ClusterException.Kind.COMMAND, "slurmd refuses the configuration: " + errorSummary(output.text()));
         }
         return parse(output.text());
     }
 
     /** A Slurm program's fatal line with the error before it, or else its errors, or else its last line. */
-    public static String complaint(String printed) {
+    public static String errorSummary(String printed) {
         List<String> lines = printed.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty())

@@ -1,23 +1,23 @@
 package gresdeck.connectors.config;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.config.edit.FileChange;
-import gresdeck.model.plan.Step;
+import gresdeck.model.plan.Operation;
 import gresdeck.model.text.Resources;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Has the site's own Slurm read staged files. Nothing live is touched. */
+/** Validates staged config files with the site's own Slurm, without touching live files. */
 public final class StagedChecks {
     private static final String TRIAL = PrivateCopy.FUNCTIONS + Resources.text(StagedChecks.class, "trial.sh");
     private final Hosts hosts;
@@ -30,13 +30,18 @@ public final class StagedChecks {
         this.programFolder = programFolder;
     }
 
-    /** The commands that decide, without the script that makes the private copy in STAGE. */
-    public static List<Command> commands(Step step) {
-        return step instanceof Step.ValidateConfig
-                ? List.of(Command.of("slurmd", "-G", "-f", "STAGE/slurm.conf", "-N", "NODE"))
-                : List.of(
-                        Command.of("env", "SLURM_CONF=STAGE/whole.conf", "scontrol", "show", "hostnames", "any"),
-                        Command.of("slurmctld", "-D", "-f", "STAGE/slurm.conf"));
+    /** The commands shown leave out the script that makes the private copy in STAGE. */
+    public Operation trySlurmd(List<String> nodes, String filesFrom, List<FileChange> changes) {
+        return Operation.of(
+                List.of("slurmd -G -f STAGE/slurm.conf -N NODE"), () -> validate(nodes, staged(filesFrom, changes)));
+    }
+
+    public Operation trySlurmctld(String host, List<FileChange> changes) {
+        return new Operation(
+                List.of(
+                        "env SLURM_CONF=STAGE/whole.conf scontrol show hostnames any",
+                        "slurmctld -D -f STAGE/slurm.conf"),
+                () -> tryOnController(host, changes));
     }
 
     private ConfigSet staged(String host, List<FileChange> changes) {
@@ -49,9 +54,8 @@ public final class StagedChecks {
         return files;
     }
 
-    public void validate(Step.ValidateConfig step) {
-        ConfigSet files = staged(step.from(), step.changes());
-        hosts.onEach(step.nodes(), (node, shell) -> {
+    private void validate(List<String> nodes, ConfigSet files) {
+        hosts.onEach(nodes, (node, shell) -> {
             List<SlurmdListing.Entry> gpus = SlurmdListing.of(
                     shell,
                     files,
@@ -75,20 +79,21 @@ public final class StagedChecks {
         });
     }
 
-    /** Throws if Slurm refuses the files. Returns why, if slurmctld could not be tried on that host. */
-    public Optional<String> tryOnController(Step.TryConfig step) {
-        ConfigSet files = staged(step.host(), step.changes());
-        Shell shell = hosts.on(step.host());
+    /** Throws if Slurm rejects the files. Returns the reason if slurmctld could not be tested. */
+    Optional<String> tryOnController(String host, List<FileChange> changes) {
+        ConfigSet files = staged(host, changes);
+        Shell shell = hosts.on(host);
         Output output = new RemoteFiles(shell)
                 .staged(
                         files,
                         stage -> shell.run(Command.script(TRIAL, stage + "/slurm.conf", files.folder(), programFolder)
                                 .within(Duration.ofMinutes(2))));
-        String words = SlurmdListing.complaint(output.text().replaceFirst("^(refused|untested)\n", "") + output.err());
+        String words =
+                SlurmdListing.errorSummary(output.text().replaceFirst("^(refused|untested)\n", "") + output.err());
         if (output.text().startsWith("refused")) {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
-                    "slurmctld would refuse the files in " + files.folder() + " on " + step.host() + ": " + words
+                    "slurmctld would refuse the files in " + files.folder() + " on " + host + ": " + words
                             + " Mend that first.");
         }
         return output.ok() && output.text().isBlank()

@@ -3,13 +3,12 @@ package gresdeck.connectors.demo;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
-import gresdeck.connectors.config.LocalConfig;
-import gresdeck.connectors.gpu.GpuCommands;
-import gresdeck.connectors.shell.Command;
-import gresdeck.connectors.slurm.NodeUpdates;
+import gresdeck.model.change.config.Activation;
+import gresdeck.model.change.config.SetFeatures;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
@@ -22,16 +21,19 @@ import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.place.Pool;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.ReadBack;
-import gresdeck.model.plan.Standing;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Resources;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -40,31 +42,35 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The built-in demo. Changes work on it, in memory. */
-public final class DemoCluster implements ClusterSource, Actuator {
+public final class DemoCluster implements ClusterSource {
     public static final String ADDRESS = "demo";
     private static final String HEAD = "head";
 
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final DemoWorkload workload;
+    private final Clock clock;
     private List<Job> jobs;
     private final DemoGpus gpus = new DemoGpus();
     private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
 
     /** Replays the journal, so that the demo is as the admin left it. */
-    public DemoCluster(History history) {
-        Instant now = Instant.now();
+    public DemoCluster(JournalView history, Clock clock) {
+        this.clock = clock;
+        Instant now = clock.instant();
         DemoLayout.nodes(now).forEach(node -> nodes.put(node.name(), node));
         jobs = DemoJobs.jobs(List.copyOf(nodes.values()), now);
         workload = new DemoWorkload(now);
         List<JournalEntry> entries = new ArrayList<>(history.of(ADDRESS).entries());
         Collections.reverse(entries);
-        entries.forEach(entry -> entry.attempted().forEach(step -> apply(step, entry.started())));
+        entries.forEach(entry ->
+                entry.attempted().forEach(step -> simulation(step).ifPresent(apply -> apply.accept(entry.started()))));
     }
 
     @Override
@@ -79,10 +85,10 @@ public final class DemoCluster implements ClusterSource, Actuator {
 
     @Override
     public Cluster read() {
-        return read(Instant.now());
+        return read(clock.instant());
     }
 
-    /** Lets the queue run up to that time first. */
+    /** Advances the simulated queue to {@code now} first. */
     synchronized Cluster read(Instant now) {
         jobs = workload.advance(jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()));
         return cluster(jobs, now);
@@ -98,7 +104,7 @@ public final class DemoCluster implements ClusterSource, Actuator {
                 queue);
     }
 
-    /** The node's own account of what its jobs hold. */
+    /** Sets the node's used resources from its jobs. */
     private Node withUsage(Node node, List<Job> queue) {
         List<Allocation> here = queue.stream()
                 .flatMap(job -> job.allocations().stream())
@@ -153,7 +159,7 @@ public final class DemoCluster implements ClusterSource, Actuator {
     @Override
     public Map<String, byte[]> capture() {
         Map<String, byte[]> captured = new TreeMap<>(DemoPrinter.files(read()));
-        captured.putAll(LocalConfig.forSnapshot(config(read(), false).main()));
+        captured.putAll(config(read(), false).main().forSnapshot());
         return captured;
     }
 
@@ -175,23 +181,19 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     @Override
-    public Optional<ReadBack.Verdict> readBack(Step step) {
-        return Optional.empty();
+    public Answer<String> ask(Query<?> query) {
+        return DemoCluster.class.getResource(query.file()) == null
+                ? Answer.unknown("The demo has no " + query.file() + ".")
+                : Answer.of(Resources.text(DemoCluster.class, query.file()));
     }
 
     @Override
-    public Optional<Actuator> actuator() {
-        return Optional.of(this);
+    public Optional<CommandRunner> commandRunner() {
+        return Optional.of(new DemoRunner(step -> simulation(step).map(apply -> () -> simulate(apply))));
     }
 
-    @Override
-    public List<String> commands(Step step) {
-        return Stream.concat(
-                        NodeUpdates.of(step).stream()
-                                .map(arguments ->
-                                        "scontrol " + Command.of(arguments).line()),
-                        GpuCommands.of(step, GpuCommands.Tools.BY_NAME).stream().map(Command::line))
-                .toList();
+    private synchronized void simulate(Consumer<Instant> apply) {
+        apply.accept(clock.instant());
     }
 
     @Override
@@ -200,50 +202,47 @@ public final class DemoCluster implements ClusterSource, Actuator {
     }
 
     private synchronized NodeScan scan(Node node) {
-        return gpus.scan(node, requireNonNull(files.nodes().get(node.name())));
+        return gpus.scan(node, requireNonNull(files.nodes().get(node.name())), clock.instant());
     }
 
-    @Override
-    public Optional<String> perform(Step step) {
-        apply(step, Instant.now());
-        return Optional.empty();
-    }
-
-    private synchronized void apply(Step step, Instant when) {
-        gpus.apply(step);
-        if (step instanceof Step.SetStanding move) {
-            move.nodes().forEach(name -> nodes.computeIfPresent(name, (key, node) -> moved(node, move.after(), when)));
-        } else if (step instanceof Step.SetFeatures change) {
-            change.nodes()
+    /** What a step does to the demo at a given time. Empty for a step that the demo does not know. */
+    private Optional<Consumer<Instant>> simulation(Step step) {
+        if (step instanceof SetServiceState set) {
+            return Optional.of(when -> set.nodes()
+                    .forEach(name -> nodes.computeIfPresent(name, (key, node) -> moved(node, set.after(), when))));
+        } else if (step instanceof SetFeatures set) {
+            return Optional.of(when -> set.nodes()
                     .forEach(name -> nodes.computeIfPresent(
                             name,
                             (key, node) -> node.withFeatures(
-                                    change.after().available(), change.after().active())));
-        } else if (step instanceof Step.WriteFile write) {
-            files = write.change().applyTo(files).orElse(files);
-        } else if (step instanceof Step.Reconfigure) {
-            slurmdStart = when;
-            ConfiguredCluster.of(files, when)
-                    .nodes()
-                    .forEach(fresh -> nodes.computeIfPresent(
-                            fresh.name(), (key, node) -> fresh.withState(node.state(), node.reason())));
+                                    set.after().available(), set.after().active()))));
+        } else if (step instanceof Activation.Reconfigure) {
+            return Optional.of(this::reconfigure);
         }
+        return step.fileEdit()
+                .<Runnable>map(
+                        edit -> () -> files = edit.change().applyTo(files).orElse(files))
+                .or(() -> gpus.simulation(step))
+                .map(apply -> when -> apply.run());
     }
 
-    private Node moved(Node node, Standing standing, Instant when) {
+    private void reconfigure(Instant when) {
+        slurmdStart = when;
+        ConfiguredCluster.of(files, when)
+                .nodes()
+                .forEach(fresh -> nodes.computeIfPresent(
+                        fresh.name(), (key, node) -> fresh.withState(node.state(), node.reason())));
+    }
+
+    private Node moved(Node node, ServiceState standing, Instant when) {
         List<String> flags = new ArrayList<>(node.state().flags());
         flags.removeAll(standing.down() ? List.of("DRAIN", "FAIL") : List.of("DRAIN", "FAIL", "NOT_RESPONDING"));
-        if (standing.hold() != Standing.Hold.NONE) {
-            flags.add(standing.hold().name());
+        if (standing.flag() != ServiceState.DrainFlag.NONE) {
+            flags.add(standing.flag().name());
         }
         return node.withState(
                 new NodeState(standing.down() ? "DOWN" : "IDLE", List.copyOf(flags)),
                 standing.reason().isEmpty() ? null : new Reason(standing.reason(), admin(), when));
-    }
-
-    @Override
-    public String checkRights() {
-        return "Anything may be changed in the demo";
     }
 
     @Override

@@ -3,7 +3,7 @@ package gresdeck.connectors.demo;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 
-/** The demo's config files, which its nodes come from. */
+/** The config files that define the demo's nodes. */
 final class DemoConfig {
     private static final String SLURM = """
     # The demo cluster. None of it exists.

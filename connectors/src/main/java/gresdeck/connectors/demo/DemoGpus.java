@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.change.gpu.SetGpuValue;
+import gresdeck.model.change.gpu.SetMps;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Device;
@@ -15,7 +17,7 @@ import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
+import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.plan.Step;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,26 +25,32 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 
-/** The demo's cards, with made-up readings that follow its jobs. */
+/** The demo's GPUs, with simulated readings based on its jobs. */
 final class DemoGpus {
-    private final Map<String, ComputeMode> modes = new HashMap<>();
+    private final Map<String, Map<String, String>> settingsByUuid = new HashMap<>();
     private final Map<String, Map<List<String>, MpsSettings>> daemons = new HashMap<>();
 
-    void apply(Step step) {
-        if (step instanceof Step.SetComputeMode change) {
-            modes.put(change.uuid(), change.after());
-        } else if (step instanceof Step.SetMps change) {
-            daemons.computeIfAbsent(change.node(), node -> new HashMap<>())
-                    .compute(change.uuids(), (uuids, old) -> change.after());
+    Optional<Runnable> simulation(Step step) {
+        if (step instanceof SetGpuValue set) {
+            return Optional.of(() -> settingsOf(set.uuid()).put(set.setting(), set.after()));
+        } else if (step instanceof SetMps set) {
+            return Optional.of(() -> daemons.computeIfAbsent(set.node(), node -> new HashMap<>())
+                    .compute(set.uuids(), (uuids, old) -> set.after()));
         }
+        return Optional.empty();
     }
 
-    NodeScan scan(Node node, NodeConfig config) {
-        Instant now = Instant.now();
+    private Map<String, String> settingsOf(String uuid) {
+        return settingsByUuid.computeIfAbsent(
+                uuid, key -> new HashMap<>(Map.of(ComputeMode.SETTING_ID, ComputeMode.DEFAULT.name())));
+    }
+
+    NodeScan scan(Node node, NodeConfig config, Instant now) {
         List<Device> devices = config.devices();
-        List<Slot> slots = new ArrayList<>();
+        List<ResolvedGpu> slots = new ArrayList<>();
         for (Gpu gpu : node.gpus().stream().limit(devices.size()).toList()) {
             String file = devices.get(gpu.index()).file();
             String uuid =
@@ -96,13 +104,13 @@ final class DemoGpus {
                     "0000:" + (17 + 10 * gpu.index()) + ":00.0",
                     (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT),
                     mig ? "" : file,
-                    amd ? null : modes.getOrDefault("GPU-" + uuid, ComputeMode.DEFAULT),
+                    amd ? Map.of() : Map.copyOf(settingsOf("GPU-" + uuid)),
                     metrics,
                     processes,
                     mig,
                     List.of(),
                     false);
-            slots.add(new Slot(gpu.index(), List.of(file), card, instance, ""));
+            slots.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
         }
         List<Card> cards =
                 slots.stream().map(slot -> requireNonNull(slot.card())).toList();
@@ -115,6 +123,6 @@ final class DemoGpus {
                         .map(daemon -> new MpsDaemon(daemon.getKey(), daemon.getValue(), 0, 0, false, true))
                         .toList(),
                 cards.stream().collect(toMap(Card::bus, card -> List.of(card.index() * 2 / cards.size()))),
-                "");
+                Optional.empty());
     }
 }

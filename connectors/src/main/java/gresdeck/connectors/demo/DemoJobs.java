@@ -113,7 +113,7 @@ final class DemoJobs {
             for (String name : Hostlist.expand(cells[3])) {
                 Capacity capacity = requireNonNull(byName.get(name)).capacity();
                 int end = nextCpu.merge(name, cpus, Integer::sum);
-                // One job names no memory, and so takes the whole node's.
+                // One job requests no memory, so it gets all of the node's.
                 long memory = cells[1].equals("preprocess")
                         ? capacity.memoryMiB()
                         : capacity.memoryMiB() * cpus / capacity.cpus();

@@ -19,7 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Prints the demo in scontrol's shape, for snapshots of it. */
+/** Prints the demo as scontrol output, for snapshots. */
 final class DemoPrinter {
     private DemoPrinter() {}
 

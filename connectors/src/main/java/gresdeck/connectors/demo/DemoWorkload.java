@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.place.Allocator;
+import gresdeck.model.place.JobRequest;
 import gresdeck.model.place.Placement;
 import gresdeck.model.place.Pool;
-import gresdeck.model.place.Request;
-import gresdeck.model.place.SubmitOptions;
 import gresdeck.model.text.Hostlist;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,7 +18,7 @@ import java.util.Random;
 import java.util.TreeSet;
 import java.util.function.Function;
 
-/** Keeps the demo alive: seeded jobs arrive, are placed by the allocator, and end. */
+/** Simulates the demo's queue: seeded jobs arrive, are placed and end. */
 final class DemoWorkload {
     private static final Duration BETWEEN_ARRIVALS = Duration.ofSeconds(15);
     private static final int MOST_WAITING = 10;
@@ -47,7 +46,7 @@ final class DemoWorkload {
         nextArrival = now.plus(BETWEEN_ARRIVALS);
     }
 
-    /** The queue at that time. The function gives what is free under a queue. */
+    /** The queue at {@code now}. The function gives the free resources for a queue. */
     List<Job> advance(List<Job> before, Instant now, Function<List<Job>, Pool> poolOf) {
         if (now.isBefore(started.plus(BETWEEN_ARRIVALS))) {
             return before;
@@ -65,11 +64,11 @@ final class DemoWorkload {
         for (int i = 0; i < jobs.size(); i++) {
             Job job = jobs.get(i);
             Placement placement = job.isPending() && !job.reason().equals("Dependency")
-                    ? Allocator.place(pool, new Request(SubmitOptions.of(job)))
+                    ? Allocator.place(pool, JobRequest.of(job))
                     : null;
             if (placement != null && placement.starts()) {
                 jobs.set(i, started(job, placement.allocations(), now));
-                pool = pool.taking(placement.allocations());
+                pool = pool.withAllocations(placement.allocations());
             }
         }
         return jobs;

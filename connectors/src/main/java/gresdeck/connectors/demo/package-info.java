@@ -1,4 +1,4 @@
-/** A made-up cluster for newcomers. It lives in memory and is never evidence of how Slurm behaves. */
+/** A simulated in-memory cluster. It proves nothing about Slurm's behaviour. */
 @NullMarked
 package gresdeck.connectors.demo;
 

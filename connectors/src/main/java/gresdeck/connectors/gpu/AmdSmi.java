@@ -41,7 +41,7 @@ final class AmdSmi {
         }
     }
 
-    /** Takes the output of any of list, static, metric and process. The files are the render nodes by PCI address. */
+    /** Parses the output of list, static, metric or process. {@code files} maps PCI addresses to render nodes. */
     static List<Card> fromAmdSmi(List<String> outputs, Map<String, String> files) {
         Map<Integer, ObjectNode> gpus = new TreeMap<>();
         for (String output : outputs) {
@@ -98,7 +98,7 @@ final class AmdSmi {
                     bus,
                     value(gpu.at("/asic/market_name")),
                     render.matches("renderD\\d+") ? "/dev/dri/" + render : files.getOrDefault(bus, ""),
-                    null,
+                    Map.of(),
                     metrics,
                     processes,
                     false,
@@ -162,7 +162,7 @@ final class AmdSmi {
                     bus,
                     fields.getOrDefault("card series", ""),
                     files.getOrDefault(bus, ""),
-                    null,
+                    Map.of(),
                     metrics,
                     processes,
                     false,

@@ -1,33 +1,30 @@
 package gresdeck.connectors.gpu;
 
-import static java.util.stream.Collectors.toSet;
-
 import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.config.DaemonConfig;
 import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.connectors.config.SlurmdListing;
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Hosts;
-import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.plan.ReadBack;
-import gresdeck.model.plan.Step;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Resources;
 import gresdeck.model.text.Words;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -35,44 +32,44 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and sets the cards of a running cluster's nodes. */
+/** Reads the cards of a running cluster's nodes. */
 public final class LiveGpus implements GpuAccess {
     private static final String SCRIPT =
             DaemonConfig.FUNCTIONS + PrivateCopy.FUNCTIONS + Resources.text(LiveGpus.class, "scan.sh");
     private static final Pattern NUMBERED_FILE = Pattern.compile("/dev/nvidia\\d+");
 
-    /** What slurmd listed, which holds until it restarts. */
-    private record Listing(@Nullable Instant slurmdStart, List<SlurmdListing.Entry> gpus, String problem) {}
+    /** Cached slurmd -G output, valid until slurmd restarts. */
+    private record Listing(@Nullable Instant slurmdStart, List<SlurmdListing.Entry> gpus, Optional<ScanFault> fault) {}
 
     private final Hosts hosts;
+    private final Clock clock;
     private final Supplier<String> programFolder;
     private final Map<String, Listing> listings = new ConcurrentHashMap<>();
-    private final Map<String, GpuCommands.Tools> tools = new ConcurrentHashMap<>();
+    private final Map<String, GpuTools> tools = new ConcurrentHashMap<>();
 
-    public LiveGpus(Hosts hosts, Supplier<String> programFolder) {
+    public LiveGpus(Hosts hosts, Supplier<String> programFolder, Clock clock) {
+        this.clock = clock;
         this.hosts = hosts;
         this.programFolder = programFolder;
     }
 
     @Override
     public NodeScan scan(Cluster cluster, Node node, boolean thorough) {
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         try {
             Listing known = listings.get(node.name());
             boolean list = thorough
                     || known == null
-                    || !known.problem().isEmpty()
+                    || known.fault().isPresent()
                     || !Objects.equals(known.slurmdStart(), node.slurmdStart());
             ScanOutput output = run(
                     cluster.config(),
@@ -84,24 +81,25 @@ public final class LiveGpus implements GpuAccess {
                 return NodeScan.failed(
                         node.name(),
                         now,
+                        ScanFault.Kind.TOOL_HANGS,
                         "nvidia-smi hangs: it gave no answer in "
                                 + output.get("hang").strip() + " s. Look for Xid errors in the node's kernel log.");
             }
-            tools.put(
-                    node.name(),
-                    GpuCommands.Tools.among(output.get("tools").lines().toList()));
+            tools.put(node.name(), GpuTools.among(output.get("tools").lines().toList()));
             Listing listing = list || known == null ? listing(output, node) : known;
             listings.put(node.name(), listing);
             NvidiaSmi.Report report = output.cards();
             if (report.cards().isEmpty()
                     && !report.failures().isEmpty()
                     && output.hiddenFiles().isEmpty()) {
-                return NodeScan.failed(node.name(), now, String.join(" ", report.failures()));
+                return NodeScan.failed(
+                        node.name(), now, ScanFault.Kind.DRIVER_ERROR, String.join(" ", report.failures()));
             }
-            List<Slot> slots = IntStream.range(0, node.gpus().size())
-                    .mapToObj(index -> listing.problem().isEmpty()
-                            ? slot(index, listing.gpus().get(index).files(), report, output)
-                            : Slot.unresolved(index, List.of(), listing.problem()))
+            List<ResolvedGpu> slots = IntStream.range(0, node.gpus().size())
+                    .mapToObj(index -> listing.fault()
+                            .map(fault -> ResolvedGpu.unresolved(index, List.of(), fault))
+                            .orElseGet(
+                                    () -> slot(index, listing.gpus().get(index).files(), report, output)))
                     .toList();
             return new NodeScan(
                     node.name(),
@@ -110,25 +108,27 @@ public final class LiveGpus implements GpuAccess {
                     report.cards(),
                     daemons(output, cluster.config(), node.name(), report.cards()),
                     thorough ? output.sockets(report.cards(), node.capacity()) : Map.of(),
-                    "");
+                    Optional.empty());
         } catch (ExplainedException e) {
-            return NodeScan.failed(node.name(), now, e.getMessage());
+            return NodeScan.failed(node.name(), now, ScanFault.Kind.UNREACHABLE, e.getMessage());
         }
     }
 
-    private static Slot slot(int index, List<String> files, NvidiaSmi.Report report, ScanOutput output) {
+    private static ResolvedGpu slot(int index, List<String> files, NvidiaSmi.Report report, ScanOutput output) {
         if (!Collections.disjoint(files, output.hiddenFiles())) {
-            return Slot.unresolved(index, files, Slot.HIDDEN);
+            return ResolvedGpu.unresolved(index, files, ScanFault.HIDDEN);
         }
         boolean amd = files.get(0).contains("renderD");
         boolean hasTool = amd ? output.has("amd-list") || output.has("rocm") : output.has("nvidia");
-        return Slot.resolve(
-                index,
-                files,
-                report.cards(),
-                hasTool
-                        ? amd ? List.of() : report.failures()
-                        : List.of(amd ? "Neither amd-smi nor rocm-smi is installed." : "nvidia-smi is not installed."));
+        ScanFault ifMissing = ScanFault.NO_CARD;
+        if (!hasTool) {
+            ifMissing = new ScanFault(
+                    ScanFault.Kind.TOOL_MISSING,
+                    amd ? "Neither amd-smi nor rocm-smi is installed." : "nvidia-smi is not installed.");
+        } else if (!amd && !report.failures().isEmpty()) {
+            ifMissing = new ScanFault(ScanFault.Kind.DRIVER_ERROR, String.join(" ", report.failures()));
+        }
+        return ResolvedGpu.resolve(index, files, report.cards(), ifMissing);
     }
 
     private ScanOutput run(RunningConfig config, String node, String parts, String dynamicLine, boolean asRoot) {
@@ -160,13 +160,13 @@ public final class LiveGpus implements GpuAccess {
         }
     }
 
-    /** slurmd -G shows the files as they are now. It stands for the running daemon only if nothing speaks against that. */
+    /** slurmd -G reads the current files, so its list is used only if it is consistent with the running daemon. */
     private Listing listing(ScanOutput output, Node node) {
         List<SlurmdListing.Entry> gpus;
         try {
             gpus = listedGpus(output, node);
         } catch (ExplainedException e) {
-            return new Listing(node.slurmdStart(), List.of(), e.getMessage());
+            return new Listing(node.slurmdStart(), List.of(), idxUnknown(e.getMessage()));
         }
         List<String> files = gpus.stream()
                 .map(gpu -> gpu.files().get(0))
@@ -179,9 +179,9 @@ public final class LiveGpus implements GpuAccess {
                 types -> types.map(Words::lower).sorted().toList();
         String problem = "";
         if (gpus.size() < node.gpus().size() && !output.hiddenFiles().isEmpty()) {
-            problem = Slot.HIDDEN;
+            return new Listing(start, gpus, Optional.of(ScanFault.HIDDEN));
         } else if (gpus.isEmpty() && !node.gpus().isEmpty()) {
-            problem = "'slurmd -G' lists no GPU: " + SlurmdListing.complaint(output.get("slurmd"));
+            problem = "'slurmd -G' lists no GPU: " + SlurmdListing.errorSummary(output.get("slurmd"));
         } else if (gpus.size() != node.gpus().size()) {
             problem = "The files give slurmd " + Words.count(gpus.size(), "GPU") + " and Slurm runs with "
                     + node.gpus().size() + ", so IDX cannot be matched to cards.";
@@ -194,7 +194,11 @@ public final class LiveGpus implements GpuAccess {
             problem =
                     "gres.conf lists the devices out of order and was edited after slurmd started, so IDX cannot be matched to cards. Restart slurmd first.";
         }
-        return new Listing(start, gpus, problem);
+        return new Listing(start, gpus, problem.isEmpty() ? Optional.empty() : idxUnknown(problem));
+    }
+
+    private static Optional<ScanFault> idxUnknown(String message) {
+        return Optional.of(new ScanFault(ScanFault.Kind.IDX_UNKNOWN, message));
     }
 
     private List<SlurmdListing.Entry> listedGpus(ScanOutput output, Node node) {
@@ -215,83 +219,19 @@ public final class LiveGpus implements GpuAccess {
         if (output.has("slurmd failed")) {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
-                    "'slurmd -G' failed: " + SlurmdListing.complaint(output.get("slurmd")));
+                    "'slurmd -G' failed: " + SlurmdListing.errorSummary(output.get("slurmd")));
         }
         return SlurmdListing.parse(output.get("slurmd"));
     }
 
-    public List<String> commands(Step.OnGpus step) {
-        String node = step.order(false).node();
-        return GpuCommands.of(step, tools.getOrDefault(node, GpuCommands.Tools.BY_NAME)).stream()
-                .map(command -> "[" + node + "] " + hosts.head().display(command))
+    /** As the node's last scan found them. */
+    public GpuTools toolsOn(String node) {
+        return tools.getOrDefault(node, GpuTools.BY_NAME);
+    }
+
+    public List<MpsSettings> mpsDaemons(RunningConfig config, String node) {
+        return daemons(run(config, node, "", "", false), config, node, List.of()).stream()
+                .map(MpsDaemon::settings)
                 .toList();
-    }
-
-    public void perform(Step.OnGpus step) {
-        if (step instanceof Step.Unreached unreached) {
-            throw new ClusterException(ClusterException.Kind.COMMAND, unreached.cause());
-        }
-        String node = step.order(false).node();
-        Shell shell = hosts.on(node);
-        for (Command command : GpuCommands.of(step, tools.getOrDefault(node, GpuCommands.Tools.BY_NAME))) {
-            Output output = shell.run(command);
-            if (output.status() == 124) {
-                throw new ClusterException(
-                        ClusterException.Kind.COMMAND,
-                        "The MPS daemon did not finish within 15 s. After a quit, it ends once its clients have.");
-            }
-            if (!output.ok()) {
-                boolean denied = output.complaint().matches("(?i).*(permission|not permitted).*") && !shell.usesSudo();
-                throw new ClusterException(
-                        ClusterException.Kind.COMMAND,
-                        denied
-                                ? "This needs root on the node. Turn on sudo (--sudo)."
-                                : output.complaint().replaceFirst("\\.?$", "."));
-            }
-        }
-    }
-
-    public Optional<ReadBack.Verdict> readBack(Step.OnGpus step, RunningConfig config) {
-        if (step instanceof Step.SetComputeMode change) {
-            Optional<ComputeMode> now = ComputeMode.named(hosts.on(change.node())
-                    .require(Command.of(
-                            "timeout",
-                            "-k",
-                            "2",
-                            "20",
-                            tools.getOrDefault(change.node(), GpuCommands.Tools.BY_NAME)
-                                    .nvidiaSmi(),
-                            "-i",
-                            change.uuid(),
-                            "--query-gpu=compute_mode",
-                            "--format=csv,noheader"))
-                    .text());
-            return Optional.of(ReadBack.Verdict.of(
-                    now.equals(Optional.of(change.after()))
-                            ? ""
-                            : "It reads back as " + now.map(ComputeMode::label).orElse("unknown") + ".",
-                    now.equals(Optional.of(change.before()))));
-        }
-        if (step instanceof Step.SetMps change) {
-            Set<String> pipes = Stream.of(change.before(), change.after())
-                    .filter(Objects::nonNull)
-                    .map(MpsSettings::pipeFolder)
-                    .collect(toSet());
-            Optional<MpsSettings> now =
-                    daemons(run(config, change.node(), "", "", false), config, change.node(), List.of()).stream()
-                            .map(MpsDaemon::settings)
-                            .filter(found -> pipes.contains(found.pipeFolder()))
-                            .findFirst();
-            Predicate<@Nullable MpsSettings> is = settings -> settings == null
-                    ? now.isEmpty()
-                    : now.filter(settings::sameAs).isPresent();
-            return Optional.of(ReadBack.Verdict.of(
-                    is.test(change.after())
-                            ? ""
-                            : now.map(found -> "The daemon reads back as " + found.describe() + ".")
-                                    .orElse("No daemon answers."),
-                    is.test(change.before())));
-        }
-        return Optional.empty();
     }
 }

@@ -1,9 +1,9 @@
 package gresdeck.connectors.gpu;
 
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
+import gresdeck.model.setting.GpuSettings;
 import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +33,7 @@ import org.xml.sax.helpers.DefaultHandler;
 
 /** Reads the output of nvidia-smi. */
 final class NvidiaSmi {
-    /** The failures are what it said in place of a card, or of all cards. */
+    /** {@code failures} are errors printed instead of one GPU or all GPUs. */
     record Report(List<Card> cards, List<String> failures) {}
 
     /** One line of {@code -L}, with the MIG lines below it as profile and UUID. */
@@ -48,7 +49,7 @@ final class NvidiaSmi {
 
     private NvidiaSmi() {}
 
-    /** Takes {@code -q -x} and {@code -L}. Each card is parsed alone, so one that is lost or cut off spoils no other. */
+    /** Parses {@code -q -x} and {@code -L}, each GPU separately, so a lost or truncated one affects no other. */
     static Report read(String xml, String list) {
         // Users choose their process names, and nvidia-smi does not escape them.
         String safe = PROCESS_NAME
@@ -134,7 +135,7 @@ final class NvidiaSmi {
                         .ifPresent(errors -> metrics.merge(Metric.ECC_ERRORS, errors, Double::sum)));
         boolean persistenceOff = text(gpu, "persistence_mode").equals("Disabled");
         if (persistenceOff) {
-            // The count starts again with each client, so zero says nothing.
+            // The count resets with each client, so zero means nothing.
             metrics.remove(Metric.ECC_ERRORS, 0.0);
         }
         List<Card.Instance> instances = new ArrayList<>();
@@ -169,12 +170,20 @@ final class NvidiaSmi {
                 Card.normalBus(gpu.getAttribute("id")),
                 text(gpu, "product_name"),
                 minor.matches("\\d{1,4}") ? "/dev/nvidia" + minor : "",
-                ComputeMode.named(text(gpu, "compute_mode")).orElse(null),
+                settings(gpu),
                 metrics,
                 processes,
                 text(gpu, "mig_mode", "current_mig").equals("Enabled"),
                 instances,
                 persistenceOff);
+    }
+
+    private static Map<String, String> settings(Element gpu) {
+        Map<String, String> values = new HashMap<>();
+        GpuSettings.ALL.forEach(setting -> setting.parse(
+                        text(gpu, setting.xmlPath().toArray(String[]::new)))
+                .ifPresent(value -> values.put(setting.id(), value)));
+        return Map.copyOf(values);
     }
 
     private static Map<Metric, Double> memory(Element parent) {

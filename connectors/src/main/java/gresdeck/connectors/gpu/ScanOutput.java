@@ -107,17 +107,17 @@ final class ScanOutput {
         return sockets;
     }
 
-    /** The device files that a cgroup keeps from this login. */
+    /** Device files that a cgroup hides from this login. */
     List<String> hiddenFiles() {
         return get("hidden").lines().toList();
     }
 
-    /** Whether there is a daemon that only root can learn about. */
+    /** Whether an MPS daemon is running that only root can inspect. */
     boolean hidesDaemons() {
         return has("mps unreadable") || daemons(List.of()).stream().anyMatch(daemon -> !daemon.answers());
     }
 
-    /** The cards tell which are meant where a daemon was given numbers in place of UUIDs. */
+    /** {@code cards} resolves the devices of a daemon started with indexes instead of UUIDs. */
     List<MpsDaemon> daemons(List<Card> cards) {
         List<MpsDaemon> daemons = new ArrayList<>();
         sections.forEach((header, body) -> {

@@ -1,4 +1,4 @@
-/** The cards on the nodes: the vendors' tools and the MPS daemon, their commands and their replies. */
+/** Runs the GPU vendors' tools and the MPS daemon on nodes, and parses their output. */
 @NullMarked
 package gresdeck.connectors.gpu;
 

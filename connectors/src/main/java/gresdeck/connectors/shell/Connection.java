@@ -5,11 +5,11 @@ import java.time.Duration;
 
 /** An SSH connection that is kept between commands. It is made on first use, and again after it has dropped. */
 interface Connection extends Transport {
-    /** How long a silent peer is waited for is about this interval times the count. */
+    /** An unresponsive peer times out after about this interval times the count. */
     int KEEP_ALIVE_SECONDS = 10;
 
     int KEEP_ALIVE_COUNT = 3;
-    /** As long as sshd waits for a login: a person may be typing. */
+    /** Matches sshd's login timeout, since a person may be typing. */
     Duration LOGIN_TIME = Duration.ofMinutes(2);
 
     void open();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hierynomus.sshj.userauth.certificate.Certificate;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.access.Prompter;
 import gresdeck.model.text.Words;
 import java.io.IOException;
@@ -54,7 +55,7 @@ final class HostKeyCheck implements HostKeyVerifier {
         name = !alias.isEmpty() ? alias : settings.port() == 22 ? host : "[" + host + "]:" + settings.port();
     }
 
-    /** Reads the files anew, as the admin may have mended them since the last attempt. */
+    /** Rereads the files, which the admin may have fixed since the last attempt. */
     void reload() {
         entries.clear();
         revoked.clear();
@@ -70,7 +71,7 @@ final class HostKeyCheck implements HostKeyVerifier {
                         ClusterException.Kind.HOST_KEY, "Cannot read " + file + ": " + e.getMessage(), e);
             }
         }
-        // What the admin's own files say of a host is never outvoted.
+        // The admin's own known_hosts entries take precedence.
         fromHead = keysKnownToHead
                 .lines()
                 .filter(line -> line.startsWith("@revoked") || entries.isEmpty())
@@ -82,7 +83,7 @@ final class HostKeyCheck implements HostKeyVerifier {
         }
     }
 
-    /** For the system's ssh, which would let any file vouch for a key. */
+    /** The head node's entries that apply. Filtered, as the system's ssh accepts a match in any file. */
     String linesTakenFromHead() {
         reload();
         return String.join("\n", fromHead) + "\n";
@@ -92,7 +93,7 @@ final class HostKeyCheck implements HostKeyVerifier {
         StringBuilder trusted = new StringBuilder();
         for (String line : lines) {
             String[] fields = line.strip().split("\\s+");
-            // sshj lets a plain entry outvote a revocation, so revocations are kept apart.
+            // sshj lets a plain entry override a revocation, so keep revocations separate.
             if (fields[0].equals("@revoked") && fields.length > 3) {
                 revoked.add(fields[3]);
             } else {
@@ -117,7 +118,7 @@ final class HostKeyCheck implements HostKeyVerifier {
             return false;
         }
         if (accepted.contains(blob(key))
-                || entries.stream().anyMatch(entry -> vouches(entry, offered) || vouches(entry, key))) {
+                || entries.stream().anyMatch(entry -> trusts(entry, offered) || trusts(entry, key))) {
             return true;
         }
         Optional<Entry> other =
@@ -139,7 +140,7 @@ final class HostKeyCheck implements HostKeyVerifier {
         return entry.line().getLine().startsWith("@cert-authority");
     }
 
-    private boolean vouches(Entry entry, PublicKey key) {
+    private boolean trusts(Entry entry, PublicKey key) {
         try {
             return isAuthority(entry) == (key instanceof Certificate<?>)
                     && entry.line().appliesTo(KeyType.fromKey(key), name)
@@ -165,10 +166,10 @@ final class HostKeyCheck implements HostKeyVerifier {
     }
 
     /**
-     * After a failed handshake: throws if the key was the reason, and returns true if the admin has now accepted it. Asking
-     * here and not during the handshake lets them take their time.
+     * After a failed handshake: throws if the key was rejected, and returns true if the admin now accepts it. Prompting
+     * during the handshake could time it out.
      */
-    boolean settleAfterFailure(Prompter prompter) {
+    boolean acceptUnknownKey(Prompter prompter) {
         ClusterException failure = refusal;
         PublicKey key = unknown;
         if (failure != null) {

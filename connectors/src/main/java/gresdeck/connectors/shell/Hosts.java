@@ -2,8 +2,9 @@ package gresdeck.connectors.shell;
 
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.connectors.Parallel;
+import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.access.Profile;
 import gresdeck.model.access.Prompter;
 import gresdeck.model.text.BadInputException;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The machines of one cluster, and the connections to them. Nothing connects before its first command. */
 public final class Hosts implements AutoCloseable {
     public static final int FAN_OUT = 16;
-    private static final int MOST_OPEN_NODES = 128;
+    private static final int MAX_OPEN_NODES = 128;
 
     private final String address;
     private final Transport headTransport;
@@ -55,14 +56,14 @@ public final class Hosts implements AutoCloseable {
                 List.of());
     }
 
-    /** The environment is where the agent's socket is looked up. */
+    /** {@code environment} supplies the SSH agent's socket. */
     public static Hosts overSsh(Profile profile, Prompter prompter, Map<String, String> environment) {
         SshSettings settings = SshSettings.resolve(
                 profile.host(), profile.sshConfig().isEmpty() ? null : Path.of(profile.sshConfig()));
         List<SshSettings> route =
                 Stream.concat(settings.jumps().stream(), Stream.of(settings)).toList();
         List<? extends Connection> chain = profile.systemSsh()
-                ? List.of(new OpenSshTransport(settings, new OpenSshHome(prompter, environment), null, ""))
+                ? List.of(new OpenSshTransport(settings, new SshControlFolder(prompter, environment), null, ""))
                 : builtIn(route, prompter, environment);
         String address =
                 route.stream().map(hop -> hop.hostName() + ":" + hop.port()).collect(joining("/", "ssh://", ""));
@@ -91,7 +92,12 @@ public final class Hosts implements AutoCloseable {
         return head;
     }
 
-    /** The head node's name as it knows itself. */
+    /** The commands as an admin would type them, with sudo where it will be used. */
+    public List<String> display(List<Command> commands) {
+        return commands.stream().map(head::display).toList();
+    }
+
+    /** The host name that the head node reports. */
     public String headName() {
         return headNames().get(0);
     }
@@ -108,8 +114,8 @@ public final class Hosts implements AutoCloseable {
         return headNames;
     }
 
-    /** Where Slurm reaches the nodes whose names do not resolve. */
-    public void useAddresses(Map<String, String> addresses) {
+    /** Slurm's addresses for nodes whose names do not resolve. */
+    public void setNodeAddresses(Map<String, String> addresses) {
         nodeAddresses = addresses;
     }
 
@@ -139,7 +145,7 @@ public final class Hosts implements AutoCloseable {
     private Transport keep(String name, Transport made) {
         synchronized (nodes) {
             Transport kept = nodes.computeIfAbsent(name, key -> made);
-            if (nodes.size() > MOST_OPEN_NODES) {
+            if (nodes.size() > MAX_OPEN_NODES) {
                 Iterator<Transport> oldest = nodes.values().iterator();
                 if (oldest.next() instanceof NodeTransport node) {
                     node.closeWhenIdle();
@@ -159,7 +165,7 @@ public final class Hosts implements AutoCloseable {
         return keysKnownToHead;
     }
 
-    /** Works on all of them, a few at a time. One host's failure stops no other; the failures are thrown together at the end. */
+    /** Runs on all hosts, a few at a time. A failure stops no other host; all are thrown together at the end. */
     public void onEach(List<String> names, BiConsumer<String, Shell> action) {
         Map<String, String> failures = new ConcurrentSkipListMap<>(NaturalOrder.NAMES);
         Parallel.each(names, FAN_OUT, name -> {

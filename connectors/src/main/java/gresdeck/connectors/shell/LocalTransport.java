@@ -4,6 +4,7 @@ import gresdeck.model.access.ClusterException;
 import java.io.IOException;
 import java.time.Duration;
 
+/** Runs scripts on this machine. */
 final class LocalTransport implements Transport {
     @Override
     public String host() {
@@ -23,7 +24,7 @@ final class LocalTransport implements Transport {
     static Output runProgram(ProcessBuilder program, byte[] input, Duration timeout) throws IOException {
         Process process = program.start();
         try {
-            Output output = Exchange.run(
+            Output output = ProcessIo.run(
                     "this machine",
                     process.getOutputStream(),
                     process.getInputStream(),

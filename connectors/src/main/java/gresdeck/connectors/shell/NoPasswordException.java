@@ -1,6 +1,6 @@
 package gresdeck.connectors.shell;
 
-/** The cause of a failure where sudo asked for a password and got none, so that its rules were never tried. */
+/** Marks a failure where sudo needed a password and got none, so its rules were never checked. */
 public final class NoPasswordException extends Exception {
     private static final long serialVersionUID = 1;
 

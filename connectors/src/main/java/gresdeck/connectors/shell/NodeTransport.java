@@ -5,13 +5,13 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** The way to one node: the admin's own login through a tunnel, or else the head node's ssh. */
+/** Reaches a node through a tunnel with the admin's login, or else with the head node's ssh. */
 final class NodeTransport implements Transport {
     private final Connection tunnel;
     private final RelayTransport relay;
     private final AtomicInteger running = new AtomicInteger();
     private volatile boolean relayed;
-    private volatile boolean retired;
+    private volatile boolean evicted;
 
     NodeTransport(Connection tunnel, RelayTransport relay) {
         this.tunnel = tunnel;
@@ -32,7 +32,7 @@ final class NodeTransport implements Transport {
             }
             return (relayed ? relay : tunnel).run(script, timeout);
         } finally {
-            if (running.decrementAndGet() == 0 && retired) {
+            if (running.decrementAndGet() == 0 && evicted) {
                 tunnel.disconnect();
             }
         }
@@ -42,33 +42,39 @@ final class NodeTransport implements Transport {
         try {
             tunnel.open();
         } catch (ClusterException e) {
-            // A bad host key is never got round.
+            // Never fall back after a bad host key.
             boolean refused = e.kind() == ClusterException.Kind.LOGIN
                     || (e.kind() == ClusterException.Kind.NETWORK
-                            && e.getMessage().matches("(?s).*open (failed|refused).*"));
+                            && sshOutput(e).matches("(?s).*open (failed|refused).*"));
             if (!refused) {
                 throw e;
             }
-            Optional<OpenSshLog> obstacle = relay.obstacle();
-            if (obstacle.isPresent()) {
-                throw nearerCause(e, obstacle.get());
+            Optional<OpenSshLog> relayFailure = relay.loginFailure();
+            if (relayFailure.isPresent()) {
+                throw moreSpecificFailure(e, relayFailure.get());
             }
             relayed = true;
         }
     }
 
-    /** Both ways have failed. A tunnel that did not open says least about why. */
-    private ClusterException nearerCause(ClusterException ofTunnel, OpenSshLog log) {
+    /** Picks the error when tunnel and relay both failed. A tunnel's network error is the least informative. */
+    private ClusterException moreSpecificFailure(ClusterException ofTunnel, OpenSshLog log) {
         boolean relayKnowsMore = ofTunnel.kind() == ClusterException.Kind.NETWORK
-                || (log.deniesAccount() && !LoginRefusal.isSlurms(ofTunnel.getMessage()));
+                || (log.deniesAccount() && !LoginRefusal.isFromPamSlurm(sshOutput(ofTunnel)));
         return relayKnowsMore ? relay.failure(log) : ofTunnel;
     }
 
-    /** From now on it keeps no connection between commands. */
+    /** The message from ssh, sshj or the server, stored as the failure's cause. */
+    private static String sshOutput(ClusterException failure) {
+        Throwable cause = failure.getCause();
+        return cause == null ? "" : String.valueOf(cause.getMessage());
+    }
+
+    /** From now on, disconnects after each command. */
     void closeWhenIdle() {
-        retired = true;
+        evicted = true;
         if (running.get() == 0) {
-            Exchange.inBackground(tunnel::disconnect);
+            ProcessIo.inBackground(tunnel::disconnect);
         }
     }
 

@@ -3,10 +3,11 @@ package gresdeck.connectors.shell;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.ClusterException;
+import java.io.IOException;
 import java.util.regex.Pattern;
 
-/** What OpenSSH's ssh printed on standard error before it gave up, and the cause that this shows. */
-final class OpenSshLog {
+/** The standard error of a failed ssh, and the cause derived from it. */
+record OpenSshLog(String log) {
     /** The exit status of ssh when the failure is its own and not the command's. */
     static final int FAILED = 255;
 
@@ -16,23 +17,17 @@ final class OpenSshLog {
     private static final Pattern HANG_UP = Pattern.compile("(?m)^Connection closed by .*");
     private static final Pattern BEFORE_LOGIN = Pattern.compile("_exchange_identification|closed by UNKNOWN");
 
-    private final String log;
-
-    OpenSshLog(String log) {
-        this.log = log;
-    }
-
-    /** Whether a client of a master got no session, so that its command was never sent. */
+    /** Whether a ControlMaster client was refused a session, so its command was never sent. */
     boolean refusesSession() {
         return log.contains("mux_client_request_session: session request failed: Session open refused by peer");
     }
 
-    /** Whether the server ended the login whatever the key or password. */
+    /** Whether the server rejected the login regardless of credentials. */
     boolean deniesAccount() {
         boolean inLogin = log.contains("debug1: ")
                 ? log.contains(LOGIN_BEGINS)
                 : !BEFORE_LOGIN.matcher(log).find() && !banner().isBlank();
-        return (inLogin && HANG_UP.matcher(log).find()) || LoginRefusal.isSlurms(banner());
+        return (inLogin && HANG_UP.matcher(log).find()) || LoginRefusal.isFromPamSlurm(banner());
     }
 
     private String banner() {
@@ -45,24 +40,26 @@ final class OpenSshLog {
     }
 
     ClusterException failure(String host, String user) {
-        String said = withoutDebug(log);
-        String quoted = " ssh said: " + new Output(FAILED, new byte[0], said).complaint();
-        if (said.contains("Host key verification failed") || said.contains("REVOKED HOST KEY")) {
-            String verdict = said.contains("REVOKED")
+        String printed = withoutDebug(log);
+        String complaint = new Output(FAILED, new byte[0], printed).errorSummary();
+        String quoted = " ssh said: " + complaint;
+        if (printed.contains("Host key verification failed") || printed.contains("REVOKED HOST KEY")) {
+            String verdict = printed.contains("REVOKED")
                     ? "is revoked in your known_hosts"
-                    : said.contains("HAS CHANGED") ? "has changed" : "is not known";
+                    : printed.contains("HAS CHANGED") ? "has changed" : "is not known";
             return new ClusterException(
                     ClusterException.Kind.HOST_KEY, "The host key of " + host + " " + verdict + "." + quoted);
         }
         if (deniesAccount()) {
             return LoginRefusal.of(host, user, banner());
         }
-        if (said.contains("Permission denied") || said.contains("Too many authentication failures")) {
+        if (printed.contains("Permission denied") || printed.contains("Too many authentication failures")) {
             return new ClusterException(
                     ClusterException.Kind.LOGIN, host + " refused the login of " + user + "." + quoted);
         }
         return new ClusterException(
                 ClusterException.Kind.NETWORK,
-                "Cannot reach " + host + ". Check the name, the network or VPN, and that sshd runs there." + quoted);
+                "Cannot reach " + host + ". Check the name, the network or VPN, and that sshd runs there." + quoted,
+                new IOException(complaint));
     }
 }

@@ -3,6 +3,7 @@ package gresdeck.connectors.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,17 +21,17 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A connection made by the system's ssh: one master process, and a client of it for each command. */
+/** A connection through the system's ssh: one ControlMaster, and a client process per command. */
 final class OpenSshTransport implements Connection {
-    /** Runs the master, and ends it when standard input closes, as it does however this program ends. */
-    private static final String WHILE_WE_RUN =
+    /** Runs the master and kills it when standard input closes, which happens even if Gresdeck crashes. */
+    private static final String KILL_ON_EOF =
             "exec 3<&0; (read -r nothing <&3; kill $$) >/dev/null 2>&1 & exec \"$@\" 3<&- </dev/null";
 
     /** Windows' ssh shares no connections, so there each command logs in. */
     private static final boolean CAN_SHARE = File.separatorChar == '/';
 
     private final SshSettings settings;
-    private final OpenSshHome home;
+    private final SshControlFolder home;
     private final @Nullable OpenSshTransport via;
     private final String keysKnownToHead;
     private final SessionLimit sessions = new SessionLimit(this);
@@ -38,7 +39,8 @@ final class OpenSshTransport implements Connection {
     private volatile String socket = "";
     private volatile boolean closed;
 
-    OpenSshTransport(SshSettings settings, OpenSshHome home, @Nullable OpenSshTransport via, String keysKnownToHead) {
+    OpenSshTransport(
+            SshSettings settings, SshControlFolder home, @Nullable OpenSshTransport via, String keysKnownToHead) {
         this.settings = settings;
         this.home = home;
         this.via = via;
@@ -81,42 +83,27 @@ final class OpenSshTransport implements Connection {
         }
     }
 
-    /** If the master is gone, the client must fail: a connection of its own would skip the checks made here. */
+    /** The client must fail if the master is gone: connecting directly would skip this class's checks. */
     private List<String> client(List<String> more, String... command) {
-        return ssh(
-                Stream.concat(
-                                CAN_SHARE
-                                        ? Stream.of(
-                                                "-S",
-                                                socket,
-                                                "-o",
-                                                "ControlMaster=no",
-                                                "-o",
-                                                "ProxyCommand=false",
-                                                "-o",
-                                                "LogLevel=INFO")
-                                        : loginOptions(settings.hostName()).stream(),
-                                more.stream())
-                        .toList(),
-                command);
+        List<String> options = new ArrayList<>(CAN_SHARE ? List.of("-S", socket) : loginOptions(settings.hostName()));
+        if (CAN_SHARE) {
+            options.addAll(dashO(List.of("ControlMaster=no", "ProxyCommand=false", "LogLevel=INFO")));
+        }
+        options.addAll(more);
+        return ssh(options, command);
+    }
+
+    private static List<String> dashO(List<String> options) {
+        return options.stream().flatMap(option -> Stream.of("-o", option)).toList();
     }
 
     private List<String> ssh(List<String> options, String... command) {
-        return Stream.of(
-                        Stream.of(
-                                "ssh",
-                                "-T",
-                                "-o",
-                                "ClearAllForwardings=yes",
-                                "-o",
-                                "RemoteCommand=none",
-                                "-o",
-                                "ForwardX11=no"),
-                        options.stream(),
-                        settings.destination().stream(),
-                        Stream.of(command))
-                .flatMap(words -> words)
-                .toList();
+        List<String> words = new ArrayList<>(List.of("ssh", "-T"));
+        words.addAll(dashO(List.of("ClearAllForwardings=yes", "RemoteCommand=none", "ForwardX11=no")));
+        words.addAll(options);
+        words.addAll(settings.destination());
+        words.addAll(List.of(command));
+        return words;
     }
 
     private List<String> loginOptions(String target) {
@@ -140,7 +127,7 @@ final class OpenSshTransport implements Connection {
             options.add("GlobalKnownHostsFile=" + settings.get("globalknownhostsfile") + " \"" + home.fileWith(fromHead)
                     + "\"");
         }
-        return options.stream().flatMap(option -> Stream.of("-o", option)).toList();
+        return dashO(options);
     }
 
     @Override
@@ -149,7 +136,7 @@ final class OpenSshTransport implements Connection {
             throw usedAfterClose();
         }
         Process running = master;
-        if (!CAN_SHARE || (running != null && running.isAlive()) || adoptsOwnMaster()) {
+        if (!CAN_SHARE || (running != null && running.isAlive()) || reusesAdminsMaster()) {
             return;
         }
         try {
@@ -162,15 +149,13 @@ final class OpenSshTransport implements Connection {
         }
     }
 
-    /** A master that the admin has logged in with is used as it is, and never closed. */
-    private boolean adoptsOwnMaster() {
+    /** An existing ControlMaster of the admin's is reused and never closed. */
+    private boolean reusesAdminsMaster() {
         socket = via == null ? settings.get("controlpath") : "";
         try {
+            ProcessBuilder check = home.process(ssh(List.of("-S", socket, "-O", "check")), false);
             return !socket.isEmpty()
-                    && LocalTransport.runProgram(
-                                    home.process(ssh(List.of("-S", socket, "-O", "check")), false),
-                                    new byte[0],
-                                    settings.connectTimeout())
+                    && LocalTransport.runProgram(check, new byte[0], settings.connectTimeout())
                             .ok();
         } catch (IOException e) {
             return false;
@@ -185,17 +170,15 @@ final class OpenSshTransport implements Connection {
                 new ArrayList<>(List.of("-N", "-S", socket, "-o", "ControlMaster=yes", "-o", "ControlPersist=no"));
         options.addAll(loginOptions(target));
         try {
-            Process process = home.process(
-                            Command.script(WHILE_WE_RUN, ssh(options).toArray(String[]::new))
-                                    .words(),
-                            true)
+            Command guarded = Command.script(KILL_ON_EOF, ssh(options).toArray(String[]::new));
+            Process process = home.process(guarded.words(), true)
                     .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                     .start();
             master = process;
-            FutureTask<String> said = new FutureTask<>(() -> firstPart(process.getErrorStream()));
-            Exchange.inBackground(said);
-            if (!logsIn(process, path)) {
-                OpenSshLog log = new OpenSshLog(said.get(5, TimeUnit.SECONDS));
+            FutureTask<String> printed = new FutureTask<>(() -> firstPart(process.getErrorStream()));
+            ProcessIo.inBackground(printed);
+            if (!awaitLogin(process, path)) {
+                OpenSshLog log = new OpenSshLog(printed.get(5, TimeUnit.SECONDS));
                 disconnect();
                 throw log.failure(host(), settings.user());
             }
@@ -209,7 +192,7 @@ final class OpenSshTransport implements Connection {
         }
     }
 
-    /** Reads on to the end, or the master would block on a full pipe. */
+    /** Keeps draining the stream, or the master would block on a full pipe. */
     private static String firstPart(InputStream log) throws IOException {
         byte[] first = log.readNBytes(1 << 16);
         log.transferTo(OutputStream.nullOutputStream());
@@ -217,7 +200,7 @@ final class OpenSshTransport implements Connection {
     }
 
     /** ssh makes its socket once it has logged in. */
-    private static boolean logsIn(Process process, Path socket) throws InterruptedException, TimeoutException {
+    private static boolean awaitLogin(Process process, Path socket) throws InterruptedException, TimeoutException {
         long deadline = System.nanoTime() + LOGIN_TIME.toNanos();
         while (!Files.exists(socket)) {
             if (process.waitFor(10, TimeUnit.MILLISECONDS)) {

@@ -17,7 +17,7 @@ public final class Output {
         this(status, ByteBuffer.wrap(out), err);
     }
 
-    /** A reply can be a hundred megabytes, so parts of it share its array. */
+    /** Output can reach 100 MB, so slices share one array. */
     Output(int status, ByteBuffer out, String err) {
         this.status = status;
         this.out = out;
@@ -52,15 +52,19 @@ public final class Output {
         return err;
     }
 
-    /** The last few lines of what it said, on one line, for an error message. */
-    public String complaint() {
-        List<String> lines = (err.isBlank() ? text() : err)
-                .lines()
+    /** The last three different lines that are not blank. */
+    static List<String> lastLines(String text) {
+        List<String> lines = text.lines()
                 .map(String::strip)
                 .filter(line -> !line.isEmpty())
                 .distinct()
                 .toList();
-        String said = String.join("; ", lines.subList(Math.max(0, lines.size() - 3), lines.size()));
-        return said.isEmpty() ? "exit status " + status : Words.printable(Words.shortened(said, 400));
+        return lines.subList(Math.max(0, lines.size() - 3), lines.size());
+    }
+
+    /** The last few output lines joined into one, for an error message. */
+    public String errorSummary() {
+        String printed = String.join("; ", lastLines(err.isBlank() ? text() : err));
+        return printed.isEmpty() ? "exit status " + status : Words.printable(Words.shortened(printed, 400));
     }
 }

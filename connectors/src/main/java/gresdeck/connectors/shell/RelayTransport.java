@@ -4,18 +4,23 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** Reaches a node with the head node's own ssh, for sites where only the head may log in to nodes. */
-final class RelayTransport implements Transport {
-    private final Transport head;
-    private final String node;
-
-    RelayTransport(Transport head, String node) {
-        this.head = head;
-        this.node = node;
-    }
+record RelayTransport(Transport head, String node) implements Transport {
+    /** Below LogLevel INFO, ssh hides the server's banner. */
+    private static final List<String> OPTIONS = List.of(
+            "BatchMode=yes",
+            "StrictHostKeyChecking=yes",
+            "ConnectTimeout=15",
+            "LogLevel=INFO",
+            "ControlMaster=auto",
+            "ControlPersist=120",
+            "ControlPath=~/.ssh/gresdeck-%C");
 
     @Override
     public String host() {
@@ -32,8 +37,8 @@ final class RelayTransport implements Transport {
         return output;
     }
 
-    /** Empty if the head node's ssh gets in. */
-    Optional<OpenSshLog> obstacle() {
+    /** Empty if the head node's ssh can log in. */
+    Optional<OpenSshLog> loginFailure() {
         Output output = relay("echo relayed".getBytes(UTF_8), Duration.ofSeconds(30));
         return output.text().contains("relayed") ? Optional.empty() : Optional.of(new OpenSshLog(output.err()));
     }
@@ -48,33 +53,14 @@ final class RelayTransport implements Transport {
     }
 
     private Output relay(byte[] script, Duration timeout) {
-        Command ssh = Command.of(
-                "ssh",
-                "-T",
-                "-o",
-                "BatchMode=yes",
-                "-o",
-                "StrictHostKeyChecking=yes",
-                "-o",
-                "ConnectTimeout=15",
-                "-o",
-                // Below this level ssh hides the server's banner.
-                "LogLevel=INFO",
-                "-o",
-                "ControlMaster=auto",
-                "-o",
-                "ControlPersist=120",
-                "-o",
-                "ControlPath=~/.ssh/gresdeck-%C",
-                "--",
-                node,
-                "exec sh");
-        // printf is built into the shell, so the script is on no command line.
-        // The status of this ssh is not passed on, as it would read as a failure of the connection to the head.
-        // Latin-1 keeps every byte of the script.
+        List<String> words = new ArrayList<>(List.of("ssh", "-T"));
+        OPTIONS.forEach(option -> words.addAll(List.of("-o", option)));
+        words.addAll(List.of("--", node, "exec sh"));
+        // printf is a shell builtin, so the script is on no command line. This ssh's exit status is dropped, as it
+        // would look like a failed connection to the head. Latin-1 keeps every byte of the script.
         return head.run(
                 ("{ mkdir -p -m 700 ~/.ssh; printf %s " + Command.quote(new String(script, ISO_8859_1)) + " | "
-                                + ssh.line() + "; }\nexit 0\n")
+                                + Command.of(words).line() + "; }\nexit 0\n")
                         .getBytes(ISO_8859_1),
                 timeout);
     }

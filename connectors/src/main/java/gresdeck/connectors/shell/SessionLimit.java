@@ -1,6 +1,6 @@
 package gresdeck.connectors.shell;
 
-import gresdeck.connectors.Threads;
+import gresdeck.connectors.concurrent.Threads;
 import gresdeck.model.access.ClusterException;
 import java.time.Duration;
 import java.util.Optional;
@@ -8,17 +8,17 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
-/** Keeps the commands on one connection within sshd's MaxSessions, which shows only by a refused session. */
+/** Keeps one connection within sshd's MaxSessions, which is detected from refused sessions. */
 final class SessionLimit {
     /** sshd allows ten sessions on a connection unless told otherwise. */
-    private static final int AT_FIRST = 6;
+    private static final int INITIAL_LIMIT = 6;
 
     private static final int TRIES = 20;
     private static final Duration PAUSE = Duration.ofMillis(100);
 
     private final Connection connection;
-    private final Semaphore free = new Semaphore(AT_FIRST, true);
-    private final AtomicInteger limit = new AtomicInteger(AT_FIRST);
+    private final Semaphore free = new Semaphore(INITIAL_LIMIT, true);
+    private final AtomicInteger limit = new AtomicInteger(INITIAL_LIMIT);
 
     SessionLimit(Connection connection) {
         this.connection = connection;
@@ -38,10 +38,10 @@ final class SessionLimit {
                     return result.get();
                 }
                 if (limit.getAndUpdate(now -> Math.max(1, now - 1)) > 1) {
-                    // The refused permit is never given back.
+                    // Lower the limit by one permit for good.
                     free.acquireUninterruptibly();
                 } else {
-                    waitAlone(++refusals);
+                    waitOrReconnect(++refusals);
                 }
             }
         } catch (RuntimeException e) {
@@ -54,8 +54,8 @@ final class SessionLimit {
         free.release();
     }
 
-    /** sshd counts a session until its program has ended, which one that has timed out may never do. */
-    private void waitAlone(int refusals) {
+    /** sshd counts a session until its program ends, and a timed-out program may never end. */
+    private void waitOrReconnect(int refusals) {
         if (refusals < TRIES) {
             Threads.pause(PAUSE);
         } else if (refusals == TRIES) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.text.ExactText;
 import gresdeck.model.text.Words;
 import java.nio.ByteBuffer;
@@ -11,7 +12,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
 
-/** Runs commands on one host, and returns only what they print: banners and start-up noise are cut away. */
+/** Runs commands on one host and returns their output, without banners or shell start-up messages. */
 public final class Shell implements AutoCloseable {
     private static final Pattern SUDO_REFUSED = Pattern.compile(
             "(?m)is not in the sudoers|is not allowed to (execute|run sudo)|may not run sudo|^sudo: (sorry|you must have a tty|.*afraid)|sudo: (command )?not found");
@@ -20,7 +21,7 @@ public final class Shell implements AutoCloseable {
             "log=$(mktemp) && { { LINE\n} >\"$log\" 2>&1; status=$?; cat \"$log\" >&2; rm -f \"$log\"; (exit $status); }";
 
     /** How much a login or logout may print around a command's own output. */
-    private static final int MOST_NOISE = 1 << 18;
+    private static final int MAX_LOGIN_OUTPUT = 1 << 18;
 
     private final Transport transport;
     private final Sudo sudo;
@@ -52,25 +53,25 @@ public final class Shell implements AutoCloseable {
         Output output = run(command);
         if (!output.ok()) {
             throw new ClusterException(
-                    ClusterException.Kind.COMMAND, command.words().get(0) + " failed: " + output.complaint() + ".");
+                    ClusterException.Kind.COMMAND, command.words().get(0) + " failed: " + output.errorSummary() + ".");
         }
         return output;
     }
 
-    /** In one round trip, each only if the one before has worked. The first one's settings hold for all. */
+    /** Runs the chain in one round trip, stopping at the first failure. The first command's settings apply to all. */
     public Output run(List<Command> chain) {
         Command command = chain.get(0);
         if (!command.needsRoot() || !usesSudo()) {
             String feed = command.input().isEmpty() ? "" : "printf %s " + Command.quote(command.input()) + " | ";
             return runLine(command, feed + chain.stream().map(Command::line).collect(joining(" && ")));
         }
-        // Without a password first: a rule may waive it for this very command.
+        // Try without a password first: a NOPASSWD rule may cover this command.
         Output output = runLine(
                 command,
                 chain.stream().map(one -> "sudo -n " + sudoArguments(one)).collect(joining(" && ")));
         if (!output.ok()
                 && output.err().matches("(?s).*sudo(-rs)?: (a password|interactive authentication) is required.*")) {
-            String password = sudo.password(host(), this::sudoTakes);
+            String password = sudo.password(host(), this::sudoAccepts);
             output = runLine(
                     command,
                     chain.stream()
@@ -85,7 +86,7 @@ public final class Shell implements AutoCloseable {
         if (!output.ok() && SUDO_REFUSED.matcher(output.err()).find()) {
             throw new ClusterException(
                     ClusterException.Kind.PERMISSION,
-                    "sudo on " + host() + " refused: " + output.complaint() + remedy(command, output));
+                    "sudo on " + host() + " refused: " + output.errorSummary() + remedy(command, output));
         }
         return output;
     }
@@ -102,7 +103,7 @@ public final class Shell implements AutoCloseable {
                 .collect(joining());
     }
 
-    private boolean sudoTakes(String password) {
+    private boolean sudoAccepts(String password) {
         return !isWrongPassword(runLine(Command.of("true"), withPassword(password, "-v")));
     }
 
@@ -145,11 +146,11 @@ public final class Shell implements AutoCloseable {
     private Output betweenMarks(Output raw, String mark) {
         ByteBuffer out = raw.buffer();
         // Latin-1 maps bytes to characters one to one, so positions carry over.
-        int tailStart = Math.max(0, out.limit() - MOST_NOISE);
+        int tailStart = Math.max(0, out.limit() - MAX_LOGIN_OUTPUT);
         String tail =
                 ISO_8859_1.decode(out.slice(tailStart, out.limit() - tailStart)).toString();
         int start = ISO_8859_1
-                .decode(out.slice(0, Math.min(out.limit(), MOST_NOISE)))
+                .decode(out.slice(0, Math.min(out.limit(), MAX_LOGIN_OUTPUT)))
                 .toString()
                 .indexOf(mark);
         int end = tail.lastIndexOf(mark);
@@ -157,7 +158,7 @@ public final class Shell implements AutoCloseable {
         if (start < 0) {
             throw new ClusterException(
                     ClusterException.Kind.SHELL,
-                    "No command could be run on " + host() + ". It said: " + raw.complaint());
+                    "No command could be run on " + host() + ". It said: " + raw.errorSummary());
         }
         if (end < 0 || tailStart + end == start || statusEnd < 0) {
             throw transport.dropped();

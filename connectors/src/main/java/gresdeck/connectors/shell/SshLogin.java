@@ -58,15 +58,15 @@ final class SshLogin {
         } catch (IOException e) {
             LOG.debug("The login to {} broke off", settings.alias(), e);
             if (!client.isAuthenticated() && attempt.wasDenied(e)) {
-                throw LoginRefusal.of(settings.alias(), settings.user(), attempt.said());
+                throw LoginRefusal.of(settings.alias(), settings.user(), attempt.printed());
             }
             attempt.tried.add(
-                    isTooMany(e)
+                    isTooManyFailures(e)
                             ? "then the server hung up after too many keys (set IdentityFile and IdentitiesOnly)"
                             : "then the login broke off");
         }
-        if (!client.isAuthenticated() && LoginRefusal.isSlurms(attempt.said())) {
-            throw LoginRefusal.of(settings.alias(), settings.user(), attempt.said());
+        if (!client.isAuthenticated() && LoginRefusal.isFromPamSlurm(attempt.printed())) {
+            throw LoginRefusal.of(settings.alias(), settings.user(), attempt.printed());
         }
         if (!client.isAuthenticated()) {
             throw new ClusterException(
@@ -81,8 +81,8 @@ final class SshLogin {
         }
     }
 
-    private static boolean isTooMany(@Nullable Throwable e) {
-        return e != null && (String.valueOf(e.getMessage()).contains("Too many") || isTooMany(e.getCause()));
+    private static boolean isTooManyFailures(@Nullable Throwable e) {
+        return e != null && (String.valueOf(e.getMessage()).contains("Too many") || isTooManyFailures(e.getCause()));
     }
 
     private @Nullable AgentProxy openAgent(SshSettings settings) {
@@ -109,14 +109,14 @@ final class SshLogin {
             this.settings = settings;
         }
 
-        /** PAM's words come as a banner after a key, and as an instruction in keyboard-interactive. */
-        String said() {
+        /** PAM messages arrive as a banner with key login, or as a keyboard-interactive instruction. */
+        String printed() {
             return client.getUserAuth().getBanner() + "\n" + instructions;
         }
 
-        /** The first offer holds no key, so a hang-up after it is no verdict on the account. */
+        /** The first attempt sends no key, so a disconnect after it does not mean that the account is denied. */
         boolean wasDenied(IOException e) {
-            return offers > 1 && !client.isConnected() && !isTooMany(e);
+            return offers > 1 && !client.isConnected() && !isTooManyFailures(e);
         }
 
         void run(@Nullable AgentProxy agent) throws IOException {
@@ -126,7 +126,7 @@ final class SshLogin {
                     i < TRIES
                             && !declined
                             && (i == 0 || asked)
-                            && !LoginRefusal.isSlurms(instructions)
+                            && !LoginRefusal.isFromPamSlurm(instructions)
                             && wants("keyboard-interactive", "kbdinteractiveauthentication");
                     i++) {
                 offer(new AuthKeyboardInteractive(new Challenges()));
@@ -147,7 +147,7 @@ final class SshLogin {
             }
         }
 
-        /** The keys that the settings name go first, since the server allows only a few attempts. */
+        /** Offers configured keys first, since the server allows only a few attempts. */
         private void offerKeys(@Nullable AgentProxy agent) throws IOException {
             List<AgentIdentity> inAgent = new ArrayList<>(agent == null ? List.of() : agent.getIdentities());
             List<Path> files = new ArrayList<>();
@@ -265,18 +265,18 @@ final class SshLogin {
 
     private static final class Answers implements PasswordFinder {
         private final IntFunction<Optional<String>> source;
-        private final int most;
+        private final int maxTries;
         private int given;
         private boolean declined;
 
-        Answers(IntFunction<Optional<String>> source, int most) {
+        Answers(IntFunction<Optional<String>> source, int maxTries) {
             this.source = source;
-            this.most = most;
+            this.maxTries = maxTries;
         }
 
         @Override
         public char[] reqPassword(Resource<?> resource) {
-            Optional<String> answer = declined || given >= most ? Optional.empty() : source.apply(given++);
+            Optional<String> answer = declined || given >= maxTries ? Optional.empty() : source.apply(given++);
             declined = answer.isEmpty();
             // sshj fails hard on an empty passphrase, and merely gives up on a wrong one.
             return answer.filter(text -> !text.isEmpty()).orElse(" ").toCharArray();
@@ -284,7 +284,7 @@ final class SshLogin {
 
         @Override
         public boolean shouldRetry(Resource<?> resource) {
-            return !declined && given < most;
+            return !declined && given < maxTries;
         }
     }
 }

@@ -71,7 +71,7 @@ final class SshSettings {
             Output output = LocalTransport.runProgram(new ProcessBuilder(words), new byte[0], Duration.ofSeconds(20));
             if (!output.ok()) {
                 throw new ClusterException(
-                        ClusterException.Kind.SSH_CONFIG, "OpenSSH rejects the SSH settings: " + output.complaint());
+                        ClusterException.Kind.SSH_CONFIG, "OpenSSH rejects the SSH settings: " + output.errorSummary());
             }
             return output.text();
         } catch (IOException e) {
@@ -82,7 +82,7 @@ final class SshSettings {
         }
     }
 
-    /** Unless the admin's settings route the host themselves, it is logged in to as this one is. */
+    /** Reuses this host's login settings, unless the SSH config has its own route to the other host. */
     SshSettings forHostBehind(String name, String address) {
         Map<String, List<String>> merged = new HashMap<>(resolve(name, configFile).values);
         boolean routed = merged.containsKey("proxyjump") || merged.containsKey("proxycommand");
@@ -99,7 +99,7 @@ final class SshSettings {
             }
         }
         merged.put("nodeaddr", List.of(address.equals(name) ? "" : address));
-        // A password for each of a thousand nodes is no way in; the head node's own ssh is tried instead.
+        // Do not prompt for a password on every node; fall back to the head node's ssh.
         merged.put("passwordauthentication", List.of("no"));
         merged.put("kbdinteractiveauthentication", List.of("no"));
         return new SshSettings(name, configFile, merged, false);
@@ -113,7 +113,7 @@ final class SshSettings {
         return words;
     }
 
-    /** For the system's ssh: what a host behind the head takes over from it. */
+    /** For the system's ssh: the options that a node inherits from the head. */
     List<String> inheritedOptions() {
         return Stream.of(
                         Stream.of("PasswordAuthentication=no", "KbdInteractiveAuthentication=no"),
@@ -199,7 +199,7 @@ final class SshSettings {
                 : Optional.of(expand(agent).toString());
     }
 
-    /** The user's files first. ssh prints the list unquoted, so a space splits it only before the start of a path. */
+    /** User files first. ssh prints the list unquoted, so it is split only at spaces that precede a path. */
     List<Path> knownHostsFiles() {
         return Stream.of((get("userknownhostsfile") + " " + get("globalknownhostsfile"))
                         .strip()

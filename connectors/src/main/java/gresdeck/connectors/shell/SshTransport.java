@@ -13,7 +13,6 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -74,6 +73,22 @@ final class SshTransport implements Connection {
         closeQuietly(client);
     }
 
+    /** Switches Nagle's algorithm off, which otherwise adds about 45 ms to every command. */
+    private static final class NoDelayClient extends SSHClient {
+        NoDelayClient() {
+            super(SSHJ);
+        }
+
+        @Override
+        protected void onConnect() throws IOException {
+            // A tunnelled connection has no socket of its own.
+            if (getSocket() != null) {
+                getSocket().setTcpNoDelay(true);
+            }
+            super.onConnect();
+        }
+    }
+
     private static Config sshjConfig() {
         // Java has every algorithm that OpenSSH offers by default but ChaCha20, and Bouncy Castle takes a second to
         // load.
@@ -105,15 +120,15 @@ final class SshTransport implements Connection {
     public Output run(byte[] script, Duration timeout) {
         Session session = sessions.acquire(this::startSession);
         try {
-            // The only words that the login shell sees, so it may be bash, tcsh or fish.
+            // The login shell sees only this command, so it may be bash, tcsh or fish.
             Session.Command sh = session.exec("exec sh");
-            return Exchange.run(
+            return ProcessIo.run(
                     host(), sh.getOutputStream(), sh.getInputStream(), sh.getErrorStream(), script, timeout);
         } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
-            // sshj throws the unchecked ones when the connection drops under a write.
+            // sshj throws unchecked exceptions if the connection drops during a write.
             throw failedWith(e);
         } finally {
-            Exchange.inBackground(() -> {
+            ProcessIo.inBackground(() -> {
                 try {
                     closeQuietly(session);
                 } finally {
@@ -131,7 +146,7 @@ final class SshTransport implements Connection {
             closeQuietly(current);
         }
         try {
-            // Nothing has been sent yet, so one more try on a new connection repeats nothing.
+            // Nothing was sent yet, so retrying on a new connection is safe.
             return sessionOn(connected());
         } catch (IOException | IllegalStateException | IndexOutOfBoundsException e) {
             throw failedWith(e);
@@ -167,10 +182,10 @@ final class SshTransport implements Connection {
                             + " use ProxyCommand, which only the system's ssh can follow. Switch the profile to it (--system-ssh).");
         }
         hostKey.reload();
-        SSHClient fresh = new SSHClient(SSHJ);
+        SSHClient fresh = new NoDelayClient();
         int millis = (int) settings.connectTimeout().toMillis();
         fresh.addHostKeyVerifier(hostKey);
-        fresh.setSocketFactory(new NoDelaySockets());
+
         fresh.setConnectTimeout(millis);
         fresh.getTransport().setTimeoutMs(millis);
         fresh.getConnection().setTimeoutMs(millis);
@@ -183,7 +198,7 @@ final class SshTransport implements Connection {
             return fresh;
         } catch (IOException e) {
             closeQuietly(fresh);
-            if (hostKey.settleAfterFailure(prompter)) {
+            if (hostKey.acceptUnknownKey(prompter)) {
                 return null;
             }
             throw unreachable(e);
@@ -194,32 +209,24 @@ final class SshTransport implements Connection {
     }
 
     private void handshake(SSHClient fresh, int millis) throws IOException {
-        Closeable link;
-        Callable<Boolean> shake;
-        if (via == null) {
-            link = () -> closeQuietly(fresh.getSocket());
-            shake = () -> {
+        DirectConnection tunnel = via == null ? null : via.tunnelTo(settings);
+        // sshj would wait forever for a host that accepts the connection and then sends nothing.
+        FutureTask<Boolean> task = new FutureTask<>(() -> {
+            if (tunnel == null) {
                 fresh.connect(settings.hostName(), settings.port());
-                return true;
-            };
-        } else {
-            var tunnel = via.tunnelTo(settings);
-            link = tunnel;
-            shake = () -> {
+            } else {
                 fresh.connectVia(tunnel);
-                return true;
-            };
-        }
-        // sshj would wait for ever on a host that accepts the connection and then says nothing.
-        FutureTask<Boolean> task = new FutureTask<>(shake);
-        Exchange.inBackground(task);
+            }
+            return true;
+        });
+        ProcessIo.inBackground(task);
         try {
             task.get(millis + 2000L, TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
             throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
         } catch (TimeoutException | InterruptedException e) {
             task.cancel(true);
-            Exchange.inBackground(() -> closeQuietly(link));
+            ProcessIo.inBackground(() -> closeQuietly(tunnel == null ? fresh.getSocket() : tunnel));
             throw new SocketTimeoutException();
         }
     }
@@ -249,7 +256,7 @@ final class SshTransport implements Connection {
                 e);
     }
 
-    private static void closeQuietly(@Nullable Closeable resource) {
+    static void closeQuietly(@Nullable Closeable resource) {
         try (resource) {
             LOG.trace("Closing {}", resource);
         } catch (IOException e) {

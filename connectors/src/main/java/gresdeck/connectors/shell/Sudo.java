@@ -9,14 +9,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether sudo may be used, and its password once given. The password lives only here, in memory. */
 final class Sudo {
-    private static final String NO_PASSWORD =
-            "wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added.";
 
     private final boolean allowed;
     private final Prompter prompter;
     private @Nullable String password;
-    private @Nullable String refusal;
-    private long refusedAtNanos;
+    private @Nullable Refusal refusal;
+
+    private record Refusal(boolean answered, long atNanos) {}
 
     Sudo(boolean allowed, Prompter prompter) {
         this.allowed = allowed;
@@ -27,10 +26,10 @@ final class Sudo {
         return allowed;
     }
 
-    /** Asks once for all waiting commands, and hands out only a password that sudo has taken. */
+    /** Prompts once for all waiting commands, and returns only a password that sudo accepted. */
     synchronized String password(String host, Predicate<String> isRight) {
-        // The other steps of a plan must not each ask again after one "no".
-        if (refusal != null && System.nanoTime() - refusedAtNanos < TimeUnit.SECONDS.toNanos(2)) {
+        // After the admin cancels the prompt, the plan's other steps must not ask again.
+        if (refusal != null && System.nanoTime() - refusal.atNanos() < TimeUnit.SECONDS.toNanos(2)) {
             throw refused(host, refusal);
         }
         for (int attempt = 0; password == null; attempt++) {
@@ -39,8 +38,7 @@ final class Sudo {
                     : prompter.ask(
                             (attempt == 0 ? "" : "That was not right. ") + "Password for sudo on " + host + ":", true);
             if (answer.isEmpty()) {
-                refusedAtNanos = System.nanoTime();
-                refusal = attempt == 0 ? NO_PASSWORD : "did not take the password.";
+                refusal = new Refusal(attempt > 0, System.nanoTime());
                 throw refused(host, refusal);
             }
             password = isRight.test(answer.get()) ? answer.get() : null;
@@ -48,14 +46,17 @@ final class Sudo {
         return password;
     }
 
-    private static ClusterException refused(String host, String what) {
+    private static ClusterException refused(String host, Refusal refusal) {
+        String what = refusal.answered()
+                ? "did not take the password."
+                : "wants a password, and none was given. Enter it when asked, or have a NOPASSWD rule added.";
         return new ClusterException(
                 ClusterException.Kind.PERMISSION,
                 "sudo on " + host + " " + what,
-                what.equals(NO_PASSWORD) ? new NoPasswordException() : null);
+                refusal.answered() ? null : new NoPasswordException());
     }
 
-    /** Called when the password stops working, so that it is not sent on until the account locks. */
+    /** Called when the password stops working, so that retries do not lock the account. */
     synchronized void forget() {
         password = null;
     }

@@ -5,11 +5,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.connection.channel.direct.DirectConnection;
-import org.slf4j.LoggerFactory;
 
 /**
- * A channel to a host behind another. sshj ends the whole outer connection if data comes for a stream that was closed, as
- * it does from a stalled node that wakes. So closing the stream closes the channel, and late data is dropped with that.
+ * A channel to a host behind a jump host. sshj drops the outer connection if data arrives for a closed stream, as when
+ * a stalled node recovers. So closing the stream also closes the channel, which discards late data.
  */
 final class Tunnel extends DirectConnection {
     private Tunnel(SSHClient through, String host, int port) {
@@ -27,16 +26,8 @@ final class Tunnel extends DirectConnection {
         return new FilterInputStream(super.getInputStream()) {
             @Override
             public void close() {
-                Exchange.inBackground(Tunnel.this::closeQuietly);
+                ProcessIo.inBackground(() -> SshTransport.closeQuietly(Tunnel.this));
             }
         };
-    }
-
-    private void closeQuietly() {
-        try {
-            close();
-        } catch (IOException e) {
-            LoggerFactory.getLogger(Tunnel.class).debug("Could not close cleanly", e);
-        }
     }
 }

@@ -1,8 +1,8 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -15,8 +15,8 @@ import java.util.stream.Stream;
  */
 record Installation(String user, String folder, String conf) {
     /**
-     * Sites often set the PATH and SLURM_CONF only in login shells, through modules. Such a shell gets its command on
-     * standard input, the one way that tcsh allows. It may hang, or leave a program behind that keeps its output open.
+     * Sites often set PATH and SLURM_CONF only in login shells, through modules. The command goes on standard input,
+     * the only way tcsh allows. The shell may hang, or leave a process that keeps its output open.
      */
     private static final String FIND = """
             export GRESDECK_REPORT='p=$(command -v scontrol) && [ -x "$p" ] || p=; echo; echo "gresdeck-$0:$p"; echo "gresdeck-$0-conf:$SLURM_CONF"'
@@ -43,7 +43,7 @@ record Installation(String user, String folder, String conf) {
                 .map(line -> line.split(":", 2))
                 .filter(pair -> pair.length == 2 && pair[0].startsWith("gresdeck-") && !pair[1].isEmpty())
                 .forEach(pair -> found.putIfAbsent(pair[0].substring("gresdeck-".length()), pair[1]));
-        // A SLURM_CONF from the login shell belongs to that shell's scontrol, and not to one that the system also has.
+        // The login shell's SLURM_CONF goes with that shell's scontrol, not with another installed one.
         String scontrol = found.containsKey("login-conf")
                 ? first(found, "named", "login", "plain", "usual")
                 : first(found, "named", "plain", "login", "usual");

@@ -1,11 +1,14 @@
 package gresdeck.connectors.slurm;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,48 +17,39 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** One run of a job record's fixed fields, from {@code UserId=} on. A true record has exactly one. */
+/** The fixed fields of a job record, from {@code UserId=} on. A genuine record has exactly one such block. */
 final class JobBlock {
-    static final Set<String> REQUEST_FIELDS = Set.of(
-            "NumNodes",
-            "NumCPUs",
-            "NumTasks",
-            "CPUs/Task",
-            "MinMemoryCPU",
-            "MinMemoryNode",
-            "Features",
-            "ReqNodeList",
-            "ExcNodeList",
-            "OverSubscribe",
-            "Exclusive",
-            "TresPerJob",
-            "TresPerNode",
-            "TresPerSocket",
-            "TresPerTask",
-            "CpusPerTres",
-            "MemPerTres",
-            "Gres",
-            "Reservation",
-            "QOS",
-            "Priority",
-            "Dependency",
-            "NtasksPerN:B:S:C",
-            "ReqB:S:C:T");
-    private static final Set<String> OTHER_FIELDS = Set.of(
-            "UserId",
-            "Account",
-            "JobState",
-            "Reason",
-            "TimeLimit",
-            "SubmitTime",
-            "StartTime",
-            "EndTime",
-            "Partition",
-            "NodeList",
-            "MinCPUsNode");
-    private static final List<String> ALWAYS_PRINTED =
-            List.of("UserId", "Priority", "JobState", "SubmitTime", "Partition", "NodeList", "NumNodes", "MinCPUsNode");
+    /** The fields that describe what a job asked for. */
+    static final Map<String, String> REQUEST_FIELDS_BY_JSON_NAME = Map.ofEntries(
+            Map.entry("tres_per_job", "TresPerJob"),
+            Map.entry("tres_per_node", "TresPerNode"),
+            Map.entry("tres_per_socket", "TresPerSocket"),
+            Map.entry("tres_per_task", "TresPerTask"),
+            Map.entry("cpus_per_tres", "CpusPerTres"),
+            Map.entry("memory_per_tres", "MemPerTres"),
+            Map.entry("features", "Features"),
+            Map.entry("required_nodes", "ReqNodeList"),
+            Map.entry("excluded_nodes", "ExcNodeList"),
+            Map.entry("qos", "QOS"),
+            Map.entry("resv_name", "Reservation"),
+            Map.entry("dependency", "Dependency"),
+            Map.entry("priority", "Priority"),
+            Map.entry("node_count", "NumNodes"),
+            Map.entry("cpus", "NumCPUs"),
+            Map.entry("tasks", "NumTasks"),
+            Map.entry("cpus_per_task", "CPUs/Task"),
+            Map.entry("memory_per_cpu", "MinMemoryCPU"),
+            Map.entry("memory_per_node", "MinMemoryNode"));
+
+    private static final Set<String> REQUEST_FIELDS = Stream.concat(
+                    REQUEST_FIELDS_BY_JSON_NAME.values().stream(),
+                    Stream.of("OverSubscribe", "Exclusive", "Gres", "NtasksPerN:B:S:C", "ReqB:S:C:T"))
+            .collect(toSet());
+    private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "TimeLimit", "StartTime", "EndTime");
+    private static final Set<String> ALWAYS_PRINTED =
+            Set.of("UserId", "Priority", "JobState", "SubmitTime", "Partition", "NodeList", "NumNodes", "MinCPUsNode");
     private static final Set<String> FREE_TEXT = Set.of(
             "Command",
             "SubmitLine",
@@ -89,7 +83,7 @@ final class JobBlock {
             pastDetails = true;
             hasWorkDir |= key.equals("WorkDir");
             openComment = key.equals("Comment") || (openComment && !key.startsWith("Std"));
-        } else if (REQUEST_FIELDS.contains(key) || OTHER_FIELDS.contains(key)) {
+        } else if (REQUEST_FIELDS.contains(key) || ALWAYS_PRINTED.contains(key) || OTHER_FIELDS.contains(key)) {
             addField(key, tokens.value());
         } else if (!pastDetails && key.equals("Nodes") && fields.containsKey("JobState")) {
             details.add(new HashMap<>(Map.of(key, tokens.value())));
@@ -108,12 +102,12 @@ final class JobBlock {
         }
     }
 
-    /** Slurm prints no malformed request. One from a comment must not make the job unreadable, which would hide it. */
+    /** A malformed request can only come from a user's comment, and must not hide the job by failing the parse. */
     private static boolean isRequest(String value) {
         try {
             GresText.parseRequest(value);
             return true;
-        } catch (BadInputException imitation) {
+        } catch (BadInputException forged) {
             return false;
         }
     }
@@ -132,7 +126,7 @@ final class JobBlock {
         return hasWorkDir && !repeatsField && ALWAYS_PRINTED.stream().allMatch(fields::containsKey);
     }
 
-    /** Whether it stops inside a comment, as far as can be told, so that what follows may be more of that comment. */
+    /** Whether the block seems to end inside a comment, so the following text may belong to that comment. */
     boolean endsInComment() {
         return openComment;
     }
@@ -149,6 +143,7 @@ final class JobBlock {
                 request.put(key.intern(), value.intern());
             }
         });
+        // Both calls throw on malformed text: fail here rather than when the job is used.
         Hostlist.expand(get("NodeList"));
         GresText.parseRequest(String.join(
                 ",", get("TresPerJob"), get("TresPerNode"), get("TresPerSocket"), get("TresPerTask"), get("Gres")));
@@ -169,7 +164,7 @@ final class JobBlock {
                         Values.time(get("SubmitTime"), zone),
                         Values.time(get("StartTime"), zone),
                         Values.time(get("EndTime"), zone),
-                        Values.duration(get("TimeLimit"))),
+                        Times.limit(get("TimeLimit")).orElse(null)),
                 get("NodeList"),
                 allocations(),
                 Map.copyOf(request),
@@ -182,12 +177,11 @@ final class JobBlock {
         Map<String, Allocation> allocations = new LinkedHashMap<>();
         for (Map<String, String> detail : details) {
             List<GresItem> gres = GresText.parse(detail.getOrDefault("GRES", detail.getOrDefault("GRES_IDX", "")));
+            long mebibytes = Values.number(detail.get("Mem"));
             for (String node : Hostlist.expand(detail.getOrDefault("Nodes", ""))) {
                 if (allowed == null || allowed.contains(node)) {
                     allocations.putIfAbsent(
-                            node,
-                            new Allocation(
-                                    node, detail.getOrDefault("CPU_IDs", ""), Values.number(detail.get("Mem")), gres));
+                            node, new Allocation(node, detail.getOrDefault("CPU_IDs", ""), mebibytes, gres));
                 }
             }
         }

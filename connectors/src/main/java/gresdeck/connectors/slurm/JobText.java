@@ -2,6 +2,7 @@ package gresdeck.connectors.slurm;
 
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.Words;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -14,10 +15,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads {@code scontrol -d show job}.
- *
- * <p>Slurm prints a job's name before its fixed fields and its comment after them, both raw, so a user can imitate any
- * line or a whole record. Where that leaves several readings of a job, all are returned, and the nodes' own counts decide.
+ * Parses {@code scontrol -d show job}. Slurm prints job names and comments unescaped, so a user can fake any line or a
+ * whole record. If a record is ambiguous, every interpretation is returned, to be checked against the GPUs that the
+ * nodes report as used.
  */
 final class JobText {
     private static final Pattern BEFORE_USER_ID =
@@ -27,7 +27,7 @@ final class JobText {
         final Map<String, String> header = new HashMap<>(8);
         final List<JobBlock> blocks = new ArrayList<>(1);
         int nameStart = -1;
-        boolean hasStrayFields;
+        boolean hasTrailerWithoutBlock;
 
         @Nullable
         JobBlock last() {
@@ -37,22 +37,22 @@ final class JobText {
 
     private final String text;
     private final ZoneId zone;
-    private final Roster roster;
+    private final SqueueListing listing;
     private final Consumer<String> notes;
     private final List<Job> jobs = new ArrayList<>();
     private @Nullable Entry previous;
-    private boolean earlierRecordsAreWhole = true;
+    private boolean earlierRecordsAreComplete = true;
 
-    private JobText(String text, ZoneId zone, Roster roster, Consumer<String> notes) {
+    private JobText(String text, ZoneId zone, SqueueListing listing, Consumer<String> notes) {
         this.notes = notes;
         this.text = text;
         this.zone = zone;
-        this.roster = roster;
+        this.listing = listing;
     }
 
-    /** The notes are told of each record that was left out. */
-    static List<Job> parse(String text, ZoneId zone, Roster roster, Consumer<String> notes) {
-        return new JobText(text, zone, roster, notes).read();
+    /** Reports each skipped record to {@code notes}. */
+    static List<Job> parse(String text, ZoneId zone, SqueueListing listing, Consumer<String> notes) {
+        return new JobText(text, zone, listing, notes).read();
     }
 
     private List<Job> read() {
@@ -60,7 +60,7 @@ final class JobText {
         Entry entry = null;
         while (tokens.next()) {
             String key = tokens.key();
-            if (key.equals("JobId") && tokens.startsLine() && roster.mayList(Values.number(tokens.value()))) {
+            if (key.equals("JobId") && tokens.startsLine() && listing.mayContain(Values.number(tokens.value()))) {
                 if (entry != null) {
                     finish(entry);
                 }
@@ -86,7 +86,7 @@ final class JobText {
         if (block != null) {
             block.add(key, tokens);
         } else if (entry.nameStart >= 0) {
-            entry.hasStrayFields |= key.equals("StdIn") || key.equals("WorkDir");
+            entry.hasTrailerWithoutBlock |= key.equals("StdIn") || key.equals("WorkDir");
         } else if (key.equals("JobName")) {
             entry.nameStart = tokens.valueStart();
         } else {
@@ -97,51 +97,51 @@ final class JobText {
     private void refuseIfCutOff(Entry entry) {
         JobBlock block = entry.last();
         boolean endsLikeARecord =
-                text.endsWith("\n\n") || entry.hasStrayFields || (block != null && block.hasFreeText());
-        if (roster.isKnown() || (previous != null && endsLikeARecord)) {
+                text.endsWith("\n\n") || entry.hasTrailerWithoutBlock || (block != null && block.hasFreeText());
+        if (listing.isKnown() || (previous != null && endsLikeARecord)) {
             return;
         }
         String job = "job " + entry.header.get("JobId");
         if (entry.blocks.stream().allMatch(one -> one.get("JobState").isEmpty())) {
-            throw new BadInputException("The record of " + job + " is cut off or shortened: it has no JobState.");
+            throw new CutOffException("The record of " + job + " is cut off or shortened: it has no JobState.");
         }
-        boolean shouldGoOn = previous != null
-                ? earlierRecordsAreWhole
+        boolean expectsMoreFields = previous != null
+                ? earlierRecordsAreComplete
                 : block != null
                         && !block.get("SubmitTime").isEmpty()
                         && !block.get("Priority").isEmpty();
         if (!endsLikeARecord
-                && shouldGoOn
+                && expectsMoreFields
                 && block != null
                 && block.get("MinCPUsNode").isEmpty()) {
-            throw new BadInputException("The text is cut off in the record of " + job + ".");
+            throw new CutOffException("The text is cut off in the record of " + job + ".");
         }
     }
 
     private void finish(Entry entry) {
         Entry before = previous;
         JobBlock blockBefore = before == null ? null : before.last();
-        // A record that follows an unfinished one may lie inside that one's name or comment.
+        // A record after an incomplete one may be part of that one's name or comment.
         boolean insideName = before != null
-                && !before.hasStrayFields
+                && !before.hasTrailerWithoutBlock
                 && (blockBefore == null || !blockBefore.hasFreeText())
-                && earlierRecordsAreWhole
+                && earlierRecordsAreComplete
                 && entry.blocks.stream().anyMatch(JobBlock::isIntact);
         boolean insideComment = blockBefore != null && blockBefore.endsInComment();
-        List<Job> readings = new ArrayList<>(1);
+        List<Job> candidates = new ArrayList<>(1);
         for (JobBlock block : entry.blocks) {
             boolean plain = block.isIntact() && !insideName && !insideComment;
-            if (insideName && before != null && blockBefore == null && block == entry.last() && !roster.isKnown()) {
-                // Its fixed fields are missing, so these are the fields of the record before.
+            if (insideName && before != null && blockBefore == null && block == entry.last() && !listing.isKnown()) {
+                // The previous record has no fixed fields, so these may belong to it.
                 read(before, block, Job.Evidence.SUSPECT).ifPresent(jobs::add);
             } else {
                 read(entry, block, plain ? Job.Evidence.TEXT : Job.Evidence.SUSPECT)
-                        .ifPresent(readings::add);
+                        .ifPresent(candidates::add);
             }
         }
-        jobs.addAll(roster.narrow(readings));
+        jobs.addAll(listing.filterCandidates(candidates));
         if (before == null && entry.last() != null) {
-            earlierRecordsAreWhole = entry.blocks.stream().anyMatch(JobBlock::isIntact);
+            earlierRecordsAreComplete = entry.blocks.stream().anyMatch(JobBlock::isIntact);
         }
         previous = entry;
     }
@@ -158,8 +158,8 @@ final class JobText {
         try {
             return Optional.of(block.toJob(entry.header, name, evidence, zone));
         } catch (BadInputException e) {
-            // One user's malformed imitation must not take the map away from the admin.
-            if (previous == null && entry.blocks.size() == 1 && !roster.isKnown() && !block.hasFreeText()) {
+            // One user's malformed fake record must not break the whole map.
+            if (previous == null && entry.blocks.size() == 1 && !listing.isKnown() && !block.hasFreeText()) {
                 throw e;
             }
             notes.accept("A record of job " + Words.printable(entry.header.getOrDefault("JobId", ""))

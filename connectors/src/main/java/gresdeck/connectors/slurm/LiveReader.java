@@ -1,15 +1,14 @@
 package gresdeck.connectors.slurm;
 
 import gresdeck.connectors.shell.Output;
-import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
-import gresdeck.model.doctor.GroupLimit;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.text.ExactText;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -24,29 +23,27 @@ import org.slf4j.LoggerFactory;
 /** Reads a running cluster with the same few commands whatever its size. */
 final class LiveReader {
     private static final Logger LOG = LoggerFactory.getLogger(LiveReader.class);
-    /** JSON is some five times the size of text, so it is asked for only to settle a doubt, and not on a huge queue. */
+    /**
+     * JSON is about five times larger than text, so it is fetched only for ambiguous records, up to this queue size.
+     */
     private static final int MAX_JOBS_AS_JSON = 5000;
 
-    private final Shell shell;
-    private final SlurmTools tools;
+    private final SlurmSite site;
+    private final Clock clock;
     private volatile boolean sudoRefusesReads;
 
-    LiveReader(Shell shell, SlurmTools tools) {
-        this.shell = shell;
-        this.tools = tools;
+    LiveReader(SlurmSite site, Clock clock) {
+        this.site = site;
+        this.clock = clock;
     }
 
     Cluster read() {
-        Instant now = Instant.now();
+        Instant now = clock.instant();
         RunningConfig config = config();
-        // Jobs come before nodes, so that where they differ the nodes' account is the newer.
+        // Read jobs before nodes, so that the node data is newer if they disagree.
         List<String> leftOut = new ArrayList<>();
         List<Job> jobs = jobs(config, leftOut);
-        // A reason is written back by a later drain or undo, so it must keep its bytes.
-        List<Node> nodes = NodeText.parse(
-                ExactText.decode(
-                        show(config, "nodes", "-a", "-d", "show", "node").bytes()),
-                ZoneOffset.UTC);
+        List<Node> nodes = nodes(config, "-a", "-d", "show", "node");
         Cluster.Context context = new Cluster.Context(
                 now,
                 config,
@@ -58,8 +55,14 @@ final class LiveReader {
         return ClusterAssembler.assemble(context, nodes, jobs).withNotes(leftOut);
     }
 
+    /** Keeps the exact bytes of reasons, because a later drain or undo writes them back. */
+    List<Node> nodes(RunningConfig config, String... arguments) {
+        return NodeText.parse(ExactText.decode(show(config, "nodes", arguments).bytes()), ZoneOffset.UTC);
+    }
+
     RunningConfig config() {
-        return SettingsText.config(tools.run(tools.withoutSudo("scontrol", List.of("show", "config")))
+        return SettingsText.config(site.tools()
+                .run(site.tools().withoutSudo("scontrol", List.of("show", "config")))
                 .text());
     }
 
@@ -77,17 +80,18 @@ final class LiveReader {
         return jobs;
     }
 
-    private Roster roster(RunningConfig config) {
-        List<String> arguments = local(config, "-a", "-h", "-t", "all", "-o", Roster.FORMAT);
+    private SqueueListing roster(RunningConfig config) {
+        List<String> arguments = local(config, "-a", "-h", "-t", "all", "-o", SqueueListing.FORMAT);
         try {
-            return Roster.parse(tools.run(
+            return SqueueListing.parse(site.tools()
+                    .run(
                             needsRoot(config, "jobs")
-                                    ? tools.command("squeue", arguments).asRoot()
-                                    : tools.withoutSudo("squeue", arguments))
+                                    ? site.tools().command("squeue", arguments).asRoot()
+                                    : site.tools().withoutSudo("squeue", arguments))
                     .text());
         } catch (ClusterException e) {
             LOG.info("Job records go unchecked by squeue: {}", e.getMessage());
-            return Roster.UNKNOWN;
+            return SqueueListing.UNKNOWN;
         }
     }
 
@@ -104,34 +108,8 @@ final class LiveReader {
         }
     }
 
-    Optional<List<GroupLimit>> groupLimits(String cluster) {
-        try {
-            return Optional.of(Stream.concat(
-                            sacctmgr("assoc", "cluster=" + cluster, "format=account,user,grptres")
-                                    .filter(cells -> cells.length == 3)
-                                    .map(cells -> new GroupLimit(false, cells[0], cells[1], cells[2])),
-                            sacctmgr("qos", "format=name,grptres")
-                                    .filter(cells -> cells.length == 2)
-                                    .map(cells -> new GroupLimit(true, cells[0], "", cells[1])))
-                    .toList());
-        } catch (ClusterException e) {
-            LOG.info("No limits from sacctmgr: {}", e.getMessage());
-            return Optional.empty();
-        }
-    }
-
-    private Stream<String[]> sacctmgr(String... what) {
-        return tools.run(tools.withoutSudo(
-                        "sacctmgr",
-                        Stream.concat(Stream.of("-nP", "show"), Stream.of(what)).toList()))
-                .text()
-                .lines()
-                .filter(line -> line.contains("gres/gpu"))
-                .map(line -> line.split("\\|"));
-    }
-
     Map<String, byte[]> capture() {
-        Output configText = tools.run(tools.withoutSudo("scontrol", List.of("show", "config")));
+        Output configText = site.tools().run(site.tools().withoutSudo("scontrol", List.of("show", "config")));
         RunningConfig config = SettingsText.config(configText.text());
         Map<String, byte[]> files = new TreeMap<>();
         files.put("config.txt", configText.bytes());
@@ -147,12 +125,12 @@ final class LiveReader {
         return files;
     }
 
-    /** Reading goes through sudo only where PrivateData would hide something, and does without if sudo says no. */
+    /** Uses sudo only if PrivateData would hide something, and runs without it if sudo refuses. */
     private Output show(RunningConfig config, String subject, String... arguments) {
         List<String> words = local(config, arguments);
         if (needsRoot(config, subject)) {
             try {
-                return tools.run(tools.command("scontrol", words).asRoot());
+                return site.tools().run(site.tools().command("scontrol", words).asRoot());
             } catch (ClusterException e) {
                 if (e.kind() != ClusterException.Kind.PERMISSION) {
                     throw e;
@@ -160,10 +138,10 @@ final class LiveReader {
                 sudoRefusesReads = true;
             }
         }
-        return tools.run(tools.withoutSudo("scontrol", words));
+        return site.tools().run(site.tools().withoutSudo("scontrol", words));
     }
 
-    /** With fed_display, Slurm also lists what the federation's other clusters have. */
+    /** With fed_display, Slurm would also list the federation's other clusters. */
     private static List<String> local(RunningConfig config, String... arguments) {
         return Stream.concat(
                         Stream.of("--local").filter(flag -> config.lists("FederationParameters", "fed_display")),
@@ -174,6 +152,6 @@ final class LiveReader {
     private boolean needsRoot(RunningConfig config, String subject) {
         boolean hidden = config.lists("PrivateData", subject)
                 || (subject.equals("nodes") && config.lists("PrivateData", "partitions"));
-        return hidden && shell.usesSudo() && !sudoRefusesReads;
+        return hidden && site.hosts.head().usesSudo() && !sudoRefusesReads;
     }
 }

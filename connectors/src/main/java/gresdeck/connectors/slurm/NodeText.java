@@ -8,7 +8,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
-import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.Words;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -32,14 +32,14 @@ final class NodeText {
     private final ZoneId zone;
     private final Tokens tokens;
     private final List<Node> nodes = new ArrayList<>();
-    /** Thousands of nodes print the same few lists. */
+    /** A cache: thousands of nodes print the same few lists. */
     private final Map<String, List<GresItem>> gresLists = new HashMap<>();
 
     private final Map<String, List<String>> wordLists = new HashMap<>();
     private final Map<String, String> fields = new HashMap<>(128);
     private @Nullable Reason reason;
     private boolean inFreeText;
-    private boolean earlierRecordsAreWhole;
+    private boolean earlierRecordsAreComplete;
 
     private NodeText(String text, ZoneId zone) {
         this.text = text;
@@ -70,7 +70,7 @@ final class NodeText {
         return nodes;
     }
 
-    /** The reason runs up to the stamp. Further lines of it follow the stamp, indented. */
+    /** The reason ends at the [user@time] stamp. Its further lines follow the stamp, indented. */
     private void readReason() {
         int end = endOfLine(tokens.valueStart());
         String line = text.substring(tokens.valueStart(), end);
@@ -110,11 +110,11 @@ final class NodeText {
 
     private void refuseIfCutOff() {
         boolean lacksEnd = !fields.containsKey("AllocTRES")
-                && (earlierRecordsAreWhole || (fields.containsKey("OS") && !text.endsWith("\n")));
+                && (earlierRecordsAreComplete || (fields.containsKey("OS") && !text.endsWith("\n")));
         boolean lacksStamp =
                 reason != null && reason.user() == null && !text.endsWith("\n") && fields.containsKey("OS");
         if (!fields.isEmpty() && (lacksEnd || lacksStamp)) {
-            throw new BadInputException(
+            throw new CutOffException(
                     "The text is cut off in the record of node " + Words.quoted(get("NodeName")) + ".");
         }
     }
@@ -122,7 +122,8 @@ final class NodeText {
     private void finishRecord() {
         if (!fields.isEmpty()) {
             nodes.add(node());
-            earlierRecordsAreWhole = fields.containsKey("AllocTRES") && (earlierRecordsAreWhole || nodes.size() == 1);
+            earlierRecordsAreComplete =
+                    fields.containsKey("AllocTRES") && (earlierRecordsAreComplete || nodes.size() == 1);
         }
         fields.clear();
         reason = null;
@@ -132,7 +133,7 @@ final class NodeText {
     private Node node() {
         String name = get("NodeName");
         if (get("State").isEmpty() || name.isEmpty()) {
-            throw new BadInputException(
+            throw new CutOffException(
                     "The record of node " + Words.quoted(name) + " is cut off or shortened: it has no State.");
         }
         String used = fields.get("GresUsed");
@@ -151,13 +152,13 @@ final class NodeText {
                 fields.containsKey("ActiveFeatures") ? words(get("ActiveFeatures")) : features,
                 words(get("Partitions")),
                 new Capacity(
-                        small(fields.containsKey("CPUTot") ? "CPUTot" : "CPUEfctv"),
-                        small("Sockets"),
-                        small("CoresPerSocket"),
-                        small("ThreadsPerCore"),
+                        intValue(fields.containsKey("CPUTot") ? "CPUTot" : "CPUEfctv"),
+                        intValue("Sockets"),
+                        intValue("CoresPerSocket"),
+                        intValue("ThreadsPerCore"),
                         number("RealMemory"),
                         number("MemSpecLimit")),
-                small("CPUAlloc"),
+                intValue("CPUAlloc"),
                 number("AllocMem"),
                 number("Weight"),
                 fields.getOrDefault("NodeAddr", name),
@@ -178,7 +179,7 @@ final class NodeText {
         return Values.number(fields.get(key));
     }
 
-    private int small(String key) {
+    private int intValue(String key) {
         return (int) Math.min(Integer.MAX_VALUE, number(key));
     }
 }

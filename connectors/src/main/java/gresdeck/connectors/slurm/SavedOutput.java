@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Collects saved or pasted Slurm output, told apart by content, and makes a cluster of whatever subset it was given. */
+/** Builds a cluster from saved or pasted Slurm output, detecting each kind by its content. */
 public final class SavedOutput {
     private static final Pattern SECTION = Pattern.compile(
             "(?m)^[ \\t]*(?:(NodeName)=|(JobId)=\\d|(PartitionName)=|(ReservationName)=\\S+ StartTime=|(Configuration) data as of|(No) jobs in the system|No (reservations|partitions) in the system)");
@@ -41,9 +41,9 @@ public final class SavedOutput {
     private static final Pattern ERROR_LINE =
             Pattern.compile("(?m)^.*(error: |slurm_load_\\w+ error|command not found).*$");
 
-    private static final Pattern ODD_TIME =
+    private static final Pattern CUSTOM_TIME_FORMAT =
             Pattern.compile("\\s(?:Start|End|Submit)Time=(?!\\d{4}-\\d\\d-\\d\\dT|Unknown|None|N/A)\\S");
-    private static final int MOST_DOCUMENTS = 100;
+    private static final int MAX_DOCUMENTS = 100;
 
     private final ZoneId zone;
     private final Map<String, Node> textNodes = new LinkedHashMap<>();
@@ -69,7 +69,7 @@ public final class SavedOutput {
                 && !text.contains("Configuration data as of");
     }
 
-    /** Why a text that {@link #add} did not take is of no use. */
+    /** Why {@link #add} rejected the text. */
     public static String whyUnusable(String text) {
         if (text.isBlank()) {
             return "It is empty.";
@@ -83,11 +83,11 @@ public final class SavedOutput {
                 .orElse("It is not the output of 'scontrol -d show node' or 'scontrol -d show job', as text or JSON.");
     }
 
-    /** Returns false if the text holds nothing of Slurm's. */
+    /** Returns false if the text has no Slurm output. */
     public boolean add(String text) {
         boolean used = false;
         String rest = text;
-        for (int documents = 0; documents < MOST_DOCUMENTS; documents++) {
+        for (int documents = 0; documents < MAX_DOCUMENTS; documents++) {
             Matcher section = SECTION.matcher(rest);
             Matcher json = JSON_START.matcher(rest);
             boolean hasSection = section.find();
@@ -102,17 +102,17 @@ public final class SavedOutput {
             used |= addJson(content, rest.substring(0, content.length()) + "\n");
             rest = rest.substring(content.length());
         }
-        throw new BadInputException("It holds more than " + MOST_DOCUMENTS + " JSON documents.");
+        throw new BadInputException("It holds more than " + MAX_DOCUMENTS + " JSON documents.");
     }
 
     private boolean addJson(SlurmJson.Content content, String text) {
         if (content.nodes() != null) {
             content.nodes().forEach(node -> jsonNodes.put(node.name(), node));
-            textsByFileName.put(freeName("nodes"), text);
+            textsByFileName.put(unusedFileName("nodes"), text);
         }
         if (content.jobs() != null) {
             content.jobs().forEach(job -> jsonJobs.put(job.id(), job));
-            textsByFileName.put(freeName("jobs"), text);
+            textsByFileName.put(unusedFileName("jobs"), text);
             jobsRead = true;
         }
         if (!config.isKnown() && !content.release().isEmpty()) {
@@ -122,7 +122,7 @@ public final class SavedOutput {
         return content.nodes() != null || content.jobs() != null;
     }
 
-    private String freeName(String kind) {
+    private String unusedFileName(String kind) {
         return textsByFileName.containsKey(kind + ".json")
                 ? kind + "-" + textsByFileName.size() + ".json"
                 : kind + ".json";
@@ -165,7 +165,7 @@ public final class SavedOutput {
                 keep("nodes.txt", text);
             }
             case "JobId", "No" -> {
-                textJobs.addAll(JobText.parse(text, zone, Roster.UNKNOWN, leftOut::add));
+                textJobs.addAll(JobText.parse(text, zone, SqueueListing.UNKNOWN, leftOut::add));
                 jobsRead = true;
                 keep("jobs.txt", text);
             }
@@ -189,7 +189,7 @@ public final class SavedOutput {
         textsByFileName.merge(fileName, text, (earlier, later) -> earlier + "\n" + later);
     }
 
-    /** What was taken, under the names that a snapshot gives it. */
+    /** The accepted texts, by snapshot file name. */
     public Map<String, String> texts() {
         return Collections.unmodifiableMap(textsByFileName);
     }
@@ -202,7 +202,7 @@ public final class SavedOutput {
         return !textNodes.isEmpty() || !jsonNodes.isEmpty() || !textJobs.isEmpty() || !jsonJobs.isEmpty();
     }
 
-    /** Where both tell of the same job or node, JSON wins over text. */
+    /** JSON overrides text for the same job or node. */
     public Cluster assemble(Instant readAt) {
         Map<String, Node> nodes = new LinkedHashMap<>(textNodes);
         nodes.putAll(jsonNodes);
@@ -215,9 +215,10 @@ public final class SavedOutput {
                 new Cluster.Context(readAt, config, List.copyOf(partitions), List.copyOf(reservations), jobsRead),
                 List.copyOf(nodes.values()),
                 jobs);
-        boolean oddTimes = Stream.of("jobs.txt", "reservations.txt")
-                .anyMatch(name ->
-                        ODD_TIME.matcher(textsByFileName.getOrDefault(name, "")).find());
-        return cluster.withNotes(leftOut).withNotes(oddTimes ? List.of(Cluster.UNREADABLE_TIMES) : List.of());
+        boolean hasCustomTimes = Stream.of("jobs.txt", "reservations.txt")
+                .anyMatch(name -> CUSTOM_TIME_FORMAT
+                        .matcher(textsByFileName.getOrDefault(name, ""))
+                        .find());
+        return cluster.withNotes(leftOut).withNotes(hasCustomTimes ? List.of(Cluster.UNREADABLE_TIMES) : List.of());
     }
 }

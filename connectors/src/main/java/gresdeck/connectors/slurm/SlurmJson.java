@@ -12,6 +12,7 @@ import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -41,28 +42,7 @@ final class SlurmJson {
     /** Older schemas print "not set" and "infinite" as numbers from here up. */
     private static final long NO_VALUE = 0xfffffffeL;
 
-    private static final Map<String, String> REQUEST_FIELDS = Map.ofEntries(
-            Map.entry("tres_per_job", "TresPerJob"),
-            Map.entry("tres_per_node", "TresPerNode"),
-            Map.entry("tres_per_socket", "TresPerSocket"),
-            Map.entry("tres_per_task", "TresPerTask"),
-            Map.entry("cpus_per_tres", "CpusPerTres"),
-            Map.entry("memory_per_tres", "MemPerTres"),
-            Map.entry("features", "Features"),
-            Map.entry("required_nodes", "ReqNodeList"),
-            Map.entry("excluded_nodes", "ExcNodeList"),
-            Map.entry("qos", "QOS"),
-            Map.entry("resv_name", "Reservation"),
-            Map.entry("dependency", "Dependency"),
-            Map.entry("priority", "Priority"),
-            Map.entry("node_count", "NumNodes"),
-            Map.entry("cpus", "NumCPUs"),
-            Map.entry("tasks", "NumTasks"),
-            Map.entry("cpus_per_task", "CPUs/Task"),
-            Map.entry("memory_per_cpu", "MinMemoryCPU"),
-            Map.entry("memory_per_node", "MinMemoryNode"));
-
-    /** A list is null where the document does not have it. More text may follow its length. */
+    /** A list is null if the document lacks it. {@code length} is where the JSON ends; more text may follow. */
     record Content(
             @Nullable List<Node> nodes,
             @Nullable List<Job> jobs,
@@ -103,13 +83,11 @@ final class SlurmJson {
         } catch (JacksonException e) {
             String where =
                     e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr();
-            boolean cutOff = e.getOriginalMessage().contains("end-of-input");
+            if (e.getOriginalMessage().contains("end-of-input")) {
+                throw new CutOffException("The JSON is cut off" + where + ".");
+            }
             throw new BadInputException(
-                    (cutOff
-                                    ? "The JSON is cut off" + where
-                                    : "The JSON is malformed" + where + ": " + Words.quoted(e.getOriginalMessage()))
-                            + ".",
-                    e);
+                    "The JSON is malformed" + where + ": " + Words.quoted(e.getOriginalMessage()) + ".", e);
         }
         if (!errors.isEmpty() && (nodes == null || nodes.isEmpty()) && (jobs == null || jobs.isEmpty())) {
             throw new BadInputException("Slurm answered with an error: "
@@ -121,7 +99,7 @@ final class SlurmJson {
         return new Content(nodes, jobs, updated, release, length);
     }
 
-    /** A text record helps only where it is the one record with its id, and above suspicion. */
+    /** Fills in JSON jobs from their text records, if the record's id is unique and it is not suspect. */
     static List<Job> completed(Collection<Job> exact, Collection<Job> asText) {
         Map<Long, List<Job>> texts = asText.stream().collect(groupingBy(Job::id));
         return exact.stream()
@@ -163,13 +141,13 @@ final class SlurmJson {
                 words(json.path("active_features")),
                 words(json.path("partitions")),
                 new Capacity(
-                        small(json, "cpus"),
-                        small(json, "sockets"),
-                        small(json, "cores"),
-                        small(json, "threads"),
+                        intValue(json, "cpus"),
+                        intValue(json, "sockets"),
+                        intValue(json, "cores"),
+                        intValue(json, "threads"),
                         number(json.path("real_memory")).orElse(0),
                         number(json.path("specialized_memory")).orElse(0)),
-                small(json, "alloc_cpus"),
+                intValue(json, "alloc_cpus"),
                 number(json.path("alloc_memory")).orElse(0),
                 number(json.path("weight")).orElse(0),
                 json.hasNonNull("address") ? text(json.path("address")) : name,
@@ -196,7 +174,7 @@ final class SlurmJson {
                     "The JSON has a list of jobs whose entries lack job_id or job_state. It may come from sacct; use 'scontrol --json show job'.");
         }
         Map<String, String> request = new HashMap<>();
-        REQUEST_FIELDS.forEach((key, field) -> {
+        JobBlock.REQUEST_FIELDS_BY_JSON_NAME.forEach((key, field) -> {
             String value = json.path(key).isString() ? text(json.path(key)) : digits(json.path(key));
             if (!value.isEmpty()) {
                 request.put(field, value);
@@ -233,7 +211,7 @@ final class SlurmJson {
                 Job.Evidence.EXACT);
     }
 
-    /** gres_detail has one string a node, in the order of the allocation, which a completing job's node list no longer is. */
+    /** gres_detail has one string per allocated node; a completing job's node list no longer matches that order. */
     private static List<Allocation> allocations(JsonNode json) {
         JsonNode resources = json.path("job_resources");
         JsonNode allocated =
@@ -280,7 +258,7 @@ final class SlurmJson {
         return number < 0 || number >= NO_VALUE ? OptionalLong.empty() : OptionalLong.of(number);
     }
 
-    private static int small(JsonNode json, String key) {
+    private static int intValue(JsonNode json, String key) {
         return (int) Math.min(Integer.MAX_VALUE, number(json.path(key)).orElse(0));
     }
 

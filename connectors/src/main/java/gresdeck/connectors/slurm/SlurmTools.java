@@ -1,9 +1,9 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.connectors.shell.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -12,10 +12,10 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs Slurm's programs on a host, in an environment that cannot send them to another cluster. */
+/** Runs Slurm's programs on a host, without variables that could select another cluster. */
 final class SlurmTools {
     private static final String CONF = "SLURM_CONF";
-    /** Together they tell one running slurmctld from any other. */
+    /** These settings identify one running slurmctld. */
     private static final List<String> IDENTITY =
             List.of("ClusterName", "SlurmctldHost[0]", "SlurmctldPort", "BOOT_TIME");
 
@@ -53,7 +53,7 @@ final class SlurmTools {
         environment.put(CONF, found.conf());
     }
 
-    /** Where scontrol lies, with a slash at the end. */
+    /** The folder of scontrol, with a trailing slash. */
     String folder() {
         return folder;
     }
@@ -62,7 +62,7 @@ final class SlurmTools {
         return user;
     }
 
-    /** For a command that may go through sudo. Making the first one may ask slurmctld. */
+    /** Builds a command that may use sudo. The first call may query slurmctld. */
     Command command(String program, List<String> arguments) {
         return withoutSudo(program, arguments).with(environment, sudoMustKeepConf() ? List.of(CONF) : List.of());
     }
@@ -74,7 +74,7 @@ final class SlurmTools {
                 .within(Duration.ofMinutes(2));
     }
 
-    /** A narrow sudoers rule lets no variable pass, so SLURM_CONF is left out where the same slurmctld answers without it. */
+    /** A narrow sudoers rule rejects variables, so SLURM_CONF is passed only if needed to reach the same slurmctld. */
     private synchronized boolean sudoMustKeepConf() {
         if (!shell.usesSudo() || environment.getOrDefault(CONF, "").isEmpty()) {
             return false;
@@ -104,18 +104,18 @@ final class SlurmTools {
         return command("scontrol", List.of(arguments));
     }
 
-    /** Runs it, and turns Slurm's complaints into a message that names the cause. */
+    /** Runs the command, and turns Slurm's errors into a message that names the cause. */
     Output run(Command command) {
         return run(command, refusal -> false);
     }
 
-    /** Also returns a failure that the caller expects. */
+    /** Returns an expected failure instead of throwing. */
     Output run(Command command, Predicate<Output> expected) {
         Output output = shell.run(command);
         if (output.ok() || expected.test(output)) {
             return output;
         }
-        String said = output.complaint();
+        String said = output.errorSummary();
         String all = output.err() + said;
         if (all.matches(
                 "(?s).*(Unable to contact slurm controller|Socket timed out|Zero Bytes were|in standby mode).*")) {

@@ -2,7 +2,7 @@ package gresdeck.connectors.slurm;
 
 import org.jspecify.annotations.Nullable;
 
-/** Walks the whitespace-separated {@code Key=value} words of scontrol's text, whether one line a record or many. */
+/** Iterates over the {@code Key=value} words of scontrol's one-line or multi-line output. */
 final class Tokens {
     private final String text;
     /** Every record repeats the same keys, so each is made and hashed once. */

@@ -1,23 +1,17 @@
 package gresdeck.connectors.slurm;
 
-import static java.util.Objects.requireNonNullElse;
-
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.Words;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the plain values in scontrol's text. Whatever is unset or unreadable comes back as unknown. */
+/** Parses scontrol's simple values. Unset or unreadable ones are returned as unknown. */
 final class Values {
-    private static final Pattern DURATION = Pattern.compile("(?:(\\d{1,6})-)?(\\d{1,6}):(\\d\\d):(\\d\\d)");
 
     private Values() {}
 
@@ -36,7 +30,7 @@ final class Values {
             return null;
         }
         try {
-            // By hand, since a formatter would take most of the time that a large queue needs.
+            // Parsed by hand: a formatter would dominate the parse time of a large queue.
             return LocalDateTime.of(
                             part(text, 0, 4),
                             part(text, 5, 7),
@@ -55,18 +49,7 @@ final class Values {
         return Integer.parseInt(text, from, to, 10);
     }
 
-    static @Nullable Duration duration(@Nullable String text) {
-        Matcher match = DURATION.matcher(requireNonNullElse(text, ""));
-        if (!match.matches()) {
-            return null;
-        }
-        return Duration.ofDays(number(match.group(1)))
-                .plusHours(number(match.group(2)))
-                .plusMinutes(number(match.group(3)))
-                .plusSeconds(number(match.group(4)));
-    }
-
-    /** The GPUs in AllocTRES, which means something only where CfgTRES shows that they are tracked. */
+    /** The GPU count in AllocTRES, valid only if CfgTRES lists GPUs. */
     static @Nullable Long trackedGpus(@Nullable String configured, @Nullable String allocated) {
         return configured == null || allocated == null || !configured.contains("gres/gpu")
                 ? null

@@ -3,20 +3,24 @@ package gresdeck.connectors.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.connectors.Actuator;
 import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.config.LocalConfig;
+import gresdeck.connectors.files.SafeFiles;
 import gresdeck.connectors.slurm.SavedOutput;
-import gresdeck.connectors.store.SafeFiles;
+import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
@@ -28,7 +32,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster as it was: snapshot folders, single files or pasted text. */
+/** A cluster read from snapshot folders, single files or pasted text. */
 public final class SavedCluster implements ClusterSource {
     private static final long MAX_BYTES =
             Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4);
@@ -38,29 +42,32 @@ public final class SavedCluster implements ClusterSource {
     private record Loaded(SavedOutput output, Instant takenAt, ZoneId zone) {}
 
     private final List<Path> paths;
+    private final Clock clock;
     private final @Nullable String pasted;
-    private final Instant openedAt = Instant.now();
+    private final Instant openedAt;
     /** A pipe can be read only once. */
     private final Map<Path, byte[]> piped = new ConcurrentHashMap<>();
 
     private volatile @Nullable Boolean onlyConfig;
 
-    private SavedCluster(List<Path> paths, @Nullable String pasted) {
+    private SavedCluster(List<Path> paths, @Nullable String pasted, Clock clock) {
+        openedAt = clock.instant();
         this.paths = paths;
+        this.clock = clock;
         this.pasted = pasted;
     }
 
-    public static SavedCluster of(List<Path> paths) {
-        return new SavedCluster(List.copyOf(paths), null);
+    public static SavedCluster of(List<Path> paths, Clock clock) {
+        return new SavedCluster(List.copyOf(paths), null, clock);
     }
 
-    public static SavedCluster pasted(String text) {
-        return new SavedCluster(List.of(), text);
+    public static SavedCluster pasted(String text, Clock clock) {
+        return new SavedCluster(List.of(), text, clock);
     }
 
     @Override
     public String address() {
-        return actuator().isPresent() ? "folder:" + new LocalConfig(paths).folder() : "files";
+        return commandRunner().isPresent() ? "folder:" + new LocalConfig(paths).folder() : "files";
     }
 
     @Override
@@ -74,7 +81,7 @@ public final class SavedCluster implements ClusterSource {
         LocalConfig config = new LocalConfig(paths);
         onlyConfig = !loaded.output().hasNodesOrJobs() && config.exists();
         if (!loaded.output().hasNodesOrJobs() && config.exists()) {
-            return ConfiguredCluster.of(config.read(), Instant.now());
+            return ConfiguredCluster.of(config.read(), clock.instant());
         }
         if (!loaded.output().hasNodesOrJobs()) {
             throw new BadInputException(
@@ -87,6 +94,21 @@ public final class SavedCluster implements ClusterSource {
     @Override
     public Deployment config(Cluster cluster, boolean onNodes) {
         return Deployment.local(new LocalConfig(paths).read());
+    }
+
+    @Override
+    public Answer<String> ask(Query<?> query) {
+        Optional<Path> file = paths.stream()
+                .map(path -> path.resolve(query.file()))
+                .filter(Files::isRegularFile)
+                .findFirst();
+        try {
+            return file.isPresent()
+                    ? Answer.of(PastedText.decode(bytes(file.get())))
+                    : Answer.unknown("The saved output has no " + query.file() + ".");
+        } catch (IOException e) {
+            return Answer.unknown("Cannot read " + file.get() + ": " + SafeFiles.cause(e) + ".");
+        }
     }
 
     private Loaded load() {
@@ -149,12 +171,13 @@ public final class SavedCluster implements ClusterSource {
         try (Stream<Path> entries = Files.list(path)) {
             return entries.filter(Files::isRegularFile)
                     .filter(file -> !String.valueOf(file.getFileName()).startsWith("."))
+                    .filter(file -> Catalog.QUERIES.stream().noneMatch(query -> file.endsWith(query.file())))
                     .sorted()
                     .toList();
         }
     }
 
-    /** A stray file in a folder is passed over; one that was asked for must be usable. */
+    /** Unrecognised files in a folder are skipped; a file named explicitly must be usable. */
     private static boolean add(SavedOutput output, String label, String fileName, String text, boolean wanted) {
         try {
             if ((SavedOutput.isConfigFile(fileName, text) || fileName.matches("(slurm|gres)\\.conf"))
@@ -167,7 +190,7 @@ public final class SavedCluster implements ClusterSource {
             }
             return used;
         } catch (BadInputException e) {
-            if (!wanted && !String.valueOf(e.getMessage()).contains("cut off")) {
+            if (!wanted && !(e instanceof CutOffException)) {
                 return false;
             }
             throw new BadInputException(label + ": " + e.getMessage(), e);
@@ -183,14 +206,14 @@ public final class SavedCluster implements ClusterSource {
         loaded.output().texts().forEach((name, text) -> files.put(name, text.getBytes(UTF_8)));
         LocalConfig config = new LocalConfig(paths);
         if (config.exists()) {
-            LocalConfig.forSnapshot(config.read()).forEach(files::putIfAbsent);
+            config.read().forSnapshot().forEach(files::putIfAbsent);
         }
         return files;
     }
 
-    /** A checkout may be edited. A snapshot's files are part of a record, and may not. */
+    /** A config checkout can be edited; a snapshot is read-only. */
     @Override
-    public Optional<Actuator> actuator() {
+    public Optional<CommandRunner> commandRunner() {
         if (onlyConfig == null) {
             read();
         }

@@ -1,24 +1,27 @@
 package gresdeck.connectors.snapshot;
 
 import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.store.SafeFiles;
-import gresdeck.connectors.store.StoreException;
+import gresdeck.connectors.files.SafeFiles;
+import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.StoredJson;
+import gresdeck.model.fact.Query;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Writes snapshots, and reads the manifest that says when one was taken and in which zone its times are. */
+/** Writes snapshots, and reads their manifest, which has the capture time and time zone. */
 public final class SnapshotFolder {
     static final String MANIFEST = "snapshot.json";
     private static final int FORMAT = 1;
@@ -28,14 +31,17 @@ public final class SnapshotFolder {
     private SnapshotFolder() {}
 
     /** The folder must be new or empty, so that two readings never mix. */
-    public static void write(Path folder, ClusterSource source) {
+    public static void write(Path folder, ClusterSource source, List<Query<?>> queries, Instant now) {
         try {
             if (Files.exists(folder) && !isEmptyFolder(folder)) {
                 throw new BadInputException(
                         folder + " exists and is not an empty folder. Name a new one for the snapshot.");
             }
-            Map<String, byte[]> files = new TreeMap<>(Map.of(MANIFEST, manifest(Instant.now(), ZoneOffset.UTC)));
+            Map<String, byte[]> files = new TreeMap<>(Map.of(MANIFEST, manifest(now, ZoneOffset.UTC)));
             files.putAll(source.capture());
+            queries.forEach(query -> source.ask(query)
+                    .value()
+                    .ifPresent(text -> files.put(query.file(), text.getBytes(StandardCharsets.UTF_8))));
             for (Map.Entry<String, byte[]> file : files.entrySet()) {
                 SafeFiles.replace(folder.resolve(file.getKey()), file.getValue());
             }

@@ -1,13 +1,15 @@
 package gresdeck.connectors.store;
 
+import gresdeck.connectors.files.SafeFiles;
+import gresdeck.connectors.files.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 /**
- * Where one cluster's settings and readings lie. The first cluster that is opened at an address keeps that address's
- * folder, and any other gets one inside it.
+ * The folder for one cluster's settings and readings. The first cluster opened at an address uses that address's
+ * folder; others get a subfolder.
  */
 public final class ClusterFolder {
     private static final int FORMAT = 1;
@@ -24,7 +26,7 @@ public final class ClusterFolder {
             return shared;
         }
         Path marker = shared.resolve("cluster.json");
-        // Files from before clusters had names may be about any of them, so each starts from a copy.
+        // Older files with no cluster name may belong to any cluster here, so each gets a copy.
         Path unnamed = shared.resolve("unnamed");
         if (!Files.exists(marker)) {
             try {
@@ -35,7 +37,7 @@ public final class ClusterFolder {
                     }
                 });
             } catch (StoreException unwritable) {
-                // What is there can still be read, and a write reports the cause itself.
+                // Existing files can still be read, and a later write reports the error.
                 return shared;
             }
         }

@@ -1,10 +1,12 @@
 package gresdeck.connectors.store;
 
 import gresdeck.connectors.config.RemoteFiles;
+import gresdeck.connectors.files.SafeFiles;
+import gresdeck.connectors.files.StoreException;
 import gresdeck.model.access.ClusterException;
-import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** One cluster's wanted GPU settings and its history of readings. */
 public final class GpuStore {
     private static final int FORMAT = 1;
+
+    /** Used only if a setting does not fit format 1. */
+    private static final int WANTED_FORMAT = 2;
+
     private static final int TRIES = 3;
 
     private record Wanted(int format, List<GpuOrder> orders) {
@@ -33,6 +39,14 @@ public final class GpuStore {
                 }
             });
         }
+
+        static Wanted of(WantedSettings settings) {
+            return new Wanted(
+                    settings.orders().stream().map(GpuOrder::goal).allMatch(StoredTypes::fitsFormat1)
+                            ? FORMAT
+                            : WANTED_FORMAT,
+                    settings.orders());
+        }
     }
 
     private record Readings(int format, Map<String, List<ReadingHistory.Sample>> series) {
@@ -45,7 +59,7 @@ public final class GpuStore {
     private final Optional<RemoteFiles> head;
     private final String sharedPath;
 
-    /** With a shared path, the wanted settings lie there on the head node. */
+    /** If {@code sharedPath} is set, wanted settings are stored there on the head node. */
     public GpuStore(Path folder, Optional<RemoteFiles> head, String sharedPath) {
         this.folder = folder;
         this.head = head.filter(files -> !sharedPath.isEmpty());
@@ -55,7 +69,7 @@ public final class GpuStore {
     public WantedSettings wanted() {
         return head.isPresent()
                 ? parse(head.get().read(List.of(sharedPath)).get(sharedPath))
-                : StoredJson.load(folder.resolve("wanted.json"), FORMAT, Wanted.class)
+                : StoredJson.load(folder.resolve("wanted.json"), WANTED_FORMAT, Wanted.class)
                         .map(stored -> new WantedSettings(stored.orders()))
                         .orElse(WantedSettings.NONE);
     }
@@ -64,26 +78,22 @@ public final class GpuStore {
         return bytes == null || bytes.length == 0
                 ? WantedSettings.NONE
                 : new WantedSettings(
-                        StoredJson.read(Path.of(sharedPath), PastedText.decode(bytes), FORMAT, Wanted.class)
+                        StoredJson.read(Path.of(sharedPath), PastedText.decode(bytes), WANTED_FORMAT, Wanted.class)
                                 .orders());
     }
 
-    /** Works on the latest content, so that what other admins have wanted meanwhile stays. */
+    /** Rereads the file first, to keep other admins' changes. */
     public void changeWanted(UnaryOperator<WantedSettings> change) {
         if (head.isEmpty()) {
             Path file = folder.resolve("wanted.json");
-            StoredJson.locked(
-                    file,
-                    () -> StoredJson.save(
-                            file, new Wanted(FORMAT, change.apply(wanted()).orders())));
+            StoredJson.locked(file, () -> StoredJson.save(file, Wanted.of(change.apply(wanted()))));
             return;
         }
         for (int attempt = 1; ; attempt++) {
             byte[] old = head.get().read(List.of(sharedPath)).get(sharedPath);
             byte[] fresh = StoredJson.MAPPER
                     .writerWithDefaultPrettyPrinter()
-                    .writeValueAsBytes(
-                            new Wanted(FORMAT, change.apply(parse(old)).orders()));
+                    .writeValueAsBytes(Wanted.of(change.apply(parse(old))));
             try {
                 head.get().replace(sharedPath, old, fresh, "", true);
                 return;
@@ -105,7 +115,7 @@ public final class GpuStore {
                 .orElse(Map.of());
     }
 
-    public void save(ReadingHistory history) {
+    public void save(ReadingHistory history, Instant now) {
         Path file = folder.resolve("readings.json");
         StoredJson.locked(file, () -> {
             history.adopt(readings());
@@ -113,7 +123,7 @@ public final class GpuStore {
                 SafeFiles.replace(
                         file,
                         StoredJson.MAPPER.writeValueAsBytes(
-                                new Readings(FORMAT, history.since(Instant.now().minus(Duration.ofDays(14))))));
+                                new Readings(FORMAT, history.since(now.minus(Duration.ofDays(14))))));
             } catch (IOException e) {
                 throw new StoreException("Cannot write " + file, e);
             }

@@ -4,13 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import gresdeck.model.plan.History;
+import gresdeck.connectors.files.SafeFiles;
+import gresdeck.connectors.files.StoreException;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -25,18 +28,25 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 
 /**
- * The record of changes: one file each, in JSON Lines. The first line is the whole plan and every later line is an event,
- * only ever appended, so a crash can tear no more than the last line.
+ * The record of changes, one JSON Lines file each. The first line is the plan and later lines are appended events, so a
+ * crash can damage only the last line.
  */
 public final class Journal {
     private static final int FORMAT = 2;
     private static final String SUFFIX = ".jsonl";
 
-    /** A lock tells a change that is still running from one that was cut short. Without one, the writer's process does. */
+    /** A file lock distinguishes a running change from an interrupted one. Without locks, the pid does. */
     private record Head(
             int format, boolean locked, long pid, @Nullable Instant processStart, JournalEntry entry) {
         Head {
-            Stream.of(entry.id(), entry.cluster(), entry.admin(), entry.title(), entry.started(), entry.status())
+            Stream.of(
+                            entry.id(),
+                            entry.cluster(),
+                            entry.admin(),
+                            entry.title(),
+                            entry.kind(),
+                            entry.started(),
+                            entry.status())
                     .forEach(Objects::requireNonNull);
             entry.lines()
                     .forEach(line -> Stream.of(
@@ -54,11 +64,13 @@ public final class Journal {
             JournalEntry.@Nullable Status status) {}
 
     private final Path folder;
-    private final RunningMarks marks;
+    private final ChangeLocks marks;
+    private final Clock clock;
 
-    public Journal(Folders folders) {
+    public Journal(Folders folders, Clock clock) {
+        this.clock = clock;
         folder = folders.state().resolve("journal");
-        marks = new RunningMarks(folders);
+        marks = new ChangeLocks(folders);
     }
 
     public static String newId() {
@@ -84,14 +96,14 @@ public final class Journal {
     }
 
     public void record(JournalEntry entry, int line, JournalEntry.Progress progress, String detail) {
-        append(entry, new Event(Instant.now(), line, progress, detail, null));
+        append(entry, new Event(clock.instant(), line, progress, detail, null));
     }
 
     public void end(JournalEntry entry) {
-        append(entry, new Event(Instant.now(), null, null, null, entry.status()));
+        append(entry, new Event(clock.instant(), null, null, null, entry.status()));
     }
 
-    /** An entry that was not ended then counts as cut short. */
+    /** An entry that has not ended then counts as interrupted. */
     public void release(JournalEntry entry) {
         marks.release(markOf(file(entry)));
     }
@@ -119,11 +131,11 @@ public final class Journal {
                 + SUFFIX);
     }
 
-    public History history() {
+    public JournalView history() {
         List<JournalEntry> entries = new ArrayList<>();
         List<String> unreadable = new ArrayList<>();
         if (!Files.isDirectory(folder)) {
-            return new History(entries, unreadable);
+            return new JournalView(entries, unreadable);
         }
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
             for (Path file : files) {
@@ -137,15 +149,15 @@ public final class Journal {
             throw new StoreException("Cannot read the journal in " + folder, e);
         }
         entries.sort(Comparator.comparing(JournalEntry::started).reversed());
-        return new History(List.copyOf(entries), List.copyOf(unreadable));
+        return new JournalView(List.copyOf(entries), List.copyOf(unreadable));
     }
 
     private JournalEntry read(Path file) {
-        // Asked first: a change that ends between the two has its last line in the file by then.
+        // Check the lock before reading: once it is released, the last line is already written.
         boolean marked = marks.isHeld(markOf(file));
         List<String> texts;
         try {
-            // Always UTF-8: a line torn inside a character must not change how the others are read.
+            // Always UTF-8: a line truncated inside a character must not affect the others.
             texts = new String(Files.readAllBytes(file), UTF_8)
                     .lines()
                     .filter(line -> !line.isBlank())
@@ -153,7 +165,8 @@ public final class Journal {
         } catch (IOException e) {
             throw new StoreException("Cannot read " + file, e);
         }
-        Head head = StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class);
+        Head head =
+                StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class, JournalFormat1::upgrade);
         List<JournalEntry.Line> lines = new ArrayList<>(head.entry().lines());
         JournalEntry.Status status = (head.locked() ? marked : isAlive(head))
                 ? JournalEntry.Status.RUNNING

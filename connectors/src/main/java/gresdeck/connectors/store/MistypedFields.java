@@ -11,10 +11,10 @@ import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.deser.DeserializationProblemHandler;
 
-/** Unknown fields are ignored, but not a profile's own that is misspelt or misplaced: "readonly" would allow changes. */
+/** Rejects misspelt or misplaced profile fields: ignoring "readonly" would allow changes. Others are ignored. */
 final class MistypedFields extends DeserializationProblemHandler {
     private static final List<Class<?>> PARTS = List.of(Profile.class, Profile.Rights.class, Profile.Site.class);
-    /** Short words are all near each other. */
+    /** Shorter names are too alike to detect typos. */
     private static final int SHORTEST_GUESSED = 6;
 
     /** Its message is for the admin. */

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The saved profiles. */
 public final class ProfileStore {
     private static final int FORMAT = 1;
 
@@ -42,7 +41,7 @@ public final class ProfileStore {
                                 : "There are: " + Words.some(names, 20) + ".")));
     }
 
-    /** Saves a profile in place of the one that it was edited from, if any. It never replaces any other. */
+    /** Saves a profile, replacing only {@code editedFrom}, if given. */
     public void save(Profile profile, @Nullable Profile editedFrom) {
         change(profiles -> {
             profiles.remove(editedFrom);

@@ -5,7 +5,7 @@ import tools.jackson.core.SerializableString;
 import tools.jackson.core.io.CharacterEscapes;
 import tools.jackson.core.io.SerializedString;
 
-/** Writes surrogates as JSON escapes. A lone one stands for a byte that is not UTF-8, and encoding it would lose that. */
+/** Writes surrogates as JSON escapes. A lone surrogate represents a non-UTF-8 byte, which encoding would lose. */
 final class SurrogateEscapes extends CharacterEscapes {
     private static final long serialVersionUID = 1;
 

@@ -26,7 +26,7 @@ daemon_pids() {
   done
 }
 
-# Only root may read a daemon's environment, but its unit says where that comes from.
+# Only root may read a daemon's environment, so look in its systemd unit instead.
 conf_variable() {
   if [ -r "/proc/$1/environ" ]; then
     tr '\0' '\n' 2>/dev/null <"/proc/$1/environ"
@@ -37,7 +37,7 @@ conf_variable() {
   fi | sed -n 's/^[[:space:]]*SLURM_CONF=//p' | tr -d "\"'" | tail -n 1
 }
 
-# A configless slurmd writes its cache as it starts, so an older cache is a leftover.
+# A configless slurmd writes its cache as it starts, so a cache older than the daemon is stale.
 has_fresh_cache() {
   [ -e "$cache" ] && [ "$(stat -c %Y "$cache")" -ge $(($(date +%s) - $(ps -o etimes= -p "$1") - 5)) ]
 }
@@ -51,7 +51,7 @@ conf_of() {
   fi
 }
 
-# A file in a closed folder counts, so that it is read through sudo and not passed over.
+# A file in an unreadable folder counts as existing, so that it is read through sudo rather than skipped.
 usual_places() {
   for place in "$usual" /etc/slurm/slurm.conf /etc/slurm-llnl/slurm.conf /usr/local/etc/slurm.conf "$cache" /run/slurm/conf/slurm.conf; do
     if [ -e "$place" ] || { [ -d "${place%/*}" ] && [ ! -x "${place%/*}" ]; }; then echo "$place"; fi
@@ -60,7 +60,7 @@ usual_places() {
 
 content_of() { cat "$1" "${1%/*}/gres.conf" 2>/dev/null | cksum; }
 
-# find_config DAEMON NODE PID_FILE SPOOL_FOLDER USUAL_CONF: sets $conf, or fails and sets $doubt. 
+# find_config DAEMON NODE PID_FILE SPOOL_FOLDER USUAL_CONF: sets $conf, or fails with the reason in $doubt.
 # shellcheck disable=SC2034
 find_config() {
   daemon=$1 node=$2 pid_file=$3 cache=${4:-/var/spool/slurmd}/conf-cache/slurm.conf usual=$5 doubt=''

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Describes config files without sending them.
+# Prints hashes and metadata of config files, not their content.
 
-# stamp NAME: prints HASH|FILE_SYSTEM|MODIFIED|INODE|CHANGED|NAME, if it exists. A closed file's hash is empty.
+# stamp NAME: prints HASH|FILE_SYSTEM|MODIFIED|INODE|CHANGED|NAME, if it exists. An unreadable file has no hash.
 stamp() {
   [ ! -e "$1" ] || echo "$({ sha256sum <"$1"; } 2>/dev/null | cut -c1-64)|$(stat -L -f -c %T "$1")|$(stat -L -c '%Y|%i|%.9Z' "$1")|$1"
 }

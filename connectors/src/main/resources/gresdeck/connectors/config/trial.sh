@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Has the site's own Slurm read staged files. Prints "refused" or "untested" and Slurm's words, or nothing if all is well.
+# Validates staged files with the site's Slurm. Prints "refused" or "untested" and a message, or nothing on success.
 #   STAGED_SLURM_CONF LIVE_FOLDER SLURM_PROGRAM_FOLDER
 live=$2 copy=''
 PATH=$3../sbin:$3:$PATH
@@ -11,7 +11,7 @@ if ! SLURM_CONF=$copy/whole.conf scontrol show hostnames any >log 2>&1 && grep -
   echo refused; sed "s|$copy/whole|$live/slurm|" log; exit
 fi
 
-# Only slurmctld reads the topology. This one has no rights, a state folder and port of its own, and no node to contact.
+# Only slurmctld reads the topology. This one runs unprivileged, with its own state folder and port, and no nodes.
 user=$(id -un) as=''
 [ "$user" != root ] || user=nobody as="setpriv --reuid=nobody --regid=$(id -g nobody) --clear-groups"
 # disable_sack keeps auth/slurm off the running daemons' sockets. A Slurm that ignores it must not be able to touch them.
@@ -22,7 +22,7 @@ if settings none | grep -qi '^authtype=.*slurm$'; then
 fi
 port=$((20000 + $$ % 10000))
 
-# starts KEY|KEY...: whether slurmctld starts with these of the site's settings.
+# starts KEY|KEY...: whether slurmctld starts with the named site settings.
 starts() {
   rm -rf state; mkdir state; : >log
   {
@@ -50,7 +50,7 @@ for file in "$live"/*; do
 done
 starts "$keys" && exit
 said=$(grep 'error:\|fatal:\|not found\|No such' log | grep -iv 'state file\|state save file\|mpi\|pmix' | tail -n 3 | sed "s|$copy|$live|g")
-# Where it does not start without the other files either, the fault is this trial's.
+# If slurmctld also fails without the site's other files, the test set-up is at fault, not the config.
 find . -maxdepth 1 -type l -delete
 if starts none; then echo refused; else echo untested; fi
 echo "$said"

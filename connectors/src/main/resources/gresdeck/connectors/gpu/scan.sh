@@ -40,13 +40,13 @@ if wants cards && has nvidia-smi; then
   seen=$(limited nvidia-smi -q -x)
   status=$?
   case $status in 124 | 137) section hang; echo $limit; exit ;; esac
-  # Each call wakes every card. A mere poll needs the list only for MIG instances' UUIDs, and where a card is lost.
+  # Each call wakes every card. A routine poll needs the list only for MIG instances' UUIDs, and where a card is lost.
   list=
   case $status$seen in
     [!0]* | *'<mig_device>'* | *'Unable to determine'* | *' lost'*) list=$(limited nvidia-smi -L) ;;
     *) ! wants topology || list=$(limited nvidia-smi -L) ;;
   esac
-  # One lost card fails the report of all, so the others are asked for one by one.
+  # One lost card makes the whole query fail, so the cards are then queried one by one.
   [ $status = 0 ] || for id in $(echo "$list" | sed -n 's/^GPU .*(UUID: \(GPU-[0-9a-f-]*\))$/\1/p'); do
     case $seen in *"<uuid>$id<"*) ;; *) seen="$seen
 $(limited nvidia-smi -q -x -i "$id")" ;; esac
@@ -76,7 +76,7 @@ if wants topology; then section cpus; lscpu -p=CPU,SOCKET 2>/dev/null; fi
 
 job_of_step() { ps -o uid=,args= -p "$1" | sed -n 's/^ *0 slurmstepd: \[\([0-9][0-9]*\)\..*/\1/p'; }
 
-# From 26.05 a job's cgroup is named by its SLUID. The job's slurmstepd lies in the same one.
+# From 26.05 a job's cgroup is named by its SLUID. The job's slurmstepd is in the same cgroup.
 job_by_sluid() {
   sluid=$(sed -n 's|.*slurmstepd\.scope/\(s[0-9A-Z]*\)/.*|\1|p' "/proc/$1/cgroup" 2>/dev/null | head -1)
   [ -z "$sluid" ] || for step in $(pgrep -u root -f '^slurmstepd: '); do
@@ -84,7 +84,7 @@ job_by_sluid() {
   done | head -1
 }
 
-# A process belongs to the job in its cgroup, or else to the slurmstepd above it, which only root can be.
+# A process belongs to the job in its cgroup, or else to its slurmstepd ancestor, which must run as root.
 section owners
 for pid in $(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc '0-9\n' | sort -u); do
   job=$(sed -n 's|.*/job_\([0-9][0-9]*\)/.*|\1|p' "/proc/$pid/cgroup" 2>/dev/null | head -1)
@@ -97,7 +97,7 @@ for pid in $(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc
   echo "$pid ${job:-0} $(ps -o user:64= -p "$pid")"
 done
 
-# A daemon is PIPE LOG DEVICES MULTI_USER STARTED_BY: from the notes that Gresdeck leaves, then from running processes.
+# Prints PIPE LOG DEVICES MULTI_USER STARTED_BY per MPS daemon, from /run/gresdeck and then from running processes.
 daemons() {
   cat "/run/gresdeck/$node"/mps/* 2>/dev/null
   for pid in $(pgrep -u root -f '^[^ ]*nvidia-cuda-mps-control .*-(d|f)'); do

@@ -4,7 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalView;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class DemoClusterTest {
     @Test
     void jobsArriveStartAndEndWithoutEverColliding() {
-        DemoCluster demo = new DemoCluster(new History(List.of(), List.of()));
+        DemoCluster demo = new DemoCluster(new JournalView(List.of(), List.of()), Clock.systemUTC());
         Set<Long> ran = new HashSet<>();
         Cluster cluster = demo.read();
         for (int tick = 1; tick <= 90; tick++) {

@@ -16,13 +16,13 @@ import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.doctor.Doctor;
-import gresdeck.model.doctor.Facts;
+import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
-import gresdeck.model.plan.History;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.query.Filter;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -84,7 +85,7 @@ enum Parser {
                     "Gres Name=gpu Type=a Count=2 File=/dev/nvidia[0-1]\nGPU 0: A (UUID: GPU-1)\nGPU0 X 0-7 0"));
 
     private static final class Demo {
-        static final Cluster CLUSTER = new DemoCluster(new History(List.of(), List.of())).read();
+        static final Cluster CLUSTER = new DemoCluster(new JournalView(List.of(), List.of()), Clock.systemUTC()).read();
         static final Pool POOL = Pool.of(CLUSTER, Map.of());
     }
 
@@ -142,7 +143,7 @@ enum Parser {
                                         && !gpu.holders().isEmpty())
                                 .as("a held GPU shows as free")
                                 .isFalse()));
-        examine(cluster, Facts.Config.missing("none"));
+        examine(cluster, DoctorInput.Config.missing("none"));
     }
 
     /** A form feed parts slurm.conf from gres.conf. */
@@ -152,7 +153,7 @@ enum Parser {
                 ConfigSet.of("", ConfigFile.of("slurm.conf", parts[0]), ConfigFile.of("gres.conf", parts[1])));
         examine(
                 ConfiguredCluster.of(files.main(), Instant.EPOCH),
-                new Facts.Config(Optional.of(files), ConfigCheck.run(files, SlurmVersion.NEWEST), "", false));
+                new DoctorInput.Config(Optional.of(files), ConfigCheck.run(files, SlurmVersion.NEWEST), "", false));
         files.nodes().keySet().stream().findFirst().ifPresent(node -> {
             Draft draft = Draft.of(
                     files,
@@ -163,11 +164,12 @@ enum Parser {
         });
     }
 
-    private static void examine(Cluster cluster, Facts.Config config) {
-        Doctor.examine(new Facts(
+    private static void examine(Cluster cluster, DoctorInput.Config config) {
+        Doctor.examine(new DoctorInput(
                 cluster,
                 config,
-                new Facts.Cards(Map.of(), new ReadingHistory(Map.of()), Optional.empty(), Facts.Cards.USUAL_IDLE),
+                new DoctorInput.Cards(
+                        Map.of(), new ReadingHistory(Map.of()), Optional.empty(), DoctorInput.Cards.USUAL_IDLE),
                 Optional.empty()));
     }
 }

@@ -10,7 +10,8 @@ import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.Slot;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -51,7 +52,11 @@ class VendorOutputTest {
     @Test
     void readsARealH200() throws IOException {
         Card card = NvidiaSmi.read(h200("mps.xml"), "").cards().get(0);
-        assertThat(List.of(card.file(), card.uuid(), card.bus(), card.mode()))
+        assertThat(List.of(
+                        card.file(),
+                        card.uuid(),
+                        card.bus(),
+                        ComputeMode.valueOf(card.settings().get(ComputeMode.SETTING_ID))))
                 .containsExactly(
                         "/dev/nvidia0",
                         "GPU-11111111-2222-3333-4444-555555555555",
@@ -96,12 +101,12 @@ class VendorOutputTest {
                     .as(name)
                     .hasSize(count("<process_info>", xml));
         });
-        assertThat(Slot.resolve(
+        assertThat(ResolvedGpu.resolve(
                                 0,
                                 List.of("/dev/nvidia0"),
                                 NvidiaSmi.read(others("nvidia-smi/xml").get("pai-out_of_order.xml"), "")
                                         .cards(),
-                                List.of())
+                                ScanFault.NO_CARD)
                         .card()
                         .index())
                 .isEqualTo(3);

@@ -65,7 +65,7 @@ class ForgeryTest {
         List<Job> jobs = JobText.parse(
                 ALICE + job(2, "x", "mallory", "gpu:a:1(IDX:1)", comment),
                 ZoneOffset.UTC,
-                Roster.parse("1|alice|n1\n2|mallory|n1\n"),
+                SqueueListing.parse("1|alice|n1\n2|mallory|n1\n"),
                 leftOut::add);
         assertThat(leftOut).isEmpty();
         assertThat(jobs).extracting(Job::id, Job::user).containsExactly(tuple(1L, "alice"), tuple(2L, "mallory"));

@@ -17,7 +17,9 @@ public final class ClusterException extends ExplainedException {
         SCONTROL("Find scontrol"),
         CONTROLLER("Ask slurmctld"),
         PERMISSION("Check the right to make changes"),
-        COMMAND("Make the change");
+        COMMAND("Make the change"),
+        /** A guard stopped the command before it changed anything. */
+        DECLINED("Make the change");
 
         private final String step;
 

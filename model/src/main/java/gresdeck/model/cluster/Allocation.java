@@ -1,7 +1,5 @@
 package gresdeck.model.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -12,11 +10,11 @@ import java.util.TreeMap;
  * @param cpuIds as Slurm prints them; empty where the source does not say
  */
 public record Allocation(String node, String cpuIds, long memoryMiB, List<GresItem> gres) {
-    /** The shares that it claims on each IDX, 0 standing for the whole GPU. */
+    /** The number of shards or MPS shares that the job has on each IDX. 0 means the whole GPU. */
     public SortedMap<Integer, Long> claims() {
         SortedMap<Integer, Long> claims = new TreeMap<>();
         for (GresItem item : gres) {
-            List<Integer> indices = requireNonNullElse(item.indices(), List.of());
+            List<Integer> indices = item.listedIndices();
             if (item.isGpu() && item.count() > 0) {
                 indices.forEach(index -> claims.put(index, 0L));
             } else if (item.isShared()) {

@@ -1,6 +1,6 @@
 package gresdeck.model.cluster;
 
-/** A node's processors and memory. Zero stands for a figure that the source left out. */
+/** A node's processors and memory. 0 means that the source did not give the figure. */
 public record Capacity(
         int cpus, int sockets, int coresPerSocket, int threadsPerCore, long memoryMiB, long reservedMiB) {
     public static final Capacity UNKNOWN = new Capacity(0, 0, 0, 0, 0, 0);

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** One reading of a cluster, with nodes and jobs joined. */
 public final class Cluster {
-    /** Everything in a reading but nodes and jobs. Jobs that were not read are unknown, which is not the same as none. */
+    /** Everything in a reading except nodes and jobs. Unless {@code jobsRead}, the jobs are unknown, not absent. */
     public record Context(
             Instant readAt,
             RunningConfig config,
@@ -28,7 +28,7 @@ public final class Cluster {
             List<Reservation> reservations,
             boolean jobsRead) {
 
-        /** The closure of each partition that starts no new jobs, by its name. */
+        /** The partitions that start no new jobs, by name, each with its {@link Partition#closure}. */
         public Map<String, String> closedPartitions() {
             Map<String, String> closed = new LinkedHashMap<>();
             partitions.forEach(partition -> partition.closure().ifPresent(word -> closed.put(partition.name(), word)));
@@ -78,19 +78,18 @@ public final class Cluster {
             }
         }
         for (Reservation reservation : context.currentReservations()) {
-            reservation
-                    .nodes()
-                    .forEach(name -> reservationsByNode
-                            .computeIfAbsent(name, n -> new ArrayList<>(1))
-                            .add(reservation));
+            for (String name : reservation.nodes()) {
+                reservationsByNode
+                        .computeIfAbsent(name, n -> new ArrayList<>(1))
+                        .add(reservation);
+            }
         }
         for (Job job : jobs) {
             jobsById.put(job.id(), job);
             if (job.isOnNodes()) {
-                job.nodes()
-                        .forEach(name -> jobsByNode
-                                .computeIfAbsent(name, n -> new ArrayList<>(4))
-                                .add(job));
+                for (String name : job.nodes()) {
+                    jobsByNode.computeIfAbsent(name, n -> new ArrayList<>(4)).add(job);
+                }
             }
         }
     }
@@ -98,21 +97,20 @@ public final class Cluster {
     /** Stands in where Slurm could not be asked. */
     public static Cluster unknown() {
         return new Cluster(
-                new Context(Instant.now(), RunningConfig.UNKNOWN, List.of(), List.of(), false),
+                new Context(Instant.EPOCH, RunningConfig.UNKNOWN, List.of(), List.of(), false),
                 List.of(),
                 List.of(),
                 List.of());
     }
 
-    /** These come before its own. */
+    /** With these notes in front of the existing ones. */
     public Cluster withNotes(List<String> first) {
-        return first.isEmpty()
-                ? this
-                : new Cluster(
-                        context,
-                        nodes,
-                        jobs,
-                        Stream.concat(first.stream(), notes.stream()).toList());
+        List<String> all = Stream.concat(first.stream(), notes.stream()).toList();
+        return first.isEmpty() ? this : new Cluster(context, nodes, jobs, all);
+    }
+
+    public Cluster withNodes(List<Node> newNodes) {
+        return new Cluster(context, newNodes, jobs, notes);
     }
 
     public Context context() {
@@ -132,11 +130,21 @@ public final class Cluster {
         return nodes;
     }
 
+    public List<Node> gpuNodes() {
+        return nodes.stream().filter(node -> !node.gpus().isEmpty()).toList();
+    }
+
+    public List<Node> nodesIn(Partition partition) {
+        return nodes.stream()
+                .filter(node -> node.partitions().contains(partition.name()))
+                .toList();
+    }
+
     public List<Job> jobs() {
         return jobs;
     }
 
-    /** What the reading lacks, or could not settle. */
+    /** Notes for the user on missing or contradictory input. */
     public List<String> notes() {
         return notes;
     }
@@ -168,8 +176,7 @@ public final class Cluster {
                 names.stream().filter(name -> !nodesByName.containsKey(name)).toList();
         if (!unknown.isEmpty()) {
             throw new BadInputException("This cluster has no node " + Words.quoted(Hostlist.fold(unknown)) + "."
-                    + Words.suggestion(
-                            unknown.get(0), nodes.stream().map(Node::name).toList()));
+                    + Words.suggestion(unknown.get(0), Node.names(nodes)));
         }
         return names.stream()
                 .distinct()

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holders may be empty although the GPU is in use, when its job is hidden
  * @param sharesTotal how many shards or MPS shares it offers; 0 where it offers none
- * @param sharesUsed 0 on a shared GPU means that the amount is not known
- * @param doubt what could not be settled about this GPU
- * @param obstacle what keeps jobs from using it; a held GPU may have one too, and a free one never has
+ * @param sharesUsed on a shared GPU, 0 means that the amount is unknown
+ * @param doubt why its type or holder is uncertain; null if neither is
+ * @param obstacle what keeps jobs from using it; a GPU in use may have one, but a FREE one never does
  */
 public record Gpu(
         int index,
@@ -48,22 +48,15 @@ public record Gpu(
         use = use == Use.FREE && obstacle != null ? Use.UNAVAILABLE : use;
     }
 
-    public Gpu(
-            int index,
-            @Nullable String type,
-            Use use,
-            List<Holder> holders,
-            long sharesTotal,
-            long sharesUsed,
-            @Nullable String doubt) {
-        this(index, type, use, holders, sharesTotal, sharesUsed, doubt, null);
-    }
-
     public Gpu with(Obstacle newObstacle) {
         return new Gpu(index, type, use, holders, sharesTotal, sharesUsed, doubt, newObstacle);
     }
 
-    /** An obstacle that Slurm does not know of. */
+    public Gpu withUse(Use newUse, List<Holder> newHolders, long newSharesUsed) {
+        return new Gpu(index, type, newUse, newHolders, sharesTotal, newSharesUsed, doubt, obstacle);
+    }
+
+    /** The obstacle, if it is a fault or mode of the card, which Slurm does not know about. */
     public Optional<Obstacle> cardObstacle() {
         return obstacle != null && obstacle.kind().isOnCard() ? Optional.of(obstacle) : Optional.empty();
     }

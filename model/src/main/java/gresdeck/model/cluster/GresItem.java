@@ -1,6 +1,7 @@
 package gresdeck.model.cluster;
 
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,15 @@ public record GresItem(
 
     public static GresItem of(String name, @Nullable String type, long count) {
         return new GresItem(name, type, count, null, List.of());
+    }
+
+    /** The sum of the counts of the items that pass the test. */
+    public static long total(List<GresItem> items, Predicate<GresItem> test) {
+        return items.stream().filter(test).mapToLong(GresItem::count).sum();
+    }
+
+    public List<Integer> listedIndices() {
+        return indices == null ? List.of() : indices;
     }
 
     public boolean isGpu() {

@@ -1,6 +1,6 @@
 package gresdeck.model.cluster;
 
-import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -41,13 +41,9 @@ public final class GresText {
 
     /** The GPUs in a TRES list, which counts a typed GPU both under its type and under plain {@code gres/gpu}. */
     public static long gpusInTres(String tres) {
-        List<GresItem> gpus =
-                parseRequest(tres).stream().filter(GresItem::isGpu).toList();
-        return gpus.stream()
-                .filter(item -> item.type() == null)
-                .map(GresItem::count)
-                .findFirst()
-                .orElseGet(() -> gpus.stream().mapToLong(GresItem::count).sum());
+        List<GresItem> items = parseRequest(tres);
+        long untyped = GresItem.total(items, item -> item.isGpu() && item.type() == null);
+        return untyped > 0 ? untyped : GresItem.total(items, GresItem::isGpu);
     }
 
     /** A count with an optional K, M, G, T or P; empty if the text is not one. */
@@ -76,7 +72,7 @@ public final class GresText {
             }
         }
         if (depth != 0) {
-            throw new BadInputException(
+            throw new CutOffException(
                     "The GRES list " + Words.quoted(text) + " is cut off: its brackets do not pair up.");
         }
         return items;

@@ -1,16 +1,17 @@
 package gresdeck.model.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ public record Job(
             @Nullable Instant end,
             @Nullable Duration limit) {}
 
-    /** How far the record can be believed, weakest first. scontrol prints names and comments raw. */
+    /** How far the record can be trusted, least first. A job's name or comment can imitate scontrol's fields. */
     public enum Evidence {
         /** Text that lacks usual fields, or may lie inside another job's name or comment. */
         SUSPECT,
@@ -54,23 +55,16 @@ public record Job(
         EXACT
     }
 
-    private static final Set<String> HOLDING =
+    private static final Set<String> ON_NODES_STATES =
             Set.of("RUNNING", "SUSPENDED", "STOPPED", "CONFIGURING", "COMPLETING", "RESIZING", "SIGNALING");
-    private static final Map<String, String> REQUEST_UNITS = requestUnits();
-
-    private static Map<String, String> requestUnits() {
-        Map<String, String> units = new LinkedHashMap<>();
-        units.put("TresPerJob", "");
-        units.put("TresPerNode", " a node");
-        units.put("Gres", " a node");
-        units.put("TresPerSocket", " a socket");
-        units.put("TresPerTask", " a task");
-        return units;
-    }
+    private static final List<String> GRES_FIELDS =
+            List.of("TresPerJob", "TresPerNode", "Gres", "TresPerSocket", "TresPerTask");
+    private static final Map<String, String> UNITS =
+            Map.of("TresPerNode", " a node", "Gres", " a node", "TresPerSocket", " a socket", "TresPerTask", " a task");
 
     /** Whether it is on its nodes now. A suspended job keeps its GPUs, and a completing one may still have processes. */
     public boolean isOnNodes() {
-        return HOLDING.contains(state);
+        return ON_NODES_STATES.contains(state);
     }
 
     public boolean isPending() {
@@ -85,7 +79,17 @@ public record Job(
         return nodeList.isEmpty() ? allocations.stream().map(Allocation::node).toList() : Hostlist.expand(nodeList);
     }
 
-    /** When it will have left its nodes at the latest. Empty without a limit, and while suspended, as its clock stands. */
+    public Optional<Allocation> allocationOn(String node) {
+        return allocations.stream()
+                .filter(allocation -> allocation.node().equals(node))
+                .findFirst();
+    }
+
+    public boolean namesPartition(String name) {
+        return Words.items(partition).contains(name);
+    }
+
+    /** When it reaches its time limit. Empty without a limit, and while suspended, when the limit does not run. */
     public Optional<Instant> latestEnd() {
         return timing.limit() == null || state.equals("SUSPENDED")
                 ? Optional.empty()
@@ -98,20 +102,21 @@ public record Job(
     }
 
     public List<GresItem> requestedGres() {
-        return REQUEST_UNITS.keySet().stream()
-                .flatMap(field -> GresText.parseRequest(request.getOrDefault(field, "")).stream())
-                .toList();
+        return GRES_FIELDS.stream().flatMap(this::gresIn).toList();
+    }
+
+    public Stream<GresItem> gresIn(String requestField) {
+        return GresText.parseRequest(request.getOrDefault(requestField, "")).stream();
     }
 
     /** The GPUs or shares asked for, such as "gpu:a100:2 a node"; empty if none. */
     public String gpuRequest() {
-        StringJoiner text = new StringJoiner(", ");
-        REQUEST_UNITS.forEach((field, unit) ->
-                GresText.parseRequest(request.getOrDefault(field, "")).forEach(item -> text.add(item + unit)));
-        return text.toString();
+        return GRES_FIELDS.stream()
+                .flatMap(field -> gresIn(field).map(item -> item + UNITS.getOrDefault(field, "")))
+                .collect(joining(", "));
     }
 
-    /** Adds what only the text record of the same job is read for: its cores, and some fields of its request. */
+    /** Adds the CPU ids and request fields that are read only from the text record of the same job. */
     public Job completedFrom(Job text) {
         Map<String, String> fields = new HashMap<>(text.request);
         fields.keySet().removeIf(key -> key.contains("Tres") || key.equals("Gres"));
@@ -121,24 +126,16 @@ public record Job(
         List<Allocation> withCores = allocations.stream()
                 .map(on -> new Allocation(on.node(), cpuIds.getOrDefault(on.node(), ""), on.memoryMiB(), on.gres()))
                 .toList();
-        return new Job(
-                id,
-                label,
-                name,
-                owner,
-                partition,
-                state,
-                reason,
-                timing,
-                nodeList,
-                withCores,
-                Map.copyOf(fields),
-                evidence);
+        return copy(withCores, Map.copyOf(fields), evidence);
     }
 
     public Job withEvidence(Evidence newEvidence) {
+        return copy(allocations, request, newEvidence);
+    }
+
+    private Job copy(List<Allocation> allocations, Map<String, String> request, Evidence evidence) {
         return new Job(
-                id, label, name, owner, partition, state, reason, timing, nodeList, allocations, request, newEvidence);
+                id, label, name, owner, partition, state, reason, timing, nodeList, allocations, request, evidence);
     }
 
     public static String label(long id, String arrayId, String arrayTasks, String hetId, String hetOffset) {

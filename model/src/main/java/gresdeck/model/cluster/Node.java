@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,78 +36,38 @@ public record Node(
 
     /** A node that is known only because a job names it. */
     public static Node unreported(String name) {
-        return new Node(
-                name,
-                NodeState.UNKNOWN,
-                null,
-                List.of(),
-                List.of(),
-                List.of(),
-                Capacity.UNKNOWN,
-                0,
-                0,
-                1,
-                name,
-                null,
-                NodeGres.NONE,
-                List.of());
+        return configured(name, List.of(), List.of(), Capacity.UNKNOWN, 1, List.of());
+    }
+
+    public static List<String> names(Collection<Node> nodes) {
+        return nodes.stream().map(Node::name).toList();
     }
 
     public Node withGpus(List<Gpu> newGpus) {
-        return new Node(
-                name,
-                state,
-                reason,
-                features,
-                activeFeatures,
-                partitions,
-                capacity,
-                allocatedCpus,
-                allocatedMiB,
-                weight,
-                address,
-                slurmdStart,
-                gres,
-                newGpus);
+        return copy(state, reason, features, activeFeatures, allocatedCpus, allocatedMiB, gres, newGpus);
     }
 
     public Node withState(NodeState newState, @Nullable Reason newReason) {
-        return new Node(
-                name,
-                newState,
-                newReason,
-                features,
-                activeFeatures,
-                partitions,
-                capacity,
-                allocatedCpus,
-                allocatedMiB,
-                weight,
-                address,
-                slurmdStart,
-                gres,
-                gpus);
+        return copy(newState, newReason, features, activeFeatures, allocatedCpus, allocatedMiB, gres, gpus);
     }
 
     public Node withFeatures(List<String> available, List<String> active) {
-        return new Node(
-                name,
-                state,
-                reason,
-                available,
-                active,
-                partitions,
-                capacity,
-                allocatedCpus,
-                allocatedMiB,
-                weight,
-                address,
-                slurmdStart,
-                gres,
-                gpus);
+        return copy(state, reason, available, active, allocatedCpus, allocatedMiB, gres, gpus);
     }
 
     public Node withLoad(int cpus, long mebibytes, NodeGres newGres) {
+        return copy(state, reason, features, activeFeatures, cpus, mebibytes, newGres, gpus);
+    }
+
+    private Node copy(
+            NodeState state,
+            @Nullable Reason reason,
+            List<String> features,
+            List<String> activeFeatures,
+            int cpus,
+            long mebibytes,
+            NodeGres gres,
+            List<Gpu> gpus) {
         return new Node(
                 name,
                 state,
@@ -120,7 +81,7 @@ public record Node(
                 weight,
                 address,
                 slurmdStart,
-                newGres,
+                gres,
                 gpus);
     }
 
@@ -149,7 +110,7 @@ public record Node(
                 List.of());
     }
 
-    /** Whether there is a slurmd to talk to, as far as Slurm knows. */
+    /** Whether its slurmd should be reachable: it is not powered down, booting, FUTURE, or down and silent. */
     public boolean isAwake() {
         return !state.isAsleep()
                 && !state.has("POWERING_UP")

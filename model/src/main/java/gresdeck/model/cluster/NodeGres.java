@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a node itself says about its GRES.
+ * The GRES fields of a node's record.
  *
  * @param used null where the output was taken without {@code --details}
  * @param gpusInTres the GPUs in AllocTRES; null where accounting does not track them
@@ -19,7 +19,7 @@ public record NodeGres(
     public long gpuCount() {
         long count = 0;
         for (GresItem item : configured) {
-            // Capped, so that absurd counts cannot add up to a small one.
+            // Capped, so that huge counts cannot overflow the sum.
             count += item.isGpu() ? Math.min(Integer.MAX_VALUE, item.count()) : 0;
         }
         return count;

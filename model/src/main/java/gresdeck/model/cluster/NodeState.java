@@ -104,12 +104,12 @@ public record NodeState(String base, List<String> flags, NextState next) {
         return isRebooting() || isRebootPending();
     }
 
-    /** Down or invalid, and not merely for the time of a reboot. */
+    /** Invalid, or down for another reason than a reboot. */
     public boolean needsRepair() {
         return has("INVALID_REG") || (isDown() && !isRebooting());
     }
 
-    /** How it will stand after its reboot: "in service", "drained" or "down". */
+    /** Its state after the reboot: "in service", "drained" or "down". */
     public String afterReboot() {
         return switch (next) {
             case DOWN -> "down";
@@ -126,7 +126,7 @@ public record NodeState(String base, List<String> flags, NextState next) {
         return has("POWERED_DOWN") || has("POWERING_DOWN");
     }
 
-    /** A powered-down node counts: Slurm boots it for a job. */
+    /** Also true for a powered-down node, because Slurm boots it for a job. */
     public boolean takesJobs() {
         return (has("IDLE") || has("MIXED") || has("ALLOCATED")) && Collections.disjoint(flags, FLAGS_THAT_REFUSE_JOBS);
     }
@@ -135,7 +135,7 @@ public record NodeState(String base, List<String> flags, NextState next) {
         return Stream.concat(Stream.of(base), flags.stream()).toList();
     }
 
-    /** The one thing that an admin most needs to know. */
+    /** The most important part of the state, in a word or two. */
     public String label() {
         if (hasReboot() && !needsRepair()) {
             return isRebooting() ? "rebooting" : "reboot pending";

@@ -24,12 +24,12 @@ public record Obstacle(Kind kind, String detail) {
             return label;
         }
 
-        /** As JSON has it. */
+        /** The name in JSON output. */
         public String id() {
             return Words.lower(name()).replace('_', '-');
         }
 
-        /** Slurm knows nothing of these, and goes on giving the GPU to jobs. */
+        /** Whether the cause is on the card. Slurm does not see such causes, and still gives the GPU to jobs. */
         public boolean isOnCard() {
             return this != NO_PARTITION;
         }

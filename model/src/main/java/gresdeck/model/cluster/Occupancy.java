@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * What still runs on some nodes.
@@ -36,30 +35,27 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
 
     /** Only the jobs that hold a GPU or a share of one. A GPU whose use is unknown counts as held. */
     public static Occupancy ofGpus(Cluster cluster, Collection<String> nodes) {
-        List<Gpu> gpus = nodes.stream()
-                .flatMap(name -> cluster.node(name).stream())
-                .flatMap(node -> node.gpus().stream())
-                .toList();
+        List<Node> known =
+                nodes.stream().flatMap(name -> cluster.node(name).stream()).toList();
+        List<Gpu> gpus = known.stream().flatMap(node -> node.gpus().stream()).toList();
+        Map<Long, Job> jobs = new LinkedHashMap<>();
+        gpus.forEach(
+                gpu -> gpu.holders().forEach(holder -> jobs.put(holder.job().id(), holder.job())));
         // Slurm frees a completing job's GPUs while its processes may still be on them.
-        Stream<Job> completing = nodes.stream()
+        nodes.stream()
                 .flatMap(name -> cluster.jobsOn(name).stream())
                 .filter(job ->
-                        job.state().equals("COMPLETING") && !job.gpuRequest().isEmpty());
-        Map<Long, Job> jobs = new LinkedHashMap<>();
-        Stream.concat(gpus.stream().flatMap(gpu -> gpu.holders().stream()).map(Gpu.Holder::job), completing)
+                        job.state().equals("COMPLETING") && !job.requestedGres().isEmpty())
                 .forEach(job -> jobs.put(job.id(), job));
-        boolean unsettled = nodes.stream()
-                .flatMap(name -> cluster.node(name).stream())
-                .anyMatch(node -> node.state().isBusy() && node.count(Gpu.Use.UNKNOWN) > 0);
+        boolean unknown = known.stream().anyMatch(node -> node.state().isBusy() && node.count(Gpu.Use.UNKNOWN) > 0);
         return new Occupancy(
-                List.copyOf(jobs.values()), unsettled || gpus.stream().anyMatch(Gpu::hasHiddenHolder));
+                List.copyOf(jobs.values()), unknown || gpus.stream().anyMatch(Gpu::hasHiddenHolder));
     }
 
     private static int visibleCpus(List<Job> jobs, Node node) {
         return jobs.stream()
-                .flatMap(job -> job.allocations().stream())
-                .filter(allocation -> allocation.node().equals(node.name()))
-                // JSON names no CPUs, so it gives no ground for suspecting hidden jobs.
+                .flatMap(job -> job.allocationOn(node.name()).stream())
+                // JSON has no CPU ids, so such a job is assumed to account for all allocated CPUs.
                 .mapToInt(allocation -> allocation.cpuIds().isEmpty()
                         ? node.allocatedCpus()
                         : Ranges.parseLeading(allocation.cpuIds()).size())
@@ -89,6 +85,15 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
 
     /** Such as "2 jobs left · empty by 18:40 at the latest". */
     public String summary(Instant now) {
+        return describe(now, " left", " at the latest");
+    }
+
+    /** Such as "2 jobs · empty by 18:40". */
+    public String shortSummary(Instant now) {
+        return describe(now, "", "");
+    }
+
+    private String describe(Instant now, String afterCount, String afterTime) {
         if (isEmpty()) {
             return "Empty";
         }
@@ -97,9 +102,9 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
                     ? "Busy with jobs that this login cannot see"
                     : Words.count(jobs.size(), "job") + " left, and more that this login cannot see";
         }
-        return Words.count(jobs.size(), "job") + " left · "
+        return Words.count(jobs.size(), "job") + afterCount + " · "
                 + emptyBy()
-                        .map(end -> "empty by " + Times.clock(end, now) + " at the latest")
+                        .map(end -> "empty by " + Times.clock(end, now) + afterTime)
                         .orElse("no time limit bounds the wait");
     }
 }

@@ -32,7 +32,7 @@ public record Partition(String name, Map<String, String> settings) {
                 || setting("Exclusive").equals("NODE");
     }
 
-    /** With these settings, as slurm.conf spells them, in place of its own. */
+    /** With these settings from slurm.conf applied, converted to the form that scontrol prints. */
     public Partition with(Map<String, String> written) {
         Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         all.putAll(settings);

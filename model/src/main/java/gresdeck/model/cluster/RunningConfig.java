@@ -37,6 +37,10 @@ public final class RunningConfig {
         return SlurmVersion.parse(get("SLURM_VERSION"));
     }
 
+    public SlurmVersion versionOrNewest() {
+        return version().orElse(SlurmVersion.NEWEST);
+    }
+
     public Map<String, String> values() {
         return Collections.unmodifiableMap(values);
     }

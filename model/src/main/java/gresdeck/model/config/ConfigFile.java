@@ -20,7 +20,9 @@ public record ConfigFile(String name, String text, Charset charset) {
 
     /** Falls back on Latin-1, which can hold any bytes, where the likely encoding would lose some. */
     public static ConfigFile of(String name, byte[] bytes, Charset likely) {
-        ConfigFile file = new ConfigFile(name, new String(bytes, likely), likely);
+        String text = new String(bytes, likely);
+        // Plain ASCII fits many encodings. It always counts as UTF-8, so that equal files compare as equal.
+        ConfigFile file = new ConfigFile(name, text, text.equals(new String(bytes, UTF_8)) ? UTF_8 : likely);
         return Arrays.equals(file.bytes(), bytes)
                 ? file
                 : new ConfigFile(name, new String(bytes, ISO_8859_1), ISO_8859_1);
@@ -58,7 +60,10 @@ public record ConfigFile(String name, String text, Charset charset) {
 
     /** For copies that leave the cluster. */
     public ConfigFile withoutPasswords() {
-        return with(
-                text.replaceAll("(?im)^([ \\t#]*(?:JobComp|\\w*Storage)Pass[ \\t]*=[ \\t]*)[^/\\s]\\S*", "$1withheld"));
+        return with(withoutPasswords(text));
+    }
+
+    public static String withoutPasswords(String text) {
+        return text.replaceAll("(?im)^([ \\t#]*(?:JobComp|\\w*Storage)Pass[ \\t]*=[ \\t]*)[^/\\s]\\S*", "$1withheld");
     }
 }

@@ -1,6 +1,5 @@
 package gresdeck.model.config;
 
-import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -79,7 +78,7 @@ public final class ConfigLine {
                     && text.charAt(codeEnd - 1) == '\\'
                     && (codeEnd - 1 == position || text.charAt(codeEnd - 2) != '\\');
             for (int i = position; i < (continued ? codeEnd - 1 : codeEnd); i++) {
-                code.append(isOddSpace(text.charAt(i)) ? ' ' : text.charAt(i));
+                code.append(isUnicodeSpace(text.charAt(i)) ? ' ' : text.charAt(i));
                 offsets.add(i);
             }
             position = next;
@@ -113,7 +112,7 @@ public final class ConfigLine {
         return end;
     }
 
-    private static boolean isOddSpace(char c) {
+    private static boolean isUnicodeSpace(char c) {
         return c == '\u00a0' || c == '\u2007' || c == '\u202f' || c == '\u200b' || c == '\ufeff';
     }
 
@@ -153,12 +152,17 @@ public final class ConfigLine {
     }
 
     /** Such spaces come with pasted text. They are read as spaces here, but not by Slurm. */
-    public boolean hasOddSpace() {
-        return IntStream.of(offsets).anyMatch(at -> isOddSpace(file.text().charAt(at)));
+    public boolean hasUnicodeSpace() {
+        return IntStream.of(offsets).anyMatch(at -> isUnicodeSpace(file.text().charAt(at)));
     }
 
     public boolean opensWith(String... keys) {
         return !settings.isEmpty() && settings.get(0).is(keys);
+    }
+
+    /** Whether it holds cluster-wide settings, rather than those of nodes or a partition. */
+    public boolean isClusterWide() {
+        return !opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes");
     }
 
     /** Of a key given twice, the last one counts. */
@@ -177,11 +181,7 @@ public final class ConfigLine {
 
     /** The nodes after NodeName; none if that is missing or malformed. */
     public List<String> nodes() {
-        try {
-            return opensWith("NodeName") ? Hostlist.expand(settings.get(0).value()) : List.of();
-        } catch (BadInputException malformed) {
-            return List.of();
-        }
+        return opensWith("NodeName") ? Hostlist.expandOrEmpty(settings.get(0).value()) : List.of();
     }
 
     /** The settings on one line, without comments. */
@@ -200,13 +200,15 @@ public final class ConfigLine {
         changes.forEach((key, value) -> {
             Optional<Setting> old = find(key);
             if (value.isEmpty()) {
-                settings.stream()
-                        .filter(setting -> setting.is(key))
-                        .forEach(setting -> removed.set(
+                for (Setting setting : settings) {
+                    if (setting.is(key)) {
+                        removed.set(
                                 code.substring(0, setting.start())
                                         .stripTrailing()
                                         .length(),
-                                setting.end()));
+                                setting.end());
+                    }
+                }
             } else if (old.isPresent()) {
                 replace(old.get(), value, inserted, removed);
             } else if (key.equals("NodeName")) {

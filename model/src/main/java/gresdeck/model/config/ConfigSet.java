@@ -42,21 +42,21 @@ public final class ConfigSet {
 
     private final String folder;
     private final String programFolder;
-    private final Map<String, ConfigFile> byRequest;
+    private final Map<String, ConfigFile> byRequestedName;
     private final Map<String, List<ConfigLine>> parsed = new HashMap<>();
     private final List<ConfigLine> slurmLines = new ArrayList<>();
     private final List<ConfigLine> gresLines = new ArrayList<>();
     private final List<ConfigLine> includeLines = new ArrayList<>();
     private final List<BrokenInclude> brokenIncludes = new ArrayList<>();
-    private final Set<String> wanted = new LinkedHashSet<>();
+    private final Set<String> includedNames = new LinkedHashSet<>();
     private @Nullable Map<String, NodeConfig> nodes;
 
-    private ConfigSet(String folder, String programFolder, Map<String, ConfigFile> byRequest) {
+    private ConfigSet(String folder, String programFolder, Map<String, ConfigFile> byRequestedName) {
         this.programFolder = programFolder;
         this.folder = folder;
-        this.byRequest = byRequest;
-        flatten(SLURM, slurmLines, new ArrayDeque<>());
-        flatten(GRES, gresLines, new ArrayDeque<>());
+        this.byRequestedName = byRequestedName;
+        expandIncludes(SLURM, slurmLines, new ArrayDeque<>());
+        expandIncludes(GRES, gresLines, new ArrayDeque<>());
     }
 
     /**
@@ -80,7 +80,9 @@ public final class ConfigSet {
                     .filter(fetched::containsKey)
                     .forEach(name -> files.put(name, requireNonNull(fetched.get(name))));
             ConfigSet set = new ConfigSet(folder, "", new LinkedHashMap<>(files));
-            next = set.wanted.stream().filter(name -> !asked.contains(name)).toList();
+            next = set.includedNames.stream()
+                    .filter(name -> !asked.contains(name))
+                    .toList();
             if (next.isEmpty()) {
                 return set;
             }
@@ -91,8 +93,8 @@ public final class ConfigSet {
         return load(folder, names -> Stream.of(files).collect(toMap(ConfigFile::name, file -> file)));
     }
 
-    private void flatten(String request, List<ConfigLine> into, Deque<String> open) {
-        ConfigFile file = byRequest.get(request);
+    private void expandIncludes(String request, List<ConfigLine> into, Deque<String> open) {
+        ConfigFile file = byRequestedName.get(request);
         if (file == null) {
             return;
         }
@@ -123,25 +125,26 @@ public final class ConfigSet {
         // Newer Slurm looks beside slurm.conf, and 22.05 beside the including file.
         String beside = line.file().name().substring(0, line.file().name().lastIndexOf('/') + 1);
         List<String> requests = Stream.of(target, target.startsWith("/") ? target : beside + target)
-                .map(this::normal)
+                .map(this::normalize)
                 .toList();
-        wanted.addAll(requests);
+        includedNames.addAll(requests);
         Optional<String> found =
-                requests.stream().filter(byRequest::containsKey).findFirst();
+                requests.stream().filter(byRequestedName::containsKey).findFirst();
         if (found.isEmpty()) {
             brokenIncludes.add(
                     new BrokenInclude(line, "The included file " + Words.quoted(target) + " does not exist."));
-        } else if (open.contains(requireNonNull(byRequest.get(found.get())).name())) {
+        } else if (open.contains(
+                requireNonNull(byRequestedName.get(found.get())).name())) {
             brokenIncludes.add(new BrokenInclude(
                     line, "The Include of " + Words.quoted(target) + " is circular: that file is being read already."));
         } else if (open.size() >= MAX_DEPTH) {
             brokenIncludes.add(new BrokenInclude(line, "Includes are nested more than " + MAX_DEPTH + " deep."));
         } else {
-            flatten(found.get(), into, open);
+            expandIncludes(found.get(), into, open);
         }
     }
 
-    private String normal(String name) {
+    private String normalize(String name) {
         Deque<String> parts = new ArrayDeque<>();
         String path = path(name);
         for (String part : path.split("/")) {
@@ -165,7 +168,7 @@ public final class ConfigSet {
     }
 
     public ConfigSet withProgramsIn(String programs) {
-        return new ConfigSet(folder, programs, byRequest);
+        return new ConfigSet(folder, programs, byRequestedName);
     }
 
     public String path(String name) {
@@ -174,26 +177,26 @@ public final class ConfigSet {
 
     /** Whether it has the file that plays this part, such as {@link #GRES}, whatever it is called. */
     public boolean has(String part) {
-        return byRequest.containsKey(part);
+        return byRequestedName.containsKey(part);
     }
 
     public Optional<ConfigFile> part(String part) {
-        return Optional.ofNullable(byRequest.get(part));
+        return Optional.ofNullable(byRequestedName.get(part));
     }
 
     public List<ConfigFile> files() {
-        return byRequest.values().stream().distinct().toList();
+        return byRequestedName.values().stream().distinct().toList();
     }
 
     public Optional<ConfigFile> file(String name) {
-        return byRequest.values().stream()
+        return byRequestedName.values().stream()
                 .filter(file -> file.name().equals(name))
                 .findFirst();
     }
 
     /** With these files in place of their namesakes, or added. */
     public ConfigSet with(Collection<ConfigFile> changed) {
-        Map<String, ConfigFile> files = new LinkedHashMap<>(byRequest);
+        Map<String, ConfigFile> files = new LinkedHashMap<>(byRequestedName);
         for (ConfigFile file : changed) {
             files.replaceAll((request, old) -> old.name().equals(file.name()) ? file : old);
             if (!files.containsValue(file)) {
@@ -204,7 +207,7 @@ public final class ConfigSet {
     }
 
     public ConfigSet without(String name) {
-        Map<String, ConfigFile> files = new LinkedHashMap<>(byRequest);
+        Map<String, ConfigFile> files = new LinkedHashMap<>(byRequestedName);
         files.values().removeIf(file -> file.name().equals(name));
         return new ConfigSet(folder, programFolder, files);
     }
@@ -212,6 +215,11 @@ public final class ConfigSet {
     /** With included files in place of the Include lines. */
     public List<ConfigLine> slurmLines() {
         return Collections.unmodifiableList(slurmLines);
+    }
+
+    /** The lines of slurm.conf that start with this key, such as PartitionName. */
+    public List<ConfigLine> slurmLines(String firstKey) {
+        return slurmLines.stream().filter(line -> line.opensWith(firstKey)).toList();
     }
 
     public List<ConfigLine> gresLines() {
@@ -233,8 +241,7 @@ public final class ConfigSet {
 
     public List<ConfigLine> linesSetting(String key) {
         return slurmLines.stream()
-                .filter(line -> !line.opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes")
-                        && line.find(key).isPresent())
+                .filter(line -> line.isClusterWide() && line.find(key).isPresent())
                 .toList();
     }
 
@@ -273,5 +280,18 @@ public final class ConfigSet {
         return Stream.concat(part(GRES).stream(), gresLines.stream().map(ConfigLine::file))
                 .distinct()
                 .toList();
+    }
+
+    /** The files without passwords, under names that are safe inside a snapshot's folder and that its reader finds again. */
+    public Map<String, byte[]> forSnapshot() {
+        Map<String, byte[]> saved = new TreeMap<>();
+        for (ConfigFile file : files()) {
+            String name = Stream.of(SLURM, GRES)
+                    .filter(part -> part(part).equals(Optional.of(file)))
+                    .findFirst()
+                    .orElse(file.name().replaceFirst("^(\\.\\./|/)+", ""));
+            saved.put(name, file.withoutPasswords().bytes());
+        }
+        return saved;
     }
 }

@@ -121,15 +121,15 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
 
     /** How the files get to the nodes, in words. */
     public String distribution() {
-        Map<String, List<String>> ways = hosts.stream()
+        Map<String, List<String>> hostsByMethod = hosts.stream()
                 .skip(1)
-                .collect(groupingBy(Deployment::way, LinkedHashMap::new, mapping(Host::name, toList())));
-        if (ways.size() > 1) {
-            return ways.entrySet().stream()
-                    .map(way -> way.getKey() + " (" + Words.shortened(Hostlist.fold(way.getValue()), 60) + ")")
+                .collect(groupingBy(Deployment::distributionOf, LinkedHashMap::new, mapping(Host::name, toList())));
+        if (hostsByMethod.size() > 1) {
+            return hostsByMethod.entrySet().stream()
+                    .map(method -> method.getKey() + " (" + Words.shortened(Hostlist.fold(method.getValue()), 60) + ")")
                     .collect(joining("; "));
         }
-        return ways.keySet().stream()
+        return hostsByMethod.keySet().stream()
                 .findFirst()
                 .orElse(
                         !isLive()
@@ -139,7 +139,7 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
                                         : "not known, as no node could be reached");
     }
 
-    private static String way(Host host) {
+    private static String distributionOf(Host host) {
         return host.configless()
                 ? "configless"
                 : host.files().files().stream().allMatch(file -> host.writers().containsKey(file.name()))

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 
 /** Recognises a file that a tool such as Ansible or ParallelCluster writes anew on each run. */
 public final class GeneratedHeader {
-    private static final Pattern SIGN = Pattern.compile(
+    private static final Pattern MARKER = Pattern.compile(
             "(?i)(do ?n[o']t|not be|never) (\\w+ )?(edit|modif|change)|managed by|(ansible|puppet|chef|salt)[ _-]managed|(auto-?|automatically )generated|generated (by|from|automatically)|be overwritten");
 
     private GeneratedHeader() {}
@@ -17,7 +17,8 @@ public final class GeneratedHeader {
                 .lines()
                 .map(String::strip)
                 .takeWhile(line -> line.isEmpty() || line.startsWith("#"))
-                .filter(line -> SIGN.matcher(line).find() && !Words.lower(line).contains("configurator"))
+                .filter(line ->
+                        MARKER.matcher(line).find() && !Words.lower(line).contains("configurator"))
                 .map(line -> line.replaceFirst("^#+ *", ""))
                 .findFirst();
     }

@@ -3,7 +3,6 @@ package gresdeck.model.config;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresText;
-import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
@@ -12,6 +11,9 @@ import java.util.Set;
 
 /** A line of gres.conf, by meaning. Values that cannot be read come back empty; the check reports them. */
 public record GresLine(ConfigLine source) {
+    public static final List<String> GPU_FLAGS = List.of(
+            "nvidia_gpu_env", "amd_gpu_env", "intel_gpu_env", "opencl_env", "no_gpu_env", "env_uuid", "explicit");
+
     public String name() {
         return source.get("Name");
     }
@@ -52,11 +54,7 @@ public record GresLine(ConfigLine source) {
     }
 
     public List<String> files() {
-        try {
-            return Hostlist.expand(fileText());
-        } catch (BadInputException malformed) {
-            return List.of();
-        }
+        return Hostlist.expandOrEmpty(fileText());
     }
 
     /** One entry for each device. */

@@ -31,41 +31,41 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
     static Map<String, NodeConfig> resolve(ConfigSet files) {
         Map<String, List<ConfigLine>> slurm = new LinkedHashMap<>();
         List<ConfigLine> defaults = new ArrayList<>();
-        for (ConfigLine line : files.slurmLines()) {
-            if (line.opensWith("NodeName") && line.get("NodeName").equalsIgnoreCase("DEFAULT")) {
+        for (ConfigLine line : files.slurmLines("NodeName")) {
+            if (line.get("NodeName").equalsIgnoreCase("DEFAULT")) {
                 defaults.add(0, line);
-            } else if (line.opensWith("NodeName")) {
+            } else {
                 List<ConfigLine> chain =
                         Stream.concat(Stream.of(line), defaults.stream()).toList();
                 line.nodes().forEach(name -> slurm.putIfAbsent(name, chain));
-                requireFewNodes(slurm);
+                checkNodeLimit(slurm);
             }
         }
-        List<ConfigLine> forAll = files.gresLines().stream()
+        List<ConfigLine> forAllNodes = files.gresLines().stream()
                 .filter(line -> !line.opensWith("NodeName"))
                 .toList();
         Map<String, Set<ConfigLine>> gres = new LinkedHashMap<>();
         for (ConfigLine line : files.gresLines()) {
             line.nodes().stream()
                     .filter(name -> slurm.containsKey(name) || !files.has(ConfigSet.SLURM))
-                    .forEach(name -> gres.computeIfAbsent(name, key -> new LinkedHashSet<>(forAll))
+                    .forEach(name -> gres.computeIfAbsent(name, key -> new LinkedHashSet<>(forAllNodes))
                             .add(line));
-            requireFewNodes(gres);
+            checkNodeLimit(gres);
         }
         if (!files.has(ConfigSet.SLURM)) {
             (gres.isEmpty() ? Set.of(ANY_NODE) : gres.keySet()).forEach(name -> slurm.put(name, List.of()));
         }
-        Map<NodeConfig, NodeConfig> alike = new HashMap<>();
+        Map<NodeConfig, NodeConfig> shared = new HashMap<>();
         Map<String, NodeConfig> nodes = new LinkedHashMap<>();
-        slurm.forEach((name, chain) -> nodes.put(
-                name,
-                alike.computeIfAbsent(
-                        new NodeConfig(chain, gres.containsKey(name) ? List.copyOf(gres.get(name)) : forAll),
-                        config -> config)));
+        slurm.forEach((name, chain) -> {
+            NodeConfig config =
+                    new NodeConfig(chain, gres.containsKey(name) ? List.copyOf(gres.get(name)) : forAllNodes);
+            nodes.put(name, shared.computeIfAbsent(config, first -> first));
+        });
         return nodes;
     }
 
-    private static void requireFewNodes(Map<String, ?> nodes) {
+    private static void checkNodeLimit(Map<String, ?> nodes) {
         if (nodes.size() > Hostlist.MAX_NAMES) {
             throw new BadInputException("The configuration names more than " + Hostlist.MAX_NAMES + " nodes.");
         }
@@ -97,6 +97,10 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                 .map(GresLine::new)
                 .filter(line -> line.name().equals(name))
                 .toList();
+    }
+
+    public List<String> gpuFlags() {
+        return records("gpu").stream().flatMap(line -> line.flags().stream()).toList();
     }
 
     /** The detector that applies, in lower case; empty if none does. */
@@ -132,6 +136,10 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                 number("MemSpecLimit"));
     }
 
+    public int weight() {
+        return Math.max(1, number("Weight"));
+    }
+
     public int number(String... keys) {
         return (int) Math.min(Integer.MAX_VALUE, GresText.count(get(keys)).orElse(0));
     }
@@ -159,6 +167,10 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
             devices.sort(Comparator.comparing(Device::file, NaturalOrder.NAMES));
         }
         return devices;
+    }
+
+    public List<String> deviceFiles() {
+        return devices().stream().map(Device::file).toList();
     }
 
     /** Everything about its GRES that slurmd acts on. Two configs with the same value can replace each other under a running job. */

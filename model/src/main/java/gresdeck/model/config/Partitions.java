@@ -16,9 +16,7 @@ public final class Partitions {
     public static Map<String, List<ConfigLine>> definitions(ConfigSet files) {
         Map<String, List<ConfigLine>> definitions = new LinkedHashMap<>();
         List<ConfigLine> defaults = new ArrayList<>();
-        for (ConfigLine line : files.slurmLines().stream()
-                .filter(one -> one.opensWith("PartitionName"))
-                .toList()) {
+        for (ConfigLine line : files.slurmLines("PartitionName")) {
             if (line.get("PartitionName").equalsIgnoreCase("DEFAULT")) {
                 defaults.add(line);
             } else {
@@ -32,11 +30,11 @@ public final class Partitions {
 
     public static Map<String, List<String>> byNode(ConfigSet files) {
         Map<String, List<String>> partitions = new LinkedHashMap<>();
-        definitions(files)
-                .forEach((name, lines) -> expand(files, written(lines, "Nodes", ""))
-                        .forEach(node -> partitions
-                                .computeIfAbsent(node, key -> new ArrayList<>())
-                                .add(name)));
+        definitions(files).forEach((name, lines) -> {
+            for (String node : expand(files, written(lines, "Nodes", ""))) {
+                partitions.computeIfAbsent(node, key -> new ArrayList<>()).add(name);
+            }
+        });
         return partitions;
     }
 

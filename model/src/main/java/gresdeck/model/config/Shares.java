@@ -9,7 +9,7 @@ public final class Shares {
 
     /** One number for each of {@link NodeConfig#devices}. */
     public static long[] perGpu(NodeConfig node, String name) {
-        List<String> files = node.devices().stream().map(Device::file).toList();
+        List<String> files = node.deviceFiles();
         long[] shares = new long[files.size()];
         List<GresLine> byFile = node.records(name).stream()
                 .filter(line -> !line.files().isEmpty())
@@ -22,10 +22,7 @@ public final class Shares {
                             shares[index] = line.count() / line.devices().size());
         }
         long remaining = byFile.isEmpty()
-                ? node.gres().stream()
-                        .filter(item -> item.name().equals(name))
-                        .mapToLong(GresItem::count)
-                        .sum()
+                ? GresItem.total(node.gres(), item -> item.name().equals(name))
                 : 0;
         for (int i = 0; i < shares.length && remaining > 0; i++) {
             shares[i] = remaining / (shares.length - i);

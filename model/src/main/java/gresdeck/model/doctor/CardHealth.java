@@ -1,5 +1,6 @@
 package gresdeck.model.doctor;
 
+import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Reason;
@@ -7,8 +8,8 @@ import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -20,13 +21,13 @@ import java.util.regex.Pattern;
 
 /** Cards that are lost, broken or missing on nodes that still take jobs. */
 final class CardHealth {
-    private static final Pattern DRIVER_FAULT = Pattern.compile("nvidia-smi(:| hangs).*");
+
     private static final Pattern SLURM_MISSES_CARDS =
             Pattern.compile("(?s).*gres/gpu.*count (reported lower|too low).*");
 
     private CardHealth() {}
 
-    static void check(Exam exam) {
+    static void check(RuleContext exam) {
         for (Node node : exam.gpuNodes) {
             Reason reason = node.reason();
             if (node.isOutOfService()
@@ -38,11 +39,11 @@ final class CardHealth {
                                 List.of(node.name()),
                                 node.name() + " has fewer cards than configured, and Slurm has drained it.",
                                 "Look for the missing card with nvidia-smi and dmesg, or lower the count in both files. Then restart slurmd and undrain the node.")
-                        .costing(Exam.gpus(List.of(node), gpu -> !gpu.inUse()))
-                        .shownBy(List.of("Slurm's reason: " + reason.text())));
+                        .affecting(RuleContext.gpus(List.of(node), gpu -> !gpu.inUse()))
+                        .withEvidence(List.of("Slurm's reason: " + reason.text())));
             } else if (!node.isOutOfService()) {
                 Optional<String> driver =
-                        exam.recentScan(node).map(NodeScan::problem).filter(DRIVER_FAULT.asMatchPredicate());
+                        exam.recentScan(node).filter(NodeScan::callsForDrain).map(NodeScan::problem);
                 Map<String, List<Integer>> faults = driver.map(fault -> Map.of(
                                 fault, node.gpus().stream().map(Gpu::index).toList()))
                         .orElseGet(() -> exam.scanFor(Rule.UNHEALTHY_GPU, node)
@@ -55,13 +56,13 @@ final class CardHealth {
         }
     }
 
-    private static Map<String, List<Integer>> faults(Exam exam, NodeScan scan) {
+    private static Map<String, List<Integer>> faults(RuleContext exam, NodeScan scan) {
         Map<String, List<Integer>> faults = new LinkedHashMap<>();
-        for (Slot slot : scan.slots()) {
+        for (ResolvedGpu slot : scan.slots()) {
             long errors = Math.round(slot.metric(Metric.ECC_ERRORS).orElse(0));
             String fault = errors > 0
                     ? Words.count(errors, "uncorrected ECC error") + "."
-                    : DRIVER_FAULT.matcher(slot.problem()).matches() ? slot.problem() : shortage(scan, slot);
+                    : slot.callsForDrain() ? slot.problem() : shortage(scan, slot);
             if (!fault.isEmpty()) {
                 faults.computeIfAbsent(fault, key -> new ArrayList<>()).add(slot.index());
             } else if (slot.card() == null) {
@@ -72,9 +73,9 @@ final class CardHealth {
     }
 
     /** A device file without a card is a fault only if cards are really missing: it may just not have been matched. */
-    private static String shortage(NodeScan scan, Slot slot) {
+    private static String shortage(NodeScan scan, ResolvedGpu slot) {
         Optional<Card.Vendor> vendor = Card.Vendor.ofFile(slot.file());
-        if (!slot.problem().equals(Slot.NO_CARD) || vendor.isEmpty()) {
+        if (!slot.has(ScanFault.Kind.NO_CARD) || vendor.isEmpty()) {
             return "";
         }
         long configured = scan.slots().stream()
@@ -88,7 +89,7 @@ final class CardHealth {
                 : "";
     }
 
-    private static void report(Exam exam, Node node, Map<String, List<Integer>> faults) {
+    private static void report(RuleContext exam, Node node, Map<String, List<Integer>> faults) {
         List<String> evidence = faults.entrySet().stream()
                 .map(fault -> "IDX " + Ranges.fold(fault.getValue()) + ": " + fault.getKey())
                 .toList();
@@ -100,10 +101,11 @@ final class CardHealth {
                         List.of(node.name()),
                         node.name() + " still takes jobs, though a GPU is faulty. " + evidence.get(0),
                         "Drain the node. Slurm cannot drain a single GPU, and running jobs run on.")
-                .costing(Map.of(
+                .affecting(Map.of(
                         node.name(),
                         faults.values().stream().flatMap(List::stream).toList()))
-                .shownBy(evidence)
-                .mendedBy(Optional.of(new Wish.Drain(List.of(node.name()), reason, Wish.ExistingReason.APPEND))));
+                .withEvidence(evidence)
+                .fixedBy(Optional.of(
+                        new DrainRequest(List.of(node.name()), reason, DrainRequest.ExistingReason.APPEND))));
     }
 }

@@ -2,98 +2,79 @@ package gresdeck.model.doctor;
 
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.model.config.check.Finding;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Whether jobs and salloc shells are kept to their own GPUs. */
+/** Checks that jobs and salloc shells can use only their own GPUs. */
 final class Confinement {
     private static final String INTERACTIVE = "use_interactive_step";
 
     private Confinement() {}
 
-    static void check(Exam exam) {
-        if (!exam.gpuNodes.isEmpty() && exam.hasSettingsFor(Rule.DEVICES_NOT_CONSTRAINED)) {
-            devices(exam);
+    static void check(RuleContext context) {
+        if (!context.gpuNodes.isEmpty() && context.hasSettingsFor(Rule.DEVICES_NOT_CONSTRAINED)) {
+            checkDevices(context);
         }
-        if (!exam.gpuNodes.isEmpty() && exam.hasSettingsFor(Rule.SALLOC_UNCONFINED)) {
-            salloc(exam);
+        if (!context.gpuNodes.isEmpty() && context.hasSettingsFor(Rule.SALLOC_UNCONFINED)) {
+            checkSalloc(context);
         }
     }
 
-    static String cgroupSettings(Exam exam) {
-        String plugins = Stream.concat(
-                        Words.items(exam.settings().get("TaskPlugin")).stream()
-                                .filter(plugin -> !plugin.matches(".*(none|cgroup)")),
-                        Stream.of("task/cgroup"))
+    static String cgroupSettings(RuleContext context) {
+        String others = Words.items(context.settings().get("TaskPlugin")).stream()
+                .filter(plugin -> !plugin.matches(".*(none|cgroup)"))
                 .collect(joining(","));
-        return "# slurm.conf\nProctrackType=proctrack/cgroup\nTaskPlugin=" + plugins + "\nPrologFlags="
-                + Stream.concat(Words.items(exam.settings().get("PrologFlags")).stream(), Stream.of("Contain"))
-                        .distinct()
-                        .collect(joining(","))
+        return "# slurm.conf\nProctrackType=proctrack/cgroup\nTaskPlugin=" + Words.withItem(others, "task/cgroup")
+                + "\nPrologFlags=" + Words.withItem(context.settings().get("PrologFlags"), "Contain")
                 + "\n# cgroup.conf\nConstrainDevices=yes";
     }
 
-    private static void devices(Exam exam) {
-        Optional<Boolean> constrained = exam.constrainsDevices();
-        String plugin = exam.settings().get("TaskPlugin");
+    private static void checkDevices(RuleContext context) {
+        Optional<Boolean> constrained = context.constrainsDevices();
+        String plugin = context.settings().get("TaskPlugin");
         if (constrained.isEmpty()) {
-            exam.cannotCheck(Rule.DEVICES_NOT_CONSTRAINED, List.of(), "There is no cgroup.conf at hand.");
+            context.cannotCheck(Rule.DEVICES_NOT_CONSTRAINED, List.of(), "There is no cgroup.conf at hand.");
         } else if (!constrained.get()) {
-            exam.report(Diagnosis.of(
-                            Rule.DEVICES_NOT_CONSTRAINED,
-                            Finding.Severity.WARNING,
-                            Exam.names(exam.gpuNodes),
-                            "Only CUDA_VISIBLE_DEVICES keeps a job to its own GPUs. A program that ignores it, or a job that asked for no GPU, can take every card of its node.",
-                            "Use task/cgroup with ConstrainDevices=yes. Slurm takes new plugins only at a restart, so drain the nodes and restart slurmctld and every slurmd.")
+            String message =
+                    "Only CUDA_VISIBLE_DEVICES keeps a job to its own GPUs. A program that ignores it, or a job that asked for no GPU, can take every card of its node.";
+            String advice =
+                    "Use task/cgroup with ConstrainDevices=yes. Slurm takes new plugins only at a restart, so drain the nodes and restart slurmctld and every slurmd.";
+            context.report(Rule.DEVICES_NOT_CONSTRAINED
+                    .warning(Node.names(context.gpuNodes), message, advice)
                     .about("ConstrainDevices")
-                    .shownBy(List.of(
+                    .withEvidence(List.of(
                             plugin.contains("cgroup")
                                     ? "cgroup.conf does not say ConstrainDevices=yes."
                                     : "TaskPlugin is " + (plugin.isEmpty() ? "not set" : plugin)
                                             + ", so ConstrainDevices has no effect."))
-                    .byHand(cgroupSettings(exam)));
+                    .withSnippet(cgroupSettings(context)));
         }
     }
 
-    private static void salloc(Exam exam) {
-        boolean set = exam.settings().lists("LaunchParameters", INTERACTIVE);
-        boolean tooOld = !exam.version.setsUpInteractiveSteps();
+    private static void checkSalloc(RuleContext context) {
+        boolean set = context.settings().lists("LaunchParameters", INTERACTIVE);
+        boolean tooOld = !context.version.setsUpInteractiveSteps();
         if (set && !tooOld) {
             return;
         }
-        ConfigEdit.SetSettings edit = new ConfigEdit.SetSettings(
-                "",
-                Map.of(
-                        "LaunchParameters",
-                        Stream.concat(
-                                        Words.items(exam.settings().get("LaunchParameters")).stream(),
-                                        Stream.of(INTERACTIVE))
-                                .distinct()
-                                .collect(joining(","))));
-        exam.report(Diagnosis.of(
-                        Rule.SALLOC_UNCONFINED,
-                        Finding.Severity.WARNING,
-                        List.of(),
-                        "A bare salloc opens a shell that gets no CUDA_VISIBLE_DEVICES. What is started there without srun is not kept to the job's GPUs.",
-                        (tooOld ? "Upgrade to Slurm 20.11.8 or later" + (set ? "." : ", and set ") : "Set ")
-                                + (set
-                                        ? ""
-                                        : edit.line() + ", so that the shell opens on the node as a step of the job."))
+        String parameters = Words.withItem(context.settings().get("LaunchParameters"), INTERACTIVE);
+        ConfigEdit.SetSettings edit = new ConfigEdit.SetSettings("", Map.of("LaunchParameters", parameters));
+        String oldVersion = "Slurm is " + context.settings().get("SLURM_VERSION")
+                + ". Before 20.11.8, even an interactive step gets no GPU variables.";
+        String message =
+                "A bare salloc opens a shell that gets no CUDA_VISIBLE_DEVICES. What is started there without srun is not kept to the job's GPUs.";
+        String advice = (tooOld ? "Upgrade to Slurm 20.11.8 or later" + (set ? "." : ", and set ") : "Set ")
+                + (set ? "" : edit.line() + ", so that the shell opens on the node as a step of the job.");
+        context.report(Rule.SALLOC_UNCONFINED
+                .warning(List.of(), message, advice)
                 .about("LaunchParameters")
-                .shownBy(Stream.of(
-                                set ? "" : "LaunchParameters lacks " + INTERACTIVE + ".",
-                                tooOld
-                                        ? "Slurm is " + exam.settings().get("SLURM_VERSION")
-                                                + ". Before 20.11.8, even an interactive step gets no GPU variables."
-                                        : "")
-                        .filter(line -> !line.isEmpty())
-                        .toList())
-                .mendedBy(tooOld ? List.of() : List.of(edit))
-                .byHand("# slurm.conf\n" + edit.line()));
+                .withEvidence(Words.nonEmpty(
+                        set ? "" : "LaunchParameters lacks " + INTERACTIVE + ".", tooOld ? oldVersion : ""))
+                .fixedBy(tooOld ? List.of() : List.of(edit))
+                .withSnippet("# slurm.conf\n" + edit.line()));
     }
 }

@@ -1,8 +1,10 @@
 package gresdeck.model.doctor;
 
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.Collections;
@@ -16,7 +18,7 @@ import java.util.stream.Stream;
  *
  * @param subject the partition or setting that it is about; empty where it is about its nodes themselves
  * @param gpus the IDX that it wastes or puts at risk, by node
- * @param plan the change that mends it, where Gresdeck can make one
+ * @param plan the change that fixes it, where Gresdeck can make one
  * @param snippet lines or commands to use by hand; may be empty
  */
 public record Diagnosis(
@@ -25,8 +27,10 @@ public record Diagnosis(
         String subject,
         Map<String, List<Integer>> gpus,
         List<String> evidence,
-        Optional<Wish> plan,
+        Optional<ChangeRequest> plan,
         String snippet) {
+    private static final String PARTITION = "partition ";
+
     static Diagnosis of(Rule rule, Finding.Severity severity, List<String> nodes, String message, String fix) {
         return of(
                 new Finding(rule.id(), severity, nodes, "", 0, Words.printable(message), Words.printable(fix)),
@@ -41,31 +45,28 @@ public record Diagnosis(
         return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet);
     }
 
-    Diagnosis costing(Map<String, List<Integer>> newGpus) {
+    Diagnosis about(Partition partition) {
+        return about(PARTITION + partition.name());
+    }
+
+    Diagnosis affecting(Map<String, List<Integer>> newGpus) {
         return new Diagnosis(finding, title, subject, newGpus, evidence, plan, snippet);
     }
 
-    Diagnosis shownBy(List<String> lines) {
-        return new Diagnosis(
-                finding,
-                title,
-                subject,
-                gpus,
-                lines.stream().map(Words::printable).toList(),
-                plan,
-                snippet);
+    Diagnosis withEvidence(List<String> lines) {
+        List<String> printable = lines.stream().map(Words::printable).toList();
+        return new Diagnosis(finding, title, subject, gpus, printable, plan, snippet);
     }
 
-    Diagnosis mendedBy(Optional<? extends Wish> wish) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, wish.map(Wish.class::cast), snippet);
+    Diagnosis fixedBy(Optional<? extends ChangeRequest> request) {
+        return new Diagnosis(finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet);
     }
 
-    Diagnosis mendedBy(List<ConfigEdit> edits) {
-        return mendedBy(Optional.of(new Wish.Configure(edits, Wish.FeatureTarget.BOTH, false))
-                .filter(wish -> !edits.isEmpty()));
+    Diagnosis fixedBy(List<ConfigEdit> edits) {
+        return fixedBy(Optional.of(ConfigRequest.of(edits)).filter(request -> !edits.isEmpty()));
     }
 
-    Diagnosis byHand(String text) {
+    Diagnosis withSnippet(String text) {
         return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text));
     }
 
@@ -80,19 +81,19 @@ public record Diagnosis(
                 : finding.nodes().isEmpty() ? "the cluster" : Words.shortened(Hostlist.fold(finding.nodes()), 80);
     }
 
-    /** What muting it stores. A node has its own key, so that the same fault on another node still shows. */
+    /** The keys stored to mute it. Each node has its own, so that the same fault on another node still shows. */
     public List<String> muteKeys() {
         return (subject.isEmpty() && !finding.nodes().isEmpty() ? finding.nodes().stream() : Stream.of(subject))
                 .map(what -> finding.rule() + " " + what)
                 .toList();
     }
 
-    /** Whether it is of this rule, and if a place is given, about that partition, setting or one of those nodes. */
+    /** Whether it belongs to this rule and, unless {@code where} is empty, to that partition, setting or hostlist. */
     public boolean matches(String rule, String where) {
         return finding.rule().equals(rule)
                 && (where.isEmpty()
                         || subject.equals(where)
-                        || subject.equals("partition " + where)
+                        || subject.equals(PARTITION + where)
                         || !Collections.disjoint(finding.nodes(), Hostlist.expand(where)));
     }
 }

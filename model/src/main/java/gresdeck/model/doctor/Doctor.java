@@ -4,11 +4,9 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Runs every rule. */
 public final class Doctor {
@@ -19,23 +17,23 @@ public final class Doctor {
 
     private Doctor() {}
 
-    public static Report examine(Facts facts) {
-        Exam exam = new Exam(facts);
-        List<Consumer<Exam>> rules = List.of(
-                StrandedGpus::check,
-                WholeNodeJobs::check,
-                Confinement::check,
-                IndexMismatch::check,
-                StrayProcesses::check,
-                IdleAllocations::check,
-                CardHealth::check,
-                ProhibitedCards::check,
-                MpsSharing::check,
-                MixedVendors::check,
-                TypedRequests::check,
-                Leftovers::check);
-        rules.forEach(rule -> rule.accept(exam));
-        return exam.report();
+    public static Report examine(DoctorInput input) {
+        RuleContext context = new RuleContext(input);
+        StrandedGpus.check(context);
+        WholeNodeJobs.check(context);
+        Confinement.check(context);
+        IndexMismatch.check(context);
+        StrayProcesses.check(context);
+        IdleAllocations.check(context);
+        CardHealth.check(context);
+        ProhibitedCards.check(context);
+        MpsSharing.check(context);
+        MixedVendors.check(context);
+        TypedRequests.check(context);
+        ConfigFaults.check(context);
+        SettingsDrift.check(context);
+        ForgottenDrains.check(context);
+        return context.toReport();
     }
 
     /** The nodes on which these scans show a stray process, whether or not that finding is muted. */
@@ -43,12 +41,11 @@ public final class Doctor {
         if (scans.isEmpty()) {
             return Set.of();
         }
-        Exam exam = new Exam(new Facts(
-                cluster,
-                Facts.Config.missing(""),
-                new Facts.Cards(scans, new ReadingHistory(Map.of()), Optional.empty(), Facts.Cards.USUAL_IDLE),
-                Optional.empty()));
-        StrayProcesses.check(exam);
-        return Set.copyOf(exam.report().byNode().keySet());
+        DoctorInput.Cards cards = new DoctorInput.Cards(
+                scans, new ReadingHistory(Map.of()), Optional.empty(), DoctorInput.Cards.USUAL_IDLE);
+        RuleContext context =
+                new RuleContext(new DoctorInput(cluster, DoctorInput.Config.missing(""), cards, Optional.empty()));
+        StrayProcesses.check(context);
+        return Set.copyOf(context.toReport().byNode().keySet());
     }
 }

@@ -2,21 +2,22 @@ package gresdeck.model.doctor;
 
 import static java.util.stream.Collectors.joining;
 
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.config.Device;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Detection;
+import gresdeck.model.config.edit.VendorTable;
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.Detection;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.VendorTable;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,44 +25,39 @@ import java.util.stream.Stream;
 final class MixedVendors {
     private MixedVendors() {}
 
-    static void check(Exam exam) {
-        if (exam.files().isEmpty()) {
-            exam.cannotCheck(Rule.MIXED_VENDORS, List.of(), exam.facts.config().whyMissing());
+    static void check(RuleContext context) {
+        if (context.files().isEmpty()) {
+            context.cannotCheck(
+                    Rule.MIXED_VENDORS, List.of(), context.input.config().whyMissing());
             return;
         }
-        ConfigSet files = exam.files().get();
+        ConfigSet files = context.files().get();
         VendorTable table = VendorTable.inUse(files);
         boolean ownScript = !files.setting("TaskProlog").isEmpty() && !VendorTable.isNamedBy(files);
-        for (Node node : exam.gpuNodes) {
-            NodeConfig config = exam.configs.get(node.name());
-            if (config == null || !isMixed(exam, node)) {
+        for (Node node : context.gpuNodes) {
+            NodeConfig config = context.configs.get(node.name());
+            if (config == null || !isMixed(config)) {
                 continue;
             }
             List<String> faults = faults(config);
             if (faults.isEmpty() && ownScript) {
-                exam.cannotCheck(
+                context.cannotCheck(
                         Rule.MIXED_VENDORS,
-                        List.of(node.name()),
+                        node,
                         "Whether the site's own TaskProlog numbers each vendor's cards is not known.");
             } else if (!faults.isEmpty() || !table.covers(node.name(), config)) {
-                report(exam, node, config, faults);
+                report(context, node, config, faults);
             }
         }
     }
 
-    static boolean isMixed(Exam exam, Node node) {
-        NodeConfig config = exam.configs.get(node.name());
-        return config != null
-                && Stream.concat(
-                                        config.records("gpu").stream()
-                                                .flatMap(line -> line.files().stream())
-                                                .flatMap(file -> Card.Vendor.ofFile(file).stream()),
-                                        detectors(config)
-                                                .map(word ->
-                                                        word.equals("rsmi") ? Card.Vendor.AMD : Card.Vendor.NVIDIA))
-                                .distinct()
-                                .count()
-                        > 1;
+    private static boolean isMixed(NodeConfig config) {
+        Stream<Card.Vendor> listed = config.records("gpu").stream()
+                .flatMap(line -> line.files().stream())
+                .flatMap(file -> Card.Vendor.ofFile(file).stream());
+        Stream<Card.Vendor> detected =
+                detectors(config).map(word -> word.equals("rsmi") ? Card.Vendor.AMD : Card.Vendor.NVIDIA);
+        return Stream.concat(listed, detected).distinct().count() > 1;
     }
 
     /** A node's own AutoDetect lines replace the general one. */
@@ -87,53 +83,53 @@ final class MixedVendors {
         return faults;
     }
 
-    private static void report(Exam exam, Node node, NodeConfig config, List<String> faults) {
+    private static void report(RuleContext context, Node node, NodeConfig config, List<String> faults) {
         Optional<NodeScan> scan =
-                exam.recentScan(node).filter(read -> read.problem().isEmpty());
+                context.recentScan(node).filter(read -> read.problem().isEmpty());
         List<String> seen = scan.stream()
                 .flatMap(read -> read.cards().stream())
                 .map(Card::file)
                 .filter(file -> !file.isEmpty())
                 .toList();
-        List<String> listed = config.devices().stream().map(Device::file).toList();
+        List<String> listed = config.deviceFiles();
         List<ConfigEdit> edits = new ArrayList<>();
         if (listed.size() < node.gpus().size() && seen.size() == node.gpus().size()) {
-            edits.add(Detection.allCards(scan.orElseThrow(), config, exam.version));
+            edits.add(Detection.allCards(scan.orElseThrow(), config, context.version));
         }
-        boolean canMend = exam.version.atLeast(21, 8)
+        boolean canFix = context.version.atLeast(21, 8)
                 && (!edits.isEmpty() || listed.size() == node.gpus().size())
                 && listed.stream().allMatch(file -> Card.Vendor.ofFile(file).isPresent());
         edits.add(new ConfigEdit.MixVendors(
                 List.of(node.name()), seen.containsAll(listed) || !edits.isEmpty() ? seen : List.of()));
-        boolean constrained = exam.constrainsDevices().orElse(false);
+        boolean constrained = context.constrainsDevices().orElse(false);
         List<String> evidence = new ArrayList<>(faults);
         IntStream.range(0, listed.size())
                 .filter(index -> listed.get(index).contains("renderD") && !constrained)
                 .findFirst()
                 .ifPresent(index -> evidence.add("IDX " + index + " is the first AMD card, " + listed.get(index)
                         + ". Its job is told " + index + " in both ROCR_VISIBLE_DEVICES and CUDA_VISIBLE_DEVICES."));
-        exam.report(Diagnosis.of(
+        Finding.Severity otherwise = constrained ? Finding.Severity.NOTE : Finding.Severity.WARNING;
+        Predicate<Gpu> isAmd =
+                gpu -> gpu.index() < listed.size() && listed.get(gpu.index()).contains("renderD");
+        String message = node.name()
+                + " has NVIDIA and AMD cards, and Slurm puts the same numbers into each vendor's variable. "
+                + (constrained
+                        ? "A job that gets cards of both is told numbers that do not exist."
+                        : "Jobs use the wrong card, or find none.");
+        String advice =
+                "List every card with AutoDetect off and the same env Flags, and add a TaskProlog that gives each vendor its own numbers."
+                        + (canFix
+                                ? ""
+                                : " Gresdeck writes that for whole cards, from Slurm 21.08, once gres.conf lists them or the node has been scanned.");
+        context.report(Diagnosis.of(
                         Rule.MIXED_VENDORS,
-                        !faults.isEmpty()
-                                ? Finding.Severity.ERROR
-                                : constrained ? Finding.Severity.NOTE : Finding.Severity.WARNING,
+                        faults.isEmpty() ? otherwise : Finding.Severity.ERROR,
                         List.of(node.name()),
-                        node.name()
-                                + " has NVIDIA and AMD cards, and Slurm puts the same numbers into each vendor's variable. "
-                                + (constrained
-                                        ? "A job that gets cards of both is told numbers that do not exist."
-                                        : "Jobs use the wrong card, or find none."),
-                        "List every card with AutoDetect off and the same env Flags, and add a TaskProlog that gives each vendor its own numbers."
-                                + (canMend
-                                        ? ""
-                                        : " Gresdeck writes that for whole cards, from Slurm 21.08, once gres.conf lists them or the node has been scanned."))
-                .costing(Exam.gpus(
-                        List.of(node),
-                        gpu -> !faults.isEmpty()
-                                || (!constrained
-                                        && gpu.index() < listed.size()
-                                        && listed.get(gpu.index()).contains("renderD"))))
-                .shownBy(evidence)
-                .mendedBy(canMend ? edits : List.of()));
+                        message,
+                        advice)
+                .affecting(
+                        RuleContext.gpus(List.of(node), gpu -> !faults.isEmpty() || (!constrained && isAmd.test(gpu))))
+                .withEvidence(evidence)
+                .fixedBy(canFix ? edits : List.of()));
     }
 }

@@ -1,32 +1,30 @@
 package gresdeck.model.doctor;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
-import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.config.edit.JobScripts;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.place.Allocator;
+import gresdeck.model.place.JobRequest;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
-import gresdeck.model.place.SubmitOptions;
-import gresdeck.model.place.Waiting;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.place.WaitExplanation;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,46 +34,51 @@ import java.util.Set;
 
 /** MPS jobs that queue beside idle GPUs, take turns, or run without a daemon. */
 final class MpsSharing {
-    private static final int MOST_JOBS_TRIED = 50;
+    private static final int MAX_JOBS_TRIED = 50;
 
     private MpsSharing() {}
 
-    static void check(Exam exam) {
-        List<Node> nodes = exam.gpuNodes.stream()
+    static void check(RuleContext context) {
+        List<Node> nodes = context.gpuNodes.stream()
                 .filter(node -> node.gres().sharing().equals(Optional.of("mps")))
                 .toList();
-        if (nodes.isEmpty() || !exam.hasJobsFor(Rule.MPS_ONE_GPU)) {
+        if (nodes.isEmpty() || !context.hasJobsFor(Rule.MPS_ONE_GPU)) {
             return;
         }
-        oneGpu(exam, nodes);
+        checkOneGpuLimit(context, nodes);
         for (Node node :
                 nodes.stream().filter(one -> one.count(Gpu.Use.SHARED) > 0).toList()) {
-            exam.scanFor(Rule.MPS_NOT_RUNNING, node).ifPresent(scan -> notRunning(exam, node, scan));
+            context.scanFor(Rule.MPS_NOT_RUNNING, node).ifPresent(scan -> checkDaemonRuns(context, node, scan));
             if (users(node.gpus()).size() > 1) {
-                exam.scanFor(Rule.MPS_USERS_TAKE_TURNS, node)
-                        .ifPresent(scan -> scan.daemons().forEach(daemon -> turns(exam, node, scan, daemon)));
+                context.scanFor(Rule.MPS_USERS_TAKE_TURNS, node)
+                        .ifPresent(
+                                scan -> scan.daemons().forEach(daemon -> checkMultiUser(context, node, scan, daemon)));
             }
         }
     }
 
-    private static List<Job> sharers(List<Gpu> gpus) {
+    private static List<String> holders(List<Gpu> gpus) {
         return gpus.stream()
-                .filter(gpu -> gpu.use() == Gpu.Use.SHARED)
-                .flatMap(gpu -> gpu.holders().stream())
-                .map(Gpu.Holder::job)
-                .distinct()
+                .map(gpu -> "IDX " + gpu.index() + ": " + gpu.holderSummary() + ".")
                 .toList();
     }
 
     private static List<String> users(List<Gpu> gpus) {
-        return sharers(gpus).stream().map(Job::user).distinct().toList();
+        return gpus.stream()
+                .filter(gpu -> gpu.use() == Gpu.Use.SHARED)
+                .flatMap(gpu -> gpu.holders().stream())
+                .map(holder -> holder.job().user())
+                .distinct()
+                .toList();
     }
 
-    /** Places the waiting jobs as things are, and as if every GPU could be shared. */
-    private static void oneGpu(Exam exam, List<Node> nodes) {
-        List<Job> waiting = exam.cluster.jobs().stream()
-                .filter(job -> job.isPending() && job.gpuRequest().contains("mps") && Waiting.isAboutResources(job))
-                .limit(MOST_JOBS_TRIED)
+    /** Finds waiting jobs that cannot start now, but could if MPS could share every GPU of a node. */
+    private static void checkOneGpuLimit(RuleContext context, List<Node> nodes) {
+        List<Job> waiting = context.cluster.jobs().stream()
+                .filter(job -> job.isPending() && WaitExplanation.isAboutResources(job))
+                .filter(job -> job.requestedGres().stream()
+                        .anyMatch(item -> item.name().equals("mps")))
+                .limit(MAX_JOBS_TRIED)
                 .toList();
         Set<String> limited = nodes.stream()
                 .filter(node -> node.count(Gpu.Use.SHARED) == 1 && node.count(Gpu.Use.FREE) > 0)
@@ -84,16 +87,16 @@ final class MpsSharing {
         if (waiting.isEmpty() || limited.isEmpty()) {
             return;
         }
-        Pool asItIs = Pool.of(exam.cluster, exam.configs);
-        Pool lifted = Pool.sharingEveryGpu(exam.cluster, exam.configs);
+        Pool current = Pool.of(context.cluster, context.configs);
+        Pool allSharing = Pool.sharingEveryGpu(context.cluster, context.configs);
         Map<String, List<Job>> wouldStart = new LinkedHashMap<>();
         for (Job job : waiting) {
             try {
-                Request request = new Request(SubmitOptions.of(job));
-                List<Allocation> places = Allocator.place(asItIs, request).starts()
+                Request request = JobRequest.of(job);
+                List<Allocation> places = Allocator.place(current, request).starts()
                         ? List.of()
-                        : Allocator.place(lifted, request).allocations();
-                lifted = lifted.taking(places);
+                        : Allocator.place(allSharing, request).allocations();
+                allSharing = allSharing.withAllocations(places);
                 places.stream()
                         .map(Allocation::node)
                         .filter(limited::contains)
@@ -101,78 +104,66 @@ final class MpsSharing {
                                 .computeIfAbsent(node, key -> new ArrayList<>())
                                 .add(job));
             } catch (BadInputException unreadable) {
-                exam.cannotCheck(
+                context.cannotCheck(
                         Rule.MPS_ONE_GPU, List.of(), "The request of job " + job.label() + " could not be read.");
             }
         }
-        wouldStart.forEach((name, jobs) -> {
-            Node node = exam.cluster.node(name).orElseThrow();
-            boolean canLift = exam.version.atLeast(22, 5);
-            boolean even = node.gpus().stream().map(Gpu::sharesTotal).distinct().count() == 1;
-            exam.report(Diagnosis.of(
-                            Rule.MPS_ONE_GPU,
-                            Finding.Severity.WARNING,
-                            List.of(name),
-                            "MPS jobs wait while " + name + " has " + Words.count(node.count(Gpu.Use.FREE), "idle GPU")
-                                    + ": Slurm shares only one GPU of a node by MPS at a time.",
-                            canLift
-                                    ? "Put Flags=all_sharing on every mps line of the node, or use shards."
-                                    : "Upgrade to Slurm 22.05 or later, which has Flags=all_sharing and shards.")
-                    .costing(Exam.gpus(List.of(node), gpu -> gpu.use() == Gpu.Use.FREE))
-                    .shownBy(List.of("With all_sharing, the allocator starts " + new Occupancy(jobs, false).names()
-                            + " there now."))
-                    .mendedBy(
-                            canLift && even
-                                    ? List.of(new ConfigEdit.Share(
-                                            List.of(name),
-                                            ConfigEdit.Sharing.MPS,
-                                            (int) Math.min(
-                                                    1_000_000,
-                                                    Math.max(
-                                                            1,
-                                                            node.gpus().get(0).sharesTotal())),
-                                            true))
-                                    : List.of())
-                    .byHand(canLift ? "# gres.conf\nNodeName=" + name + " Name=mps ... Flags=all_sharing" : ""));
-        });
+        wouldStart.forEach(
+                (name, jobs) -> reportOneGpu(context, context.cluster.node(name).orElseThrow(), jobs));
     }
 
-    private static void notRunning(Exam exam, Node node, NodeScan scan) {
-        List<Gpu> without = node.gpus().stream()
+    private static void reportOneGpu(RuleContext context, Node node, List<Job> jobs) {
+        String name = node.name();
+        int perGpu = (int) Math.min(1_000_000, Math.max(1, node.gpus().get(0).sharesTotal()));
+        ConfigEdit edit = new ConfigEdit.Share(List.of(name), ConfigEdit.Sharing.MPS, perGpu, true);
+        boolean hasAllSharing = context.version.atLeast(22, 5);
+        boolean sameSharesOnEach =
+                node.gpus().stream().map(Gpu::sharesTotal).distinct().count() == 1;
+        String message = "MPS jobs wait while " + name + " has " + Words.count(node.count(Gpu.Use.FREE), "idle GPU")
+                + ": Slurm shares only one GPU of a node by MPS at a time.";
+        String advice = hasAllSharing
+                ? "Put Flags=all_sharing on every mps line of the node, or use shards."
+                : "Upgrade to Slurm 22.05 or later, which has Flags=all_sharing and shards.";
+        context.report(Rule.MPS_ONE_GPU
+                .warning(List.of(name), message, advice)
+                .affecting(RuleContext.freeGpus(List.of(node)))
+                .withEvidence(List.of(
+                        "With all_sharing, the allocator starts " + new Occupancy(jobs, false).names() + " there now."))
+                .fixedBy(hasAllSharing && sameSharesOnEach ? List.of(edit) : List.of())
+                .withSnippet(hasAllSharing ? "# gres.conf\nNodeName=" + name + " Name=mps ... Flags=all_sharing" : ""));
+    }
+
+    private static void checkDaemonRuns(RuleContext context, Node node, NodeScan scan) {
+        List<Gpu> withoutDaemon = node.gpus().stream()
                 .filter(gpu -> gpu.use() == Gpu.Use.SHARED
                         && scan.slot(gpu.index()).isNvidia()
                         && scan.daemonOf(scan.slot(gpu.index())).isEmpty())
                 .filter(gpu -> gpu.holders().stream()
-                        .anyMatch(holder -> requireNonNullElse(
-                                        holder.job().timing().start(), Instant.MAX)
-                                .isBefore(scan.at())))
+                        .map(holder -> holder.job().timing().start())
+                        .anyMatch(start -> start != null && start.isBefore(scan.at())))
                 .toList();
-        if (without.isEmpty()) {
+        if (withoutDaemon.isEmpty()) {
             return;
         }
-        boolean installed = exam.files()
+        boolean installed = context.files()
                 .filter(files -> files.setting("Prolog").endsWith(requireNonNull(ConfigSet.SCRIPTS.get("Prolog"))))
                 .isPresent();
-        exam.report(Diagnosis.of(
-                        Rule.MPS_NOT_RUNNING,
-                        Finding.Severity.WARNING,
-                        List.of(node.name()),
-                        "MPS jobs run on " + node.name()
-                                + " with no MPS daemon. Slurm starts none, so they share the card with no limit, and nothing tells them.",
-                        installed
-                                ? "The job scripts are installed, and serve the jobs that have started since. If these did, slurmd's log has the cause."
-                                : "Install the job scripts, which start a daemon for MPS jobs and tell each where it is. Running jobs stay without.")
-                .costing(Exam.gpus(List.of(node), without::contains))
-                .shownBy(without.stream()
-                        .map(gpu -> "IDX " + gpu.index() + ": " + gpu.holderSummary() + ".")
-                        .toList())
-                .mendedBy(
+        String message = "MPS jobs run on " + node.name()
+                + " with no MPS daemon. Slurm starts none, so they share the card with no limit, and nothing tells them.";
+        String advice = installed
+                ? "The job scripts are installed, and serve the jobs that have started since. If these did, slurmd's log has the cause."
+                : "Install the job scripts, which start a daemon for MPS jobs and tell each where it is. Running jobs stay without.";
+        context.report(Rule.MPS_NOT_RUNNING
+                .warning(List.of(node.name()), message, advice)
+                .affecting(RuleContext.gpus(List.of(node), withoutDaemon::contains))
+                .withEvidence(holders(withoutDaemon))
+                .fixedBy(
                         installed
                                 ? List.of()
                                 : List.of(new ConfigEdit.InstallScripts(List.of(node.name()), JobScripts.USUAL))));
     }
 
-    private static void turns(Exam exam, Node node, NodeScan scan, MpsDaemon daemon) {
+    private static void checkMultiUser(RuleContext context, Node node, NodeScan scan, MpsDaemon daemon) {
         List<Integer> served = scan.gpusOf(daemon);
         List<Gpu> gpus = node.gpus().stream()
                 .filter(gpu -> served.contains(gpu.index()) && gpu.use() == Gpu.Use.SHARED)
@@ -182,22 +173,18 @@ final class MpsSharing {
         }
         GpuOrder restart = GpuOrder.of(
                 node.name(), served, GpuGoal.mps(GpuGoal.Kind.MPS_SET, new MpsSettings(0, "", true, "", ""), false));
-        exam.report(Diagnosis.of(
-                        Rule.MPS_USERS_TAKE_TURNS,
-                        Finding.Severity.WARNING,
-                        List.of(node.name()),
-                        Words.some(users(gpus), 5) + " share one MPS daemon on " + node.name()
-                                + ", which serves one user at a time. The others' jobs count as running, but stand still.",
-                        (daemon.startedByJob()
-                                        ? "Install the job scripts with multi-user mode"
-                                        : "Restart the daemon in multi-user mode")
-                                + ", which has no isolation between users. Or have jobs use --exclusive=user, or shards.")
-                .costing(Exam.gpus(List.of(node), gpus::contains))
-                .shownBy(gpus.stream()
-                        .map(gpu -> "IDX " + gpu.index() + ": " + gpu.holderSummary() + ".")
-                        .toList())
-                .mendedBy(Optional.of(Wish.SetGpus.of(List.of(restart), Wish.SetGpus.Busy.BLOCK))
-                        .filter(wish -> !daemon.startedByJob()))
-                .byHand(daemon.startedByJob() ? "gresdeck install-prolog " + node.name() + " --multi-user" : ""));
+        String message = Words.some(users(gpus), 5) + " share one MPS daemon on " + node.name()
+                + ", which serves one user at a time. The others' jobs count as running, but stand still.";
+        String advice = (daemon.startedByJob()
+                        ? "Install the job scripts with multi-user mode"
+                        : "Restart the daemon in multi-user mode")
+                + ", which has no isolation between users. Or have jobs use --exclusive=user, or shards.";
+        context.report(Rule.MPS_USERS_TAKE_TURNS
+                .warning(List.of(node.name()), message, advice)
+                .affecting(RuleContext.gpus(List.of(node), gpus::contains))
+                .withEvidence(holders(gpus))
+                .fixedBy(Optional.of(GpuRequest.of(List.of(restart), BusyGpus.BLOCK))
+                        .filter(request -> !daemon.startedByJob()))
+                .withSnippet(daemon.startedByJob() ? "gresdeck install-prolog " + node.name() + " --multi-user" : ""));
     }
 }

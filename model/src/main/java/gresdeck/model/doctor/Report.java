@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /** What the doctor found, the worst and most costly first. */
 public record Report(Instant at, List<Diagnosis> findings, List<Diagnosis> muted, List<Unchecked> unchecked) {
-    /** Rules that lacked their data, on these nodes or altogether. */
+    /** Rules that could not run for lack of data. Without nodes, it concerns the whole cluster. */
     public record Unchecked(List<String> rules, List<String> nodes, String reason) {
         public String sentence() {
             return String.join(", ", rules)
@@ -39,9 +39,11 @@ public record Report(Instant at, List<Diagnosis> findings, List<Diagnosis> muted
     /** Such as "1 error, 2 warnings · 7 GPUs affected". A GPU counts once. */
     public String summary() {
         Map<String, Set<Integer>> gpus = new HashMap<>();
-        findings.forEach(found -> found.gpus()
-                .forEach((node, indices) ->
-                        gpus.computeIfAbsent(node, key -> new HashSet<>()).addAll(indices)));
+        for (Diagnosis found : findings) {
+            found.gpus()
+                    .forEach((node, indices) ->
+                            gpus.computeIfAbsent(node, key -> new HashSet<>()).addAll(indices));
+        }
         int count = gpus.values().stream().mapToInt(Set::size).sum();
         return Finding.tally(findings.stream().map(Diagnosis::finding).toList())
                 + (count == 0 ? "" : " · " + Words.count(count, "GPU") + " affected");
@@ -50,12 +52,11 @@ public record Report(Instant at, List<Diagnosis> findings, List<Diagnosis> muted
     /** The findings about single nodes. Those about a whole partition would mark every node of it. */
     public Map<String, List<Diagnosis>> byNode() {
         Map<String, List<Diagnosis>> byNode = new HashMap<>();
-        findings.stream()
-                .filter(found -> found.subject().isEmpty())
-                .forEach(found -> found.finding()
-                        .nodes()
-                        .forEach(node -> byNode.computeIfAbsent(node, key -> new ArrayList<>())
-                                .add(found)));
+        for (Diagnosis found : findings) {
+            for (String node : found.subject().isEmpty() ? found.finding().nodes() : List.<String>of()) {
+                byNode.computeIfAbsent(node, key -> new ArrayList<>()).add(found);
+            }
+        }
         return byNode;
     }
 }

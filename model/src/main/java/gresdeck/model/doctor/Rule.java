@@ -1,6 +1,8 @@
 package gresdeck.model.doctor;
 
+import gresdeck.model.config.check.Finding;
 import gresdeck.model.text.Words;
+import java.util.List;
 
 /** The doctor's own rules. The config check's findings keep their ids. */
 enum Rule {
@@ -28,6 +30,10 @@ enum Rule {
 
     Rule(String title) {
         this.title = title;
+    }
+
+    Diagnosis warning(List<String> nodes, String message, String advice) {
+        return Diagnosis.of(this, Finding.Severity.WARNING, nodes, message, advice);
     }
 
     String id() {

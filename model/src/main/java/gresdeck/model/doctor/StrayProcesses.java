@@ -6,7 +6,6 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.text.Ranges;
@@ -27,13 +26,13 @@ final class StrayProcesses {
 
     private StrayProcesses() {}
 
-    static void check(Exam exam) {
-        for (Node node : exam.gpuNodes) {
-            exam.scanFor(Rule.STRAY_PROCESS, node).ifPresent(scan -> check(exam, node, scan));
+    static void check(RuleContext context) {
+        for (Node node : context.gpuNodes) {
+            context.scanFor(Rule.STRAY_PROCESS, node).ifPresent(scan -> check(context, node, scan));
         }
     }
 
-    private static void check(Exam exam, Node node, NodeScan scan) {
+    private static void check(RuleContext context, Node node, NodeScan scan) {
         SortedMap<Integer, List<GpuProcess>> strays = new TreeMap<>();
         for (Gpu gpu : node.gpus()) {
             for (GpuProcess process : scan.slot(gpu.index()).processes()) {
@@ -41,9 +40,8 @@ final class StrayProcesses {
                     continue;
                 }
                 if (gpu.hasHiddenHolder() || gpu.use() == Gpu.Use.UNKNOWN) {
-                    exam.cannotCheck(
-                            Rule.STRAY_PROCESS, List.of(node.name()), "This login cannot see who holds the GPUs.");
-                } else if (isStray(exam, process, gpu, scan.at())) {
+                    context.cannotCheck(Rule.STRAY_PROCESS, node, "This login cannot see who holds the GPUs.");
+                } else if (isStray(context, process, gpu, scan.at())) {
                     strays.computeIfAbsent(gpu.index(), key -> new ArrayList<>())
                             .add(process);
                 }
@@ -53,53 +51,46 @@ final class StrayProcesses {
             return;
         }
         List<GpuProcess> all = strays.values().stream().flatMap(List::stream).toList();
-        exam.report(Diagnosis.of(
-                        Rule.STRAY_PROCESS,
-                        Finding.Severity.WARNING,
-                        List.of(node.name()),
-                        node.name() + " IDX " + Ranges.fold(strays.keySet()) + " is used by "
-                                + Words.some(
-                                        all.stream()
-                                                .map(GpuProcess::describe)
-                                                .distinct()
-                                                .toList(),
-                                        4)
-                                + ", to which Slurm has not given it. A job placed there shares the card unawares.",
-                        "Ask the owner, then end the process. ConstrainDevices and pam_slurm_adopt keep it from happening.")
-                .costing(Map.of(node.name(), List.copyOf(strays.keySet())))
-                .shownBy(strays.entrySet().stream()
-                        .flatMap(on -> on.getValue().stream()
-                                .map(process -> "IDX " + on.getKey() + " ("
-                                        + node.gpus().get(on.getKey()).holderSummary() + "): " + process.describe()
-                                        + " has " + Words.memory(process.memoryMiB())
-                                        + (process.job() == 0
-                                                ? ", and belongs to no job."
-                                                : ", and its job does not hold that GPU.")))
-                        .limit(20)
-                        .toList())
-                .byHand("# on " + node.name() + "; look before you end anything\nps -o pid,user,lstart,args -p "
+        List<String> users = all.stream().map(GpuProcess::describe).distinct().toList();
+        List<String> evidence = new ArrayList<>();
+        strays.forEach((index, processes) -> {
+            String gpu = "IDX " + index + " (" + node.gpus().get(index).holderSummary() + "): ";
+            processes.forEach(process -> evidence.add(gpu + process.describe() + " has "
+                    + Words.memory(process.memoryMiB())
+                    + (process.job() == 0 ? ", and belongs to no job." : ", and its job does not hold that GPU.")));
+        });
+        String message = node.name() + " IDX " + Ranges.fold(strays.keySet()) + " is used by "
+                + Words.some(users, 4)
+                + ", to which Slurm has not given it. A job placed there shares the card unawares.";
+        String advice =
+                "Ask the owner, then end the process. ConstrainDevices and pam_slurm_adopt keep it from happening.";
+        context.report(Rule.STRAY_PROCESS
+                .warning(List.of(node.name()), message, advice)
+                .affecting(Map.of(node.name(), List.copyOf(strays.keySet())))
+                .withEvidence(evidence.stream().limit(20).toList())
+                .withSnippet("# on " + node.name() + "; look before you end anything\nps -o pid,user,lstart,args -p "
                         + all.stream()
                                 .map(process -> Long.toString(process.pid()))
                                 .distinct()
                                 .collect(joining(","))));
     }
 
-    /** The cards and the queue are read at different times, so a job that began or ended in between is no stray. */
-    private static boolean isStray(Exam exam, GpuProcess process, Gpu gpu, Instant seen) {
-        Cluster cluster = exam.cluster;
+    /** Cards and jobs are read at different times, so a job that started or ended in between is not reported. */
+    private static boolean isStray(RuleContext context, GpuProcess process, Gpu gpu, Instant seen) {
+        Cluster cluster = context.cluster;
         if (process.job() == 0) {
-            // A job's process that has left its parent cannot be traced to the job, but has the same user.
-            boolean mayBeAJobs = process.user().isEmpty()
+            // A detached process cannot be traced to its job, so it is matched by user.
+            boolean mayBelongToJob = process.user().isEmpty()
                     ? gpu.inUse()
                     : gpu.holders().stream()
                             .anyMatch(holder -> holder.job().user().equals(process.user()));
-            return !mayBeAJobs;
+            return !mayBelongToJob;
         }
         Optional<Job> job = cluster.job(process.job());
         if (job.isEmpty()) {
             return !seen.isAfter(cluster.readAt())
                     && seen.plusSeconds(120).isAfter(cluster.readAt())
-                    && !exam.settings().lists("PrivateData", "jobs");
+                    && !context.settings().lists("PrivateData", "jobs");
         }
         if (job.get().isOnNodes()) {
             return !job.get().state().equals("COMPLETING")

@@ -4,13 +4,12 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A physical GPU as its vendor's tool shows it. Texts are empty, and metrics missing, where the tool does not say.
  *
  * @param index the vendor's number for it, which is not its IDX
- * @param mode null where there are no compute modes, or the card is in one that no longer exists
+ * @param settings the value of each GPU setting that the card reports, by its id
  * @param persistenceOff whether the driver forgets the card's mode and error counts when its last client exits
  */
 public record Card(
@@ -20,7 +19,7 @@ public record Card(
         String bus,
         String name,
         String file,
-        @Nullable ComputeMode mode,
+        Map<String, String> settings,
         Map<Metric, Double> metrics,
         List<GpuProcess> processes,
         boolean migEnabled,
@@ -61,7 +60,7 @@ public record Card(
                 bus,
                 name,
                 file,
-                mode,
+                settings,
                 metrics,
                 newProcesses,
                 migEnabled,

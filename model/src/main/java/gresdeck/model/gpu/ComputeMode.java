@@ -12,6 +12,7 @@ public enum ComputeMode {
     EXCLUSIVE_PROCESS("Exclusive Process"),
     PROHIBITED("Prohibited");
 
+    public static final String SETTING_ID = "compute-mode";
     public static final String WHY_NO_EXCLUSIVE_THREAD =
             "Exclusive Thread no longer exists: NVIDIA has removed it from the driver. Use Exclusive Process, which admits one process with any number of threads.";
 

@@ -12,7 +12,7 @@ import java.util.List;
  */
 public record MpsDaemon(
         List<String> uuids, MpsSettings settings, int servers, int clients, boolean startedByJob, boolean answers) {
-    public boolean serves(Slot slot) {
+    public boolean serves(ResolvedGpu slot) {
         return slot.isNvidia() && (uuids.isEmpty() || uuids.contains(slot.uuid()));
     }
 

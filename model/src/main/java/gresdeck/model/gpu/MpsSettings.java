@@ -9,15 +9,15 @@ import java.util.regex.Pattern;
 /**
  * How an MPS daemon is set. Making one checks the values, since the daemon takes bad ones without a word.
  *
- * @param threads the default thread percentage; 0 in a wish leaves it as it is
- * @param memory the default pinned memory limit of each device, such as 4G; empty for none, and in a wish to leave it
- * @param pipeFolder empty in a wish for the usual one
+ * @param threads the default thread percentage; 0 in a request leaves it as it is
+ * @param memory the default pinned memory limit of each device, such as 4G; empty for none, and in a request to leave it
+ * @param pipeFolder empty in a request for the usual one
  */
 public record MpsSettings(int threads, String memory, boolean multiUser, String pipeFolder, String logFolder) {
     private static final Pattern SIZE = Pattern.compile("(?i)([1-9]\\d{0,6}) ?([MG])(?:i?B)?");
 
     public static final MpsSettings UNSET = new MpsSettings(0, "", false, "", "");
-    /** In a wish: lift the memory limit. */
+    /** In a request: lift the memory limit. */
     public static final String NO_LIMIT = "none";
 
     public static final String PIPES = "/run/nvidia-mps";
@@ -73,14 +73,14 @@ public record MpsSettings(int threads, String memory, boolean multiUser, String 
                 : Long.parseLong(memory.substring(0, memory.length() - 1)) << (memory.endsWith("G") ? 10 : 0);
     }
 
-    /** These settings, with whatever the wish names in their place. */
-    public MpsSettings with(MpsSettings wish) {
+    /** These settings, with whatever the request names in their place. */
+    public MpsSettings with(MpsSettings request) {
         return new MpsSettings(
-                wish.threads > 0 ? wish.threads : threads,
-                wish.memory.equals(NO_LIMIT) ? "" : wish.memory.isEmpty() ? memory : wish.memory,
-                multiUser || wish.multiUser,
-                wish.pipeFolder.isEmpty() ? pipeFolder : wish.pipeFolder,
-                wish.logFolder.isEmpty() ? logFolder : wish.logFolder);
+                request.threads > 0 ? request.threads : threads,
+                request.memory.equals(NO_LIMIT) ? "" : request.memory.isEmpty() ? memory : request.memory,
+                multiUser || request.multiUser,
+                request.pipeFolder.isEmpty() ? pipeFolder : request.pipeFolder,
+                request.logFolder.isEmpty() ? logFolder : request.logFolder);
     }
 
     public boolean sameAs(MpsSettings other) {

@@ -11,37 +11,54 @@ import java.util.Optional;
  * @param cards also those that Slurm is not configured with
  * @param sockets for each card's PCI address, Slurm's sockets that it is near. Empty unless the scan was thorough and
  *     Slurm's sockets are the hardware's
- * @param problem why the node could not be read; empty if it could
+ * @param fault why the node could not be read; empty if it could
  */
 public record NodeScan(
         String node,
         Instant at,
-        List<Slot> slots,
+        List<ResolvedGpu> slots,
         List<Card> cards,
         List<MpsDaemon> daemons,
         Map<String, List<Integer>> sockets,
-        String problem) {
-    public static NodeScan failed(String node, Instant at, String problem) {
-        return new NodeScan(node, at, List.of(), List.of(), List.of(), Map.of(), problem);
+        Optional<ScanFault> fault) {
+    public static NodeScan failed(String node, Instant at, ScanFault.Kind kind, String message) {
+        return new NodeScan(
+                node, at, List.of(), List.of(), List.of(), Map.of(), Optional.of(new ScanFault(kind, message)));
     }
 
-    public Slot slot(int index) {
+    /** Empty if there is no fault. */
+    public String problem() {
+        return fault.map(ScanFault::message).orElse("");
+    }
+
+    public boolean has(ScanFault.Kind kind) {
+        return fault.filter(found -> found.kind() == kind).isPresent();
+    }
+
+    public boolean callsForDrain() {
+        return fault.filter(ScanFault::callsForDrain).isPresent();
+    }
+
+    public ResolvedGpu slot(int index) {
         return index < slots.size()
                 ? slots.get(index)
-                : Slot.unresolved(index, List.of(), problem.isEmpty() ? "slurmd does not list this GPU." : problem);
+                : ResolvedGpu.unresolved(
+                        index,
+                        List.of(),
+                        fault.orElse(new ScanFault(ScanFault.Kind.IDX_UNKNOWN, "slurmd does not list this GPU.")));
     }
 
     /** If so, the vendor's tool shows and numbers only some of the cards. */
     public boolean hidesCards() {
-        return slots.stream().anyMatch(slot -> slot.problem().equals(Slot.HIDDEN));
+        return slots.stream().anyMatch(slot -> slot.has(ScanFault.Kind.HIDDEN));
     }
 
-    public Optional<MpsDaemon> daemonOf(Slot slot) {
+    public Optional<MpsDaemon> daemonOf(ResolvedGpu slot) {
         return daemons.stream().filter(daemon -> daemon.serves(slot)).findFirst();
     }
 
     /** The IDX that a daemon serves. */
     public List<Integer> gpusOf(MpsDaemon daemon) {
-        return slots.stream().filter(daemon::serves).map(Slot::index).toList();
+        return slots.stream().filter(daemon::serves).map(ResolvedGpu::index).toList();
     }
 }

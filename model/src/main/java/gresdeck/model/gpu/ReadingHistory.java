@@ -25,7 +25,8 @@ public final class ReadingHistory {
     }
 
     public synchronized void add(NodeScan scan) {
-        for (Slot slot : scan.slots().stream().filter(one -> one.card() != null).toList()) {
+        for (ResolvedGpu slot :
+                scan.slots().stream().filter(one -> one.card() != null).toList()) {
             List<Sample> samples = series.computeIfAbsent(scan.node() + "/" + slot.index(), key -> new ArrayList<>());
             samples.add(new Sample(
                     scan.at().getEpochSecond(),

@@ -7,7 +7,8 @@ import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.text.NodesByText;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,13 +17,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 
-/** The GPUs that scans have shown to be of no use to a job, by node and IDX. */
+/** The GPUs that scans have shown to be unusable, by node and IDX. */
 public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
     public static final CardObstacles NONE = new CardObstacles(Map.of());
 
-    private static final Pattern DRIVER_FAULT = Pattern.compile("(?s)nvidia-smi(:| hangs).*");
     private static final Obstacle PROHIBITED =
             new Obstacle(Obstacle.Kind.PROHIBITED, "Its compute mode is Prohibited.");
 
@@ -30,12 +29,12 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         return NONE.updated(cluster, scans);
     }
 
-    /** A node that could not be reached keeps what was known of it: no card is mended by a failed login. */
+    /** Applies new scans. A node that could not be reached keeps its earlier obstacles. */
     public CardObstacles updated(Cluster cluster, Function<String, Optional<NodeScan>> scans) {
         Map<String, Map<Integer, Obstacle>> found = new HashMap<>();
         for (Node node : cluster.nodes()) {
             Map<Integer, Obstacle> obstacles = scans.apply(node.name())
-                    .filter(CardObstacles::tells)
+                    .filter(CardObstacles::isConclusive)
                     .map(scan -> in(node, scan))
                     .orElse(byNode.getOrDefault(node.name(), Map.of()));
             if (!obstacles.isEmpty()) {
@@ -45,14 +44,14 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         return new CardObstacles(Map.copyOf(found));
     }
 
-    private static boolean tells(NodeScan scan) {
-        return scan.problem().isEmpty() || DRIVER_FAULT.matcher(scan.problem()).matches();
+    private static boolean isConclusive(NodeScan scan) {
+        return scan.problem().isEmpty() || scan.callsForDrain();
     }
 
     private static Map<Integer, Obstacle> in(Node node, NodeScan scan) {
         Map<Integer, Obstacle> obstacles = new HashMap<>();
         for (Gpu gpu : node.gpus()) {
-            Slot slot = scan.slot(gpu.index());
+            ResolvedGpu slot = scan.slot(gpu.index());
             if (!scan.problem().isEmpty()) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.DRIVER_FAULT, scan.problem()));
             } else if (isLost(scan, slot)) {
@@ -64,14 +63,13 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         return obstacles;
     }
 
-    /** A device file without a card may just not have been matched, so the driver must complain or show too few. */
-    private static boolean isLost(NodeScan scan, Slot slot) {
+    /** A missing card may only be a failed match, so it counts as lost only on a driver error or too few cards. */
+    private static boolean isLost(NodeScan scan, ResolvedGpu slot) {
         return slot.card() == null
-                && (DRIVER_FAULT.matcher(slot.problem()).matches()
-                        || (slot.problem().equals(Slot.NO_CARD) && showsTooFew(scan, slot)));
+                && (slot.callsForDrain() || (slot.has(ScanFault.Kind.NO_CARD) && showsTooFew(scan, slot)));
     }
 
-    private static boolean showsTooFew(NodeScan scan, Slot slot) {
+    private static boolean showsTooFew(NodeScan scan, ResolvedGpu slot) {
         if (isMig(slot)) {
             return scan.cards().stream()
                             .mapToLong(card -> card.instances().size())
@@ -90,11 +88,11 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
                                 .count();
     }
 
-    private static boolean isMig(Slot slot) {
+    private static boolean isMig(ResolvedGpu slot) {
         return slot.file().contains("nvidia-cap");
     }
 
-    /** Sentences about those of the nodes whose cards may have obstacles that no scan has shown. */
+    /** Sentences about the nodes whose cards were not all read, and so may have unknown obstacles. */
     public static List<String> gaps(Collection<Node> nodes, Function<String, Optional<NodeScan>> scans) {
         NodesByText gaps = new NodesByText();
         for (Node node : nodes) {
@@ -108,7 +106,7 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
     }
 
     private static String gapIn(Node node, NodeScan scan) {
-        Set<Integer> explained = tells(scan) ? in(node, scan).keySet() : Set.of();
+        Set<Integer> explained = isConclusive(scan) ? in(node, scan).keySet() : Set.of();
         return node.gpus().stream()
                 .map(gpu -> scan.slot(gpu.index()))
                 .filter(slot -> slot.card() == null && !explained.contains(slot.index()))
@@ -117,15 +115,11 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
                 .orElse("");
     }
 
-    /** The same reading, in which these GPUs carry their obstacles and are not free. */
+    /** A copy of the cluster in which these GPUs have their obstacles and are not free. */
     public Cluster mark(Cluster cluster) {
         return byNode.isEmpty()
                 ? cluster
-                : new Cluster(
-                        cluster.context(),
-                        cluster.nodes().stream().map(this::mark).toList(),
-                        cluster.jobs(),
-                        cluster.notes());
+                : cluster.withNodes(cluster.nodes().stream().map(this::mark).toList());
     }
 
     private Node mark(Node node) {

@@ -17,17 +17,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Builds a cluster from node and job records, believing a job only as far as the nodes bear it out. */
+/**
+ * Builds a cluster from node and job records. Users can fake parts of a job record, so each job's GPUs are checked
+ * against what the node reports as used.
+ */
 public final class ClusterAssembler {
     private static final int MAX_GPUS = 2_000_000;
 
-    private final Map<String, NodeLedger> ledgers = new LinkedHashMap<>();
+    private final Map<String, NodeClaims> claimsByNode = new LinkedHashMap<>();
     private final UnreportedNodes unreported = new UnreportedNodes();
     private final List<String> notes = new ArrayList<>();
 
     private ClusterAssembler() {}
 
-    /** The jobs may hold several readings of one id, where user text made a record ambiguous. */
+    /** An id may occur in several jobs, where a name or comment made its record ambiguous. One of them is kept. */
     public static Cluster assemble(Cluster.Context context, List<Node> nodes, List<Job> jobs) {
         if (nodes.stream().mapToDouble(node -> node.gres().gpuCount()).sum() > MAX_GPUS) {
             throw new BadInputException("The nodes list more than " + MAX_GPUS + " GPUs.");
@@ -36,26 +39,26 @@ public final class ClusterAssembler {
     }
 
     private Cluster run(Cluster.Context context, List<Node> nodes, List<Job> records) {
-        nodes.forEach(node -> ledgers.put(node.name(), new NodeLedger(node, notes::add)));
-        Map<Long, List<Job>> readings = new LinkedHashMap<>();
+        nodes.forEach(node -> claimsByNode.put(node.name(), new NodeClaims(node, notes::add)));
+        Map<Long, List<Job>> candidates = new LinkedHashMap<>();
         records.forEach(job ->
-                readings.computeIfAbsent(job.id(), id -> new ArrayList<>(1)).add(job));
-        // Plain records go first, so that an ambiguous one is weighed against what they leave unexplained.
-        readings.values().stream().filter(list -> list.size() == 1).forEach(list -> enter(list.get(0)));
-        List<Job> jobs = new ArrayList<>(readings.size());
-        for (List<Job> list : readings.values()) {
-            jobs.add(list.size() == 1 ? list.get(0) : enterLikeliest(list));
+                candidates.computeIfAbsent(job.id(), id -> new ArrayList<>(1)).add(job));
+        // Unambiguous records go first, so that the others are judged by the GPUs that remain unclaimed.
+        candidates.values().stream().filter(list -> list.size() == 1).forEach(list -> add(list.get(0)));
+        List<Job> jobs = new ArrayList<>(candidates.size());
+        for (List<Job> list : candidates.values()) {
+            jobs.add(list.size() == 1 ? list.get(0) : addMostPlausible(list));
         }
         Map<String, String> closed = context.closedPartitions();
-        List<Node> joined = new ArrayList<>(ledgers.values().stream()
-                .map(ledger -> markIfClosed(ledger.settle(), closed))
+        List<Node> joined = new ArrayList<>(claimsByNode.values().stream()
+                .map(claims -> markIfClosed(claims.resolve(), closed))
                 .toList());
         joined.addAll(unreported.nodes());
-        noteGaps(context, joined, nodes.isEmpty());
+        noteMissingInput(context, joined, nodes.isEmpty());
         return new Cluster(context, joined, jobs, notes);
     }
 
-    /** One partition that is up, or whose state is not known, leaves the node open. */
+    /** Marks the GPUs as unusable if all of the node's partitions are known to start no jobs. */
     private static Node markIfClosed(Node node, Map<String, String> closed) {
         if (node.partitions().isEmpty() || !closed.keySet().containsAll(node.partitions())) {
             return node;
@@ -68,39 +71,39 @@ public final class ClusterAssembler {
         return node.withGpus(node.gpus().stream().map(gpu -> gpu.with(obstacle)).toList());
     }
 
-    private Job enterLikeliest(List<Job> readings) {
+    private Job addMostPlausible(List<Job> candidates) {
         Job best = Collections.max(
-                readings,
-                Comparator.comparing((Job job) -> support(job) >= 0)
+                candidates,
+                Comparator.comparing((Job job) -> plausibility(job) >= 0)
                         .thenComparing(Job::evidence)
-                        .thenComparingInt(this::support));
+                        .thenComparingInt(this::plausibility));
         notes.add(
-                "Job " + best.label() + " appears " + readings.size()
+                "Job " + best.label() + " appears " + candidates.size()
                         + " times, as when a job's name or comment imitates a record. The reading that fits the nodes is shown.");
         Job chosen = best.evidence() == Job.Evidence.EXACT ? best : best.withEvidence(Job.Evidence.SUSPECT);
-        enter(chosen);
+        add(chosen);
         return chosen;
     }
 
-    private int support(Job job) {
-        int support = 0;
+    private int plausibility(Job job) {
+        int score = 0;
         for (Allocation allocation : job.isOnNodes() ? job.allocations() : List.<Allocation>of()) {
-            NodeLedger ledger = ledgers.get(allocation.node());
-            support += ledger == null ? 0 : ledger.support(allocation);
+            NodeClaims claims = claimsByNode.get(allocation.node());
+            score += claims == null ? 0 : claims.plausibility(allocation);
         }
-        return support;
+        return score;
     }
 
-    private void enter(Job job) {
+    private void add(Job job) {
         if (!job.isOnNodes()) {
             return;
         }
         for (Allocation allocation : job.allocations()) {
-            NodeLedger ledger = ledgers.get(allocation.node());
-            if (ledger != null) {
-                ledger.enter(job, allocation);
-            } else if (ledgers.isEmpty()) {
-                unreported.enter(job, allocation);
+            NodeClaims claims = claimsByNode.get(allocation.node());
+            if (claims != null) {
+                claims.add(job, allocation);
+            } else if (claimsByNode.isEmpty()) {
+                unreported.add(job, allocation);
             } else if (!allocation.claims().isEmpty()) {
                 notes.add("Job " + job.label() + " has GPUs on " + Words.printable(allocation.node())
                         + ", of which there is no node record.");
@@ -108,7 +111,7 @@ public final class ClusterAssembler {
         }
     }
 
-    private void noteGaps(Cluster.Context context, List<Node> nodes, boolean noNodeRecords) {
+    private void noteMissingInput(Cluster.Context context, List<Node> nodes, boolean noNodeRecords) {
         if (noNodeRecords) {
             notes.add(
                     0,

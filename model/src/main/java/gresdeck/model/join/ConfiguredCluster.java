@@ -26,18 +26,9 @@ public final class ConfiguredCluster {
 
     public static Cluster of(ConfigSet files, Instant now) {
         Map<String, List<String>> partitions = Partitions.byNode(files);
-        List<Node> nodes = files.nodes().entrySet().stream()
-                .map(node -> {
-                    NodeConfig config = node.getValue();
-                    return Node.configured(
-                            node.getKey(),
-                            config.features(),
-                            partitions.getOrDefault(node.getKey(), List.of()),
-                            config.slurmLines().isEmpty() ? Capacity.UNKNOWN : config.capacity(),
-                            Math.max(1, config.number("Weight")),
-                            config.slurmLines().isEmpty() ? fromDevices(config) : config.gres());
-                })
-                .toList();
+        List<Node> nodes = new ArrayList<>();
+        files.nodes()
+                .forEach((name, config) -> nodes.add(node(name, config, partitions.getOrDefault(name, List.of()))));
         Cluster.Context context = new Cluster.Context(now, RunningConfig.UNKNOWN, List.of(), List.of(), false);
         return new Cluster(
                 context,
@@ -46,6 +37,13 @@ public final class ConfiguredCluster {
                         : ClusterAssembler.assemble(context, nodes, List.of()).nodes(),
                 List.of(),
                 List.of("These are config files alone, so nothing is known of states or jobs."));
+    }
+
+    private static Node node(String name, NodeConfig config, List<String> partitions) {
+        boolean inSlurmConf = !config.slurmLines().isEmpty();
+        Capacity capacity = inSlurmConf ? config.capacity() : Capacity.UNKNOWN;
+        List<GresItem> gres = inSlurmConf ? config.gres() : fromDevices(config);
+        return Node.configured(name, config.features(), partitions, capacity, config.weight(), gres);
     }
 
     /** Fills in from slurm.conf the settings and partitions that a reading lacks. */
@@ -67,28 +65,24 @@ public final class ConfiguredCluster {
     }
 
     private static RunningConfig settings(ConfigSet files, RunningConfig known) {
-        // The cluster's defaults are printed as a partition's are.
+        // scontrol prints the cluster's defaults like a partition's, so Partition can convert them.
         Partition all =
                 new Partition("", Map.of("SelectType", "select/cons_tres", "SelectTypeParameters", "CR_Core_Memory"));
         for (ConfigLine line : files.slurmLines()) {
-            all = line.opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes") ? all : all.with(written(line));
+            all = line.isClusterWide() ? all.with(written(line)) : all;
         }
         return new RunningConfig(all.with(known.values()).settings());
     }
 
     private static List<Partition> partitions(ConfigSet files) {
         List<Partition> partitions = new ArrayList<>();
-        Map<String, String> defaults = Map.of("State", "UP");
-        for (ConfigLine line : files.slurmLines().stream()
-                .filter(one -> one.opensWith("PartitionName"))
-                .toList()) {
-            Partition partition = new Partition(line.get("PartitionName"), defaults).with(written(line));
-            if (partition.name().equalsIgnoreCase("DEFAULT")) {
-                defaults = partition.settings();
-            } else {
-                partitions.add(partition);
+        Partitions.definitions(files).forEach((name, lines) -> {
+            Partition partition = new Partition(name, Map.of("State", "UP"));
+            for (ConfigLine line : lines) {
+                partition = partition.with(written(line));
             }
-        }
+            partitions.add(partition);
+        });
         return partitions;
     }
 

@@ -1,7 +1,5 @@
 package gresdeck.model.join;
 
-import static java.util.Objects.requireNonNullElse;
-
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
@@ -17,12 +15,12 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes what it can of nodes that only jobs mention: the GPUs that they name, and the rest unknown. */
+/** Builds nodes that have no record and appear only in jobs. GPUs that no job names are unknown. */
 final class UnreportedNodes {
     private final Map<String, SortedMap<Integer, List<Gpu.Holder>>> holders = new TreeMap<>(NaturalOrder.NAMES);
     private final Map<String, Map<Integer, String>> types = new HashMap<>();
 
-    void enter(Job job, Allocation allocation) {
+    void add(Job job, Allocation allocation) {
         SortedMap<Integer, List<Gpu.Holder>> onNode =
                 holders.computeIfAbsent(allocation.node(), name -> new TreeMap<>());
         allocation
@@ -32,9 +30,8 @@ final class UnreportedNodes {
         for (GresItem item : allocation.gres()) {
             String type = item.type();
             if (item.isGpu() && type != null) {
-                requireNonNullElse(item.indices(), List.<Integer>of())
-                        .forEach(index -> types.computeIfAbsent(allocation.node(), name -> new HashMap<>())
-                                .put(index, type));
+                Map<Integer, String> known = types.computeIfAbsent(allocation.node(), name -> new HashMap<>());
+                item.listedIndices().forEach(index -> known.put(index, type));
             }
         }
     }
@@ -43,13 +40,11 @@ final class UnreportedNodes {
         List<Node> nodes = new ArrayList<>();
         holders.forEach((name, onNode) -> {
             int size = onNode.isEmpty() ? 0 : onNode.lastKey() + 1;
-            nodes.add(Node.unreported(name)
-                    .withGpus(IntStream.range(0, size)
-                            .mapToObj(index -> gpu(
-                                    index,
-                                    types.getOrDefault(name, Map.of()).get(index),
-                                    onNode.getOrDefault(index, List.of())))
-                            .toList()));
+            Map<Integer, String> known = types.getOrDefault(name, Map.of());
+            List<Gpu> gpus = IntStream.range(0, size)
+                    .mapToObj(index -> gpu(index, known.get(index), onNode.getOrDefault(index, List.of())))
+                    .toList();
+            nodes.add(Node.unreported(name).withGpus(gpus));
         });
         return nodes;
     }
@@ -60,16 +55,11 @@ final class UnreportedNodes {
         if (claims.isEmpty() || (whole && claims.size() > 1)) {
             String doubt =
                     claims.isEmpty() ? "The input has no record of this node." : "Several job records claim this GPU.";
-            return new Gpu(index, type, Gpu.Use.UNKNOWN, List.of(), 0, 0, doubt);
+            return new Gpu(index, type, Gpu.Use.UNKNOWN, List.of(), 0, 0, doubt, null);
         }
         boolean suspect = claims.stream().anyMatch(holder -> holder.job().evidence() == Job.Evidence.SUSPECT);
+        String doubt = suspect ? "The job's record is unusual, and there is no node record to check it against." : null;
         return new Gpu(
-                index,
-                type,
-                whole ? Gpu.Use.WHOLE : Gpu.Use.SHARED,
-                List.copyOf(claims),
-                0,
-                shares,
-                suspect ? "The job's record is unusual, and there is no node record to check it against." : null);
+                index, type, whole ? Gpu.Use.WHOLE : Gpu.Use.SHARED, List.copyOf(claims), 0, shares, doubt, null);
     }
 }

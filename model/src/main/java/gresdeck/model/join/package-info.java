@@ -1,4 +1,4 @@
-/** Joins what nodes and jobs say into one account of who holds each GPU. */
+/** Combines node and job records to decide who holds each GPU. */
 @NullMarked
 package gresdeck.model.join;
 

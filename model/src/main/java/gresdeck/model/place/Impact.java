@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
     /** Each job costs a few dozen placements, so a larger cluster has fewer of them looked at. */
-    private static final int NODE_VISITS = 20_000;
+    private static final int MAX_JOBS_TIMES_NODES = 20_000;
 
     private Impact() {}
 
@@ -38,26 +38,29 @@ public final class Impact {
             sentences.add("Capacity lost: " + Words.printable(lost) + ".");
         }
         List<Job> waiting = before.cluster.jobs().stream()
-                .filter(job -> job.isPending() && Waiting.isAboutResources(job))
+                .filter(job -> job.isPending() && WaitExplanation.isAboutResources(job))
                 .toList();
-        int most = Math.max(3, Math.min(50, NODE_VISITS / Math.max(1, before.rooms.length)));
-        Pool bestBefore = before.afterAllJobs();
-        Pool bestAfter = after.afterAllJobs();
-        for (Job job : waiting.subList(0, Math.min(most, waiting.size()))) {
+        int maxJobs = Math.max(3, Math.min(50, MAX_JOBS_TIMES_NODES / Math.max(1, before.resources.length)));
+        Pool emptyBefore = before.afterAllJobs();
+        Pool emptyAfter = after.afterAllJobs();
+        for (Job job : waiting.subList(0, Math.min(maxJobs, waiting.size()))) {
             try {
-                Request request = new Request(SubmitOptions.of(job));
+                Request request = JobRequest.of(job);
                 String name = "Waiting " + job.mention();
-                if (!Allocator.place(bestBefore, request).starts()) {
+                if (!Allocator.place(emptyBefore, request).starts()) {
                     continue;
                 }
-                Optional<Instant> was = StartEstimate.of(before, request);
-                Optional<Instant> will = StartEstimate.of(after, request);
-                if (!Allocator.place(bestAfter, request).starts()) {
+                Optional<Instant> startBefore = StartEstimate.of(before, request);
+                Optional<Instant> startAfter = StartEstimate.of(after, request);
+                if (!Allocator.place(emptyAfter, request).starts()) {
                     sentences.add(name + " could not start at all" + until + ".");
-                } else if (was.isPresent()
-                        && will.filter(time -> !time.isAfter(was.get())).isEmpty()) {
+                } else if (startBefore.isPresent()
+                        && startAfter
+                                .filter(time -> !time.isAfter(startBefore.get()))
+                                .isEmpty()) {
                     sentences.add(name + " would be delayed"
-                            + will.map(time -> " by up to " + Times.span(Duration.between(was.get(), time)))
+                            + startAfter
+                                    .map(time -> " by up to " + Times.span(Duration.between(startBefore.get(), time)))
                                     .orElse(", with no end in sight")
                             + ".");
                 }
@@ -65,16 +68,16 @@ public final class Impact {
                 sentences.add("The request of waiting job " + job.label() + " could not be read.");
             }
         }
-        if (waiting.size() > most) {
-            sentences.add("Only " + most + " of the " + waiting.size() + " waiting jobs were looked at.");
+        if (waiting.size() > maxJobs) {
+            sentences.add("Only " + maxJobs + " of the " + waiting.size() + " waiting jobs were looked at.");
         }
         return sentences;
     }
 
     private static Map<String, Long> capacity(Pool pool) {
-        return Stream.of(pool.afterAllJobs().rooms)
-                .filter(room -> room.open)
-                .flatMap(room -> room.node.gres().configured().stream())
+        return Stream.of(pool.afterAllJobs().resources)
+                .filter(free -> free.inService)
+                .flatMap(free -> free.node.gres().configured().stream())
                 .filter(item -> item.isGpu() || item.isShared())
                 .collect(toMap(
                         item -> item.isGpu()

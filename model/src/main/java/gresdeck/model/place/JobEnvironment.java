@@ -43,7 +43,7 @@ public final class JobEnvironment {
         this.allocation = allocation;
         node = cluster.node(allocation.node()).orElseThrow();
         config = Optional.ofNullable(configs.get(node.name()));
-        version = cluster.config().version().orElse(SlurmVersion.NEWEST);
+        version = cluster.config().versionOrNewest();
     }
 
     /** A variable that is not set is missing. The step is one that takes all of the job's GPUs there. */
@@ -56,20 +56,16 @@ public final class JobEnvironment {
                 : asked;
         Map<String, String> values = new LinkedHashMap<>();
         List<Integer> gpus = place == Place.PROLOG
-                ? gpusToldToProlog()
+                ? gpusSeenByProlog()
                 : List.copyOf(allocation.claims().keySet());
         if (place == Place.SALLOC_SHELL || gpus.isEmpty()) {
             return values;
         }
         boolean mps = allocation.gres().stream().anyMatch(item -> item.name().equals("mps"));
         if (mps) {
-            values.put(
-                    "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
-                    Long.toString(Math.max(
-                            1,
-                            100
-                                    * allocation.claims().getOrDefault(gpus.get(0), 0L)
-                                    / Math.max(1, node.gpus().get(gpus.get(0)).sharesTotal()))));
+            long shares = allocation.claims().getOrDefault(gpus.get(0), 0L);
+            long total = Math.max(1, node.gpus().get(gpus.get(0)).sharesTotal());
+            values.put("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", Long.toString(Math.max(1, 100 * shares / total)));
         }
         if (place != Place.PROLOG && isClearedByLaterPlugin()) {
             return values;
@@ -95,7 +91,7 @@ public final class JobEnvironment {
     }
 
     /** Of a job that names several types, the Prolog learns only the last. */
-    private List<Integer> gpusToldToProlog() {
+    private List<Integer> gpusSeenByProlog() {
         String last = demands.size() > 1 ? demands.get(demands.size() - 1).type() : null;
         return allocation.claims().keySet().stream()
                 .filter(gpu -> last == null || last.equals(node.gpus().get(gpu).type()))
@@ -117,10 +113,7 @@ public final class JobEnvironment {
     }
 
     private List<String> flags() {
-        return config.stream()
-                .flatMap(known -> known.records("gpu").stream())
-                .flatMap(line -> line.flags().stream())
-                .toList();
+        return config.map(NodeConfig::gpuFlags).orElse(List.of());
     }
 
     private boolean sets(String flag, String detectors) {

@@ -9,22 +9,22 @@ import java.util.stream.Stream;
 /** Picks the nodes for a job from their offers. */
 final class NodeChoice {
     /** Neighbours in the node table that have the same rank. */
-    private static final class Run {
-        final List<Offer> offers = new ArrayList<>();
+    private static final class Block {
+        final List<NodeOffer> offers = new ArrayList<>();
         final long rank;
         long cpus;
 
-        Run(long rank) {
+        Block(long rank) {
             this.rank = rank;
         }
     }
 
-    private final Needs needs;
-    private final List<Offer> chosen = new ArrayList<>();
+    private final JobNeeds needs;
+    private final List<NodeOffer> chosen = new ArrayList<>();
     private final long[] missingGpus;
     private long missingTasks;
 
-    private NodeChoice(Needs needs) {
+    private NodeChoice(JobNeeds needs) {
         this.needs = needs;
         missingTasks = needs.tasks;
         missingGpus = needs.demands.stream()
@@ -33,69 +33,69 @@ final class NodeChoice {
     }
 
     /** In table order; empty if the job does not fit. */
-    static List<Offer> choose(Pool pool, Needs needs) {
-        needs.keepsNear = true;
-        List<Offer> near = attempt(pool, needs);
-        needs.keepsNear = !near.isEmpty()
+    static List<NodeOffer> choose(Pool pool, JobNeeds needs) {
+        needs.requiresNearCores = true;
+        List<NodeOffer> near = attempt(pool, needs);
+        needs.requiresNearCores = !near.isEmpty()
                 || needs.request.bindsGpus
                 || needs.demands.stream().noneMatch(Request.Demand::isGpu);
-        return needs.keepsNear ? near : attempt(pool, needs);
+        return needs.requiresNearCores ? near : attempt(pool, needs);
     }
 
-    private static List<Offer> attempt(Pool pool, Needs needs) {
+    private static List<NodeOffer> attempt(Pool pool, JobNeeds needs) {
         NodeChoice choice = new NodeChoice(needs);
         boolean listIsBinding = needs.request.required.size() <= needs.maxNodes;
-        List<Run> runs = new ArrayList<>();
-        Run run = null;
+        List<Block> blocks = new ArrayList<>();
+        Block block = null;
         int previous = -2;
         for (int position : pool.members(needs.partition.name())) {
-            Offer offer = Offer.of(pool.rooms[position], needs, null);
+            NodeOffer offer = NodeOffer.of(pool.resources[position], needs, null);
             if (offer != null
                     && listIsBinding
                     && !needs.request.required.isEmpty()
-                    && needs.request.required.contains(offer.room().node.name())) {
+                    && needs.request.required.contains(offer.free().node.name())) {
                 choice.take(offer);
             } else if (offer != null) {
-                if (run == null || position != previous + 1 || run.rank != offer.rank()) {
-                    run = new Run(offer.rank());
-                    runs.add(run);
+                if (block == null || position != previous + 1 || block.rank != offer.rank()) {
+                    block = new Block(offer.rank());
+                    blocks.add(block);
                 }
-                run.offers.add(offer);
-                run.cpus += offer.cpus();
+                block.offers.add(offer);
+                block.cpus += offer.cpus();
                 previous = position;
             }
         }
-        if ((listIsBinding && choice.chosen.size() < needs.request.required.size()) || !choice.fillsQuotas(runs)) {
+        if ((listIsBinding && choice.chosen.size() < needs.request.required.size()) || !choice.fillsQuotas(blocks)) {
             return List.of();
         }
         if (needs.leastLoaded) {
-            choice.leastLoadedFirst(runs);
+            choice.leastLoadedFirst(blocks);
         } else {
-            choice.bestFit(runs);
+            choice.bestFit(blocks);
         }
         choice.chosen.sort(Comparator.comparing(
-                offer -> pool.positions.get(offer.room().node.name())));
+                offer -> pool.positions.get(offer.free().node.name())));
         return choice.isMet() ? choice.chosen : List.of();
     }
 
-    private boolean fillsQuotas(List<Run> runs) {
-        List<Offer> uncounted = new ArrayList<>(chosen);
+    private boolean fillsQuotas(List<Block> blocks) {
+        List<NodeOffer> uncounted = new ArrayList<>(chosen);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
-            List<Offer> best = Stream.concat(
+            List<NodeOffer> best = Stream.concat(
                             uncounted.stream(),
-                            runs.stream()
-                                    .flatMap(run -> run.offers.stream())
-                                    .sorted(Comparator.comparingLong(Offer::rank)
-                                            .thenComparingInt(Offer::cpus)))
-                    .filter(offer -> quota.test().test(offer.room().node.activeFeatures()))
+                            blocks.stream()
+                                    .flatMap(block -> block.offers.stream())
+                                    .sorted(Comparator.comparingLong(NodeOffer::rank)
+                                            .thenComparingInt(NodeOffer::cpus)))
+                    .filter(offer -> quota.test().test(offer.free().node.activeFeatures()))
                     .limit(quota.nodes())
                     .toList();
             if (best.size() < quota.nodes()) {
                 return false;
             }
             best.stream().filter(offer -> !uncounted.remove(offer)).forEach(this::take);
-            Set<Offer> taken = Set.copyOf(best);
-            runs.forEach(run -> run.offers.removeIf(taken::contains));
+            Set<NodeOffer> taken = Set.copyOf(best);
+            blocks.forEach(block -> block.offers.removeIf(taken::contains));
         }
         return chosen.size() <= needs.maxNodes;
     }
@@ -104,14 +104,14 @@ final class NodeChoice {
         return isMetWith(List.of());
     }
 
-    private boolean isMetWith(List<Offer> more) {
+    private boolean isMetWith(List<NodeOffer> more) {
         long tasks = missingTasks;
-        for (Offer offer : more) {
+        for (NodeOffer offer : more) {
             tasks -= offer.tasks();
         }
         for (int i = 0; i < missingGpus.length; i++) {
             long gpus = missingGpus[i];
-            for (Offer offer : more) {
+            for (NodeOffer offer : more) {
                 gpus -= offer.gpus()[i];
             }
             if (gpus > 0) {
@@ -122,10 +122,10 @@ final class NodeChoice {
     }
 
     private boolean wantsMore() {
-        return chosen.size() < needs.maxNodes && (!isMet() || needs.takesMostNodes);
+        return chosen.size() < needs.maxNodes && (!isMet() || needs.takesMaxNodes);
     }
 
-    private void take(Offer offer) {
+    private void take(NodeOffer offer) {
         chosen.add(offer);
         missingTasks -= offer.tasks();
         for (int i = 0; i < missingGpus.length; i++) {
@@ -133,45 +133,45 @@ final class NodeChoice {
         }
     }
 
-    private void leastLoadedFirst(List<Run> runs) {
-        runs.stream()
-                .flatMap(run -> run.offers.stream())
-                .sorted(Comparator.comparingLong((Offer offer) -> offer.rank() >> 8)
+    private void leastLoadedFirst(List<Block> blocks) {
+        blocks.stream()
+                .flatMap(block -> block.offers.stream())
+                .sorted(Comparator.comparingLong((NodeOffer offer) -> offer.rank() >> 8)
                         .thenComparingDouble(offer ->
-                                -offer.room().freeCpus() / (double) offer.room().allCpus()))
+                                -offer.free().freeCpus() / (double) offer.free().allCpus()))
                 .takeWhile(offer -> wantsMore())
                 .forEachOrdered(this::take);
     }
 
-    private void bestFit(List<Run> runs) {
-        while (wantsMore() && !runs.isEmpty()) {
-            Run best = runs.get(0);
+    private void bestFit(List<Block> blocks) {
+        while (wantsMore() && !blocks.isEmpty()) {
+            Block best = blocks.get(0);
             boolean bestSuffices = isMetWith(best.offers);
-            for (Run run : runs) {
-                boolean suffices = run.rank <= best.rank && isMetWith(run.offers);
-                if (run.rank < best.rank
-                        || (run.rank == best.rank
+            for (Block block : blocks) {
+                boolean suffices = block.rank <= best.rank && isMetWith(block.offers);
+                if (block.rank < best.rank
+                        || (block.rank == best.rank
                                 && (suffices
-                                        ? !bestSuffices || run.cpus < best.cpus
-                                        : !bestSuffices && run.cpus > best.cpus))) {
-                    best = run;
+                                        ? !bestSuffices || block.cpus < best.cpus
+                                        : !bestSuffices && block.cpus > best.cpus))) {
+                    best = block;
                     bestSuffices = suffices;
                 }
             }
-            runs.remove(best);
+            blocks.remove(best);
             takeFrom(best.offers);
         }
     }
 
     /** One node that completes the job is taken by best fit. Otherwise the run fills from its start. */
-    private void takeFrom(List<Offer> offers) {
-        Offer tightest = null;
-        for (Offer offer : needs.takesMostNodes ? List.<Offer>of() : offers) {
+    private void takeFrom(List<NodeOffer> offers) {
+        NodeOffer tightest = null;
+        for (NodeOffer offer : needs.takesMaxNodes ? List.<NodeOffer>of() : offers) {
             if ((tightest == null || offer.cpus() < tightest.cpus()) && isMetWith(List.of(offer))) {
                 tightest = offer;
             }
         }
-        for (Offer offer : tightest == null ? offers : List.of(tightest)) {
+        for (NodeOffer offer : tightest == null ? offers : List.of(tightest)) {
             boolean isLast = chosen.size() + 1 == needs.maxNodes;
             if (wantsMore() && (!isLast || isMetWith(List.of(offer)))) {
                 take(offer);

@@ -2,10 +2,11 @@ package gresdeck.model.place;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
-import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Partition;
@@ -30,28 +31,21 @@ public final class Pool {
     /** Decides which reservations are in the way. */
     final Instant now;
 
-    final Room[] rooms;
+    final FreeResources[] resources;
     final Map<String, Integer> positions;
-    private final Map<String, int[]> members;
-    private final Set<String> gresKinds;
-    private final Set<String> features;
+    private final Index index;
     private volatile @Nullable Pool idle;
 
-    private Pool(
-            Cluster cluster,
-            Instant now,
-            Room[] rooms,
-            Map<String, Integer> positions,
-            Map<String, int[]> members,
-            Set<String> gresKinds,
-            Set<String> features) {
+    /** What stays the same while jobs come and go, shared by all pools that derive from one reading. */
+    private record Index(
+            Map<String, Integer> positions, Map<String, int[]> members, Set<String> gresKinds, Set<String> features) {}
+
+    private Pool(Cluster cluster, Instant now, FreeResources[] resources, Index index) {
         this.cluster = cluster;
         this.now = now;
-        this.rooms = rooms;
-        this.positions = positions;
-        this.members = members;
-        this.gresKinds = gresKinds;
-        this.features = features;
+        this.resources = resources;
+        this.index = index;
+        positions = index.positions();
     }
 
     /** The configs give Cores, Links and sharing flags; they may lack any node. */
@@ -65,85 +59,74 @@ public final class Pool {
     }
 
     private static Pool of(Cluster cluster, Map<String, NodeConfig> configs, boolean sharesEveryGpu) {
-        Map<List<Object>, Hardware> alike = new HashMap<>();
-        Room[] rooms = cluster.nodes().stream()
-                .map(node -> Room.of(
-                        node,
-                        alike.computeIfAbsent(
-                                List.of(
-                                        node.capacity(),
-                                        node.gres().configured(),
-                                        Optional.ofNullable(configs.get(node.name()))),
-                                key -> new Hardware(node, configs.get(node.name()), sharesEveryGpu)),
-                        cluster.jobsOn(node.name())))
-                .toArray(Room[]::new);
-        Map<String, Integer> positions = new HashMap<>();
+        Map<List<Object>, NodeTopology> shared = new HashMap<>();
+        FreeResources[] resources = new FreeResources[cluster.nodes().size()];
+        Index index = new Index(new HashMap<>(), new HashMap<>(), new TreeSet<>(), new TreeSet<>());
         Map<String, IntStream.Builder> members = new HashMap<>();
-        Set<String> kinds = new TreeSet<>();
-        Set<String> features = new TreeSet<>();
-        for (Node node : cluster.nodes()) {
-            node.partitions()
-                    .forEach(partition -> members.computeIfAbsent(partition, name -> IntStream.builder())
-                            .add(positions.size()));
-            positions.put(node.name(), positions.size());
-            node.gres()
-                    .configured()
-                    .forEach(item -> kinds.addAll(
-                            List.of(item.name(), item.name() + ":" + requireNonNullElse(item.type(), ""))));
-            features.addAll(node.features());
+        for (int position = 0; position < resources.length; position++) {
+            Node node = cluster.nodes().get(position);
+            NodeConfig config = configs.get(node.name());
+            NodeTopology topology = shared.computeIfAbsent(
+                    List.of(node.capacity(), node.gres().configured(), Optional.ofNullable(config)),
+                    key -> new NodeTopology(node, config, sharesEveryGpu));
+            resources[position] = FreeResources.of(node, topology, cluster.jobsOn(node.name()));
+            index.positions().put(node.name(), position);
+            for (String partition : node.partitions()) {
+                members.computeIfAbsent(partition, name -> IntStream.builder()).add(position);
+            }
+            for (GresItem item : node.gres().configured()) {
+                index.gresKinds().addAll(List.of(item.name(), item.name() + ":" + requireNonNullElse(item.type(), "")));
+            }
+            index.features().addAll(node.features());
         }
-        return new Pool(
-                cluster,
-                cluster.readAt(),
-                rooms,
-                positions,
-                members.entrySet().stream()
-                        .collect(toMap(
-                                Map.Entry::getKey,
-                                entry -> entry.getValue().build().toArray())),
-                kinds,
-                features);
+        members.forEach(
+                (name, positions) -> index.members().put(name, positions.build().toArray()));
+        return new Pool(cluster, cluster.readAt(), resources, index);
     }
 
     public Cluster cluster() {
         return cluster;
     }
 
+    List<Gpu> gpusOf(Allocation allocation) {
+        return cluster.node(allocation.node()).orElseThrow().gpus();
+    }
+
     int[] members(String partition) {
         return partition.isEmpty()
-                ? IntStream.range(0, rooms.length).toArray()
-                : members.getOrDefault(partition, new int[0]);
+                ? IntStream.range(0, resources.length).toArray()
+                : index.members().getOrDefault(partition, new int[0]);
     }
 
     Set<String> partitionNames() {
         return Stream.concat(
-                        members.keySet().stream(),
+                        index.members().keySet().stream(),
                         cluster.context().partitions().stream().map(Partition::name))
                 .collect(toCollection(TreeSet::new));
     }
 
     /** Such as gpu and gpu:a100. */
     Set<String> gresKinds() {
-        return gresKinds;
+        return index.gresKinds();
     }
 
     List<String> typesOf(String gres) {
-        return gresKinds.stream()
+        return gresKinds().stream()
                 .filter(kind -> kind.startsWith(gres + ":") && !kind.endsWith(":"))
                 .map(kind -> kind.substring(gres.length() + 1))
                 .toList();
     }
 
     Set<String> features() {
-        return features;
+        return index.features();
     }
 
-    private Pool with(Room[] newRooms) {
-        return new Pool(cluster, now, newRooms, positions, members, gresKinds, features);
+    private Pool with(FreeResources[] newResources) {
+        return new Pool(cluster, now, newResources, index);
     }
 
     Pool at(Instant later) {
-        return new Pool(cluster, later, rooms, positions, members, gresKinds, features);
+        return new Pool(cluster, later, resources, index);
     }
 
     /** From now on, each time at which a reservation begins or ends. */
@@ -161,7 +144,7 @@ public final class Pool {
     Pool idle() {
         Pool known = idle;
         if (known == null) {
-            known = with(Stream.of(rooms).map(room -> room.emptied(true)).toArray(Room[]::new));
+            known = with(Stream.of(resources).map(free -> free.emptied(true)).toArray(FreeResources[]::new));
             idle = known;
         }
         return known;
@@ -169,33 +152,33 @@ public final class Pool {
 
     /** With every job and reservation over, and the nodes that are out of service still out. */
     Pool afterAllJobs() {
-        return with(Stream.of(rooms)
-                        .map(room -> room.emptied(room.open
-                                || (room.node.state().takesJobs()
-                                        && room.node.state().has("COMPLETING"))))
-                        .toArray(Room[]::new))
+        return with(Stream.of(resources)
+                        .map(free -> free.emptied(free.inService
+                                || (free.node.state().takesJobs()
+                                        && free.node.state().has("COMPLETING"))))
+                        .toArray(FreeResources[]::new))
                 .at(reservationTimes().stream().max(Instant::compareTo).orElse(now));
     }
 
-    public Pool closing(Collection<String> nodes) {
-        Room[] changed = rooms.clone();
+    public Pool withDrained(Collection<String> nodes) {
+        FreeResources[] changed = resources.clone();
         nodes.stream()
                 .map(positions::get)
                 .filter(Objects::nonNull)
-                .forEach(position -> changed[position] = changed[position].closed());
+                .forEach(position -> changed[position] = changed[position].drained());
         return with(changed);
     }
 
-    public Pool taking(List<Allocation> allocations) {
-        return changed(allocations, Room::with);
+    public Pool withAllocations(List<Allocation> allocations) {
+        return changed(allocations, FreeResources::with);
     }
 
-    Pool releasing(List<Job> jobs) {
-        return changed(jobs.stream().flatMap(job -> job.allocations().stream()).toList(), Room::without);
+    Pool withoutJobs(List<Job> jobs) {
+        return changed(jobs.stream().flatMap(job -> job.allocations().stream()).toList(), FreeResources::without);
     }
 
-    private Pool changed(List<Allocation> allocations, BiFunction<Room, Allocation, Room> change) {
-        Room[] changed = rooms.clone();
+    private Pool changed(List<Allocation> allocations, BiFunction<FreeResources, Allocation, FreeResources> change) {
+        FreeResources[] changed = resources.clone();
         for (Allocation allocation : allocations) {
             Integer position = positions.get(allocation.node());
             if (position != null) {

@@ -54,64 +54,41 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                     return drained.contains(node.name()) && !node.state().isDrained() ? drain(changed) : changed;
                 })
                 .toList();
+        List<Job> jobs =
+                cluster.jobs().stream().filter(job -> !ended.contains(job.id())).toList();
         return Pool.of(
-                equals(AS_IT_IS)
-                        ? cluster
-                        : new Cluster(
-                                cluster.context(),
-                                nodes,
-                                cluster.jobs().stream()
-                                        .filter(job -> !ended.contains(job.id()))
-                                        .toList(),
-                                cluster.notes()),
-                after);
+                equals(AS_IT_IS) ? cluster : new Cluster(cluster.context(), nodes, jobs, cluster.notes()), after);
     }
 
     private Node withoutEnded(Node node, Cluster cluster) {
         Node rest = node;
         for (Job job : cluster.jobsOn(node.name())) {
-            for (Allocation on : job.allocations()) {
-                rest = ended.contains(job.id()) && on.node().equals(node.name()) ? changeUse(rest, job, on, -1) : rest;
-            }
+            Optional<Allocation> on = job.allocationOn(node.name());
+            rest = ended.contains(job.id()) && on.isPresent() ? changeUse(rest, job, on.get(), -1) : rest;
         }
         return rest;
     }
 
+    /** The sign is 1 to start the job on the node, and -1 to end it. */
     private static Node changeUse(Node node, Job job, Allocation on, int sign) {
         SortedMap<Integer, Long> claims = on.claims();
-        List<Gpu> gpus = node.gpus().stream()
-                .map(gpu -> {
-                    Long shares = claims.get(gpu.index());
-                    if (shares == null) {
-                        return gpu;
-                    }
-                    List<Gpu.Holder> holders = Stream.concat(
-                                    gpu.holders().stream()
-                                            .filter(holder -> holder.job().id() != job.id()),
-                                    Stream.of(new Gpu.Holder(job, shares)).filter(holder -> sign > 0))
-                            .toList();
-                    long used = Math.max(0, gpu.sharesUsed() + sign * shares);
-                    return new Gpu(
-                            gpu.index(),
-                            gpu.type(),
-                            used > 0 ? Gpu.Use.SHARED : sign > 0 ? Gpu.Use.WHOLE : idle(node),
-                            holders,
-                            gpu.sharesTotal(),
-                            used,
-                            gpu.doubt(),
-                            gpu.obstacle());
-                })
-                .toList();
-        return node.withLoad(
-                        Math.max(
-                                0,
-                                node.allocatedCpus()
-                                        + sign
-                                                * Ranges.parseLeading(on.cpuIds())
-                                                        .size()),
-                        Math.max(0, node.allocatedMiB() + sign * on.memoryMiB()),
-                        node.gres())
-                .withGpus(gpus);
+        List<Gpu> gpus = new ArrayList<>(node.gpus());
+        claims.headMap(gpus.size()).forEach((index, shares) -> {
+            Gpu gpu = gpus.get(index);
+            List<Gpu.Holder> holders = new ArrayList<>(gpu.holders());
+            holders.removeIf(holder -> holder.job().id() == job.id());
+            if (sign > 0) {
+                holders.add(new Gpu.Holder(job, shares));
+            }
+            long used = Math.max(0, gpu.sharesUsed() + sign * shares);
+            Gpu.Use use = used > 0 ? Gpu.Use.SHARED : sign > 0 ? Gpu.Use.WHOLE : idle(node);
+            gpus.set(index, gpu.withUse(use, List.copyOf(holders), used));
+        });
+        int cpus =
+                node.allocatedCpus() + sign * Ranges.parseLeading(on.cpuIds()).size();
+        long mebibytes = node.allocatedMiB() + sign * on.memoryMiB();
+        return node.withLoad(Math.max(0, cpus), Math.max(0, mebibytes), node.gres())
+                .withGpus(List.copyOf(gpus));
     }
 
     private static Gpu.Use idle(Node node) {
@@ -119,26 +96,14 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
     }
 
     private static Node drain(Node node) {
-        return node.withState(
-                        new NodeState(
-                                node.state().base(),
-                                Stream.concat(node.state().flags().stream(), Stream.of("DRAIN"))
-                                        .toList(),
-                                node.state().next()),
-                        node.reason())
-                .withGpus(node.gpus().stream()
-                        .map(gpu -> gpu.use() == Gpu.Use.FREE
-                                ? new Gpu(
-                                        gpu.index(),
-                                        gpu.type(),
-                                        Gpu.Use.UNAVAILABLE,
-                                        List.of(),
-                                        gpu.sharesTotal(),
-                                        0,
-                                        gpu.doubt(),
-                                        gpu.obstacle())
-                                : gpu)
-                        .toList());
+        NodeState state = node.state();
+        List<String> flags =
+                Stream.concat(state.flags().stream(), Stream.of("DRAIN")).toList();
+        List<Gpu> gpus = node.gpus().stream()
+                .map(gpu -> gpu.use() == Gpu.Use.FREE ? gpu.withUse(Gpu.Use.UNAVAILABLE, List.of(), 0) : gpu)
+                .toList();
+        return node.withState(new NodeState(state.base(), flags, state.next()), node.reason())
+                .withGpus(gpus);
     }
 
     /** GPUs that are in use stay in use, under their new type. */
@@ -148,15 +113,12 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                 .filter(GresItem::isGpu)
                 .flatMap(item -> LongStream.range(0, item.count()).mapToObj(i -> item))
                 .toList();
-        long shares = gres.stream()
-                .filter(GresItem::isShared)
-                .mapToLong(GresItem::count)
-                .sum();
+        long shares = GresItem.total(gres, GresItem::isShared);
         List<Gpu> gpus = IntStream.range(0, types.size())
                 .mapToObj(index -> {
                     Gpu old = index < node.gpus().size()
                             ? node.gpus().get(index)
-                            : new Gpu(index, null, idle(node), List.of(), 0, 0, null);
+                            : new Gpu(index, null, idle(node), List.of(), 0, 0, null, null);
                     return new Gpu(
                             index,
                             types.get(index).type(),
@@ -169,12 +131,7 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                 })
                 .toList();
         return Node.configured(
-                        node.name(),
-                        config.features(),
-                        node.partitions(),
-                        node.capacity(),
-                        Math.max(1, config.number("Weight")),
-                        gres)
+                        node.name(), config.features(), node.partitions(), node.capacity(), config.weight(), gres)
                 .withState(node.state(), node.reason())
                 .withLoad(node.allocatedCpus(), node.allocatedMiB(), new NodeGres(gres, null, null))
                 .withGpus(gpus);
@@ -194,7 +151,7 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
             Forecast forecast = repeatsAWait ? forecasts.get(number - 2) : Forecast.of(left, request);
             forecasts.add(forecast);
             List<Allocation> allocations = forecast.placement().allocations();
-            Job ghost = new Job(
+            Job simulated = new Job(
                     -number,
                     "#" + number,
                     request.toString(),
@@ -207,8 +164,9 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                     allocations,
                     Map.of(),
                     Job.Evidence.EXACT);
-            allocations.forEach(on -> nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, ghost, on, 1)));
-            left = left.taking(allocations);
+            allocations.forEach(
+                    on -> nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, simulated, on, 1)));
+            left = left.withAllocations(allocations);
         }
         return new Result(forecasts, List.copyOf(nodes.values()));
     }

@@ -11,14 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for one change of one option that lets a request start now, trying the least painful first. */
-final class SmallestChange {
-    private final Pool pool;
-    private final Request request;
-
-    private SmallestChange(Pool pool, Request request) {
-        this.pool = pool;
-        this.request = request;
-    }
+record SmallestChange(Pool pool, Request request) {
 
     /** Empty if no single change does. */
     static String find(Pool pool, Request request) {
@@ -44,7 +37,7 @@ final class SmallestChange {
                 .orElse("");
     }
 
-    private Optional<String> trying(String option, @Nullable String value) {
+    private Optional<String> suggestIfStarts(String option, @Nullable String value) {
         if (!Allocator.place(pool, request.with(option, value)).starts()) {
             return Optional.empty();
         }
@@ -55,27 +48,27 @@ final class SmallestChange {
     }
 
     /** The largest number up to the given one with which it starts. */
-    private Optional<String> largest(String option, long most, LongFunction<String> value) {
-        if (most < 1 || trying(option, value.apply(1)).isEmpty()) {
+    private Optional<String> largest(String option, long max, LongFunction<String> value) {
+        if (max < 1 || suggestIfStarts(option, value.apply(1)).isEmpty()) {
             return Optional.empty();
         }
         long works = 1;
-        for (long fails = most + 1; fails - works > 1; ) {
+        for (long fails = max + 1; fails - works > 1; ) {
             long middle = (works + fails) / 2;
-            if (trying(option, value.apply(middle)).isPresent()) {
+            if (suggestIfStarts(option, value.apply(middle)).isPresent()) {
                 works = middle;
             } else {
                 fails = middle;
             }
         }
-        return trying(option, value.apply(works));
+        return suggestIfStarts(option, value.apply(works));
     }
 
     private Optional<String> memory() {
         String option = request.memoryPerCpu.isPresent()
                 ? "mem-per-cpu"
                 : request.memoryPerGpu.isPresent() ? "mem-per-gpu" : "mem";
-        Needs needs = Allocator.needs(pool, request).get(0);
+        JobNeeds needs = Allocator.needs(pool, request).get(0);
         long gpus = Math.max(
                 1,
                 needs.demands.stream()
@@ -83,34 +76,29 @@ final class SmallestChange {
                         .mapToLong(Request.Demand::count)
                         .sum());
         // A job that names no memory is offered its GPUs' fair part of a node, so that it leaves room for the next.
-        long fair = IntStream.of(pool.members(needs.partition.name()))
-                .mapToObj(position -> pool.rooms[position])
-                .mapToLong(room -> room.node.capacity().usableMiB() * gpus / Math.max(gpus, room.used.length))
+        long proportionalMiB = IntStream.of(pool.members(needs.partition.name()))
+                .mapToObj(position -> pool.resources[position])
+                .mapToLong(free -> free.node.capacity().usableMiB() * gpus / Math.max(gpus, free.used.length))
                 .max()
                 .orElse(0);
-        return largest(
-                option,
-                (request.options.containsKey(option) && needs.memoryMiB > 0 ? needs.memoryMiB : fair) / 1024,
-                gibibytes -> gibibytes + "G");
+        long max = request.options.containsKey(option) && needs.memoryMiB > 0 ? needs.memoryMiB : proportionalMiB;
+        return largest(option, max / 1024, gibibytes -> gibibytes + "G");
     }
 
     private Optional<String> time() {
+        Duration limit = Allocator.needs(pool, request).get(0).time.orElse(Duration.ofDays(365));
         return largest(
                 "time",
-                Allocator.needs(pool, request)
-                        .get(0)
-                        .time
-                        .orElse(Duration.ofDays(365))
-                        .toMinutes(),
+                limit.toMinutes(),
                 minutes -> String.format(Locale.ROOT, "%d:%02d:00", minutes / 60, minutes % 60));
     }
 
     private Optional<String> fewer(String option) {
-        return largest(option, Needs.number(request.get(option).split("-")[0]) - 1, Long::toString);
+        return largest(option, JobNeeds.number(request.get(option).split("-")[0]) - 1, Long::toString);
     }
 
     private Optional<String> without(String option) {
-        return request.options.containsKey(option) ? trying(option, null) : Optional.empty();
+        return request.options.containsKey(option) ? suggestIfStarts(option, null) : Optional.empty();
     }
 
     private Optional<String> gpuOption() {
@@ -120,34 +108,32 @@ final class SmallestChange {
                 .filter(option -> request.demands.size() == 1);
     }
 
-    private String spelled(String option, @Nullable String type, long count) {
-        return (option.equals("gres") ? request.demands.get(0).name() + ":" : "")
-                + (type == null ? "" : type + ":")
-                + count;
+    /** The only demand of a request that has a {@link #gpuOption}. */
+    private Request.Demand demand() {
+        return request.demands.get(0);
+    }
+
+    private String gpuValue(String option, @Nullable String type, long count) {
+        return (option.equals("gres") ? demand().name() + ":" : "") + (type == null ? "" : type + ":") + count;
     }
 
     private Optional<String> otherType() {
         return gpuOption()
-                .filter(option -> request.demands.get(0).type() != null)
-                .flatMap(option -> pool.typesOf(request.demands.get(0).name()).stream()
-                        .flatMap(type -> trying(
-                                option,
-                                spelled(option, type, request.demands.get(0).count()))
-                                .stream())
+                .filter(option -> demand().type() != null)
+                .flatMap(option -> pool.typesOf(demand().name()).stream()
+                        .flatMap(type -> suggestIfStarts(option, gpuValue(option, type, demand().count())).stream())
                         .findFirst());
     }
 
     private Optional<String> otherPartition() {
         return pool.partitionNames().stream()
-                .flatMap(name -> trying("partition", name).stream())
+                .flatMap(name -> suggestIfStarts("partition", name).stream())
                 .findFirst();
     }
 
     private Optional<String> fewerGpus() {
         return gpuOption()
-                .flatMap(option -> largest(
-                        option,
-                        request.demands.get(0).count() - 1,
-                        count -> spelled(option, request.demands.get(0).type(), count)));
+                .flatMap(option ->
+                        largest(option, demand().count() - 1, count -> gpuValue(option, demand().type(), count)));
     }
 }

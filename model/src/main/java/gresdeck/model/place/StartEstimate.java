@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** When a request would find room, if jobs ran to their limits and nothing else started. */
 final class StartEstimate {
-    private static final int MOST_RESERVATION_TIMES = 16;
+    private static final int MAX_RESERVATION_TIMES = 16;
 
     private StartEstimate() {}
 
@@ -24,28 +24,28 @@ final class StartEstimate {
                 .flatMap(List::stream)
                 .toList();
         Pool left = pool;
-        int gone = 0;
-        for (int i = 0; i < Math.min(MOST_RESERVATION_TIMES, times.size() - 1); i++) {
+        int ended = 0;
+        for (int i = 0; i < Math.min(MAX_RESERVATION_TIMES, times.size() - 1); i++) {
             Instant next = times.get(i + 1);
             List<Job> inSpan = ending.stream()
-                    .skip(gone)
+                    .skip(ended)
                     .takeWhile(job -> !end(job).isAfter(next))
                     .toList();
-            Optional<Instant> found = first(left.at(times.get(i)), request, inSpan);
+            Optional<Instant> found = earliestStart(left.at(times.get(i)), request, inSpan);
             if (found.isPresent()) {
                 return found;
             }
-            left = left.releasing(inSpan);
-            gone += inSpan.size();
+            left = left.withoutJobs(inSpan);
+            ended += inSpan.size();
         }
         return Optional.empty();
     }
 
-    private static Optional<Instant> first(Pool pool, Request request, List<Job> ending) {
+    private static Optional<Instant> earliestStart(Pool pool, Request request, List<Job> ending) {
         if (Allocator.place(pool, request).starts()) {
             return Optional.of(pool.now);
         }
-        if (!Allocator.place(pool.releasing(ending), request).starts()) {
+        if (!Allocator.place(pool.withoutJobs(ending), request).starts()) {
             return Optional.empty();
         }
         Pool before = pool;
@@ -53,7 +53,7 @@ final class StartEstimate {
         int enough = ending.size();
         while (enough - tooFew > 1) {
             int middle = (tooFew + enough) / 2;
-            Pool after = before.releasing(ending.subList(tooFew, middle));
+            Pool after = before.withoutJobs(ending.subList(tooFew, middle));
             if (Allocator.place(after, request).starts()) {
                 enough = middle;
             } else {
@@ -64,7 +64,7 @@ final class StartEstimate {
         Instant time = end(ending.get(enough - 1));
         // By then the job's own limit may reach into a reservation.
         return Optional.of(time)
-                .filter(later -> Allocator.place(pool.releasing(ending).at(later), request)
+                .filter(later -> Allocator.place(pool.withoutJobs(ending).at(later), request)
                         .starts());
     }
 

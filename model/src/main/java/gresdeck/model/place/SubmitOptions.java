@@ -1,14 +1,8 @@
 package gresdeck.model.place;
 
-import static java.util.stream.Collectors.joining;
-
-import gresdeck.model.cluster.GresItem;
-import gresdeck.model.cluster.GresText;
-import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Words;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -18,12 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an sbatch, srun or salloc line, or a script with #SBATCH lines, into options by their long names. */
@@ -35,18 +25,18 @@ public final class SubmitOptions {
     private static final String NOT_MODELLED =
             "A:account= q:qos= b:begin= d:dependency= H:hold L:licenses= M:clusters= O:overcommit s:oversubscribe contiguous spread-job switches= hint= threads-per-core= cores-per-socket= B:extra-node-info= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu= m:distribution= S:core-spec= thread-spec= tmp= prefer= F:nodefile= deadline= time-min= nice? priority= tres-per-task= use-min-nodes segment= a:array= cluster-constraint= bb= bbf= extra= mcs-label= reboot batch= jobid= I:immediate? network=";
 
-    private static final String WITHOUT_BEARING =
+    private static final String NO_EFFECT_ON_PLACEMENT =
             "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export= export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose W:wait wait-all-nodes= wckey= uid= gid= k:no-kill? kill-on-invalid-dep= test-only profile= propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind= accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi= K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog= no-shell bell no-bell overlap exact bcast? delay-boot= resv-ports? stepmgr oom-kill-step?";
 
     /** Stands among the options for the script that an sbatch line names. */
     public static final String SCRIPT = "batch script";
 
-    private record Known(String name, char arity) {}
+    private record Option(String name, char arity) {}
 
-    private static final Map<String, Known> BY_NAME = new TreeMap<>();
-    private static final Map<Character, Known> BY_LETTER = new HashMap<>();
-    private static final Set<String> UNMODELLED = names(NOT_MODELLED);
-    private static final Set<String> IGNORED = names(WITHOUT_BEARING);
+    private static final Map<String, Option> BY_NAME = new TreeMap<>();
+    private static final Map<Character, Option> BY_LETTER = new HashMap<>();
+    private static final Set<String> UNMODELLED = register(NOT_MODELLED);
+    private static final Set<String> IGNORED = register(NO_EFFECT_ON_PLACEMENT);
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"'\\\\]|\\\\.|\"[^\"]*+\"?|'[^']*+'?)++");
     private static final Pattern LAUNCHER = Pattern.compile("(.*/)?(sbatch|srun|salloc)");
 
@@ -55,20 +45,20 @@ public final class SubmitOptions {
             Pattern.compile("|(?!#[!S]).{0,200}[$#>%] +(cat|less|more|type|head|Get-Content) .*");
 
     static {
-        names(MODELLED);
+        register(MODELLED);
     }
 
     private SubmitOptions() {}
 
-    private static Set<String> names(String table) {
+    private static Set<String> register(String table) {
         Set<String> names = new HashSet<>();
         for (String entry : table.split(" ")) {
-            Known known = new Known(entry.replaceAll("^.:|[=?]$", ""), entry.charAt(entry.length() - 1));
-            BY_NAME.put(known.name(), known);
+            Option option = new Option(entry.replaceAll("^.:|[=?]$", ""), entry.charAt(entry.length() - 1));
+            BY_NAME.put(option.name(), option);
             if (entry.charAt(1) == ':') {
-                BY_LETTER.put(entry.charAt(0), known);
+                BY_LETTER.put(entry.charAt(0), option);
             }
-            names.add(known.name());
+            names.add(option.name());
         }
         return names;
     }
@@ -107,14 +97,12 @@ public final class SubmitOptions {
         }
         boolean someIndented = lines.stream().anyMatch(line -> line.startsWith("#"))
                 && directives.stream().anyMatch(line -> !line.startsWith("#"));
-        return Stream.of(
-                        someIndented ? "An indented #SBATCH line is counted here, but sbatch ignores it." : "",
-                        script.contains("\r\n") ? "The script has Windows line ends, which sbatch refuses." : "",
-                        directives.stream().anyMatch(line -> line.matches(".*([\u00a0\u202f]|\\s[–—]).*"))
-                                ? "An #SBATCH line has a non-breaking space or a typographic dash, which sbatch refuses."
-                                : "")
-                .filter(note -> !note.isEmpty())
-                .toList();
+        return Words.nonEmpty(
+                someIndented ? "An indented #SBATCH line is counted here, but sbatch ignores it." : "",
+                script.contains("\r\n") ? "The script has Windows line ends, which sbatch refuses." : "",
+                directives.stream().anyMatch(line -> line.matches(".*([\u00a0\u202f]|\\s[–—]).*"))
+                        ? "An #SBATCH line has a non-breaking space or a typographic dash, which sbatch refuses."
+                        : "");
     }
 
     private static List<String> words(String line) {
@@ -163,110 +151,27 @@ public final class SubmitOptions {
                 : word.length() > 2
                         ? new String[] {word.substring(1, 2), word.substring(2)}
                         : new String[] {word.substring(1)};
-        Known known = isLong ? byPrefix(parts[0]) : BY_LETTER.get(word.charAt(1));
-        if (known == null) {
+        Option option = isLong ? byPrefix(parts[0]) : BY_LETTER.get(word.charAt(1));
+        if (option == null) {
             String name = word.replaceAll("^-+|=.*", "");
             throw new BadInputException("There is no option " + Words.quoted(word.split("=")[0]) + ". The nearest is --"
                     + Words.nearest(name, BY_NAME.keySet()).orElseThrow() + ".");
         }
-        if (known.arity() == '=' && parts.length == 1 && rest.isEmpty()) {
+        if (option.arity() == '=' && parts.length == 1 && rest.isEmpty()) {
             throw new BadInputException("The option " + word + " needs a value.");
         }
-        if (!isLong && parts.length > 1 && known.arity() != '=' && known.arity() != '?') {
+        if (!isLong && parts.length > 1 && option.arity() != '=' && option.arity() != '?') {
             rest.addFirst("-" + parts[1]);
         }
         options.put(
-                known.name().equals("tasks-per-node") ? "ntasks-per-node" : known.name(),
-                parts.length > 1 ? parts[1] : known.arity() == '=' ? rest.remove() : "");
+                option.name().equals("tasks-per-node") ? "ntasks-per-node" : option.name(),
+                parts.length > 1 ? parts[1] : option.arity() == '=' ? rest.remove() : "");
     }
 
-    private static @Nullable Known byPrefix(String name) {
-        List<Known> matches = BY_NAME.values().stream()
-                .filter(known -> known.name().startsWith(name))
+    private static @Nullable Option byPrefix(String name) {
+        List<Option> matches = BY_NAME.values().stream()
+                .filter(option -> option.name().startsWith(name))
                 .toList();
         return BY_NAME.getOrDefault(name, matches.size() == 1 ? matches.get(0) : null);
-    }
-
-    /** What a waiting job asked for, as far as Slurm's record shows it. */
-    public static Map<String, String> of(Job job) {
-        Map<String, String> options = new LinkedHashMap<>();
-        BiConsumer<String, String> put = (name, value) -> {
-            if (!value.isEmpty() && !value.equals("N/A") && !value.equals("*")) {
-                options.put(name, value);
-            }
-        };
-        UnaryOperator<String> field = key -> job.request().getOrDefault(key, "");
-        Function<String, Stream<GresItem>> items = key -> GresText.parseRequest(field.apply(key)).stream();
-        put.accept("partition", job.partition());
-        put.accept(
-                "gres",
-                Stream.concat(items.apply("TresPerNode"), items.apply("Gres"))
-                        .map(GresItem::toString)
-                        .distinct()
-                        .collect(joining(",")));
-        Map.of("TresPerJob", "gpus", "TresPerTask", "gpus-per-task", "TresPerSocket", "gpus-per-socket")
-                .forEach((key, name) -> put.accept(
-                        name,
-                        items.apply(key)
-                                .filter(GresItem::isGpu)
-                                .map(item -> item.toString().substring(4))
-                                .collect(joining(","))));
-        // A lone 1 is also what Slurm shows where no number was given.
-        put.accept("nodes", field.apply("NumNodes").equals("1") ? "" : field.apply("NumNodes"));
-        put.accept(
-                "ntasks",
-                field.apply("NumTasks").matches("[01]") && !options.containsKey("gpus-per-task")
-                        ? ""
-                        : field.apply("NumTasks"));
-        put.accept(
-                "ntasks-per-node", field.apply("NtasksPerN:B:S:C").split(":")[0].replaceFirst("^0$", ""));
-        put.accept(
-                "sockets-per-node",
-                options.containsKey("gpus-per-socket")
-                        ? field.apply("ReqB:S:C:T").replaceFirst("^[^:]*:([^:]*).*", "$1")
-                        : "");
-        put.accept("cpus-per-gpu", field.apply("CpusPerTres").replaceAll(".*[:=]", ""));
-        put.accept(
-                "cpus-per-task",
-                options.containsKey("cpus-per-gpu") || field.apply("CPUs/Task").matches("[01]")
-                        ? ""
-                        : field.apply("CPUs/Task"));
-        String perGpu = field.apply("MemPerTres").replaceAll(".*[:=]", "");
-        String perCpu = field.apply("MinMemoryCPU");
-        put.accept(
-                !perGpu.isEmpty() ? "mem-per-gpu" : !perCpu.isEmpty() ? "mem-per-cpu" : "mem",
-                inWholeUnits(
-                        !perGpu.isEmpty()
-                                ? perGpu
-                                : !perCpu.isEmpty()
-                                        ? perCpu
-                                        : field.apply("MinMemoryNode").replaceFirst("^0$", "")));
-        Map.of(
-                        "Features",
-                        "constraint",
-                        "ReqNodeList",
-                        "nodelist",
-                        "ExcNodeList",
-                        "exclude",
-                        "Reservation",
-                        "reservation")
-                .forEach((key, name) -> put.accept(name, field.apply(key)));
-        if (job.request().containsKey("Exclusive")
-                ? field.apply("Exclusive").matches("NODE|YES")
-                : field.apply("OverSubscribe").equals("NO")) {
-            options.put("exclusive", "");
-        }
-        Duration limit = job.timing().limit();
-        put.accept("time", limit == null ? "" : Long.toString(limit.toMinutes()));
-        return options;
-    }
-
-    /** scontrol prints 1536M as 1.50G, which sbatch does not take. */
-    private static String inWholeUnits(String size) {
-        int unit = size.matches("\\d{1,9}\\.\\d+[MGT]") ? "MGT".indexOf(size.charAt(size.length() - 1)) : -1;
-        return unit < 0
-                ? size
-                : (long) Math.ceil(Double.parseDouble(size.substring(0, size.length() - 1)) * Math.pow(1024, unit))
-                        + "M";
     }
 }

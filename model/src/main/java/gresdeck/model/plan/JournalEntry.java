@@ -1,11 +1,10 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.text.Words;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster the address of the cluster, the same for every way of connecting to it
  * @param clusterName tells apart clusters that share an address. Null in format 1, and where there is no live Slurm
+ * @param request null in format 1, and for an undo or a finish
  * @param undoes the entry that this one takes back
  * @param finishes the entry that this one completes
  */
@@ -22,6 +22,8 @@ public record JournalEntry(
         @Nullable String clusterName,
         String admin,
         String title,
+        ChangeKind kind,
+        @Nullable ChangeRequest request,
         Instant started,
         Status status,
         List<Line> lines,
@@ -44,7 +46,7 @@ public record JournalEntry(
     }
 
     public enum Progress {
-        WAITING("not run"),
+        NOT_RUN("not run"),
         /** Sent, with no read-back yet. In an entry that has ended, the outcome is not known. */
         STARTED("sent, not confirmed"),
         DONE("done"),
@@ -64,6 +66,11 @@ public record JournalEntry(
     }
 
     public record Line(String stage, Step step, List<String> commands, Progress progress, String detail) {
+        /** Whether its commands may have had an effect. */
+        public boolean wasSent() {
+            return progress != Progress.NOT_RUN && progress != Progress.REFUSED;
+        }
+
         public Line at(Progress newProgress, String newDetail) {
             return new Line(stage, step, commands, newProgress, newDetail);
         }
@@ -71,38 +78,33 @@ public record JournalEntry(
 
     public JournalEntry with(Status newStatus, List<Line> newLines) {
         return new JournalEntry(
-                id, cluster, clusterName, admin, title, started, newStatus, List.copyOf(newLines), undoes, finishes);
+                id,
+                cluster,
+                clusterName,
+                admin,
+                title,
+                kind,
+                request,
+                started,
+                newStatus,
+                List.copyOf(newLines),
+                undoes,
+                finishes);
     }
 
-    /** The steps that may have altered something. A failed one counts, since Slurm's updates are not atomic. */
+    /** The steps that may have changed something. A failed one counts, since Slurm's updates are not atomic. */
     public List<Step> attempted() {
         return lines.stream()
-                .filter(line -> line.progress() != Progress.WAITING
-                        && line.progress() != Progress.REFUSED
-                        && line.step().alters())
+                .filter(line -> line.wasSent() && line.step().risk().changes())
                 .map(Line::step)
                 .toList();
     }
 
-    /** The nodes that it drained for a rollout and has not returned. On any other, such a drain is another change's. */
-    Set<String> fencedNodes() {
-        Set<String> held = new LinkedHashSet<>();
-        Set<String> planned = new HashSet<>();
-        Set<String> drained = new HashSet<>();
-        Set<String> returned = new HashSet<>();
-        for (Line line : lines) {
-            if (line.step() instanceof Step.SetStanding move && move.after().equals(Standing.FENCED)) {
-                (line.progress() == Progress.WAITING || line.progress() == Progress.REFUSED ? planned : drained)
-                        .addAll(move.nodes());
-            } else if (line.step() instanceof Step.SetStanding move
-                    && move.before().equals(Standing.FENCED)) {
-                (line.progress() == Progress.DONE ? returned : held).addAll(move.nodes());
-            }
-        }
-        held.removeAll(planned);
-        held.addAll(drained);
-        held.removeAll(returned);
-        return held;
+    public List<Step> doneSteps() {
+        return lines.stream()
+                .filter(line -> line.progress() == Progress.DONE)
+                .map(Line::step)
+                .toList();
     }
 
     /** What steps that are done had to add, such as that a check could not be made in full. */
@@ -113,12 +115,6 @@ public record JournalEntry(
                 .map(Line::detail)
                 .distinct()
                 .toList();
-    }
-
-    /** Whether the daemons were seen to have taken up its files. */
-    public boolean isConfirmed() {
-        return lines.stream()
-                .anyMatch(line -> line.step() instanceof Step.RequireRegistered && line.progress() == Progress.DONE);
     }
 
     boolean isUnfinished() {
@@ -132,19 +128,22 @@ public record JournalEntry(
         return lines.stream().map(Line::step).toList();
     }
 
-    public <T extends Step> List<T> steps(Class<T> kind) {
-        return steps().stream().filter(kind::isInstance).map(kind::cast).toList();
+    public <T extends Step> List<T> steps(Class<T> type) {
+        return Step.only(type, steps());
     }
 
+    /** Whether it writes a config file or has a daemon read one. */
     public boolean changesConfig() {
-        return !steps(Step.WriteFile.class).isEmpty()
-                || !steps(Step.Reconfigure.class).isEmpty();
+        return steps().stream()
+                .anyMatch(step ->
+                        step.fileEdit().isPresent() || !step.risk().reach().isEmpty());
     }
 
-    /** The nodes whose GPU jobs it needs to have ended. */
-    public List<String> awaitedNodes() {
-        return steps(Step.RequireGpusIdle.class).stream()
-                .flatMap(step -> step.nodes().stream())
-                .toList();
+    /** The jobs that must end before it can go on. */
+    public Occupancy awaitedJobs(Cluster cluster) {
+        return steps().stream()
+                .flatMap(step -> step.awaitedJobs(cluster).stream())
+                .findFirst()
+                .orElse(new Occupancy(List.of(), false));
     }
 }

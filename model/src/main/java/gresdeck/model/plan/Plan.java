@@ -1,16 +1,16 @@
 package gresdeck.model.plan;
 
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A change, ready for review.
  *
- * @param effects what it means for jobs and capacity. These move on a busy cluster and do not outdate the plan
- * @param blockers why it may not run, each with the way through
+ * @param effects what it means for jobs and capacity. These vary on a busy cluster, and do not outdate a review
  */
 public record Plan(
-        String title, List<Stage> stages, List<String> effects, List<String> warnings, List<String> blockers) {
+        String title, List<Stage> stages, List<String> effects, List<Concern> warnings, List<Concern> blockers) {
     public List<Step> steps() {
         return stages.stream().flatMap(stage -> stage.steps().stream()).toList();
     }
@@ -23,46 +23,42 @@ public record Plan(
         return stages.isEmpty();
     }
 
-    /** Whether a review of this plan also covers the other: same steps from the same values, and no new risk. */
+    /** What its irreversible steps lose. */
+    public List<String> losses() {
+        return Risk.losses(steps());
+    }
+
+    /** Whether a review of this plan also covers the other: the same steps from the same values, and no new concern. */
     public boolean covers(Plan other) {
         return stages.equals(other.stages)
                 && warnings.containsAll(other.warnings)
                 && blockers.containsAll(other.blockers);
     }
 
-    /** Whether it is blocked only by GPU jobs, which draining and waiting would get round. */
-    public boolean canWait() {
-        return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(RolloutPlanner.WAY_THROUGH));
-    }
-
-    /** Whether it is blocked only by GPUs being in use, which the admin may override. */
-    public boolean canOverride() {
+    /** Whether it is blocked, and that remedy would remove every blocker. */
+    public boolean isUnblockedBy(Remedy remedy) {
         return isBlocked()
-                && blockers.stream()
-                        .allMatch(blocker ->
-                                blocker.endsWith(GpuPlanner.WAY_THROUGH) || blocker.endsWith(Recovery.WAY_THROUGH));
+                && blockers.stream().allMatch(blocker -> blocker.remedies().contains(remedy));
     }
 
-    /** Whether it is blocked only by GPUs that are in use, which the admin may leave out. */
-    public boolean canSkipBusy() {
-        return isBlocked() && blockers.stream().allMatch(blocker -> blocker.endsWith(GpuPlanner.WAY_THROUGH));
-    }
-
-    public Plan warnedOf(String warning) {
+    public Plan withWarning(ConcernKind kind, String message) {
         return new Plan(
                 title,
                 stages,
                 effects,
-                Stream.concat(warnings.stream(), Stream.of(warning)).toList(),
+                Stream.concat(warnings.stream(), Stream.of(new Concern(kind, message, Set.of())))
+                        .toList(),
                 blockers);
     }
 
-    public Plan blockedBy(String blocker) {
+    /** The new blocker comes first. */
+    public Plan withBlocker(ConcernKind kind, String message) {
         return new Plan(
                 title,
                 stages,
                 effects,
                 warnings,
-                Stream.concat(Stream.of(blocker), blockers.stream()).toList());
+                Stream.concat(Stream.of(new Concern(kind, message, Set.of())), blockers.stream())
+                        .toList());
     }
 }

@@ -6,37 +6,49 @@ import java.util.List;
 import java.util.Set;
 
 /** Collects a plan's parts as a planner finds them. */
-final class PlanBuilder {
+public final class PlanBuilder {
     private final String title;
     private final List<Stage> stages = new ArrayList<>();
     private final Set<String> effects = new LinkedHashSet<>();
-    private final Set<String> warnings = new LinkedHashSet<>();
-    private final Set<String> blockers = new LinkedHashSet<>();
+    private final Set<Concern> warnings = new LinkedHashSet<>();
+    private final Set<Concern> blockers = new LinkedHashSet<>();
 
-    PlanBuilder(String title) {
+    public PlanBuilder(String title) {
         this.title = title;
     }
 
     /** A stage without steps is left out. */
-    void stage(String name, List<? extends Step> steps) {
+    public void stage(String name, List<? extends Step> steps) {
         if (!steps.isEmpty()) {
             stages.add(new Stage(name, List.copyOf(steps)));
         }
     }
 
-    void effect(String text) {
+    public void effect(String text) {
         effects.add(text);
     }
 
-    void warn(String text) {
-        warnings.add(text);
+    public void warn(ConcernKind kind, String message) {
+        warnings.add(new Concern(kind, message, Set.of()));
     }
 
-    void block(String text) {
-        blockers.add(text);
+    public void block(ConcernKind kind, String message, Remedy... remedies) {
+        blockers.add(new Concern(kind, message, Set.of(remedies)));
     }
 
-    Plan build() {
+    public void warnAll(ConcernKind kind, List<String> messages) {
+        messages.forEach(message -> warn(kind, message));
+    }
+
+    public void blockAll(ConcernKind kind, List<String> messages) {
+        messages.forEach(message -> block(kind, message));
+    }
+
+    public void blockOrWarnAll(boolean blocks, ConcernKind kind, List<String> messages) {
+        messages.forEach(message -> (blocks ? blockers : warnings).add(new Concern(kind, message, Set.of())));
+    }
+
+    public Plan build() {
         return new Plan(title, List.copyOf(stages), List.copyOf(effects), List.copyOf(warnings), List.copyOf(blockers));
     }
 }

@@ -1,4 +1,4 @@
-/** Changes as data: what is wished, the steps that do it, what it risks, and the journal's record of it. */
+/** What all kinds of change share: requests, plans, steps and journal entries. */
 @NullMarked
 package gresdeck.model.plan;
 

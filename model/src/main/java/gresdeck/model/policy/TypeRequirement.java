@@ -26,10 +26,10 @@ import java.util.stream.Stream;
 /** A job_submit.lua that rejects GPU requests without a type, and the accounting lines that go with it. */
 public final class TypeRequirement {
     public static final String SCRIPT = "job_submit.lua";
-    /** The name that it takes beside a site's own script. */
+    /** The script's file name at a site that already has a job_submit.lua. */
     public static final String ADD_ON = "gresdeck-require-type.lua";
 
-    private static final String STAMP = "-- Written by Gresdeck. Checksum of the rest: ";
+    private static final String CHECKSUM_PREFIX = "-- Written by Gresdeck. Checksum of the rest: ";
     private static final Set<String> ALWAYS_TRACKED =
             Set.of("cpu", "mem", "energy", "node", "billing", "fs/disk", "vmem", "pages");
 
@@ -38,7 +38,7 @@ public final class TypeRequirement {
     private final boolean everywhere;
     private final Map<String, List<Node>> members;
 
-    /** No partitions stands for all, future ones included. */
+    /** An empty list means all partitions, future ones included. */
     public TypeRequirement(Cluster cluster, RunningConfig settings, List<String> partitions) {
         this.cluster = cluster;
         this.settings = settings;
@@ -63,11 +63,11 @@ public final class TypeRequirement {
     /** The GPU nodes of each partition that has any. */
     public static Map<String, List<Node>> members(Cluster cluster) {
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
-        cluster.nodes().stream()
-                .filter(node -> !node.gpus().isEmpty())
-                .forEach(node -> node.partitions()
-                        .forEach(name -> members.computeIfAbsent(name, key -> new ArrayList<>())
-                                .add(node)));
+        for (Node node : cluster.gpuNodes()) {
+            for (String name : node.partitions()) {
+                members.computeIfAbsent(name, key -> new ArrayList<>()).add(node);
+            }
+        }
         return members;
     }
 
@@ -82,18 +82,18 @@ public final class TypeRequirement {
         return nodes.stream().flatMap(node -> node.gres().configured().stream()).filter(GresItem::isGpu);
     }
 
-    /** Whether a file is a script as it was written here, so that replacing it loses nothing. */
+    /** Whether the text is a generated script that nobody has edited, so that it can be replaced safely. */
     public static boolean isUntouched(String text) {
-        return text.equals(stamped(text.substring(text.indexOf('\n') + 1)));
+        return text.equals(withChecksum(text.substring(text.indexOf('\n') + 1)));
     }
 
     public static boolean isLoadedBy(String script) {
-        return script.startsWith(STAMP)
+        return script.startsWith(CHECKSUM_PREFIX)
                 || script.lines().anyMatch(line -> line.strip().startsWith("dofile") && line.contains(ADD_ON));
     }
 
-    private static String stamped(String body) {
-        return STAMP + ConfigFile.of("", body).hash().substring(0, 16) + "\n" + body;
+    private static String withChecksum(String body) {
+        return CHECKSUM_PREFIX + ConfigFile.of("", body).hash().substring(0, 16) + "\n" + body;
     }
 
     public String script() {
@@ -104,7 +104,7 @@ public final class TypeRequirement {
                             + (types.isEmpty() ? "false" : quoted(String.join(", ", types))) + ",\n";
                 })
                 .collect(joining());
-        return stamped(Resources.text(TypeRequirement.class, SCRIPT)
+        return withChecksum(Resources.text(TypeRequirement.class, SCRIPT)
                 .replace(
                         "-- SETTINGS\n",
                         "local types_of = {\n" + table + "}\nlocal types_elsewhere = "
@@ -117,12 +117,7 @@ public final class TypeRequirement {
 
     /** The lines for slurm.conf. */
     public String settings() {
-        String plugins = Stream.concat(
-                        Words.items(settings.get("JobSubmitPlugins")).stream()
-                                .map(name -> name.replace("job_submit/", "")),
-                        Stream.of("lua"))
-                .distinct()
-                .collect(joining(","));
+        String plugins = Words.withItem(settings.get("JobSubmitPlugins").replace("job_submit/", ""), "lua");
         String tracked = Stream.of(
                         Words.items(settings.get("AccountingStorageTRES")).stream()
                                 .filter(name -> !ALWAYS_TRACKED.contains(name)),

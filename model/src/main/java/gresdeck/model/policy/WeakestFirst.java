@@ -26,7 +26,7 @@ public final class WeakestFirst {
 
     private WeakestFirst() {}
 
-    /** The types in the order in which the files hand them out now. */
+    /** The GPU types in the order in which Slurm allocates them with the current files. */
     public static List<String> types(Deployment files) {
         return files.main().nodes().values().stream()
                 .distinct()
@@ -43,7 +43,7 @@ public final class WeakestFirst {
                 .toList();
     }
 
-    /** Types that the order leaves out come after it, as they are. */
+    /** Types that are not listed go last, in their current order. */
     public static ConfigEdit.Rank edit(Deployment files, List<String> weakestFirst) {
         List<String> known = types(files);
         for (String type : weakestFirst) {
@@ -61,7 +61,7 @@ public final class WeakestFirst {
                             ? "slurm.conf has fewer than two GPU types, so there is nothing to order."
                             : "Name the types, the weakest first.");
         }
-        // No GPU node gets lighter than the lightest is now, or jobs without GPUs might come to prefer it.
+        // Start at the lowest current Weight of a GPU node. Below that, jobs without GPUs might prefer GPU nodes.
         int lowest = files.main().nodes().values().stream()
                 .filter(config -> !typesOf(config).isEmpty())
                 .mapToInt(config -> config.number("Weight"))
@@ -76,20 +76,17 @@ public final class WeakestFirst {
                 Math.max(10, Math.min(1 << 30, lowest)));
     }
 
-    /** For each partition that has several types. */
+    /** One preview for each partition that has several GPU types. */
     public static List<Preview> preview(Cluster cluster, Draft draft) {
         Cluster.Context context =
                 ConfiguredCluster.completed(cluster.context(), draft.before().main());
         return context.partitions().stream()
-                .filter(partition -> TypeRequirement.typesOf(cluster.nodes().stream()
-                                        .filter(node -> node.partitions().contains(partition.name()))
-                                        .toList())
-                                .size()
-                        > 1)
+                .filter(partition ->
+                        TypeRequirement.typesOf(cluster.nodesIn(partition)).size() > 1)
                 .map(partition -> new Preview(
                         partition.name(),
-                        EmptyCluster.of(context, partition, draft.before()).handOut(),
-                        EmptyCluster.of(context, partition, draft.after()).handOut()))
+                        EmptyCluster.of(context, partition, draft.before()).typesInStartOrder(),
+                        EmptyCluster.of(context, partition, draft.after()).typesInStartOrder()))
                 .toList();
     }
 

@@ -18,9 +18,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.QuoteMode;
 
 /** Who holds what, as text for other tools. */
 public final class AllocationExport {
+    private static final CSVFormat QUOTED =
+            CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
+
     private AllocationExport() {}
 
     /** One row for each holder of each GPU, and one for a GPU without a visible holder. */
@@ -70,9 +75,8 @@ public final class AllocationExport {
         if (!text.isBlank() && "=+-@".indexOf(text.strip().charAt(0)) >= 0) {
             text = "'" + text;
         }
-        return text.contains(",") || text.contains("\"") || text.contains(";")
-                ? '"' + text.replace("\"", "\"\"") + '"'
-                : text;
+        // Some spreadsheets split at semicolons, which the library's own rule would leave unquoted.
+        return text.matches(".*[,;\"].*") ? QUOTED.format(text) : text;
     }
 
     /** A {@code host,gpu,gpu} line for each node that has one of the wanted GPUs. */
@@ -90,7 +94,7 @@ public final class AllocationExport {
         return lines.toString();
     }
 
-    /** A job's GPUs, with like nodes folded: {@code gpu[01-02]: 0-1; shard01: 0 (3/4)}. */
+    /** A job's GPUs, with equal nodes merged: {@code gpu[01-02]: 0-1; shard01: 0 (3/4)}. */
     public static String indexMap(List<Cluster.Holding> holdings) {
         Map<String, List<Cluster.Holding>> byNode =
                 holdings.stream().collect(groupingBy(held -> held.node().name(), LinkedHashMap::new, toList()));

@@ -25,11 +25,11 @@ import java.util.stream.Stream;
 /**
  * The filter line: hostlists, plain words and terms such as {@code type:a100 user:alice free>=2}.
  *
- * <p>Terms must all hold, except that hostlists add up. Commas give alternatives, {@code *} stands for anything, and a
+ * <p>All terms must match, but one of several hostlists is enough. Commas give alternatives, {@code *} stands for anything, and a
  * leading {@code -} negates.
  */
 public final class Filter {
-    public static final Filter NONE = new Filter(List.of(), List.of(), false);
+    public static final Filter NONE = new Filter();
     public static final List<String> KEYS =
             List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name");
 
@@ -39,21 +39,21 @@ public final class Filter {
 
     private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
 
-    private final List<Term> terms;
-    private final List<Predicate<Gpu>> gpuTerms;
-    private final boolean countsFree;
+    private final List<Term> terms = new ArrayList<>();
+    private final List<Predicate<Gpu>> typeTerms = new ArrayList<>();
+    private final List<Predicate<Gpu>> holderTerms = new ArrayList<>();
+    private boolean countsFree;
 
-    private Filter(List<Term> terms, List<Predicate<Gpu>> gpuTerms, boolean countsFree) {
-        this.countsFree = countsFree;
-        this.terms = terms;
-        this.gpuTerms = gpuTerms;
-    }
+    private Filter() {}
 
     public static Filter parse(String text) {
-        List<Term> terms = new ArrayList<>();
-        List<Predicate<Gpu>> gpuTerms = new ArrayList<>();
+        Filter filter = new Filter();
+        filter.read(text);
+        return filter.terms.isEmpty() ? NONE : filter;
+    }
+
+    private void read(String text) {
         List<String> plainWords = new ArrayList<>();
-        boolean countsFree = false;
         for (String written :
                 WORD.matcher(text).results().map(MatchResult::group).toList()) {
             boolean negated = written.length() > 1 && (written.startsWith("-") || written.startsWith("!"));
@@ -62,14 +62,13 @@ public final class Filter {
             int colon = word.indexOf(':');
             Term term;
             if (comparison.matches()) {
-                term = comparison(comparison, gpuTerms);
+                term = comparison(comparison);
                 countsFree |= comparison.group(1).equals("free");
             } else if (colon > 0) {
                 if (colon == word.length() - 1) {
                     continue;
                 }
-                term = keyed(
-                        word.substring(0, colon), word.substring(colon + 1), negated ? new ArrayList<>() : gpuTerms);
+                term = keyTerm(word.substring(0, colon), word.substring(colon + 1), negated);
             } else if (negated) {
                 term = plain(List.of(word));
             } else {
@@ -81,7 +80,6 @@ public final class Filter {
         if (!plainWords.isEmpty()) {
             terms.add(plain(plainWords));
         }
-        return terms.isEmpty() ? NONE : new Filter(terms, gpuTerms, countsFree);
     }
 
     /** Whether a scan of the cards could change which nodes match. */
@@ -105,26 +103,17 @@ public final class Filter {
         return terms.stream().allMatch(term -> term.job().test(cluster, job));
     }
 
-    /** Whether the terms about types and holders single this GPU out. The map dims the others. */
+    /** Whether this GPU matches the type and holder terms. The map dims those that do not. */
     public boolean highlights(Gpu gpu) {
-        return allHold(gpuTerms, gpu);
+        return allMatch(typeTerms, gpu) && allMatch(holderTerms, gpu);
     }
 
-    /** Whether the terms about types, if there are any, admit this GPU. */
+    /** Whether this GPU matches the type terms, if there are any. */
     public boolean admitsType(Gpu gpu) {
-        return admitsType(gpuTerms, gpu);
+        return allMatch(typeTerms, gpu);
     }
 
-    private static boolean admitsType(List<Predicate<Gpu>> tests, Gpu gpu) {
-        for (Predicate<Gpu> test : tests) {
-            if (test instanceof TypeTest && !test.test(gpu)) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    private static boolean allHold(List<Predicate<Gpu>> tests, Gpu gpu) {
+    private static boolean allMatch(List<Predicate<Gpu>> tests, Gpu gpu) {
         for (Predicate<Gpu> test : tests) {
             if (!test.test(gpu)) {
                 return false;
@@ -161,7 +150,7 @@ public final class Filter {
     }
 
     /** Counts only the GPUs that a type term picks, so {@code type:a100 free>=2} means two free A100s. */
-    private static Term comparison(Matcher match, List<Predicate<Gpu>> gpuTerms) {
+    private Term comparison(Matcher match) {
         String number = match.group(3);
         if (!Words.isDigits(number) || number.length() > 6) {
             throw new BadInputException(Words.quoted(match.group()) + " needs a number, as in free>=2.");
@@ -175,36 +164,36 @@ public final class Filter {
         };
         return aboutNodes(node -> {
             long count = node.gpus().stream()
-                    .filter(gpu -> counted.test(gpu) && admitsType(gpuTerms, gpu))
+                    .filter(gpu -> counted.test(gpu) && admitsType(gpu))
                     .count();
             return operator.contains(count == bound ? "=" : count > bound ? ">" : "<");
         });
     }
 
-    private record TypeTest(Predicate<String> names) implements Predicate<Gpu> {
-        @Override
-        public boolean test(Gpu gpu) {
-            return names.test(gpu.typeLabel()) || (gpu.migProfile().isPresent() && names.test("mig"));
-        }
-    }
-
-    private static Term keyed(String key, String text, List<Predicate<Gpu>> gpuTerms) {
+    private Term keyTerm(String key, String text, boolean negated) {
         Predicate<String> value = values(text);
         if (JOB_KEYS.contains(key)) {
             Predicate<Job> test = jobTest(key, text, value);
-            gpuTerms.add(gpu -> gpu.holders().stream().anyMatch(holder -> test.test(holder.job())));
+            if (!negated) {
+                holderTerms.add(gpu -> gpu.holders().stream().anyMatch(holder -> test.test(holder.job())));
+            }
             return new Term(
                     (cluster, node) -> cluster.jobsOn(node.name()).stream().anyMatch(test),
                     (cluster, job) -> test.test(job));
         }
         switch (key) {
             case "type" -> {
-                TypeTest type = new TypeTest(value);
-                gpuTerms.add(type);
+                Predicate<Gpu> type =
+                        gpu -> value.test(gpu.typeLabel()) || (gpu.migProfile().isPresent() && value.test("mig"));
+                if (!negated) {
+                    typeTerms.add(type);
+                }
                 return new Term(
                         (cluster, node) -> node.gpus().stream().anyMatch(type),
                         (cluster, job) -> cluster.holdings(job).stream().anyMatch(held -> type.test(held.gpu()))
-                                || Stream.of(job.gpuRequest().split(":")).anyMatch(value));
+                                || job.requestedGres().stream()
+                                        .anyMatch(item -> value.test(item.name())
+                                                || (item.type() != null && value.test(item.type()))));
             }
             case "state" -> {
                 Term nodes = aboutNodes(node -> value.test(node.state().label().replace(' ', '_'))
@@ -260,7 +249,7 @@ public final class Filter {
                 .collect(joining("|"));
         Predicate<String> matches =
                 Pattern.compile(alternatives, Pattern.CASE_INSENSITIVE).asMatchPredicate();
-        // A few users and types recur on every GPU, in every frame.
+        // Cached, because the same few users and types are tested for every GPU in every frame.
         Map<String, Boolean> known = new ConcurrentHashMap<>();
         return value -> known.computeIfAbsent(value, matches::test);
     }

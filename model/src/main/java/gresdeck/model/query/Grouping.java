@@ -23,7 +23,7 @@ public enum Grouping {
     NONE("all nodes");
 
     /**
-     * The hostlist and the counts are worked out once, and not at every paint.
+     * One section. Its hostlist and counts are stored, so that painting need not compute them.
      *
      * @param closure the state of a partition that starts no new jobs, and so has nothing free; else empty
      * @param coming the next reservation to start on any of the nodes
@@ -43,13 +43,10 @@ public enum Grouping {
                     nodes,
                     closure,
                     coming,
-                    Hostlist.fold(nodes.stream().map(Node::name).toList()),
+                    Hostlist.fold(Node.names(nodes)),
                     count(nodes, counted),
                     count(nodes, gpu -> closure.isEmpty() && gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
-                    nodes.stream()
-                            .allMatch(node -> node.gpus().stream()
-                                    .filter(counted)
-                                    .allMatch(gpu -> gpu.use() == Gpu.Use.UNKNOWN)));
+                    count(nodes, counted.and(gpu -> gpu.use() != Gpu.Use.UNKNOWN)) == 0);
         }
 
         private static int count(List<Node> nodes, Predicate<Gpu> test) {
@@ -60,25 +57,20 @@ public enum Grouping {
         }
 
         public List<String> names() {
-            return nodes.stream().map(Node::name).toList();
+            return Node.names(nodes);
         }
     }
 
     /** A reservation that has not begun, and how many of a group's nodes it will hold. */
     public record Coming(Reservation reservation, long nodes) {}
 
-    private final String leftover;
+    private final String fallbackName;
 
-    Grouping(String leftover) {
-        this.leftover = leftover;
+    Grouping(String fallbackName) {
+        this.fallbackName = fallbackName;
     }
 
-    /** The groups, those with the most GPUs first. */
-    public List<Group> groups(List<Node> nodes, Predicate<Gpu> counted) {
-        return groups(Cluster.unknown(), nodes, counted);
-    }
-
-    /** The cluster gives the partitions' states and the reservations. */
+    /** The groups, those with the most GPUs first. The cluster supplies partition states and reservations. */
     public List<Group> groups(Cluster cluster, List<Node> nodes, Predicate<Gpu> counted) {
         Map<String, String> closed = this == PARTITION ? cluster.context().closedPartitions() : Map.of();
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
@@ -89,7 +81,7 @@ public enum Grouping {
                 case FEATURE -> node.features();
                 case NONE -> List.of();
             };
-            for (String key : keys.isEmpty() ? List.of(leftover) : keys) {
+            for (String key : keys.isEmpty() ? List.of(fallbackName) : keys) {
                 members.computeIfAbsent(key, name -> new ArrayList<>()).add(node);
             }
         }
@@ -100,7 +92,7 @@ public enum Grouping {
                         closed.getOrDefault(group.getKey(), ""),
                         coming(cluster, group.getValue()),
                         counted))
-                .sorted(Comparator.comparingInt(group -> group.name().equals(leftover) ? 1 : -group.gpus()))
+                .sorted(Comparator.comparingInt(group -> group.name().equals(fallbackName) ? 1 : -group.gpus()))
                 .toList();
     }
 
@@ -114,9 +106,7 @@ public enum Grouping {
                     Set<String> held = Set.copyOf(next.nodes());
                     return new Coming(
                             next,
-                            nodes.stream()
-                                    .filter(node -> held.contains(node.name()))
-                                    .count());
+                            Node.names(nodes).stream().filter(held::contains).count());
                 });
     }
 }

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Where nodes stand that are out of service or wait for a reboot.
+ * The status of nodes that are out of service or wait for a reboot.
  *
- * @param brief a few words, for a lane card
+ * @param brief a few words, for a card in the drain lane
  * @param full the same in sentences
  */
 public record Outage(Kind kind, String brief, String full) {
@@ -29,7 +29,7 @@ public record Outage(Kind kind, String brief, String full) {
     }
 
     /**
-     * The nodes must be alike in their state.
+     * All of the nodes must have the same state.
      *
      * @param withStrays the nodes on whose cards a stray process was seen
      */
@@ -62,9 +62,7 @@ public record Outage(Kind kind, String brief, String full) {
                             + afterwards);
         }
         if (!left.isEmpty()) {
-            String summary = left.summary(now);
-            return new Outage(
-                    Kind.OCCUPIED, summary.replace(" at the latest", "").replace(" left ·", " ·"), summary + ".");
+            return new Outage(Kind.OCCUPIED, left.shortSummary(now), left.summary(now) + ".");
         }
         if (nodes.stream().anyMatch(node -> withStrays.contains(node.name()))) {
             return new Outage(

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * How much of one kind of GPU is free. Shareable GPUs are counted a second time, in shares.
  *
- * @param type what to filter by to see them
+ * @param type the value for a "type:" filter that shows these GPUs
  * @param asleep how many of the free ones are on powered-down nodes
  */
 public record TypeTotal(String label, String type, long total, long free, long used, long unavailable, long asleep) {
@@ -30,7 +30,7 @@ public record TypeTotal(String label, String type, long total, long free, long u
                 + (unknown() > 0 ? ", " + unknown() + " unknown" : "");
     }
 
-    /** Whole GPUs first, the most numerous leading; then shares. */
+    /** The totals of whole GPUs, largest first, and then those of shares. */
     public static List<TypeTotal> of(List<Node> nodes, Predicate<Gpu> counted) {
         Map<String, TypeTotal> whole = new LinkedHashMap<>();
         Map<String, TypeTotal> shares = new LinkedHashMap<>();
@@ -42,20 +42,11 @@ public record TypeTotal(String label, String type, long total, long free, long u
                     continue;
                 }
                 int free = gpu.use() == Gpu.Use.FREE ? 1 : 0;
-                add(
-                        whole,
-                        new TypeTotal(
-                                gpu.typeLabel(),
-                                gpu.typeLabel(),
-                                1,
-                                free,
-                                gpu.inUse() ? 1 : 0,
-                                gpu.use() == Gpu.Use.UNAVAILABLE ? 1 : 0,
-                                asleep ? free : 0));
+                int unavailable = gpu.use() == Gpu.Use.UNAVAILABLE ? 1 : 0;
+                String type = gpu.typeLabel();
+                add(whole, new TypeTotal(type, type, 1, free, gpu.inUse() ? 1 : 0, unavailable, asleep ? free : 0));
                 if (sharing.isPresent() && gpu.sharesTotal() > 0) {
-                    add(
-                            shares,
-                            sharesOf(node, gpu, gpu.typeLabel() + (sharing.get().equals("mps") ? " MPS" : " shards")));
+                    add(shares, sharesOf(node, gpu, type + (sharing.get().equals("mps") ? " MPS" : " shards")));
                 }
             }
         }
@@ -82,16 +73,17 @@ public record TypeTotal(String label, String type, long total, long free, long u
     }
 
     private static void add(Map<String, TypeTotal> totals, TypeTotal more) {
-        totals.merge(
-                more.label,
-                more,
-                (a, b) -> new TypeTotal(
-                        a.label,
-                        a.type,
-                        a.total + b.total,
-                        a.free + b.free,
-                        a.used + b.used,
-                        a.unavailable + b.unavailable,
-                        a.asleep + b.asleep));
+        totals.merge(more.label, more, TypeTotal::plus);
+    }
+
+    private TypeTotal plus(TypeTotal b) {
+        return new TypeTotal(
+                label,
+                type,
+                total + b.total,
+                free + b.free,
+                used + b.used,
+                unavailable + b.unavailable,
+                asleep + b.asleep);
     }
 }

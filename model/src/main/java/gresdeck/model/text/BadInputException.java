@@ -1,6 +1,6 @@
 package gresdeck.model.text;
 
-/** Input that cannot be used as it is. The message names the cause and is fit to show. */
+/** Input that cannot be used. The message names the cause and can be shown to the user. */
 public class BadInputException extends ExplainedException {
     private static final long serialVersionUID = 1;
 

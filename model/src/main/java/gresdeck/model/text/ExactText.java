@@ -8,11 +8,11 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 
 /**
- * UTF-8 that loses no byte on its way back. A byte that is not UTF-8 is held as a lone surrogate, which no real text
- * has, as Python's surrogateescape does.
+ * Converts between bytes and text without losing bytes that are not valid UTF-8. Each such byte becomes a lone
+ * surrogate character, like Python's surrogateescape.
  */
 public final class ExactText {
-    private static final int RAW = 0xdc00;
+    private static final int SURROGATE_BASE = 0xdc00;
 
     private ExactText() {}
 
@@ -25,7 +25,7 @@ public final class ExactText {
         ByteBuffer rest = ByteBuffer.wrap(bytes);
         CharBuffer text = CharBuffer.allocate(bytes.length);
         while (decoder.decode(rest, text, true).isError()) {
-            text.put((char) (RAW + Byte.toUnsignedInt(rest.get())));
+            text.put((char) (SURROGATE_BASE + Byte.toUnsignedInt(rest.get())));
         }
         return text.flip().toString();
     }
@@ -36,7 +36,7 @@ public final class ExactText {
         for (int i = 0; i < text.length(); i++) {
             if (isRawByte(text, i)) {
                 bytes.writeBytes(text.substring(copied, i).getBytes(UTF_8));
-                bytes.write(text.charAt(i) - RAW);
+                bytes.write(text.charAt(i) - SURROGATE_BASE);
                 copied = i + 1;
             }
         }
@@ -44,9 +44,11 @@ public final class ExactText {
         return bytes.toByteArray();
     }
 
-    /** Never a byte of ASCII, which could end the quotes around a word. */
+    /** ASCII bytes are excluded, so that encoding can never produce a quote that ends a shell word. */
     static boolean isRawByte(String text, int at) {
         char c = text.charAt(at);
-        return c >= RAW + 0x80 && c <= RAW + 0xff && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)));
+        return c >= SURROGATE_BASE + 0x80
+                && c <= SURROGATE_BASE + 0xff
+                && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)));
     }
 }

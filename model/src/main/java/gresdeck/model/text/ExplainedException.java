@@ -2,7 +2,7 @@ package gresdeck.model.text;
 
 import org.jspecify.annotations.Nullable;
 
-/** A failure that was foreseen. Its message names the cause and is fit to show; any other exception is a bug. */
+/** An expected failure, whose message names the cause and can be shown. Any other exception is a bug. */
 public abstract class ExplainedException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -10,7 +10,7 @@ public abstract class ExplainedException extends RuntimeException {
         super(message, cause);
     }
 
-    /** What to say of a heap that the input did not fit into. */
+    /** The message for an OutOfMemoryError. */
     public static String outOfMemory() {
         return "The input needs more than the "
                 + Words.memory(Runtime.getRuntime().maxMemory() >> 20)

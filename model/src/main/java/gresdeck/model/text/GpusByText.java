@@ -11,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Folds the GPUs that have the same thing said of them into one sentence. */
+/** Collects remarks about GPUs, and gives one sentence for all GPUs with the same remark. */
 public final class GpusByText {
     private final Map<String, Map<String, List<Integer>>> gpus = new LinkedHashMap<>();
 

@@ -15,7 +15,7 @@ public final class Hostlist {
     private static final int MAX_DIGITS = 18;
     private static final int MAX_NAME_LENGTH = 1024;
 
-    private static final int USUAL_NAME_LENGTH = 64;
+    private static final int AVERAGE_NAME_LENGTH = 64;
 
     private Hostlist() {}
 
@@ -28,8 +28,17 @@ public final class Hostlist {
         return names;
     }
 
+    /** Like {@link #expand}, but a malformed list gives no names. */
+    public static List<String> expandOrEmpty(String hostlist) {
+        try {
+            return expand(hostlist);
+        } catch (BadInputException malformed) {
+            return List.of();
+        }
+    }
+
     /** The comma-separated parts, each with its brackets intact. */
-    public static List<String> terms(String hostlist) {
+    static List<String> terms(String hostlist) {
         List<String> terms = new ArrayList<>();
         boolean inBrackets = false;
         int start = 0;
@@ -37,7 +46,7 @@ public final class Hostlist {
             char c = i < hostlist.length() ? hostlist.charAt(i) : ',';
             if (c == '[' || c == ']') {
                 if (inBrackets == (c == '[')) {
-                    throw bad(hostlist, "its brackets do not pair up");
+                    throw invalid(hostlist, "its brackets do not pair up");
                 }
                 inBrackets = !inBrackets;
             } else if (!inBrackets && (c == ',' || Character.isWhitespace(c))) {
@@ -48,12 +57,12 @@ public final class Hostlist {
             }
         }
         if (inBrackets) {
-            throw bad(hostlist, "a '[' is never closed");
+            throw invalid(hostlist, "a '[' is never closed");
         }
         return terms;
     }
 
-    private static List<String> expandTerm(String term, int room) {
+    private static List<String> expandTerm(String term, int maxNames) {
         List<String> names = List.of("");
         int position = 0;
         while (position < term.length()) {
@@ -61,13 +70,13 @@ public final class Hostlist {
             int close = open < 0 ? term.length() : term.indexOf(']', open);
             String literal = term.substring(position, open < 0 ? term.length() : open);
             List<String> numbers =
-                    open < 0 ? List.of("") : numbers(term, term.substring(open + 1, close), room / names.size());
+                    open < 0 ? List.of("") : numbers(term, term.substring(open + 1, close), maxNames / names.size());
             int length =
                     names.get(0).length() + literal.length() + numbers.get(0).length();
             if (length > MAX_NAME_LENGTH
                     || (long) length * names.size() * numbers.size()
-                            > (long) room * USUAL_NAME_LENGTH + MAX_NAME_LENGTH) {
-                throw bad(
+                            > (long) maxNames * AVERAGE_NAME_LENGTH + MAX_NAME_LENGTH) {
+                throw invalid(
                         term,
                         length > MAX_NAME_LENGTH
                                 ? "a name is longer than " + MAX_NAME_LENGTH + " characters"
@@ -82,13 +91,13 @@ public final class Hostlist {
             names = longer;
             position = close + 1;
         }
-        if (names.size() > room) {
+        if (names.size() > maxNames) {
             throw tooMany(term);
         }
         return names;
     }
 
-    private static List<String> numbers(String term, String ranges, int room) {
+    private static List<String> numbers(String term, String ranges, int maxNames) {
         List<String> numbers = new ArrayList<>();
         for (String range : ranges.split(",", -1)) {
             int dash = range.indexOf('-');
@@ -97,9 +106,9 @@ public final class Hostlist {
             long last =
                     dash < 0 ? first : number(term, range.substring(dash + 1).strip());
             if (last < first) {
-                throw bad(term, "the range " + range + " runs backwards");
+                throw invalid(term, "the range " + range + " runs backwards");
             }
-            if (last - first + 1 > room - numbers.size()) {
+            if (last - first + 1 > maxNames - numbers.size()) {
                 throw tooMany(term);
             }
             for (long n = first; n <= last; n++) {
@@ -111,51 +120,51 @@ public final class Hostlist {
 
     private static long number(String term, String digits) {
         if (digits.isEmpty() || digits.length() > MAX_DIGITS || !Words.isDigits(digits)) {
-            throw bad(term, Words.quoted(digits) + " is not a number");
+            throw invalid(term, Words.quoted(digits) + " is not a number");
         }
         return Long.parseLong(digits);
     }
 
-    /** The names sorted, without repeats, with ranges wherever neighbours differ only in their last number. */
+    /** The shortest hostlist for these names, sorted and without repeats. */
     public static String fold(Collection<String> names) {
         return foldInOrder(names.stream().distinct().sorted(NaturalOrder.NAMES).toList(), true);
     }
 
-    /** Folds neighbours only, so that expanding gives the same order back. */
+    /** Merges only adjacent names, so that expanding the result gives the same order. */
     public static String foldInOrder(List<String> names) {
         return foldInOrder(names, false);
     }
 
-    private static String foldInOrder(List<String> names, boolean gatherFamilies) {
-        record Family(String prefix, List<String> numbers) {}
-        List<Family> families = new ArrayList<>();
-        Map<String, Family> open = new HashMap<>();
+    private static String foldInOrder(List<String> names, boolean mergeNonAdjacent) {
+        record PrefixGroup(String prefix, List<String> numbers) {}
+        List<PrefixGroup> groups = new ArrayList<>();
+        Map<String, PrefixGroup> open = new HashMap<>();
         for (String name : names) {
             int start = name.length();
             while (start > 0 && NaturalOrder.isDigit(name.charAt(start - 1))) {
                 start--;
             }
-            // Older Slurm takes no text after a bracket, so only a trailing number is folded.
+            // Older Slurm accepts no text after a bracket, so only a trailing number is folded.
             if (start == name.length() || name.length() - start > MAX_DIGITS) {
-                families.add(new Family(name, List.of()));
-                if (!gatherFamilies) {
+                groups.add(new PrefixGroup(name, List.of()));
+                if (!mergeNonAdjacent) {
                     open.clear();
                 }
                 continue;
             }
             String prefix = name.substring(0, start);
-            Family family = open.get(prefix);
-            if (family == null) {
-                family = new Family(prefix, new ArrayList<>());
-                families.add(family);
-                if (!gatherFamilies) {
+            PrefixGroup group = open.get(prefix);
+            if (group == null) {
+                group = new PrefixGroup(prefix, new ArrayList<>());
+                groups.add(group);
+                if (!mergeNonAdjacent) {
                     open.clear();
                 }
-                open.put(prefix, family);
+                open.put(prefix, group);
             }
-            family.numbers().add(name.substring(start));
+            group.numbers().add(name.substring(start));
         }
-        return families.stream().map(f -> f.prefix() + ranges(f.numbers())).collect(joining(","));
+        return groups.stream().map(f -> f.prefix() + ranges(f.numbers())).collect(joining(","));
     }
 
     private static String ranges(List<String> numbers) {
@@ -183,10 +192,10 @@ public final class Hostlist {
     }
 
     private static BadInputException tooMany(String term) {
-        return bad(term, "it names more than " + MAX_NAMES + " hosts");
+        return invalid(term, "it names more than " + MAX_NAMES + " hosts");
     }
 
-    private static BadInputException bad(String text, String cause) {
+    private static BadInputException invalid(String text, String cause) {
         return new BadInputException(Words.quoted(text) + " is not a valid hostlist: " + cause + ".");
     }
 }

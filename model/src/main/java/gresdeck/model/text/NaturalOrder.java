@@ -2,7 +2,7 @@ package gresdeck.model.text;
 
 import java.util.Comparator;
 
-/** Orders names as people do: gpu2 before gpu10. */
+/** Orders the numbers in names by value: gpu2 before gpu10. */
 public final class NaturalOrder {
     public static final Comparator<String> NAMES = NaturalOrder::compare;
 
@@ -15,7 +15,7 @@ public final class NaturalOrder {
             if (isDigit(a.charAt(i)) && isDigit(b.charAt(j))) {
                 int endA = endOfDigits(a, i);
                 int endB = endOfDigits(b, j);
-                // Shorter runs first, which also keeps n01 and n007 in separate families.
+                // Fewer digits sort first, which also keeps n01 and n007 in separate hostlist ranges.
                 if (endA - i != endB - j) {
                     return Integer.compare(endA - i, endB - j);
                 }

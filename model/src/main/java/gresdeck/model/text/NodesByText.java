@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Folds the nodes that have the same thing said of them into one sentence. */
+/** Collects remarks about nodes, and gives one sentence for all nodes with the same remark. */
 public final class NodesByText {
     private final Map<String, List<String>> nodes = new LinkedHashMap<>();
 
@@ -13,7 +13,7 @@ public final class NodesByText {
         nodes.computeIfAbsent(withoutName(node, text), key -> new ArrayList<>()).add(node);
     }
 
-    /** A text that opens with its node's name would never be the same as another's. */
+    /** Removes a leading node name, which would keep equal remarks from being merged. */
     static String withoutName(String node, String text) {
         return text.startsWith(node + " ") ? text.substring(node.length() + 1) : text;
     }

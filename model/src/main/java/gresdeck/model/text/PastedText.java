@@ -1,15 +1,12 @@
 package gresdeck.model.text;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import com.ibm.icu.text.CharsetDetector;
+import com.ibm.icu.text.CharsetMatch;
 import java.nio.charset.Charset;
-import java.nio.charset.CharsetDecoder;
-import java.nio.charset.CoderResult;
-import java.nio.charset.StandardCharsets;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Turns text as people save or paste it into the clean text that the program printed. */
 public final class PastedText {
@@ -35,23 +32,12 @@ public final class PastedText {
                 .replaceAll("(?<!\r)\r++\n|\r", "\n");
     }
 
-    /** UTF-16 is known by its byte-order mark or its zero bytes; what is not UTF-8 is taken for Windows' Latin-1. */
     public static Charset charset(byte[] bytes) {
-        if (bytes.length >= 2) {
-            if ((bytes[0] == (byte) 0xff && bytes[1] == (byte) 0xfe) || (bytes[0] != 0 && bytes[1] == 0)) {
-                return StandardCharsets.UTF_16LE;
-            }
-            if ((bytes[0] == (byte) 0xfe && bytes[1] == (byte) 0xff) || (bytes[0] == 0 && bytes[1] != 0)) {
-                return StandardCharsets.UTF_16BE;
-            }
-        }
-        CharsetDecoder decoder = UTF_8.newDecoder();
-        ByteBuffer rest = ByteBuffer.wrap(bytes);
-        CharBuffer discarded = CharBuffer.allocate(1 << 16);
-        CoderResult result;
-        do {
-            result = decoder.decode(rest, discarded.clear(), true);
-        } while (result.isOverflow());
-        return result.isError() ? ISO_8859_1 : UTF_8;
+        return Stream.of(new CharsetDetector().setText(bytes).detectAll())
+                .map(CharsetMatch::getName)
+                .filter(Charset::isSupported)
+                .findFirst()
+                .map(Charset::forName)
+                .orElse(UTF_8);
     }
 }

@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 
 /** Lists of small numbers such as {@code 0,2-3}: GPU indices, cores, sockets. */
 public final class Ranges {
-    public static final int LIMIT = 65_536;
+    private static final int LIMIT = 65_536;
 
     private Ranges() {}
 
@@ -24,7 +24,7 @@ public final class Ranges {
         return numbers.stream().boxed().toList();
     }
 
-    /** As much of the list as is well formed: Slurm cuts long lists off in the middle. */
+    /** Parses up to the first malformed part, because Slurm truncates long lists. */
     public static List<Integer> parseLeading(String text) {
         BitSet numbers = new BitSet();
         for (String range : text.split(",")) {
@@ -41,8 +41,8 @@ public final class Ranges {
 
     private static boolean addRange(String range, BitSet numbers) {
         int dash = range.indexOf('-');
-        int first = small(dash < 0 ? range : range.substring(0, dash));
-        int last = dash < 0 ? first : small(range.substring(dash + 1));
+        int first = parseOrMinusOne(dash < 0 ? range : range.substring(0, dash));
+        int last = dash < 0 ? first : parseOrMinusOne(range.substring(dash + 1));
         if (first < 0 || last < first || last >= LIMIT) {
             return false;
         }
@@ -50,7 +50,7 @@ public final class Ranges {
         return true;
     }
 
-    private static int small(String digits) {
+    private static int parseOrMinusOne(String digits) {
         return digits.length() < 7 && Words.isDigits(digits) ? Integer.parseInt(digits) : -1;
     }
 

@@ -11,8 +11,8 @@ import java.io.UncheckedIOException;
 public final class Resources {
     private Resources() {}
 
-    public static String text(Class<?> beside, String name) {
-        try (InputStream in = requireNonNull(beside.getResourceAsStream(name), name)) {
+    public static String text(Class<?> owner, String name) {
+        try (InputStream in = requireNonNull(owner.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -15,7 +15,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Times and spans as an admin says them, in the viewer's zone. */
+/** Parses Slurm's time limits, and formats times and durations in the viewer's time zone. */
 public final class Times {
     private static final DateTimeFormatter TODAY = DateTimeFormatter.ofPattern("HH:mm", Locale.ENGLISH);
     private static final DateTimeFormatter THIS_YEAR = DateTimeFormatter.ofPattern("EEE d MMM HH:mm", Locale.ENGLISH);
@@ -65,7 +65,7 @@ public final class Times {
         return span(Duration.between(then, now)) + " ago";
     }
 
-    /** The time of day, with as much of the date as differs from now. */
+    /** The time of day, with the date unless that is today. */
     public static String clock(Instant time, Instant now) {
         ZonedDateTime local = time.atZone(ZoneId.systemDefault());
         LocalDate today = LocalDate.ofInstant(now, ZoneId.systemDefault());

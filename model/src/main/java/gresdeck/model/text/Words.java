@@ -7,10 +7,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Puts numbers and other people's text into sentences. */
+/** Helpers for message text: counts, lists, and safe display of text from users. */
 public final class Words {
     private static final int QUOTE_LIMIT = 80;
 
@@ -30,12 +30,12 @@ public final class Words {
     }
 
     /** The first few items and how many more there are. */
-    public static String some(Collection<String> items, int most) {
-        String shown = items.stream().limit(most).collect(joining(", "));
-        return items.size() <= most ? shown : shown + " and " + (items.size() - most) + " more";
+    public static String some(Collection<String> items, int max) {
+        String shown = items.stream().limit(max).collect(joining(", "));
+        return items.size() <= max ? shown : shown + " and " + (items.size() - max) + " more";
     }
 
-    /** One line with control and direction characters spelled out, so it cannot steer a terminal or fake a row. */
+    /** One line with control and bidi characters escaped, so that it cannot control a terminal or fake a row. */
     public static String printable(String text) {
         StringBuilder safe = new StringBuilder(text.length());
         for (int i = 0; i < text.length(); i++) {
@@ -78,7 +78,16 @@ public final class Words {
 
     /** The parts of a comma-separated list, without empty ones. */
     public static List<String> items(String list) {
-        return Stream.of(list.split(",")).filter(item -> !item.isEmpty()).toList();
+        return nonEmpty(list.split(","));
+    }
+
+    /** The comma-separated list with the item at its end, unless it has it already. */
+    public static String withItem(String list, String item) {
+        return items(list + "," + item).stream().distinct().collect(joining(","));
+    }
+
+    public static List<String> nonEmpty(String... texts) {
+        return Stream.of(texts).filter(text -> !text.isEmpty()).toList();
     }
 
     public static String lower(String text) {
@@ -107,16 +116,6 @@ public final class Words {
     }
 
     private static int distance(String a, String b) {
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0];
-            row[0] = i;
-            for (int j = 1; j <= b.length(); j++) {
-                int replace = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[b.length()];
+        return LevenshteinDistance.getDefaultInstance().apply(a, b);
     }
 }

@@ -1,4 +1,4 @@
-/** Small text formats that every layer shares: hostlists, ranges, durations, safe display. */
+/** Text formats that all layers share: hostlists, ranges, durations and safe display. */
 @NullMarked
 package gresdeck.model.text;
 

@@ -1,7 +1,7 @@
 -- Rejects requests for GPUs that name no type. It works as job_submit.lua, or from the end of a site's own, above
 -- its final return if it has one:
 --   dofile("/etc/slurm/gresdeck-require-type.lua")
--- The types are for the message alone. false exempts a partition.
+-- The types are used only in the error message. false exempts a partition.
 -- SETTINGS
 
 local site_submit, site_modify = slurm_job_submit, slurm_job_modify
@@ -31,7 +31,7 @@ local function default_partition(partitions)
   return ""
 end
 
--- field gives the value that the job would have.
+-- The function 'field' returns the value that the job would have for a field.
 local function verdict(field, tasks_per_gpu, partitions)
   local untyped, typed = false, false
   for _, name in ipairs(REQUESTS) do

@@ -17,16 +17,18 @@ import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -85,7 +87,7 @@ class DoctorTest {
                         "",
                         "A100",
                         "/dev/nvidia" + i,
-                        ComputeMode.DEFAULT,
+                        Map.of(ComputeMode.SETTING_ID, "DEFAULT"),
                         Map.of(Metric.LOAD, 50.0),
                         i == 0 ? processes : List.of(),
                         false,
@@ -96,21 +98,22 @@ class DoctorTest {
                 "n1",
                 NOW.minusSeconds(5),
                 cards.stream()
-                        .map(card -> Slot.resolve(card.index(), List.of(card.file()), cards, List.of()))
+                        .map(card -> ResolvedGpu.resolve(card.index(), List.of(card.file()), cards, ScanFault.NO_CARD))
                         .toList(),
                 cards,
                 List.of(),
                 Map.of(),
-                "");
+                Optional.empty());
         Deployment deployment = Deployment.local(files);
-        return Doctor.examine(new Facts(
+        return Doctor.examine(new DoctorInput(
                 cluster,
-                new Facts.Config(Optional.of(deployment), ConfigCheck.run(deployment, SlurmVersion.NEWEST), "", false),
-                new Facts.Cards(
+                new DoctorInput.Config(
+                        Optional.of(deployment), ConfigCheck.run(deployment, SlurmVersion.NEWEST), "", false),
+                new DoctorInput.Cards(
                         scanned ? Map.of("n1", scan) : Map.of(),
                         new ReadingHistory(Map.of()),
                         Optional.of(WantedSettings.NONE),
-                        Facts.Cards.USUAL_IDLE),
+                        DoctorInput.Cards.USUAL_IDLE),
                 Optional.of(limits)));
     }
 

@@ -2,6 +2,7 @@ package gresdeck.model.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -12,19 +13,20 @@ import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
-import gresdeck.model.gpu.GpuGoal;
-import gresdeck.model.gpu.GpuOrder;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.query.TypeTotal;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.WantedSettings;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -64,7 +66,7 @@ class UnusableCardsTest {
                 "",
                 "A100",
                 "/dev/nvidia" + minor,
-                mode,
+                Map.of(ComputeMode.SETTING_ID, mode.name()),
                 Map.of(),
                 List.of(),
                 false,
@@ -72,11 +74,11 @@ class UnusableCardsTest {
                 false);
     }
 
-    private static NodeScan scan(List<String> failures, Card... cards) {
-        List<Slot> slots = IntStream.range(0, 2)
-                .mapToObj(i -> Slot.resolve(i, List.of("/dev/nvidia" + i), List.of(cards), failures))
+    private static NodeScan scan(ScanFault ifMissing, Card... cards) {
+        List<ResolvedGpu> slots = IntStream.range(0, 2)
+                .mapToObj(i -> ResolvedGpu.resolve(i, List.of("/dev/nvidia" + i), List.of(cards), ifMissing))
                 .toList();
-        return new NodeScan("n1", NOW, slots, List.of(cards), List.of(), Map.of(), "");
+        return new NodeScan("n1", NOW, slots, List.of(cards), List.of(), Map.of(), Optional.empty());
     }
 
     private static Cluster marked(NodeScan scan) {
@@ -88,12 +90,12 @@ class UnusableCardsTest {
     }
 
     private static List<Diagnosis> prohibited(Cluster cluster, NodeScan scan) {
-        Facts.Cards cards = new Facts.Cards(
+        DoctorInput.Cards cards = new DoctorInput.Cards(
                 Map.of("n1", scan),
                 new ReadingHistory(Map.of()),
                 Optional.of(WantedSettings.NONE),
-                Facts.Cards.USUAL_IDLE);
-        return Doctor.examine(new Facts(cluster, Facts.Config.missing("none"), cards, Optional.empty()))
+                DoctorInput.Cards.USUAL_IDLE);
+        return Doctor.examine(new DoctorInput(cluster, DoctorInput.Config.missing("none"), cards, Optional.empty()))
                 .findings()
                 .stream()
                 .filter(found -> found.matches("prohibited-gpu", ""))
@@ -102,7 +104,7 @@ class UnusableCardsTest {
 
     @Test
     void neitherALostCardNorItsShardsAreFree() {
-        Cluster cluster = marked(scan(List.of(LOST), card(0, ComputeMode.DEFAULT)));
+        Cluster cluster = marked(scan(new ScanFault(ScanFault.Kind.DRIVER_ERROR, LOST), card(0, ComputeMode.DEFAULT)));
         assertThat(cells(cluster)).containsExactly("free", "lost");
         assertThat(TypeTotal.of(cluster.nodes(), gpu -> true))
                 .extracting(TypeTotal::describe)
@@ -111,13 +113,15 @@ class UnusableCardsTest {
 
     @Test
     void aCardIsLostOnlyIfTheDriverComplainsOrShowsTooFew() {
-        assertThat(cells(marked(scan(List.of(), card(0, ComputeMode.DEFAULT))))).containsExactly("free", "lost");
-        assertThat(cells(marked(NodeScan.failed("n1", NOW, "nvidia-smi: Driver/library version mismatch"))))
+        assertThat(cells(marked(scan(ScanFault.NO_CARD, card(0, ComputeMode.DEFAULT)))))
+                .containsExactly("free", "lost");
+        assertThat(cells(marked(NodeScan.failed(
+                        "n1", NOW, ScanFault.Kind.DRIVER_ERROR, "nvidia-smi: Driver/library version mismatch"))))
                 .containsOnly("driver fault");
         for (NodeScan unclear : List.of(
-                scan(List.of(), card(0, ComputeMode.DEFAULT), card(5, ComputeMode.DEFAULT)),
-                scan(List.of("nvidia-smi is not installed.")),
-                NodeScan.failed("n1", NOW, "Connection refused."))) {
+                scan(ScanFault.NO_CARD, card(0, ComputeMode.DEFAULT), card(5, ComputeMode.DEFAULT)),
+                scan(new ScanFault(ScanFault.Kind.TOOL_MISSING, "nvidia-smi is not installed.")),
+                NodeScan.failed("n1", NOW, ScanFault.Kind.UNREACHABLE, "Connection refused."))) {
             assertThat(cells(marked(unclear))).containsOnly("free");
             assertThat(CardObstacles.gaps(idle().nodes(), name -> Optional.of(unclear)))
                     .singleElement()
@@ -128,20 +132,26 @@ class UnusableCardsTest {
 
     @Test
     void onlyAScanThatWorksClearsAMark() {
-        CardObstacles known =
-                CardObstacles.of(idle(), name -> Optional.of(scan(List.of(LOST), card(0, ComputeMode.DEFAULT))));
-        assertThat(known.updated(idle(), name -> Optional.of(NodeScan.failed("n1", NOW, "Connection refused."))))
+        CardObstacles known = CardObstacles.of(
+                idle(),
+                name -> Optional.of(
+                        scan(new ScanFault(ScanFault.Kind.DRIVER_ERROR, LOST), card(0, ComputeMode.DEFAULT))));
+        assertThat(known.updated(
+                        idle(),
+                        name -> Optional.of(
+                                NodeScan.failed("n1", NOW, ScanFault.Kind.UNREACHABLE, "Connection refused."))))
                 .isEqualTo(known);
         assertThat(known.updated(
                         idle(),
                         name -> Optional.of(
-                                scan(List.of(), card(0, ComputeMode.DEFAULT), card(1, ComputeMode.DEFAULT)))))
+                                scan(ScanFault.NO_CARD, card(0, ComputeMode.DEFAULT), card(1, ComputeMode.DEFAULT)))))
                 .isEqualTo(CardObstacles.NONE);
     }
 
     @Test
     void ofStackedJobsOnlyTheOneOnTheLostCardIsWarnedOf() {
-        Pool pool = Pool.of(marked(scan(List.of(LOST), card(0, ComputeMode.DEFAULT))), Map.of());
+        Pool pool = Pool.of(
+                marked(scan(new ScanFault(ScanFault.Kind.DRIVER_ERROR, LOST), card(0, ComputeMode.DEFAULT))), Map.of());
         Scenario.Result result = Scenario.stack(pool, Collections.nCopies(2, Request.parse("--gres=gpu:1 --mem=1G")));
         assertThat(result.forecasts())
                 .extracting(forecast -> forecast.headline(NOW))
@@ -151,13 +161,12 @@ class UnusableCardsTest {
 
     @Test
     void aProhibitedCardIsAFindingWhileTheNextJobCouldGetIt() {
-        NodeScan scan = scan(List.of(), card(0, ComputeMode.DEFAULT), card(1, ComputeMode.PROHIBITED));
+        NodeScan scan = scan(ScanFault.NO_CARD, card(0, ComputeMode.DEFAULT), card(1, ComputeMode.PROHIBITED));
         assertThat(prohibited(idle(), scan))
                 .singleElement()
                 .extracting(Diagnosis::plan)
-                .isEqualTo(Optional.of(Wish.SetGpus.of(
-                        List.of(GpuOrder.of("n1", List.of(1), GpuGoal.of(ComputeMode.DEFAULT))),
-                        Wish.SetGpus.Busy.BLOCK)));
+                .isEqualTo(Optional.of(GpuRequest.of(
+                        List.of(GpuOrder.of("n1", List.of(1), GpuGoal.of(ComputeMode.DEFAULT))), BusyGpus.BLOCK)));
         assertThat(prohibited(cluster("IDLE+DRAIN", "gpu:a100:0(IDX:N/A)"), scan))
                 .isEmpty();
         assertThat(prohibited(cluster("MIXED", "gpu:a100:1(IDX:1)"), scan)).isEmpty();

@@ -14,7 +14,7 @@ final class PlacementBenchmark {
         Random random = new Random(1);
         Pool pool = MadeUpCluster.pool(random, 10_000, 10);
         for (int job = 0; job < 60; job++) {
-            pool = pool.taking(Allocator.place(
+            pool = pool.withAllocations(Allocator.place(
                             pool,
                             Request.parse("-N" + (100 + random.nextInt(400)) + " --gres=gpu:" + (1 + job % 2) + " -c"
                                     + (1 + job % 3)))

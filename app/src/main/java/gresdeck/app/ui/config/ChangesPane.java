@@ -1,9 +1,10 @@
 package gresdeck.app.ui.config;
 
-import gresdeck.app.ui.common.DiffView;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.console.ConfigReport;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.DiffView;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -13,111 +14,84 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
-import javafx.scene.layout.VBox;
+import javafx.scene.layout.HBox;
 
-/** What is staged, its diff, and what the check and the running cluster say of the files. */
-final class ChangesPane extends VBox {
-    private static final int MOST_FINDINGS = 60;
+/** Lists the staged edits, their diff, the findings of the config check, and the drift from the running cluster. */
+final class ChangesPane extends TextPane {
+    private static final int MAX_FINDINGS = 60;
 
-    private final Workspace workspace;
+    private final ViewState state;
     private final Staging staging;
 
-    ChangesPane(Workspace workspace, Staging staging) {
-        this.workspace = workspace;
+    ChangesPane(ViewState state, Staging staging) {
+        super(0);
+        this.state = state;
         this.staging = staging;
         setId("changes");
         getStyleClass().add("pane-body");
     }
 
-    void show(Staging.State state) {
-        getChildren().setAll(Widgets.label("Staged edits", "strong"));
+    void show(Staging.State staged) {
+        replace(Widgets.label("Staged edits", "strong"));
         List<ConfigEdit> edits = staging.edits();
         if (edits.isEmpty()) {
-            getChildren()
-                    .add(Widgets.paragraph(
-                            "None. Edits collect here, and nothing changes until you have reviewed them.", "muted"));
+            addText("None. Edits collect here, and nothing changes until you have reviewed them.", "muted");
         }
-        for (int i = 0; i < edits.size(); i++) {
-            int position = i;
-            Button drop = Widgets.styled(Widgets.button("✕", () -> staging.remove(position)), "chip-button");
-            drop.setAccessibleText("Unstage: " + edits.get(i).summary());
-            getChildren()
-                    .add(Widgets.row(
-                            6,
-                            Widgets.growing(Widgets.paragraph(
-                                    Words.shortened(edits.get(i).summary(), 200))),
-                            drop));
-        }
-        Map<List<FileChange>, List<Deployment.Host>> changes = state.draft().changes();
-        changes.forEach((files, hosts) -> files.forEach(change -> getChildren()
-                .addAll(
-                        Widgets.label(
-                                Words.printable(change.name())
-                                        + (changes.size() == 1
-                                                ? ""
-                                                : " on "
-                                                        + Hostlist.fold(hosts.stream()
-                                                                .map(Deployment.Host::name)
-                                                                .toList())),
-                                "caption"),
-                        DiffView.of(change.diffLines()))));
+        addAll(IntStream.range(0, edits.size()).mapToObj(i -> editRow(edits.get(i), i)));
+        Map<List<FileChange>, List<Deployment.Host>> changes = staged.draft().changes();
+        changes.forEach((files, hosts) -> {
+            List<String> names = hosts.stream().map(Deployment.Host::name).toList();
+            String where = changes.size() == 1 ? "" : " on " + Hostlist.fold(names);
+            for (FileChange change : files) {
+                add(Widgets.label(Words.printable(change.name()) + where, "caption"), DiffView.of(change.diffLines()));
+            }
+        });
         if (!edits.isEmpty() && changes.isEmpty()) {
-            getChildren().add(Widgets.paragraph("The files say so already.", "muted"));
+            addText("The files say so already.", "muted");
         }
-        findings(
-                "Check for Slurm " + state.report().version() + (state.report().versionKnown() ? "" : " (assumed)"),
-                state.findings(),
-                Finding.tally(state.findings()));
-        if (workspace.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
-            List<Finding> drift = state.report().drift();
-            findings(
-                    "Running state against the files",
-                    drift,
-                    drift.isEmpty() ? "they agree" : Words.count(drift.size(), "difference"));
+        ConfigReport report = staged.report();
+        String check = "Check for Slurm " + report.version() + (report.versionKnown() ? "" : " (assumed)");
+        addFindings(check, staged.findings(), Finding.tally(staged.findings()), report);
+        if (state.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
+            String tally = report.drift().isEmpty()
+                    ? "they agree"
+                    : Words.count(report.drift().size(), "difference");
+            addFindings("Running state against the files", report.drift(), tally, report);
         }
     }
 
-    private void findings(String heading, List<Finding> findings, String tally) {
-        getChildren()
-                .add(Widgets.styled(
-                        Widgets.row(
-                                8,
-                                Widgets.label(heading, "strong"),
-                                Widgets.spacer(),
-                                Widgets.fixed(
-                                        tally, "badge", findings.isEmpty() ? "good" : Widgets.tone(findings.get(0)))),
-                        "section"));
-        findings.stream().limit(MOST_FINDINGS).forEach(finding -> getChildren().add(row(finding)));
-        if (findings.size() > MOST_FINDINGS) {
-            getChildren()
-                    .add(Widgets.label(
-                            "'gresdeck check' lists the other " + (findings.size() - MOST_FINDINGS) + ".", "muted"));
+    private HBox editRow(ConfigEdit edit, int position) {
+        Button drop = Widgets.styled(Widgets.button("✕", () -> staging.remove(position)), "chip-button");
+        drop.setAccessibleText("Unstage: " + edit.summary());
+        return Widgets.row(6, Widgets.growing(Widgets.paragraph(Words.shortened(edit.summary(), 200))), drop);
+    }
+
+    private void addFindings(String heading, List<Finding> findings, String tally, ConfigReport report) {
+        String tone = findings.isEmpty() ? "good" : Widgets.tone(findings.get(0));
+        add(Widgets.sectionHead(heading, Widgets.fixed(tally, "badge", tone)));
+        addAll(findings.stream().limit(MAX_FINDINGS).map(finding -> findingRow(finding, report)));
+        if (findings.size() > MAX_FINDINGS) {
+            add(Widgets.label("'gresdeck check' lists the other " + (findings.size() - MAX_FINDINGS) + ".", "muted"));
         }
     }
 
-    private VBox row(Finding finding) {
-        Hyperlink place = Widgets.link(finding.place(), () -> workspace.selection.set(Selection.of(finding.nodes())));
+    private TextPane findingRow(Finding finding, ConfigReport report) {
+        Hyperlink place = Widgets.link(finding.place(), () -> state.select(finding.nodes()));
         place.setMouseTransparent(finding.nodes().isEmpty());
-        VBox row = Widgets.styled(
-                new VBox(
-                        Widgets.row(8, Widgets.severity(finding), Widgets.styled(place, "mono")),
-                        Widgets.paragraph(Words.printable(finding.message())),
-                        Widgets.paragraph(Words.printable(finding.fix()), "muted", "fine")),
-                "finding");
-        workspace
-                .cluster()
-                .flatMap(cluster -> DriftRemedy.of(
-                        finding,
-                        cluster,
-                        staging.state.get().orElseThrow().report().files()))
-                .ifPresent(edit -> row.getChildren()
-                        .add(Widgets.small(
-                                edit instanceof ConfigEdit.Adopt
-                                        ? "Stage: apply the files"
-                                        : "Stage: keep the running features",
-                                () -> staging.stage(() -> List.of(edit), () -> {}))));
-        return row;
+        TextPane row = new TextPane(0, Widgets.row(8, Widgets.severity(finding), Widgets.styled(place, "mono")));
+        row.addText(Words.printable(finding.message()));
+        row.addText(Words.printable(finding.fix()), "muted", "fine");
+        state.cluster()
+                .flatMap(cluster -> DriftRemedy.of(finding, cluster, report.files()))
+                .ifPresent(edit -> {
+                    String text = edit instanceof ConfigEdit.Adopt
+                            ? "Stage: apply the files"
+                            : "Stage: keep the running features";
+                    row.add(Widgets.small(text, () -> staging.stage(() -> List.of(edit), () -> {})));
+                });
+        return Widgets.styled(row, "finding");
     }
 }

@@ -3,17 +3,17 @@ package gresdeck.app.ui.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Cluster;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.config.Device;
+import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.ConfigEdit.Sharing;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.gpu.Detection;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,22 +39,23 @@ import javafx.scene.control.OverrunStyle;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import org.controlsfx.control.CheckComboBox;
 
-/** The controls that stage edits for the selected nodes. They show the files as the staged edits leave them. */
+/** The controls that stage edits for the selected nodes. They show the files with the staged edits applied. */
 final class EditorPane extends VBox {
-    private final Workspace workspace;
+    private final UiServices ui;
     private final Staging staging;
     private final Label title = Widgets.paragraph("", "heading");
     private final FeatureChips chips;
-    private final VBox devices = new VBox(5);
+    private final TextPane devices = new TextPane(5);
     private final SortedMap<Integer, CheckBox> ticks = new TreeMap<>();
     private final TextField type = Widgets.growing(Widgets.field("gpu-type", "such as a100"));
     private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "such as 0-15, or empty"));
     private final CheckComboBox<String> flags =
-            Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(ConfigEdit.FLAGS)));
-    private final ObjectProperty<ConfigEdit.Sharing> sharing = new SimpleObjectProperty<>(ConfigEdit.Sharing.OFF);
+            Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(GresLine.GPU_FLAGS)));
+    private final ObjectProperty<Sharing> sharing = new SimpleObjectProperty<>(Sharing.OFF);
     private final TextField count = Widgets.field("share-count", "");
     private final CheckBox everyGpu = Widgets.checkBox("MPS on all of a node's GPUs at once (all_sharing)", false);
     private final VBox renames = new VBox(6);
@@ -63,8 +65,8 @@ final class EditorPane extends VBox {
     private List<String> nodes = List.of();
     private List<NodeConfig> shown = List.of();
 
-    EditorPane(Workspace workspace, Staging staging) {
-        this.workspace = workspace;
+    EditorPane(UiServices ui, Staging staging) {
+        this.ui = ui;
         this.staging = staging;
         getStyleClass().add("pane-body");
         chips = new FeatureChips(
@@ -77,14 +79,12 @@ final class EditorPane extends VBox {
         flags.setAccessibleText("Flags");
         count.setPrefColumnCount(4);
         count.setAccessibleText("Shares for each GPU");
-        sharing.addListener((property, before, kind) ->
-                count.setText(kind == ConfigEdit.Sharing.MPS ? "100" : kind == ConfigEdit.Sharing.SHARD ? "4" : ""));
-        Workspace.follow(
-                () -> {
-                    count.setDisable(sharing.get() == ConfigEdit.Sharing.OFF);
-                    Widgets.show(everyGpu, sharing.get() == ConfigEdit.Sharing.MPS);
-                },
-                sharing);
+        sharing.subscribe(kind -> {
+            count.setText(kind == Sharing.MPS ? "100" : kind == Sharing.SHARD ? "4" : "");
+            count.setDisable(kind == Sharing.OFF);
+            Widgets.show(everyGpu, kind == Sharing.MPS);
+        });
+        detect.disableProperty().bind(staging.detecting);
         gpuControls = new VBox(
                 8,
                 devices,
@@ -96,40 +96,25 @@ final class EditorPane extends VBox {
                         () -> new ConfigEdit.SetType(
                                 nodes, ticked(), type.getText().strip())),
                 setting("Cores", cores, "set-cores", () -> new ConfigEdit.SetCores(nodes, ticked(), cores.getText())),
-                setting(
-                        "Flags",
-                        flags,
-                        "set-flags",
-                        () -> new ConfigEdit.SetFlags(
-                                nodes, List.copyOf(flags.getCheckModel().getCheckedItems()))),
+                setting("Flags", flags, "set-flags", this::flagsEdit),
                 Widgets.label("Sharing", "strong", "section"),
-                Widgets.row(
-                        8,
-                        Widgets.segments(List.of(ConfigEdit.Sharing.values()), Widgets::title, sharing),
-                        count,
-                        Widgets.fixed("a GPU", "muted", "fine"),
-                        Widgets.spacer(),
-                        Widgets.button(
-                                "set-sharing",
-                                "Set",
-                                () -> stage(
-                                        () -> new ConfigEdit.Share(
-                                                nodes,
-                                                sharing.get(),
-                                                count.getText().matches("\\d{1,7}")
-                                                        ? Integer.parseInt(count.getText())
-                                                        : 0,
-                                                everyGpu.isSelected()),
-                                        () -> {}))),
+                sharingRow(),
                 everyGpu);
-        getChildren()
-                .addAll(
-                        title,
-                        Widgets.label("Features", "strong"),
-                        chips,
-                        Widgets.styled(
-                                Widgets.row(8, Widgets.label("GPUs", "strong"), Widgets.spacer(), detect), "section"),
-                        gpuControls);
+        Label features = Widgets.label("Features", "strong");
+        getChildren().addAll(title, features, chips, Widgets.sectionHead("GPUs", detect), gpuControls);
+    }
+
+    private ConfigEdit flagsEdit() {
+        return new ConfigEdit.SetFlags(nodes, List.copyOf(flags.getCheckModel().getCheckedItems()));
+    }
+
+    private HBox sharingRow() {
+        Control kinds = Widgets.segments(List.of(Sharing.values()), Widgets::title, sharing);
+        Button set = Widgets.button("set-sharing", "Set", () -> {
+            int shares = count.getText().matches("\\d{1,7}") ? Integer.parseInt(count.getText()) : 0;
+            stage(() -> new ConfigEdit.Share(nodes, sharing.get(), shares, everyGpu.isSelected()), () -> {});
+        });
+        return Widgets.row(8, kinds, count, Widgets.fixed("a GPU", "muted", "fine"), Widgets.spacer(), set);
     }
 
     void focusRename() {
@@ -141,71 +126,27 @@ final class EditorPane extends VBox {
     }
 
     private void detect(List<String> chosen, boolean dropMissing) {
-        Optional<Draft> draft = staging.state.get().map(Staging.State::draft);
-        Optional<Session> session = workspace.link.session().get();
-        Optional<Cluster> cluster = workspace.cluster();
-        if (draft.isEmpty() || session.isEmpty() || cluster.isEmpty()) {
-            return;
-        }
-        detect.setDisable(true);
-        workspace.background.<Runnable>run(
-                () -> {
-                    try {
-                        Detection.Result found = session.get().detect(cluster.get(), draft.get(), chosen, dropMissing);
-                        return () -> stageDetected(found);
-                    } catch (Detection.MissingCardsException e) {
-                        return () -> askToDrop(chosen, e.getMessage());
-                    }
-                },
-                next -> {
-                    detect.setDisable(false);
-                    if (workspace.link.session().get().equals(session)) {
-                        next.run();
-                    }
-                },
-                message -> {
-                    detect.setDisable(false);
-                    staging.refusal.set(message);
-                });
-    }
-
-    private void stageDetected(Detection.Result found) {
-        found.notes().forEach(note -> workspace.notices.announce(Words.printable(note)));
-        staging.stage(found::edits, () -> {});
+        Consumer<String> note = text -> ui.notices().announce(Words.printable(text));
+        staging.detect(chosen, dropMissing, note, missing -> askToDrop(chosen, missing));
     }
 
     private void askToDrop(List<String> chosen, String missing) {
-        Sheet sheet = new Sheet(
-                "Configured GPUs are missing",
-                560,
-                new VBox(
-                        8,
-                        Widgets.paragraph(Words.printable(missing)),
-                        Widgets.paragraph(
-                                "Drop them from the files only if they are gone for good. The edit is staged, and you review it before anything changes.",
-                                "muted")));
-        sheet.setButtons(
-                sheet::close,
-                Widgets.button("Drop the missing GPUs", () -> {
-                    sheet.close();
-                    detect(chosen, true);
-                }),
-                Widgets.spacer(),
-                sheet.cancelButton("Cancel"));
-        workspace.dialogs.show(sheet);
+        TextPane body = new TextPane(8, Widgets.paragraph(Words.printable(missing)));
+        body.addText(
+                "Drop them from the files only if they are gone for good. The edit is staged, and you review it before anything changes.",
+                "muted");
+        Sheet sheet = new Sheet("Configured GPUs are missing", 560, body);
+        sheet.setButtons("Cancel");
+        sheet.addLeft(sheet.closingButton("Drop the missing GPUs", () -> detect(chosen, true)));
+        ui.dialogs().show(sheet);
     }
 
     private HBox setting(String name, Control control, String id, Supplier<ConfigEdit> edit) {
         Label label = Widgets.label(name, "muted");
         label.setMinWidth(40);
         label.setLabelFor(control);
-        Button button = Widgets.button(
-                id,
-                "Set",
-                () -> stage(edit, () -> {
-                    type.clear();
-                    cores.clear();
-                }));
+        Runnable clearFields = () -> List.of(type, cores).forEach(TextField::clear);
+        Button button = Widgets.button(id, "Set", () -> stage(edit, clearFields));
         if (control instanceof TextField field) {
             field.setOnAction(event -> button.fire());
         }
@@ -220,7 +161,7 @@ final class EditorPane extends VBox {
         stage(() -> new ConfigEdit.Features(nodes, add, remove), chips.field::clear);
     }
 
-    /** None stands for all, which also fits nodes that differ in their number of GPUs. */
+    /** An empty list means all GPUs, which also works for nodes with different numbers of them. */
     private List<Integer> ticked() {
         List<Integer> indices = ticks.entrySet().stream()
                 .filter(tick -> tick.getValue().isSelected())
@@ -236,11 +177,11 @@ final class EditorPane extends VBox {
         Map<String, NodeConfig> all = draft.after().nodes();
         List<NodeConfig> configs =
                 selected.stream().map(name -> requireNonNull(all.get(name))).toList();
-        boolean sameAsShown = selected.equals(nodes) && meaning(configs).equals(meaning(shown));
+        boolean sameAsShown = selected.equals(nodes) && gresOf(configs).equals(gresOf(shown));
         nodes = selected;
         shown = configs;
-        title.setText(Words.shortened(Words.printable(Hostlist.fold(nodes)), 80));
-        Stream<String> running = workspace.cluster().stream()
+        title.setText(Widgets.clip(Hostlist.fold(nodes), 80));
+        Stream<String> running = ui.connection().cluster().stream()
                 .flatMap(cluster -> cluster.nodes().stream())
                 .flatMap(node -> node.features().stream());
         chips.show(
@@ -255,7 +196,7 @@ final class EditorPane extends VBox {
         }
     }
 
-    private static List<List<String>> meaning(List<NodeConfig> configs) {
+    private static List<List<String>> gresOf(List<NodeConfig> configs) {
         return configs.stream().distinct().map(NodeConfig::gresMeaning).toList();
     }
 
@@ -271,54 +212,54 @@ final class EditorPane extends VBox {
     private void showGpus(List<NodeConfig> configs) {
         ticks.clear();
         gpuControls.getChildren().stream().skip(1).forEach(control -> control.setDisable(configs.isEmpty()));
-        List<List<String>> layouts = configs.stream()
-                .map(config -> config.devices().stream()
-                        .map(device -> device.file() + " " + device.line().type() + " "
-                                + device.line().cores())
-                        .toList())
-                .distinct()
-                .toList();
-        if (layouts.size() == 1 && !layouts.get(0).isEmpty()) {
-            devices.getChildren().setAll(table(configs.get(0).devices()));
-        } else {
-            devices.getChildren()
-                    .setAll(Widgets.paragraph(
-                            configs.isEmpty()
-                                    ? "slurm.conf gives these nodes no GPUs."
-                                    : layouts.size() > 1
-                                            ? "These nodes differ in their GPUs, so an edit goes to all of them. Select like nodes to edit by device."
-                                            : "gres.conf lists no devices here"
-                                                    + (configs.get(0)
-                                                                    .autoDetect()
-                                                                    .isEmpty()
-                                                            ? "."
-                                                            : ": they are left to AutoDetect."),
-                            "muted"));
-        }
+        devices.replace(deviceList(configs));
         List<String> types = types(configs.stream());
         renames.getChildren().setAll(types.isEmpty() ? List.of() : List.of(rename(types)));
-        configs.stream().findFirst().ifPresent(first -> {
-            flags.getCheckModel().clearChecks();
-            first.records("gpu").stream()
-                    .flatMap(line -> line.flags().stream())
-                    .distinct()
-                    .filter(ConfigEdit.FLAGS::contains)
-                    .forEach(flags.getCheckModel()::check);
-            Optional<GresItem> shares =
-                    first.gres().stream().filter(GresItem::isShared).findFirst();
-            sharing.set(
-                    shares.map(item -> item.name().equals("mps") ? ConfigEdit.Sharing.MPS : ConfigEdit.Sharing.SHARD)
-                            .orElse(ConfigEdit.Sharing.OFF));
-            shares.ifPresent(item -> count.setText(Long.toString(item.count()
-                    / Math.max(
-                            1,
-                            first.gres().stream()
-                                    .filter(GresItem::isGpu)
-                                    .mapToLong(GresItem::count)
-                                    .sum()))));
-            everyGpu.setSelected(
-                    first.records("mps").stream().anyMatch(line -> line.flags().contains("all_sharing")));
-        });
+        configs.stream().findFirst().ifPresent(this::showFlagsAndSharing);
+    }
+
+    /** A table if all nodes have the same devices, and otherwise the reason why there is none. */
+    private Region deviceList(List<NodeConfig> configs) {
+        if (configs.isEmpty()) {
+            return Widgets.paragraph("slurm.conf gives these nodes no GPUs.", "muted");
+        }
+        if (configs.stream().map(EditorPane::layout).distinct().count() > 1) {
+            return Widgets.paragraph(
+                    "These nodes differ in their GPUs, so an edit goes to all of them. Select like nodes to edit by device.",
+                    "muted");
+        }
+        NodeConfig first = configs.get(0);
+        String ending = first.autoDetect().isEmpty() ? "." : ": they are left to AutoDetect.";
+        return first.devices().isEmpty()
+                ? Widgets.paragraph("gres.conf lists no devices here" + ending, "muted")
+                : table(first.devices());
+    }
+
+    private static List<String> layout(NodeConfig config) {
+        return config.devices().stream()
+                .map(device -> device.file() + " " + device.line().type() + " "
+                        + device.line().cores())
+                .toList();
+    }
+
+    private void showFlagsAndSharing(NodeConfig config) {
+        flags.getCheckModel().clearChecks();
+        config.records("gpu").stream()
+                .flatMap(line -> line.flags().stream())
+                .distinct()
+                .filter(GresLine.GPU_FLAGS::contains)
+                .forEach(flags.getCheckModel()::check);
+        long gpus = config.gres().stream()
+                .filter(GresItem::isGpu)
+                .mapToLong(GresItem::count)
+                .sum();
+        Optional<GresItem> shares =
+                config.gres().stream().filter(GresItem::isShared).findFirst();
+        sharing.set(shares.map(item -> item.name().equals("mps") ? Sharing.MPS : Sharing.SHARD)
+                .orElse(Sharing.OFF));
+        shares.ifPresent(item -> count.setText(Long.toString(item.count() / Math.max(1, gpus))));
+        everyGpu.setSelected(
+                config.records("mps").stream().anyMatch(line -> line.flags().contains("all_sharing")));
     }
 
     private List<String> nodesWith(String gpuType) {
@@ -337,15 +278,9 @@ final class EditorPane extends VBox {
         TextField to = Widgets.growing(Widgets.field("rename-to", "new name"));
         to.setPrefColumnCount(5);
         to.setAccessibleText("New name");
-        Button button = Widgets.button(
-                "rename",
-                "Rename",
-                () -> stage(
-                        () -> new ConfigEdit.Rename(
-                                nodesWith(from.getValue()),
-                                from.getValue(),
-                                to.getText().strip()),
-                        this::focusRename));
+        Supplier<ConfigEdit> edit = () -> new ConfigEdit.Rename(
+                nodesWith(from.getValue()), from.getValue(), to.getText().strip());
+        Button button = Widgets.button("rename", "Rename", () -> stage(edit, this::focusRename));
         to.setOnAction(event -> button.fire());
         return Widgets.row(8, from, Widgets.fixed("to", "muted"), to, button);
     }
@@ -368,12 +303,9 @@ final class EditorPane extends VBox {
             ticks.put(ticks.size(), tick);
             Label file = Widgets.label(Words.printable(device.file()), "mono");
             file.setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
-            table.addRow(
-                    ticks.size(),
-                    tick,
-                    file,
-                    Widgets.fixed(Words.shortened(Words.printable(device.line().type()), 16)),
-                    Widgets.fixed(Words.shortened(Words.printable(device.line().cores()), 12), "muted"));
+            Label typeName = Widgets.fixed(Widgets.clip(device.line().type(), 16));
+            Label coreList = Widgets.fixed(Widgets.clip(device.line().cores(), 12), "muted");
+            table.addRow(ticks.size(), tick, file, typeName, coreList);
         }
         return table;
     }

@@ -1,17 +1,18 @@
 package gresdeck.app.ui.config;
 
+import static gresdeck.app.ui.state.Listeners.follow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.config.EditCautions;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.plan.EditCautions;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
@@ -29,24 +31,29 @@ import javafx.scene.control.Label;
 import javafx.scene.control.TextArea;
 import javafx.scene.layout.VBox;
 
-/** Snippets, whole files or a patch, each with the steps that bring it live. */
+/** Exports snippets, whole files or a patch, with the steps to roll them out. */
 public final class ExportDialog {
-    /** The charset is the one in which the content is shown and copied. */
-    private record Choice(String label, String fileName, Charset charset, Function<List<String>, byte[]> content) {}
+    /** The charset is used to show and copy the content. Only a snippet can be limited to some nodes. */
+    private record Choice(
+            String label,
+            String fileName,
+            Charset charset,
+            boolean isSnippet,
+            Function<List<String>, byte[]> content) {}
 
-    private final Workspace workspace;
+    private final UiServices ui;
     private final Draft draft;
     private final List<String> selected;
     private final ObjectProperty<Choice> choice = new SimpleObjectProperty<>();
     private final CheckBox onlySelected;
-    private final TextArea preview = Widgets.styled(new TextArea(), "mono");
+    private final TextArea preview = Widgets.textArea("export-preview", "What is exported", 10);
     private final Label steps = Widgets.paragraph("", "code", "fine");
     private final Button copy = Widgets.button("Copy", this::copy);
     private final Button save = Widgets.button("Save…", this::save);
     private byte[] content = new byte[0];
 
-    ExportDialog(Workspace workspace, Draft draft, List<String> selected) {
-        this.workspace = workspace;
+    ExportDialog(UiServices ui, Draft draft, List<String> selected) {
+        this.ui = ui;
         this.draft = draft;
         this.selected = selected;
         onlySelected = Widgets.checkBox(
@@ -54,77 +61,63 @@ public final class ExportDialog {
     }
 
     /** For edits that are not staged. */
-    public static void showFor(Workspace workspace, List<ConfigEdit> edits) {
-        workspace
-                .link
-                .session()
-                .get()
-                .ifPresent(session -> workspace
-                        .cluster()
-                        .ifPresent(cluster -> workspace.background.run(
-                                () -> session.config(cluster, false, Optional.empty())
-                                        .draft(edits),
-                                draft -> new ExportDialog(workspace, draft, List.of()).show(),
-                                workspace.notices::warn)));
+    public static void showFor(UiServices ui, List<ConfigEdit> edits) {
+        ui.connection().ifRead((session, cluster) -> {
+            Supplier<Draft> drafted = () ->
+                    session.config().report(cluster, false, Optional.empty()).draft(edits);
+            ui.background().run(drafted, draft -> new ExportDialog(ui, draft, List.of()).show());
+        });
+    }
+
+    private List<Choice> choices() {
+        List<Choice> choices = new ArrayList<>();
+        List<ConfigFile> files = draft.editedFiles();
+        if (files.isEmpty()) {
+            files = Stream.of(ConfigSet.SLURM, ConfigSet.GRES)
+                    .flatMap(part -> draft.after().main().part(part).stream())
+                    .toList();
+        } else {
+            choices.add(new Choice("Patch", "gresdeck.patch", UTF_8, false, nodes -> draft.patch()));
+        }
+        choices.add(snippet("gres", nodes -> ConfigExport.gresSnippet(draft.after(), nodes)));
+        choices.add(snippet("slurm", nodes -> ConfigExport.slurmSnippet(draft.after(), nodes)));
+        for (ConfigFile file : files) {
+            String name = file.name().replaceAll(".*/", "");
+            choices.add(
+                    new Choice("Whole " + Widgets.clip(name, 24), name, file.charset(), false, nodes -> file.bytes()));
+        }
+        return choices;
+    }
+
+    private static Choice snippet(String file, Function<List<String>, String> text) {
+        return new Choice(
+                file + ".conf snippet",
+                file + "-snippet.conf",
+                UTF_8,
+                true,
+                text.andThen(lines -> lines.getBytes(UTF_8)));
     }
 
     void show() {
-        List<Choice> choices = new ArrayList<>();
-        if (!draft.editedFiles().isEmpty()) {
-            choices.add(new Choice("Patch", "gresdeck.patch", UTF_8, nodes -> draft.patch()));
-        }
-        choices.add(new Choice(
-                "gres.conf snippet",
-                "gres-snippet.conf",
-                UTF_8,
-                nodes -> ConfigExport.gresSnippet(draft.after(), nodes).getBytes(UTF_8)));
-        choices.add(new Choice(
-                "slurm.conf snippet",
-                "slurm-snippet.conf",
-                UTF_8,
-                nodes -> ConfigExport.slurmSnippet(draft.after(), nodes).getBytes(UTF_8)));
-        for (ConfigFile file : draft.editedFiles().isEmpty()
-                ? Stream.of(ConfigSet.SLURM, ConfigSet.GRES)
-                        .flatMap(part -> draft.after().main().part(part).stream())
-                        .toList()
-                : draft.editedFiles()) {
-            String name = file.name().replaceAll(".*/", "");
-            choices.add(new Choice(
-                    "Whole " + Words.shortened(Words.printable(name), 24),
-                    name,
-                    file.charset(),
-                    nodes -> file.bytes()));
-        }
+        List<Choice> choices = choices();
         choice.set(choices.get(0));
-        preview.setId("export-preview");
-        preview.setAccessibleText("What is exported");
         preview.setEditable(false);
-        preview.setPrefRowCount(10);
-
-        Workspace.follow(this::fill, choice, onlySelected.selectedProperty());
-        Sheet sheet = new Sheet(
-                draft.edits().isEmpty() ? "Export the configuration" : "Export with the edits",
-                900,
-                new VBox(
-                        Widgets.segments(choices, Choice::label, choice),
-                        onlySelected,
-                        preview,
-                        Widgets.captioned("To roll it out on Slurm " + draft.version(), steps)));
-        sheet.setButtons(
-                sheet::close,
-                Widgets.button("Copy the steps", () -> workspace.copy(steps.getText() + "\n", "the rollout steps")),
-                Widgets.spacer(),
-                sheet.cancelButton("Close"),
-                save,
-                copy);
-        workspace.dialogs.show(sheet);
+        follow(this::fill, choice, onlySelected.selectedProperty());
+        VBox rollout = Widgets.captioned("To roll it out on Slurm " + draft.version(), steps);
+        VBox body = new VBox(Widgets.segments(choices, Choice::label, choice), onlySelected, preview, rollout);
+        Sheet sheet =
+                new Sheet(draft.edits().isEmpty() ? "Export the configuration" : "Export with the edits", 900, body);
+        sheet.setButtons("Close", save, copy);
+        sheet.addLeft(Widgets.button(
+                "Copy the steps", () -> ui.exports().copy(steps.getText() + "\n", "the rollout steps")));
+        ui.dialogs().show(sheet);
     }
 
     private void fill() {
-        Widgets.show(onlySelected, !selected.isEmpty() && choice.get().label().endsWith("snippet"));
+        Widgets.show(onlySelected, !selected.isEmpty() && choice.get().isSnippet());
         List<String> nodes = onlySelected.isSelected() ? selected : List.of();
-        steps.setText(String.join(
-                "\n", EditCautions.withExportSteps(workspace.cluster().orElseGet(Cluster::unknown), draft, nodes)));
+        Cluster cluster = ui.connection().cluster().orElseGet(Cluster::unknown);
+        steps.setText(String.join("\n", EditCautions.withExportSteps(cluster, draft, nodes)));
         try {
             content = choice.get().content().apply(nodes);
             preview.setText(
@@ -138,10 +131,11 @@ public final class ExportDialog {
     }
 
     private void copy() {
-        workspace.copy(new String(content, choice.get().charset()), choice.get().fileName());
+        ui.exports()
+                .copy(new String(content, choice.get().charset()), choice.get().fileName());
     }
 
     private void save() {
-        workspace.saveAs(choice.get().fileName(), content);
+        ui.exports().saveAs(choice.get().fileName(), content);
     }
 }

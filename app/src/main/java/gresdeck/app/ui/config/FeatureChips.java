@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.model.plan.Wish;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -53,7 +53,7 @@ final class FeatureChips extends VBox {
         getChildren().addAll(chips, Widgets.row(8, field, Widgets.button("add-feature", "Add", addTyped)));
     }
 
-    /** Takes each node's features, and every feature that the cluster knows. */
+    /** {@code inCluster} gives the features that the field suggests. */
     void show(List<List<String>> featuresByNode, Stream<String> inCluster) {
         known = inCluster.collect(toCollection(TreeSet::new));
         Map<String, Long> counts = featuresByNode.stream()
@@ -67,28 +67,27 @@ final class FeatureChips extends VBox {
     }
 
     private HBox chip(String feature, long count, int nodes) {
-        HBox chip = Widgets.styled(
-                new HBox(Widgets.label(Words.shortened(Words.printable(feature), 32))), "chip", "chip-row");
+        HBox chip = Widgets.styled(new HBox(Widgets.label(Widgets.clip(feature, 32))), "chip", "chip-row");
         if (count < nodes) {
             chip.getStyleClass().add("partial");
-            chip.getChildren()
-                    .add(button(count + "/" + nodes + " +", "Add " + feature + " to all", () -> add.accept(feature)));
+            String share = count + "/" + nodes + " +";
+            chip.getChildren().add(button(share, "Add " + feature + " to all", () -> add.accept(feature)));
         }
         chip.getChildren().add(button("✕", "Remove " + feature, () -> remove.accept(feature)));
         return chip;
     }
 
-    private static Button button(String text, String meaning, Runnable action) {
+    private static Button button(String text, String description, Runnable action) {
         Button button = Widgets.styled(Widgets.button(text, action), "chip-button");
-        button.setAccessibleText(meaning);
-        button.setTooltip(new Tooltip(Words.printable(meaning)));
+        button.setAccessibleText(description);
+        button.setTooltip(new Tooltip(Words.printable(description)));
         return button;
     }
 
-    static Region targetChoice(ObjectProperty<Wish.FeatureTarget> target) {
+    static Region targetChoice(ObjectProperty<ConfigRequest.FeatureTarget> target) {
         return Widgets.row(
                 8,
                 Widgets.fixed("Features go to", "muted", "fine"),
-                Widgets.segments(List.of(Wish.FeatureTarget.values()), Widgets::title, target));
+                Widgets.segments(List.of(ConfigRequest.FeatureTarget.values()), Widgets::title, target));
     }
 }

@@ -1,42 +1,40 @@
 package gresdeck.app.ui.config;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.review.ReviewDialog;
+import gresdeck.app.ui.review.FieldForm;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
-import javafx.scene.control.Control;
 import javafx.scene.control.Label;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 
-/** Edits the selected nodes' features straight from the inspector, without staging. */
-final class FeaturesForm implements ReviewDialog.Form {
+/** Edits the selected nodes' features directly from the inspector, without staging. */
+final class FeaturesForm extends FieldForm {
     private final Cluster cluster;
     private final List<Node> nodes;
     private final Set<String> added = new LinkedHashSet<>();
     private final Set<String> removed = new LinkedHashSet<>();
-    private final ObjectProperty<Wish.FeatureTarget> target = new SimpleObjectProperty<>(Wish.FeatureTarget.BOTH);
+    private final ObjectProperty<ConfigRequest.FeatureTarget> target =
+            new SimpleObjectProperty<>(ConfigRequest.FeatureTarget.BOTH);
     private final FeatureChips chips =
             new FeatureChips(feature -> change(feature, true), feature -> change(feature, false));
-    private final Label refusal = Widgets.callout("", "bad");
-    private final VBox view = new VBox(10, chips, refusal, FeatureChips.targetChoice(target));
-    private Runnable edited = () -> {};
+    private final Label refusal = Widgets.message("callout", "bad");
 
     FeaturesForm(Cluster cluster, List<Node> nodes) {
         this.cluster = cluster;
         this.nodes = nodes;
-        target.addListener((property, before, after) -> edited.run());
+        body.add(chips, refusal, FeatureChips.targetChoice(target));
+        focusFirst(chips.field);
+        watch(target);
         fill();
     }
 
@@ -50,22 +48,23 @@ final class FeaturesForm implements ReviewDialog.Form {
             removed.addAll(onlyTyped ? List.of() : checked.remove());
             chips.field.clear();
             fill();
-            edited.run();
+            edited();
         } catch (BadInputException e) {
             refusal.setText(e.getMessage());
-            Widgets.show(refusal, true);
         }
     }
 
     private void fill() {
-        Widgets.show(refusal, false);
+        refusal.setText("");
         chips.show(
-                nodes.stream()
-                        .map(node -> Stream.concat(node.features().stream(), added.stream())
-                                .filter(feature -> !removed.contains(feature))
-                                .toList())
-                        .toList(),
+                nodes.stream().map(this::featuresAfterEdit).toList(),
                 cluster.nodes().stream().flatMap(node -> node.features().stream()));
+    }
+
+    private List<String> featuresAfterEdit(Node node) {
+        return Stream.concat(node.features().stream(), added.stream())
+                .filter(feature -> !removed.contains(feature))
+                .toList();
     }
 
     private ConfigEdit.Features edit(Collection<String> add, Collection<String> remove) {
@@ -73,22 +72,7 @@ final class FeaturesForm implements ReviewDialog.Form {
     }
 
     @Override
-    public Wish wish() {
-        return new Wish.Configure(List.of(edit(added, removed)), target.get(), false);
-    }
-
-    @Override
-    public Optional<Region> view() {
-        return Optional.of(view);
-    }
-
-    @Override
-    public void onEdit(Runnable action) {
-        edited = action;
-    }
-
-    @Override
-    public Optional<Control> firstField() {
-        return Optional.of(chips.field);
+    public ChangeRequest request() {
+        return new ConfigRequest(List.of(edit(added, removed)), target.get(), false);
     }
 }

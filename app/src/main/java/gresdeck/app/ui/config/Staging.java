@@ -3,19 +3,26 @@ package gresdeck.app.ui.config;
 import gresdeck.app.console.ClusterId;
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Latest;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.ClusterConnection;
+import gresdeck.app.ui.state.Listeners;
+import gresdeck.app.ui.tasks.Background;
+import gresdeck.app.ui.tasks.LatestTask;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Detection;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.plan.Wish;
 import gresdeck.model.text.BadInputException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -25,122 +32,202 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
 
-/** The files as last read, and the edits staged on top of them. */
-final class Staging {
+/** The view-model of the Configuration screen: the files as last read, and the edits staged on top of them. */
+public final class Staging {
     /** The findings are those of the edited files. */
-    record State(ConfigReport report, Draft draft, List<Finding> findings) {}
+    record State(ConfigReport report, Draft draft, List<Finding> findings) {
+        static State of(ConfigReport report, List<ConfigEdit> edits) {
+            Draft draft = report.draft(edits);
+            List<Finding> findings =
+                    edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version());
+            return new State(report, draft, findings);
+        }
+
+        /** The word to show beside a node's name, by node. */
+        Map<String, String> marks() {
+            Map<String, String> marks = new HashMap<>();
+            report.drift().forEach(finding -> finding.nodes().forEach(node -> marks.put(node, "differs")));
+            draft.edits().forEach(edit -> edit.nodes().forEach(node -> marks.put(node, "edited")));
+            findings.stream()
+                    .filter(Finding::isError)
+                    .forEach(finding -> finding.nodes().forEach(node -> marks.put(node, "error")));
+            return marks;
+        }
+    }
 
     private record Staged(String clusterName, List<ConfigEdit> edits) {}
 
     private record Loaded(ClusterId cluster, ConfigReport report) {}
 
-    /** Up to this size, every node's files are compared without being asked. */
+    /** Up to this many nodes, the files of every node are always compared. */
     private static final int SMALL_CLUSTER = 64;
 
+    /** Present while the current cluster has staged edits. */
+    public final ObjectProperty<Optional<Draft>> draft = new SimpleObjectProperty<>(Optional.empty());
+
     final ObjectProperty<Optional<State>> state = new SimpleObjectProperty<>(Optional.empty());
+
+    /** Why the files could not be read. */
     final StringProperty failure = new SimpleStringProperty("");
+
     /** Why the last edit was not staged. */
     final StringProperty refusal = new SimpleStringProperty("");
 
     final BooleanProperty loading = new SimpleBooleanProperty();
-    final ObjectProperty<Wish.FeatureTarget> target = new SimpleObjectProperty<>(Wish.FeatureTarget.BOTH);
+    final BooleanProperty detecting = new SimpleBooleanProperty();
+    final ObjectProperty<ConfigRequest.FeatureTarget> target =
+            new SimpleObjectProperty<>(ConfigRequest.FeatureTarget.BOTH);
 
-    private final Workspace workspace;
+    private final ClusterConnection connection;
+    private final Background background;
+    private final LatestTask reading;
+    private final LatestTask drafting;
     private final Map<ClusterId, Staged> editsByCluster = new LinkedHashMap<>();
-    /** The cluster that is showing, once its files have been read. */
+
+    /** Present once the files of the open cluster have been read. */
     private Optional<ClusterId> current = Optional.empty();
 
-    private final Latest reading;
-    private final Latest drafting;
+    private boolean visible;
+    private boolean outdated = true;
 
-    Staging(Workspace workspace) {
-        this.workspace = workspace;
-        reading = new Latest(workspace.background);
-        drafting = new Latest(workspace.background);
-        state.addListener((property, before, after) -> workspace.draft.set(
-                after.map(State::draft).filter(draft -> !draft.edits().isEmpty())));
-        workspace.link.session().addListener((property, before, after) -> {
-            reading.forget();
-            drafting.forget();
-            current = Optional.empty();
-            state.set(Optional.empty());
-            failure.set("");
-            refusal.set("");
-            loading.set(false);
-        });
-        workspace.link.cluster().addListener((property, before, after) -> {
+    public Staging(ClusterConnection connection, Background background) {
+        this.connection = connection;
+        this.background = background;
+        reading = new LatestTask(background);
+        drafting = new LatestTask(background);
+        state.subscribe(now ->
+                draft.set(now.map(State::draft).filter(staged -> !staged.edits().isEmpty())));
+        Listeners.onChange(this::reset, connection.sessionProperty());
+        Listeners.onChange(() -> loadIfOutdated(true), connection.historyProperty());
+        connection.clusterProperty().subscribe((before, after) -> {
             if (before.isEmpty() && !editsByCluster.isEmpty()) {
-                workspace.link.session().get().ifPresent(this::resume);
+                connection.session().ifPresent(this::restoreEdits);
             }
+            loadIfOutdated(!before.map(Staging::settings).equals(after.map(Staging::settings)));
         });
     }
 
-    /** Other screens use the staged edits too, so they are put back without a visit to this one. */
-    private void resume(Session session) {
-        workspace.background.run(
-                () -> ClusterId.of(session),
-                cluster -> {
-                    if (editsByCluster.containsKey(cluster)
-                            && !loading.get()
-                            && workspace.link.session().get().equals(Optional.of(session))) {
-                        load(false);
-                    }
-                },
-                failure::set);
+    private void reset() {
+        reading.forget();
+        drafting.forget();
+        current = Optional.empty();
+        state.set(Optional.empty());
+        failure.set("");
+        refusal.set("");
+        loading.set(false);
+    }
+
+    /** The parts of a reading that come from the files. The files are read again only when these change. */
+    private static List<Object> settings(Cluster cluster) {
+        return List.of(
+                cluster.config().get("HASH_VAL"),
+                cluster.nodes().stream()
+                        .map(node -> List.of(node.features(), node.gres().configured(), node.weight()))
+                        .toList());
+    }
+
+    /** The files are kept up to date only while the screen is visible. */
+    void setVisible(boolean nowVisible) {
+        visible = nowVisible;
+        loadIfOutdated(true);
+    }
+
+    private void loadIfOutdated(boolean changed) {
+        outdated |= changed;
+        if (outdated && visible && connection.cluster().isPresent()) {
+            outdated = false;
+            load(false);
+        }
+    }
+
+    /** What if also uses the staged edits, so they are restored even while this screen is hidden. */
+    private void restoreEdits(Session session) {
+        Consumer<ClusterId> identified = cluster -> {
+            if (editsByCluster.containsKey(cluster) && !loading.get() && connection.isCurrent(session)) {
+                load(false);
+            }
+        };
+        background.run(() -> ClusterId.of(session), identified, failure::set);
     }
 
     List<ConfigEdit> edits() {
         return current.map(editsByCluster::get).map(Staged::edits).orElse(List.of());
     }
 
-    private void keep(List<ConfigEdit> edits) {
-        current.ifPresent(cluster -> editsByCluster.compute(
-                cluster,
-                (key, old) -> edits.isEmpty()
-                        ? null
-                        : new Staged(workspace.link.profile().get().name(), edits)));
-        workspace.clustersWithEdits.set(
-                editsByCluster.values().stream().map(Staged::clusterName).toList());
+    /** The names of all clusters that have staged edits, open or not. */
+    public List<String> clustersWithEdits() {
+        return editsByCluster.values().stream().map(Staged::clusterName).toList();
+    }
+
+    /** Those of the nodes that slurm.conf lists, in its order. */
+    List<String> configured(Set<String> nodes) {
+        return state.get().stream()
+                .flatMap(now -> now.draft().after().main().nodes().keySet().stream())
+                .filter(nodes::contains)
+                .toList();
+    }
+
+    private void store(List<ConfigEdit> edits) {
+        Staged staged = new Staged(connection.profile().name(), edits);
+        current.ifPresent(cluster -> editsByCluster.compute(cluster, (key, old) -> edits.isEmpty() ? null : staged));
     }
 
     void load(boolean everyNode) {
-        workspace
-                .link
-                .session()
-                .get()
-                .ifPresent(session -> workspace.cluster().ifPresent(shown -> {
-                    loading.set(true);
-                    reading.run(
-                            () -> new Loaded(
-                                    ClusterId.of(session),
-                                    session.config(
-                                            shown,
-                                            everyNode || shown.nodes().size() <= SMALL_CLUSTER,
-                                            Optional.empty())),
-                            loaded -> {
-                                ConfigReport report = loaded.report();
-                                current = Optional.of(loaded.cluster());
-                                loading.set(false);
-                                failure.set("");
-                                if (state.get().isEmpty()) {
-                                    state.set(Optional.of(stateOf(report, List.of())));
-                                }
-                                compute(report, edits(), true, () -> {});
-                            },
-                            message -> {
-                                loading.set(false);
-                                failure.set(message);
-                            });
-                }));
+        connection.ifRead((session, shown) -> {
+            boolean all = everyNode || shown.nodes().size() <= SMALL_CLUSTER;
+            Supplier<Loaded> read =
+                    () -> new Loaded(ClusterId.of(session), session.config().report(shown, all, Optional.empty()));
+            loading.set(true);
+            reading.run(read, this::show, message -> {
+                loading.set(false);
+                failure.set(message);
+            });
+        });
     }
 
-    /** Making an edit checks its words, so that is done here, where a refusal can be shown. */
+    private void show(Loaded loaded) {
+        current = Optional.of(loaded.cluster());
+        loading.set(false);
+        failure.set("");
+        if (state.get().isEmpty()) {
+            state.set(Optional.of(State.of(loaded.report(), List.of())));
+        }
+        redraft(loaded.report(), edits(), true, () -> {});
+    }
+
+    /** Takes a supplier because creating an edit validates its input, and a refusal must be shown. */
     void stage(Supplier<List<ConfigEdit>> more, Runnable staged) {
         try {
             set(Stream.concat(edits().stream(), more.get().stream()).toList(), staged);
         } catch (BadInputException e) {
             refusal.set(e.getMessage());
         }
+    }
+
+    /** Stages the edits that make the files list the nodes' cards. {@code missing} is told of configured GPUs that were not found. */
+    void detect(List<String> nodes, boolean dropMissing, Consumer<String> note, Consumer<String> missing) {
+        state.get()
+                .ifPresent(now -> connection.ifRead((session, cluster) -> {
+                    Supplier<Runnable> work = () -> {
+                        try {
+                            Detection.Result found = session.config().detect(cluster, now.draft(), nodes, dropMissing);
+                            return () -> {
+                                found.notes().forEach(note);
+                                stage(found::edits, () -> {});
+                            };
+                        } catch (Detection.MissingCardsException e) {
+                            return () -> missing.accept(e.getMessage());
+                        }
+                    };
+                    Consumer<Runnable> finish = outcome -> {
+                        detecting.set(false);
+                        if (connection.isCurrent(session)) {
+                            outcome.run();
+                        }
+                    };
+                    detecting.set(true);
+                    background.run(work, finish, message -> finish.accept(() -> refusal.set(message)));
+                }));
     }
 
     void remove(int position) {
@@ -150,33 +237,24 @@ final class Staging {
     }
 
     void set(List<ConfigEdit> edits, Runnable staged) {
-        state.get().ifPresent(now -> compute(now.report(), edits, false, staged));
+        state.get().ifPresent(now -> redraft(now.report(), edits, false, staged));
     }
 
-    private void compute(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
-
+    private void redraft(ConfigReport report, List<ConfigEdit> edits, boolean reloaded, Runnable staged) {
         List<ConfigEdit> earlier = edits();
-        keep(edits);
-        drafting.run(
-                () -> stateOf(report, edits),
-                fresh -> {
-                    refusal.set("");
-                    state.set(Optional.of(fresh));
-                    staged.run();
-                },
-                message -> {
-                    keep(earlier);
-                    refusal.set((reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
-                            + message);
-                    if (reloaded) {
-                        state.set(Optional.of(stateOf(report, List.of())));
-                    }
-                });
-    }
-
-    private static State stateOf(ConfigReport report, List<ConfigEdit> edits) {
-        Draft draft = report.draft(edits);
-        return new State(
-                report, draft, edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version()));
+        store(edits);
+        Consumer<State> done = fresh -> {
+            refusal.set("");
+            state.set(Optional.of(fresh));
+            staged.run();
+        };
+        drafting.run(() -> State.of(report, edits), done, message -> {
+            store(earlier);
+            refusal.set(
+                    (reloaded ? "The files have changed, and the staged edits no longer fit them. " : "") + message);
+            if (reloaded) {
+                state.set(Optional.of(State.of(report, List.of())));
+            }
+        });
     }
 }

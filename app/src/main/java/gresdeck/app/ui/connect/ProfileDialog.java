@@ -2,18 +2,20 @@ package gresdeck.app.ui.connect;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.app.console.AppServices;
 import gresdeck.app.console.ConnectionTest;
-import gresdeck.app.ui.common.Latest;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.Listeners;
+import gresdeck.app.ui.tasks.LatestTask;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
-import javafx.beans.value.ObservableValue;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes or edits a profile, and tests it step by step. */
 final class ProfileDialog {
-    private final Workspace workspace;
+    private final UiServices ui;
+    private final AppServices services;
     private final @Nullable Profile saved;
     private final ComboBox<String> host = new ComboBox<>();
     private final CheckBox local = Widgets.checkBox("Slurm is on this machine: no SSH", false);
@@ -45,33 +48,26 @@ final class ProfileDialog {
     private final TextField restart = Widgets.field("profile-restart", Profile.Site.SYSTEMCTL);
     private final TextField checkout = Widgets.field("profile-checkout", "none: the cluster's files");
     private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
-    private final VBox results = new VBox(4);
+    private final TextPane results = new TextPane(4);
     private final Sheet sheet;
-    private final Latest testing;
+    private final LatestTask testing;
 
     /** Starts from the given values; {@code saved} is the stored profile that they replace, if any. */
-    ProfileDialog(Workspace workspace, @Nullable Profile values, @Nullable Profile saved) {
-        this.workspace = workspace;
+    ProfileDialog(UiServices ui, AppServices services, @Nullable Profile values, @Nullable Profile saved) {
+        this.ui = ui;
+        this.services = services;
         this.saved = saved;
-        testing = new Latest(workspace.background);
+        testing = new LatestTask(ui.background());
         host.setId("profile-host");
         host.setEditable(true);
-        // A result holds only for the settings that were tested.
-        Stream.<ObservableValue<?>>of(
-                        host.getEditor().textProperty(),
-                        sshConfig.textProperty(),
-                        slurmBin.textProperty(),
-                        local.selectedProperty(),
-                        sudo.selectedProperty(),
-                        readOnly.selectedProperty(),
-                        systemSsh.selectedProperty())
-                .forEach(setting -> setting.addListener((property, before, after) -> {
-                    testing.forget();
-                    results.getChildren().clear();
-                }));
+
+        Listeners.onChange(
+                this::clearTest, host.getEditor().textProperty(), sshConfig.textProperty(), slurmBin.textProperty());
+        Stream.of(local, sudo, readOnly, systemSsh)
+                .forEach(box -> Listeners.onChange(this::clearTest, box.selectedProperty()));
         host.setMaxWidth(Double.MAX_VALUE);
-        host.disableProperty().bind(local.selectedProperty());
-        sshConfig.disableProperty().bind(local.selectedProperty());
+        Stream.of(host, sshConfig, systemSsh)
+                .forEach(field -> field.disableProperty().bind(local.selectedProperty()));
         if (values != null) {
             fill(values);
         }
@@ -79,42 +75,33 @@ final class ProfileDialog {
         switches.addRow(0, sudo, readOnly);
         switches.addRow(1, sign, exportOnly);
         switches.addRow(2, local, systemSsh);
-        systemSsh.disableProperty().bind(local.selectedProperty());
-        sheet = new Sheet(
-                saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name()),
-                760,
-                new VBox(
-                        new HBox(
-                                12,
-                                Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host),
-                                Widgets.captioned("Name", name)),
-                        switches,
-                        new HBox(
-                                12,
-                                Widgets.captioned("SSH config file", sshConfig),
-                                Widgets.captioned("Folder of scontrol", slurmBin),
-                                Widgets.captioned("Seconds between refreshes", refresh)),
-                        new HBox(
-                                12,
-                                Widgets.captioned("Restart command", restart),
-                                Widgets.captioned("Local checkout of the config", checkout),
-                                Widgets.captioned("GPU settings file on the head", settingsFile)),
-                        results));
-        Button remove = Widgets.button("Remove", this::remove);
+
+        HBox identity = new HBox(
+                12,
+                Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host),
+                Widgets.captioned("Name", name));
+        HBox access = new HBox(
+                12,
+                Widgets.captioned("SSH config file", sshConfig),
+                Widgets.captioned("Folder of scontrol", slurmBin),
+                Widgets.captioned("Seconds between refreshes", refresh));
+        HBox site = new HBox(
+                12,
+                Widgets.captioned("Restart command", restart),
+                Widgets.captioned("Local checkout of the config", checkout),
+                Widgets.captioned("GPU settings file on the head", settingsFile));
+        String title = saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name());
+        sheet = new Sheet(title, 760, new VBox(identity, switches, access, site, results));
+        Button remove = Widgets.button("Remove", () -> remove(requireNonNull(saved)));
         Widgets.show(remove, saved != null);
-        sheet.setButtons(
-                sheet::close,
-                Widgets.button("Test", this::test),
-                remove,
-                Widgets.spacer(),
-                sheet.cancelButton("Cancel"),
-                Widgets.button("Save and connect", this::connect));
+        sheet.setButtons("Cancel", Widgets.button("Save and connect", this::connect));
+        sheet.addLeft(Widgets.button("Test", this::test), remove);
         sheet.focusFirst(host);
     }
 
     void show() {
-        workspace.dialogs.show(sheet);
-        workspace.background.run(workspace.deck::sshAliases, host.getItems()::addAll, this::complain);
+        ui.dialogs().show(sheet);
+        ui.background().run(services::sshAliases, host.getItems()::addAll, results::showError);
     }
 
     private void fill(Profile profile) {
@@ -134,16 +121,16 @@ final class ProfileDialog {
         settingsFile.setText(profile.site().settingsFile());
     }
 
-    private Optional<Profile> typed() {
+    private Optional<Profile> enteredProfile() {
         String destination =
                 local.isSelected() ? "" : host.getEditor().getText().strip();
         String seconds = refresh.getText().strip();
         if (destination.isEmpty() && !local.isSelected()) {
-            complain("Name the head node: any host that you can ssh to and that has scontrol.");
+            results.showError("Name the head node: any host that you can ssh to and that has scontrol.");
             return Optional.empty();
         }
         if (!seconds.matches("|[5-9]|[1-9]\\d{1,4}")) {
-            complain("The time between refreshes must be a number of seconds, 5 or more.");
+            results.showError("The time between refreshes must be a number of seconds, 5 or more.");
             return Optional.empty();
         }
         String title = name.getText().isBlank()
@@ -173,15 +160,22 @@ final class ProfileDialog {
                 .replaceFirst("^~(?=/)", Matcher.quoteReplacement(System.getProperty("user.home")));
     }
 
+    /** A test result is valid only for the settings that were tested. */
+    private void clearTest() {
+        testing.forget();
+        results.clear();
+    }
+
     private void test() {
-        typed().ifPresent(profile -> {
-            results.getChildren().setAll(Widgets.label("Testing…", "muted"));
-            testing.run(
-                    () -> ConnectionTest.run(workspace.deck, profile),
-                    checks -> results.getChildren()
-                            .setAll(checks.stream().map(ProfileDialog::row).toList()),
-                    this::complain);
+        enteredProfile().ifPresent(profile -> {
+            results.replace(Widgets.label("Testing…", "muted"));
+            testing.run(() -> ConnectionTest.run(services, profile), this::showChecks, results::showError);
         });
+    }
+
+    private void showChecks(List<ConnectionTest.Check> checks) {
+        results.clear();
+        results.addAll(checks.stream().map(ProfileDialog::row));
     }
 
     private static HBox row(ConnectionTest.Check check) {
@@ -205,34 +199,24 @@ final class ProfileDialog {
     }
 
     private void connect() {
-        typed().ifPresent(profile -> workspace.background.perform(
-                () -> workspace.deck.saveProfile(profile, saved),
-                () -> {
-                    sheet.close();
-                    workspace.link.open(profile);
-                },
-                this::complain));
+        enteredProfile()
+                .ifPresent(profile -> store(
+                        () -> services.saveProfile(profile, saved),
+                        () -> ui.connection().open(profile)));
     }
 
-    private void remove() {
-        workspace.background.perform(
-                () -> workspace.deck.removeProfile(requireNonNull(saved).name()),
-                () -> {
-                    sheet.close();
-                    workspace.notices.say(
-                            "Removed the profile "
-                                    + Words.printable(requireNonNull(saved).name()) + ".",
-                            Widgets.button(
-                                    "Undo",
-                                    () -> workspace.background.perform(
-                                            () -> workspace.deck.saveProfile(requireNonNull(saved), null),
-                                            () -> {},
-                                            workspace.notices::warn)));
-                },
-                this::complain);
+    private void remove(Profile profile) {
+        Button undo = Widgets.button("Undo", () -> ui.background().perform(() -> services.saveProfile(profile, null)));
+        String message = "Removed the profile " + Words.printable(profile.name()) + ".";
+        store(() -> services.removeProfile(profile.name()), () -> ui.notices().say(message, undo));
     }
 
-    private void complain(String message) {
-        results.getChildren().setAll(Widgets.callout(message, "bad"));
+    /** Changes the stored profiles, and closes the dialog if that worked. */
+    private void store(Runnable change, Runnable then) {
+        Runnable done = () -> {
+            sheet.close();
+            then.run();
+        };
+        ui.background().perform(change, done, results::showError);
     }
 }

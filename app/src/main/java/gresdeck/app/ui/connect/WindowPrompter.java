@@ -1,74 +1,72 @@
 package gresdeck.app.ui.connect;
 
-import gresdeck.app.ui.common.Dialogs;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.widgets.Dialogs;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Prompter;
 import gresdeck.model.text.Words;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.application.Platform;
 import javafx.scene.control.Button;
+import javafx.scene.control.Label;
 import javafx.scene.control.PasswordField;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
 
-/** Asks for passphrases, codes and trust in host keys, in a dialog. The calling thread waits. */
+/** Asks in a dialog for passphrases, one-time codes and trust in host keys. The calling thread waits. */
 public final class WindowPrompter implements Prompter {
     private final Supplier<Dialogs> dialogs;
 
-    /** The supplier waits until the window is there: a login may start before that. */
+    /** The supplier blocks until the window exists, because a login may start before that. */
     public WindowPrompter(Supplier<Dialogs> dialogs) {
         this.dialogs = dialogs;
     }
 
     @Override
     public Optional<String> ask(String question, boolean secret) {
-        Dialogs shown = dialogs.get();
-        CompletableFuture<Optional<String>> answer = new CompletableFuture<>();
-        Platform.runLater(() -> {
+        return await(answer -> {
             TextField field = secret ? new PasswordField() : new TextField();
             field.setId("answer");
             field.setAccessibleText(question);
-            Sheet sheet = new Sheet(
-                    "Authentication",
-                    480,
-                    new VBox(
-                            Widgets.paragraph(question),
-                            field,
-                            Widgets.paragraph("Your answer is never saved.", "muted", "fine")));
-            sheet.setButtons(
-                    sheet::close, Widgets.spacer(), sheet.cancelButton("Cancel"), Widgets.button("Continue", () -> {
-                        answer.complete(Optional.of(field.getText()));
-                        sheet.close();
-                    }));
-            sheet.onClosed(() -> answer.complete(Optional.empty()));
+            Label note = Widgets.paragraph("Your answer is never saved.", "muted", "fine");
+            Sheet sheet = new Sheet("Authentication", 480, new VBox(Widgets.paragraph(question), field, note));
+            sheet.setButtons("Cancel", Widgets.button("Continue", () -> answer.accept(field.getText())));
             sheet.focusFirst(field);
-            shown.show(sheet);
+            return sheet;
         });
-        return answer.join();
     }
 
     @Override
     public boolean trustHostKey(String host, String keyType, String fingerprint) {
-        Dialogs shown = dialogs.get();
-        CompletableFuture<Boolean> answer = new CompletableFuture<>();
-        Platform.runLater(() -> {
-            Sheet sheet = new Sheet(
-                    "Trust " + Words.printable(host) + "?",
-                    540,
-                    new VBox(
-                            Widgets.paragraph("This host is not in your known_hosts. Compare the fingerprint of its "
-                                    + keyType + " key with the one that your site publishes."),
-                            Widgets.paragraph(fingerprint, "mono", "code")));
+        Optional<Boolean> trusted = await(answer -> {
+            Label advice = Widgets.paragraph("This host is not in your known_hosts. Compare the fingerprint of its "
+                    + keyType + " key with the one that your site publishes.");
+            VBox body = new VBox(advice, Widgets.paragraph(fingerprint, "mono", "code"));
+            Sheet sheet = new Sheet("Trust " + Words.printable(host) + "?", 540, body);
             Button cancel = sheet.cancelButton("Cancel");
-            sheet.setButtons(sheet::close, Widgets.spacer(), cancel, Widgets.button("Trust and connect", () -> {
-                answer.complete(true);
-                sheet.close();
-            }));
-            sheet.onClosed(() -> answer.complete(false));
+            sheet.setButtons(
+                    sheet::close,
+                    Widgets.spacer(),
+                    cancel,
+                    Widgets.button("Trust and connect", () -> answer.accept(true)));
             sheet.focusFirst(cancel);
+            return sheet;
+        });
+        return trusted.isPresent();
+    }
+
+    /** Shows the dialog until it gives an answer. Empty if it is closed without one. */
+    private <T> Optional<T> await(Function<Consumer<T>, Sheet> dialog) {
+        Dialogs shown = dialogs.get();
+        CompletableFuture<Optional<T>> answer = new CompletableFuture<>();
+        Platform.runLater(() -> {
+            Sheet sheet = dialog.apply(value -> answer.complete(Optional.of(value)));
+            sheet.onClosed(() -> answer.complete(Optional.empty()));
+            var unused = answer.thenRun(sheet::close);
             shown.show(sheet);
         });
         return answer.join();

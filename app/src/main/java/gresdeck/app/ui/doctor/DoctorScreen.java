@@ -1,45 +1,44 @@
 package gresdeck.app.ui.doctor;
 
-import static java.util.stream.Collectors.toSet;
+import static gresdeck.app.ui.state.Listeners.follow;
 
-import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Node;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.DoctorViewModel;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.MarkdownReport;
 import gresdeck.model.doctor.Report;
-import gresdeck.model.query.Filter;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
-import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-/** What is wrong with the cluster, the worst first, each with its evidence and its fix. */
+/** Lists the doctor's findings, the worst first, beside the details of the selected one. */
 public final class DoctorScreen extends Screen {
-    public static final String TITLE = "Doctor";
-    /** Up to this many nodes, the cards are read while the screen shows. */
-    private static final int MOST_POLLED = 48;
+    /** Up to this many nodes, the cards are polled while the screen is showing. */
+    private static final int MAX_POLLED = 48;
 
     private final ListView<Diagnosis> list = Widgets.styled(new ListView<>(), "entry-list", Tweaks.EDGE_TO_EDGE);
     private final DiagnosisPane detail;
@@ -47,212 +46,155 @@ public final class DoctorScreen extends Screen {
     private final CheckBox showMuted = Widgets.checkBox("", false);
     private final Label gaps = Widgets.growing(Widgets.label("", "muted", "fine"));
     private final HBox gapBar;
+    private final CardReadings readings;
+    private final DoctorViewModel doctor;
     private final StackPane cover = Widgets.styled(new StackPane(), "cover");
-    private final VBox view;
 
-    public DoctorScreen(Workspace workspace) {
-        super(workspace, TITLE, Side.NOTHING);
-        detail = new DiagnosisPane(workspace);
+    public DoctorScreen(ViewState state, UiServices ui, CardReadings readings, DoctorViewModel doctor) {
+        super(ScreenId.DOCTOR, state, ui);
+        this.readings = readings;
+        this.doctor = doctor;
+        detail = new DiagnosisPane(state, ui, doctor);
         registerActions();
         list.setId("findings");
         list.setAccessibleText("Findings");
         list.setCellFactory(Widgets.cells(this::row));
         list.getSelectionModel().selectedItemProperty().addListener((property, before, after) -> showSelected());
         showMuted.setMinWidth(Region.USE_PREF_SIZE);
-        ProgressBar progress = new ProgressBar();
-        progress.progressProperty().bind(workspace.readings.progress);
-        Workspace.follow(
-                () -> Widgets.show(progress, workspace.readings.progress.get() >= 0), workspace.readings.progress);
-        Label problem = Widgets.paragraph("", "banner", "bad");
-        Workspace.follow(
-                () -> {
-                    problem.setText(workspace.examiner.failure.get());
-                    Widgets.show(problem, !problem.getText().isEmpty());
-                },
-                workspace.examiner.failure);
+        Label problem = Widgets.message("banner", "bad");
+        problem.textProperty().bind(doctor.failure);
         gaps.setMaxWidth(Double.MAX_VALUE);
         gapBar = Widgets.styled(Widgets.row(10, gaps, small("doctor-gaps", "Why…")), "pane-foot");
-        view = new VBox(
-                Widgets.styled(
-                        Widgets.row(
-                                8,
-                                summary,
-                                showMuted,
-                                progress,
-                                Widgets.spacer(),
-                                small("doctor-examine", "Examine every node"),
-                                small("require-type", "Require a type…"),
-                                small("weakest-first", "Weakest first…"),
-                                small("doctor-save", "Save…")),
-                        "screen-head"),
-                problem,
-                Widgets.tall(new StackPane(new HBox(list, Widgets.growing(detail)), cover)),
-                gapBar);
-        Workspace.follow(this::fill, workspace.examiner.report, showMuted.selectedProperty(), workspace.filter);
-        workspace.screen.addListener((property, before, after) -> {
+        HBox head = Widgets.screenHead(
+                summary,
+                showMuted,
+                Widgets.progressBar(readings.progress),
+                Widgets.spacer(),
+                small("doctor-examine", "Examine every node"),
+                small("require-type", "Require a type…"),
+                small("weakest-first", "Weakest first…"),
+                small("doctor-save", "Save…"));
+        StackPane middle = new StackPane(new HBox(list, Widgets.growing(detail)), cover);
+        setContent(list::requestFocus, new VBox(head, problem, Widgets.tall(middle), gapBar));
+        follow(this::fill, doctor.report, showMuted.selectedProperty(), state.filter);
+        state.screen.addListener((property, before, after) -> {
             if (isShowing()) {
-                workspace.examiner.examineNow(false);
+                doctor.examineNow(false);
                 fill();
-                selectFor(workspace.selection.get().nodes());
+                selectFor(state.selectedNames());
             }
         });
-        workspace.readings.pollWhile(() ->
-                workspace
-                        .cluster()
-                        .filter(cluster -> isShowing() && cluster.nodes().size() <= MOST_POLLED)
-                        .stream()
-                        .flatMap(cluster -> cluster.nodes().stream())
-                        .map(Node::name)
-                        .toList());
+        readings.pollWhile(
+                () -> isShowing() && state.nodes().size() <= MAX_POLLED ? NodeTexts.names(state.nodes()) : List.of());
     }
 
     private Button small(String action, String text) {
-        return Widgets.styled(
-                Widgets.button("action-" + action, text, () -> workspace.actions.run(action)), Styles.SMALL);
+        return Widgets.small("action-" + action, text, () -> ui.actions().run(action));
     }
 
     private Optional<Report> report() {
-        return workspace.examiner.report.get();
+        return doctor.report.get();
     }
 
     private void registerActions() {
-        Actions actions = workspace.actions;
-        BooleanSupplier hasCluster = () -> workspace.cluster().isPresent();
+        Actions actions = ui.actions();
+
         Supplier<String> markdown = () -> MarkdownReport.of(
-                report().orElseThrow(), workspace.link.profile().get().name());
-        actions.add("doctor-examine", TITLE, "Examine every node: its files and its cards", "", hasCluster, () -> {
-            workspace.screen.set(TITLE);
-            workspace.link.refresh();
-            workspace.readings.scanAll(false);
-            workspace.examiner.examineNow(true);
-        });
-        actions.add(
-                "doctor-save",
-                TITLE,
-                "Save the report as Markdown…",
-                "",
-                () -> report().isPresent(),
-                () -> workspace.saveAs("doctor.md", markdown.get()));
-        actions.add(
-                "doctor-copy",
-                TITLE,
-                "Copy the report as Markdown",
-                "",
-                () -> report().isPresent(),
-                () -> workspace.copy(markdown.get(), "the report"));
-        actions.add(
-                "doctor-gaps",
-                TITLE,
-                "What could not be checked…",
-                "",
-                () -> report().filter(shown -> !shown.unchecked().isEmpty()).isPresent(),
-                this::showGaps);
-        actions.add(
-                "require-type",
-                TITLE,
-                "Require a GPU type…",
-                "",
-                hasCluster,
-                () -> new RequireTypeDialog(workspace).show());
-        actions.add(
-                "weakest-first",
-                TITLE,
-                "Hand out the weakest GPUs first…",
-                "",
-                hasCluster,
-                () -> new WeakestFirstDialog(workspace).show());
+                report().orElseThrow(), ui.connection().profile().name());
+        actions.define("doctor-examine", id.title, "Examine every node: its files and its cards")
+                .when(state::hasCluster)
+                .does(() -> {
+                    show();
+                    ui.connection().refresh();
+                    readings.scanAll(false);
+                    doctor.examineNow(true);
+                });
+        actions.define("doctor-save", id.title, "Save the report as Markdown…")
+                .when(() -> report().isPresent())
+                .does(() -> ui.exports().saveAs("doctor.md", markdown.get()));
+        actions.define("doctor-copy", id.title, "Copy the report as Markdown")
+                .when(() -> report().isPresent())
+                .does(() -> ui.exports().copy(markdown.get(), "the report"));
+        actions.define("doctor-gaps", id.title, "What could not be checked…")
+                .when(() ->
+                        report().filter(shown -> !shown.unchecked().isEmpty()).isPresent())
+                .does(this::showGaps);
+        actions.define("require-type", id.title, "Require a GPU type…")
+                .when(state::hasCluster)
+                .does(() -> new RequireTypeDialog(ui).show());
+        actions.define("weakest-first", id.title, "Hand out the weakest GPUs first…")
+                .when(state::hasCluster)
+                .does(() -> new WeakestFirstDialog(ui).show());
     }
 
     private void showGaps() {
-        Sheet sheet = new Sheet(
-                "Could not check",
-                720,
-                new VBox(report().orElseThrow().unchecked().stream()
-                        .limit(60)
-                        .map(gap -> new VBox(
-                                3,
-                                Widgets.paragraph(
-                                        String.join(", ", gap.rules())
-                                                + (gap.nodes().isEmpty()
-                                                        ? ""
-                                                        : " on " + Words.shortened(Hostlist.fold(gap.nodes()), 200)),
-                                        "mono"),
-                                Widgets.paragraph(Words.printable(gap.reason()), "muted")))
-                        .toArray(VBox[]::new)));
-        sheet.setButtons(sheet::close, Widgets.spacer(), sheet.cancelButton("Close"));
-        workspace.dialogs.show(sheet);
+        TextPane body = new TextPane(0);
+        report().orElseThrow().unchecked().stream().limit(60).forEach(gap -> {
+            String nodes = gap.nodes().isEmpty() ? "" : " on " + Words.shortened(Hostlist.fold(gap.nodes()), 200);
+            Label rules = Widgets.paragraph(String.join(", ", gap.rules()) + nodes, "mono");
+            body.add(new VBox(3, rules, Widgets.paragraph(Words.printable(gap.reason()), "muted")));
+        });
+        Sheet sheet = new Sheet("Could not check", 720, body);
+        sheet.setButtons("Close");
+        ui.dialogs().show(sheet);
     }
 
     private void fill() {
         if (!isShowing()) {
             return;
         }
-        Set<String> filtered =
-                workspace.filteredNodes().stream().map(Node::name).collect(toSet());
-        List<Diagnosis> shown =
-                report().map(all -> showMuted.isSelected() ? all.all() : all.findings()).orElse(List.of()).stream()
-                        .filter(found -> workspace.filter.get() == Filter.NONE
-                                || found.finding().nodes().isEmpty()
-                                || found.finding().nodes().stream().anyMatch(filtered::contains))
-                        .toList();
+        List<Diagnosis> shown = doctor.findings(state.filter.get(), showMuted.isSelected());
         if (!shown.equals(list.getItems())) {
-            Diagnosis selected = list.getSelectionModel().getSelectedItem();
-            int position = list.getSelectionModel().getSelectedIndex();
-            list.getItems().setAll(shown);
-            list.getSelectionModel()
-                    .select(IntStream.range(0, shown.size())
-                            .filter(i ->
-                                    selected != null && shown.get(i).muteKeys().equals(selected.muteKeys()))
-                            .boxed()
-                            .min(Comparator.comparingInt(i -> Math.abs(i - position)))
-                            .orElse(Math.min(shown.size() - 1, Math.max(0, position)))
-                            .intValue());
+            replaceItems(shown);
         }
         list.refresh();
         showSelected();
-        int muted = report().map(all -> all.muted().size()).orElse(0);
-        List<String> unchecked = report().stream()
-                .flatMap(all -> all.unchecked().stream())
-                .flatMap(gap -> gap.rules().stream())
-                .distinct()
-                .toList();
-        summary.setText(report().map(Report::summary)
-                .map(text -> Character.toUpperCase(text.charAt(0)) + text.substring(1))
-                .orElse(""));
-        showMuted.setText(muted + " muted");
-        Widgets.show(showMuted, muted > 0);
-        gaps.setText("Could not check in full: " + String.join(", ", unchecked));
-        Widgets.show(gapBar, !unchecked.isEmpty());
+        summary.setText(report().map(Report::summary).map(Widgets::capitalized).orElse(""));
+        showMuted.setText(doctor.muted().size() + " muted");
+        Widgets.show(showMuted, !doctor.muted().isEmpty());
+        gaps.setText("Could not check in full: " + String.join(", ", doctor.uncheckedRules()));
+        Widgets.show(gapBar, !doctor.uncheckedRules().isEmpty());
         cover.setVisible(shown.isEmpty());
-        cover.getChildren()
-                .setAll(
-                        report().isEmpty()
-                                ? Widgets.placeholder(
-                                        "Examining the cluster…", "Reading its config files.", new ProgressIndicator())
-                                : !report().orElseThrow().findings().isEmpty()
-                                        ? Widgets.placeholder(
-                                                "No finding matches the filter",
-                                                "Other nodes have some.",
-                                                Widgets.button("Clear the filter", () -> workspace.filterText.set("")))
-                                        : Widgets.placeholder(
-                                                "Nothing wrong",
-                                                unchecked.isEmpty()
-                                                        ? "Every rule had its data, and none found anything."
-                                                        : "No rule found anything. Some lacked their data, and are named below."));
+        cover.getChildren().setAll(placeholder());
+    }
+
+    /** The same finding stays selected, or the same position if that finding is gone. */
+    private void replaceItems(List<Diagnosis> shown) {
+        Diagnosis selected = list.getSelectionModel().getSelectedItem();
+        int position = list.getSelectionModel().getSelectedIndex();
+        int next = IntStream.range(0, shown.size())
+                .filter(i -> selected != null && shown.get(i).muteKeys().equals(selected.muteKeys()))
+                .boxed()
+                .min(Comparator.comparingInt(i -> Math.abs(i - position)))
+                .orElse(Math.min(shown.size() - 1, Math.max(0, position)));
+        list.getItems().setAll(shown);
+        list.getSelectionModel().select(next);
+    }
+
+    private VBox placeholder() {
+        if (report().isEmpty()) {
+            return Widgets.placeholder("Examining the cluster…", "Reading its config files.", new ProgressIndicator());
+        }
+        if (!report().orElseThrow().findings().isEmpty()) {
+            Button clear = Widgets.button("Clear the filter", state::clearFilter);
+            return Widgets.placeholder("No finding matches the filter", "Other nodes have some.", clear);
+        }
+        return Widgets.placeholder(
+                "Nothing wrong",
+                doctor.uncheckedRules().isEmpty()
+                        ? "Every rule had its data, and none found anything."
+                        : "No rule found anything. Some lacked their data, and are named below.");
     }
 
     private void selectFor(Set<String> nodes) {
-        nodes.stream()
-                .flatMap(node -> workspace.examiner.about(node).stream())
-                .findFirst()
-                .ifPresent(found -> {
-                    list.getSelectionModel().select(found);
-                    list.scrollTo(Math.max(0, list.getSelectionModel().getSelectedIndex() - 3));
-                });
+        nodes.stream().flatMap(node -> doctor.about(node).stream()).findFirst().ifPresent(found -> {
+            list.getSelectionModel().select(found);
+            list.scrollTo(Math.max(0, list.getSelectionModel().getSelectedIndex() - 3));
+        });
     }
 
     private boolean isMuted(Diagnosis found) {
-        return report().filter(all -> all.muted().contains(found)).isPresent();
+        return doctor.muted().contains(found);
     }
 
     private void showSelected() {
@@ -261,31 +203,7 @@ public final class DoctorScreen extends Screen {
     }
 
     private VBox row(Diagnosis found) {
-        return Widgets.styled(
-                new VBox(
-                        3,
-                        Widgets.label(found.title(), "strong"),
-                        Widgets.row(
-                                8,
-                                Widgets.label(
-                                        found.place()
-                                                + (found.cost() == 0 ? "" : " · " + Words.count(found.cost(), "GPU")),
-                                        "muted",
-                                        "fine"),
-                                Widgets.spacer(),
-                                isMuted(found)
-                                        ? Widgets.fixed("muted", "badge", "plain")
-                                        : Widgets.severity(found.finding()))),
-                "middle");
-    }
-
-    @Override
-    public Region view() {
-        return view;
-    }
-
-    @Override
-    public void focus() {
-        list.requestFocus();
+        Label badge = isMuted(found) ? Widgets.fixed("muted", "badge", "plain") : Widgets.severity(found.finding());
+        return Widgets.listItem(found.title(), DiagnosisPane.placeAndCost(found), badge);
     }
 }

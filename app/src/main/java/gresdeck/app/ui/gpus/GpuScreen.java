@@ -1,24 +1,27 @@
 package gresdeck.app.ui.gpus;
 
+import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.joining;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.UserFiles;
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Readings;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.console.WantedService;
 import gresdeck.app.ui.review.ReviewDialog;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.gpu.GpuGoal;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Words;
-import java.io.File;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,12 +29,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
-import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
@@ -40,71 +41,47 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
-import javafx.stage.DirectoryChooser;
 
 /** Every card's settings, and the actions that change them. */
 public final class GpuScreen extends Screen {
-    private static final String TITLE = "GPU settings";
-
-    private final Readings readings;
+    private final CardReadings readings;
     private final GpuTable table;
     private final Label summary = Widgets.label("", "muted");
-    private final Label faults = Widgets.paragraph("", "banner", "warning", "fine");
+    private final Label faults = Widgets.message("banner", "warning", "fine");
     private final Label chosenCount = Widgets.label("", "muted");
     private final Map<String, Button> buttons = new HashMap<>();
-    private final StackPane view;
 
-    public GpuScreen(Workspace workspace) {
-        super(workspace, TITLE, Side.INSPECTOR);
-        readings = workspace.readings;
-        table = new GpuTable(workspace);
+    public GpuScreen(ViewState state, UiServices ui, CardReadings readings) {
+        super(ScreenId.GPU_SETTINGS, state, ui);
+        this.readings = readings;
+        table = new GpuTable(state, ui, readings);
         registerActions();
-        ProgressBar progress = new ProgressBar();
-        progress.progressProperty().bind(readings.progress);
+        ProgressBar progress = Widgets.progressBar(readings.progress);
         progress.setMinWidth(70);
-        Button scan = Widgets.styled(Widgets.button("scan", "", () -> workspace.actions.run("gpu-scan")), Styles.SMALL);
-        Workspace.follow(
-                () -> {
-                    Widgets.show(progress, readings.progress.get() >= 0);
-                    scan.setText(readings.progress.get() >= 0 ? "Stop" : "Scan all nodes");
-                },
-                readings.progress);
+        Button scan = Widgets.small("scan", "", () -> ui.actions().run("gpu-scan"));
+        follow(() -> scan.setText(readings.isScanning() ? "Stop" : "Scan all nodes"), readings.progress);
         CheckBox repeat = Widgets.checkBox("every 10 min", false);
         repeat.setMinWidth(Region.USE_PREF_SIZE);
         repeat.selectedProperty().bindBidirectional(readings.repeating);
-        HBox head = Widgets.styled(
-                Widgets.row(
-                        8,
-                        scan,
-                        repeat,
-                        progress,
-                        summary,
-                        Widgets.spacer(),
-                        Widgets.small("Boot units…", () -> workspace.actions.run("gpu-units")),
-                        Widgets.styled(workspace.actions.button("job-scripts", "Job scripts…"), Styles.SMALL)),
-                "screen-head");
-        BiFunction<String, String, Button> button =
-                (id, text) -> buttons.computeIfAbsent(id, key -> workspace.actions.button(id, text));
-        HBox foot = Widgets.styled(
-                Widgets.row(
-                        8,
-                        button.apply("compute-mode", "Compute mode…"),
-                        button.apply("mps-start", "Start MPS…"),
-                        button.apply("mps-set", "Change MPS…"),
-                        button.apply("mps-stop", "Stop MPS…"),
-                        chosenCount,
-                        Widgets.spacer(),
-                        button.apply("gpu-reapply", "Reapply wanted…")),
-                "pane-foot");
-        StackPane cover = Widgets.styled(
-                new StackPane(Widgets.placeholder(
-                        "The cards cannot be asked",
-                        "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.")),
-                "cover");
-        view = new StackPane(new VBox(head, faults, Widgets.tall(table), foot), cover);
+        Button units = Widgets.small("Boot units…", () -> ui.actions().run("gpu-units"));
+        Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
+        HBox head = Widgets.screenHead(scan, repeat, progress, summary, Widgets.spacer(), units, scripts);
+        HBox foot = Widgets.paneFoot(
+                button("compute-mode", "Compute mode…"),
+                button("mps-start", "Start MPS…"),
+                button("mps-set", "Change MPS…"),
+                button("mps-stop", "Stop MPS…"),
+                chosenCount,
+                Widgets.spacer(),
+                button("gpu-reapply", "Reapply wanted…"));
+        VBox unavailable = Widgets.placeholder(
+                "The cards cannot be asked",
+                "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.");
+        StackPane cover = Widgets.styled(new StackPane(unavailable), "cover");
+        setContent(table::requestFocus, new VBox(head, faults, Widgets.tall(table), foot), cover);
 
         readings.pollWhile(() -> isShowing() ? table.nodesInView() : List.of());
-        Workspace.follow(
+        follow(
                 () -> {
                     cover.setVisible(readings.watch().isEmpty());
                     if (isShowing()) {
@@ -112,28 +89,31 @@ public final class GpuScreen extends Screen {
                         showState();
                     }
                 },
-                workspace.link.cluster(),
-                workspace.filter,
-                workspace.screen);
-        workspace.screen.addListener((property, before, after) -> {
+                state.clusterProperty(),
+                state.filter,
+                state.screen);
+        state.screen.addListener((property, before, after) -> {
             if (isShowing()) {
                 table.adopt();
                 table.scrollTo(Math.max(0, table.getSelectionModel().getSelectedIndex() - 6));
                 readings.reloadWanted();
             }
         });
-        readings.edition.addListener((property, before, after) -> {
+        readings.revision.addListener((property, before, after) -> {
             if (isShowing()) {
-
                 showState();
             }
         });
         table.getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> showButtons());
     }
 
+    private Button button(String action, String text) {
+        return buttons.computeIfAbsent(action, key -> ui.actions().button(action, text));
+    }
+
     private void showState() {
         List<Node> nodes =
-                workspace.filteredNodes().stream().filter(GpuWatch::isReadable).toList();
+                state.filteredNodes().stream().filter(GpuWatch::isReadable).toList();
         List<NodeScan> scans = nodes.stream()
                 .flatMap(node -> readings.of(node.name()).stream())
                 .toList();
@@ -155,7 +135,7 @@ public final class GpuScreen extends Screen {
                 + (sentences.size() > 4
                         ? "\nand " + (sentences.size() - 4) + " more; select a node to see its own"
                         : ""));
-        Widgets.show(faults, !sentences.isEmpty());
+
         long differing = table.getItems().stream().filter(table::differs).count();
         summary.setText((scans.size() - failed) + " of " + Words.count(nodes.size(), "node") + " read"
                 + (failed == 0 ? "" : " · " + failed + " failed")
@@ -167,11 +147,11 @@ public final class GpuScreen extends Screen {
         int chosen = table.getSelectionModel().getSelectedItems().size();
         chosenCount.setText(chosen == 0 ? "Select GPUs" : Words.count(chosen, "GPU"));
         chosenCount.setEllipsisString("");
-        buttons.forEach((id, button) ->
-                button.setDisable(!workspace.actions.get(id).enabled().getAsBoolean()));
+        buttons.forEach(
+                (action, button) -> button.setDisable(!ui.actions().get(action).isEnabled()));
     }
 
-    /** On this screen the table's rows count, and elsewhere the selected nodes or GPU. An empty list stands for a whole node. */
+    /** The GPUs to change, by node: the selected rows here, or the window's selection on other screens. An empty list means all of a node's GPUs. */
     private Map<String, List<Integer>> chosen() {
         Map<String, List<Integer>> gpus = new LinkedHashMap<>();
         if (isShowing()) {
@@ -181,112 +161,81 @@ public final class GpuScreen extends Screen {
                             .add(row.gpu().index()));
             gpus.replaceAll((node, indices) -> indices.stream().sorted().toList());
         } else {
-            workspace.selectedNodes().stream()
+            state.selectedNodes().stream()
                     .filter(node -> !node.gpus().isEmpty())
                     .forEach(node -> gpus.put(
                             node.name(),
-                            Stream.ofNullable(workspace.selection.get().gpu()).toList()));
+                            Stream.ofNullable(state.selection.get().gpu()).toList()));
         }
         return gpus;
     }
 
     private void registerActions() {
-        Actions actions = workspace.actions;
-        BooleanSupplier live =
-                () -> readings.watch().isPresent() && workspace.cluster().isPresent();
-        change("compute-mode", "Set the compute mode…", "C", "Compute mode of ", "Set", GpuForms::computeMode);
-        change(
-                "mps-start",
-                "Start MPS…",
-                "",
-                "Start MPS on ",
-                "Start",
-                gpus -> GpuForms.mps(gpus, GpuGoal.Kind.MPS_START));
-        change(
-                "mps-set",
-                "Change the MPS limits…",
-                "",
-                "Change MPS on ",
-                "Change",
-                gpus -> GpuForms.mps(gpus, GpuGoal.Kind.MPS_SET));
-        change("mps-stop", "Stop MPS…", "", "Stop MPS on ", "Stop", gpus -> GpuForms.mps(gpus, GpuGoal.Kind.MPS_STOP));
-        actions.add(
-                "gpu-reapply",
-                TITLE,
-                "Reapply the wanted settings…",
-                "",
-                () -> workspace.link.canChange() && readings.isAnythingWanted(),
-                () -> {
-                    GpuWatch watch = readings.watch().orElseThrow();
-                    Cluster cluster = workspace.cluster().orElseThrow();
-                    workspace.background.run(
-                            () -> watch.reapply(cluster, List.of(), Wish.SetGpus.Busy.BLOCK),
-                            wish -> ReviewDialog.open(workspace, wish.title(), "Reapply", () -> wish),
-                            workspace.notices::warn);
+        Actions actions = ui.actions();
+        BooleanSupplier live = () -> readings.watch().isPresent() && state.hasCluster();
+        change("compute-mode", "Set the compute mode…", "C", "Compute mode of ", "Set", GpuForms.Mode::new);
+        changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
+        changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Kind.MPS_SET);
+        changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Kind.MPS_STOP);
+        actions.define("gpu-reapply", id.title, "Reapply the wanted settings…")
+                .when(() -> ui.connection().canChange() && readings.isAnythingWanted())
+                .does(() -> {
+                    WantedService wanted =
+                            ui.connection().session().orElseThrow().wanted();
+                    Cluster cluster = state.cluster().orElseThrow();
+                    ui.background()
+                            .run(
+                                    () -> wanted.reapply(cluster, List.of(), BusyGpus.BLOCK),
+                                    request -> ReviewDialog.open(ui, request.title(), "Reapply", () -> request));
                 });
-        actions.add("gpu-scan", TITLE, "Scan all nodes, or stop the scan", "Shift+F5", live, () -> {
-            if (readings.progress.get() >= 0) {
-                readings.stopScan();
-            } else {
-                readings.scanAll(false);
-            }
-        });
-        actions.add(
-                "gpu-units",
-                TITLE,
-                "Export systemd units that restore the settings at boot…",
-                "",
-                live,
-                this::exportUnits);
-        actions.add(
-                "job-scripts",
-                TITLE,
-                "Let jobs choose: Prolog, Epilog and TaskProlog…",
-                "",
-                () -> new JobScriptsDialog(workspace).show());
+        actions.define("gpu-scan", id.title, "Scan all nodes, or stop the scan")
+                .key("Shift+F5")
+                .when(live)
+                .does(() -> {
+                    if (readings.isScanning()) {
+                        readings.stopScan();
+                    } else {
+                        readings.scanAll(false);
+                    }
+                });
+        actions.define("gpu-units", id.title, "Export systemd units that restore the settings at boot…")
+                .when(live)
+                .does(this::exportUnits);
+        actions.define("job-scripts", id.title, "Let jobs choose: Prolog, Epilog and TaskProlog…")
+                .does(() -> new JobScriptsDialog(state, ui).show());
+    }
+
+    private void changeMps(String action, String title, String verb, GpuGoal.Kind kind) {
+        change(action, title, "", verb + " MPS on ", verb, gpus -> new GpuForms.Mps(gpus, kind));
     }
 
     private void change(
-            String id,
+            String action,
             String title,
             String shortcut,
             String heading,
             String verb,
             Function<Map<String, List<Integer>>, ReviewDialog.Form> form) {
-        workspace.actions.add(
-                id,
-                TITLE,
-                title,
-                shortcut,
-                () -> workspace.link.canChange() && !chosen().isEmpty(),
-                () -> ReviewDialog.open(workspace, heading + GpusByText.places(chosen()), verb, form.apply(chosen())));
+        ui.actions()
+                .define(action, id.title, title)
+                .key(shortcut)
+                .when(() -> ui.connection().canChange() && !chosen().isEmpty())
+                .does(() -> ReviewDialog.open(ui, heading + GpusByText.places(chosen()), verb, form.apply(chosen())));
     }
 
     private void exportUnits() {
-        GpuWatch watch = readings.watch().orElseThrow();
-        Set<String> nodes = workspace.selection.get().nodes();
-        workspace.background.run(
-                () -> watch.bootUnits(nodes),
-                units -> {
-                    File folder = new DirectoryChooser().showDialog(workspace.dialogs.window());
-                    if (folder != null) {
-                        workspace.background.perform(
-                                () -> UserFiles.export(folder.toPath(), units),
-                                () -> workspace.notices.say(
-                                        "Saved " + Words.count(units.size(), "unit") + " in " + folder + "."),
-                                workspace.notices::warn);
-                    }
-                },
-                workspace.notices::warn);
+        WantedService wanted = ui.connection().session().orElseThrow().wanted();
+        Set<String> nodes = state.selectedNames();
+        ui.background().run(() -> wanted.bootUnits(nodes), this::saveUnits);
     }
 
-    @Override
-    public Region view() {
-        return view;
-    }
-
-    @Override
-    public void focus() {
-        table.requestFocus();
+    private void saveUnits(Map<String, String> units) {
+        ui.dialogs().chooseFolder().ifPresent(folder -> {
+            String saved = "Saved " + Words.count(units.size(), "unit") + " in " + folder + ".";
+            ui.background()
+                    .perform(
+                            () -> UserFiles.export(folder, units),
+                            () -> ui.notices().say(saved));
+        });
     }
 }

@@ -1,21 +1,24 @@
 package gresdeck.app.ui.gpus;
 
+import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
-import gresdeck.app.ui.common.Columns;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.Columns;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
-import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuSettings;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.List;
@@ -40,14 +43,16 @@ final class GpuTable extends TableView<GpuTable.Row> {
         }
     }
 
-    private final Workspace workspace;
+    private final ViewState state;
+    private final CardReadings readings;
 
     private final TableColumn<Row, String> nodeColumn =
             Widgets.column("Node", 80, row -> row.node().name());
     private boolean filling;
 
-    GpuTable(Workspace workspace) {
-        this.workspace = workspace;
+    GpuTable(ViewState state, UiServices ui, CardReadings readings) {
+        this.state = state;
+        this.readings = readings;
         setId("gpu-table");
         getStyleClass().addAll(Styles.DENSE, Tweaks.EDGE_TO_EDGE);
         setFixedCellSize(30);
@@ -70,41 +75,40 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 slot -> slot.card() == null
                                         ? ""
                                         : Integer.toString(slot.card().index())),
-                        column("UUID", 112, Slot::uuid),
+                        column("UUID", 112, ResolvedGpu::uuid),
                         Widgets.column("Held by", 112, row -> row.gpu().holderSummary()),
                         column("Load", 60, slot -> slot.text(Metric.LOAD)),
                         whenWide.get(1),
                         whenWide.get(0),
-                        whenWide.get(2),
-                        live("Compute mode", 190, row -> setting(row, true)),
-                        live("MPS", 150, row -> setting(row, false))));
-        Columns.manage(this, workspace, List.copyOf(whenWide));
+                        whenWide.get(2)));
+        GpuSettings.ALL.forEach(setting ->
+                getColumns().add(live(setting.label(), 190, row -> setting(row, setting.id()))));
+        getColumns().add(live("MPS", 150, row -> setting(row, GpuGoal.MPS)));
+        Columns.manage(this, ui, List.copyOf(whenWide));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
-            Workspace.follow(
+            follow(
                     () -> row.pseudoClassStateChanged(
                             PseudoClass.getPseudoClass("waiting"),
                             row.getItem() != null && needsAttention(row.getItem())),
                     row.itemProperty(),
-                    workspace.readings.edition);
+                    readings.revision);
 
             return row;
         });
         getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> share());
-        workspace.selection.addListener((property, before, after) -> {
+        state.selection.addListener((property, before, after) -> {
             if (!filling) {
                 adopt();
             }
         });
     }
 
-    private TableColumn<Row, String> column(String title, double width, Function<Slot, String> text) {
+    private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
         return live(
                 title,
                 width,
-                row -> workspace
-                        .readings
-                        .of(row.node().name())
+                row -> readings.of(row.node().name())
                         .map(scan -> text.apply(scan.slot(row.gpu().index())))
                         .orElse(""));
     }
@@ -113,50 +117,47 @@ final class GpuTable extends TableView<GpuTable.Row> {
     private TableColumn<Row, String> live(String title, double width, Function<Row, String> text) {
         TableColumn<Row, String> column = Widgets.column(title, width, text);
         column.setCellValueFactory(
-                cell -> workspace.readings.edition.map(edition -> Words.printable(text.apply(cell.getValue()))));
+                cell -> readings.revision.map(edition -> Words.printable(text.apply(cell.getValue()))));
         return column;
     }
 
-    private String setting(Row row, boolean aboutMode) {
-        Optional<NodeScan> scan = workspace.readings.of(row.node().name());
+    private String setting(Row row, String id) {
+        // Why a card cannot be read is said only in the first of these columns.
+        boolean explains = id.equals(GpuSettings.ALL.get(0).id());
+        Optional<NodeScan> scan = readings.of(row.node().name());
         if (scan.isEmpty() || !row.node().isAwake()) {
-            return !aboutMode
+            return !explains
                     ? ""
                     : row.node().isAwake() ? "reading…" : row.node().state().label() + ", not asked";
         }
-        Slot slot = scan.get().slot(row.gpu().index());
+        ResolvedGpu slot = scan.get().slot(row.gpu().index());
         if (!slot.isNvidia()) {
-            return slot.card() != null ? "n/a (AMD)" : aboutMode ? "cannot be read" : "";
+            return slot.card() != null ? "n/a (AMD)" : explains ? "cannot be read" : "";
         }
-        String unmet =
-                WantedSettings.unmet(workspace.readings.wantedOn(row.node().name()), scan.get(), slot, aboutMode);
-        String actual = aboutMode
-                ? slot.instance() != null
-                        ? "n/a (MIG)"
-                        : slot.mode().map(ComputeMode::label).orElse("unknown")
-                : scan.get().daemonOf(slot).map(MpsDaemon::describe).orElse("off");
-        return unmet.isEmpty() ? actual : actual + " ≠ " + unmet;
+        return WantedSettings.actual(id, scan.get(), slot)
+                + drift(row).stream()
+                        .filter(drift -> drift.setting().equals(id))
+                        .findFirst()
+                        .map(drift -> " ≠ " + drift.wanted())
+                        .orElse("");
+    }
+
+    private List<WantedSettings.Drift> drift(Row row) {
+        return readings.of(row.node().name())
+                .map(scan -> WantedSettings.drift(
+                        readings.wantedOn(scan.node()),
+                        scan,
+                        scan.slot(row.gpu().index())))
+                .orElse(List.of());
     }
 
     boolean differs(Row row) {
-        return workspace
-                .readings
-                .of(row.node().name())
-                .filter(scan -> Stream.of(true, false)
-                        .anyMatch(aboutMode -> !WantedSettings.unmet(
-                                        workspace.readings.wantedOn(row.node().name()),
-                                        scan,
-                                        scan.slot(row.gpu().index()),
-                                        aboutMode)
-                                .isEmpty()))
-                .isPresent();
+        return !drift(row).isEmpty();
     }
 
     private boolean needsAttention(Row row) {
         return differs(row)
-                || workspace
-                        .readings
-                        .of(row.node().name())
+                || readings.of(row.node().name())
                         .filter(scan -> scan.slot(row.gpu().index()).card() == null)
                         .isPresent();
     }
@@ -177,9 +178,9 @@ final class GpuTable extends TableView<GpuTable.Row> {
                 getSelectionModel().getSelectedItems().stream().map(Row::key).collect(toSet());
         filling = true;
         getItems()
-                .setAll(workspace.filteredNodes().stream()
+                .setAll(state.filteredNodes().stream()
                         .flatMap(node -> node.gpus().stream()
-                                .filter(workspace.filter.get()::highlights)
+                                .filter(state.filter.get()::highlights)
                                 .map(gpu -> new Row(node, gpu)))
                         .toList());
         sort();
@@ -194,7 +195,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     }
 
     void adopt() {
-        Selection selection = workspace.selection.get();
+        Selection selection = state.selection.get();
         select(row -> selection.nodes().contains(row.node().name())
                 && (selection.gpu() == null || selection.gpu() == row.gpu().index()));
     }
@@ -215,7 +216,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
         if (!filling) {
             List<Row> chosen = List.copyOf(getSelectionModel().getSelectedItems());
             filling = true;
-            workspace.selection.set(
+            state.selection.set(
                     chosen.size() == 1
                             ? Selection.ofGpu(
                                     chosen.get(0).node().name(),

@@ -2,18 +2,20 @@ package gresdeck.app.ui.inspector;
 
 import static java.util.stream.Collectors.joining;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Cluster;
+import gresdeck.app.ui.screen.Exports;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
-import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
-import gresdeck.model.gpu.Slot;
-import gresdeck.model.gpu.WantedSettings;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuSettings;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -24,42 +26,37 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 import javafx.scene.shape.Polyline;
 import org.jspecify.annotations.Nullable;
 
-/** What the card behind an IDX reports. */
-final class CardDetails extends Details {
+/** The part of a node's page that shows the card readings. */
+final class CardDetails extends InspectorPage {
     private static final int SPARK_WIDTH = 84;
     private static final int SPARK_HEIGHT = 16;
     private static final int SPARK_SAMPLES = 40;
 
-    CardDetails(Workspace workspace, Cluster cluster, VBox body) {
-        super(workspace, cluster, body);
+    private final CardReadings readings;
+    private final Exports exports;
+
+    CardDetails(ViewState state, CardReadings readings, Exports exports, TextPane body) {
+        super(state, body);
+        this.readings = readings;
+        this.exports = exports;
     }
 
-    /** Without an IDX, a line for each GPU. */
+    /** Shows one card in full, or one line for each GPU if the index is null. */
     void show(Node node, @Nullable Integer index) {
-        if (workspace.readings.watch().isEmpty() || node.gpus().isEmpty()) {
+        if (readings.watch().isEmpty() || node.gpus().isEmpty()) {
             return;
         }
-        Optional<NodeScan> scan = workspace.readings.of(node.name());
-        add(Widgets.styled(
-                Widgets.row(
-                        8,
-                        Widgets.label(index == null ? "Readings" : "Card", "strong"),
-                        Widgets.spacer(),
-                        Widgets.label(
-                                scan.map(found -> "at " + Times.clock(found.at(), workspace.now.get()))
-                                        .orElse(""),
-                                "muted",
-                                "fine")),
-                "section"));
+        Optional<NodeScan> scan = readings.of(node.name());
+        String time = scan.map(found -> "at " + Times.clock(found.at(), state.now.get()))
+                .orElse("");
+        body.add(Widgets.sectionHead(index == null ? "Readings" : "Card", Widgets.label(time, "muted", "fine")));
         if (!node.isAwake() || scan.isEmpty()) {
-            add(Widgets.paragraph(
-                    node.isAwake() ? "Reading the node…" : "Down or powered down, so it is not asked.", "muted"));
+            body.addText(node.isAwake() ? "Reading the node…" : "Down or powered down, so it is not asked.", "muted");
         } else if (!scan.get().problem().isEmpty()) {
-            add(Widgets.callout(scan.get().problem(), "bad"));
+            body.addCallout(scan.get().problem(), "bad");
         } else if (index != null) {
             card(scan.get(), scan.get().slot(index));
         } else {
@@ -67,68 +64,57 @@ final class CardDetails extends Details {
         }
     }
 
-    private void line(Node node, Slot slot) {
+    private void line(Node node, ResolvedGpu slot) {
         String text = slot.card() == null
                 ? slot.problem()
                 : Stream.of(Metric.LOAD, Metric.MEMORY_USED, Metric.TEMPERATURE)
                         .map(slot::text)
                         .filter(part -> !part.isEmpty())
                         .collect(joining(" · "));
-        add(Widgets.row(
-                10,
-                Widgets.fixed(Integer.toString(slot.index()), "muted"),
-                slot.card() == null ? new Region() : spark(node.name(), slot, Metric.LOAD),
-                Widgets.growing(
-                        Widgets.paragraph(text, "fine", "fact-value", slot.card() == null ? "bad-text" : "label"))));
+        Label values = Widgets.paragraph(text, "fine", "fact-value", slot.card() == null ? "bad-text" : "label");
+        Region load = slot.card() == null ? new Region() : sparkline(node.name(), slot, Metric.LOAD);
+        body.add(
+                Widgets.row(10, Widgets.fixed(Integer.toString(slot.index()), "muted"), load, Widgets.growing(values)));
     }
 
-    private void card(NodeScan scan, Slot slot) {
+    private void card(NodeScan scan, ResolvedGpu slot) {
         Card card = slot.card();
         fact("Device file", slot.file());
         if (card == null) {
-            add(Widgets.callout(slot.problem(), "bad"));
+            body.addCallout(slot.problem(), "bad");
             return;
         }
         fact("Model", card.name());
         fact(slot.isNvidia() ? "nvidia-smi index" : "amd-smi index", Integer.toString(card.index()));
-        Hyperlink uuid = Widgets.styled(
-                Widgets.link(slot.uuid(), () -> workspace.copy(slot.uuid(), "the UUID")), "mono", "uuid");
+        Hyperlink uuid =
+                Widgets.styled(Widgets.link(slot.uuid(), () -> exports.copy(slot.uuid(), "the UUID")), "mono", "uuid");
         uuid.setWrapText(true);
         uuid.setMinHeight(Region.USE_PREF_SIZE);
-        add(new HBox(12, Widgets.fixed("UUID", "muted"), uuid));
+        body.add(new HBox(12, Widgets.fixed("UUID", "muted"), uuid));
         for (Metric metric : ReadingHistory.KEPT) {
             Label name = Widgets.label(metric.label(), "muted");
             name.setMinWidth(88);
-            add(Widgets.row(
-                    8,
-                    name,
-                    spark(scan.node(), slot, metric),
-                    Widgets.spacer(),
-                    Widgets.fixed(slot.metric(metric).isPresent() ? slot.text(metric) : "unknown")));
+            Label value = Widgets.fixed(slot.metric(metric).isPresent() ? slot.text(metric) : "unknown");
+            body.add(Widgets.row(8, name, sparkline(scan.node(), slot, metric), Widgets.spacer(), value));
         }
         fact(Metric.ECC_ERRORS.label(), slot.text(Metric.ECC_ERRORS));
         if (slot.isNvidia()) {
-            fact(
-                    "Compute mode",
-                    slot.mode().map(ComputeMode::label).orElse(slot.instance() == null ? "unknown" : "n/a (MIG)"));
-            fact("MPS", scan.daemonOf(slot).map(MpsDaemon::describe).orElse("off"));
-            Stream.of(true, false)
-                    .map(aboutMode ->
-                            WantedSettings.unmet(workspace.readings.wantedOn(scan.node()), scan, slot, aboutMode))
-                    .filter(text -> !text.isEmpty())
-                    .forEach(text -> add(Widgets.callout("Wanted: " + text, "warning")));
+            GpuSettings.ALL.forEach(setting -> fact(setting.label(), WantedSettings.actual(setting.id(), scan, slot)));
+            fact("MPS", WantedSettings.actual(GpuGoal.MPS, scan, slot));
+            WantedSettings.drift(readings.wantedOn(scan.node()), scan, slot)
+                    .forEach(drift -> body.addCallout("Wanted: " + drift.wanted(), "warning"));
         } else {
-            add(Widgets.paragraph("Compute modes and MPS do not apply to AMD cards.", "muted", "fine"));
+            body.addText("Compute modes and MPS do not apply to AMD cards.", "muted", "fine");
         }
         section(slot.processes().isEmpty() ? "No processes" : "Processes");
         slot.processes().stream()
                 .limit(20)
                 .forEach(process ->
-                        add(Widgets.paragraph(process.describe() + " · " + Words.memory(process.memoryMiB()), "fine")));
+                        body.addText(process.describe() + " · " + Words.memory(process.memoryMiB()), "fine"));
     }
 
-    private Region spark(String node, Slot slot, Metric metric) {
-        List<Integer> all = workspace.readings.watch().stream()
+    private Region sparkline(String node, ResolvedGpu slot, Metric metric) {
+        List<Integer> all = readings.watch().stream()
                 .flatMap(watch -> watch.samples(node, slot.index()).stream())
                 .map(sample -> sample.values().get(ReadingHistory.KEPT.indexOf(metric)))
                 .filter(value -> value >= 0)
@@ -145,10 +131,8 @@ final class CardDetails extends Details {
                                 : 100);
         Polyline line = Widgets.styled(new Polyline(), "spark-line");
         for (int i = 0; i < values.size(); i++) {
-            line.getPoints()
-                    .addAll(
-                            1 + i * (SPARK_WIDTH - 2.0) / (values.size() - 1),
-                            1 + (SPARK_HEIGHT - 2) * (1 - values.get(i) / top));
+            double x = 1 + i * (SPARK_WIDTH - 2.0) / (values.size() - 1);
+            line.getPoints().addAll(x, 1 + (SPARK_HEIGHT - 2) * (1 - values.get(i) / top));
         }
         Pane pane = Widgets.styled(new Pane(line), "spark");
         pane.setMinSize(SPARK_WIDTH, SPARK_HEIGHT);

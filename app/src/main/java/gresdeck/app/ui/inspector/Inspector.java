@@ -1,8 +1,14 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import static gresdeck.app.ui.state.Listeners.follow;
+
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.doctor.Diagnosis;
@@ -17,38 +23,46 @@ import javafx.scene.layout.VBox;
 
 /** Shows the selected node, GPU, job or set of nodes, and the cluster as a whole when nothing is selected. */
 public final class Inspector extends VBox {
-    private final Workspace workspace;
-    private final VBox body = Widgets.styled(new VBox(), "inspector-body");
+    private final ViewState state;
+    private final UiServices ui;
+    private final NodeHealth health;
+    private final TextPane body = Widgets.styled(new TextPane(0), "inspector-body");
     private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
 
+    private final JobDetails jobDetails;
+    private final NodeDetails nodeDetails;
+    private final Overview overview;
     private Optional<NodeScan> shownScan = Optional.empty();
     private List<Diagnosis> shownFindings = List.of();
-    /** A rebuild between press and release would swallow the click. */
+    /** A rebuild waits while a mouse button is down, or else the click would be lost. */
     private boolean postponed;
 
-    public Inspector(Workspace workspace) {
-        this.workspace = workspace;
+    public Inspector(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
+        this.state = state;
+        this.ui = ui;
+        this.health = health;
+        jobDetails = new JobDetails(state, body);
+        nodeDetails = new NodeDetails(state, health, colors, ui.exports(), body);
+        overview = new Overview(state, ui.connection(), body);
         setId("inspector");
         getStyleClass().add("inspector");
         ColumnConstraints half = new ColumnConstraints();
         half.setPercentWidth(50);
         buttons.getColumnConstraints().addAll(half, half);
         getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
-        Workspace.follow(
+        follow(
                 () -> unlessPressed(this::fill),
-                workspace.link.cluster(),
-                workspace.selection,
-                workspace.screen,
-                workspace.trouble.withStrays());
-        workspace.coloring.addListener((property, before, after) -> {
-            if (workspace.selection.get().nodes().size() == 1) {
+                state.clusterProperty(),
+                state.selection,
+                state.screen,
+                health.monitor().withStrays());
+        state.coloring.addListener((property, before, after) -> {
+            if (state.selectedNames().size() == 1) {
                 unlessPressed(this::fillBody);
             }
         });
-        workspace.examiner.report.addListener((property, before, after) -> {
-            if (workspace.selection.get().nodes().stream()
-                    .limit(1)
-                    .anyMatch(node -> !workspace.examiner.about(node).equals(shownFindings))) {
+        health.doctor().report.addListener((property, before, after) -> {
+            if (!findings().equals(shownFindings)) {
                 unlessPressed(this::fillBody);
             }
         });
@@ -58,16 +72,21 @@ public final class Inspector extends VBox {
                 Platform.runLater(this::fill);
             }
         });
-        workspace.readings.edition.addListener((property, before, after) -> {
-            Optional<NodeScan> scan =
-                    workspace.selection.get().nodes().stream().findFirst().flatMap(workspace.readings::of);
+        health.readings().revision.addListener((property, before, after) -> {
+            Optional<NodeScan> scan = state.selectedNames().stream().findFirst().flatMap(health.readings()::of);
             if (showsOneNode() && !scan.equals(shownScan)) {
                 shownScan = scan;
                 unlessPressed(this::fillBody);
             }
         });
-        workspace.readings.pollWhile(
-                () -> showsOneNode() ? workspace.selection.get().nodes() : List.of());
+        health.readings().pollWhile(() -> showsOneNode() ? state.selectedNames() : List.of());
+    }
+
+    private List<Diagnosis> findings() {
+        return state.selectedNames().stream()
+                .findFirst()
+                .map(health.doctor()::about)
+                .orElse(List.of());
     }
 
     private void unlessPressed(Runnable rebuild) {
@@ -80,40 +99,33 @@ public final class Inspector extends VBox {
 
     private boolean showsOneNode() {
         return isVisible()
-                && workspace.selection.get().nodes().size() == 1
-                && workspace.selection.get().job() == null;
+                && state.selectedNames().size() == 1
+                && state.selection.get().job() == null;
     }
 
     private void fill() {
         fillBody();
         buttons.getChildren().clear();
-        if (!workspace.selectedNodes().isEmpty()
-                || workspace.selectedJob().filter(Job::isPending).isPresent()) {
-            offer(workspace.selectedNodes(), workspace.selection.get().job() != null);
+        if (!state.selectedNodes().isEmpty()
+                || state.selectedJob().filter(Job::isPending).isPresent()) {
+            addButtons(state.selectedNodes(), state.selection.get().job() != null);
         }
     }
 
     private void fillBody() {
-        body.getChildren().clear();
-        shownFindings = workspace.selection.get().nodes().stream()
-                .findFirst()
-                .map(workspace.examiner::about)
-                .orElse(List.of());
-        workspace.cluster().ifPresent(cluster -> {
-            List<Node> nodes = workspace.selectedNodes();
-            Selection selection = workspace.selection.get();
-            Optional<Job> job = Optional.ofNullable(selection.job()).flatMap(cluster::job);
-            if (job.isPresent()) {
-                new JobDetails(workspace, cluster, body).show(job.get());
-            } else if (nodes.size() == 1) {
-                new NodeDetails(workspace, cluster, body).show(nodes.get(0), selection.gpu());
-            } else {
-                new Overview(workspace, cluster, body).show(nodes);
-            }
-        });
+        body.clear();
+        shownFindings = findings();
+        List<Node> nodes = state.selectedNodes();
+        if (state.selectedJob().isPresent()) {
+            jobDetails.show(state.selectedJob().orElseThrow());
+        } else if (nodes.size() == 1) {
+            nodeDetails.show(nodes.get(0), state.selection.get().gpu());
+        } else if (state.hasCluster()) {
+            overview.show(nodes);
+        }
     }
 
-    private void offer(List<Node> nodes, boolean forJob) {
+    private void addButtons(List<Node> nodes, boolean forJob) {
         if (nodes.isEmpty()) {
             add("why", "Why is it waiting?");
             GridPane.setColumnSpan(buttons.getChildren().get(0), 2);
@@ -127,7 +139,7 @@ public final class Inspector extends VBox {
             add("resume", "Resume…");
         }
         add("features", "Features…");
-        if (workspace.screen.get().equals("Map")
+        if (state.screen.get() == ScreenId.MAP
                 && !forJob
                 && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {
             add("compute-mode", "Compute mode…");
@@ -140,7 +152,7 @@ public final class Inspector extends VBox {
     }
 
     private void add(String action, String text) {
-        Button button = workspace.actions.button(action, text);
+        Button button = ui.actions().button(action, text);
         button.setMaxWidth(Double.MAX_VALUE);
         int position = buttons.getChildren().size();
         buttons.add(button, position % 2, position / 2);

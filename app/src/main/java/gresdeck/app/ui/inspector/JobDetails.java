@@ -1,7 +1,8 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.WaitReasons;
@@ -10,23 +11,23 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.List;
-import javafx.scene.layout.VBox;
 
-final class JobDetails extends Details {
-    JobDetails(Workspace workspace, Cluster cluster, VBox body) {
-        super(workspace, cluster, body);
+/** The inspector's page for a job. */
+final class JobDetails extends InspectorPage {
+    JobDetails(ViewState state, TextPane body) {
+        super(state, body);
     }
 
     void show(Job job) {
         heading("Job " + job.label(), Words.lower(Words.printable(job.state())), job.isPending() ? "warning" : "note");
-        add(Widgets.paragraph(Words.shortened(Words.printable(job.name()), 400), "muted"));
+        body.addText(Widgets.clip(job.name(), 400), "muted");
         if (job.isPending()) {
-            add(Widgets.callout("Waiting: " + WaitReasons.explain(job.reason()), "warning"));
+            body.addCallout("Waiting: " + WaitReasons.explain(job.reason()), "warning");
         }
         if (job.evidence() == Job.Evidence.SUSPECT) {
-            add(Widgets.callout(
+            body.addCallout(
                     "This job's record is not in the usual shape. Only what the nodes bear out is shown on the map.",
-                    "warning"));
+                    "warning");
         }
         fact("User", job.user());
         fact("Account", job.owner().account());
@@ -43,11 +44,10 @@ final class JobDetails extends Details {
                         : job.isPending() ? null : job.timing().end());
         Duration limit = job.timing().limit();
         fact("Time limit", limit == null ? "none" : Times.span(limit));
-        List<Cluster.Holding> holdings = cluster.holdings(job);
+        List<Cluster.Holding> holdings = cluster().holdings(job);
         if (!holdings.isEmpty()) {
             section("Holds " + Words.count(holdings.size(), "GPU"));
-            add(Widgets.paragraph(
-                    Words.shortened(AllocationExport.indexMap(holdings).replace("; ", "\n"), 2000), "mono"));
+            body.addText(Words.shortened(AllocationExport.indexMap(holdings).replace("; ", "\n"), 2000), "mono");
         }
     }
 }

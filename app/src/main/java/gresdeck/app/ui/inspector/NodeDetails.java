@@ -1,103 +1,80 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Capacity;
-import gresdeck.model.cluster.Cluster;
+import gresdeck.app.ui.screen.Exports;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
+import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.query.Outage;
-import gresdeck.model.query.Outlook;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import javafx.css.PseudoClass;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 import javafx.scene.paint.Color;
 import org.jspecify.annotations.Nullable;
 
-final class NodeDetails extends Details {
-    private static final int MOST_JOBS = 30;
-    private static final int MOST_NOTES = 4;
+/** The inspector's page for one node, or for one of its GPUs. */
+final class NodeDetails extends InspectorPage {
+    private static final int MAX_JOBS = 30;
 
     private final CardDetails cards;
 
-    NodeDetails(Workspace workspace, Cluster cluster, VBox body) {
-        super(workspace, cluster, body);
-        cards = new CardDetails(workspace, cluster, body);
+    private final NodeHealth health;
+    private final Colors colors;
+
+    NodeDetails(ViewState state, NodeHealth health, Colors colors, Exports exports, TextPane body) {
+        super(state, body);
+        this.health = health;
+        this.colors = colors;
+        cards = new CardDetails(state, health.readings(), exports, body);
     }
 
     void show(Node node, @Nullable Integer selectedGpu) {
-        NodeState state = node.state();
-        heading(
-                node.name(),
-                state.label(),
-                state.needsRepair() ? "bad" : state.takesJobs() && !state.hasReboot() ? "note" : "warning");
-        Capacity size = node.capacity();
-        add(Widgets.paragraph(
-                Words.printable(node.gpuSummary())
-                        + (size.cpus() == 0
-                                ? ""
-                                : "\n" + node.allocatedCpus() + " of " + size.cpus() + " CPUs · "
-                                        + Words.memory(node.allocatedMiB()) + " of " + Words.memory(size.usableMiB())),
-                "muted"));
+        NodeState status = node.state();
+        String tone = status.needsRepair() ? "bad" : status.takesJobs() && !status.hasReboot() ? "note" : "warning";
+        heading(node.name(), status.label(), tone);
+        String usage = node.capacity().cpus() == 0 ? "" : "\n" + NodeTexts.usage(node);
+        body.addText(Words.printable(node.gpuSummary()) + usage, "muted");
         FlowPane features = new FlowPane(6, 6);
         node.features()
-                .forEach(feature -> features.getChildren()
-                        .add(Widgets.label(Words.shortened(Words.printable(feature), 32), "chip")));
+                .forEach(feature -> features.getChildren().add(Widgets.label(Widgets.clip(feature, 32), "chip")));
         if (!node.features().isEmpty()) {
-            add(features);
+            body.add(features);
         }
         if (Outage.concerns(node)) {
             showOutage(node);
         }
-        Outlook.of(cluster, List.of(node)).stream()
-                .limit(MOST_NOTES)
-                .forEach(sentence -> add(Widgets.callout(sentence, "warning")));
-        workspace.examiner.about(node.name()).stream()
-                .limit(4)
-                .forEach(found -> add(Widgets.styled(
-                        new VBox(
-                                3,
-                                Widgets.styled(
-                                        Widgets.link(found.title(), () -> workspace.actions.run("screen-doctor")),
-                                        "strong"),
-                                Widgets.paragraph(
-                                        Words.shortened(
-                                                Words.printable(found.finding().message()), 240),
-                                        "fine")),
-                        "callout",
-                        Widgets.tone(found.finding()))));
+        outlook(List.of(node));
+        body.addAll(health.doctor().about(node.name()).stream().limit(4).map(this::findingBox));
         if (!node.gpus().isEmpty()) {
-            VBox rows = new VBox(Widgets.styled(
-                    Widgets.row(
-                            14,
-                            Widgets.label("IDX", "caption"),
-                            Widgets.label("Held by", "caption"),
-                            Widgets.spacer(),
-                            Widgets.label("Type", "caption")),
-                    "gpu-row"));
-            node.gpus()
-                    .forEach(gpu ->
-                            rows.getChildren().add(gpuRow(node, gpu, Objects.equals(selectedGpu, gpu.index()))));
-            add(rows);
+            body.add(gpuTable(node, selectedGpu));
         }
         node.gpus().stream()
                 .map(Gpu::doubt)
                 .filter(Objects::nonNull)
                 .distinct()
-                .forEach(doubt -> add(Widgets.callout(doubt, "warning")));
+                .forEach(doubt -> body.addCallout(doubt, "warning"));
         if (selectedGpu != null && selectedGpu < node.gpus().size()) {
             showGpu(node, node.gpus().get(selectedGpu));
             cards.show(node, selectedGpu);
@@ -107,64 +84,77 @@ final class NodeDetails extends Details {
         }
     }
 
+    private VBox findingBox(Diagnosis found) {
+        Hyperlink title =
+                Widgets.styled(Widgets.link(found.title(), () -> state.screen.set(ScreenId.DOCTOR)), "strong");
+        Label message = Widgets.paragraph(Widgets.clip(found.finding().message(), 240), "fine");
+        return Widgets.styled(new VBox(3, title, message), "callout", Widgets.tone(found.finding()));
+    }
+
+    private VBox gpuTable(Node node, @Nullable Integer selectedGpu) {
+        HBox head = Widgets.row(
+                14,
+                Widgets.label("IDX", "caption"),
+                Widgets.label("Held by", "caption"),
+                Widgets.spacer(),
+                Widgets.label("Type", "caption"));
+        TextPane rows = new TextPane(0, Widgets.styled(head, "gpu-row"));
+        node.gpus().forEach(gpu -> rows.add(gpuRow(node, gpu, Objects.equals(selectedGpu, gpu.index()))));
+        return rows;
+    }
+
     private void showOutage(Node node) {
-        Instant now = workspace.now.get();
-        Outage outage =
-                Outage.of(cluster, List.of(node), workspace.trouble.withStrays().get(), now);
+        Instant now = state.now.get();
+        Outage outage = Outage.of(
+                cluster(), List.of(node), health.monitor().withStrays().get(), now);
         Reason reason = node.reason();
         String why = reason == null
                 ? ""
                 : Words.printable(reason.text())
                         + (reason.user() == null ? "" : "\nSet by " + Words.printable(reason.user()))
                         + (reason.time() == null ? "" : ", " + Times.ago(reason.time(), now)) + "\n";
-        add(Widgets.callout(why + outage.full(), node.state().needsRepair() ? "bad" : "warning"));
+        body.addCallout(why + outage.full(), node.state().needsRepair() ? "bad" : "warning");
     }
 
     private HBox gpuRow(Node node, Gpu gpu, boolean selected) {
-        Button index = Widgets.styled(
-                Widgets.button(
-                        Integer.toString(gpu.index()),
-                        () -> workspace.selection.set(Selection.ofGpu(node.name(), gpu.index()))),
-                "gpu-index");
+        Runnable select = () -> state.selection.set(Selection.ofGpu(node.name(), gpu.index()));
+        Button index = Widgets.styled(Widgets.button(Integer.toString(gpu.index()), select), "gpu-index");
         index.setAccessibleText("GPU " + gpu.index() + ", " + gpu.holderSummary());
         if (gpu.inUse()) {
-            Color color = workspace.colors.of(
-                    workspace.coloring.get(),
-                    gpu,
-                    gpu.holders().isEmpty() ? null : gpu.holders().get(0).job());
+            Color color = colors.of(state.coloring.get(), gpu, Coloring.firstJob(gpu));
             index.getStyleClass().add("held");
             index.setStyle("-fx-background-color: #" + color.toString().substring(2, 8));
         }
-        VBox holders = new VBox();
+        TextPane holders = new TextPane(0);
         holders.setAlignment(Pos.CENTER_LEFT);
-        gpu.holders().forEach(holder -> holders.getChildren().add(jobLink(holder.job(), gpu.describe(holder))));
+        gpu.holders().forEach(holder -> holders.add(jobLink(holder.job(), gpu.describe(holder))));
         if (gpu.holders().isEmpty() || gpu.hasHiddenHolder()) {
-            holders.getChildren()
-                    .add(Widgets.label(
-                            gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible",
-                            gpu.cardObstacle().isPresent() ? "bad-text" : "muted"));
+            String text = gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible";
+            holders.add(Widgets.label(text, gpu.cardObstacle().isPresent() ? "bad-text" : "muted"));
         }
         gpu.cardObstacle()
                 .filter(obstacle -> gpu.use() != Gpu.Use.UNAVAILABLE)
-                .ifPresent(obstacle ->
-                        holders.getChildren().add(Widgets.label(obstacle.kind().label(), "bad-text")));
-        HBox row = Widgets.styled(
-                Widgets.row(
-                        12,
-                        index,
-                        Widgets.growing(holders),
-                        Widgets.fixed(Words.shortened(Words.printable(gpu.typeLabel()), 12), "muted", "fine")),
-                "gpu-row");
+                .ifPresent(obstacle -> holders.add(Widgets.label(obstacle.kind().label(), "bad-text")));
+        Label type = Widgets.fixed(Widgets.clip(gpu.typeLabel(), 12), "muted", "fine");
+        HBox row = Widgets.styled(Widgets.row(12, index, Widgets.growing(holders), type), "gpu-row");
         row.pseudoClassStateChanged(PseudoClass.getPseudoClass("selected"), selected);
         return row;
     }
 
+    /** Highlights the job's GPUs while hovered, and opens the job in Jobs when clicked. */
+    private Hyperlink jobLink(Job job, String text) {
+        Hyperlink link = Widgets.link(text, () -> {
+            state.highlightedJobs.set(Set.of());
+            state.selection.set(Selection.ofJob(job));
+            state.screen.set(ScreenId.JOBS);
+        });
+        link.hoverProperty().subscribe((before, over) -> state.highlightedJobs.set(over ? Set.of(job.id()) : Set.of()));
+        return link;
+    }
+
     private void showGpu(Node node, Gpu gpu) {
         section("GPU " + gpu.index());
-        fact(
-                "Type",
-                gpu.typeLabel()
-                        + gpu.migProfile().map(profile -> " (MIG instance)").orElse(""));
+        fact("Type", gpu.typeLabel() + (gpu.migProfile().isPresent() ? " (MIG instance)" : ""));
         fact("Use", gpu.use() == Gpu.Use.WHOLE ? "held whole" : gpu.use().word());
         if (gpu.sharesTotal() > 0) {
             boolean unknown = gpu.use() == Gpu.Use.SHARED && gpu.sharesUsed() == 0;
@@ -184,16 +174,14 @@ final class NodeDetails extends Details {
         // The spaces let a long state wrap between its flags.
         fact("State", String.join(" + ", node.state().words()));
         fact("Partitions", String.join(", ", node.partitions()));
-        List<Job> jobs = cluster.jobsOn(node.name());
+        List<Job> jobs = cluster().jobsOn(node.name());
         if (!jobs.isEmpty()) {
             section(Words.count(jobs.size(), "job"));
-            add(new VBox(
-                    4,
-                    jobs.stream()
-                            .limit(MOST_JOBS)
-                            .map(job -> jobLink(
-                                    job, Words.printable(job.user() + " · " + job.label() + " · " + job.name())))
-                            .toArray(Hyperlink[]::new)));
+            TextPane links = new TextPane(4);
+            links.addAll(jobs.stream()
+                    .limit(MAX_JOBS)
+                    .map(job -> jobLink(job, Words.printable(job.user() + " · " + job.label() + " · " + job.name()))));
+            body.add(links);
         }
     }
 }

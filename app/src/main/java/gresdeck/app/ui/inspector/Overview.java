@@ -2,13 +2,13 @@ package gresdeck.app.ui.inspector;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.model.cluster.Cluster;
+import gresdeck.app.ui.state.ClusterConnection;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.query.Outlook;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.HashMap;
 import java.util.List;
@@ -16,77 +16,68 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import javafx.scene.layout.VBox;
+import javafx.scene.control.Hyperlink;
 
-/** Several nodes at once, or the whole cluster. */
-final class Overview extends Details {
-    private static final int MOST_LISTED = 8;
+/** The inspector's page for several nodes, or for the whole cluster. */
+final class Overview extends InspectorPage {
+    private static final int MAX_LISTED = 8;
 
-    Overview(Workspace workspace, Cluster cluster, VBox body) {
-        super(workspace, cluster, body);
+    private final ClusterConnection connection;
+
+    Overview(ViewState state, ClusterConnection connection, TextPane body) {
+        super(state, body);
+        this.connection = connection;
     }
 
-    /** An empty selection stands for the cluster. */
+    /** An empty list means the whole cluster. */
     void show(List<Node> selected) {
-        List<Node> nodes = selected.isEmpty() ? cluster.nodes() : selected;
-        heading(selected.isEmpty() ? workspace.link.profile().get().name() : Words.count(nodes.size(), "node"), "", "");
-        add(Widgets.paragraph(
-                selected.isEmpty()
-                        ? "Click a node or a GPU to inspect it."
-                        : Words.shortened(
-                                Hostlist.fold(nodes.stream().map(Node::name).toList()), 300),
-                "muted"));
+        List<Node> nodes = selected.isEmpty() ? cluster().nodes() : selected;
         if (selected.isEmpty()) {
-            cluster.notes().stream().limit(4).forEach(note -> add(Widgets.callout(Words.printable(note), "warning")));
-            fact(
-                    "More notes",
-                    cluster.notes().size() > 4 ? (cluster.notes().size() - 4) + ", listed by 'gresdeck map'" : "");
+            List<String> notes = cluster().notes();
+            heading(connection.profile().name(), "", "");
+            body.addText("Click a node or a GPU to inspect it.", "muted");
+            notes.stream().limit(4).forEach(note -> body.addCallout(Words.printable(note), "warning"));
+            fact("More notes", notes.size() > 4 ? (notes.size() - 4) + ", listed by 'gresdeck map'" : "");
+        } else {
+            heading(Words.count(nodes.size(), "node"), "", "");
+            body.addText(Words.shortened(NodeTexts.hostlist(nodes), 300), "muted");
         }
-        Outlook.of(cluster, nodes).stream().limit(4).forEach(sentence -> add(Widgets.callout(sentence, "warning")));
+        outlook(nodes);
         section(Words.count(nodes.stream().mapToLong(node -> node.gpus().size()).sum(), "GPU"));
+        boolean allKnown = nodes.stream().allMatch(node -> node.count(Gpu.Use.UNKNOWN) == 0);
         for (Gpu.Use use : Gpu.Use.values()) {
             int count = nodes.stream().mapToInt(node -> node.count(use)).sum();
-            fact(
-                    use == Gpu.Use.WHOLE ? "Held whole" : Widgets.title(use),
-                    count == 0
-                                    && (use != Gpu.Use.FREE
-                                            || nodes.stream().anyMatch(node -> node.count(Gpu.Use.UNKNOWN) > 0))
-                            ? ""
-                            : Integer.toString(count));
+            if (count > 0 || (use == Gpu.Use.FREE && allKnown)) {
+                fact(use == Gpu.Use.WHOLE ? "Held whole" : Widgets.title(use), Integer.toString(count));
+            }
         }
         showHolders(nodes);
         section(Words.count(nodes.size(), "node"));
         nodes.stream()
                 .collect(groupingBy(node -> node.state().label(), TreeMap::new, Collectors.counting()))
-                .forEach((state, count) ->
-                        fact(Character.toUpperCase(state.charAt(0)) + state.substring(1), Long.toString(count)));
+                .forEach((label, count) -> fact(Widgets.capitalized(label), Long.toString(count)));
     }
 
     private void showHolders(List<Node> nodes) {
         Map<String, Double> held = new HashMap<>();
-        for (Node node : nodes) {
-            node.gpus()
-                    .forEach(gpu -> gpu.holders()
-                            .forEach(holder -> held.merge(
-                                    holder.job().user(),
-                                    holder.shares() == 0 || gpu.sharesTotal() == 0
-                                            ? 1
-                                            : (double) holder.shares() / gpu.sharesTotal(),
-                                    Double::sum)));
-        }
+        nodes.stream().flatMap(node -> node.gpus().stream()).forEach(gpu -> {
+            for (Gpu.Holder holder : gpu.holders()) {
+                boolean whole = holder.shares() == 0 || gpu.sharesTotal() == 0;
+                held.merge(holder.job().user(), whole ? 1 : (double) holder.shares() / gpu.sharesTotal(), Double::sum);
+            }
+        });
         if (!held.isEmpty()) {
             section("GPUs by user");
         }
         held.entrySet().stream()
                 .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
-                .limit(MOST_LISTED)
-                .forEach(user -> add(Widgets.row(
-                        8,
-                        Widgets.link(
-                                Words.printable(user.getKey()),
-                                () -> workspace.filterText.set("user:" + user.getKey())),
-                        Widgets.spacer(),
-                        Widgets.fixed(String.format(Locale.ROOT, "%.2f", user.getValue())
-                                .replaceAll("\\.?0+$", "")))));
+                .limit(MAX_LISTED)
+                .forEach(user -> showUser(user.getKey(), user.getValue()));
+    }
+
+    private void showUser(String user, double gpus) {
+        Hyperlink link = Widgets.link(Words.printable(user), () -> state.filterText.set("user:" + user));
+        String amount = String.format(Locale.ROOT, "%.2f", gpus).replaceAll("\\.?0+$", "");
+        body.add(Widgets.row(8, link, Widgets.spacer(), Widgets.fixed(amount)));
     }
 }

@@ -1,12 +1,16 @@
 package gresdeck.app.ui.jobs;
 
+import static gresdeck.app.ui.state.Listeners.follow;
+
 import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
-import gresdeck.app.ui.common.Columns;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.Columns;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.query.AllocationExport;
 import gresdeck.model.query.Filter;
@@ -19,7 +23,6 @@ import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 import javafx.collections.transformation.SortedList;
 import javafx.css.PseudoClass;
-import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
@@ -27,27 +30,25 @@ import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
 import javafx.scene.input.KeyCode;
-import javafx.scene.layout.Region;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
 /** Every job with its IDX map or wait reason. Selecting one selects its nodes everywhere. */
 public final class JobsScreen extends Screen {
-    private static final String TITLE = "Jobs";
-
     private final TableView<Job> table = Widgets.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
     private final ObservableList<Job> rows = FXCollections.observableArrayList();
     private final CheckBox finished = Widgets.checkBox("Finished jobs too", false);
     private final Label count = Widgets.fixed("", "strong");
-    private final Button scopeButton = Widgets.styled(Widgets.button("", () -> narrowTo(Set.of())), Styles.SMALL);
-    private final VBox view;
+    private final Button scopeButton = Widgets.small("", () -> narrowTo(Set.of()));
+
     private Set<String> scope = Set.of();
     private boolean filling;
 
-    public JobsScreen(Workspace workspace) {
-        super(workspace, TITLE, Side.INSPECTOR);
+    public JobsScreen(ViewState state, UiServices ui) {
+        super(ScreenId.JOBS, state, ui);
         table.setId("jobs");
         table.setAccessibleText("Jobs");
-        workspace.choices.keepSwitch("finished-jobs", finished.selectedProperty());
+        ui.preferences().keepSwitch("finished-jobs", finished.selectedProperty());
         addColumns();
         SortedList<Job> sorted = new SortedList<>(rows);
         sorted.comparatorProperty().bind(table.comparatorProperty());
@@ -61,28 +62,23 @@ public final class JobsScreen extends Screen {
         });
         table.getSelectionModel().selectedItemProperty().addListener((property, before, job) -> {
             if (!filling && job != null) {
-                workspace.selection.set(Selection.ofJob(job));
+                state.selection.set(Selection.ofJob(job));
             }
         });
-        view = new VBox(
-                Widgets.styled(Widgets.row(14, count, scopeButton, Widgets.spacer(), finished), "screen-head"),
-                Widgets.tall(table));
-        workspace.actions.add(
-                "show-jobs",
-                "Selection",
-                "Show the jobs on the selected nodes",
-                "J",
-                () -> !workspace.selection.get().nodes().isEmpty(),
-                () -> {
-                    workspace.screen.set(TITLE);
-                    narrowTo(workspace.selection.get().nodes());
+        HBox head = Widgets.styled(Widgets.row(14, count, scopeButton, Widgets.spacer(), finished), "screen-head");
+        setContent(table::requestFocus, new VBox(head, Widgets.tall(table)));
+        ui.actions()
+                .define("show-jobs", "Selection", "Show the jobs on the selected nodes")
+                .key("J")
+                .when(() -> !state.selectedNames().isEmpty())
+                .does(() -> {
+                    show();
+                    narrowTo(state.selectedNames());
                 });
-        workspace.screen.addListener((property, before, after) -> narrowTo(
-                workspace.selection.get().job() == null
-                        ? workspace.selection.get().nodes()
-                        : Set.of()));
-        Workspace.follow(this::fill, workspace.link.cluster(), workspace.filter, finished.selectedProperty());
-        workspace.selection.addListener((property, before, after) -> {
+        state.screen.addListener((property, before, after) ->
+                narrowTo(state.selection.get().job() == null ? state.selectedNames() : Set.of()));
+        follow(this::fill, state.clusterProperty(), state.filter, finished.selectedProperty());
+        state.selection.addListener((property, before, after) -> {
             if (after.nodes().isEmpty() && after.job() == null && !scope.isEmpty()) {
                 narrowTo(Set.of());
             }
@@ -91,14 +87,7 @@ public final class JobsScreen extends Screen {
     }
 
     private void addColumns() {
-        TableColumn<Job, String> end = Widgets.column(
-                "Ends by",
-                126,
-                job -> job.isOnNodes()
-                        ? job.latestEnd()
-                                .map(time -> Times.clock(time, workspace.now.get()))
-                                .orElse("no limit")
-                        : "");
+        TableColumn<Job, String> end = Widgets.column("Ends by", 126, job -> job.isOnNodes() ? endOf(job) : "");
         end.setSortable(false);
         end.setMinWidth(136);
         TableColumn<Job, String> account =
@@ -113,20 +102,23 @@ public final class JobsScreen extends Screen {
                         Widgets.column("Partition", 92, Job::partition),
                         Widgets.column("State", 86, job -> Words.lower(job.state())),
                         asked,
-                        Widgets.column("GPUs (IDX) or wait reason", 225, this::where),
+                        Widgets.column("GPUs (IDX) or wait reason", 225, this::gpusOrReason),
                         end));
-        Columns.manage(table, workspace, List.of(account, asked));
+        Columns.manage(table, ui, List.of(account, asked));
     }
 
-    private String where(Job job) {
+    private String endOf(Job job) {
+        return job.latestEnd().map(time -> Times.clock(time, state.now.get())).orElse("no limit");
+    }
+
+    private String gpusOrReason(Job job) {
         if (job.isPending()) {
             return "waits: "
                     + (job.reason().isEmpty()
                             ? "not looked at yet"
                             : job.reason().replace('_', ' '));
         }
-        String map = workspace
-                .cluster()
+        String map = state.cluster()
                 .map(cluster -> AllocationExport.indexMap(cluster.holdings(job)))
                 .orElse("");
         return map.isEmpty() && job.isOnNodes()
@@ -136,9 +128,8 @@ public final class JobsScreen extends Screen {
 
     private TableRow<Job> row() {
         TableRow<Job> row = new TableRow<>();
-        row.itemProperty()
-                .subscribe(job -> row.pseudoClassStateChanged(
-                        PseudoClass.getPseudoClass("waiting"), job != null && job.isPending()));
+        PseudoClass waiting = PseudoClass.getPseudoClass("waiting");
+        row.itemProperty().subscribe(job -> row.pseudoClassStateChanged(waiting, job != null && job.isPending()));
         row.setOnMouseClicked(event -> {
             if (event.getClickCount() == 2 && !row.isEmpty()) {
                 open();
@@ -148,7 +139,7 @@ public final class JobsScreen extends Screen {
     }
 
     private void open() {
-        workspace.actions.run(workspace.selectedJob().filter(Job::isPending).isPresent() ? "why" : "show-on-map");
+        ui.actions().run(state.selectedJob().filter(Job::isPending).isPresent() ? "why" : "show-on-map");
     }
 
     private void narrowTo(Set<String> nodes) {
@@ -157,16 +148,15 @@ public final class JobsScreen extends Screen {
         table.scrollTo(Math.max(0, table.getSelectionModel().getSelectedIndex() - 3));
     }
 
-    /** Does nothing while hidden: a large queue is costly to sort. */
+    /** Does nothing while the screen is hidden, because sorting a large queue is slow. */
     private void fill() {
         if (!isShowing()) {
             return;
         }
-        List<Job> jobs = workspace
-                .cluster()
+        List<Job> jobs = state.cluster()
                 .map(cluster -> cluster.jobs().stream()
                         .filter(job -> job.isOnNodes() || job.isPending() || finished.isSelected())
-                        .filter(job -> workspace.filter.get().matches(cluster, job)
+                        .filter(job -> state.filter.get().matches(cluster, job)
                                 && (scope.isEmpty() || job.nodes().stream().anyMatch(scope::contains)))
                         .toList())
                 .orElse(List.of());
@@ -174,47 +164,33 @@ public final class JobsScreen extends Screen {
         rows.setAll(jobs);
         filling = false;
         markSelected();
-        // A waiting job is on no node, so a view of some nodes has none to count.
+        // Waiting jobs are on no node, so they are not counted while the list is limited to some nodes.
         count.setText(jobs.stream().filter(Job::isOnNodes).count() + " running"
                 + (scope.isEmpty()
                         ? " · " + jobs.stream().filter(Job::isPending).count() + " waiting"
                         : ""));
         scopeButton.setText("Only on " + Words.shortened(Hostlist.fold(scope), 40) + "  ✕");
         Widgets.show(scopeButton, !scope.isEmpty());
-        boolean read = workspace
-                .cluster()
-                .filter(cluster -> cluster.context().jobsRead())
-                .isPresent();
-        boolean narrowed = !scope.isEmpty() || workspace.filter.get() != Filter.NONE;
-        table.setPlaceholder(
-                !read
-                        ? Widgets.placeholder(
-                                "Jobs are not known",
-                                "The input has no job records. Add the output of 'scontrol -d show job'.")
-                        : Widgets.placeholder(
-                                "No jobs",
-                                narrowed
-                                        ? "None matches the filter and the selected nodes."
-                                        : "Nothing is running or waiting, as far as this login can see."));
+        table.setPlaceholder(placeholder());
+    }
+
+    private VBox placeholder() {
+        if (state.cluster().filter(cluster -> cluster.context().jobsRead()).isEmpty()) {
+            return Widgets.placeholder(
+                    "Jobs are not known", "The input has no job records. Add the output of 'scontrol -d show job'.");
+        }
+        return !scope.isEmpty() || state.filter.get() != Filter.NONE
+                ? Widgets.placeholder("No jobs", "None matches the filter and the selected nodes.")
+                : Widgets.placeholder("No jobs", "Nothing is running or waiting, as far as this login can see.");
     }
 
     private void markSelected() {
-        Long id = workspace.selection.get().job();
+        Long id = state.selection.get().job();
         filling = true;
         table.getItems().stream()
                 .filter(job -> id != null && job.id() == id)
                 .findFirst()
                 .ifPresentOrElse(table.getSelectionModel()::select, table.getSelectionModel()::clearSelection);
         filling = false;
-    }
-
-    @Override
-    public Region view() {
-        return view;
-    }
-
-    @Override
-    public void focus() {
-        table.requestFocus();
     }
 }

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.theme.Colors.Role;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import javafx.scene.text.TextAlignment;
 
 /** Draws text that must fit a width. */
 final class CanvasText {
-    private static final int MOST_WIDTHS_KEPT = 50_000;
+    private static final int MAX_WIDTHS_KEPT = 50_000;
     private final Text ruler = new Text();
     private final Map<List<Object>, Double> widths = new HashMap<>();
     private final GraphicsContext graphics;
@@ -22,8 +23,18 @@ final class CanvasText {
         this.colors = colors;
     }
 
-    /** Draws as much as fits and returns its width. The middle is left out, since node names differ at the end. */
-    double draw(String text, Font font, Colors.Role role, double x, double y, double room, TextAlignment alignment) {
+    /** Draws text that starts at x, and returns its width. */
+    double left(String text, Font font, Role role, double x, double y, double room) {
+        return draw(text, font, role, x, y, room, TextAlignment.LEFT);
+    }
+
+    /** Draws text that ends at x, and returns its width. */
+    double right(String text, Font font, Role role, double x, double y, double room) {
+        return draw(text, font, role, x, y, room, TextAlignment.RIGHT);
+    }
+
+    /** Text that is too long loses its middle, since node names differ at the end. */
+    private double draw(String text, Font font, Role role, double x, double y, double room, TextAlignment alignment) {
         String shown = text;
         for (int kept = Math.min(text.length() - 1, 120); width(shown, font) > room; kept--) {
             if (kept < 3) {
@@ -39,7 +50,7 @@ final class CanvasText {
     }
 
     double width(String text, Font font) {
-        if (widths.size() > MOST_WIDTHS_KEPT) {
+        if (widths.size() > MAX_WIDTHS_KEPT) {
             widths.clear();
         }
         return widths.computeIfAbsent(List.of(text, font), key -> {

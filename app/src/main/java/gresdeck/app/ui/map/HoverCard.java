@@ -2,8 +2,12 @@ package gresdeck.app.ui.map;
 
 import static java.util.stream.Collectors.toSet;
 
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.DoctorViewModel;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -12,6 +16,7 @@ import gresdeck.model.query.Outage;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,22 +25,24 @@ import javafx.animation.PauseTransition;
 import javafx.geometry.Point2D;
 import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.Pane;
-import javafx.scene.layout.VBox;
+import javafx.util.Duration;
 
-/** Says what is under the pointer, and lights the job there on all of its nodes. */
+/** Describes the node or GPU under the pointer, and highlights its job on all nodes. */
 final class HoverCard {
-    private static final int MOST_HOLDERS = 5;
+    private static final int MAX_HOLDERS = 5;
 
-    private final Workspace workspace;
+    private final ViewState state;
+    private final DoctorViewModel doctor;
     private final Pane overlay;
-    private final VBox view = Widgets.styled(new VBox(), "hover-card");
-    /** A pointer that merely crosses the map should not make it flicker. */
-    private final PauseTransition rest = new PauseTransition(javafx.util.Duration.millis(180));
+    private final TextPane view = Widgets.styled(new TextPane(0), "hover-card");
+    /** Keeps the map from flickering while the pointer moves across it. */
+    private final PauseTransition delay = new PauseTransition(Duration.millis(180));
 
     private List<Object> subject = List.of();
 
-    HoverCard(Workspace workspace, Pane overlay) {
-        this.workspace = workspace;
+    HoverCard(ViewState state, DoctorViewModel doctor, Pane overlay) {
+        this.state = state;
+        this.doctor = doctor;
         this.overlay = overlay;
         view.setVisible(false);
         view.setMaxWidth(380);
@@ -60,12 +67,12 @@ final class HoverCard {
         }
         subject = now;
         Point2D pointer = overlay.sceneToLocal(event.getSceneX(), event.getSceneY());
-        rest.setOnFinished(finished -> {
-            workspace.litJobs.set(
+        delay.setOnFinished(finished -> {
+            state.highlightedJobs.set(
                     holders.stream().map(holder -> holder.job().id()).collect(toSet()));
             show(card.get().node(), gpu, holders, pointer);
         });
-        rest.playFromStart();
+        delay.playFromStart();
     }
 
     private static List<Gpu.Holder> holdersAt(Gpu gpu, Box cell, Point2D at) {
@@ -79,30 +86,24 @@ final class HoverCard {
 
     private void show(Node node, Optional<Gpu> gpu, List<Gpu.Holder> holders, Point2D pointer) {
         List<String> lines = new ArrayList<>();
-        gpu.ifPresentOrElse(found -> describe(found, holders, lines), () -> {
-            lines.add(node.gpuSummary());
-            lines.add(node.allocatedCpus() + " of " + node.capacity().cpus() + " CPUs · "
-                    + Words.memory(node.allocatedMiB()) + " of "
-                    + Words.memory(node.capacity().usableMiB()));
-        });
+        gpu.ifPresentOrElse(
+                found -> describe(found, holders, lines),
+                () -> Collections.addAll(lines, node.gpuSummary(), NodeTexts.usage(node)));
         if (node.reason() != null && Outage.concerns(node)) {
             lines.add("Reason: " + node.reason().text());
         }
-        workspace
-                .cluster()
-                .ifPresent(cluster -> cluster.reservationsOn(node.name()).stream()
-                        .limit(1)
-                        .forEach(reservation -> lines.add("Reservation " + reservation.name()
-                                + reservation
-                                        .startsIn(cluster.readAt())
-                                        .map(wait -> " starts in " + Times.span(wait))
-                                        .orElse(" is in force"))));
-        workspace.examiner.about(node.name()).stream().limit(3).forEach(found -> lines.add("Doctor: " + found.title()));
+        Cluster cluster = state.cluster().orElseGet(Cluster::unknown);
+        cluster.reservationsOn(node.name()).stream().findFirst().ifPresent(reservation -> {
+            Optional<String> wait = reservation.startsIn(cluster.readAt()).map(Times::span);
+            lines.add("Reservation " + reservation.name()
+                    + (wait.isPresent() ? " starts in " + wait.get() : " is in force"));
+        });
+        doctor.about(node.name()).stream().limit(3).forEach(found -> lines.add("Doctor: " + found.title()));
         String heading = node.name()
                 + gpu.map(found -> " · IDX " + found.index() + " · " + found.typeLabel())
                         .orElse(" · " + node.state().label());
-        view.getChildren().setAll(Widgets.label(Words.printable(heading), "strong"));
-        lines.forEach(line -> view.getChildren().add(Widgets.label(Words.printable(line), "muted")));
+        view.replace(Widgets.label(Words.printable(heading), "strong"));
+        lines.forEach(line -> view.add(Widgets.label(Words.printable(line), "muted")));
         view.applyCss();
         view.autosize();
         boolean below = pointer.getY() + 26 + view.getHeight() < overlay.getHeight();
@@ -113,13 +114,13 @@ final class HoverCard {
     }
 
     private void describe(Gpu gpu, List<Gpu.Holder> holders, List<String> lines) {
-        for (Gpu.Holder holder : holders.stream().limit(MOST_HOLDERS).toList()) {
+        for (Gpu.Holder holder : holders.stream().limit(MAX_HOLDERS).toList()) {
             Job job = holder.job();
             lines.add(gpu.describe(holder) + " · " + job.name());
-            workspace.cluster().filter(cluster -> holders.size() == 1).ifPresent(cluster -> {
+            state.cluster().filter(cluster -> holders.size() == 1).ifPresent(cluster -> {
                 lines.add(AllocationExport.indexMap(cluster.holdings(job)));
                 lines.add(job.latestEnd()
-                        .map(end -> "Ends by " + Times.clock(end, workspace.now.get()))
+                        .map(end -> "Ends by " + Times.clock(end, state.now.get()))
                         .orElse("No end in sight"));
             });
         }
@@ -135,9 +136,9 @@ final class HoverCard {
     }
 
     void hide() {
-        rest.stop();
+        delay.stop();
         subject = List.of();
         view.setVisible(false);
-        workspace.litJobs.set(Set.of());
+        state.highlightedJobs.set(Set.of());
     }
 }

@@ -1,13 +1,11 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Coloring;
-import gresdeck.app.ui.common.Colors;
-import gresdeck.app.ui.common.Shade;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.theme.MetricColor;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.text.Words;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -20,17 +18,17 @@ import javafx.scene.paint.Color;
 import javafx.scene.shape.Rectangle;
 import org.jspecify.annotations.Nullable;
 
-/** Says what the colours and shapes on the map mean, the largest holders first. */
+/** Explains the colours and shapes on the map. The holders with the most GPUs come first. */
 final class Legend extends Region {
-    private static final int MOST_KEYS = 12;
+    private static final int MAX_KEYS = 12;
     private static final int GAP = 12;
 
-    private final Workspace workspace;
-    private int shapes;
+    private final Colors colors;
+    private int firstColorKey;
     private @Nullable Keys shown;
 
-    Legend(Workspace workspace) {
-        this.workspace = workspace;
+    Legend(Colors colors) {
+        this.colors = colors;
         setMinHeight(22);
         setPrefSize(0, 22);
     }
@@ -67,7 +65,7 @@ final class Legend extends Region {
                             .sorted(Map.Entry.<String, Integer>comparingByValue()
                                     .reversed()
                                     .thenComparing(Map.Entry.comparingByKey()))
-                            .limit(MOST_KEYS)
+                            .limit(MAX_KEYS)
                             .map(Map.Entry::getKey)
                             .toList());
         }
@@ -79,16 +77,15 @@ final class Legend extends Region {
         }
         shown = keys;
         Coloring coloring = keys.coloring();
+        getChildren().clear();
         if (coloring.isReading()) {
-            getChildren().clear();
-            Shade.legend(coloring).forEach(shade -> add(shade.key(), swatch(shade.color())));
-            shapes = getChildren().size();
+            MetricColor.legend(coloring).forEach(level -> add(level.key(), swatch(level.color())));
+            firstColorKey = getChildren().size();
             add("not read, or does not apply", Widgets.label("?", "swatch"));
             add("cannot be read", Widgets.label("!", "swatch"));
             add("held by a job", Widgets.label("▁", "swatch"));
             return;
         }
-        getChildren().clear();
         Stream.of(Gpu.Use.FREE, Gpu.Use.UNAVAILABLE, Gpu.Use.UNKNOWN)
                 .filter(keys.uses()::contains)
                 .forEach(use ->
@@ -99,10 +96,8 @@ final class Legend extends Region {
         if (keys.hidden()) {
             add("holder not visible", swatch(Colors.NO_CATEGORY));
         }
-        shapes = getChildren().size();
-        keys.largest()
-                .forEach(key ->
-                        add(Words.shortened(Words.printable(key), 20), swatch(workspace.colors.of(coloring, key))));
+        firstColorKey = getChildren().size();
+        keys.largest().forEach(key -> add(Widgets.clip(key, 20), swatch(colors.of(coloring, key))));
     }
 
     private static Rectangle swatch(Color color) {
@@ -118,14 +113,14 @@ final class Legend extends Region {
         getChildren().add(entry);
     }
 
-    /** Entries that do not fit are left out whole. */
+    /** Entries that do not fit completely are hidden. */
     @Override
     protected void layoutChildren() {
         double x = 0;
         for (int i = 0; i < getChildren().size(); i++) {
             javafx.scene.Node entry = getChildren().get(i);
             double width = Math.ceil(entry.prefWidth(-1));
-            x += i == shapes ? GAP : 0;
+            x += i == firstColorKey ? GAP : 0;
             entry.resizeRelocate(x, 0, width, getHeight());
             entry.setVisible(x + width <= getWidth());
             x += width + GAP;

@@ -1,6 +1,10 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Workspace;
+import static gresdeck.app.ui.state.Listeners.follow;
+
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Grouping;
 import java.util.HashSet;
@@ -18,15 +22,15 @@ import javafx.scene.control.ScrollBar;
 import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 
-/** The scrolling map. One canvas the size of the view stands for any number of nodes. */
+/** The scrolling map. Its canvas is only as large as the view, however many nodes there are. */
 final class MapCanvas extends Region {
     final ObjectProperty<Zoom> zoom = new SimpleObjectProperty<>(Zoom.CARDS);
 
-    private final Workspace workspace;
+    private final ViewState state;
     private final Canvas canvas = new Canvas();
     private final ScrollBar scrollBar = new ScrollBar();
     private final MapPainter painter;
-    private final CellNames cellNames = new CellNames();
+    private final AccessibleCells accessibleCells = new AccessibleCells();
     private final Set<String> collapsed = new HashSet<>();
     private List<Grouping.Group> groups = List.of();
     private MapLayout plan = new MapLayout(groups, collapsed, Zoom.CARDS, 0);
@@ -35,12 +39,12 @@ final class MapCanvas extends Region {
     private @Nullable String toReveal;
     private @Nullable Integer announcedGpu;
 
-    MapCanvas(Workspace workspace, boolean forGhosts) {
-        this.workspace = workspace;
+    MapCanvas(ViewState state, NodeHealth health, Colors colors, boolean forWhatIf) {
+        this.state = state;
         Raster raster = new Raster();
         raster.view().setManaged(false);
-        painter = new MapPainter(canvas, raster, workspace, forGhosts);
-        setId(forGhosts ? "ghost-map" : "map");
+        painter = new MapPainter(canvas, raster, state, health, colors, forWhatIf);
+        setId(forWhatIf ? "ghost-map" : "map");
         setFocusTraversable(true);
         setAccessibleRole(AccessibleRole.LIST_VIEW);
         setAccessibleText("Map of nodes");
@@ -48,22 +52,24 @@ final class MapCanvas extends Region {
         canvas.setManaged(false);
         scrollBar.setOrientation(Orientation.VERTICAL);
         scrollBar.setUnitIncrement(40);
-        getChildren().addAll(raster.view(), canvas, cellNames, scrollBar);
-        Workspace.follow(
+        getChildren().addAll(raster.view(), canvas, accessibleCells, scrollBar);
+        follow(
                 this::requestLayout,
-                workspace.selection,
-                workspace.litJobs,
-                workspace.readings.edition,
-                workspace.examiner.report,
-                workspace.coloring,
-                workspace.colors.theme(),
+                state.selection,
+                state.highlightedJobs,
+                health.readings().revision,
+                health.doctor().report,
+                state.coloring,
+                colors.theme(),
                 scrollBar.valueProperty(),
                 focusedProperty());
-        workspace.readings.pollWhile(() -> !forGhosts
-                        && getScene() != null
-                        && workspace.coloring.get().isReading()
-                ? plan.cardsIn(view()).stream().map(card -> card.node().name()).toList()
-                : List.of());
+        health.readings()
+                .pollWhile(() ->
+                        !forWhatIf && getScene() != null && state.coloring.get().isReading()
+                                ? plan.cardsIn(view()).stream()
+                                        .map(card -> card.node().name())
+                                        .toList()
+                                : List.of());
         zoom.addListener((property, before, after) -> rearrange());
     }
 
@@ -79,7 +85,7 @@ final class MapCanvas extends Region {
         rearrange();
     }
 
-    /** A folded group has no card for the cursor, so without a cursor all are unfolded. */
+    /** Folds the group at the cursor. A folded group cannot hold the cursor, so without one all groups are unfolded. */
     void foldAtCursor() {
         if (cursor == null) {
             collapsed.clear();
@@ -127,8 +133,8 @@ final class MapCanvas extends Region {
         canvas.setWidth(getWidth());
         canvas.setHeight(getHeight());
         painter.paint(plan, view(), band, isFocused() ? cursor : null);
-        cellNames.show(plan, cursor, view());
-        Integer gpu = workspace.selection.get().gpu();
+        accessibleCells.show(plan, cursor, view());
+        Integer gpu = state.selection.get().gpu();
         if (!Objects.equals(gpu, announcedGpu)) {
             announcedGpu = gpu;
             notifyAccessibleAttributeChanged(AccessibleAttribute.FOCUS_ITEM);
@@ -138,7 +144,7 @@ final class MapCanvas extends Region {
     @Override
     public @Nullable Object queryAccessibleAttribute(AccessibleAttribute attribute, Object... parameters) {
         return switch (attribute) {
-            case ITEM_COUNT -> cellNames.getChildren().size();
+            case ITEM_COUNT -> accessibleCells.getChildren().size();
             case ITEM_AT_INDEX -> cell((Integer) parameters[0]);
             case FOCUS_ITEM -> cell(announcedGpu);
             default -> super.queryAccessibleAttribute(attribute, parameters);
@@ -146,16 +152,18 @@ final class MapCanvas extends Region {
     }
 
     private @Nullable Object cell(@Nullable Integer index) {
-        return index == null || index < 0 || index >= cellNames.getChildren().size()
+        return index == null
+                        || index < 0
+                        || index >= accessibleCells.getChildren().size()
                 ? null
-                : cellNames.getChildren().get(index);
+                : accessibleCells.getChildren().get(index);
     }
 
     MapLayout plan() {
         return plan;
     }
 
-    /** The surface that takes the pointer: everything but the scroll bar. */
+    /** The node that receives mouse events: the map without its scroll bar. */
     Canvas surface() {
         return canvas;
     }
@@ -179,7 +187,7 @@ final class MapCanvas extends Region {
 
     void placeCursor(MapLayout.Card card) {
         cursor = card;
-        setAccessibleText(CellNames.of(card.node()));
+        setAccessibleText(AccessibleCells.of(card.node()));
         requestLayout();
     }
 
@@ -197,8 +205,7 @@ final class MapCanvas extends Region {
     }
 
     void revealSelection() {
-        toReveal =
-                workspace.selectedNodes().stream().map(Node::name).findFirst().orElse(null);
+        toReveal = state.selectedNodes().stream().map(Node::name).findFirst().orElse(null);
         requestLayout();
     }
 }

@@ -1,6 +1,6 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Coloring;
+import gresdeck.app.ui.state.Coloring;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Filter;

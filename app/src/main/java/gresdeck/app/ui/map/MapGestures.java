@@ -1,7 +1,8 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.state.ViewState;
 import java.util.List;
 import java.util.Optional;
 import javafx.geometry.Point2D;
@@ -13,13 +14,14 @@ import javafx.scene.input.MouseEvent;
 import javafx.scene.input.ScrollEvent;
 import org.jspecify.annotations.Nullable;
 
-/** The map's pointer and keys: selecting, the rubber band, and carrying nodes off. */
+/** Handles the mouse and keys on the map: clicks, rubber-band selection, dragging nodes, scrolling and zoom. */
 final class MapGestures {
     private static final int DRAG_DISTANCE = 6;
 
     private final MapCanvas map;
-    private final Workspace workspace;
-    private final Carry carry;
+    private final ViewState state;
+    private final Actions actions;
+    private final NodeDrag drag;
     private final HoverCard hover;
     private final ContextMenu menu = new ContextMenu();
     private Point2D pressedAt = Point2D.ZERO;
@@ -29,34 +31,26 @@ final class MapGestures {
     private boolean dragged;
     private double wheelTurn;
 
-    MapGestures(MapCanvas map, Workspace workspace, Carry carry, HoverCard hover) {
+    MapGestures(MapCanvas map, ViewState state, Actions actions, NodeDrag drag, HoverCard hover) {
         this.map = map;
-        this.workspace = workspace;
-        this.carry = carry;
+        this.state = state;
+        this.actions = actions;
+        this.drag = drag;
         this.hover = hover;
     }
 
     void install() {
         Canvas surface = map.surface();
         surface.setOnMousePressed(this::press);
-        surface.setOnMouseDragged(this::drag);
+        surface.setOnMouseDragged(this::mouseDragged);
         surface.setOnMouseReleased(this::release);
         surface.setOnMouseMoved(event -> hover.follow(map.plan(), at(event), event));
         surface.setOnMouseExited(event -> hover.hide());
         map.setOnScroll(this::scroll);
         map.setOnKeyPressed(this::key);
         map.setOnContextMenuRequested(event -> {
-            menu.getItems()
-                    .setAll(workspace.actions.menuItems(
-                            "drain",
-                            "undrain",
-                            "resume",
-                            "features",
-                            "",
-                            "show-jobs",
-                            "copy-hostlist",
-                            "copy-gpu-lines",
-                            "export-csv"));
+            menu.getItems().setAll(actions.menuItems("drain", "undrain", "resume", "features", ""));
+            menu.getItems().addAll(actions.menuItems("show-jobs", "copy-hostlist", "copy-gpu-lines", "export-csv"));
             menu.show(map, event.getScreenX(), event.getScreenY());
         });
     }
@@ -74,7 +68,7 @@ final class MapGestures {
         menu.hide();
         hover.hide();
         pressedAt = at(event);
-        beforePress = workspace.selection.get();
+        beforePress = state.selection.get();
         dragged = false;
         boolean modified = event.isShiftDown() || event.isShortcutDown();
         banding = modified || pressedCard().isEmpty();
@@ -84,7 +78,7 @@ final class MapGestures {
                 .ifPresent(card -> select(card, false, false));
     }
 
-    private void drag(MouseEvent event) {
+    private void mouseDragged(MouseEvent event) {
         Point2D now = at(event);
         if (!event.isPrimaryButtonDown() || (!dragged && now.distance(pressedAt) < DRAG_DISTANCE)) {
             return;
@@ -94,14 +88,14 @@ final class MapGestures {
             Box band = Box.between(pressedAt.getX(), pressedAt.getY(), now.getX(), now.getY());
             Selection base = event.isShiftDown() || event.isShortcutDown() ? beforePress : Selection.NONE;
             map.showBand(band);
-            workspace.selection.set(base.plus(map.plan().cardsIn(band).stream()
+            state.selection.set(base.plus(map.plan().cardsIn(band).stream()
                     .map(card -> card.node().name())
                     .toList()));
         } else {
             if (!dragged) {
-                carry.start(workspace.selectedNodes(), Carry.Goal.LANE);
+                drag.start(state.selectedNodes(), NodeDrag.Target.LANE);
             }
-            carry.move(event);
+            drag.move(event);
         }
         dragged = true;
     }
@@ -109,7 +103,7 @@ final class MapGestures {
     private void release(MouseEvent event) {
         map.showBand(null);
         if (dragged) {
-            carry.drop(event);
+            drag.drop(event);
         } else if (event.getButton() == MouseButton.PRIMARY) {
             click(event);
         }
@@ -123,15 +117,15 @@ final class MapGestures {
             if (!banding && map.plan().zoom.hasName()) {
                 map.plan()
                         .gpuAt(card.get(), pressedAt.getX(), pressedAt.getY())
-                        .ifPresent(gpu -> workspace.selection.set(
+                        .ifPresent(gpu -> state.selection.set(
                                 Selection.ofGpu(card.get().node().name(), gpu.index())));
             }
         } else if (header.isPresent() && (event.isShiftDown() || event.isShortcutDown())) {
-            workspace.selection.set(beforePress.plus(header.get().group().names()));
+            state.selection.set(beforePress.plus(header.get().group().names()));
         } else if (header.isPresent() && pressedAt.getX() < map.getWidth() / 2) {
             map.toggle(header.get());
         } else {
-            workspace.selection.set(Selection.NONE);
+            state.selection.set(Selection.NONE);
         }
     }
 
@@ -139,12 +133,11 @@ final class MapGestures {
         String name = card.node().name();
         Optional<MapLayout.Card> from =
                 anchor == null || !range ? Optional.empty() : map.plan().find(anchor, card.section());
-        Selection current = workspace.selection.get();
+        Selection current = state.selection.get();
         if (from.isPresent()) {
-            workspace.selection.set(
-                    (add ? current : Selection.NONE).plus(map.plan().range(from.get(), card)));
+            state.selection.set((add ? current : Selection.NONE).plus(map.plan().range(from.get(), card)));
         } else {
-            workspace.selection.set(add ? current.toggled(name) : Selection.of(List.of(name)));
+            state.selection.set(add ? current.toggled(name) : Selection.of(List.of(name)));
             anchor = name;
         }
         map.placeCursor(card);
@@ -153,7 +146,7 @@ final class MapGestures {
     private void scroll(ScrollEvent event) {
         hover.hide();
         if (event.isShortcutDown()) {
-            // A touchpad sends many small turns.
+            // A touchpad sends many small scroll events.
             wheelTurn += event.getDeltaY();
             if (Math.abs(wheelTurn) >= 30) {
                 map.zoom.set(map.zoom.get().stepped(wheelTurn > 0 ? -1 : 1));
@@ -186,7 +179,7 @@ final class MapGestures {
         event.consume();
     }
 
-    /** With Ctrl the cursor moves alone, so that Space can pick nodes that are not neighbours. */
+    /** With Ctrl only the cursor moves, so that Space can select nodes that are not adjacent. */
     private void step(int across, int down, KeyEvent event) {
         map.cursor()
                 .map(from -> map.plan().neighbour(from, across, down))
@@ -204,8 +197,8 @@ final class MapGestures {
                 .map(MapLayout.Card::node)
                 .filter(node -> !node.gpus().isEmpty())
                 .ifPresent(node -> {
-                    Integer from = workspace.selection.get().gpu();
-                    workspace.selection.set(Selection.ofGpu(
+                    Integer from = state.selection.get().gpu();
+                    state.selection.set(Selection.ofGpu(
                             node.name(),
                             from == null
                                     ? 0

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Where every card and cell lies. It keeps one entry a section and works the rest out, so its size does not grow with the nodes. */
+/** Computes the position of every card and cell. It stores only the sections, so its size does not depend on the node count. */
 final class MapLayout {
     static final int MARGIN = 16;
     static final int HEADER = 32;

@@ -1,120 +1,117 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Actions;
-import gresdeck.app.ui.common.Coloring;
-import gresdeck.app.ui.common.OneAtATime;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Selection;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import static gresdeck.app.ui.state.Listeners.follow;
+
+import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.Selection;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.tasks.SerialTask;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import java.util.Optional;
-import javafx.geometry.Side;
+import java.util.function.Supplier;
 import javafx.scene.control.Button;
 import javafx.scene.control.Tooltip;
+import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
-/** The Map screen. */
+/** The map of nodes and their GPUs, with the totals for each type above it and the drain lane below. */
 public final class MapScreen extends Screen {
-    public static final String TITLE = "Map";
-
-    private static final int MOST_NODES_WITHIN_A_FRAME = 500;
+    private static final int MAX_NODES_ON_UI_THREAD = 500;
 
     private final MapCanvas map;
-    private final Totals totals;
+    private final TypeTiles totals;
     private final Legend legend;
-    private final StackPane view = new StackPane();
-    private final StackPane nothing = new StackPane();
-    private final Carry carry;
-    private final OneAtATime regrouping;
 
-    public MapScreen(Workspace workspace) {
-        super(workspace, TITLE, Side.INSPECTOR);
-        regrouping = new OneAtATime(workspace.background, this::regroup);
+    private final StackPane emptyState = new StackPane();
+    private final NodeDrag drag;
+    private final SerialTask regrouping;
+
+    public MapScreen(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
+        super(ScreenId.MAP, state, ui);
+        regrouping = new SerialTask(ui.background(), this::regroup);
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
-        map = new MapCanvas(workspace, false);
-        totals = new Totals(workspace);
-        legend = new Legend(workspace);
-        carry = new Carry(overlay, this::dropped);
-        DrainLane lane = new DrainLane(workspace, carry);
-        carry.accept(Carry.Goal.LANE, lane);
-        carry.accept(Carry.Goal.MAP, map);
-        new MapGestures(map, workspace, carry, new HoverCard(workspace, overlay)).install();
-        EmptiedWatch.install(workspace);
-        workspace.choices.keep("zoom", map.zoom);
+        map = new MapCanvas(state, health, colors, false);
+        totals = new TypeTiles(state, ui.actions());
+        legend = new Legend(colors);
+        drag = new NodeDrag(overlay, this::dropped);
+        DrainLane lane = new DrainLane(state, ui.actions(), ui.connection(), health.monitor(), drag);
+        drag.accept(NodeDrag.Target.LANE, lane);
+        drag.accept(NodeDrag.Target.MAP, map);
+        new MapGestures(map, state, ui.actions(), drag, new HoverCard(state, health.doctor(), overlay)).install();
+        EmptyNodeNotice.install(state, ui.notices(), health.monitor());
+        ui.preferences().keep("zoom", map.zoom);
         registerActions();
-        VBox head = Widgets.styled(
-                new VBox(
-                        totals,
-                        Widgets.row(
-                                2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"))),
-                "map-head");
-        view.getChildren().addAll(new VBox(head, Widgets.tall(new StackPane(map, nothing)), lane), overlay);
-        Workspace.follow(
-                this::regroup, workspace.link.cluster(), workspace.filter, workspace.grouping, workspace.coloring);
-        workspace.screen.addListener((property, before, after) -> map.revealSelection());
+        HBox legendRow =
+                Widgets.row(2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"));
+        VBox head = Widgets.styled(new VBox(totals, legendRow), "map-head");
+        setContent(map::requestFocus, new VBox(head, Widgets.tall(new StackPane(map, emptyState)), lane), overlay);
+        follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring);
+        state.screen.addListener((property, before, after) -> map.revealSelection());
     }
 
     private void registerActions() {
-        Actions actions = workspace.actions;
-        actions.add(
-                "zoom-in",
-                "View",
-                "Zoom in",
-                "Shortcut+Equals",
-                () -> map.zoom.set(map.zoom.get().stepped(-1)));
-        actions.add(
-                "zoom-out",
-                "View",
-                "Zoom out",
-                "Shortcut+Minus",
-                () -> map.zoom.set(map.zoom.get().stepped(1)));
-        actions.add("show-on-map", "View", "Show the selection on the map", "M", () -> {
-            workspace.screen.set(TITLE);
-            map.revealSelection();
-            map.requestFocus();
-        });
-        actions.add("clear", "Selection", "Clear the selection, then the filter", "Esc", () -> {
-            if (carry.load.get().isPresent()) {
-                carry.cancel();
-            } else if (workspace.selection.get().equals(Selection.NONE)) {
-                workspace.filterText.set("");
-            } else {
-                workspace.selection.set(Selection.NONE);
-            }
-        });
+        Actions actions = ui.actions();
+        actions.define("zoom-in", "View", "Zoom in")
+                .key("Shortcut+Equals")
+                .does(() -> map.zoom.set(map.zoom.get().stepped(-1)));
+        actions.define("zoom-out", "View", "Zoom out")
+                .key("Shortcut+Minus")
+                .does(() -> map.zoom.set(map.zoom.get().stepped(1)));
+        actions.define("show-on-map", "View", "Show the selection on the map")
+                .key("M")
+                .does(() -> {
+                    show();
+                    map.revealSelection();
+                    map.requestFocus();
+                });
+        actions.define("clear", "Selection", "Clear the selection, then the filter")
+                .key("Esc")
+                .does(() -> {
+                    if (drag.dragged.get().isPresent()) {
+                        drag.cancel();
+                    } else if (state.selection.get().equals(Selection.NONE)) {
+                        state.clearFilter();
+                    } else {
+                        state.selection.set(Selection.NONE);
+                    }
+                });
     }
 
     private Button zoomButton(String action, String sign) {
-        Button button = Widgets.styled(workspace.actions.button(action, sign), "zoom-button");
-        button.setAccessibleText(workspace.actions.get(action).title());
+        Button button = Widgets.styled(ui.actions().button(action, sign), "zoom-button");
+        button.setAccessibleText(ui.actions().get(action).title());
         button.setTooltip(new Tooltip(button.getAccessibleText()));
         return button;
     }
 
     private void regroup() {
-        if (regrouping.postpones()) {
+        if (regrouping.deferIfBusy()) {
             return;
         }
-        Optional<Cluster> cluster = workspace.cluster();
-        Filter filter = workspace.filter.get();
-        Grouping grouping = workspace.grouping.get();
-        Coloring coloring = workspace.coloring.get();
+        Optional<Cluster> cluster = state.cluster();
+        Filter filter = state.filter.get();
+        Grouping grouping = state.grouping.get();
+        Coloring coloring = state.coloring.get();
 
-        if (cluster.filter(read -> read.nodes().size() > MOST_NODES_WITHIN_A_FRAME)
-                .isEmpty()) {
-            show(MapContent.of(cluster, filter, grouping, coloring));
+        Supplier<MapContent> content = () -> MapContent.of(cluster, filter, grouping, coloring);
+        if (state.nodes().size() <= MAX_NODES_ON_UI_THREAD) {
+            show(content.get());
         } else {
-            regrouping.run(
-                    () -> MapContent.of(cluster, filter, grouping, coloring), this::show, workspace.notices::warn);
+            regrouping.run(content, this::show, ui.notices()::warn);
         }
     }
 
@@ -122,48 +119,34 @@ public final class MapScreen extends Screen {
         totals.show(content.totals());
         legend.show(content.keys());
         map.setGroups(content.groups());
-        nothing.setVisible(content.nodes().isEmpty() && workspace.cluster().isPresent());
-        if (!nothing.isVisible()) {
+        emptyState.setVisible(content.nodes().isEmpty() && state.hasCluster());
+        if (emptyState.isVisible()) {
+            emptyState.getChildren().setAll(placeholder());
+        }
+    }
+
+    private VBox placeholder() {
+        if (state.filter.get() == Filter.NONE) {
+            return Widgets.placeholder("No nodes", "Slurm lists no nodes to this login.");
+        }
+        return Widgets.placeholder(
+                "No node matches the filter",
+                "Try a hostlist, or terms such as type:a100 user:alice free>=2 state:drain.",
+                Widgets.button("Clear the filter", state::clearFilter));
+    }
+
+    private void dropped(NodeDrag.Dragged dragged) {
+        state.select(NodeTexts.names(dragged.nodes()));
+        if (dragged.target() == NodeDrag.Target.MAP && dragged.nodes().stream().noneMatch(Node::isOutOfService)) {
+            ui.notices()
+                    .say(
+                            "A node that only waits for a reboot is in service. 'scontrol cancel_reboot' cancels the reboot.");
             return;
         }
-        nothing.getChildren()
-                .setAll(
-                        workspace.filter.get() == Filter.NONE
-                                ? Widgets.placeholder("No nodes", "Slurm lists no nodes to this login.")
-                                : Widgets.placeholder(
-                                        "No node matches the filter",
-                                        "Try a hostlist, or terms such as type:a100 user:alice free>=2 state:drain.",
-                                        Widgets.button("Clear the filter", () -> workspace.filterText.set(""))));
-    }
-
-    private void dropped(Carry.Load load) {
-        workspace.selection.set(
-                Selection.of(load.nodes().stream().map(Node::name).toList()));
-        if (load.goal() == Carry.Goal.MAP && load.nodes().stream().noneMatch(Node::isOutOfService)) {
-            workspace.notices.say(
-                    "A node that only waits for a reboot is in service. 'scontrol cancel_reboot' cancels the reboot.");
-            return;
-        }
-        workspace
-                .link
-                .session()
-                .get()
-                .flatMap(Session::whyReadOnly)
-                .ifPresentOrElse(
-                        workspace.notices::warn,
-                        () -> workspace.actions.run(
-                                load.goal() == Carry.Goal.LANE
-                                        ? "drain"
-                                        : load.nodes().get(0).state().isDown() ? "resume" : "undrain"));
-    }
-
-    @Override
-    public Region view() {
-        return view;
-    }
-
-    @Override
-    public void focus() {
-        map.requestFocus();
+        String back = dragged.nodes().get(0).state().isDown() ? "resume" : "undrain";
+        String action = dragged.target() == NodeDrag.Target.LANE ? "drain" : back;
+        ui.connection()
+                .whyReadOnly()
+                .ifPresentOrElse(ui.notices()::warn, () -> ui.actions().run(action));
     }
 }

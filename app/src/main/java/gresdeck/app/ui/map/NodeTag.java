@@ -1,6 +1,6 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Colors;
+import gresdeck.app.ui.theme.Colors.Role;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
@@ -16,43 +16,40 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The words in the corner of a node's card: the most pressing thing about the node, or else its kind of GPU.
+ * The text in the corner of a node's card: its most urgent condition, or else its GPU type.
  *
- * @param brief for a small card; empty where nothing is pressing
+ * @param brief for a small card; empty if nothing is urgent
  */
-record NodeTag(String text, String brief, Colors.Role role) {
+record NodeTag(String text, String brief, Role role) {
     private static final String STRANDED = "stranded-by-";
-    /** A reservation further off would hide the GPU types for days. The section's header names it. */
+    /** A later reservation is shown only in the section's header, since its tag would hide the GPU type for days. */
     private static final Duration SOON = Duration.ofHours(24);
 
     static NodeTag of(Cluster cluster, Node node, List<Diagnosis> findings) {
         NodeState state = node.state();
-        Colors.Role edge = edge(node);
+        Role edge = edge(node);
         if (edge != null) {
             String brief =
                     state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
             return new NodeTag(state.label(), brief, edge);
         }
         if (!state.takesJobs()) {
-            return new NodeTag(state.label(), "", Colors.Role.WARNING);
+            return new NodeTag(state.label(), "", Role.WARNING);
         }
         return obstacle(node)
                 .or(() -> reservation(cluster, node))
                 .or(() -> stranded(node, findings))
-                .orElseGet(() -> new NodeTag(plain(node), "", Colors.Role.MUTED));
+                .orElseGet(() -> new NodeTag(plain(node), "", Role.MUTED));
     }
 
     /** The colour of the card's edge, where the node's state calls for one. */
-    static Colors.@Nullable Role edge(Node node) {
+    static @Nullable Role edge(Node node) {
         NodeState state = node.state();
-        return state.needsRepair()
-                ? Colors.Role.DANGER
-                : state.isDrained() || state.hasReboot() ? Colors.Role.WARNING : null;
+        return state.needsRepair() ? Role.DANGER : state.isDrained() || state.hasReboot() ? Role.WARNING : null;
     }
 
     private static Optional<NodeTag> obstacle(Node node) {
@@ -62,9 +59,9 @@ record NodeTag(String text, String brief, Colors.Role role) {
                 .toList();
         return kinds.stream().min(Comparator.naturalOrder()).map(kind -> switch (kind) {
             case LOST, PROHIBITED ->
-                new NodeTag(Collections.frequency(kinds, kind) + " " + kind.label(), "", Colors.Role.DANGER);
-            case DRIVER_FAULT -> new NodeTag(kind.label(), "", Colors.Role.DANGER);
-            case NO_PARTITION -> new NodeTag(kind.label(), "", Colors.Role.WARNING);
+                new NodeTag(Collections.frequency(kinds, kind) + " " + kind.label(), "", Role.DANGER);
+            case DRIVER_FAULT -> new NodeTag(kind.label(), "", Role.DANGER);
+            case NO_PARTITION -> new NodeTag(kind.label(), "", Role.WARNING);
         });
     }
 
@@ -76,13 +73,13 @@ record NodeTag(String text, String brief, Colors.Role role) {
                         .isPresent())
                 .findFirst()
                 .map(reservation -> new NodeTag(
-                        coming(reservation, cluster.readAt()),
+                        countdown(reservation, cluster.readAt()),
                         reservation.isMaintenance() ? "maint" : "resv",
-                        Colors.Role.WARNING));
+                        Role.WARNING));
     }
 
     /** Such as "maint in 30 min". */
-    static String coming(Reservation reservation, Instant now) {
+    static String countdown(Reservation reservation, Instant now) {
         return (reservation.isMaintenance() ? "maint in " : "reserved in ")
                 + Times.span(reservation.startsIn(now).orElse(Duration.ZERO));
     }
@@ -93,14 +90,12 @@ record NodeTag(String text, String brief, Colors.Role role) {
                 .map(found -> found.finding().rule())
                 .filter(rule -> rule.startsWith(STRANDED) && free > 0)
                 .findFirst()
-                .map(rule ->
-                        new NodeTag(free + " stranded: " + rule.substring(STRANDED.length()), "", Colors.Role.WARNING));
+                .map(rule -> new NodeTag(free + " stranded: " + rule.substring(STRANDED.length()), "", Role.WARNING));
     }
 
     private static String plain(Node node) {
-        String state = node.state().label();
-        if (!Set.of("idle", "mixed", "allocated").contains(state)) {
-            return state;
+        if (Stream.of("POWERED_DOWN", "POWERING_UP", "RESERVED", "COMPLETING").anyMatch(node.state()::has)) {
+            return node.state().label();
         }
         if (node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent())) {
             return "MIG";

@@ -11,7 +11,7 @@ import javafx.scene.image.WritableImage;
 import javafx.scene.paint.Color;
 import org.jspecify.annotations.Nullable;
 
-/** Square shapes written straight into pixels. Zoomed out there are tens of thousands, too many to draw one by one. */
+/** Writes rectangles directly into a pixel buffer. A zoomed-out map has too many to draw one by one on a canvas. */
 final class Raster {
     private int[] pixels = new int[0];
     private Box view = new Box(0, 0, 0, 0);
@@ -29,7 +29,7 @@ final class Raster {
                 | (int) Math.round(color.getBlue() * 255);
     }
 
-    /** Boxes are then given in the map's coordinates. */
+    /** Clears the buffer. {@link #fill} then takes boxes in the map's coordinates. */
     void begin(Box newView, Color page) {
         if (buffer == null || newView.width() != view.width() || newView.height() != view.height()) {
             pixels = new int[Math.max(1, newView.width()) * Math.max(1, newView.height())];

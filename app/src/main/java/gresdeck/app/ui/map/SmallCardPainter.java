@@ -1,9 +1,11 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.app.ui.common.Coloring;
-import gresdeck.app.ui.common.Colors;
-import gresdeck.app.ui.common.Shade;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.DoctorViewModel;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.theme.Colors.Role;
+import gresdeck.app.ui.theme.MetricColor;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -22,34 +24,36 @@ import org.jspecify.annotations.Nullable;
 /** Paints nodes at the zoom levels that have no room for text. */
 final class SmallCardPainter {
     private final Raster raster;
-    private final Workspace workspace;
+    private final DoctorViewModel doctor;
     private final Colors colors;
+
     private final Coloring coloring;
     private final Filter filter;
-    private final Set<Long> litJobs;
+    private final Set<Long> highlightedJobs;
     private final Color page;
     private final IdentityHashMap<Color, Integer> bright = new IdentityHashMap<>();
     private final IdentityHashMap<Color, Integer> dim = new IdentityHashMap<>();
     private final Color free;
     private final Color unavailable;
     private final Color unknown;
-    /** Cards are all one size here, so their cells lie alike wherever they have as many GPUs. */
+    /** All cards have the same size here, so cards with the same number of GPUs share their cell positions. */
     private final Map<Integer, List<Box>> cellsByCount = new HashMap<>();
 
     private @Nullable Job lastJob;
     private int lastRgb;
 
-    SmallCardPainter(Raster raster, Workspace workspace, Set<Long> litJobs) {
+    SmallCardPainter(Raster raster, ViewState state, DoctorViewModel doctor, Colors colors, Set<Long> highlightedJobs) {
         this.raster = raster;
-        this.workspace = workspace;
-        this.litJobs = litJobs;
-        colors = workspace.colors;
-        coloring = workspace.coloring.get();
-        filter = workspace.filter.get();
-        page = colors.of(Colors.Role.PAGE);
-        free = page.interpolate(colors.of(Colors.Role.MUTED), 0.25);
-        unavailable = page.interpolate(colors.of(Colors.Role.WARNING), 0.45);
-        unknown = page.interpolate(colors.of(Colors.Role.MUTED), 0.6);
+        this.doctor = doctor;
+        this.colors = colors;
+        this.highlightedJobs = highlightedJobs;
+
+        coloring = state.coloring.get();
+        filter = state.filter.get();
+        page = colors.of(Role.PAGE);
+        free = page.interpolate(colors.of(Role.MUTED), 0.25);
+        unavailable = page.interpolate(colors.of(Role.WARNING), 0.45);
+        unknown = page.interpolate(colors.of(Role.MUTED), 0.6);
     }
 
     private int rgb(Color color, boolean lit) {
@@ -58,14 +62,14 @@ final class SmallCardPainter {
                 : dim.computeIfAbsent(color, key -> Raster.rgb(page.interpolate(key, CellPainter.DIMMED)));
     }
 
-    void paint(MapLayout layout, MapLayout.Card card, Optional<Colors.Role> edge, Optional<NodeScan> scan) {
+    void paint(MapLayout layout, MapLayout.Card card, Optional<Role> edge, Optional<NodeScan> scan) {
         Node node = card.node();
         Box box = card.box();
         if (edge.isPresent()) {
             raster.fill(box.grown(layout.zoom.gap / 2), rgb(colors.of(edge.get()), true));
         }
         if (edge.isPresent() || node.gpus().isEmpty()) {
-            raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Colors.Role.BORDER) : page, true));
+            raster.fill(box, rgb(node.gpus().isEmpty() ? colors.of(Role.BORDER) : page, true));
         }
         List<Box> cells = cellsByCount.computeIfAbsent(
                 node.gpus().size(),
@@ -77,61 +81,55 @@ final class SmallCardPainter {
             Box cell = cells.get(gpu.index()).moved(box.x(), box.y());
             boolean lit = filter.highlights(gpu);
             if (reading) {
-                raster.fill(
-                        cell,
-                        rgb(
-                                scan.flatMap(found -> Shade.of(coloring, found, gpu.index()))
-                                        .map(Shade::color)
-                                        .orElse(free),
-                                lit));
+                Optional<MetricColor> metric = scan.flatMap(found -> MetricColor.of(coloring, found, gpu.index()));
+                raster.fill(cell, rgb(metric.map(MetricColor::color).orElse(free), lit));
             } else {
                 paint(gpu, cell, lit);
             }
         }
-        if (!workspace.examiner.about(node.name()).isEmpty()) {
+        if (!doctor.about(node.name()).isEmpty()) {
             int size = box.height() / 3 + 1;
-            raster.fill(
-                    new Box(box.right() - size + 1, box.y() - 1, size, size), rgb(colors.of(Colors.Role.TEXT), true));
+            raster.fill(new Box(box.right() - size + 1, box.y() - 1, size, size), rgb(colors.of(Role.TEXT), true));
         }
     }
 
     private void paint(Gpu gpu, Box cell, boolean lit) {
         if (gpu.cardObstacle().isPresent()) {
-            raster.fill(cell, rgb(colors.of(Colors.Role.DANGER), lit));
+            raster.fill(cell, rgb(colors.of(Role.DANGER), lit));
             return;
         }
         if (gpu.use() == Gpu.Use.WHOLE) {
-            hold(gpu, gpu.holders().isEmpty() ? null : gpu.holders().get(0).job(), cell, lit);
+            paintHeld(gpu, Coloring.firstJob(gpu), cell, lit);
             return;
         }
         boolean hollow = cell.width() >= 6 && cell.height() >= 6 && gpu.use() == Gpu.Use.FREE;
-        Color color = gpu.use() == Gpu.Use.UNAVAILABLE
-                ? unavailable
-                : gpu.use() == Gpu.Use.UNKNOWN
-                        ? unknown
-                        : coloring == Coloring.TYPE ? colors.of(coloring, gpu, null) : hollow ? unknown : free;
+        Color color = switch (gpu.use()) {
+            case UNAVAILABLE -> unavailable;
+            case UNKNOWN -> unknown;
+            default -> coloring == Coloring.TYPE ? colors.of(coloring, gpu, null) : hollow ? unknown : free;
+        };
         raster.fill(cell, rgb(color, lit && (hollow || coloring != Coloring.TYPE)));
         if (hollow) {
             raster.fill(cell.grown(-1), rgb(page, true));
         }
         if (gpu.use() == Gpu.Use.SHARED) {
             if (gpu.hasHiddenHolder()) {
-                hold(gpu, null, new Box(cell.x(), cell.y(), (cell.width() + 1) / 2, cell.height()), lit);
+                paintHeld(gpu, null, new Box(cell.x(), cell.y(), (cell.width() + 1) / 2, cell.height()), lit);
             }
             List<Box> slices = CellPainter.slices(gpu, cell);
             IntStream.range(0, slices.size())
-                    .forEach(i -> hold(gpu, gpu.holders().get(i).job(), slices.get(i), lit));
+                    .forEach(i -> paintHeld(gpu, gpu.holders().get(i).job(), slices.get(i), lit));
         }
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing two jobs field by field would cost more than it saves.
-    private void hold(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
-        // A job's GPUs mostly lie side by side, and looking its colour up is the dearest part.
+    private void paintHeld(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
+        // A job's GPUs are usually adjacent, and looking up its colour is the slowest part.
         boolean byJob = lit && job != null && coloring != Coloring.TYPE && coloring != Coloring.STATE;
         if (!byJob || job != lastJob) {
             lastRgb = rgb(
                     colors.of(coloring, gpu, job),
-                    lit && (litJobs.isEmpty() || (job != null && litJobs.contains(job.id()))));
+                    lit && (highlightedJobs.isEmpty() || (job != null && highlightedJobs.contains(job.id()))));
             lastJob = byJob ? job : null;
         }
         raster.fill(box, lastRgb);

@@ -1,40 +1,41 @@
 package gresdeck.app.ui.review;
 
-import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Wish;
+import gresdeck.model.plan.ChangeRequest;
 import java.util.List;
 import java.util.Optional;
-import javafx.scene.control.Control;
 import javafx.scene.control.RadioButton;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleGroup;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
-import javafx.scene.layout.VBox;
 
-/** Asks for the reason, and what to do with reasons that the nodes already have. */
-final class DrainForm implements ReviewDialog.Form {
+/** Asks for the reason, and what to do on nodes that already have one. */
+final class DrainForm extends FieldForm {
     private final List<String> names;
     private final TextField reason = Widgets.field("drain-reason", "Xid 79 on GPU 3, ticket 4711");
     private final ToggleGroup existing = new ToggleGroup();
-    private final VBox view = new VBox(10, Widgets.captioned("Reason", reason));
 
     DrainForm(List<Node> nodes) {
-        names = nodes.stream().map(Node::name).toList();
+        names = NodeTexts.names(nodes);
+        body.add(Widgets.captioned("Reason", reason));
+        focusFirst(reason);
         HBox choices = Widgets.row(
                 16,
                 Widgets.fixed("Where there is a reason already:", "muted"),
-                choice("Add mine to it", Wish.ExistingReason.APPEND),
-                choice("Keep it", Wish.ExistingReason.KEEP),
-                choice("Replace it", Wish.ExistingReason.REPLACE));
+                choice("Add mine to it", DrainRequest.ExistingReason.APPEND),
+                choice("Keep it", DrainRequest.ExistingReason.KEEP),
+                choice("Replace it", DrainRequest.ExistingReason.REPLACE));
         existing.getToggles().get(0).setSelected(true);
         if (nodes.stream().anyMatch(Node::isOutOfService)) {
-            view.getChildren().add(choices);
+            body.add(choices);
         }
+        watch(reason.textProperty(), existing.selectedToggleProperty());
     }
 
-    private RadioButton choice(String text, Wish.ExistingReason meaning) {
+    private RadioButton choice(String text, DrainRequest.ExistingReason meaning) {
         RadioButton button = new RadioButton(text);
         button.setUserData(meaning);
         button.setToggleGroup(existing);
@@ -42,33 +43,17 @@ final class DrainForm implements ReviewDialog.Form {
     }
 
     @Override
-    public Wish wish() {
+    public ChangeRequest request() {
         return withReason(reason.getText());
     }
 
     @Override
-    public Optional<Wish> preview() {
+    public Optional<ChangeRequest> preview() {
         return Optional.of(withReason("…"));
     }
 
-    private Wish withReason(String text) {
-        return new Wish.Drain(
-                names, text, (Wish.ExistingReason) existing.getSelectedToggle().getUserData());
-    }
-
-    @Override
-    public Optional<Region> view() {
-        return Optional.of(view);
-    }
-
-    @Override
-    public void onEdit(Runnable action) {
-        reason.textProperty().addListener((property, before, after) -> action.run());
-        existing.selectedToggleProperty().addListener((property, before, after) -> action.run());
-    }
-
-    @Override
-    public Optional<Control> firstField() {
-        return Optional.of(reason);
+    private ChangeRequest withReason(String text) {
+        return new DrainRequest(names, text, (DrainRequest.ExistingReason)
+                existing.getSelectedToggle().getUserData());
     }
 }

@@ -1,70 +1,51 @@
 package gresdeck.app.ui.review;
 
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.model.change.nodestate.ResumeRequest;
+import gresdeck.model.change.nodestate.UndrainRequest;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Wish;
-import gresdeck.model.text.Hostlist;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Registers the actions that take nodes out of service and back. */
+/** Registers the actions that drain, undrain and resume nodes, and the undo of the last change. */
 public final class NodeActions {
-    private NodeActions() {}
+    private final ViewState state;
+    private final UiServices ui;
 
-    public static void register(Workspace workspace) {
-        add(workspace, "drain", "Drain", "D", node -> true, DrainForm::new);
-        add(
-                workspace,
-                "undrain",
-                "Undrain",
-                "U",
-                node -> node.state().isDrained(),
-                nodes -> new ReturnForm(nodes, Wish.Undrain::new));
-        add(
-                workspace,
-                "resume",
-                "Resume",
-                "R",
-                node -> node.state().isDown(),
-                nodes -> new ReturnForm(nodes, Wish.Resume::new));
-        workspace.actions.add(
-                "undo",
-                "Change",
-                "Undo the last change…",
-                "Shortcut+Z",
-                () -> workspace.link.canChange()
-                        && workspace.link.history().get().lastUndoable().isPresent(),
-                () -> workspace
-                        .link
-                        .history()
-                        .get()
-                        .lastUndoable()
-                        .ifPresent(entry -> ReviewDialog.undo(workspace, entry)));
+    private NodeActions(ViewState state, UiServices ui) {
+        this.state = state;
+        this.ui = ui;
     }
 
-    private static void add(
-            Workspace workspace,
-            String id,
-            String verb,
-            String key,
-            Predicate<Node> applies,
-            Function<List<Node>, ReviewDialog.Form> form) {
+    public static void register(ViewState state, UiServices ui) {
+        NodeActions actions = new NodeActions(state, ui);
+        actions.add("Drain", "D", node -> true, DrainForm::new);
+        actions.add(
+                "Undrain", "U", node -> node.state().isDrained(), nodes -> new ReturnForm(nodes, UndrainRequest::new));
+        actions.add("Resume", "R", node -> node.state().isDown(), nodes -> new ReturnForm(nodes, ResumeRequest::new));
+        Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
+        ui.actions()
+                .define("undo", "Change", "Undo the last change…")
+                .key("Shortcut+Z")
+                .when(() -> ui.connection().canChange() && last.get().isPresent())
+                .does(() -> ReviewDialog.undo(ui, last.get().orElseThrow()));
+    }
+
+    private void add(String verb, String key, Predicate<Node> applies, Function<List<Node>, ReviewDialog.Form> form) {
         Supplier<List<Node>> nodes =
-                () -> workspace.selectedNodes().stream().filter(applies).toList();
-        workspace.actions.add(
-                id,
-                "Change",
-                verb + " the selected nodes…",
-                key,
-                () -> workspace.link.canChange() && !nodes.get().isEmpty(),
-                () -> ReviewDialog.open(
-                        workspace,
-                        verb + " "
-                                + Hostlist.fold(
-                                        nodes.get().stream().map(Node::name).toList()),
-                        verb,
-                        form.apply(nodes.get())));
+                () -> state.selectedNodes().stream().filter(applies).toList();
+        ui.actions()
+                .define(Words.lower(verb), "Change", verb + " the selected nodes…")
+                .key(key)
+                .when(() -> ui.connection().canChange() && !nodes.get().isEmpty())
+                .does(() -> ReviewDialog.open(
+                        ui, verb + " " + NodeTexts.hostlist(nodes.get()), verb, form.apply(nodes.get())));
     }
 }

@@ -3,11 +3,10 @@ package gresdeck.app.ui.review;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.console.Review;
-import gresdeck.app.ui.common.DiffView;
-import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.widgets.DiffView;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
@@ -41,8 +40,9 @@ public final class PlanView extends VBox {
 
     private void showConsequences(Plan plan) {
         getChildren().clear();
-        addAll(plan.blockers(), text -> Widgets.callout("Blocked: " + Words.printable(text), "bad"));
-        addAll(plan.warnings(), text -> Widgets.callout(Words.printable(text), "warning"));
+        addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
+        addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
+        addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
         if (!plan.effects().isEmpty()) {
             getChildren()
                     .add(new VBox(
@@ -62,9 +62,7 @@ public final class PlanView extends VBox {
         if (!plan.isEmpty()) {
             getChildren().add(Widgets.label("What will run", "caption", "section"));
         }
-        addAll(
-                review.report(),
-                step -> step(Widgets.paragraph(Words.printable(step.summary())), step.first(), step.commands()));
+        addAll(review.report(), step -> step(Widgets.paragraph(Words.printable(step.summary())), step));
     }
 
     /** Failures come first, so that they are not lost among many steps that worked. */
@@ -81,12 +79,12 @@ public final class PlanView extends VBox {
                         case DONE -> "good";
                         case FAILED, REFUSED -> "bad";
                         case STARTED -> "warning";
-                        case WAITING -> "note";
+                        case NOT_RUN -> "note";
                     };
                     boolean running = entry.status() == JournalEntry.Status.RUNNING;
                     String word = running && line.progress() == JournalEntry.Progress.STARTED
                             ? "running"
-                            : running && line.progress() == JournalEntry.Progress.WAITING
+                            : running && line.progress() == JournalEntry.Progress.NOT_RUN
                                     ? "waiting"
                                     : line.progress().word();
                     VBox box = step(
@@ -94,8 +92,7 @@ public final class PlanView extends VBox {
                                     8,
                                     Widgets.fixed(word, "badge", tone),
                                     Widgets.growing(Widgets.paragraph(Words.printable(line.summary())))),
-                            line.first(),
-                            line.commands());
+                            line);
                     if (!line.detail().isEmpty()) {
                         box.getChildren().add(Widgets.callout(Words.printable(line.detail()), tone));
                     }
@@ -103,10 +100,11 @@ public final class PlanView extends VBox {
                 });
     }
 
-    private static VBox step(Region heading, Step step, List<String> commands) {
+    private static VBox step(Region heading, StepReport step) {
+        List<String> commands = step.commands();
         VBox box = new VBox(5, heading);
-        if (step instanceof Step.WriteFile write) {
-            box.getChildren().add(DiffView.of(write.change().diffLines()));
+        if (!step.diffLines().isEmpty()) {
+            box.getChildren().add(DiffView.of(step.diffLines()));
         }
         Function<Stream<String>, String> listed = shown -> shown.map(command -> "$ " + Words.printable(command))
                 .collect(joining(commands.stream().anyMatch(command -> command.length() > 100) ? "\n\n" : "\n"));

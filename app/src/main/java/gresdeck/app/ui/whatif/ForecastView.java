@@ -1,6 +1,7 @@
 package gresdeck.app.ui.whatif;
 
-import gresdeck.app.ui.common.Widgets;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
 import gresdeck.model.text.Hostlist;
@@ -13,9 +14,9 @@ import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-/** The reasons behind one forecast. */
+/** Shows the reasons for a forecast, and the job's environment variables. */
 final class ForecastView {
-    private static final int MOST_REASONS = 40;
+    private static final int MAX_REASONS = 40;
 
     private ForecastView() {}
 
@@ -34,27 +35,24 @@ final class ForecastView {
     }
 
     static VBox reasons(Forecast forecast, List<String> moreNotes) {
-        VBox view = new VBox(7);
+        TextPane view = new TextPane(7);
         if (!forecast.change().isEmpty()) {
-            view.getChildren().add(Widgets.callout("To start now: " + forecast.change(), "note"));
+            view.addCallout("To start now: " + forecast.change(), "note");
         }
         Stream.concat(forecast.notes().stream(), moreNotes.stream())
-                .forEach(note -> view.getChildren().add(Widgets.paragraph(Words.printable(note), "muted", "fine")));
+                .forEach(note -> view.addText(Words.printable(note), "muted", "fine"));
         if (!forecast.passedOver().isEmpty()) {
-            view.getChildren().add(Widgets.label("Passed over", "strong", "section"));
+            view.add(Widgets.label("Passed over", "strong", "section"));
         }
-        forecast.passedOver().stream().limit(MOST_REASONS).forEach(passed -> {
-            Label nodes =
-                    Widgets.paragraph(Words.shortened(Words.printable(Hostlist.fold(passed.nodes())), 80), "mono");
+        forecast.passedOver().stream().limit(MAX_REASONS).forEach(passed -> {
+            Label nodes = Widgets.paragraph(Widgets.clip(Hostlist.fold(passed.nodes()), 80), "mono");
             Label reason = Widgets.growing(Widgets.paragraph(Words.printable(passed.reason()), "fine"));
             nodes.setMinWidth(124);
-            view.getChildren()
-                    .add(nodes.getText().length() > 17 ? new VBox(1, nodes, reason) : new HBox(8, nodes, reason));
+            view.add(nodes.getText().length() > 17 ? new VBox(1, nodes, reason) : new HBox(8, nodes, reason));
         });
-        if (forecast.passedOver().size() > MOST_REASONS) {
-            view.getChildren()
-                    .add(Widgets.label(
-                            "and " + (forecast.passedOver().size() - MOST_REASONS) + " more kinds of node", "muted"));
+        int omitted = forecast.passedOver().size() - MAX_REASONS;
+        if (omitted > 0) {
+            view.add(Widgets.label("and " + omitted + " more kinds of node", "muted"));
         }
         return view;
     }
@@ -82,12 +80,8 @@ final class ForecastView {
             }
         }
         for (int row = 0; row < JobEnvironment.VARIABLES.size(); row++) {
-            table.add(
-                    Widgets.fixed(JobEnvironment.VARIABLES.get(row), "mono", "uuid", "muted"),
-                    0,
-                    row * pitch + 1,
-                    stacked ? places.size() : 1,
-                    1);
+            Label name = Widgets.fixed(JobEnvironment.VARIABLES.get(row), "mono", "uuid", "muted");
+            table.add(name, 0, row * pitch + 1, stacked ? places.size() : 1, 1);
         }
         return table;
     }

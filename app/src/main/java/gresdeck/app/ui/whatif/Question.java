@@ -15,9 +15,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** What the form asks. The copies are those of the last text. */
+/** The input of the What if form. {@code copies} applies to the last text only. */
 record Question(List<String> texts, int copies, String drained, String ended, Optional<Draft> edits) {
-    /** The earlier answer lends its pool, if it is for the same reading and scenario. */
+    /** Reuses the pool of the earlier answer if the reading and the scenario are the same. */
     Answer answer(WhatIf basis, Optional<Answer> before) {
         List<Request> requests = new ArrayList<>();
         for (int i = 0; i < texts.size(); i++) {

@@ -1,37 +1,36 @@
 package gresdeck.app.ui.whatif;
 
-import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
+import static gresdeck.app.ui.state.Listeners.onChange;
 
 import atlantafx.base.theme.Styles;
-import gresdeck.app.console.Session;
-import gresdeck.app.console.WhatIf;
-import gresdeck.app.ui.common.OneAtATime;
-import gresdeck.app.ui.common.Screen;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
-import gresdeck.app.ui.map.GhostMap;
+import gresdeck.app.ui.map.ForecastMap;
+import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.NodeTexts;
+import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Allocation;
-import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.cluster.Node;
+import gresdeck.model.config.edit.Draft;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
+import gresdeck.model.place.Request;
 import gresdeck.model.place.SubmitOptions;
 import gresdeck.model.text.Words;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import javafx.geometry.Side;
+import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Spinner;
 import javafx.scene.control.TextArea;
@@ -44,41 +43,61 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** Requests typed on the left appear as ghosts on the map. Nothing here touches the cluster. */
+/** Shows on a map where Slurm would place the requests that are typed on the left. Nothing is submitted. */
 public final class WhatIfScreen extends Screen {
-    private static final String TITLE = "What if";
-    private static final String WORKING = "Working it out…";
-    private static final int MOST_JOBS = 200;
-    private static final int MOST_LISTED = 12;
+    private static final int MAX_JOBS = 200;
+    private static final int MAX_LISTED = 12;
 
-    private final TextArea text = Widgets.styled(new TextArea(), "mono");
-    private final Spinner<Integer> copies = new Spinner<>(1, MOST_JOBS, 1);
-    private final TextField drained = Widgets.field("what-if-drained", "a hostlist");
-    private final TextField ended = Widgets.field("what-if-ended", "job ids");
+    private final WhatIfViewModel model;
+    private final CardReadings readings;
+    private final ForecastMap map;
+    private final TextArea text = Widgets.textArea("request", "Request", 2);
     private final CheckBox withEdits = Widgets.checkBox("With the staged config edits", false);
     private final CheckBox constrained = Widgets.checkBox("ConstrainDevices", false);
-    private final List<String> stacked = new ArrayList<>();
-    private final VBox answers = new VBox(7);
-    private final Button clear = Widgets.small("Clear the stack", () -> {
-        stacked.clear();
-        ask();
-    });
-    private final OneAtATime answering;
-    private final GhostMap map;
-    private final HBox view;
-    private Optional<WhatIf> basis = Optional.empty();
-    private Optional<Answer> last = Optional.empty();
+    private final TextPane answers = new TextPane(7);
+    private final Button clear;
     private List<String> shownGaps = List.of();
-    private int shown = -1;
 
-    public WhatIfScreen(Workspace workspace) {
-        super(workspace, TITLE, Side.NOTHING);
-        answering = new OneAtATime(workspace.background, this::ask);
-        map = new GhostMap(workspace);
-        text.setId("request");
-        text.setAccessibleText("Request");
+    public WhatIfScreen(
+            ViewState state, UiServices ui, NodeHealth health, Colors colors, ObservableValue<Optional<Draft>> draft) {
+        super(ScreenId.WHAT_IF, state, ui);
+        model = new WhatIfViewModel(ui.connection(), ui.background(), draft);
+        readings = health.readings();
+        map = new ForecastMap(state, health, colors);
+        clear = Widgets.small("Clear the stack", model::clearStack);
+        ScrollPane left = Widgets.styled(Widgets.scrolling(form()), "pane-column");
+        left.setMinWidth(460);
+        left.setMaxWidth(460);
+        setContent(text::requestFocus, new HBox(left, Widgets.growing(map)));
+        ui.actions()
+                .define("why", "Selection", "Why is the selected job waiting?")
+                .key("W")
+                .when(() -> state.selectedJob().filter(Job::isPending).isPresent())
+                .does(() -> WhyDialog.show(ui, state.selectedJob().orElseThrow(), this::tryRequest));
+
+        draft.subscribe(staged -> Widgets.show(withEdits, staged.isPresent()));
+        // An invalidation listener, so that an equal answer is drawn again: the filter may have changed.
+        model.display.subscribe(this::showDisplay);
+        onChange(model::update, state.filter);
+        onChange(() -> model.setVisible(isShowing()), state.screen);
+        onChange(() -> model.answer().ifPresent(this::fill), model.constrained);
+        // Slurm allocates a lost card like any other, so the cards that the jobs would get are polled.
+        readings.pollWhile(() ->
+                visibleAnswer().map(Answer::gpuNodes).map(NodeTexts::names).orElse(List.of()));
+        onChange(
+                () -> visibleAnswer()
+                        .filter(answer -> !cardGaps(answer).equals(shownGaps))
+                        .ifPresent(this::fill),
+                readings.revision);
+    }
+
+    private VBox form() {
+        Spinner<Integer> copies = new Spinner<>(1, MAX_JOBS, 1);
+        copies.setId("copies");
+        copies.setEditable(true);
+        copies.setPrefWidth(84);
+        copies.setAccessibleText("Copies");
         text.setPromptText("An sbatch, srun or salloc line, or a script");
-        text.setPrefRowCount(2);
         text.setMinHeight(Region.USE_PREF_SIZE);
         text.setWrapText(true);
         text.addEventFilter(KeyEvent.KEY_PRESSED, key -> {
@@ -87,246 +106,101 @@ public final class WhatIfScreen extends Screen {
                 key.consume();
             }
         });
-        copies.setId("copies");
-        copies.setEditable(true);
-        copies.setPrefWidth(84);
-        copies.setAccessibleText("Copies");
+        TextField drained = Widgets.field("what-if-drained", "a hostlist");
+        TextField ended = Widgets.field("what-if-ended", "job ids");
         answers.setId("answers");
-        VBox form = Widgets.styled(
-                new VBox(
-                        text,
-                        Widgets.row(
-                                8,
-                                Widgets.fixed("Copies", "muted"),
-                                copies,
-                                Widgets.small("Keep, and add another", this::keep),
-                                Widgets.spacer(),
-                                clear),
-                        new HBox(
-                                10,
-                                Widgets.captioned("With nodes drained", drained),
-                                Widgets.captioned("With jobs ended", ended)),
-                        withEdits,
-                        answers),
-                "pane-body");
-        ScrollPane left = Widgets.styled(Widgets.scrolling(form), "pane-column");
-        left.setMinWidth(460);
-        left.setMaxWidth(460);
-        view = new HBox(left, Widgets.growing(map));
-
-        workspace.actions.add(
-                "why",
-                "Selection",
-                "Why is the selected job waiting?",
-                "W",
-                () -> workspace.selectedJob().filter(Job::isPending).isPresent(),
-                () -> WhyDialog.show(workspace, request -> {
-                    stacked.clear();
-                    text.setText(request);
-                    workspace.screen.set(TITLE);
-                }));
-        Workspace.follow(
-                () -> {
-                    shown = -1;
-                    ask();
-                },
-                text.textProperty(),
-                copies.valueProperty(),
-                drained.textProperty(),
-                ended.textProperty(),
-                withEdits.selectedProperty());
-        Workspace.follow(
-                () -> {
-                    Widgets.show(withEdits, workspace.draft.get().isPresent());
-                    ask();
-                },
-                workspace.draft,
-                workspace.link.cluster(),
-                workspace.filter);
-
-        constrained.selectedProperty().addListener((property, before, after) -> last.ifPresent(this::fill));
-        workspace.link.session().addListener((property, before, after) -> {
-            basis = Optional.empty();
-            showNoAnswer(Widgets.paragraph(WORKING, "muted"));
-        });
-        // Slurm would give the job a lost card like any other, so the cards that it would get are read.
-        workspace.readings.pollWhile(() -> last.filter(answer -> isShowing()).stream()
-                .flatMap(answer -> answer.gpuNodes().stream())
-                .map(Node::name)
-                .toList());
-        workspace.readings.edition.addListener((property, before, after) -> last.filter(
-                        answer -> isShowing() && !cardGaps(answer).equals(shownGaps))
-                .ifPresent(this::fill));
-        workspace.screen.addListener((property, before, after) -> {
-            if (after.equals(TITLE)) {
-                basis = Optional.empty();
-                if (!last.map(answer -> answer.basis().cluster()).equals(workspace.cluster())) {
-                    showNoAnswer(Widgets.paragraph(WORKING, "muted"));
-                }
-                ask();
-            }
-        });
-    }
-
-    private void keep() {
-        if (!text.getText().isBlank()) {
-            stacked.addAll(Collections.nCopies(copies.getValue(), text.getText()));
-            copies.getValueFactory().setValue(1);
-            text.clear();
+        text.textProperty().bindBidirectional(model.text);
+        copies.getValueFactory().valueProperty().bindBidirectional(model.copies);
+        constrained.selectedProperty().bindBidirectional(model.constrained);
+        model.drained.bind(drained.textProperty());
+        model.ended.bind(ended.textProperty());
+        model.withEdits.bind(withEdits.selectedProperty());
+        Button keep = Widgets.small("Keep, and add another", () -> {
+            model.stack();
             text.requestFocus();
-        }
+        });
+        HBox stack = Widgets.row(8, Widgets.fixed("Copies", "muted"), copies, keep, Widgets.spacer(), clear);
+        HBox scenario = new HBox(
+                10, Widgets.captioned("With nodes drained", drained), Widgets.captioned("With jobs ended", ended));
+        return Widgets.styled(new VBox(text, stack, scenario, withEdits, answers), "pane-body");
     }
 
-    private void ask() {
-        Optional<Session> session = workspace.link.session().get();
-        if (answering.postpones()
-                || !isShowing()
-                || session.isEmpty()
-                || workspace.cluster().isEmpty()) {
-            return;
-        }
-
-        Widgets.show(clear, !stacked.isEmpty());
-        Cluster cluster = workspace.cluster().orElseThrow();
-        Question question = new Question(
-                Stream.concat(stacked.stream(), Stream.of(text.getText())).toList(),
-                copies.getValue(),
-                drained.getText(),
-                ended.getText(),
-                workspace.draft.get().filter(draft -> withEdits.isSelected()));
-        Optional<WhatIf> known = basis;
-        Optional<Answer> before = last;
-        answering.run(
-                () -> question.answer(
-                        known.map(old -> old.at(cluster))
-                                .orElseGet(() -> session.get().whatIf(cluster)),
-                        before.filter(unused -> known.isPresent())),
-                answer -> {
-                    if (session.equals(workspace.link.session().get())) {
-                        if (known.isEmpty()) {
-                            constrained.setSelected(answer.basis().constrainsDevices());
-                        }
-                        boolean moved = !before.map(Answer::placements).equals(Optional.of(answer.placements()));
-                        basis = Optional.of(answer.basis());
-                        last = Optional.of(answer);
-                        fill(answer);
-                        map.show(
-                                answer.result().nodes(),
-                                answer.placements().stream()
-                                        .flatMap(placement -> placement.allocations().stream())
-                                        .map(Allocation::node)
-                                        .reduce((first, second) -> second)
-                                        .filter(node -> moved));
-                    }
-                },
-                message -> {
-                    if (session.equals(workspace.link.session().get())) {
-                        showNoAnswer(Widgets.callout(message, "bad"));
-                    }
-                });
+    private void tryRequest(String request) {
+        model.clearStack();
+        model.text.set(request);
+        show();
     }
 
-    /** An answer to another question or another reading must not stay, so the map shows the cluster as it is. */
-    private void showNoAnswer(Region why) {
-        last = Optional.empty();
-        answers.getChildren().setAll(why);
-        map.show(workspace.cluster().map(Cluster::nodes).orElse(List.of()), Optional.empty());
+    private Optional<Answer> visibleAnswer() {
+        return model.answer().filter(answer -> isShowing());
+    }
+
+    /** Without an answer, the map shows the cluster as it is. */
+    private void showDisplay() {
+        WhatIfViewModel.Display display = model.display.get();
+        Widgets.show(clear, model.hasStack());
+        if (display.answer().isPresent()) {
+            fill(display.answer().get());
+        } else if (display.failure().isEmpty()) {
+            answers.replace(Widgets.paragraph("Working it out…", "muted"));
+        } else {
+            answers.showError(display.failure());
+        }
+        map.show(display.answer().map(answer -> answer.result().nodes()).orElseGet(state::nodes), display.scrollTo());
     }
 
     private List<String> cardGaps(Answer answer) {
-        return workspace.readings.watch().isEmpty()
-                ? List.of()
-                : CardObstacles.gaps(answer.gpuNodes(), workspace.readings::of);
+        return readings.watch().isEmpty() ? List.of() : CardObstacles.gaps(answer.gpuNodes(), readings::of);
     }
 
     private void fill(Answer answer) {
-        List<Forecast> forecasts = answer.result().forecasts();
-        answers.getChildren().clear();
+        answers.clear();
         shownGaps = cardGaps(answer);
-        if (forecasts.isEmpty()) {
-            answers.getChildren()
-                    .add(Widgets.paragraph(
-                            "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where Slurm would put it or why it would wait. Nothing is submitted.",
-                            "muted"));
+        if (answer.forecasts().isEmpty()) {
+            answers.addText(
+                    "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where Slurm would put it or why it would wait. Nothing is submitted.",
+                    "muted");
             return;
         }
-        int firstInTrouble = IntStream.range(0, forecasts.size())
-                .filter(i -> !forecasts.get(i).placement().starts()
-                        || !forecasts.get(i).unusable().isEmpty())
-                .findFirst()
-                .orElse(forecasts.size() - 1);
-        int chosen = shown >= 0 && shown < forecasts.size() ? shown : firstInTrouble;
-        Forecast forecast = forecasts.get(chosen);
-        Instant now = answer.basis().cluster().readAt();
-        if (forecasts.size() > 1) {
-            answers.getChildren()
-                    .add(Widgets.label(
-                            forecasts.stream()
-                                    .collect(groupingBy(one -> one.placement().outcome(), TreeMap::new, counting()))
-                                    .entrySet()
-                                    .stream()
-                                    .map(kind -> kind.getValue() + " "
-                                            + Words.lower(kind.getKey().name())
-                                                    .replaceFirst(kind.getValue() == 1 ? "$" : "s$", ""))
-                                    .collect(joining(", ")),
-                            "strong",
-                            "section"));
-            FlowPane jobs = new FlowPane(4, 4);
-            int first = Math.max(0, chosen - MOST_LISTED);
-            IntStream.range(first, Math.min(forecasts.size(), first + 2 * MOST_LISTED))
-                    .forEach(i -> {
-                        Button job = Widgets.styled(
-                                Widgets.small("#" + (i + 1) + " " + ForecastView.word(forecasts.get(i)), () -> {
-                                    shown = i;
-                                    fill(answer);
-                                }),
-                                i == chosen ? Styles.ACCENT : Styles.BUTTON_OUTLINED);
-                        job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
-                        jobs.getChildren().add(job);
-                    });
-            answers.getChildren()
-                    .addAll(
-                            jobs,
-                            Widgets.paragraph(answer.requests().get(chosen).toString(), "mono", "muted"));
+        int chosen = model.chosenJob(answer);
+        boolean several = answer.forecasts().size() > 1;
+        Forecast forecast = answer.forecasts().get(chosen);
+        Request request = answer.requests().get(chosen);
+        if (several) {
+            answers.add(Widgets.label(answer.tally(), "strong", "section"), jobButtons(answer, chosen));
+            answers.addText(request.toString(), "mono", "muted");
         }
-        answers.getChildren()
-                .add(Widgets.callout(
-                        (forecasts.size() > 1 ? "#" + (chosen + 1) + " " : "")
-                                + Words.printable(forecast.headline(now)),
-                        ForecastView.tone(forecast)));
+        String headline =
+                Words.printable(forecast.headline(answer.basis().cluster().readAt()));
+        answers.addCallout((several ? "#" + (chosen + 1) + " " : "") + headline, ForecastView.tone(forecast));
         if (forecast.placement().starts()) {
-            shownGaps.forEach(
-                    gap -> answers.getChildren().add(Widgets.paragraph(Words.printable(gap), "muted", "fine")));
+            shownGaps.forEach(gap -> answers.addText(Words.printable(gap), "muted", "fine"));
             Allocation allocation = forecast.placement().allocations().get(0);
-            answers.getChildren()
-                    .addAll(
-                            Widgets.row(
-                                    8,
-                                    Widgets.label("Environment on " + Words.printable(allocation.node()), "strong"),
-                                    Widgets.spacer(),
-                                    constrained),
-                            ForecastView.environment(
-                                    new JobEnvironment(
-                                            answer.pool().cluster(),
-                                            answer.basis().configs(),
-                                            answer.requests().get(chosen),
-                                            allocation),
-                                    constrained.isSelected()));
+            JobEnvironment job =
+                    new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
+            Label heading = Widgets.label("Environment on " + Words.printable(allocation.node()), "strong");
+            answers.add(Widgets.row(8, heading, Widgets.spacer(), constrained));
+            answers.add(ForecastView.environment(job, model.constrained.get()));
         }
-        answers.getChildren()
-                .add(ForecastView.reasons(
-                        forecast,
-                        Stream.concat(SubmitOptions.cautions(text.getText()).stream(), answer.basis().notes().stream())
-                                .toList()));
+        List<String> notes = new ArrayList<>(SubmitOptions.cautions(text.getText()));
+        notes.addAll(answer.basis().notes());
+        answers.add(ForecastView.reasons(forecast, notes));
     }
 
-    @Override
-    public Region view() {
-        return view;
-    }
-
-    @Override
-    public void focus() {
-        text.requestFocus();
+    private FlowPane jobButtons(Answer answer, int chosen) {
+        FlowPane jobs = new FlowPane(4, 4);
+        int first = Math.max(0, chosen - MAX_LISTED);
+        int end = Math.min(answer.forecasts().size(), first + 2 * MAX_LISTED);
+        IntStream.range(first, end).forEach(i -> {
+            String label =
+                    "#" + (i + 1) + " " + ForecastView.word(answer.forecasts().get(i));
+            Button job = Widgets.small(label, () -> {
+                model.chooseJob(i);
+                fill(answer);
+            });
+            job.setTooltip(new Tooltip(answer.requests().get(i).toString()));
+            jobs.getChildren().add(Widgets.styled(job, i == chosen ? Styles.ACCENT : Styles.BUTTON_OUTLINED));
+        });
+        return jobs;
     }
 }

@@ -1,47 +1,38 @@
 package gresdeck.app.ui.whatif;
 
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.common.Sheet;
-import gresdeck.app.ui.common.Widgets;
-import gresdeck.app.ui.common.Workspace;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.place.Waiting;
+import gresdeck.model.place.WaitExplanation;
 import java.util.List;
 import java.util.function.Consumer;
-import javafx.scene.layout.VBox;
+import java.util.function.Supplier;
 
-/** Says why the selected job waits. */
+/** Explains why a job is waiting. */
 final class WhyDialog {
     private WhyDialog() {}
 
-    static void show(Workspace workspace, Consumer<String> tryRequest) {
-        Job job = workspace.selectedJob().orElseThrow();
-        Cluster cluster = workspace.cluster().orElseThrow();
-        Session session = workspace.link.session().get().orElseThrow();
-        VBox body = new VBox(Widgets.paragraph("Working it out…", "muted"));
+    static void show(UiServices ui, Job job, Consumer<String> tryRequest) {
+        Cluster cluster = ui.connection().cluster().orElseThrow();
+        Session session = ui.connection().session().orElseThrow();
+        TextPane body = new TextPane(0, Widgets.paragraph("Working it out…", "muted"));
         Sheet sheet = new Sheet("Why is job " + job.label() + " waiting?", 680, body);
-        sheet.setButtons(sheet::close, Widgets.spacer(), sheet.cancelButton("Close"));
-        workspace.dialogs.show(sheet);
-        workspace.background.run(
-                () -> Waiting.of(session.whatIf(cluster).pool(Scenario.AS_IT_IS), job),
-                waiting -> {
-                    body.getChildren()
-                            .setAll(
-                                    Widgets.callout(waiting.headline(), "warning"),
-                                    Widgets.paragraph(waiting.request(), "code", "mono"));
-                    waiting.forecast()
-                            .ifPresent(forecast -> body.getChildren().add(ForecastView.reasons(forecast, List.of())));
-                    sheet.setButtons(
-                            sheet::close,
-                            Widgets.button("Try changes in What if", () -> {
-                                sheet.close();
-                                tryRequest.accept("sbatch " + waiting.request());
-                            }),
-                            Widgets.spacer(),
-                            sheet.cancelButton("Close"));
-                },
-                message -> body.getChildren().setAll(Widgets.callout(message, "bad")));
+        sheet.setButtons("Close");
+        ui.dialogs().show(sheet);
+        Consumer<WaitExplanation> explain = waiting -> {
+            body.replace(Widgets.callout(waiting.headline(), "warning"));
+            body.addText(waiting.request(), "code", "mono");
+            waiting.forecast().ifPresent(forecast -> body.add(ForecastView.reasons(forecast, List.of())));
+            sheet.addLeft(sheet.closingButton(
+                    "Try changes in What if", () -> tryRequest.accept("sbatch " + waiting.request())));
+        };
+        Supplier<WaitExplanation> work =
+                () -> WaitExplanation.of(session.config().whatIf(cluster).pool(Scenario.AS_IT_IS), job);
+        ui.background().run(work, explain, body::showError);
     }
 }

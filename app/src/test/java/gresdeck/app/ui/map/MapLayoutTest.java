@@ -2,6 +2,7 @@ package gresdeck.app.ui.map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Grouping;
 import java.util.List;
@@ -17,7 +18,8 @@ class MapLayoutTest {
         List<Node> nodes = IntStream.range(0, 10_000)
                 .mapToObj(i -> Node.unreported("n" + i))
                 .toList();
-        MapLayout layout = new MapLayout(Grouping.NONE.groups(nodes, gpu -> true), Set.of(), zoom, 1200);
+        MapLayout layout =
+                new MapLayout(Grouping.NONE.groups(Cluster.unknown(), nodes, gpu -> true), Set.of(), zoom, 1200);
         Box view = new Box(0, layout.height() / 2, 1200, 300);
         assertThat(layout.cardsIn(view))
                 .hasSizeLessThan(3000)

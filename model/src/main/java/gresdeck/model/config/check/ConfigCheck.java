@@ -28,10 +28,11 @@ public final class ConfigCheck {
                     .filter(host -> host.files() == variant)
                     .map(Deployment.Host::name)
                     .toList();
-            new FileCheck(variant, version)
-                    .run().stream()
-                            .filter(finding -> !ofMain.contains(finding))
-                            .forEach(finding -> findings.add(finding.on(hosts)));
+            for (Finding finding : new FileCheck(variant, version).run()) {
+                if (!ofMain.contains(finding)) {
+                    findings.add(finding.on(hosts));
+                }
+            }
         }
         Set<String> seen =
                 deployment.hosts().stream().map(Deployment.Host::name).collect(toSet());
@@ -51,10 +52,10 @@ public final class ConfigCheck {
             }
         });
         List<String> gresTypes = main.has(ConfigSet.SLURM) ? main.gresTypes() : null;
-        alike.forEach((config, names) -> new NodeCheck(config, gresTypes, version)
-                .run()
-                .forEach(finding ->
-                        findings.add(finding.on(names.equals(List.of(NodeConfig.ANY_NODE)) ? List.of() : names))));
+        alike.forEach((config, names) -> {
+            List<String> nodes = names.equals(List.of(NodeConfig.ANY_NODE)) ? List.of() : names;
+            new NodeCheck(config, gresTypes, version).run().forEach(finding -> findings.add(finding.on(nodes)));
+        });
         if (!main.has(ConfigSet.SLURM)) {
             findings.add(new Finding(
                     "no-slurm-conf",

@@ -1,5 +1,6 @@
 package gresdeck.model.config.check;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -9,14 +10,13 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Partition;
-import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
-import gresdeck.model.gpu.JobScripts;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,7 +29,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** Where the running cluster and the files differ, which is what the next reconfigure or restart would change. */
 public final class Drift {
@@ -85,12 +84,11 @@ public final class Drift {
                         "Take it out, or restart Slurm to add it.");
             }
         });
-        states(configs);
+        compareStates(configs);
         partitions();
         found.addAll(new UnappliedEdits(cluster, deployment).find());
-        copies();
-        if (JobScripts.hasUnsafeProlog(files)
-                && cluster.config().get("AuthType").equals("auth/slurm")) {
+        compareHostCopies();
+        if (hasUnsafeProlog() && cluster.config().get("AuthType").equals("auth/slurm")) {
             add(
                     "old-prolog",
                     List.of(),
@@ -99,6 +97,17 @@ public final class Drift {
                     "Install the job scripts again.");
         }
         return Finding.merged(found);
+    }
+
+    /** Whether the installed Prolog runs "slurmd -G" on the real config, which breaks a node under auth/slurm. */
+    private boolean hasUnsafeProlog() {
+        String name = requireNonNull(ConfigSet.SCRIPTS.get("Prolog"));
+        return files.linesSetting("Prolog").stream()
+                        .anyMatch(line -> line.get("Prolog").endsWith(name))
+                && files.file(name)
+                        .map(ConfigFile::text)
+                        .filter(text -> text.contains("slurmd -G") && !text.contains("SLURM_CONFIG_FETCH"))
+                        .isPresent();
     }
 
     private void compare(Node node, NodeConfig config) {
@@ -123,16 +132,14 @@ public final class Drift {
                 .filter(feature -> !node.features().contains(feature))
                 .toList();
         if (!lost.isEmpty() || !gained.isEmpty()) {
+            List<String> changes = Words.nonEmpty(
+                    lost.isEmpty() ? "" : "drops the feature " + String.join(",", lost),
+                    gained.isEmpty() ? "" : "adds the feature " + String.join(",", gained));
             add(
                     FEATURES,
                     name,
                     config.lineSetting("Feature", "Features").or(() -> own),
-                    "A reconfigure "
-                            + Stream.of(
-                                            lost.isEmpty() ? "" : "drops the feature " + String.join(",", lost),
-                                            gained.isEmpty() ? "" : "adds the feature " + String.join(",", gained))
-                                    .filter(part -> !part.isEmpty())
-                                    .collect(joining(" and "))
+                    "A reconfigure " + String.join(" and ", changes)
                             + ", as the running features differ from the files.",
                     "Write the features that should stay into the files.");
         }
@@ -186,17 +193,12 @@ public final class Drift {
     }
 
     /** Unlike the rest of a node's state, a state written in the files is set anew by every reconfigure. */
-    private void states(Map<String, NodeConfig> configs) {
+    private void compareStates(Map<String, NodeConfig> configs) {
         configs.forEach(
                 (name, config) -> config.lineSetting("State").ifPresent(line -> state(name, line.get("State"), line)));
-        for (ConfigLine line : files.slurmLines().stream()
-                .filter(one -> one.opensWith("DownNodes"))
-                .toList()) {
-            Partitions.expand(files, line.get("DownNodes"))
-                    .forEach(name -> state(
-                            name,
-                            line.find("State").map(ConfigLine.Setting::value).orElse("DOWN"),
-                            line));
+        for (ConfigLine line : files.slurmLines("DownNodes")) {
+            String state = Partitions.written(List.of(line), "State", "DOWN");
+            Partitions.expand(files, line.get("DownNodes")).forEach(name -> state(name, state, line));
         }
     }
 
@@ -243,8 +245,7 @@ public final class Drift {
             String name = "Partition " + Words.printable(partition.name());
             if (lines == null) {
                 boolean used = cluster.jobs().stream()
-                        .anyMatch(job -> (job.isOnNodes() || job.isPending())
-                                && Words.items(job.partition()).contains(partition.name()));
+                        .anyMatch(job -> (job.isOnNodes() || job.isPending()) && job.namesPartition(partition.name()));
                 add(
                         used ? STRUCTURE : "drift-partition",
                         List.of(),
@@ -278,7 +279,7 @@ public final class Drift {
         }
     }
 
-    private void copies() {
+    private void compareHostCopies() {
         Function<ConfigSet, List<String>> meaning =
                 set -> set.slurmLines().stream().map(ConfigLine::plain).toList();
         List<String> controllers = meaning.apply(files);
@@ -306,7 +307,7 @@ public final class Drift {
             }
             Instant changed = host.gresChanged();
             boolean stale = changed != null
-                    && cluster.config().version().orElse(SlurmVersion.NEWEST).atLeast(23, 11)
+                    && cluster.config().versionOrNewest().atLeast(23, 11)
                     && cluster.node(host.name())
                             .filter(node -> !node.gpus().isEmpty())
                             .map(Node::slurmdStart)

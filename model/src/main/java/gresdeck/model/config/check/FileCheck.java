@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** The faults that lie in the files as a whole, whichever node reads them. */
 final class FileCheck {
 
-    private static final Map<String, String> PLACES =
+    private static final Map<String, String> LINE_KINDS =
             Map.of("nodename", "node", "partitionname", "partition", "nodeset", "nodeset", "downnodes", "downnodes");
 
     private final ConfigSet files;
@@ -30,7 +30,7 @@ final class FileCheck {
 
     List<Finding> syntax() {
         files.files().stream()
-                .filter(FileCheck::endsLinesInReturns)
+                .filter(FileCheck::hasBareCarriageReturns)
                 .forEach(file -> found.error(
                         file,
                         1,
@@ -38,7 +38,7 @@ final class FileCheck {
                         "The lines end in a bare carriage return, so Slurm reads the file as one line.",
                         "Save it with Unix line ends."));
         files.part(ConfigSet.SLURM)
-                .filter(file -> files.slurmLines().isEmpty() && isWhole())
+                .filter(file -> files.slurmLines().isEmpty() && allFilesReadable())
                 .ifPresent(file -> found.error(
                         file,
                         0,
@@ -51,22 +51,22 @@ final class FileCheck {
         Stream.of(files.slurmLines(), files.gresLines(), files.includeLines())
                 .flatMap(List::stream)
                 .distinct()
-                .filter(line -> line.number() > 1 || !endsLinesInReturns(line.file()))
+                .filter(line -> line.number() > 1 || !hasBareCarriageReturns(line.file()))
                 .forEach(this::syntax);
         return found.all;
     }
 
-    private static boolean endsLinesInReturns(ConfigFile file) {
+    private static boolean hasBareCarriageReturns(ConfigFile file) {
         String text = file.text().strip();
         return text.contains("\r") && !text.contains("\n") && text.lines().anyMatch(line -> line.matches("[^#]*\\w.*"));
     }
 
     /** Whether every line of slurm.conf could be read, so that what is not seen is missing. */
-    private boolean isWhole() {
+    private boolean allFilesReadable() {
         return files.brokenIncludes().isEmpty()
                 && files.includeLines().stream()
                         .noneMatch(line -> line.included().orElse("").contains("*"))
-                && files.files().stream().noneMatch(FileCheck::endsLinesInReturns);
+                && files.files().stream().noneMatch(FileCheck::hasBareCarriageReturns);
     }
 
     private void syntax(ConfigLine line) {
@@ -101,28 +101,28 @@ final class FileCheck {
         syntax();
         files.files().forEach(this::encoding);
         // Whatever else seems wrong then follows from reading many lines as one.
-        if (files.files().stream().anyMatch(FileCheck::endsLinesInReturns)) {
+        if (files.files().stream().anyMatch(FileCheck::hasBareCarriageReturns)) {
             return found.all;
         }
         files.includeLines().forEach(this::include);
         files.slurmLines()
                 .forEach(line -> keys(
                         line,
-                        PLACES.getOrDefault(
+                        LINE_KINDS.getOrDefault(
                                 line.settings().isEmpty()
                                         ? ""
                                         : Words.lower(line.settings().get(0).key()),
                                 "top")));
         files.gresLines().forEach(this::gresKeys);
         Stream.concat(files.slurmLines().stream(), files.gresLines().stream())
-                .filter(ConfigLine::hasOddSpace)
+                .filter(ConfigLine::hasUnicodeSpace)
                 .forEach(line -> found.error(
                         line,
                         "encoding",
                         "The line has a non-breaking or invisible space, which Slurm takes for part of a word.",
                         "Type the spaces anew."));
         if (!files.slurmLines().isEmpty()) {
-            if (isWhole()
+            if (allFilesReadable()
                     && files.slurmLines().stream()
                             .allMatch(line -> line.unreadable().isEmpty())) {
                 new RequiredKeysCheck(files, version, found).run();
@@ -158,37 +158,37 @@ final class FileCheck {
         }
     }
 
-    private void keys(ConfigLine line, String place) {
+    private void keys(ConfigLine line, String lineKind) {
         if (line.opensWith("FrontendName", "PowerAction")) {
             return;
         }
         List<ConfigLine.Setting> settings = line.settings();
-        for (ConfigLine.Setting setting : place.equals("top") ? settings : settings.subList(1, settings.size())) {
-            ValueCheck.check(line, place, setting, version, found);
-            if (!SlurmKeys.takes(place, setting.key(), version)) {
-                List<String> known = SlurmKeys.spellings(place);
+        for (ConfigLine.Setting setting : lineKind.equals("top") ? settings : settings.subList(1, settings.size())) {
+            ValueCheck.check(line, lineKind, setting, version, found);
+            if (!SlurmKeys.takes(lineKind, setting.key(), version)) {
+                List<String> known = SlurmKeys.spellings(lineKind);
                 String hint = known.stream().anyMatch(setting::is)
                         ? " It belongs to another version."
                         : Words.suggestion(setting.key(), known);
                 found.add(
                         line,
-                        place.equals("gres") || SlurmKeys.covers(version),
+                        lineKind.equals("gres") || SlurmKeys.covers(version),
                         "unknown-key",
                         "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
                         "Mend or remove it." + hint);
 
-            } else if (place.equals("top")
+            } else if (lineKind.equals("top")
                     && !setting.equals(settings.get(0))
                     && setting.is("NodeName", "PartitionName")) {
                 found.error(line, "syntax", setting.key() + " must start its line." + EXITS, "Move it to a new line.");
-            } else if (!place.equals("top")
+            } else if (!lineKind.equals("top")
                     && !line.find(setting.key()).orElseThrow().equals(setting)) {
                 found.warn(
                         line,
                         "key-twice",
                         setting.key() + " is given twice, and only the last one counts.",
                         "Remove one.");
-            } else if (!place.equals("top")
+            } else if (!lineKind.equals("top")
                     && setting.value()
                             .matches(
                                     "(?i)(Gres|Type|File|Count|CPUs|Cores|State|Weight|RealMemory|Features?|Sockets|Flags)=.*")) {

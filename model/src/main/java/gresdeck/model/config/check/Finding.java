@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * Something that is wrong, risky or unknown.
@@ -34,7 +33,7 @@ public record Finding(
         return new Finding(rule, severity, List.of(), line.file().name(), line.number(), message, fix);
     }
 
-    Finding on(List<String> newNodes) {
+    public Finding on(List<String> newNodes) {
         return new Finding(rule, severity, List.copyOf(newNodes), file, line, message, fix);
     }
 
@@ -44,10 +43,8 @@ public record Finding(
 
     /** Such as "gres.conf:4, gpu[01-02]". */
     public String place() {
-        return Words.printable(
-                Stream.of(file + (line == 0 ? "" : ":" + line), Words.shortened(Hostlist.fold(nodes), 80))
-                        .filter(part -> !part.isEmpty())
-                        .collect(joining(", ")));
+        String where = file + (line == 0 ? "" : ":" + line);
+        return Words.printable(String.join(", ", Words.nonEmpty(where, Words.shortened(Hostlist.fold(nodes), 80))));
     }
 
     public String sentence() {
@@ -56,11 +53,12 @@ public record Finding(
 
     /** Such as "1 error, 2 warnings". */
     public static String tally(List<Finding> findings) {
-        String counts =
-                findings.stream().collect(groupingBy(Finding::severity, TreeMap::new, counting())).entrySet().stream()
-                        .map(kind -> Words.count(
-                                kind.getValue(), Words.lower(kind.getKey().name())))
-                        .collect(joining(", "));
+        Map<Severity, Long> bySeverity =
+                findings.stream().collect(groupingBy(Finding::severity, TreeMap::new, counting()));
+        String counts = bySeverity.entrySet().stream()
+                .map(kind ->
+                        Words.count(kind.getValue(), Words.lower(kind.getKey().name())))
+                .collect(joining(", "));
         return counts.isEmpty() ? "nothing wrong" : counts;
     }
 

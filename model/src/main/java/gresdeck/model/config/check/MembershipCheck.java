@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.HashMap;
@@ -17,16 +16,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Nodes, NodeSets and partitions that are defined twice, or named without being defined. */
-final class MembershipCheck {
-    private final ConfigSet files;
-    private final SlurmVersion version;
-    private final Findings found;
-
-    MembershipCheck(ConfigSet files, SlurmVersion version, Findings found) {
-        this.files = files;
-        this.version = version;
-        this.found = found;
-    }
+record MembershipCheck(ConfigSet files, SlurmVersion version, Findings found) {
 
     void run() {
         nodes();
@@ -62,11 +52,8 @@ final class MembershipCheck {
                 found.error(line, "bad-value", "No node may be called ALL." + Findings.EXITS, "Rename it.");
             }
             for (String key : List.of("NodeAddr", "NodeHostname", "Port")) {
-                int given = expand(
-                                key.equals("Port")
-                                        ? line.get(key).replaceFirst("^\\[?(.+?)]?$", "p[$1]")
-                                        : line.get(key))
-                        .size();
+                String list = key.equals("Port") ? line.get(key).replaceFirst("^\\[?(.+?)]?$", "p[$1]") : line.get(key);
+                int given = Hostlist.expandOrEmpty(list).size();
                 if (given > 1 && (given < names.size() || (given > names.size() && version.atLeast(22, 5)))) {
                     found.error(
                             line,
@@ -108,17 +95,15 @@ final class MembershipCheck {
         definitions("NodeSet").forEach(line -> sets.put(line.get("NodeSet"), line));
         Predicate<String> undefined = name -> !files.nodes().containsKey(name) && !sets.containsKey(name);
         Set<ConfigLine> memberLists = new LinkedHashSet<>();
-        files.slurmLines().stream()
-                .filter(line -> line.opensWith("PartitionName"))
-                .forEach(line -> {
-                    memberLists.add(line);
-                    expand(line.get("Nodes")).stream()
-                            .flatMap(name -> Stream.ofNullable(sets.get(name)))
-                            .forEach(memberLists::add);
-                });
+        for (ConfigLine line : files.slurmLines("PartitionName")) {
+            memberLists.add(line);
+            Hostlist.expandOrEmpty(line.get("Nodes")).stream()
+                    .flatMap(name -> Stream.ofNullable(sets.get(name)))
+                    .forEach(memberLists::add);
+        }
         for (ConfigLine line : memberLists) {
             boolean takesAll = line.opensWith("PartitionName") || version.atLeast(23, 2);
-            List<String> unknown = expand(line.get("Nodes")).stream()
+            List<String> unknown = Hostlist.expandOrEmpty(line.get("Nodes")).stream()
                     .filter(name -> undefined.test(name) && !(takesAll && name.equalsIgnoreCase("ALL")))
                     .toList();
             if (!unknown.isEmpty()) {
@@ -140,14 +125,6 @@ final class MembershipCheck {
                                 + ", so the line does nothing for it.",
                         "Mend the name, or remove it.");
             }
-        }
-    }
-
-    private static List<String> expand(String hostlist) {
-        try {
-            return Hostlist.expand(hostlist);
-        } catch (BadInputException malformed) {
-            return List.of();
         }
     }
 }

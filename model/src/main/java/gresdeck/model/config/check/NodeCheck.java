@@ -41,7 +41,7 @@ final class NodeCheck {
     }
 
     List<Finding> run() {
-        RecordCheck.run(usableLines(), version, found);
+        GresLineCheck.run(usableLines(), version, found);
         detectors();
         node.lineSetting("Gres").ifPresent(this::gresSetting);
         // slurmd has exited by now, and whatever follows would only echo that fault.
@@ -73,14 +73,14 @@ final class NodeCheck {
         return gresTypes == null || gresTypes.contains(name);
     }
 
-    private List<GresItem> wanted(String name) {
+    private List<GresItem> declared(String name) {
         return node.gres().stream()
                 .filter(item -> item.name().equals(name) && item.count() > 0)
                 .toList();
     }
 
-    private static long total(List<GresItem> items) {
-        return items.stream().mapToLong(GresItem::count).sum();
+    private long declaredCount(String name) {
+        return GresItem.total(node.gres(), item -> item.name().equals(name));
     }
 
     private ConfigLine gresSettingLine() {
@@ -99,7 +99,7 @@ final class NodeCheck {
             } else if (isKnown(line.name())) {
                 usable.add(line);
             } else {
-                RecordCheck.run(List.of(line), version, found);
+                GresLineCheck.run(List.of(line), version, found);
                 notInGresTypes(line.source(), line.name());
             }
         }
@@ -141,11 +141,8 @@ final class NodeCheck {
         for (String name : node.gres().stream().map(GresItem::name).distinct().toList()) {
             if (!isKnown(name)) {
                 notInGresTypes(line, name);
-            } else if (wanted(name).stream()
-                            .map(item -> item.type() == null)
-                            .distinct()
-                            .count()
-                    > 1) {
+            } else if (declared(name).stream().anyMatch(item -> item.type() == null)
+                    && declared(name).stream().anyMatch(item -> item.type() != null)) {
                 found.error(
                         line,
                         "typed-and-untyped",
@@ -174,9 +171,9 @@ final class NodeCheck {
     }
 
     private void gpus() {
-        List<GresItem> wanted = wanted("gpu");
+        List<GresItem> declared = declared("gpu");
         List<GresLine> lines = node.records("gpu");
-        if (!node.autoDetect().isEmpty() && !wanted.isEmpty()) {
+        if (!node.autoDetect().isEmpty() && !declared.isEmpty()) {
             found.all.add(Finding.at(
                     node.detectLine().orElseThrow(),
                     Finding.Severity.NOTE,
@@ -186,7 +183,7 @@ final class NodeCheck {
             return;
         }
         Map<String, Long> byType = new LinkedHashMap<>();
-        wanted.forEach(item -> byType.merge(requireNonNullElse(item.type(), ""), item.count(), Long::sum));
+        declared.forEach(item -> byType.merge(requireNonNullElse(item.type(), ""), item.count(), Long::sum));
         byType.forEach((type, count) -> {
             // Up to 22.05, each of a device's MultipleFiles counts as a GPU.
             long have = devices.stream()
@@ -207,7 +204,7 @@ final class NodeCheck {
                     - devices.stream()
                             .filter(device -> device.line().equals(line))
                             .count();
-            if (dropped > 0 && (!wanted.isEmpty() || line.source().opensWith("NodeName"))) {
+            if (dropped > 0 && (!declared.isEmpty() || line.source().opensWith("NodeName"))) {
                 found.warn(
                         line.source(),
                         "gpus-dropped",
@@ -233,7 +230,7 @@ final class NodeCheck {
     }
 
     private void tooFew(String type, long count, long have, List<GresLine> lines) {
-        String said = "slurm.conf gives the node "
+        String inSlurmConf = "slurm.conf gives the node "
                 + Words.count(count, type.isEmpty() ? "GPU" : Words.printable(type) + " GPU");
         Optional<GresLine> fileless =
                 lines.stream().filter(line -> line.files().isEmpty()).findFirst();
@@ -242,13 +239,13 @@ final class NodeCheck {
             found.error(
                     fileless.get().source(),
                     "gpu-without-file",
-                    "A GPU without File is dropped, but " + said + "." + INVALID,
+                    "A GPU without File is dropped, but " + inSlurmConf + "." + INVALID,
                     "Add File, such as /dev/nvidia[0-" + (count - 1) + "].");
         } else if (!type.isEmpty() && !lines.isEmpty() && !types.contains(type)) {
             found.error(
                     lines.get(0).source(),
                     "type-differs",
-                    said + ", but gres.conf has "
+                    inSlurmConf + ", but gres.conf has "
                             + (types.contains("") ? "no Type" : Words.printable(String.join(", ", types))) + "."
                             + INVALID,
                     "Spell the type the same in both files, letter case included.");
@@ -256,7 +253,7 @@ final class NodeCheck {
             found.error(
                     lines.isEmpty() ? gresSettingLine() : lines.get(0).source(),
                     "too-few-gpus",
-                    said + ", but gres.conf lists " + have + "." + INVALID,
+                    inSlurmConf + ", but gres.conf lists " + have + "." + INVALID,
                     "List the missing device files, or lower the count.");
         }
     }
@@ -321,7 +318,7 @@ final class NodeCheck {
                     "Links is not a list of numbers with one -1, so it is dropped.",
                     "Give one number for each GPU, and -1 for the GPU itself.");
         } else if (links.size() > devices.size() && node.autoDetect().isEmpty()) {
-            boolean fatal = (!line.cores().isEmpty() || wanted("gpu").stream().anyMatch(gpu -> gpu.type() != null))
+            boolean fatal = (!line.cores().isEmpty() || declared("gpu").stream().anyMatch(gpu -> gpu.type() != null))
                     && version.atLeast(22, 5)
                     && gresTypes != null;
             found.add(
@@ -341,10 +338,10 @@ final class NodeCheck {
     }
 
     private void shares(String name) {
-        List<GresItem> wanted = wanted(name);
+        List<GresItem> declared = declared(name);
         List<GresLine> lines = node.records(name);
         long listed = lines.stream().mapToLong(GresLine::count).sum();
-        if (wanted.isEmpty()) {
+        if (declared.isEmpty()) {
             lines.stream()
                     .filter(line -> line.source().opensWith("NodeName"))
                     .forEach(line -> found.warn(
@@ -354,51 +351,55 @@ final class NodeCheck {
                             "Add " + name + ":" + listed + " to Gres=."));
             return;
         }
-        ConfigLine blamed = lines.isEmpty() ? gresSettingLine() : lines.get(0).source();
-        String said = "slurm.conf gives the node " + total(wanted) + " " + name + " shares";
-        if (wanted("gpu").isEmpty()) {
+        ConfigLine faultyLine =
+                lines.isEmpty() ? gresSettingLine() : lines.get(0).source();
+        String inSlurmConf = "slurm.conf gives the node " + declaredCount(name) + " " + name + " shares";
+        if (declared("gpu").isEmpty()) {
             found.error(
-                    blamed, "shares-without-gpu", said + " but no GPU. slurmd exits.", "List the GPUs in both files.");
+                    faultyLine,
+                    "shares-without-gpu",
+                    inSlurmConf + " but no GPU. slurmd exits.",
+                    "List the GPUs in both files.");
             return;
         }
-        if (!lines.isEmpty() && listed < total(wanted)) {
+        if (!lines.isEmpty() && listed < declaredCount(name)) {
             found.error(
-                    blamed,
+                    faultyLine,
                     "too-few-shares",
-                    said + ", but gres.conf adds up to " + listed + ". slurmd exits.",
+                    inSlurmConf + ", but gres.conf adds up to " + listed + ". slurmd exits.",
                     "Make the two agree. Count is the total of its line, not the number for each file.");
             return;
         }
-        if (listed > total(wanted)) {
+        if (listed > declaredCount(name)) {
             found.warn(
-                    blamed,
+                    faultyLine,
                     "shares-dropped",
-                    said + ", so the rest of gres.conf's " + listed + " are dropped.",
+                    inSlurmConf + ", so the rest of gres.conf's " + listed + " are dropped.",
                     "Make the two agree.");
         }
         if (!node.autoDetect().isEmpty() || found.hasError()) {
             return;
         }
         long[] perGpu = Shares.perGpu(node, name);
-        for (GresItem item : wanted) {
+        for (GresItem item : declared) {
             long have = IntStream.range(0, perGpu.length)
                     .filter(i -> item.type() == null
-                            || wanted("gpu").get(0).type() == null
+                            || declared("gpu").get(0).type() == null
                             || devices.get(i).line().type().equals(item.type()))
                     .mapToLong(i -> perGpu[i])
                     .sum();
             if (have < item.count()) {
                 found.error(
-                        blamed,
+                        faultyLine,
                         "shares-unplaced",
                         "Only " + have + " of " + Words.printable(item.toString()) + " land on a matching GPU."
                                 + INVALID,
                         "Name each GPU's file and type once, with a Count that its files divide evenly.");
             }
         }
-        if (name.equals("shard") && !wanted("mps").isEmpty()) {
+        if (name.equals("shard") && !declared("mps").isEmpty()) {
             found.warn(
-                    blamed,
+                    faultyLine,
                     "mps-and-shard",
                     "The node offers both mps and shard, which Slurm does not support on one GPU.",
                     "Keep one of them.");
@@ -407,11 +408,11 @@ final class NodeCheck {
 
     private void otherGres(String name) {
         long listed = node.records(name).stream().mapToLong(GresLine::count).sum();
-        if (listed > 0 && listed < total(wanted(name))) {
+        if (listed > 0 && listed < declaredCount(name)) {
             found.warn(
                     node.records(name).get(0).source(),
                     "counts-differ",
-                    "slurm.conf gives the node " + total(wanted(name)) + " of " + Words.printable(name)
+                    "slurm.conf gives the node " + declaredCount(name) + " of " + Words.printable(name)
                             + ", and gres.conf " + listed + ".",
                     "Make the two agree.");
         }

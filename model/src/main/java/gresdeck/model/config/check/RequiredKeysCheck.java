@@ -2,24 +2,15 @@ package gresdeck.model.config.check;
 
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.Finding.Severity;
 import java.util.List;
 import java.util.regex.Pattern;
 
 /** What slurmctld cannot do without, and a slurm.conf that was cut short may lack. */
-final class RequiredKeysCheck {
-    private static final Pattern OF_DAEMONS =
+record RequiredKeysCheck(ConfigSet files, SlurmVersion version, Findings found) {
+    private static final Pattern DAEMON_KEYS =
             Pattern.compile("(?i)Slurm\\w+|Control(Machine|Addr)|AuthType|StateSaveLocation|ProctrackType");
-
-    private final ConfigSet files;
-    private final SlurmVersion version;
-    private final Findings found;
-
-    RequiredKeysCheck(ConfigSet files, SlurmVersion version, Findings found) {
-        this.files = files;
-        this.version = version;
-        this.found = found;
-    }
 
     void run() {
         if (!files.nodes().isEmpty() && holdsOnlyNodes()) {
@@ -28,36 +19,30 @@ final class RequiredKeysCheck {
                     "excerpt",
                     "There are only nodes and partitions here, so this was checked as a part of slurm.conf. slurmctld exits if it is the whole.",
                     "Give the file that includes it, or restore ClusterName and SlurmctldHost.");
-        } else if (files.nodes().isEmpty() || setsUpDaemons()) {
+        } else if (files.nodes().isEmpty() || hasDaemonSettings()) {
             requireAll();
         }
     }
 
     private void requireAll() {
         if (files.setting("ClusterName").isEmpty()) {
-            add(
-                    Severity.ERROR,
-                    "missing-key",
-                    "There is no ClusterName, and Slurm's daemons exit without it.",
-                    "Add it.");
+            missingKey("ClusterName", "Add it.");
         }
         if (files.setting("SlurmctldHost").isEmpty()
                 && files.setting("ControlMachine").isEmpty()) {
-            add(
-                    Severity.ERROR,
-                    "missing-key",
-                    "There is no SlurmctldHost, and Slurm's daemons exit without it.",
-                    "Add it, with the controller's host name.");
+            missingKey("SlurmctldHost", "Add it, with the controller's host name.");
         }
         // With MaxNodeCount, nodes may register on their own.
         if (files.nodes().isEmpty() && files.setting("MaxNodeCount").isEmpty()) {
             undefined("node", "NodeName");
         }
-        if (files.slurmLines().stream()
-                .noneMatch(line -> line.opensWith("PartitionName")
-                        && !line.get("PartitionName").equalsIgnoreCase("DEFAULT"))) {
+        if (Partitions.definitions(files).isEmpty()) {
             undefined("partition", "PartitionName");
         }
+    }
+
+    private void missingKey(String key, String fix) {
+        add(Severity.ERROR, "missing-key", "There is no " + key + ", and Slurm's daemons exit without it.", fix);
     }
 
     /** As an exported snippet or an included file does. */
@@ -67,10 +52,10 @@ final class RequiredKeysCheck {
     }
 
     /** A file that does not is taken for an excerpt. */
-    private boolean setsUpDaemons() {
+    private boolean hasDaemonSettings() {
         return files.slurmLines().stream()
                 .flatMap(line -> line.settings().stream())
-                .anyMatch(setting -> OF_DAEMONS.matcher(setting.key()).matches());
+                .anyMatch(setting -> DAEMON_KEYS.matcher(setting.key()).matches());
     }
 
     /** 22.05 exits on it, and 24.11 starts. The releases between were not tried. */

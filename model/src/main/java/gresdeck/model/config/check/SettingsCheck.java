@@ -8,18 +8,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Cluster-wide settings that Slurm has removed, or that do not go together. */
-final class SettingsCheck {
+record SettingsCheck(ConfigSet files, SlurmVersion version, Findings found) {
     private static final String CONTROLLER_EXITS = " slurmctld exits.";
-
-    private final ConfigSet files;
-    private final SlurmVersion version;
-    private final Findings found;
-
-    SettingsCheck(ConfigSet files, SlurmVersion version, Findings found) {
-        this.files = files;
-        this.version = version;
-        this.found = found;
-    }
 
     void run() {
         removed("AccountingStoreJobComment", version.atLeast(21, 8), "Write AccountingStoreFlags=job_comment.");

@@ -110,14 +110,14 @@ final class SlurmKeys {
         TABLE.lines()
                 .map(row -> List.of(row.split(" ")))
                 .forEach(row -> row.subList(3, row.size())
-                        .forEach(key -> keys.computeIfAbsent(row.get(0), place -> new TreeMap<>())
+                        .forEach(key -> keys.computeIfAbsent(row.get(0), lineKind -> new TreeMap<>())
                                 .put(Words.lower(key), new Key(key, row.get(1), row.get(2)))));
         return keys;
     }
 
     /** Between the versions that were tried, a key gets the benefit of the doubt. */
-    static boolean takes(String place, String word, SlurmVersion version) {
-        Key key = KEYS.getOrDefault(place, Map.of()).get(Words.lower(word));
+    static boolean takes(String lineKind, String word, SlurmVersion version) {
+        Key key = KEYS.getOrDefault(lineKind, Map.of()).get(Words.lower(word));
         if (key == null) {
             return false;
         }
@@ -134,8 +134,8 @@ final class SlurmKeys {
         return version.atLeast(22, 5) && !version.atLeast(26, 6);
     }
 
-    static List<String> spellings(String place) {
-        return KEYS.getOrDefault(place, Map.of()).values().stream()
+    static List<String> spellings(String lineKind) {
+        return KEYS.getOrDefault(lineKind, Map.of()).values().stream()
                 .map(Key::spelling)
                 .toList();
     }

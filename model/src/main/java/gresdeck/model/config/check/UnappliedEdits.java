@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
@@ -55,7 +54,7 @@ final class UnappliedEdits {
     List<Finding> find() {
         plugins();
         settings();
-        deployment.hosts().forEach(this::otherFiles);
+        deployment.hosts().forEach(this::compareFileTimes);
         return found;
     }
 
@@ -95,19 +94,14 @@ final class UnappliedEdits {
                         "The file says " + text(setting) + ", which Slurm does not run with.",
                         "Apply that by itself first, or take the edit back.")));
         if (!hash.isEmpty() || !differing.isEmpty()) {
+            String list =
+                    Words.some(differing.stream().map(UnappliedEdits::text).toList(), 20);
             found.add(Drift.finding(
                     RULE,
                     List.of(),
                     Optional.empty(),
                     "slurm.conf has been edited since slurmctld read it"
-                            + (differing.isEmpty()
-                                    ? ""
-                                    : " ("
-                                            + Words.some(
-                                                    differing.stream()
-                                                            .map(UnappliedEdits::text)
-                                                            .toList(),
-                                                    20) + ")")
+                            + (differing.isEmpty() ? "" : " (" + list + ")")
                             + ". A reconfigure applies all of those edits. The list may be partial: removed settings, and those that scontrol does not print, cannot be compared.",
                     "Make sure that they are meant to go live."));
         }
@@ -121,7 +115,7 @@ final class UnappliedEdits {
     private List<ConfigLine.Setting> written() {
         Map<String, ConfigLine.Setting> settings = new LinkedHashMap<>();
         files.slurmLines().stream()
-                .filter(line -> !line.opensWith("NodeName", "PartitionName", "NodeSet", "DownNodes", "FrontendName"))
+                .filter(line -> line.isClusterWide() && !line.opensWith("FrontendName"))
                 .flatMap(line -> line.settings().stream())
                 .forEach(setting -> settings.put(
                         Words.lower(PROGRAM.matcher(setting.key()).matches() ? text(setting) : setting.key()),
@@ -139,13 +133,12 @@ final class UnappliedEdits {
             return PRINTED_IF_SET.matcher(setting.key()).matches()
                     && !setting.value().equals("0");
         }
-        return running.stream().noneMatch(value -> means(setting, value));
+        return running.stream().noneMatch(value -> isEquivalent(setting, value));
     }
 
     private List<String> runningValues(ConfigLine.Setting setting) {
-        Stream<Map.Entry<String, String>> jobDefaults = Words.items(
-                        cluster.config().get("JobDefaults"))
-                .stream()
+        List<String> defaults = Words.items(cluster.config().get("JobDefaults"));
+        Stream<Map.Entry<String, String>> jobDefaults = defaults.stream()
                 .map(item -> item.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .map(pair -> Map.entry(pair[0], pair[1]));
@@ -155,7 +148,7 @@ final class UnappliedEdits {
                 .toList();
     }
 
-    private static boolean means(ConfigLine.Setting setting, String printed) {
+    private static boolean isEquivalent(ConfigLine.Setting setting, String printed) {
         if (PROGRAM.matcher(setting.key()).matches()) {
             return printed.equals(setting.value());
         }
@@ -186,7 +179,7 @@ final class UnappliedEdits {
     }
 
     /** Slurm does not show what it read from these, so only their times can tell. */
-    private void otherFiles(Deployment.Host host) {
+    private void compareFileTimes(Deployment.Host host) {
         boolean isMain = host.equals(deployment.hosts().get(0));
         Instant read = isMain
                 ? deployment.lastRead().at()
@@ -197,7 +190,7 @@ final class UnappliedEdits {
         if (read == null || host.writers().containsKey(".")) {
             return;
         }
-        boolean certain = cluster.config().version().orElse(SlurmVersion.NEWEST).atLeast(23, 11);
+        boolean knowsLastRead = cluster.config().versionOrNewest().atLeast(23, 11);
         Set<String> compared = Stream.concat(host.files().slurmLines().stream(), host.files().includeLines().stream())
                 .map(line -> line.file().name())
                 .filter(name -> !name.equals(ConfigSet.GRES))
@@ -205,16 +198,16 @@ final class UnappliedEdits {
         host.stamps().forEach((name, stamp) -> {
             if (stamp.changed().isAfter(read)
                     && !compared.contains(name)
-                    && (isMain || !certain || !name.equals(ConfigSet.GRES))) {
+                    && (isMain || !knowsLastRead || !name.equals(ConfigSet.GRES))) {
                 String daemon = isMain ? "slurmctld" : "slurmd";
                 found.add(new Finding(
                         RULE,
-                        certain ? Finding.Severity.WARNING : Finding.Severity.NOTE,
+                        knowsLastRead ? Finding.Severity.WARNING : Finding.Severity.NOTE,
                         isMain ? List.of() : List.of(host.name()),
                         name,
                         0,
                         Words.printable(name) + " has been edited since " + daemon
-                                + (certain
+                                + (knowsLastRead
                                         ? " read it. A reconfigure applies the edit."
                                         : " started. Unless a reconfigure has followed, the next one applies the edit."),
                         "Make sure that it is meant to go live."));

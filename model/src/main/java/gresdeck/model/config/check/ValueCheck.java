@@ -16,9 +16,9 @@ final class ValueCheck {
         }
     }
 
-    private record Keys(String place, Form form, Set<String> lowerNames) {
-        Keys(String place, Form form, String names) {
-            this(place, form, Set.of(Words.lower(names).split(" ")));
+    private record Keys(String lineKind, Form form, Set<String> lowerNames) {
+        Keys(String lineKind, Form form, String names) {
+            this(lineKind, form, Set.of(Words.lower(names).split(" ")));
         }
     }
 
@@ -75,20 +75,22 @@ final class ValueCheck {
         return new Form("bad-value", "a value that Slurm knows", pattern, "Write " + usual + ".");
     }
 
-    private static Optional<Form> formOf(String place, String key, SlurmVersion version) {
-        if (place.equals("top") && SlurmKeys.takes("number", key, version)) {
+    private static Optional<Form> formOf(String lineKind, String key, SlurmVersion version) {
+        if (lineKind.equals("top") && SlurmKeys.takes("number", key, version)) {
             return Optional.of(NUMBER);
         }
         String lower = Words.lower(key);
         return KEYS.stream()
-                .filter(keys -> keys.place().equals(place) && keys.lowerNames().contains(lower))
+                .filter(keys ->
+                        keys.lineKind().equals(lineKind) && keys.lowerNames().contains(lower))
                 .map(Keys::form)
                 .findFirst();
     }
 
     /** The place is the kind of line, as {@link SlurmKeys} names them. */
-    static void check(ConfigLine line, String place, ConfigLine.Setting setting, SlurmVersion version, Findings found) {
-        formOf(place, setting.key(), version)
+    static void check(
+            ConfigLine line, String lineKind, ConfigLine.Setting setting, SlurmVersion version, Findings found) {
+        formOf(lineKind, setting.key(), version)
                 .filter(form -> !form.pattern().matcher(setting.value()).matches())
                 .ifPresent(form -> found.error(
                         line,

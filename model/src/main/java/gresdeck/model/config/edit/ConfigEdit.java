@@ -3,7 +3,7 @@ package gresdeck.model.config.edit;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.GresText;
-import gresdeck.model.gpu.JobScripts;
+import gresdeck.model.config.GresLine;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Ranges;
@@ -16,9 +16,6 @@ import java.util.stream.Stream;
 public sealed interface ConfigEdit {
     /** Stands for the lack of a type. */
     String UNTYPED = "untyped";
-
-    List<String> FLAGS = List.of(
-            "nvidia_gpu_env", "amd_gpu_env", "intel_gpu_env", "opencl_env", "no_gpu_env", "env_uuid", "explicit");
 
     List<String> nodes();
 
@@ -34,12 +31,16 @@ public sealed interface ConfigEdit {
             if (add.isEmpty() && remove.isEmpty()) {
                 throw new BadInputException("Name a feature to add or to remove.");
             }
-            add.forEach(feature -> requireWord("feature", feature, "\\w[\\w.:+-]*", "letters, digits and _ . : + -"));
+            add.forEach(Features::requireName);
             remove.forEach(feature -> requireWord("feature", feature, "[^\\s,\\p{Cntrl}]+", "no spaces or commas"));
             add.stream().filter(remove::contains).findFirst().ifPresent(feature -> {
                 throw new BadInputException(
                         "The feature " + Words.quoted(feature) + " cannot be both added and removed.");
             });
+        }
+
+        static void requireName(String feature) {
+            requireWord("feature", feature, "\\w[\\w.:+-]*", "letters, digits and _ . : + -");
         }
 
         public List<String> applyTo(List<String> features) {
@@ -98,10 +99,13 @@ public sealed interface ConfigEdit {
     /** For all of a node's GPUs, since slurmd wants the same flags throughout. */
     record SetFlags(List<String> nodes, List<String> flags) implements ConfigEdit {
         public SetFlags {
-            flags.stream().filter(flag -> !FLAGS.contains(flag)).findFirst().ifPresent(flag -> {
-                throw new BadInputException("There is no GPU flag " + Words.quoted(flag) + ". There are: "
-                        + String.join(", ", FLAGS) + ".");
-            });
+            flags.stream()
+                    .filter(flag -> !GresLine.GPU_FLAGS.contains(flag))
+                    .findFirst()
+                    .ifPresent(flag -> {
+                        throw new BadInputException("There is no GPU flag " + Words.quoted(flag) + ". There are: "
+                                + String.join(", ", GresLine.GPU_FLAGS) + ".");
+                    });
         }
 
         @Override

@@ -7,8 +7,6 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.ConfigCheck;
-import gresdeck.model.gpu.JobScripts;
-import gresdeck.model.gpu.VendorTable;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -40,8 +38,8 @@ public final class ConfigEditor {
         Function<String, ConfigSet> filesOf = deployment.filesByNode();
         Map<ConfigSet, ConfigSet> edited = new HashMap<>();
         for (ConfigSet files : deployment.variants()) {
-            Predicate<String> readsThese = node -> filesOf.apply(node).hasSameGres(files)
-                    || sayTheSame(files.nodes().get(node), effective.get(node));
+            Predicate<String> usesTheseFiles = node -> filesOf.apply(node).hasSameGres(files)
+                    || haveSameGres(files.nodes().get(node), effective.get(node));
             Map<String, NodeDraft> drafts = new LinkedHashMap<>();
             for (ConfigEdit edit : edits) {
                 boolean applied = false;
@@ -50,7 +48,7 @@ public final class ConfigEditor {
                         .filter(files.nodes()::containsKey)
                         .toList()) {
                     NodeConfig here = requireNonNull(files.nodes().get(node));
-                    NodeConfig config = readsThese.test(node)
+                    NodeConfig config = usesTheseFiles.test(node)
                             ? here
                             : new NodeConfig(
                                     here.slurmLines(),
@@ -62,7 +60,7 @@ public final class ConfigEditor {
                     throw nothingToEdit(edit, drafts);
                 }
             }
-            edited.put(files, written(files, new ConfigWriter(files, drafts, readsThese), edits));
+            edited.put(files, written(files, new ConfigWriter(files, drafts, usesTheseFiles), edits));
         }
         return deployment.with(host -> requireNonNull(edited.get(host.files())));
     }
@@ -74,9 +72,9 @@ public final class ConfigEditor {
         VendorTable table = VendorTable.inUse(files);
         for (ConfigEdit edit : edits) {
             if (edit instanceof ConfigEdit.InstallScripts install) {
-                ConfigSet.SCRIPTS
-                        .keySet()
-                        .forEach(key -> scripts.put(key, install.scripts().file(files, key)));
+                for (String key : ConfigSet.SCRIPTS.keySet()) {
+                    scripts.put(key, install.scripts().file(files, key));
+                }
             } else if (edit instanceof ConfigEdit.SetSettings set) {
                 settings.computeIfAbsent(set.partition(), key -> new LinkedHashMap<>())
                         .putAll(set.values());
@@ -87,11 +85,10 @@ public final class ConfigEditor {
                 }
             }
         }
+        String folder = files.folder().isEmpty() ? "/etc/slurm" : files.folder();
         scripts.keySet()
                 .forEach(key -> writer.set(
-                        key,
-                        requireNonNull(JobScripts.settings(files.folder().isEmpty() ? "/etc/slurm" : files.folder())
-                                .get(key))));
+                        key, requireNonNull(JobScripts.settings(folder).get(key))));
         settings.forEach((partition, values) -> {
             if (partition.isEmpty()) {
                 values.forEach(writer::set);
@@ -103,7 +100,7 @@ public final class ConfigEditor {
     }
 
     /** Copies that differ elsewhere still get the edit where they agree on the node. */
-    private static boolean sayTheSame(@Nullable NodeConfig one, @Nullable NodeConfig other) {
+    private static boolean haveSameGres(@Nullable NodeConfig one, @Nullable NodeConfig other) {
         return one != null && other != null && one.gresMeaning().equals(other.gresMeaning());
     }
 

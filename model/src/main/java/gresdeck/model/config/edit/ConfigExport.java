@@ -1,13 +1,10 @@
 package gresdeck.model.config.edit;
 
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import com.github.difflib.UnifiedDiffUtils;
 import gresdeck.model.cluster.GresItem;
-import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
@@ -24,8 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.TreeMap;
 
 /** The configuration as text for other tools. */
 public final class ConfigExport {
@@ -80,34 +76,29 @@ public final class ConfigExport {
         StringBuilder text = new StringBuilder(
                 main.gresTypes().isEmpty() ? "" : "GresTypes=" + String.join(",", main.gresTypes()) + "\n");
         Map<String, List<String>> alike = new LinkedHashMap<>();
-        groups(deployment, nodes).entrySet().stream()
-                .collect(groupingBy(
-                        group -> group.getKey().slurmLines(),
-                        LinkedHashMap::new,
-                        Collectors.flatMapping(group -> group.getValue().stream(), toList())))
-                .forEach((lines, names) -> {
-                    Map<String, String> narrowed = LineSubset.changes(lines.get(0), names);
-                    Map<String, String> settings = new LinkedHashMap<>();
-                    for (ConfigLine line : lines) {
-                        line.settings().stream()
-                                .skip(1)
-                                .forEach(setting -> settings.putIfAbsent(
-                                        Words.lower(setting.key()).replace("features", "feature"),
-                                        setting(
-                                                setting.key(),
-                                                narrowed.entrySet().stream()
-                                                        .filter(change -> setting.is(change.getKey()))
-                                                        .map(Map.Entry::getValue)
-                                                        .findFirst()
-                                                        .orElse(line.get(setting.key())))));
-                    }
-                    String rest = String.join("", settings.values());
-                    if (narrowed.size() > 1) {
-                        alike.put("NodeName=" + narrowed.get("NodeName") + rest, List.of());
-                    } else {
-                        alike.computeIfAbsent(rest, key -> new ArrayList<>()).addAll(names);
-                    }
-                });
+        Map<List<ConfigLine>, List<String>> byLines = new LinkedHashMap<>();
+        groups(deployment, nodes)
+                .forEach((config, names) -> byLines.computeIfAbsent(config.slurmLines(), key -> new ArrayList<>())
+                        .addAll(names));
+        byLines.forEach((lines, names) -> {
+            Map<String, String> narrowed = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+            narrowed.putAll(LineSubset.changes(lines.get(0), names));
+            Map<String, String> settings = new LinkedHashMap<>();
+            for (ConfigLine line : lines) {
+                line.settings().stream()
+                        .skip(1)
+                        .map(ConfigLine.Setting::key)
+                        .forEach(key -> settings.putIfAbsent(
+                                Words.lower(key).replace("features", "feature"),
+                                setting(key, narrowed.getOrDefault(key, line.get(key)))));
+            }
+            String rest = String.join("", settings.values());
+            if (narrowed.size() > 1) {
+                alike.put("NodeName=" + narrowed.get("NodeName") + rest, List.of());
+            } else {
+                alike.computeIfAbsent(rest, key -> new ArrayList<>()).addAll(names);
+            }
+        });
         alike.forEach((rest, names) -> text.append(names.isEmpty() ? "" : "NodeName=" + Hostlist.fold(names))
                 .append(rest)
                 .append('\n'));
@@ -169,37 +160,5 @@ public final class ConfigExport {
             }
         });
         return groups;
-    }
-
-    /** How to bring changed files live by hand. The GPU nodes are those whose GRES change; none if only features do. */
-    public static List<String> rolloutSteps(SlurmVersion version, List<String> gpuNodes, boolean gresTypesChange) {
-        String nodes = Hostlist.fold(gpuNodes);
-        List<String> steps = new ArrayList<>();
-        steps.add(
-                "Make sure that the files hold nobody else's unapplied edits, as they would go live too: gresdeck check");
-        if (!gpuNodes.isEmpty()) {
-            steps.add("Keep new jobs off: scontrol update NodeName='" + nodes
-                    + "' State=DRAIN Reason='GPU config change'");
-            steps.add("Wait until no job holds a GPU there, or the change may kill it: squeue -w '" + nodes + "'");
-        }
-        steps.add(
-                "Put the files on the controller and on every node. With a shared folder or configless nodes, the controller is enough.");
-        if (!gpuNodes.isEmpty()) {
-            steps.add("On each of those nodes, see that the GPUs are listed as intended: slurmd -G");
-        }
-        if (!gpuNodes.isEmpty() && !version.atLeast(23, 11)) {
-            steps.add("Restart the controller, as Slurm " + version
-                    + " does not take this from a reconfigure: systemctl restart slurmctld");
-            steps.add("Restart slurmd on " + (gresTypesChange ? "every node, since GresTypes changes" : nodes)
-                    + ": systemctl restart slurmd");
-        }
-        steps.add("Have all daemons read the files. This drops features set with scontrol: scontrol reconfigure");
-        if (!gpuNodes.isEmpty()) {
-            steps.add("See that Gres= is right and that no node is INVALID_REG: scontrol show node '" + nodes + "'");
-            steps.add("Return the nodes that were in service: scontrol update NodeName='" + nodes + "' State=UNDRAIN");
-        }
-        return IntStream.range(0, steps.size())
-                .mapToObj(i -> (i + 1) + ". " + steps.get(i))
-                .toList();
     }
 }

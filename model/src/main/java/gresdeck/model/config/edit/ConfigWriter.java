@@ -33,7 +33,7 @@ final class ConfigWriter {
     private final ConfigSet files;
     private final Map<String, NodeDraft> drafts;
     private final Map<String, NodeDraft> gresDrafts = new LinkedHashMap<>();
-    private final List<String> readers;
+    private final List<String> nodesUsingThisGres;
     private final Map<ConfigLine, List<String>> replaced = new HashMap<>();
     private final Map<String, List<String>> appended = new HashMap<>();
 
@@ -41,7 +41,8 @@ final class ConfigWriter {
     ConfigWriter(ConfigSet files, Map<String, NodeDraft> drafts, Predicate<String> readsThisGres) {
         this.files = files;
         this.drafts = drafts;
-        readers = files.nodes().keySet().stream().filter(readsThisGres).toList();
+        nodesUsingThisGres =
+                files.nodes().keySet().stream().filter(readsThisGres).toList();
         drafts.forEach((node, draft) -> {
             if (readsThisGres.test(node)) {
                 gresDrafts.put(node, draft);
@@ -53,22 +54,17 @@ final class ConfigWriter {
         drafts.values().stream()
                 .map(draft -> draft.config.slurmLines().get(0))
                 .distinct()
-                .forEach(line -> split(
-                        line,
-                        line.nodes(),
-                        node -> drafts.containsKey(node)
-                                ? List.of(drafts.get(node).slurmChanges())
-                                : UNCHANGED));
+                .forEach(line -> split(line, line.nodes(), this::slurmChanges));
         gresTypes();
         gresDrafts.values().stream()
                 .flatMap(draft -> draft.config.gresLines().stream())
                 .distinct()
                 .filter(line -> line.opensWith("NodeName"))
-                .forEach(line -> split(line, line.nodes(), node -> becomes(line, node)));
+                .forEach(line -> split(line, line.nodes(), node -> replacements(line, node)));
         files.gresLines().stream()
                 .filter(line -> line.opensWith("Name"))
                 .collect(groupingBy(line -> line.get("Name")))
-                .forEach(this::linesForAll);
+                .forEach(this::splitSharedLines);
         newLines();
         return files.with(
                 Stream.concat(replaced.keySet().stream().map(line -> line.file().name()), appended.keySet().stream())
@@ -77,8 +73,12 @@ final class ConfigWriter {
                         .toList());
     }
 
+    private List<Map<String, String>> slurmChanges(String node) {
+        return drafts.containsKey(node) ? List.of(drafts.get(node).slurmChanges()) : UNCHANGED;
+    }
+
     /** One set of changes for each line that takes this line's place on a node. */
-    private List<Map<String, String>> becomes(ConfigLine line, String node) {
+    private List<Map<String, String>> replacements(ConfigLine line, String node) {
         NodeDraft draft = gresDrafts.get(node);
         if (draft == null) {
             return UNCHANGED;
@@ -130,9 +130,9 @@ final class ConfigWriter {
         return Hostlist.foldInOrder(run.stream().map(entry -> entry.file).toList());
     }
 
-    private void split(ConfigLine line, List<String> nodes, Function<String, List<Map<String, String>>> becomes) {
+    private void split(ConfigLine line, List<String> nodes, Function<String, List<Map<String, String>>> replacements) {
         Map<List<Map<String, String>>, List<String>> groups =
-                nodes.stream().collect(groupingBy(becomes, LinkedHashMap::new, toList()));
+                nodes.stream().collect(groupingBy(replacements, LinkedHashMap::new, toList()));
         if (!groups.keySet().equals(Set.of(UNCHANGED))) {
             replace(line, groups, groups.size() > 1);
         }
@@ -157,25 +157,26 @@ final class ConfigWriter {
     }
 
     /** Lines without NodeName serve every node. If they stop being right for all, each of them must name its nodes, or their order would change. */
-    private void linesForAll(String name, List<ConfigLine> lines) {
-        List<String> concerned = readers.stream()
+    private void splitSharedLines(String name, List<ConfigLine> lines) {
+        List<String> affected = nodesUsingThisGres.stream()
                 .filter(node -> requireNonNull(files.nodes().get(node)).gres().stream()
                                 .anyMatch(item -> item.name().equals(name))
-                        || lines.stream().anyMatch(line -> !becomes(line, node).equals(UNCHANGED)))
+                        || lines.stream()
+                                .anyMatch(line -> !replacements(line, node).equals(UNCHANGED)))
                 .toList();
-        if (lines.stream()
-                .allMatch(line -> concerned.stream()
-                                .map(node -> becomes(line, node))
-                                .distinct()
-                                .count()
-                        <= 1)) {
+        Predicate<ConfigLine> sameForAll = line -> affected.stream()
+                        .map(node -> replacements(line, node))
+                        .distinct()
+                        .count()
+                <= 1;
+        if (lines.stream().allMatch(sameForAll)) {
             lines.stream()
-                    .filter(line -> !concerned.isEmpty())
-                    .forEach(line -> split(line, concerned, node -> becomes(line, node)));
+                    .filter(line -> !affected.isEmpty())
+                    .forEach(line -> split(line, affected, node -> replacements(line, node)));
             return;
         }
-        int lastForAll = files.gresLines().indexOf(lines.get(lines.size() - 1));
-        files.gresLines().subList(0, lastForAll).stream()
+        int lastShared = files.gresLines().indexOf(lines.get(lines.size() - 1));
+        files.gresLines().subList(0, lastShared).stream()
                 .filter(line -> line.opensWith("NodeName") && line.get("Name").equals(name))
                 .findFirst()
                 .ifPresent(line -> {
@@ -185,7 +186,8 @@ final class ConfigWriter {
                 });
         lines.forEach(line -> replace(
                 line,
-                readers.stream().collect(groupingBy(node -> becomes(line, node), LinkedHashMap::new, toList())),
+                nodesUsingThisGres.stream()
+                        .collect(groupingBy(node -> replacements(line, node), LinkedHashMap::new, toList())),
                 true));
     }
 
@@ -193,12 +195,10 @@ final class ConfigWriter {
         record Addition(Optional<ConfigLine> after, List<String> settings) {}
         Map<Addition, List<String>> additions = new LinkedHashMap<>();
         gresDrafts.forEach((node, draft) -> {
-            List<String> settings = runs(draft.entries.stream()
-                            .filter(entry -> entry.origin == null)
-                            .toList())
-                    .stream()
-                    .map(ConfigWriter::settings)
-                    .toList();
+            List<NodeDraft.Entry> added =
+                    draft.entries.stream().filter(entry -> entry.origin == null).toList();
+            List<String> settings =
+                    runs(added).stream().map(ConfigWriter::settings).toList();
             Optional<ConfigLine> last = draft.config.gresLines().stream()
                     .filter(line -> line.opensWith("NodeName"))
                     .reduce((first, second) -> second);
@@ -263,17 +263,16 @@ final class ConfigWriter {
     }
 
     void setOnPartition(String name, Map<String, String> values) {
-        ConfigLine line = files.slurmLines().stream()
-                .filter(one -> one.opensWith("PartitionName")
-                        && one.get("PartitionName").equals(name))
+        ConfigLine line = files.slurmLines("PartitionName").stream()
+                .filter(one -> one.get("PartitionName").equals(name))
                 .findFirst()
                 .orElseThrow(() -> new BadInputException("slurm.conf has no partition " + Words.quoted(name) + "."));
         Map<String, String> changes = new LinkedHashMap<>(values);
         // A setting takes the place of its other spelling, and of the defaults that exclude it.
-        for (List<String> rivals :
+        for (List<String> exclusiveKeys :
                 List.of(List.of("OverSubscribe", "Shared"), List.of("DefMemPerCPU", "DefMemPerGPU", "DefMemPerNode"))) {
-            if (!Collections.disjoint(rivals, values.keySet())) {
-                rivals.forEach(key -> changes.putIfAbsent(key, ""));
+            if (!Collections.disjoint(exclusiveKeys, values.keySet())) {
+                exclusiveKeys.forEach(key -> changes.putIfAbsent(key, ""));
             }
         }
         replaced.put(line, List.of(line.rewritten(changes, true)));
@@ -288,12 +287,8 @@ final class ConfigWriter {
                 .forEach(line -> {
                     String old = file.text().substring(line.start(), line.end());
                     String end = old.endsWith("\r\n") ? "\r\n" : old.endsWith("\n") ? "\n" : "";
-                    text.replace(
-                            line.start(),
-                            line.end(),
-                            current(line).isEmpty()
-                                    ? ""
-                                    : String.join(end.isEmpty() ? file.lineEnd() : end, current(line)) + end);
+                    String joined = String.join(end.isEmpty() ? file.lineEnd() : end, current(line));
+                    text.replace(line.start(), line.end(), current(line).isEmpty() ? "" : joined + end);
                 });
         for (String line : appended.getOrDefault(name, List.of())) {
             text.append(text.isEmpty() || text.charAt(text.length() - 1) == '\n' ? "" : file.lineEnd())

@@ -6,18 +6,17 @@ import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Staged edits with their outcome: what the screen shows, and what an export holds. */
 public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after, SlurmVersion version) {
@@ -31,45 +30,42 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
         Map<NodeConfig, List<String>> meanings = new HashMap<>();
         Function<NodeConfig, List<String>> meaning = config ->
                 config.gres().isEmpty() ? List.of() : meanings.computeIfAbsent(config, NodeConfig::gresMeaning);
-        Stream<String> changed = after.nodes().entrySet().stream()
-                .filter(node -> !meaning.apply(node.getValue())
-                        .equals(meaning.apply(old.getOrDefault(node.getKey(), node.getValue()))))
-                .map(Map.Entry::getKey);
-        return Stream.concat(
-                        changed,
-                        edits.stream()
-                                .filter(ConfigEdit.Adopt.class::isInstance)
-                                .flatMap(edit -> edit.nodes().stream()))
-                .distinct()
-                .toList();
+        Set<String> changed = new LinkedHashSet<>();
+        after.nodes().forEach((name, config) -> {
+            if (!meaning.apply(config).equals(meaning.apply(old.getOrDefault(name, config)))) {
+                changed.add(name);
+            }
+        });
+        edits.stream().filter(ConfigEdit.Adopt.class::isInstance).forEach(edit -> changed.addAll(edit.nodes()));
+        return List.copyOf(changed);
     }
 
     /** The nodes whose cards would get other IDX while nothing confines jobs to their own. */
     public List<String> reorderedUnconfined() {
         Map<String, NodeConfig> old = before.nodes();
         Map<String, NodeConfig> fresh = after.nodes();
-        Function<NodeConfig, List<String>> files =
-                config -> config.devices().stream().map(Device::file).toList();
-        return after.main().constrainsDevices()
-                ? List.of()
-                : gpuNodes().stream()
-                        .filter(name -> old.containsKey(name) && fresh.containsKey(name))
-                        .filter(name -> {
-                            List<String> order = files.apply(requireNonNull(fresh.get(name)));
-                            List<String> was = files.apply(requireNonNull(old.get(name)));
-                            return !order.equals(was) && Set.copyOf(order).equals(Set.copyOf(was));
-                        })
-                        .toList();
+
+        if (after.main().constrainsDevices()) {
+            return List.of();
+        }
+        return gpuNodes().stream()
+                .filter(name -> old.containsKey(name) && fresh.containsKey(name))
+                .filter(name -> {
+                    List<String> order = requireNonNull(fresh.get(name)).deviceFiles();
+                    List<String> was = requireNonNull(old.get(name)).deviceFiles();
+                    return !order.equals(was) && Set.copyOf(order).equals(Set.copyOf(was));
+                })
+                .toList();
     }
 
     /** Why the edits may not be used as they are, if a ranking reorders cards without ConstrainDevices. */
     public Optional<String> unconfinedRanking() {
-        return Optional.of(edits)
-                .filter(all -> all.stream().anyMatch(ConfigEdit.Rank.class::isInstance))
-                .map(all -> reorderedUnconfined())
-                .filter(nodes -> !nodes.isEmpty())
-                .map(
-                        nodes -> "The cards of " + Hostlist.fold(nodes)
+        boolean ranks = edits.stream().anyMatch(ConfigEdit.Rank.class::isInstance);
+        List<String> nodes = ranks ? reorderedUnconfined() : List.of();
+        return nodes.isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "The cards of " + Hostlist.fold(nodes)
                                 + " would get other IDX, so without ConstrainDevices jobs would use another card than the one allocated. First set TaskPlugin=task/cgroup, and ConstrainDevices=yes in cgroup.conf.");
     }
 
@@ -114,16 +110,16 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                                         || node.getValue().slurmLines().isEmpty()))
                         .map(Map.Entry::getKey)
                         .toList();
-        List<String> steps = new ArrayList<>(ConfigExport.rolloutSteps(version, nodes, changesGresTypes()));
+        List<String> steps = new ArrayList<>(ManualRollout.steps(version, nodes, changesGresTypes()));
         unconfinedRanking().ifPresent(cause -> steps.add(0, "Stop: " + cause));
 
-        List<String> apart = before.hosts().stream()
+        List<String> withOwnGres = before.hosts().stream()
                 .filter(host -> nodes.contains(host.name()) && !host.files().hasSameGres(before.main()))
                 .map(Deployment.Host::name)
                 .toList();
-        if (!apart.isEmpty()) {
+        if (!withOwnGres.isEmpty()) {
             steps.add(
-                    "Note: " + Hostlist.fold(apart)
+                    "Note: " + Hostlist.fold(withOwnGres)
                             + " read a gres.conf of their own. The patch and whole files are the controller's; the gres.conf snippet has their lines.");
         }
         return steps;

@@ -32,16 +32,14 @@ public final class DriftRemedy {
         List<String> written =
                 requireNonNull(files.main().nodes().get(drift.nodes().get(0))).features();
         try {
-            return Optional.of(new ConfigEdit.Features(
-                    drift.nodes(),
-                    running.stream()
-                            .filter(feature -> !written.contains(feature))
-                            .toList(),
-                    written.stream()
-                            .filter(feature -> !running.contains(feature))
-                            .toList()));
+            return Optional.of(
+                    new ConfigEdit.Features(drift.nodes(), without(running, written), without(written, running)));
         } catch (BadInputException notWritable) {
             return Optional.empty();
         }
+    }
+
+    private static List<String> without(List<String> features, List<String> others) {
+        return features.stream().filter(feature -> !others.contains(feature)).toList();
     }
 }

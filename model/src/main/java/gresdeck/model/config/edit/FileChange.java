@@ -40,13 +40,11 @@ public record FileChange(String name, String before, String after, List<Hunk> hu
                                     || delta.getTarget().size() == 0)
                     ? 1
                     : 0;
-            hunks.add(new Hunk(
-                    oldAt - anchor,
-                    newAt - anchor,
-                    List.copyOf(old.subList(
-                            oldAt - anchor, oldAt + delta.getSource().size())),
-                    List.copyOf(fresh.subList(
-                            newAt - anchor, newAt + delta.getTarget().size()))));
+            List<String> removed =
+                    old.subList(oldAt - anchor, oldAt + delta.getSource().size());
+            List<String> added =
+                    fresh.subList(newAt - anchor, newAt + delta.getTarget().size());
+            hunks.add(new Hunk(oldAt - anchor, newAt - anchor, List.copyOf(removed), List.copyOf(added)));
         }
         return new FileChange(name, hash(from), hash(to), hunks);
     }
@@ -95,19 +93,19 @@ public record FileChange(String name, String before, String after, List<Hunk> hu
         }
         List<String> lines = new ArrayList<>(lines(file));
         for (Hunk hunk : hunks) {
-            boolean made = only(lines, hunk.added()) >= 0
-                    && (hunk.added().size() > hunk.removed().size() || only(lines, hunk.removed()) < 0);
-            if (!made && only(lines, hunk.removed()) < 0) {
+            boolean alreadyApplied = uniqueIndexOf(lines, hunk.added()) >= 0
+                    && (hunk.added().size() > hunk.removed().size() || uniqueIndexOf(lines, hunk.removed()) < 0);
+            if (!alreadyApplied && uniqueIndexOf(lines, hunk.removed()) < 0) {
                 return Optional.empty();
             }
-            if (!made) {
-                splice(lines, only(lines, hunk.removed()), hunk);
+            if (!alreadyApplied) {
+                splice(lines, uniqueIndexOf(lines, hunk.removed()), hunk);
             }
         }
         return file.map(found -> files.with(List.of(found.with(String.join("", lines)))));
     }
 
-    private static int only(List<String> lines, List<String> part) {
+    private static int uniqueIndexOf(List<String> lines, List<String> part) {
         int first = Collections.indexOfSubList(lines, part);
         return !part.isEmpty() && first == Collections.lastIndexOfSubList(lines, part) ? first : -1;
     }

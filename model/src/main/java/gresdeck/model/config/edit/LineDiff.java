@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The lines that differ between two texts, in a time that grows about as the texts do. */
 final class LineDiff {
     /** Myers' search finds the shortest diff, but its time grows with the square of the lines that differ. */
-    private static final int MOST_FOR_MYERS = 1000;
+    private static final int MAX_MYERS_CHANGES = 1000;
 
     /** A line that both texts keep, and the one kept before it. */
     private record Kept(
@@ -33,7 +33,7 @@ final class LineDiff {
 
         @Override
         public void diffStep(int changes, int most) {
-            if (changes > MOST_FOR_MYERS) {
+            if (changes > MAX_MYERS_CHANGES) {
                 throw new TooManyChangesException();
             }
         }

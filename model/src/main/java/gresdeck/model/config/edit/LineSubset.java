@@ -25,18 +25,15 @@ final class LineSubset {
             List<String> values = Hostlist.expand(
                     key.equals("Port") && !text.isEmpty() && !text.startsWith("[") ? "[" + text + "]" : text);
             if (values.size() > 1 && values.size() >= all.size()) {
-                changes.put(
-                        key,
-                        Hostlist.foldInOrder(
-                                IntStream.of(positions).mapToObj(values::get).toList()));
+                changes.put(key, foldAt(positions, values));
             }
         }
-        changes.put(
-                "NodeName",
-                changes.isEmpty()
-                        ? Hostlist.fold(chosen)
-                        : Hostlist.foldInOrder(
-                                IntStream.of(positions).mapToObj(all::get).toList()));
+        changes.put("NodeName", changes.isEmpty() ? Hostlist.fold(chosen) : foldAt(positions, all));
         return changes;
+    }
+
+    private static String foldAt(int[] positions, List<String> values) {
+        return Hostlist.foldInOrder(
+                IntStream.of(positions).mapToObj(values::get).toList());
     }
 }

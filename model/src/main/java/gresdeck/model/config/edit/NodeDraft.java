@@ -3,7 +3,6 @@ package gresdeck.model.config.edit;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresItem;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -114,12 +114,10 @@ final class NodeDraft {
         if (edit instanceof ConfigEdit.SetType change) {
             setType(change);
         } else if (edit instanceof ConfigEdit.SetCores change) {
-            chosen(change.gpus()).forEach(gpu -> gpu.set("Cores", change.cores()));
+            listedGpus(change.gpus()).forEach(gpu -> gpu.set("Cores", change.cores()));
         } else if (edit instanceof ConfigEdit.SetFlags change) {
-            chosen(List.of());
-            entries.stream()
-                    .filter(entry -> entry.is("gpu"))
-                    .forEach(gpu -> gpu.set("Flags", String.join(",", change.flags())));
+            listedGpus(List.of());
+            gpuEntries().forEach(gpu -> gpu.set("Flags", String.join(",", change.flags())));
         } else if (edit instanceof ConfigEdit.Share change) {
             share(change);
         } else if (edit instanceof ConfigEdit.Rank change) {
@@ -148,22 +146,19 @@ final class NodeDraft {
     }
 
     private void mixVendors() {
-        List<Entry> cards = chosen(List.of());
+        List<Entry> cards = listedGpus(List.of());
         if (cards.stream()
                         .map(card -> Set.copyOf(Words.items(Words.lower(card.get("Flags")))))
                         .distinct()
                         .count()
                 > 1) {
-            entries.stream()
-                    .filter(entry -> entry.is("gpu"))
-                    .forEach(card -> card.set(
-                            "Flags",
-                            Stream.concat(
-                                            Stream.of("nvidia_gpu_env", "amd_gpu_env"),
-                                            Words.items(card.get("Flags")).stream()
-                                                    .filter(flag ->
-                                                            !Words.lower(flag).endsWith("_env")))
-                                    .collect(joining(","))));
+            for (Entry card : gpuEntries()) {
+                List<String> flags = new ArrayList<>(List.of("nvidia_gpu_env", "amd_gpu_env"));
+                Words.items(card.get("Flags")).stream()
+                        .filter(flag -> !Words.lower(flag).endsWith("_env"))
+                        .forEach(flags::add);
+                card.set("Flags", String.join(",", flags));
+            }
         }
         List<Entry> own = entries.stream()
                 .filter(entry -> entry.origin != null
@@ -176,28 +171,31 @@ final class NodeDraft {
         }
     }
 
+    private List<Entry> gpuEntries() {
+        return entries.stream().filter(entry -> entry.is("gpu")).toList();
+    }
+
     private static GresItem item(String text) {
         return GresText.parse(text).stream().findFirst().orElse(GresItem.of("", null, 0));
     }
 
+    private List<GresItem> items() {
+        return gres.stream().map(NodeDraft::item).toList();
+    }
+
     private long gpuCount() {
-        return gres.stream()
-                .map(NodeDraft::item)
-                .filter(GresItem::isGpu)
-                .mapToLong(GresItem::count)
-                .sum();
+        return GresItem.total(items(), GresItem::isGpu);
     }
 
     List<String> types() {
-        return gres.stream()
-                .map(NodeDraft::item)
+        return items().stream()
                 .filter(GresItem::isGpu)
                 .map(gpu -> requireNonNullElse(gpu.type(), ConfigEdit.UNTYPED))
                 .distinct()
                 .toList();
     }
 
-    private List<Entry> chosen(List<Integer> indices) {
+    private List<Entry> listedGpus(List<Integer> indices) {
         if (gpus.size() < gpuCount()) {
             throw new BadInputException("gres.conf does not list each GPU of " + name
                     + (config.autoDetect().isEmpty() ? "" : ", as it leaves them to AutoDetect")
@@ -221,7 +219,7 @@ final class NodeDraft {
                         : (entry.is("gpu") || entry.isShared())
                                 && entry.get("Type").equalsIgnoreCase(from))
                 .forEach(entry -> entry.set("Type", to));
-        boolean joins = types().contains(to) && !from.equals(to);
+        boolean mergesTypes = types().contains(to) && !from.equals(to);
         gres.replaceAll(text -> {
             GresItem item = item(text);
             if (untyped) {
@@ -231,8 +229,8 @@ final class NodeDraft {
                     ? item.name() + ":" + to + text.substring(item.name().length() + 1 + from.length())
                     : text;
         });
-        if (joins && gpus.size() == gpuCount()) {
-            recount();
+        if (mergesTypes && gpus.size() == gpuCount()) {
+            rebuildGres();
         }
         return true;
     }
@@ -244,35 +242,24 @@ final class NodeDraft {
             types().forEach(type -> rename(type, change.type()));
             return;
         }
-        chosen(change.gpus()).forEach(gpu -> gpu.set("Type", change.type()));
-        recount();
+        listedGpus(change.gpus()).forEach(gpu -> gpu.set("Type", change.type()));
+        rebuildGres();
     }
 
     /** Writes Gres= from the devices. Shares lose their type, which Slurm then takes from each GPU. */
-    private void recount() {
+    private void rebuildGres() {
         Map<String, Long> counts =
                 gpus.stream().collect(groupingBy(gpu -> gpu.get("Type"), LinkedHashMap::new, counting()));
-        replaceItems(
-                "gpu",
-                counts.entrySet().stream()
-                        .map(type -> "gpu" + (type.getKey().isEmpty() ? "" : ":" + type.getKey())
-                                + (gres.stream()
-                                                .anyMatch(
-                                                        text -> text.startsWith("gpu:" + type.getKey() + ":no_consume"))
-                                        ? ":no_consume:"
-                                        : ":")
-                                + type.getValue())
-                        .toList());
+        List<String> gpuItems = new ArrayList<>();
+        counts.forEach((type, count) -> {
+            boolean noConsume = gres.stream().anyMatch(text -> text.startsWith("gpu:" + type + ":no_consume"));
+            gpuItems.add("gpu" + (type.isEmpty() ? "" : ":" + type) + (noConsume ? ":no_consume:" : ":") + count);
+        });
+        replaceItems("gpu", gpuItems);
         for (String kind : List.of("mps", "shard")) {
-            List<GresItem> items = gres.stream()
-                    .map(NodeDraft::item)
-                    .filter(item -> item.name().equals(kind))
-                    .toList();
-            if (items.stream().anyMatch(item -> item.type() != null)) {
-                replaceItems(
-                        kind,
-                        List.of(kind + ":"
-                                + items.stream().mapToLong(GresItem::count).sum()));
+            Predicate<GresItem> ofKind = item -> item.name().equals(kind);
+            if (items().stream().anyMatch(ofKind.and(item -> item.type() != null))) {
+                replaceItems(kind, List.of(kind + ":" + GresItem.total(items(), ofKind)));
             }
         }
         entries.stream().filter(Entry::isShared).forEach(entry -> entry.set("Type", ""));
@@ -323,7 +310,7 @@ final class NodeDraft {
 
     /** A card that is listed already keeps its line. */
     private void setCards(ConfigEdit.SetCards change) {
-        List<Entry> old = entries.stream().filter(entry -> entry.is("gpu")).toList();
+        List<Entry> old = gpuEntries();
         boolean sameFiles = old.stream()
                 .map(entry -> entry.file)
                 .toList()
@@ -339,7 +326,7 @@ final class NodeDraft {
             entry.set("Flags", change.flags().isEmpty() ? entry.get("Flags") : String.join(",", change.flags()));
             gpus.add(entry);
         }
-        recount();
+        rebuildGres();
     }
 
     /** What to change on its line in slurm.conf, under the keys as that line spells them. */
@@ -377,8 +364,7 @@ final class NodeDraft {
     List<String> newNames() {
         Set<String> before = config.gres().stream().map(GresItem::name).collect(toSet());
         boolean changed = !gres.equals(Words.items(config.get("Gres")));
-        return gres.stream()
-                .map(NodeDraft::item)
+        return items().stream()
                 .filter(item -> changed && (item.isGpu() || !before.contains(item.name())))
                 .map(GresItem::name)
                 .distinct()

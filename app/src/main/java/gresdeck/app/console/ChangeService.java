@@ -1,0 +1,217 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.store.Journal;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StoppedController;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** The only way to change a cluster: {@link #review}, then {@link #run}. */
+public final class ChangeService {
+    /** How old a scan may be in a preview. */
+    private static final Duration RECENT_SCAN = Duration.ofMinutes(1);
+
+    private final Session session;
+    private final ClusterSource source;
+    private final ClusterReader reader;
+    private final Journal journal;
+    private final Permissions permissions;
+    private final ReentrantLock changeLock = new ReentrantLock();
+
+    ChangeService(Session session, Journal journal) {
+        this.session = session;
+        this.journal = journal;
+        source = session.source();
+        reader = session.reader();
+        permissions = new Permissions(session.profile(), source);
+    }
+
+    /** This cluster's journal. If its name cannot be read, the journal of all clusters at its address. */
+    public JournalView history() {
+        JournalView atAddress = historyAtAddress();
+        try {
+            return atAddress.named(source::name);
+        } catch (ClusterException e) {
+            if (!e.isWorthRetrying()) {
+                throw e;
+            }
+            return atAddress;
+        }
+    }
+
+    /** Needs no connection. */
+    public JournalView historyAtAddress() {
+        return journal.history().of(source.address());
+    }
+
+    /** Empty if changes are allowed. */
+    public Optional<String> whyReadOnly() {
+        return permissions.whyReadOnly();
+    }
+
+    public boolean isChanging() {
+        return changeLock.isLocked();
+    }
+
+    /** Rereads the cluster and plans the request. */
+    public Review review(ChangeRequest request) {
+        return review(request, readFor(request));
+    }
+
+    public Review review(ChangeRequest request, Cluster cluster) {
+        return review(request, new SessionFacts(session, cluster, true, scan -> false));
+    }
+
+    /** Runs at every keystroke, so it uses cached scans and query results. */
+    public Review preview(ChangeRequest request, Optional<Cluster> shown) {
+        Cluster cluster = shown.filter(unused -> !(request instanceof Replay)).orElseGet(() -> readFor(request));
+        return review(
+                request,
+                new SessionFacts(
+                        session,
+                        cluster,
+                        false,
+                        scan -> scan.at()
+                                .plus(RECENT_SCAN)
+                                .isAfter(session.timing().now())));
+    }
+
+    /** Has no nodes if slurmctld is stopped; a config change can still be undone or finished then. */
+    private Cluster readFor(ChangeRequest request) {
+        try {
+            return reader.read();
+        } catch (ClusterException e) {
+            if (e.kind() == ClusterException.Kind.CONTROLLER
+                    && request instanceof Replay replay
+                    && replay.entry().changesConfig()
+                    && reader.stoppedController().isPresent()) {
+                return Cluster.unknown();
+            }
+            throw e;
+        }
+    }
+
+    private Review review(ChangeRequest request, Facts facts) {
+        if (!(request instanceof Replay asked)) {
+            return withCommands(request, request.plan(facts));
+        }
+        Replay replay = asked.isUndo() ? new Replay(history().withFinishes(asked.entry()), true, asked.busy()) : asked;
+        return withCommands(replay, permissions.plan(replay, facts));
+    }
+
+    private Review withCommands(ChangeRequest request, Plan plan) {
+        Map<Step, List<String>> commands = new HashMap<>();
+        for (Step step : plan.steps()) {
+            source.commandRunner()
+                    .flatMap(runner -> runner.operationsOf(step))
+                    .ifPresent(operations -> commands.put(
+                            step,
+                            operations.stream()
+                                    .flatMap(operation -> operation.commands().stream())
+                                    .toList()));
+        }
+        return new Review(
+                request,
+                permissions
+                        .whyRefused(plan, commands::containsKey)
+                        .map(why -> plan.withBlocker(ConcernKind.NOT_ALLOWED, why))
+                        .orElse(plan),
+                commands,
+                plan.isEmpty() && request instanceof Replay replay && history().isOpen(replay.entry()));
+    }
+
+    /** Rereads the cluster, and runs the plan only if it still matches the review. */
+    public Outcome run(Review reviewed, RunControl control) {
+        changeLock.lock();
+        try {
+            Cluster cluster = readFor(reviewed.request());
+            // Do not wait again for a node whose scan failed during the review.
+            Set<String> nodes = reviewed.plan().steps().stream()
+                    .flatMap(step -> step.onNode().stream())
+                    .map(Step.OnNode::node)
+                    .collect(Collectors.toSet());
+            Review fresh = review(
+                    reviewed.request(),
+                    new SessionFacts(
+                            session, cluster, true, scan -> scan.fault().isPresent() && nodes.contains(scan.node())));
+            if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork()) {
+                return new Outcome.NotRun(fresh);
+            }
+            JournalEntry entry = new PlanRunner(
+                            session,
+                            journal,
+                            fresh,
+                            Optional.of(cluster).filter(read -> !read.nodes().isEmpty()),
+                            control)
+                    .run();
+            session.wanted().update(fresh.request(), entry);
+            boolean failed =
+                    entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
+            return new Outcome.Ran(
+                    entry,
+                    entry.kind()
+                            .rollback(entry, cluster)
+                            .filter(rollback -> failed)
+                            .map(rollback -> rollBack(rollback, entry, cluster, control.uncancellable())));
+        } finally {
+            changeLock.unlock();
+        }
+    }
+
+    private Rollback.Report rollBack(Rollback rollback, JournalEntry failed, Cluster earlier, RunControl control) {
+        Optional<StoppedController> stopped = reader.stoppedController();
+        Optional<Cluster> now = stopped.isPresent() ? Optional.empty() : ClusterReader.ifPossible(reader::read);
+        Review review = withCommands(Replay.undo(failed), rollback.plan(now, stopped));
+        JournalEntry entry = new PlanRunner(
+                        session,
+                        journal,
+                        review,
+                        stopped.isPresent() ? Optional.empty() : Optional.of(now.orElse(earlier)),
+                        control)
+                .run();
+        Optional<Cluster> after = ClusterReader.ifPossible(reader::read);
+        return rollback.report(
+                entry,
+                after,
+                after.flatMap(cluster ->
+                        ClusterReader.ifPossible(() -> session.config().deployment(cluster, true))));
+    }
+
+    /** Blocks until the jobs that the entry waits for have ended. */
+    public void awaitIdle(JournalEntry entry, Consumer<Occupancy> progress) {
+        while (!Thread.currentThread().isInterrupted()) {
+            try {
+                Occupancy holders = entry.awaitedJobs(reader.read());
+                if (holders.isEmpty()) {
+                    return;
+                }
+                progress.accept(holders);
+            } catch (ClusterException e) {
+                if (!e.isWorthRetrying()) {
+                    throw e;
+                }
+            }
+            session.timing()
+                    .pause(Duration.ofSeconds(Math.min(10, session.profile().refreshSeconds())));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.ClusterSource;
+import gresdeck.model.access.Profile;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Step;
+import gresdeck.model.text.Words;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Decides which plans a profile may run on a source. */
+record Permissions(Profile profile, ClusterSource source) {
+    Optional<String> whyReadOnly() {
+        if (profile.kind() == Profile.Kind.FILES) {
+            return Optional.of(
+                    "This is saved output or config, so no node can be changed. Connect to the cluster itself.");
+        }
+        return readOnlyProfile();
+    }
+
+    private Optional<String> readOnlyProfile() {
+        return profile.rights().readOnly()
+                ? Optional.of("The profile " + Words.quoted(profile.name()) + " is read-only.")
+                : Optional.empty();
+    }
+
+    Optional<String> whyRefused(Plan plan, Predicate<Step> canRun) {
+        long fileEdits = plan.steps().stream()
+                .filter(step -> step.fileEdit().isPresent())
+                .count();
+        if (fileEdits > 0
+                && (profile.site().exportOnly()
+                        || !profile.site().configFolder().isEmpty())) {
+            return readOnlyProfile()
+                    .or(
+                            () -> Optional.of(
+                                    "The profile " + Words.quoted(profile.name())
+                                            + " is export-only, so it writes no config file. Export a patch, or send features to the running cluster alone."));
+        }
+        // A local folder of config files may be edited, although it has no nodes to change.
+        boolean onlyFiles =
+                fileEdits == plan.steps().size() && source.commandRunner().isPresent();
+        return (onlyFiles ? readOnlyProfile() : whyReadOnly())
+                .or(() -> plan.steps().stream()
+                        .filter(canRun.negate())
+                        .findFirst()
+                        .map(step -> Words.quoted(profile.name()) + " cannot carry out this step: " + step.summary()
+                                + ". Connect to a real cluster."));
+    }
+
+    /** An entry is undone or finished only on its own cluster, and only once it has ended. */
+    Plan plan(Replay replay, Facts facts) {
+        JournalEntry entry = replay.entry();
+        Plan none = new PlanBuilder(replay.title()).build();
+        String name = source.name();
+        if (!entry.cluster().equals(source.address())
+                || (entry.clusterName() != null && !entry.clusterName().equals(name))) {
+            return none.withBlocker(
+                    ConcernKind.JOURNAL,
+                    "That change was made to another cluster, "
+                            + Objects.requireNonNullElse(entry.clusterName(), entry.cluster()) + ".");
+        }
+        if (entry.status() == JournalEntry.Status.RUNNING) {
+            return none.withBlocker(ConcernKind.JOURNAL, "That change is still running.");
+        }
+        Plan plan = replay.plan(facts);
+        return entry.clusterName() != null || name.isEmpty()
+                ? plan
+                : plan.withWarning(
+                        ConcernKind.JOURNAL,
+                        "This entry is from an earlier Gresdeck, which did not note the cluster's name. If you reach several clusters through "
+                                + entry.cluster() + ", make sure that it was about " + name + ".");
+    }
+}

@@ -1,0 +1,77 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.ClusterSource;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.StoppedController;
+import gresdeck.model.setting.WantedSettings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Answers a planner's questions from an open cluster.
+ *
+ * @param fresh whether every query is asked anew
+ * @param reusable which earlier scans may stand in for new ones
+ */
+record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<NodeScan> reusable) implements Facts {
+    @Override
+    public <T> Answer<T> get(Query<T> query) {
+        return session.reader().get(query, fresh);
+    }
+
+    @Override
+    public Deployment files() {
+        return session.config().deployment(cluster, true);
+    }
+
+    @Override
+    public Map<String, NodeScan> scans(List<Node> nodes) {
+        Map<String, NodeScan> scans = new HashMap<>();
+        nodes.forEach(node ->
+                session.gpus().latest(node.name()).filter(reusable).ifPresent(scan -> scans.put(node.name(), scan)));
+        scans.putAll(session.gpus()
+                .examine(
+                        cluster,
+                        nodes.stream()
+                                .filter(node -> !scans.containsKey(node.name()))
+                                .toList()));
+        return scans;
+    }
+
+    @Override
+    public WantedSettings wanted() {
+        return session.wanted().read();
+    }
+
+    @Override
+    public Optional<StoppedController> stoppedController(List<String> nodes) {
+        if (!cluster.nodes().isEmpty()
+                || cluster.config().isKnown()
+                || session.source().name().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(session.source()
+                .stoppedController(nodes)
+                .orElseThrow(() -> new ClusterException(
+                        ClusterException.Kind.CONTROLLER, "slurmctld has just been started. Try again.")));
+    }
+
+    /** For a shared root login, uses the local user name instead. */
+    @Override
+    public Optional<String> signature() {
+        return Optional.of(session.source())
+                .filter(source -> session.profile().rights().signReasons())
+                .map(ClusterSource::admin)
+                .map(admin -> admin.equals("root") ? System.getProperty("user.name") : admin);
+    }
+}

@@ -1,0 +1,61 @@
+package gresdeck.app.ui.journal;
+
+import gresdeck.app.ui.state.ClusterConnection;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The journal entry that is selected, and what may be done with it. */
+final class JournalViewModel {
+    private final ClusterConnection connection;
+    private final Set<String> reported = new HashSet<>();
+    private @Nullable String selectedId;
+
+    /** {@code cutShort} is told once about each change that the program ended in the middle of. */
+    JournalViewModel(ClusterConnection connection, Consumer<JournalEntry> cutShort) {
+        this.connection = connection;
+        connection.historyProperty().subscribe((before, after) -> {
+            if (before.entries().size() != after.entries().size()) {
+                selectedId = null;
+            }
+            after.entries().stream()
+                    .filter(entry -> after.isCutShort(entry) && reported.add(entry.id()))
+                    .forEach(cutShort);
+        });
+    }
+
+    JournalView history() {
+        return connection.history();
+    }
+
+    void select(JournalEntry entry) {
+        selectedId = entry.id();
+    }
+
+    /** The newest entry, unless another has been selected since the last one was added. */
+    Optional<JournalEntry> selected() {
+        return history().entries().stream()
+                .filter(entry -> selectedId == null || entry.id().equals(selectedId))
+                .findFirst();
+    }
+
+    boolean canUndo(JournalEntry entry) {
+        return connection.canChange() && history().canUndo(entry);
+    }
+
+    boolean canFinish(JournalEntry entry) {
+        return connection.canChange() && history().isOpen(entry);
+    }
+
+    /** The style class of the entry's badge. */
+    String tone(JournalEntry entry) {
+        if (history().isOpen(entry)) {
+            return "bad";
+        }
+        return entry.status() == JournalEntry.Status.DONE && !history().isUndone(entry) ? "good" : "note";
+    }
+}

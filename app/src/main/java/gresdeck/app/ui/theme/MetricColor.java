@@ -1,0 +1,91 @@
+package gresdeck.app.ui.theme;
+
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javafx.scene.paint.Color;
+
+/**
+ * How a GPU looks when the map is coloured by a reading.
+ *
+ * @param key its entry in the legend
+ * @param label a few characters for the cell
+ */
+public record MetricColor(String key, String label, Color color) {
+    /** From cool to hot, and light enough for dark text. They differ in lightness as well as in hue. */
+    private static final List<Color> RAMP = Stream.of("#7d93ad", "#5fb0e8", "#f0e58a", "#f5a742", "#f2654f")
+            .map(Color::web)
+            .toList();
+
+    private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
+
+    private static List<String> keys(Coloring coloring) {
+        return switch (coloring) {
+            case TEMPERATURE -> List.of("below 45 °C", "45–59 °C", "60–74 °C", "75–84 °C", "85 °C and up");
+            case COMPUTE_MODE -> MODES.stream().map(ComputeMode::label).toList();
+            case ECC -> List.of("no uncorrected errors", "one", "several");
+            case MPS -> List.of("MPS off", "MPS running", "with clients");
+            default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
+        };
+    }
+
+    public static List<MetricColor> legend(Coloring coloring) {
+        return IntStream.range(0, keys(coloring).size())
+                .mapToObj(level -> at(coloring, level, ""))
+                .toList();
+    }
+
+    private static MetricColor at(Coloring coloring, int level, String label) {
+        List<String> keys = keys(coloring);
+        return new MetricColor(keys.get(level), label, RAMP.get(keys.size() == 3 ? level * 2 : level));
+    }
+
+    /** Empty where the GPU has not been read, or has no such value. */
+    public static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
+        ResolvedGpu slot = scan.slot(index);
+        if (slot.card() == null) {
+            return Optional.of(new MetricColor("cannot be read", "!", RAMP.get(RAMP.size() - 1)));
+        }
+        return switch (coloring) {
+            case COMPUTE_MODE ->
+                slot.mode()
+                        .map(mode ->
+                                at(coloring, MODES.indexOf(mode), mode.label().substring(0, 1)));
+            case MPS ->
+                !slot.isNvidia()
+                        ? Optional.empty()
+                        : Optional.of(scan.daemonOf(slot)
+                                .map(daemon -> at(coloring, daemon.clients() > 0 ? 2 : 1, "M"))
+                                .orElse(at(coloring, 0, "–")));
+            case TEMPERATURE -> graded(coloring, slot.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
+            case ECC -> graded(coloring, slot.metric(Metric.ECC_ERRORS), 1, 2);
+            case MEMORY -> graded(coloring, share(slot, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
+            case POWER -> graded(coloring, share(slot, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
+            default -> graded(coloring, slot.metric(Metric.LOAD), 5, 30, 60, 90);
+        };
+    }
+
+    private static OptionalDouble share(ResolvedGpu slot, Metric part, Metric whole) {
+        double total = slot.metric(whole).orElse(0);
+        return slot.metric(part).stream()
+                .filter(value -> total > 0)
+                .map(value -> 100 * value / total)
+                .findFirst();
+    }
+
+    private static Optional<MetricColor> graded(Coloring coloring, OptionalDouble value, int... bounds) {
+        if (value.isEmpty()) {
+            return Optional.empty();
+        }
+        long number = Math.round(value.getAsDouble());
+        long level = IntStream.of(bounds).filter(bound -> number >= bound).count();
+        return Optional.of(at(coloring, (int) level, Long.toString(number)));
+    }
+}

@@ -1,0 +1,5 @@
+/** General controls, dialogs and notices. */
+@NullMarked
+package gresdeck.app.ui.widgets;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,211 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.GpuAccess;
+import gresdeck.connectors.demo.DemoCluster;
+import gresdeck.connectors.store.Folders;
+import gresdeck.connectors.store.Journal;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
+import gresdeck.model.access.Profile;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.gpu.MpsDaemon;
+import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.plan.CommandRunner;
+import gresdeck.model.plan.FileEdit;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Operation;
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Step;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The demo cluster with its queue at rest, where a test decides what happens as each step's commands run. */
+final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Hosts {
+    static final Instant NOW = Instant.parse("2026-03-02T09:00:00Z");
+
+    private final DemoCluster demo =
+            new DemoCluster(new JournalView(List.of(), List.of()), ticking(new AtomicReference<>(NOW)));
+    private final CommandRunner simulated = demo.commandRunner().orElseThrow();
+    /** Gets each step with its effect, which it may run or leave out. */
+    volatile BiConsumer<Step, Runnable> script = (step, effect) -> effect.run();
+
+    volatile boolean reachable = true;
+    private Cluster state = demo.read();
+
+    void runNormally() {
+        script = (step, effect) -> effect.run();
+        reachable = true;
+    }
+
+    /** Does something behind Gresdeck's back. */
+    synchronized void apply(Step step) {
+        simulated.operationsOf(step).orElseThrow().forEach(Operation::run);
+        state = step.risk().changes() ? demo.read() : state;
+    }
+
+    private synchronized Cluster current() {
+        return state;
+    }
+
+    Node node(String name) {
+        return current().node(name).orElseThrow();
+    }
+
+    private NodeScan scan(String node) {
+        return demo.gpus().orElseThrow().scan(current(), node(node), true);
+    }
+
+    /** All that a change can do to these nodes and to the files. */
+    List<Object> state(List<String> nodes) {
+        List<Object> state =
+                new ArrayList<>(files().files().stream().map(ConfigFile::hash).toList());
+        for (String name : nodes) {
+            Node node = node(name);
+            NodeScan scan = scan(name);
+            state.addAll(List.of(
+                    ServiceState.of(node),
+                    node.features(),
+                    node.gres().configured(),
+                    scan.slots().stream().map(ResolvedGpu::mode).toList(),
+                    Set.copyOf(scan.daemons())));
+        }
+        return state;
+    }
+
+    private ConfigSet files() {
+        return demo.config(current(), false).main();
+    }
+
+    private void requireReachable() {
+        if (!reachable) {
+            throw new ClusterException(ClusterException.Kind.NETWORK, "The connection was lost.");
+        }
+    }
+
+    @Override
+    public Optional<List<Operation>> operationsOf(Step step) {
+        return Optional.of(List.of(Operation.of(List.of(step.summary()), () -> {
+            requireReachable();
+            script.accept(step, () -> apply(step));
+        })));
+    }
+
+    @Override
+    public Map<String, Optional<ConfigFile>> files(FileEdit edit) {
+        requireReachable();
+        return Map.of(edit.hosts().get(0), files().file(edit.change().name()));
+    }
+
+    @Override
+    public String output(String node, Function<GpuTools, Command> command) {
+        requireReachable();
+        String line = command.apply(GpuTools.BY_NAME).line();
+        return scan(node).slots().stream()
+                .filter(gpu -> line.contains(gpu.uuid()))
+                .findFirst()
+                .flatMap(ResolvedGpu::mode)
+                .orElseThrow()
+                .name();
+    }
+
+    @Override
+    public List<MpsSettings> mpsDaemons(String node) {
+        requireReachable();
+        return scan(node).daemons().stream().map(MpsDaemon::settings).toList();
+    }
+
+    @Override
+    public Cluster read() {
+        requireReachable();
+        return current();
+    }
+
+    @Override
+    public Deployment config(Cluster cluster, boolean onNodes) {
+        requireReachable();
+        return demo.config(cluster, onNodes);
+    }
+
+    @Override
+    public Optional<GpuAccess> gpus() {
+        return demo.gpus();
+    }
+
+    @Override
+    public Answer<String> ask(Query<?> query) {
+        return demo.ask(query);
+    }
+
+    @Override
+    public Map<String, byte[]> capture() {
+        return demo.capture();
+    }
+
+    @Override
+    public Optional<CommandRunner> commandRunner() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public Optional<ReadBack.Hosts> hosts() {
+        return Optional.of(this);
+    }
+
+    @Override
+    public String checkRights() {
+        return simulated.checkRights();
+    }
+
+    @Override
+    public String address() {
+        return demo.address();
+    }
+
+    @Override
+    public String admin() {
+        return demo.admin();
+    }
+
+    @Override
+    public void close() {}
+
+    /** A session whose pauses move its clock on instead of sleeping. */
+    Session open(Path home) {
+        AtomicReference<Instant> time = new AtomicReference<>(NOW);
+        Clock clock = ticking(time);
+        Folders folders = new Folders(home.resolve("config"), home.resolve("state"));
+        return new Session(
+                Profile.DEMO,
+                this,
+                new Journal(folders, clock),
+                folders,
+                new Timing(clock, length -> time.updateAndGet(now -> now.plus(length))));
+    }
+
+    /** It moves enough to put events in order, and too little for a job to start or end. */
+    private static Clock ticking(AtomicReference<Instant> time) {
+        return ((InstantSource) () -> time.updateAndGet(now -> now.plusMillis(1))).withZone(ZoneOffset.UTC);
+    }
+}

@@ -1,0 +1,118 @@
+package gresdeck.connectors.store;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import com.fasterxml.jackson.annotation.JsonValue;
+import gresdeck.model.catalog.Catalog;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.annotation.JsonDeserialize;
+import tools.jackson.databind.annotation.JsonSerialize;
+import tools.jackson.databind.jsontype.NamedType;
+import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.util.StdConverter;
+
+/** How the model's types are named and spelled in stored JSON. */
+final class StoredTypes {
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "@type")
+    private interface Named {}
+
+    private enum ProgressNames {
+        @JsonProperty("WAITING")
+        NOT_RUN
+    }
+
+    private enum GoalKind {
+        COMPUTE_MODE,
+        SETTING,
+        MPS_START,
+        MPS_SET,
+        MPS_STOP,
+        MPS_EXACT
+    }
+
+    /** A compute mode keeps the spelling of format 1, since admins with different releases share wanted.json. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    private record Goal(
+            GoalKind kind,
+            ComputeMode mode,
+            MpsSettings mps,
+            boolean perNode,
+            @Nullable String setting,
+            @Nullable String value) {}
+
+    private static final class ToGoal extends StdConverter<GpuGoal, Goal> {
+        @Override
+        public Goal convert(GpuGoal goal) {
+            if (goal.isMps()) {
+                return new Goal(
+                        GoalKind.valueOf(goal.kind().name()),
+                        ComputeMode.DEFAULT,
+                        goal.mps(),
+                        goal.perNode(),
+                        null,
+                        null);
+            }
+            return fitsFormat1(goal)
+                    ? new Goal(GoalKind.COMPUTE_MODE, ComputeMode.valueOf(goal.value()), goal.mps(), false, null, null)
+                    : new Goal(GoalKind.SETTING, ComputeMode.DEFAULT, goal.mps(), false, goal.setting(), goal.value());
+        }
+    }
+
+    private static final class FromGoal extends StdConverter<Goal, GpuGoal> {
+        @Override
+        public GpuGoal convert(Goal goal) {
+            return switch (goal.kind()) {
+                case COMPUTE_MODE -> GpuGoal.of(goal.mode());
+                case SETTING -> GpuGoal.of(String.valueOf(goal.setting()), String.valueOf(goal.value()));
+                default -> GpuGoal.mps(GpuGoal.Kind.valueOf(goal.kind().name()), goal.mps(), goal.perNode());
+            };
+        }
+    }
+
+    private static final class KindById extends StdConverter<String, ChangeKind> {
+        @Override
+        public ChangeKind convert(String id) {
+            return Catalog.CHANGE_KINDS.stream()
+                    .filter(kind -> kind.id().equals(id))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("its kind of change is unknown"));
+        }
+    }
+
+    @JsonSerialize(converter = ToGoal.class)
+    @JsonDeserialize(converter = FromGoal.class)
+    private interface AsGoal {}
+
+    @JsonDeserialize(converter = KindById.class)
+    private interface AsId {
+        @JsonValue
+        String id();
+    }
+
+    private StoredTypes() {}
+
+    static boolean fitsFormat1(GpuGoal goal) {
+        return goal.isMps() || goal.setting().equals(ComputeMode.SETTING_ID);
+    }
+
+    static SimpleModule module() {
+        SimpleModule module = new SimpleModule();
+        Stream.of(Step.class, ChangeRequest.class, ConfigEdit.class)
+                .forEach(type -> module.setMixInAnnotation(type, Named.class));
+        Catalog.CHANGE_KINDS.forEach(
+                kind -> kind.storedTypes().forEach((name, type) -> module.registerSubtypes(new NamedType(type, name))));
+        return module.setMixInAnnotation(JournalEntry.Progress.class, ProgressNames.class)
+                .setMixInAnnotation(GpuGoal.class, AsGoal.class)
+                .setMixInAnnotation(ChangeKind.class, AsId.class);
+    }
+}

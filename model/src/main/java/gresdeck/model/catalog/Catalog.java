@@ -1,0 +1,20 @@
+package gresdeck.model.catalog;
+
+import gresdeck.model.change.config.ConfigChange;
+import gresdeck.model.change.gpu.GpuChange;
+import gresdeck.model.change.nodestate.NodeStateChange;
+import gresdeck.model.fact.GroupLimit;
+import gresdeck.model.fact.Query;
+import gresdeck.model.plan.ChangeKind;
+import java.util.List;
+
+/** Every kind of change and every query. A new one is added here. */
+public final class Catalog {
+    /** A kind comes before those whose steps it also uses. */
+    public static final List<ChangeKind> CHANGE_KINDS =
+            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange());
+
+    public static final List<Query<?>> QUERIES = List.of(GroupLimit.OF_ASSOCIATIONS, GroupLimit.OF_QOS);
+
+    private Catalog() {}
+}

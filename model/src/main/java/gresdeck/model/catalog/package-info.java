@@ -1,0 +1,5 @@
+/** The lists of change kinds and queries. */
+@NullMarked
+package gresdeck.model.catalog;
+
+import org.jspecify.annotations.NullMarked;

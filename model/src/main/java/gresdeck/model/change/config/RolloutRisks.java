@@ -1,0 +1,338 @@
+package gresdeck.model.change.config;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.change.nodestate.RolloutDrain;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.GeneratedHeader;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.Partitions;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Finds what a rollout could harm, its own edits and everything else that goes live with them. */
+final class RolloutRisks {
+    private final PlanBuilder plan;
+    private final Cluster cluster;
+    private final Draft draft;
+    private final Set<String> gpuNodes;
+
+    RolloutRisks(PlanBuilder plan, Cluster cluster, Draft draft, List<String> gpuNodes) {
+        this.plan = plan;
+        this.cluster = cluster;
+        this.draft = draft;
+        this.gpuNodes = new LinkedHashSet<>(gpuNodes);
+    }
+
+    void ofGoingLive(boolean whenIdle, List<String> edited) {
+        gpuJobs(whenIdle);
+        ofTheFiles(true);
+        sideEffects(edited);
+        plan.warnAll(ConcernKind.JOBS, EditCautions.awaitedTypes(cluster, draft));
+        order();
+        lostEpilog();
+        returningNodes();
+    }
+
+    void ofOtherRollouts(Set<Node> ours) {
+        List<String> held = gpuNodes.stream()
+                .filter(name -> cluster.node(name)
+                        .filter(node -> RolloutDrain.isAmongReasonsOf(node) && !ours.contains(node))
+                        .isPresent())
+                .toList();
+        if (!held.isEmpty()) {
+            plan.warn(
+                    ConcernKind.OTHERS_CHANGE,
+                    Hostlist.fold(held)
+                            + ": drained by another GPU config change, which may still be running. It stays drained.");
+        }
+    }
+
+    private void generatedFiles() {
+        for (ConfigFile edited : draft.editedFiles()) {
+            draft.before()
+                    .main()
+                    .file(edited.name())
+                    .filter(file -> draft.before().isLive())
+                    .flatMap(GeneratedHeader::of)
+                    .ifPresent(
+                            header -> plan.warn(
+                                    ConcernKind.CONFIG,
+                                    edited.name() + " seems to be generated (" + Words.quoted(header)
+                                            + "), so the tool's next run would take this edit back, perhaps under running jobs."
+                                            + " Export a patch (--patch) for its source instead, or make the profile export-only."));
+        }
+    }
+
+    private void returningNodes() {
+        List<String> down = ReconfigureLosses.downNodes(cluster);
+        if (!down.isEmpty()) {
+            plan.block(
+                    ConcernKind.NODE_STATE,
+                    "With ReturnToService=2, the reconfigure would put " + Hostlist.fold(down)
+                            + " back into service, which is down. Drain it too, which keeps it out.");
+        }
+    }
+
+    /** What the Prolog has set for a job stays for ever if the Epilog is gone by the time it ends. */
+    private void lostEpilog() {
+        String ours = requireNonNull(ConfigSet.SCRIPTS.get("Epilog"));
+        if (draft.before().main().file(ours).isEmpty()
+                || draft.after().main().file(ours).isPresent()) {
+            return;
+        }
+        List<Job> running = Occupancy.ofGpus(
+                        cluster, cluster.nodes().stream().map(Node::name).toList())
+                .jobs();
+        List<Job> served = running.stream()
+                .filter(job -> job.request().containsKey("Features")
+                        || job.gpuRequest().contains("mps"))
+                .toList();
+        if (!served.isEmpty()) {
+            plan.block(
+                    ConcernKind.JOBS,
+                    "Without the Epilog, the compute modes and MPS daemons of " + new Occupancy(served, false).names()
+                            + " could stay behind. Wait until they have ended.");
+        } else if (!running.isEmpty()) {
+            plan.warn(
+                    ConcernKind.JOBS,
+                    "MPS daemons that running jobs asked for by comment will stay behind. Stop them once those jobs have ended.");
+        }
+    }
+
+    private void gpuJobs(boolean whenIdle) {
+        Occupancy holders = Occupancy.ofGpus(cluster, gpuNodes);
+        List<String> busy = gpuNodes.stream()
+                .filter(node -> !Occupancy.ofGpus(cluster, List.of(node)).isEmpty())
+                .toList();
+        if (whenIdle && !holders.isEmpty()) {
+            plan.effect("It stops after the drain, and waits for " + holders.names() + ". "
+                    + holders.summary(cluster.readAt()) + ". The journal keeps it until you finish or undo it.");
+        } else if (!holders.isEmpty()) {
+            plan.block(
+                    ConcernKind.JOBS,
+                    "Changing the GPUs of " + Hostlist.fold(busy) + " could kill or disturb " + holders.names() + ". "
+                            + "Drain, wait until the GPUs are idle, then apply.",
+                    Remedy.DRAIN_AND_WAIT);
+        }
+        List<String> booting = gpuNodes.stream()
+                .filter(name -> cluster.node(name)
+                        .filter(node -> node.state().has("POWERING_UP"))
+                        .isPresent())
+                .toList();
+        if (!booting.isEmpty()) {
+            plan.block(
+                    ConcernKind.JOBS,
+                    "Draining " + Hostlist.fold(booting)
+                            + " while it powers up would requeue its jobs. Wait until it is up.");
+        }
+    }
+
+    /** Faults that the edits bring in always block. Faults that were there block if they would now go live. */
+    void ofTheFiles(boolean goingLive) {
+        Set<List<String>> known = ConfigCheck.run(draft.before(), draft.version()).stream()
+                .flatMap(RolloutRisks::keys)
+                .collect(toSet());
+        boolean controllerTookIt = draft.before().lastRead().hash().equals("Match");
+        for (Finding finding : ConfigCheck.run(draft.after(), draft.version())) {
+            boolean isNew = !keys(finding).allMatch(known::contains);
+            boolean harmless = finding.nodes().isEmpty()
+                    ? controllerTookIt
+                            && draft.after().main().gresLines().stream()
+                                    .noneMatch(line -> line.file().name().equals(finding.file()))
+                    : finding.nodes().stream()
+                            .noneMatch(name -> gpuNodes.contains(name)
+                                    || cluster.node(name)
+                                            .filter(node -> node.isAwake()
+                                                    && !node.state().has("INVALID_REG"))
+                                            .isPresent());
+            if (finding.isError() && isNew) {
+                plan.block(ConcernKind.CONFIG, "The edit would break the config. " + finding.sentence());
+            } else if (finding.isError() && goingLive && !harmless) {
+                plan.block(
+                        ConcernKind.CONFIG,
+                        "The files already hold a fault that a reconfigure would bring live. " + finding.sentence());
+            } else if (finding.isError() || (isNew && finding.severity() == Finding.Severity.WARNING)) {
+                plan.warn(ConcernKind.CONFIG, finding.sentence());
+            }
+        }
+        draft.unconfinedRanking().ifPresent(text -> plan.block(ConcernKind.CONFIG, text));
+        unreached(goingLive);
+        plan.warnAll(ConcernKind.CONFIG, EditCautions.ofTheFiles(draft, List.copyOf(gpuNodes)));
+        emptiedPartitions();
+        generatedFiles();
+    }
+
+    private void emptiedPartitions() {
+        Map<String, List<String>> after = Partitions.byNode(draft.after().main());
+        Map<String, List<String>> before = Partitions.byNode(draft.before().main());
+
+        Set<String> emptied = before.values().stream().flatMap(List::stream).collect(toCollection(TreeSet::new));
+        after.values().forEach(names -> names.forEach(emptied::remove));
+        for (String name : emptied) {
+            List<Job> jobs = cluster.jobs().stream()
+                    .filter(job -> job.isPending() && job.partition().equals(name))
+                    .toList();
+            if (!jobs.isEmpty()) {
+                plan.block(
+                        ConcernKind.JOBS,
+                        "The partition " + name + " would have no node left for " + new Occupancy(jobs, false).names()
+                                + ". Move those jobs first.");
+            }
+        }
+    }
+
+    private static Stream<List<String>> keys(Finding finding) {
+        return (finding.nodes().isEmpty() ? List.of("") : finding.nodes())
+                .stream().map(node -> List.of(finding.rule(), finding.severity().name(), node));
+    }
+
+    private void unreached(boolean goingLive) {
+        Deployment now = draft.before();
+        List<Deployment.Host> seen = now.hosts().stream()
+                .filter(host -> !now.controllers().contains(host.name()))
+                .toList();
+        boolean central = seen.isEmpty()
+                ? cluster.config().lists("SlurmctldParameters", "enable_configless")
+                : seen.stream()
+                        .allMatch(host -> host.configless() || !host.writers().isEmpty());
+        // A Prolog that is named and missing drains its node.
+        boolean scripts = draft.changes().keySet().stream()
+                        .flatMap(List::stream)
+                        .anyMatch(change -> ConfigSet.SCRIPTS.containsValue(change.name())
+                                && change.before().equals(ConfigFile.ABSENT))
+                && (seen.isEmpty()
+                        || seen.stream().anyMatch(host -> !host.writers().containsKey(".")));
+        NodesByText blocking = new NodesByText();
+        NodesByText passing = new NodesByText();
+        now.unreached().forEach((host, cause) -> {
+            boolean needed = scripts
+                    || now.controllers().contains(host)
+                    || gpuNodes.contains(host)
+                    || (!central
+                            && (seen.isEmpty()
+                                    || (goingLive
+                                            && !Occupancy.ofGpus(cluster, List.of(host))
+                                                    .isEmpty())));
+            (needed ? blocking : passing)
+                    .add(
+                            host,
+                            cause.replace("Cannot reach " + host + " (" + host + " ", "Cannot reach it (")
+                                    .replace(" on " + host, " there"));
+        });
+        blocking.sentences()
+                .forEach(sentence -> plan.block(
+                        ConcernKind.UNREACHABLE,
+                        "Its files must be checked and written, but this cannot be reached. " + sentence));
+        passing.sentences()
+                .forEach(sentence -> plan.warn(
+                        ConcernKind.UNREACHABLE,
+                        (central
+                                        ? "Its files could not be compared. "
+                                        : "It keeps its old copy, as it cannot be reached. ")
+                                + sentence));
+        List<String> away = cluster.nodes().stream()
+                .filter(node -> !node.isAwake() && (!central || scripts || gpuNodes.contains(node.name())))
+                .map(Node::name)
+                .toList();
+        if (now.isLive() && !away.isEmpty()) {
+            plan.warn(
+                    ConcernKind.UNREACHABLE,
+                    Hostlist.fold(away) + ": down or powered down, so nothing is validated"
+                            + (central && !scripts
+                                    ? " there."
+                                    : " or written there. Bring their copies up to date when they return."));
+        }
+    }
+
+    private void sideEffects(List<String> edited) {
+        Map<String, NodeConfig> after = draft.after().nodes();
+        Map<String, NodeConfig> before = draft.before().nodes();
+        Set<String> own = Set.copyOf(edited);
+        for (Finding drift : Drift.find(cluster, draft.before())) {
+            // What this change settles anyway is no side effect.
+            List<String> nodes = drift.nodes().stream()
+                    .filter(name -> switch (drift.rule()) {
+                        case Drift.FEATURES ->
+                            !own.contains(name)
+                                    || cluster.node(name)
+                                            .filter(node -> after.containsKey(name)
+                                                    && Set.copyOf(node.features())
+                                                            .equals(Set.copyOf(after.get(name)
+                                                                    .features())))
+                                            .isEmpty();
+                        case Drift.STATE -> true;
+                        default ->
+                            !gpuNodes.contains(name)
+                                    || !before.containsKey(name)
+                                    || cluster.node(name).isEmpty();
+                    })
+                    .toList();
+            if (nodes.isEmpty() && !drift.nodes().isEmpty()) {
+                continue;
+            }
+            String said = (nodes.isEmpty() ? "" : Hostlist.fold(nodes) + ": ") + drift.message();
+            if (Set.of(Drift.GRES, Drift.STRUCTURE, Drift.STATE).contains(drift.rule())) {
+                Occupancy holders = drift.rule().equals(Drift.GRES)
+                        ? Occupancy.ofGpus(cluster, nodes)
+                        : Occupancy.of(
+                                cluster,
+                                nodes.stream()
+                                        .flatMap(name -> cluster.node(name).stream())
+                                        .toList());
+                plan.block(
+                        ConcernKind.OTHERS_CHANGE,
+                        "A reconfigure would also bring an unapplied edit live"
+                                + (holders.isEmpty() ? "" : ", and could kill " + holders.names()) + ". " + said + " "
+                                + drift.fix());
+            } else {
+                plan.warn(ConcernKind.OTHERS_CHANGE, said);
+            }
+        }
+        List<String> byDrift = EditCautions.awaitedFeatures(cluster, draft.before());
+        EditCautions.awaitedFeatures(cluster, draft.after()).forEach(sentence -> {
+            if (byDrift.contains(sentence)) {
+                plan.block(
+                        ConcernKind.JOBS,
+                        sentence + " It was set with scontrol; add it to the files in the same change.");
+            } else {
+                plan.warn(ConcernKind.JOBS, sentence);
+            }
+        });
+    }
+
+    private void order() {
+        List<String> reordered = draft.reorderedUnconfined();
+        if (!reordered.isEmpty()
+                && draft.edits().stream()
+                        .noneMatch(edit -> edit instanceof ConfigEdit.Rank || edit instanceof ConfigEdit.SetCards)) {
+            plan.warn(
+                    ConcernKind.CONFIG,
+                    Hostlist.fold(reordered)
+                            + ": the GPUs would get other IDX than now, as Slurm numbers them by type and then by line. Without ConstrainDevices, jobs may then use another card than the one allocated.");
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package gresdeck.model.change.gpu;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.access.Command;
+import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Writes a systemd unit that applies one node's wanted settings at boot. */
+public final class BootUnit {
+    private BootUnit() {}
+
+    public static String text(String node, List<GpuOrder> orders) {
+        String commands = orders.stream()
+                .sorted(Comparator.comparing(order -> order.goal().isMps()))
+                .flatMap(BootUnit::commands)
+                .map(command -> "ExecStart=/usr/bin/env " + command.line() + "\n")
+                .collect(joining());
+        return """
+    # The GPU settings of %s, written by Gresdeck. It names that node's cards by UUID, and fits no other.
+    # Put it in /etc/systemd/system, then run: systemctl enable gresdeck-gpu-settings
+    [Unit]
+    Description=GPU compute modes and MPS
+    After=nvidia-persistenced.service
+    Before=slurmd.service
+
+    [Service]
+    Type=oneshot
+    RemainAfterExit=yes
+    TimeoutStartSec=300
+    %s
+    [Install]
+    WantedBy=multi-user.target
+    """.formatted(node, commands.isEmpty() ? "ExecStart=/usr/bin/env true\n" : commands);
+    }
+
+    private static Stream<Command> commands(GpuOrder order) {
+        GpuGoal goal = order.goal();
+        if (goal.isMps()) {
+            return new SetMps(order.node(), order.gpus(), order.uuids(), null, goal.mps(), false)
+                    .commands(GpuTools.BY_NAME).stream();
+        }
+        return goal.isDefaultValue()
+                ? Stream.empty()
+                : Stream.of(SetGpuValue.command(GpuTools.BY_NAME, order.uuids().get(0), goal));
+    }
+}

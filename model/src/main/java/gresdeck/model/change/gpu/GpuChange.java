@@ -1,0 +1,56 @@
+package gresdeck.model.change.gpu;
+
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** Changes of GPU settings and MPS daemons. */
+public record GpuChange() implements ChangeKind {
+    @Override
+    public String id() {
+        return "gpu";
+    }
+
+    @Override
+    public Map<String, Class<?>> storedTypes() {
+        return Map.of(
+                "set-gpus",
+                GpuRequest.class,
+                "set-gpu-value",
+                SetGpuValue.class,
+                "set-mps",
+                SetMps.class,
+                "unreached",
+                Unreached.class);
+    }
+
+    /** A finish takes only the steps that are not done, so that only the failed GPUs are tried again. */
+    @Override
+    public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        Set<Step> skipped =
+                replay.isUndo() ? Set.of() : Set.copyOf(replay.entry().doneSteps());
+        Map<GpuOrder, GpuStep> steps = new LinkedHashMap<>();
+        replay.steps(GpuStep.class).stream()
+                .filter(step -> !skipped.contains(step))
+                .forEach(step -> steps.put(replay.isUndo() ? step.orderBefore() : step.order(), step));
+        List<GpuOrder> stopsFirst = steps.keySet().stream()
+                .sorted(Comparator.comparing(order -> order.goal().kind() != GpuGoal.Kind.MPS_STOP))
+                .toList();
+        new GpuPlanner(plan, facts, replay.busy())
+                .add(
+                        stopsFirst,
+                        (order, scan) -> Objects.requireNonNull(steps.get(order))
+                                .isBeforeOrAfter(
+                                        scan, scan.slot(order.gpusIn(scan).get(0))));
+    }
+}

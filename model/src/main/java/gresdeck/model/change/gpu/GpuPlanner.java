@@ -1,0 +1,210 @@
+package gresdeck.model.change.gpu;
+
+import static java.util.Objects.requireNonNull;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.CardUsers;
+import gresdeck.model.gpu.GpuProcess;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.GpuSetting;
+import gresdeck.model.setting.GpuSettings;
+import gresdeck.model.setting.WantedSettings;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.GpusByText;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiPredicate;
+
+/** Plans GPU settings and MPS from what the nodes show now. A node that cannot be read fails alone. */
+final class GpuPlanner {
+    final PlanBuilder plan;
+    final Cluster cluster;
+    final WantedSettings wanted;
+    final List<Step> stops = new ArrayList<>();
+    final List<Step> steps = new ArrayList<>();
+    final GpusByText warnings = new GpusByText();
+    final GpusByText refused = new GpusByText();
+    private final Facts facts;
+    private final BusyGpus busy;
+    private final GpusByText occupied = new GpusByText();
+    private final GpusByText inapplicable = new GpusByText();
+    private boolean anyApplies;
+
+    GpuPlanner(PlanBuilder plan, Facts facts, BusyGpus busy) {
+        this.plan = plan;
+        this.facts = facts;
+        this.busy = busy;
+        cluster = facts.cluster();
+        wanted = facts.wanted();
+    }
+
+    /** An order that no longer fits its node's scan is left out. */
+    void add(List<GpuOrder> orders, BiPredicate<GpuOrder, NodeScan> stillFits) {
+        List<Node> nodes = cluster.require(orders.stream().map(GpuOrder::node).toList());
+        orders.stream().filter(order -> order.uuids().isEmpty()).forEach(this::requireGpus);
+        Map<String, NodeScan> scans = facts.scans(nodes.stream()
+                .filter(node -> node.isAwake() && !node.gpus().isEmpty())
+                .toList());
+        for (GpuOrder order : orders) {
+            Node node = cluster.node(order.node()).orElseThrow();
+            NodeScan scan = scans.get(node.name());
+            List<Integer> all = node.gpus().stream().map(Gpu::index).toList();
+            if (scan == null) {
+                inapplicable.add(node.name(), all, all.isEmpty() ? "no GPUs." : "down or powered down, so left alone.");
+            } else if (!scan.problem().isEmpty()) {
+                fail(order, order.gpus().isEmpty() ? all : order.gpus(), scan.problem());
+            } else if (!stillFits.test(order, scan)) {
+                inapplicable.add(node.name(), order.gpus(), "changed since. Left alone.");
+            } else {
+                onNode(node, scan, order, order.gpus().isEmpty() ? all : order.gpusIn(scan));
+            }
+        }
+        plan.blockAll(ConcernKind.CARD, refused.sentences());
+        occupied.sentences().forEach(sentence -> {
+            switch (busy) {
+                case BLOCK ->
+                    plan.block(
+                            ConcernKind.JOBS,
+                            sentence + " Wait, leave those GPUs out, or override.",
+                            Remedy.SKIP_BUSY,
+                            Remedy.OVERRIDE);
+                case SKIP -> plan.warn(ConcernKind.JOBS, sentence + " Left out.");
+                case OVERRIDE ->
+                    plan.warn(
+                            ConcernKind.JOBS,
+                            sentence
+                                    + " Overridden: that work may fail, and what the job scripts have set for a job goes back when it ends.");
+            }
+        });
+        plan.blockOrWarnAll(!anyApplies, ConcernKind.CARD, inapplicable.sentences());
+        plan.warnAll(ConcernKind.CARD, warnings.sentences());
+        plan.stage("Stop MPS", stops);
+        plan.stage("Set GPUs", steps);
+    }
+
+    private void requireGpus(GpuOrder order) {
+        int count = cluster.node(order.node()).orElseThrow().gpus().size();
+        order.gpus().stream().filter(index -> index >= count).findFirst().ifPresent(index -> {
+            throw new BadInputException(
+                    order.node() + " has no IDX " + index + ": it has " + Words.count(count, "GPU") + ".");
+        });
+    }
+
+    void fail(GpuOrder order, List<Integer> gpus, String cause) {
+        anyApplies = true;
+        steps.add(new Unreached(new GpuOrder(order.node(), gpus, order.uuids(), order.goal()), cause));
+        warnings.add(order.node(), gpus, "cannot be set, and will be reported as failed. " + cause);
+    }
+
+    private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus) {
+        GpuGoal goal = order.goal();
+        List<ResolvedGpu> usable = new ArrayList<>();
+        for (ResolvedGpu slot : gpus.stream().map(scan::slot).toList()) {
+            Card card = slot.card();
+            List<Integer> index = List.of(slot.index());
+            if (card == null ? slot.file().contains("renderD") : !slot.isNvidia()) {
+                inapplicable.add(
+                        node.name(), index, "AMD cards have neither compute modes nor MPS. Share them with shards.");
+            } else if (!goal.isMps() && (slot.file().contains("nvidia-cap") || (card != null && card.migEnabled()))) {
+                inapplicable.add(
+                        node.name(),
+                        index,
+                        "a " + Words.lower(GpuSettings.withId(goal.setting()).label())
+                                + " cannot be set on a card in MIG mode.");
+            } else if (card == null || slot.uuid().isEmpty()) {
+                fail(order, index, card == null ? slot.problem() : "Its UUID is not known.");
+            } else {
+                usable.add(slot);
+            }
+        }
+        anyApplies |= !usable.isEmpty();
+        MpsPlanner mps = new MpsPlanner(this);
+        if (!goal.isMps()) {
+            usable.forEach(slot -> set(node, scan, slot, GpuSettings.withId(goal.setting()), goal.value()));
+        } else if (goal.kind() == GpuGoal.Kind.MPS_SET || goal.kind() == GpuGoal.Kind.MPS_STOP) {
+            mps.changeRunning(node, scan, usable, goal);
+        } else if (!goal.perNode()) {
+            usable.forEach(slot -> mps.start(node, scan, List.of(slot), goal));
+        } else if (!usable.isEmpty()) {
+            mps.start(node, scan, usable, goal);
+        }
+    }
+
+    private void set(Node node, NodeScan scan, ResolvedGpu gpu, GpuSetting setting, String value) {
+        List<Integer> index = List.of(gpu.index());
+        Optional<String> current = gpu.setting(setting.id());
+        if (current.isEmpty()) {
+            inapplicable.add(node.name(), index, "the card does not report a " + Words.lower(setting.label()) + ".");
+            return;
+        }
+        SetGpuValue step = new SetGpuValue(setting.id(), node.name(), gpu.index(), gpu.uuid(), current.get(), value);
+        Optional<String> blocker = setting.blocker(requireNonNull(gpu.card()), value);
+        if (current.get().equals(value)) {
+            // A default is saved only to replace another wanted value.
+            if (!setting.isDefault(value)
+                    || wanted.orders().stream()
+                            .anyMatch(order -> order.goal().setting().equals(setting.id())
+                                    && order.uuids().contains(gpu.uuid()))) {
+                saveAsWanted(step);
+            }
+        } else if (blocker.isPresent()) {
+            refused.add(node.name(), index, blocker.get());
+        } else if (mayTouch(node, scan, List.of(gpu), 0)) {
+            steps.add(step);
+            setting.warning(node, value).ifPresent(text -> warnings.add(node.name(), index, text));
+        }
+    }
+
+    /** For a value that the GPUs have already. */
+    void saveAsWanted(GpuStep step) {
+        if (!wanted.orders().contains(step.order())) {
+            steps.add(step);
+        }
+    }
+
+    /** Notes who uses the GPUs. False if they are to be left out for that. */
+    boolean mayTouch(Node node, NodeScan scan, List<ResolvedGpu> slots, int mpsClients) {
+        boolean free = true;
+        for (ResolvedGpu slot : slots) {
+            List<String> users = new ArrayList<>(CardUsers.jobs(cluster.config(), node, scan, slot.index()));
+            if (users.isEmpty()) {
+                slot.processes().stream()
+                        .filter(GpuProcess::isWork)
+                        .map(GpuProcess::describe)
+                        .forEach(users::add);
+            }
+            if (users.isEmpty() && mpsClients > 0) {
+                users.add("MPS clients");
+            }
+            if (!users.isEmpty()) {
+                occupied.add(node.name(), List.of(slot.index()), "in use by " + Words.some(users, 6) + ".");
+            }
+            if (users.isEmpty()
+                    && CardUsers.numbersAreUncertain(cluster.config(), scan)
+                    && !Occupancy.ofGpus(cluster, List.of(node.name())).isEmpty()) {
+                warnings.add(
+                        node.name(),
+                        List.of(slot.index()),
+                        "the node has unlike cards and devices are not constrained, so a job that holds another card may still open this one.");
+            }
+            free &= users.isEmpty();
+        }
+        return free || busy != BusyGpus.SKIP;
+    }
+}

@@ -1,0 +1,50 @@
+package gresdeck.model.change.gpu;
+
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.text.GpusByText;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Changes GPU settings or MPS daemons. */
+public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) implements ChangeRequest {
+    public static GpuRequest reapplying(List<GpuOrder> wanted, BusyGpus busy) {
+        return new GpuRequest("Reapply the wanted GPU settings", wanted, busy);
+    }
+
+    /** The orders share one goal. */
+    public static GpuRequest of(List<GpuOrder> orders, BusyGpus busy) {
+        return new GpuRequest(
+                orders.get(0).goal().action() + " on "
+                        + GpusByText.places(orders.stream()
+                                .collect(Collectors.toMap(
+                                        GpuOrder::node, GpuOrder::gpus, (a, b) -> a, LinkedHashMap::new))),
+                orders,
+                busy);
+    }
+
+    @Override
+    public Plan plan(Facts facts) {
+        PlanBuilder plan = new PlanBuilder(title);
+        new GpuPlanner(plan, facts, busy).add(orders, (order, scan) -> true);
+        return plan.build();
+    }
+
+    @Override
+    public Optional<ChangeRequest> with(Remedy remedy) {
+        return BusyGpus.of(remedy).map(chosen -> new GpuRequest(title, orders, chosen));
+    }
+
+    @Override
+    public ChangeKind kind() {
+        return new GpuChange();
+    }
+}

@@ -1,0 +1,82 @@
+package gresdeck.model.change.nodestate;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.text.NodesByText;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Drains, undrains and resumes. */
+public record NodeStateChange() implements ChangeKind {
+    @Override
+    public String id() {
+        return "node-state";
+    }
+
+    @Override
+    public Map<String, Class<?>> storedTypes() {
+        return Map.of(
+                "drain",
+                DrainRequest.class,
+                "undrain",
+                UndrainRequest.class,
+                "resume",
+                ResumeRequest.class,
+                "set-service-state",
+                SetServiceState.class,
+                "require-empty",
+                RequireEmpty.class);
+    }
+
+    @Override
+    public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        NodesByText leftAlone = new NodesByText();
+        Map<Node, ServiceState> goals = goals(replay, facts.cluster(), leftAlone);
+        plan.blockOrWarnAll(goals.isEmpty(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
+        ServiceStatePlanner.move(plan, facts.cluster(), goals);
+    }
+
+    /** The state that an undo or finish gives each node. Nodes that someone else has changed since go into {@code leftAlone}. */
+    public static Map<Node, ServiceState> goals(Replay replay, Cluster cluster, NodesByText leftAlone) {
+        Map<String, List<ServiceState>> statesByNode = new LinkedHashMap<>();
+        for (SetServiceState step : replay.steps(SetServiceState.class)) {
+            step.nodes()
+                    .forEach(node -> statesByNode
+                            .computeIfAbsent(node, name -> new ArrayList<>(List.of(step.before())))
+                            .add(step.after()));
+        }
+        Map<Node, ServiceState> goals = new LinkedHashMap<>();
+        Set<String> drained = RolloutDrain.leftBy(replay.entry());
+        statesByNode.forEach((name, states) -> {
+            Optional<Node> node = cluster.node(name);
+            ServiceState end = states.get(replay.isUndo() ? 0 : states.size() - 1);
+            ServiceState goal = end.equals(RolloutDrain.STATE) ? ServiceState.IN_SERVICE : end;
+            if (node.isEmpty()) {
+                leftAlone.add(name, "no longer in the cluster.");
+            } else if (!isAsLeft(node.get(), states, drained)) {
+                leftAlone.add(
+                        name,
+                        "changed since, and now " + ServiceState.of(node.get()).describe() + ". Left alone.");
+            } else if (!goal.equals(ServiceState.of(node.get()))) {
+                goals.put(node.get(), goal);
+            }
+        });
+        return goals;
+    }
+
+    /** All rollouts drain with the same reason, so such a drain is this entry's only if the entry has not lifted its own. */
+    private static boolean isAsLeft(Node node, List<ServiceState> states, Set<String> drained) {
+        return RolloutDrain.isOn(node) && states.contains(RolloutDrain.STATE)
+                ? drained.contains(node.name())
+                : states.contains(ServiceState.of(node));
+    }
+}

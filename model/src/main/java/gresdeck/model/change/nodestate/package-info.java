@@ -1,0 +1,5 @@
+/** Drains, undrains and resumes. */
+@NullMarked
+package gresdeck.model.change.nodestate;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Ranges;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What is free on one node. It never changes: taking and releasing make a new one. */
+final class FreeResources {
+    /** In {@link #used}: the GPU is held whole, or its use is not known. */
+    static final long WHOLE = -1;
+
+    final Node node;
+    final NodeTopology topology;
+    final BitSet usedCores;
+    final int[] freeCores;
+    final long usedMiB;
+    /** For each IDX: 0 if it is free, else the shares in use, or WHOLE. */
+    final long[] used;
+
+    final boolean inService;
+    final boolean asleep;
+
+    private FreeResources(
+            Node node, NodeTopology topology, BitSet usedCores, long usedMiB, long[] used, boolean inService) {
+        this.node = node;
+        this.topology = topology;
+        this.usedCores = usedCores;
+        this.usedMiB = usedMiB;
+        this.used = used;
+        this.inService = inService;
+        asleep = node.state().isAsleep();
+        freeCores = new int[topology.sockets];
+        for (int core = usedCores.nextClearBit(0);
+                core < topology.sockets * topology.coresPerSocket;
+                core = usedCores.nextClearBit(core + 1)) {
+            freeCores[core / topology.coresPerSocket]++;
+        }
+    }
+
+    static FreeResources of(Node node, NodeTopology topology, List<Job> jobs) {
+        BitSet cores = new BitSet();
+        jobs.forEach(job -> job.allocationOn(node.name()).ifPresent(on -> cores.or(cores(on, topology))));
+        // Cores that no visible job names are taken to lie evenly on the sockets.
+        int all = topology.sockets * topology.coresPerSocket;
+        for (int i = 0, missing = node.allocatedCpus() / topology.threads - cores.cardinality();
+                i < all && missing > 0;
+                i++) {
+            int core = i % topology.sockets * topology.coresPerSocket + i / topology.sockets;
+            missing -= cores.get(core) ? 0 : 1;
+            cores.set(core);
+        }
+        long[] used = node.gpus().stream()
+                .mapToLong(gpu -> switch (gpu.use()) {
+                    case FREE, UNAVAILABLE -> 0;
+                    case SHARED -> Math.max(1, gpu.sharesUsed() > 0 ? gpu.sharesUsed() : gpu.sharesTotal());
+                    case WHOLE, UNKNOWN -> WHOLE;
+                })
+                .toArray();
+        boolean inService = node.state().takesJobs() && !node.state().has("COMPLETING");
+        return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService);
+    }
+
+    private static BitSet cores(Allocation allocation, NodeTopology topology) {
+        BitSet cores = new BitSet();
+        Ranges.parseLeading(allocation.cpuIds()).forEach(cpu -> cores.set(cpu / topology.threads));
+        return cores;
+    }
+
+    int freeCpus() {
+        int cores = 0;
+        for (int count : freeCores) {
+            cores += count;
+        }
+        return cores * topology.threads;
+    }
+
+    int allCpus() {
+        return topology.sockets * topology.coresPerSocket * topology.threads;
+    }
+
+    long freeMiB() {
+        return node.capacity().usableMiB() - usedMiB;
+    }
+
+    boolean isOfType(int gpu, @Nullable String type) {
+        return type == null || type.equals(node.gpus().get(gpu).type());
+    }
+
+    FreeResources emptied(boolean putInService) {
+        return new FreeResources(node, topology, new BitSet(), 0, new long[used.length], putInService);
+    }
+
+    FreeResources drained() {
+        return new FreeResources(node, topology, usedCores, usedMiB, used, false);
+    }
+
+    FreeResources with(Allocation allocation) {
+        BitSet cores = cores(allocation, topology);
+        cores.or(usedCores);
+        long[] gpus = used.clone();
+        allocation.claims().forEach((gpu, shares) -> gpus[gpu] = shares == 0 ? WHOLE : gpus[gpu] + shares);
+        return new FreeResources(node, topology, cores, usedMiB + allocation.memoryMiB(), gpus, inService);
+    }
+
+    FreeResources without(Allocation allocation) {
+        BitSet cores = (BitSet) usedCores.clone();
+        cores.andNot(cores(allocation, topology));
+        long[] gpus = used.clone();
+        allocation
+                .claims()
+                .headMap(gpus.length)
+                .forEach((gpu, shares) -> gpus[gpu] = shares == 0 ? 0 : Math.max(0, gpus[gpu] - shares));
+        return new FreeResources(node, topology, cores, Math.max(0, usedMiB - allocation.memoryMiB()), gpus, inService);
+    }
+}

@@ -1,0 +1,93 @@
+package gresdeck.model.place;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.Job;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Rebuilds the sbatch options of a waiting job, as far as Slurm's record of the job shows them. */
+public final class JobRequest {
+    private final Job job;
+    private final Map<String, String> options = new LinkedHashMap<>();
+
+    private JobRequest(Job job) {
+        this.job = job;
+    }
+
+    public static Request of(Job job) {
+        JobRequest request = new JobRequest(job);
+        request.read();
+        return new Request(request.options);
+    }
+
+    private void read() {
+        put("partition", job.partition());
+        Stream<GresItem> perNode = Stream.concat(job.gresIn("TresPerNode"), job.gresIn("Gres"));
+        put("gres", perNode.map(GresItem::toString).distinct().collect(joining(",")));
+        put("gpus", gpus("TresPerJob"));
+        put("gpus-per-task", gpus("TresPerTask"));
+        put("gpus-per-socket", gpus("TresPerSocket"));
+        // Slurm also shows 1 where the user gave no number.
+        put("nodes", field("NumNodes").equals("1") ? "" : field("NumNodes"));
+        put("ntasks", field("NumTasks").matches("[01]") && !has("gpus-per-task") ? "" : field("NumTasks"));
+        put("ntasks-per-node", field("NtasksPerN:B:S:C").split(":")[0].replaceFirst("^0$", ""));
+        put(
+                "sockets-per-node",
+                has("gpus-per-socket") ? field("ReqB:S:C:T").replaceFirst("^[^:]*:([^:]*).*", "$1") : "");
+        put("cpus-per-gpu", field("CpusPerTres").replaceAll(".*[:=]", ""));
+        put("cpus-per-task", has("cpus-per-gpu") || field("CPUs/Task").matches("[01]") ? "" : field("CPUs/Task"));
+        String perGpu = field("MemPerTres").replaceAll(".*[:=]", "");
+        if (!perGpu.isEmpty()) {
+            put("mem-per-gpu", inWholeUnits(perGpu));
+        } else if (!field("MinMemoryCPU").isEmpty()) {
+            put("mem-per-cpu", inWholeUnits(field("MinMemoryCPU")));
+        } else {
+            put("mem", inWholeUnits(field("MinMemoryNode").replaceFirst("^0$", "")));
+        }
+        put("constraint", field("Features"));
+        put("nodelist", field("ReqNodeList"));
+        put("exclude", field("ExcNodeList"));
+        put("reservation", field("Reservation"));
+        if (job.request().containsKey("Exclusive")
+                ? field("Exclusive").matches("NODE|YES")
+                : field("OverSubscribe").equals("NO")) {
+            options.put("exclusive", "");
+        }
+        Duration limit = job.timing().limit();
+        put("time", limit == null ? "" : Long.toString(limit.toMinutes()));
+    }
+
+    private String field(String key) {
+        return job.request().getOrDefault(key, "");
+    }
+
+    private String gpus(String key) {
+        return job.gresIn(key)
+                .filter(GresItem::isGpu)
+                .map(item -> item.toString().substring("gpu:".length()))
+                .collect(joining(","));
+    }
+
+    private boolean has(String option) {
+        return options.containsKey(option);
+    }
+
+    private void put(String option, String value) {
+        if (!value.isEmpty() && !value.equals("N/A") && !value.equals("*")) {
+            options.put(option, value);
+        }
+    }
+
+    /** scontrol prints 1536M as 1.50G, which sbatch does not take. */
+    private static String inWholeUnits(String size) {
+        int unit = size.matches("\\d{1,9}\\.\\d+[MGT]") ? "MGT".indexOf(size.charAt(size.length() - 1)) : -1;
+        return unit < 0
+                ? size
+                : (long) Math.ceil(Double.parseDouble(size.substring(0, size.length() - 1)) * Math.pow(1024, unit))
+                        + "M";
+    }
+}

@@ -1,0 +1,163 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.Partition;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/** What sbatch or slurmctld rejects before looking at any node. */
+final class SubmitCheck {
+    private SubmitCheck() {}
+
+    static Optional<String> of(Pool pool, Request request) {
+        SlurmVersion version = pool.cluster.config().versionOrNewest();
+        return Stream.concat(
+                        unknownWords(pool, request),
+                        Stream.of(contradiction(request, version), gpuCounts(request, version)))
+                .filter(reason -> !reason.isEmpty())
+                .findFirst();
+    }
+
+    private static Stream<String> unknownWords(Pool pool, Request request) {
+        List<String> reasons = new ArrayList<>();
+        unknown(reasons, "partition", Words.items(request.get("partition")), pool.partitionNames());
+        for (Request.Demand demand : request.demands) {
+            if (!pool.gresKinds().contains(demand.name())) {
+                List<String> names = pool.gresKinds().stream()
+                        .filter(kind -> !kind.contains(":"))
+                        .toList();
+                unknown(reasons, "GRES", List.of(demand.name()), names);
+            }
+            String what = (demand.isGpu() ? "GPU" : demand.name()) + " type";
+            unknown(reasons, what, Stream.ofNullable(demand.type()).toList(), pool.typesOf(demand.name()));
+        }
+        unknown(reasons, "feature", request.constraint.features, pool.features());
+        unknown(reasons, "node", request.required, pool.positions.keySet());
+        unknown(reasons, "node", request.excluded, pool.positions.keySet());
+        List<String> reservations = pool.cluster.context().reservations().stream()
+                .map(Reservation::name)
+                .toList();
+        unknown(reasons, "reservation", Words.items(request.get("reservation")), reservations);
+        List<Partition> partitions = pool.cluster.context().partitions();
+        if (request.get("partition").isEmpty()
+                && !partitions.isEmpty()
+                && partitions.stream().noneMatch(Partition::isDefault)) {
+            reasons.add("The cluster has no default partition, so name one.");
+        }
+        return reasons.stream();
+    }
+
+    private static void unknown(List<String> reasons, String what, Collection<String> words, Collection<String> valid) {
+        words.stream()
+                .filter(word -> !valid.contains(word))
+                .findFirst()
+                .ifPresent(word -> reasons.add("There is no " + what + " " + Words.quoted(word) + "."
+                        + Words.nearest(word, valid)
+                                .map(near -> " The nearest is " + Words.printable(near) + ".")
+                                .orElse("")));
+    }
+
+    private static String contradiction(Request request, SlurmVersion version) {
+        boolean anyGpu = request.demands.stream().anyMatch(Request.Demand::isGpu);
+        if (Stream.of(request.memoryPerNode, request.memoryPerCpu, request.memoryPerGpu)
+                        .filter(OptionalLong::isPresent)
+                        .count()
+                > 1) {
+            return "--mem, --mem-per-cpu and --mem-per-gpu exclude one another.";
+        }
+        if (request.cpusPerGpu > 0 && request.cpusPerTask > 0) {
+            return "--cpus-per-gpu and --cpus-per-task exclude each other.";
+        }
+        if (request.memoryPerGpu.isPresent() && !anyGpu && version.atLeast(22, 5)) {
+            return "--mem-per-gpu needs a GPU request.";
+        }
+        if (request.cpusPerGpu > 0 && !anyGpu && (version.atLeast(23, 2) || !request.demands.isEmpty())) {
+            return "--cpus-per-gpu needs a GPU request.";
+        }
+        if (request.constraint.hasLooseCount() && (version.atLeast(23, 2) || request.constraint.quotas.size() > 1)) {
+            return "Counts in --constraint need brackets, as in [a*1&b*2].";
+        }
+        if (request.constraint.lacksCounts()) {
+            return "Features that are joined inside brackets need counts, as in [a*1&b*2].";
+        }
+        if (request.maxNodes > 0 && request.constraint.quotaNodes() > request.maxNodes) {
+            return "The counts in --constraint add up to more nodes than --nodes allows.";
+        }
+        if (request.get("constraint").contains("!") && !version.atLeast(25, 5)) {
+            return "This Slurm has no ! in --constraint.";
+        }
+        if (request.maxNodes < request.minNodes) {
+            return "The range of --nodes runs backwards.";
+        }
+        if (anyGpu && request.demands.stream().anyMatch(Request.Demand::isShared)) {
+            return "One job cannot have both whole GPUs and shares.";
+        }
+        if (!Collections.disjoint(request.required, request.excluded)) {
+            return "A node is in both --nodelist and --exclude.";
+        }
+        return request.required.size() > request.maxNodes && request.maxNodes > 0 && !version.atLeast(23, 2)
+                ? "--nodelist has more nodes than --nodes allows."
+                : "";
+    }
+
+    /** Counts of GPUs that do not fit each other, or the nodes and tasks. */
+    private static String gpuCounts(Request request, SlurmVersion version) {
+        long total = request.gpus(Request.Per.JOB);
+        long perNode = request.gpus(Request.Per.NODE);
+        long perTask = request.gpus(Request.Per.TASK);
+        long tasks = request.impliedTasks();
+        List<Request.Demand> gpus =
+                request.demands.stream().filter(Request.Demand::isGpu).toList();
+        if (gpus.stream().map(demand -> demand.type() == null).distinct().count() > 1) {
+            return "GPUs must be asked for either all with a type or all without.";
+        }
+        if (request.cpusPerGpu > 0
+                && version.atLeast(24, 11)
+                && gpus.stream().map(Request.Demand::type).distinct().count() > 1) {
+            return "This Slurm does not take --cpus-per-gpu with several GPU types.";
+        }
+        if (version.atLeast(26, 5)
+                && request.options.containsKey("gpus-per-node")
+                && request.get("gres").contains("gpu")) {
+            return "--gpus-per-node and --gres=gpu exclude each other.";
+        }
+        if (request.gpus(Request.Per.SOCKET) > 0 && request.socketsPerNode == 0) {
+            return "--gpus-per-socket needs --sockets-per-node.";
+        }
+        if (perTask > 0
+                && total == 0
+                && tasks == 0
+                && (request.tasksPerNode == 0 || (request.minNodes == 0 && version.atLeast(23, 2)))) {
+            return "--gpus-per-task needs --ntasks or --gpus.";
+        }
+        int nodes = request.minNodes > 0 ? request.minNodes : request.required.size();
+        if (total > 0 && total < Math.min(nodes, request.tasks > 0 ? request.tasks : nodes)) {
+            return "--gpus must be at least the number of nodes, as each needs one.";
+        }
+        if (total > 0
+                && ((perNode > 0 && !isMultiple(total, perNode, request.minNodes, request.maxNodes))
+                        || (perTask > 0
+                                && !isMultiple(total, perTask, Math.max(tasks, request.tasksPerNode), tasks)))) {
+            return "--gpus must be the count for each node or task, times the nodes or tasks.";
+        }
+        if (perNode > 0
+                && perTask > 0
+                && (!isMultiple(perNode, perTask, request.tasksPerNode, request.tasksPerNode)
+                        || (tasks > 0 && !isMultiple(tasks * perTask, perNode, request.minNodes, request.maxNodes)))) {
+            return "The GPUs of a node must be --gpus-per-task times the tasks on it.";
+        }
+        return "";
+    }
+
+    /** A most of 0 is no bound. */
+    private static boolean isMultiple(long whole, long part, long min, long max) {
+        return whole % part == 0 && whole / part >= min && (max == 0 || whole / part <= max);
+    }
+}

@@ -1,0 +1,15 @@
+package gresdeck.model.plan;
+
+import java.util.Optional;
+
+/** What an admin asks for, before it is known which steps that takes. The journal stores it, so it is a record of plain values. */
+public interface ChangeRequest {
+    ChangeKind kind();
+
+    Plan plan(Facts facts);
+
+    /** The same request with that way around a blocker. Empty if it does not offer it. */
+    default Optional<ChangeRequest> with(Remedy remedy) {
+        return Optional.empty();
+    }
+}

@@ -1,0 +1,33 @@
+package gresdeck.model.plan;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.setting.WantedSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a planner can ask. All but the cluster is read on demand. A run never uses a cached answer. */
+public interface Facts {
+    /** Without nodes if slurmctld is stopped. */
+    Cluster cluster();
+
+    <T> Answer<T> get(Query<T> query);
+
+    /** The config files of the controller and of every node that is awake. */
+    Deployment files();
+
+    Map<String, NodeScan> scans(List<Node> nodes);
+
+    WantedSettings wanted();
+
+    /** Present if there is no reading because slurmctld is stopped. The nodes are checked for job steps. */
+    Optional<StoppedController> stoppedController(List<String> nodes);
+
+    /** The admin's name, if the profile adds it to drain reasons. */
+    Optional<String> signature();
+}

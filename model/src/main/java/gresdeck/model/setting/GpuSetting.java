@@ -1,0 +1,37 @@
+package gresdeck.model.setting;
+
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.Card;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One value of a card that nvidia-smi reads and sets. Scans, tables, drift, reapply, undo and boot units work for every
+ * setting in {@link GpuSettings}. A value is text in one canonical spelling, which is the one that is stored.
+ */
+public interface GpuSetting {
+    String id();
+
+    String label();
+
+    /** Where {@code nvidia-smi -q -x} has it, below a card's element. */
+    List<String> xmlPath();
+
+    /** Its field for {@code nvidia-smi --query-gpu}. */
+    String queryField();
+
+    /** The value for what nvidia-smi or a stored file says. Empty for "N/A" and the like. */
+    Optional<String> parse(String text);
+
+    String describe(String value);
+
+    /** Whether a reboot leads to this value. */
+    boolean isDefault(String value);
+
+    /** What follows {@code nvidia-smi -i UUID} to set it. */
+    List<String> arguments(String value);
+
+    Optional<String> blocker(Card card, String value);
+
+    Optional<String> warning(Node node, String value);
+}

@@ -1,0 +1,79 @@
+package gresdeck.model.setting;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
+import gresdeck.model.gpu.MpsDaemon;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** The GPU settings that admins have made, saved so that they can be applied again after a reboot. */
+public record WantedSettings(List<GpuOrder> orders) {
+    public static final WantedSettings NONE = new WantedSettings(List.of());
+
+    public WantedSettings {
+        orders = List.copyOf(orders);
+    }
+
+    public Map<String, List<GpuOrder>> byNode() {
+        return orders.stream().collect(groupingBy(GpuOrder::node, LinkedHashMap::new, toList()));
+    }
+
+    /** Each order replaces earlier ones for the same setting and GPUs. A stop of MPS only removes the earlier one. */
+    public WantedSettings with(List<GpuOrder> done, Predicate<GpuOrder> keep) {
+        Map<String, List<GpuOrder>> nodes = byNode();
+        for (GpuOrder order : done) {
+            List<GpuOrder> onNode = nodes.computeIfAbsent(order.node(), node -> new ArrayList<>());
+            onNode.removeIf(old -> old.goal().setting().equals(order.goal().setting())
+                    && !Collections.disjoint(old.gpus(), order.gpus()));
+            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP && keep.test(order)) {
+                onNode.add(order);
+            }
+        }
+        return new WantedSettings(nodes.values().stream().flatMap(List::stream).toList());
+    }
+
+    /** A setting that differs from its wanted value. Both values are in words. */
+    public record Drift(String setting, String wanted, String actual) {}
+
+    /** From the orders for that GPU's node. It is empty for a GPU that could not be read. */
+    public static List<Drift> drift(List<GpuOrder> onNode, NodeScan scan, ResolvedGpu gpu) {
+        return onNode.stream()
+                .filter(order -> gpu.isNvidia() && order.gpusIn(scan).contains(gpu.index()))
+                .map(GpuOrder::goal)
+                .sorted(Comparator.comparing(GpuGoal::isMps))
+                .filter(goal -> !isMet(goal, scan, gpu))
+                .map(goal -> new Drift(
+                        goal.setting(),
+                        goal.isMps()
+                                ? goal.mps().describe()
+                                : GpuSettings.withId(goal.setting()).describe(goal.value()),
+                        actual(goal.setting(), scan, gpu)))
+                .toList();
+    }
+
+    private static boolean isMet(GpuGoal goal, NodeScan scan, ResolvedGpu gpu) {
+        return goal.isMps()
+                ? scan.daemonOf(gpu)
+                        .filter(daemon -> daemon.settings().sameAs(goal.mps()))
+                        .isPresent()
+                : gpu.setting(goal.setting()).equals(Optional.of(goal.value()));
+    }
+
+    /** The present value of a setting or of MPS, in words. */
+    public static String actual(String setting, NodeScan scan, ResolvedGpu gpu) {
+        return setting.equals(GpuGoal.MPS)
+                ? scan.daemonOf(gpu).map(MpsDaemon::describe).orElse("off")
+                : gpu.setting(setting)
+                        .map(GpuSettings.withId(setting)::describe)
+                        .orElse(gpu.instance() == null ? "unknown" : "n/a (MIG)");
+    }
+}
