@@ -52,8 +52,9 @@ class RolloutLabTest extends WithGresdeck {
                     .isEqualTo("alice:bob 664\n");
             assertThat(lab.on("head", "sh", "-c", "cat /etc/slurm/slurm.conf.*.bak /etc/slurm/gres.conf.*.bak"))
                     .isEqualTo(original);
-            assertThat(gresdeck.run("check", lab.admin()).succeeded().out()).contains("nothing wrong");
-            assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("job " + job + " (alice)");
+            // 22.05 does not show that a slurmd has read its own copy again, and the check says so in a note.
+assertThat(gresdeck.run("check", lab.admin()).succeeded().out()).contains((version + way).equals("22.05copy") ? "8 nodes: 1 note." : "nothing wrong");
+assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("job " + job + " (alice)");
 
             lab.cancel(job);
             gresdeck.run("undo", "--yes", lab.admin()).succeeded();
@@ -219,6 +220,7 @@ class RolloutLabTest extends WithGresdeck {
             Files.writeString(lab.folder.resolve("bin/mv"), """
                     #!/bin/sh
                     if [ "$(hostname) $3" = "gpu02 /etc/slurm/gres.conf" ] && mkdir /home/dropped 2>/dev/null; then
+                      for _ in $(seq 100); do grep -q big /etc/slurm/slurm.conf || sleep 0.1; done
                       cat /etc/slurm/slurm.conf >/home/dropped/slurm.conf
                       pkill -9 -f '^sshd.*labadmin'
                       exit 1
