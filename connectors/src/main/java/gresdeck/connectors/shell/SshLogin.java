@@ -85,7 +85,11 @@ final class SshLogin {
         return e != null && (String.valueOf(e.getMessage()).contains("Too many") || isTooManyFailures(e.getCause()));
     }
 
-    private @Nullable AgentProxy openAgent(SshSettings settings) {
+    private static boolean isFromTransport(@Nullable Throwable e) {
+return e != null && (e instanceof TransportException || isFromTransport(e.getCause()));
+}
+
+private @Nullable AgentProxy openAgent(SshSettings settings) {
         try {
             Optional<String> socket = settings.agentSocket(environment);
             return socket.isEmpty() ? null : new AgentProxy(new UnixSocketAgentConnection(socket.get()));
@@ -100,6 +104,7 @@ final class SshLogin {
         private final SshSettings settings;
         private final Set<String> tried = new LinkedHashSet<>();
         private int offers;
+private boolean hungUp;
         private volatile boolean declined;
         private volatile boolean asked;
         private volatile String instructions = "";
@@ -116,7 +121,7 @@ final class SshLogin {
 
         /** The first attempt sends no key, so a disconnect after it does not mean that the account is denied. */
         boolean wasDenied(IOException e) {
-            return offers > 1 && !client.isConnected() && !isTooManyFailures(e);
+            return offers > 1 && (hungUp || isFromTransport(e)) && !isTooManyFailures(e);
         }
 
         void run(@Nullable AgentProxy agent) throws IOException {
@@ -213,9 +218,9 @@ final class SshLogin {
             try {
                 client.auth(settings.user(), method);
             } catch (UserAuthException | IllegalStateException e) {
-                if (!client.isConnected()) {
-                    throw new TransportException(e);
-                }
+                // sshj reports a disconnect to the login before it marks the connection as closed.
+hungUp = !client.isConnected() || isFromTransport(e);
+if (hungUp) { throw new TransportException(e); }
             }
         }
 
