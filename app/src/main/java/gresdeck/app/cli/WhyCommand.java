@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import java.util.Objects;
+import gresdeck.model.cluster.Job;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
 import gresdeck.model.place.Scenario;
@@ -22,14 +24,20 @@ final class WhyCommand extends Subcommand {
     public Integer call() {
         try (Session session = cli().open()) {
             WhatIf whatIf = session.config().whatIf(session.reader().read());
-            WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), whatIf.job(name));
+            Job job = whatIf.job(name);
+WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), job);
             if (json) {
                 Map<String, Object> answer = new LinkedHashMap<>(Map.of("answer", waiting.headline()));
-                answer.put("request", waiting.request());
+                answer.put("details", waiting.details());
+answer.put("request", waiting.request());
+answer.put("slurmReason", job.reason());
+answer.put("slurmStart", job.isPending() ? Objects.toString(job.timing().start(), "") : "");
+answer.put("plannedNodes", job.field("SchedNodeList"));
                 waiting.forecast().ifPresent(forecast -> answer.putAll(ForecastReport.json(forecast, whatIf.notes())));
                 printJson(answer);
             } else {
                 out().println(waiting.headline());
+waiting.details().forEach(out()::println);
                 if (!waiting.request().isEmpty()) {
                     out().println("It asks for: " + waiting.request());
                 }

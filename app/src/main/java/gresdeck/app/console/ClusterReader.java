@@ -1,5 +1,6 @@
 package gresdeck.app.console;
 
+import gresdeck.model.queue.SchedulerFacts;
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.connectors.ClusterSource;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one cluster's nodes, jobs and query results. */
 public final class ClusterReader {
-    private record Cached(Instant at, Answer<String> text) {}
+    private record Cached(Instant at, Answer<?> answer) {}
 
     private final ClusterSource source;
     private final Clock clock;
@@ -57,16 +58,30 @@ public final class ClusterReader {
     /** Returns the cached answer unless it has expired or {@code fresh} is set. */
     <T> Answer<T> get(Query<T> query, boolean fresh) {
         Cached cached = answers.get(query.file());
-        if (fresh || cached == null || cached.at().plus(query.maxAge()).isBefore(clock.instant())) {
-            cached = new Cached(clock.instant(), source.ask(query));
-            answers.put(query.file(), cached);
-        }
-        try {
-            return cached.text().map(query.parser());
-        } catch (BadInputException e) {
-            return Answer.unknown(e.getMessage());
-        }
-    }
+if (fresh || cached == null || cached.at().plus(query.maxAge()).isBefore(clock.instant())) {
+Answer<T> answer = ask(query);
+cached = new Cached(clock.instant(), answer);
+answers.put(query.file(), cached);
+}
+@SuppressWarnings("unchecked") // Each file belongs to one query.
+Answer<T> answer = (Answer<T>) cached.answer();
+return answer;
+}
+
+private <T> Answer<T> ask(Query<T> query) {
+try {
+return source.ask(query).map(query.parser());
+} catch (BadInputException e) {
+return Answer.unknown(e.getMessage());
+}
+}
+
+/** Each fact is asked for again only once it is older than its query allows. */
+public SchedulerFacts scheduler() {
+return SchedulerFacts.read(new Query.Source() {
+@Override public <T> Answer<T> get(Query<T> query) { return ClusterReader.this.get(query, false); }
+});
+}
 
     public void saveSnapshot(Path folder) {
         SnapshotFolder.write(folder, source, Catalog.QUERIES, clock.instant());

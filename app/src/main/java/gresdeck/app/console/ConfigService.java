@@ -22,8 +22,10 @@ public final class ConfigService {
     private final ClusterSource source;
     private final Profile profile;
     private final GpuWatch gpus;
+private final ClusterReader reader;
 
-    ConfigService(ClusterSource source, Profile profile, GpuWatch gpus) {
+    ConfigService(ClusterSource source, Profile profile, GpuWatch gpus, ClusterReader reader) {
+this.reader = reader;
         this.source = source;
         this.profile = profile;
         this.gpus = gpus;
@@ -45,7 +47,7 @@ public final class ConfigService {
     }
 
     public WhatIf whatIf(Cluster cluster) {
-        return WhatIf.of(cluster, () -> deployment(cluster, false));
+        return WhatIf.of(cluster, reader.scheduler(), () -> deployment(cluster, false));
     }
 
     /** The head node's job_submit.lua. Empty if there is none, or it cannot be read. */

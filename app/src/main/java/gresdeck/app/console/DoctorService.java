@@ -1,12 +1,14 @@
 package gresdeck.app.console;
 
+import gresdeck.model.accounting.LimitOwner;
+import gresdeck.model.accounting.Accounting;
+import net.schmizz.sshj.Config;
 import gresdeck.connectors.store.MutedFindings;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.doctor.Report;
-import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.text.ExplainedException;
 import java.time.Duration;
@@ -24,7 +26,7 @@ public final class DoctorService {
     private final Session session;
     private final Supplier<MutedFindings> muted;
     private DoctorInput.@Nullable Config config;
-    private Optional<List<GroupLimit>> limits = Optional.empty();
+    private Optional<List<LimitOwner>> limits = Optional.empty();
 
     DoctorService(Session session, Supplier<MutedFindings> muted) {
         this.session = session;
@@ -47,13 +49,7 @@ public final class DoctorService {
         } catch (ExplainedException e) {
             config = DoctorInput.Config.missing(e.getMessage());
         }
-        limits = session.reader()
-                .get(GroupLimit.OF_ASSOCIATIONS, true)
-                .flatMap(associations -> session.reader()
-                        .get(GroupLimit.OF_QOS, true)
-                        .map(qos -> Stream.concat(associations.stream(), qos.stream())
-                                .toList()))
-                .value();
+        limits = session.reader().get(Accounting.QOS, true).flatMap(qos -> session.reader().get(Accounting.ASSOCIATIONS, true).map(associations -> Stream.<LimitOwner>concat(associations.stream(), qos.stream()).toList())).value();
         return config;
     }
 

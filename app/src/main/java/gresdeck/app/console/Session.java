@@ -32,7 +32,7 @@ public final class Session implements AutoCloseable {
         reader = new ClusterReader(source, timing.clock());
         gpus = new GpuWatch(source, store, timing.clock());
         wanted = new WantedService(store, gpus);
-        config = new ConfigService(source, profile, gpus);
+        config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
         changes = new ChangeService(this, journal);
     }

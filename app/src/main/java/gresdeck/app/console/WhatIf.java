@@ -1,5 +1,6 @@
 package gresdeck.app.console;
 
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
@@ -18,19 +19,18 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A cluster reading plus the config that the allocator needs. */
-public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, List<String> notes) {
-    static WhatIf of(Cluster cluster, Supplier<Deployment> files) {
+public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, SchedulerFacts facts, List<String> notes) {
+    static WhatIf of(Cluster cluster, SchedulerFacts facts, Supplier<Deployment> files) {
         List<String> notes = cluster.notes().stream()
                 .filter(Cluster.UNREADABLE_TIMES::equals)
                 .toList();
         try {
             Deployment found = files.get();
-            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), notes);
+            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), facts, notes);
         } catch (ExplainedException e) {
             return new WhatIf(
                     cluster,
-                    Map.of(),
-                    false,
+                    Map.of(), false, facts,
                     Stream.concat(
                                     notes.stream(),
                                     Stream.of(
@@ -41,11 +41,11 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
     }
 
     public WhatIf at(Cluster later) {
-        return new WhatIf(later, configs, constrainsDevices, notes);
+        return new WhatIf(later, configs, constrainsDevices, facts, notes);
     }
 
     public Pool pool(Scenario scenario) {
-        return scenario.pool(cluster, configs);
+        return scenario.pool(cluster, configs).with(facts);
     }
 
     /** The distinct nodes on which the forecasts allocate GPUs. */
@@ -69,4 +69,6 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
                 .orElseThrow(() -> new BadInputException(
                         "This cluster has no job " + Words.quoted(name) + ", as far as this login can see."));
     }
+
+public WhatIf with(SchedulerFacts newer) { return new WhatIf(cluster, configs, constrainsDevices, newer, notes); }
 }

@@ -86,11 +86,7 @@ public final class LiveCluster implements ClusterSource {
     public Answer<String> ask(Query<?> query) {
         RunningConfig known = site.lastKnown().config();
         try {
-            return query.command()
-                    .apply(known.version().isPresent() ? known : reader.config())
-                    .map(words -> site.tools()
-                            .run(site.tools().withoutSudo(words.get(0), words.subList(1, words.size())))
-                            .text());
+            return reader.ask(query, known.version().isPresent() ? known : reader.config());
         } catch (ClusterException e) {
             return Answer.unknown(e.getMessage());
         }

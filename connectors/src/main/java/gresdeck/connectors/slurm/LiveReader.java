@@ -1,5 +1,9 @@
 package gresdeck.connectors.slurm;
 
+import gresdeck.model.fact.Answer;
+import java.time.Duration;
+import gresdeck.model.fact.Query;
+import gresdeck.model.access.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
@@ -28,7 +32,10 @@ final class LiveReader {
      */
     private static final int MAX_JOBS_AS_JSON = 5000;
 
-    private final SlurmSite site;
+    /** sacctmgr can wait for minutes on a slurmdbd that does not answer. */
+private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);
+
+private final SlurmSite site;
     private final Clock clock;
     private volatile boolean sudoRefusesReads;
 
@@ -154,4 +161,17 @@ final class LiveReader {
                 || (subject.equals("nodes") && config.lists("PrivateData", "partitions"));
         return hidden && site.hosts.head().usesSudo() && !sudoRefusesReads;
     }
+
+/** A partial answer would pass for the whole, so under PrivateData a login without root gets none. */
+Answer<String> ask(Query<?> query, RunningConfig config) {
+Optional<String> hidden = query.privateData().stream().filter(subject -> config.lists("PrivateData", subject) && !site.tools().user().equals("root")).findFirst();
+return query.command().apply(config).flatMap(words -> {
+List<String> arguments = words.subList(1, words.size());
+if (hidden.isPresent() && !site.hosts.head().usesSudo()) {
+return Answer.unknown("PrivateData=" + hidden.get() + " hides it from this login. Connect with sudo.");
+}
+Command command = hidden.isPresent() ? site.tools().command(words.get(0), arguments).asRoot() : site.tools().withoutSudo(words.get(0), arguments);
+return Answer.of(site.tools().run(command.within(QUERY_TIMEOUT)).text());
+});
+}
 }

@@ -1,5 +1,6 @@
 package gresdeck.connectors.slurm;
 
+import gresdeck.model.text.Ranges;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
@@ -157,7 +158,7 @@ final class NodeText {
                         intValue("CoresPerSocket"),
                         intValue("ThreadsPerCore"),
                         number("RealMemory"),
-                        number("MemSpecLimit")),
+                        number("MemSpecLimit"), Ranges.parseLeading(get("CPUSpecList")), number("TmpDisk")),
                 intValue("CPUAlloc"),
                 number("AllocMem"),
                 number("Weight"),

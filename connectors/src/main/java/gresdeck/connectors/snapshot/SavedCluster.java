@@ -98,8 +98,8 @@ public final class SavedCluster implements ClusterSource {
 
     @Override
     public Answer<String> ask(Query<?> query) {
-        Optional<Path> file = paths.stream()
-                .map(path -> path.resolve(query.file()))
+// topology.conf has the keys of scontrol's output, so it serves where that was not saved.
+        Optional<Path> file = Stream.of(query.file(), query.file().replace("topology.txt", "topology.conf")).flatMap(name -> paths.stream().map(path -> path.endsWith(name) ? path : path.resolve(name)))
                 .filter(Files::isRegularFile)
                 .findFirst();
         try {

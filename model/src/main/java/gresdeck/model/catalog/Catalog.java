@@ -1,11 +1,14 @@
 package gresdeck.model.catalog;
 
+import gresdeck.model.accounting.Accounting;
 import gresdeck.model.change.config.ConfigChange;
 import gresdeck.model.change.gpu.GpuChange;
 import gresdeck.model.change.nodestate.NodeStateChange;
-import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.queue.JobPriority;
+import gresdeck.model.queue.Licence;
+import gresdeck.model.queue.Topology;
 import java.util.List;
 
 /** Every kind of change and every query. A new one is added here. */
@@ -14,7 +17,13 @@ public final class Catalog {
     public static final List<ChangeKind> CHANGE_KINDS =
             List.of(new GpuChange(), new ConfigChange(), new NodeStateChange());
 
-    public static final List<Query<?>> QUERIES = List.of(GroupLimit.OF_ASSOCIATIONS, GroupLimit.OF_QOS);
+    public static final List<Query<?>> QUERIES = List.of(
+            Accounting.QOS,
+            Accounting.ASSOCIATIONS,
+            Accounting.CONTROLLER_CACHE,
+            JobPriority.QUERY,
+            Licence.QUERY,
+            Topology.QUERY);
 
     private Catalog() {}
 }

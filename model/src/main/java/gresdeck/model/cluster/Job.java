@@ -144,4 +144,18 @@ public record Job(
         }
         return hetId.isEmpty() || hetOffset.isEmpty() ? Long.toString(id) : hetId + "+" + hetOffset;
     }
+
+    /** One of the {@link #request} fields; empty if it is not set. */
+    public String field(String key) {
+        return request.getOrDefault(key, "");
+    }
+
+    /** The TRES that it holds, or that it asks for while it waits. Before 23.02 both are printed as TRES. */
+    public String tres() {
+        return request.getOrDefault(isPending() ? "ReqTRES" : "AllocTRES", field("TRES"));
+    }
+
+    public long priority() {
+        return GresText.count(field("Priority")).orElse(0);
+    }
 }

@@ -49,4 +49,8 @@ public record Partition(String name, Map<String, String> settings) {
         });
         return new Partition(name, Collections.unmodifiableMap(all));
     }
+
+    public boolean isOn(String key) {
+        return setting(key).equalsIgnoreCase("YES");
+    }
 }

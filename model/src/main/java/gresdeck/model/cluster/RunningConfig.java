@@ -44,4 +44,8 @@ public final class RunningConfig {
     public Map<String, String> values() {
         return Collections.unmodifiableMap(values);
     }
+
+    public boolean hasSlurmdbd() {
+        return get("AccountingStorageType").contains("slurmdbd");
+    }
 }

@@ -6,6 +6,7 @@ import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -133,7 +134,9 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                 cores,
                 threads,
                 Math.max(1, number("RealMemory")),
-                number("MemSpecLimit"));
+                number("MemSpecLimit"),
+                Ranges.parseLeading(get("CpuSpecList")),
+                number("TmpDisk"));
     }
 
     public int weight() {

@@ -1,9 +1,9 @@
 package gresdeck.model.doctor;
 
+import gresdeck.model.accounting.LimitOwner;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.Finding;
-import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.setting.WantedSettings;
@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * @param limits empty where the accounting database could not be asked
  */
-public record DoctorInput(Cluster cluster, Config config, Cards cards, Optional<List<GroupLimit>> limits) {
+public record DoctorInput(Cluster cluster, Config config, Cards cards, Optional<List<LimitOwner>> limits) {
     /**
      * The config files with the check's findings, or else why there are none.
      *

@@ -1,13 +1,18 @@
 package gresdeck.model.doctor;
 
-import gresdeck.model.cluster.GresItem;
-import gresdeck.model.cluster.GresText;
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.accounting.Association;
+import gresdeck.model.accounting.Limit;
+import gresdeck.model.accounting.LimitKind;
+import gresdeck.model.accounting.LimitOwner;
+import gresdeck.model.accounting.Qos;
+import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.check.Finding;
-import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.text.Words;
@@ -31,7 +36,7 @@ final class TypedRequests {
             context.cannotCheck(Rule.UNTYPED_REQUESTS, List.of(), "The partitions' settings are not known.");
         }
         if (context.settings().enforcesLimits()) {
-            Optional<List<GroupLimit>> limits = context.input.limits();
+            Optional<List<LimitOwner>> limits = context.input.limits();
             limits.orElse(List.of()).forEach(limit -> checkZeroLimit(context, limit));
             if (limits.isEmpty()) {
                 context.cannotCheck(Rule.GPU_LIMIT_ZERO, List.of(), "The accounting database could not be asked.");
@@ -92,26 +97,18 @@ final class TypedRequests {
     }
 
     /** gres/gpu=0 alone may be intended. It is reported only beside a typed limit, or if it blocks typed jobs. */
-    private static void checkZeroLimit(RuleContext context, GroupLimit limit) {
-        if (!Words.items(limit.tres()).contains("gres/gpu=0")) {
+    private static void checkZeroLimit(RuleContext context, LimitOwner limited) {
+        List<Limit> gpuLimits = limited.limits().stream()
+                .filter(limit -> limit.kind() == LimitKind.GRP_TRES && limit.isAboutGpus())
+                .toList();
+        if (!gpuLimits.contains(new Limit(LimitKind.GRP_TRES, Tres.GPU, 0))) {
             return;
         }
-        boolean allowsAType = GresText.parseRequest(limit.tres()).stream().anyMatch(GresItem::isGpu);
+        boolean allowsAType = gpuLimits.stream().anyMatch(limit -> limit.value() > 0);
         List<Job> blocked = context.cluster.jobs().stream()
-                .filter(job -> job.isPending()
-                        && asksForGpu(job, true)
-                        && (limit.ofQos()
-                                ? job.reason().equals("QOSGrpGRES")
-                                        && limit.name().equals(job.request().get("QOS"))
-                                : job.reason().equals("AssocGrpGRES")
-                                        && job.owner().account().equals(limit.name())
-                                        && (limit.user().isEmpty() || job.user().equals(limit.user()))))
+                .filter(job -> job.isPending() && asksForGpu(job, true) && isHeldBy(limited, job))
                 .toList();
-        String owner = limit.ofQos()
-                ? "qos " + limit.name()
-                : limit.user().isEmpty()
-                        ? "account " + limit.name()
-                        : "user " + limit.user() + " account=" + limit.name();
+        String owner = sacctmgrName(limited);
         if (allowsAType || !blocked.isEmpty()) {
             String message = "The " + owner
                     + " has GrpTRES=gres/gpu=0. A typed request counts towards gres/gpu too, so no GPU job of it ever starts.";
@@ -123,11 +120,33 @@ final class TypedRequests {
                             message,
                             advice)
                     .about(owner)
-                    .withEvidence(Words.nonEmpty("GrpTRES=" + limit.tres(), jobList("Waiting on it: ", blocked)))
+                    .withEvidence(Words.nonEmpty(
+                            "GrpTRES="
+                                    + gpuLimits.stream()
+                                            .map(limit -> limit.tres() + "=" + limit.value())
+                                            .collect(joining(",")),
+                            jobList("Waiting on it: ", blocked)))
                     .withSnippet(
                             owner.matches("[\\w .=-]+")
                                     ? "sacctmgr modify " + owner + " set GrpTRES=gres/gpu=-1"
                                     : ""));
         }
+    }
+
+    private static boolean isHeldBy(LimitOwner limited, Job job) {
+        return limited instanceof Association association
+                ? job.reason().equals("AssocGrpGRES")
+                        && job.owner().account().equals(association.account())
+                        && (association.user().isEmpty() || job.user().equals(association.user()))
+                : job.reason().equals("QOSGrpGRES") && ((Qos) limited).name().equals(job.field("QOS"));
+    }
+
+    private static String sacctmgrName(LimitOwner limited) {
+        if (limited instanceof Association association) {
+            return association.user().isEmpty()
+                    ? "account " + association.account()
+                    : "user " + association.user() + " account=" + association.account();
+        }
+        return "qos " + ((Qos) limited).name();
     }
 }

@@ -56,8 +56,7 @@ final class FreeGres {
     private static long withCpusOnTheirSocket(FreeResources free, Request.Demand demand, int cpusPerGpu) {
         long count = 0;
         for (int socket = 0; socket < free.freeCores.length; socket++) {
-            count += Math.min(
-                    candidatesOn(free, demand, socket), free.freeCores[socket] * free.topology.threads / cpusPerGpu);
+            count += Math.min(candidatesOn(free, demand, socket), free.freeCores[socket] * free.threads / cpusPerGpu);
         }
         return count;
     }
@@ -138,8 +137,8 @@ final class FreeGres {
                 }
             }
             for (int socket = 0; socket < on.length && needs.minCpusNearGpu > 0; socket++) {
-                on[socket] = Math.min(
-                        on[socket], Math.max(1, free.freeCores[socket] * free.topology.threads / needs.minCpusNearGpu));
+                on[socket] =
+                        Math.min(on[socket], Math.max(1, free.freeCores[socket] * free.threads / needs.minCpusNearGpu));
             }
             while (missing > 0) {
                 int best = 0;
@@ -164,7 +163,7 @@ final class FreeGres {
         for (int socket = 0; socket < free.freeCores.length; socket++) {
             cores += (sockets >> socket & 1) != 0 ? free.freeCores[socket] : 0;
         }
-        return cores * free.topology.threads;
+        return cores * free.threads;
     }
 
     static int cpusNearGpus(FreeResources free, JobNeeds needs, long[] counts) {
@@ -191,5 +190,15 @@ final class FreeGres {
         return Math.max(idle, available) + " of " + Words.count(all, demand.what()) + " free"
                 + (idle > available ? ", but only " + available + " on usable sockets with free cores" : "")
                 + "; needs " + least;
+    }
+
+    /** The free GPUs of the first socket that has one and a free core, with those that are bound to no socket. */
+    static int onFirstSocket(FreeResources free, Request.Demand demand) {
+        return IntStream.range(0, free.freeCores.length)
+                .filter(socket -> free.freeCores[socket] > 0)
+                .map(socket -> candidatesOn(free, demand, socket))
+                .filter(count -> count > 0)
+                .findFirst()
+                .orElse(0);
     }
 }

@@ -1,6 +1,7 @@
 package gresdeck.model.place;
 
 import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Ranges;
@@ -23,9 +24,23 @@ final class FreeResources {
 
     final boolean inService;
     final boolean asleep;
+    /** The threads of each core that count as CPUs. */
+    final int threads;
 
     private FreeResources(
             Node node, NodeTopology topology, BitSet usedCores, long usedMiB, long[] used, boolean inService) {
+        this(node, topology, usedCores, usedMiB, used, inService, topology.threads);
+    }
+
+    private FreeResources(
+            Node node,
+            NodeTopology topology,
+            BitSet usedCores,
+            long usedMiB,
+            long[] used,
+            boolean inService,
+            int threads) {
+        this.threads = threads;
         this.node = node;
         this.topology = topology;
         this.usedCores = usedCores;
@@ -37,7 +52,7 @@ final class FreeResources {
         for (int core = usedCores.nextClearBit(0);
                 core < topology.sockets * topology.coresPerSocket;
                 core = usedCores.nextClearBit(core + 1)) {
-            freeCores[core / topology.coresPerSocket]++;
+            freeCores[core / topology.coresPerSocket] += topology.reservedCores.get(core) ? 0 : 1;
         }
     }
 
@@ -64,7 +79,7 @@ final class FreeResources {
         return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService);
     }
 
-    private static BitSet cores(Allocation allocation, NodeTopology topology) {
+    static BitSet cores(Allocation allocation, NodeTopology topology) {
         BitSet cores = new BitSet();
         Ranges.parseLeading(allocation.cpuIds()).forEach(cpu -> cores.set(cpu / topology.threads));
         return cores;
@@ -75,11 +90,11 @@ final class FreeResources {
         for (int count : freeCores) {
             cores += count;
         }
-        return cores * topology.threads;
+        return cores * threads;
     }
 
     int allCpus() {
-        return topology.sockets * topology.coresPerSocket * topology.threads;
+        return (topology.sockets * topology.coresPerSocket - topology.reservedCores.cardinality()) * threads;
     }
 
     long freeMiB() {
@@ -115,5 +130,37 @@ final class FreeResources {
                 .headMap(gpus.length)
                 .forEach((gpu, shares) -> gpus[gpu] = shares == 0 ? 0 : Math.max(0, gpus[gpu] - shares));
         return new FreeResources(node, topology, cores, Math.max(0, usedMiB - allocation.memoryMiB()), gpus, inService);
+    }
+
+    /** As a job sees it that may use only some threads of a core, or only some cores of the node. */
+    FreeResources seenBy(JobNeeds needs) {
+        int asked = needs.request.threadsPerCore;
+        int usable = asked > 0 ? Math.min(asked, threads) : threads;
+        if (usable == threads && needs.maxCpusPerNode + needs.maxCpusPerSocket == 0) {
+            return this;
+        }
+        FreeResources seen = new FreeResources(node, topology, usedCores, usedMiB, used, inService, usable);
+        BitSet held = needs.coresOfPartition.getOrDefault(node.name(), new BitSet());
+        for (int socket = 0; socket < freeCores.length && needs.maxCpusPerSocket > 0; socket++) {
+            int heldHere = held.get(socket * topology.coresPerSocket, (socket + 1) * topology.coresPerSocket)
+                    .cardinality();
+            seen.freeCores[socket] =
+                    Math.max(0, Math.min(freeCores[socket], needs.maxCpusPerSocket / threads - heldHere));
+        }
+        return seen;
+    }
+
+    /** What MaxCPUsPerNode leaves for another job of the partition. */
+    int cpusAllowed(JobNeeds needs) {
+        BitSet held = needs.maxCpusPerNode == 0 ? null : needs.coresOfPartition.get(node.name());
+        return needs.maxCpusPerNode == 0
+                ? Integer.MAX_VALUE
+                : Math.max(0, needs.maxCpusPerNode - (held == null ? 0 : held.cardinality() * topology.threads));
+    }
+
+    FreeResources withUnknownGpusFree() {
+        long[] gpus = used.clone();
+        node.gpus().stream().filter(gpu -> gpu.use() == Gpu.Use.UNKNOWN).forEach(gpu -> gpus[gpu.index()] = 0);
+        return new FreeResources(node, topology, usedCores, usedMiB, gpus, inService);
     }
 }

@@ -12,6 +12,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,16 @@ final class JobNeeds {
 
     final SlurmVersion version;
     final Optional<Duration> time;
+    final int minCpus;
+    /** 0 for no limit, as are the next three. */
+    final int maxCpusPerNode;
+
+    final int maxCpusPerSocket;
+    final long maxMiBPerNode;
+    final int maxSwitches;
+    final Duration switchWait;
+    /** The cores that the partition's jobs hold on each node. Filled only where the partition limits them. */
+    final Map<String, BitSet> coresOfPartition = new HashMap<>();
     /** The reservation that keeps the job off each node. */
     final Map<String, String> reserved = new HashMap<>();
 
@@ -77,9 +88,11 @@ final class JobNeeds {
         leastLoaded = partition.setting("LLN").equals("YES") || parameters.contains("cr_lln");
         leastLoadedGpu = parameters.contains("ll_shared_gres");
         sharesOverSeveralGpus = parameters.contains("multiple_sharing_gres_pj");
-        time = request.time
-                .or(() -> Request.duration(partition.setting("DefaultTime")))
-                .or(() -> Request.duration(partition.setting("MaxTime")));
+        time = request.has("time")
+                ? request.time
+                : request.time
+                        .or(() -> Request.duration(partition.setting("DefaultTime")))
+                        .or(() -> Request.duration(partition.setting("MaxTime")));
 
         long total = request.gpus(Request.Per.JOB);
         long perNode = request.gpus(Request.Per.NODE);
@@ -98,17 +111,28 @@ final class JobNeeds {
         int nodesByTasks = tasksPerNode > 0 && request.minNodes == 0 ? (tasks + tasksPerNode - 1) / tasksPerNode : 0;
         int asked = Math.max(request.minNodes, Math.max(nodesByGpus, nodesByTasks));
         int listed = asked > 0 && version.atLeast(23, 2) ? 0 : request.required.size();
-        int min = Math.max(1, Math.max(asked, Math.max(listed, request.constraint.quotaNodes())));
+        int min = Math.max(
+                asked > 0 ? 1 : Math.max(1, (int) number(partition.setting("MinNodes"))),
+                Math.max(asked, Math.max(listed, request.constraint.quotaNodes())));
         int max = nodesByGpus > 0 ? nodesByGpus : total > 0 && version.atLeast(23, 2) ? (int) total : Integer.MAX_VALUE;
         // There are never more nodes than tasks.
         minNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, min);
-        maxNodes = Math.min(
-                tasks > 0 ? tasks : Integer.MAX_VALUE,
-                Math.max(minNodes, request.maxNodes > 0 ? request.maxNodes : max));
-        takesMaxNodes = request.maxNodes > minNodes && total == 0 && !bindsTasks;
+        long partitionMax = number(partition.setting("MaxNodes"));
+        maxNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, Math.max(minNodes, (int) Math.min(
+                partitionMax > 0 ? partitionMax : Integer.MAX_VALUE, request.maxNodes > 0 ? request.maxNodes : max)));
+        takesMaxNodes = request.maxNodes > minNodes && total == 0 && !bindsTasks && !request.has("use-min-nodes");
 
         boolean wantsGpus = demands.stream().anyMatch(Request.Demand::isGpu);
-        cpusPerTask = Math.max(1, request.cpusPerTask);
+        boolean partitionHasMax =
+                number(partition.setting("MaxMemPerCPU")) + number(partition.setting("MaxMemPerNode")) > 0;
+        ToLongFunction<String> maximum = key -> number(partitionHasMax ? partition.setting(key) : config.get(key));
+        long maxPerCpu = maximum.applyAsLong("MaxMemPerCPU");
+        maxMiBPerNode = maximum.applyAsLong("MaxMemPerNode");
+        // Slurm adds CPUs until the memory is within MaxMemPerCPU.
+        int factor = maxPerCpu == 0 ? 1 : (int) Math.max(1, divideUp(request.memoryPerCpu.orElse(0), maxPerCpu));
+        minCpus = (int)
+                Math.max(request.minCpus, maxPerCpu == 0 ? 0 : divideUp(request.memoryPerNode.orElse(0), maxPerCpu));
+        cpusPerTask = Math.max(1, request.cpusPerTask) * factor;
         cpusPerGpu = !wantsGpus
                 ? 0
                 : request.cpusPerGpu > 0 || request.cpusPerTask > 0
@@ -126,8 +150,10 @@ final class JobNeeds {
                 number(partition.setting("DefMemPerCPU")) + number(partition.setting("DefMemPerNode")) > 0;
         ToLongFunction<String> byDefault =
                 key -> number(partitionHasDefault ? partition.setting(key) : config.get(key));
-        long perCpu = request.memoryPerCpu.orElse(
-                request.memoryPerNode.isPresent() ? 0 : byDefault.applyAsLong("DefMemPerCPU"));
+        long perCpu = divideUp(
+                request.memoryPerCpu.orElse(
+                        request.memoryPerNode.isPresent() ? 0 : byDefault.applyAsLong("DefMemPerCPU")),
+                factor);
         memoryMiB = perGpu > 0
                 ? perGpu
                 : perCpu > 0 ? perCpu : request.memoryPerNode.orElse(byDefault.applyAsLong("DefMemPerNode"));
@@ -136,13 +162,60 @@ final class JobNeeds {
                 : perGpu > 0
                         ? Memory.PER_GPU
                         : perCpu > 0 ? Memory.PER_CPU : memoryMiB > 0 ? Memory.PER_NODE : Memory.WHOLE_NODE;
+        maxCpusPerNode = (int) number(partition.setting("MaxCPUsPerNode"));
+        maxCpusPerSocket = (int) number(partition.setting("MaxCPUsPerSocket"));
+        switchWait = switchWait(request, config);
+        maxSwitches =
+                switchWait.isZero() ? 0 : (int) number(request.get("switches").split("@", 2)[0]);
         findReservations(pool.cluster, pool.now);
+        if (maxCpusPerNode + maxCpusPerSocket > 0) {
+            findCoresOfPartition(pool);
+        }
     }
 
-    /** Turns these into the needs that Slurm tests when the job is submitted, where reservations and single GPUs' shares play no part. */
-    void relaxToSubmitCheck() {
-        reserved.clear();
-        sharesOverSeveralGpus = true;
+    private static long divideUp(long amount, long part) {
+        return (amount + part - 1) / part;
+    }
+
+    /** A job waits for its switches no longer than max_switch_wait, which is five minutes unless it is set. */
+    private static Duration switchWait(Request request, RunningConfig config) {
+        Duration most = Duration.ofSeconds(Words.items(config.get("SchedulerParameters")).stream()
+                .filter(item -> item.startsWith("max_switch_wait="))
+                .mapToLong(item -> number(item.substring(item.indexOf('=') + 1)))
+                .findFirst()
+                .orElse(300));
+        String[] parts = request.get("switches").split("@", 2);
+        return Optional.of(parts)
+                .filter(both -> both.length > 1)
+                .flatMap(both -> Times.limit(both[1]))
+                .filter(asked -> asked.compareTo(most) < 0)
+                .orElse(most);
+    }
+
+    private void findCoresOfPartition(Pool pool) {
+        pool.jobs().stream()
+                .filter(job -> job.isOnNodes() && job.partition().equals(partition.name()))
+                .flatMap(job -> job.allocations().stream())
+                .forEach(on -> Optional.ofNullable(pool.positions.get(on.node()))
+                        .ifPresent(position -> coresOfPartition
+                                .computeIfAbsent(on.node(), node -> new BitSet())
+                                .or(FreeResources.cores(on, pool.resources[position].topology))));
+    }
+
+    long leastMiBPerNode() {
+        long cpus = Math.max(minCpus, (long) cpusPerTask * Math.max(minTasksPerNode(), tasks / Math.max(1, maxNodes)));
+        return memory == Memory.PER_CPU
+                ? memoryMiB * cpus
+                : memory == Memory.PER_GPU ? 0 : request.memoryPerNode.orElse(0);
+    }
+
+    /** The needs that Slurm tests when the job is submitted, where reservations and single GPUs' shares play no part. */
+    JobNeeds atSubmission(Pool pool) {
+        JobNeeds relaxed = new JobNeeds(request, partition, pool);
+        relaxed.reserved.clear();
+        relaxed.coresOfPartition.clear();
+        relaxed.sharesOverSeveralGpus = true;
+        return relaxed;
     }
 
     /** Without a word on tasks, there is one for each socket that the job asks for. */

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,6 +18,16 @@ public final class JobRequest {
 
     private JobRequest(Job job) {
         this.job = job;
+    }
+
+    /** With its user, account and QOS where the cluster enforces them. */
+    static Request withOwner(Job job, RunningConfig config) {
+        Request request = of(job);
+        return Submitter.isNeeded(config)
+                ? request.with("uid", job.user())
+                        .with("account", job.owner().account())
+                        .with("qos", job.field("QOS"))
+                : request;
     }
 
     public static Request of(Job job) {
@@ -48,6 +60,27 @@ public final class JobRequest {
         } else {
             put("mem", inWholeUnits(field("MinMemoryNode").replaceFirst("^0$", "")));
         }
+        String[] layout = (field("ReqB:S:C:T") + ":::").split(":", -1);
+        put("cores-per-socket", layout[2]);
+        put("threads-per-core", layout[3]);
+        // Slurm shows the CPUs of a node's tasks here too.
+        long ofTasks = Math.max(1, JobNeeds.number(field("CPUs/Task")))
+                * Math.max(1, JobNeeds.number(options.getOrDefault("ntasks-per-node", "")));
+        put(
+                "mincpus",
+                JobNeeds.number(field("MinCPUsNode")) > ofTasks && !has("cpus-per-gpu") ? field("MinCPUsNode") : "");
+        put("tmp", inWholeUnits(field("MinTmpDiskNode")));
+        put("licenses", field("Licenses"));
+        put("switches", field("Switches").matches("0+@.*") ? "" : field("Switches"));
+        put("prefer", field("Prefer"));
+        put("ntasks-per-gpu", field("NtasksPerTRES").replaceAll(".*:", ""));
+        put("core-spec", field("CoreSpec"));
+        put("thread-spec", field("ThreadSpec"));
+        put("bb", field("BurstBuffer"));
+        put("exclusive", field("OverSubscribe").matches("USER|MCS|TOPO") ? Words.lower(field("OverSubscribe")) : "");
+        Map.of("Contiguous", "contiguous", "Reboot", "reboot")
+                .forEach((key, option) ->
+                        options.compute(option, (name, old) -> field(key).equals("1") ? "" : null));
         put("constraint", field("Features"));
         put("nodelist", field("ReqNodeList"));
         put("exclude", field("ExcNodeList"));
@@ -62,7 +95,7 @@ public final class JobRequest {
     }
 
     private String field(String key) {
-        return job.request().getOrDefault(key, "");
+        return job.field(key);
     }
 
     private String gpus(String key) {

@@ -35,8 +35,7 @@ final class NodeAllocator {
     /** Spreads the job's tasks and GPUs over its nodes, then places each node's part. */
     static List<Allocation> allocate(List<NodeOffer> offers, JobNeeds needs) {
         long tasksLeft = needs.tasks;
-        long[] gpusLeft =
-                needs.demands.stream().mapToLong(Request.Demand::count).toArray();
+        long[][] gpus = GpuSpread.of(offers, needs);
         List<Allocation> allocations = new ArrayList<>();
         Map<String, Integer> tasksOn = new HashMap<>();
         for (NodeOffer offer : offers.stream()
@@ -50,21 +49,12 @@ final class NodeAllocator {
         }
 
         for (NodeOffer offer : offers) {
-            int later = offers.size() - allocations.size() - 1;
+
             int tasks = tasksOn.getOrDefault(offer.free().node.name(), 1);
-            long[] counts = offer.gpus().clone();
+            long[] counts = gpus[allocations.size()];
             for (int i = 0; i < counts.length; i++) {
                 Request.Demand demand = needs.demands.get(i);
-                counts[i] = switch (demand.per()) {
-                    case TASK -> demand.count() * tasks;
-                    case JOB ->
-                        counts.length > 1
-                                ? Math.max(0, Math.min(counts[i], gpusLeft[i]))
-                                : Math.max(1, Math.min(counts[i], gpusLeft[i] - later));
-                    case NODE, SOCKET -> counts[i];
-                };
-
-                gpusLeft[i] -= counts[i];
+                counts[i] = demand.per() == Request.Per.TASK ? demand.count() * tasks : counts[i];
             }
             allocations.add(new NodeAllocator(offer.free(), needs).place(tasks, counts));
         }
@@ -78,9 +68,8 @@ final class NodeAllocator {
                 .sum();
         long cpus = needs.exclusive
                 ? free.allCpus()
-                : Math.max(
-                        Math.max(needs.request.minCpus, (long) tasks * needs.cpusPerTask), gpuCount * needs.cpusPerGpu);
-        takeCores((int) ((cpus + topology.threads - 1) / topology.threads), wantedSockets(counts), tasks);
+                : Math.max(Math.max(needs.minCpus, (long) tasks * needs.cpusPerTask), gpuCount * needs.cpusPerGpu);
+        takeCores((int) ((cpus + free.threads - 1) / free.threads), wantedSockets(counts), tasks);
         List<GresItem> gres = new ArrayList<>();
         for (int i = 0; i < counts.length; i++) {
             Request.Demand demand = needs.demands.get(i);
@@ -101,7 +90,10 @@ final class NodeAllocator {
                 .forEach((type, indices) ->
                         gres.add(new GresItem("gpu", type.orElse(null), indices.size(), indices, List.of())));
         List<Integer> cpuIds = cpuIds();
-        long mebibytes = Math.min(free.freeMiB(), NodeOffer.memory(free, needs, cpuIds.size(), gpus.cardinality()));
+        long mebibytes = Math.min(
+                free.freeMiB(),
+                NodeOffer.memory(
+                        free, needs, (long) cpuIds.size() / topology.threads * free.threads, gpus.cardinality()));
         return new Allocation(free.node.name(), Ranges.fold(cpuIds), mebibytes, gres);
     }
 
@@ -160,9 +152,11 @@ final class NodeAllocator {
 
     private List<Integer> cpuIds() {
         List<Integer> ids = new ArrayList<>();
+        BitSet taken = (BitSet) free.usedCores.clone();
+        taken.or(topology.reservedCores);
         for (int socket = 0; socket < cores.length; socket++) {
             for (int i = 0, core = socket * topology.coresPerSocket - 1; i < cores[socket]; i++) {
-                core = free.usedCores.nextClearBit(core + 1);
+                core = taken.nextClearBit(core + 1);
                 IntStream.range(core * topology.threads, (core + 1) * topology.threads)
                         .forEach(ids::add);
             }

@@ -20,16 +20,11 @@ final class NodeChoice {
     }
 
     private final JobNeeds needs;
-    private final List<NodeOffer> chosen = new ArrayList<>();
-    private final long[] missingGpus;
-    private long missingTasks;
+    private final ChosenNodes chosen;
 
     private NodeChoice(JobNeeds needs) {
         this.needs = needs;
-        missingTasks = needs.tasks;
-        missingGpus = needs.demands.stream()
-                .mapToLong(demand -> demand.per() == Request.Per.JOB ? demand.count() : 0)
-                .toArray();
+        chosen = new ChosenNodes(needs);
     }
 
     /** In table order; empty if the job does not fit. */
@@ -54,7 +49,7 @@ final class NodeChoice {
                     && listIsBinding
                     && !needs.request.required.isEmpty()
                     && needs.request.required.contains(offer.free().node.name())) {
-                choice.take(offer);
+                choice.chosen.take(offer);
             } else if (offer != null) {
                 if (block == null || position != previous + 1 || block.rank != offer.rank()) {
                     block = new Block(offer.rank());
@@ -65,21 +60,27 @@ final class NodeChoice {
                 previous = position;
             }
         }
-        if ((listIsBinding && choice.chosen.size() < needs.request.required.size()) || !choice.fillsQuotas(blocks)) {
+        if ((listIsBinding && choice.chosen.offers.size() < needs.request.required.size())
+                || !choice.fillsQuotas(blocks)) {
             return List.of();
         }
         if (needs.leastLoaded) {
             choice.leastLoadedFirst(blocks);
+        } else if (pool.tree().isPresent()) {
+            TreeChoice.complete(
+                    choice.chosen,
+                    blocks.stream().flatMap(one -> one.offers.stream()).toList(),
+                    pool.tree().get());
         } else {
             choice.bestFit(blocks);
         }
-        choice.chosen.sort(Comparator.comparing(
+        choice.chosen.offers.sort(Comparator.comparing(
                 offer -> pool.positions.get(offer.free().node.name())));
-        return choice.isMet() ? choice.chosen : List.of();
+        return choice.chosen.isMet() ? choice.chosen.offers : List.of();
     }
 
     private boolean fillsQuotas(List<Block> blocks) {
-        List<NodeOffer> uncounted = new ArrayList<>(chosen);
+        List<NodeOffer> uncounted = new ArrayList<>(chosen.offers);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
             List<NodeOffer> best = Stream.concat(
                             uncounted.stream(),
@@ -93,44 +94,11 @@ final class NodeChoice {
             if (best.size() < quota.nodes()) {
                 return false;
             }
-            best.stream().filter(offer -> !uncounted.remove(offer)).forEach(this::take);
+            best.stream().filter(offer -> !uncounted.remove(offer)).forEach(chosen::take);
             Set<NodeOffer> taken = Set.copyOf(best);
             blocks.forEach(block -> block.offers.removeIf(taken::contains));
         }
-        return chosen.size() <= needs.maxNodes;
-    }
-
-    private boolean isMet() {
-        return isMetWith(List.of());
-    }
-
-    private boolean isMetWith(List<NodeOffer> more) {
-        long tasks = missingTasks;
-        for (NodeOffer offer : more) {
-            tasks -= offer.tasks();
-        }
-        for (int i = 0; i < missingGpus.length; i++) {
-            long gpus = missingGpus[i];
-            for (NodeOffer offer : more) {
-                gpus -= offer.gpus()[i];
-            }
-            if (gpus > 0) {
-                return false;
-            }
-        }
-        return tasks <= 0 && chosen.size() + more.size() >= needs.minNodes;
-    }
-
-    private boolean wantsMore() {
-        return chosen.size() < needs.maxNodes && (!isMet() || needs.takesMaxNodes);
-    }
-
-    private void take(NodeOffer offer) {
-        chosen.add(offer);
-        missingTasks -= offer.tasks();
-        for (int i = 0; i < missingGpus.length; i++) {
-            missingGpus[i] -= offer.gpus()[i];
-        }
+        return chosen.offers.size() <= needs.maxNodes;
     }
 
     private void leastLoadedFirst(List<Block> blocks) {
@@ -139,16 +107,16 @@ final class NodeChoice {
                 .sorted(Comparator.comparingLong((NodeOffer offer) -> offer.rank() >> 8)
                         .thenComparingDouble(offer ->
                                 -offer.free().freeCpus() / (double) offer.free().allCpus()))
-                .takeWhile(offer -> wantsMore())
-                .forEachOrdered(this::take);
+                .takeWhile(offer -> chosen.wantsMore())
+                .forEachOrdered(chosen::take);
     }
 
     private void bestFit(List<Block> blocks) {
-        while (wantsMore() && !blocks.isEmpty()) {
+        while (chosen.wantsMore() && !blocks.isEmpty()) {
             Block best = blocks.get(0);
-            boolean bestSuffices = isMetWith(best.offers);
+            boolean bestSuffices = chosen.isMetWith(best.offers);
             for (Block block : blocks) {
-                boolean suffices = block.rank <= best.rank && isMetWith(block.offers);
+                boolean suffices = block.rank <= best.rank && chosen.isMetWith(block.offers);
                 if (block.rank < best.rank
                         || (block.rank == best.rank
                                 && (suffices
@@ -167,14 +135,14 @@ final class NodeChoice {
     private void takeFrom(List<NodeOffer> offers) {
         NodeOffer tightest = null;
         for (NodeOffer offer : needs.takesMaxNodes ? List.<NodeOffer>of() : offers) {
-            if ((tightest == null || offer.cpus() < tightest.cpus()) && isMetWith(List.of(offer))) {
+            if ((tightest == null || offer.cpus() < tightest.cpus()) && chosen.isMetWith(List.of(offer))) {
                 tightest = offer;
             }
         }
         for (NodeOffer offer : tightest == null ? offers : List.of(tightest)) {
-            boolean isLast = chosen.size() + 1 == needs.maxNodes;
-            if (wantsMore() && (!isLast || isMetWith(List.of(offer)))) {
-                take(offer);
+            boolean isLast = chosen.offers.size() + 1 == needs.maxNodes;
+            if (chosen.wantsMore() && (!isLast || chosen.isMetWith(List.of(offer)))) {
+                chosen.take(offer);
             }
         }
     }

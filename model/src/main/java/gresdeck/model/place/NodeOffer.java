@@ -17,12 +17,13 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Made for every node at every keystroke, and never compared.
 record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearGpus) {
     /** Null if it cannot take part. If {@code why} is given, it is then told the deciding constraint. */
-    static @Nullable NodeOffer of(FreeResources free, JobNeeds needs, @Nullable Consumer<String> onRejection) {
+    static @Nullable NodeOffer of(FreeResources whole, JobNeeds needs, @Nullable Consumer<String> onRejection) {
+        FreeResources free = whole.seenBy(needs);
         if (!isEligible(free, needs, onRejection)) {
             return null;
         }
         Request request = needs.request;
-        int threads = free.topology.threads;
+        int threads = free.threads;
         int minTasks = Math.max(
                 1,
                 needs.maxNodes == 1
@@ -79,13 +80,21 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
             maxTasks = Math.min(maxTasks, minGpus * needs.cpusPerGpu);
         }
         boolean staysNear = minGpus > 0 && (request.bindsGpus || (needs.requiresNearCores && !needs.exclusive));
-        int cpus = staysNear ? FreeGres.cpusNearGpus(free, needs, gpus) : free.freeCpus();
-        long minCpus =
-                Math.max(Math.max(request.minCpus, (long) minTasks * needs.cpusPerTask), minGpus * needs.cpusPerGpu);
+        int cpus = Math.min(
+                free.cpusAllowed(needs), staysNear ? FreeGres.cpusNearGpus(free, needs, gpus) : free.freeCpus());
+        long minCpus = Math.max(
+                Math.max(
+                        needs.exclusive ? Math.max(needs.minCpus, free.allCpus()) : needs.minCpus,
+                        (long) minTasks * needs.cpusPerTask),
+                minGpus * needs.cpusPerGpu);
         if (cpus < minCpus) {
             if (onRejection != null) {
                 onRejection.accept(cpus + " of " + free.allCpus() + " CPUs free"
-                        + (cpus < free.freeCpus() ? " beside its GPUs" : "") + "; needs " + minCpus);
+                        + (needs.maxCpusPerNode + needs.maxCpusPerSocket > 0
+                                ? " within the partition's MaxCPUsPerNode and MaxCPUsPerSocket"
+                                : cpus < free.freeCpus() ? " beside its GPUs" : "")
+                        + "; needs " + minCpus
+                        + (needs.minCpus > request.minCpus ? " to keep within MaxMemPerCPU" : ""));
             }
             return null;
         }
@@ -126,6 +135,10 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
         usable = needs.bindsTasks || needs.tasksPerNode > 0 || needs.tasks > 0
                 ? Math.min(usable, Math.min(maxTasks, needs.tasks > 0 ? needs.tasks : maxTasks) * needs.cpusPerTask)
                 : usable;
+        // With --cpus-per-gpu, newer Slurm counts only the CPUs that go with the GPUs, so most nodes tie.
+        usable = needs.cpusPerGpu > 0 && needs.version.atLeast(23, 2)
+                ? Math.min(usable, Math.max(minCpus, (long) near * needs.cpusPerGpu))
+                : usable;
         boolean inWholeTasks = needs.version.atLeast(23, 2) || needs.memory == JobNeeds.Memory.PER_CPU;
         return new NodeOffer(
                 free,
@@ -146,6 +159,19 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
             reason = () -> "not in --nodelist";
         } else if (!request.constraint.admits(node.activeFeatures())) {
             reason = () -> "its features do not meet " + Words.printable(request.get("constraint"));
+        } else if (request.tmpMiB > node.capacity().tmpDiskMiB()) {
+            reason = () -> "has " + Words.memory(node.capacity().tmpDiskMiB()) + " of TmpDisk; needs "
+                    + Words.memory(request.tmpMiB);
+        } else if (request.socketsPerNode > free.topology.sockets
+                || request.coresPerSocket > free.topology.coresPerSocket
+                || request.threadsPerCore > free.topology.threads) {
+            reason = () -> "has " + Words.count(free.topology.sockets, "socket") + " of "
+                    + Words.count(free.topology.coresPerSocket, "core") + " with "
+                    + Words.count(free.topology.threads, "thread") + " each, fewer than asked for";
+        } else if (needs.memory == JobNeeds.Memory.NONE
+                && request.memoryPerNode.orElse(0) > node.capacity().usableMiB()) {
+            reason = () -> "has " + Words.memory(node.capacity().usableMiB()) + " of memory; needs "
+                    + Words.memory(request.memoryPerNode.orElse(0));
         } else if (!free.inService) {
             reason = () -> node.state().takesJobs() && !node.state().has("COMPLETING")
                     ? "drained in this scenario"
@@ -177,5 +203,10 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
     /** Lower goes first: nodes that must boot last, then by weight, then those with more GPUs beside free cores. */
     long rank() {
         return (free.asleep ? 1L << 60 : 0) + (free.node.weight() << 8) + 255 - Math.min(255, nearGpus);
+    }
+
+    /** Its CPUs and free GPUs together. */
+    long size() {
+        return cpus + LongStream.of(gpus).sum();
     }
 }

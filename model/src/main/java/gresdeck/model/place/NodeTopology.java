@@ -6,6 +6,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,6 +17,8 @@ final class NodeTopology {
     final int sockets;
     final int coresPerSocket;
     final int threads;
+    /** The cores that CoreSpecCount or CpuSpecList keeps from jobs. */
+    final BitSet reservedCores = new BitSet();
     /** For each IDX, a bit for each socket that it is near; 0 where it has no affinity. */
     final long[] near;
     /** For each IDX, its links to each other; empty where it has none. */
@@ -34,6 +37,7 @@ final class NodeTopology {
         sockets = layoutIsKnown ? size.sockets() : 1;
         coresPerSocket = layoutIsKnown ? size.coresPerSocket() : Math.max(1, size.cpus());
         threads = Math.max(1, size.cpus() / sockets / coresPerSocket);
+        size.reservedCpus().stream().filter(cpu -> cpu < size.cpus()).forEach(cpu -> reservedCores.set(cpu / threads));
         int count = node.gpus().size();
         near = new long[count];
         links = new int[count][0];

@@ -2,7 +2,9 @@ package gresdeck.model.place;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toCollection;
+import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.accounting.Usage;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -11,6 +13,8 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.queue.SchedulerFacts;
+import gresdeck.model.queue.Topology;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
@@ -33,19 +37,87 @@ public final class Pool {
 
     final FreeResources[] resources;
     final Map<String, Integer> positions;
+    final SchedulerFacts facts;
+    private final Optional<SwitchTree> tree;
     private final Index index;
+    /** The jobs that have been started on top of the reading, and the ids of those that have been ended. */
+    private final List<Job> started;
+
+    private final Set<Long> ended;
     private volatile @Nullable Pool idle;
+    private volatile Optional<Usage> usage = Optional.empty();
 
     /** What stays the same while jobs come and go, shared by all pools that derive from one reading. */
     private record Index(
             Map<String, Integer> positions, Map<String, int[]> members, Set<String> gresKinds, Set<String> features) {}
 
-    private Pool(Cluster cluster, Instant now, FreeResources[] resources, Index index) {
+    private Pool(Cluster cluster, FreeResources[] resources, Index index, SchedulerFacts facts) {
         this.cluster = cluster;
-        this.now = now;
         this.resources = resources;
         this.index = index;
+        this.facts = facts;
+        now = cluster.readAt();
         positions = index.positions();
+        tree = facts.topology()
+                .value()
+                .filter(topology -> topology.kind() == Topology.Kind.TREE
+                        && (Topology.isConfigured(cluster.config())
+                                || cluster.config().versionOrNewest().atLeast(25, 5)))
+                .map(SwitchTree::new);
+        started = List.of();
+        ended = Set.of();
+    }
+
+    private Pool(Pool base, Instant now, FreeResources[] resources, List<Job> started, Set<Long> ended) {
+        this.now = now;
+        this.resources = resources;
+        this.started = started;
+        this.ended = ended;
+        cluster = base.cluster;
+        index = base.index;
+        positions = base.positions;
+        facts = base.facts;
+        tree = base.tree;
+    }
+
+    public Pool with(SchedulerFacts newFacts) {
+        return new Pool(cluster, resources, index, newFacts);
+    }
+
+    Optional<SwitchTree> tree() {
+        return tree;
+    }
+
+    List<Job> jobs() {
+        return started.isEmpty() && ended.isEmpty()
+                ? cluster.jobs()
+                : Stream.concat(cluster.jobs().stream(), started.stream())
+                        .filter(job -> !ended.contains(job.id()))
+                        .toList();
+    }
+
+    /** Empty if the limits are not known. It is counted once for each pool. */
+    Optional<Usage> usage() {
+        if (usage.isEmpty()) {
+            usage = facts.accounting().value().map(accounting -> new Usage(accounting, cluster, jobs(), now));
+        }
+        return usage;
+    }
+
+    Pool withJob(Job job) {
+        Pool pool = new Pool(
+                this,
+                now,
+                withAllocations(job.allocations()).resources,
+                Stream.concat(started.stream(), Stream.of(job)).toList(),
+                ended);
+        pool.idle = idle;
+        return pool;
+    }
+
+    /** As if every GPU whose use is not known were free. */
+    Pool withUnknownGpusFree() {
+        return with(Stream.of(resources).map(FreeResources::withUnknownGpusFree).toArray(FreeResources[]::new));
     }
 
     /** The configs give Cores, Links and sharing flags; they may lack any node. */
@@ -81,7 +153,7 @@ public final class Pool {
         }
         members.forEach(
                 (name, positions) -> index.members().put(name, positions.build().toArray()));
-        return new Pool(cluster, cluster.readAt(), resources, index);
+        return new Pool(cluster, resources, index, SchedulerFacts.UNREAD);
     }
 
     public Cluster cluster() {
@@ -122,11 +194,11 @@ public final class Pool {
     }
 
     private Pool with(FreeResources[] newResources) {
-        return new Pool(cluster, now, newResources, index);
+        return new Pool(this, now, newResources, started, ended);
     }
 
     Pool at(Instant later) {
-        return new Pool(cluster, later, resources, index);
+        return new Pool(this, later, resources, started, ended);
     }
 
     /** From now on, each time at which a reservation begins or ends. */
@@ -174,7 +246,17 @@ public final class Pool {
     }
 
     Pool withoutJobs(List<Job> jobs) {
-        return changed(jobs.stream().flatMap(job -> job.allocations().stream()).toList(), FreeResources::without);
+        FreeResources[] freed = changed(
+                        jobs.stream().flatMap(job -> job.allocations().stream()).toList(), FreeResources::without)
+                .resources;
+        Pool pool = new Pool(
+                this,
+                now,
+                freed,
+                started,
+                Stream.concat(ended.stream(), jobs.stream().map(Job::id)).collect(toSet()));
+        pool.idle = idle;
+        return pool;
     }
 
     private Pool changed(List<Allocation> allocations, BiFunction<FreeResources, Allocation, FreeResources> change) {

@@ -50,6 +50,9 @@ public final class Request {
         }
     }
 
+    /** Stands among the options for the supposition that job_submit and cli_filter plugins change nothing. */
+    public static final String NO_PLUGINS = "no plugins";
+
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})(?:([KMGT])B?)?");
 
     final Map<String, String> options;
@@ -71,10 +74,14 @@ public final class Request {
     final boolean exclusive;
     final boolean bindsGpus;
     final Optional<Duration> time;
+    final Optional<Duration> minTime;
+    final int coresPerSocket;
+    final int threadsPerCore;
+    final long tmpMiB;
 
     /** Throws for a value that is malformed. What Slurm would refuse as a whole is the allocator's to say. */
-    public Request(Map<String, String> options) {
-        this.options = Collections.unmodifiableMap(new LinkedHashMap<>(options));
+    public Request(Map<String, String> written) {
+        this.options = Collections.unmodifiableMap(OptionAliases.resolved(written));
         String[] nodes = get("nodes").split("-", 2);
         minNodes = number("nodes", nodes[0]);
         maxNodes = nodes.length > 1 ? number("nodes", nodes[1]) : minNodes;
@@ -93,7 +100,11 @@ public final class Request {
         exclusive = options.containsKey("exclusive") && get("exclusive").isEmpty();
         bindsGpus = get("gres-flags").contains("enforce-binding");
         time = options.containsKey("time") ? duration(get("time")) : Optional.empty();
-        if (!get("gres").equalsIgnoreCase("none")) {
+        minTime = duration(get("time-min"));
+        coresPerSocket = number("cores-per-socket");
+        threadsPerCore = number("threads-per-core");
+        tmpMiB = size("tmp").orElse(0);
+        if (!get("gres").matches("(?i)|none")) {
             demand("gres", "", Per.NODE);
         }
         // Of two counts for each node, Slurm keeps that of --gres.
@@ -126,7 +137,14 @@ public final class Request {
         return tasks > 0 || !byNodes ? tasks : (long) minNodes * Math.max(1, tasksPerNode);
     }
 
+    /** Slurm tries the preferred features first. */
     List<Request> alternatives() {
+        if (has("prefer")) {
+            Request plain = with("prefer", null);
+            return Stream.of(plain.with("constraint", get("prefer")), plain)
+                    .flatMap(one -> one.alternatives().stream())
+                    .toList();
+        }
         return constraint.alternatives.isEmpty()
                 ? List.of(this)
                 : constraint.alternatives.stream()
@@ -135,7 +153,7 @@ public final class Request {
     }
 
     /** Null removes the option. */
-    Request with(String option, @Nullable String value) {
+    public Request with(String option, @Nullable String value) {
         Map<String, String> changed = new LinkedHashMap<>(options);
         changed.compute(option, (name, old) -> value);
         return new Request(changed);
@@ -194,40 +212,15 @@ public final class Request {
         return new BadInputException(Words.quoted("--" + option + "=" + get(option)) + " needs " + expected + ".");
     }
 
-    /** The options that bear on placement and that the prediction leaves out. */
-    List<String> unmodelled() {
-        Stream<String> partly = Stream.of(
-                options.containsKey("exclusive") && !exclusive ? "--exclusive=" + get("exclusive") : "",
-                !get("gres-flags").isEmpty() && !get("gres-flags").equals("enforce-binding") ? "--gres-flags" : "",
-                options.containsKey(SubmitOptions.SCRIPT)
-                        ? "the #SBATCH lines inside " + get(SubmitOptions.SCRIPT)
-                        : "",
-                minCpus > 0 && !demands.isEmpty() ? "how --mincpus acts beside GPUs" : "",
-                constraint.hasOtherBrackets() ? "these brackets in --constraint" : "",
-                constraint.quotaNodes() > 1 && tasks > 0 ? "how --ntasks acts beside counts in --constraint" : "",
-                gpus(Per.JOB) > 0 && gpus(Per.TASK) > 0 && impliedTasks() == 0 && cpusPerTask > 0
-                        ? "how --cpus-per-task acts without --ntasks"
-                        : "",
-                options.containsKey("heterogeneous job") ? "the further parts of a heterogeneous job" : "");
-        return Stream.of(
-                        options.keySet().stream()
-                                .filter(SubmitOptions::isUnmodelled)
-                                .map(name -> "--" + name),
-                        partly,
-                        demands.stream()
-                                .filter(demand -> !demand.isGpu() && !demand.isShared())
-                                .map(demand -> "how much " + demand.what() + " is in use"))
-                .flatMap(words -> words)
-                .filter(word -> !word.isEmpty())
-                .map(Words::printable)
-                .toList();
+    boolean has(String option) {
+        return options.containsKey(option);
     }
 
     /** As options for sbatch. */
     @Override
     public String toString() {
         return Words.printable(options.entrySet().stream()
-                .filter(option -> !option.getKey().equals(SubmitOptions.SCRIPT))
+                .filter(option -> !option.getKey().contains(" "))
                 .map(option -> "--" + option.getKey() + (option.getValue().isEmpty() ? "" : "=" + option.getValue()))
                 .collect(joining(" ")));
     }

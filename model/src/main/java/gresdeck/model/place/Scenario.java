@@ -151,22 +151,21 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
             Forecast forecast = repeatsAWait ? forecasts.get(number - 2) : Forecast.of(left, request);
             forecasts.add(forecast);
             List<Allocation> allocations = forecast.placement().allocations();
-            Job simulated = new Job(
-                    -number,
-                    "#" + number,
-                    request.toString(),
-                    new Job.Owner("what if", ""),
-                    forecast.placement().partition(),
-                    "RUNNING",
-                    "",
-                    new Job.Timing(null, null, null, null),
-                    "",
-                    allocations,
-                    Map.of(),
-                    Job.Evidence.EXACT);
-            allocations.forEach(
-                    on -> nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, simulated, on, 1)));
-            left = left.withAllocations(allocations);
+            if (forecast.placement().starts()) {
+                for (Job victim : forecast.placement().preempts()) {
+                    victim.allocations()
+                            .forEach(on ->
+                                    nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, victim, on, -1)));
+                }
+                JobNeeds needs = Allocator.needs(
+                                left,
+                                request.with("partition", forecast.placement().partition()))
+                        .get(0);
+                Job simulated = SimulatedJob.of(-number, left, needs, allocations, true);
+                allocations.forEach(
+                        on -> nodes.computeIfPresent(on.node(), (name, node) -> changeUse(node, simulated, on, 1)));
+                left = left.withoutJobs(forecast.placement().preempts()).withJob(simulated);
+            }
         }
         return new Result(forecasts, List.copyOf(nodes.values()));
     }

@@ -1,7 +1,9 @@
 package gresdeck.model.place;
 
+import gresdeck.model.accounting.Qos;
 import gresdeck.model.text.Words;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.LongFunction;
@@ -11,11 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Looks for one change of one option that lets a request start now, trying the least painful first. */
-record SmallestChange(Pool pool, Request request) {
-
+record SmallestChange(Pool pool, Request request, long id) {
     /** Empty if no single change does. */
-    static String find(Pool pool, Request request) {
-        SmallestChange search = new SmallestChange(pool, request);
+    static String find(Pool pool, Request request, long id) {
+        SmallestChange search = new SmallestChange(pool, request, id);
         return Stream.<Supplier<Optional<String>>>of(
                         search::memory,
                         search::time,
@@ -23,12 +24,14 @@ record SmallestChange(Pool pool, Request request) {
                         () -> search.fewer("cpus-per-gpu"),
                         () -> search.without("exclusive"),
                         () -> search.without("gres-flags"),
+                        () -> search.without("switches"),
                         () -> search.without("exclude"),
                         () -> search.without("nodelist"),
                         () -> search.without("constraint"),
                         search::otherType,
                         search::otherPartition,
                         search::fewerGpus,
+                        search::otherQos,
                         () -> search.fewer("ntasks"),
                         () -> search.fewer("nodes"))
                 .map(Supplier::get)
@@ -38,7 +41,9 @@ record SmallestChange(Pool pool, Request request) {
     }
 
     private Optional<String> suggestIfStarts(String option, @Nullable String value) {
-        if (!Allocator.place(pool, request.with(option, value)).starts()) {
+        Placement changed = Prediction.of(pool, request.with(option, value), id);
+        // Advice that costs another user a job is left to the admin.
+        if (!changed.starts() || !changed.preempts().isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(Words.printable(
@@ -135,5 +140,14 @@ record SmallestChange(Pool pool, Request request) {
         return gpuOption()
                 .flatMap(option ->
                         largest(option, demand().count() - 1, count -> gpuValue(option, demand().type(), count)));
+    }
+
+    private Optional<String> otherQos() {
+        return pool.facts.accounting().value().stream()
+                .flatMap(accounting -> accounting.allQos().stream())
+                .sorted(Comparator.comparingLong(Qos::priority))
+                .limit(20)
+                .flatMap(qos -> suggestIfStarts("qos", qos.name()).stream())
+                .findFirst();
     }
 }

@@ -1,6 +1,7 @@
 package gresdeck.model.place;
 
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Times;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -70,5 +71,9 @@ final class StartEstimate {
 
     private static Instant end(Job job) {
         return job.latestEnd().orElseThrow();
+    }
+
+    static String enoughIsFree(Instant time, Instant now) {
+        return " By Gresdeck's estimate from time limits, enough is free by " + Times.clock(time, now) + ".";
     }
 }

@@ -1,5 +1,6 @@
 package gresdeck.model.place;
 
+import gresdeck.model.accounting.Qos;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.cluster.SlurmVersion;
@@ -20,7 +21,7 @@ final class SubmitCheck {
         SlurmVersion version = pool.cluster.config().versionOrNewest();
         return Stream.concat(
                         unknownWords(pool, request),
-                        Stream.of(contradiction(request, version), gpuCounts(request, version)))
+                        Stream.of(contradiction(request, version), others(pool, request), gpuCounts(request, version)))
                 .filter(reason -> !reason.isEmpty())
                 .findFirst();
     }
@@ -39,6 +40,16 @@ final class SubmitCheck {
             unknown(reasons, what, Stream.ofNullable(demand.type()).toList(), pool.typesOf(demand.name()));
         }
         unknown(reasons, "feature", request.constraint.features, pool.features());
+        unknown(reasons, "feature", new Constraint(request.get("prefer")).features, pool.features());
+        pool.facts
+                .accounting()
+                .value()
+                .filter(known -> pool.cluster.config().enforcesLimits())
+                .ifPresent(known -> unknown(
+                        reasons,
+                        "QOS",
+                        Words.items(Words.lower(request.get("qos"))),
+                        known.allQos().stream().map(Qos::name).toList()));
         unknown(reasons, "node", request.required, pool.positions.keySet());
         unknown(reasons, "node", request.excluded, pool.positions.keySet());
         List<String> reservations = pool.cluster.context().reservations().stream()
@@ -159,5 +170,26 @@ final class SubmitCheck {
     /** A most of 0 is no bound. */
     private static boolean isMultiple(long whole, long part, long min, long max) {
         return whole % part == 0 && whole / part >= min && (max == 0 || whole / part <= max);
+    }
+
+    private static String others(Pool pool, Request request) {
+        if (request.has(SubmitOptions.STRAY_WORD)) {
+            return "sbatch refuses the script, because " + Words.quoted(request.get(SubmitOptions.STRAY_WORD))
+                    + " in an #SBATCH line is no option. Quote a value that has spaces.";
+        }
+        if (request.has("oversubscribe") && request.has("exclusive")) {
+            return "--exclusive and --oversubscribe exclude each other.";
+        }
+        String maxArraySize = pool.cluster.config().get("MaxArraySize");
+        OptionalLong lastIndex = Stream.of(
+                        request.get("array").replaceAll("[%:]\\d*", "").split("[,-]"))
+                .mapToLong(JobNeeds::number)
+                .max();
+        if (request.has("array")
+                && Words.isDigits(maxArraySize)
+                && lastIndex.orElse(0) >= JobNeeds.number(maxArraySize)) {
+            return "The indices of an array must be below MaxArraySize, which is " + maxArraySize + ".";
+        }
+        return Licences.refusal(pool, request).orElse("");
     }
 }

@@ -14,19 +14,29 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an sbatch, srun or salloc line, or a script with #SBATCH lines, into options by their long names. */
 public final class SubmitOptions {
     /** A name ending in = takes a value, and one ending in ? may. A letter before a colon is its short form. */
     private static final String MODELLED =
-            "gres= G:gpus= gpus-per-node= gpus-per-task= gpus-per-socket= N:nodes= n:ntasks= ntasks-per-node= tasks-per-node= sockets-per-node= c:cpus-per-task= cpus-per-gpu= mem= mem-per-cpu= mem-per-gpu= C:constraint= p:partition= w:nodelist= x:exclude= exclusive? reservation= t:time= gres-flags= mincpus=";
+            "gres= G:gpus= gpus-per-node= gpus-per-task= gpus-per-socket= N:nodes= n:ntasks= ntasks-per-node= tasks-per-node= sockets-per-node= c:cpus-per-task= cpus-per-gpu= mem= mem-per-cpu= mem-per-gpu= C:constraint= p:partition= w:nodelist= x:exclude= exclusive? reservation= t:time= gres-flags= mincpus= A:account= q:qos= uid= b:begin= d:dependency= H:hold L:licenses= switches= threads-per-core= cores-per-socket= B:extra-node-info= tmp= prefer= time-min= nice? priority= use-min-nodes a:array= s:oversubscribe contiguous spread-job I:immediate?";
 
     private static final String NOT_MODELLED =
-            "A:account= q:qos= b:begin= d:dependency= H:hold L:licenses= M:clusters= O:overcommit s:oversubscribe contiguous spread-job switches= hint= threads-per-core= cores-per-socket= B:extra-node-info= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu= m:distribution= S:core-spec= thread-spec= tmp= prefer= F:nodefile= deadline= time-min= nice? priority= tres-per-task= use-min-nodes segment= a:array= cluster-constraint= bb= bbf= extra= mcs-label= reboot batch= jobid= I:immediate? network=";
+            "M:clusters= O:overcommit hint= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu= m:distribution= S:core-spec= thread-spec= F:nodefile= deadline= tres-per-task= segment= consolidate-segments spread-segments cluster-constraint= bb= bbf= extra= mcs-label= reboot batch= jobid= network= resv-ports?";
 
     private static final String NO_EFFECT_ON_PLACEMENT =
-            "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export= export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose W:wait wait-all-nodes= wckey= uid= gid= k:no-kill? kill-on-invalid-dep= test-only profile= propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind= accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi= K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog= no-shell bell no-bell overlap exact bcast? delay-boot= resv-ports? stepmgr oom-kill-step?";
+            "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export= export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose W:wait wait-all-nodes= wckey= gid= k:no-kill? kill-on-invalid-dep= test-only profile= propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind= accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi= K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog= no-shell bell no-bell overlap exact bcast? delay-boot= stepmgr oom-kill-step?";
+
+    /** The options of the pyxis plugin, which runs jobs in containers. */
+    private static final Pattern CONTAINER_OPTION = Pattern.compile("(no-)?container-[a-z-]+");
+    /** Stands among the options for a word in an #SBATCH line that is no option. */
+    static final String STRAY_WORD = "stray word";
+    /** Stands among the options for one that Slurm lacks, and that a SPANK plugin may add. */
+    static final String PLUGIN_OPTION = "plugin option";
+
+    static final String HETEROGENEOUS = "heterogeneous job";
 
     /** Stands among the options for the script that an sbatch line names. */
     public static final String SCRIPT = "batch script";
@@ -38,6 +48,9 @@ public final class SubmitOptions {
     private static final Set<String> UNMODELLED = register(NOT_MODELLED);
     private static final Set<String> IGNORED = register(NO_EFFECT_ON_PLACEMENT);
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"'\\\\]|\\\\.|\"[^\"]*+\"?|'[^']*+'?)++");
+    /** In an #SBATCH line, a # outside quotes starts a comment even in the middle of a word. */
+    private static final Pattern UNTIL_COMMENT = Pattern.compile("(?:[^#\"'\\\\]|\\\\.|\"[^\"]*+\"?|'[^']*+'?)*+");
+
     private static final Pattern LAUNCHER = Pattern.compile("(.*/)?(sbatch|srun|salloc)");
 
     /** A line such as "alice@head:~$ cat job.sh" above a pasted script. */
@@ -77,13 +90,26 @@ public final class SubmitOptions {
             return parse(words(text));
         }
         // As in sbatch, the first command ends the directives.
-        return parse(text.lines()
+        List<String> directives = text.lines()
                 .map(String::strip)
                 .dropWhile(line -> PROMPT.matcher(line).matches())
                 .takeWhile(line -> line.isEmpty() || line.startsWith("#"))
                 .filter(line -> line.startsWith("#SBATCH"))
-                .flatMap(line -> words(line.substring(7)).stream())
-                .toList());
+                .flatMap(line ->
+                        words(UNTIL_COMMENT
+                                        .matcher(line.substring(7))
+                                        .results()
+                                        .findFirst()
+                                        .orElseThrow()
+                                        .group())
+                                .stream())
+                .toList();
+        Deque<String> rest = new ArrayDeque<>(directives);
+        Map<String, String> options = readOptions(rest);
+        if (!rest.isEmpty()) {
+            options.put(rest.getFirst().matches("hetjob|packjob") ? HETEROGENEOUS : STRAY_WORD, rest.getFirst());
+        }
+        return options;
     }
 
     /** What {@link #parse} reads past in a script, though sbatch does not. It takes the text as it was saved. */
@@ -116,7 +142,6 @@ public final class SubmitOptions {
 
     /** The options end at the script or command, and of one given twice the last counts. */
     public static Map<String, String> parse(List<String> words) {
-        Map<String, String> options = new LinkedHashMap<>();
         Deque<String> rest = new ArrayDeque<>(words);
         if (words.stream().takeWhile(word -> !word.startsWith("-")).anyMatch(LAUNCHER.asMatchPredicate())) {
             while (!LAUNCHER.matcher(rest.remove()).matches()) {
@@ -126,18 +151,24 @@ public final class SubmitOptions {
             throw new BadInputException(Words.quoted(words.get(0)) + " is not sbatch, srun, salloc or an option."
                     + Words.suggestion(words.get(0), List.of("sbatch", "srun", "salloc", "--gres", "--gpus")));
         }
-        while (!rest.isEmpty()
-                && rest.getFirst().matches("(?s)-.+")
-                && !rest.getFirst().equals("--")) {
-            read(rest, options);
-        }
+        Map<String, String> options = readOptions(rest);
         if (!rest.isEmpty()
-                && !options.containsKey("wrap")
+                && words.stream().noneMatch(word -> word.startsWith("--wrap"))
                 && words.stream().anyMatch(word -> word.matches("(.*/)?sbatch"))) {
             options.put(SCRIPT, rest.getFirst());
         }
         if (rest.contains(":") || rest.contains("hetjob")) {
-            options.put("heterogeneous job", "");
+            options.put(HETEROGENEOUS, "");
+        }
+        return options;
+    }
+
+    private static Map<String, String> readOptions(Deque<String> rest) {
+        Map<String, String> options = new LinkedHashMap<>();
+        while (!rest.isEmpty()
+                && rest.getFirst().matches("(?s)-.+")
+                && !rest.getFirst().equals("--")) {
+            read(rest, options);
         }
         options.keySet().removeAll(IGNORED);
         return options;
@@ -153,9 +184,8 @@ public final class SubmitOptions {
                         : new String[] {word.substring(1)};
         Option option = isLong ? byPrefix(parts[0]) : BY_LETTER.get(word.charAt(1));
         if (option == null) {
-            String name = word.replaceAll("^-+|=.*", "");
-            throw new BadInputException("There is no option " + Words.quoted(word.split("=")[0]) + ". The nearest is --"
-                    + Words.nearest(name, BY_NAME.keySet()).orElseThrow() + ".");
+            readForeign(word, rest, options);
+            return;
         }
         if (option.arity() == '=' && parts.length == 1 && rest.isEmpty()) {
             throw new BadInputException("The option " + word + " needs a value.");
@@ -173,5 +203,25 @@ public final class SubmitOptions {
                 .filter(option -> option.name().startsWith(name))
                 .toList();
         return BY_NAME.getOrDefault(name, matches.size() == 1 ? matches.get(0) : null);
+    }
+
+    /** A word close to one of Slurm's options is taken for a typo. Any other may belong to a plugin. */
+    private static void readForeign(String word, Deque<String> rest, Map<String, String> options) {
+        String name = word.replaceAll("^-+|(?s)=.*", "");
+        String nearest = Words.nearest(name, BY_NAME.keySet()).orElseThrow();
+        boolean isContainerOption = CONTAINER_OPTION.matcher(name).matches();
+        if (!isContainerOption
+                && (!word.startsWith("--")
+                        || nearest.startsWith(name)
+                        || new LevenshteinDistance(2).apply(name, nearest) >= 0)) {
+            throw new BadInputException(
+                    "There is no option " + Words.quoted(word.split("=")[0]) + ". The nearest is --" + nearest + ".");
+        }
+        if (!isContainerOption) {
+            options.putIfAbsent(PLUGIN_OPTION, "--" + name);
+        }
+        if (!word.contains("=") && name.matches("container-(image|mounts|workdir|name|save|env)")) {
+            rest.poll();
+        }
     }
 }

@@ -1,52 +1,142 @@
 package gresdeck.model.place;
 
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.queue.JobPriority;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Why a job in the queue waits.
  *
- * @param forecast empty where something other than resources holds it
+ * @param details further sentences: the jobs ahead, other limits, and Slurm's own plan
+ * @param forecast empty where a hold, a dependency or a begin time keeps it waiting
  */
-public record WaitExplanation(String headline, String request, Optional<Forecast> forecast) {
+public record WaitExplanation(String headline, List<String> details, String request, Optional<Forecast> forecast) {
+    private static final int JOBS_LISTED = 5;
+
     public static WaitExplanation of(Pool pool, Job job) {
         if (!job.isPending()) {
             return new WaitExplanation(
                     "Job " + job.label() + " is not waiting: it is " + Words.lower(Words.printable(job.state())) + ".",
+                    List.of(),
                     "",
                     Optional.empty());
         }
-        Request request = JobRequest.of(job);
-        String slurmsReason = "Slurm says that " + WaitReasons.explain(job.reason())
-                + (job.reason().startsWith("Dependency") && job.request().containsKey("Dependency")
-                        ? " It depends on " + Words.printable(job.request().get("Dependency")) + "."
-                        : "");
-        if (!isAboutResources(job)) {
+        Request request = JobRequest.withOwner(job, pool.cluster.config());
+        String slurmsReason = "Slurm says that " + WaitReasons.explain(job.reason());
+        Optional<String> condition = WaitConditions.explain(pool, job);
+        if (condition.isPresent()) {
             return new WaitExplanation(
-                    slurmsReason + " That is not a matter of free resources, so nothing is predicted.",
-                    request.toString(),
-                    Optional.empty());
+                    (slurmsReason + " " + condition.get()).strip(), List.of(), request.toString(), Optional.empty());
         }
-        Forecast forecast = Forecast.of(pool, request);
-        Placement placement = forecast.placement();
-        Optional<Job> blocked = placement.starts() ? blockedComponent(pool, job) : Optional.empty();
+        Forecast forecast = Forecast.of(pool, request, job.id());
+        Optional<Job> blocked = forecast.placement().starts() ? blockedComponent(pool, job) : Optional.empty();
         if (blocked.isPresent()) {
             WaitExplanation other = of(pool, blocked.get());
             return new WaitExplanation(
                     "All parts of a heterogeneous job start together, and "
                             + blocked.get().label() + " cannot. " + other.headline(),
+                    other.details(),
                     other.request(),
                     other.forecast());
         }
-        String prediction = placement.starts()
-                ? "There is room for it on " + placement.where()
-                        + ", so priority or a limit decides, and that is not predicted."
-                : placement.outcome() == Placement.Outcome.REFUSED
-                        ? "It cannot start as the cluster is. " + placement.reason()
-                        : forecast.headline(pool.cluster.readAt());
-        return new WaitExplanation(prediction + " " + slurmsReason, request.toString(), Optional.of(forecast));
+        List<LimitCheck.Hold> holds =
+                SubmitCheck.of(pool, request).isPresent() ? List.of() : Prediction.holdsOf(pool, request, job.id());
+        String cause = holds.stream()
+                .filter(hold -> hold.use().reasonCode().equals(job.reason()))
+                .findFirst()
+                .map(hold -> describe(hold, pool))
+                .orElseGet(() -> describe(forecast, pool, job));
+        Stream<String> otherLimits = holds.stream()
+                .filter(hold -> !cause.contains(hold.use().rule()))
+                .map(hold -> "Another limit also holds it. " + describe(hold, pool))
+                .distinct();
+        List<String> details = Stream.of(plan(pool, job).stream(), jobsAhead(pool, request, job).stream(), otherLimits)
+                .flatMap(lines -> lines)
+                .toList();
+        return new WaitExplanation(cause + " " + slurmsReason, details, request.toString(), Optional.of(forecast));
+    }
+
+    private static String describe(LimitCheck.Hold hold, Pool pool) {
+        return hold.sentence(pool.now)
+                + (hold.isPermanent() ? " It never starts unless the job or the limit is changed." : "");
+    }
+
+    private static String describe(Forecast forecast, Pool pool, Job job) {
+        Placement placement = forecast.placement();
+        if (placement.lacksRoom()) {
+            String obstacles = Words.some(
+                    forecast.passedOver().stream().map(PassedOver::sentence).toList(), 2);
+            String estimate = plan(pool, job).isPresent()
+                    ? ""
+                    : forecast.start()
+                            .map(time -> " By Gresdeck's estimate from time limits, there is room by "
+                                    + Times.clock(time, pool.now) + ".")
+                            .orElse(" The running jobs' time limits do not say when there will be.");
+            return "There is no room for it now"
+                    + (forecast.passedOver().size() <= 2 && !obstacles.isEmpty() ? " (" + obstacles + ")." : ".")
+                    + estimate;
+        }
+        return switch (placement.outcome()) {
+            case STARTS ->
+                placement.preempts().isEmpty()
+                        ? "There is room for it on " + placement.where()
+                                + ", and Gresdeck finds nothing that holds it. Slurm may not have looked at it since that changed."
+                        : "It can start on " + placement.where() + " by preempting "
+                                + new Occupancy(placement.preempts(), false).names() + ".";
+            case UNKNOWN -> "The cause is not known. " + placement.reason();
+            case REFUSED -> "It cannot start as the cluster is. " + placement.reason();
+            case WAITS -> placement.reason();
+        };
+    }
+
+    private static Optional<String> plan(Pool pool, Job job) {
+        String nodes = job.field("SchedNodeList");
+        return Optional.ofNullable(job.timing().start())
+                .filter(pool.now::isBefore)
+                .map(start -> "Slurm expects it to start at " + Times.clock(start, pool.now)
+                        + (nodes.isEmpty() ? "" : " on " + Words.printable(nodes)) + ".");
+    }
+
+    private static List<String> jobsAhead(Pool pool, Request request, Job job) {
+        if (!job.reason().equals("Priority")) {
+            return List.of();
+        }
+        JobsAhead queue = new JobsAhead(pool, Allocator.needs(pool, request).get(0), job.id());
+        List<Job> ahead = queue.ahead(job.priority());
+        Stream<String> listed = ahead.stream()
+                .limit(JOBS_LISTED)
+                .map(other -> "Ahead of it: " + other.mention() + ", "
+                        + (queue.tier(other) > queue.ownTier()
+                                ? "because its partition has a higher PriorityTier."
+                                : lead(pool, job, other)));
+        return Stream.concat(
+                        listed,
+                        Stream.of((ahead.size() - JOBS_LISTED) + " more are ahead of it.")
+                                .filter(unused -> ahead.size() > JOBS_LISTED))
+                .toList();
+    }
+
+    private static String lead(Pool pool, Job job, Job other) {
+        if (other.priority() == job.priority()
+                || pool.cluster.config().get("PriorityType").contains("basic")) {
+            return "because it was submitted earlier.";
+        }
+        Function<Job, Optional<JobPriority>> factors = one -> pool.facts.priorities().value().stream()
+                .flatMap(List::stream)
+                .filter(row -> row.job() == one.id())
+                .findFirst();
+        return "with priority " + other.priority() + " against " + job.priority() + "."
+                + factors.apply(job)
+                        .flatMap(own -> factors.apply(other).flatMap(own::lead))
+                        .map(factor -> " The deciding factor is " + factor + ".")
+                        .orElse(" The factors are not known.");
     }
 
     private static Optional<Job> blockedComponent(Pool pool, Job job) {

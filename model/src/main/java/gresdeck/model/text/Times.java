@@ -75,4 +75,15 @@ public final class Times {
         return (Math.abs(ChronoUnit.DAYS.between(today, local.toLocalDate())) < 180 ? THIS_YEAR : OTHER_YEAR)
                 .format(local);
     }
+
+    /** As Slurm prints a time limit, such as 1-12:00:00. */
+    public static String slurmLimit(Duration limit) {
+        return (limit.toDays() > 0 ? limit.toDays() + "-" : "")
+                + String.format(
+                        Locale.ROOT,
+                        "%02d:%02d:%02d",
+                        limit.toHoursPart(),
+                        limit.toMinutesPart(),
+                        limit.toSecondsPart());
+    }
 }

@@ -17,7 +17,6 @@ import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
-import gresdeck.model.fact.GroupLimit;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
@@ -61,7 +60,7 @@ class DoctorTest {
     private UnaryOperator<Node> change = node -> node;
     private List<Job> jobs = List.of();
     private List<GpuProcess> processes = List.of();
-    private List<GroupLimit> limits = List.of();
+    private List<LimitOwner> limits = List.of();
     private boolean scanned = true;
 
     private Report examine() {
@@ -230,9 +229,9 @@ class DoctorTest {
     @Test
     void aZeroLimitIsATrapOnlyBesideALimitForAType() {
         slurm += "AccountingStorageEnforce=limits\n";
-        limits = List.of(new GroupLimit(false, "office", "", "gres/gpu=0"));
+        limits = List.of(account("office", "gres/gpu=0"));
         assertThat(rules()).isEmpty();
-        limits = List.of(new GroupLimit(false, "ml", "", "gres/gpu:a100=2,gres/gpu=0"));
+        limits = List.of(account("ml", "gres/gpu:a100=2,gres/gpu=0"));
         assertThat(rules()).containsExactly("gpu-limit-zero");
     }
 
@@ -246,4 +245,8 @@ class DoctorTest {
                 .contains("1 muted", "`stranded-by-memory`", "!\\[x\\](y) \\<b\\>")
                 .doesNotContain("stranded-by-cpus");
     }
+
+private static Association account(String name, String grpTres) {
+return new Association(name, "", "", List.of(), "", Tres.parse(grpTres).entrySet().stream().map(tres -> new Limit(LimitKind.GRP_TRES, tres.getKey(), tres.getValue())).toList());
+}
 }

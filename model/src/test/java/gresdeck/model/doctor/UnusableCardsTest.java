@@ -41,7 +41,8 @@ class UnusableCardsTest {
     private static final String LOST = "nvidia-smi: GPU is lost.";
 
     private static Cluster cluster(String state, String used) {
-        Node node = Node.configured("n1", List.of(), List.of("p"), new Capacity(8, 1, 8, 1, 64000, 0), 1, List.of())
+        Node node = Node.configured(
+                        "n1", List.of(), List.of("p"), new Capacity(8, 1, 8, 1, 64000, 0, List.of(), 0), 1, List.of())
                 .withState(NodeState.parse(state), null)
                 .withLoad(
                         0,

@@ -33,8 +33,7 @@ record Question(List<String> texts, int copies, String drained, String ended, Op
                         .map(id -> basis.job(id).id())
                         .collect(toSet()),
                 edits);
-        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
-                        && old.scenario().equals(scenario))
+        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster() && old.basis().facts().equals(basis.facts()) && old.scenario().equals(scenario))
                 .map(Answer::pool)
                 .orElseGet(() -> basis.pool(scenario));
         return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));

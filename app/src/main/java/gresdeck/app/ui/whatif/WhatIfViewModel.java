@@ -121,7 +121,7 @@ final class WhatIfViewModel {
         Optional<WhatIf> known = basis;
         Optional<Answer> reusable = answer().filter(last -> known.isPresent());
         Supplier<Answer> work = () -> question.answer(
-                known.map(old -> old.at(cluster))
+                known.map(old -> old.at(cluster).with(session.reader().scheduler()))
                         .orElseGet(() -> session.config().whatIf(cluster)),
                 reusable);
         Consumer<Answer> done = fresh -> {

@@ -26,7 +26,8 @@ final class WhyDialog {
         ui.dialogs().show(sheet);
         Consumer<WaitExplanation> explain = waiting -> {
             body.replace(Widgets.callout(waiting.headline(), "warning"));
-            body.addText(waiting.request(), "code", "mono");
+            waiting.details().forEach(body::addText);
+body.addText(waiting.request(), "code", "mono");
             waiting.forecast().ifPresent(forecast -> body.add(ForecastView.reasons(forecast, List.of())));
             sheet.addLeft(sheet.closingButton(
                     "Try changes in What if", () -> tryRequest.accept("sbatch " + waiting.request())));

@@ -1,0 +1,82 @@
+package gresdeck.model.accounting;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.text.BadInputException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/**
+ * A job as limits see it.
+ *
+ * @param owners in order of precedence: the partition's QOS and the job's, then its association and those above it
+ * @param tres what it holds, or would hold
+ * @param minutes the time that it has left, or its time limit if it waits. Empty without a limit
+ */
+public record Charge(
+        Job job,
+        List<LimitOwner> owners,
+        double usageFactor,
+        Map<String, Long> tres,
+        List<String> nodes,
+        OptionalLong minutes) {
+    /** What a job without a time limit counts as. */
+    private static final long YEAR_MINUTES = 365 * 24 * 60;
+
+    /** Empty if its user has no association for its account. */
+    public static Optional<Charge> of(Job job, Accounting accounting, Cluster cluster, Instant now) {
+        String partition = job.partition().split(",", 2)[0];
+        Optional<Qos> own = accounting.qos(job.field("QOS"));
+        Optional<Qos> ofPartition = cluster.context().partitions().stream()
+                .filter(one -> one.name().equals(partition))
+                .findFirst()
+                .flatMap(one -> accounting.qos(one.setting("QoS")));
+        List<Optional<Qos>> qos = own.filter(one -> one.has("OverPartQOS")).isPresent()
+                ? List.of(own, ofPartition)
+                : List.of(ofPartition, own);
+        Optional<Duration> left = job.isOnNodes()
+                ? job.latestEnd().map(end -> Duration.between(now, end))
+                : Optional.ofNullable(job.timing().limit());
+        return accounting
+                .association(job.user(), job.owner().account(), partition)
+                .map(association -> new Charge(
+                        job,
+                        Stream.<LimitOwner>concat(
+                                        qos.stream().flatMap(Optional::stream).distinct(),
+                                        accounting.lineage(association).stream())
+                                .toList(),
+                        own.map(Qos::usageFactor).orElse(1.0),
+                        tresOf(job),
+                        job.nodes(),
+                        left.stream()
+                                .mapToLong(span -> Math.max(0, (span.toSeconds() + 59) / 60))
+                                .findFirst()));
+    }
+
+    private static Map<String, Long> tresOf(Job job) {
+        try {
+            return Tres.parse(job.tres());
+        } catch (BadInputException forged) {
+            // A user can imitate the field, and that must not hide everyone's limits.
+            return Map.of();
+        }
+    }
+
+    long amount(Limit limit) {
+        long count = tres.getOrDefault(limit.tres(), 0L);
+        return switch (limit.kind().measure) {
+            case TRES ->
+                limit.kind().scope == LimitKind.Scope.NODE
+                        ? count / Math.max(1, tres.getOrDefault(Tres.NODE, 1L))
+                        : count;
+            case MINUTES, RUN_MINUTES -> (long) (count * minutes.orElse(YEAR_MINUTES) * usageFactor);
+            case JOBS, SUBMITTED -> 1;
+            case WALL -> minutes.orElse(YEAR_MINUTES);
+        };
+    }
+}

@@ -1,0 +1,111 @@
+package gresdeck.model.place;
+
+import gresdeck.model.accounting.Charge;
+import gresdeck.model.accounting.Limit;
+import gresdeck.model.accounting.LimitKind;
+import gresdeck.model.accounting.LimitUse;
+import gresdeck.model.accounting.Qos;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Tests a request against the limits of its partition's QOS, its own QOS and its associations. */
+record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
+    /** A limit that holds a job. */
+    record Hold(LimitUse use, Charge job) {
+        boolean isPermanent() {
+            return use.neverFits(job);
+        }
+
+        /** The limit, its use, the jobs that use it, and when enough is free. */
+        String sentence(Instant now) {
+            Limit limit = use.limit();
+            String asked = limit.describe(use.amountOf(job));
+            if (isPermanent()) {
+                return use.rule() + " The job asks for " + asked + ".";
+            }
+            String who = use.subject().isEmpty() ? "In use" : "In use by " + Words.printable(use.subject());
+            List<String> jobs = use.jobs().stream()
+                    .sorted(Comparator.comparingLong(one -> -use.amountOf(one)))
+                    .map(one -> one.job().mention() + (limit.tres().isEmpty() ? "" : " with " + use.amountOf(one)))
+                    .toList();
+            return use.rule() + " " + who + ": " + limit.describe(use.used())
+                    + (jobs.isEmpty() ? "" : ", through " + Words.some(jobs, 6)) + "."
+                    + (limit.tres().isEmpty() ? "" : " The job needs " + use.amountOf(job) + " more.")
+                    + use.freeFor(job, now)
+                            .map(time -> StartEstimate.enoughIsFree(time, now))
+                            .orElse("");
+        }
+    }
+
+    /** In the order in which Slurm tests them: what a job breaks by itself comes before what depends on other jobs. */
+    List<Hold> holds(Job job) {
+        return Charge.of(job, submitter.accounting(), pool.cluster, pool.now).stream()
+                .flatMap(charge ->
+                        pool.usage().orElseThrow().brokenBy(charge).stream().map(use -> new Hold(use, charge)))
+                .sorted(Comparator.comparingInt(LimitCheck::phase)
+                        .thenComparingInt(
+                                hold -> hold.job().owners().indexOf(hold.use().owner())))
+                .toList();
+    }
+
+    private static int phase(Hold hold) {
+        LimitKind kind = hold.use().limit().kind();
+        return switch (kind.measure) {
+            case SUBMITTED -> 0;
+            case JOBS -> 2;
+            case WALL -> kind == LimitKind.GRP_WALL ? 2 : 1;
+            case TRES, MINUTES, RUN_MINUTES ->
+                hold.isPermanent() && kind.measure != LimitKind.Measure.RUN_MINUTES ? 1 : 3;
+        };
+    }
+
+    /** Whether Slurm names this limit even if there is no room for the job. */
+    static boolean comesBeforeNodes(Hold hold) {
+        return phase(hold) < 3;
+    }
+
+    /** A limit on queued jobs always refuses. With DenyOnLimit, so does any that the job breaks by itself. */
+    boolean refuses(Hold hold) {
+        return phase(hold) == 0
+                || (phase(hold) == 1
+                        && hold.job().owners().stream()
+                                .anyMatch(owner -> owner instanceof Qos qos && qos.has("DenyOnLimit")));
+    }
+
+    /** A job without a time limit gets the longest that its limits allow, if that is shorter than the partition's default. */
+    Optional<Duration> defaultTime(Job job) {
+        return Charge.of(job, submitter.accounting(), pool.cluster, pool.now).stream()
+                .flatMap(charge -> pool.usage().orElseThrow().applyingTo(charge).stream())
+                .map(LimitUse::limit)
+                .filter(limit -> limit.kind() == LimitKind.WALL_PER_JOB)
+                .map(limit -> Duration.ofMinutes(limit.value()))
+                .filter(max ->
+                        needs.time.filter(time -> time.compareTo(max) <= 0).isEmpty())
+                .findFirst();
+    }
+
+    Optional<String> unmodelled(Job job) {
+        Optional<Charge> charge = Charge.of(job, submitter.accounting(), pool.cluster, pool.now);
+        boolean limitsBilling = !needs.partition.setting("TRESBillingWeights").isEmpty()
+                && charge.stream()
+                        .flatMap(one -> one.owners().stream())
+                        .flatMap(owner -> owner.limits().stream())
+                        .anyMatch(limit -> limit.tres().equals("billing"));
+        boolean scalesLimits = charge.stream()
+                .flatMap(one -> one.owners().stream())
+                .anyMatch(owner -> owner instanceof Qos qos && (qos.hasLimitFactor() || qos.has("Relative")));
+        return Words.nonEmpty(
+                        limitsBilling ? "A limit on billing applies, and TRESBillingWeights is not modelled." : "",
+                        scalesLimits ? "A QOS with LimitFactor or the flag Relative is not modelled." : "",
+                        pool.cluster.context().jobsRead()
+                                ? ""
+                                : "What is used of the limits is not known, because the jobs are not.")
+                .stream()
+                .findFirst();
+    }
+}

@@ -1,0 +1,262 @@
+package gresdeck.model.place;
+
+import gresdeck.model.accounting.Accounting;
+import gresdeck.model.accounting.LimitKind;
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.fact.Answer;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The whole prediction: access, limits, licences, nodes, the jobs ahead and preemption. What it cannot tell is "unknown". */
+public final class Prediction {
+    /** The id of a request that is not in the queue. */
+    static final long NEW_JOB = 0;
+
+    private final Pool pool;
+    private final JobNeeds needs;
+    private final long id;
+    private final String partition;
+    private final Optional<Submitter> submitter;
+    private final Optional<LimitCheck> limits;
+
+    private Prediction(Pool pool, JobNeeds needs, long id) {
+        this.pool = pool;
+        this.needs = needs;
+        this.id = id;
+        partition = needs.partition.name();
+        submitter = pool.facts
+                .accounting()
+                .value()
+                .filter(known -> Submitter.isNeeded(pool.cluster.config()))
+                .flatMap(known -> Submitter.of(known, needs));
+        limits = submitter
+                .filter(known -> pool.cluster.config().enforcesLimits())
+                .map(known -> new LimitCheck(pool, needs, known));
+    }
+
+    public static Placement of(Pool pool, Request request) {
+        return of(pool, request, NEW_JOB);
+    }
+
+    /** With the id of a waiting job, it skips what Slurm tests only at submission. */
+    static Placement of(Pool pool, Request request, long id) {
+        if (Stream.of(pool.resources).allMatch(free -> free.node.capacity().equals(Capacity.UNKNOWN))) {
+            return Placement.unknown("", "The nodes are not known. Add the output of 'scontrol -d show node'.");
+        }
+        Placement placement = ofModel(pool, request, id);
+        Optional<String> plugin = Unmodelled.inPlugins(pool.cluster.config())
+                .filter(unused -> id == NEW_JOB && !request.has(Request.NO_PLUGINS));
+        Optional<String> doubt = plugin.or(() -> Unmodelled.inRequest(pool, request)
+                        .filter(unused -> SubmitCheck.of(pool, request).isEmpty()))
+                .or(() -> missingInput(pool, request, placement, id));
+        return doubt.map(reason -> unknown(reason, placement)).orElse(placement);
+    }
+
+    private static Placement ofModel(Pool pool, Request request, long id) {
+        return Allocator.best(
+                pool,
+                request,
+                needs -> new Prediction(pool, needs, id).withDefaultTime().place());
+    }
+
+    private static Placement unknown(String reason, Placement otherwise) {
+        return Placement.unknown(
+                otherwise.partition(),
+                reason
+                        + switch (otherwise.outcome()) {
+                            case STARTS -> " Apart from that, there is room on " + otherwise.where() + ".";
+                            case UNKNOWN -> " " + otherwise.reason();
+                            case WAITS, REFUSED ->
+                                otherwise.lacksRoom()
+                                        ? " Apart from that, there is no room for it now."
+                                        : " Apart from that: " + otherwise.reason();
+                        });
+    }
+
+    /** Input that is missing matters only if the answer changes with it. */
+    private static Optional<String> missingInput(Pool pool, Request request, Placement placement, long id) {
+        if (placement.starts()) {
+            return Optional.empty();
+        }
+        if (pool.cluster.nodes().stream().anyMatch(node -> node.count(Gpu.Use.UNKNOWN) > 0)
+                && ofModel(pool.withUnknownGpusFree(), request, id).starts()) {
+            return Optional.of(
+                    "Which GPUs are in use is not known. The output of 'scontrol -d show node', with -d, says so.");
+        }
+        boolean namesMemory = Stream.of("mem", "mem-per-cpu", "mem-per-gpu").anyMatch(request::has);
+        boolean defaultsAreKnown = !pool.cluster.config().get("SelectType").isEmpty()
+                && !pool.cluster.context().partitions().isEmpty();
+        return namesMemory
+                        || defaultsAreKnown
+                        || !ofModel(pool, request.with("mem", "1"), id).starts()
+                ? Optional.empty()
+                : Optional.of(
+                        "It depends on the default memory, which is not known. Add the output of 'scontrol show config' and 'scontrol show partition', or give --mem.");
+    }
+
+    private Prediction withDefaultTime() {
+        return limits.filter(unused -> !needs.request.has("time"))
+                .flatMap(check -> check.defaultTime(job(List.of())))
+                .map(time -> new Prediction(
+                        pool,
+                        new JobNeeds(
+                                needs.request.with("time", Long.toString(time.toMinutes())), needs.partition, pool),
+                        id))
+                .orElse(this);
+    }
+
+    private Job job(List<Allocation> allocations) {
+        return SimulatedJob.of(id, pool, needs, allocations, false);
+    }
+
+    private Placement place() {
+        Optional<Placement> byPartition = PartitionRules.objection(
+                pool, needs, submitter.map(known -> known.qos().flags()).orElse(List.of()));
+        Placement onNodes = Allocator.onNodes(pool, needs);
+        List<LimitCheck.Hold> holds = holds(onNodes);
+        List<Placement> objections = Stream.of(
+                        withoutSubmitter(),
+                        submitter.flatMap(known -> known.objection(pool, needs)),
+                        new Access(pool, needs, submitter).objection().filter(unused -> id == NEW_JOB),
+                        holds.stream()
+                                .filter(hold ->
+                                        id == NEW_JOB && limits.orElseThrow().refuses(hold))
+                                .findFirst()
+                                .map(hold -> Placement.refused(partition, hold.sentence(pool.now))),
+                        byPartition.isPresent()
+                                ? Optional.<Placement>empty()
+                                : Optional.of(onNodes).filter(found -> found.outcome() == Placement.Outcome.REFUSED),
+                        StartConditions.objection(pool, needs),
+                        byPartition,
+                        firstHold(holds.stream().filter(LimitCheck::comesBeforeNodes)))
+                .flatMap(Optional::stream)
+                .toList();
+        Optional<Placement> decided = objections.stream()
+                .filter(one -> one.outcome() == Placement.Outcome.REFUSED)
+                .findFirst()
+                .or(() -> objections.stream().findFirst());
+        if (decided.isPresent()) {
+            return decided.get().outcome() == Placement.Outcome.UNKNOWN
+                    ? unknown(decided.get().reason(), byPartition.orElse(onNodes))
+                    : decided.get();
+        }
+        Placement placement = onNodes.lacksRoom()
+                ? new Preemption(pool, needs, submitter).place().orElse(onNodes)
+                : onNodes;
+        return Licences.shortage(pool, needs.request)
+                .map(reason -> Placement.waits(partition, "Licenses", reason))
+                .or(() -> firstHold(holds.stream()).filter(unused -> placement.starts() || fitsLater()))
+                .orElseGet(() -> placement.starts() ? inTurn(placement) : withoutRoom(placement));
+    }
+
+    private Optional<Placement> withoutSubmitter() {
+        if (submitter.isPresent() || !Submitter.isNeeded(pool.cluster.config())) {
+            return Optional.empty();
+        }
+        Answer<Accounting> accounting = pool.facts.accounting();
+        if (accounting.value().isEmpty()) {
+            return Optional.of(Placement.unknown(
+                    partition,
+                    "Accounts and limits are enforced here, and they are not known. " + accounting.whyUnknown()));
+        }
+        return Optional.of(
+                needs.request.has("uid")
+                        ? Placement.refused(
+                                partition, Submitter.whyNone(accounting.value().get(), needs))
+                        : Placement.unknown(
+                                partition,
+                                "Accounts and limits are enforced here, so it depends on who submits. Name the user with --uid."));
+    }
+
+    /** A job that has no room now is charged what it would get on an empty cluster. */
+    private List<LimitCheck.Hold> holds(Placement onNodes) {
+        return limits
+                .map(check -> check.holds(job(
+                        onNodes.starts()
+                                ? onNodes.allocations()
+                                : Allocator.onNodes(pool.idle(), needs.atSubmission(pool))
+                                        .allocations())))
+                .orElse(List.of())
+                .stream()
+                .filter(hold -> id == NEW_JOB || hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
+                .toList();
+    }
+
+    static List<LimitCheck.Hold> holdsOf(Pool pool, Request request, long id) {
+        return Allocator.needs(pool, request).stream()
+                .flatMap(needs -> new Prediction(pool, needs, id).holds(Allocator.onNodes(pool, needs)).stream())
+                .toList();
+    }
+
+    private Optional<Placement> firstHold(Stream<LimitCheck.Hold> holds) {
+        return holds.findFirst()
+                .map(hold -> Placement.waits(
+                        partition,
+                        hold.use().reasonCode(),
+                        hold.sentence(pool.now)
+                                + (hold.isPermanent() ? " Slurm takes the job, but never starts it." : "")));
+    }
+
+    /** Whether the end of running jobs would make room, while reservations and drains stay as they are. */
+    private boolean fitsLater() {
+        return !NodeChoice.choose(pool.afterAllJobs().at(pool.now), needs).isEmpty();
+    }
+
+    private Placement inTurn(Placement alone) {
+        Optional<String> doubt = Unmodelled.ofStart(pool, needs, alone).or(this::unmodelledLimit);
+        JobsAhead queue = new JobsAhead(pool, needs, id);
+        if (doubt.isPresent()
+                || !alone.preempts().isEmpty()
+                || queue.competitors().isEmpty()) {
+            return doubt.map(reason -> unknown(reason, alone)).orElse(alone);
+        }
+        PriorityEstimate priority = pool.cluster
+                .job(id)
+                .map(job -> new PriorityEstimate(job.priority(), job.priority()))
+                .orElseGet(() -> PriorityEstimate.of(pool, needs, submitter));
+        Placement worst = queue.place(priority.low(), alone);
+        return worst.equals(queue.place(priority.high(), alone))
+                        || (!worst.starts()
+                                && !queue.place(priority.high(), alone).starts())
+                ? worst
+                : unknown(
+                        "It depends on its priority, which would be too close to that of waiting jobs to tell.", alone);
+    }
+
+    private Optional<String> unmodelledLimit() {
+        return limits.flatMap(check -> check.unmodelled(job(List.of())));
+    }
+
+    private Placement withoutRoom(Placement placement) {
+        if (!placement.lacksRoom()) {
+            return placement;
+        }
+        Optional<String> doubt = Unmodelled.ofWait(pool, needs);
+        if (doubt.isPresent()) {
+            return unknown(doubt.get(), placement);
+        }
+        if (!fitsLater()) {
+            boolean forMaintenance =
+                    pool.cluster.context().currentReservations().stream().anyMatch(Reservation::isMaintenance)
+                            && !needs.reserved.isEmpty();
+            boolean notBegun = pool.cluster.context().reservations().stream()
+                    .anyMatch(one -> one.name().equals(needs.request.get("reservation"))
+                            && one.startsIn(pool.now).isPresent());
+            return Placement.waits(
+                    partition,
+                    notBegun
+                            ? "Reservation"
+                            : forMaintenance ? "ReqNodeNotAvail, Reserved for maintenance" : "ReqNodeNotAvail",
+                    "");
+        }
+        boolean behindOthers = !new JobsAhead(pool, needs, id)
+                .ahead(PriorityEstimate.of(pool, needs, submitter).low())
+                .isEmpty();
+        return Placement.waits(partition, behindOthers ? "Priority" : "Resources", "");
+    }
+}

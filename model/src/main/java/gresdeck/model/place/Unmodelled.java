@@ -1,0 +1,172 @@
+package gresdeck.model.place;
+
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.queue.Topology;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Finds what an answer would depend on that is not read or not modelled. Each method returns a sentence, if there is one. */
+final class Unmodelled {
+    private Unmodelled() {}
+
+    /** These can change any outcome. */
+    static Optional<String> inRequest(Pool pool, Request request) {
+        List<String> parts = Stream.of(
+                        request.options.keySet().stream()
+                                .filter(SubmitOptions::isUnmodelled)
+                                .map(name -> "--" + name),
+                        partlyModelled(pool, request).stream(),
+                        request.demands.stream()
+                                .filter(demand -> !demand.isGpu()
+                                        && !demand.isShared()
+                                        && pool.gresKinds().contains(demand.name()))
+                                .map(demand -> "how much " + demand.what() + " is in use"))
+                .flatMap(words -> words)
+                .map(Words::printable)
+                .toList();
+        return parts.isEmpty()
+                ? Optional.empty()
+                : Optional.of("It depends on what Gresdeck does not model: " + String.join(", ", parts) + ".");
+    }
+
+    private static List<String> partlyModelled(Pool pool, Request request) {
+        return Words.nonEmpty(
+                request.has("exclusive") && !request.exclusive ? "--exclusive=" + request.get("exclusive") : "",
+                Words.items(request.get("gres-flags")).stream()
+                                .anyMatch(
+                                        flag -> !flag.matches(
+                                                "enforce-binding|one-task-per-sharing|multiple-tasks-per-sharing|allow-task-sharing"))
+                        ? "--gres-flags=" + request.get("gres-flags")
+                        : "",
+                request.has(SubmitOptions.SCRIPT)
+                        ? "the #SBATCH lines inside " + request.get(SubmitOptions.SCRIPT)
+                        : "",
+                request.has(SubmitOptions.PLUGIN_OPTION)
+                        ? request.get(SubmitOptions.PLUGIN_OPTION)
+                                + ", which Slurm refuses unless a SPANK plugin adds it"
+                        : "",
+                request.has(SubmitOptions.HETEROGENEOUS) ? "the further parts of a heterogeneous job" : "",
+                request.constraint.hasOtherBrackets() ? "these brackets in --constraint" : "",
+                request.has("licenses") && !Licences.areKnown(pool, request)
+                        ? "--licenses=" + request.get("licenses")
+                        : "");
+    }
+
+    /** A plugin acts when a job is submitted, so this does not apply to one that is in the queue. */
+    static Optional<String> inPlugins(RunningConfig config) {
+        return Stream.of("JobSubmitPlugins", "CliFilterPlugins")
+                .filter(key -> !config.get(key).isEmpty())
+                .findFirst()
+                .map(key -> "A " + (key.startsWith("Job") ? "job_submit" : "cli_filter") + " plugin ("
+                        + Words.printable(config.get(key)) + ") may change or refuse the request.");
+    }
+
+    /** These matter only for a job that would otherwise start on these nodes. */
+    static Optional<String> ofStart(Pool pool, JobNeeds needs, Placement placement) {
+        List<String> nodes =
+                placement.allocations().stream().map(Allocation::node).toList();
+        RunningConfig config = pool.cluster.config();
+        String select =
+                Words.lower(config.get("SelectTypeParameters") + "," + needs.partition.setting("SelectTypeParameters"));
+        return Words.nonEmpty(
+                        topology(pool, needs),
+                        nodes.size() > 1 && (needs.request.has("contiguous") || needs.request.has("spread-job"))
+                                ? "--contiguous and --spread-job are not modelled for several nodes."
+                                : "",
+                        needs.request.has("spread-job") && needs.maxNodes > 1 ? "--spread-job is not modelled." : "",
+                        select.contains("cr_socket") ? "CR_Socket is not modelled." : "",
+                        needs.partition.isOn("ExclusiveUser")
+                                        || needs.partition.isOn("ExclusiveTopo")
+                                        || needs.partition.setting("Exclusive").matches("USER|TOPO")
+                                        || config.get("MCSParameters").matches("(.*,)?select.*")
+                                ? "Nodes are kept to one user, group or switch here, which is not modelled."
+                                : "",
+                        nodes.stream()
+                                .flatMap(node -> pool.cluster.jobsOn(node).stream())
+                                .filter(job -> (job.field("OverSubscribe") + job.field("Exclusive"))
+                                        .matches(".*(USER|MCS|TOPO).*"))
+                                .findFirst()
+                                .map(job -> "The " + job.mention()
+                                        + " keeps its nodes to its own user or group, which is not modelled.")
+                                .orElse(""),
+                        nodes.stream()
+                                .flatMap(node -> pool.cluster.reservationsOn(node).stream())
+                                .filter(reservation -> reservation.settings().containsKey("CoreIDs")
+                                        && reservation
+                                                .startsIn(pool.now)
+                                                .flatMap(wait -> needs.time.map(limit -> limit.compareTo(wait) > 0))
+                                                .orElse(true))
+                                .findFirst()
+                                .map(reservation -> "The reservation " + Words.printable(reservation.name())
+                                        + " holds single cores there, which is not modelled.")
+                                .orElse(""))
+                .stream()
+                .findFirst();
+    }
+
+    private static String topology(Pool pool, JobNeeds needs) {
+        RunningConfig config = pool.cluster.config();
+        Answer<Topology> topology = pool.facts.topology();
+        if (!needs.partition.setting("Topology").matches("|default")) {
+            return "The partition has its own topology, " + Words.quoted(needs.partition.setting("Topology"))
+                    + ", which is not modelled.";
+        }
+        if (config.get("TopologyPlugin").contains("block")
+                || topology.value()
+                        .filter(known -> known.kind() == Topology.Kind.BLOCK)
+                        .isPresent()) {
+            return "Placement under topology/block is not modelled.";
+        }
+        if (!Topology.isConfigured(config) && pool.tree().isEmpty()) {
+            return "";
+        }
+        if (pool.tree().isEmpty()) {
+            return config.get("TopologyPlugin").contains("tree")
+                    ? "Nodes are chosen by topology/tree, and the switches are not known. " + topology.whyUnknown()
+                    : "Placement under " + Words.printable(config.get("TopologyPlugin")) + " is not modelled.";
+        }
+        return config.get("TopologyParam").matches("(?i).*(Dragonfly|TopoOptional|SwitchAsNodeRank).*")
+                ? "TopologyParam=" + Words.printable(config.get("TopologyParam")) + " is not modelled."
+                : pool.tree().get().hasSharedBranches && needs.maxNodes > 1
+                        ? "A topology in which a node or switch has several parents is not modelled."
+                        : "";
+    }
+
+    /** These matter only for a job that finds no room. */
+    static Optional<String> ofWait(Pool pool, JobNeeds needs) {
+        String sharing = needs.partition.setting("OverSubscribe");
+        boolean hasSmallerThanCore =
+                Words.lower(pool.cluster.config().get("SelectTypeParameters")).contains("cr_cpu")
+                        && Stream.of(pool.resources).anyMatch(free -> free.threads > 1);
+        return Words.nonEmpty(
+                        sharing.matches("FORCE(:([2-9]|\\d\\d+))?")
+                                        || (sharing.startsWith("YES") && needs.request.has("oversubscribe"))
+                                ? "It may share CPUs with running jobs (OverSubscribe=" + sharing
+                                        + "), which is not modelled."
+                                : "",
+                        hasSmallerThanCore ? "CR_CPU hands out single threads, which is not modelled." : "",
+                        needs.request.minTime.isPresent() && !needs.reserved.isEmpty()
+                                ? "With --time-min it may start with a shorter limit, which is not modelled."
+                                : "",
+                        needs.request.has("immediate") ? "With --immediate it fails instead of waiting." : "",
+                        pool.cluster.context().reservations().stream()
+                                .filter(reservation -> reservation
+                                        .settings()
+                                        .getOrDefault("Flags", "")
+                                        .matches(
+                                                reservation.name().equals(needs.request.get("reservation"))
+                                                        ? ".*(FLEX|ANY_NODES).*"
+                                                        : ".*MAGNETIC.*"))
+                                .findFirst()
+                                .map(reservation ->
+                                        "The flags of the reservation " + Words.printable(reservation.name())
+                                                + " may let it start, and are not modelled.")
+                                .orElse(""))
+                .stream()
+                .findFirst();
+    }
+}

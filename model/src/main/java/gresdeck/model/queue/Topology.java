@@ -1,0 +1,99 @@
+package gresdeck.model.queue;
+
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.fact.Query;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The switches of topology/tree, or the blocks of topology/block, in Slurm's order. */
+public record Topology(Kind kind, List<Switch> switches) {
+    public enum Kind {
+        FLAT,
+        TREE,
+        BLOCK
+    }
+
+    /** A leaf switch or a block has no children. The nodes are all those below it. */
+    public record Switch(String name, List<String> children, List<String> nodes) {}
+
+    public static final Topology FLAT = new Topology(Kind.FLAT, List.of());
+
+    /** From 25.05 a topology.yaml can set a topology although TopologyPlugin does not. */
+    public static final Query<Topology> QUERY = new Query<>(
+            "topology.txt",
+            config -> Query.commandIf(
+                    isConfigured(config) || config.versionOrNewest().atLeast(25, 5),
+                    "This cluster has no topology.",
+                    "scontrol",
+                    "show",
+                    "topology"),
+            List.of(),
+            Topology::parse,
+            Duration.ofMinutes(5));
+
+    private static final int MAX_DEPTH = 32;
+    private static final Pattern SETTING = Pattern.compile("(\\w+)=(\\S+)");
+
+    public static boolean isConfigured(RunningConfig config) {
+        return !config.get("TopologyPlugin").matches("|(topology/)?(none|default|flat)");
+    }
+
+    /** Reads {@code scontrol show topology}, or topology.conf, which has the same keys. */
+    public static Topology parse(String text) {
+        Map<String, Map<String, String>> lines = new LinkedHashMap<>();
+        boolean blocks = false;
+        for (String line : text.replace("\\\n", " ").lines().toList()) {
+            Map<String, String> settings = new HashMap<>();
+            SETTING.matcher(line.replaceFirst("#.*", ""))
+                    .results()
+                    .forEach(found -> settings.put(
+                            Words.lower(found.group(1)), found.group(2).replace("(null)", "")));
+            blocks |= settings.containsKey("blockname");
+            Optional.ofNullable(settings.getOrDefault("switchname", settings.get("blockname")))
+                    .ifPresent(name -> lines.put(name, settings));
+        }
+        Map<String, Switch> resolved = new HashMap<>();
+        List<Switch> switches = lines.keySet().stream()
+                .map(name -> resolve(name, lines, resolved, 0))
+                .toList();
+        return new Topology(blocks ? Kind.BLOCK : switches.isEmpty() ? Kind.FLAT : Kind.TREE, switches);
+    }
+
+    private static Switch resolve(
+            String name, Map<String, Map<String, String>> lines, Map<String, Switch> resolved, int depth) {
+        Map<String, String> settings = lines.get(name);
+        if (settings == null || depth > MAX_DEPTH) {
+            throw new BadInputException("In the topology, the switch " + Words.quoted(name)
+                    + (settings == null
+                            ? " is not defined."
+                            : " lies below itself, or more than " + MAX_DEPTH + " levels deep."));
+        }
+        Switch known = resolved.get(name);
+        if (known == null) {
+            List<String> children = Hostlist.expand(settings.getOrDefault("switches", ""));
+            known = new Switch(
+                    name,
+                    children,
+                    children.isEmpty()
+                            ? Hostlist.expand(settings.getOrDefault("nodes", ""))
+                            : children.stream()
+                                    .flatMap(child -> resolve(child, lines, resolved, depth + 1).nodes().stream())
+                                    .distinct()
+                                    .toList());
+            resolved.put(name, known);
+        }
+        return known;
+    }
+
+    public List<Switch> leaves() {
+        return switches.stream().filter(one -> one.children().isEmpty()).toList();
+    }
+}
