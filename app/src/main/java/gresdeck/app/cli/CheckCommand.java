@@ -48,8 +48,12 @@ final class CheckCommand extends Subcommand {
                             + Words.printable(finding.message()) + " [" + finding.rule() + "]");
                     out().println("  " + Words.printable(finding.fix()));
                 }
+                int nodes = report.files().main().nodes().size()
+                        + running.map(cluster ->
+                                        report.files().dynamicNodes(cluster).size())
+                                .orElse(0);
                 out().println("Slurm " + report.version() + ", "
-                        + Words.count(report.files().main().nodes().size(), "node") + ": " + Finding.tally(findings)
+                        + Words.count(nodes, "node") + ": " + Finding.tally(findings)
                         + (running.isEmpty() ? " that the check can see, but Slurm does not answer." : "."));
             }
             return running.isEmpty() || findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;

@@ -60,6 +60,8 @@ final class MapCommand extends Subcommand {
                 out().print(AllocationExport.csv(nodes));
             } else if (hosts) {
                 out().print(AllocationExport.hostLines(nodes, gpu -> gpu.inUse() && filter.highlights(gpu)));
+            } else if (cluster.nodes().isEmpty()) {
+                out().println("The cluster has no nodes.");
             } else {
                 printTable(cluster, nodes, filter);
             }

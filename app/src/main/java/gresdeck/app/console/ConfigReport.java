@@ -6,6 +6,7 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.check.Registration;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import java.util.Comparator;
@@ -19,8 +20,11 @@ public record ConfigReport(
     static ConfigReport of(Cluster cluster, Deployment files, Optional<SlurmVersion> asked) {
         Optional<SlurmVersion> known = asked.or(() -> cluster.config().version());
         SlurmVersion version = known.orElse(SlurmVersion.NEWEST);
-        return new ConfigReport(
-                files, version, known.isPresent(), ConfigCheck.run(files, version), Drift.find(cluster, files));
+        List<Finding> faults = ConfigCheck.run(files, version, cluster);
+        List<Finding> drift = Stream.concat(
+                        Registration.unexplained(cluster, faults).stream(), Drift.find(cluster, files).stream())
+                .toList();
+        return new ConfigReport(files, version, known.isPresent(), faults, drift);
     }
 
     public List<Finding> findings() {

@@ -83,7 +83,7 @@ class LocalConfigTest extends WithGresdeck {
                         "crane: bad-value cores-split-socket",
                         "dgx1-ubuntu: bad-value cores-beyond-node",
                         "gpu27: bad-value cores-beyond-node cores-split-socket too-few-gpus",
-                        "harrier: bad-value removed-key unknown-key",
+                        "harrier: bad-value removed-key removed-value unknown-key",
                         "home-nvml: unknown-key",
                         "ibnodo: bad-value",
                         "interleaved-cpus: bad-value cores-split-socket",

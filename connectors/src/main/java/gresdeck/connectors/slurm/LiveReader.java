@@ -59,7 +59,7 @@ private final SlurmSite site;
                 SettingsText.reservations(
                         show(config, "reservations", "show", "reservation").text(), ZoneOffset.UTC),
                 true);
-        return ClusterAssembler.assemble(context, nodes, jobs).withNotes(leftOut);
+        return ClusterAssembler.assemble(context, nodes, true, jobs).withNotes(leftOut);
     }
 
     /** Keeps the exact bytes of reasons, because a later drain or undo writes them back. */

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Builds a cluster from saved or pasted Slurm output, detecting each kind by its content. */
 public final class SavedOutput {
     private static final Pattern SECTION = Pattern.compile(
-            "(?m)^[ \\t]*(?:(NodeName)=|(JobId)=\\d|(PartitionName)=|(ReservationName)=\\S+ StartTime=|(Configuration) data as of|(No) jobs in the system|No (reservations|partitions) in the system)");
+            "(?m)^[ \\t]*(?:(NodeName)=|(JobId)=\\d|(PartitionName)=|(ReservationName)=\\S+ StartTime=|(Configuration) data as of|(No) jobs in the system|No (reservations|partitions|nodes) in the system)");
     private static final Pattern JSON_START = Pattern.compile("(?m)^[ \\t]*\\{");
     private static final Pattern ONLY_IN_OUTPUT = Pattern.compile(
             "\\b(CPUAlloc|CPUTot|CfgTRES|AllocTRES|GresUsed|AvailableFeatures|TotalNodes|JobState|JobId)=");
@@ -55,6 +55,7 @@ public final class SavedOutput {
     private final List<Reservation> reservations = new ArrayList<>();
     private final Map<String, String> textsByFileName = new TreeMap<>();
     private RunningConfig config = RunningConfig.UNKNOWN;
+    private boolean nodesRead;
     private boolean jobsRead;
     private @Nullable Instant takenAt;
 
@@ -109,6 +110,7 @@ public final class SavedOutput {
         if (content.nodes() != null) {
             content.nodes().forEach(node -> jsonNodes.put(node.name(), node));
             textsByFileName.put(unusedFileName("nodes"), text);
+            nodesRead = true;
         }
         if (content.jobs() != null) {
             content.jobs().forEach(job -> jsonJobs.put(job.id(), job));
@@ -160,7 +162,8 @@ public final class SavedOutput {
 
     private void addSection(String kind, String text) {
         switch (kind) {
-            case "NodeName" -> {
+            case "NodeName", "nodes" -> {
+                nodesRead = true;
                 NodeText.parse(text, zone).forEach(node -> textNodes.put(node.name(), node));
                 keep("nodes.txt", text);
             }
@@ -198,8 +201,9 @@ public final class SavedOutput {
         return Optional.ofNullable(takenAt);
     }
 
+    /** Slurm's answer that there are no nodes counts too, as a cluster of dynamic nodes may have none. */
     public boolean hasNodesOrJobs() {
-        return !textNodes.isEmpty() || !jsonNodes.isEmpty() || !textJobs.isEmpty() || !jsonJobs.isEmpty();
+        return nodesRead || !textJobs.isEmpty() || !jsonJobs.isEmpty();
     }
 
     /** JSON overrides text for the same job or node. */
@@ -214,6 +218,7 @@ public final class SavedOutput {
         Cluster cluster = ClusterAssembler.assemble(
                 new Cluster.Context(readAt, config, List.copyOf(partitions), List.copyOf(reservations), jobsRead),
                 List.copyOf(nodes.values()),
+                nodesRead,
                 jobs);
         boolean hasCustomTimes = Stream.of("jobs.txt", "reservations.txt")
                 .anyMatch(name -> CUSTOM_TIME_FORMAT

@@ -97,7 +97,8 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
             throw new BadInputException(
                     "There is no slurm.conf or gres.conf here. Give the folder that holds them, or the files themselves.");
         }
-        return ConfigSet.load("", names -> {
+        // On a live cluster, a rollout's trial slurmctld reads these two.
+        return ConfigSet.load("", List.of(ConfigSet.TOPOLOGY, ConfigSet.ACCT_GATHER), names -> {
             Map<String, ConfigFile> files = new HashMap<>();
             names.forEach(name -> locate(name).ifPresent(path -> files.put(name, file(path))));
             return files;

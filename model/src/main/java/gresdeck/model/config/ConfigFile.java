@@ -64,6 +64,7 @@ public record ConfigFile(String name, String text, Charset charset) {
     }
 
     public static String withoutPasswords(String text) {
-        return text.replaceAll("(?im)^([ \\t#]*(?:JobComp|\\w*Storage)Pass[ \\t]*=[ \\t]*)[^/\\s]\\S*", "$1withheld");
+        return text.replaceAll(
+                "(?im)^([ \\t#]*(?:JobComp|ProfileInfluxDB|\\w*Storage)Pass[ \\t]*=[ \\t]*)[^/\\s]\\S*", "$1withheld");
     }
 }

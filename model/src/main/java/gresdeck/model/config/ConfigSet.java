@@ -29,6 +29,8 @@ public final class ConfigSet {
     public static final String GRES = "gres.conf";
     public static final String CGROUP = "cgroup.conf";
     public static final String HELPERS = "helpers.conf";
+    public static final String TOPOLOGY = "topology.conf";
+    public static final String ACCT_GATHER = "acct_gather.conf";
     /** The files of the generated job scripts, by the key that names each in slurm.conf. */
     public static final Map<String, String> SCRIPTS = Collections.unmodifiableSortedMap(new TreeMap<>(Map.of(
             "Prolog", "gresdeck-prolog.sh", "Epilog", "gresdeck-epilog.sh", "TaskProlog", "gresdeck-task-prolog.sh")));
@@ -66,9 +68,16 @@ public final class ConfigSet {
      * @param fetch given names, returns those that exist under the names asked for
      */
     public static ConfigSet load(String folder, Function<List<String>, Map<String, ConfigFile>> fetch) {
+        return load(folder, List.of(), fetch);
+    }
+
+    /** Also reads these further files, where they exist. */
+    public static ConfigSet load(
+            String folder, List<String> further, Function<List<String>, Map<String, ConfigFile>> fetch) {
         Map<String, ConfigFile> files = new LinkedHashMap<>();
         Set<String> asked = new HashSet<>();
-        List<String> next = Stream.concat(Stream.of(SLURM, GRES, CGROUP, HELPERS), SCRIPTS.values().stream())
+        List<String> next = Stream.of(List.of(SLURM, GRES, CGROUP, HELPERS), further, SCRIPTS.values())
+                .flatMap(Collection::stream)
                 .toList();
         while (true) {
             asked.addAll(next);
@@ -184,6 +193,11 @@ public final class ConfigSet {
         return Optional.ofNullable(byRequestedName.get(part));
     }
 
+    /** The lines of a file such as {@link #CGROUP}, whose includes are not followed. */
+    public List<ConfigLine> linesOf(String part) {
+        return part(part).map(ConfigLine::parse).orElse(List.of());
+    }
+
     public List<ConfigFile> files() {
         return byRequestedName.values().stream().distinct().toList();
     }
@@ -259,8 +273,7 @@ public final class ConfigSet {
 
     /** What cgroup.conf says, which counts only with task/cgroup. */
     public boolean asksToConstrainDevices() {
-        return part(CGROUP).stream()
-                .flatMap(file -> ConfigLine.parse(file).stream())
+        return linesOf(CGROUP).stream()
                 .anyMatch(line -> line.get("ConstrainDevices").matches("(?i)yes|true|1"));
     }
 

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -94,6 +96,25 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
             NodeConfig own = files.apply(name).nodes().getOrDefault(name, config);
             return own.equals(config) ? config : new NodeConfig(config.slurmLines(), own.gresLines());
         });
+        return nodes;
+    }
+
+    /**
+     * The nodes that registered themselves (slurmd -Z) and are in no file. Their line is made from what Slurm shows, and
+     * lies in a file without a name.
+     */
+    public Map<String, NodeConfig> dynamicNodes(Cluster cluster) {
+        Function<String, ConfigSet> files = filesByNode();
+        Map<String, NodeConfig> nodes = new LinkedHashMap<>();
+        for (Node node : cluster.nodes()) {
+            if (node.state().flags().stream().anyMatch(flag -> flag.startsWith("DYNAMIC"))
+                    && node.capacity().sockets() > 0
+                    && node.capacity().coresPerSocket() > 0
+                    && main().has(ConfigSet.SLURM)
+                    && !main().nodes().containsKey(node.name())) {
+                nodes.put(node.name(), NodeConfig.ofDynamic(node, files.apply(node.name())));
+            }
+        }
         return nodes;
     }
 

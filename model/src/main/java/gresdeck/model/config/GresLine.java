@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.text.Hostlist;
-import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Set;
@@ -66,11 +65,12 @@ public record GresLine(ConfigLine source) {
         return GresText.count(source.get("Count")).orElse(Math.max(1, devices().size()));
     }
 
-    /** The core numbers, as leniently as Slurm reads them: a word that is no number stands for core 0. */
+    public CoreList coreList() {
+        return CoreList.parse(cores());
+    }
+
     public List<Integer> coreNumbers() {
-        return cores().isEmpty()
-                ? List.of()
-                : cores().matches("[\\[\\d].*") ? Ranges.parseLeading(cores().replaceAll("[\\[\\]]", "")) : List.of(0);
+        return coreList().cores();
     }
 
     /** The same for one line with a range as for a line a device. */

@@ -1,8 +1,11 @@
 package gresdeck.model.config;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
@@ -64,6 +67,25 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
             nodes.put(name, shared.computeIfAbsent(config, first -> first));
         });
         return nodes;
+    }
+
+    static NodeConfig ofDynamic(Node node, ConfigSet files) {
+        List<ConfigLine> gresLines = Stream.concat(
+                        files.gresLines().stream().filter(line -> !line.opensWith("NodeName")),
+                        files.gresLines().stream().filter(line -> line.nodes().contains(node.name())))
+                .toList();
+        List<GresLine> gpuLines = new NodeConfig(List.of(), gresLines).records("gpu");
+        // Of an invalid node, Slurm shows only the GRES that it had read before the fault.
+        Stream<GresItem> gres = node.state().has("INVALID_REG") && node.gres().gpuCount() > 0
+                ? gpuLines.stream()
+                        .map(line -> GresItem.of("gpu", line.type().isEmpty() ? null : line.type(), line.count()))
+                : node.gres().configured().stream();
+        // Where no line is for its GPUs, it reads a gres.conf of its own.
+        String list = gpuLines.isEmpty() ? "" : gres.map(GresItem::toString).collect(joining(","));
+        Capacity size = node.capacity();
+        String text = "NodeName=dynamic Sockets=" + size.sockets() + " CoresPerSocket=" + size.coresPerSocket()
+                + (list.isEmpty() ? "" : " Gres=" + list);
+        return new NodeConfig(ConfigLine.parse(ConfigFile.of("", text)), gresLines);
     }
 
     private static void checkNodeLimit(Map<String, ?> nodes) {

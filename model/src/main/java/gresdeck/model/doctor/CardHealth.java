@@ -3,7 +3,6 @@ package gresdeck.model.doctor;
 import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.Reason;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.Metric;
@@ -17,31 +16,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** Cards that are lost, broken or missing on nodes that still take jobs. */
 final class CardHealth {
-
-    private static final Pattern SLURM_MISSES_CARDS =
-            Pattern.compile("(?s).*gres/gpu.*count (reported lower|too low).*");
 
     private CardHealth() {}
 
     static void check(RuleContext exam) {
         for (Node node : exam.gpuNodes) {
-            Reason reason = node.reason();
-            if (node.isOutOfService()
-                    && reason != null
-                    && SLURM_MISSES_CARDS.matcher(reason.text()).matches()) {
-                exam.report(Diagnosis.of(
-                                Rule.UNHEALTHY_GPU,
-                                Finding.Severity.ERROR,
-                                List.of(node.name()),
-                                node.name() + " has fewer cards than configured, and Slurm has drained it.",
-                                "Look for the missing card with nvidia-smi and dmesg, or lower the count in both files. Then restart slurmd and undrain the node.")
-                        .affecting(RuleContext.gpus(List.of(node), gpu -> !gpu.inUse()))
-                        .withEvidence(List.of("Slurm's reason: " + reason.text())));
-            } else if (!node.isOutOfService()) {
+            if (!node.isOutOfService()) {
                 Optional<String> driver =
                         exam.recentScan(node).filter(NodeScan::callsForDrain).map(NodeScan::problem);
                 Map<String, List<Integer>> faults = driver.map(fault -> Map.of(

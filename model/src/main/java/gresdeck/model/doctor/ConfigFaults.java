@@ -6,6 +6,7 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.check.Registration;
 import gresdeck.model.config.edit.DriftRemedy;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -57,6 +58,13 @@ final class ConfigFaults {
         Finding first = group.get(0).on(nodes);
         List<String> evidence = new ArrayList<>(quotedLine(context, first));
         group.stream().skip(1).forEach(fault -> evidence.add("Likewise " + fault.place() + ": " + fault.message()));
+        nodes.stream()
+                .flatMap(name -> context.cluster.node(name).stream())
+                .flatMap(node -> Registration.refused(node).stream())
+                .filter(refused -> !refused.reason().isEmpty() && refused.isExplainedBy(first))
+                .limit(3)
+                .forEach(refused ->
+                        evidence.add("Slurm's reason for " + refused.node().name() + ": " + refused.reason()));
         String title = "A fault in " + (first.file().isEmpty() ? "the config" : Words.printable(first.file()));
         context.report(Diagnosis.of(first, title)
                 .about(nodes.isEmpty() ? first.place() : "")
@@ -92,7 +100,12 @@ final class ConfigFaults {
 
     private static List<String> quotedLine(RuleContext context, Finding finding) {
         return context.files().stream()
-                .flatMap(files -> Stream.concat(files.slurmLines().stream(), files.gresLines().stream()))
+                .flatMap(files -> Stream.of(
+                                files.slurmLines(),
+                                files.gresLines(),
+                                files.linesOf(ConfigSet.CGROUP),
+                                files.linesOf(ConfigSet.TOPOLOGY))
+                        .flatMap(List::stream))
                 .filter(line ->
                         line.number() == finding.line() && line.file().name().equals(finding.file()))
                 .limit(1)

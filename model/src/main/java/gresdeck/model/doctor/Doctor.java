@@ -26,6 +26,7 @@ public final class Doctor {
         StrayProcesses.check(context);
         IdleAllocations.check(context);
         CardHealth.check(context);
+        InvalidNodes.check(context);
         ProhibitedCards.check(context);
         MpsSharing.check(context);
         MixedVendors.check(context);

@@ -24,7 +24,11 @@ final class ForgottenDrains {
         Map<Reason, List<Node>> byReason = new LinkedHashMap<>();
         for (Node node : context.cluster.nodes()) {
             Reason reason = node.reason();
-            if (node.state().isDrained() && !node.state().isBusy() && reason != null) {
+            // Slurm refuses to undrain an invalid node.
+            if (node.state().isDrained()
+                    && !node.state().has("INVALID_REG")
+                    && !node.state().isBusy()
+                    && reason != null) {
                 byReason.computeIfAbsent(reason, key -> new ArrayList<>()).add(node);
             }
         }

@@ -32,13 +32,18 @@ public final class ClusterAssembler {
 
     /** An id may occur in several jobs, where a name or comment made its record ambiguous. One of them is kept. */
     public static Cluster assemble(Cluster.Context context, List<Node> nodes, List<Job> jobs) {
+        return assemble(context, nodes, !nodes.isEmpty(), jobs);
+    }
+
+    /** With {@code nodesRead}, an empty list is Slurm's answer and not a gap in the input. */
+    public static Cluster assemble(Cluster.Context context, List<Node> nodes, boolean nodesRead, List<Job> jobs) {
         if (nodes.stream().mapToDouble(node -> node.gres().gpuCount()).sum() > MAX_GPUS) {
             throw new BadInputException("The nodes list more than " + MAX_GPUS + " GPUs.");
         }
-        return new ClusterAssembler().run(context, nodes, jobs);
+        return new ClusterAssembler().run(context, nodes, nodesRead, jobs);
     }
 
-    private Cluster run(Cluster.Context context, List<Node> nodes, List<Job> records) {
+    private Cluster run(Cluster.Context context, List<Node> nodes, boolean nodesRead, List<Job> records) {
         nodes.forEach(node -> claimsByNode.put(node.name(), new NodeClaims(node, notes::add)));
         Map<Long, List<Job>> candidates = new LinkedHashMap<>();
         records.forEach(job ->
@@ -54,7 +59,9 @@ public final class ClusterAssembler {
                 .map(claims -> markIfClosed(claims.resolve(), closed))
                 .toList());
         joined.addAll(unreported.nodes());
-        noteMissingInput(context, joined, nodes.isEmpty());
+        if (!nodesRead || !nodes.isEmpty()) {
+            noteMissingInput(context, joined, !nodesRead);
+        }
         return new Cluster(context, joined, jobs, notes);
     }
 

@@ -9,12 +9,14 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.GeneratedHeader;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -51,7 +53,8 @@ public final class EditCautions {
                         missingHalf(draft, gpuNodes),
                         staleNames(draft, gpuNodes),
                         undetectable(draft, gpuNodes),
-                        partitionMoves(draft))
+                        partitionMoves(draft),
+                        generatedFiles(draft))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -81,6 +84,20 @@ public final class EditCautions {
                                         node.features().stream().filter(fromPlugin))
                                 .toList()
                         : node.features());
+    }
+
+    private static List<String> generatedFiles(Draft draft) {
+        return draft.editedFiles().stream()
+                .flatMap(edited -> draft
+                        .before()
+                        .main()
+                        .file(edited.name())
+                        .flatMap(file -> GeneratedHeader.overwriting(file, edited))
+                        .map(header -> edited.name() + " seems to be generated (" + Words.quoted(header)
+                                + "), so the tool's next run would take this edit back, perhaps under running jobs."
+                                + " Make the change in that tool's source, for which --patch gives the diff.")
+                        .stream())
+                .toList();
     }
 
     private static List<String> missingHalf(Draft draft, List<String> gpuNodes) {

@@ -12,7 +12,6 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.config.GeneratedHeader;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
@@ -25,7 +24,6 @@ import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
-import gresdeck.model.text.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -68,22 +66,6 @@ final class RolloutRisks {
                     ConcernKind.OTHERS_CHANGE,
                     Hostlist.fold(held)
                             + ": drained by another GPU config change, which may still be running. It stays drained.");
-        }
-    }
-
-    private void generatedFiles() {
-        for (ConfigFile edited : draft.editedFiles()) {
-            draft.before()
-                    .main()
-                    .file(edited.name())
-                    .filter(file -> draft.before().isLive())
-                    .flatMap(GeneratedHeader::of)
-                    .ifPresent(
-                            header -> plan.warn(
-                                    ConcernKind.CONFIG,
-                                    edited.name() + " seems to be generated (" + Words.quoted(header)
-                                            + "), so the tool's next run would take this edit back, perhaps under running jobs."
-                                            + " Export a patch (--patch) for its source instead, or make the profile export-only."));
         }
     }
 
@@ -183,7 +165,6 @@ final class RolloutRisks {
         unreached(goingLive);
         plan.warnAll(ConcernKind.CONFIG, EditCautions.ofTheFiles(draft, List.copyOf(gpuNodes)));
         emptiedPartitions();
-        generatedFiles();
     }
 
     private void emptiedPartitions() {

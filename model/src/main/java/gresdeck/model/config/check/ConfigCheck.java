@@ -2,6 +2,7 @@ package gresdeck.model.config.check;
 
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigSet;
@@ -76,6 +77,25 @@ public final class ConfigCheck {
                         0,
                         "Its own files could not be read, so the controller's were checked in their place.",
                         cause)));
+        return Finding.merged(findings);
+    }
+
+    /** Also checks gres.conf against the cluster's dynamic nodes. */
+    public static List<Finding> run(Deployment deployment, SlurmVersion version, Cluster cluster) {
+        List<Finding> findings = new ArrayList<>(run(deployment, version));
+        List<String> gresTypes = deployment.main().gresTypes();
+        deployment.dynamicNodes(cluster).forEach((name, config) -> {
+            for (Finding fault : new NodeCheck(config, gresTypes, version).run()) {
+                findings.add(new Finding(
+                        fault.rule(),
+                        fault.severity(),
+                        List.of(name),
+                        fault.file(),
+                        fault.file().isEmpty() ? 0 : fault.line(),
+                        fault.message().replace("slurm.conf gives", "slurmd --conf gives"),
+                        fault.fix()));
+            }
+        });
         return Finding.merged(findings);
     }
 

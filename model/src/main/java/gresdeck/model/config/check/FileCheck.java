@@ -114,6 +114,7 @@ final class FileCheck {
                                         : Words.lower(line.settings().get(0).key()),
                                 "top")));
         files.gresLines().forEach(this::gresKeys);
+        new SideFilesCheck(files, version, found).run();
         Stream.concat(files.slurmLines().stream(), files.gresLines().stream())
                 .filter(ConfigLine::hasUnicodeSpace)
                 .forEach(line -> found.error(
@@ -166,16 +167,7 @@ final class FileCheck {
         for (ConfigLine.Setting setting : lineKind.equals("top") ? settings : settings.subList(1, settings.size())) {
             ValueCheck.check(line, lineKind, setting, version, found);
             if (!SlurmKeys.takes(lineKind, setting.key(), version)) {
-                List<String> known = SlurmKeys.spellings(lineKind);
-                String hint = known.stream().anyMatch(setting::is)
-                        ? " It belongs to another version."
-                        : Words.suggestion(setting.key(), known);
-                found.add(
-                        line,
-                        lineKind.equals("gres") || SlurmKeys.covers(version),
-                        "unknown-key",
-                        "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
-                        "Mend or remove it." + hint);
+                found.unknownKey(line, lineKind, setting, version);
 
             } else if (lineKind.equals("top")
                     && !setting.equals(settings.get(0))

@@ -1,7 +1,9 @@
 package gresdeck.model.config.check;
 
+import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,6 +28,19 @@ final class Findings {
 
     void add(ConfigLine line, boolean isError, String rule, String message, String fix) {
         all.add(Finding.at(line, isError ? Finding.Severity.ERROR : Finding.Severity.WARNING, rule, message, fix));
+    }
+
+    void unknownKey(ConfigLine line, String lineKind, ConfigLine.Setting setting, SlurmVersion version) {
+        List<String> known = SlurmKeys.spellings(lineKind);
+        String hint = known.stream().anyMatch(setting::is)
+                ? " It belongs to another version."
+                : Words.suggestion(setting.key(), known);
+        add(
+                line,
+                lineKind.equals("gres") || SlurmKeys.covers(version),
+                "unknown-key",
+                "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
+                "Mend or remove it." + hint);
     }
 
     boolean hasError() {

@@ -6,10 +6,12 @@ import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigLine;
+import gresdeck.model.config.CoreList;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Shares;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -262,26 +264,40 @@ final class NodeCheck {
         if (line.cores().isEmpty()) {
             return;
         }
-        if (!line.cores().matches("\\[?\\d+(-\\d+)?(,\\d+(-\\d+)?)*,?]?")
-                || line.coreNumbers().isEmpty()) {
+        CoreList read = line.coreList();
+        List<Integer> cores = read.cores();
+        boolean strict = version.atLeast(24, 11);
+        if (!read.readable()) {
+            found.add(
+                    line.source(),
+                    strict,
+                    "cores-malformed",
+                    "Slurm cannot read the cores " + Words.quoted(line.cores()) + "."
+                            + (strict ? INVALID : " It ignores them, and from 24.11 the node is invalid."),
+                    "Write whole sockets, like 0-7. A step cannot be part of a list.");
+            return;
+        }
+        if (!line.cores().matches("[\\[\\]\\d,-]+")
+                || line.cores().matches("(.*[,\\[])?-.*|.*-([,\\]].*)?|.*-\\d+-.*|.*,,.*")
+                || cores.isEmpty()) {
             found.warn(
                     line.source(),
                     "cores-malformed",
-                    Words.quoted(line.cores()) + " is not a list of cores, so Slurm misreads it.",
-                    "Write it like 0-7.");
+                    "Slurm reads the cores " + Words.quoted(line.cores()) + " as "
+                            + (cores.isEmpty() ? "none" : Words.shortened(Ranges.fold(cores), 80)) + ".",
+                    "Write a plain list, like 0-7.");
         }
-        if (gresTypes == null || line.coreNumbers().isEmpty()) {
+        if (gresTypes == null) {
             return;
         }
         Capacity size = node.capacity();
         int perSocket = size.coresPerSocket();
         long all = (long) size.sockets() * perSocket;
-        List<Integer> cores = line.coreNumbers();
+
         long sockets = cores.stream().map(core -> core / perSocket).distinct().count();
         String sizes = "The node has " + Words.count(size.sockets(), "socket") + " of " + Words.count(perSocket, "core")
                 + ": the first is cores 0-" + (perSocket - 1) + ".";
-        boolean strict = version.atLeast(24, 11);
-        if (cores.get(cores.size() - 1) >= all) {
+        if (read.highest() >= all) {
             found.add(
                     line.source(),
                     strict,
@@ -294,7 +310,12 @@ final class NodeCheck {
                     line.source(),
                     strict,
                     "cores-split-socket",
-                    "Cores cover part of a socket."
+                    (line.cores().endsWith(",")
+                                            && cores.get(0) == 0
+                                            && !line.cores().startsWith("0")
+                                    ? "The comma at the end adds core 0, so "
+                                    : "")
+                            + "Cores cover part of a socket."
                             + (strict ? INVALID : " Slurm goes by whole sockets, and from 24.11 the node is invalid."),
                     "Name whole sockets. " + sizes);
         } else if (sockets > 1 && sockets < size.sockets() && version.atLeast(25, 11)) {
@@ -307,11 +328,17 @@ final class NodeCheck {
     }
 
     private void links(GresLine line) {
-        List<String> links = Words.items(line.links());
-        if (links.isEmpty()) {
+        if (line.links().isEmpty()) {
             return;
         }
-        if (!links.stream().allMatch(link -> link.matches("-1|\\d{1,4}")) || Collections.frequency(links, "-1") != 1) {
+        // Slurm passes over empty entries when it tests the list, but counts them against the GPUs.
+        List<String> links = List.of(line.links().split(",", -1));
+        List<String> numbers = Words.items(line.links());
+        if (!numbers.stream()
+                        .allMatch(link -> link.matches("-\\d{1,4}|\\+?\\d{1,4}")
+                                && Integer.parseInt(link) >= -2
+                                && Integer.parseInt(link) <= 1023)
+                || Collections.frequency(numbers, "-1") != 1) {
             found.warn(
                     line.source(),
                     "links-malformed",
@@ -325,8 +352,14 @@ final class NodeCheck {
                     line.source(),
                     fatal,
                     "links-too-long",
-                    "Links has " + links.size() + " entries for " + Words.count(devices.size(), "GPU") + "."
-                            + (fatal ? INVALID : ""),
+                    "Links has " + links.size() + " entries for " + Words.count(devices.size(), "GPU")
+                            + (numbers.size() < links.size() ? ", as empty ones count." : ".") + (fatal ? INVALID : ""),
+                    "Give one number for each GPU.");
+        } else if (numbers.size() < links.size()) {
+            found.warn(
+                    line.source(),
+                    "links-malformed",
+                    "Links has an empty entry, which Slurm counts as a GPU.",
                     "Give one number for each GPU.");
         } else if (line.devices().size() > 1) {
             found.warn(

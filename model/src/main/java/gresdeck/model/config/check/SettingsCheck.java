@@ -16,6 +16,7 @@ record SettingsCheck(ConfigSet files, SlurmVersion version, Findings found) {
         removed("AccountingStorageLoc", !version.atLeast(26, 5), "Remove it.");
         removed("FastSchedule", !files.setting("FastSchedule").equals("1"), "Remove it.");
         removed("SallocDefaultCommand", true, "Write LaunchParameters=use_interactive_step.");
+        PluginCheck.run(files, version, found);
         sharing();
         selection();
         // The missing half of a pair may be in a file that could not be read.

@@ -96,6 +96,14 @@ final class SlurmKeys {
             number 22.05 26.05 SuspendRate SuspendTimeout TCPTimeout TreeWidth UnkillableStepTimeout
             number 22.05 26.05 VSizeFactor WaitTime MaxBatchRequeue EpilogTimeout HealthCheckTimeout
             number 22.05 26.05 PrologTimeout
+            cgroup 22.05 22.05 AllowedKmemSpace ConstrainKmemSpace MaxKmemPercent MinKmemSpace
+            cgroup 22.05 26.05 AllowedDevicesFile AllowedRAMSpace AllowedSwapSpace CgroupAutomount CgroupMountpoint
+            cgroup 22.05 26.05 CgroupPlugin ConstrainCores ConstrainDevices ConstrainRAMSpace ConstrainSwapSpace
+            cgroup 22.05 26.05 IgnoreSystemd IgnoreSystemdOnFailure MaxRAMPercent MaxSwapPercent MemorySwappiness
+            cgroup 22.05 26.05 MinRAMSpace
+            cgroup 24.11 26.05 EnableControllers SignalChildrenProcesses SystemdTimeout
+            cgroup 26.05 26.05 CgroupJobIdPaths CgroupSlice EnableExtraControllers
+            switch 22.05 26.05 LinkSpeed Nodes Switches
             gres 22.05 26.05 AutoDetect Count CPUs Cores File Files Flags Link Links MultipleFiles Name Type
             """;
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** The values in slurm.conf that Slurm cannot take. Lists that grow with every version, such as flags, are left alone. */
+/** The values that Slurm cannot take. Lists that grow with every version, such as flags, are left alone. */
 final class ValueCheck {
     private record Form(String rule, String name, Pattern pattern, String fix) {
         Form(String rule, String name, String pattern, String fix) {
@@ -33,6 +33,11 @@ final class ValueCheck {
             "a number below 65536",
             "0*(\\d{1,4}|[1-5]\\d{4}|6[0-5]\\d{3})|UNLIMITED|INFINITE",
             "Write a smaller one, in digits.");
+    private static final Form PERCENT = new Form(
+            "not-a-number",
+            "a plain number",
+            "[-+]?(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?|UNLIMITED|INFINITE",
+            "Write it without a unit or a percent sign.");
     private static final Form TIME = new Form(
             "not-a-time",
             "a time",
@@ -62,6 +67,16 @@ final class ValueCheck {
                     "partition",
                     choice("NO|EXCLUSIVE|(YES|FORCE)(:.*)?", "NO, YES, FORCE or EXCLUSIVE"),
                     "OverSubscribe Shared"),
+            new Keys(
+                    "cgroup",
+                    SWITCH,
+                    "ConstrainCores ConstrainDevices ConstrainKmemSpace ConstrainRAMSpace ConstrainSwapSpace EnableControllers IgnoreSystemd IgnoreSystemdOnFailure SignalChildrenProcesses"),
+            new Keys("cgroup", NUMBER, "MemorySwappiness MinKmemSpace MinRAMSpace SystemdTimeout"),
+            new Keys(
+                    "cgroup",
+                    PERCENT,
+                    "AllowedKmemSpace AllowedRAMSpace AllowedSwapSpace MaxKmemPercent MaxRAMPercent MaxSwapPercent"),
+            new Keys("switch", NUMBER, "LinkSpeed"),
             new Keys("top", SWITCH, "DisableRootJobs TrackWCKey UsePAM"),
             new Keys("top", choice("any|all|" + YES_OR_NO, "ALL, ANY or NO"), "EnforcePartLimits"),
             new Keys(
