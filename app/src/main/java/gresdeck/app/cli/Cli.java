@@ -56,6 +56,7 @@ public final class Cli implements Callable<Integer> {
             ExportCommand.class,
             PlaceCommand.class,
             WhyCommand.class,
+            LimitsCommand.class,
             DoctorCommand.class,
             FixCommand.class,
             WeakestFirstCommand.class,

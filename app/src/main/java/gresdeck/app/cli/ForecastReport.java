@@ -38,8 +38,8 @@ final class ForecastReport {
         json.put("unusable", forecast.unusable().stream().map(UnusableJson::of).toList());
         json.put("partition", placement.partition());
         json.put("reason", placement.reason());
-json.put("reasonCode", placement.code());
-json.put("preempts", placement.preempts().stream().map(Job::label).toList());
+        json.put("reasonCode", placement.code());
+        json.put("preempts", placement.preempts().stream().map(Job::label).toList());
         json.put(
                 "passedOver",
                 forecast.passedOver().stream()
@@ -62,7 +62,8 @@ json.put("preempts", placement.preempts().stream().map(Job::label).toList());
     static void print(PrintWriter out, Forecast forecast, List<String> moreNotes) {
         forecast.placement()
                 .allocations()
-                .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPU IDs " + on.cpuIds() + " (estimated), " + Words.memory(on.memoryMiB())));
+                .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPU IDs " + on.cpuIds()
+                        + " (estimated), " + Words.memory(on.memoryMiB())));
         if (!forecast.change().isEmpty()) {
             out.println("To start now: " + forecast.change());
         }

@@ -58,19 +58,22 @@ final class PlaceCommand extends Subcommand {
     @Option(names = "--ended", paramLabel = "JOBS", split = ",", description = "Suppose that these jobs have ended.")
     private List<String> ended = new ArrayList<>();
 
-    @Option(names = "--uid", paramLabel = "USER", description = "Who submits it. Needed where accounts and limits are enforced.")
-private @Nullable String user;
+    @Option(
+            names = "--uid",
+            paramLabel = "USER",
+            description = "Who submits it. Default: the login, if it has an association.")
+    private @Nullable String user;
 
-@Option(names = "--account", paramLabel = "ACCOUNT", description = "Its account. Default: the user's own default.")
-private @Nullable String account;
+    @Option(names = "--account", paramLabel = "ACCOUNT", description = "Its account. Default: the user's own default.")
+    private @Nullable String account;
 
-@Option(names = "--qos", paramLabel = "QOS", description = "Its QOS. Default: that of the user's association.")
-private @Nullable String qos;
+    @Option(names = "--qos", paramLabel = "QOS", description = "Its QOS. Default: that of the user's association.")
+    private @Nullable String qos;
 
-@Option(names = "--no-plugins", description = "Suppose that job_submit and cli_filter plugins change nothing.")
-private boolean withoutPlugins;
+    @Option(names = "--no-plugins", description = "Suppose that job_submit and cli_filter plugins change nothing.")
+    private boolean withoutPlugins;
 
-@Option(names = "--env", description = "Also print the GPU variables that the job would see.")
+    @Option(names = "--env", description = "Also print the GPU variables that the job would see.")
     private boolean environment;
 
     @Option(
@@ -132,7 +135,8 @@ private boolean withoutPlugins;
                 Set.copyOf(Hostlist.expand(drained)),
                 ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
                 Optional.empty()));
-        return Scenario.stack(pool, Collections.nCopies(copies, request)).forecasts();
+        return Scenario.stack(pool, Collections.nCopies(copies, whatIf.ofLogin(request)))
+                .forecasts();
     }
 
     /** Slurm ignores GPU faults when placing jobs, so only the chosen nodes need a scan. */
@@ -164,11 +168,13 @@ private boolean withoutPlugins;
             given.remove(SubmitOptions.SCRIPT);
         });
         options.putAll(given);
-Optional.ofNullable(user).ifPresent(name -> options.put("uid", name));
-Optional.ofNullable(account).ifPresent(name -> options.put("account", name));
-Optional.ofNullable(qos).ifPresent(name -> options.put("qos", name));
-if (withoutPlugins) { options.put(Request.NO_PLUGINS, ""); }
-return new Request(options);
+        Optional.ofNullable(user).ifPresent(name -> options.put("uid", name));
+        Optional.ofNullable(account).ifPresent(name -> options.put("account", name));
+        Optional.ofNullable(qos).ifPresent(name -> options.put("qos", name));
+        if (withoutPlugins) {
+            options.put(Request.NO_PLUGINS, "");
+        }
+        return new Request(options);
     }
 
     private Map<String, Map<String, String>> variables(WhatIf whatIf, Request request, Forecast forecast) {

@@ -1,13 +1,13 @@
 package gresdeck.app.cli;
 
-import java.util.Objects;
-import gresdeck.model.cluster.Job;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.place.WaitExplanation;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -25,19 +25,21 @@ final class WhyCommand extends Subcommand {
         try (Session session = cli().open()) {
             WhatIf whatIf = session.config().whatIf(session.reader().read());
             Job job = whatIf.job(name);
-WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), job);
+            WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), job);
             if (json) {
                 Map<String, Object> answer = new LinkedHashMap<>(Map.of("answer", waiting.headline()));
                 answer.put("details", waiting.details());
-answer.put("request", waiting.request());
-answer.put("slurmReason", job.reason());
-answer.put("slurmStart", job.isPending() ? Objects.toString(job.timing().start(), "") : "");
-answer.put("plannedNodes", job.field("SchedNodeList"));
+                answer.put("request", waiting.request());
+                answer.put("slurmReason", job.reason());
+                answer.put(
+                        "slurmStart",
+                        job.isPending() ? Objects.toString(job.timing().start(), "") : "");
+                answer.put("plannedNodes", job.field("SchedNodeList"));
                 waiting.forecast().ifPresent(forecast -> answer.putAll(ForecastReport.json(forecast, whatIf.notes())));
                 printJson(answer);
             } else {
                 out().println(waiting.headline());
-waiting.details().forEach(out()::println);
+                waiting.details().forEach(out()::println);
                 if (!waiting.request().isEmpty()) {
                     out().println("It asks for: " + waiting.request());
                 }

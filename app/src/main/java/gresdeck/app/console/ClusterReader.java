@@ -1,17 +1,19 @@
 package gresdeck.app.console;
 
-import gresdeck.model.queue.SchedulerFacts;
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.concurrent.Threads;
 import gresdeck.connectors.snapshot.SnapshotFolder;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.accounting.Accounting;
 import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.queue.SchedulerFacts;
+import gresdeck.model.queue.Topology;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import java.nio.file.Path;
@@ -36,6 +38,12 @@ public final class ClusterReader {
     private final Clock clock;
     private final Object readLock = new Object();
     private final Map<String, Cached> answers = new ConcurrentHashMap<>();
+    private final Query.Source cached = new Query.Source() {
+        @Override
+        public <T> Answer<T> get(Query<T> query) {
+            return ClusterReader.this.get(query, false);
+        }
+    };
     private volatile @Nullable Cluster latest;
     private volatile @Nullable Future<Cluster> prefetched;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
@@ -57,31 +65,37 @@ public final class ClusterReader {
 
     /** Returns the cached answer unless it has expired or {@code fresh} is set. */
     <T> Answer<T> get(Query<T> query, boolean fresh) {
-        Cached cached = answers.get(query.file());
-if (fresh || cached == null || cached.at().plus(query.maxAge()).isBefore(clock.instant())) {
-Answer<T> answer = ask(query);
-cached = new Cached(clock.instant(), answer);
-answers.put(query.file(), cached);
-}
-@SuppressWarnings("unchecked") // Each file belongs to one query.
-Answer<T> answer = (Answer<T>) cached.answer();
-return answer;
-}
+        Cached last = answers.get(query.file());
+        if (fresh || last == null || last.at().plus(query.maxAge()).isBefore(clock.instant())) {
+            Answer<T> asked = ask(query);
+            last = new Cached(clock.instant(), asked);
+            answers.put(query.file(), last);
+        }
+        @SuppressWarnings("unchecked") // Each file belongs to one query.
+        Answer<T> answer = (Answer<T>) last.answer();
+        return answer;
+    }
 
-private <T> Answer<T> ask(Query<T> query) {
-try {
-return source.ask(query).map(query.parser());
-} catch (BadInputException e) {
-return Answer.unknown(e.getMessage());
-}
-}
+    private <T> Answer<T> ask(Query<T> query) {
+        try {
+            return source.ask(query).map(query.parser());
+        } catch (BadInputException e) {
+            return Answer.unknown(e.getMessage());
+        }
+    }
 
-/** Each fact is asked for again only once it is older than its query allows. */
-public SchedulerFacts scheduler() {
-return SchedulerFacts.read(new Query.Source() {
-@Override public <T> Answer<T> get(Query<T> query) { return ClusterReader.this.get(query, false); }
-});
-}
+    /** Each fact is asked for again only once it is older than its query allows. */
+    public SchedulerFacts scheduler() {
+        return SchedulerFacts.read(cached);
+    }
+
+    Answer<Accounting> accounting() {
+        return Accounting.read(cached);
+    }
+
+    public Answer<Topology> topology() {
+        return cached.get(Topology.QUERY);
+    }
 
     public void saveSnapshot(Path folder) {
         SnapshotFolder.write(folder, source, Catalog.QUERIES, clock.instant());

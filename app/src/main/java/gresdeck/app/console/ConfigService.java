@@ -22,10 +22,10 @@ public final class ConfigService {
     private final ClusterSource source;
     private final Profile profile;
     private final GpuWatch gpus;
-private final ClusterReader reader;
+    private final ClusterReader reader;
 
     ConfigService(ClusterSource source, Profile profile, GpuWatch gpus, ClusterReader reader) {
-this.reader = reader;
+        this.reader = reader;
         this.source = source;
         this.profile = profile;
         this.gpus = gpus;
@@ -47,7 +47,11 @@ this.reader = reader;
     }
 
     public WhatIf whatIf(Cluster cluster) {
-        return WhatIf.of(cluster, reader.scheduler(), () -> deployment(cluster, false));
+        return WhatIf.of(
+                cluster,
+                reader.scheduler(),
+                profile.kind() == Profile.Kind.FILES ? "" : source.admin(),
+                () -> deployment(cluster, false));
     }
 
     /** The head node's job_submit.lua. Empty if there is none, or it cannot be read. */

@@ -1,9 +1,8 @@
 package gresdeck.app.console;
 
-import gresdeck.model.accounting.LimitOwner;
-import gresdeck.model.accounting.Accounting;
-import net.schmizz.sshj.Config;
 import gresdeck.connectors.store.MutedFindings;
+import gresdeck.model.accounting.Accounting;
+import gresdeck.model.accounting.LimitOwner;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Doctor;
@@ -49,7 +48,13 @@ public final class DoctorService {
         } catch (ExplainedException e) {
             config = DoctorInput.Config.missing(e.getMessage());
         }
-        limits = session.reader().get(Accounting.QOS, true).flatMap(qos -> session.reader().get(Accounting.ASSOCIATIONS, true).map(associations -> Stream.<LimitOwner>concat(associations.stream(), qos.stream()).toList())).value();
+        limits = session.reader()
+                .get(Accounting.QOS, true)
+                .flatMap(qos -> session.reader()
+                        .get(Accounting.ASSOCIATIONS, true)
+                        .map(associations -> Stream.<LimitOwner>concat(associations.stream(), qos.stream())
+                                .toList()))
+                .value();
         return config;
     }
 

@@ -1,6 +1,5 @@
 package gresdeck.app.console;
 
-import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
@@ -9,7 +8,9 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.Pool;
+import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
@@ -19,18 +20,27 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A cluster reading plus the config that the allocator needs. */
-public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean constrainsDevices, SchedulerFacts facts, List<String> notes) {
-    static WhatIf of(Cluster cluster, SchedulerFacts facts, Supplier<Deployment> files) {
+public record WhatIf(
+        Cluster cluster,
+        Map<String, NodeConfig> configs,
+        boolean constrainsDevices,
+        SchedulerFacts facts,
+        String login,
+        List<String> notes) {
+    static WhatIf of(Cluster cluster, SchedulerFacts facts, String login, Supplier<Deployment> files) {
         List<String> notes = cluster.notes().stream()
                 .filter(Cluster.UNREADABLE_TIMES::equals)
                 .toList();
         try {
             Deployment found = files.get();
-            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), facts, notes);
+            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), facts, login, notes);
         } catch (ExplainedException e) {
             return new WhatIf(
                     cluster,
-                    Map.of(), false, facts,
+                    Map.of(),
+                    false,
+                    facts,
+                    login,
                     Stream.concat(
                                     notes.stream(),
                                     Stream.of(
@@ -41,7 +51,7 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
     }
 
     public WhatIf at(Cluster later) {
-        return new WhatIf(later, configs, constrainsDevices, facts, notes);
+        return new WhatIf(later, configs, constrainsDevices, facts, login, notes);
     }
 
     public Pool pool(Scenario scenario) {
@@ -70,5 +80,15 @@ public record WhatIf(Cluster cluster, Map<String, NodeConfig> configs, boolean c
                         "This cluster has no job " + Words.quoted(name) + ", as far as this login can see."));
     }
 
-public WhatIf with(SchedulerFacts newer) { return new WhatIf(cluster, configs, constrainsDevices, newer, notes); }
+    public WhatIf with(SchedulerFacts newer) {
+        return new WhatIf(cluster, configs, constrainsDevices, newer, login, notes);
+    }
+
+    /** Where accounts are enforced and the request names no user, it is the login's, as with sbatch. */
+    public Request ofLogin(Request request) {
+        boolean hasAssociation = facts.accounting().value().stream()
+                .flatMap(known -> known.associations().stream())
+                .anyMatch(one -> !login.isEmpty() && one.user().equals(login));
+        return hasAssociation && !request.has("uid") ? request.with("uid", login) : request;
+    }
 }

@@ -53,8 +53,9 @@ class RolloutLabTest extends WithGresdeck {
             assertThat(lab.on("head", "sh", "-c", "cat /etc/slurm/slurm.conf.*.bak /etc/slurm/gres.conf.*.bak"))
                     .isEqualTo(original);
             // 22.05 does not show that a slurmd has read its own copy again, and the check says so in a note.
-assertThat(gresdeck.run("check", lab.admin()).succeeded().out()).contains((version + way).equals("22.05copy") ? "8 nodes: 1 note." : "nothing wrong");
-assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("job " + job + " (alice)");
+            assertThat(gresdeck.run("check", lab.admin()).succeeded().out())
+                    .contains((version + way).equals("22.05copy") ? "8 nodes: 1 note." : "nothing wrong");
+            assertThat(gresdeck.run("undo", "--yes", lab.admin()).failedWith(1)).contains("job " + job + " (alice)");
 
             lab.cancel(job);
             gresdeck.run("undo", "--yes", lab.admin()).succeeded();

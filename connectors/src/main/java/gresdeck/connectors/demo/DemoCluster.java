@@ -32,7 +32,6 @@ import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Ranges;
-import gresdeck.model.text.Resources;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -90,7 +89,8 @@ public final class DemoCluster implements ClusterSource {
 
     /** Advances the simulated queue to {@code now} first. */
     synchronized Cluster read(Instant now) {
-        jobs = workload.advance(jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()));
+        jobs = workload.advance(
+                jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()).with(DemoAccounting.FACTS));
         return cluster(jobs, now);
     }
 
@@ -98,7 +98,7 @@ public final class DemoCluster implements ClusterSource {
         return ClusterAssembler.assemble(
                 ConfiguredCluster.completed(
                         new Cluster.Context(
-                                now, new RunningConfig(Map.of("SLURM_VERSION", "24.11.5")), List.of(), List.of(), true),
+                                now, new RunningConfig(DemoAccounting.SETTINGS), List.of(), List.of(), true),
                         files),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
@@ -182,9 +182,7 @@ public final class DemoCluster implements ClusterSource {
 
     @Override
     public Answer<String> ask(Query<?> query) {
-        return DemoCluster.class.getResource(query.file()) == null
-                ? Answer.unknown("The demo has no " + query.file() + ".")
-                : Answer.of(Resources.text(DemoCluster.class, query.file()));
+        return DemoAccounting.text(query);
     }
 
     @Override

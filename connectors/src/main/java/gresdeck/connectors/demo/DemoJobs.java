@@ -63,10 +63,10 @@ final class DemoJobs {
             bob vit-huge 48 Priority train gpu:h100:8
             chen mps-grid 4 Resources interactive mps:50
             farah weather-eval 6 Dependency batch gpu:a100:2
+            dana virtual-screen 12 AssocGrpGRES batch gpu:a100:2
+            chen deadline-run 60 QOSMaxWallDurationPerJobLimit batch gpu:a100:1
             """;
 
-    static final Map<String, String> ACCOUNTS = Map.of(
-            "alice", "nlp", "bob", "vision", "chen", "vision", "dana", "biology", "emre", "nlp", "farah", "physics");
     private static final int CPUS_PER_GPU = 4;
 
     private DemoJobs() {}
@@ -78,7 +78,7 @@ final class DemoJobs {
         for (String line : QUEUE.lines().toList()) {
             String[] cells = line.split(" ");
             long id = 4801L + jobs.size();
-            Job.Owner owner = new Job.Owner(cells[0], ACCOUNTS.getOrDefault(cells[0], ""));
+            Job.Owner owner = DemoAccounting.owner(cells[0]);
             // The short jobs end within minutes, so that there is something to watch.
             long hours = Long.parseLong(cells[2]);
             Duration left = hours <= 6 && cells.length < 6
@@ -97,7 +97,14 @@ final class DemoJobs {
                         new Job.Timing(start, null, null, left),
                         "",
                         List.of(),
-                        Map.of("TresPerNode", "gres/" + cells[5], "NumNodes", cells[5].startsWith("mps") ? "1" : "2"),
+                        DemoAccounting.completed(
+                                Map.of(
+                                        "TresPerNode",
+                                        "gres/" + cells[5],
+                                        "NumNodes",
+                                        cells[5].startsWith("mps") ? "1" : "2"),
+                                cells[1],
+                                cells[0]),
                         Job.Evidence.EXACT));
                 continue;
             }
@@ -133,7 +140,10 @@ final class DemoJobs {
                     new Job.Timing(start, start, now.plus(left), Duration.between(start, now.plus(left))),
                     cells[3],
                     allocations,
-                    Map.of("TresPerNode", request, "NumNodes", Integer.toString(allocations.size())),
+                    DemoAccounting.completed(
+                            Map.of("TresPerNode", request, "NumNodes", Integer.toString(allocations.size())),
+                            cells[1],
+                            cells[0]),
                     Job.Evidence.EXACT));
         }
         return jobs;

@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.place.Allocator;
-import gresdeck.model.place.JobRequest;
 import gresdeck.model.place.Placement;
 import gresdeck.model.place.Pool;
+import gresdeck.model.place.Prediction;
 import gresdeck.model.text.Hostlist;
 import java.time.Duration;
 import java.time.Instant;
@@ -15,7 +14,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.TreeSet;
 import java.util.function.Function;
 
 /** Simulates the demo's queue: seeded jobs arrive, are placed and end. */
@@ -63,12 +61,14 @@ final class DemoWorkload {
         Pool pool = poolOf.apply(jobs);
         for (int i = 0; i < jobs.size(); i++) {
             Job job = jobs.get(i);
-            Placement placement = job.isPending() && !job.reason().equals("Dependency")
-                    ? Allocator.place(pool, JobRequest.of(job))
-                    : null;
-            if (placement != null && placement.starts()) {
-                jobs.set(i, started(job, placement.allocations(), now));
-                pool = pool.withAllocations(placement.allocations());
+            if (job.isPending() && !job.reason().equals("Dependency")) {
+                Placement placement = Prediction.ofWaiting(pool, job);
+                jobs.set(
+                        i,
+                        placement.starts()
+                                ? started(job, placement.allocations(), now)
+                                : waiting(job, placement.code()));
+                pool = placement.starts() ? poolOf.apply(jobs) : pool;
             }
         }
         return jobs;
@@ -77,20 +77,31 @@ final class DemoWorkload {
     private Job arrival(Instant now) {
         String[] kind = KINDS.get(random.nextInt(KINDS.size())).split(" ");
         String user =
-                List.copyOf(new TreeSet<>(DemoJobs.ACCOUNTS.keySet())).get(random.nextInt(DemoJobs.ACCOUNTS.size()));
+                DemoAccounting.users().get(random.nextInt(DemoAccounting.users().size()));
         long id = nextId++;
         return new Job(
                 id,
                 Long.toString(id),
                 kind[0],
-                new Job.Owner(user, DemoJobs.ACCOUNTS.getOrDefault(user, "")),
+                DemoAccounting.owner(user),
                 kind[1],
                 "PENDING",
                 "Resources",
                 new Job.Timing(now, null, null, Duration.ofMinutes(2L + random.nextInt(8))),
                 "",
                 List.of(),
-                Map.of("TresPerNode", "gres/" + kind[2], "NumNodes", "1", "CPUs/Task", "4", "MinMemoryNode", "16G"),
+                DemoAccounting.completed(
+                        Map.of(
+                                "TresPerNode",
+                                "gres/" + kind[2],
+                                "NumNodes",
+                                "1",
+                                "CPUs/Task",
+                                "4",
+                                "MinMemoryNode",
+                                "16G"),
+                        kind[0],
+                        user),
                 Job.Evidence.EXACT);
     }
 
@@ -107,6 +118,22 @@ final class DemoWorkload {
                 new Job.Timing(job.timing().submitted(), now, now.plus(limit), limit),
                 Hostlist.fold(allocations.stream().map(Allocation::node).toList()),
                 allocations,
+                job.request(),
+                job.evidence());
+    }
+
+    private static Job waiting(Job job, String reason) {
+        return new Job(
+                job.id(),
+                job.label(),
+                job.name(),
+                job.owner(),
+                job.partition(),
+                job.state(),
+                reason,
+                job.timing(),
+                "",
+                List.of(),
                 job.request(),
                 job.evidence());
     }

@@ -86,10 +86,10 @@ final class SshLogin {
     }
 
     private static boolean isFromTransport(@Nullable Throwable e) {
-return e != null && (e instanceof TransportException || isFromTransport(e.getCause()));
-}
+        return e != null && (e instanceof TransportException || isFromTransport(e.getCause()));
+    }
 
-private @Nullable AgentProxy openAgent(SshSettings settings) {
+    private @Nullable AgentProxy openAgent(SshSettings settings) {
         try {
             Optional<String> socket = settings.agentSocket(environment);
             return socket.isEmpty() ? null : new AgentProxy(new UnixSocketAgentConnection(socket.get()));
@@ -104,7 +104,7 @@ private @Nullable AgentProxy openAgent(SshSettings settings) {
         private final SshSettings settings;
         private final Set<String> tried = new LinkedHashSet<>();
         private int offers;
-private boolean hungUp;
+        private boolean hungUp;
         private volatile boolean declined;
         private volatile boolean asked;
         private volatile String instructions = "";
@@ -219,8 +219,10 @@ private boolean hungUp;
                 client.auth(settings.user(), method);
             } catch (UserAuthException | IllegalStateException e) {
                 // sshj reports a disconnect to the login before it marks the connection as closed.
-hungUp = !client.isConnected() || isFromTransport(e);
-if (hungUp) { throw new TransportException(e); }
+                hungUp = !client.isConnected() || isFromTransport(e);
+                if (hungUp) {
+                    throw new TransportException(e);
+                }
             }
         }
 

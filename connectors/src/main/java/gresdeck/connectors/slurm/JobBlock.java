@@ -41,17 +41,38 @@ final class JobBlock {
             Map.entry("tasks", "NumTasks"),
             Map.entry("cpus_per_task", "CPUs/Task"),
             Map.entry("memory_per_cpu", "MinMemoryCPU"),
-            Map.entry("memory_per_node", "MinMemoryNode"), Map.entry("minimum_cpus_per_node", "MinCPUsNode"), Map.entry("minimum_tmp_disk_per_node", "MinTmpDiskNode"),
-Map.entry("tasks_per_node", "NtasksPerN:B:S:C"), Map.entry("tasks_per_tres", "NtasksPerTRES"), Map.entry("licenses", "Licenses"), Map.entry("prefer", "Prefer"), Map.entry("required_switches", "Switches"), Map.entry("restart_cnt", "Restarts"),
-Map.entry("scheduled_nodes", "SchedNodeList"), Map.entry("tres_req_str", "ReqTRES"), Map.entry("tres_alloc_str", "AllocTRES"), Map.entry("time_minimum", "TimeMin"), Map.entry("burst_buffer", "BurstBuffer"));
+            Map.entry("memory_per_node", "MinMemoryNode"),
+            Map.entry("minimum_cpus_per_node", "MinCPUsNode"),
+            Map.entry("minimum_tmp_disk_per_node", "MinTmpDiskNode"),
+            Map.entry("tasks_per_node", "NtasksPerN:B:S:C"),
+            Map.entry("tasks_per_tres", "NtasksPerTRES"),
+            Map.entry("licenses", "Licenses"),
+            Map.entry("prefer", "Prefer"),
+            Map.entry("required_switches", "Switches"),
+            Map.entry("restart_cnt", "Restarts"),
+            Map.entry("scheduled_nodes", "SchedNodeList"),
+            Map.entry("tres_req_str", "ReqTRES"),
+            Map.entry("tres_alloc_str", "AllocTRES"),
+            Map.entry("time_minimum", "TimeMin"),
+            Map.entry("burst_buffer", "BurstBuffer"));
 
     private static final Set<String> REQUEST_FIELDS = Stream.concat(
                     REQUEST_FIELDS_BY_JSON_NAME.values().stream(),
-                    Stream.of("OverSubscribe", "Exclusive", "Gres", "ReqB:S:C:T", "TRES", "Contiguous", "CoreSpec", "ThreadSpec", "Reboot"))
+                    Stream.of(
+                            "OverSubscribe",
+                            "Exclusive",
+                            "Gres",
+                            "ReqB:S:C:T",
+                            "TRES",
+                            "Contiguous",
+                            "CoreSpec",
+                            "ThreadSpec",
+                            "Reboot"))
             .collect(toSet());
-    private static final Set<String> USUALLY_UNSET = Set.of("MinTmpDiskNode", "NtasksPerTRES", "Switches", "Restarts", "TimeMin", "Contiguous", "CoreSpec", "Reboot");
+    private static final Set<String> USUALLY_UNSET = Set.of(
+            "MinTmpDiskNode", "NtasksPerTRES", "Switches", "Restarts", "TimeMin", "Contiguous", "CoreSpec", "Reboot");
 
-private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "TimeLimit", "StartTime", "EndTime");
+    private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "TimeLimit", "StartTime", "EndTime");
     private static final Set<String> ALWAYS_PRINTED =
             Set.of("UserId", "Priority", "JobState", "SubmitTime", "Partition", "NodeList", "NumNodes", "MinCPUsNode");
     private static final Set<String> FREE_TEXT = Set.of(
@@ -100,7 +121,10 @@ private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "Tim
         if (!inFreeText) {
             repeatsField |= fields.putIfAbsent(key, value) != null;
             pastDetails |= key.equals("MinCPUsNode");
-        } else if (key.contains("PerTres") || key.equals("Switches") || key.equals("NtasksPerTRES") || (key.startsWith("TresPer") && isRequest(value))) {
+        } else if (key.contains("PerTres")
+                || key.equals("Switches")
+                || key.equals("NtasksPerTRES")
+                || (key.startsWith("TresPer") && isRequest(value))) {
             // These come after the free text, so the last one is Slurm's.
             fields.put(key, value);
         }
@@ -192,8 +216,8 @@ private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "Tim
         return List.copyOf(allocations.values());
     }
 
-/** Such fields are not kept, which saves memory on a long queue. */
-static boolean isUnset(String key, String value) {
-return (value.equals("0") || value.equals("*") || value.equals("N/A")) && USUALLY_UNSET.contains(key);
-}
+    /** Such fields are not kept, which saves memory on a long queue. */
+    static boolean isUnset(String key, String value) {
+        return (value.equals("0") || value.equals("*") || value.equals("N/A")) && USUALLY_UNSET.contains(key);
+    }
 }

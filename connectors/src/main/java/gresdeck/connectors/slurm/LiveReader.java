@@ -1,18 +1,18 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.model.fact.Answer;
-import java.time.Duration;
-import gresdeck.model.fact.Query;
-import gresdeck.model.access.Command;
 import gresdeck.connectors.shell.Output;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.text.ExactText;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -33,9 +33,9 @@ final class LiveReader {
     private static final int MAX_JOBS_AS_JSON = 5000;
 
     /** sacctmgr can wait for minutes on a slurmdbd that does not answer. */
-private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration QUERY_TIMEOUT = Duration.ofSeconds(30);
 
-private final SlurmSite site;
+    private final SlurmSite site;
     private final Clock clock;
     private volatile boolean sudoRefusesReads;
 
@@ -162,16 +162,21 @@ private final SlurmSite site;
         return hidden && site.hosts.head().usesSudo() && !sudoRefusesReads;
     }
 
-/** A partial answer would pass for the whole, so under PrivateData a login without root gets none. */
-Answer<String> ask(Query<?> query, RunningConfig config) {
-Optional<String> hidden = query.privateData().stream().filter(subject -> config.lists("PrivateData", subject) && !site.tools().user().equals("root")).findFirst();
-return query.command().apply(config).flatMap(words -> {
-List<String> arguments = words.subList(1, words.size());
-if (hidden.isPresent() && !site.hosts.head().usesSudo()) {
-return Answer.unknown("PrivateData=" + hidden.get() + " hides it from this login. Connect with sudo.");
-}
-Command command = hidden.isPresent() ? site.tools().command(words.get(0), arguments).asRoot() : site.tools().withoutSudo(words.get(0), arguments);
-return Answer.of(site.tools().run(command.within(QUERY_TIMEOUT)).text());
-});
-}
+    /** A partial answer would pass for the whole, so under PrivateData a login without root gets none. */
+    Answer<String> ask(Query<?> query, RunningConfig config) {
+        Optional<String> hidden = query.privateData().stream()
+                .filter(subject -> config.lists("PrivateData", subject)
+                        && !site.tools().user().equals("root"))
+                .findFirst();
+        return query.command().apply(config).flatMap(words -> {
+            List<String> arguments = words.subList(1, words.size());
+            if (hidden.isPresent() && !site.hosts.head().usesSudo()) {
+                return Answer.unknown("PrivateData=" + hidden.get() + " hides it from this login. Connect with sudo.");
+            }
+            Command command = hidden.isPresent()
+                    ? site.tools().command(words.get(0), arguments).asRoot()
+                    : site.tools().withoutSudo(words.get(0), arguments);
+            return Answer.of(site.tools().run(command.within(QUERY_TIMEOUT)).text());
+        });
+    }
 }

@@ -1,6 +1,5 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.model.text.Ranges;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
@@ -10,6 +9,7 @@ import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.CutOffException;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -158,7 +158,9 @@ final class NodeText {
                         intValue("CoresPerSocket"),
                         intValue("ThreadsPerCore"),
                         number("RealMemory"),
-                        number("MemSpecLimit"), Ranges.parseLeading(get("CPUSpecList")), number("TmpDisk")),
+                        number("MemSpecLimit"),
+                        Ranges.parseLeading(get("CPUSpecList")),
+                        number("TmpDisk")),
                 intValue("CPUAlloc"),
                 number("AllocMem"),
                 number("Weight"),

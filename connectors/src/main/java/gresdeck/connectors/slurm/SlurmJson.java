@@ -1,9 +1,7 @@
 package gresdeck.connectors.slurm;
 
-import java.util.Objects;
-import gresdeck.model.text.Ranges;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Capacity;
@@ -17,6 +15,7 @@ import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.CutOffException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,6 +24,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -149,7 +149,9 @@ final class SlurmJson {
                         intValue(json, "cores"),
                         intValue(json, "threads"),
                         number(json.path("real_memory")).orElse(0),
-                        number(json.path("specialized_memory")).orElse(0), Ranges.parseLeading(text(json.path("specialized_cpus"))), number(json.path("temporary_disk")).orElse(0)),
+                        number(json.path("specialized_memory")).orElse(0),
+                        Ranges.parseLeading(text(json.path("specialized_cpus"))),
+                        number(json.path("temporary_disk")).orElse(0)),
                 intValue(json, "alloc_cpus"),
                 number(json.path("alloc_memory")).orElse(0),
                 number(json.path("weight")).orElse(0),
@@ -179,8 +181,11 @@ final class SlurmJson {
         Map<String, String> request = new HashMap<>();
         JobBlock.REQUEST_FIELDS_BY_JSON_NAME.forEach((key, field) -> {
             String value = json.path(key).isString() ? text(json.path(key)) : digits(json.path(key));
-            if (!value.isEmpty() && !JobBlock.isUnset(field, value)) { request.put(field, value); } });
-addComposedFields(json, request);
+            if (!value.isEmpty() && !JobBlock.isUnset(field, value)) {
+                request.put(field, value);
+            }
+        });
+        addComposedFields(json, request);
         String user = text(json.path("user_name"));
         String reason = text(json.path("state_reason"));
         String tasks = text(json.path("array_task_string"));
@@ -276,13 +281,23 @@ addComposedFields(json, request);
         return seconds == 0 ? null : Instant.ofEpochSecond(seconds);
     }
 
-/** The fields that scontrol's text composes of several JSON values. */
-private static void addComposedFields(JsonNode json, Map<String, String> request) {
-String maxNodes = nonZero(json.path("max_nodes"));
-request.computeIfPresent("NumNodes", (key, min) -> maxNodes.isEmpty() ? min : min + "-" + maxNodes);
-request.put("ReqB:S:C:T", Stream.of("sockets_per_node", "cores_per_socket", "threads_per_core").map(key -> nonZero(json.path(key))).map(value -> value.isEmpty() ? "*" : value).collect(joining(":", "0:", "")));
-Map<String, String> sharing = Map.of("none", "NO", "user", "USER", "mcs", "MCS", "oversubscribe", "YES");
-words(json.path("shared")).stream().map(sharing::get).filter(Objects::nonNull).forEach(value -> request.put("OverSubscribe", value));
-if (json.path("contiguous").isBoolean() && json.path("contiguous").booleanValue()) { request.put("Contiguous", "1"); }
-}
+    /** The fields that scontrol's text composes of several JSON values. */
+    private static void addComposedFields(JsonNode json, Map<String, String> request) {
+        String maxNodes = nonZero(json.path("max_nodes"));
+        request.computeIfPresent("NumNodes", (key, min) -> maxNodes.isEmpty() ? min : min + "-" + maxNodes);
+        request.put(
+                "ReqB:S:C:T",
+                Stream.of("sockets_per_node", "cores_per_socket", "threads_per_core")
+                        .map(key -> nonZero(json.path(key)))
+                        .map(value -> value.isEmpty() ? "*" : value)
+                        .collect(joining(":", "0:", "")));
+        Map<String, String> sharing = Map.of("none", "NO", "user", "USER", "mcs", "MCS", "oversubscribe", "YES");
+        words(json.path("shared")).stream()
+                .map(sharing::get)
+                .filter(Objects::nonNull)
+                .forEach(value -> request.put("OverSubscribe", value));
+        if (json.path("contiguous").isBoolean() && json.path("contiguous").booleanValue()) {
+            request.put("Contiguous", "1");
+        }
+    }
 }

@@ -34,7 +34,9 @@ final class SlurmTools {
             "SQUEUE_PARTITION",
             "SQUEUE_QOS",
             "SQUEUE_SIBLING",
-            "SQUEUE_USERS", "SPRIO_FEDERATION", "SPRIO_SIBLING");
+            "SQUEUE_USERS",
+            "SPRIO_FEDERATION",
+            "SPRIO_SIBLING");
 
     private final Shell shell;
     private final String folder;

@@ -98,8 +98,9 @@ public final class SavedCluster implements ClusterSource {
 
     @Override
     public Answer<String> ask(Query<?> query) {
-// topology.conf has the keys of scontrol's output, so it serves where that was not saved.
-        Optional<Path> file = Stream.of(query.file(), query.file().replace("topology.txt", "topology.conf")).flatMap(name -> paths.stream().map(path -> path.endsWith(name) ? path : path.resolve(name)))
+        // topology.conf has the keys of scontrol's output, so it serves where that was not saved.
+        Optional<Path> file = Stream.of(query.file(), query.file().replace("topology.txt", "topology.conf"))
+                .flatMap(name -> paths.stream().map(path -> path.endsWith(name) ? path : path.resolve(name)))
                 .filter(Files::isRegularFile)
                 .findFirst();
         try {

@@ -44,6 +44,10 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
         if (limit.kind() == LimitKind.MIN_TRES) {
             return amountOf(job) >= limit.value();
         }
+        // A job is not held by a limit on something that it does not ask for, even if that is overdrawn.
+        if (amountOf(job) == 0) {
+            return true;
+        }
         return others.isEmpty() || job.nodes().isEmpty()
                 ? usedBy(others) + amountOf(job) <= limit.value()
                 : usedBy(Stream.concat(others.stream(), Stream.of(job)).toList()) <= limit.value();

@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /** One reading of a cluster, with nodes and jobs joined. */
@@ -61,6 +62,7 @@ public final class Cluster {
     private final Map<String, List<Job>> jobsByNode = new HashMap<>();
     private final Map<Long, List<Holding>> holdingsByJob = new HashMap<>();
     private final Map<String, List<Reservation>> reservationsByNode = new HashMap<>();
+    private final Map<String, Job> plannedByNode = new HashMap<>();
 
     public Cluster(Context context, List<Node> nodes, List<Job> jobs, List<String> notes) {
         this.context = context;
@@ -86,6 +88,13 @@ public final class Cluster {
         }
         for (Job job : jobs) {
             jobsById.put(job.id(), job);
+            for (String name : job.plannedNodes()) {
+                plannedByNode.merge(
+                        name,
+                        job,
+                        BinaryOperator.minBy(Comparator.comparing(
+                                one -> requireNonNull(one.timing().start()))));
+            }
             if (job.isOnNodes()) {
                 for (String name : job.nodes()) {
                     jobsByNode.computeIfAbsent(name, n -> new ArrayList<>(4)).add(job);
@@ -182,5 +191,10 @@ public final class Cluster {
                 .distinct()
                 .map(name -> requireNonNull(nodesByName.get(name)))
                 .toList();
+    }
+
+    /** The first waiting job that the backfill scheduler has planned to start on the node. */
+    public Optional<Job> plannedOn(String node) {
+        return Optional.ofNullable(plannedByNode.get(node));
     }
 }

@@ -2,6 +2,7 @@ package gresdeck.model.cluster;
 
 import static java.util.stream.Collectors.joining;
 
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -157,5 +158,14 @@ public record Job(
 
     public long priority() {
         return GresText.count(field("Priority")).orElse(0);
+    }
+
+    /** Where the backfill scheduler plans to start it. Empty unless it waits and has an expected start. */
+    public List<String> plannedNodes() {
+        try {
+            return isPending() && timing.start() != null ? Hostlist.expand(field("SchedNodeList")) : List.of();
+        } catch (BadInputException forged) {
+            return List.of();
+        }
     }
 }

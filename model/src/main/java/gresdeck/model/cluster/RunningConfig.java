@@ -1,6 +1,7 @@
 package gresdeck.model.cluster;
 
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -47,5 +48,12 @@ public final class RunningConfig {
 
     public boolean hasSlurmdbd() {
         return get("AccountingStorageType").contains("slurmdbd");
+    }
+
+    /** The settings that name a plugin which can change or refuse a job as it is submitted. */
+    public List<String> submitPlugins() {
+        return Stream.of("JobSubmitPlugins", "CliFilterPlugins")
+                .filter(key -> !get(key).isEmpty())
+                .toList();
     }
 }

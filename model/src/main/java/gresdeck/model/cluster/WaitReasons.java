@@ -23,6 +23,9 @@ public final class WaitReasons {
             entry("PartitionConfig", "it asks for more than its partition has"),
             entry("PartitionNodeLimit", "its number of nodes is outside its partition's limits"),
             entry("PartitionTimeLimit", "its time limit is above its partition's"),
+            entry("MaxMemPerLimit", "it asks for more memory than its partition allows"),
+            entry("QOSNotAllowed", "its partition does not admit its QOS"),
+            entry("AccountNotAllowed", "its partition does not admit its account"),
             entry("PartitionDown", "its partition is down"),
             entry("PartitionInactive", "its partition is inactive"));
 
@@ -32,12 +35,16 @@ public final class WaitReasons {
         if (reason.isEmpty()) {
             return "the scheduler has not looked at it yet.";
         }
-        String meaning = reason.startsWith("QOS")
+        String meaning = isLimit(reason) && !reason.startsWith("Assoc")
                 ? "a QOS limit holds it back"
                 : reason.startsWith("Assoc")
                         ? "an account or user limit holds it back"
                         : MEANINGS.get(reason.split(",", 2)[0]);
         String said = Words.printable(reason.replace('_', ' '));
         return meaning == null ? "the reason is " + Words.quoted(said) + "." : meaning + " (" + said + ").";
+    }
+
+    public static boolean isLimit(String reason) {
+        return reason.matches("(QOS|Assoc|Max)[A-Z].*") && !reason.matches("QOSNotAllowed|MaxMemPerLimit");
     }
 }

@@ -77,7 +77,13 @@ public final class Allocator {
                             + needs.maxSwitches + ". It waits up to " + Times.span(needs.switchWait)
                             + " from submission for a better set.");
         }
-        return Placement.starts(partition, NodeAllocator.allocate(offers, needs));
+        return Placement.starts(
+                partition,
+                NodeAllocator.allocate(
+                        offers,
+                        needs,
+                        Comparator.comparing(
+                                offer -> pool.positions.get(offer.free().node.name()))));
     }
 
     private static Placement withoutRoom(Pool pool, JobNeeds needs) {

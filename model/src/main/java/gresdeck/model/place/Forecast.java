@@ -65,7 +65,22 @@ public record Forecast(
     private static List<String> notes(Pool pool, Request request, Placement placement) {
         boolean settingsAreKnown = !pool.cluster.context().partitions().isEmpty()
                 && pool.cluster.config().isKnown();
+        boolean judged = Submitter.isNeeded(pool.cluster.config())
+                && placement.outcome() != Placement.Outcome.UNKNOWN
+                && !placement.partition().isEmpty();
+        Optional<Submitter> submitter = pool.facts
+                .accounting()
+                .value()
+                .filter(known -> judged)
+                .flatMap(known -> Submitter.of(
+                        known,
+                        Allocator.needs(pool, request.with("partition", placement.partition()))
+                                .get(0)));
         return Words.nonEmpty(
+                submitter
+                        .map(one -> "As " + one.association().label() + ", with "
+                                + one.qos().label() + ".")
+                        .orElse(""),
                 request.has("array") && placement.starts() ? "This is the array's first task." : "",
                 settingsAreKnown || placement.outcome() == Placement.Outcome.REFUSED
                         ? ""

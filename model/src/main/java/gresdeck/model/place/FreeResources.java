@@ -79,7 +79,7 @@ final class FreeResources {
         return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService);
     }
 
-    static BitSet cores(Allocation allocation, NodeTopology topology) {
+    private static BitSet cores(Allocation allocation, NodeTopology topology) {
         BitSet cores = new BitSet();
         Ranges.parseLeading(allocation.cpuIds()).forEach(cpu -> cores.set(cpu / topology.threads));
         return cores;
@@ -136,26 +136,26 @@ final class FreeResources {
     FreeResources seenBy(JobNeeds needs) {
         int asked = needs.request.threadsPerCore;
         int usable = asked > 0 ? Math.min(asked, threads) : threads;
-        if (usable == threads && needs.maxCpusPerNode + needs.maxCpusPerSocket == 0) {
+        if (usable == threads && needs.maxCpusPerSocket + needs.request.coresPerSocket == 0) {
             return this;
         }
         FreeResources seen = new FreeResources(node, topology, usedCores, usedMiB, used, inService, usable);
-        BitSet held = needs.coresOfPartition.getOrDefault(node.name(), new BitSet());
-        for (int socket = 0; socket < freeCores.length && needs.maxCpusPerSocket > 0; socket++) {
-            int heldHere = held.get(socket * topology.coresPerSocket, (socket + 1) * topology.coresPerSocket)
-                    .cardinality();
-            seen.freeCores[socket] =
-                    Math.max(0, Math.min(freeCores[socket], needs.maxCpusPerSocket / threads - heldHere));
+        for (int socket = 0; socket < freeCores.length; socket++) {
+
+            int allowed = needs.maxCpusPerSocket == 0
+                    ? freeCores[socket]
+                    : Math.min(freeCores[socket], needs.maxCpusPerSocket / threads);
+            // A socket counts towards --cores-per-socket only if that many are free.
+            seen.freeCores[socket] = allowed < Math.max(1, needs.request.coresPerSocket) ? 0 : allowed;
         }
         return seen;
     }
 
-    /** What MaxCPUsPerNode leaves for another job of the partition. */
+    /** In the lab, the jobs of all partitions counted towards MaxCPUsPerNode. */
     int cpusAllowed(JobNeeds needs) {
-        BitSet held = needs.maxCpusPerNode == 0 ? null : needs.coresOfPartition.get(node.name());
         return needs.maxCpusPerNode == 0
                 ? Integer.MAX_VALUE
-                : Math.max(0, needs.maxCpusPerNode - (held == null ? 0 : held.cardinality() * topology.threads));
+                : Math.max(0, needs.maxCpusPerNode - usedCores.cardinality() * topology.threads);
     }
 
     FreeResources withUnknownGpusFree() {

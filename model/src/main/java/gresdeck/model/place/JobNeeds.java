@@ -12,7 +12,6 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,8 +70,7 @@ final class JobNeeds {
     final long maxMiBPerNode;
     final int maxSwitches;
     final Duration switchWait;
-    /** The cores that the partition's jobs hold on each node. Filled only where the partition limits them. */
-    final Map<String, BitSet> coresOfPartition = new HashMap<>();
+
     /** The reservation that keeps the job off each node. */
     final Map<String, String> reserved = new HashMap<>();
 
@@ -120,7 +118,11 @@ final class JobNeeds {
         long partitionMax = number(partition.setting("MaxNodes"));
         maxNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, Math.max(minNodes, (int) Math.min(
                 partitionMax > 0 ? partitionMax : Integer.MAX_VALUE, request.maxNodes > 0 ? request.maxNodes : max)));
-        takesMaxNodes = request.maxNodes > minNodes && total == 0 && !bindsTasks && !request.has("use-min-nodes");
+        takesMaxNodes = request.maxNodes > minNodes
+                && total == 0
+                && !bindsTasks
+                && !request.has("use-min-nodes")
+                && request.constraint.quotas.isEmpty();
 
         boolean wantsGpus = demands.stream().anyMatch(Request.Demand::isGpu);
         boolean partitionHasMax =
@@ -168,9 +170,6 @@ final class JobNeeds {
         maxSwitches =
                 switchWait.isZero() ? 0 : (int) number(request.get("switches").split("@", 2)[0]);
         findReservations(pool.cluster, pool.now);
-        if (maxCpusPerNode + maxCpusPerSocket > 0) {
-            findCoresOfPartition(pool);
-        }
     }
 
     private static long divideUp(long amount, long part) {
@@ -192,16 +191,6 @@ final class JobNeeds {
                 .orElse(most);
     }
 
-    private void findCoresOfPartition(Pool pool) {
-        pool.jobs().stream()
-                .filter(job -> job.isOnNodes() && job.partition().equals(partition.name()))
-                .flatMap(job -> job.allocations().stream())
-                .forEach(on -> Optional.ofNullable(pool.positions.get(on.node()))
-                        .ifPresent(position -> coresOfPartition
-                                .computeIfAbsent(on.node(), node -> new BitSet())
-                                .or(FreeResources.cores(on, pool.resources[position].topology))));
-    }
-
     long leastMiBPerNode() {
         long cpus = Math.max(minCpus, (long) cpusPerTask * Math.max(minTasksPerNode(), tasks / Math.max(1, maxNodes)));
         return memory == Memory.PER_CPU
@@ -213,14 +202,15 @@ final class JobNeeds {
     JobNeeds atSubmission(Pool pool) {
         JobNeeds relaxed = new JobNeeds(request, partition, pool);
         relaxed.reserved.clear();
-        relaxed.coresOfPartition.clear();
+
         relaxed.sharesOverSeveralGpus = true;
         return relaxed;
     }
 
-    /** Without a word on tasks, there is one for each socket that the job asks for. */
+    /** Without a word on tasks or their CPUs, there is one for each socket that the job asks for. */
     int minTasksPerNode() {
-        return Math.max(1, tasksPerNode > 0 || tasks > 0 ? tasksPerNode : request.socketsPerNode);
+        return Math.max(
+                1, tasksPerNode > 0 || tasks > 0 || request.cpusPerTask > 0 ? tasksPerNode : request.socketsPerNode);
     }
 
     private long jobDefault(String key, RunningConfig config) {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
-import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -60,8 +59,7 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
     /** The jobs whose planned start falls within this job's time limit. */
     List<Job> plannedInTheWay(List<Job> jobs) {
         return jobs.stream()
-                .filter(job -> !job.field("SchedNodeList").isEmpty()
-                        && job.timing().start() != null
+                .filter(job -> !job.plannedNodes().isEmpty()
                         && needs.time
                                 .map(limit -> pool.now
                                         .plus(limit)
@@ -82,14 +80,14 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
         }
         List<Job> planned = plannedInTheWay(ahead);
         Pool rest = pool.withDrained(
-                planned.stream().flatMap(job -> nodesOf(job).stream()).toList());
+                planned.stream().flatMap(job -> job.plannedNodes().stream()).toList());
         Placement beside = planned.isEmpty() ? alone : Allocator.onNodes(rest, needs);
         if (beside.starts()) {
             return beside;
         }
         Set<String> wanted = alone.allocations().stream().map(Allocation::node).collect(toSet());
         List<String> plans = planned.stream()
-                .filter(job -> !Collections.disjoint(nodesOf(job), wanted))
+                .filter(job -> !Collections.disjoint(job.plannedNodes(), wanted))
                 .map(job -> Words.shortened(job.field("SchedNodeList"), 60) + " for " + job.mention() + " from "
                         + Times.clock(requireNonNull(job.timing().start()), pool.now))
                 .toList();
@@ -98,13 +96,5 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
                 "Priority",
                 "There is room on " + Words.shortened(Hostlist.fold(wanted), 60)
                         + ", but within its time limit Slurm has planned " + Words.some(plans, 3) + ".");
-    }
-
-    private static List<String> nodesOf(Job job) {
-        try {
-            return Hostlist.expand(job.field("SchedNodeList"));
-        } catch (BadInputException forged) {
-            return List.of();
-        }
     }
 }

@@ -5,6 +5,7 @@ import gresdeck.model.accounting.Limit;
 import gresdeck.model.accounting.LimitKind;
 import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.accounting.Qos;
+import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -42,7 +43,7 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
         }
     }
 
-    /** In the order in which Slurm tests them: what a job breaks by itself comes before what depends on other jobs. */
+    /** In the order in which Slurm tests them: jobs and time, then nodes, then other TRES. */
     List<Hold> holds(Job job) {
         return Charge.of(job, submitter.accounting(), pool.cluster, pool.now).stream()
                 .flatMap(charge ->
@@ -57,22 +58,22 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
         LimitKind kind = hold.use().limit().kind();
         return switch (kind.measure) {
             case SUBMITTED -> 0;
-            case JOBS -> 2;
-            case WALL -> kind == LimitKind.GRP_WALL ? 2 : 1;
+            case JOBS, WALL -> 1;
             case TRES, MINUTES, RUN_MINUTES ->
-                hold.isPermanent() && kind.measure != LimitKind.Measure.RUN_MINUTES ? 1 : 3;
+                hold.isPermanent()
+                                && kind.measure == LimitKind.Measure.TRES
+                                && hold.use().limit().tres().equals(Tres.NODE)
+                        ? 2
+                        : 3;
         };
-    }
-
-    /** Whether Slurm names this limit even if there is no room for the job. */
-    static boolean comesBeforeNodes(Hold hold) {
-        return phase(hold) < 3;
     }
 
     /** A limit on queued jobs always refuses. With DenyOnLimit, so does any that the job breaks by itself. */
     boolean refuses(Hold hold) {
-        return phase(hold) == 0
-                || (phase(hold) == 1
+        LimitKind.Measure measure = hold.use().limit().kind().measure;
+        return measure == LimitKind.Measure.SUBMITTED
+                || (hold.isPermanent()
+                        && measure != LimitKind.Measure.JOBS
                         && hold.job().owners().stream()
                                 .anyMatch(owner -> owner instanceof Qos qos && qos.has("DenyOnLimit")));
     }

@@ -33,14 +33,13 @@ final class NodeAllocator {
     }
 
     /** Spreads the job's tasks and GPUs over its nodes, then places each node's part. */
-    static List<Allocation> allocate(List<NodeOffer> offers, JobNeeds needs) {
+    static List<Allocation> allocate(List<NodeOffer> asChosen, JobNeeds needs, Comparator<NodeOffer> tableOrder) {
+        List<NodeOffer> offers = asChosen.stream().sorted(tableOrder).toList();
         long tasksLeft = needs.tasks;
-        long[][] gpus = GpuSpread.of(offers, needs);
+        long[][] gpus = GpuSpread.of(offers, asChosen, needs);
         List<Allocation> allocations = new ArrayList<>();
         Map<String, Integer> tasksOn = new HashMap<>();
-        for (NodeOffer offer : offers.stream()
-                .sorted(Comparator.comparingLong(one -> one.free().node.weight()))
-                .toList()) {
+        for (NodeOffer offer : asChosen) {
             int tasks = needs.tasks == 0
                     ? needs.minTasksPerNode()
                     : (int) Math.max(1, Math.min(offer.tasks(), tasksLeft - (offers.size() - tasksOn.size() - 1)));
@@ -56,12 +55,12 @@ final class NodeAllocator {
                 Request.Demand demand = needs.demands.get(i);
                 counts[i] = demand.per() == Request.Per.TASK ? demand.count() * tasks : counts[i];
             }
-            allocations.add(new NodeAllocator(offer.free(), needs).place(tasks, counts));
+            allocations.add(new NodeAllocator(offer.free(), needs).place(tasks, counts, offer.gpus()));
         }
         return allocations;
     }
 
-    private Allocation place(int tasks, long[] counts) {
+    private Allocation place(int tasks, long[] counts, long[] offered) {
         long gpuCount = IntStream.range(0, counts.length)
                 .filter(i -> needs.demands.get(i).isGpu())
                 .mapToLong(i -> counts[i])
@@ -69,7 +68,7 @@ final class NodeAllocator {
         long cpus = needs.exclusive
                 ? free.allCpus()
                 : Math.max(Math.max(needs.minCpus, (long) tasks * needs.cpusPerTask), gpuCount * needs.cpusPerGpu);
-        takeCores((int) ((cpus + free.threads - 1) / free.threads), wantedSockets(counts), tasks);
+        takeCores((int) ((cpus + free.threads - 1) / free.threads), wantedSockets(offered), tasks);
         List<GresItem> gres = new ArrayList<>();
         for (int i = 0; i < counts.length; i++) {
             Request.Demand demand = needs.demands.get(i);
@@ -223,10 +222,10 @@ final class NodeAllocator {
                 .filter(gpu -> !topology.isBound(gpu) || isNearJobCores(gpu))
                 .boxed()
                 .toList();
-        List<Integer> kept = new ArrayList<>(
-                nearCores.size() >= count
-                        ? nearCores
-                        : candidates(demand).boxed().toList());
+        if (nearCores.size() < count) {
+            return;
+        }
+        List<Integer> kept = new ArrayList<>(nearCores);
         int anchor = kept.stream()
                 .min(Comparator.comparingInt(gpu -> -kept.stream()
                         .mapToInt(other -> topology.link(gpu, other))

@@ -27,7 +27,7 @@ final class NodeChoice {
         chosen = new ChosenNodes(needs);
     }
 
-    /** In table order; empty if the job does not fit. */
+    /** In the order in which they were chosen; empty if the job does not fit. */
     static List<NodeOffer> choose(Pool pool, JobNeeds needs) {
         needs.requiresNearCores = true;
         List<NodeOffer> near = attempt(pool, needs);
@@ -74,11 +74,11 @@ final class NodeChoice {
         } else {
             choice.bestFit(blocks);
         }
-        choice.chosen.offers.sort(Comparator.comparing(
-                offer -> pool.positions.get(offer.free().node.name())));
+
         return choice.chosen.isMet() ? choice.chosen.offers : List.of();
     }
 
+    /** Slurm picks the nodes of each count as if they alone had to run all tasks. */
     private boolean fillsQuotas(List<Block> blocks) {
         List<NodeOffer> uncounted = new ArrayList<>(chosen.offers);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
@@ -88,7 +88,8 @@ final class NodeChoice {
                                     .flatMap(block -> block.offers.stream())
                                     .sorted(Comparator.comparingLong(NodeOffer::rank)
                                             .thenComparingInt(NodeOffer::cpus)))
-                    .filter(offer -> quota.test().test(offer.free().node.activeFeatures()))
+                    .filter(offer -> quota.test().test(offer.free().node.activeFeatures())
+                            && (long) offer.tasks() * quota.nodes() >= needs.tasks)
                     .limit(quota.nodes())
                     .toList();
             if (best.size() < quota.nodes()) {

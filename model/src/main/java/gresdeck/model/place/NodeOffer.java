@@ -58,7 +58,7 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
                     case JOB -> demand.count();
                     case NODE, SOCKET -> min;
                 };
-                near += (int) Math.min(gpus[i], asked);
+                near += (int) Math.min(gpus[i], needs.exclusive ? gpus[i] : asked);
                 maxTasks = demand.per() == Request.Per.TASK ? Math.min(maxTasks, gpus[i] / demand.count()) : maxTasks;
             }
             gpus[i] = demand.per() == Request.Per.JOB || demand.per() == Request.Per.TASK ? gpus[i] : min;
@@ -84,9 +84,20 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
                 free.cpusAllowed(needs), staysNear ? FreeGres.cpusNearGpus(free, needs, gpus) : free.freeCpus());
         long minCpus = Math.max(
                 Math.max(
-                        needs.exclusive ? Math.max(needs.minCpus, free.allCpus()) : needs.minCpus,
+                        (needs.exclusive && needs.maxCpusPerNode + needs.maxCpusPerSocket > 0)
+                                ? free.allCpus()
+                                : needs.minCpus,
                         (long) minTasks * needs.cpusPerTask),
                 minGpus * needs.cpusPerGpu);
+        // With GPUs for the job or for each task, newer Slurm offers a node's CPUs only for the tasks that it can run.
+        if (needs.version.atLeast(23, 2)
+                && needs.cpusPerGpu == 0
+                && request.minCpus > 0
+                && request.gpus(Request.Per.JOB) + request.gpus(Request.Per.TASK) > 0
+                && needs.tasks + needs.tasksPerNode > 0) {
+            cpus = (int) Math.min(
+                    cpus, (long) (needs.tasksPerNode > 0 ? needs.tasksPerNode : needs.tasks) * needs.cpusPerTask);
+        }
         if (cpus < minCpus) {
             if (onRejection != null) {
                 onRejection.accept(cpus + " of " + free.allCpus() + " CPUs free"
@@ -100,7 +111,15 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
         }
         long minMiB = needs.exclusive
                 ? memory(free, needs, free.allCpus(), minGpus)
-                : memory(free, needs, (minCpus + threads - 1) / threads * threads, minGpus);
+                : memory(
+                        free,
+                        needs,
+                        (minCpus + threads - 1) / threads * threads,
+                        Math.max(
+                                minGpus,
+                                needs.tasks + needs.tasksPerNode > 1
+                                        ? request.gpus(Request.Per.SOCKET) * request.socketsPerNode
+                                        : 0));
         if (minMiB > free.freeMiB()) {
             if (onRejection != null) {
                 onRejection.accept(Words.memory(free.freeMiB()) + " of "

@@ -51,6 +51,17 @@ final class PartitionRules {
         if (partition.isOn("ReqResv") && needs.request.get("reservation").isEmpty()) {
             return Optional.of("The partition takes only jobs that name a reservation (ReqResv).");
         }
+        if (needs.bindsTasks
+                && needs.version.atLeast(23, 2)
+                && needs.request.constraint.quotas.stream().anyMatch(quota -> quota.nodes() < needs.tasks)) {
+            return Optional.of(
+                    "With --gpus-per-task, this Slurm refuses a count in --constraint that is below the number of tasks.");
+        }
+        long gpus = needs.request.gpus(Request.Per.JOB) + needs.request.gpus(Request.Per.TASK) * needs.tasks;
+        if (gpus > 0 && needs.request.minNodes == 0 && gpus < JobNeeds.number(partition.setting("MinNodes"))) {
+            return Optional.of(
+                    "The partition's MinNodes is " + partition.setting("MinNodes") + ", and each node needs a GPU.");
+        }
         return needs.request.required.stream()
                 .filter(node -> !partition.name().isEmpty()
                         && needs.request.required.size() <= needs.maxNodes

@@ -133,7 +133,7 @@ public final class Prediction {
                                 : Optional.of(onNodes).filter(found -> found.outcome() == Placement.Outcome.REFUSED),
                         StartConditions.objection(pool, needs),
                         byPartition,
-                        firstHold(holds.stream().filter(LimitCheck::comesBeforeNodes)))
+                        firstHold(holds.stream()))
                 .flatMap(Optional::stream)
                 .toList();
         Optional<Placement> decided = objections.stream()
@@ -150,7 +150,6 @@ public final class Prediction {
                 : onNodes;
         return Licences.shortage(pool, needs.request)
                 .map(reason -> Placement.waits(partition, "Licenses", reason))
-                .or(() -> firstHold(holds.stream()).filter(unused -> placement.starts() || fitsLater()))
                 .orElseGet(() -> placement.starts() ? inTurn(placement) : withoutRoom(placement));
     }
 
@@ -258,5 +257,9 @@ public final class Prediction {
                 .ahead(PriorityEstimate.of(pool, needs, submitter).low())
                 .isEmpty();
         return Placement.waits(partition, behindOthers ? "Priority" : "Resources", "");
+    }
+
+    public static Placement ofWaiting(Pool pool, Job job) {
+        return of(pool, JobRequest.withOwner(job, pool.cluster.config()), job.id());
     }
 }

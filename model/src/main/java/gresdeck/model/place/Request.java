@@ -212,7 +212,7 @@ public final class Request {
         return new BadInputException(Words.quoted("--" + option + "=" + get(option)) + " needs " + expected + ".");
     }
 
-    boolean has(String option) {
+    public boolean has(String option) {
         return options.containsKey(option);
     }
 

@@ -1,6 +1,5 @@
 package gresdeck.model.place;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -64,8 +63,7 @@ final class TreeChoice {
                 .distinct()
                 .sorted()
                 .toArray()) {
-            take(byLeaf.getOrDefault(leaf, List.of()));
-            byLeaf.remove(leaf);
+            use(leaf);
         }
         while (chosen.wantsMore() && !byLeaf.isEmpty()) {
             int missingNodes = chosen.missingNodes();
@@ -74,10 +72,14 @@ final class TreeChoice {
             int leaf = byLeaf.keySet().stream()
                     .reduce((first, next) -> isBetter(next, first, suffices) ? next : first)
                     .orElseThrow();
-            take(requireNonNull(byLeaf.remove(leaf)));
-            nodes[leaf] = 0;
-            byLeaf.keySet().forEach(other -> distances[other] += tree.distance(leaf, other));
+            use(leaf);
         }
+    }
+
+    private void use(int leaf) {
+        take(byLeaf.getOrDefault(leaf, List.of()));
+        byLeaf.remove(leaf);
+        byLeaf.keySet().forEach(other -> distances[other] += tree.distance(leaf, other));
     }
 
     /** A job never spans switches that have none in common. */
@@ -103,7 +105,7 @@ final class TreeChoice {
         byLeaf.computeIfAbsent(leaf, key -> new ArrayList<>()).add(offer);
         for (int above = leaf; above != SwitchTree.NONE; above = tree.parents[above]) {
             nodes[above]++;
-            cpus[above] += offer.cpus();
+            cpus[above] += offer.free().freeCpus();
         }
     }
 
@@ -111,10 +113,11 @@ final class TreeChoice {
         offers.stream().takeWhile(offer -> chosen.wantsMore()).forEachOrdered(chosen::take);
     }
 
-    /** The nearer leaf wins unless only the other suffices. At equal distance, the tighter fit wins. */
+    /** The nearer leaf wins. At equal distance, the tighter fit wins. */
     private boolean isBetter(int leaf, int other, IntPredicate suffices) {
-        int order = compareFit(leaf, other, suffices);
-        return distances[leaf] < distances[other] ? order >= 0 : distances[leaf] == distances[other] && order > 0;
+        return distances[leaf] == distances[other]
+                ? compareFit(leaf, other, suffices) > 0
+                : distances[leaf] < distances[other];
     }
 
     /** Positive if the first fits better. If neither suffices, the switches above them are compared. */
@@ -122,7 +125,7 @@ final class TreeChoice {
         if (suffices.test(first) != suffices.test(second)) {
             return suffices.test(first) ? 1 : -1;
         }
-        if (suffices.test(first) && nodes[first] != nodes[second]) {
+        if (suffices.test(first)) {
             return nodes[second] - nodes[first];
         }
         int aboveFirst = tree.parents[first];

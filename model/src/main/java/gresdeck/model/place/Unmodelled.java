@@ -58,8 +58,7 @@ final class Unmodelled {
 
     /** A plugin acts when a job is submitted, so this does not apply to one that is in the queue. */
     static Optional<String> inPlugins(RunningConfig config) {
-        return Stream.of("JobSubmitPlugins", "CliFilterPlugins")
-                .filter(key -> !config.get(key).isEmpty())
+        return config.submitPlugins().stream()
                 .findFirst()
                 .map(key -> "A " + (key.startsWith("Job") ? "job_submit" : "cli_filter") + " plugin ("
                         + Words.printable(config.get(key)) + ") may change or refuse the request.");
@@ -78,6 +77,12 @@ final class Unmodelled {
                                 ? "--contiguous and --spread-job are not modelled for several nodes."
                                 : "",
                         needs.request.has("spread-job") && needs.maxNodes > 1 ? "--spread-job is not modelled." : "",
+                        needs.maxCpusPerSocket > 0
+                                        && nodes.stream()
+                                                .flatMap(node -> pool.cluster.jobsOn(node).stream())
+                                                .anyMatch(job -> job.partition().equals(needs.partition.name()))
+                                ? "How much of MaxCPUsPerSocket the partition's running jobs use is not modelled."
+                                : "",
                         select.contains("cr_socket") ? "CR_Socket is not modelled." : "",
                         needs.partition.isOn("ExclusiveUser")
                                         || needs.partition.isOn("ExclusiveTopo")

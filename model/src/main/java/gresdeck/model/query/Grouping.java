@@ -4,10 +4,13 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Reservation;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,6 +23,7 @@ public enum Grouping {
     PARTITION("no partition"),
     TYPE("no GPUs"),
     FEATURE("no features"),
+    SWITCH("no known switch"),
     NONE("all nodes");
 
     /**
@@ -27,6 +31,7 @@ public enum Grouping {
      *
      * @param closure the state of a partition that starts no new jobs, and so has nothing free; else empty
      * @param coming the next reservation to start on any of the nodes
+     * @param note for a switch, the largest job that fits under it; else empty
      */
     public record Group(
             String name,
@@ -36,8 +41,15 @@ public enum Grouping {
             String hostlist,
             int gpus,
             int freeGpus,
-            boolean nothingKnown) {
-        private Group(String name, List<Node> nodes, String closure, Optional<Coming> coming, Predicate<Gpu> counted) {
+            boolean nothingKnown,
+            String note) {
+        private Group(
+                String name,
+                List<Node> nodes,
+                String closure,
+                Optional<Coming> coming,
+                Predicate<Gpu> counted,
+                String note) {
             this(
                     name,
                     nodes,
@@ -46,7 +58,8 @@ public enum Grouping {
                     Hostlist.fold(Node.names(nodes)),
                     count(nodes, counted),
                     count(nodes, gpu -> closure.isEmpty() && gpu.use() == Gpu.Use.FREE && counted.test(gpu)),
-                    count(nodes, counted.and(gpu -> gpu.use() != Gpu.Use.UNKNOWN)) == 0);
+                    count(nodes, counted.and(gpu -> gpu.use() != Gpu.Use.UNKNOWN)) == 0,
+                    note);
         }
 
         private static int count(List<Node> nodes, Predicate<Gpu> test) {
@@ -70,8 +83,19 @@ public enum Grouping {
         this.fallbackName = fallbackName;
     }
 
-    /** The groups, those with the most GPUs first. The cluster supplies partition states and reservations. */
+    /** The groups, those with the most GPUs first, and switches by name. The cluster supplies partition states and reservations. */
     public List<Group> groups(Cluster cluster, List<Node> nodes, Predicate<Gpu> counted) {
+        return groups(cluster, nodes, counted, Answer.of(Topology.FLAT));
+    }
+
+    public List<Group> groups(Cluster cluster, List<Node> nodes, Predicate<Gpu> counted, Answer<Topology> topology) {
+        Map<String, List<String>> leaves = new HashMap<>();
+        topology.value().stream()
+                .filter(known -> this == SWITCH)
+                .flatMap(known -> known.leaves().stream())
+                .forEach(leaf -> leaf.nodes()
+                        .forEach(node -> leaves.computeIfAbsent(node, name -> new ArrayList<>())
+                                .add(leaf.name())));
         Map<String, String> closed = this == PARTITION ? cluster.context().closedPartitions() : Map.of();
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
         for (Node node : nodes) {
@@ -79,6 +103,7 @@ public enum Grouping {
                 case PARTITION -> node.partitions();
                 case TYPE -> node.types();
                 case FEATURE -> node.features();
+                case SWITCH -> leaves.getOrDefault(node.name(), List.of());
                 case NONE -> List.of();
             };
             for (String key : keys.isEmpty() ? List.of(fallbackName) : keys) {
@@ -91,8 +116,14 @@ public enum Grouping {
                         group.getValue(),
                         closed.getOrDefault(group.getKey(), ""),
                         coming(cluster, group.getValue()),
-                        counted))
-                .sorted(Comparator.comparingInt(group -> group.name().equals(fallbackName) ? 1 : -group.gpus()))
+                        counted,
+                        this != SWITCH
+                                ? ""
+                                : group.getKey().equals(fallbackName)
+                                        ? topology.whyUnknown()
+                                        : LargestJob.under(group.getValue())))
+                .sorted(Comparator.comparingInt(
+                        group -> group.name().equals(fallbackName) ? 1 : this == SWITCH ? 0 : -group.gpus()))
                 .toList();
     }
 

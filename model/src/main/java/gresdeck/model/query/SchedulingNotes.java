@@ -1,18 +1,25 @@
 package gresdeck.model.query;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Set;
 
-/** Describes the closed partitions and the reservations that affect some nodes. */
+/** Describes the closed partitions, the reservations and the planned jobs that affect some nodes. */
 public final class SchedulingNotes {
+    private static final int PLANS_LISTED = 3;
+
     private SchedulingNotes() {}
 
     /** One sentence each. For several nodes, a reservation's sentence starts with the nodes that it covers. */
@@ -34,6 +41,18 @@ public final class SchedulingNotes {
                                 + reservation.sentence(cluster.readAt()));
             }
         }
+        nodes.stream()
+                .filter(node -> cluster.plannedOn(node.name()).isPresent())
+                .collect(groupingBy(node -> cluster.plannedOn(node.name()).orElseThrow(), LinkedHashMap::new, toList()))
+                .entrySet()
+                .stream()
+                .limit(PLANS_LISTED)
+                .forEach(plan -> sentences.add((nodes.size() == 1
+                                ? ""
+                                : Words.shortened(Words.printable(Hostlist.fold(Node.names(plan.getValue()))), 80)
+                                        + ": ")
+                        + "Planned for " + plan.getKey().mention() + " from "
+                        + Times.clock(requireNonNull(plan.getKey().timing().start()), cluster.readAt()) + "."));
         return sentences;
     }
 }

@@ -2,6 +2,11 @@ package gresdeck.model.doctor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.model.accounting.Association;
+import gresdeck.model.accounting.Limit;
+import gresdeck.model.accounting.LimitKind;
+import gresdeck.model.accounting.LimitOwner;
+import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
@@ -246,7 +251,15 @@ class DoctorTest {
                 .doesNotContain("stranded-by-cpus");
     }
 
-private static Association account(String name, String grpTres) {
-return new Association(name, "", "", List.of(), "", Tres.parse(grpTres).entrySet().stream().map(tres -> new Limit(LimitKind.GRP_TRES, tres.getKey(), tres.getValue())).toList());
-}
+    private static Association account(String name, String grpTres) {
+        return new Association(
+                name,
+                "",
+                "",
+                List.of(),
+                "",
+                Tres.parse(grpTres).entrySet().stream()
+                        .map(tres -> new Limit(LimitKind.GRP_TRES, tres.getKey(), tres.getValue()))
+                        .toList());
+    }
 }

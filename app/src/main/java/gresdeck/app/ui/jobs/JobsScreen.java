@@ -19,6 +19,9 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
 import javafx.collections.transformation.SortedList;
@@ -35,6 +38,12 @@ import javafx.scene.layout.VBox;
 
 /** Every job with its IDX map or wait reason. Selecting one selects its nodes everywhere. */
 public final class JobsScreen extends Screen {
+    private enum View {
+        JOBS,
+        LIMITS
+    }
+
+    private final ObjectProperty<View> view = new SimpleObjectProperty<>(View.JOBS);
     private final TableView<Job> table = Widgets.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
     private final ObservableList<Job> rows = FXCollections.observableArrayList();
     private final CheckBox finished = Widgets.checkBox("Finished jobs too", false);
@@ -65,13 +74,46 @@ public final class JobsScreen extends Screen {
                 state.selection.set(Selection.ofJob(job));
             }
         });
-        HBox head = Widgets.styled(Widgets.row(14, count, scopeButton, Widgets.spacer(), finished), "screen-head");
-        setContent(table::requestFocus, new VBox(head, Widgets.tall(table)));
+        HBox head = Widgets.styled(
+                Widgets.row(
+                        14,
+                        Widgets.segments(List.of(View.values()), Widgets::title, view),
+                        count,
+                        scopeButton,
+                        Widgets.spacer(),
+                        finished),
+                "screen-head");
+        LimitsPane limits = new LimitsPane(state, ui);
+        setContent(
+                () -> {
+                    if (view.get() == View.JOBS) {
+                        table.requestFocus();
+                    } else {
+                        limits.focus();
+                    }
+                },
+                new VBox(head, Widgets.tall(table), Widgets.tall(limits)));
+        follow(
+                () -> {
+                    Stream.of(table, finished).forEach(part -> Widgets.show(part, view.get() == View.JOBS));
+                    Widgets.show(limits, view.get() == View.LIMITS);
+                    limits.setShowing(isShowing() && view.get() == View.LIMITS);
+                },
+                view,
+                state.screen);
+        ui.actions()
+                .define("show-limits", "Go to", "Limits of users, accounts and QOS")
+                .does(() -> {
+                    view.set(View.LIMITS);
+                    show();
+                    limits.focus();
+                });
         ui.actions()
                 .define("show-jobs", "Selection", "Show the jobs on the selected nodes")
                 .key("J")
                 .when(() -> !state.selectedNames().isEmpty())
                 .does(() -> {
+                    view.set(View.JOBS);
                     show();
                     narrowTo(state.selectedNames());
                 });

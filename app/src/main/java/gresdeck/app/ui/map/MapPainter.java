@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.state.Coloring;
@@ -154,6 +153,9 @@ final class MapPainter {
         String alert = alert(group);
         if (!alert.isEmpty()) {
             next += 16 + text.left(alert, NOTE, Role.WARNING, next, y, layout.width - 16 - next);
+        }
+        if (!group.note().isEmpty()) {
+            next += 16 + text.left(Words.printable(group.note()), NOTE, Role.TEXT, next, y, layout.width - 16 - next);
         }
         text.left(caption(group), NOTE, Role.MUTED, next, y, layout.width - 16 - next);
     }

@@ -6,6 +6,7 @@ import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.DerivedReading;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ScreenId;
@@ -16,8 +17,10 @@ import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
+import gresdeck.model.queue.Topology;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.scene.control.Button;
@@ -38,10 +41,16 @@ public final class MapScreen extends Screen {
     private final StackPane emptyState = new StackPane();
     private final NodeDrag drag;
     private final SerialTask regrouping;
+    private final DerivedReading<Answer<Topology>> topology;
 
     public MapScreen(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
         super(ScreenId.MAP, state, ui);
         regrouping = new SerialTask(ui.background(), this::regroup);
+        topology = new DerivedReading<>(
+                ui.connection(),
+                ui.background(),
+                (session, cluster) -> session.reader().topology());
+        follow(() -> topology.setWanted(state.grouping.get() == Grouping.SWITCH), state.grouping);
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
         map = new MapCanvas(state, health, colors, false);
@@ -59,7 +68,7 @@ public final class MapScreen extends Screen {
                 Widgets.row(2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"));
         VBox head = Widgets.styled(new VBox(totals, legendRow), "map-head");
         setContent(map::requestFocus, new VBox(head, Widgets.tall(new StackPane(map, emptyState)), lane), overlay);
-        follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring);
+        follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring, topology.value);
         state.screen.addListener((property, before, after) -> map.revealSelection());
     }
 
@@ -107,7 +116,8 @@ public final class MapScreen extends Screen {
         Grouping grouping = state.grouping.get();
         Coloring coloring = state.coloring.get();
 
-        Supplier<MapContent> content = () -> MapContent.of(cluster, filter, grouping, coloring);
+        Answer<Topology> switches = topology.value.get().orElse(Answer.unknown("Reading the topology…"));
+        Supplier<MapContent> content = () -> MapContent.of(cluster, filter, grouping, coloring, switches);
         if (state.nodes().size() <= MAX_NODES_ON_UI_THREAD) {
             show(content.get());
         } else {

@@ -42,6 +42,7 @@ record NodeTag(String text, String brief, Role role) {
         }
         return obstacle(node)
                 .or(() -> reservation(cluster, node))
+                .or(() -> planned(cluster, node))
                 .or(() -> stranded(node, findings))
                 .orElseGet(() -> new NodeTag(plain(node), "", Role.MUTED));
     }
@@ -82,6 +83,15 @@ record NodeTag(String text, String brief, Role role) {
     static String countdown(Reservation reservation, Instant now) {
         return (reservation.isMaintenance() ? "maint in " : "reserved in ")
                 + Times.span(reservation.startsIn(now).orElse(Duration.ZERO));
+    }
+
+    /** Only where GPUs look free, since backfill keeps them for that job. */
+    private static Optional<NodeTag> planned(Cluster cluster, Node node) {
+        return cluster.plannedOn(node.name())
+                .map(job -> "planned for " + job.label())
+                .or(() -> Optional.of("planned").filter(word -> node.state().has("PLANNED")))
+                .filter(text -> node.count(Gpu.Use.FREE) > 0)
+                .map(text -> new NodeTag(text, "plan", Role.ACCENT));
     }
 
     private static Optional<NodeTag> stranded(Node node, List<Diagnosis> findings) {

@@ -25,7 +25,7 @@ final class ForecastView {
             case STARTS -> forecast.unusable().isEmpty() ? "good" : "bad";
             case WAITS -> "warning";
             case REFUSED -> "bad";
-case UNKNOWN -> "note";
+            case UNKNOWN -> "note";
         };
     }
 

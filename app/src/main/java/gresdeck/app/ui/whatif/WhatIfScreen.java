@@ -14,6 +14,7 @@ import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.accounting.Association;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.config.edit.Draft;
@@ -120,9 +121,29 @@ public final class WhatIfScreen extends Screen {
             text.requestFocus();
         });
         HBox stack = Widgets.row(8, Widgets.fixed("Copies", "muted"), copies, keep, Widgets.spacer(), clear);
+        TextField user = Widgets.field("what-if-user", "your login");
+        Widgets.complete(
+                user,
+                () -> model.answer().stream()
+                        .flatMap(answer -> answer.basis().facts().accounting().value().stream())
+                        .flatMap(known -> known.associations().stream())
+                        .map(Association::user)
+                        .distinct()
+                        .toList());
+        model.user.bind(user.textProperty());
+        CheckBox withoutPlugins = Widgets.checkBox("Suppose that job_submit changes nothing", false);
+        model.withoutPlugins.bind(withoutPlugins.selectedProperty());
+        state.clusterProperty()
+                .subscribe(read -> Widgets.show(
+                        withoutPlugins,
+                        read.filter(cluster -> !cluster.config().submitPlugins().isEmpty())
+                                .isPresent()));
         HBox scenario = new HBox(
-                10, Widgets.captioned("With nodes drained", drained), Widgets.captioned("With jobs ended", ended));
-        return Widgets.styled(new VBox(text, stack, scenario, withEdits, answers), "pane-body");
+                10,
+                Widgets.captioned("As user", user),
+                Widgets.captioned("With nodes drained", drained),
+                Widgets.captioned("With jobs ended", ended));
+        return Widgets.styled(new VBox(text, stack, scenario, withEdits, withoutPlugins, answers), "pane-body");
     }
 
     private void tryRequest(String request) {

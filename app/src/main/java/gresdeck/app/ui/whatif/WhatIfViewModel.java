@@ -36,6 +36,8 @@ final class WhatIfViewModel {
     final ObjectProperty<Integer> copies = new SimpleObjectProperty<>(1);
     final StringProperty drained = new SimpleStringProperty("");
     final StringProperty ended = new SimpleStringProperty("");
+    final StringProperty user = new SimpleStringProperty("");
+    final BooleanProperty withoutPlugins = new SimpleBooleanProperty();
     final BooleanProperty withEdits = new SimpleBooleanProperty();
 
     /** Set from the cluster's ConstrainDevices whenever its config is read. */
@@ -56,8 +58,18 @@ final class WhatIfViewModel {
         this.connection = connection;
         this.draft = draft;
         computing = new SerialTask(background, this::update);
-        Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, withEdits);
-        Listeners.onChange(this::update, text, copies, drained, ended, withEdits, draft, connection.clusterProperty());
+        Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, user, withoutPlugins, withEdits);
+        Listeners.onChange(
+                this::update,
+                text,
+                copies,
+                drained,
+                ended,
+                user,
+                withoutPlugins,
+                withEdits,
+                draft,
+                connection.clusterProperty());
         connection.sessionProperty().subscribe((before, after) -> {
             basis = Optional.empty();
             clearAnswer("");
@@ -117,7 +129,8 @@ final class WhatIfViewModel {
         List<String> texts =
                 Stream.concat(stacked.stream(), Stream.of(text.get())).toList();
         Optional<Draft> edits = draft.getValue().filter(staged -> withEdits.get());
-        Question question = new Question(texts, copies.get(), drained.get(), ended.get(), edits);
+        Question question =
+                new Question(texts, copies.get(), drained.get(), ended.get(), user.get(), withoutPlugins.get(), edits);
         Optional<WhatIf> known = basis;
         Optional<Answer> reusable = answer().filter(last -> known.isPresent());
         Supplier<Answer> work = () -> question.answer(

@@ -27,7 +27,7 @@ final class WhyDialog {
         Consumer<WaitExplanation> explain = waiting -> {
             body.replace(Widgets.callout(waiting.headline(), "warning"));
             waiting.details().forEach(body::addText);
-body.addText(waiting.request(), "code", "mono");
+            body.addText(waiting.request(), "code", "mono");
             waiting.forecast().ifPresent(forecast -> body.add(ForecastView.reasons(forecast, List.of())));
             sheet.addLeft(sheet.closingButton(
                     "Try changes in What if", () -> tryRequest.accept("sbatch " + waiting.request())));

@@ -75,7 +75,8 @@ public record NodeStateChange() implements ChangeKind {
 
     /** All rollouts drain with the same reason, so such a drain is this entry's only if the entry has not lifted its own. */
     private static boolean isAsLeft(Node node, List<ServiceState> states, Set<String> drained) {
-        return (RolloutDrain.isOn(node) && states.contains(RolloutDrain.STATE)) ? drained.contains(node.name())
+        return (RolloutDrain.isOn(node) && states.contains(RolloutDrain.STATE))
+                ? drained.contains(node.name())
                 : states.contains(ServiceState.of(node));
     }
 }
