@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** A cluster reading plus the config that the allocator needs. */
+/** A cluster reading plus the config and facts that a prediction needs. The login is empty for saved output. */
 public record WhatIf(
         Cluster cluster,
         Map<String, NodeConfig> configs,

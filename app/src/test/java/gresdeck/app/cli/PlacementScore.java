@@ -18,6 +18,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class PlacementScore {
     int cases;
     int outcomes;
+    int reasons;
     int starts;
     int nodes;
     int gpus;
@@ -38,6 +39,7 @@ final class PlacementScore {
                         "--json",
                         "--from",
                         file.getParent(),
+                        real.has("user") ? List.of("--uid", real.get("user").asString()) : List.of(),
                         "--",
                         real.get("options")
                                 .valueStream()
@@ -46,6 +48,12 @@ final class PlacementScore {
                 .json();
         boolean sameOutcome = predicted.get("outcome").equals(real.get("outcome"));
         cases++;
+        String reason = real.path("slurmSaid").asString("").replace('_', ' ');
+        reasons += sameOutcome
+                        && (!real.get("outcome").asString().equals("waits")
+                                || reason.equals(predicted.get("reasonCode").asString()))
+                ? 1
+                : 0;
         outcomes += sameOutcome ? 1 : 0;
         boolean started = real.get("outcome").asString().equals("starts");
         starts += started ? 1 : 0;
@@ -68,8 +76,8 @@ final class PlacementScore {
 
     @Override
     public String toString() {
-        return "outcome %d/%d, nodes %d/%d, nodes and IDX %d/%d"
-                .formatted(outcomes, cases, nodes, starts, gpus, starts);
+        return "outcome %d/%d, with reason %d/%d, nodes %d/%d, nodes and IDX %d/%d"
+                .formatted(outcomes, cases, reasons, cases, nodes, starts, gpus, starts);
     }
 
     /** Takes folders of cases, and prints the score and the misses of each. */

@@ -65,6 +65,16 @@ public final class Lab implements AutoCloseable {
         return lab;
     }
 
+    /** The production layout with slurmdbd, filled with jobs that run and that wait for many reasons. */
+    public static Lab startProduction() {
+        Lab lab = start(
+                "24.11",
+                Checkout.ROOT.resolve("dev/lab/layouts/production"),
+                Map.of("LAB_ACCOUNTING", "1", "LAB_WAIT", "240"));
+        lab.run(List.of(lab.script.resolveSibling("stage-queue").toString()));
+        return lab;
+    }
+
     /** Two virtual machines with stock Debian 13: head and gpu01. */
     public static Lab startStock() {
         Lab lab = new Lab("stock", "24.11", Map.of()).over(false).prepared();

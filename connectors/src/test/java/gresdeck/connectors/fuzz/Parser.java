@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.connectors.demo.DemoCluster;
 import gresdeck.connectors.gpu.VendorSamples;
 import gresdeck.connectors.slurm.SavedOutput;
+import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresText;
@@ -17,6 +18,8 @@ import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.place.Forecast;
@@ -24,6 +27,7 @@ import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.query.Filter;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.PastedText;
@@ -40,6 +44,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Each parser with what must hold for any text: it is read, or refused with a cause. The samples seed the tests and Jazzer. */
 enum Parser {
@@ -67,11 +72,23 @@ enum Parser {
                     recorded("slurm-22.05/slurm.conf", 9000) + "\f" + recorded("slurm-22.05/gres.conf", 9000),
                     "GresTypes=gpu\nNodeName=n[1-2] Gres=gpu:2 \\\n Feature=a # c\nPartitionName=p Nodes=ALL\n\fAutoDetect=nvml\nName=gpu File=/dev/nvidia[0-1] Cores=0 Links=-1,2\n")),
     SBATCH(
-            text -> Forecast.of(Demo.POOL, Request.parse(text)),
+            text -> Forecast.of(Demo.POOL, Request.parse(text).with("uid", "dana")),
             () -> List.of(
                     "sbatch -N2-3 --gres=gpu:a100:2 -C '[ib|ada]&(a|b*2)' --mem=4G -t 1-0:30 job.sh",
                     "#!/bin/bash\n#SBATCH -n4 --gpus-per-task=1 -w h[01-02]\n#SBATCH --cpus-per-gpu 4 -p train\nsrun x",
+                    "sbatch -q high -A biology --switches=1@30 -d afterok:4801 -b now+1hour -L a:2 -a 1-9%2 -B2:4 --tmp=1G --tres-per-task=gres/gpu:2",
                     "srun --gres=mps:50 -p interactive --exclusive -c2")),
+    ACCOUNTING(
+            Parser::everyQuery,
+            () -> Stream.of(
+                            "sacctmgr-show-qos.txt",
+                            "sacctmgr-show-assoc.txt",
+                            "scontrol-show-assoc_mgr.txt",
+                            "sprio.txt",
+                            "scontrol-show-licenses.txt",
+                            "topology.txt")
+                    .map(name -> recorded("production-24.11/" + name, 100_000))
+                    .toList()),
     FILTER(
             text -> Filter.parse(text)
                     .matches(Demo.CLUSTER, Demo.CLUSTER.nodes().get(0)),
@@ -85,8 +102,14 @@ enum Parser {
                     "Gres Name=gpu Type=a Count=2 File=/dev/nvidia[0-1]\nGPU 0: A (UUID: GPU-1)\nGPU0 X 0-7 0"));
 
     private static final class Demo {
-        static final Cluster CLUSTER = new DemoCluster(new JournalView(List.of(), List.of()), Clock.systemUTC()).read();
-        static final Pool POOL = Pool.of(CLUSTER, Map.of());
+        static final DemoCluster DEMO = new DemoCluster(new JournalView(List.of(), List.of()), Clock.systemUTC());
+        static final Cluster CLUSTER = DEMO.read();
+        static final Pool POOL = Pool.of(CLUSTER, Map.of()).with(SchedulerFacts.read(new Query.Source() {
+            @Override
+            public <T> Answer<T> get(Query<T> query) {
+                return DEMO.ask(query).map(query.parser());
+            }
+        }));
     }
 
     @SuppressWarnings("ImmutableEnumChecker") // Neither function has state.
@@ -171,5 +194,16 @@ enum Parser {
                 new DoctorInput.Cards(
                         Map.of(), new ReadingHistory(Map.of()), Optional.empty(), DoctorInput.Cards.USUAL_IDLE),
                 Optional.empty()));
+    }
+
+    /** A query that is given another one's output must refuse it as cleanly as spoiled output of its own. */
+    private static void everyQuery(String text) {
+        for (Query<?> query : Catalog.QUERIES) {
+            try {
+                assertThat(query.parser().apply(text)).isNotNull();
+            } catch (BadInputException refusal) {
+                assertThat(refusal.getMessage()).isNotBlank();
+            }
+        }
     }
 }

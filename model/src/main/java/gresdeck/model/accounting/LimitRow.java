@@ -48,6 +48,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
             owner.limits().stream()
                     .filter(limit -> isSharedGpuLimit(owner, limit))
                     .flatMap(limit -> usage.usesOf(owner, limit).stream())
+                    .filter(use -> use.subject().isEmpty() || use.used() > 0)
                     .forEach(use -> uses.put(Key.of(use), use));
         }
         Map<List<Object>, List<LimitUse>> brokenByAlike = new HashMap<>();

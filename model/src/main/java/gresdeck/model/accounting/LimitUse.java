@@ -120,13 +120,15 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
         String amount = limit.describe(limit.value());
         String allows = switch (limit.kind().scope) {
             case JOB ->
-                (limit.kind() == LimitKind.MIN_TRES ? "requires of each job " : "allows each job ")
+                (limit.kind() == LimitKind.MIN_TRES
+                                ? "requires of each job "
+                                : owner instanceof Qos ? "allows each job " : "may give each job ")
                         + (limit.kind() == LimitKind.WALL_PER_JOB ? "a time limit of " : "")
                         + amount;
-            case NODE -> "allows each job " + amount + " on a node";
-            case USER -> "allows " + (owner instanceof Qos ? "each user " : "") + amount;
+            case NODE -> (owner instanceof Qos ? "allows each job " : "may give each job ") + amount + " on a node";
+            case USER -> (owner instanceof Qos ? "allows each user " : "may have ") + amount;
             case ACCOUNT -> "allows each account " + amount;
-            case GROUP -> "allows " + amount + " in all";
+            case GROUP -> (owner instanceof Qos ? "allows " : "may use ") + amount + " in all";
         };
         return Character.toUpperCase(owner.label().charAt(0)) + owner.label().substring(1) + " " + allows + " (" + limit
                 + ").";

@@ -44,8 +44,13 @@ public final class JobRequest {
         put("gpus-per-task", gpus("TresPerTask"));
         put("gpus-per-socket", gpus("TresPerSocket"));
         // Slurm also shows 1 where the user gave no number.
-        put("nodes", field("NumNodes").equals("1") ? "" : field("NumNodes"));
-        put("ntasks", field("NumTasks").matches("[01]") && !has("gpus-per-task") ? "" : field("NumTasks"));
+        String nodes = field("NumNodes").replaceFirst("^(\\d+)-\\1$", "$1");
+        put("nodes", field("NumNodes").equals("1") ? "" : nodes);
+        put(
+                "ntasks",
+                (field("NumTasks").matches("[01]") || field("NumTasks").equals(nodes)) && !has("gpus-per-task")
+                        ? ""
+                        : field("NumTasks"));
         put("ntasks-per-node", field("NtasksPerN:B:S:C").split(":")[0].replaceFirst("^0$", ""));
         put(
                 "sockets-per-node",

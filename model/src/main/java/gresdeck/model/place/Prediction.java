@@ -2,6 +2,7 @@ package gresdeck.model.place;
 
 import gresdeck.model.accounting.Accounting;
 import gresdeck.model.accounting.LimitKind;
+import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Gpu;
@@ -175,11 +176,7 @@ public final class Prediction {
     /** A job that has no room now is charged what it would get on an empty cluster. */
     private List<LimitCheck.Hold> holds(Placement onNodes) {
         return limits
-                .map(check -> check.holds(job(
-                        onNodes.starts()
-                                ? onNodes.allocations()
-                                : Allocator.onNodes(pool.idle(), needs.atSubmission(pool))
-                                        .allocations())))
+                .map(check -> check.holds(job(onNodes.starts() ? onNodes.allocations() : onEmptyCluster())))
                 .orElse(List.of())
                 .stream()
                 .filter(hold -> id == NEW_JOB || hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
@@ -214,10 +211,7 @@ public final class Prediction {
                 || queue.competitors().isEmpty()) {
             return doubt.map(reason -> unknown(reason, alone)).orElse(alone);
         }
-        PriorityEstimate priority = pool.cluster
-                .job(id)
-                .map(job -> new PriorityEstimate(job.priority(), job.priority()))
-                .orElseGet(() -> PriorityEstimate.of(pool, needs, submitter));
+        PriorityEstimate priority = priority(alone.allocations());
         Placement worst = queue.place(priority.low(), alone);
         return worst.equals(queue.place(priority.high(), alone))
                         || (!worst.starts()
@@ -253,13 +247,25 @@ public final class Prediction {
                             : forMaintenance ? "ReqNodeNotAvail, Reserved for maintenance" : "ReqNodeNotAvail",
                     "");
         }
-        boolean behindOthers = !new JobsAhead(pool, needs, id)
-                .ahead(PriorityEstimate.of(pool, needs, submitter).low())
-                .isEmpty();
+        JobsAhead queue = new JobsAhead(pool, needs, id);
+        boolean behindOthers = !queue.competitors().isEmpty()
+                && !queue.ahead(priority(onEmptyCluster()).low()).isEmpty();
         return Placement.waits(partition, behindOthers ? "Priority" : "Resources", "");
     }
 
     public static Placement ofWaiting(Pool pool, Job job) {
         return of(pool, JobRequest.withOwner(job, pool.cluster.config()), job.id());
+    }
+
+    private List<Allocation> onEmptyCluster() {
+        return Allocator.onNodes(pool.idle(), needs.atSubmission(pool)).allocations();
+    }
+
+    private PriorityEstimate priority(List<Allocation> allocations) {
+        return pool.cluster
+                .job(id)
+                .map(job -> new PriorityEstimate(job.priority(), job.priority()))
+                .orElseGet(() -> PriorityEstimate.of(
+                        pool, needs, submitter, Tres.parse(job(allocations).tres())));
     }
 }

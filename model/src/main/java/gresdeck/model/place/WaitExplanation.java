@@ -1,11 +1,14 @@
 package gresdeck.model.place;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.WaitReasons;
 import gresdeck.model.queue.JobPriority;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -71,16 +74,18 @@ public record WaitExplanation(String headline, List<String> details, String requ
     private static String describe(Forecast forecast, Pool pool, Job job) {
         Placement placement = forecast.placement();
         if (placement.lacksRoom()) {
-            String obstacles = Words.some(
-                    forecast.passedOver().stream().map(PassedOver::sentence).toList(), 2);
+            String obstacles = forecast.passedOver().stream()
+                    .sorted(Comparator.comparingInt(passed -> -passed.nodes().size()))
+                    .limit(2)
+                    .map(PassedOver::sentence)
+                    .collect(joining(". "));
             String estimate = plan(pool, job).isPresent()
                     ? ""
                     : forecast.start()
                             .map(time -> " By Gresdeck's estimate from time limits, there is room by "
                                     + Times.clock(time, pool.now) + ".")
                             .orElse(" The running jobs' time limits do not say when there will be.");
-            return "There is no room for it now"
-                    + (forecast.passedOver().size() <= 2 && !obstacles.isEmpty() ? " (" + obstacles + ")." : ".")
+            return "There is no room for it now." + (obstacles.isEmpty() ? "" : " " + Words.printable(obstacles) + ".")
                     + estimate;
         }
         return switch (placement.outcome()) {
