@@ -120,5 +120,6 @@ final class MapCommand extends Subcommand {
         out().println();
         TypeTotal.of(nodes, filter::admitsType).forEach(total -> out().println(total.describe()));
         SchedulingNotes.of(cluster, nodes).forEach(out()::println);
+        SchedulingNotes.plans(cluster, nodes).forEach(out()::println);
     }
 }

@@ -94,7 +94,7 @@ public final class ClusterReader {
     }
 
     public Answer<Topology> topology() {
-        return cached.get(Topology.QUERY);
+        return SchedulerFacts.topology(cached);
     }
 
     public void saveSnapshot(Path folder) {

@@ -1,5 +1,6 @@
 package gresdeck.app.console;
 
+import net.schmizz.sshj.Config;
 import gresdeck.connectors.store.MutedFindings;
 import gresdeck.model.accounting.Accounting;
 import gresdeck.model.accounting.LimitOwner;

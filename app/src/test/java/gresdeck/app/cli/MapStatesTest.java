@@ -2,10 +2,15 @@ package gresdeck.app.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.console.AppServices;
+import gresdeck.app.console.Session;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.SavedNodes;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.query.Grouping;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -136,5 +141,25 @@ class MapStatesTest extends WithGresdeck {
                         .out())
                 .contains("Drain a07");
         assertThat(gresdeck.run("doctor", "--demo").out()).doesNotContain("[prohibited-gpu]");
+    }
+
+    @Test
+    void switchesShowTheLargestJobThatFitsAndPlannedNodesAreNamed() {
+        Path snapshot = Checkout.testdata("production-24.11");
+        try (Session session = new AppServices(gresdeck.environment, null).open(Profile.files(List.of(snapshot)))) {
+            Cluster cluster = session.reader().read();
+            assertThat(Grouping.SWITCH.groups(
+                            cluster,
+                            cluster.nodes(),
+                            gpu -> true,
+                            session.reader().topology()))
+                    .extracting(group -> group.name() + ": " + group.note())
+                    .containsExactly(
+                            "leaf1: largest job now: 1 node × 8 h100",
+                            "leaf2: no GPU job fits now",
+                            "leaf3: largest job now: 1 node × 8 h100",
+                            "leaf4: largest job now: 1 node × 4 a100");
+        }
+        assertThat(gresdeck.run("map", "--from", snapshot).out()).contains("h[04-05,08]: Planned for job 37 (bob)");
     }
 }

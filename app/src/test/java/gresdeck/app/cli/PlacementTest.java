@@ -43,7 +43,7 @@ class PlacementTest extends WithGresdeck {
         Supplier<JsonNode> place = () -> gresdeck.run(
                         "place", "--json", "--from", Checkout.testdata("slurm-26.05"), "--", "sbatch", script)
                 .json();
-        assertThat(place.get().get("notes").toString()).contains("#SBATCH lines inside");
+        assertThat(place.get().get("reason").asString()).contains("#SBATCH lines inside");
         Files.writeString(script, "#!/bin/sh\n#SBATCH --gres=gpu:9\n");
         assertThat(place.get().get("outcome").asString()).isEqualTo("refused");
         Files.writeString(script, "");

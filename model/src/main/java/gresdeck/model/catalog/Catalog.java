@@ -9,6 +9,7 @@ import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.queue.JobPriority;
 import gresdeck.model.queue.Licence;
 import gresdeck.model.queue.Topology;
+import gresdeck.model.queue.TopologyYaml;
 import java.util.List;
 
 /** Every kind of change and every query. A new one is added here. */
@@ -23,7 +24,8 @@ public final class Catalog {
             Accounting.CONTROLLER_CACHE,
             JobPriority.QUERY,
             Licence.QUERY,
-            Topology.QUERY);
+            Topology.QUERY,
+            TopologyYaml.QUERY);
 
     private Catalog() {}
 }

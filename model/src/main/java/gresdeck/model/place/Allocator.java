@@ -68,7 +68,7 @@ public final class Allocator {
         }
         long leaves = needs.maxSwitches == 0
                 ? 0
-                : pool.tree().map(tree -> tree.leavesOf(offers)).orElse(0L);
+                : pool.tree(needs.partition).map(tree -> tree.leavesOf(offers)).orElse(0L);
         if (leaves > needs.maxSwitches) {
             return Placement.waits(
                     partition,

@@ -57,6 +57,7 @@ final class JobNeeds {
     final boolean bindsTasks;
     final boolean leastLoadedGpu;
     boolean sharesOverSeveralGpus;
+boolean isAtSubmission;
     /** Slurm first looks for GPUs beside free cores, and takes others only if that fails. */
     boolean requiresNearCores = true;
 
@@ -204,6 +205,7 @@ final class JobNeeds {
         relaxed.reserved.clear();
 
         relaxed.sharesOverSeveralGpus = true;
+relaxed.isAtSubmission = true;
         return relaxed;
     }
 

@@ -1,5 +1,6 @@
 package gresdeck.model.place;
 
+import java.util.stream.LongStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -66,11 +67,11 @@ final class NodeChoice {
         }
         if (needs.leastLoaded) {
             choice.leastLoadedFirst(blocks);
-        } else if (pool.tree().isPresent()) {
+        } else if (pool.tree(needs.partition).isPresent()) {
             TreeChoice.complete(
                     choice.chosen,
                     blocks.stream().flatMap(one -> one.offers.stream()).toList(),
-                    pool.tree().get());
+                    pool.tree(needs.partition).get());
         } else {
             choice.bestFit(blocks);
         }
@@ -78,7 +79,7 @@ final class NodeChoice {
         return choice.chosen.isMet() ? choice.chosen.offers : List.of();
     }
 
-    /** Slurm picks the nodes of each count as if they alone had to run all tasks. */
+    
     private boolean fillsQuotas(List<Block> blocks) {
         List<NodeOffer> uncounted = new ArrayList<>(chosen.offers);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
@@ -89,7 +90,7 @@ final class NodeChoice {
                                     .sorted(Comparator.comparingLong(NodeOffer::rank)
                                             .thenComparingInt(NodeOffer::cpus)))
                     .filter(offer -> quota.test().test(offer.free().node.activeFeatures())
-                            && (long) offer.tasks() * quota.nodes() >= needs.tasks)
+                            && (needs.isAtSubmission || providesAll(offer, quota.nodes())))
                     .limit(quota.nodes())
                     .toList();
             if (best.size() < quota.nodes()) {
@@ -147,4 +148,9 @@ final class NodeChoice {
             }
         }
     }
+
+/** Slurm picks the nodes of each count as if they alone had to provide all tasks and GPUs. */
+private boolean providesAll(NodeOffer offer, long nodes) {
+return offer.tasks() * nodes >= needs.tasks && LongStream.of(offer.gpus()).sum() * nodes >= needs.request.gpus(Request.Per.JOB);
+}
 }

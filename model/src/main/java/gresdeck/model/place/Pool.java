@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -38,7 +39,7 @@ public final class Pool {
     final FreeResources[] resources;
     final Map<String, Integer> positions;
     final SchedulerFacts facts;
-    private final Optional<SwitchTree> tree;
+    private final Map<String, Optional<SwitchTree>> treeByPartition;
     private final Index index;
     /** The jobs that have been started on top of the reading, and the ids of those that have been ended. */
     private final List<Job> started;
@@ -58,12 +59,7 @@ public final class Pool {
         this.facts = facts;
         now = cluster.readAt();
         positions = index.positions();
-        tree = facts.topology()
-                .value()
-                .filter(topology -> topology.kind() == Topology.Kind.TREE
-                        && (Topology.isConfigured(cluster.config())
-                                || cluster.config().versionOrNewest().atLeast(25, 5)))
-                .map(SwitchTree::new);
+        treeByPartition = new ConcurrentHashMap<>();
         started = List.of();
         ended = Set.of();
     }
@@ -77,15 +73,24 @@ public final class Pool {
         index = base.index;
         positions = base.positions;
         facts = base.facts;
-        tree = base.tree;
+        treeByPartition = base.treeByPartition;
     }
 
     public Pool with(SchedulerFacts newFacts) {
         return new Pool(cluster, resources, index, newFacts);
     }
 
-    Optional<SwitchTree> tree() {
-        return tree;
+    /** Empty unless the partition's nodes are chosen by a known tree. A topology.conf alone does not turn the plugin on. */
+    Optional<SwitchTree> tree(Partition partition) {
+        boolean mayApply = Topology.isConfigured(cluster.config())
+                || !facts.namedTopologies().isEmpty()
+                || cluster.config().get("TopologyPlugin").isEmpty();
+        return treeByPartition.computeIfAbsent(
+                partition.name(),
+                name -> facts.topologyOf(partition)
+                        .value()
+                        .filter(topology -> mayApply && topology.kind() == Topology.Kind.TREE)
+                        .map(SwitchTree::new));
     }
 
     List<Job> jobs() {

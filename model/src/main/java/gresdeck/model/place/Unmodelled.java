@@ -115,28 +115,27 @@ final class Unmodelled {
 
     private static String topology(Pool pool, JobNeeds needs) {
         RunningConfig config = pool.cluster.config();
-        Answer<Topology> topology = pool.facts.topology();
-        if (!needs.partition.setting("Topology").matches("|default")) {
-            return "The partition has its own topology, " + Words.quoted(needs.partition.setting("Topology"))
-                    + ", which is not modelled.";
-        }
-        if (config.get("TopologyPlugin").contains("block")
-                || topology.value()
-                        .filter(known -> known.kind() == Topology.Kind.BLOCK)
-                        .isPresent()) {
-            return "Placement under topology/block is not modelled.";
-        }
-        if (!Topology.isConfigured(config) && pool.tree().isEmpty()) {
-            return "";
-        }
-        if (pool.tree().isEmpty()) {
-            return config.get("TopologyPlugin").contains("tree")
-                    ? "Nodes are chosen by topology/tree, and the switches are not known. " + topology.whyUnknown()
-                    : "Placement under " + Words.printable(config.get("TopologyPlugin")) + " is not modelled.";
+        Answer<Topology> topology = pool.facts.topologyOf(needs.partition);
+        Optional<SwitchTree> tree = pool.tree(needs.partition);
+        boolean fromYaml = !pool.facts.namedTopologies().isEmpty()
+                || !needs.partition.setting("Topology").matches("|default");
+        Optional<Topology.Kind> kind = topology.value().map(Topology::kind);
+        if (tree.isEmpty()) {
+            if (fromYaml ? kind.equals(Optional.of(Topology.Kind.FLAT)) : !Topology.isConfigured(config)) {
+                return "";
+            }
+            boolean unread =
+                    fromYaml ? kind.isEmpty() : config.get("TopologyPlugin").contains("tree");
+            String plugin = !fromYaml
+                    ? Words.printable(config.get("TopologyPlugin"))
+                    : kind.equals(Optional.of(Topology.Kind.BLOCK)) ? "topology/block" : "this kind of topology";
+            return unread
+                    ? "Nodes are chosen by topology, and the switches are not known. " + topology.whyUnknown()
+                    : "Placement under " + plugin + " is not modelled.";
         }
         return config.get("TopologyParam").matches("(?i).*(Dragonfly|TopoOptional|SwitchAsNodeRank).*")
                 ? "TopologyParam=" + Words.printable(config.get("TopologyParam")) + " is not modelled."
-                : pool.tree().get().hasSharedBranches && needs.maxNodes > 1
+                : tree.get().hasSharedBranches && needs.maxNodes > 1
                         ? "A topology in which a node or switch has several parents is not modelled."
                         : "";
     }

@@ -41,6 +41,12 @@ public final class SchedulingNotes {
                                 + reservation.sentence(cluster.readAt()));
             }
         }
+        return sentences;
+    }
+
+    /** The waiting jobs that the backfill scheduler has planned on these nodes, one sentence each. */
+    public static List<String> plans(Cluster cluster, List<Node> nodes) {
+        List<String> sentences = new ArrayList<>();
         nodes.stream()
                 .filter(node -> cluster.plannedOn(node.name()).isPresent())
                 .collect(groupingBy(node -> cluster.plannedOn(node.name()).orElseThrow(), LinkedHashMap::new, toList()))

@@ -18,7 +18,8 @@ public record Topology(Kind kind, List<Switch> switches) {
     public enum Kind {
         FLAT,
         TREE,
-        BLOCK
+        BLOCK,
+        OTHER
     }
 
     /** A leaf switch or a block has no children. The nodes are all those below it. */

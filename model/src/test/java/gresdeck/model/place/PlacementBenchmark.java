@@ -9,6 +9,7 @@ import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Hostlist;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -34,7 +35,7 @@ final class PlacementBenchmark {
         measure(
                 "under 500 leaf switches",
                 pool.with(new SchedulerFacts(
-                        Answer.unknown(""), Answer.unknown(""), Answer.unknown(""), Answer.of(tree(pool)))),
+                        Answer.unknown(""), Answer.unknown(""), Answer.unknown(""), Answer.of(tree(pool)), Map.of())),
                 random);
     }
 

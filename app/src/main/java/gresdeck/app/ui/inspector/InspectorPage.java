@@ -57,5 +57,6 @@ abstract class InspectorPage {
         SchedulingNotes.of(cluster(), nodes).stream()
                 .limit(4)
                 .forEach(sentence -> body.addCallout(sentence, "warning"));
+        SchedulingNotes.plans(cluster(), nodes).forEach(sentence -> body.addText(sentence, "muted"));
     }
 }

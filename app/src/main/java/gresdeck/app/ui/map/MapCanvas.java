@@ -1,5 +1,6 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.gpu.Card;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.state.NodeHealth;

@@ -69,7 +69,7 @@ final class ForecastView {
                 places.stream().flatMap(place -> place.values().stream()).anyMatch(value -> value.length() > 5);
         int pitch = stacked ? 2 : 1;
         int indent = stacked ? 0 : 1;
-        table.setHgap(stacked ? 26 : 10);
+        table.setHgap(stacked ? 12 : 10);
         for (int column = 0; column < places.size(); column++) {
             table.add(Widgets.fixed(headings.get(column), "caption"), column + indent, 0);
             Map<String, String> values = places.get(column);

@@ -19,8 +19,8 @@ class WhatIfViewModelTest extends WithoutDisplay {
 
     @Test
     void theAnswerIsToTheLastThingTyped() {
-        model.text.set("-w a07 -p a100 --gres=gpu:1 --mem=1G");
-        model.text.set("-w a07 -p a100 --gres=gpu:3 --mem=1G");
+        model.text.set("-w a07 --gres=gpu:1 --mem=1G");
+        model.text.set("-w a07 --gres=gpu:3 --mem=1G");
         model.copies.set(2);
         settle();
         assertThat(model.answer().orElseThrow().tally()).isEqualTo("1 starts, 1 waits");

@@ -1,0 +1,135 @@
+package gresdeck.app.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** Answers from a snapshot of the production lab with its staged queue. */
+class ProductionTest extends WithGresdeck {
+    private static final Path SNAPSHOT = Checkout.testdata("production-24.11");
+
+    private JsonNode place(Path snapshot, String options) {
+        return gresdeck.run("place", "--json", "--from", snapshot, "--", options)
+                .json();
+    }
+
+    /** A copy in which one file has a text replaced, or is left out if there is no replacement. */
+    private Path changed(String name, String from, String to) throws IOException {
+        Path copy = Files.createDirectory(home.resolve("copy"));
+        try (Stream<Path> files = Files.list(SNAPSHOT)) {
+            for (Path file :
+                    files.filter(one -> to != null || !one.endsWith(name)).toList()) {
+                String text = Files.readString(file);
+                Files.writeString(
+                        copy.resolve(file.getFileName()), file.endsWith(name) ? text.replaceFirst(from, to) : text);
+            }
+        }
+        return copy;
+    }
+
+    @Test
+    void everyWaitingJobGetsItsAnswer() {
+        StagedQueue.assertAnswers(gresdeck, List.of("--from", SNAPSHOT.toString()));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+        --gres=gpu:1                                     | unknown | Name the user with --uid
+        --gres=gpu:1 -q gold                             | refused | There is no QOS 'gold'
+        --uid=zed                                        | refused | has no association
+        --uid=carol -A vision                            | refused | no association with the account 'vision'
+        --uid=dave -q high                               | refused | may not use QOS high
+        --uid=dave -q course --gres=gpu:4                | refused | QOS course allows each job 2 GPUs
+        --uid=alice --gres=gpu:h100:1                    | waits   | QOSMaxGRESPerUser
+        --uid=61002 --gres=gpu:h100:1                    | waits   | QOSMaxGRESPerUser
+        --uid=alice --gres=gpu:1                         | starts  | As user alice in account vision
+        --uid=bob -A speech --gres=gpu:1                 | waits   | AssocGrpGRES
+        --uid=bob -p debug --gres=gpu:4                  | waits   | QOSMaxGRESPerJob
+        --uid=bob -L solver:1                            | waits   | Licenses
+        --uid=bob -L solver:3                            | refused | only 2 of the licence
+        --uid=bob -d afterok:6                           | waits   | depends on job 6
+        --uid=bob -d singleton                           | unknown | --dependency=singleton
+        --uid=bob -b now+1hour                           | waits   | BeginTime
+        --uid=bob -a 1-5000                              | refused | MaxArraySize
+        --uid=bob --tmp=1G                               | refused | TmpDisk
+        --uid=bob --cores-per-socket=64                  | refused | empty cluster
+        --uid=bob --reservation=workshop                 | refused | Accounts=teaching
+        --uid=dave --reservation=workshop -t 10          | waits   | Reservation
+        --uid=bob --gres=gpu:1 : --gres=gpu:1            | unknown | heterogeneous
+        --uid=bob --gres=gpu:1 -m cyclic                 | unknown | --distribution
+        --uid=bob --gpu-sharing-mode=x                   | unknown | SPANK
+        --uid=bob -p train -N2 --gres=gpu:8 --switches=1 | waits   | 2 leaf switches
+        """)
+    void aRequestGetsItsOutcomeAndCause(String options, String outcome, String cause) {
+        JsonNode answer = place(SNAPSHOT, options);
+        assertThat(answer.get("outcome").asString()).as("%s", answer).isEqualTo(outcome);
+        assertThat(answer.toString()).contains(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        topology.txt          |                      |                        | switches are not known
+        sacctmgr-show-qos.txt |                      |                        | has no sacctmgr-show-qos.txt
+        sacctmgr-show-qos.txt | gres/gpu=16          | gres/gpu=many          | is not a TRES
+        config.txt            | topology/tree        | topology/block         | topology/block
+        config.txt            | (JobSubmitPlugins *= ).* | $1lua              | job_submit
+        partitions.txt        | AllowGroups=ALL      | AllowGroups=staff      | AllowGroups=staff
+        partitions.txt        | ExclusiveUser=NO     | ExclusiveUser=YES      | one user
+        """)
+    void whatIsUnreadOrUnmodelledMakesTheAnswerUnknown(String file, String from, String to, String cause)
+            throws IOException {
+        JsonNode answer = place(changed(file, from, to), "--uid=bob --gres=gpu:1");
+        assertThat(answer.get("outcome").asString()).isEqualTo("unknown");
+        assertThat(answer.get("nodes")).isEmpty();
+        assertThat(answer.get("reason").asString()).contains(cause);
+    }
+
+    @Test
+    void copiesUseUpALimitAndEndedJobsFreeIt() {
+        assertThat(gresdeck.run(
+                                "place",
+                                "--json",
+                                "--from",
+                                SNAPSHOT,
+                                "--uid",
+                                "carol",
+                                "--ended",
+                                "11",
+                                "--copies",
+                                "3",
+                                "--",
+                                "--gres=gpu:2")
+                        .json()
+                        .get("copies")
+                        .valueStream()
+                        .map(copy -> copy.get("reasonCode").asString()))
+                .containsExactly("", "", "AssocGrpGRES");
+    }
+
+    @Test
+    void limitsNameTheirUseAndWhomTheyHold() {
+        assertThat(gresdeck.run("limits", "--from", SNAPSHOT).succeeded().out())
+                .containsPattern("speech \\(account\\) +12 of 12 GPUs +GrpTRES of account speech +20 \\(carol\\)")
+                .containsPattern("bob \\(user\\) +5 of 32 GPUs");
+        assertThat(gresdeck.run("limits", "--from", Checkout.testdata("slurm-24.11"))
+                        .failedWith(1))
+                .contains("not known");
+    }
+
+/** The nodes are those that sbatch --test-only named on Slurm 26.05. */
+@ParameterizedTest
+@CsvSource(delimiter = '|', value = {"all|Starts on p1,t1", "other|Starts on p[1-2]", "fl|Starts on p[1-2]", "blk|Unknown. Placement under topology/block"})
+void eachPartitionFollowsItsTopologyFromTheYaml(String partition, String answer) {
+assertThat(gresdeck.run("place", "--from", Checkout.testdata("topology-26.05"), "--", "-p", partition, "-N2", "--gres=gpu:1").succeeded().out()).startsWith(answer);
+}
+}

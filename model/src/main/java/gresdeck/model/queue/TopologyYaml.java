@@ -1,0 +1,97 @@
+package gresdeck.model.queue;
+
+import static java.util.stream.Collectors.joining;
+
+import gresdeck.model.fact.Query;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+
+/** Reads topology.yaml, in which Slurm 25.05 and later can give each partition a topology of its own. */
+public final class TopologyYaml {
+    /** The topologies by name. The cluster's default is also under the empty name. */
+    public static final Query<Map<String, Topology>> QUERY = new Query<>(
+            "topology.yaml",
+            config -> Query.commandIf(
+                    config.versionOrNewest().atLeast(25, 5),
+                    "This Slurm has no topology.yaml.",
+                    "scontrol",
+                    "show",
+                    "topoconf"),
+            List.of(),
+            TopologyYaml::parse,
+            Duration.ofMinutes(5));
+
+    private static final Pattern TOO_DEEP = Pattern.compile("(?m)^[ -]{100}|[\\[{](?:[^\\[\\]{}]*+[\\[{]){16}");
+
+    private TopologyYaml() {}
+
+    private static Map<String, Topology> parse(String text) {
+        Map<String, Topology> byName = new LinkedHashMap<>();
+        for (Map<?, ?> entry : maps(load(text))) {
+            byName.put(text(entry, "topology"), topology(entry));
+            if (text(entry, "cluster_default").equals("true")) {
+                byName.putIfAbsent("", topology(entry));
+            }
+        }
+        byName.values().stream().findFirst().ifPresent(first -> byName.putIfAbsent("", first));
+        return byName;
+    }
+
+    private static @Nullable Object load(String text) {
+        if (TOO_DEEP.matcher(text).find()) {
+            throw new BadInputException("topology.yaml is nested more than 16 levels deep.");
+        }
+        try {
+            return new Load(LoadSettings.builder().build()).loadFromString(text);
+        } catch (YamlEngineException e) {
+            throw new BadInputException(
+                    "topology.yaml is malformed: " + Words.quoted(String.valueOf(e.getMessage())), e);
+        }
+    }
+
+    private static Topology topology(Map<?, ?> entry) {
+        List<Map<?, ?>> switches = maps(entry.get("tree") instanceof Map<?, ?> tree ? tree.get("switches") : null);
+        if (!switches.isEmpty()) {
+            return Topology.parse(switches.stream()
+                    .map(one -> "SwitchName=" + text(one, "switch") + " Switches=" + text(one, "children") + " Nodes="
+                            + text(one, "nodes"))
+                    .collect(joining("\n")));
+        }
+        List<Map<?, ?>> blocks = maps(entry.get("block") instanceof Map<?, ?> block ? block.get("blocks") : null);
+        return text(entry, "flat").equals("true")
+                ? Topology.FLAT
+                : new Topology(
+                        blocks.isEmpty() ? Topology.Kind.OTHER : Topology.Kind.BLOCK,
+                        blocks.stream()
+                                .map(one -> new Topology.Switch(
+                                        text(one, "block"), List.of(), Hostlist.expand(text(one, "nodes"))))
+                                .toList());
+    }
+
+    private static List<Map<?, ?>> maps(@Nullable Object list) {
+        return list instanceof List<?> items
+                ? items.stream()
+                        .filter(Map.class::isInstance)
+                        .<Map<?, ?>>map(item -> (Map<?, ?>) item)
+                        .toList()
+                : List.of();
+    }
+
+    private static String text(Map<?, ?> map, String key) {
+        return map.get(key) instanceof Collection<?> || map.get(key) instanceof Map<?, ?>
+                ? ""
+                : Objects.toString(map.get(key), "");
+    }
+}
