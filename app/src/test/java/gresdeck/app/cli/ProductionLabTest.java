@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.text.Hostlist;
-import gresdeck.model.text.Times;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -67,16 +66,10 @@ class ProductionLabTest extends WithGresdeck {
     void adviceToStartNowIsTrue(String name, String user) {
         JsonNode why =
                 gresdeck.run("why", "--json", StagedQueue.id(name), lab.admin()).json();
-        String[] change = why.get("change").asString().split(" ");
+        String[] change =
+                why.get("change").asString().replaceFirst(", whose.*", "").split(" ");
         assertThat(change).as("%s", why).hasSize(2);
-        // Two minutes less, since a limit that just fits no longer does a moment later.
-        String option = change[1].startsWith("--time=")
-                ? "--time="
-                        + Times.limit(change[1].substring(7))
-                                .orElseThrow()
-                                .minusMinutes(2)
-                                .toMinutes()
-                : change[1];
+        String option = change[1];
         Stream<String> kept = Stream.of(why.get("request").asString().split(" "))
                 .filter(word -> !word.startsWith("--uid") && !word.startsWith(option.split("=")[0] + "="));
         lab.cancel(lab.runJob(

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.WithGresdeck;
+import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,7 +58,9 @@ class ProductionTest extends WithGresdeck {
         --uid=alice --gres=gpu:1                         | starts  | As user alice in account vision
         --uid=bob -A speech --gres=gpu:1                 | waits   | AssocGrpGRES
         --uid=bob -p debug --gres=gpu:4                  | waits   | QOSMaxGRESPerJob
-        --uid=bob -L solver:1                            | waits   | Licenses
+        --uid=dave -q course --exclusive --gres=gpu:1 -t 10 | waits | QOSMaxGRESPerJob
+--uid=dave -q course -N1-2 --gres=gpu:2 -t 10 | waits | QOSMaxGRESPerJob
+--uid=bob -L solver:1 | waits | Licenses
         --uid=bob -L solver:3                            | refused | only 2 of the licence
         --uid=bob -d afterok:6                           | waits   | depends on job 6
         --uid=bob -d singleton                           | unknown | --dependency=singleton
@@ -78,7 +83,9 @@ class ProductionTest extends WithGresdeck {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-        topology.txt          |                      |                        | switches are not known
+        topology.txt | | | switches are not known
+config.txt | | | scontrol show config
+reservations.txt | | | scontrol show reservation
         sacctmgr-show-qos.txt |                      |                        | has no sacctmgr-show-qos.txt
         sacctmgr-show-qos.txt | gres/gpu=16          | gres/gpu=many          | is not a TRES
         config.txt            | topology/tree        | topology/block         | topology/block
@@ -92,6 +99,35 @@ class ProductionTest extends WithGresdeck {
         assertThat(answer.get("outcome").asString()).isEqualTo("unknown");
         assertThat(answer.get("nodes")).isEmpty();
         assertThat(answer.get("reason").asString()).contains(cause);
+    }
+
+    /** The right values are those of Slurm 24.11, with the same setting on the QOS. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+MaxWall=00:30:00 | -G1 | waits | QOSMaxWallDurationPerJobLimit
+MaxSubmitPU=2 | -G1 --array=1-3 | refused | asks for 3 jobs
+MaxSubmitPU=2 | -G1 --array=1-3:2 | starts | first task
+GrpTRES=node=1 | -N1-2 --gres=gpu:1 | starts | QOS urgent
+GrpTRES=node=1 | --gpus=12 | refused | empty cluster
+GrpTRES=node=1 | -N2 -G2 | waits | QOSGrpNodeLimit
+LimitFactor=2 | -A speech -G2 | unknown | LimitFactor
+UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 50 | starts | QOS urgent
+UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 120 | waits | QOSGrpGRESRunMinutes
+""")
+    void aSettingOfTheQosHasItsEffect(String settings, String options, String outcome, String cause)
+            throws IOException {
+        List<String> columns = List.of(Files.readAllLines(SNAPSHOT.resolve("sacctmgr-show-qos.txt"))
+                .get(0)
+                .split("\\|"));
+        List<String> cells = new ArrayList<>(Collections.nCopies(columns.size(), ""));
+        for (String setting : Words.items(("Name=urgent,Priority=1000," + settings).replace(' ', ','))) {
+            cells.set(columns.indexOf(setting.split("=", 2)[0]), setting.split("=", 2)[1]);
+        }
+        JsonNode answer = place(
+                changed("sacctmgr-show-qos.txt", "(?m)^urgent.*", String.join("|", cells)),
+                "--uid=bob -q urgent " + options);
+        assertThat(answer.get("outcome").asString()).as("%s", answer).isEqualTo(outcome);
+        assertThat(answer.toString()).contains(cause);
     }
 
     @Test
@@ -126,10 +162,28 @@ class ProductionTest extends WithGresdeck {
                 .contains("not known");
     }
 
-/** The nodes are those that sbatch --test-only named on Slurm 26.05. */
-@ParameterizedTest
-@CsvSource(delimiter = '|', value = {"all|Starts on p1,t1", "other|Starts on p[1-2]", "fl|Starts on p[1-2]", "blk|Unknown. Placement under topology/block"})
-void eachPartitionFollowsItsTopologyFromTheYaml(String partition, String answer) {
-assertThat(gresdeck.run("place", "--from", Checkout.testdata("topology-26.05"), "--", "-p", partition, "-N2", "--gres=gpu:1").succeeded().out()).startsWith(answer);
-}
+    /** The nodes are those that sbatch --test-only named on Slurm 26.05. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "all|Starts on p1,t1",
+                "other|Starts on p[1-2]",
+                "fl|Starts on p[1-2]",
+                "blk|Unknown. Placement under topology/block"
+            })
+    void eachPartitionFollowsItsTopologyFromTheYaml(String partition, String answer) {
+        assertThat(gresdeck.run(
+                                "place",
+                                "--from",
+                                Checkout.testdata("topology-26.05"),
+                                "--",
+                                "-p",
+                                partition,
+                                "-N2",
+                                "--gres=gpu:1")
+                        .succeeded()
+                        .out())
+                .startsWith(answer);
+    }
 }

@@ -86,7 +86,8 @@ enum Parser {
                             "scontrol-show-assoc_mgr.txt",
                             "sprio.txt",
                             "scontrol-show-licenses.txt",
-                            "topology.txt", "../topology-26.05/topology.yaml")
+                            "topology.txt",
+                            "../topology-26.05/topology.yaml")
                     .map(name -> recorded("production-24.11/" + name, 100_000))
                     .toList()),
     FILTER(

@@ -1,5 +1,7 @@
 package gresdeck.model.accounting;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
@@ -9,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +30,9 @@ public record Charge(
         OptionalLong minutes) {
     /** What a job without a time limit counts as. */
     private static final long YEAR_MINUTES = 365 * 24 * 60;
+
+    private static final Pattern TASK_RANGE =
+            Pattern.compile("(?<=[\\[,])(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
 
     /** Empty if its user has no association for its account. */
     public static Optional<Charge> of(Job job, Accounting accounting, Cluster cluster, Instant now) {
@@ -74,9 +80,27 @@ public record Charge(
                 limit.kind().scope == LimitKind.Scope.NODE
                         ? count / Math.max(1, tres.getOrDefault(Tres.NODE, 1L))
                         : count;
-            case MINUTES, RUN_MINUTES -> (long) (count * minutes.orElse(YEAR_MINUTES) * usageFactor);
-            case JOBS, SUBMITTED -> 1;
+            // Slurm applies UsageFactor once the job runs, and not to the job that it is about to start.
+            case MINUTES, RUN_MINUTES ->
+                (long) (count * minutes.orElse(YEAR_MINUTES) * (job.isPending() ? 1 : usageFactor));
+            case JOBS -> 1;
+            case SUBMITTED -> arrayTasks();
             case WALL -> minutes.orElse(YEAR_MINUTES);
         };
+    }
+
+    /** One record, such as 16_[2-6%1], stands for all the waiting tasks of an array. */
+    private long arrayTasks() {
+        return Math.max(
+                1,
+                TASK_RANGE
+                        .matcher(job.label())
+                        .results()
+                        .mapToLong(range -> range.group(2) == null
+                                ? 1
+                                : (Long.parseLong(range.group(2)) - Long.parseLong(range.group(1)))
+                                                / Long.parseLong(requireNonNullElse(range.group(3), "1"))
+                                        + 1)
+                        .sum());
     }
 }

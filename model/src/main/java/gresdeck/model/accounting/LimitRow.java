@@ -159,7 +159,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                                 ? ""
                                 : " " + found.limit().describe(found.limit().value())) + " of "
                         + found.owner().label())
-                .orElse("no GPU limit of its own");
+                .orElse("no limit on its total of GPUs");
     }
 
     public String heldText() {

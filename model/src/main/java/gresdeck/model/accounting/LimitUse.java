@@ -23,13 +23,10 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
     private long usedBy(List<Charge> some) {
         // Jobs that share a node are charged for it once.
         boolean countsNodes = limit.tres().equals(Tres.NODE) && limit.kind().measure == LimitKind.Measure.TRES;
-        return consumed
-                + (countsNodes
-                        ? some.stream()
-                                .flatMap(job -> job.nodes().stream())
-                                .distinct()
-                                .count()
-                        : some.stream().mapToLong(this::amountOf).sum());
+        long inUse = countsNodes
+                ? some.stream().flatMap(job -> job.nodes().stream()).distinct().count()
+                : some.stream().mapToLong(this::amountOf).sum();
+        return consumed + inUse;
     }
 
     public long amountOf(Charge job) {
@@ -48,7 +45,7 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
         if (amountOf(job) == 0) {
             return true;
         }
-        return others.isEmpty() || job.nodes().isEmpty()
+        return (others.isEmpty() || job.nodes().isEmpty())
                 ? usedBy(others) + amountOf(job) <= limit.value()
                 : usedBy(Stream.concat(others.stream(), Stream.of(job)).toList()) <= limit.value();
     }
@@ -117,7 +114,7 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
 
     /** Such as "QOS normal allows each user 24 h100 GPUs (MaxTRESPerUser gres/gpu:h100=24)." */
     public String rule() {
-        String amount = limit.describe(limit.value());
+        String amount = limit.describe(limit.value()) + (limit.kind() == LimitKind.GRP_WALL ? " of run time" : "");
         String allows = switch (limit.kind().scope) {
             case JOB ->
                 (limit.kind() == LimitKind.MIN_TRES

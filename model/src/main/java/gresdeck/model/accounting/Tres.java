@@ -38,6 +38,7 @@ public final class Tres {
             case "mem" -> Words.memory(amount) + " of memory";
             case "cpu" -> Words.count(amount, "CPU");
             case NODE -> Words.count(amount, "node");
+            case "billing" -> Words.count(amount, "billing unit");
             case GPU -> Words.count(amount, "GPU");
             default ->
                 name.startsWith(GPU + ":")

@@ -8,7 +8,6 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -19,7 +18,7 @@ import java.util.stream.Stream;
 public final class Usage {
     private final Accounting accounting;
     private final boolean safe;
-    private final Map<LimitOwner, List<Charge>> jobsByOwner = new IdentityHashMap<>();
+    private final IdentityHashMap<LimitOwner, List<Charge>> jobsByOwner = new IdentityHashMap<>();
 
     public Usage(Accounting accounting, Cluster cluster, Collection<Job> jobs, Instant now) {
         this.accounting = accounting;

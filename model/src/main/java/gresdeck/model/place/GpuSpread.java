@@ -2,7 +2,6 @@ package gresdeck.model.place;
 
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** Divides a job's total of GPUs among its nodes. */
@@ -27,7 +26,7 @@ final class GpuSpread {
         long left = needs.demands.get(demand).count() - least * offers.size();
         Stream.of(counts).forEach(node -> node[demand] = least);
         boolean newer = needs.version.atLeast(25, 5);
-        Map<NodeOffer, Integer> positions = new IdentityHashMap<>();
+        IdentityHashMap<NodeOffer, Integer> positions = new IdentityHashMap<>();
         offers.forEach(offer -> positions.put(offer, positions.size()));
         List<Integer> order =
                 (newer ? asChosen : offers).stream().map(positions::get).toList();

@@ -30,6 +30,8 @@ final class JobNeeds {
         PER_GPU
     }
 
+    private static final String OUTSIDE_RESERVATION = "outside the reservation";
+
     final Request request;
     final Partition partition;
     /** One for each type. Where GPUs are counted in several ways, the others only fix how many nodes and tasks there are. */
@@ -57,7 +59,7 @@ final class JobNeeds {
     final boolean bindsTasks;
     final boolean leastLoadedGpu;
     boolean sharesOverSeveralGpus;
-boolean isAtSubmission;
+    boolean isAtSubmission;
     /** Slurm first looks for GPUs beside free cores, and takes others only if that fails. */
     boolean requiresNearCores = true;
 
@@ -75,7 +77,14 @@ boolean isAtSubmission;
     /** The reservation that keeps the job off each node. */
     final Map<String, String> reserved = new HashMap<>();
 
+    private final long nodeLimit;
+
     JobNeeds(Request request, Partition partition, Pool pool) {
+        this(request, partition, pool, Integer.MAX_VALUE);
+    }
+
+    JobNeeds(Request request, Partition partition, Pool pool, long nodeLimit) {
+        this.nodeLimit = nodeLimit;
         this.request = request;
         this.partition = partition;
         RunningConfig config = pool.cluster.config();
@@ -118,7 +127,8 @@ boolean isAtSubmission;
         minNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, min);
         long partitionMax = number(partition.setting("MaxNodes"));
         maxNodes = Math.min(tasks > 0 ? tasks : Integer.MAX_VALUE, Math.max(minNodes, (int) Math.min(
-                partitionMax > 0 ? partitionMax : Integer.MAX_VALUE, request.maxNodes > 0 ? request.maxNodes : max)));
+                Math.min(nodeLimit, partitionMax > 0 ? partitionMax : Integer.MAX_VALUE),
+                request.maxNodes > 0 ? request.maxNodes : max)));
         takesMaxNodes = request.maxNodes > minNodes
                 && total == 0
                 && !bindsTasks
@@ -199,13 +209,16 @@ boolean isAtSubmission;
                 : memory == Memory.PER_GPU ? 0 : request.memoryPerNode.orElse(0);
     }
 
-    /** The needs that Slurm tests when the job is submitted, where reservations and single GPUs' shares play no part. */
+    /** The needs that Slurm tests when the job is submitted, where others' reservations and single GPUs' shares play no part. */
     JobNeeds atSubmission(Pool pool) {
-        JobNeeds relaxed = new JobNeeds(request, partition, pool);
-        relaxed.reserved.clear();
+        JobNeeds relaxed = new JobNeeds(request, partition, pool, nodeLimit);
+        boolean mayLeave = pool.cluster.context().reservations().stream()
+                .anyMatch(one -> one.name().equals(request.get("reservation"))
+                        && one.settings().getOrDefault("Flags", "").matches(".*(FLEX|ANY_NODES).*"));
+        relaxed.reserved.values().removeIf(why -> mayLeave || !why.equals(OUTSIDE_RESERVATION));
 
         relaxed.sharesOverSeveralGpus = true;
-relaxed.isAtSubmission = true;
+        relaxed.isAtSubmission = true;
         return relaxed;
     }
 
@@ -239,7 +252,7 @@ relaxed.isAtSubmission = true;
                         .filter(node -> !inside.contains(node.name()))
                         .forEach(node -> reserved.put(
                                 node.name(),
-                                start.isAfter(now) ? "its reservation has not begun" : "outside the reservation"));
+                                start.isAfter(now) ? "its reservation has not begun" : OUTSIDE_RESERVATION));
             } else if (overlaps && !reservation.settings().containsKey("CoreIDs")) {
                 reservation
                         .nodes()

@@ -78,6 +78,17 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
                     "There is room, but sched/builtin starts no job before those ahead of it: "
                             + new Occupancy(ahead, false).names() + ".");
         }
+        // The main scheduler comes first. It keeps the whole partition of each job ahead for that job.
+        Pool outside = pool.withDrained(ahead.stream()
+                .flatMap(job -> Words.items(job.partition()).stream())
+                .distinct()
+                .flatMap(name ->
+                        IntStream.of(pool.members(name)).mapToObj(position -> pool.resources[position].node.name()))
+                .toList());
+        Placement atOnce = ahead.isEmpty() ? alone : Allocator.onNodes(outside, needs);
+        if (atOnce.starts()) {
+            return atOnce;
+        }
         List<Job> planned = plannedInTheWay(ahead);
         Pool rest = pool.withDrained(
                 planned.stream().flatMap(job -> job.plannedNodes().stream()).toList());

@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /** Tests a request against the limits of its partition's QOS, its own QOS and its associations. */
 record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
@@ -78,16 +80,38 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
                                 .anyMatch(owner -> owner instanceof Qos qos && qos.has("DenyOnLimit")));
     }
 
-    /** A job without a time limit gets the longest that its limits allow, if that is shorter than the partition's default. */
+    /** In a partition without DefaultTime, a job without a time limit gets its MaxWall, even if that is above MaxTime. */
     Optional<Duration> defaultTime(Job job) {
+        return applyingTo(job)
+                .filter(limit -> limit.kind() == LimitKind.WALL_PER_JOB
+                        && Request.duration(needs.partition.setting("DefaultTime"))
+                                .isEmpty())
+                .map(limit -> Duration.ofMinutes(limit.value()))
+                .findFirst();
+    }
+
+    /** Slurm picks no more nodes than a limit on nodes allows. */
+    OptionalLong maxNodes(Job job) {
+        return applyingTo(job)
+                .filter(limit -> limit.tres().equals(Tres.NODE)
+                        && limit.kind().measure == LimitKind.Measure.TRES
+                        && limit.kind() != LimitKind.MIN_TRES)
+                .mapToLong(Limit::value)
+                .filter(max -> max >= needs.minNodes && max < needs.maxNodes)
+                .min();
+    }
+
+    private Stream<Limit> applyingTo(Job job) {
         return Charge.of(job, submitter.accounting(), pool.cluster, pool.now).stream()
                 .flatMap(charge -> pool.usage().orElseThrow().applyingTo(charge).stream())
-                .map(LimitUse::limit)
-                .filter(limit -> limit.kind() == LimitKind.WALL_PER_JOB)
-                .map(limit -> Duration.ofMinutes(limit.value()))
-                .filter(max ->
-                        needs.time.filter(time -> time.compareTo(max) <= 0).isEmpty())
-                .findFirst();
+                .map(LimitUse::limit);
+    }
+
+    /** Whether the limits' values are other than they read. */
+    boolean areScaled(Job job) {
+        return Charge.of(job, submitter.accounting(), pool.cluster, pool.now).stream()
+                .flatMap(one -> one.owners().stream())
+                .anyMatch(owner -> owner instanceof Qos qos && (qos.hasLimitFactor() || qos.has("Relative")));
     }
 
     Optional<String> unmodelled(Job job) {
@@ -97,12 +121,9 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
                         .flatMap(one -> one.owners().stream())
                         .flatMap(owner -> owner.limits().stream())
                         .anyMatch(limit -> limit.tres().equals("billing"));
-        boolean scalesLimits = charge.stream()
-                .flatMap(one -> one.owners().stream())
-                .anyMatch(owner -> owner instanceof Qos qos && (qos.hasLimitFactor() || qos.has("Relative")));
         return Words.nonEmpty(
                         limitsBilling ? "A limit on billing applies, and TRESBillingWeights is not modelled." : "",
-                        scalesLimits ? "A QOS with LimitFactor or the flag Relative is not modelled." : "",
+                        areScaled(job) ? "A QOS with LimitFactor or the flag Relative is not modelled." : "",
                         pool.cluster.context().jobsRead()
                                 ? ""
                                 : "What is used of the limits is not known, because the jobs are not.")

@@ -1,10 +1,10 @@
 package gresdeck.model.place;
 
-import java.util.stream.LongStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Picks the nodes for a job from their offers. */
@@ -79,7 +79,6 @@ final class NodeChoice {
         return choice.chosen.isMet() ? choice.chosen.offers : List.of();
     }
 
-    
     private boolean fillsQuotas(List<Block> blocks) {
         List<NodeOffer> uncounted = new ArrayList<>(chosen.offers);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
@@ -149,8 +148,9 @@ final class NodeChoice {
         }
     }
 
-/** Slurm picks the nodes of each count as if they alone had to provide all tasks and GPUs. */
-private boolean providesAll(NodeOffer offer, long nodes) {
-return offer.tasks() * nodes >= needs.tasks && LongStream.of(offer.gpus()).sum() * nodes >= needs.request.gpus(Request.Per.JOB);
-}
+    /** Slurm picks the nodes of each count as if they alone had to provide all tasks and GPUs. */
+    private boolean providesAll(NodeOffer offer, long nodes) {
+        return offer.tasks() * nodes >= needs.tasks
+                && LongStream.of(offer.gpus()).sum() * nodes >= needs.request.gpus(Request.Per.JOB);
+    }
 }

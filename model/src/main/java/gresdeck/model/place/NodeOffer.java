@@ -1,6 +1,5 @@
 package gresdeck.model.place;
 
-import java.util.stream.IntStream;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Words;
 import java.util.function.Consumer;
@@ -90,8 +89,8 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
                                 : needs.minCpus,
                         (long) minTasks * needs.cpusPerTask),
                 minGpus * needs.cpusPerGpu);
-        
-// With GPUs for the job or for each task, newer Slurm offers a node's CPUs only for the tasks that it can run.
+
+        // With GPUs for the job or for each task, newer Slurm offers a node's CPUs only for the tasks that it can run.
         if (needs.version.atLeast(23, 2)
                 && needs.cpusPerGpu == 0
                 && request.minCpus > 0
@@ -117,9 +116,7 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
                         free,
                         needs,
                         (minCpus + threads - 1) / threads * threads,
-                        Math.max(
-                                minGpus,
-                                request.gpus(Request.Per.SOCKET) * request.socketsPerNode));
+                        Math.max(minGpus, request.gpus(Request.Per.SOCKET) * request.socketsPerNode));
         if (minMiB > free.freeMiB()) {
             if (onRejection != null) {
                 onRejection.accept(Words.memory(free.freeMiB()) + " of "

@@ -62,7 +62,10 @@ public final class Prediction {
         return Allocator.best(
                 pool,
                 request,
-                needs -> new Prediction(pool, needs, id).withDefaultTime().place());
+                needs -> new Prediction(pool, needs, id)
+                        .withDefaultTime()
+                        .withinNodeLimit()
+                        .place());
     }
 
     private static Placement unknown(String reason, Placement otherwise) {
@@ -82,7 +85,7 @@ public final class Prediction {
     /** Input that is missing matters only if the answer changes with it. */
     private static Optional<String> missingInput(Pool pool, Request request, Placement placement, long id) {
         if (placement.starts()) {
-            return Optional.empty();
+            return id == NEW_JOB ? Unmodelled.inPartialInput(pool) : Optional.empty();
         }
         if (pool.cluster.nodes().stream().anyMatch(node -> node.count(Gpu.Use.UNKNOWN) > 0)
                 && ofModel(pool.withUnknownGpusFree(), request, id).starts()) {
@@ -111,6 +114,30 @@ public final class Prediction {
                 .orElse(this);
     }
 
+    private Prediction withinNodeLimit() {
+        return limits.stream()
+                .flatMapToLong(check -> check.maxNodes(job(List.of())).stream())
+                .mapToObj(max -> new Prediction(pool, new JobNeeds(needs.request, needs.partition, pool, max), id))
+                .findFirst()
+                .orElse(this);
+    }
+
+    /** At submission Slurm counts what is asked for, without the rest of an exclusive node and with the fewest nodes of a range. */
+    private Optional<Placement> refusalByLimit(List<LimitCheck.Hold> holds) {
+        if (id != NEW_JOB
+                || holds.stream().noneMatch(hold -> limits.orElseThrow().refuses(hold))) {
+            return Optional.empty();
+        }
+        Request least = needs.request.with("exclusive", null);
+        least = needs.takesMaxNodes ? least.with("nodes", Integer.toString(needs.minNodes)) : least;
+        JobNeeds asked = new JobNeeds(least, needs.partition, pool);
+        return new Prediction(pool, asked, id)
+                .holds(Allocator.onNodes(pool, asked)).stream()
+                        .filter(limits.orElseThrow()::refuses)
+                        .findFirst()
+                        .map(hold -> Placement.refused(partition, hold.sentence(pool.now)));
+    }
+
     private Job job(List<Allocation> allocations) {
         return SimulatedJob.of(id, pool, needs, allocations, false);
     }
@@ -124,11 +151,7 @@ public final class Prediction {
                         withoutSubmitter(),
                         submitter.flatMap(known -> known.objection(pool, needs)),
                         new Access(pool, needs, submitter).objection().filter(unused -> id == NEW_JOB),
-                        holds.stream()
-                                .filter(hold ->
-                                        id == NEW_JOB && limits.orElseThrow().refuses(hold))
-                                .findFirst()
-                                .map(hold -> Placement.refused(partition, hold.sentence(pool.now))),
+                        refusalByLimit(holds),
                         byPartition.isPresent()
                                 ? Optional.<Placement>empty()
                                 : Optional.of(onNodes).filter(found -> found.outcome() == Placement.Outcome.REFUSED),
@@ -180,6 +203,8 @@ public final class Prediction {
                 .orElse(List.of())
                 .stream()
                 .filter(hold -> id == NEW_JOB || hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
+                .filter(hold -> hold.use().limit().tres().isEmpty()
+                        || !limits.orElseThrow().areScaled(hold.job().job()))
                 .toList();
     }
 

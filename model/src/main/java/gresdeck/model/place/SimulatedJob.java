@@ -38,7 +38,8 @@ final class SimulatedJob {
                 new Job.Timing(null, null, needs.time.map(pool.now::plus).orElse(null), needs.time.orElse(null));
         return new Job(
                 id,
-                id < 0 ? "#" + -id : Long.toString(id),
+                (id < 0 ? "#" + -id : Long.toString(id))
+                        + (request.has("array") && !running ? "_[" + request.get("array") + "]" : ""),
                 request.toString(),
                 owner,
                 needs.partition.name(),

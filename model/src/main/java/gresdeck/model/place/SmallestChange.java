@@ -4,7 +4,6 @@ import gresdeck.model.accounting.Qos;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -92,10 +91,9 @@ record SmallestChange(Pool pool, Request request, long id) {
 
     private Optional<String> time() {
         Duration limit = Allocator.needs(pool, request).get(0).time.orElse(Duration.ofDays(365));
-        return largest(
-                "time",
-                limit.toMinutes(),
-                minutes -> String.format(Locale.ROOT, "%d:%02d:00", minutes / 60, minutes % 60));
+        // Whole hours or ten minutes, so that the advice still holds when it is followed.
+        return largest("time", limit.toHours(), hours -> hours + ":00:00")
+                .or(() -> largest("time", Math.min(5, limit.toMinutes() / 10), tens -> "0:" + tens + "0:00"));
     }
 
     private Optional<String> fewer(String option) {
@@ -147,7 +145,16 @@ record SmallestChange(Pool pool, Request request, long id) {
                 .flatMap(accounting -> accounting.allQos().stream())
                 .sorted(Comparator.comparingLong(Qos::priority))
                 .limit(20)
-                .flatMap(qos -> suggestIfStarts("qos", qos.name()).stream())
+                .flatMap(qos -> suggestIfStarts("qos", qos.name())
+                        .map(advice -> advice + (canBePreempted(qos) ? ", whose jobs can be preempted" : ""))
+                        .stream())
                 .findFirst();
+    }
+
+    private boolean canBePreempted(Qos qos) {
+        return pool.cluster.config().get("PreemptType").contains("qos")
+                && pool.facts.accounting().value().stream()
+                        .flatMap(accounting -> accounting.allQos().stream())
+                        .anyMatch(other -> other.preempts().contains(qos.name()));
     }
 }

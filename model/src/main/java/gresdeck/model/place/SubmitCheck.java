@@ -158,10 +158,17 @@ final class SubmitCheck {
                                 && !isMultiple(total, perTask, Math.max(tasks, request.tasksPerNode), tasks)))) {
             return "--gpus must be the count for each node or task, times the nodes or tasks.";
         }
-        if (total > 0 && perTask > 0 && request.tasksPerNode > 0 && request.minNodes + request.tasks == 0 && !version.atLeast(23, 2) && total / perTask != request.tasksPerNode) {
-return "This Slurm takes --ntasks-per-node for the number of tasks, which must be --gpus divided by --gpus-per-task.";
-}
-if (perNode > 0 && perTask > 0 && (!isMultiple(perNode, perTask, request.tasksPerNode, request.tasksPerNode)
+        if (total > 0
+                && perTask > 0
+                && request.tasksPerNode > 0
+                && request.minNodes + request.tasks == 0
+                && !version.atLeast(23, 2)
+                && total / perTask != request.tasksPerNode) {
+            return "This Slurm takes --ntasks-per-node for the number of tasks, which must be --gpus divided by --gpus-per-task.";
+        }
+        if (perNode > 0
+                && perTask > 0
+                && (!isMultiple(perNode, perTask, request.tasksPerNode, request.tasksPerNode)
                         || (tasks > 0 && !isMultiple(tasks * perTask, perNode, request.minNodes, request.maxNodes)))) {
             return "The GPUs of a node must be --gpus-per-task times the tasks on it.";
         }

@@ -68,8 +68,8 @@ record Submitter(Accounting accounting, Association association, Qos qos) {
         if (Collections.disjoint(Words.items(Words.lower(partition.setting(key))), names) == allowsAll) {
             return Optional.empty();
         }
-        String reason = "The partition does not admit " + Words.quoted(names.get(0)) + " (" + key + "="
-                + Words.printable(partition.setting(key)) + ").";
+        String reason = "The partition does not admit the " + (what.equals("Qos") ? "QOS " : "account ")
+                + Words.quoted(names.get(0)) + " (" + key + "=" + Words.printable(partition.setting(key)) + ").";
         return Optional.of(
                 PartitionRules.isEnforced(pool)
                         ? Placement.refused(partition.name(), reason)

@@ -1,7 +1,9 @@
 package gresdeck.model.place;
 
 import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.cluster.WaitReasons;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Words;
@@ -62,6 +64,26 @@ final class Unmodelled {
                 .findFirst()
                 .map(key -> "A " + (key.startsWith("Job") ? "job_submit" : "cli_filter") + " plugin ("
                         + Words.printable(config.get(key)) + ") may change or refuse the request.");
+    }
+
+    /** Saved output may lack a file, while the rest of it shows that the file matters. */
+    static Optional<String> inPartialInput(Pool pool) {
+        Cluster cluster = pool.cluster;
+        boolean lacksConfig = cluster.config().get("SelectType").isEmpty()
+                && cluster.jobs().stream().anyMatch(job -> job.isPending() && WaitReasons.isLimit(job.reason()));
+        boolean lacksReservations = cluster.context().reservations().isEmpty()
+                && cluster.jobs().stream()
+                        .anyMatch(job ->
+                                job.isPending() && job.reason().matches("Reservation|.*Reserved for maintenance"));
+        return Words.nonEmpty(
+                        lacksConfig
+                                ? "Limits hold jobs here, and the settings that say how are not known. Add the output of 'scontrol show config'."
+                                : "",
+                        lacksReservations
+                                ? "Jobs wait for a reservation here, and the reservations are not known. Add the output of 'scontrol show reservation'."
+                                : "")
+                .stream()
+                .findFirst();
     }
 
     /** These matter only for a job that would otherwise start on these nodes. */

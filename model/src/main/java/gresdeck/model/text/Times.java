@@ -58,7 +58,7 @@ public final class Times {
         if (seconds < 3600) {
             return seconds / 60 + " min";
         }
-        return seconds < 48 * 3600 ? seconds / 3600 + " h" : seconds / 86_400 + " days";
+        return seconds < 48 * 3600 ? (seconds + 1800) / 3600 + " h" : (seconds + 43_200) / 86_400 + " days";
     }
 
     public static String ago(Instant then, Instant now) {
