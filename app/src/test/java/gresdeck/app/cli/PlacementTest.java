@@ -19,7 +19,7 @@ class PlacementTest extends WithGresdeck {
             usual.tar.xz  | outcome 400/400, with reason 396/400, nodes 210/211, nodes and IDX 209/211
             flat.tar.xz   | outcome 553/553, with reason 553/553, nodes 286/286, nodes and IDX 281/286
             tree.tar.xz   | outcome 450/450, with reason 450/450, nodes 365/369, nodes and IDX 364/369
-            limits.tar.xz | outcome 299/300, with reason 299/300, nodes 153/155, nodes and IDX 153/155
+            limits.tar.xz | outcome 299/300, with reason 299/300, nodes 137/138, nodes and IDX 137/138
             wide.tar.xz   | outcome 295/300, with reason 293/300, nodes 137/146, nodes and IDX 121/146
             """)
     void predictionsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String expected) throws IOException {

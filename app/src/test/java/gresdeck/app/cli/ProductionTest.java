@@ -110,7 +110,7 @@ MaxSubmitPU=2 | -G1 --array=1-3:2 | starts | first task
 GrpTRES=node=1 | -N1-2 --gres=gpu:1 | starts | QOS urgent
 GrpTRES=node=1 | --gpus=12 | refused | empty cluster
 GrpTRES=node=1 | -N2 -G2 | waits | QOSGrpNodeLimit
-LimitFactor=2 | -A speech -G2 | unknown | LimitFactor
+LimitFactor=2 GrpTRES=gres/gpu=1 | -G2 | unknown | LimitFactor
 UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 50 | starts | QOS urgent
 UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 120 | waits | QOSGrpGRESRunMinutes
 """)

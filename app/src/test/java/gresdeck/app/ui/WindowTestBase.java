@@ -100,11 +100,15 @@ abstract class WindowTestBase extends WithGresdeck {
     /** By position, as a refresh may replace the node while the pointer travels. */
     void clickInInspector(String label) {
         await(() -> text("#inspector").contains(label));
-        robot.clickOn(read(
-                () -> robot.point(robot.from(robot.lookup("#inspector").<Node>query())
+        robot.clickOn(read(() -> {
+// A page that was just rebuilt has no positions yet.
+Parent root = robot.lookup("#inspector").query().getScene().getRoot();
+root.applyCss();
+root.layout();
+return robot.point(robot.from(robot.lookup("#inspector").<Node>query())
                                 .lookup(label)
-                                .<Node>query())
-                        .query()));
+                                .<Node>query()).query();
+}));
     }
 
     void runPlan() {
