@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # How Java is started, in a checkout and in the packages alike.
 
-java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow)
+java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
 # Short pauses keep scrolling smooth. JavaFX holds scratch images softly, which a large heap would keep for hours.
 # The policy lets drawing go before a refresh.
 # The optimising compiler gets only the code that gains much from it: on two cores, the rest cost a fifth of a start.

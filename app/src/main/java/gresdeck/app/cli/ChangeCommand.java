@@ -33,6 +33,11 @@ abstract class ChangeCommand extends Subcommand {
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
 
+    /** Whether a change that runs in parts is followed to its end. */
+    boolean waits() {
+        return false;
+    }
+
     @Override
     public Integer call() {
         if (yes && !dryRun && cli().source.profile(cli().services).isEmpty()) {
@@ -72,11 +77,46 @@ abstract class ChangeCommand extends Subcommand {
             return yes ? Cli.FAILED : offer(session, notRun.fresh());
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
+        if (ran.entry().kind().runsInParts()) {
+            return follow(session, ran);
+        }
         if (ran.entry().status() == JournalEntry.Status.WAITING) {
             out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
                     + ran.entry().id() + "', or give up with 'gresdeck undo'.");
             await(session, ran.entry());
             return offer(session, session.changes().review(Replay.finish(ran.entry())));
+        }
+        return report(ran);
+    }
+
+    private int follow(Session session, Outcome.Ran first) {
+        Outcome.Ran ran = first;
+        while (ran.entry().status() == JournalEntry.Status.WAITING
+                && !Thread.currentThread().isInterrupted()) {
+            JournalEntry entry = ran.entry();
+            StepReport.of(entry.lines()).stream()
+                    .filter(step -> step.progress() != JournalEntry.Progress.NOT_RUN)
+                    .forEach(step -> out().println(step.progress().word() + ": "
+                            + Words.printable(step.summary() + (step.detail().isEmpty() ? "" : ". " + step.detail()))));
+            String awaited = entry.waitsFor(session.reader().read());
+            if (!awaited.isEmpty()) {
+                out().println((waits()
+                                ? "If you stop here"
+                                : "It waits for " + Words.printable(awaited)
+                                        + " While the window is open, it goes on there. Otherwise")
+                        + ", go on with 'gresdeck finish --wait " + entry.id() + "'.");
+                if (!waits()) {
+                    return Cli.DONE;
+                }
+                await(session, entry);
+            }
+            Outcome next = session.changes().carryOn(entry);
+            if (next instanceof Outcome.NotRun notRun && notRun.fresh().plan().isBlocked()) {
+                return offer(session, notRun.fresh());
+            }
+            ran = next instanceof Outcome.Ran later
+                    ? new Outcome.Ran(session.changes().awaitEnd(later.entry()), Optional.empty())
+                    : ran;
         }
         return report(ran);
     }
@@ -93,10 +133,9 @@ abstract class ChangeCommand extends Subcommand {
 
     final void await(Session session, JournalEntry entry) {
         Set<String> said = new HashSet<>();
-        session.changes().awaitIdle(entry, holders -> {
-            if (said.add(holders.names())) {
-                err().println("Waiting for " + holders.names() + ". "
-                        + holders.summary(cli().services.clock().instant()) + ".");
+        session.changes().awaitIdle(entry, awaited -> {
+            if (said.add(awaited)) {
+                err().println("Waiting for " + Words.printable(awaited));
             }
         });
     }
@@ -121,6 +160,9 @@ abstract class ChangeCommand extends Subcommand {
     private int report(Outcome.Ran ran) {
         JournalEntry entry = ran.entry();
         if (entry.status() == JournalEntry.Status.DONE) {
+            if (entry.kind().runsInParts()) {
+                StepReport.of(entry.lines()).forEach(step -> out().println("done: " + Words.printable(step.summary())));
+            }
             entry.remarks().forEach(remark -> out().println("Warning: " + Words.printable(remark)));
             out().println("Done and read back. Journal entry " + entry.id() + ".");
             return Cli.DONE;
@@ -128,7 +170,9 @@ abstract class ChangeCommand extends Subcommand {
         Stream.concat(Stream.of(entry), ran.rollback().stream())
                 .flatMap(one -> one.lines().stream())
                 .filter(line -> !line.detail().isEmpty())
-                .map(line -> line.step().onNode().isPresent() ? "not every GPU could be set." : line.detail())
+                .map(line -> line.step().onNode().isPresent() && !entry.kind().runsInParts()
+                        ? "not every GPU could be set."
+                        : line.detail())
                 .distinct()
                 .forEach(detail -> err().println("gresdeck: " + Words.printable(detail)));
         StepReport.of(entry.lines())

@@ -21,16 +21,22 @@ final class FinishCommand extends ChangeCommand {
             description = "An id from the journal. Default: the last unfinished one.")
     private @Nullable String id;
 
-    @Option(names = "--wait", description = "First wait until the GPU jobs that block it have ended.")
+    @Option(names = "--wait", description = "First wait for the jobs or the reboot that it waits for.")
     private boolean waits;
 
     @Mixin
     private BusyOptions busy = new BusyOptions();
 
     @Override
+    boolean waits() {
+        return waits;
+    }
+
+    @Override
     Optional<ChangeRequest> request(Session session) {
         JournalView history = session.changes().history();
-        Optional<JournalEntry> entry = id == null ? history.lastOpen() : Optional.of(history.require(id));
+        Optional<JournalEntry> entry =
+                id == null ? history.lastOpen() : Optional.of(history.lastPart(history.require(id)));
         if (entry.isEmpty()) {
             err().println(history.entries().stream()
                     .filter(history::isOpen)

@@ -1,5 +1,6 @@
 package gresdeck.app.cli;
 
+import static gresdeck.app.cli.Subcommand.orNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -95,10 +96,6 @@ final class GpuListing {
                     ? Cli.FAILED
                     : Cli.DONE;
         }
-    }
-
-    private static @Nullable String orNull(String text) {
-        return text.isEmpty() ? null : text;
     }
 
     private static GpuJson json(NodeScan scan, ResolvedGpu slot, List<GpuOrder> wanted) {

@@ -5,6 +5,7 @@ import gresdeck.model.change.nodestate.ResumeRequest;
 import gresdeck.model.plan.ChangeRequest;
 import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "resume", description = "Return down nodes to service.")
@@ -12,8 +13,11 @@ final class ResumeCommand extends ChangeCommand {
     @Parameters(paramLabel = "NODES", description = "A hostlist.")
     private String hostlist = "";
 
+    @Option(names = "--override", description = "Return a node although a GPU is faulty. The journal records it.")
+    private boolean override;
+
     @Override
     Optional<ChangeRequest> request(Session session) {
-        return Optional.of(new ResumeRequest(nodes(hostlist)));
+        return Optional.of(new ResumeRequest(nodes(hostlist), override));
     }
 }

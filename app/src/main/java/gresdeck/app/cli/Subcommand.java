@@ -47,6 +47,10 @@ abstract class Subcommand implements Callable<Integer> {
                 .forEach(step -> err().println("  " + Words.printable(step)));
     }
 
+    static @Nullable String orNull(String text) {
+        return text.isEmpty() ? null : text;
+    }
+
     static List<String> nodes(String hostlist) {
         List<String> names = Hostlist.expand(hostlist);
         if (names.isEmpty()) {

@@ -4,7 +4,7 @@ import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -114,7 +114,9 @@ public final class ChangeService {
         if (!(request instanceof Replay asked)) {
             return withCommands(request, request.plan(facts));
         }
-        Replay replay = asked.isUndo() ? new Replay(history().withFinishes(asked.entry()), true, asked.busy()) : asked;
+        Replay replay = asked.isUndo() || asked.kind().runsInParts()
+                ? new Replay(history().withFinishes(asked.entry()), asked.isUndo(), asked.busy())
+                : asked;
         return withCommands(replay, permissions.plan(replay, facts));
     }
 
@@ -152,7 +154,11 @@ public final class ChangeService {
             Review fresh = review(
                     reviewed.request(),
                     new SessionFacts(
-                            session, cluster, true, scan -> scan.fault().isPresent() && nodes.contains(scan.node())));
+                            session,
+                            cluster,
+                            true,
+                            scan -> scan.has(ScanFault.Kind.UNREACHABLE)
+                                    || (scan.fault().isPresent() && nodes.contains(scan.node()))));
             if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork()) {
                 return new Outcome.NotRun(fresh);
             }
@@ -163,6 +169,7 @@ public final class ChangeService {
                             Optional.of(cluster).filter(read -> !read.nodes().isEmpty()),
                             control)
                     .run();
+            session.records().add(entry, session.gpus()::latest);
             session.wanted().update(fresh.request(), entry);
             boolean failed =
                     entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
@@ -175,6 +182,17 @@ public final class ChangeService {
         } finally {
             changeLock.unlock();
         }
+    }
+
+    /** Blocks while another copy of Gresdeck runs the entry, and returns it as it has ended. */
+    public JournalEntry awaitEnd(JournalEntry entry) {
+        JournalEntry last = entry;
+        while (last.status() == JournalEntry.Status.RUNNING
+                && !Thread.currentThread().isInterrupted()) {
+            session.timing().pause(Duration.ofSeconds(2));
+            last = history().require(entry.id());
+        }
+        return last;
     }
 
     private Rollback.Report rollBack(Rollback rollback, JournalEntry failed, Cluster earlier, RunControl control) {
@@ -196,15 +214,29 @@ public final class ChangeService {
                         ClusterReader.ifPossible(() -> session.config().deployment(cluster, true))));
     }
 
-    /** Blocks until the jobs that the entry waits for have ended. */
-    public void awaitIdle(JournalEntry entry, Consumer<Occupancy> progress) {
+    /** Runs the next part of a change that runs in parts. The review of its first part has covered this. */
+    public Outcome carryOn(JournalEntry waiting) {
+        changeLock.lock();
+        try {
+            // Another copy of Gresdeck may have been first.
+            JournalEntry last = history().lastPart(waiting);
+            return last.id().equals(waiting.id())
+                    ? run(review(Replay.finish(last)), new RunControl(entry -> {}))
+                    : new Outcome.Ran(last, Optional.empty());
+        } finally {
+            changeLock.unlock();
+        }
+    }
+
+    /** Blocks until the entry's wait is over. It reports what it waits for at each look. */
+    public void awaitIdle(JournalEntry entry, Consumer<String> progress) {
         while (!Thread.currentThread().isInterrupted()) {
             try {
-                Occupancy holders = entry.awaitedJobs(reader.read());
-                if (holders.isEmpty()) {
+                String awaited = entry.waitsFor(reader.read());
+                if (awaited.isEmpty()) {
                     return;
                 }
-                progress.accept(holders);
+                progress.accept(awaited);
             } catch (ClusterException e) {
                 if (!e.isWorthRetrying()) {
                     throw e;

@@ -1,6 +1,5 @@
 package gresdeck.app.console;
 
-import net.schmizz.sshj.Config;
 import gresdeck.connectors.store.MutedFindings;
 import gresdeck.model.accounting.Accounting;
 import gresdeck.model.accounting.LimitOwner;

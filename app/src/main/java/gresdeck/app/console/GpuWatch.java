@@ -48,6 +48,7 @@ public final class GpuWatch {
 
     private final ClusterSource source;
     private final Clock clock;
+    private final CardRecords records;
     private final Supplier<GpuStore> store;
     private final Map<String, NodeScan> scans = new ConcurrentHashMap<>();
     private final Set<String> polling = ConcurrentHashMap.newKeySet();
@@ -58,7 +59,8 @@ public final class GpuWatch {
 
     private volatile Instant saved;
 
-    GpuWatch(ClusterSource source, Supplier<GpuStore> store, Clock clock) {
+    GpuWatch(ClusterSource source, Supplier<GpuStore> store, CardRecords records, Clock clock) {
+        this.records = records;
         this.clock = clock;
         saved = clock.instant();
         this.source = source;
@@ -85,7 +87,11 @@ public final class GpuWatch {
 
     DoctorInput.Cards seen(Optional<WantedSettings> wanted, Duration idleAfter) {
         return new DoctorInput.Cards(
-                Map.copyOf(scans), isAvailable() ? history() : new ReadingHistory(Map.of()), wanted, idleAfter);
+                Map.copyOf(scans),
+                isAvailable() ? history() : new ReadingHistory(Map.of()),
+                wanted,
+                idleAfter,
+                isAvailable() ? records.since(clock.instant().minus(DoctorInput.Cards.RECENT)) : List.of());
     }
 
     /** Scans the named nodes that are due, oldest scan first. */
@@ -161,13 +167,14 @@ public final class GpuWatch {
         source.gpus()
                 .ifPresent(gpus -> Parallel.each(nodes, atOnce, node -> {
                     if (goOn.getAsBoolean()) {
-                        NodeScan scan = gpus.scan(cluster, node, thorough);
+                        NodeScan scan = records.completed(node, gpus.scan(cluster, node, thorough));
                         found.put(node.name(), scan);
                         scans.put(node.name(), scan);
                         history().add(scan);
                         listener.run();
                     }
                 }));
+        records.add(cluster, found.values());
         if (saved.plus(SAVE_EVERY).isBefore(clock.instant())) {
             save();
         }

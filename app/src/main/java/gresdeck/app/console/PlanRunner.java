@@ -143,6 +143,8 @@ final class PlanRunner {
         } else if (readBack instanceof ReadBack.FromHosts fromHosts
                 && commands.hosts().isPresent()) {
             readBackFromHosts(index, fromHosts);
+        } else if (readBack instanceof ReadBack.FromCards fromCards) {
+            readBackFromCards(index, fromCards);
         } else if (!(readBack instanceof ReadBack.FromSlurm)) {
             failure.ifPresentOrElse(
                     e -> noteFailedCommand(index, e), () -> note(index, Progress.DONE, String.join(" ", remarks)));
@@ -175,6 +177,19 @@ final class PlanRunner {
         } catch (ExplainedException e) {
             noteUnknown(index, e);
             return;
+        }
+        noteVerdict(index, verdict);
+    }
+
+    private void readBackFromCards(int index, ReadBack.FromCards readBack) {
+        Verdict verdict;
+        try {
+            verdict = readBack.judge()
+                    .apply(session.health()
+                            .verify(readings.cluster(), List.of(readBack.node()), HealthService.Extras.NONE)
+                            .get(0));
+        } catch (ExplainedException e) {
+            verdict = Verdict.of(e.getMessage(), true);
         }
         noteVerdict(index, verdict);
     }

@@ -1,6 +1,7 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.store.CardStore;
 import gresdeck.connectors.store.ClusterFolder;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.GpuStore;
@@ -17,6 +18,7 @@ public final class Session implements AutoCloseable {
     private final Timing timing;
     private final ClusterReader reader;
     private final GpuWatch gpus;
+    private final CardRecords records;
     private final WantedService wanted;
     private final ConfigService config;
     private final DoctorService doctor;
@@ -30,7 +32,8 @@ public final class Session implements AutoCloseable {
         Supplier<GpuStore> store = () ->
                 new GpuStore(folder.get(), source.headFiles(), profile.site().settingsFile());
         reader = new ClusterReader(source, timing.clock());
-        gpus = new GpuWatch(source, store, timing.clock());
+        records = new CardRecords(() -> new CardStore(folder.get()));
+        gpus = new GpuWatch(source, store, records, timing.clock());
         wanted = new WantedService(store, gpus);
         config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
@@ -63,6 +66,14 @@ public final class Session implements AutoCloseable {
 
     public ChangeService changes() {
         return changes;
+    }
+
+    public HealthService health() {
+        return new HealthService(this);
+    }
+
+    CardRecords records() {
+        return records;
     }
 
     ClusterSource source() {

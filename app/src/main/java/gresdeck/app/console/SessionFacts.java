@@ -9,6 +9,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.StoppedController;
 import gresdeck.model.setting.WantedSettings;
 import java.util.HashMap;
@@ -46,6 +47,11 @@ record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<N
                                 .filter(node -> !scans.containsKey(node.name()))
                                 .toList()));
         return scans;
+    }
+
+    @Override
+    public JournalView history() {
+        return session.changes().history();
     }
 
     @Override

@@ -50,7 +50,9 @@ public final class WantedService {
     }
 
     void update(ChangeRequest request, JournalEntry entry) {
-        if (request instanceof Replay replay && replay.isUndo()) {
+        if (request instanceof Replay replay
+                && replay.isUndo()
+                && !replay.kind().runsInParts()) {
             remove(orders(replay.entry().steps()));
         } else if (request instanceof Replay finish && finish.entry().status() == JournalEntry.Status.INTERRUPTED) {
             save(finish.entry());

@@ -11,6 +11,7 @@ import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
 import gresdeck.app.ui.doctor.DoctorScreen;
 import gresdeck.app.ui.gpus.GpuScreen;
+import gresdeck.app.ui.health.HealthActions;
 import gresdeck.app.ui.inspector.Inspector;
 import gresdeck.app.ui.jobs.JobsScreen;
 import gresdeck.app.ui.journal.JournalScreen;
@@ -88,6 +89,7 @@ final class MainWindow {
         size = new WindowSize(stage, ui.preferences());
         ui.preferences().keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
         NodeActions.register(state, ui);
+        HealthActions.register(state, ui);
         SourceActions sources = new SourceActions(ui, workspace.services);
         SelectionActions.register(state, ui.actions(), ui.exports());
 

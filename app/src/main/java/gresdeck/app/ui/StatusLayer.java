@@ -12,7 +12,6 @@ import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.Times;
@@ -90,7 +89,7 @@ final class StatusLayer {
                 Widgets.button("recover-undo", "Undo…", () -> ReviewDialog.undo(ui, entry)));
     }
 
-    /** A change that waits for jobs to end continues only when the admin applies it. */
+    /** A rollout that waits for jobs to end goes on only when the admin applies it. A repair goes on by itself. */
     private void showWaitingChanges() {
         JournalView history = connection.history();
         waiting.clear();
@@ -102,12 +101,13 @@ final class StatusLayer {
     }
 
     private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
-        Occupancy holders = entry.awaitedJobs(cluster);
-        String status = holders.isEmpty()
+        String awaited = entry.waitsFor(cluster);
+        boolean isReady = awaited.isEmpty() && !entry.kind().runsInParts();
+        String status = isReady
                 ? ": the GPUs are idle, so it can be applied now."
-                : ": waits for " + holders.names() + ". " + holders.summary(cluster.readAt()) + ".";
+                : awaited.isEmpty() ? ": going on…" : ": waits for " + Words.printable(awaited);
         Label text = Widgets.paragraph(Widgets.clip(entry.title(), 100) + status);
-        HBox banner = holders.isEmpty()
+        HBox banner = isReady
                 ? banner("good", text, Widgets.button("Apply…", () -> ReviewDialog.finish(ui, entry)))
                 : banner("warning", text, Widgets.button("Give up…", () -> ReviewDialog.undo(ui, entry)));
         banner.setId("waiting-change");

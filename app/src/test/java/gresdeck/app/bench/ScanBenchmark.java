@@ -46,8 +46,9 @@ final class ScanBenchmark {
             ToDoubleFunction<String> same = parts -> clush.applyAsDouble("sh -s mark $(uname -n) \"" + parts
                     + "\" /usr/bin/ /var/spool/slurmd.pid /var/spool/slurmd /etc/slurm/slurm.conf");
             double bare = clush.applyAsDouble("nvidia-smi -q -x");
-            double first = same.applyAsDouble("cards slurmd");
-            double later = same.applyAsDouble("cards");
+            double first = same.applyAsDouble("cards kernel links slurmd");
+double later = Figures.median(3, () -> same.applyAsDouble("cards kernel"));
+Figures.ratio("the later scan's script with the kernel log, beside without", later, Figures.median(3, () -> same.applyAsDouble("cards")), "s", "target 1.25");
             for (boolean systemSsh : List.of(false, true)) {
                 try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
                         .open(lab.over(systemSsh).profile())) {

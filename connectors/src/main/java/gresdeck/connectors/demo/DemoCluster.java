@@ -9,6 +9,10 @@ import gresdeck.model.change.config.Activation;
 import gresdeck.model.change.config.SetFeatures;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
+import gresdeck.model.change.repair.RebootNode;
+import gresdeck.model.change.repair.Repair;
+import gresdeck.model.change.repair.ResetCards;
+import gresdeck.model.change.repair.ReturnNode;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
@@ -36,6 +40,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,12 +55,18 @@ import java.util.stream.Stream;
 public final class DemoCluster implements ClusterSource {
     public static final String ADDRESS = "demo";
     private static final String HEAD = "head";
+    private static final RunningConfig CONFIG = new RunningConfig(Stream.concat(
+                    DemoAccounting.SETTINGS.entrySet().stream(),
+                    Stream.of(Map.entry("RebootProgram", "/usr/sbin/reboot")))
+            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
 
     private final Map<String, Node> nodes = new LinkedHashMap<>();
     private final DemoWorkload workload;
     private final Clock clock;
     private List<Job> jobs;
     private final DemoGpus gpus = new DemoGpus();
+    private final DemoFaults faults;
+    private final Map<String, Instant> boots = new HashMap<>();
     private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
 
@@ -66,6 +77,7 @@ public final class DemoCluster implements ClusterSource {
         DemoLayout.nodes(now).forEach(node -> nodes.put(node.name(), node));
         jobs = DemoJobs.jobs(List.copyOf(nodes.values()), now);
         workload = new DemoWorkload(now);
+        faults = new DemoFaults(now);
         List<JournalEntry> entries = new ArrayList<>(history.of(ADDRESS).entries());
         Collections.reverse(entries);
         entries.forEach(entry ->
@@ -96,10 +108,7 @@ public final class DemoCluster implements ClusterSource {
 
     private Cluster cluster(List<Job> queue, Instant now) {
         return ClusterAssembler.assemble(
-                ConfiguredCluster.completed(
-                        new Cluster.Context(
-                                now, new RunningConfig(DemoAccounting.SETTINGS), List.of(), List.of(), true),
-                        files),
+                ConfiguredCluster.completed(new Cluster.Context(now, CONFIG, List.of(), List.of(), true), files),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
     }
@@ -152,6 +161,7 @@ public final class DemoCluster implements ClusterSource {
                 node.weight(),
                 node.address(),
                 slurmdStart,
+                boots.getOrDefault(node.name(), Instant.EPOCH),
                 new NodeGres(node.gres().configured(), used, null),
                 List.of());
     }
@@ -200,7 +210,7 @@ public final class DemoCluster implements ClusterSource {
     }
 
     private synchronized NodeScan scan(Node node) {
-        return gpus.scan(node, requireNonNull(files.nodes().get(node.name())), clock.instant());
+        return faults.addTo(gpus.scan(node, requireNonNull(files.nodes().get(node.name())), clock.instant()));
     }
 
     /** What a step does to the demo at a given time. Empty for a step that the demo does not know. */
@@ -214,6 +224,13 @@ public final class DemoCluster implements ClusterSource {
                             name,
                             (key, node) -> node.withFeatures(
                                     set.after().available(), set.after().active()))));
+        } else if (step instanceof ReturnNode back) {
+            return simulation(back.move());
+        } else if (step instanceof ResetCards reset) {
+            return Optional.of(
+                    when -> faults.reset(reset.repair().node(), reset.repair().resets()));
+        } else if (step instanceof RebootNode reboot) {
+            return Optional.of(when -> reboot(reboot.repair(), when));
         } else if (step instanceof Activation.Reconfigure) {
             return Optional.of(this::reconfigure);
         }
@@ -222,6 +239,17 @@ public final class DemoCluster implements ClusterSource {
                         edit -> () -> files = edit.change().applyTo(files).orElse(files))
                 .or(() -> gpus.simulation(step))
                 .map(apply -> when -> apply.run());
+    }
+
+    private void reboot(Repair repair, Instant when) {
+        faults.reboot(repair.node());
+        boots.merge(repair.node(), when, (last, now) -> Collections.max(List.of(now, last.plusSeconds(10))));
+        nodes.computeIfPresent(
+                repair.node(),
+                (name, node) -> moved(
+                        node,
+                        new ServiceState(true, ServiceState.DrainFlag.DRAIN, repair.reason() + " : reboot complete"),
+                        when));
     }
 
     private void reconfigure(Instant when) {

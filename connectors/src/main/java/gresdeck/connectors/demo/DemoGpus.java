@@ -18,6 +18,8 @@ import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.Vital;
+import gresdeck.model.gpu.Vitals;
 import gresdeck.model.plan.Step;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -101,7 +103,7 @@ final class DemoGpus {
                     amd ? Card.Vendor.AMD : Card.Vendor.NVIDIA,
                     mig ? 0 : gpu.index(),
                     amd ? uuid : "GPU-" + uuid,
-                    "0000:" + (17 + 10 * gpu.index()) + ":00.0",
+                    DemoFaults.bus(gpu.index()),
                     (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT),
                     mig ? "" : file,
                     amd ? Map.of() : Map.copyOf(settingsOf("GPU-" + uuid)),
@@ -109,7 +111,25 @@ final class DemoGpus {
                     processes,
                     mig,
                     List.of(),
-                    false);
+                    false,
+                    new Vitals(
+                            Long.toString(1_650_000_000_000L + Integer.toUnsignedLong(uuid.hashCode())),
+                            "96.00.74.00.01",
+                            "580.95.05",
+                            "None",
+                            amd
+                                    ? Map.of()
+                                    : Map.of(
+                                            Vital.ECC_UNCORRECTED,
+                                            0L,
+                                            Vital.REMAP_PENDING,
+                                            0L,
+                                            Vital.REMAP_FAILED,
+                                            0L,
+                                            Vital.SRAM_THRESHOLD_EXCEEDED,
+                                            0L,
+                                            Vital.PCIE_WIDTH,
+                                            16L)));
             slots.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
         }
         List<Card> cards =

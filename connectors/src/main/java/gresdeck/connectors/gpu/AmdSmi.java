@@ -3,6 +3,8 @@ package gresdeck.connectors.gpu;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.Vital;
+import gresdeck.model.gpu.Vitals;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -27,7 +29,7 @@ final class AmdSmi {
 
     private AmdSmi() {}
 
-    private static JsonNode json(String text) {
+    static JsonNode json(String text) {
         Matcher start = START.matcher(text);
         try {
             return start.find()
@@ -103,9 +105,25 @@ final class AmdSmi {
                     processes,
                     false,
                     List.of(),
-                    false));
+                    false,
+                    vitals(gpu)));
         });
         return cards;
+    }
+
+    private static Vitals vitals(JsonNode gpu) {
+        Map<Vital, Long> values = new EnumMap<>(Vital.class);
+        Map.of(Vital.PCIE_WIDTH, "/pcie/width", Vital.ECC_UNCORRECTED, "/ecc/total_uncorrectable_count")
+                .forEach((vital, place) ->
+                        NvidiaSmi.number(value(gpu.at(place))).ifPresent(number -> values.put(vital, (long) number)));
+        return Vitals.of(Map.of(
+                        "serial",
+                        value(gpu.at("/board/product_serial")),
+                        "vbios_version",
+                        value(gpu.at("/vbios/version")),
+                        "driver_version",
+                        value(gpu.at("/driver/version"))))
+                .with(values);
     }
 
     private static String value(JsonNode json) {
@@ -167,7 +185,8 @@ final class AmdSmi {
                     processes,
                     false,
                     List.of(),
-                    false));
+                    false,
+                    Vitals.UNKNOWN));
         }
         return cards;
     }

@@ -20,6 +20,8 @@ import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.gpu.Vital;
+import gresdeck.model.kernel.KernelLog;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Resources;
@@ -50,11 +52,21 @@ public final class LiveGpus implements GpuAccess {
     /** Cached slurmd -G output, valid until slurmd restarts. */
     private record Listing(@Nullable Instant slurmdStart, List<SlurmdListing.Entry> gpus, Optional<ScanFault> fault) {}
 
+    /** Links rarely change, and asking for them wakes every card once more. */
+    private record Links(Instant until, Map<String, Map<Vital, Long>> byUuid) {}
+
+    private static final Duration LINKS_LAST = Duration.ofMinutes(10);
+
     private final Hosts hosts;
     private final Clock clock;
     private final Supplier<String> programFolder;
     private final Map<String, Listing> listings = new ConcurrentHashMap<>();
     private final Map<String, GpuTools> tools = new ConcurrentHashMap<>();
+    private final Map<String, KernelLogReader> logs = new ConcurrentHashMap<>();
+    private final Map<String, Links> links = new ConcurrentHashMap<>();
+
+    /** Each refusal may send mail to root, so sudo is not asked again. */
+    private volatile boolean sudoRefusesLog;
 
     public LiveGpus(Hosts hosts, Supplier<String> programFolder, Clock clock) {
         this.clock = clock;
@@ -71,29 +83,45 @@ public final class LiveGpus implements GpuAccess {
                     || known == null
                     || known.fault().isPresent()
                     || !Objects.equals(known.slurmdStart(), node.slurmdStart());
-            ScanOutput output = run(
-                    cluster.config(),
+            KernelLogReader reader = logs.compute(
                     node.name(),
-                    "cards" + (list ? " slurmd" : "") + (thorough ? " topology" : ""),
-                    PrivateCopy.lineFor(node),
-                    false);
+                    (name, old) -> thorough || old == null || !Objects.equals(old.slurmdStart, node.slurmdStart())
+                            ? new KernelLogReader(node.slurmdStart())
+                            : old);
+            boolean asksLinks = list
+                    || Optional.ofNullable(links.get(node.name()))
+                            .filter(last -> last.until().isAfter(now))
+                            .isEmpty();
+            String parts = "cards" + (reader.needsRoot ? "" : " kernel") + (asksLinks ? " links" : "")
+                    + (list ? " slurmd" : "") + (thorough ? " topology" : "");
+            ScanOutput output =
+                    run(cluster.config(), node.name(), parts, PrivateCopy.lineFor(node), reader.cursor(), false);
+            KernelLog log = kernelLog(cluster.config(), node.name(), reader, output);
             if (output.has("hang")) {
                 return NodeScan.failed(
-                        node.name(),
-                        now,
-                        ScanFault.Kind.TOOL_HANGS,
-                        "nvidia-smi hangs: it gave no answer in "
-                                + output.get("hang").strip() + " s. Look for Xid errors in the node's kernel log.");
+                                node.name(),
+                                now,
+                                ScanFault.Kind.TOOL_HANGS,
+                                "nvidia-smi hangs: it gave no answer in "
+                                        + output.get("hang").strip() + " s.")
+                        .with(log);
             }
             tools.put(node.name(), GpuTools.among(output.get("tools").lines().toList()));
             Listing listing = list || known == null ? listing(output, node) : known;
             listings.put(node.name(), listing);
-            NvidiaSmi.Report report = output.cards();
+            if (asksLinks) {
+                links.put(node.name(), new Links(now.plus(LINKS_LAST), NvLinks.parse(output.get("links"))));
+            }
+            NvidiaSmi.Report report = output.cards()
+                    .with(Optional.ofNullable(links.get(node.name()))
+                            .map(Links::byUuid)
+                            .orElse(Map.of()));
             if (report.cards().isEmpty()
                     && !report.failures().isEmpty()
                     && output.hiddenFiles().isEmpty()) {
                 return NodeScan.failed(
-                        node.name(), now, ScanFault.Kind.DRIVER_ERROR, String.join(" ", report.failures()));
+                                node.name(), now, ScanFault.Kind.DRIVER_ERROR, String.join(" ", report.failures()))
+                        .with(log);
             }
             List<ResolvedGpu> slots = IntStream.range(0, node.gpus().size())
                     .mapToObj(index -> listing.fault()
@@ -102,15 +130,33 @@ public final class LiveGpus implements GpuAccess {
                                     () -> slot(index, listing.gpus().get(index).files(), report, output)))
                     .toList();
             return new NodeScan(
-                    node.name(),
-                    now,
-                    slots,
-                    report.cards(),
-                    daemons(output, cluster.config(), node.name(), report.cards()),
-                    thorough ? output.sockets(report.cards(), node.capacity()) : Map.of(),
-                    Optional.empty());
+                            node.name(),
+                            now,
+                            slots,
+                            report.cards(),
+                            daemons(output, cluster.config(), node.name(), report.cards()),
+                            thorough ? output.sockets(report.cards(), node.capacity()) : Map.of(),
+                            Optional.empty())
+                    .with(log);
         } catch (ExplainedException e) {
             return NodeScan.failed(node.name(), now, ScanFault.Kind.UNREACHABLE, e.getMessage());
+        }
+    }
+
+    private KernelLog kernelLog(RunningConfig config, String node, KernelLogReader reader, ScanOutput output) {
+        if (!reader.needsRoot
+                && (!output.has("kernel denied") || !hosts.on(node).usesSudo() || sudoRefusesLog)) {
+            return reader.add(output, clock.instant());
+        }
+        try {
+            reader.needsRoot = true;
+            return reader.add(run(config, node, "kernel", "", reader.cursor(), true), clock.instant());
+        } catch (ClusterException e) {
+            if (e.kind() == ClusterException.Kind.PERMISSION) {
+                sudoRefusesLog = true;
+                logs.remove(node);
+            }
+            return reader.withGap(e.getMessage());
         }
     }
 
@@ -131,7 +177,8 @@ public final class LiveGpus implements GpuAccess {
         return ResolvedGpu.resolve(index, files, report.cards(), ifMissing);
     }
 
-    private ScanOutput run(RunningConfig config, String node, String parts, String dynamicLine, boolean asRoot) {
+    private ScanOutput run(
+            RunningConfig config, String node, String parts, String dynamicLine, String cursor, boolean asRoot) {
         String mark = UUID.randomUUID().toString();
         Command command = Command.script(
                         SCRIPT,
@@ -142,7 +189,8 @@ public final class LiveGpus implements GpuAccess {
                         DaemonConfig.pathOn(config, "SlurmdPidFile", node),
                         DaemonConfig.pathOn(config, "SlurmdSpoolDir", node),
                         config.get("SLURM_CONF"),
-                        dynamicLine)
+                        dynamicLine,
+                        cursor)
                 .within(Duration.ofSeconds(parts.contains("slurmd") ? 120 : 75));
         return new ScanOutput(
                 hosts.on(node).run(asRoot ? command.asRoot() : command).text(), mark);
@@ -150,7 +198,7 @@ public final class LiveGpus implements GpuAccess {
 
     private List<MpsDaemon> daemons(ScanOutput output, RunningConfig config, String node, List<Card> cards) {
         try {
-            return (output.hidesDaemons() && hosts.on(node).usesSudo() ? run(config, node, "", "", true) : output)
+            return (output.hidesDaemons() && hosts.on(node).usesSudo() ? run(config, node, "", "", "", true) : output)
                     .daemons(cards);
         } catch (ClusterException e) {
             if (e.kind() != ClusterException.Kind.PERMISSION) {
@@ -230,7 +278,7 @@ public final class LiveGpus implements GpuAccess {
     }
 
     public List<MpsSettings> mpsDaemons(RunningConfig config, String node) {
-        return daemons(run(config, node, "", "", false), config, node, List.of()).stream()
+        return daemons(run(config, node, "", "", "", false), config, node, List.of()).stream()
                 .map(MpsDaemon::settings)
                 .toList();
     }

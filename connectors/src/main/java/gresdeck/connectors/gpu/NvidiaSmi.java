@@ -3,6 +3,8 @@ package gresdeck.connectors.gpu;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
+import gresdeck.model.gpu.Vital;
+import gresdeck.model.gpu.Vitals;
 import gresdeck.model.setting.GpuSettings;
 import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Ranges;
@@ -34,7 +36,15 @@ import org.xml.sax.helpers.DefaultHandler;
 /** Reads the output of nvidia-smi. */
 final class NvidiaSmi {
     /** {@code failures} are errors printed instead of one GPU or all GPUs. */
-    record Report(List<Card> cards, List<String> failures) {}
+    record Report(List<Card> cards, List<String> failures) {
+        Report with(Map<String, Map<Vital, Long>> byUuid) {
+            return new Report(
+                    cards.stream()
+                            .map(card -> card.with(card.vitals().with(byUuid.getOrDefault(card.uuid(), Map.of()))))
+                            .toList(),
+                    failures);
+        }
+    }
 
     /** One line of {@code -L}, with the MIG lines below it as profile and UUID. */
     record Listed(int index, String uuid, List<List<String>> instances) {}
@@ -46,6 +56,12 @@ final class NvidiaSmi {
     private static final Pattern LISTED =
             Pattern.compile("(?m)^\\s*(?:GPU (\\d{1,4}): .*|MIG (\\S+) +Device +\\d+: )\\(UUID: ([\\w/-]+)\\)");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");
+
+    static final String MALFORMED = "nvidia-smi: its report of a card is cut off or malformed.";
+
+    private static final Pattern DRIVER = Pattern.compile("<driver_version>([\\w.]+)<");
+    private static final Pattern HEALTH_SECTION = Pattern.compile(
+            "serial|vbios_version|gpu_recovery_action|(gpu_)?reset_status|ecc_errors|retired_pages|remapped_rows|clocks_(event|throttle)_reasons|pci");
 
     private NvidiaSmi() {}
 
@@ -67,23 +83,27 @@ final class NvidiaSmi {
         List<Listed> listed = list(list);
         List<Card> cards = new ArrayList<>();
         DocumentBuilder parser = parser();
+        String driver = DRIVER.matcher(safe)
+                .results()
+                .map(match -> match.group(1))
+                .findFirst()
+                .orElse("");
         for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf("<gpu id=", start + 1)) {
             end = safe.indexOf("</gpu>", start);
             try {
-                Card card = card(
-                        parser.parse(new InputSource(
-                                        new StringReader(safe.substring(start, end < 0 ? safe.length() : end + 6))))
-                                .getDocumentElement(),
-                        cards.size(),
-                        listed);
-                if (card.uuid().contains("lost")) {
+                Element gpu = parser.parse(new InputSource(
+                                new StringReader(safe.substring(start, end < 0 ? safe.length() : end + 6))))
+                        .getDocumentElement();
+                Card card = card(gpu, cards.size(), listed, driver);
+                if ((card.uuid() + text(gpu, "fb_memory_usage", "total") + text(gpu, "temperature", "gpu_temp"))
+                        .contains("lost")) {
                     failures.add("nvidia-smi: GPU " + card.bus() + " is lost.");
                 } else if (listed.isEmpty()
                         || listed.stream().anyMatch(one -> one.uuid().equals(card.uuid()))) {
                     cards.add(card);
                 }
             } catch (SAXException | IOException e) {
-                failures.add("nvidia-smi: its report of a card is cut off or malformed.");
+                failures.add(MALFORMED);
             }
         }
         return new Report(cards, failures);
@@ -114,7 +134,7 @@ final class NvidiaSmi {
         return cards;
     }
 
-    private static Card card(Element gpu, int position, List<Listed> list) {
+    private static Card card(Element gpu, int position, List<Listed> list, String driver) {
         String uuid = text(gpu, "uuid");
         Optional<Listed> listed =
                 list.stream().filter(one -> one.uuid().equals(uuid)).findFirst();
@@ -175,7 +195,25 @@ final class NvidiaSmi {
                 processes,
                 text(gpu, "mig_mode", "current_mig").equals("Enabled"),
                 instances,
-                persistenceOff);
+                persistenceOff,
+                vitals(gpu, driver));
+    }
+
+    private static Vitals vitals(Element gpu, String driver) {
+        Map<String, String> byPath = new HashMap<>(Map.of("driver_version", driver));
+        children(gpu)
+                .filter(section -> HEALTH_SECTION.matcher(section.getTagName()).matches())
+                .forEach(section -> flatten(section, section.getTagName(), byPath));
+        return Vitals.of(byPath);
+    }
+
+    private static void flatten(Element element, String path, Map<String, String> byPath) {
+        List<Element> parts = children(element).toList();
+        if (parts.isEmpty()) {
+            byPath.put(path, element.getTextContent().strip());
+        } else if (path.length() < 200) {
+            parts.forEach(part -> flatten(part, path + "/" + part.getTagName(), byPath));
+        }
     }
 
     private static Map<String, String> settings(Element gpu) {

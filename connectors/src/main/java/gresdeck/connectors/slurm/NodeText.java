@@ -166,6 +166,7 @@ final class NodeText {
                 number("Weight"),
                 fields.getOrDefault("NodeAddr", name),
                 Values.time(fields.get("SlurmdStartTime"), zone),
+                Values.time(fields.get("BootTime"), zone),
                 gres,
                 List.of());
     }

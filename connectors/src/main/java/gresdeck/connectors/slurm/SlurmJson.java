@@ -157,6 +157,7 @@ final class SlurmJson {
                 number(json.path("weight")).orElse(0),
                 json.hasNonNull("address") ? text(json.path("address")) : name,
                 time(json.path("slurmd_start_time")),
+                time(json.path("boot_time")),
                 new NodeGres(
                         GresText.parse(text(json.path("gres"))),
                         used.isEmpty() || used.equals("N/A") ? null : GresText.parse(used),

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Prints all that Gresdeck reads on a node, in sections that each start with MARK NAME. It changes nothing.
-#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF DYNAMIC_NODE_LINE
+#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF DYNAMIC_NODE_LINE LOG_CURSOR
 # The functions of find-config.sh and private-copy.sh come before it.
 mark=$1 node=$2 parts=$3
 PATH=$PATH:/usr/local/nvidia/bin:/opt/rocm/bin
@@ -35,6 +35,24 @@ for device in /dev/nvidia[0-9]* /dev/dri/renderD*; do
   [ -r "$device" ] || case $(head -c0 "$device" 2>&1) in *'not permitted') echo "$device" ;; esac
 done
 
+# It comes before nvidia-smi, which may hang. The cursor is the journal's, or the checksum of dmesg's lines.
+if wants kernel; then
+  about_gpus() { grep -aE 'NVRM|SXid|gresdeck: reset|^-- cursor: ' | tail -n 50000; }
+  case ${9:-} in s=*) after=--after-cursor=$9 ;; *) after= ;; esac
+  # A user who may not read the journal gets an empty answer, so any one line is the test.
+  if [ -d /run/systemd/system ] && { [ -n "$after" ] || [ -n "$(journalctl -kq -n1 2>/dev/null)" ]; }; then
+    section journal; journalctl -kq -o short-unix --show-cursor ${after:+"$after"} 2>/dev/null | about_gpus
+  elif log=$(dmesg 2>&1); then
+    log=$(printf '%s\n' "$log" | about_gpus)
+    sum=$(printf %s "$log" | cksum)
+    section dmesg; echo "$sum"
+    [ "$sum" = "${9:-}" ] || { date +%s.%N; cat /proc/uptime; printf '%s\n' "$log"; }
+  else
+    section "kernel denied"; echo "$log"
+  fi
+  wants cards || exit 0
+fi
+
 seen=
 if wants cards && has nvidia-smi; then
   seen=$(limited nvidia-smi -q -x)
@@ -53,6 +71,7 @@ $(limited nvidia-smi -q -x -i "$id")" ;; esac
   done
   section nvidia; printf '%s\n' "$seen"
   section list; echo "$list"
+  if wants links; then section links; limited nvidia-smi nvlink -s; fi
   if wants topology; then section topology; limited nvidia-smi topo -m; fi
 fi
 if wants cards && ls /dev/dri/renderD* >/dev/null 2>&1; then

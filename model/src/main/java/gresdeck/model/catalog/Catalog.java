@@ -4,6 +4,7 @@ import gresdeck.model.accounting.Accounting;
 import gresdeck.model.change.config.ConfigChange;
 import gresdeck.model.change.gpu.GpuChange;
 import gresdeck.model.change.nodestate.NodeStateChange;
+import gresdeck.model.change.repair.RepairChange;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.queue.JobPriority;
@@ -14,9 +15,9 @@ import java.util.List;
 
 /** Every kind of change and every query. A new one is added here. */
 public final class Catalog {
-    /** A kind comes before those whose steps it also uses. */
+    /** A format 1 entry belongs to the first kind that has one of its steps. */
     public static final List<ChangeKind> CHANGE_KINDS =
-            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange());
+            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange(), new RepairChange());
 
     public static final List<Query<?>> QUERIES = List.of(
             Accounting.QOS,

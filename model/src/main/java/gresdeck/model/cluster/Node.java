@@ -31,6 +31,7 @@ public record Node(
         long weight,
         String address,
         @Nullable Instant slurmdStart,
+        @Nullable Instant bootTime,
         NodeGres gres,
         List<Gpu> gpus) {
 
@@ -81,6 +82,7 @@ public record Node(
                 weight,
                 address,
                 slurmdStart,
+                bootTime,
                 gres,
                 gpus);
     }
@@ -105,6 +107,7 @@ public record Node(
                 0,
                 weight,
                 name,
+                null,
                 null,
                 new NodeGres(gres, null, null),
                 List.of());

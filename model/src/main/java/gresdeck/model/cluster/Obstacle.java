@@ -11,6 +11,8 @@ public record Obstacle(Kind kind, String detail) {
     public enum Kind {
         LOST("lost"),
         DRIVER_FAULT("driver fault"),
+        /** It answers, but needs a reset, a reboot or service. */
+        FAULTY("faulty"),
         PROHIBITED("prohibited"),
         NO_PARTITION("no partition up");
 

@@ -1,94 +1,159 @@
 package gresdeck.model.doctor;
 
 import gresdeck.model.change.nodestate.DrainRequest;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.check.Finding;
-import gresdeck.model.gpu.Card;
-import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.gpu.ScanFault;
-import gresdeck.model.text.Ranges;
+import gresdeck.model.gpu.Vital;
+import gresdeck.model.health.Fault;
+import gresdeck.model.health.Faults;
+import gresdeck.model.health.Incident;
+import gresdeck.model.kernel.Cure;
+import gresdeck.model.kernel.KernelEvent;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Cards that are lost, broken or missing on nodes that still take jobs. */
+/** Cards that are lost, broken or slow. A finding stays while its node is drained. */
 final class CardHealth {
+    private static final int MAX_EVIDENCE = 12;
+
+    /** Cards of one model at one address, in different nodes. */
+    private record Peers(String model, String bus, Vital vital) {}
 
     private CardHealth() {}
 
-    static void check(RuleContext exam) {
-        for (Node node : exam.gpuNodes) {
-            if (!node.isOutOfService()) {
-                Optional<String> driver =
-                        exam.recentScan(node).filter(NodeScan::callsForDrain).map(NodeScan::problem);
-                Map<String, List<Integer>> faults = driver.map(fault -> Map.of(
-                                fault, node.gpus().stream().map(Gpu::index).toList()))
-                        .orElseGet(() -> exam.scanFor(Rule.UNHEALTHY_GPU, node)
-                                .map(scan -> faults(exam, scan))
-                                .orElse(Map.of()));
-                if (!faults.isEmpty()) {
-                    report(exam, node, faults);
+    static void check(RuleContext context) {
+        Map<Peers, Optional<Long>> usual = usualValues(context);
+        for (Node node : context.gpuNodes) {
+            Optional<NodeScan> found = context.recentScan(node)
+                    .filter(NodeScan::callsForDrain)
+                    .or(() -> node.isOutOfService()
+                            ? context.recentScan(node)
+                                    .filter(scan -> scan.problem().isEmpty())
+                            : context.scanFor(Rule.UNHEALTHY_GPU, node));
+            found.ifPresent(scan -> {
+                scan.slots().stream()
+                        .filter(slot -> slot.card() == null && !Faults.isLost(scan, slot))
+                        .forEach(slot -> context.cannotCheck(Rule.UNHEALTHY_GPU, node, slot.problem()));
+                if (!scan.log().gap().isEmpty()) {
+                    context.cannotCheck(Rule.UNHEALTHY_GPU, node, scan.log().gap());
                 }
-            }
+                List<Fault> faults = Stream.concat(Faults.of(scan).stream(), belowPeers(scan, usual))
+                        .toList();
+                if (!faults.isEmpty()) {
+                    diagnoses(scan, Optional.of(node), faults, incidents(context.cluster, scan))
+                            .forEach(context::report);
+                }
+            });
         }
     }
 
-    private static Map<String, List<Integer>> faults(RuleContext exam, NodeScan scan) {
-        Map<String, List<Integer>> faults = new LinkedHashMap<>();
-        for (ResolvedGpu slot : scan.slots()) {
-            long errors = Math.round(slot.metric(Metric.ECC_ERRORS).orElse(0));
-            String fault = errors > 0
-                    ? Words.count(errors, "uncorrected ECC error") + "."
-                    : slot.callsForDrain() ? slot.problem() : shortage(scan, slot);
-            if (!fault.isEmpty()) {
-                faults.computeIfAbsent(fault, key -> new ArrayList<>()).add(slot.index());
-            } else if (slot.card() == null) {
-                exam.cannotCheck(Rule.UNHEALTHY_GPU, List.of(scan.node()), slot.problem());
-            }
-        }
-        return faults;
+    private static Map<Peers, Optional<Long>> usualValues(RuleContext context) {
+        Map<Peers, List<Long>> values = new HashMap<>();
+        context.gpuNodes.stream()
+                .flatMap(node -> context.recentScan(node).stream())
+                .flatMap(scan -> scan.cards().stream())
+                .forEach(card -> Stream.of(Vital.PCIE_WIDTH, Vital.NVLINKS_UP)
+                        .forEach(vital -> card.vitals()
+                                .get(vital)
+                                .ifPresent(value -> values.computeIfAbsent(
+                                                new Peers(card.name(), card.bus(), vital), key -> new ArrayList<>())
+                                        .add(value))));
+        return values.entrySet().stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, peers -> Faults.usual(peers.getValue())));
     }
 
-    /** A device file without a card is a fault only if cards are really missing: it may just not have been matched. */
-    private static String shortage(NodeScan scan, ResolvedGpu slot) {
-        Optional<Card.Vendor> vendor = Card.Vendor.ofFile(slot.file());
-        if (!slot.has(ScanFault.Kind.NO_CARD) || vendor.isEmpty()) {
-            return "";
-        }
-        long configured = scan.slots().stream()
-                .filter(other -> Card.Vendor.ofFile(other.file()).equals(vendor))
-                .count();
-        long shown = scan.cards().stream()
-                .filter(card -> card.vendor() == vendor.get())
-                .count();
-        return shown < configured
-                ? "The driver shows " + shown + " of " + Words.count(configured, "configured card") + "."
-                : "";
+    /** A slot may be narrow by design, and a link may narrow at idle, so this is only a warning. */
+    private static Stream<Fault> belowPeers(NodeScan scan, Map<Peers, Optional<Long>> usual) {
+        return scan.slots().stream()
+                .flatMap(slot -> Stream.ofNullable(slot.card())
+                        .flatMap(card -> Stream.of(Vital.PCIE_WIDTH, Vital.NVLINKS_UP)
+                                .flatMap(vital -> card
+                                        .vitals()
+                                        .get(vital)
+                                        .flatMap(own -> usual.getOrDefault(
+                                                        new Peers(card.name(), card.bus(), vital), Optional.empty())
+                                                .filter(others -> own < others)
+                                                .map(others -> new Fault(
+                                                        List.of(slot.index()),
+                                                        card.bus(),
+                                                        Cure.WATCH,
+                                                        own + " " + vital.label + ", and " + others + " in like nodes.",
+                                                        "If it stays so under load, have the card seated again.")))
+                                        .stream())));
     }
 
-    private static void report(RuleContext exam, Node node, Map<String, List<Integer>> faults) {
-        List<String> evidence = faults.entrySet().stream()
-                .map(fault -> "IDX " + Ranges.fold(fault.getValue()) + ": " + fault.getKey())
+    private static List<String> incidents(Cluster cluster, NodeScan scan) {
+        Function<KernelEvent, Incident> join = Incident.joiner(cluster, scan);
+        return scan.log().bursts().stream()
+                .filter(burst ->
+                        burst.pending() && burst.worst().meaning().cure().compareTo(Cure.WATCH) >= 0)
+                .limit(MAX_EVIDENCE)
+                .map(burst -> Optional.ofNullable(burst.first().at())
+                                .map(at -> Times.clock(at, cluster.readAt()) + ", ")
+                                .orElse("")
+                        + burst.sentence() + " " + join.apply(burst.worst()).blame())
                 .toList();
-        String reason = Words.shortened(
-                Words.printable("GPU " + String.join(" ", evidence)).replaceFirst("\\.$", ""), 200);
-        exam.report(Diagnosis.of(
-                        Rule.UNHEALTHY_GPU,
-                        Finding.Severity.ERROR,
-                        List.of(node.name()),
-                        node.name() + " still takes jobs, though a GPU is faulty. " + evidence.get(0),
-                        "Drain the node. Slurm cannot drain a single GPU, and running jobs run on.")
-                .affecting(Map.of(
-                        node.name(),
-                        faults.values().stream().flatMap(List::stream).toList()))
+    }
+
+    /** The node is empty for saved output. */
+    static List<Diagnosis> diagnoses(NodeScan scan, Optional<Node> node, List<Fault> faults, List<String> incidents) {
+        List<Fault> urgent =
+                faults.stream().filter(fault -> fault.cure().isUrgent()).toList();
+        List<Fault> shown = urgent.isEmpty() ? faults : urgent;
+        if (shown.isEmpty()) {
+            return List.of();
+        }
+        List<Integer> gpus = node.stream()
+                .flatMap(known -> known.gpus().stream())
+                .map(Gpu::index)
+                .filter(index -> shown.stream().anyMatch(fault -> fault.affects(index)))
+                .toList();
+        Stream<String> cards = gpus.size() > 2
+                ? Stream.empty()
+                : gpus.stream()
+                        .flatMap(index -> scan.identity(index).stream()
+                                .map(card -> "IDX " + index + " is " + card.model() + ", " + card.uuid()
+                                        + (card.serial().isEmpty() ? "." : ", serial number " + card.serial() + ".")));
+        List<String> evidence = Stream.of(
+                        faults.stream().limit(MAX_EVIDENCE).map(Fault::sentence), incidents.stream(), cards)
+                .flatMap(lines -> lines)
+                .toList();
+        boolean takesJobs = !urgent.isEmpty()
+                && node.filter(known -> !known.isOutOfService()).isPresent();
+        String state = urgent.isEmpty() || node.isEmpty()
+                ? ""
+                : scan.node()
+                        + (takesJobs
+                                ? " still takes jobs, though a GPU is faulty. "
+                                : " is out of service, and a GPU is still faulty. ");
+        return List.of(Diagnosis.of(
+                        urgent.isEmpty() ? Rule.GPU_WARNING : Rule.UNHEALTHY_GPU,
+                        urgent.isEmpty() ? Finding.Severity.WARNING : Finding.Severity.ERROR,
+                        Words.nonEmpty(scan.node()),
+                        state + shown.get(0).sentence(),
+                        shown.get(0).action()
+                                + (takesJobs
+                                        ? " Slurm cannot drain a single GPU. A drain of the node lets running jobs run on."
+                                        : ""))
+                .affecting(node.isEmpty() ? Map.of() : Map.of(scan.node(), gpus))
                 .withEvidence(evidence)
-                .fixedBy(Optional.of(
-                        new DrainRequest(List.of(node.name()), reason, DrainRequest.ExistingReason.APPEND))));
+                .fixedBy(
+                        takesJobs
+                                ? Optional.of(new DrainRequest(
+                                        List.of(scan.node()),
+                                        Faults.reason(urgent),
+                                        DrainRequest.ExistingReason.APPEND))
+                                : Optional.<DrainRequest>empty()));
     }
 }

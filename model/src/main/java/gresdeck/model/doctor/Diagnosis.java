@@ -70,6 +70,11 @@ public record Diagnosis(
         return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text));
     }
 
+    /** Whether a reset or a reboot is the next step. */
+    public boolean isAboutFaultyCard() {
+        return finding.rule().equals(Rule.UNHEALTHY_GPU.id());
+    }
+
     public int cost() {
         return gpus.values().stream().mapToInt(List::size).sum();
     }

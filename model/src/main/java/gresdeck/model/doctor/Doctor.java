@@ -1,9 +1,13 @@
 package gresdeck.model.doctor;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
+import gresdeck.model.health.Faults;
+import gresdeck.model.health.Verification;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -26,6 +30,7 @@ public final class Doctor {
         StrayProcesses.check(context);
         IdleAllocations.check(context);
         CardHealth.check(context);
+        RepeatOffenders.check(context);
         InvalidNodes.check(context);
         ProhibitedCards.check(context);
         MpsSharing.check(context);
@@ -35,6 +40,32 @@ public final class Doctor {
         SettingsDrift.check(context);
         ForgottenDrains.check(context);
         return context.toReport();
+    }
+
+    /** Only the rules on the health of cards, for the nodes that were scanned. */
+    public static Report examineHealth(Cluster cluster, DoctorInput.Cards cards) {
+        RuleContext context =
+                new RuleContext(new DoctorInput(cluster, DoctorInput.Config.missing(""), cards, Optional.empty()));
+        CardHealth.check(context);
+        RepeatOffenders.check(context);
+        return context.toReport();
+    }
+
+    /** For what was read from saved files. */
+    public static List<Diagnosis> examineSaved(NodeScan scan) {
+        return CardHealth.diagnoses(scan, Optional.empty(), Faults.of(scan), List.of());
+    }
+
+    /** For a saved result of dcgmi diag. */
+    public static Optional<Diagnosis> examineSaved(Verification.Check test) {
+        boolean failed = test.result() == Verification.Result.FAILED;
+        return Optional.of(Diagnosis.of(
+                        failed ? Rule.UNHEALTHY_GPU : Rule.GPU_WARNING,
+                        failed ? Finding.Severity.ERROR : Finding.Severity.WARNING,
+                        List.of(),
+                        (test.name() + " " + test.result().word() + ". " + test.detail()).strip(),
+                        "Mend the cause, and run the test again."))
+                .filter(found -> test.isInTheWay() || !test.detail().isEmpty());
     }
 
     /** The nodes on which these scans show a stray process, whether or not that finding is muted. */

@@ -6,6 +6,7 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
+import gresdeck.model.health.CardEvent;
 import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
 import java.util.List;
@@ -34,9 +35,23 @@ public record DoctorInput(Cluster cluster, Config config, Cards cards, Optional<
      *
      * @param wanted empty where the wanted settings could not be read
      * @param idleAfter how long a held GPU must have been seen unused
+     * @param events those of the last {@link #RECENT} in the cards' records
      */
     public record Cards(
-            Map<String, NodeScan> scans, ReadingHistory history, Optional<WantedSettings> wanted, Duration idleAfter) {
+            Map<String, NodeScan> scans,
+            ReadingHistory history,
+            Optional<WantedSettings> wanted,
+            Duration idleAfter,
+            List<CardEvent> events) {
+        public static final Duration RECENT = Duration.ofDays(30);
         public static final Duration USUAL_IDLE = Duration.ofMinutes(20);
+
+        public Cards(
+                Map<String, NodeScan> scans,
+                ReadingHistory history,
+                Optional<WantedSettings> wanted,
+                Duration idleAfter) {
+            this(scans, history, wanted, idleAfter, List.of());
+        }
     }
 }

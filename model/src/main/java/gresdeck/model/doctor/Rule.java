@@ -14,6 +14,8 @@ enum Rule {
     STRAY_PROCESS("A process on a GPU it does not hold"),
     IDLE_ALLOCATION("GPUs held but unused"),
     UNHEALTHY_GPU("A faulty GPU"),
+    GPU_WARNING("A GPU with a minor fault"),
+    REPEAT_OFFENDER("Errors that recur"),
     INVALID_NODE("Slurm refused a node"),
     PROHIBITED_GPU("Jobs get a Prohibited GPU"),
     MPS_ONE_GPU("MPS jobs queue beside idle GPUs"),

@@ -24,7 +24,8 @@ public record Card(
         List<GpuProcess> processes,
         boolean migEnabled,
         List<Instance> instances,
-        boolean persistenceOff) {
+        boolean persistenceOff,
+        Vitals vitals) {
     public enum Vendor {
         NVIDIA,
         AMD;
@@ -65,7 +66,25 @@ public record Card(
                 newProcesses,
                 migEnabled,
                 instances,
-                persistenceOff);
+                persistenceOff,
+                vitals);
+    }
+
+    public Card with(Vitals newVitals) {
+        return new Card(
+                vendor,
+                index,
+                uuid,
+                bus,
+                name,
+                file,
+                settings,
+                metrics,
+                processes,
+                migEnabled,
+                instances,
+                persistenceOff,
+                newVitals);
     }
 
     /** PCI addresses are printed with domains of different widths, and in either case. */

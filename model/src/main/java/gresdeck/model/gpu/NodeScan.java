@@ -1,5 +1,6 @@
 package gresdeck.model.gpu;
 
+import gresdeck.model.kernel.KernelLog;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +13,8 @@ import java.util.Optional;
  * @param sockets for each card's PCI address, Slurm's sockets that it is near. Empty unless the scan was thorough and
  *     Slurm's sockets are the hardware's
  * @param fault why the node could not be read; empty if it could
+ * @param log since the node booted
+ * @param lastSeen by IDX, the cards that were last seen where there is none now
  */
 public record NodeScan(
         String node,
@@ -20,10 +23,40 @@ public record NodeScan(
         List<Card> cards,
         List<MpsDaemon> daemons,
         Map<String, List<Integer>> sockets,
-        Optional<ScanFault> fault) {
+        Optional<ScanFault> fault,
+        KernelLog log,
+        Map<Integer, CardIdentity> lastSeen) {
+
+    public NodeScan(
+            String node,
+            Instant at,
+            List<ResolvedGpu> slots,
+            List<Card> cards,
+            List<MpsDaemon> daemons,
+            Map<String, List<Integer>> sockets,
+            Optional<ScanFault> fault) {
+        this(node, at, slots, cards, daemons, sockets, fault, KernelLog.QUIET, Map.of());
+    }
+
+    public NodeScan with(KernelLog newLog) {
+        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, newLog, lastSeen);
+    }
+
+    public NodeScan withLastSeen(Map<Integer, CardIdentity> known) {
+        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, log, known);
+    }
+
+    /** The card at this IDX, or else the last one that was seen there. */
+    public Optional<CardIdentity> identity(int index) {
+        return Optional.ofNullable(slot(index).card())
+                .map(CardIdentity::of)
+                .or(() -> Optional.ofNullable(lastSeen.get(index)));
+    }
+
     public static NodeScan failed(String node, Instant at, ScanFault.Kind kind, String message) {
         return new NodeScan(
-                node, at, List.of(), List.of(), List.of(), Map.of(), Optional.of(new ScanFault(kind, message)));
+                        node, at, List.of(), List.of(), List.of(), Map.of(), Optional.of(new ScanFault(kind, message)))
+                .with(KernelLog.QUIET.withGap(message));
     }
 
     /** Empty if there is no fault. */

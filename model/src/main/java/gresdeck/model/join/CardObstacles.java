@@ -4,11 +4,11 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Obstacle;
-import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.health.Fault;
+import gresdeck.model.health.Faults;
 import gresdeck.model.text.NodesByText;
 import java.util.Collection;
 import java.util.HashMap;
@@ -50,46 +50,24 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
 
     private static Map<Integer, Obstacle> in(Node node, NodeScan scan) {
         Map<Integer, Obstacle> obstacles = new HashMap<>();
+        List<Fault> faults = Faults.urgent(scan);
         for (Gpu gpu : node.gpus()) {
             ResolvedGpu slot = scan.slot(gpu.index());
+            Optional<Fault> fault =
+                    faults.stream().filter(one -> one.affects(gpu.index())).findFirst();
             if (!scan.problem().isEmpty()) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.DRIVER_FAULT, scan.problem()));
-            } else if (isLost(scan, slot)) {
+            } else if (Faults.isLost(scan, slot)) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.LOST, slot.problem()));
+            } else if (fault.isPresent()) {
+                obstacles.put(
+                        gpu.index(),
+                        new Obstacle(Obstacle.Kind.FAULTY, fault.get().text()));
             } else if (slot.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
                 obstacles.put(gpu.index(), PROHIBITED);
             }
         }
         return obstacles;
-    }
-
-    /** A missing card may only be a failed match, so it counts as lost only on a driver error or too few cards. */
-    private static boolean isLost(NodeScan scan, ResolvedGpu slot) {
-        return slot.card() == null
-                && (slot.callsForDrain() || (slot.has(ScanFault.Kind.NO_CARD) && showsTooFew(scan, slot)));
-    }
-
-    private static boolean showsTooFew(NodeScan scan, ResolvedGpu slot) {
-        if (isMig(slot)) {
-            return scan.cards().stream()
-                            .mapToLong(card -> card.instances().size())
-                            .sum()
-                    < scan.slots().stream().filter(CardObstacles::isMig).count();
-        }
-        Optional<Card.Vendor> vendor = Card.Vendor.ofFile(slot.file());
-        return vendor.isPresent()
-                && scan.cards().stream()
-                                .filter(card -> card.vendor() == vendor.get()
-                                        && card.instances().isEmpty())
-                                .count()
-                        < scan.slots().stream()
-                                .filter(other ->
-                                        Card.Vendor.ofFile(other.file()).equals(vendor))
-                                .count();
-    }
-
-    private static boolean isMig(ResolvedGpu slot) {
-        return slot.file().contains("nvidia-cap");
     }
 
     /** Sentences about the nodes whose cards were not all read, and so may have unknown obstacles. */

@@ -15,6 +15,11 @@ public interface ChangeKind {
     /** Plans an undo or a finish from the cluster's present state. It leaves alone what others have changed since. */
     void replay(Replay replay, PlanBuilder plan, Facts facts);
 
+    /** Whether it goes on by itself after each wait. Each part is then a journal entry that takes the place of the one before. */
+    default boolean runsInParts() {
+        return false;
+    }
+
     /** Present if this failed entry must be taken back at once. The reading is from before the change. */
     default Optional<Rollback> rollback(JournalEntry failed, Cluster earlier) {
         return Optional.empty();

@@ -25,6 +25,9 @@ public interface Facts {
 
     WantedSettings wanted();
 
+    /** This admin's earlier changes to the cluster. */
+    JournalView history();
+
     /** Present if there is no reading because slurmctld is stopped. The nodes are checked for job steps. */
     Optional<StoppedController> stoppedController(List<String> nodes);
 

@@ -1,7 +1,6 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
@@ -139,11 +138,15 @@ public record JournalEntry(
                         step.fileEdit().isPresent() || !step.risk().reach().isEmpty());
     }
 
-    /** The jobs that must end before it can go on. */
-    public Occupancy awaitedJobs(Cluster cluster) {
-        return steps().stream()
-                .flatMap(step -> step.awaitedJobs(cluster).stream())
-                .findFirst()
-                .orElse(new Occupancy(List.of(), false));
+    /** What it waits for, in a sentence. Empty if it can go on, at least on one node. */
+    public String waitsFor(Cluster cluster) {
+        List<String> waits = steps().stream()
+                .flatMap(step -> step.waitsFor(cluster).stream())
+                .distinct()
+                .toList();
+        return waits.isEmpty() || waits.contains("")
+                ? ""
+                : waits.get(0)
+                        + (waits.size() > 1 ? " " + Words.count(waits.size() - 1, "more node") + " will follow." : "");
     }
 }

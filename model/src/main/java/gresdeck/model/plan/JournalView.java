@@ -3,7 +3,9 @@ package gresdeck.model.plan;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -57,12 +59,16 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
                 : entries.stream()
                         .filter(other -> other.id().equals(entry.finishes())
                                 && other.started().isBefore(entry.started())
-                                && other.status() != JournalEntry.Status.WAITING)
+                                && other.status() != JournalEntry.Status.WAITING
+                                && !other.kind().runsInParts())
                         .findFirst();
     }
 
     /** A change that was cut short and then finished has several entries. This is the first, with the steps of all. */
     public JournalEntry withFinishes(JournalEntry entry) {
+        if (entry.kind().runsInParts()) {
+            return lastPart(entry);
+        }
         return resumed(entry)
                 .map(this::withFinishes)
                 .orElseGet(() ->
@@ -100,7 +106,43 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
 
     /** Whether it stopped part-way and has been neither finished nor undone since. */
     public boolean isOpen(JournalEntry entry) {
-        return entry.isUnfinished() && !isComplete(entry) && !isUndone(entry);
+        return entry.isUnfinished()
+                && !isComplete(entry)
+                && !isUndone(entry)
+                && nextPart(entry).isEmpty();
+    }
+
+    private Optional<JournalEntry> nextPart(JournalEntry entry) {
+        return entry.kind().runsInParts()
+                ? entries.stream()
+                        .filter(other -> entry.id().equals(other.finishes()))
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** The latest part of a change that runs in parts, and otherwise the entry itself. */
+    public JournalEntry lastPart(JournalEntry entry) {
+        return nextPart(entry).map(this::lastPart).orElse(entry);
+    }
+
+    /** The changes in parts that wait, and go on by themselves. */
+    public List<JournalEntry> waitingParts() {
+        return entries.stream()
+                .filter(entry ->
+                        entry.kind().runsInParts() && entry.status() == JournalEntry.Status.WAITING && isOpen(entry))
+                .toList();
+    }
+
+    /** By node, the next step of each change in parts that has not ended. */
+    public Map<String, JournalEntry.Line> nextSteps() {
+        Map<String, JournalEntry.Line> next = new HashMap<>();
+        entries.stream()
+                .filter(entry ->
+                        entry.kind().runsInParts() && (entry.status() == JournalEntry.Status.RUNNING || isOpen(entry)))
+                .flatMap(entry -> entry.lines().stream())
+                .filter(line -> line.progress() != JournalEntry.Progress.DONE)
+                .forEach(line -> line.step().onNode().ifPresent(place -> next.putIfAbsent(place.node(), line)));
+        return next;
     }
 
     /** Whether the program ended in the middle of it, and nobody has dealt with that yet. */
@@ -110,13 +152,16 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
 
     public String statusOf(JournalEntry entry) {
         if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry)) {
-            return isUndone(entry) ? "undone" : "done after waiting";
+            return isUndone(entry) ? "undone" : isComplete(entry) ? "done after waiting" : "carried on";
         }
         return entry.status().word()
                 + (isUndone(entry) ? ", undone" : entry.isUnfinished() && isComplete(entry) ? ", finished later" : "");
     }
 
     public boolean canUndo(JournalEntry entry) {
+        if (entry.kind().runsInParts()) {
+            return isOpen(entry);
+        }
         return entry.status() != JournalEntry.Status.RUNNING
                 && (!withFinishes(entry).attempted().isEmpty() || isCutShort(entry))
                 && !isUndone(entry);

@@ -17,6 +17,14 @@ public final class PlanBuilder {
         this.title = title;
     }
 
+    public PlanBuilder(Plan start) {
+        this(start.title());
+        stages.addAll(start.stages());
+        effects.addAll(start.effects());
+        warnings.addAll(start.warnings());
+        blockers.addAll(start.blockers());
+    }
+
     /** A stage without steps is left out. */
     public void stage(String name, List<? extends Step> steps) {
         if (!steps.isEmpty()) {

@@ -5,6 +5,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.health.Verification;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ public sealed interface ReadBack {
     record FromSlurm(Duration patience, Judge judge) implements ReadBack {}
 
     record FromHosts(Function<Hosts, Verdict> judge) implements ReadBack {}
+
+    /** From a new scan of the node's cards. */
+    record FromCards(String node, Function<Verification, Verdict> judge) implements ReadBack {}
 
     static ReadBack fromSlurm(Function<Cluster, Verdict> judge) {
         return new FromSlurm(Duration.ZERO, (now, earlier) -> judge.apply(now));

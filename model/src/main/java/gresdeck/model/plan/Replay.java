@@ -14,7 +14,9 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) implemen
     }
 
     public String title() {
-        return (isUndo ? "Undo: " : "Finish: ") + entry.title();
+        return isUndo
+                ? "Undo: " + entry.title()
+                : entry.kind().runsInParts() ? entry.title() : "Finish: " + entry.title();
     }
 
     /** An undo concerns only the steps that may have changed something. */
@@ -32,7 +34,7 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) implemen
         List<String> losses = isUndo ? Risk.losses(steps()) : List.of();
         losses.forEach(loss -> plan.warn(ConcernKind.JOURNAL, "No undo brings this back: " + loss));
         entry.kind().replay(this, plan, facts);
-        if (!losses.isEmpty() && plan.build().isEmpty()) {
+        if (!losses.isEmpty() && plan.build().isEmpty() && !entry.kind().runsInParts()) {
             plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
         }
         return plan.build();

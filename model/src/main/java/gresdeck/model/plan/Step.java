@@ -1,7 +1,6 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.setting.GpuOrder;
 import java.util.List;
 import java.util.Optional;
@@ -38,9 +37,14 @@ public interface Step {
         return Optional.empty();
     }
 
-    /** The jobs that it waits for, if it is a step that waits. */
-    default Optional<Occupancy> awaitedJobs(Cluster cluster) {
+    /** Present for a step that waits: what for, in a sentence, or an empty text once the wait is over. */
+    default Optional<String> waitsFor(Cluster cluster) {
         return Optional.empty();
+    }
+
+    /** The nodes that it drains, resets or reboots. The records of their faulty cards note it. */
+    default List<String> takesOut() {
+        return List.of();
     }
 
     static <T> List<T> only(Class<T> type, List<Step> steps) {

@@ -6,6 +6,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
 public final class Filter {
     public static final Filter NONE = new Filter();
     public static final List<String> KEYS =
-            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name");
+            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name", "health");
 
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"]|\"[^\"]*\"?)++");
     private static final Pattern COMPARISON = Pattern.compile("(free|used|gpus)(>=|<=|=|:|>|<)(.*)");
@@ -205,6 +206,18 @@ public final class Filter {
                 return new Term(
                         (cluster, node) -> node.partitions().stream().anyMatch(value),
                         (cluster, job) -> Stream.of(job.partition().split(",")).anyMatch(value));
+            }
+            case "health" -> {
+                countsFree = true;
+                Predicate<Gpu> test = gpu -> gpu.cardObstacle()
+                        .filter(found -> value.test(found.kind().id())
+                                || (found.kind() != Obstacle.Kind.PROHIBITED
+                                        && (value.test("faulty") || value.test("sick"))))
+                        .isPresent();
+                if (!negated) {
+                    holderTerms.add(test);
+                }
+                return aboutNodes(node -> node.gpus().stream().anyMatch(test));
             }
             case "feature" -> {
                 return aboutNodes(node -> node.features().stream().anyMatch(value));

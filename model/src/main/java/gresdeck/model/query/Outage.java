@@ -4,9 +4,11 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -22,6 +24,18 @@ public record Outage(Kind kind, String brief, String full) {
         /** Drained, with jobs or stray processes left. */
         OCCUPIED,
         SAFE_TO_WORK_ON
+    }
+
+    /** With the next step of the nodes' repair, if they are in one. */
+    public Outage in(Optional<JournalEntry.Line> repair) {
+        return repair.map(line -> line.detail().isEmpty()
+                        ? new Outage(
+                                Kind.REBOOT,
+                                "Repair: " + line.step().onNode().orElseThrow().action(),
+                                full)
+                        : new Outage(
+                                Kind.NEEDS_REPAIR, "Repair stopped: see the Journal", Words.printable(line.detail())))
+                .orElse(this);
     }
 
     public static boolean concerns(Node node) {

@@ -30,6 +30,7 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.gpu.Vitals;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.setting.WantedSettings;
@@ -96,7 +97,8 @@ class DoctorTest {
                         i == 0 ? processes : List.of(),
                         false,
                         List.of(),
-                        false))
+                        false,
+                        Vitals.UNKNOWN))
                 .toList();
         NodeScan scan = new NodeScan(
                 "n1",

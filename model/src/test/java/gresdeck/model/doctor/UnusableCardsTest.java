@@ -17,6 +17,7 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.gpu.Vitals;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.place.Pool;
@@ -72,7 +73,8 @@ class UnusableCardsTest {
                 List.of(),
                 false,
                 List.of(),
-                false);
+                false,
+                Vitals.UNKNOWN);
     }
 
     private static NodeScan scan(ScanFault ifMissing, Card... cards) {

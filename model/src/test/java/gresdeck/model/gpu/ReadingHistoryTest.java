@@ -25,7 +25,8 @@ class ReadingHistoryTest {
                     List.of(),
                     false,
                     List.of(),
-                    false);
+                    false,
+                    Vitals.UNKNOWN);
             history.add(new NodeScan(
                     "n",
                     Instant.ofEpochSecond(second),

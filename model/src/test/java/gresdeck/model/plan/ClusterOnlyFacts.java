@@ -7,6 +7,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.setting.WantedSettings;
+import gresdeck.model.text.BadInputException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +27,12 @@ public record ClusterOnlyFacts(Cluster cluster) implements Facts {
 
     @Override
     public Map<String, NodeScan> scans(List<Node> nodes) {
-        return Assertions.fail("asked for scans");
+        throw new BadInputException("There are no cards to ask.");
+    }
+
+    @Override
+    public JournalView history() {
+        return Assertions.fail("asked for the journal");
     }
 
     @Override

@@ -73,10 +73,16 @@ final class DiagnosisPane extends VBox {
 
     private FlowPane buttons(Diagnosis found, boolean muted) {
         List<Button> buttons = new ArrayList<>();
+        if (found.isAboutFaultyCard() && ui.connection().canChange()) {
+            buttons.add(Widgets.button("repair-finding", "Repair…", () -> {
+                state.select(found.finding().nodes());
+                ui.actions().run("repair");
+            }));
+        }
         found.plan().ifPresent(request -> {
             buttons.add(Widgets.button(
                     "review-fix",
-                    "Review the fix…",
+                    found.isAboutFaultyCard() ? "Only drain…" : "Review the fix…",
                     () -> ReviewDialog.open(ui, found.title(), "Apply", () -> request)));
             if (request instanceof ConfigRequest configure) {
                 buttons.add(Widgets.button("Export it…", () -> ExportDialog.showFor(ui, configure.edits())));

@@ -204,6 +204,14 @@ public final class DoctorScreen extends Screen {
 
     private VBox row(Diagnosis found) {
         Label badge = isMuted(found) ? Widgets.fixed("muted", "badge", "plain") : Widgets.severity(found.finding());
-        return Widgets.listItem(found.title(), DiagnosisPane.placeAndCost(found), badge);
+        VBox item = Widgets.listItem(found.title(), DiagnosisPane.placeAndCost(found), badge);
+        boolean broken = found.finding().isError();
+        if (list.getItems().stream()
+                .filter(other -> other.finding().isError() == broken)
+                .findFirst()
+                .equals(Optional.of(found))) {
+            item.getChildren().add(0, Widgets.label(broken ? "BROKEN NOW" : "ADVICE", "caption"));
+        }
+        return item;
     }
 }

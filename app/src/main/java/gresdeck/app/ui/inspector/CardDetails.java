@@ -13,13 +13,18 @@ import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.health.Incident;
+import gresdeck.model.kernel.Burst;
+import gresdeck.model.kernel.KernelEvent;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuSettings;
 import gresdeck.model.setting.WantedSettings;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
@@ -34,6 +39,7 @@ final class CardDetails extends InspectorPage {
     private static final int SPARK_WIDTH = 84;
     private static final int SPARK_HEIGHT = 16;
     private static final int SPARK_SAMPLES = 40;
+    private static final int MAX_BURSTS = 6;
 
     private final CardReadings readings;
     private final Exports exports;
@@ -62,6 +68,46 @@ final class CardDetails extends InspectorPage {
         } else {
             scan.get().slots().forEach(slot -> line(node, slot));
         }
+        scan.filter(found -> node.isAwake()).ifPresent(found -> health(found, index));
+    }
+
+    private void health(NodeScan scan, @Nullable Integer index) {
+        if (index != null && scan.slot(index).card() == null) {
+            scan.identity(index).ifPresent(card -> {
+                section("Last seen here");
+                fact("Model", card.model());
+                fact("Serial number", card.serial());
+                fact("UUID", card.uuid());
+            });
+        }
+        Function<KernelEvent, Incident> join = Incident.joiner(cluster(), scan);
+        List<Burst> bursts = scan.log().bursts().stream()
+                .filter(burst ->
+                        index == null || join.apply(burst.worst()).gpus().contains(index))
+                .toList();
+        if (!bursts.isEmpty()) {
+            section("Xids since the boot");
+        }
+        for (Burst burst : bursts.subList(Math.max(0, bursts.size() - MAX_BURSTS), bursts.size())) {
+            Incident incident = join.apply(burst.worst());
+            String time = Optional.ofNullable(burst.first().at())
+                    .map(at -> Times.clock(at, state.now.get()))
+                    .orElse("");
+            body.addText(
+                    String.join(
+                            " · ",
+                            Words.nonEmpty(
+                                    time,
+                                    index != null || incident.gpus().isEmpty()
+                                            ? ""
+                                            : "IDX " + Ranges.fold(incident.gpus()),
+                                    burst.sentence() + " " + incident.blame()
+                                            + (burst.pending() ? "" : " The card has been reset since."))),
+                    "fine");
+        }
+        if (!scan.log().gap().isEmpty() && scan.problem().isEmpty()) {
+            body.addText(scan.log().gap(), "muted", "fine");
+        }
     }
 
     private void line(Node node, ResolvedGpu slot) {
@@ -85,6 +131,7 @@ final class CardDetails extends InspectorPage {
             return;
         }
         fact("Model", card.name());
+        fact("Serial number", card.vitals().serial());
         fact(slot.isNvidia() ? "nvidia-smi index" : "amd-smi index", Integer.toString(card.index()));
         Hyperlink uuid =
                 Widgets.styled(Widgets.link(slot.uuid(), () -> exports.copy(slot.uuid(), "the UUID")), "mono", "uuid");

@@ -11,6 +11,7 @@ import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.gpu.NodeScan;
 import java.util.List;
@@ -137,6 +138,19 @@ public final class Inspector extends VBox {
         }
         if (nodes.stream().anyMatch(node -> node.state().isDown())) {
             add("resume", "Resume…");
+        }
+        if (nodes.stream()
+                .flatMap(node -> node.gpus().stream())
+                .anyMatch(gpu -> gpu.cardObstacle()
+                        .filter(found -> found.kind() != Obstacle.Kind.PROHIBITED)
+                        .isPresent())) {
+            add("repair", "Repair…");
+        }
+        if (!forJob && nodes.stream().anyMatch(Node::isOutOfService)) {
+            add("verify", "Verify…");
+        }
+        if (!forJob && state.selection.get().gpu() != null) {
+            add("card-record", "Card record…");
         }
         add("features", "Features…");
         if (state.screen.get() == ScreenId.MAP

@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Words;

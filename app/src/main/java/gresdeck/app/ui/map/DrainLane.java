@@ -16,6 +16,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.query.Outage;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -76,7 +78,7 @@ final class DrainLane extends VBox {
                 .addAll(
                         Widgets.row(12, Widgets.fixed("Drain lane", "strong"), hint),
                         new HBox(9, list, Widgets.growing(dropZone)));
-        follow(this::fill, state.clusterProperty(), monitor.withStrays());
+        follow(this::fill, state.clusterProperty(), monitor.withStrays(), connection.historyProperty());
         // The cards are not updated during a drag, so they are filled again after it.
         drag.dragged.addListener((property, before, after) -> fill());
         follow(this::showDropZone, drag.dragged, state.clusterProperty());
@@ -98,8 +100,10 @@ final class DrainLane extends VBox {
 
     /** The most recent first. */
     private List<Entry> entries(Cluster cluster) {
+        Map<String, JournalEntry.Line> repairs = connection.history().nextSteps();
         Function<List<Node>, Outage> outage =
-                nodes -> Outage.of(cluster, nodes, monitor.withStrays().get(), state.now.get());
+                nodes -> Outage.of(cluster, nodes, monitor.withStrays().get(), state.now.get())
+                        .in(Optional.ofNullable(repairs.get(nodes.get(0).name())));
         return cluster.nodes().stream()
                 .filter(Outage::concerns)
                 .sorted(Comparator.comparing(DrainLane::reasonTime).reversed())
@@ -111,6 +115,9 @@ final class DrainLane extends VBox {
                                 node.state().hasReboot(),
                                 node.state().next(),
                                 outage.apply(List.of(node)).kind(),
+                                Optional.ofNullable(repairs.get(node.name()))
+                                        .flatMap(line ->
+                                                line.step().onNode().map(place -> place.action() + line.detail())),
                                 Optional.ofNullable(node.reason()).map(Reason::user)),
                         LinkedHashMap::new,
                         toList()))
@@ -156,7 +163,18 @@ final class DrainLane extends VBox {
         card.setOnContextMenuRequested(event -> {
             select(entry);
             ContextMenu menu = new ContextMenu();
-            menu.getItems().setAll(actions.menuItems("undrain", "resume", "drain", "", "show-jobs", "copy-hostlist"));
+            menu.getItems()
+                    .setAll(actions.menuItems(
+                            "undrain",
+                            "resume",
+                            "drain",
+                            "",
+                            "verify",
+                            "repair",
+                            "reboot",
+                            "",
+                            "show-jobs",
+                            "copy-hostlist"));
             menu.show(getScene().getWindow(), event.getScreenX(), event.getScreenY());
         });
         return card;

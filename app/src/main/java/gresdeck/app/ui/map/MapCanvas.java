@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.state.NodeHealth;

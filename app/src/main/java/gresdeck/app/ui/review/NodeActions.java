@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** Registers the actions that drain, undrain and resume nodes, and the undo of the last change. */
+/** Registers the actions that drain, return, reboot and repair nodes, and the undo of the last change. */
 public final class NodeActions {
     private final ViewState state;
     private final UiServices ui;
@@ -30,6 +30,8 @@ public final class NodeActions {
         actions.add(
                 "Undrain", "U", node -> node.state().isDrained(), nodes -> new ReturnForm(nodes, UndrainRequest::new));
         actions.add("Resume", "R", node -> node.state().isDown(), nodes -> new ReturnForm(nodes, ResumeRequest::new));
+        actions.add("Reboot", "B", Node::isAwake, nodes -> new RepairForm(nodes, true));
+        actions.add("Repair", "Shift+R", node -> !node.gpus().isEmpty(), nodes -> new RepairForm(nodes, false));
         Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
         ui.actions()
                 .define("undo", "Change", "Undo the last change…")

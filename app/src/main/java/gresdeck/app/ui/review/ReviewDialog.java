@@ -188,7 +188,7 @@ public final class ReviewDialog {
         sheet.setButtons(
                 sheet::close,
                 undo,
-                Widgets.button("Try the rest again…", () -> {
+                Widgets.button(entry.kind().runsInParts() ? "Next step…" : "Try the rest again…", () -> {
                     sheet.close();
                     finish(ui, entry);
                 }),

@@ -18,7 +18,8 @@ public enum Coloring {
     POWER,
     ECC,
     COMPUTE_MODE,
-    MPS;
+    MPS,
+    HEALTH;
 
     /** Whether it shows a card reading rather than data from Slurm. */
     public boolean isReading() {
@@ -35,7 +36,7 @@ public enum Coloring {
         return switch (this) {
             case TYPE -> Optional.of(gpu.typeLabel());
             case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
-            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS ->
+            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS, HEALTH ->
                 Optional.ofNullable(job).map(Job::user);
             case JOB -> Optional.ofNullable(job).map(Job::label);
             case ACCOUNT ->

@@ -5,6 +5,7 @@ import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.health.Faults;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -31,6 +32,7 @@ public record MetricColor(String key, String label, Color color) {
             case TEMPERATURE -> List.of("below 45 °C", "45–59 °C", "60–74 °C", "75–84 °C", "85 °C and up");
             case COMPUTE_MODE -> MODES.stream().map(ComputeMode::label).toList();
             case ECC -> List.of("no uncorrected errors", "one", "several");
+            case HEALTH -> List.of("no fault", "kernel log not read", "minor fault", "needs action");
             case MPS -> List.of("MPS off", "MPS running", "with clients");
             default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
         };
@@ -44,7 +46,10 @@ public record MetricColor(String key, String label, Color color) {
 
     private static MetricColor at(Coloring coloring, int level, String label) {
         List<String> keys = keys(coloring);
-        return new MetricColor(keys.get(level), label, RAMP.get(keys.size() == 3 ? level * 2 : level));
+        return new MetricColor(
+                keys.get(level),
+                label,
+                RAMP.get(keys.size() == 3 ? level * 2 : level == keys.size() - 1 ? RAMP.size() - 1 : level));
     }
 
     /** Empty where the GPU has not been read, or has no such value. */
@@ -64,12 +69,21 @@ public record MetricColor(String key, String label, Color color) {
                         : Optional.of(scan.daemonOf(slot)
                                 .map(daemon -> at(coloring, daemon.clients() > 0 ? 2 : 1, "M"))
                                 .orElse(at(coloring, 0, "–")));
+            case HEALTH -> Optional.of(health(scan, index));
             case TEMPERATURE -> graded(coloring, slot.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
             case ECC -> graded(coloring, slot.metric(Metric.ECC_ERRORS), 1, 2);
             case MEMORY -> graded(coloring, share(slot, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
             case POWER -> graded(coloring, share(slot, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
             default -> graded(coloring, slot.metric(Metric.LOAD), 5, 30, 60, 90);
         };
+    }
+
+    private static MetricColor health(NodeScan scan, int index) {
+        return Faults.of(scan).stream()
+                .filter(fault -> fault.affects(index))
+                .findFirst()
+                .map(fault -> fault.cure().isUrgent() ? at(Coloring.HEALTH, 3, "!") : at(Coloring.HEALTH, 2, "~"))
+                .orElse(scan.log().gap().isEmpty() ? at(Coloring.HEALTH, 0, "ok") : at(Coloring.HEALTH, 1, "?"));
     }
 
     private static OptionalDouble share(ResolvedGpu slot, Metric part, Metric whole) {

@@ -31,7 +31,8 @@ public record RequireGpusIdle(List<String> nodes, boolean waits) implements Drai
     }
 
     @Override
-    public Optional<Occupancy> awaitedJobs(Cluster cluster) {
-        return Optional.of(Occupancy.ofGpus(cluster, nodes));
+    public Optional<String> waitsFor(Cluster cluster) {
+        Occupancy holders = Occupancy.ofGpus(cluster, nodes);
+        return Optional.of(holders.isEmpty() ? "" : holders.names() + ". " + holders.summary(cluster.readAt()) + ".");
     }
 }

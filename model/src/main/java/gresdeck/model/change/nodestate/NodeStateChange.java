@@ -2,6 +2,7 @@ package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -34,7 +35,9 @@ public record NodeStateChange() implements ChangeKind {
                 "set-service-state",
                 SetServiceState.class,
                 "require-empty",
-                RequireEmpty.class);
+                RequireEmpty.class,
+                "note-override",
+                NoteOverride.class);
     }
 
     @Override
@@ -43,6 +46,7 @@ public record NodeStateChange() implements ChangeKind {
         Map<Node, ServiceState> goals = goals(replay, facts.cluster(), leftAlone);
         plan.blockOrWarnAll(goals.isEmpty(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
+        ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
     }
 
     /** The state that an undo or finish gives each node. Nodes that someone else has changed since go into {@code leftAlone}. */

@@ -4,13 +4,24 @@ import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Remedy;
 import java.util.List;
+import java.util.Optional;
 
 /** Returns down nodes to service. */
-public record ResumeRequest(List<String> nodes) implements ChangeRequest {
+public record ResumeRequest(List<String> nodes, boolean override) implements ChangeRequest {
+    public ResumeRequest(List<String> nodes) {
+        this(nodes, false);
+    }
+
+    @Override
+    public Optional<ChangeRequest> with(Remedy remedy) {
+        return remedy == Remedy.OVERRIDE ? Optional.of(new ResumeRequest(nodes, true)) : Optional.empty();
+    }
+
     @Override
     public Plan plan(Facts facts) {
-        return ServiceStatePlanner.resume(facts.cluster(), this);
+        return ReturnCheck.of(ServiceStatePlanner.resume(facts.cluster(), this), facts, override);
     }
 
     @Override

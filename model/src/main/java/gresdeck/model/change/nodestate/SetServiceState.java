@@ -27,6 +27,11 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
     }
 
     @Override
+    public List<String> takesOut() {
+        return after.isDrained() ? nodes : List.of();
+    }
+
+    @Override
     public Risk risk() {
         return Risk.REVERSIBLE;
     }

@@ -1,0 +1,69 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.HealthService;
+import gresdeck.app.console.Session;
+import picocli.CommandLine.Command;
+import gresdeck.model.health.Verification;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "verify", description = "Check that nodes are fit for jobs. A check that is skipped has not passed.")
+final class VerifyCommand extends Subcommand {
+    private record CheckJson(String name, String result, String detail) {}
+
+    private record NodeJson(String name, boolean fit, List<CheckJson> checks) {}
+
+    @Parameters(paramLabel = "NODES", description = "A hostlist.")
+    private String hostlist = "";
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Option(
+            names = "--diag",
+            paramLabel = "LEVEL",
+            description = "Also run dcgmi diag at this level, from 1 to 4. The node must be drained and empty.")
+    private int level;
+
+    @Option(
+            names = "--script",
+            paramLabel = "PATH",
+            description = "Also run this program of the node as root. The node must be drained and empty.")
+    private String script = "";
+
+    @Override
+    public Integer call() {
+        HealthService.Extras extras = new HealthService.Extras(level, script);
+        try (Session session = cli().open()) {
+            List<Verification> found = session.health().verify(nodes(hostlist), extras);
+            if (json) {
+                printJson(Map.of(
+                        "nodes",
+                        found.stream()
+                                .map(node -> new NodeJson(
+                                        node.node(),
+                                        node.isFit(),
+                                        node.checks().stream()
+                                                .map(check -> new CheckJson(
+                                                        check.name(),
+                                                        check.result().word().replace(' ', '-'),
+                                                        check.detail()))
+                                                .toList()))
+                                .toList()));
+            } else {
+                found.forEach(this::print);
+            }
+            return found.stream().allMatch(Verification::isFit) ? Cli.DONE : Cli.FAILED;
+        }
+    }
+
+    private void print(Verification node) {
+        out().println(node.node() + ": " + node.verdict());
+        node.checks()
+                .forEach(check -> out().println(Words.printable(
+                        ("  " + check.name() + ": " + check.result().word() + ". " + check.detail()).stripTrailing())));
+    }
+}

@@ -1,0 +1,91 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.gpu.SavedHealth;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.doctor.Diagnosis;
+import gresdeck.model.doctor.Doctor;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.health.Incident;
+import gresdeck.model.health.Verification;
+import gresdeck.model.kernel.Burst;
+import gresdeck.model.kernel.KernelEvent;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The health of some nodes, or what saved files tell of it.
+ *
+ * @param incidents one for each kernel line, oldest first
+ * @param bursts the same, grouped, each with the incident of its worst line
+ * @param gaps what could not be checked
+ * @param isLive false for saved files, which tell neither IDX nor jobs
+ */
+public record HealthReport(
+        List<Incident> incidents,
+        List<Map.Entry<Burst, Incident>> bursts,
+        List<Diagnosis> findings,
+        List<String> gaps,
+        int cardsRead,
+        boolean isLive) {
+    public static HealthReport ofFiles(List<Path> files, Instant since, Instant now) {
+        List<SavedHealth> saved =
+                files.stream().map(file -> SavedHealth.read(file, now)).toList();
+        List<NodeScan> scans =
+                saved.stream().flatMap(file -> file.scans().stream()).toList();
+        return of(
+                Cluster.unknown(),
+                scans,
+                since,
+                scans.stream()
+                        .flatMap(scan -> Doctor.examineSaved(scan).stream())
+                        .toList(),
+                saved.stream().flatMap(file -> file.tests().stream()).toList(),
+                saved.stream().flatMap(file -> file.gaps().stream()).toList());
+    }
+
+    /** An event without a date is kept whatever {@code since} is. */
+    static HealthReport of(
+            Cluster cluster,
+            Collection<NodeScan> scans,
+            Instant since,
+            List<Diagnosis> findings,
+            List<Verification.Check> tests,
+            List<String> gaps) {
+        List<Incident> incidents = new ArrayList<>();
+        List<Map.Entry<Burst, Incident>> bursts = new ArrayList<>();
+        Predicate<KernelEvent> isRecent =
+                event -> event.at() == null || !event.at().isBefore(since);
+        for (NodeScan scan : scans) {
+            Function<KernelEvent, Incident> join = Incident.joiner(cluster, scan);
+            scan.log().events().stream().filter(isRecent).map(join).forEach(incidents::add);
+            scan.log().bursts().stream()
+                    .filter(burst -> isRecent.test(burst.worst()))
+                    .forEach(burst -> bursts.add(Map.entry(burst, join.apply(burst.worst()))));
+        }
+        Comparator<Incident> byTime = Comparator.comparing(
+                incident -> Objects.requireNonNullElse(incident.event().at(), Instant.MIN));
+        incidents.sort(byTime);
+        bursts.sort(Map.Entry.comparingByValue(byTime));
+        return new HealthReport(
+                incidents,
+                bursts,
+                Stream.concat(findings.stream(), tests.stream().flatMap(test -> Doctor.examineSaved(test).stream()))
+                        .toList(),
+                gaps,
+                scans.stream().mapToInt(scan -> scan.cards().size()).sum(),
+                !cluster.nodes().isEmpty());
+    }
+
+    public boolean needsAction() {
+        return findings.stream().anyMatch(found -> found.finding().isError());
+    }
+}

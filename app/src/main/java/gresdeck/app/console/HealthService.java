@@ -1,0 +1,253 @@
+package gresdeck.app.console;
+
+import gresdeck.connectors.concurrent.Parallel;
+import gresdeck.connectors.gpu.DcgmReport;
+import gresdeck.connectors.shell.Hosts;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.doctor.Doctor;
+import gresdeck.model.doctor.DoctorInput;
+import gresdeck.model.doctor.Report;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.CardIdentity;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.Vitals;
+import gresdeck.model.health.CardEvent;
+import gresdeck.model.health.CardRecord;
+import gresdeck.model.health.Faults;
+import gresdeck.model.health.Verification;
+import gresdeck.model.plan.CommandRunner;
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the health of nodes, verifies them, and finds the record of a card. Calls block. */
+public final class HealthService {
+    private static final Pattern PLACE = Pattern.compile("(.+):(\\d{1,4})");
+    private static final String STATUS = "gresdeck-status=";
+
+    /**
+     * Tests that load the cards or run as root.
+     *
+     * @param diagLevel of dcgmi diag; 0 for none
+     * @param script the path of a program on the node; empty for none
+     */
+    public record Extras(int diagLevel, String script) {
+        public static final Extras NONE = new Extras(0, "");
+
+        public Extras {
+            if (diagLevel < 0 || diagLevel > 4) {
+                throw new BadInputException("dcgmi diag has the levels 1 to 4.");
+            }
+            if (!script.isEmpty() && !script.startsWith("/")) {
+                throw new BadInputException(
+                        "Give the script's full path on the node, not " + Words.quoted(script) + ".");
+            }
+        }
+    }
+
+    private final Session session;
+
+    HealthService(Session session) {
+        this.session = session;
+    }
+
+    /** No names means every node that is awake and has GPUs. */
+    public HealthReport report(List<String> names, Instant since) {
+        Cluster cluster = session.reader().read();
+        List<Node> nodes = names.isEmpty()
+                ? cluster.nodes().stream().filter(GpuWatch::isReadable).toList()
+                : cluster.require(names).stream()
+                        .filter(node -> !node.gpus().isEmpty())
+                        .toList();
+        Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
+        Report report = Doctor.examineHealth(
+                cluster.withNodes(nodes), session.gpus().seen(Optional.empty(), DoctorInput.Cards.USUAL_IDLE));
+        NodesByText gaps = new NodesByText();
+        scans.values().stream()
+                .filter(scan -> !scan.callsForDrain())
+                .forEach(scan -> Stream.concat(
+                                Stream.of(scan.log().gap()),
+                                scan.slots().stream()
+                                        .filter(slot -> !Faults.isLost(scan, slot))
+                                        .map(ResolvedGpu::problem))
+                        .filter(gap -> !gap.isEmpty())
+                        .distinct()
+                        .forEach(gap -> gaps.add(scan.node(), gap)));
+        return HealthReport.of(cluster, scans.values(), since, report.findings(), List.of(), gaps.sentences());
+    }
+
+    public List<Verification> verify(List<String> names, Extras extras) {
+        return verify(session.reader().read(), names, extras);
+    }
+
+    List<Verification> verify(Cluster cluster, List<String> names, Extras extras) {
+        List<Node> nodes = cluster.require(names);
+        Map<String, List<Verification.Check>> more = new ConcurrentHashMap<>();
+        Parallel.each(nodes, Hosts.FAN_OUT, node -> more.put(node.name(), run(extras, cluster, node)));
+        // The cards are read last, so that an Xid which a test caused is seen.
+        Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
+        Map<String, List<GpuOrder>> wanted = session.wanted().read().byNode();
+        return nodes.stream()
+                .map(node -> Verification.of(
+                                node,
+                                Objects.requireNonNull(scans.get(node.name())),
+                                wanted.getOrDefault(node.name(), List.of()))
+                        .with(more.getOrDefault(node.name(), List.of())))
+                .toList();
+    }
+
+    private List<Verification.Check> run(Extras extras, Cluster cluster, Node node) {
+        List<Verification.Check> checks = new ArrayList<>();
+        if (extras.diagLevel() > 0) {
+            checks.addAll(test(
+                    "dcgmi",
+                    cluster,
+                    node,
+                    List.of("dcgmi", "diag", "-r", Integer.toString(extras.diagLevel()), "-j"),
+                    (status, output) -> DcgmReport.parse(output)));
+        }
+        if (!extras.script().isEmpty()) {
+            checks.addAll(test(
+                    "Script",
+                    cluster,
+                    node,
+                    List.of(extras.script()),
+                    (status, output) -> List.of(new Verification.Check(
+                            "Script",
+                            status == 0 ? Verification.Result.PASSED : Verification.Result.FAILED,
+                            status == 0
+                                    ? ""
+                                    : "It exited with " + status + ". "
+                                            + Words.printable(output.substring(Math.max(0, output.length() - 300))
+                                                    .strip())))));
+        }
+        return checks;
+    }
+
+    private List<Verification.Check> test(
+            String name,
+            Cluster cluster,
+            Node node,
+            List<String> command,
+            BiFunction<Integer, String, List<Verification.Check>> judge) {
+        Function<String, List<Verification.Check>> skipped =
+                why -> List.of(new Verification.Check(name, Verification.Result.SKIPPED, why));
+        Optional<ReadBack.Hosts> hosts = session.source().commandRunner().flatMap(CommandRunner::hosts);
+        Optional<String> objection = session.changes()
+                .whyReadOnly()
+                .or(() -> Optional.of("There are no real nodes to run it on.").filter(unused -> hosts.isEmpty()))
+                .or(() -> Optional.of("It may load the cards, so drain the node and let its jobs end first.")
+                        .filter(unused -> !node.isOutOfService()
+                                || !Occupancy.of(cluster, List.of(node)).isEmpty()));
+        try {
+            if (objection.isPresent()) {
+                return skipped.apply(objection.get());
+            }
+            String output = hosts.orElseThrow()
+                    .output(
+                            node.name(),
+                            tools -> Command.script(
+                                            "\"$@\" 2>&1; echo \"" + STATUS + "$?\"", command.toArray(String[]::new))
+                                    .asRoot()
+                                    .within(Duration.ofHours(3)));
+            int end = output.lastIndexOf(STATUS);
+            int status =
+                    Integer.parseInt(output.substring(end + STATUS.length()).strip());
+            return status == 127
+                    ? skipped.apply(Words.printable(command.get(0)) + " is not on the node.")
+                    : judge.apply(status, output.substring(0, end));
+        } catch (ExplainedException e) {
+            return skipped.apply(e.getMessage());
+        }
+    }
+
+    /** The name is a serial number, a UUID, or NODE:IDX. */
+    public CardRecord card(String name) {
+        if (!session.gpus().isAvailable()) {
+            throw new BadInputException("Saved output has no card records. Connect to the cluster itself.");
+        }
+        Matcher place = PLACE.matcher(name.strip());
+        if (place.matches()) {
+            return cardAt(place.group(1), Integer.parseInt(place.group(2)));
+        }
+        List<CardRecord> found = session.records().find(name.strip());
+        Cluster cluster = session.reader().read();
+        if (found.isEmpty()) {
+            session.gpus().scanAll(cluster, false, () -> true);
+        } else {
+            session.gpus()
+                    .examine(
+                            cluster,
+                            found.stream()
+                                    .flatMap(card -> card.places().stream()
+                                            .skip(card.places().size() - 1L))
+                                    .flatMap(last -> cluster.node(last.node()).stream())
+                                    .distinct()
+                                    .toList());
+        }
+        found = session.records().find(name.strip());
+        if (found.size() != 1) {
+            throw new BadInputException(
+                    found.isEmpty()
+                            ? "No card with the serial number or UUID " + Words.quoted(name)
+                                    + " has been seen in this cluster."
+                            : "Several GPUs have that serial number. Name one by its UUID: "
+                                    + Words.some(
+                                            found.stream().map(CardRecord::uuid).toList(), 8) + ".");
+        }
+        return found.get(0);
+    }
+
+    private CardRecord cardAt(String name, int index) {
+        Cluster cluster = session.reader().read();
+        Node node = cluster.require(List.of(name)).get(0);
+        if (index >= node.gpus().size()) {
+            throw new BadInputException(node.name() + " has no IDX " + index + ": it has "
+                    + Words.count(node.gpus().size(), "GPU") + ".");
+        }
+        NodeScan scan = session.records()
+                .completed(
+                        node,
+                        Objects.requireNonNull(
+                                session.gpus().examine(cluster, List.of(node)).get(node.name())));
+        CardIdentity card = scan.identity(index)
+                .orElseThrow(() -> new ClusterException(
+                        ClusterException.Kind.COMMAND,
+                        "No card answers at " + node.name() + " IDX " + index
+                                + ", and none has been seen there before. "
+                                + scan.slot(index).problem()));
+        return session.records().find(card.uuid()).stream()
+                .findFirst()
+                .orElseGet(() -> new CardRecord(
+                        card.uuid(),
+                        card.model(),
+                        Optional.ofNullable(scan.slot(index).card())
+                                .map(Card::vitals)
+                                .orElse(new Vitals(card.serial(), "", "", "", Map.of())),
+                        List.of(new CardRecord.Place(node.name(), index, card.bus(), scan.at(), scan.at())),
+                        CardEvent.of(cluster, scan).stream()
+                                .filter(event -> event.uuid().equals(card.uuid()))
+                                .toList()));
+    }
+}

@@ -1,0 +1,114 @@
+package gresdeck.app.ui.health;
+
+import gresdeck.app.console.HealthService;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.health.Verification;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.List;
+import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
+import javafx.scene.control.Label;
+import javafx.scene.control.TextField;
+import javafx.scene.layout.HBox;
+
+/** Shows whether nodes are fit for jobs, check by check. */
+final class VerifyDialog {
+    private static final int MAX_NODES_IN_FULL = 30;
+
+    private final UiServices ui;
+    private final List<String> nodes;
+    private final TextPane results = new TextPane(14);
+    private final ComboBox<String> level = new ComboBox<>();
+    private final TextField script = Widgets.field("verify-script", "/usr/sbin/nhc");
+    private final Button again = Widgets.button("verify-again", "Verify again", this::verify);
+
+    VerifyDialog(UiServices ui, List<String> nodes) {
+        this.ui = ui;
+        this.nodes = nodes;
+    }
+
+    void show() {
+        level.getItems()
+                .setAll(
+                        "Do not run it",
+                        "Level 1, seconds",
+                        "Level 2, minutes",
+                        "Level 3, a quarter of an hour",
+                        "Level 4, an hour or more");
+        level.getSelectionModel().selectFirst();
+        results.setId("verification");
+        TextPane body = new TextPane(
+                14,
+                results,
+                new HBox(
+                        12,
+                        Widgets.captioned("dcgmi diag", level),
+                        Widgets.growing(Widgets.captioned("Your own check on the node", script))));
+        body.addText("These two run as root, and only on a node that is drained and empty.", "muted", "fine");
+        Sheet sheet = new Sheet("Verify " + Words.shortened(Hostlist.fold(nodes), 80), 720, body);
+        sheet.setButtons("Close", again);
+        ui.dialogs().show(sheet);
+        verify();
+    }
+
+    private void verify() {
+        int diag = level.getSelectionModel().getSelectedIndex();
+        String path = script.getText().strip();
+        again.setDisable(true);
+        results.replace(Widgets.label("Reading the cards…", "muted"));
+        ui.connection()
+                .session()
+                .ifPresent(session -> ui.background()
+                        .run(
+                                () -> session.health().verify(nodes, new HealthService.Extras(diag, path)),
+                                this::showResults,
+                                message -> {
+                                    again.setDisable(false);
+                                    results.showError(message);
+                                }));
+    }
+
+    private void showResults(List<Verification> found) {
+        again.setDisable(false);
+        results.clear();
+        List<String> fit = found.stream()
+                .filter(Verification::isFit)
+                .map(Verification::node)
+                .toList();
+        List<Verification> inFull = found.stream()
+                .filter(node -> found.size() == 1 || !node.isFit())
+                .toList();
+        results.addAll(inFull.stream().limit(MAX_NODES_IN_FULL).map(VerifyDialog::node));
+        if (inFull.size() > MAX_NODES_IN_FULL) {
+            results.addCallout((inFull.size() - MAX_NODES_IN_FULL) + " more have not passed.", "bad");
+        }
+        if (found.size() > 1 && !fit.isEmpty()) {
+            results.addCallout(Words.shortened(Hostlist.fold(fit), 300) + ": fit for jobs", "good");
+        }
+    }
+
+    private static TextPane node(Verification node) {
+        TextPane rows = new TextPane(6);
+        rows.addCallout(node.node() + ": " + node.verdict(), node.isFit() ? "good" : "bad");
+        for (Verification.Check check : node.checks()) {
+            Label name = Widgets.fixed(check.name());
+            name.setMinWidth(130);
+            Label result = Widgets.fixed(
+                    check.result().word(),
+                    switch (check.result()) {
+                        case PASSED -> "good-text";
+                        case FAILED -> "bad-text";
+                        case SKIPPED -> "warning-text";
+                        case NOT_APPLICABLE -> "muted";
+                    });
+            result.setMinWidth(100);
+            rows.add(new HBox(
+                    12, name, result, Widgets.growing(Widgets.paragraph(Words.printable(check.detail()), "muted"))));
+        }
+        return rows;
+    }
+}

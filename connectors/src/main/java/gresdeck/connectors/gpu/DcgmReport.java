@@ -1,0 +1,72 @@
+package gresdeck.connectors.gpu;
+
+import gresdeck.model.health.Verification;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads the JSON of {@code dcgmi diag}, versions 2 to 4. */
+public final class DcgmReport {
+    private DcgmReport() {}
+
+    /** One check for each test and result. A warning passes, with its text. */
+    public static List<Verification.Check> parse(String text) {
+        JsonNode root = AmdSmi.json(text);
+        JsonNode report = root.has("DCGM Diagnostic") ? root.get("DCGM Diagnostic") : root.path("DCGM GPU Diagnostic");
+        List<Verification.Check> checks = new ArrayList<>();
+        for (JsonNode test : report.path("test_categories")
+                .valueStream()
+                .flatMap(category -> category.path("tests").valueStream())
+                .toList()) {
+            test.path("results")
+                    .valueStream()
+                    .collect(Collectors.groupingBy(
+                            result -> Words.lower(result.path("status").asString("")),
+                            LinkedHashMap::new,
+                            Collectors.toList()))
+                    .forEach((status, results) ->
+                            checks.add(check(test.path("name").asString(""), status, results)));
+        }
+        Optional.ofNullable(report.findValue("runtime_error"))
+                .ifPresent(error -> checks.add(new Verification.Check(
+                        "dcgmi", Verification.Result.FAILED, Words.printable(error.asString("")))));
+        if (checks.isEmpty()) {
+            throw new BadInputException("It holds no results of dcgmi diag, or is cut off.");
+        }
+        return checks;
+    }
+
+    private static Verification.Check check(String test, String status, List<JsonNode> results) {
+        Verification.Result result = switch (status) {
+            case "pass", "warn" -> Verification.Result.PASSED;
+            case "fail" -> Verification.Result.FAILED;
+            default -> Verification.Result.SKIPPED;
+        };
+        String cards = results.stream()
+                .flatMap(one -> Stream.of("gpu_ids", "gpu_id", "entity_id")
+                        .map(key -> one.path(key).asString("")))
+                .filter(id -> !id.isEmpty())
+                .collect(Collectors.joining(","));
+        String warnings = results.stream()
+                .flatMap(one -> one.path("warnings").valueStream())
+                .map(warning -> warning.path("warning").asString(""))
+                .collect(Collectors.joining("; "));
+        return new Verification.Check(
+                "dcgmi " + Words.printable(test),
+                result,
+                status.equals("pass")
+                        ? ""
+                        : Words.printable(String.join(
+                                " ",
+                                Words.nonEmpty(
+                                        status.equals("warn") ? "Warning." : "",
+                                        cards.isEmpty() ? "" : "DCGM's GPU " + cards + ".",
+                                        warnings))));
+    }
+}

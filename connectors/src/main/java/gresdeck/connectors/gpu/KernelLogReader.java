@@ -1,0 +1,68 @@
+package gresdeck.connectors.gpu;
+
+import gresdeck.model.kernel.KernelLog;
+import gresdeck.model.kernel.LogTimes;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers one node's kernel log from its scans. Each scan brings only what is new. */
+final class KernelLogReader {
+    private static final int MAX_LINES = 50_000;
+    private static final String CURSOR = "-- cursor: ";
+
+    /** A new slurmd may mean a new boot, and so a new log. */
+    final @Nullable Instant slurmdStart;
+
+    private final Set<String> lines = new LinkedHashSet<>();
+    private String cursor = "";
+    private @Nullable Instant boot;
+    private KernelLog log = KernelLog.QUIET;
+
+    KernelLogReader(@Nullable Instant slurmdStart) {
+        this.slurmdStart = slurmdStart;
+    }
+
+    synchronized String cursor() {
+        return cursor;
+    }
+
+    /** A cursor that root got is of no use to the login, which would take an empty answer for a quiet log. */
+    volatile boolean needsRoot;
+
+    synchronized KernelLog add(ScanOutput output, Instant now) {
+        List<String> fresh = new ArrayList<>(
+                output.get(output.has("journal") ? "journal" : "dmesg").lines().toList());
+        if (output.has("journal")) {
+            if (!fresh.isEmpty() && fresh.get(fresh.size() - 1).startsWith(CURSOR)) {
+                cursor = fresh.remove(fresh.size() - 1).substring(CURSOR.length());
+            }
+        } else if (!fresh.isEmpty()) {
+            cursor = fresh.remove(0);
+            if (fresh.size() >= 2) {
+                double seconds = NvidiaSmi.number(fresh.remove(0)).orElse(0)
+                        - NvidiaSmi.number(fresh.remove(0)).orElse(0);
+                boot = Objects.requireNonNullElse(boot, Instant.ofEpochMilli((long) (seconds * 1000)));
+            }
+        } else {
+            return withGap(
+                    output.get("kernel denied").contains("not found")
+                            ? "The node has no dmesg."
+                            : "Use sudo, or add the login to the group systemd-journal.");
+        }
+        if (lines.addAll(fresh)) {
+            lines.stream().limit(Math.max(0, lines.size() - MAX_LINES)).toList().forEach(lines::remove);
+            log = KernelLog.parse(lines.stream(), new LogTimes(ZoneOffset.UTC, now, boot));
+        }
+        return log;
+    }
+
+    synchronized KernelLog withGap(String why) {
+        return log.withGap("The kernel log could not be read. " + why);
+    }
+}

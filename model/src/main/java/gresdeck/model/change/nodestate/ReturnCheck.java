@@ -1,0 +1,82 @@
+package gresdeck.model.change.nodestate;
+
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.health.Fault;
+import gresdeck.model.health.Faults;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.plan.Step;
+import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Reads the cards of the nodes that a plan returns to service. A fault blocks it; a node that cannot be read does not. */
+public final class ReturnCheck {
+    private ReturnCheck() {}
+
+    static Plan of(Plan plan, Facts facts, boolean override) {
+        PlanBuilder checked = new PlanBuilder(plan);
+        add(checked, facts, override);
+        return checked.build();
+    }
+
+    public static void add(PlanBuilder plan, Facts facts, boolean override) {
+        List<Node> nodes = Step.only(SetServiceState.class, plan.build().steps()).stream()
+                .filter(step -> step.after().equals(ServiceState.IN_SERVICE))
+                .flatMap(step -> step.nodes().stream())
+                .flatMap(name -> facts.cluster().node(name).stream())
+                .filter(node -> !node.gpus().isEmpty())
+                .toList();
+        Map<String, NodeScan> scans;
+        try {
+            scans = nodes.isEmpty() ? Map.of() : facts.scans(nodes);
+        } catch (ExplainedException e) {
+            plan.effect("The cards were not checked. " + e.getMessage());
+            return;
+        }
+        NodesByText remarks = new NodesByText();
+        List<Step> overrides = new ArrayList<>();
+        for (Node node : nodes) {
+            NodeScan scan = Objects.requireNonNull(scans.get(node.name()));
+            List<Fault> faults = Faults.urgent(scan);
+            String found =
+                    Words.some(faults.stream().map(Fault::sentence).toList(), 4).replace("., ", ". ");
+            if (faults.isEmpty()) {
+                remarks.add(node.name(), remark(node, scan));
+            } else if (override) {
+                overrides.add(new NoteOverride(node.name(), found));
+                plan.warn(
+                        ConcernKind.CARD,
+                        node.name() + " has a faulty GPU. " + found + " Overridden: jobs that get it may fail.");
+            } else {
+                plan.block(
+                        ConcernKind.CARD,
+                        node.name() + " has a faulty GPU. " + found + " Repair it first, or override.",
+                        Remedy.OVERRIDE);
+            }
+        }
+        remarks.sentences().forEach(plan::effect);
+        plan.stage("Record", overrides);
+    }
+
+    private static String remark(Node node, NodeScan scan) {
+        return node.gpus().stream()
+                .map(gpu -> scan.slot(gpu.index()))
+                .filter(slot -> slot.card() == null)
+                .findFirst()
+                .map(slot -> "the cards were not checked. " + slot.problem())
+                .orElse(
+                        scan.log().gap().isEmpty()
+                                ? "the cards were checked, and show no fault."
+                                : "the cards show no fault, but Xids were not checked. "
+                                        + scan.log().gap());
+    }
+}

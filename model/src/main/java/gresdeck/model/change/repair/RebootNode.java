@@ -1,0 +1,50 @@
+package gresdeck.model.change.repair;
+
+import gresdeck.model.plan.Clearance;
+import gresdeck.model.plan.LastCheck;
+import gresdeck.model.plan.Operation;
+import gresdeck.model.plan.Operations;
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Risk;
+import gresdeck.model.plan.Verdict;
+import java.util.List;
+import java.util.Optional;
+
+/** Has Slurm reboot an empty node, and keep it down afterwards. */
+public record RebootNode(Repair repair) implements RepairStep {
+    @Override
+    public String action() {
+        return "reboot, and keep it out of service";
+    }
+
+    @Override
+    public Risk risk() {
+        return Risk.irreversible("A reboot ends every process on the node, also those outside Slurm.");
+    }
+
+    @Override
+    public List<Operation> operations(Operations cluster) {
+        return List.of(cluster.scontrol(
+                List.of("reboot", "ASAP", "nextstate=DOWN", "reason=" + repair.reason(), repair.node())));
+    }
+
+    @Override
+    public ReadBack readBack() {
+        return ReadBack.fromSlurm(cluster -> Verdict.of(
+                cluster.node(repair.node()).filter(repair::rebootHasBegun).isPresent() ? "" : "Slurm shows no reboot.",
+                true));
+    }
+
+    @Override
+    public Clearance recheck(LastCheck now) {
+        boolean begun =
+                now.cluster().node(repair.node()).filter(repair::rebootHasBegun).isPresent();
+        return Clearance.unless(
+                begun ? Optional.of("Someone else has rebooted it meanwhile.") : repair.whyNotNow(now.cluster()), this);
+    }
+
+    @Override
+    public List<String> takesOut() {
+        return List.of(repair.node());
+    }
+}

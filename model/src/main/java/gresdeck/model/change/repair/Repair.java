@@ -1,0 +1,108 @@
+package gresdeck.model.change.repair;
+
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.gpu.CardIdentity;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where one node is in its repair. Every step holds one, so that any journal entry is enough to go on from.
+ *
+ * @param reason that of the drain which holds the node
+ * @param before the node's state before that drain
+ * @param returns whether it goes back into service once it is verified
+ * @param resets the cards to reset; empty for a reboot
+ * @param boot when the node booted before the repair; null if Slurm did not say
+ * @param acted whether the reset is done, or the reboot has been asked for
+ */
+public record Repair(
+        String node,
+        String reason,
+        ServiceState before,
+        boolean returns,
+        List<CardIdentity> resets,
+        @Nullable Instant boot,
+        boolean acted) {
+    /** slurmd derives the boot time from the uptime, so it varies a little between registrations. */
+    private static final Duration BOOT_JITTER = Duration.ofSeconds(5);
+
+    boolean reboots() {
+        return resets.isEmpty();
+    }
+
+    Repair withActed(boolean done) {
+        return new Repair(node, reason, before, returns, resets, boot, done);
+    }
+
+    Repair asReboot() {
+        return new Repair(node, reason, before, returns, List.of(), boot, false);
+    }
+
+    boolean hasBooted(Node now) {
+        return now.bootTime() != null && (boot == null || now.bootTime().isAfter(boot.plus(BOOT_JITTER)));
+    }
+
+    /** Whether Slurm has a reboot in hand, or the node has had one. */
+    boolean rebootHasBegun(Node now) {
+        return now.state().hasReboot()
+                || hasBooted(now)
+                || ServiceState.of(now).reason().matches(".*reboot (issued|timed out).*");
+    }
+
+    /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late. */
+    boolean holds(Node now) {
+        String found = ServiceState.of(now).reason();
+        return now.isOutOfService()
+                && (found.replaceAll("( : reboot (issued|complete|timed out))+$", "")
+                                .equals(reason)
+                        || (reboots()
+                                && acted
+                                && found.matches(
+                                        "Node unexpectedly rebooted.*|Not responding|(.* : )?reboot timed out")));
+    }
+
+    /** Why the node is no longer this repair's. */
+    Optional<String> takenOver(Cluster cluster) {
+        Optional<Node> now = cluster.node(node);
+        return now.filter(this::holds).isPresent()
+                ? Optional.empty()
+                : Optional.of("It has been changed since, and is now "
+                        + now.map(found -> ServiceState.of(found).describe()).orElse("not in the cluster")
+                        + ", so it is left alone.");
+    }
+
+    /** Empty if the next part can run. */
+    String waitsFor(Cluster cluster) {
+        if (takenOver(cluster).isPresent()) {
+            return "";
+        }
+        Node now = cluster.node(node).orElseThrow();
+        Occupancy left = Occupancy.of(cluster, List.of(now));
+        if (!acted) {
+            return left.isEmpty() ? "" : left.names() + " on " + node + ". " + left.summary(cluster.readAt()) + ".";
+        }
+        boolean isBack =
+                hasBooted(now) && !now.state().hasReboot() && !now.state().has("NOT_RESPONDING");
+        if (!reboots() || isBack || !rebootHasBegun(now)) {
+            return "";
+        }
+        return node + " to come back from its reboot."
+                + (ServiceState.of(now).reason().contains("timed out")
+                        ? " Slurm's ResumeTimeout has passed, so look at the node's console."
+                        : "");
+    }
+
+    /** A reset or a reboot runs only on a node that is still held and empty. */
+    Optional<String> whyNotNow(Cluster cluster) {
+        return takenOver(cluster)
+                .or(() -> Optional.of(waitsFor(cluster))
+                        .filter(jobs -> !jobs.isEmpty())
+                        .map(jobs -> "It is not empty: " + jobs));
+    }
+}

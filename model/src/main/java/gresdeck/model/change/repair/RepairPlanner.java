@@ -1,0 +1,127 @@
+package gresdeck.model.change.repair;
+
+import gresdeck.model.change.gpu.GpuRequest;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.text.NodesByText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Plans one part of a repair: for each node, what can be done before it has to wait again. */
+final class RepairPlanner {
+    private final PlanBuilder plan;
+    private final Facts facts;
+    private final Cluster cluster;
+    private final List<Repair> acting = new ArrayList<>();
+    private final List<Repair> verifying = new ArrayList<>();
+    private final List<Step> last = new ArrayList<>();
+    private final NodesByText outlook = new NodesByText();
+
+    RepairPlanner(PlanBuilder plan, Facts facts) {
+        this.plan = plan;
+        this.facts = facts;
+        cluster = facts.cluster();
+    }
+
+    /** For a node that is drained, or that this plan drains first. */
+    void act(Repair repair) {
+        if (repair.reboots() && cluster.config().get("RebootProgram").isEmpty()) {
+            plan.block(ConcernKind.CONFIG, "slurm.conf has no RebootProgram, so Slurm cannot reboot a node.");
+        }
+        boolean empty = Occupancy.of(
+                        cluster, cluster.node(repair.node()).stream().toList())
+                .isEmpty();
+        if (empty) {
+            acting.add(repair);
+        }
+        last.add(new AwaitNode(repair.withActed(empty)));
+        outlook.add(
+                repair.node(),
+                "Gresdeck then goes on without asking again: it "
+                        + (empty
+                                ? ""
+                                : "saves the evidence, "
+                                        + (repair.reboots() ? "reboots the node, " : "resets the card, "))
+                        + "reapplies the saved GPU settings and verifies the node. "
+                        + (repair.returns()
+                                ? "Only a node that passes returns to service."
+                                : "The node stays out of service."));
+    }
+
+    void goOn(Repair earlier) {
+        Optional<Node> node = cluster.node(earlier.node());
+        Repair repair =
+                earlier.reboots() && node.filter(earlier::rebootHasBegun).isPresent()
+                        ? earlier.withActed(true)
+                        : earlier;
+        Optional<String> takenOver = repair.takenOver(cluster);
+        if (takenOver.isPresent()) {
+            stop(repair, takenOver.get());
+        } else if (!repair.acted()) {
+            act(repair);
+        } else if (!repair.waitsFor(cluster).isEmpty()) {
+            last.add(new AwaitNode(repair));
+        } else if (repair.reboots() && !repair.hasBooted(node.orElseThrow())) {
+            stop(repair.withActed(false), "Its reboot was cancelled.");
+        } else {
+            verifying.add(repair);
+        }
+    }
+
+    void stop(Repair repair, String cause) {
+        last.add(new StoppedRepair(repair, cause));
+    }
+
+    void finish() {
+        // The scan puts the latest kernel lines and counters into the cards' records.
+        facts.scans(acting.stream()
+                .flatMap(repair -> cluster.node(repair.node()).stream())
+                .filter(node -> !node.gpus().isEmpty())
+                .toList());
+        plan.stage("Save evidence", acting.stream().map(SaveEvidence::new).toList());
+        plan.stage(
+                "Repair",
+                acting.stream()
+                        .<Step>map(repair -> repair.reboots() ? new RebootNode(repair) : new ResetCards(repair))
+                        .toList());
+        reapply();
+        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
+        plan.stage(
+                "Return",
+                verifying.stream()
+                        .filter(Repair::returns)
+                        .map(repair -> new ReturnNode(
+                                repair,
+                                ServiceState.of(cluster.node(repair.node()).orElseThrow())))
+                        .toList());
+        plan.stage("Next", last);
+        outlook.sentences().forEach(plan::effect);
+    }
+
+    /** A setting that cannot be applied does not block the plan: its node then fails the verification. */
+    private void reapply() {
+        Set<String> nodes = verifying.stream().map(Repair::node).collect(Collectors.toSet());
+        List<GpuOrder> orders = nodes.isEmpty()
+                ? List.of()
+                : facts.wanted().orders().stream()
+                        .filter(order -> nodes.contains(order.node()))
+                        .toList();
+        if (!orders.isEmpty()) {
+            GpuRequest.reapplying(orders, BusyGpus.SKIP)
+                    .plan(facts)
+                    .stages()
+                    .forEach(stage -> plan.stage(stage.name(), stage.steps()));
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package gresdeck.model.change.repair;
+
+import gresdeck.model.change.nodestate.DrainRequest;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.ServiceStatePlanner;
+import gresdeck.model.change.nodestate.SetServiceState;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.CardIdentity;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.health.Fault;
+import gresdeck.model.health.Faults;
+import gresdeck.model.kernel.Cure;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Step;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Takes nodes through a reset or a reboot and back into service.
+ *
+ * @param reason empty for one that names the faults
+ * @param reboots whether to reboot whatever the faults call for, and also without a fault
+ * @param liftsOthersDrain whether to return a node that someone else had taken out of service
+ */
+public record RepairRequest(List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain)
+        implements ChangeRequest {
+    public RepairRequest {
+        // The same rules as for the reason of a drain. scontrol drops a double quote at either end.
+        reason = (reason.isBlank() && !reboots
+                        ? ""
+                        : new DrainRequest(nodes, reason, DrainRequest.ExistingReason.APPEND).reason())
+                .replace('"', '\'');
+    }
+
+    @Override
+    public Plan plan(Facts facts) {
+        PlanBuilder plan = new PlanBuilder((reboots ? "Reboot " : "Repair ") + Hostlist.fold(nodes));
+        List<Node> found = facts.cluster().require(nodes);
+        Map<String, NodeScan> scans = facts.scans(found.stream()
+                .filter(node -> node.isAwake() && !node.gpus().isEmpty())
+                .toList());
+        JournalView history = facts.history();
+        Set<String> underRepair = history.waitingParts().stream()
+                .flatMap(entry -> entry.steps(RepairStep.class).stream())
+                .map(step -> step.repair().node())
+                .collect(Collectors.toSet());
+        List<Repair> repairs = new ArrayList<>();
+        Map<Node, ServiceState> drains = new LinkedHashMap<>();
+        for (Node node : found) {
+            Optional<NodeScan> scan = Optional.ofNullable(scans.get(node.name()));
+            List<Fault> faults = scan.map(Faults::urgent).orElse(List.of());
+            String objection = underRepair.contains(node.name())
+                    ? "it is being repaired already. Finish or undo that in the journal."
+                    : objection(node, scan, faults);
+            if (!objection.isEmpty()) {
+                plan.block(ConcernKind.NODE_STATE, node.name() + ": " + objection);
+                continue;
+            }
+            ServiceState before = ServiceState.of(node);
+            String own = (reason.isEmpty() ? Faults.reason(faults) : reason)
+                    + facts.signature().map(admin -> " (" + admin + ")").orElse("");
+            String earlier = before.reason().replaceAll("( : reboot [a-z ]+)+$", "");
+            String held = (earlier.isEmpty() ? own : earlier.contains(own) ? earlier : earlier + "; " + own)
+                    .replace('"', '\'');
+            boolean returns = !node.isOutOfService() || liftsOthersDrain || isOwnDrain(history, node);
+            if (node.isOutOfService()) {
+                plan.warn(
+                        ConcernKind.OTHERS_CHANGE,
+                        node.name() + " is already " + before.describe()
+                                + (returns
+                                        ? ". That is lifted too, once the node is verified."
+                                        : ". Someone else set that, so the node stays out of service afterwards."));
+            }
+            drains.put(node, before.drained(held));
+            repairs.add(new Repair(
+                    node.name(),
+                    held,
+                    before,
+                    returns,
+                    reboots
+                            ? List.of()
+                            : scan.map(read -> toReset(read, faults)).orElse(List.of()),
+                    node.bootTime(),
+                    false));
+            faults.forEach(fault -> plan.effect(node.name() + " " + fault.sentence()));
+        }
+        ServiceStatePlanner.move(plan, facts.cluster(), drains);
+        RepairPlanner parts = new RepairPlanner(plan, facts);
+        repairs.forEach(parts::act);
+        parts.finish();
+        return plan.build();
+    }
+
+    private String objection(Node node, Optional<NodeScan> scan, List<Fault> faults) {
+        if (!node.isAwake()) {
+            return "it is powered down or does not respond, so Slurm cannot reach it.";
+        }
+        if (node.state().hasReboot()) {
+            return "a reboot is already pending or under way.";
+        }
+        if (reboots) {
+            return "";
+        }
+        if (faults.isEmpty()) {
+            return scan.map(NodeScan::problem)
+                    .filter(problem -> !problem.isEmpty())
+                    .orElse("no GPU has a fault that needs a repair.");
+        }
+        return faults.get(0).cure() == Cure.SERVICE
+                ? faults.get(0).sentence() + " Neither a reset nor a reboot mends that. "
+                        + faults.get(0).action()
+                : "";
+    }
+
+    /** Empty unless a reset of NVIDIA cards that still answer mends every fault. */
+    private static List<CardIdentity> toReset(NodeScan scan, List<Fault> faults) {
+        boolean enough = faults.stream()
+                .allMatch(fault -> fault.cure() == Cure.RESET
+                        && !fault.gpus().isEmpty()
+                        && fault.gpus().stream()
+                                .map(scan::slot)
+                                .allMatch(
+                                        slot -> slot.isNvidia() && !slot.uuid().isEmpty()));
+        return enough
+                ? faults.stream()
+                        .flatMap(fault -> fault.gpus().stream())
+                        .flatMap(index -> scan.identity(index).stream())
+                        .distinct()
+                        .toList()
+                : List.of();
+    }
+
+    /** Whether this admin's journal has a change that took the node from service to its present state. */
+    private static boolean isOwnDrain(JournalView history, Node node) {
+        ServiceState now = ServiceState.of(node);
+        return history.entries().stream()
+                .anyMatch(entry -> entry.steps(RepairStep.class).stream()
+                                .map(RepairStep::repair)
+                                .anyMatch(repair ->
+                                        repair.node().equals(node.name()) && repair.returns() && repair.holds(node))
+                        || (entry.request() instanceof DrainRequest
+                                && Step.only(SetServiceState.class, entry.doneSteps()).stream()
+                                        .anyMatch(step -> step.nodes().contains(node.name())
+                                                && step.before().equals(ServiceState.IN_SERVICE)
+                                                && step.after().equals(now))));
+    }
+
+    @Override
+    public ChangeKind kind() {
+        return new RepairChange();
+    }
+}

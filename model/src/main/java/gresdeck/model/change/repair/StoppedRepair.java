@@ -1,0 +1,17 @@
+package gresdeck.model.change.repair;
+
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Verdict;
+
+/** A node whose repair has failed while others go on. It stays in the plan, so that it is reported and can be tried again. */
+public record StoppedRepair(Repair repair, String cause) implements RepairStep.Passive {
+    @Override
+    public String action() {
+        return "stays out of service";
+    }
+
+    @Override
+    public ReadBack readBack() {
+        return ReadBack.fromSlurm(cluster -> Verdict.of(cause, true));
+    }
+}
