@@ -1,7 +1,6 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import picocli.CommandLine.Command;
 import gresdeck.model.gpu.Vitals;
 import gresdeck.model.health.CardRecord;
 import gresdeck.model.text.BadInputException;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -2,7 +2,6 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.HealthReport;
 import gresdeck.app.console.Session;
-import picocli.CommandLine.Command;
 import gresdeck.model.access.Profile;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.health.Incident;
@@ -23,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -1,10 +1,10 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
-import picocli.CommandLine.Command;
 import gresdeck.model.change.repair.RepairRequest;
 import gresdeck.model.plan.ChangeRequest;
 import java.util.Optional;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

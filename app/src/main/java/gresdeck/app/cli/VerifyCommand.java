@@ -2,11 +2,11 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.HealthService;
 import gresdeck.app.console.Session;
-import picocli.CommandLine.Command;
 import gresdeck.model.health.Verification;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 

@@ -47,8 +47,13 @@ final class ScanBenchmark {
                     + "\" /usr/bin/ /var/spool/slurmd.pid /var/spool/slurmd /etc/slurm/slurm.conf");
             double bare = clush.applyAsDouble("nvidia-smi -q -x");
             double first = same.applyAsDouble("cards kernel links slurmd");
-double later = Figures.median(3, () -> same.applyAsDouble("cards kernel"));
-Figures.ratio("the later scan's script with the kernel log, beside without", later, Figures.median(3, () -> same.applyAsDouble("cards")), "s", "target 1.25");
+            double later = Figures.median(3, () -> same.applyAsDouble("cards kernel"));
+            Figures.ratio(
+                    "the later scan's script with the kernel log, beside without",
+                    later,
+                    Figures.median(3, () -> same.applyAsDouble("cards")),
+                    "s",
+                    "target 1.25");
             for (boolean systemSsh : List.of(false, true)) {
                 try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
                         .open(lab.over(systemSsh).profile())) {

@@ -132,7 +132,10 @@ class DoctorLabTest extends WithGresdeck {
                             "version mismatch",
                             "shows 1 of 2 configured cards");
             Stream.of("gpu01", "gpu02", "mps01", "shard01").forEach(node -> fix("unhealthy-gpu:" + node));
-            assertThat(lab.showNode("gpu02")).contains("DRAIN", "Reason=GPU IDX 3: 2 uncorrected ECC errors ["); assertThat(found("unhealthy-gpu")).as("findings stay on drained nodes").hasSize(4);
+            assertThat(lab.showNode("gpu02")).contains("DRAIN", "Reason=GPU IDX 3: 2 uncorrected ECC errors [");
+            assertThat(found("unhealthy-gpu"))
+                    .as("findings stay on drained nodes")
+                    .hasSize(4);
             assertThat(found("forgotten-drain", "--no-scan")).isEmpty();
         } finally {
             lab.on("shard01", "sh", "-c", "cd /run/lab-gpus; [ ! -e cards.all ] || mv cards.all cards");

@@ -1,9 +1,21 @@
 package gresdeck.app.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
 class SavedHealthTest extends WithGresdeck {
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
 [1.0] NVRM: Xid (PCI:0000:3b:00): 31, pid=5, name=a, MMU Fault | 0 | The job is to blame
 [1.0] NVRM: Xid (PCI:0000:3b:00): 92, high single-bit rate | 0 | warning: A GPU with a minor fault
 [1.0] NVRM: Xid (PCI:0000:3b:00): 79, gone | 1 | PCI 0000:3b:00: Xid 79
@@ -14,17 +26,29 @@ uuid, remapped_rows.failure~GPU-1, Yes | 1 | Row remapping failed
 <gpu id='x'> | 2 | neither a kernel log
 ~ | 2 | It is empty
 """)
-void aSavedFileIsReadOrRefusedWithItsCause(String lines, int status, String expected) throws IOException {
-Path file = Files.writeString(home.resolve("saved"), lines.replace("~", "\r\n"));
-assertThat(gresdeck.run("health", "--from", file).failedWith(status)).contains(expected);
-}
+    void aSavedFileIsReadOrRefusedWithItsCause(String lines, int status, String expected) throws IOException {
+        Path file = Files.writeString(home.resolve("saved"), lines.replace("~", "\r\n"));
+        assertThat(gresdeck.run("health", "--from", file).failedWith(status)).contains(expected);
+    }
 
-@Test void whatALogCannotTellIsNull() throws IOException {
-Path file = Files.writeString(home.resolve("log"), "[1.0] NVRM: Xid (PCI:0000:3b:00): 13, a\n[1.1] NVRM: Xid (PCI:0000:3b:00): 43, b\n");
-JsonNode events = gresdeck.run("health", "--json", "--from", file).json().get("events");
-assertThat(events).hasSize(2);
-assertThat(events.get(0).toString()).contains("\"node\":null,\"xid\":13", "\"index\":null,\"uuid\":null", "\"at\":null,\"fault\":\"job\"");
-}
+    @Test
+    void whatALogCannotTellIsNull() throws IOException {
+        Path file = Files.writeString(
+                home.resolve("log"),
+                "[1.0] NVRM: Xid (PCI:0000:3b:00): 13, a\n[1.1] NVRM: Xid (PCI:0000:3b:00): 43, b\n");
+        JsonNode events =
+                gresdeck.run("health", "--json", "--from", file).json().get("events");
+        assertThat(events).hasSize(2);
+        assertThat(events.get(0).toString())
+                .contains("\"node\":null,\"xid\":13", "\"index\":null,\"uuid\":null", "\"at\":null,\"fault\":\"job\"");
+    }
 
-@Test void aRealH200IsHealthy() { assertThat(gresdeck.run("health", "--from", Checkout.testdata("h200/busy.xml")).succeeded().out()).contains("1 card read").doesNotContain("Not checked"); }
+    @Test
+    void aRealH200IsHealthy() {
+        assertThat(gresdeck.run("health", "--from", Checkout.testdata("h200/busy.xml"))
+                        .succeeded()
+                        .out())
+                .contains("1 card read")
+                .doesNotContain("Not checked");
+    }
 }

@@ -30,7 +30,11 @@ class StockLabTest extends WindowTestBase {
         theWindowDrainsSetsAModeAndUndoes();
         mpsReachesItsCard();
         editsRollOutAndAreExported();
-        thePrologSetsAndRestoresAMode(); xidsReachTheirCardsAndARebootFromTheWindowMendsALoss(); assertThat(lab.on("head", "runuser",
+        thePrologSetsAndRestoresAMode();
+        xidsReachTheirCardsAndARebootFromTheWindowMendsALoss();
+        assertThat(lab.on(
+                        "head",
+                        "runuser",
                         "-u",
                         "alice",
                         "--",
@@ -112,28 +116,34 @@ class StockLabTest extends WindowTestBase {
         lab.await("the job to start", () -> lab.on("gpu01", "ls", "/tmp").contains("started"));
         assertThat(lab.modes("gpu01")).isEqualTo("EDDD");
         lab.sh("gpu01", "echo 'NVRM: Xid (PCI:0000:57:00): 13, pid=7, name=python, exception' >/dev/kmsg");
-assertThat(gresdeck.run("health", "--json", lab.admin()).json().get("events")).singleElement().asString().contains("\"index\":0", "\"jobs\":[\"" + job + "\"]");
-lab.on("gpu01", "touch", "/tmp/enough");
+        assertThat(gresdeck.run("health", "--json", lab.admin()).json().get("events"))
+                .singleElement()
+                .asString()
+                .contains("\"index\":0", "\"jobs\":[\"" + job + "\"]");
+        lab.on("gpu01", "touch", "/tmp/enough");
         lab.await("the job to complete", () -> lab.jobState(job).equals("COMPLETED"));
         assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
     }
 
-
-private void xidsReachTheirCardsAndARebootFromTheWindowMendsALoss() throws TimeoutException {
-gresdeck.run("compute-mode", "gpu01", "exclusive-process", "--gpus", "1", "--yes", lab.admin()).succeeded();
-String boot = lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id");
-lab.sh("gpu01", "echo 'NVRM: Xid (PCI:0000:17:00): 79, GPU has fallen off the bus.' >/dev/kmsg; echo lost 2 >/run/lab-gpus/fault");
-gresdeck.run("drain", "gpu01", "--reason", "lost", "--yes", lab.admin()).succeeded();
-assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1)).contains("IDX 2: Xid 79");
-open(lab.profile());
-robot.clickOn(card("gpu01"));
-clickInInspector("Repair…");
-runPlan();
-await(() -> text("#drain-lane").contains("Repair: wait for the reboot"));
-closeWindow();
-window = null;
-gresdeck.run("finish", "--wait", "--yes", lab.admin()).succeeded();
-assertThat(lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id")).isNotEqualTo(boot);
-assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
-}
+    private void xidsReachTheirCardsAndARebootFromTheWindowMendsALoss() throws TimeoutException {
+        gresdeck.run("compute-mode", "gpu01", "exclusive-process", "--gpus", "1", "--yes", lab.admin())
+                .succeeded();
+        String boot = lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id");
+        lab.sh(
+                "gpu01",
+                "echo 'NVRM: Xid (PCI:0000:17:00): 79, GPU has fallen off the bus.' >/dev/kmsg; echo lost 2 >/run/lab-gpus/fault");
+        gresdeck.run("drain", "gpu01", "--reason", "lost", "--yes", lab.admin()).succeeded();
+        assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
+                .contains("IDX 2: Xid 79");
+        open(lab.profile());
+        robot.clickOn(card("gpu01"));
+        clickInInspector("Repair…");
+        runPlan();
+        await(() -> text("#drain-lane").contains("Repair: wait for the reboot"));
+        closeWindow();
+        window = null;
+        gresdeck.run("finish", "--wait", "--yes", lab.admin()).succeeded();
+        assertThat(lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id")).isNotEqualTo(boot);
+        assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
+    }
 }

@@ -101,14 +101,15 @@ abstract class WindowTestBase extends WithGresdeck {
     void clickInInspector(String label) {
         await(() -> text("#inspector").contains(label));
         robot.clickOn(read(() -> {
-// A page that was just rebuilt has no positions yet.
-Parent root = robot.lookup("#inspector").query().getScene().getRoot();
-root.applyCss();
-root.layout();
-return robot.point(robot.from(robot.lookup("#inspector").<Node>query())
-                                .lookup(label)
-                                .<Node>query()).query();
-}));
+            // A page that was just rebuilt has no positions yet.
+            Parent root = robot.lookup("#inspector").query().getScene().getRoot();
+            root.applyCss();
+            root.layout();
+            return robot.point(robot.from(robot.lookup("#inspector").<Node>query())
+                            .lookup(label)
+                            .<Node>query())
+                    .query();
+        }));
     }
 
     void runPlan() {

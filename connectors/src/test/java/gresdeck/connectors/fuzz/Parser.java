@@ -3,6 +3,7 @@ package gresdeck.connectors.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.connectors.demo.DemoCluster;
+import gresdeck.connectors.gpu.SavedHealth;
 import gresdeck.connectors.gpu.VendorSamples;
 import gresdeck.connectors.slurm.SavedOutput;
 import gresdeck.model.catalog.Catalog;
@@ -22,6 +23,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.kernel.LogTimes;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
@@ -90,11 +92,17 @@ enum Parser {
                             "../topology-26.05/topology.yaml")
                     .map(name -> recorded("production-24.11/" + name, 100_000))
                     .toList()),
-    HEALTH(text -> SavedHealth.parse(text, new LogTimes(ZoneOffset.UTC, Instant.EPOCH, Instant.EPOCH)).scans().forEach(Doctor::examineSaved), () -> List.of(
-"Feb 14 05:03:41 n1 kernel: [ 9.1] NVRM: Xid (PCI:0000:01:00 GPU-I:05): 94, pid=7, Contained\n2024-11-15T12:02:03,470068+00:00 nvidia-nvswitch1: SXid (PCI:0000:06:00.0): 20034, Fatal, Link\n4,9,125,-;NVRM: The NVIDIA GPU 0000:b3:00.0\\x0a fallen off the bus and is not responding\n[Sun Feb 23 16:24:18 2025] gresdeck: reset PCI:0000:01:00",
-"==NVSMI LOG==\nDriver Version : 535\nGPU 00000000:07:00.0\n    Remapped Rows\n        Pending : Yes\n", "uuid, remapped_rows.failure\nGPU-1, Yes\n", "GPU 0: A (UUID: GPU-1)\n Link 0: 25 GB/s\n Link 1: <inactive>\n",
-"{\"DCGM Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
-FILTER(
+    HEALTH(
+            text -> SavedHealth.parse(text, new LogTimes(ZoneOffset.UTC, Instant.EPOCH, Instant.EPOCH))
+                    .scans()
+                    .forEach(Doctor::examineSaved),
+            () -> List.of(
+                    "Feb 14 05:03:41 n1 kernel: [ 9.1] NVRM: Xid (PCI:0000:01:00 GPU-I:05): 94, pid=7, Contained\n2024-11-15T12:02:03,470068+00:00 nvidia-nvswitch1: SXid (PCI:0000:06:00.0): 20034, Fatal, Link\n4,9,125,-;NVRM: The NVIDIA GPU 0000:b3:00.0\\x0a fallen off the bus and is not responding\n[Sun Feb 23 16:24:18 2025] gresdeck: reset PCI:0000:01:00",
+                    "==NVSMI LOG==\nDriver Version : 535\nGPU 00000000:07:00.0\n    Remapped Rows\n        Pending : Yes\n",
+                    "uuid, remapped_rows.failure\nGPU-1, Yes\n",
+                    "GPU 0: A (UUID: GPU-1)\n Link 0: 25 GB/s\n Link 1: <inactive>\n",
+                    "{\"DCGM Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
+    FILTER(
             text -> Filter.parse(text)
                     .matches(Demo.CLUSTER, Demo.CLUSTER.nodes().get(0)),
             () -> List.of("h[01-04] type:h1*,a100 -user:alice free>=2 reason:\"a b\"")),

@@ -142,7 +142,10 @@ final class Unmodelled {
         boolean fromYaml = !pool.facts.namedTopologies().isEmpty()
                 || !needs.partition.setting("Topology").matches("|default");
         Optional<Topology.Kind> kind = topology.value().map(Topology::kind);
-        if (tree.isEmpty() || (!fromYaml && Topology.isConfigured(config) && !config.get("TopologyPlugin").contains("tree"))) {
+        if (tree.isEmpty()
+                || (!fromYaml
+                        && Topology.isConfigured(config)
+                        && !config.get("TopologyPlugin").contains("tree"))) {
             if (fromYaml ? kind.equals(Optional.of(Topology.Kind.FLAT)) : !Topology.isConfigured(config)) {
                 return "";
             }
