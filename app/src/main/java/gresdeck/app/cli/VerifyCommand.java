@@ -62,8 +62,6 @@ final class VerifyCommand extends Subcommand {
 
     private void print(Verification node) {
         out().println(node.node() + ": " + node.verdict());
-        node.checks()
-                .forEach(check -> out().println(Words.printable(
-                        ("  " + check.name() + ": " + check.result().word() + ". " + check.detail()).stripTrailing())));
+        node.checks().forEach(check -> out().println("  " + Words.printable(check.sentence())));
     }
 }

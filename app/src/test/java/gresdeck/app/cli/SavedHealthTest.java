@@ -23,7 +23,8 @@ class SavedHealthTest extends WithGresdeck {
 =NVSMI LOG=~GPU 00000000:07:00.0~  Remapped Rows~    Pending : Yes | 1 | Row remapping pending
 =NVSMI LOG=~GPU 00000000:07:00.0~  Remapped Rows~    Pending : N/A | 0 | does not report ECC errors or remapped rows
 uuid, remapped_rows.failure~GPU-1, Yes | 1 | Row remapping failed
-<gpu id='x'> | 2 | neither a kernel log
+<gpu id='x'> | 2 | cut off or malformed
+            hello | 2 | neither a kernel log
 ~ | 2 | It is empty
 """)
     void aSavedFileIsReadOrRefusedWithItsCause(String lines, int status, String expected) throws IOException {

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 class RepairWindowTest extends WindowTestBase {
     @Test
     void aFindingLeadsThroughTheRepairToAVerifiedReturn() throws TimeoutException {
-        gresdeck.run("drain", "cloud01", "--reason", "noisy", "--yes", "--demo").succeeded();
+        gresdeck.run("drain", "cloud02", "--reason", "noisy", "--yes", "--demo").succeeded();
         open(Profile.DEMO);
-        robot.clickOn(card("cloud01"));
+        robot.clickOn(card("cloud02"));
         await(() -> text("#inspector").contains("Xids since the boot"));
         clickInInspector("A faulty GPU");
         await(() -> text("#finding").contains("Xid 48"));
@@ -21,10 +21,10 @@ class RepairWindowTest extends WindowTestBase {
         await(() -> workspace
                 .state
                 .cluster()
-                .flatMap(cluster -> cluster.node("cloud01"))
+                .flatMap(cluster -> cluster.node("cloud02"))
                 .filter(node -> node.count(Gpu.Use.FREE) == 4)
                 .isPresent());
-        assertThat(gresdeck.run("card", "cloud01:3", "--demo").succeeded().out())
-                .contains("double-bit ECC", "cloud01: reset GPU-");
+        assertThat(gresdeck.run("card", "cloud02:3", "--demo").succeeded().out())
+                .contains("double-bit ECC", "cloud02: reset GPU-");
     }
 }

@@ -32,7 +32,7 @@ final class DemoFaults {
                 new ArrayList<>(
                         List.of(xid(4, 0, "31, pid=24815, name=python, Ch 00000008, MMU Fault: ENGINE GRAPHICS"))));
         logs.put(
-                "cloud01",
+                "cloud02",
                 new ArrayList<>(List.of(
                         xid(
                                 9,

@@ -32,8 +32,8 @@ final class DemoLayout {
                 "a08",
                 "DOWN+NOT_RESPONDING",
                 new Reason("Not responding", "slurm", now.minus(Duration.ofHours(9))));
-        mark(byName, "cloud01", "IDLE+CLOUD", null);
-        mark(byName, "cloud[02-04]", "IDLE+CLOUD+POWERED_DOWN", null);
+        mark(byName, "cloud[01-02]", "IDLE+CLOUD", null);
+        mark(byName, "cloud[03-04]", "IDLE+CLOUD+POWERED_DOWN", null);
         return List.copyOf(byName.values());
     }
 

@@ -78,7 +78,14 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
                     List.of());
         }
         if (text.contains("\"DCGM ")) {
-            return new SavedHealth(List.of(), DcgmReport.parse(text), List.of());
+            List<Verification.Check> tests = DcgmReport.parse(text);
+            return new SavedHealth(
+                    List.of(),
+                    tests,
+                    tests.stream()
+                            .filter(test -> test.result() == Verification.Result.SKIPPED)
+                            .map(Verification.Check::sentence)
+                            .toList());
         }
         NvidiaSmi.Report report = cards(text);
         List<String> gaps = report.cards().stream()

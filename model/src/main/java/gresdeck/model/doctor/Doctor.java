@@ -56,16 +56,18 @@ public final class Doctor {
         return CardHealth.diagnoses(scan, Optional.empty(), Faults.of(scan), List.of());
     }
 
-    /** For a saved result of dcgmi diag. */
+    /** For a saved result of dcgmi diag. Empty unless the test failed or warned. */
     public static Optional<Diagnosis> examineSaved(Verification.Check test) {
         boolean failed = test.result() == Verification.Result.FAILED;
         return Optional.of(Diagnosis.of(
                         failed ? Rule.UNHEALTHY_GPU : Rule.GPU_WARNING,
                         failed ? Finding.Severity.ERROR : Finding.Severity.WARNING,
                         List.of(),
-                        (test.name() + " " + test.result().word() + ". " + test.detail()).strip(),
+                        test.sentence(),
                         "Mend the cause, and run the test again."))
-                .filter(found -> test.isInTheWay() || !test.detail().isEmpty());
+                .filter(found -> failed
+                        || (test.result() == Verification.Result.PASSED
+                                && !test.detail().isEmpty()));
     }
 
     /** The nodes on which these scans show a stray process, whether or not that finding is muted. */

@@ -13,6 +13,7 @@ import gresdeck.model.kernel.KernelEvent;
 import gresdeck.model.kernel.Meaning;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,10 +82,11 @@ public final class Faults {
 
     /** One line that serves as a drain's reason. */
     public static String reason(List<Fault> faults) {
+        Collection<String> worstOfEach = faults.stream()
+                .collect(Collectors.toMap(Fault::gpus, Fault::sentence, (worst, other) -> worst, LinkedHashMap::new))
+                .values();
         return Words.shortened(
-                Words.printable("GPU " + faults.stream().map(Fault::sentence).collect(Collectors.joining(" ")))
-                        .replaceFirst("\\.$", ""),
-                200);
+                Words.printable("GPU " + String.join(" ", worstOfEach)).replaceFirst("\\.$", ""), 200);
     }
 
     private static Fault ofLost(String why, List<ResolvedGpu> slots) {

@@ -38,7 +38,11 @@ public record Verification(String node, List<Check> checks) {
                     found.isEmpty() ? gap : found);
         }
 
-        public boolean isInTheWay() {
+        public String sentence() {
+            return (name + ": " + result.word() + ". " + detail).strip();
+        }
+
+        boolean isInTheWay() {
             return result == Result.FAILED || result == Result.SKIPPED;
         }
     }
@@ -130,7 +134,7 @@ public record Verification(String node, List<Check> checks) {
         return checks.stream()
                 .filter(Check::isInTheWay)
                 .sorted(Comparator.comparing(Check::result))
-                .map(check -> check.name() + " " + check.result().word() + ": " + check.detail())
+                .map(Check::sentence)
                 .collect(Collectors.joining(" "));
     }
 }

@@ -4,9 +4,11 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -136,12 +138,18 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
     /** By node, the next step of each change in parts that has not ended. */
     public Map<String, JournalEntry.Line> nextSteps() {
         Map<String, JournalEntry.Line> next = new HashMap<>();
-        entries.stream()
-                .filter(entry ->
-                        entry.kind().runsInParts() && (entry.status() == JournalEntry.Status.RUNNING || isOpen(entry)))
-                .flatMap(entry -> entry.lines().stream())
-                .filter(line -> line.progress() != JournalEntry.Progress.DONE)
-                .forEach(line -> line.step().onNode().ifPresent(place -> next.putIfAbsent(place.node(), line)));
+        Set<String> inLaterEntry = new HashSet<>();
+        for (JournalEntry entry : entries) {
+            if (entry.kind().runsInParts() && (entry.status() == JournalEntry.Status.RUNNING || isOpen(entry))) {
+                entry.lines().stream()
+                        .filter(line -> line.progress() != JournalEntry.Progress.DONE)
+                        .forEach(line -> line.step()
+                                .onNode()
+                                .filter(place -> !inLaterEntry.contains(place.node()))
+                                .ifPresent(place -> next.putIfAbsent(place.node(), line)));
+            }
+            entry.doneSteps().forEach(step -> inLaterEntry.addAll(step.takesOut()));
+        }
         return next;
     }
 

@@ -25,7 +25,11 @@ public final class ReturnCheck {
     static Plan of(Plan plan, Facts facts, boolean override) {
         PlanBuilder checked = new PlanBuilder(plan);
         add(checked, facts, override);
-        return checked.build();
+        Plan result = checked.build();
+        // The effects say that the GPUs take jobs again.
+        return result.blockers().equals(plan.blockers())
+                ? result
+                : new Plan(result.title(), result.stages(), List.of(), result.warnings(), result.blockers());
     }
 
     public static void add(PlanBuilder plan, Facts facts, boolean override) {

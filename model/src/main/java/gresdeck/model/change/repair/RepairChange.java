@@ -92,7 +92,7 @@ public record RepairChange() implements ChangeKind {
         for (Standing standing : standings(replay.entry())) {
             if (!standing.cause().isEmpty() && replay.entry().status() == JournalEntry.Status.WAITING) {
                 parts.stop(standing.repair(), standing.cause());
-            } else if (standing.next() instanceof StoppedRepair
+            } else if (replay.entry().status() != JournalEntry.Status.WAITING
                     && standing.repair().takenOver(facts.cluster()).isPresent()) {
                 plan.warn(
                         ConcernKind.OTHERS_CHANGE,
