@@ -45,6 +45,7 @@ final class HealthCommand extends Subcommand {
             @Nullable String at,
             String fault,
             @Nullable List<String> jobs,
+            List<String> possibleJobs,
             String action,
             String meaning,
             String line) {}
@@ -137,6 +138,9 @@ final class HealthCommand extends Subcommand {
                                 .map(job -> Long.toString(job.id()))
                                 .toList()
                         : null,
+                incident.candidates().stream()
+                        .map(job -> Long.toString(job.id()))
+                        .toList(),
                 event.meaning().action(),
                 event.meaning().name(),
                 event.line());

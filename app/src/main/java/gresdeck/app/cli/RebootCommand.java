@@ -13,7 +13,11 @@ final class RebootCommand extends ChangeCommand {
     @Mixin
     private RepairOptions options = new RepairOptions();
 
-    @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why, as sinfo -R shows it.")
+    @Option(
+            names = "--reason",
+            required = true,
+            paramLabel = "TEXT",
+            description = "Why, as sinfo -R shows it. Required.")
     private String reason = "";
 
     @Override

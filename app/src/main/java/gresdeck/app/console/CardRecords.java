@@ -11,6 +11,7 @@ import gresdeck.model.health.CardEvent;
 import gresdeck.model.health.CardRecord;
 import gresdeck.model.health.Faults;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Step;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -94,7 +95,8 @@ final class CardRecords {
                                 scan,
                                 entry.id() + " " + step.summary(),
                                 entry.started(),
-                                step.summary() + ", by " + entry.admin() + ".")
+                                step.onNode().map(Step.OnNode::action).orElse(step.summary()) + ", by " + entry.admin()
+                                        + ".")
                                 .stream()))
                 .toList();
         if (!events.isEmpty()) {

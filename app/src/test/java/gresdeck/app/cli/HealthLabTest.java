@@ -75,6 +75,10 @@ class HealthLabTest extends WithGresdeck {
                 .contains("\"node\":\"g1\",\"xid\":13", "\"index\":0", "\"fault\":\"job\",\"jobs\":[\"" + job + "\"]");
         assertThat(gresdeck.run("verify", "g1", lab.as("labadmin")).failedWith(1))
                 .contains("not verified", "Kernel log: skipped");
+        lab.cancel(job);
+        assertThat(run("health --json").json().at("/events/0/jobs/0").asString())
+                .as("once the job has ended")
+                .isEqualTo(job);
         run("verify g1").succeeded();
         assertThat(run("verify g1 --diag 1").failedWith(1)).contains("dcgmi: skipped", "drain the node");
     }

@@ -40,12 +40,12 @@ class DoctorWindowTest extends WindowTestBase {
         await(() -> text("#finding").contains("h07 has 7 free GPUs"));
         robot.clickOn("#mute");
         await(() -> rulesOf("h07").isEmpty());
-        assertThat(gresdeck.run("doctor", "--json", "--demo")
+        assertThat(gresdeck.run("doctor", "--json", "--demo", "--no-scan")
                         .json()
                         .at("/muted/0/rule")
                         .asString())
                 .isEqualTo("stranded-by-memory");
-        assertThat(gresdeck.run("doctor", "--json", "--demo", "--unmute", "stranded-by-memory:h07")
+        assertThat(gresdeck.run("doctor", "--json", "--demo", "--no-scan", "--unmute", "stranded-by-memory:h07")
                         .json()
                         .get("muted"))
                 .isEmpty();

@@ -25,6 +25,6 @@ class RepairWindowTest extends WindowTestBase {
                 .filter(node -> node.count(Gpu.Use.FREE) == 4)
                 .isPresent());
         assertThat(gresdeck.run("card", "cloud02:3", "--demo").succeeded().out())
-                .contains("double-bit ECC", "cloud02: reset GPU-");
+                .contains("double-bit ECC", "on cloud02: reset GPU-");
     }
 }

@@ -45,9 +45,9 @@ final class KernelLogReader {
         } else if (!fresh.isEmpty()) {
             cursor = fresh.remove(0);
             if (fresh.size() >= 2) {
-                double seconds = NvidiaSmi.number(fresh.remove(0)).orElse(0)
-                        - NvidiaSmi.number(fresh.remove(0)).orElse(0);
-                boot = Objects.requireNonNullElse(boot, Instant.ofEpochMilli((long) (seconds * 1000)));
+                double date = NvidiaSmi.number(fresh.remove(0)).orElse(0);
+                double uptime = NvidiaSmi.number(fresh.remove(0)).orElse(0);
+                boot = Objects.requireNonNullElse(boot, Instant.ofEpochMilli((long) ((date - uptime) * 1000)));
             }
         } else {
             return withGap(

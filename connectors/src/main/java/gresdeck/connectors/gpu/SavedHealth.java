@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What one saved file tells of the health of cards: a kernel log, or output of nvidia-smi or dcgmi.
@@ -44,6 +45,9 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
             if (bytes.length > MAX_BYTES) {
                 throw new BadInputException(
                         "It is larger than " + (MAX_BYTES >> 20) + " MiB. Keep only the lines with NVRM or SXid.");
+            }
+            if (file.toString().matches(".*\\.(gz|xz|zst|bz2)")) {
+                throw new BadInputException("It is compressed. Unpack it, or pipe it into --from -.");
             }
             return parse(PastedText.decode(bytes), new LogTimes(ZoneId.systemDefault(), now, null));
         } catch (IOException e) {
@@ -75,7 +79,11 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
                                     .with(host.getValue()))
                             .toList(),
                     List.of(),
-                    List.of());
+                    cutOff(text, times));
+        }
+        if (text.contains("Operation not permitted") || text.contains("-- No entries --")) {
+            throw new BadInputException(
+                    "It is what a login gets that may not read the kernel log. Save the log as root.");
         }
         if (text.contains("\"DCGM ")) {
             List<Verification.Check> tests = DcgmReport.parse(text);
@@ -100,6 +108,15 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
                         times.now())),
                 List.of(),
                 gaps);
+    }
+
+    private static List<String> cutOff(String text, LogTimes times) {
+        String last = text.substring(text.lastIndexOf('\n') + 1);
+        return (last.contains("NVRM: X") || last.contains("SXid"))
+                        && !last.contains(", ")
+                        && KernelLog.parse(Stream.of(last), times).events().isEmpty()
+                ? List.of("The last line is cut off, and may be a fault: " + Words.quoted(last))
+                : List.of();
     }
 
     private static NvidiaSmi.Report cards(String text) {

@@ -7,6 +7,7 @@ import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.kernel.KernelEvent;
+import gresdeck.model.kernel.Meaning;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,8 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param gpus empty where the card is not known; several for a card in MIG mode
  * @param uuid empty where it is not known
  * @param jobs of those that slurmctld still knows
+ * @param candidates jobs that had a GPU of the node then and have ended since. Slurm no longer tells their IDX
  */
-public record Incident(String node, KernelEvent event, List<Integer> gpus, String uuid, List<Job> jobs) {
+public record Incident(
+        String node, KernelEvent event, List<Integer> gpus, String uuid, List<Job> jobs, List<Job> candidates) {
     /** Slurm's times are whole seconds. */
     private static final Duration SLACK = Duration.ofSeconds(1);
 
@@ -34,6 +37,17 @@ public record Incident(String node, KernelEvent event, List<Integer> gpus, Strin
                 : cluster.jobs().stream()
                         .filter(job -> job.allocationOn(scan.node()).isPresent())
                         .toList();
+        List<Job> ended = scan.log().events().isEmpty()
+                ? List.of()
+                : cluster.jobs().stream()
+                        .filter(job -> !job.isOnNodes()
+                                && !job.isPending()
+                                && !job.requestedGres().isEmpty()
+                                && job.allocationOn(scan.node())
+                                        .filter(on -> !on.claims().isEmpty())
+                                        .isEmpty()
+                                && job.nodes().contains(scan.node()))
+                        .toList();
         return event -> {
             List<Integer> gpus = gpusOf(scan, event, true);
             String uuid = gpus.stream()
@@ -41,20 +55,27 @@ public record Incident(String node, KernelEvent event, List<Integer> gpus, Strin
                     .map(CardIdentity::uuid)
                     .findFirst()
                     .orElse(event.uuid());
+            List<Job> holders = onNode.stream()
+                    .filter(job -> ranAt(job, event.at())
+                            && !Collections.disjoint(
+                                    job.allocationOn(scan.node())
+                                            .orElseThrow()
+                                            .claims()
+                                            .keySet(),
+                                    gpus))
+                    .toList();
+            List<Job> candidates = holders.isEmpty() && event.kind() != KernelEvent.Kind.SXID
+                    ? ended.stream().filter(job -> ranAt(job, event.at())).toList()
+                    : List.of();
+            // Some job caused this event, and only one can have.
+            boolean isTheOnlyOne = candidates.size() == 1 && event.meaning().blame() == Meaning.Blame.JOB;
             return new Incident(
                     scan.node(),
                     event,
                     gpus,
                     uuid,
-                    onNode.stream()
-                            .filter(job -> ranAt(job, event.at())
-                                    && !Collections.disjoint(
-                                            job.allocationOn(scan.node())
-                                                    .orElseThrow()
-                                                    .claims()
-                                                    .keySet(),
-                                            gpus))
-                            .toList());
+                    isTheOnlyOne ? candidates : holders,
+                    isTheOnlyOne ? List.of() : candidates);
         };
     }
 
@@ -101,9 +122,15 @@ public record Incident(String node, KernelEvent event, List<Integer> gpus, Strin
     public String blame() {
         String held = Words.some(jobs.stream().map(Job::mention).toList(), 4);
         return switch (event.meaning().blame()) {
-            case JOB -> "The job is to blame" + (jobs.isEmpty() ? "." : ": " + held + ".");
-            case CARD -> "The card is to blame." + (jobs.isEmpty() ? "" : " It hit " + held + ".");
-            case UNCLEAR -> "The cause is unclear." + (jobs.isEmpty() ? "" : " The card was held by " + held + ".");
-        };
+                    case JOB -> "The job is to blame" + (jobs.isEmpty() ? "." : ": " + held + ".");
+                    case CARD -> "The card is to blame." + (jobs.isEmpty() ? "" : " It hit " + held + ".");
+                    case UNCLEAR ->
+                        "The cause is unclear." + (jobs.isEmpty() ? "" : " The card was held by " + held + ".");
+                }
+                + (candidates.isEmpty()
+                        ? ""
+                        : " It may have been held by "
+                                + Words.some(
+                                        candidates.stream().map(Job::mention).toList(), 4) + ", since ended.");
     }
 }

@@ -22,7 +22,7 @@ final class RepairForm extends FieldForm {
         this.reboots = reboots;
         reason = Widgets.field(
                 "repair-reason", reboots ? "Driver update, ticket 4711" : "Leave it empty to name the fault");
-        body.add(Widgets.captioned("Reason", reason));
+        body.add(Widgets.captioned(reboots ? "Reason" : "Reason (optional)", reason));
         focusFirst(reason);
         if (nodes.stream().anyMatch(Node::isOutOfService)) {
             body.add(lifts);

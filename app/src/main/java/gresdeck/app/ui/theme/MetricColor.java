@@ -83,7 +83,7 @@ public record MetricColor(String key, String label, Color color) {
                 .filter(fault -> fault.affects(index))
                 .findFirst()
                 .map(fault -> fault.cure().isUrgent() ? at(Coloring.HEALTH, 3, "!") : at(Coloring.HEALTH, 2, "~"))
-                .orElse(scan.log().gap().isEmpty() ? at(Coloring.HEALTH, 0, "ok") : at(Coloring.HEALTH, 1, "?"));
+                .orElse(scan.log().gap().isEmpty() ? at(Coloring.HEALTH, 0, "") : at(Coloring.HEALTH, 1, "?"));
     }
 
     private static OptionalDouble share(ResolvedGpu slot, Metric part, Metric whole) {

@@ -90,7 +90,9 @@ public record RepairChange() implements ChangeKind {
         }
         RepairPlanner parts = new RepairPlanner(plan, facts);
         for (Standing standing : standings(replay.entry())) {
-            if (!standing.cause().isEmpty() && replay.entry().status() == JournalEntry.Status.WAITING) {
+            if (!standing.cause().isEmpty()
+                    && replay.entry().status() == JournalEntry.Status.WAITING
+                    && standing.repair().takenOver(facts.cluster()).isEmpty()) {
                 parts.stop(standing.repair(), standing.cause());
             } else if (replay.entry().status() != JournalEntry.Status.WAITING
                     && standing.repair().takenOver(facts.cluster()).isPresent()) {
@@ -136,6 +138,10 @@ public record RepairChange() implements ChangeKind {
                 .toList();
         if (stopped.isEmpty()) {
             return Optional.empty();
+        }
+        if (stopped.stream().allMatch(standing -> standing.next() instanceof StoppedRepair step && step.takenOver())) {
+            return Optional.of(
+                    "Someone else has changed the node, so the repair has stopped. Finishing the change only closes it.");
         }
         boolean offersReboot = stopped.stream()
                 .anyMatch(standing ->

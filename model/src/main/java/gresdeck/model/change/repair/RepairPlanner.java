@@ -67,7 +67,7 @@ final class RepairPlanner {
                         : earlier;
         Optional<String> takenOver = repair.takenOver(cluster);
         if (takenOver.isPresent()) {
-            stop(repair, takenOver.get());
+            last.add(new StoppedRepair(repair, takenOver.get(), true));
         } else if (!repair.acted()) {
             act(repair);
         } else if (!repair.waitsFor(cluster).isEmpty()) {
@@ -80,7 +80,7 @@ final class RepairPlanner {
     }
 
     void stop(Repair repair, String cause) {
-        last.add(new StoppedRepair(repair, cause));
+        last.add(new StoppedRepair(repair, cause, false));
     }
 
     void finish() {

@@ -4,10 +4,10 @@ import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Verdict;
 
 /** A node whose repair has failed while others go on. It stays in the plan, so that it is reported and can be tried again. */
-public record StoppedRepair(Repair repair, String cause) implements RepairStep.Passive {
+public record StoppedRepair(Repair repair, String cause, boolean takenOver) implements RepairStep.Passive {
     @Override
     public String action() {
-        return "stays out of service";
+        return takenOver ? "left alone" : "stays out of service";
     }
 
     @Override

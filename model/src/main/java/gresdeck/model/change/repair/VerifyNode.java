@@ -7,7 +7,7 @@ import gresdeck.model.plan.Verdict;
 public record VerifyNode(Repair repair) implements RepairStep.Passive {
     @Override
     public String action() {
-        return "verify";
+        return repair.returns() ? "verify" : "verify; it then stays out of service until it is resumed";
     }
 
     @Override
