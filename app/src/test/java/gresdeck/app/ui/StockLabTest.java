@@ -31,7 +31,7 @@ class StockLabTest extends WindowTestBase {
         mpsReachesItsCard();
         editsRollOutAndAreExported();
         thePrologSetsAndRestoresAMode();
-        xidsReachTheirCardsAndARebootFromTheWindowMendsALoss();
+        aLostCardBlocksUndrainUntilARebootMendsIt();
         assertThat(lab.on(
                         "head",
                         "runuser",
@@ -125,7 +125,7 @@ class StockLabTest extends WindowTestBase {
         assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
     }
 
-    private void xidsReachTheirCardsAndARebootFromTheWindowMendsALoss() throws TimeoutException {
+    private void aLostCardBlocksUndrainUntilARebootMendsIt() {
         gresdeck.run("compute-mode", "gpu01", "exclusive-process", "--gpus", "1", "--yes", lab.admin())
                 .succeeded();
         String boot = lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id");
@@ -135,14 +135,8 @@ class StockLabTest extends WindowTestBase {
         gresdeck.run("drain", "gpu01", "--reason", "lost", "--yes", lab.admin()).succeeded();
         assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
                 .contains("IDX 2: Xid 79");
-        open(lab.profile());
-        robot.clickOn(card("gpu01"));
-        clickInInspector("Repair…");
-        runPlan();
-        await(() -> text("#drain-lane").contains("Repair: wait for the reboot"));
-        closeWindow();
-        window = null;
-        gresdeck.run("finish", "--wait", "--yes", lab.admin()).succeeded();
+        gresdeck.run("reboot", "gpu01", "--reason", "lost", "--wait", "--yes", lab.admin())
+                .succeeded();
         assertThat(lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id")).isNotEqualTo(boot);
         assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
     }

@@ -5,7 +5,6 @@ import gresdeck.model.kernel.LogTimes;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -19,7 +18,7 @@ final class KernelLogReader {
     /** A new slurmd may mean a new boot, and so a new log. */
     final @Nullable Instant slurmdStart;
 
-    private final Set<String> lines = new LinkedHashSet<>();
+    private final List<String> lines = new ArrayList<>();
     private String cursor = "";
     private @Nullable Instant boot;
     private KernelLog log = KernelLog.QUIET;
@@ -55,8 +54,11 @@ final class KernelLogReader {
                             ? "The node has no dmesg."
                             : "Use sudo, or add the login to the group systemd-journal.");
         }
-        if (lines.addAll(fresh)) {
-            lines.stream().limit(Math.max(0, lines.size() - MAX_LINES)).toList().forEach(lines::remove);
+        if (!fresh.isEmpty()) {
+            // dmesg gives its whole buffer again, without the lines that have left it.
+            lines.removeAll(Set.copyOf(fresh));
+            lines.addAll(fresh);
+            lines.subList(0, Math.max(0, lines.size() - MAX_LINES)).clear();
             log = KernelLog.parse(lines.stream(), new LogTimes(ZoneOffset.UTC, now, boot));
         }
         return log;

@@ -103,6 +103,7 @@ public record RepairChange() implements ChangeKind {
                 parts.goOn(standing.repair());
             }
         }
+        parts.scanBeforeActing();
         parts.finish();
     }
 

@@ -83,12 +83,15 @@ final class RepairPlanner {
         last.add(new StoppedRepair(repair, cause, false));
     }
 
-    void finish() {
-        // The scan puts the latest kernel lines and counters into the cards' records.
+    /** A scan puts the latest kernel lines and counters into the cards' records, before a reset or a reboot erases them. */
+    void scanBeforeActing() {
         facts.scans(acting.stream()
                 .flatMap(repair -> cluster.node(repair.node()).stream())
                 .filter(node -> !node.gpus().isEmpty())
                 .toList());
+    }
+
+    void finish() {
         plan.stage("Save evidence", acting.stream().map(SaveEvidence::new).toList());
         plan.stage(
                 "Repair",
