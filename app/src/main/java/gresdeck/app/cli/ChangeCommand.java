@@ -1,5 +1,8 @@
 package gresdeck.app.cli;
 
+import java.util.function.Supplier;
+import static gresdeck.app.ui.state.Listeners.follow;
+
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
@@ -30,6 +33,8 @@ abstract class ChangeCommand extends Subcommand {
     @Option(names = "--dry-run", description = "Only print the plan.")
     private boolean dryRun;
 
+private boolean drives;
+
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
 
@@ -46,13 +51,25 @@ abstract class ChangeCommand extends Subcommand {
         }
         try (Session session = cli().open()) {
             Optional<ChangeRequest> request = request(session);
-            return request.isEmpty()
+            if (!dryRun && request.orElse(null) instanceof Replay replay && replay.kind().runsInParts() && !replay.isUndo() && replay.remedy().isEmpty()) {
+return drive(session, replay.entry(), () -> offer(session, session.changes().review(replay)));
+}
+return request.isEmpty()
                     ? Cli.FAILED
                     : offer(session, session.changes().review(request.get()));
         }
     }
 
-    private int offer(Session session, Review review) {
+    private int drive(Session session, JournalEntry entry, Supplier<Integer> work) {
+if (drives) { return work.get(); }
+drives = true;
+return session.changes().drive(entry, work).orElseGet(() -> {
+err().println("gresdeck: another copy of Gresdeck is carrying that change on, so this one leaves it alone.");
+return Cli.FAILED;
+});
+}
+
+private int offer(Session session, Review review) {
         print(review);
         // A read-only profile may still preview a change.
         if (dryRun
@@ -78,7 +95,7 @@ abstract class ChangeCommand extends Subcommand {
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
         if (ran.entry().kind().runsInParts()) {
-            return follow(session, ran);
+            return session.changes().history().partsUpTo(ran.entry()).size() > 1 && !drives ? session.changes().drive(ran.entry(), () -> follow(session, ran)).orElseGet(() -> { out().println("Another copy of Gresdeck carries it on."); return Cli.DONE; }) : drive(session, ran.entry(), () -> follow(session, ran));
         }
         if (ran.entry().status() == JournalEntry.Status.WAITING) {
             out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
@@ -90,40 +107,17 @@ abstract class ChangeCommand extends Subcommand {
     }
 
     private int follow(Session session, Outcome.Ran first) {
-        Outcome.Ran ran = first;
-        while (ran.entry().status() == JournalEntry.Status.WAITING
-                && !Thread.currentThread().isInterrupted()) {
-            JournalEntry entry = ran.entry();
-            StepReport.of(entry.lines()).stream()
-                    .filter(step -> step.progress() != JournalEntry.Progress.NOT_RUN)
-                    .forEach(step -> out().println(step.progress().word() + ": "
-                            + Words.printable(step.summary() + (step.detail().isEmpty() ? "" : ". " + step.detail()))));
-            String awaited = entry.waitsFor(session.reader().read());
-            if (!awaited.isEmpty()) {
-                out().println((waits()
-                                ? "If you stop here"
-                                : "It waits for " + Words.printable(awaited)
-                                        + " While the window is open, it goes on there. Otherwise")
-                        + ", go on with 'gresdeck finish --wait " + entry.id() + "'.");
-                if (!waits()) {
-                    return Cli.DONE;
-                }
-                await(session, entry);
-            }
-            Outcome next = session.changes().carryOn(entry);
-            if (next instanceof Outcome.NotRun notRun && notRun.fresh().plan().isBlocked()) {
-                return offer(session, notRun.fresh());
-            }
-            ran = next instanceof Outcome.Ran later
-                    ? new Outcome.Ran(session.changes().awaitEnd(later.entry()), Optional.empty())
-                    : ran;
-        }
-        return report(ran);
-    }
+drives = true;
+Outcome last = new PartFollower(session, waits(), out(), entry -> await(session, entry)).follow(first);
+if (last instanceof Outcome.NotRun notRun) { return offer(session, notRun.fresh()); }
+Outcome.Ran ran = (Outcome.Ran) last;
+return ran.entry().status() == JournalEntry.Status.WAITING ? Cli.DONE : report(ran);
+}
 
-    private static String flagHint(Review review) {
+private static String flagHint(Review review) {
         Plan plan = review.plan();
-        if (plan.isUnblockedBy(Remedy.DRAIN_AND_WAIT)) {
+        if (plan.isUnblockedBy(Remedy.RETRY)) { return " See 'gresdeck finish --retry', 'finish --skip' and 'undo'."; }
+if (plan.isUnblockedBy(Remedy.DRAIN_AND_WAIT)) {
             return review.request() instanceof Replay replay && replay.isUndo() ? "" : " --wait does that.";
         }
         return plan.isUnblockedBy(Remedy.SKIP_BUSY)

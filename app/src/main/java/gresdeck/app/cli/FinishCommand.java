@@ -1,5 +1,10 @@
 package gresdeck.app.cli;
 
+import gresdeck.model.text.BadInputException;
+import java.nio.file.Path;
+import gresdeck.app.console.UserFiles;
+import gresdeck.model.plan.Remedy;
+
 import gresdeck.app.console.Session;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
@@ -24,7 +29,13 @@ final class FinishCommand extends ChangeCommand {
     @Option(names = "--wait", description = "First wait for the jobs or the reboot that it waits for.")
     private boolean waits;
 
-    @Mixin
+    @Option(names = "--retry", description = "For a paused campaign: try the failed nodes again, their script included.") private boolean retries;
+
+@Option(names = "--skip", description = "For a paused campaign: leave the failed nodes drained, and go on.") private boolean skips;
+
+@Option(names = "--run", paramLabel = "SCRIPT", description = "For a campaign: run this file from now on.") private @Nullable Path script;
+
+@Mixin
     private BusyOptions busy = new BusyOptions();
 
     @Override
@@ -34,7 +45,8 @@ final class FinishCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
-        JournalView history = session.changes().history();
+        if (retries && skips) { throw new BadInputException("Give only one of --retry and --skip."); }
+JournalView history = session.changes().history();
         Optional<JournalEntry> entry =
                 id == null ? history.lastOpen() : Optional.of(history.lastPart(history.require(id)));
         if (entry.isEmpty()) {
@@ -46,7 +58,7 @@ final class FinishCommand extends ChangeCommand {
                                     + old.id() + ": " + Words.printable(old.title()) + ".")
                     .orElse("gresdeck: this cluster's journal has no unfinished change."));
         }
-        entry.filter(found -> waits).ifPresent(found -> await(session, found));
-        return entry.map(found -> Replay.finish(found).with(busy.busy()));
+        entry.filter(found -> waits && !found.kind().runsInParts()).ifPresent(found -> await(session, found));
+        return entry.map(found -> Replay.finish(found).with(busy.busy()).withScript(script == null ? "" : UserFiles.readScript(script))).flatMap(replay -> retries || skips ? replay.with(retries ? Remedy.RETRY : Remedy.SKIP_NODE) : Optional.of(replay));
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import gresdeck.model.text.TimeText;
+
 import gresdeck.app.console.HealthReport;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
@@ -32,7 +34,7 @@ import picocli.CommandLine.Parameters;
                 "Show Xids and other faults of the cards. --from takes a saved kernel log, or saved output of nvidia-smi or dcgmi.")
 final class HealthCommand extends Subcommand {
     private static final int MAX_ROWS = 200;
-    private static final Pattern AGO = Pattern.compile("(?:now)?-?(\\d{1,6}) ?([smhdw])[a-z]*(?: ago)?");
+    
 
     private record EventJson(
             @Nullable String node,
@@ -69,7 +71,7 @@ final class HealthCommand extends Subcommand {
     @Override
     public Integer call() {
         Instant now = cli().services.clock().instant();
-        HealthReport report = read(oldest(now), now);
+        HealthReport report = read(since.isEmpty() ? Instant.MIN : TimeText.instant(since, now), now);
         if (json) {
             Map<Boolean, List<EventJson>> events = report.incidents().stream()
                     .map(incident -> json(incident, report.isLive()))
@@ -97,27 +99,6 @@ final class HealthCommand extends Subcommand {
         }
         try (Session session = cli().open()) {
             return session.health().report(hostlist.isEmpty() ? List.of() : nodes(hostlist), oldest);
-        }
-    }
-
-    private Instant oldest(Instant now) {
-        Matcher ago = AGO.matcher(since);
-        if (ago.matches()) {
-            return now.minusSeconds(Long.parseLong(ago.group(1))
-                    * List.of(1, 60, 3600, 86_400, 604_800).get("smhdw".indexOf(ago.group(2))));
-        }
-        try {
-            String time = since.length() == 10 ? since + "T00:00" : since.replace(' ', 'T');
-            return since.isEmpty()
-                    ? Instant.MIN
-                    : Instant.from(DateTimeFormatter.ISO_DATE_TIME
-                            .withZone(ZoneId.systemDefault())
-                            .parse(time));
-        } catch (DateTimeException e) {
-            throw new BadInputException(
-                    Words.quoted(since)
-                            + " is not a time. Write 2026-03-01, 2026-03-01T08:00, or an age such as 2h or 3d.",
-                    e);
         }
     }
 

@@ -1,5 +1,8 @@
 package gresdeck.app.console;
 
+import java.util.function.Supplier;
+import java.util.function.Function;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
@@ -84,16 +87,7 @@ public final class ChangeService {
     /** Runs at every keystroke, so it uses cached scans and query results. */
     public Review preview(ChangeRequest request, Optional<Cluster> shown) {
         Cluster cluster = shown.filter(unused -> !(request instanceof Replay)).orElseGet(() -> readFor(request));
-        return review(
-                request,
-                new SessionFacts(
-                        session,
-                        cluster,
-                        false,
-                        scan -> scan.at()
-                                .plus(RECENT_SCAN)
-                                .isAfter(session.timing().now())));
-    }
+        return review(request, recentFacts(cluster)); }
 
     /** Has no nodes if slurmctld is stopped; a config change can still be undone or finished then. */
     private Cluster readFor(ChangeRequest request) {
@@ -115,7 +109,7 @@ public final class ChangeService {
             return withCommands(request, request.plan(facts));
         }
         Replay replay = asked.isUndo() || asked.kind().runsInParts()
-                ? new Replay(history().withFinishes(asked.entry()), asked.isUndo(), asked.busy())
+                ? asked.of(history().withFinishes(asked.entry()))
                 : asked;
         return withCommands(replay, permissions.plan(replay, facts));
     }
@@ -143,6 +137,23 @@ public final class ChangeService {
 
     /** Rereads the cluster, and runs the plan only if it still matches the review. */
     public Outcome run(Review reviewed, RunControl control) {
+if (!(reviewed.request() instanceof Replay replay && replay.kind().runsInParts())) { return runNow(reviewed, control); }
+return journal.exclusively("part-" + firstPartId(replay.entry()), () -> runNow(reviewed, control)).orElseGet(() -> new Outcome.NotRun(withCommands(replay, reviewed.plan().withBlocker(ConcernKind.JOURNAL, "Another copy of Gresdeck is running its next part."))));
+}
+
+private String firstPartId(JournalEntry entry) { return history().partsUpTo(entry).get(0).id(); }
+
+/** Lets one copy of Gresdeck at a time carry a change in parts on. Empty if another one does. */
+public <T> Optional<T> drive(JournalEntry entry, Supplier<T> work) { return journal.exclusively("driver-" + firstPartId(entry), work); }
+
+/** Answers a form's question from the facts that planners have. */
+public <T> T look(Cluster cluster, Function<Facts, T> question) { return question.apply(recentFacts(cluster)); }
+
+private Facts recentFacts(Cluster cluster) { return new SessionFacts(session, cluster, false, scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now())); }
+
+private static boolean isAboutSameEntry(Review one, Review other) { return !(one.request() instanceof Replay first && other.request() instanceof Replay second) || first.entry().id().equals(second.entry().id()); }
+
+private Outcome runNow(Review reviewed, RunControl control) {
         changeLock.lock();
         try {
             Cluster cluster = readFor(reviewed.request());
@@ -159,7 +170,7 @@ public final class ChangeService {
                             true,
                             scan -> scan.has(ScanFault.Kind.UNREACHABLE)
                                     || (scan.fault().isPresent() && nodes.contains(scan.node()))));
-            if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork()) {
+            if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork() || !isAboutSameEntry(reviewed, fresh)) {
                 return new Outcome.NotRun(fresh);
             }
             JournalEntry entry = new PlanRunner(
@@ -214,36 +225,34 @@ public final class ChangeService {
                         ClusterReader.ifPossible(() -> session.config().deployment(cluster, true))));
     }
 
-    /** Runs the next part of a change that runs in parts. The review of its first part has covered this. */
-    public Outcome carryOn(JournalEntry waiting) {
-        changeLock.lock();
-        try {
-            // Another copy of Gresdeck may have been first.
-            JournalEntry last = history().lastPart(waiting);
-            return last.id().equals(waiting.id())
-                    ? run(review(Replay.finish(last)), new RunControl(entry -> {}))
-                    : new Outcome.Ran(last, Optional.empty());
-        } finally {
-            changeLock.unlock();
-        }
-    }
+    /**
+ * Runs the next part of a change that runs in parts. The review of its first part has covered this.
+ * If there is nothing to do yet, the outcome has the same entry.
+ */
+public Outcome carryOn(JournalEntry waiting) {
+Review review = review(Replay.finish(waiting));
+// Another copy of Gresdeck may be first, or the admin may stop the change.
+Supplier<Optional<Outcome>> later = () -> Optional.of(history().lastPart(waiting)).filter(last -> !last.id().equals(waiting.id())).map(last -> new Outcome.Ran(last, Optional.empty()));
+return later.get().orElseGet(() -> {
+if (!review.plan().isBlocked() && review.plan().steps().size() == 1 && review.plan().steps().equals(waiting.steps())) { return new Outcome.Ran(waiting, Optional.empty()); }
+Outcome outcome = run(review, new RunControl(entry -> {}));
+return outcome instanceof Outcome.NotRun ? later.get().orElse(outcome) : outcome;
+});
+}
 
-    /** Blocks until the entry's wait is over. It reports what it waits for at each look. */
+/** The pause grows with the number of looks that found nothing new. */
+public void pause(int looks) { session.timing().pause(Duration.ofSeconds(Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds())))); }
+
+/** Blocks until the entry's wait is over. It reports what it waits for at each look. */
     public void awaitIdle(JournalEntry entry, Consumer<String> progress) {
-        while (!Thread.currentThread().isInterrupted()) {
-            try {
-                String awaited = entry.waitsFor(reader.read());
-                if (awaited.isEmpty()) {
+        for (int looks = 0; !Thread.currentThread().isInterrupted(); looks++) { try { String awaited = entry.waitsFor(reader.read());
+                if (awaited.isEmpty() || !historyAtAddress().lastPart(entry).id().equals(entry.id())) {
                     return;
                 }
                 progress.accept(awaited);
             } catch (ClusterException e) {
                 if (!e.isWorthRetrying()) {
-                    throw e;
-                }
-            }
-            session.timing()
-                    .pause(Duration.ofSeconds(Math.min(10, session.profile().refreshSeconds())));
+                    throw e; } } pause(looks);
         }
     }
 }

@@ -34,8 +34,7 @@ record Permissions(Profile profile, ClusterSource source) {
         long fileEdits = plan.steps().stream()
                 .filter(step -> step.fileEdit().isPresent())
                 .count();
-        if (fileEdits > 0
-                && (profile.site().exportOnly()
+        if (plan.steps().stream().anyMatch(Step::leadsToFileEdit) && (profile.site().exportOnly()
                         || !profile.site().configFolder().isEmpty())) {
             return readOnlyProfile()
                     .or(

@@ -1,5 +1,8 @@
 package gresdeck.app.console;
 
+import gresdeck.model.gpu.NodeScan;
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.Journal;
@@ -98,7 +101,7 @@ final class PlanRunner {
                     .boxed()
                     .filter(index -> nodeOf(step(index)).isPresent()
                             ? !failedNodes.contains(nodeOf(step(index)))
-                            : failedNodes.isEmpty())
+                            : failedNodes.isEmpty() || step(index).runsAfterFailure())
                     .toList();
             readings.startStage(stage, current(Status.RUNNING).doneSteps());
             Parallel.each(indices, PARALLEL_STEPS, this::runStep);
@@ -144,7 +147,7 @@ final class PlanRunner {
                 && commands.hosts().isPresent()) {
             readBackFromHosts(index, fromHosts);
         } else if (readBack instanceof ReadBack.FromCards fromCards) {
-            readBackFromCards(index, fromCards);
+            readBackFromCards(index, fromCards); } else if (readBack instanceof ReadBack.FromScan fromScan) { readBackFromScan(index, fromScan);
         } else if (!(readBack instanceof ReadBack.FromSlurm)) {
             failure.ifPresentOrElse(
                     e -> noteFailedCommand(index, e), () -> note(index, Progress.DONE, String.join(" ", remarks)));
@@ -194,7 +197,16 @@ final class PlanRunner {
         noteVerdict(index, verdict);
     }
 
-    private void readBackFromSlurm(List<Integer> stage) {
+    private void readBackFromScan(int index, ReadBack.FromScan readBack) {
+NodeScan scan;
+try {
+Cluster cluster = readings.cluster();
+scan = requireNonNull(session.gpus().examine(cluster, cluster.require(List.of(readBack.node()))).get(readBack.node()));
+} catch (ExplainedException e) { noteUnknown(index, e); return; }
+noteVerdict(index, readBack.judge().apply(scan));
+}
+
+private void readBackFromSlurm(List<Integer> stage) {
         Map<Integer, ReadBack.FromSlurm> sent = new TreeMap<>();
         for (int index : stage) {
             if (line(index).progress() == Progress.STARTED

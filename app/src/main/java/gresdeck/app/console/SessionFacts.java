@@ -1,5 +1,11 @@
 package gresdeck.app.console;
 
+import java.util.function.Function;
+import gresdeck.model.plan.CommandRunner;
+import gresdeck.model.access.Command;
+import gresdeck.model.text.ExplainedException;
+import gresdeck.model.gpu.GpuTools;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
@@ -80,4 +86,10 @@ record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<N
                 .map(ClusterSource::admin)
                 .map(admin -> admin.equals("root") ? System.getProperty("user.name") : admin);
     }
+
+@Override public Answer<String> ask(String node, Function<GpuTools, Command> command) {
+try {
+return session.source().commandRunner().flatMap(CommandRunner::hosts).map(hosts -> Answer.of(hosts.output(node, command))).orElse(Answer.unknown("There are no real nodes to ask."));
+} catch (ExplainedException e) { return Answer.unknown(e.getMessage()); }
+}
 }

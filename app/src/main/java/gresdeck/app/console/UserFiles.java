@@ -19,7 +19,9 @@ import java.util.TreeMap;
 
 /** The files that the admin names: exports to write, and scripts to read. Calls block. */
 public final class UserFiles {
-    private UserFiles() {}
+    private static final int MAX_SCRIPT = 65_536;
+
+private UserFiles() {}
 
     public static void export(Path file, byte[] content) {
         try {
@@ -69,4 +71,12 @@ public final class UserFiles {
             throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
         }
     }
+
+/** A script for the nodes, with Unix line ends. */
+public static String readScript(Path file) {
+String text = readText(file).replace("\r\n", "\n").replaceFirst("^\ufeff", "");
+String objection = text.isBlank() ? "it is empty" : text.length() > MAX_SCRIPT ? "it is longer than 64 KiB. Have a short script fetch the rest" : text.contains("\0") ? "it is not text" : "";
+if (!objection.isEmpty()) { throw new BadInputException(file + " cannot be the script: " + objection + "."); }
+return text;
+}
 }

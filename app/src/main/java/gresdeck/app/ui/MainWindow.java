@@ -1,5 +1,9 @@
 package gresdeck.app.ui;
 
+import gresdeck.app.ui.maintenance.MaintenanceActions;
+import gresdeck.app.ui.maintenance.MaintenanceScreen;
+import gresdeck.app.ui.review.PartDriver;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.Objects.requireNonNull;
 
@@ -90,6 +94,8 @@ final class MainWindow {
         ui.preferences().keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
         NodeActions.register(state, ui);
         HealthActions.register(state, ui);
+PartDriver.install(ui);
+MaintenanceActions.register(state, ui);
         SourceActions sources = new SourceActions(ui, workspace.services);
         SelectionActions.register(state, ui.actions(), ui.exports());
 
@@ -100,7 +106,8 @@ final class MainWindow {
                 new GpuScreen(state, ui, workspace.health.readings()),
                 new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),
                 new DoctorScreen(state, ui, workspace.health.readings(), workspace.health.doctor()),
-                new JournalScreen(state, ui));
+                new JournalScreen(state, ui),
+new MaintenanceScreen(state, ui, health.readings()));
         registerActions(screens, sources);
         TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources);
         StatusLayer status = new StatusLayer(state, ui);

@@ -1,5 +1,7 @@
 package gresdeck.app.ui;
 
+import gresdeck.app.ui.state.NodeLabeler;
+
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.console.AppServices;
@@ -55,7 +57,8 @@ final class Workspace {
         CardReadings readings = new CardReadings(connection, background, services.clock(), delayed);
         DoctorViewModel doctor = new DoctorViewModel(connection, background, services.clock(), readings.revision);
         health = new NodeHealth(readings, doctor, new CardMonitor(connection, readings));
-        staging = new Staging(connection, background);
+        onChange(new NodeLabeler(connection, readings, background, services.clock())::tick, now);
+staging = new Staging(connection, background);
 
         onChange(readings::tick, now);
         onChange(doctor::tick, now);

@@ -167,7 +167,7 @@ public final class Lab implements AutoCloseable {
                 "sh",
                 "-c",
                 "cd " + folder
-                        + "/hosts; rm -rf */gpus/mode.* */gpus/mps* */gpus/procs */gpus/fault */gpus/kmsg */gpus/dmesg_restrict */gpus/persistence /run/gresdeck");
+                        + "/hosts; rm -rf */gpus/mode.* */gpus/power.* */gpus/pm.* */gpus/mig.* */gpus/driver */gpus/mps* */gpus/procs */gpus/fault */gpus/kmsg */gpus/dmesg_restrict */gpus/persistence /run/gresdeck");
     }
 
     /** The first letter of each card's compute mode, in the order of the device files. */

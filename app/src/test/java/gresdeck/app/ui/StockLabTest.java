@@ -1,5 +1,9 @@
 package gresdeck.app.ui;
 
+import java.nio.file.Path;
+import java.io.IOException;
+import java.nio.file.Files;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Lab;
@@ -24,14 +28,14 @@ class StockLabTest extends WindowTestBase {
     }
 
     @Test
-    void theMainJobLeavesANodeThatRunsJobs() throws TimeoutException {
+    void theMainJobLeavesANodeThatRunsJobs() throws TimeoutException, IOException {
         lab = Lab.startStock();
         eachIdxLeadsToItsCardAndReadingChangesNothing();
         theWindowDrainsSetsAModeAndUndoes();
         mpsReachesItsCard();
         editsRollOutAndAreExported();
         thePrologSetsAndRestoresAMode();
-        aLostCardBlocksUndrainUntilARebootMendsIt();
+        aLostCardBlocksUndrainAndACampaignRebootsIt();
         assertThat(lab.on(
                         "head",
                         "runuser",
@@ -125,7 +129,7 @@ class StockLabTest extends WindowTestBase {
         assertThat(lab.modes("gpu01")).isEqualTo("DDDD");
     }
 
-    private void aLostCardBlocksUndrainUntilARebootMendsIt() {
+    private void aLostCardBlocksUndrainAndACampaignRebootsIt() throws IOException {
         gresdeck.run("compute-mode", "gpu01", "exclusive-process", "--gpus", "1", "--yes", lab.admin())
                 .succeeded();
         String boot = lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id");
@@ -135,8 +139,10 @@ class StockLabTest extends WindowTestBase {
         gresdeck.run("drain", "gpu01", "--reason", "lost", "--yes", lab.admin()).succeeded();
         assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
                 .contains("IDX 2: Xid 79");
-        gresdeck.run("reboot", "gpu01", "--reason", "lost", "--wait", "--yes", lab.admin())
-                .succeeded();
+        gresdeck.run("undrain", "gpu01", "--override", "--yes", lab.admin()).succeeded();
+Path script = Files.writeString(home.resolve("update.sh"), "#!/bin/sh\nsleep 10; id -u >>/var/tmp/updated\n");
+gresdeck.run("maintain", "gpu01", "--reason", "lost", "--run", script, "--reboot", "--wait", "--yes", lab.admin()).succeeded();
+assertThat(lab.on("gpu01", "cat", "/var/tmp/updated").strip()).isEqualTo("0");
         assertThat(lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id")).isNotEqualTo(boot);
         assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
     }

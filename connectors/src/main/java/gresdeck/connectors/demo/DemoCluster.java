@@ -1,5 +1,10 @@
 package gresdeck.connectors.demo;
 
+import gresdeck.model.change.reservation.SetReservation;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.change.campaign.MoveMember;
+import gresdeck.model.cluster.NodeLabel;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -67,7 +72,8 @@ public final class DemoCluster implements ClusterSource {
     private final DemoGpus gpus = new DemoGpus();
     private final DemoFaults faults;
     private final Map<String, Instant> boots = new HashMap<>();
-    private ConfigSet files = DemoConfig.files();
+    private final Map<String, Reservation> reservations = new TreeMap<>();
+private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
 
     /** Replays the journal, so that the demo is as the admin left it. */
@@ -108,7 +114,7 @@ public final class DemoCluster implements ClusterSource {
 
     private Cluster cluster(List<Job> queue, Instant now) {
         return ClusterAssembler.assemble(
-                ConfiguredCluster.completed(new Cluster.Context(now, CONFIG, List.of(), List.of(), true), files),
+                ConfiguredCluster.completed(new Cluster.Context(now, CONFIG, List.of(), List.copyOf(reservations.values()), true), files),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
     }
@@ -162,8 +168,7 @@ public final class DemoCluster implements ClusterSource {
                 node.address(),
                 slurmdStart,
                 boots.getOrDefault(node.name(), Instant.EPOCH),
-                new NodeGres(node.gres().configured(), used, null),
-                List.of());
+                new NodeGres(node.gres().configured(), used, null), List.of(), NodeLabel.versions("24.11.5", "Linux 6.12.43"));
     }
 
     @Override
@@ -224,7 +229,9 @@ public final class DemoCluster implements ClusterSource {
                             name,
                             (key, node) -> node.withFeatures(
                                     set.after().available(), set.after().active()))));
-        } else if (step instanceof ReturnNode back) {
+        } else if (step instanceof MoveMember member) { return simulation(member.move());
+} else if (step instanceof SetReservation set) { return Optional.of(when -> reservations.compute(set.name(), (name, old) -> Optional.ofNullable(set.after()).map(window -> window.asReservation(name, when)).orElse(null)));
+} else if (step instanceof ReturnNode back) {
             return simulation(back.move());
         } else if (step instanceof ResetCards reset) {
             return Optional.of(

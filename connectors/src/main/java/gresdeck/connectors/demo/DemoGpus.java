@@ -1,5 +1,8 @@
 package gresdeck.connectors.demo;
 
+import gresdeck.model.gpu.CardFact;
+import gresdeck.model.setting.GpuSettings;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -47,7 +50,7 @@ final class DemoGpus {
 
     private Map<String, String> settingsOf(String uuid) {
         return settingsByUuid.computeIfAbsent(
-                uuid, key -> new HashMap<>(Map.of(ComputeMode.SETTING_ID, ComputeMode.DEFAULT.name())));
+                uuid, key -> new HashMap<>(Map.of(ComputeMode.SETTING_ID, ComputeMode.DEFAULT.name(), GpuSettings.POWER_LIMIT, "400", GpuSettings.PERSISTENCE, "on")));
     }
 
     NodeScan scan(Node node, NodeConfig config, Instant now) {
@@ -83,8 +86,7 @@ final class DemoGpus {
                     33 + load * 0.47 + phase,
                     Metric.POWER,
                     60 + load * 3.3,
-                    Metric.POWER_LIMIT,
-                    400.0,
+                    Metric.POWER_LIMIT, Double.parseDouble(settingsOf("GPU-" + uuid).getOrDefault(GpuSettings.POWER_LIMIT, "")),
                     Metric.ECC_ERRORS,
                     0.0);
             List<GpuProcess> processes = gpu.holders().stream()
@@ -115,7 +117,7 @@ final class DemoGpus {
                     new Vitals(
                             Long.toString(1_650_000_000_000L + Integer.toUnsignedLong(uuid.hashCode())),
                             "96.00.74.00.01",
-                            "580.95.05",
+                            node.name().matches("h1[1-3]") ? "570.172.08" : "580.95.05",
                             "None",
                             amd
                                     ? Map.of()
@@ -128,8 +130,7 @@ final class DemoGpus {
                                             0L,
                                             Vital.SRAM_THRESHOLD_EXCEEDED,
                                             0L,
-                                            Vital.PCIE_WIDTH,
-                                            16L)));
+                                            Vital.PCIE_WIDTH, 16L)), amd ? Map.of() : Map.of(CardFact.CUDA, node.name().matches("h1[1-3]") ? "12.8" : "13.0", CardFact.ECC_MODE, "Enabled", CardFact.MIN_POWER_LIMIT, "100 W", CardFact.MAX_POWER_LIMIT, "400 W", CardFact.DEFAULT_POWER_LIMIT, "400 W"));
             slots.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
         }
         List<Card> cards =

@@ -1,5 +1,7 @@
 package gresdeck.connectors.gpu;
 
+import gresdeck.model.gpu.CardFact;
+
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
@@ -60,7 +62,8 @@ final class NvidiaSmi {
     static final String MALFORMED = "nvidia-smi: its report of a card is cut off or malformed.";
 
     private static final Pattern DRIVER = Pattern.compile("<driver_version>([\\w.]+)<");
-    private static final Pattern HEALTH_SECTION = Pattern.compile(
+    private static final Pattern CUDA = Pattern.compile("<cuda_version>([\\d.]+)<");
+private static final Pattern HEALTH_SECTION = Pattern.compile(
             "serial|vbios_version|gpu_recovery_action|(gpu_)?reset_status|ecc_errors|retired_pages|remapped_rows|clocks_(event|throttle)_reasons|pci");
 
     private NvidiaSmi() {}
@@ -88,13 +91,14 @@ final class NvidiaSmi {
                 .map(match -> match.group(1))
                 .findFirst()
                 .orElse("");
-        for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf("<gpu id=", start + 1)) {
+        String cuda = CUDA.matcher(safe).results().map(match -> match.group(1)).findFirst().orElse("");
+for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf("<gpu id=", start + 1)) {
             end = safe.indexOf("</gpu>", start);
             try {
                 Element gpu = parser.parse(new InputSource(
                                 new StringReader(safe.substring(start, end < 0 ? safe.length() : end + 6))))
                         .getDocumentElement();
-                Card card = card(gpu, cards.size(), listed, driver);
+                Card card = card(gpu, cards.size(), listed, driver, cuda);
                 if ((card.uuid() + text(gpu, "fb_memory_usage", "total") + text(gpu, "temperature", "gpu_temp"))
                         .contains("lost")) {
                     failures.add("nvidia-smi: GPU " + card.bus() + " is lost.");
@@ -134,7 +138,7 @@ final class NvidiaSmi {
         return cards;
     }
 
-    private static Card card(Element gpu, int position, List<Listed> list, String driver) {
+    private static Card card(Element gpu, int position, List<Listed> list, String driver, String cuda) {
         String uuid = text(gpu, "uuid");
         Optional<Listed> listed =
                 list.stream().filter(one -> one.uuid().equals(uuid)).findFirst();
@@ -196,7 +200,7 @@ final class NvidiaSmi {
                 text(gpu, "mig_mode", "current_mig").equals("Enabled"),
                 instances,
                 persistenceOff,
-                vitals(gpu, driver));
+                vitals(gpu, driver), facts(gpu, cuda));
     }
 
     private static Vitals vitals(Element gpu, String driver) {
@@ -218,13 +222,20 @@ final class NvidiaSmi {
 
     private static Map<String, String> settings(Element gpu) {
         Map<String, String> values = new HashMap<>();
-        GpuSettings.ALL.forEach(setting -> setting.parse(
-                        text(gpu, setting.xmlPath().toArray(String[]::new)))
+        GpuSettings.ALL.forEach(setting -> setting.xmlPaths().stream().flatMap(path -> setting.parse(text(gpu, path.split("/"))).stream()).findFirst()
                 .ifPresent(value -> values.put(setting.id(), value)));
         return Map.copyOf(values);
     }
 
-    private static Map<Metric, Double> memory(Element parent) {
+    private static Map<CardFact, String> facts(Element gpu, String cuda) {
+Map<CardFact, String> facts = new EnumMap<>(CardFact.class);
+for (CardFact fact : CardFact.values()) {
+Stream.concat(fact.xmlPaths().stream().map(path -> text(gpu, path.split("/"))), Stream.of(cuda).filter(text -> fact == CardFact.CUDA)).filter(text -> text.matches("\\d[\\d.]{0,9}( W)?|Enabled|Disabled")).findFirst().ifPresent(text -> facts.put(fact, text));
+}
+return facts;
+}
+
+private static Map<Metric, Double> memory(Element parent) {
         Map<Metric, Double> metrics = new EnumMap<>(Metric.class);
         put(metrics, Metric.MEMORY_USED, text(parent, "fb_memory_usage", "used"));
         put(metrics, Metric.MEMORY_TOTAL, text(parent, "fb_memory_usage", "total"));

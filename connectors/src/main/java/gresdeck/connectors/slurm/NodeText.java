@@ -1,5 +1,7 @@
 package gresdeck.connectors.slurm;
 
+import gresdeck.model.cluster.NodeLabel;
+
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
@@ -38,7 +40,9 @@ final class NodeText {
 
     private final Map<String, List<String>> wordLists = new HashMap<>();
     private final Map<String, String> fields = new HashMap<>(128);
-    private @Nullable Reason reason;
+    private final Map<List<String>, Map<NodeLabel, String>> versions = new HashMap<>();
+private String kernel = "";
+private @Nullable Reason reason;
     private boolean inFreeText;
     private boolean earlierRecordsAreComplete;
 
@@ -64,6 +68,10 @@ final class NodeText {
                 inFreeText = true;
             } else if (!inFreeText && !fields.isEmpty()) {
                 fields.putIfAbsent(key, tokens.value());
+if (key.equals("OS")) {
+// The value has spaces: OS=Linux 6.1.0-18-amd64 #1 SMP
+kernel = text.substring(tokens.valueStart(), Math.min(endOfLine(tokens.valueStart()), tokens.valueStart() + 100));
+}
             }
         }
         refuseIfCutOff();
@@ -127,6 +135,7 @@ final class NodeText {
                     fields.containsKey("AllocTRES") && (earlierRecordsAreComplete || nodes.size() == 1);
         }
         fields.clear();
+kernel = "";
         reason = null;
         inFreeText = false;
     }
@@ -167,9 +176,7 @@ final class NodeText {
                 fields.getOrDefault("NodeAddr", name),
                 Values.time(fields.get("SlurmdStartTime"), zone),
                 Values.time(fields.get("BootTime"), zone),
-                gres,
-                List.of());
-    }
+                gres, List.of(), versions.computeIfAbsent(List.of(get("Version"), kernel), key -> NodeLabel.versions(key.get(0), key.get(1)))); }
 
     private List<String> words(String list) {
         return wordLists.computeIfAbsent(list, Values::list);

@@ -1,5 +1,10 @@
 package gresdeck.connectors.store;
 
+import java.util.function.Supplier;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -66,6 +71,11 @@ public final class Journal {
     private final Path folder;
     private final ChangeLocks marks;
     private final Clock clock;
+
+private record Ended(long size, JournalEntry entry) {}
+
+/** An entry that has ended is not written again. */
+private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
 
     public Journal(Folders folders, Clock clock) {
         this.clock = clock;
@@ -140,7 +150,7 @@ public final class Journal {
         try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
             for (Path file : files) {
                 try {
-                    entries.add(read(file));
+                    entries.add(readIfNew(file));
                 } catch (StoreException e) {
                     unreadable.add(String.valueOf(e.getMessage()));
                 }
@@ -152,7 +162,21 @@ public final class Journal {
         return new JournalView(List.copyOf(entries), List.copyOf(unreadable));
     }
 
-    private JournalEntry read(Path file) {
+    /** Runs the work unless another copy of Gresdeck that shares this journal holds the same name. */
+public <T> Optional<T> exclusively(String name, Supplier<T> work) {
+if (!marks.tryHold(name)) { return Optional.empty(); }
+try { return Optional.of(work.get()); } finally { marks.letGo(name); }
+}
+
+private JournalEntry readIfNew(Path file) {
+long size = file.toFile().length();
+Ended known = ended.get(file);
+JournalEntry entry = known != null && known.size() == size ? known.entry() : read(file);
+if (entry.status() != JournalEntry.Status.RUNNING && entry.status() != JournalEntry.Status.INTERRUPTED) { ended.put(file, new Ended(size, entry)); }
+return entry;
+}
+
+private JournalEntry read(Path file) {
         // Check the lock before reading: once it is released, the last line is already written.
         boolean marked = marks.isHeld(markOf(file));
         List<String> texts;

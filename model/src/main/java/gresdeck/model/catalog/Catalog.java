@@ -1,5 +1,9 @@
 package gresdeck.model.catalog;
 
+import gresdeck.model.change.reservation.ReservationChange;
+import gresdeck.model.change.campaign.CampaignChange;
+import gresdeck.model.change.mig.MigChange;
+
 import gresdeck.model.accounting.Accounting;
 import gresdeck.model.change.config.ConfigChange;
 import gresdeck.model.change.gpu.GpuChange;
@@ -17,7 +21,7 @@ import java.util.List;
 public final class Catalog {
     /** A format 1 entry belongs to the first kind that has one of its steps. */
     public static final List<ChangeKind> CHANGE_KINDS =
-            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange(), new RepairChange());
+            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange(), new RepairChange(), new CampaignChange(), new ReservationChange(), new MigChange());
 
     public static final List<Query<?>> QUERIES = List.of(
             Accounting.QOS,

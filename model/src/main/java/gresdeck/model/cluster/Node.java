@@ -1,5 +1,7 @@
 package gresdeck.model.cluster;
 
+import java.util.HashMap;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -32,10 +34,8 @@ public record Node(
         String address,
         @Nullable Instant slurmdStart,
         @Nullable Instant bootTime,
-        NodeGres gres,
-        List<Gpu> gpus) {
-
-    /** A node that is known only because a job names it. */
+        NodeGres gres, List<Gpu> gpus, Map<NodeLabel, String> labels) {
+/** A node that is known only because a job names it. */
     public static Node unreported(String name) {
         return configured(name, List.of(), List.of(), Capacity.UNKNOWN, 1, List.of());
     }
@@ -82,10 +82,17 @@ public record Node(
                 weight,
                 address,
                 slurmdStart,
-                bootTime,
-                gres,
-                gpus);
-    }
+                bootTime, gres, gpus, labels); }
+
+/** These replace the labels that it has of the same kinds. */
+public Node withLabels(Map<NodeLabel, String> more) {
+Map<NodeLabel, String> all = new HashMap<>(labels);
+all.putAll(more);
+return new Node(name, state, reason, features, activeFeatures, partitions, capacity, allocatedCpus, allocatedMiB, weight, address, slurmdStart, bootTime, gres, gpus, Map.copyOf(all)); }
+
+/** Empty if it is not known. */
+public String label(NodeLabel kind) { return labels.getOrDefault(kind, ""); }
+
 
     /** A node as slurm.conf describes it, with nothing known of its state. */
     public static Node configured(
@@ -109,8 +116,7 @@ public record Node(
                 name,
                 null,
                 null,
-                new NodeGres(gres, null, null),
-                List.of());
+                new NodeGres(gres, null, null), List.of(), Map.of());
     }
 
     /** Whether its slurmd should be reachable: it is not powered down, booting, FUTURE, or down and silent. */

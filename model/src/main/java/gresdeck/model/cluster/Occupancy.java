@@ -67,7 +67,7 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
     }
 
     /** When the last job reaches its time limit, if every job has one and all are visible. */
-    Optional<Instant> emptyBy() {
+    public Optional<Instant> emptyBy() {
         if (hidden || jobs.stream().anyMatch(job -> job.latestEnd().isEmpty())) {
             return Optional.empty();
         }

@@ -25,8 +25,10 @@ public record Card(
         boolean migEnabled,
         List<Instance> instances,
         boolean persistenceOff,
-        Vitals vitals) {
-    public enum Vendor {
+        Vitals vitals, Map<CardFact, String> facts) {
+public Card(Vendor vendor, int index, String uuid, String bus, String name, String file, Map<String, String> settings, Map<Metric, Double> metrics, List<GpuProcess> processes, boolean migEnabled, List<Instance> instances, boolean persistenceOff, Vitals vitals) { this(vendor, index, uuid, bus, name, file, settings, metrics, processes, migEnabled, instances, persistenceOff, vitals, Map.of()); }
+
+public enum Vendor {
         NVIDIA,
         AMD;
 
@@ -66,8 +68,7 @@ public record Card(
                 newProcesses,
                 migEnabled,
                 instances,
-                persistenceOff,
-                vitals);
+                persistenceOff, vitals, facts);
     }
 
     public Card with(Vitals newVitals) {
@@ -83,12 +84,13 @@ public record Card(
                 processes,
                 migEnabled,
                 instances,
-                persistenceOff,
-                newVitals);
+                persistenceOff, newVitals, facts);
     }
 
     /** PCI addresses are printed with domains of different widths, and in either case. */
     public static String normalBus(String bus) {
         return Words.lower(bus.strip()).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
     }
+
+public Optional<String> fact(CardFact fact) { return Optional.ofNullable(facts.get(fact)); }
 }

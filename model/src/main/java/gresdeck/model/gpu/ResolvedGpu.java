@@ -65,7 +65,10 @@ public record ResolvedGpu(
         return instance != null ? instance.uuid() : card != null ? card.uuid() : "";
     }
 
-    /** The file that tells it apart. */
+    /** The same for all MIG instances of a card. */
+public String cardUuid() { return card == null ? "" : card.uuid(); }
+
+/** The file that tells it apart. */
     public String file() {
         return files.isEmpty() ? "" : files.get(files.size() > 1 && files.get(1).contains("nvidia-cap") ? 1 : 0);
     }
@@ -90,11 +93,10 @@ public record ResolvedGpu(
                         .toList();
     }
 
-    /** Empty where the card does not report that setting, and for a MIG instance. */
+    /** Empty where the card does not report that setting. A MIG instance has those of its card, but no compute mode. */
     public Optional<String> setting(String id) {
         return Optional.ofNullable(card)
-                .filter(found -> instance == null)
-                .map(found -> found.settings().get(id));
+                .filter(found -> instance == null || !id.equals(ComputeMode.SETTING_ID)).map(found -> found.settings().get(id));
     }
 
     public Optional<ComputeMode> mode() {

@@ -29,4 +29,9 @@ public interface ChangeKind {
     default Optional<String> explainFailure(JournalEntry failed) {
         return Optional.empty();
     }
+
+/** For a change in parts: whether it can be taken back after this, its last part. */
+default boolean canUndoWhenDone(JournalEntry last) { return false; }
+
+default String undoVerb() { return "Undo"; }
 }

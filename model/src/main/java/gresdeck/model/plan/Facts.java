@@ -1,5 +1,9 @@
 package gresdeck.model.plan;
 
+import java.util.function.Function;
+import gresdeck.model.access.Command;
+import gresdeck.model.gpu.GpuTools;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -24,6 +28,9 @@ public interface Facts {
     Map<String, NodeScan> scans(List<Node> nodes);
 
     WantedSettings wanted();
+
+/** The output of a command that only reads. */
+Answer<String> ask(String node, Function<GpuTools, Command> command);
 
     /** This admin's earlier changes to the cluster. */
     JournalView history();

@@ -1,5 +1,10 @@
 package gresdeck.model.plan;
 
+import java.util.Collections;
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Objects;
+
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
@@ -12,12 +17,46 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/**
- * Journal entries, newest first.
- *
- * @param unreadable why some stored entries could not be opened. Their files are left as they are
- */
-public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
+/** Journal entries, newest first. */
+public final class JournalView {
+private final List<JournalEntry> entries;
+private final List<String> unreadable;
+private final Map<String, JournalEntry> byId = new HashMap<>();
+
+/** By id, the entries that finish or undo it. A campaign has thousands of entries. */
+private final Map<String, List<JournalEntry>> followers = new HashMap<>();
+
+public JournalView(List<JournalEntry> entries, List<String> unreadable) {
+this.entries = entries;
+this.unreadable = unreadable;
+for (JournalEntry entry : entries) {
+byId.putIfAbsent(entry.id(), entry);
+Stream.of(entry.finishes(), entry.undoes()).filter(Objects::nonNull).forEach(id -> followers.computeIfAbsent(id, key -> new ArrayList<>()).add(entry));
+}
+}
+
+public List<JournalEntry> entries() { return entries; }
+
+/** Why some stored entries could not be opened. Their files are left as they are. */
+public List<String> unreadable() { return unreadable; }
+
+/** One entry for each change: of one that runs in parts, its latest part. */
+public List<JournalEntry> changes() { return entries.stream().filter(entry -> nextPart(entry).isEmpty()).toList(); }
+
+private Stream<JournalEntry> followersOf(JournalEntry entry) { return followers.getOrDefault(entry.id(), List.of()).stream(); }
+
+/** This part and the earlier ones, oldest first. */
+public List<JournalEntry> partsUpTo(JournalEntry last) {
+List<JournalEntry> parts = new ArrayList<>();
+for (JournalEntry part = last; part != null && parts.size() <= entries.size(); part = last.kind().runsInParts() ? byId.get(part.finishes() == null ? part.undoes() : part.finishes()) : null) { parts.add(part); }
+Collections.reverse(parts);
+return parts;
+}
+
+@Override public boolean equals(@Nullable Object other) { return other instanceof JournalView view && entries.equals(view.entries) && unreadable.equals(view.unreadable); }
+
+@Override public int hashCode() { return entries.hashCode(); }
+
     public JournalView of(String cluster) {
         return new JournalView(
                 entries.stream()
@@ -44,8 +83,7 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
         return resumed(entry).filter(this::isUndone).isPresent() || isUndoneItself(entry);
     }
 
-    private boolean isUndoneItself(JournalEntry entry) {
-        return entries.stream()
+    private boolean isUndoneItself(JournalEntry entry) { return followersOf(entry)
                 .anyMatch(other -> (entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other))
                         // Undoing the second half of a change that waited takes all of it back.
                         || (entry.status() == JournalEntry.Status.WAITING
@@ -57,10 +95,7 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
     /** The change that was cut short, if this entry finishes one. */
     private Optional<JournalEntry> resumed(JournalEntry entry) {
         return entry.finishes() == null
-                ? Optional.empty()
-                : entries.stream()
-                        .filter(other -> other.id().equals(entry.finishes())
-                                && other.started().isBefore(entry.started())
+                ? Optional.empty() : Stream.ofNullable(byId.get(entry.finishes())).filter(other -> other.started().isBefore(entry.started())
                                 && other.status() != JournalEntry.Status.WAITING
                                 && !other.kind().runsInParts())
                         .findFirst();
@@ -102,29 +137,25 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
     }
 
     private boolean isComplete(JournalEntry entry) {
-        return entry.status() == JournalEntry.Status.DONE
-                || entries.stream().anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
+        if (entry.kind().runsInParts()) { return lastPart(entry).status() == JournalEntry.Status.DONE; }
+return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
     }
 
     /** Whether it stopped part-way and has been neither finished nor undone since. */
     public boolean isOpen(JournalEntry entry) {
         return entry.isUnfinished()
-                && !isComplete(entry)
-                && !isUndone(entry)
-                && nextPart(entry).isEmpty();
+                && nextPart(entry).isEmpty() && !isComplete(entry) && !isUndone(entry);
     }
 
     private Optional<JournalEntry> nextPart(JournalEntry entry) {
         return entry.kind().runsInParts()
-                ? entries.stream()
-                        .filter(other -> entry.id().equals(other.finishes()))
-                        .findFirst()
+                ? followersOf(entry).findFirst()
                 : Optional.empty();
     }
 
     /** The latest part of a change that runs in parts, and otherwise the entry itself. */
     public JournalEntry lastPart(JournalEntry entry) {
-        return nextPart(entry).map(this::lastPart).orElse(entry);
+        return Stream.iterate(Optional.of(entry), Optional::isPresent, part -> part.flatMap(this::nextPart)).limit(entries.size() + 1L).flatMap(Optional::stream).reduce(entry, (earlier, later) -> later);
     }
 
     /** The changes in parts that wait, and go on by themselves. */
@@ -167,9 +198,7 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
     }
 
     public boolean canUndo(JournalEntry entry) {
-        if (entry.kind().runsInParts()) {
-            return isOpen(entry);
-        }
+        if (entry.kind().runsInParts()) { return isOpen(entry) || (entry.status() == JournalEntry.Status.DONE && nextPart(entry).isEmpty() && entry.kind().canUndoWhenDone(entry)); }
         return entry.status() != JournalEntry.Status.RUNNING
                 && (!withFinishes(entry).attempted().isEmpty() || isCutShort(entry))
                 && !isUndone(entry);
@@ -179,7 +208,7 @@ public record JournalView(List<JournalEntry> entries, List<String> unreadable) {
     public Optional<JournalEntry> lastUndoable() {
         return entries.stream()
                 .filter(entry -> entry.status() == JournalEntry.Status.RUNNING
-                        || (withFinishes(entry).undoes() == null && canUndo(entry)))
+                        || (canUndo(entry) && withFinishes(entry).undoes() == null))
                 .findFirst();
     }
 

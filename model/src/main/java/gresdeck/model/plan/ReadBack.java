@@ -1,5 +1,7 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.gpu.NodeScan;
+
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
@@ -27,7 +29,10 @@ public sealed interface ReadBack {
     /** From a new scan of the node's cards. */
     record FromCards(String node, Function<Verification, Verdict> judge) implements ReadBack {}
 
-    static ReadBack fromSlurm(Function<Cluster, Verdict> judge) {
+    /** From a new scan of the node, which also has the cards that no IDX leads to. */
+record FromScan(String node, Function<NodeScan, Verdict> judge) implements ReadBack {}
+
+static ReadBack fromSlurm(Function<Cluster, Verdict> judge) {
         return new FromSlurm(Duration.ZERO, (now, earlier) -> judge.apply(now));
     }
 

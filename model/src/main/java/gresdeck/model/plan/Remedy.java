@@ -4,5 +4,7 @@ package gresdeck.model.plan;
 public enum Remedy {
     SKIP_BUSY,
     OVERRIDE,
-    DRAIN_AND_WAIT
+    DRAIN_AND_WAIT,
+/** For a node on which a change in parts has failed. */
+RETRY, SKIP_NODE
 }

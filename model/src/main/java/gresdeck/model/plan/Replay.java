@@ -3,8 +3,19 @@ package gresdeck.model.plan;
 import java.util.List;
 import java.util.Optional;
 
-/** The request to undo a journal entry, or to finish what it left undone. */
-public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) implements ChangeRequest {
+/**
+ * The request to undo a journal entry, or to finish what it left undone.
+ *
+ * @param remedy what to do about a failed node
+ * @param script one to run from now on in place of the entry's; may be empty
+ */
+public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional<Remedy> remedy, String script) implements ChangeRequest {
+public Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) { this(entry, isUndo, busy, Optional.empty(), ""); }
+
+public Replay of(JournalEntry other) { return new Replay(other, isUndo, busy, remedy, script); }
+
+public Replay withScript(String text) { return new Replay(entry, isUndo, busy, remedy, text); }
+
     public static Replay undo(JournalEntry entry) {
         return new Replay(entry, true, BusyGpus.BLOCK);
     }
@@ -14,8 +25,7 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) implemen
     }
 
     public String title() {
-        return isUndo
-                ? "Undo: " + entry.title()
+        return isUndo ? entry.kind().undoVerb() + ": " + entry.title()
                 : entry.kind().runsInParts() ? entry.title() : "Finish: " + entry.title();
     }
 
@@ -31,23 +41,20 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) implemen
     @Override
     public Plan plan(Facts facts) {
         PlanBuilder plan = new PlanBuilder(title());
-        List<String> losses = isUndo ? Risk.losses(steps()) : List.of();
+        List<String> losses = isUndo && !entry.kind().runsInParts() ? Risk.losses(steps()) : List.of();
         losses.forEach(loss -> plan.warn(ConcernKind.JOURNAL, "No undo brings this back: " + loss));
         entry.kind().replay(this, plan, facts);
-        if (!losses.isEmpty() && plan.build().isEmpty() && !entry.kind().runsInParts()) {
-            plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
+        if (!losses.isEmpty() && plan.build().isEmpty() ) { plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
         }
         return plan.build();
     }
 
     public Replay with(BusyGpus newBusy) {
-        return new Replay(entry, isUndo, newBusy);
+        return new Replay(entry, isUndo, newBusy, remedy, script);
     }
 
     @Override
-    public Optional<ChangeRequest> with(Remedy remedy) {
-        return BusyGpus.of(remedy).map(this::with);
-    }
+    public Optional<ChangeRequest> with(Remedy chosen) { return chosen == Remedy.RETRY || chosen == Remedy.SKIP_NODE ? Optional.of(new Replay(entry, isUndo, busy, Optional.of(chosen), script)) : BusyGpus.of(chosen).map(this::with); }
 
     @Override
     public ChangeKind kind() {

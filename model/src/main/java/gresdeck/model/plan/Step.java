@@ -32,7 +32,16 @@ public interface Step {
         return Optional.empty();
     }
 
-    /** The GPU setting to save as wanted once the step is done. */
+    /** Whether it, or a later part of its change, writes a config file. */
+default boolean leadsToFileEdit() { return fileEdit().isPresent(); }
+
+/** Whether it runs although a step on a single node has failed. */
+default boolean runsAfterFailure() { return false; }
+
+/** Lines that the review shows in full, such as those of a script. */
+default List<String> listing() { return List.of(); }
+
+/** The GPU setting to save as wanted once the step is done. */
     default Optional<GpuOrder> wanted() {
         return Optional.empty();
     }

@@ -1,5 +1,8 @@
 package gresdeck.model.query;
 
+import java.util.Locale;
+import gresdeck.model.cluster.NodeLabel;
+
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.Cluster;
@@ -32,7 +35,7 @@ import java.util.stream.Stream;
 public final class Filter {
     public static final Filter NONE = new Filter();
     public static final List<String> KEYS =
-            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name", "health");
+            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name", "health", "drift", "campaign", "driver", "cuda", "vbios", "kernel", "slurmd", "ecc", "power");
 
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"]|\"[^\"]*\"?)++");
     private static final Pattern COMPARISON = Pattern.compile("(free|used|gpus)(>=|<=|=|:|>|<)(.*)");
@@ -219,7 +222,12 @@ public final class Filter {
                 }
                 return aboutNodes(node -> node.gpus().stream().anyMatch(test));
             }
-            case "feature" -> {
+            case "drift", "campaign", "driver", "cuda", "vbios", "kernel", "slurmd", "ecc", "power" -> {
+NodeLabel label = NodeLabel.valueOf(key.toUpperCase(Locale.ROOT));
+countsFree |= label.needsScan();
+return aboutNodes(node -> !node.label(label).equals(NodeLabel.NO_DRIFT) ? Stream.of(node.label(label).split(", ")).anyMatch(one -> !one.isEmpty() && (text.equals("any") || value.test(one) || value.test(one.replace(" W", "")))) : value.test(NodeLabel.NO_DRIFT));
+}
+case "feature" -> {
                 return aboutNodes(node -> node.features().stream().anyMatch(value));
             }
             case "reason" -> {

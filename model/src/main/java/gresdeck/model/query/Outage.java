@@ -1,5 +1,7 @@
 package gresdeck.model.query;
 
+import gresdeck.model.cluster.NodeLabel;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
@@ -31,14 +33,24 @@ public record Outage(Kind kind, String brief, String full) {
         return repair.map(line -> line.detail().isEmpty()
                         ? new Outage(
                                 Kind.REBOOT,
-                                "Repair: " + line.step().onNode().orElseThrow().action(),
+                                "Next: " + line.step().onNode().orElseThrow().action(),
                                 full)
                         : new Outage(
-                                Kind.NEEDS_REPAIR, "Repair stopped: see the Journal", Words.printable(line.detail())))
+                                Kind.NEEDS_REPAIR, "Stopped: see the Journal", Words.printable(line.detail())))
                 .orElse(this);
     }
 
-    public static boolean concerns(Node node) {
+    /** With the node's place in a campaign, if it is in one. */
+private Outage inCampaign(Node node) {
+return switch (node.label(NodeLabel.CAMPAIGN)) {
+case "failed" -> new Outage(Kind.NEEDS_REPAIR, "Campaign paused: see Maintenance", "Its campaign is paused here. Retry, skip or stop it in Maintenance.");
+case "script" -> new Outage(Kind.REBOOT, "Campaign: the script runs", "A campaign is running its script here.");
+case "draining", "reboot", "verify" -> kind == Kind.OCCUPIED ? this : new Outage(Kind.REBOOT, "Campaign: " + node.label(NodeLabel.CAMPAIGN), "A campaign is working on it.");
+default -> this;
+};
+}
+
+public static boolean concerns(Node node) {
         return node.isOutOfService() || node.state().hasReboot();
     }
 
@@ -48,6 +60,10 @@ public record Outage(Kind kind, String brief, String full) {
      * @param withStrays the nodes on whose cards a stray process was seen
      */
     public static Outage of(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
+return ofState(cluster, nodes, withStrays, now).inCampaign(nodes.get(0));
+}
+
+private static Outage ofState(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
         NodeState state = nodes.get(0).state();
         if (state.has("INVALID_REG")) {
             return new Outage(Kind.NEEDS_REPAIR, "Invalid registration", "Its registration is invalid.");

@@ -19,7 +19,7 @@ record ComputeModeSetting() implements GpuSetting {
     }
 
     @Override
-    public List<String> xmlPath() {
+    public List<String> xmlPaths() {
         return List.of("compute_mode");
     }
 
@@ -51,7 +51,7 @@ record ComputeModeSetting() implements GpuSetting {
     @Override
     public Optional<String> blocker(Card card, String value) {
         return Optional.of(
-                        "persistence mode is off, so the card would forget the mode as soon as nvidia-smi exits. Start nvidia-persistenced there, or run 'nvidia-smi -pm 1'.")
+                        "persistence mode is off, so the card would forget the mode as soon as nvidia-smi exits. Turn persistence mode on first.")
                 .filter(text -> card.persistenceOff() && !isDefault(value));
     }
 
@@ -70,4 +70,7 @@ record ComputeModeSetting() implements GpuSetting {
                         .map(shard -> "Exclusive Process breaks shards: only the first job on the card can use it.");
         };
     }
+
+@Override
+public boolean appliesInMigMode() { return false; }
 }

@@ -1,5 +1,8 @@
 package gresdeck.model.setting;
 
+import gresdeck.model.gpu.MigLayout;
+import static java.util.Objects.requireNonNull;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -27,14 +30,14 @@ public record WantedSettings(List<GpuOrder> orders) {
         return orders.stream().collect(groupingBy(GpuOrder::node, LinkedHashMap::new, toList()));
     }
 
-    /** Each order replaces earlier ones for the same setting and GPUs. A stop of MPS only removes the earlier one. */
+    /** Each order replaces earlier ones for the same setting and GPUs. A stop of MPS or MIG, and a card's own default, only remove the earlier one. */
     public WantedSettings with(List<GpuOrder> done, Predicate<GpuOrder> keep) {
         Map<String, List<GpuOrder>> nodes = byNode();
         for (GpuOrder order : done) {
             List<GpuOrder> onNode = nodes.computeIfAbsent(order.node(), node -> new ArrayList<>());
             onNode.removeIf(old -> old.goal().setting().equals(order.goal().setting())
-                    && !Collections.disjoint(old.gpus(), order.gpus()));
-            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP && keep.test(order)) {
+                    && (!Collections.disjoint(old.uuids(), order.uuids()) || (!order.goal().isMig() && !Collections.disjoint(old.gpus(), order.gpus()))));
+            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP && !order.goal().equals(GpuGoal.of(MigLayout.OFF)) && !order.goal().value().equals(GpuSetting.CARD_DEFAULT) && keep.test(order)) {
                 onNode.add(order);
             }
         }
@@ -53,14 +56,14 @@ public record WantedSettings(List<GpuOrder> orders) {
                 .filter(goal -> !isMet(goal, scan, gpu))
                 .map(goal -> new Drift(
                         goal.setting(),
-                        goal.isMps()
-                                ? goal.mps().describe()
-                                : GpuSettings.withId(goal.setting()).describe(goal.value()),
+                        goal.describe(),
                         actual(goal.setting(), scan, gpu)))
                 .toList();
     }
 
     private static boolean isMet(GpuGoal goal, NodeScan scan, ResolvedGpu gpu) {
+if (goal.isMig()) { return MigLayout.parse(goal.value()).isOn(requireNonNull(gpu.card())); }
+if (gpu.instance() != null && !goal.isMps() && !GpuSettings.withId(goal.setting()).appliesInMigMode()) { return true; }
         return goal.isMps()
                 ? scan.daemonOf(gpu)
                         .filter(daemon -> daemon.settings().sameAs(goal.mps()))
@@ -70,6 +73,7 @@ public record WantedSettings(List<GpuOrder> orders) {
 
     /** The present value of a setting or of MPS, in words. */
     public static String actual(String setting, NodeScan scan, ResolvedGpu gpu) {
+if (setting.equals(GpuGoal.MIG)) { return gpu.card() == null ? "unknown" : MigLayout.describe(gpu.card()); }
         return setting.equals(GpuGoal.MPS)
                 ? scan.daemonOf(gpu).map(MpsDaemon::describe).orElse("off")
                 : gpu.setting(setting)

@@ -86,4 +86,7 @@ public final class Times {
                         limit.toMinutesPart(),
                         limit.toSecondsPart());
     }
+
+/** To the second, in a form that can be typed in again. */
+public static String full(Instant time) { return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault())); }
 }

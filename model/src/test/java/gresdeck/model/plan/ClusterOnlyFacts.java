@@ -1,5 +1,9 @@
 package gresdeck.model.plan;
 
+import java.util.function.Function;
+import gresdeck.model.access.Command;
+import gresdeck.model.gpu.GpuTools;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -49,4 +53,6 @@ public record ClusterOnlyFacts(Cluster cluster) implements Facts {
     public Optional<String> signature() {
         return Optional.empty();
     }
+
+@Override public Answer<String> ask(String node, Function<GpuTools, Command> command) { return Answer.unknown("There are no nodes."); }
 }

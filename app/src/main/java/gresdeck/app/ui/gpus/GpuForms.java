@@ -1,5 +1,7 @@
 package gresdeck.app.ui.gpus;
 
+import gresdeck.model.setting.GpuSettings;
+
 import gresdeck.app.ui.review.FieldForm;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.gpu.GpuRequest;
@@ -21,7 +23,7 @@ import javafx.scene.control.TextField;
 import javafx.scene.layout.HBox;
 import org.controlsfx.control.SegmentedButton;
 
-/** The forms for a change of compute mode or MPS. */
+/** The forms for a change of a GPU setting or MPS. */
 final class GpuForms {
     private GpuForms() {}
 
@@ -69,7 +71,38 @@ final class GpuForms {
         }
     }
 
-    static final class Mps extends GpuForm {
+    static final class PowerLimit extends GpuForm {
+private final TextField watts = Widgets.field("power-watts", "300, or default");
+
+PowerLimit(Map<String, List<Integer>> gpus) {
+super(gpus);
+watts.setMaxWidth(180);
+body.add(Widgets.captioned("Watts", watts));
+focusFirst(watts);
+watch(watts.textProperty());
+}
+
+@Override GpuGoal goal() {
+if (watts.getText().isBlank()) { throw new BadInputException("Give the limit in watts, or 'default' for the card's own."); }
+return GpuGoal.typed(GpuSettings.POWER_LIMIT, watts.getText());
+}
+}
+
+static final class Persistence extends GpuForm {
+private final ObjectProperty<String> mode = new SimpleObjectProperty<>("On");
+
+Persistence(Map<String, List<Integer>> gpus) {
+super(gpus);
+SegmentedButton modes = Widgets.segments(List.of("On", "Off"), name -> name, mode);
+body.add(modes);
+focusFirst(modes.getButtons().get(0));
+watch(mode);
+}
+
+@Override GpuGoal goal() { return GpuGoal.typed(GpuSettings.PERSISTENCE, mode.get()); }
+}
+
+static final class Mps extends GpuForm {
         private final GpuGoal.Kind kind;
         private final TextField threads;
         private final TextField memory;

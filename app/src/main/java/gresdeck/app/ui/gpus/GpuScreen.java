@@ -1,5 +1,8 @@
 package gresdeck.app.ui.gpus;
 
+import javafx.geometry.Side;
+import javafx.scene.control.MenuButton;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.joining;
 
@@ -66,14 +69,16 @@ public final class GpuScreen extends Screen {
         Button units = Widgets.small("Boot units…", () -> ui.actions().run("gpu-units"));
         Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
         HBox head = Widgets.screenHead(scan, repeat, progress, summary, Widgets.spacer(), units, scripts);
-        HBox foot = Widgets.paneFoot(
+        MenuButton more = new MenuButton("MPS and persistence");
+more.setPopupSide(Side.TOP);
+more.setMinWidth(Region.USE_PREF_SIZE);
+more.setOnShowing(event -> more.getItems().setAll(ui.actions().menuItems("mps-start", "mps-set", "mps-stop", "", "persistence")));
+HBox foot = Widgets.paneFoot(
                 button("compute-mode", "Compute mode…"),
-                button("mps-start", "Start MPS…"),
-                button("mps-set", "Change MPS…"),
-                button("mps-stop", "Stop MPS…"),
+                button("power-limit", "Power limit…"), button("mig", "MIG…"), more,
                 chosenCount,
                 Widgets.spacer(),
-                button("gpu-reapply", "Reapply wanted…"));
+                button("gpu-reapply", "Reapply…"));
         VBox unavailable = Widgets.placeholder(
                 "The cards cannot be asked",
                 "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.");
@@ -174,7 +179,10 @@ public final class GpuScreen extends Screen {
         Actions actions = ui.actions();
         BooleanSupplier live = () -> readings.watch().isPresent() && state.hasCluster();
         change("compute-mode", "Set the compute mode…", "C", "Compute mode of ", "Set", GpuForms.Mode::new);
-        changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
+        change("power-limit", "Set the power limit…", "", "Power limit of ", "Set", GpuForms.PowerLimit::new);
+change("persistence", "Set the persistence mode…", "", "Persistence mode of ", "Set", GpuForms.Persistence::new);
+change("mig", "Choose a MIG layout…", "", "MIG layout of ", "Repartition", gpus -> new MigForm(ui, gpus));
+changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
         changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Kind.MPS_SET);
         changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Kind.MPS_STOP);
         actions.define("gpu-reapply", id.title, "Reapply the wanted settings…")

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.gpus;
 
+import gresdeck.model.gpu.ComputeMode;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.toSet;
 
@@ -81,10 +83,10 @@ final class GpuTable extends TableView<GpuTable.Row> {
                         whenWide.get(1),
                         whenWide.get(0),
                         whenWide.get(2)));
-        GpuSettings.ALL.forEach(setting ->
-                getColumns().add(live(setting.label(), 190, row -> setting(row, setting.id()))));
-        getColumns().add(live("MPS", 150, row -> setting(row, GpuGoal.MPS)));
-        Columns.manage(this, ui, List.copyOf(whenWide));
+        List<TableColumn<Row, String>> settings = GpuSettings.ALL.stream().map(setting -> live(setting.label().replace("Persistence mode", "Persistence"), setting.id().equals(ComputeMode.SETTING_ID) ? 170 : 100, row -> setting(row, setting.id()))).toList();
+getColumns().addAll(settings);
+        getColumns().add(live("MPS", 110, row -> setting(row, GpuGoal.MPS)));
+        Columns.manage(this, ui, List.copyOf(Stream.concat(whenWide.stream(), Stream.of(settings.get(2))).toList()));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
             follow(

@@ -152,7 +152,8 @@ public final class Inspector extends VBox {
         if (!forJob && state.selection.get().gpu() != null) {
             add("card-record", "Card record…");
         }
-        add("features", "Features…");
+        if (!forJob && nodes.size() > 1) { add("maintain", "Maintain…"); add("reserve", "Reserve…"); }
+add("features", "Features…");
         if (state.screen.get() == ScreenId.MAP
                 && !forJob
                 && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {

@@ -1,5 +1,8 @@
 package gresdeck.app.ui.inspector;
 
+import gresdeck.model.cluster.NodeLabel;
+import java.util.stream.Stream;
+
 import gresdeck.app.ui.screen.Exports;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.NodeHealth;
@@ -174,6 +177,7 @@ final class NodeDetails extends InspectorPage {
         // The spaces let a long state wrap between its flags.
         fact("State", String.join(" + ", node.state().words()));
         fact("Partitions", String.join(", ", node.partitions()));
+Stream.of(NodeLabel.values()).forEach(label -> fact(label.title, node.label(label)));
         List<Job> jobs = cluster().jobsOn(node.name());
         if (!jobs.isEmpty()) {
             section(Words.count(jobs.size(), "job"));

@@ -49,7 +49,7 @@ public final class JournalScreen extends Screen {
 
     private void fill() {
         Optional<JournalEntry> selected = journal.selected();
-        list.getItems().setAll(journal.history().entries());
+        list.getItems().setAll(journal.history().changes());
         selected.ifPresent(list.getSelectionModel()::select);
         showSelected();
         problems.clear();
@@ -82,7 +82,7 @@ public final class JournalScreen extends Screen {
             return;
         }
         journal.select(entry);
-        Button undo = Widgets.button("journal-undo", "Undo…", () -> ReviewDialog.undo(ui, entry));
+        Button undo = Widgets.button("journal-undo", entry.kind().undoVerb() + "…", () -> ReviewDialog.undo(ui, entry));
         undo.setDisable(!journal.canUndo(entry));
         Button finish = Widgets.button("Finish…", () -> ReviewDialog.finish(ui, entry));
         Widgets.show(finish, journal.canFinish(entry));
@@ -90,7 +90,7 @@ public final class JournalScreen extends Screen {
         String origin = String.join(" · ", entry.admin(), started, entry.cluster(), "entry " + entry.id());
         Label title = Widgets.growing(Widgets.paragraph(Widgets.clip(entry.title(), 200), "title"));
         PlanView steps = new PlanView();
-        steps.show(entry);
+        steps.show(entry.with(entry.status(), journal.linesOf(entry)));
         detail.add(Widgets.row(10, title, finish, undo));
         detail.add(Widgets.row(10, badge(entry), Widgets.label(Words.printable(origin), "muted")), steps);
     }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.journal;
 
+import java.util.List;
+
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -38,12 +40,16 @@ final class JournalViewModel {
 
     /** The newest entry, unless another has been selected since the last one was added. */
     Optional<JournalEntry> selected() {
-        return history().entries().stream()
-                .filter(entry -> selectedId == null || entry.id().equals(selectedId))
+        return history().changes().stream().filter(entry -> selectedId == null || entry.id().equals(selectedId))
                 .findFirst();
     }
 
-    boolean canUndo(JournalEntry entry) {
+    /** For a change in parts, they start with what the earlier parts have run. */
+List<JournalEntry.Line> linesOf(JournalEntry entry) {
+return history().partsUpTo(entry).stream().flatMap(part -> part.lines().stream().filter(line -> part.id().equals(entry.id()) || line.progress() != JournalEntry.Progress.NOT_RUN)).toList();
+}
+
+boolean canUndo(JournalEntry entry) {
         return connection.canChange() && history().canUndo(entry);
     }
 
@@ -53,9 +59,7 @@ final class JournalViewModel {
 
     /** The style class of the entry's badge. */
     String tone(JournalEntry entry) {
-        if (history().isOpen(entry)) {
-            return "bad";
-        }
+        if (history().isOpen(entry)) { return entry.status() == JournalEntry.Status.WAITING ? "note" : "bad"; }
         return entry.status() == JournalEntry.Status.DONE && !history().isUndone(entry) ? "good" : "note";
     }
 }

@@ -1,5 +1,8 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.cluster.NodeLabel;
+import java.util.HashMap;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -100,7 +103,8 @@ final class DrainLane extends VBox {
 
     /** The most recent first. */
     private List<Entry> entries(Cluster cluster) {
-        Map<String, JournalEntry.Line> repairs = connection.history().nextSteps();
+        Map<String, JournalEntry.Line> repairs = new HashMap<>(connection.history().nextSteps());
+repairs.keySet().removeIf(name -> cluster.node(name).filter(node -> !node.label(NodeLabel.CAMPAIGN).matches("|done|skipped|queued")).isPresent());
         Function<List<Node>, Outage> outage =
                 nodes -> Outage.of(cluster, nodes, monitor.withStrays().get(), state.now.get())
                         .in(Optional.ofNullable(repairs.get(nodes.get(0).name())));
@@ -118,7 +122,7 @@ final class DrainLane extends VBox {
                                 Optional.ofNullable(repairs.get(node.name()))
                                         .flatMap(line ->
                                                 line.step().onNode().map(place -> place.action() + line.detail())),
-                                Optional.ofNullable(node.reason()).map(Reason::user)),
+                                node.label(NodeLabel.CAMPAIGN), Optional.ofNullable(node.reason()).map(Reason::user)),
                         LinkedHashMap::new,
                         toList()))
                 .values()

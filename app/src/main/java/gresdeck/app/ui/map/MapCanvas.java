@@ -1,5 +1,8 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.gpu.Card;
+import gresdeck.app.ui.state.Coloring;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.state.NodeHealth;
@@ -65,7 +68,7 @@ final class MapCanvas extends Region {
                 focusedProperty());
         health.readings()
                 .pollWhile(() ->
-                        !forWhatIf && getScene() != null && state.coloring.get().isReading()
+                        !forWhatIf && getScene() != null && state.coloring.get().isReading() && state.coloring.get() != Coloring.CAMPAIGN
                                 ? plan.cardsIn(view()).stream()
                                         .map(card -> card.node().name())
                                         .toList()

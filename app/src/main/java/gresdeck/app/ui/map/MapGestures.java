@@ -49,7 +49,7 @@ final class MapGestures {
         map.setOnScroll(this::scroll);
         map.setOnKeyPressed(this::key);
         map.setOnContextMenuRequested(event -> {
-            menu.getItems().setAll(actions.menuItems("drain", "undrain", "resume", "features", ""));
+            menu.getItems().setAll(actions.menuItems("drain", "undrain", "resume", "", "maintain", "reserve", "features", ""));
             menu.getItems().addAll(actions.menuItems("show-jobs", "copy-hostlist", "copy-gpu-lines", "export-csv"));
             menu.show(map, event.getScreenX(), event.getScreenY());
         });

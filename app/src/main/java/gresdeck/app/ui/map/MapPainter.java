@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.gpu.Card;
+
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.state.Coloring;
@@ -112,7 +114,7 @@ final class MapPainter {
             if (forWhatIf) {
                 cells.paintForecast(gpu, cell);
             } else if (coloring.isReading()) {
-                cells.paintReading(gpu, cell, scan.flatMap(found -> MetricColor.of(coloring, found, gpu.index())));
+                cells.paintReading(gpu, cell, MetricColor.of(coloring, node, scan, gpu.index()));
             } else {
                 cells.paint(gpu, cell);
             }

@@ -66,7 +66,7 @@ public final class MapScreen extends Screen {
         registerActions();
         HBox legendRow =
                 Widgets.row(2, Widgets.growing(legend), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"));
-        VBox head = Widgets.styled(new VBox(totals, legendRow), "map-head");
+        VBox head = Widgets.styled(new VBox(totals, new CampaignStrip(state, ui), legendRow), "map-head");
         setContent(map::requestFocus, new VBox(head, Widgets.tall(new StackPane(map, emptyState)), lane), overlay);
         follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring, topology.value);
         state.screen.addListener((property, before, after) -> map.revealSelection());

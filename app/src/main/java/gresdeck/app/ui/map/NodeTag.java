@@ -1,5 +1,7 @@
 package gresdeck.app.ui.map;
 
+import gresdeck.model.cluster.NodeLabel;
+
 import gresdeck.app.ui.theme.Colors.Role;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -35,13 +37,14 @@ record NodeTag(String text, String brief, Role role) {
         if (edge != null) {
             String brief =
                     state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
-            return new NodeTag(state.label(), brief, edge);
+            String place = node.label(NodeLabel.CAMPAIGN);
+return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : state.label(), brief, edge);
         }
         if (!state.takesJobs()) {
             return new NodeTag(state.label(), "", Role.WARNING);
         }
         return obstacle(node)
-                .or(() -> reservation(cluster, node))
+                .or(() -> Optional.of(node.label(NodeLabel.CAMPAIGN)).filter(place -> place.matches("queued|done")).map(place -> new NodeTag("maint: " + place, "", place.equals("done") ? Role.ACCENT : Role.MUTED))).or(() -> reservation(cluster, node))
                 .or(() -> planned(cluster, node))
                 .or(() -> stranded(node, findings))
                 .orElseGet(() -> new NodeTag(plain(node), "", Role.MUTED));

@@ -81,7 +81,7 @@ final class SmallCardPainter {
             Box cell = cells.get(gpu.index()).moved(box.x(), box.y());
             boolean lit = filter.highlights(gpu);
             if (reading) {
-                Optional<MetricColor> metric = scan.flatMap(found -> MetricColor.of(coloring, found, gpu.index()));
+                Optional<MetricColor> metric = MetricColor.of(coloring, node, scan, gpu.index());
                 raster.fill(cell, rgb(metric.map(MetricColor::color).orElse(free), lit));
             } else {
                 paint(gpu, cell, lit);

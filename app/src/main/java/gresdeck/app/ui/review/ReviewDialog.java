@@ -68,7 +68,7 @@ public final class ReviewDialog {
             remedyButton("Leave them out", Remedy.SKIP_BUSY),
             Remedy.OVERRIDE,
             Widgets.styled(remedyButton("Override", Remedy.OVERRIDE), Styles.DANGER, Styles.BUTTON_OUTLINED),
-            Remedy.DRAIN_AND_WAIT,
+            Remedy.RETRY, remedyButton("Retry…", Remedy.RETRY), Remedy.SKIP_NODE, remedyButton("Skip…", Remedy.SKIP_NODE), Remedy.DRAIN_AND_WAIT,
             remedyButton("Drain and wait…", Remedy.DRAIN_AND_WAIT)));
 
     private ReviewDialog(UiServices ui, Session session, String title, String verb, Form form) {
@@ -102,7 +102,7 @@ public final class ReviewDialog {
     }
 
     public static void undo(UiServices ui, JournalEntry entry) {
-        open(ui, "Undo: " + entry.title(), "Undo", () -> Replay.undo(entry));
+        open(ui, Replay.undo(entry).title(), entry.kind().undoVerb(), () -> Replay.undo(entry));
     }
 
     public static void finish(UiServices ui, JournalEntry entry) {

@@ -163,7 +163,7 @@ final class ReviewViewModel {
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
         JournalEntry entry = ran.entry();
-        if (entry.changesConfig()) {
+        if (entry.changesConfig() || entry.kind().runsInParts()) {
             connection.refresh();
         }
         if (entry.status() == JournalEntry.Status.DONE || entry.status() == JournalEntry.Status.WAITING) {

@@ -1,5 +1,8 @@
 package gresdeck.app.ui.state;
 
+import gresdeck.model.cluster.NodeLabel;
+import java.util.Map;
+
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.RefreshLoop;
 import gresdeck.app.console.Session;
@@ -44,10 +47,10 @@ public final class ClusterConnection {
     /** Also counts the calls of {@link #openIfReadable}, which may fail and so must not cancel an {@link #open}. */
     private int attempts;
 
-    /** The latest reading as Slurm gave it, before {@link #obstacles} were marked on it. */
+    /** The latest reading as Slurm gave it, before {@link #marks} were marked on it. */
     private Optional<Cluster> unmarked = Optional.empty();
 
-    private volatile CardObstacles obstacles = CardObstacles.NONE;
+    private volatile Marks marks = Marks.NONE;
 
     public ClusterConnection(AppServices services, Background background) {
         this.services = services;
@@ -118,9 +121,9 @@ public final class ClusterConnection {
             @Override
             public void read(Cluster reading) {
                 // Marking a large cluster takes several frames, so it is done on the reading's thread.
-                CardObstacles used = obstacles;
+                Marks used = marks;
                 Cluster marked = used.mark(reading);
-                whileCurrent(opened, () -> show(reading, used.equals(obstacles) ? marked : obstacles.mark(reading)));
+                whileCurrent(opened, () -> show(reading, used.equals(marks) ? marked : marks.mark(reading)));
             }
 
             @Override
@@ -163,13 +166,15 @@ public final class ClusterConnection {
     }
 
     CardObstacles obstacles() {
-        return obstacles;
+        return marks.obstacles();
     }
 
     /** Marks the obstacles on this reading and on later ones, so that all screens agree on which GPUs are free. */
-    void mark(CardObstacles found) {
-        if (!found.equals(obstacles)) {
-            obstacles = found;
+    void mark(CardObstacles found) { mark(new Marks(found, marks.labels())); }
+
+void label(Map<String, Map<NodeLabel, String>> labels) { mark(new Marks(marks.obstacles(), labels)); }
+
+private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
             cluster.set(unmarked.map(found::mark));
         }
     }
@@ -208,8 +213,7 @@ public final class ClusterConnection {
         }
         session().ifPresent(this::discard);
         unmarked = Optional.empty();
-        obstacles = CardObstacles.NONE;
-        session.set(Optional.empty());
+        marks = Marks.NONE; session.set(Optional.empty());
         failure.set(Optional.empty());
         cluster.set(Optional.empty());
         history.set(NO_HISTORY);

@@ -18,10 +18,9 @@ public enum Coloring {
     POWER,
     ECC,
     COMPUTE_MODE,
-    MPS,
-    HEALTH;
+    MPS, HEALTH, DRIFT, CAMPAIGN;
 
-    /** Whether it shows a card reading rather than data from Slurm. */
+/** Whether it shows a state of the card or its node, and not who holds the GPU. */
     public boolean isReading() {
         return compareTo(LOAD) >= 0;
     }
@@ -36,7 +35,7 @@ public enum Coloring {
         return switch (this) {
             case TYPE -> Optional.of(gpu.typeLabel());
             case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
-            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS, HEALTH ->
+            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS, HEALTH, DRIFT, CAMPAIGN ->
                 Optional.ofNullable(job).map(Job::user);
             case JOB -> Optional.ofNullable(job).map(Job::label);
             case ACCOUNT ->

@@ -8,7 +8,7 @@ public enum ScreenId {
     GPU_SETTINGS("GPU settings"),
     WHAT_IF("What if"),
     DOCTOR("Doctor"),
-    JOURNAL("Journal");
+    JOURNAL("Journal"), MAINTENANCE("Maintenance");
 
     public final String title;
 

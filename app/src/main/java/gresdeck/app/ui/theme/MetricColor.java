@@ -1,5 +1,9 @@
 package gresdeck.app.ui.theme;
 
+import gresdeck.model.cluster.NodeLabel;
+import gresdeck.model.cluster.Node;
+import java.util.Set;
+
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
@@ -33,7 +37,9 @@ public record MetricColor(String key, String label, Color color) {
             case COMPUTE_MODE -> MODES.stream().map(ComputeMode::label).toList();
             case ECC -> List.of("no uncorrected errors", "one", "several");
             case HEALTH -> List.of("no fault", "kernel log not read", "minor fault", "needs action");
-            case MPS -> List.of("MPS off", "MPS running", "with clients");
+            case DRIFT -> List.of("as like nodes", "another setting", "another version");
+case CAMPAIGN -> List.of("queued", "done", "skipped", "drained for it", "failed");
+case MPS -> List.of("MPS off", "MPS running", "with clients");
             default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
         };
     }
@@ -53,7 +59,21 @@ public record MetricColor(String key, String label, Color color) {
     }
 
     /** Empty where the GPU has not been read, or has no such value. */
-    public static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
+    public static Optional<MetricColor> of(Coloring coloring, Node node, Optional<NodeScan> scan, int index) {
+return switch (coloring) {
+case DRIFT -> Optional.of(node.label(NodeLabel.DRIFT)).filter(drift -> !drift.isEmpty()).map(drift -> drift.equals(NodeLabel.NO_DRIFT) ? at(coloring, 0, "=") : at(coloring, Set.of("ecc", "power").containsAll(List.of(drift.split(", "))) ? 1 : 2, "≠"));
+case CAMPAIGN -> Optional.of(node.label(NodeLabel.CAMPAIGN)).filter(place -> !place.isEmpty()).map(place -> switch (place) {
+case "queued" -> at(coloring, 0, "");
+case "done" -> at(coloring, 1, "✓");
+case "skipped" -> at(coloring, 2, "–");
+case "failed" -> at(coloring, 4, "!");
+default -> at(coloring, 3, "…");
+});
+default -> scan.flatMap(found -> of(coloring, found, index));
+};
+}
+
+private static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
         ResolvedGpu slot = scan.slot(index);
         if (slot.card() == null) {
             return Optional.of(new MetricColor("cannot be read", "!", RAMP.get(RAMP.size() - 1)));

@@ -28,7 +28,7 @@ public record ConfigChange() implements ChangeKind {
                 Map.entry("set-cores", ConfigEdit.SetCores.class),
                 Map.entry("set-flags", ConfigEdit.SetFlags.class),
                 Map.entry("share", ConfigEdit.Share.class),
-                Map.entry("set-cards", ConfigEdit.SetCards.class),
+                Map.entry("set-cards", ConfigEdit.SetCards.class), Map.entry("set-detected", ConfigEdit.SetDetected.class),
                 Map.entry("install-scripts", ConfigEdit.InstallScripts.class),
                 Map.entry("set-settings", ConfigEdit.SetSettings.class),
                 Map.entry("rank-types", ConfigEdit.Rank.class),

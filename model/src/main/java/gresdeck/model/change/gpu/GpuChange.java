@@ -1,5 +1,7 @@
 package gresdeck.model.change.gpu;
 
+import java.util.stream.Stream;
+
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
@@ -31,7 +33,7 @@ public record GpuChange() implements ChangeKind {
                 "set-mps",
                 SetMps.class,
                 "unreached",
-                Unreached.class);
+                Unreached.class, "set-mig-layout", SetMigLayout.class);
     }
 
     /** A finish takes only the steps that are not done, so that only the failed GPUs are tried again. */
@@ -43,13 +45,15 @@ public record GpuChange() implements ChangeKind {
         replay.steps(GpuStep.class).stream()
                 .filter(step -> !skipped.contains(step))
                 .forEach(step -> steps.put(replay.isUndo() ? step.orderBefore() : step.order(), step));
-        List<GpuOrder> stopsFirst = steps.keySet().stream()
+        // A restored MIG layout is what the files describe, so it is not undone.
+Stream<GpuOrder> layouts = replay.steps(SetMigLayout.class).stream().filter(step -> !replay.isUndo() && !skipped.contains(step)).flatMap(step -> step.wanted().stream());
+List<GpuOrder> stopsFirst = Stream.concat(layouts, steps.keySet().stream())
                 .sorted(Comparator.comparing(order -> order.goal().kind() != GpuGoal.Kind.MPS_STOP))
                 .toList();
         new GpuPlanner(plan, facts, replay.busy())
                 .add(
                         stopsFirst,
-                        (order, scan) -> Objects.requireNonNull(steps.get(order))
+                        (order, scan) -> order.goal().isMig() || Objects.requireNonNull(steps.get(order))
                                 .isBeforeOrAfter(
                                         scan, scan.slot(order.gpusIn(scan).get(0))));
     }

@@ -1,5 +1,7 @@
 package gresdeck.model.change.gpu;
 
+import java.util.Map;
+
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -20,7 +22,14 @@ public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) imp
         return new GpuRequest("Reapply the wanted GPU settings", wanted, busy);
     }
 
-    /** The orders share one goal. */
+    /** Adds the nodes' wanted settings to a plan. One that cannot be applied blocks nothing: its node then fails the verification. */
+public static void reapplyIn(PlanBuilder plan, Facts facts, List<String> nodes) {
+Map<String, List<GpuOrder>> wanted = nodes.isEmpty() ? Map.of() : facts.wanted().byNode();
+List<GpuOrder> orders = nodes.stream().flatMap(node -> wanted.getOrDefault(node, List.of()).stream()).toList();
+if (!orders.isEmpty()) { reapplying(orders, BusyGpus.SKIP).plan(facts).stages().forEach(stage -> plan.stage(stage.name(), stage.steps())); }
+}
+
+/** The orders share one goal. */
     public static GpuRequest of(List<GpuOrder> orders, BusyGpus busy) {
         return new GpuRequest(
                 orders.get(0).goal().action() + " on "

@@ -1,5 +1,7 @@
 package gresdeck.model.change.gpu;
 
+import java.util.stream.Stream;
+
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.gpu.CardUsers;
@@ -82,8 +84,7 @@ interface GpuStep extends Step {
 
     private List<String> jobsOn(NodeScan scan, Cluster cluster) {
         return cluster.node(scan.node()).stream()
-                .flatMap(node -> order().gpus().stream()
-                        .flatMap(index -> CardUsers.jobs(cluster.config(), node, scan, index).stream()))
+                .flatMap(node -> order().gpus().stream().flatMap(index -> order().goal().isMps() ? Stream.of(index) : scan.onSameCard(scan.slot(index)).stream().map(ResolvedGpu::index)).flatMap(index -> CardUsers.jobs(cluster.config(), node, scan, index).stream()))
                 .distinct()
                 .toList();
     }

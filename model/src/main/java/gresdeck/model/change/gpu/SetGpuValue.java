@@ -1,5 +1,11 @@
 package gresdeck.model.change.gpu;
 
+import gresdeck.model.plan.LastCheck;
+import org.jspecify.annotations.Nullable;
+import gresdeck.model.plan.Clearance;
+import gresdeck.model.text.Words;
+import gresdeck.model.gpu.ComputeMode;
+
 import gresdeck.model.access.Command;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
@@ -15,9 +21,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Gives one card a value of any {@link GpuSetting}. With equal values it only saves the value as wanted. */
-public record SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after)
-        implements GpuStep {
+/** Gives one card a value of any {@link GpuSetting}. With equal values it only saves the value as wanted.
+ *
+ * @param cardDefault the value that the card names as its default; null if the setting has none
+ */
+public record SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after, @Nullable String cardDefault) implements GpuStep {
+public SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after) { this(setting, node, gpu, uuid, before, after, null); }
+
     @Override
     public GpuOrder order() {
         return orderFor(after);
@@ -29,7 +39,7 @@ public record SetGpuValue(String setting, String node, int gpu, String uuid, Str
     }
 
     private GpuOrder orderFor(String value) {
-        return new GpuOrder(node, List.of(gpu), List.of(uuid), GpuGoal.of(setting, value));
+        return new GpuOrder(node, List.of(gpu), List.of(uuid), GpuGoal.of(setting, value.equals(cardDefault) ? GpuSetting.CARD_DEFAULT : value));
     }
 
     private GpuSetting definition() {
@@ -38,9 +48,7 @@ public record SetGpuValue(String setting, String node, int gpu, String uuid, Str
 
     @Override
     public String action() {
-        return before.equals(after)
-                ? definition().describe(after) + " already; noted as wanted"
-                : definition().describe(before) + " → " + definition().describe(after);
+        return (setting.equals(ComputeMode.SETTING_ID) ? "" : Words.lower(definition().label()) + " ") + (before.equals(after) ? definition().describe(after) + " already; noted as wanted" : definition().describe(before) + " → " + definition().describe(after));
     }
 
     @Override
@@ -50,7 +58,7 @@ public record SetGpuValue(String setting, String node, int gpu, String uuid, Str
 
     @Override
     public List<Command> commands(GpuTools tools) {
-        return before.equals(after) ? List.of() : List.of(command(tools, uuid, order().goal()));
+        return before.equals(after) ? List.of() : List.of(command(tools, uuid, GpuGoal.of(setting, after)));
     }
 
     static Command command(GpuTools tools, String uuid, GpuGoal goal) {
@@ -91,4 +99,7 @@ public record SetGpuValue(String setting, String node, int gpu, String uuid, Str
                 .map(value -> value.equals(before) || value.equals(after))
                 .orElse(true);
     }
+
+@Override
+public Clearance recheck(LastCheck now) { return definition().disturbsJobs() ? GpuStep.super.recheck(now) : Clearance.of(this); }
 }

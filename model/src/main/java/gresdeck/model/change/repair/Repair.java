@@ -36,7 +36,7 @@ public record Repair(
         return resets.isEmpty();
     }
 
-    Repair withActed(boolean done) {
+    public Repair withActed(boolean done) {
         return new Repair(node, reason, before, returns, resets, boot, done);
     }
 
@@ -44,19 +44,19 @@ public record Repair(
         return new Repair(node, reason, before, returns, List.of(), boot, false);
     }
 
-    boolean hasBooted(Node now) {
+    public boolean hasBooted(Node now) {
         return now.bootTime() != null && (boot == null || now.bootTime().isAfter(boot.plus(BOOT_JITTER)));
     }
 
     /** Whether Slurm has a reboot in hand, or the node has had one. */
-    boolean rebootHasBegun(Node now) {
+    public boolean rebootHasBegun(Node now) {
         return now.state().hasReboot()
                 || hasBooted(now)
                 || ServiceState.of(now).reason().matches(".*reboot (issued|timed out).*");
     }
 
     /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late. */
-    boolean holds(Node now) {
+    public boolean holds(Node now) {
         String found = ServiceState.of(now).reason();
         return now.isOutOfService()
                 && (found.replaceAll("( : reboot (issued|complete|timed out))+$", "")
@@ -68,7 +68,7 @@ public record Repair(
     }
 
     /** Why the node is no longer this repair's. */
-    Optional<String> takenOver(Cluster cluster) {
+    public Optional<String> takenOver(Cluster cluster) {
         Optional<Node> now = cluster.node(node);
         return now.filter(this::holds).isPresent()
                 ? Optional.empty()
@@ -78,7 +78,7 @@ public record Repair(
     }
 
     /** Empty if the next part can run. */
-    String waitsFor(Cluster cluster) {
+    public String waitsFor(Cluster cluster) {
         if (takenOver(cluster).isPresent()) {
             return "";
         }
@@ -99,7 +99,7 @@ public record Repair(
     }
 
     /** A reset or a reboot runs only on a node that is still held and empty. */
-    Optional<String> whyNotNow(Cluster cluster) {
+    public Optional<String> whyNotNow(Cluster cluster) {
         return takenOver(cluster)
                 .or(() -> Optional.of(waitsFor(cluster))
                         .filter(jobs -> !jobs.isEmpty())

@@ -98,8 +98,7 @@ final class RepairPlanner {
                 acting.stream()
                         .<Step>map(repair -> repair.reboots() ? new RebootNode(repair) : new ResetCards(repair))
                         .toList());
-        reapply();
-        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
+        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList()); plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
         plan.stage(
                 "Return",
                 verifying.stream()
@@ -112,19 +111,5 @@ final class RepairPlanner {
         outlook.sentences().forEach(plan::effect);
     }
 
-    /** A setting that cannot be applied does not block the plan: its node then fails the verification. */
-    private void reapply() {
-        Set<String> nodes = verifying.stream().map(Repair::node).collect(Collectors.toSet());
-        List<GpuOrder> orders = nodes.isEmpty()
-                ? List.of()
-                : facts.wanted().orders().stream()
-                        .filter(order -> nodes.contains(order.node()))
-                        .toList();
-        if (!orders.isEmpty()) {
-            GpuRequest.reapplying(orders, BusyGpus.SKIP)
-                    .plan(facts)
-                    .stages()
-                    .forEach(stage -> plan.stage(stage.name(), stage.steps()));
-        }
-    }
+    
 }

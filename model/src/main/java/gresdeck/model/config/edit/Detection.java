@@ -160,9 +160,7 @@ public final class Detection {
                         new ConfigEdit.Card(card.file(), typed.getOrDefault(card.file(), typeOf(card.name())), cores));
             }
             for (Card.Instance instance : card.instances()) {
-                String file = version.atLeast(23, 2)
-                        ? String.join(",", card.filesOf(instance))
-                        : card.filesOf(instance).get(1);
+                String file = fileOf(card, instance, version);
                 cards.add(new ConfigEdit.Card(
                         file,
                         instance.profile().isEmpty()
@@ -178,7 +176,10 @@ public final class Detection {
         return cards;
     }
 
-    private static String writtenCores(NodeConfig config, Card card) {
+    /** Before 23.02, Slurm miscounts MultipleFiles. */
+public static String fileOf(Card card, Card.Instance instance, SlurmVersion version) { return version.atLeast(23, 2) ? String.join(",", card.filesOf(instance)) : card.filesOf(instance).get(1); }
+
+private static String writtenCores(NodeConfig config, Card card) {
         return config.devices().stream()
                 .filter(device -> device.file().equals(card.file())
                         || card.instances().stream()
@@ -199,7 +200,7 @@ public final class Detection {
     }
 
     /** A short name that is part of the detected one, as AutoDetect needs it to be. */
-    static String typeOf(String productName) {
+    public static String typeOf(String productName) {
         String name = Words.lower(productName).replaceAll(".*\\[|]", "").strip().replaceAll("[^\\w.-]+", "_");
         return MODEL.matcher(name)
                 .results()

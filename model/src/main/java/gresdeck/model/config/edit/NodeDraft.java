@@ -1,5 +1,7 @@
 package gresdeck.model.config.edit;
 
+import java.util.Collections;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -105,7 +107,14 @@ final class NodeDraft {
             setCards(change);
             return true;
         }
-        if (edit instanceof ConfigEdit.Rename change) {
+        if (edit instanceof ConfigEdit.SetDetected change) {
+entries.removeIf(entry -> entry.is("gpu") && !Collections.disjoint(Words.items(entry.file), change.unlisted()));
+gpus.clear();
+for (String type : change.types()) { Entry detected = new Entry(null, ""); detected.set("Type", type); gpus.add(detected); }
+rebuildGres();
+return true;
+}
+if (edit instanceof ConfigEdit.Rename change) {
             return rename(change.from(), change.to());
         }
         if (gpuCount() == 0) {

@@ -1,0 +1,5 @@
+/** Maintenance reservations. */
+@NullMarked
+package gresdeck.model.change.reservation;
+
+import org.jspecify.annotations.NullMarked;
