@@ -13,7 +13,7 @@ command_options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
 opens_window() {
   while (($#)); do
     case $1 in
-      --ssh | -F | --from | --profile | --*-bin | --*-command | --*-dir | --*-file) shift ;;
+      --ssh | -F | --from | --profile | --*-bin | --*-command | --*-dir | --*-file | --shared-journal | --prometheus | --history-size) shift ;;
       -h | --help | -V | --version) return 1 ;;
       -*) ;;
       *) return 1 ;;

@@ -1,5 +1,8 @@
 package gresdeck.connectors;
 
+import gresdeck.connectors.shell.Shell;
+import gresdeck.model.usage.LoadSource;
+
 import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
@@ -50,7 +53,13 @@ public interface ClusterSource extends AutoCloseable {
         return Optional.empty();
     }
 
-    /** The query's raw output. */
+    /** Empty where there is no head node. */
+default Optional<Shell> headShell() { return Optional.empty(); }
+
+/** Present where the load of past jobs is made up. */
+default Optional<LoadSource> simulatedLoad() { return Optional.empty(); }
+
+/** The query's raw output. */
     Answer<String> ask(Query<?> query);
 
     /** Snapshot files by name, excluding query output. */

@@ -88,7 +88,10 @@ private int offer(Session session, Review review) {
             err().println("Nothing was changed. Answer y, or give --yes, to run the plan.");
             return Cli.FAILED;
         }
-        Outcome outcome = session.changes().run(review, new RunControl(entry -> {}));
+        Outcome outcome;
+try (ProgressLine progress = new ProgressLine(cli().terminal)) {
+outcome = session.changes().run(review, new RunControl(entry -> entry.currentStep().ifPresent(progress::show)));
+}
         if (outcome instanceof Outcome.NotRun notRun) {
             err().println("The cluster has changed since that plan was made, so nothing was run.");
             return yes ? Cli.FAILED : offer(session, notRun.fresh());

@@ -65,7 +65,7 @@ public final class Cli implements Callable<Integer> {
             DoctorCommand.class,
             FixCommand.class,
             WeakestFirstCommand.class,
-            JournalCommand.class,
+            JobCommand.class, UsageCommand.class, WatchCommand.class, NoteCommand.class, JournalCommand.class,
             UndoCommand.class,
             FinishCommand.class,
             ProfileCommand.class,
@@ -109,7 +109,7 @@ public final class Cli implements Callable<Integer> {
                 .toList();
         boolean onlyASource = IntStream.range(0, arguments.size())
                 .allMatch(i -> arguments.get(i).matches("--(?!help)[\\w-]+|-F")
-                        || (i > 0 && arguments.get(i - 1).matches("--(ssh|from|profile)|-F")));
+                        || (i > 0 && arguments.get(i - 1).matches("--(ssh|from|profile|prometheus|shared-journal|history-size)|-F")));
         return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help", "help")))
                 ? named
                 : COMMANDS;
@@ -179,6 +179,7 @@ public final class Cli implements Callable<Integer> {
             terminal.err.println("This is the demo cluster: all of it is made up.");
         }
         Session session = services.open(profile);
+session.gpus().onProgress(new ProgressLine(terminal)::show);
         JournalView atAddress = profile.kind() == Profile.Kind.FILES
                 ? new JournalView(List.of(), List.of())
                 : session.changes().historyAtAddress();

@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import java.io.FileOutputStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.access.Prompter;
@@ -134,4 +136,6 @@ public final class Terminal implements Prompter {
                         answer.strip().equalsIgnoreCase("yes") || answer.strip().equals(fingerprint))
                 .isPresent();
     }
+
+boolean isInteractive() { return raw instanceof FileOutputStream && System.console() != null && !environment.getOrDefault("TERM", "dumb").equals("dumb"); }
 }

@@ -62,7 +62,7 @@ public final class AppServices {
     }
 
     private Session session(Profile profile, ClusterSource source) {
-        return new Session(profile, source, journal, folders, new Timing(clock, Threads::pause));
+        return new Session(profile, source, journal, folders, new Timing(clock, Threads::pause), environment);
     }
 
     public Session openPasted(String text) {

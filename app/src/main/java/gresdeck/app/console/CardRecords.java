@@ -126,4 +126,6 @@ final class CardRecords {
     List<CardRecord> find(String serialOrUuid) {
         return store.get().find(serialOrUuid);
     }
+
+Map<String, Integer> indices() { return store.get().indices(); }
 }

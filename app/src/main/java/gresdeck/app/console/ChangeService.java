@@ -1,5 +1,8 @@
 package gresdeck.app.console;
 
+import java.time.Instant;
+import gresdeck.model.config.Deployment;
+
 import java.util.function.Supplier;
 import java.util.function.Function;
 
@@ -38,9 +41,12 @@ public final class ChangeService {
     private final ClusterReader reader;
     private final Journal journal;
     private final Permissions permissions;
+private final TeamJournal shared;
+private volatile Optional<Map.Entry<Instant, Deployment>> recentFiles = Optional.empty();
     private final ReentrantLock changeLock = new ReentrantLock();
 
-    ChangeService(Session session, Journal journal) {
+    ChangeService(Session session, Journal journal, TeamJournal shared) {
+this.shared = shared;
         this.session = session;
         this.journal = journal;
         source = session.source();
@@ -52,7 +58,7 @@ public final class ChangeService {
     public JournalView history() {
         JournalView atAddress = historyAtAddress();
         try {
-            return atAddress.named(source::name);
+            return shared.addTo(atAddress.named(source::name));
         } catch (ClusterException e) {
             if (!e.isWorthRetrying()) {
                 throw e;
@@ -151,6 +157,14 @@ public <T> T look(Cluster cluster, Function<Facts, T> question) { return questio
 
 private Facts recentFacts(Cluster cluster) { return new SessionFacts(session, cluster, false, scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now())); }
 
+/** A form plans again at each keystroke, so it uses the files that its first plan has read. */
+Deployment files(Cluster cluster, boolean fresh) {
+Instant now = session.timing().now();
+Map.Entry<Instant, Deployment> files = recentFiles.filter(read -> !fresh && read.getKey().plus(RECENT_SCAN).isAfter(now)).orElseGet(() -> Map.entry(now, session.config().deployment(cluster, true)));
+recentFiles = Optional.of(files);
+return files.getValue();
+}
+
 private static boolean isAboutSameEntry(Review one, Review other) { return !(one.request() instanceof Replay first && other.request() instanceof Replay second) || first.entry().id().equals(second.entry().id()); }
 
 private Outcome runNow(Review reviewed, RunControl control) {
@@ -182,6 +196,7 @@ private Outcome runNow(Review reviewed, RunControl control) {
                     .run();
             session.records().add(entry, session.gpus()::latest);
             session.wanted().update(fresh.request(), entry);
+shared.publish(this::history);
             boolean failed =
                     entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
             return new Outcome.Ran(
@@ -190,9 +205,7 @@ private Outcome runNow(Review reviewed, RunControl control) {
                             .rollback(entry, cluster)
                             .filter(rollback -> failed)
                             .map(rollback -> rollBack(rollback, entry, cluster, control.uncancellable())));
-        } finally {
-            changeLock.unlock();
-        }
+        } finally { recentFiles = Optional.empty(); changeLock.unlock(); }
     }
 
     /** Blocks while another copy of Gresdeck runs the entry, and returns it as it has ended. */

@@ -76,7 +76,7 @@ public final class ClusterReader {
         return answer;
     }
 
-    private <T> Answer<T> ask(Query<T> query) {
+    <T> Answer<T> ask(Query<T> query) {
         try {
             return source.ask(query).map(query.parser());
         } catch (BadInputException e) {

@@ -1,5 +1,8 @@
 package gresdeck.app.console;
 
+import gresdeck.model.text.Words;
+import java.util.function.Consumer;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.files.StoreException;
@@ -34,7 +37,7 @@ import org.slf4j.LoggerFactory;
 
 /** The latest GPU scans of one cluster. Calls that scan nodes block. */
 public final class GpuWatch {
-    private static final Logger LOG = LoggerFactory.getLogger(GpuWatch.class);
+    
     private static final Duration FRESH = Duration.ofSeconds(15);
     /** Each scan of a node whose nvidia-smi hangs may leave a process behind. */
     private static final Duration AFTER_FAILURE = Duration.ofMinutes(10);
@@ -42,29 +45,26 @@ public final class GpuWatch {
     /** Each scan reinitialises the driver on every idle GPU. */
     private static final Duration WITHOUT_PERSISTENCE = Duration.ofMinutes(5);
 
-    private static final Duration SAVE_EVERY = Duration.ofMinutes(2);
+    
     private static final int MOST_POLLED = 48;
     private static final int GENTLE_FAN_OUT = 2;
 
     private final ClusterSource source;
     private final Clock clock;
     private final CardRecords records;
-    private final Supplier<GpuStore> store;
+    private final Recorder recorder;
     private final Map<String, NodeScan> scans = new ConcurrentHashMap<>();
     private final Set<String> polling = ConcurrentHashMap.newKeySet();
     private volatile Runnable listener = () -> {};
+private volatile Consumer<String> progress = text -> {};
 
     private volatile @Nullable ReadingHistory history;
-    private volatile boolean historyIsDamaged;
+    
 
-    private volatile Instant saved;
-
-    GpuWatch(ClusterSource source, Supplier<GpuStore> store, CardRecords records, Clock clock) {
+    GpuWatch(ClusterSource source, Recorder recorder, CardRecords records, Clock clock) {
         this.records = records;
         this.clock = clock;
-        saved = clock.instant();
-        this.source = source;
-        this.store = store;
+        this.source = source; this.recorder = recorder;
     }
 
     /** False for saved output, which has no nodes to ask. */
@@ -76,7 +76,10 @@ public final class GpuWatch {
         listener = action;
     }
 
-    public Optional<NodeScan> latest(String node) {
+    /** It is told how far a scan is, and gets an empty text at the end. */
+public void onProgress(Consumer<String> action) { progress = action; }
+
+public Optional<NodeScan> latest(String node) {
         return Optional.ofNullable(scans.get(node));
     }
 
@@ -171,40 +174,19 @@ public final class GpuWatch {
                         found.put(node.name(), scan);
                         scans.put(node.name(), scan);
                         history().add(scan);
-                        listener.run();
-                    }
-                }));
+                        listener.run(); progress.accept("Reading the cards: " + found.size() + " of " + Words.count(nodes.size(), "node")); } }));
+progress.accept("");
         records.add(cluster, found.values());
-        if (saved.plus(SAVE_EVERY).isBefore(clock.instant())) {
-            save();
-        }
+        recorder.add(cluster, found.values());
         return found;
     }
 
     private synchronized ReadingHistory history() {
         ReadingHistory known = history;
         if (known == null) {
-            try {
-                known = store.get().history();
-            } catch (StoreException e) {
-                LOG.warn("Readings are not kept: {}", e.getMessage());
-                historyIsDamaged = true;
-                known = new ReadingHistory(Map.of());
-            }
-            history = known;
+            known = recorder.recentReadings(); history = known;
         }
         return known;
-    }
-
-    void save() {
-        saved = clock.instant();
-        try {
-            if (history != null && !historyIsDamaged) {
-                store.get().save(history(), clock.instant());
-            }
-        } catch (StoreException e) {
-            LOG.warn("Readings are not kept: {}", e.getMessage());
-        }
     }
 
     /** Forgets a scan that a change has outdated. */

@@ -48,6 +48,7 @@ final class PlanRunner {
     private final List<Line> lines = new ArrayList<>();
     private final Map<Integer, String> errors = new ConcurrentHashMap<>();
     private volatile boolean paused;
+private int events;
 
     /** The earlier reading is the one that the plan was made from; empty if slurmctld was stopped. */
     PlanRunner(Session session, Journal journal, Review review, Optional<Cluster> earlier, RunControl control) {
@@ -310,8 +311,8 @@ private void readBackFromSlurm(List<Integer> stage) {
 
     private synchronized void note(int index, Progress progress, String detail) {
         record(index, progress, detail);
-        control.report(current(Status.RUNNING));
-    }
+        // A report copies every line, so a long plan makes only a few hundred.
+if (events++ % (1 + lines.size() / 200) == 0) { control.report(current(Status.RUNNING)); } }
 
     private synchronized void record(int index, Progress progress, String detail) {
         journal.record(entry, index, progress, detail);

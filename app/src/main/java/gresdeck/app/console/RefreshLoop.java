@@ -54,8 +54,7 @@ public final class RefreshLoop implements AutoCloseable {
         earlyReading = returns.after(cluster)
                 .map(pause -> session.timing().now().plus(pause).plus(lastTook))
                 .orElse(Instant.MAX);
-        listener.read(cluster);
-    }
+        listener.read(cluster); session.recorder().addInBackground(cluster); }
 
     public void refreshNow() {
         wakeUp.release();

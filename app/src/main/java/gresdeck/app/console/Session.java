@@ -1,5 +1,12 @@
 package gresdeck.app.console;
 
+import gresdeck.connectors.store.NoticeStore;
+import java.util.Map;
+import gresdeck.connectors.http.Prometheus;
+import java.util.Optional;
+import gresdeck.connectors.history.HistoryStore;
+import gresdeck.connectors.store.SharedJournal;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.CardStore;
 import gresdeck.connectors.store.ClusterFolder;
@@ -23,9 +30,13 @@ public final class Session implements AutoCloseable {
     private final ConfigService config;
     private final DoctorService doctor;
     private final ChangeService changes;
+private final Recorder recorder;
+private final PastService past;
+private final UsageService usage;
+private final Optional<Prometheus> prometheus;
+private final Supplier<NoticeStore> notices;
 
-    Session(Profile profile, ClusterSource source, Journal journal, Folders folders, Timing timing) {
-        this.profile = profile;
+    Session(Profile profile, ClusterSource source, Journal journal, Folders folders, Timing timing, Map<String, String> environment) { this.profile = profile;
         this.source = source;
         this.timing = timing;
         Supplier<Path> folder = () -> ClusterFolder.of(folders, source.address(), source.name());
@@ -33,11 +44,17 @@ public final class Session implements AutoCloseable {
                 new GpuStore(folder.get(), source.headFiles(), profile.site().settingsFile());
         reader = new ClusterReader(source, timing.clock());
         records = new CardRecords(() -> new CardStore(folder.get()));
-        gpus = new GpuWatch(source, store, records, timing.clock());
+        Supplier<HistoryStore> history = () -> new HistoryStore(folder.get());
+recorder = new Recorder(history, store, profile, timing.clock());
+prometheus = Optional.of(profile.site().prometheus()).filter(url -> !url.isEmpty()).map(url -> new Prometheus(url, environment.getOrDefault("GRESDECK_PROMETHEUS_TOKEN", ""), source::headShell));
+past = new PastService(this, history);
+usage = new UsageService(this, history);
+notices = () -> new NoticeStore(folder.get());
+gpus = new GpuWatch(source, recorder, records, timing.clock());
         wanted = new WantedService(store, gpus);
         config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
-        changes = new ChangeService(this, journal);
+        changes = new ChangeService(this, journal, new TeamJournal(source.headShell().filter(head -> !profile.site().journalFolder().isEmpty()).map(head -> () -> new SharedJournal(head, profile.site().journalFolder(), journal, folder.get(), folders, timing.clock())), !profile.rights().readOnly(), timing.clock()));
     }
 
     public Profile profile() {
@@ -72,7 +89,17 @@ public final class Session implements AutoCloseable {
         return new HealthService(this);
     }
 
-    CardRecords records() {
+    public Recorder recorder() { return recorder; }
+
+public PastService past() { return past; }
+
+public UsageService usage() { return usage; }
+
+Optional<Prometheus> prometheus() { return prometheus; }
+
+NoticeStore notices() { return notices.get(); }
+
+CardRecords records() {
         return records;
     }
 
@@ -86,7 +113,7 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        gpus.save();
-        source.close();
+        
+        recorder.close(); source.close();
     }
 }

@@ -38,7 +38,7 @@ record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<N
 
     @Override
     public Deployment files() {
-        return session.config().deployment(cluster, true);
+        return session.changes().files(cluster, fresh);
     }
 
     @Override

@@ -1,5 +1,10 @@
 package gresdeck.app.ui;
 
+import gresdeck.app.ui.usage.UsageScreen;
+import gresdeck.app.ui.past.TimelineDialog;
+import javafx.scene.control.Tooltip;
+import gresdeck.app.ui.widgets.Icons;
+
 import gresdeck.app.ui.maintenance.MaintenanceActions;
 import gresdeck.app.ui.maintenance.MaintenanceScreen;
 import gresdeck.app.ui.review.PartDriver;
@@ -107,8 +112,10 @@ MaintenanceActions.register(state, ui);
                 new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),
                 new DoctorScreen(state, ui, workspace.health.readings(), workspace.health.doctor()),
                 new JournalScreen(state, ui),
-new MaintenanceScreen(state, ui, health.readings()));
-        registerActions(screens, sources);
+new MaintenanceScreen(state, ui, health.readings()),
+new UsageScreen(state, ui, colors));
+TimelineDialog.register(state, ui, colors);
+ registerActions(screens, sources);
         TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources);
         StatusLayer status = new StatusLayer(state, ui);
         Inspector inspector = new Inspector(state, ui, health, colors);
@@ -118,20 +125,20 @@ new MaintenanceScreen(state, ui, health.readings()));
         BorderPane frame = new BorderPane();
         frame.setTop(topBar);
         frame.setLeft(sideBar(screens));
-        frame.setCenter(new VBox(
-                status.banners,
+        frame.setCenter(new VBox(status.banners,
                 Widgets.tall(
                         new StackPane(screenPane, status.cover, ui.notices().view()))));
         frame.setRight(inspector);
 
-        follow(() -> showCurrent(screens, screenPane, inspector), state.screen, state.clusterProperty());
+        follow(() -> showCurrent(screens, screenPane), state.screen);
+InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
         root.getChildren().addAll(colors.probes(), frame, dialogs.layer());
         ticker = new Timeline(new KeyFrame(Duration.seconds(1), tick -> workspace.tick()));
         ticker.setCycleCount(Animation.INDEFINITE);
         state.now.addListener((property, before, after) -> saveChoices());
     }
 
-    private void showCurrent(List<Screen> screens, StackPane screenPane, Inspector inspector) {
+    private void showCurrent(List<Screen> screens, StackPane screenPane) {
         Screen screen = screens.stream().filter(Screen::isShowing).findFirst().orElseThrow();
         if (!screenPane.getChildren().contains(screen.view())) {
             screenPane.getChildren().setAll(screen.view());
@@ -139,7 +146,7 @@ new MaintenanceScreen(state, ui, health.readings()));
             screenPane.applyCss();
             screen.focus();
         }
-        Widgets.show(inspector, screen.id.hasInspector() && state.hasCluster());
+        
     }
 
     private void registerActions(List<Screen> screens, SourceActions sources) {
@@ -178,35 +185,30 @@ new MaintenanceScreen(state, ui, health.readings()));
         TextPane bar = Widgets.styled(new TextPane(0), "side-bar");
         for (Screen screen : screens) {
             Button entry = Widgets.styled(Widgets.button(screen.id.title, screen::show), "side-entry");
-            follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
+            entry.setGraphic(new StackPane(Icons.ofAction("screen-" + screen.id).orElseThrow()));
+entry.setTooltip(new Tooltip(screen.id.title + "  " + Actions.CONTROL + "+" + (screens.indexOf(screen) + 1)));
+follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
             if (screen.id == ScreenId.DOCTOR) {
                 showFindingsOn(entry);
             }
             bar.add(entry);
         }
         Actions actions = ui.actions();
-        String paletteKey = actions.get("palette").shortcutText();
+        
         bar.add(
                 Widgets.tall(new Region()),
-                Widgets.styled(actions.button("shortcuts", "F1 shortcuts"), "side-entry", "fine"),
-                Widgets.styled(actions.button("palette", paletteKey + " commands"), "side-entry", "fine"));
+                Widgets.styled(actions.button("shortcuts", "Keys"), "side-entry"),
+                Widgets.styled(actions.button("palette", actions.get("palette").shortcutText()), "side-entry"));
         return bar;
     }
 
     private void showFindingsOn(Button entry) {
-        entry.setContentDisplay(ContentDisplay.RIGHT);
-        entry.setGraphicTextGap(10);
+        List<javafx.scene.Node> layers = ((StackPane) entry.getGraphic()).getChildren();
         workspace.health.doctor().report.subscribe(report -> {
             List<Diagnosis> found = report.map(Report::findings).orElse(List.of());
             String count = found.size() > 99 ? "99+" : Integer.toString(found.size());
-            entry.setGraphic(
-                    found.isEmpty()
-                            ? null
-                            : Widgets.fixed(
-                                    count,
-                                    "badge",
-                                    "count",
-                                    Widgets.tone(found.get(0).finding())));
+            layers.subList(1, layers.size()).clear();
+found.stream().findFirst().ifPresent(worst -> layers.add(Widgets.fixed(count, "badge", "count", Widgets.tone(worst.finding()))));
         });
     }
 

@@ -24,7 +24,7 @@ final class SelectionActions {
                     String hostlist = Hostlist.fold(state.selectedNames());
                     exports.copy(hostlist, Words.shortened(hostlist, 60));
                 });
-        actions.define("copy-gpu-lines", "Selection", "Copy allocations as host,gpu,gpu lines")
+        actions.define("copy-gpu-lines", "Selection", "Copy as a host,gpu list")
                 .key("Shortcut+Shift+C")
                 .when(state::hasCluster)
                 .does(() -> {

@@ -1,5 +1,7 @@
 package gresdeck.app.ui;
 
+import gresdeck.model.change.campaign.Campaign;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -37,7 +39,7 @@ final class StatusLayer {
     private final Label elapsed = Widgets.label("", "muted");
     private final Label failureText = Widgets.paragraph("");
     private final HBox failure;
-    private final HBox demo;
+    
     private final TextPane recovery = new TextPane(0);
     private final TextPane waiting = new TextPane(0);
 
@@ -47,13 +49,10 @@ final class StatusLayer {
         connection = ui.connection();
         failureText.setId("failure");
         failure = banner("bad", failureText, Widgets.button("Try now", connection::refresh));
-        demo = banner(
-                "note",
-                Widgets.paragraph("This is a demo cluster. Everything in it is made up, so try anything."),
-                Widgets.button("Connect to your cluster…", () -> ui.actions().run("connect")));
+        
         Label filterProblem = Widgets.message("banner", "warning");
         filterProblem.textProperty().bind(state.filterProblem);
-        banners.getChildren().addAll(demo, failure, recovery, filterProblem, waiting);
+        banners.getChildren().addAll(failure, recovery, filterProblem, waiting);
         follow(this::showRecovery, connection.historyProperty(), connection.failureProperty());
         follow(this::showWaitingChanges, connection.historyProperty(), connection.clusterProperty());
         follow(
@@ -93,9 +92,8 @@ final class StatusLayer {
     private void showWaitingChanges() {
         JournalView history = connection.history();
         waiting.clear();
-        state.cluster()
-                .ifPresent(cluster -> waiting.addAll(history.entries().stream()
-                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING && history.isOpen(entry))
+        connection.cluster().ifPresent(cluster -> waiting.addAll(history.entries().stream()
+                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING && history.isOpen(entry) && Campaign.in(entry).isEmpty())
                         .limit(3)
                         .map(entry -> waitingBanner(cluster, entry))));
     }
@@ -109,7 +107,7 @@ final class StatusLayer {
         Label text = Widgets.paragraph(Widgets.clip(entry.title(), 100) + status);
         HBox banner = isReady
                 ? banner("good", text, Widgets.button("Apply…", () -> ReviewDialog.finish(ui, entry)))
-                : banner("warning", text, Widgets.button("Give up…", () -> ReviewDialog.undo(ui, entry)));
+                : banner("note", text, Widgets.button("Give up…", () -> ReviewDialog.undo(ui, entry)));
         banner.setId("waiting-change");
         return banner;
     }
@@ -121,8 +119,7 @@ final class StatusLayer {
                 .failure()
                 .map(last -> last.message() + retryText(last.nextTry(), now))
                 .orElse("A new reading is awaited.");
-        state.cluster()
-                .map(cluster -> Times.span(Duration.between(cluster.readAt(), now)))
+        connection.cluster().map(cluster -> Times.span(Duration.between(cluster.readAt(), now)))
                 .ifPresent(age -> failureText.setText("What you see is " + age + " old. " + cause));
     }
 
@@ -137,7 +134,7 @@ final class StatusLayer {
 
     private void showCover() {
         String name = Words.printable(connection.profile().name());
-        Widgets.show(demo, connection.profile().kind() == Profile.Kind.DEMO);
+        
         cover.setVisible(!state.hasCluster());
         cover.getChildren().clear();
         if (cover.isVisible()) {

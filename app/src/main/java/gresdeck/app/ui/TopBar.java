@@ -1,5 +1,8 @@
 package gresdeck.app.ui;
 
+import org.kordamp.ikonli.feather.Feather;
+import gresdeck.app.ui.widgets.Icons;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -113,7 +116,7 @@ final class TopBar extends HBox {
     }
 
     private MenuButton menu() {
-        MenuButton menu = Widgets.styled(new MenuButton("☰"), Tweaks.NO_ARROW, Styles.FLAT, "main-menu");
+        MenuButton menu = Widgets.styled(new MenuButton("", Icons.of(Feather.MENU)), Tweaks.NO_ARROW, Styles.FLAT, "main-menu");
         menu.setAccessibleText("Menu");
         menu.setMinWidth(Region.USE_PREF_SIZE);
         menu.setOnShowing(event -> {
@@ -129,7 +132,7 @@ final class TopBar extends HBox {
 
     private void showStatus() {
         Profile profile = connection.profile();
-        Optional<Cluster> cluster = state.cluster();
+        Optional<Cluster> cluster = connection.cluster();
         boolean failed = connection.failure().isPresent();
         boolean saved = profile.kind() == Profile.Kind.FILES;
         Instant now = state.now.get();

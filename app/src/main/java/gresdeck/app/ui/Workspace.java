@@ -1,5 +1,10 @@
 package gresdeck.app.ui;
 
+import gresdeck.model.cluster.Cluster;
+import java.util.Optional;
+import gresdeck.model.past.Moment;
+import static gresdeck.app.ui.state.Listeners.follow;
+
 import gresdeck.app.ui.state.NodeLabeler;
 
 import static gresdeck.app.ui.state.Listeners.onChange;
@@ -50,7 +55,10 @@ final class Workspace {
         ui = new UiServices(
                 connection, background, new Actions(), dialogs, notices, exports, new Preferences(remembered));
         errors = new ErrorReporter(ui, services);
-        state = new ViewState(connection.clusterProperty(), now);
+        ObjectProperty<Optional<Cluster>> shown = new SimpleObjectProperty<>(Optional.empty());
+follow(() -> shown.set(connection.pastProperty().get().map(Moment::cluster).or(connection::cluster)), connection.pastProperty(), connection.clusterProperty());
+state = new ViewState(shown, now);
+state.isPast.bind(connection.pastProperty().map(Optional::isPresent));
 
         // However many nodes answer, the screens are updated a few times a second at most.
         Executor delayed = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Platform::runLater);

@@ -42,7 +42,7 @@ private Gresdeck.Result run(String line) { return gresdeck.run(List.of(line.spli
 
 /** Each run notes its node, and how many nodes the campaign has drained. The lab's hosts share /run. */
 private Path script(String rest) throws IOException {
-return Files.writeString(Files.createTempFile(scripts, "", ".sh"), "\ufeff#!/bin/sh\r\necho $(hostname):$(sinfo -hN -o %E | grep -c update) >>/run/ran\r\n" + rest + "\r\n");
+return Files.writeString(Files.createTempFile(scripts, "", ".sh"), "\ufeff#!/bin/sh\r\necho $(hostname):$(sinfo -hN -t drain -o %E | grep -c update) >>/run/ran\r\n" + rest + "\r\n");
 }
 
 private static List<String> ran() { return lab.sh("head", "cat /run/ran 2>/dev/null || :").lines().toList(); }

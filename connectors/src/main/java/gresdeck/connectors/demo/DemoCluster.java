@@ -1,5 +1,10 @@
 package gresdeck.connectors.demo;
 
+import gresdeck.model.change.job.ChangeJob;
+import gresdeck.model.change.note.NoteOnNodes;
+import gresdeck.model.usage.LoadSource;
+import gresdeck.model.usage.Sacct;
+
 import gresdeck.model.change.reservation.SetReservation;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.change.campaign.MoveMember;
@@ -197,7 +202,10 @@ private ConfigSet files = DemoConfig.files();
 
     @Override
     public Answer<String> ask(Query<?> query) {
-        return DemoAccounting.text(query);
+        return query.file().equals(Sacct.FILE) ? query.command().apply(CONFIG).map(words -> DemoUsage.sacct(words, read())) : DemoAccounting.text(query);
+}
+
+@Override public Optional<LoadSource> simulatedLoad() { return Optional.of(DemoUsage::load);
     }
 
     @Override
@@ -229,7 +237,9 @@ private ConfigSet files = DemoConfig.files();
                             name,
                             (key, node) -> node.withFeatures(
                                     set.after().available(), set.after().active()))));
-        } else if (step instanceof MoveMember member) { return simulation(member.move());
+        } else if (step instanceof ChangeJob change) { return Optional.of(when -> jobs = DemoWorkload.after(change, jobs, when));
+} else if (step instanceof NoteOnNodes) { return Optional.of(when -> {});
+} else if (step instanceof MoveMember member) { return simulation(member.move());
 } else if (step instanceof SetReservation set) { return Optional.of(when -> reservations.compute(set.name(), (name, old) -> Optional.ofNullable(set.after()).map(window -> window.asReservation(name, when)).orElse(null)));
 } else if (step instanceof ReturnNode back) {
             return simulation(back.move());

@@ -106,7 +106,7 @@ final class DemoGpus {
                     mig ? 0 : gpu.index(),
                     amd ? uuid : "GPU-" + uuid,
                     DemoFaults.bus(gpu.index()),
-                    (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT),
+                    (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT).replaceFirst("^[AH]100$", "$0 80GB"),
                     mig ? "" : file,
                     amd ? Map.of() : Map.copyOf(settingsOf("GPU-" + uuid)),
                     metrics,

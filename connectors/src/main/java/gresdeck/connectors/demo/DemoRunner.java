@@ -42,8 +42,7 @@ record DemoRunner(Function<Step, Optional<Runnable>> simulations) implements Com
     }
 
     @Override
-    public Operation scontrol(List<String> arguments) {
-        return Operation.of(List.of("scontrol " + Command.of(arguments).line()), () -> {});
+    public Operation slurm(String program, List<String> arguments) { return Operation.of(List.of(program + " " + Command.of(arguments).line()), () -> {});
     }
 
     @Override

@@ -1,5 +1,10 @@
 package gresdeck.connectors.demo;
 
+import gresdeck.model.change.job.JobSelector;
+import gresdeck.model.change.job.ChangeJob;
+import gresdeck.model.change.job.JobAction;
+import static java.util.Objects.requireNonNullElse;
+
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.cluster.Allocation;
@@ -61,7 +66,7 @@ final class DemoWorkload {
         Pool pool = poolOf.apply(jobs);
         for (int i = 0; i < jobs.size(); i++) {
             Job job = jobs.get(i);
-            if (job.isPending() && !job.reason().equals("Dependency")) {
+            if (job.isPending() && !job.reason().equals("Dependency") && !job.isHeld()) {
                 Placement placement = Prediction.ofWaiting(pool, job);
                 jobs.set(
                         i,
@@ -74,7 +79,22 @@ final class DemoWorkload {
         return jobs;
     }
 
-    private Job arrival(Instant now) {
+    /** The queue after an admin's action. */
+static List<Job> after(ChangeJob change, List<Job> jobs, Instant now) {
+List<Job> named = JobSelector.parse(change.run().target()).get(0).in(jobs);
+return jobs.stream().filter(job -> !named.contains(job) || change.action() != JobAction.CANCEL).map(job -> named.contains(job) ? changed(job, change, now) : job).toList();
+}
+
+private static Job changed(Job job, ChangeJob change, Instant now) {
+Job.Timing old = job.timing();
+if (change.action() != JobAction.TIME_LIMIT && change.action() != JobAction.REQUEUE) { return waiting(job, change.action() == JobAction.RELEASE ? "Priority" : "JobHeldAdmin"); }
+boolean runsOn = change.action() == JobAction.TIME_LIMIT;
+Duration limit = !runsOn ? old.limit() : change.after() == 0 ? null : Duration.ofMinutes(change.after());
+Job.Timing timing = runsOn ? new Job.Timing(old.submitted(), old.start(), old.start() == null || limit == null ? null : old.start().plus(limit), limit) : new Job.Timing(now, null, null, limit);
+return new Job(job.id(), job.label(), job.name(), job.owner(), job.partition(), runsOn ? job.state() : "PENDING", runsOn ? job.reason() : "Priority", timing, runsOn ? job.nodeList() : "", runsOn ? job.allocations() : List.of(), job.request(), job.evidence());
+}
+
+private Job arrival(Instant now) {
         String[] kind = KINDS.get(random.nextInt(KINDS.size())).split(" ");
         String user =
                 DemoAccounting.users().get(random.nextInt(DemoAccounting.users().size()));
@@ -106,7 +126,7 @@ final class DemoWorkload {
     }
 
     private static Job started(Job job, List<Allocation> allocations, Instant now) {
-        Duration limit = requireNonNull(job.timing().limit());
+        Duration limit = requireNonNullElse(job.timing().limit(), Duration.ofDays(365));
         return new Job(
                 job.id(),
                 job.label(),

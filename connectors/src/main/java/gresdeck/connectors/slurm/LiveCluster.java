@@ -1,5 +1,7 @@
 package gresdeck.connectors.slurm;
 
+import gresdeck.connectors.shell.Shell;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.config.ConfigSurvey;
@@ -133,7 +135,9 @@ public final class LiveCluster implements ClusterSource {
         return Optional.of(new RemoteFiles(site.hosts.head()));
     }
 
-    @Override
+    @Override public Optional<Shell> headShell() { return Optional.of(site.hosts.head()); }
+
+@Override
     public void close() {
         site.hosts.close();
     }

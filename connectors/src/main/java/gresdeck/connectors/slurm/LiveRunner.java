@@ -63,8 +63,7 @@ final class LiveRunner implements CommandRunner, Operations, Operations.Config, 
     }
 
     @Override
-    public Operation scontrol(List<String> arguments) {
-        Command command = site.tools().command("scontrol", arguments).asRoot();
+    public Operation slurm(String program, List<String> arguments) { Command command = site.tools().command(program, arguments).asRoot();
         return Operation.of(
                 site.hosts.display(List.of(command)), () -> site.tools().run(command));
     }

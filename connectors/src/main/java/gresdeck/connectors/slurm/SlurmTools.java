@@ -35,7 +35,7 @@ final class SlurmTools {
             "SQUEUE_QOS",
             "SQUEUE_SIBLING",
             "SQUEUE_USERS",
-            "SPRIO_FEDERATION",
+            "SACCT_FEDERATION", "SCANCEL_ACCOUNT", "SCANCEL_BATCH", "SCANCEL_FULL", "SCANCEL_INTERACTIVE", "SCANCEL_NAME", "SCANCEL_PARTITION", "SCANCEL_QOS", "SPRIO_FEDERATION",
             "SPRIO_SIBLING");
 
     private final Shell shell;
@@ -131,7 +131,7 @@ final class SlurmTools {
                     ClusterException.Kind.PERMISSION,
                     command.needsRoot()
                             ? user
-                                    + " may not change nodes: Slurm allows that only to root, SlurmUser and administrators. Turn on sudo (--sudo), or log in as one of them. scontrol said: "
+                                    + " may not change nodes or others' jobs: Slurm allows that only to root, SlurmUser and administrators. Turn on sudo (--sudo), or log in as one of them. scontrol said: "
                                     + said
                             : "Slurm does not let " + user
                                     + " see this, probably because of PrivateData. Turn on sudo (--sudo), or log in as a Slurm operator. scontrol said: "
@@ -144,6 +144,6 @@ final class SlurmTools {
         }
         throw new ClusterException(
                 command.needsRoot() ? ClusterException.Kind.COMMAND : ClusterException.Kind.CONTROLLER,
-                "scontrol failed on " + shell.host() + ": " + said);
+                command.words().get(0).replaceFirst(".*/", "") + " failed on " + shell.host() + ": " + said);
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.connectors.store;
 
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.NodeScan;
@@ -139,4 +141,9 @@ public final class CardStore {
                 row.getString("jobs").lines().toList(),
                 row.getString("lines").lines().toList());
     }
+
+/** By UUID, the IDX at which each card was last seen. */
+public Map<String, Integer> indices() {
+return database.read(transaction -> transaction.query("SELECT uuid, idx FROM places ORDER BY last", row -> Map.entry(row.getString(1), row.getInt(2)))).stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (earlier, later) -> later));
+}
 }

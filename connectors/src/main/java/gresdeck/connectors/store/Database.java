@@ -1,5 +1,8 @@
 package gresdeck.connectors.store;
 
+import java.util.Map;
+import java.util.HashMap;
+
 import gresdeck.connectors.files.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,40 +18,40 @@ import org.sqlite.SQLiteConfig;
 import tools.jackson.core.JacksonException;
 
 /** An SQLite file with a format number. Each use is one transaction on a connection of its own, so that processes can share it. */
-final class Database {
-    interface Work<T> {
+public final class Database {
+    public interface Work<T> {
         T on(Transaction transaction) throws SQLException;
     }
 
-    interface Row<T> {
+    public interface Row<T> {
         T of(ResultSet row) throws SQLException;
     }
 
-    record Transaction(Connection connection) {
-        void update(String sql, Object... values) throws SQLException {
-            try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                bind(statement, values);
-                statement.execute();
-            }
-        }
+    public static final class Transaction {
+private final Connection connection;
 
-        <T> List<T> query(String sql, Row<T> row, Object... values) throws SQLException {
-            try (PreparedStatement statement = connection.prepareStatement(sql)) {
-                bind(statement, values);
-                try (ResultSet rows = statement.executeQuery()) {
-                    List<T> found = new ArrayList<>();
-                    while (rows.next()) {
-                        found.add(row.of(rows));
-                    }
-                    return found;
-                }
-            }
-        }
+/** They are closed with the connection. */
+private final Map<String, PreparedStatement> statements = new HashMap<>();
 
-        private static void bind(PreparedStatement statement, Object... values) throws SQLException {
-            for (int i = 0; i < values.length; i++) {
-                statement.setObject(i + 1, values[i]);
-            }
+private Transaction(Connection connection) { this.connection = connection; }
+
+public void update(String sql, Object... values) throws SQLException { bind(sql, values).execute(); }
+
+public <T> List<T> query(String sql, Row<T> row, Object... values) throws SQLException {
+List<T> found = new ArrayList<>();
+try (ResultSet rows = bind(sql, values).executeQuery()) { while (rows.next()) { found.add(row.of(rows)); } }
+return found;
+}
+
+/** The first column of the first row; 0 if there is none, or it is null. */
+public long number(String sql, Object... values) throws SQLException { return query(sql, row -> row.getLong(1), values).stream().findFirst().orElse(0L); }
+
+private PreparedStatement bind(String sql, Object... values) throws SQLException {
+PreparedStatement statement = statements.get(sql);
+if (statement == null) { statement = connection.prepareStatement(sql); statements.put(sql, statement); }
+for (int i = 0; i < values.length; i++) {
+                statement.setObject(i + 1, values[i]); }
+return statement;
         }
     }
 
@@ -58,19 +61,19 @@ final class Database {
     private final int format;
     private final List<String> schema;
 
-    Database(Path file, int format, List<String> schema) {
+    public Database(Path file, int format, List<String> schema) {
         this.file = file;
         this.format = format;
         this.schema = schema;
     }
 
     /** Makes no file where there is none. */
-    <T> List<T> read(Work<List<T>> work) {
+    public <T> List<T> read(Work<List<T>> work) {
         return Files.exists(file) ? use(work) : List.of();
     }
 
     /** It keeps SQLite's rollback journal, since a write-ahead log does not work in a home folder on NFS. */
-    <T> T use(Work<T> work) {
+    public <T> T use(Work<T> work) {
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_MILLISECONDS);
         config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
@@ -91,13 +94,23 @@ final class Database {
         }
     }
 
-    private void prepare(Transaction transaction) throws SQLException {
+    /** Gives the free pages back to the file system. */
+public void shrink() {
+use(transaction -> {
+transaction.connection.setAutoCommit(true);
+transaction.update("VACUUM");
+return true;
+});
+}
+
+private void prepare(Transaction transaction) throws SQLException {
         int found =
                 transaction.query("PRAGMA user_version", row -> row.getInt(1)).get(0);
         if (found > format) {
             throw new StoreException(file + " has format " + found + ", from a newer Gresdeck. It is left as it is.");
         }
-        if (found == 0) {
+        if (found == 0 && transaction.number("SELECT count(*) FROM sqlite_schema") > 0) { throw new StoreException(file + " is not one of Gresdeck's databases. It is left as it is."); }
+if (found == 0) {
             for (String statement : schema) {
                 transaction.update(statement);
             }

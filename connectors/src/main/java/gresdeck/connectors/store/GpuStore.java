@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** One cluster's wanted GPU settings and its history of readings. */
+/** One cluster's wanted GPU settings and its readings.json. */
 public final class GpuStore {
     private static final int FORMAT = 1;
 
@@ -105,28 +105,12 @@ public final class GpuStore {
         }
     }
 
-    public ReadingHistory history() {
-        return new ReadingHistory(readings());
-    }
-
-    private Map<String, List<ReadingHistory.Sample>> readings() {
+    /** By "NODE/IDX". The file is only read, to be imported. */
+public Map<String, List<ReadingHistory.Sample>> readings() {
         return StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
                 .map(Readings::series)
                 .orElse(Map.of());
     }
 
-    public void save(ReadingHistory history, Instant now) {
-        Path file = folder.resolve("readings.json");
-        StoredJson.locked(file, () -> {
-            history.adopt(readings());
-            try {
-                SafeFiles.replace(
-                        file,
-                        StoredJson.MAPPER.writeValueAsBytes(
-                                new Readings(FORMAT, history.since(now.minus(Duration.ofDays(14))))));
-            } catch (IOException e) {
-                throw new StoreException("Cannot write " + file, e);
-            }
-        });
-    }
+    
 }

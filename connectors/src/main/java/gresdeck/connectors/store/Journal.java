@@ -77,9 +77,9 @@ private record Ended(long size, JournalEntry entry) {}
 /** An entry that has ended is not written again. */
 private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
 
-    public Journal(Folders folders, Clock clock) {
-        this.clock = clock;
-        folder = folders.state().resolve("journal");
+    public Journal(Folders folders, Clock clock) { this(folders.state().resolve("journal"), folders, clock); }
+
+Journal(Path folder, Folders folders, Clock clock) { this.clock = clock; this.folder = folder;
         marks = new ChangeLocks(folders);
     }
 
@@ -134,7 +134,7 @@ private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
         return (StoredJson.MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);
     }
 
-    private Path file(JournalEntry entry) {
+    Path file(JournalEntry entry) {
         return folder.resolve(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-")
                         .format(entry.started().atZone(ZoneOffset.UTC))
                 + entry.id()

@@ -1,5 +1,8 @@
 package gresdeck.model.catalog;
 
+import gresdeck.model.change.job.JobChange;
+import gresdeck.model.change.note.NoteChange;
+
 import gresdeck.model.change.reservation.ReservationChange;
 import gresdeck.model.change.campaign.CampaignChange;
 import gresdeck.model.change.mig.MigChange;
@@ -21,7 +24,7 @@ import java.util.List;
 public final class Catalog {
     /** A format 1 entry belongs to the first kind that has one of its steps. */
     public static final List<ChangeKind> CHANGE_KINDS =
-            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange(), new RepairChange(), new CampaignChange(), new ReservationChange(), new MigChange());
+            List.of(new GpuChange(), new ConfigChange(), new NodeStateChange(), new RepairChange(), new CampaignChange(), new ReservationChange(), new MigChange(), new JobChange(), new NoteChange());
 
     public static final List<Query<?>> QUERIES = List.of(
             Accounting.QOS,

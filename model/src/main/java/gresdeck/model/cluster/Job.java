@@ -168,4 +168,6 @@ public record Job(
             return List.of();
         }
     }
+
+public boolean isHeld() { return isPending() && (field("Priority").equals("0") || reason.startsWith("JobHeld")); }
 }

@@ -1,5 +1,8 @@
 package gresdeck.model.doctor;
 
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Cluster;
+
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.check.Finding;
@@ -20,6 +23,7 @@ import java.util.stream.Stream;
  * @param gpus the IDX that it wastes or puts at risk, by node
  * @param plan the change that fixes it, where Gresdeck can make one
  * @param snippet lines or commands to use by hand; may be empty
+ * @param job the id of the job that it is about, or 0
  */
 public record Diagnosis(
         Finding finding,
@@ -28,8 +32,7 @@ public record Diagnosis(
         Map<String, List<Integer>> gpus,
         List<String> evidence,
         Optional<ChangeRequest> plan,
-        String snippet) {
-    private static final String PARTITION = "partition ";
+        String snippet, long job) { private static final String PARTITION = "partition ";
 
     static Diagnosis of(Rule rule, Finding.Severity severity, List<String> nodes, String message, String fix) {
         return of(
@@ -38,11 +41,11 @@ public record Diagnosis(
     }
 
     static Diagnosis of(Finding finding, String title) {
-        return new Diagnosis(finding, title, "", Map.of(), List.of(), Optional.empty(), "");
+        return new Diagnosis(finding, title, "", Map.of(), List.of(), Optional.empty(), "", 0);
     }
 
     Diagnosis about(String newSubject) {
-        return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet);
+        return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet, job);
     }
 
     Diagnosis about(Partition partition) {
@@ -50,24 +53,26 @@ public record Diagnosis(
     }
 
     Diagnosis affecting(Map<String, List<Integer>> newGpus) {
-        return new Diagnosis(finding, title, subject, newGpus, evidence, plan, snippet);
+        return new Diagnosis(finding, title, subject, newGpus, evidence, plan, snippet, job);
     }
 
     Diagnosis withEvidence(List<String> lines) {
         List<String> printable = lines.stream().map(Words::printable).toList();
-        return new Diagnosis(finding, title, subject, gpus, printable, plan, snippet);
+        return new Diagnosis(finding, title, subject, gpus, printable, plan, snippet, job);
     }
 
     Diagnosis fixedBy(Optional<? extends ChangeRequest> request) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet);
+        return new Diagnosis(finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet, job);
     }
 
     Diagnosis fixedBy(List<ConfigEdit> edits) {
         return fixedBy(Optional.of(ConfigRequest.of(edits)).filter(request -> !edits.isEmpty()));
     }
 
-    Diagnosis withSnippet(String text) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text));
+    Diagnosis about(Job subjectJob) { return new Diagnosis(finding, title, subject, gpus, evidence, plan, snippet, subjectJob.id()); }
+
+Diagnosis withSnippet(String text) {
+        return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text), job);
     }
 
     /** Whether a reset or a reboot is the next step. */
@@ -101,4 +106,9 @@ public record Diagnosis(
                         || subject.equals(PARTITION + where)
                         || !Collections.disjoint(finding.nodes(), Hostlist.expand(where)));
     }
+
+/** Present for an idle allocation whose job still runs. */
+public Optional<Job> idleJob(Cluster cluster) {
+return finding.rule().equals(Rule.IDLE_ALLOCATION.id())  ? cluster.job(job) : Optional.empty();
+}
 }

@@ -16,7 +16,11 @@ public final class ReadingHistory {
     private static final int MOST_IN_ALL = 300_000;
 
     /** The values are those of {@link #KEPT}, rounded, with -1 for one that is not known. */
-    public record Sample(long epochSecond, List<Integer> values) {}
+    public record Sample(long epochSecond, List<Integer> values) {
+public static Sample of(NodeScan scan, ResolvedGpu slot) { return new Sample(scan.at().getEpochSecond(), KEPT.stream().map(metric -> (int) Math.round(slot.metric(metric).orElse(-1))).toList()); }
+
+public int load() { return values.get(KEPT.indexOf(Metric.LOAD)); }
+}
 
     private final Map<String, List<Sample>> series = new HashMap<>();
 
@@ -28,38 +32,23 @@ public final class ReadingHistory {
         for (ResolvedGpu slot :
                 scan.slots().stream().filter(one -> one.card() != null).toList()) {
             List<Sample> samples = series.computeIfAbsent(scan.node() + "/" + slot.index(), key -> new ArrayList<>());
-            samples.add(new Sample(
-                    scan.at().getEpochSecond(),
-                    KEPT.stream()
-                            .map(metric -> (int) Math.round(slot.metric(metric).orElse(-1)))
-                            .toList()));
+            samples.add(Sample.of(scan, slot));
             samples.subList(
                             0,
                             Math.max(
                                     0,
-                                    samples.size() - Math.max(3, Math.min(MOST_PER_GPU, MOST_IN_ALL / series.size()))))
+                                    samples.size() - keptEach(series.size())))
                     .clear();
         }
     }
 
-    /** Takes in the GPUs of which another copy of the program has the later readings. */
-    public synchronized void adopt(Map<String, List<Sample>> stored) {
-        ToLongFunction<List<Sample>> last = samples ->
-                samples.isEmpty() ? 0 : samples.get(samples.size() - 1).epochSecond();
-        stored.forEach((key, samples) -> series.merge(
-                key,
-                new ArrayList<>(samples),
-                (ours, theirs) -> last.applyAsLong(theirs) > last.applyAsLong(ours) ? theirs : ours));
-    }
+    
 
     public synchronized List<Sample> of(String node, int index) {
         return List.copyOf(series.getOrDefault(node + "/" + index, List.of()));
     }
 
-    /** Drops what is older than the given time, and returns the rest. */
-    public synchronized Map<String, List<Sample>> since(Instant oldest) {
-        series.values().forEach(samples -> samples.removeIf(sample -> sample.epochSecond() < oldest.getEpochSecond()));
-        series.values().removeIf(List::isEmpty);
-        return series.entrySet().stream().collect(toMap(Map.Entry::getKey, entry -> List.copyOf(entry.getValue())));
-    }
+    
+
+public static int keptEach(int gpus) { return Math.max(3, Math.min(MOST_PER_GPU, MOST_IN_ALL / Math.max(1, gpus))); }
 }

@@ -1,5 +1,7 @@
 package gresdeck.model.plan;
 
+import java.util.Optional;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -149,4 +151,9 @@ public record JournalEntry(
                 : waits.get(0)
                         + (waits.size() > 1 ? " " + Words.count(waits.size() - 1, "more node") + " will follow." : "");
     }
+
+/** Such as "Step 7 of 14: Restart slurmd on gpu01". Empty between steps. */
+public Optional<String> currentStep() {
+return lines.stream().filter(line -> line.progress() == Progress.STARTED).findFirst().map(line -> "Step " + lines.stream().filter(one -> one.progress() != Progress.NOT_RUN).count() + " of " + lines.size() + ": " + line.step().summary());
+}
 }

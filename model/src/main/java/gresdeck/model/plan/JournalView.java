@@ -1,5 +1,7 @@
 package gresdeck.model.plan;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
@@ -26,7 +28,16 @@ private final Map<String, JournalEntry> byId = new HashMap<>();
 /** By id, the entries that finish or undo it. A campaign has thousands of entries. */
 private final Map<String, List<JournalEntry>> followers = new HashMap<>();
 
-public JournalView(List<JournalEntry> entries, List<String> unreadable) {
+/** The ids of other admins' entries, which are only shown. */
+private final Set<String> foreign;
+
+private final String sharingProblem;
+
+public JournalView(List<JournalEntry> entries, List<String> unreadable) { this(entries, unreadable, Set.of(), ""); }
+
+private JournalView(List<JournalEntry> entries, List<String> unreadable, Set<String> foreign, String sharingProblem) {
+this.foreign = foreign;
+this.sharingProblem = sharingProblem;
 this.entries = entries;
 this.unreadable = unreadable;
 for (JournalEntry entry : entries) {
@@ -34,6 +45,19 @@ byId.putIfAbsent(entry.id(), entry);
 Stream.of(entry.finishes(), entry.undoes()).filter(Objects::nonNull).forEach(id -> followers.computeIfAbsent(id, key -> new ArrayList<>()).add(entry));
 }
 }
+
+/** With the entries of a shared journal, and why that could not be brought up to date. */
+public JournalView sharing(List<JournalEntry> shared, String problem) {
+List<JournalEntry> others = shared.stream().filter(entry -> !byId.containsKey(entry.id())).toList();
+return new JournalView(Stream.concat(entries.stream(), others.stream()).sorted(Comparator.comparing(JournalEntry::started).reversed()).toList(), unreadable, others.stream().map(JournalEntry::id).collect(toSet()), problem);
+}
+
+public boolean isOwn(JournalEntry entry) { return !foreign.contains(entry.id()); }
+
+public JournalView own() { return foreign.isEmpty() ? this : new JournalView(entries.stream().filter(this::isOwn).toList(), unreadable); }
+
+/** Empty if there is none. */
+public String sharingProblem() { return sharingProblem; }
 
 public List<JournalEntry> entries() { return entries; }
 
@@ -53,7 +77,7 @@ Collections.reverse(parts);
 return parts;
 }
 
-@Override public boolean equals(@Nullable Object other) { return other instanceof JournalView view && entries.equals(view.entries) && unreadable.equals(view.unreadable); }
+@Override public boolean equals(@Nullable Object other) { return other instanceof JournalView view && entries.equals(view.entries) && unreadable.equals(view.unreadable) && sharingProblem.equals(view.sharingProblem); }
 
 @Override public int hashCode() { return entries.hashCode(); }
 
@@ -125,6 +149,7 @@ return parts;
 
     /** The entry for "finish" without an id. A failed entry counts only while it is the newest. */
     public Optional<JournalEntry> lastOpen() {
+if (!foreign.isEmpty()) { return own().lastOpen(); }
         return entries.stream()
                 .filter(entry -> isOpen(entry)
                         && (entry.equals(entries.get(0))
@@ -143,8 +168,7 @@ return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch
 
     /** Whether it stopped part-way and has been neither finished nor undone since. */
     public boolean isOpen(JournalEntry entry) {
-        return entry.isUnfinished()
-                && nextPart(entry).isEmpty() && !isComplete(entry) && !isUndone(entry);
+        return isOwn(entry) && entry.isUnfinished() && nextPart(entry).isEmpty() && !isComplete(entry) && !isUndone(entry);
     }
 
     private Optional<JournalEntry> nextPart(JournalEntry entry) {
@@ -190,7 +214,7 @@ return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch
     }
 
     public String statusOf(JournalEntry entry) {
-        if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry)) {
+        if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry) && (isOwn(entry) || followersOf(entry).findAny().isPresent())) {
             return isUndone(entry) ? "undone" : isComplete(entry) ? "done after waiting" : "carried on";
         }
         return entry.status().word()
@@ -198,6 +222,7 @@ return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch
     }
 
     public boolean canUndo(JournalEntry entry) {
+if (!isOwn(entry)) { return false; }
         if (entry.kind().runsInParts()) { return isOpen(entry) || (entry.status() == JournalEntry.Status.DONE && nextPart(entry).isEmpty() && entry.kind().canUndoWhenDone(entry)); }
         return entry.status() != JournalEntry.Status.RUNNING
                 && (!withFinishes(entry).attempted().isEmpty() || isCutShort(entry))

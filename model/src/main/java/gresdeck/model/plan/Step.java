@@ -41,6 +41,9 @@ default boolean runsAfterFailure() { return false; }
 /** Lines that the review shows in full, such as those of a script. */
 default List<String> listing() { return List.of(); }
 
+/** The nodes in whose timeline it shows. */
+default List<String> nodesConcerned() { return onNode().map(place -> List.of(place.node())).orElse(List.of()); }
+
 /** The GPU setting to save as wanted once the step is done. */
     default Optional<GpuOrder> wanted() {
         return Optional.empty();

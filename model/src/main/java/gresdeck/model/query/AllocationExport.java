@@ -1,5 +1,7 @@
 package gresdeck.model.query;
 
+import gresdeck.model.text.Csv;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -23,8 +25,7 @@ import org.apache.commons.csv.QuoteMode;
 
 /** Who holds what, as text for other tools. */
 public final class AllocationExport {
-    private static final CSVFormat QUOTED =
-            CSVFormat.RFC4180.builder().setQuoteMode(QuoteMode.ALL).get();
+    
 
     private AllocationExport() {}
 
@@ -64,20 +65,12 @@ public final class AllocationExport {
 
     private static void row(StringBuilder csv, List<String> device, List<String> holder) {
         csv.append(Stream.concat(device.stream(), holder.stream())
-                        .map(AllocationExport::cell)
+                        .map(Csv::cell)
                         .collect(joining(",")))
                 .append("\r\n");
     }
 
-    private static String cell(String value) {
-        String text = Words.printable(value);
-        // A spreadsheet would run a cell that starts like a formula.
-        if (!text.isBlank() && "=+-@".indexOf(text.strip().charAt(0)) >= 0) {
-            text = "'" + text;
-        }
-        // Some spreadsheets split at semicolons, which the library's own rule would leave unquoted.
-        return text.matches(".*[,;\"].*") ? QUOTED.format(text) : text;
-    }
+    
 
     /** A {@code host,gpu,gpu} line for each node that has one of the wanted GPUs. */
     public static String hostLines(Collection<Node> nodes, Predicate<Gpu> wanted) {

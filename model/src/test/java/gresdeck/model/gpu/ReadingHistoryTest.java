@@ -40,7 +40,6 @@ class ReadingHistoryTest {
                 .hasSize(120)
                 .last()
                 .isEqualTo(new ReadingHistory.Sample(999, List.of(999, -1, -1, -1)));
-        assertThat(new ReadingHistory(history.since(Instant.ofEpochSecond(990))).of("n", 0))
-                .hasSize(10);
+        
     }
 }

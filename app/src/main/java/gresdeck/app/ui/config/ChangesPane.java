@@ -50,16 +50,16 @@ final class ChangesPane extends TextPane {
             }
         });
         if (!edits.isEmpty() && changes.isEmpty()) {
-            addText("The files say so already.", "muted");
+            addText("No change is needed.", "muted");
         }
         ConfigReport report = staged.report();
         String check = "Check for Slurm " + report.version() + (report.versionKnown() ? "" : " (assumed)");
         addFindings(check, staged.findings(), Finding.tally(staged.findings()), report);
         if (state.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
             String tally = report.drift().isEmpty()
-                    ? "they agree"
+                    ? "no difference"
                     : Words.count(report.drift().size(), "difference");
-            addFindings("Running state against the files", report.drift(), tally, report);
+            addFindings("What Slurm runs, beside what the files say", report.drift(), tally, report);
         }
     }
 

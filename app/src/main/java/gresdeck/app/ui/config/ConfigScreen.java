@@ -1,5 +1,8 @@
 package gresdeck.app.ui.config;
 
+import javafx.geometry.Orientation;
+import javafx.scene.control.SplitPane;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -37,6 +40,7 @@ public final class ConfigScreen extends Screen {
     private final NodePicker picker;
     private final EditorPane editor;
     private final ChangesPane changes;
+private final FilesPane filesPane = new FilesPane();
     private final Label source = Widgets.growing(Widgets.label("", "muted"));
     private final Label refusal = Widgets.message("banner", "bad");
     private final ScrollPane middle = Widgets.styled(Widgets.scrolling(new Region()), "pane-column");
@@ -70,7 +74,10 @@ public final class ConfigScreen extends Screen {
         Button export = Widgets.small("export-config", "Export…", () -> actions.run("config-export"));
         HBox head = Widgets.screenHead(source, reload, export);
         HBox foot = Widgets.paneFoot(target, Widgets.spacer(), discard, apply);
-        VBox right = Widgets.growing(new VBox(Widgets.tall(Widgets.scrolling(changes)), foot));
+        SplitPane split = new SplitPane(Widgets.scrolling(changes), filesPane);
+split.setOrientation(Orientation.VERTICAL);
+split.setDividerPositions(0.45);
+VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
         right.setPrefWidth(0);
         right.setMinWidth(0);
         setContent(this::focusPicker, new VBox(head, refusal, Widgets.tall(new HBox(picker, middle, right))), cover);
@@ -200,6 +207,7 @@ public final class ConfigScreen extends Screen {
     private void showSelection() {
         List<String> nodes = isShowing() ? selected() : List.of();
         middle.setFitToHeight(nodes.isEmpty());
+staging.state.get().filter(staged -> isShowing()).ifPresent(staged -> filesPane.show(staged, nodes));
         if (nodes.isEmpty()) {
             middle.setContent(Widgets.placeholder(
                     "Select nodes to edit",

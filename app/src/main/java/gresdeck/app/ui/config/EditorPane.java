@@ -1,5 +1,7 @@
 package gresdeck.app.ui.config;
 
+import atlantafx.base.theme.Styles;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -51,7 +53,7 @@ final class EditorPane extends VBox {
     private final FeatureChips chips;
     private final TextPane devices = new TextPane(5);
     private final SortedMap<Integer, CheckBox> ticks = new TreeMap<>();
-    private final TextField type = Widgets.growing(Widgets.field("gpu-type", "such as a100"));
+    
     private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "such as 0-15, or empty"));
     private final CheckComboBox<String> flags =
             Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(GresLine.GPU_FLAGS)));
@@ -61,7 +63,7 @@ final class EditorPane extends VBox {
     private final VBox renames = new VBox(6);
     private final VBox gpuControls;
     private final Button detect = Widgets.small("Detect from hardware", this::detect);
-    private volatile Collection<String> knownTypes = List.of();
+    
     private List<String> nodes = List.of();
     private List<NodeConfig> shown = List.of();
 
@@ -72,7 +74,7 @@ final class EditorPane extends VBox {
         chips = new FeatureChips(
                 feature -> stageFeatures(List.of(feature), List.of()),
                 feature -> stageFeatures(List.of(), List.of(feature)));
-        Widgets.complete(type, () -> knownTypes);
+        
         flags.setMaxWidth(Double.MAX_VALUE);
         flags.setMinWidth(0);
         flags.setPrefWidth(100);
@@ -89,12 +91,7 @@ final class EditorPane extends VBox {
                 8,
                 devices,
                 renames,
-                setting(
-                        "Type",
-                        type,
-                        "set-type",
-                        () -> new ConfigEdit.SetType(
-                                nodes, ticked(), type.getText().strip())),
+                
                 setting("Cores", cores, "set-cores", () -> new ConfigEdit.SetCores(nodes, ticked(), cores.getText())),
                 setting("Flags", flags, "set-flags", this::flagsEdit),
                 Widgets.label("Sharing", "strong", "section"),
@@ -145,8 +142,8 @@ final class EditorPane extends VBox {
         Label label = Widgets.label(name, "muted");
         label.setMinWidth(40);
         label.setLabelFor(control);
-        Runnable clearFields = () -> List.of(type, cores).forEach(TextField::clear);
-        Button button = Widgets.button(id, "Set", () -> stage(edit, clearFields));
+        
+        Button button = Widgets.button(id, "Set", () -> stage(edit, cores::clear));
         if (control instanceof TextField field) {
             field.setOnAction(event -> button.fire());
         }
@@ -187,7 +184,7 @@ final class EditorPane extends VBox {
         chips.show(
                 configs.stream().map(NodeConfig::features).toList(),
                 Stream.concat(running, all.values().stream().distinct().flatMap(config -> config.features().stream())));
-        knownTypes = types(all.values().stream());
+        
         if (!sameAsShown) {
             showGpus(configs.stream()
                     .distinct()
@@ -285,7 +282,19 @@ final class EditorPane extends VBox {
         return Widgets.row(8, from, Widgets.fixed("to", "muted"), to, button);
     }
 
-    private GridPane table(List<Device> list) {
+    /** Enter stages the type for that GPU. */
+private TextField typeField(Device device, int index) {
+TextField field = Widgets.styled(Widgets.field("gpu-type-" + index, ConfigEdit.UNTYPED), Styles.SMALL);
+field.setText(device.line().type());
+field.setAccessibleText("Type of IDX " + index);
+field.setPrefColumnCount(7);
+field.setMinWidth(Region.USE_PREF_SIZE);
+field.setOnAction(event -> stage(() -> new ConfigEdit.SetType(nodes, List.of(index), field.getText().strip()), () -> {}));
+field.focusedProperty().subscribe(focused -> { if (!focused) { field.setText(device.line().type()); } });
+return field;
+}
+
+private GridPane table(List<Device> list) {
         GridPane table = new GridPane(12, 4);
         CheckBox all = Widgets.checkBox("IDX", true);
         all.getStyleClass().add("caption");
@@ -294,7 +303,7 @@ final class EditorPane extends VBox {
                 0,
                 all,
                 Widgets.label("File", "caption"),
-                Widgets.label("Type", "caption"),
+                Widgets.label("Type (Enter stages it)", "caption"),
                 Widgets.fixed("Cores", "caption"));
         for (Device device : list) {
             CheckBox tick = Widgets.checkBox(Integer.toString(ticks.size()), true);
@@ -303,7 +312,7 @@ final class EditorPane extends VBox {
             ticks.put(ticks.size(), tick);
             Label file = Widgets.label(Words.printable(device.file()), "mono");
             file.setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
-            Label typeName = Widgets.fixed(Widgets.clip(device.line().type(), 16));
+            TextField typeName = typeField(device, ticks.size() - 1);
             Label coreList = Widgets.fixed(Widgets.clip(device.line().cores(), 12), "muted");
             table.addRow(ticks.size(), tick, file, typeName, coreList);
         }

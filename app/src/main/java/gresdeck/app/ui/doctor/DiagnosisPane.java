@@ -1,5 +1,8 @@
 package gresdeck.app.ui.doctor;
 
+import gresdeck.app.ui.jobs.JobActions;
+import gresdeck.model.change.job.JobAction;
+
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.config.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
@@ -79,7 +82,11 @@ final class DiagnosisPane extends VBox {
                 ui.actions().run("repair");
             }));
         }
-        found.plan().ifPresent(request -> {
+        state.cluster().flatMap(found::idleJob).filter(job -> ui.connection().canChange()).ifPresent(job -> {
+buttons.add(Widgets.button("Time limit…", () -> JobActions.review(ui, JobAction.TIME_LIMIT, List.of(job.label()))));
+buttons.add(Widgets.button("Cancel the job…", () -> JobActions.review(ui, JobAction.CANCEL, List.of(job.label()))));
+});
+found.plan().ifPresent(request -> {
             buttons.add(Widgets.button(
                     "review-fix",
                     found.isAboutFaultyCard() ? "Only drain…" : "Review the fix…",

@@ -52,9 +52,7 @@ final class GpuForms {
 
         Mode(Map<String, List<Integer>> gpus) {
             super(gpus);
-            Stream<String> supported = Stream.of(ComputeMode.values()).map(ComputeMode::label);
-            List<String> names =
-                    Stream.concat(supported, Stream.of("Exclusive Thread")).toList();
+            List<String> names = Stream.of(ComputeMode.values()).map(ComputeMode::label).toList();
             SegmentedButton modes = Widgets.segments(names, name -> name, mode);
             body.add(modes);
             focusFirst(modes.getButtons().get(0));

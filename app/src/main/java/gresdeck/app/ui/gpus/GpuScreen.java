@@ -66,7 +66,7 @@ public final class GpuScreen extends Screen {
         CheckBox repeat = Widgets.checkBox("every 10 min", false);
         repeat.setMinWidth(Region.USE_PREF_SIZE);
         repeat.selectedProperty().bindBidirectional(readings.repeating);
-        Button units = Widgets.small("Boot units…", () -> ui.actions().run("gpu-units"));
+        Button units = Widgets.small("Keep after a reboot…", () -> ui.actions().run("gpu-units"));
         Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
         HBox head = Widgets.screenHead(scan, repeat, progress, summary, Widgets.spacer(), units, scripts);
         MenuButton more = new MenuButton("MPS and persistence");
@@ -78,7 +78,7 @@ HBox foot = Widgets.paneFoot(
                 button("power-limit", "Power limit…"), button("mig", "MIG…"), more,
                 chosenCount,
                 Widgets.spacer(),
-                button("gpu-reapply", "Reapply…"));
+                button("gpu-reapply", "Restore saved…"));
         VBox unavailable = Widgets.placeholder(
                 "The cards cannot be asked",
                 "This is saved output. Connect to the cluster itself to see and set compute modes and MPS.");
@@ -144,7 +144,7 @@ HBox foot = Widgets.paneFoot(
         long differing = table.getItems().stream().filter(table::differs).count();
         summary.setText((scans.size() - failed) + " of " + Words.count(nodes.size(), "node") + " read"
                 + (failed == 0 ? "" : " · " + failed + " failed")
-                + (differing == 0 ? "" : " · " + Words.count(differing, "GPU") + " ≠ wanted"));
+                + (differing == 0 ? "" : " · " + Words.count(differing, "GPU") + " not as saved"));
         showButtons();
     }
 
@@ -185,7 +185,7 @@ change("mig", "Choose a MIG layout…", "", "MIG layout of ", "Repartition", gpu
 changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
         changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Kind.MPS_SET);
         changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Kind.MPS_STOP);
-        actions.define("gpu-reapply", id.title, "Reapply the wanted settings…")
+        actions.define("gpu-reapply", id.title, "Restore the saved settings…")
                 .when(() -> ui.connection().canChange() && readings.isAnythingWanted())
                 .does(() -> {
                     WantedService wanted =
@@ -194,7 +194,7 @@ changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
                     ui.background()
                             .run(
                                     () -> wanted.reapply(cluster, List.of(), BusyGpus.BLOCK),
-                                    request -> ReviewDialog.open(ui, request.title(), "Reapply", () -> request));
+                                    request -> ReviewDialog.open(ui, request.title(), "Restore", () -> request));
                 });
         actions.define("gpu-scan", id.title, "Scan all nodes, or stop the scan")
                 .key("Shift+F5")

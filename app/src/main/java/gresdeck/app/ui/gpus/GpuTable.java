@@ -1,5 +1,10 @@
 package gresdeck.app.ui.gpus;
 
+import gresdeck.app.ui.state.NodeTexts;
+import org.jspecify.annotations.Nullable;
+import javafx.scene.control.TableCell;
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.gpu.ComputeMode;
 
 import static gresdeck.app.ui.state.Listeners.follow;
@@ -65,7 +70,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
                 column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
                 column("Memory", 74, slot -> slot.text(Metric.MEMORY_USED)),
                 column("Power", 66, slot -> slot.text(Metric.POWER)));
-        getColumns()
+        TableColumn<Row, String> uuid = column("UUID", 112, ResolvedGpu::uuid);
+uuid.setVisible(false);
+TableColumn<Row, String> load = column("Load", 90, slot -> slot.text(Metric.LOAD));
+load.setCellFactory(unused -> new LoadCell());
+getColumns()
                 .addAll(List.of(
                         nodeColumn,
                         Widgets.column(
@@ -77,9 +86,9 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 slot -> slot.card() == null
                                         ? ""
                                         : Integer.toString(slot.card().index())),
-                        column("UUID", 112, ResolvedGpu::uuid),
-                        Widgets.column("Held by", 112, row -> row.gpu().holderSummary()),
-                        column("Load", 60, slot -> slot.text(Metric.LOAD)),
+                        uuid,
+                        Widgets.column("Held by", 140, row -> row.gpu().holders().isEmpty() || row.gpu().hasHiddenHolder() ? row.gpu().holderSummary() : row.gpu().holders().stream().map(holder -> NodeTexts.holder(row.gpu(), holder)).collect(joining("; "))),
+                        load,
                         whenWide.get(1),
                         whenWide.get(0),
                         whenWide.get(2)));
@@ -96,8 +105,8 @@ getColumns().addAll(settings);
                     row.itemProperty(),
                     readings.revision);
 
-            return row;
-        });
+            row.itemProperty().subscribe(item -> row.pseudoClassStateChanged(PseudoClass.getPseudoClass("first"), item != null && item.gpu().index() == 0));
+return row; });
         getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> share());
         state.selection.addListener((property, before, after) -> {
             if (!filling) {
@@ -106,7 +115,17 @@ getColumns().addAll(settings);
         });
     }
 
-    private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
+    /** Shows a percentage as a bar behind its text. */
+private static final class LoadCell extends TableCell<Row, String> {
+@Override protected void updateItem(@Nullable String text, boolean empty) {
+super.updateItem(text, empty);
+setText(text);
+String percent = text == null ? "" : text.replaceAll("\\D", "");
+setStyle(percent.isEmpty() ? "" : "-fx-background-insets: 5 2; -fx-background-color: linear-gradient(to right, -color-accent-muted " + percent + "%, transparent " + percent + "%)");
+}
+}
+
+private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
         return live(
                 title,
                 width,

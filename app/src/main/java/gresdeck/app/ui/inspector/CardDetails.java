@@ -52,7 +52,7 @@ final class CardDetails extends InspectorPage {
 
     /** Shows one card in full, or one line for each GPU if the index is null. */
     void show(Node node, @Nullable Integer index) {
-        if (readings.watch().isEmpty() || node.gpus().isEmpty()) {
+        if (state.isPast.get() || readings.watch().isEmpty() || node.gpus().isEmpty()) {
             return;
         }
         Optional<NodeScan> scan = readings.of(node.name());
@@ -149,7 +149,7 @@ final class CardDetails extends InspectorPage {
             GpuSettings.ALL.forEach(setting -> fact(setting.label(), WantedSettings.actual(setting.id(), scan, slot)));
             fact("MPS", WantedSettings.actual(GpuGoal.MPS, scan, slot));
             WantedSettings.drift(readings.wantedOn(scan.node()), scan, slot)
-                    .forEach(drift -> body.addCallout("Wanted: " + drift.wanted(), "warning"));
+                    .forEach(drift -> body.addCallout("The saved setting is " + drift.wanted(), "warning"));
         } else {
             body.addText("Compute modes and MPS do not apply to AMD cards.", "muted", "fine");
         }

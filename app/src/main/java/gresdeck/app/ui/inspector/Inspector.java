@@ -1,5 +1,11 @@
 package gresdeck.app.ui.inspector;
 
+import gresdeck.app.ui.screen.Actions;
+import javafx.scene.layout.Region;
+import javafx.scene.control.MenuButton;
+import javafx.scene.layout.HBox;
+import javafx.geometry.Side;
+
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.screen.UiServices;
@@ -28,7 +34,8 @@ public final class Inspector extends VBox {
     private final UiServices ui;
     private final NodeHealth health;
     private final TextPane body = Widgets.styled(new TextPane(0), "inspector-body");
-    private final GridPane buttons = Widgets.styled(new GridPane(), "inspector-buttons");
+    private final TextPane head = Widgets.styled(new TextPane(0), "inspector-head");
+private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
 
     private final JobDetails jobDetails;
     private final NodeDetails nodeDetails;
@@ -43,20 +50,16 @@ public final class Inspector extends VBox {
         this.ui = ui;
         this.health = health;
         jobDetails = new JobDetails(state, body);
-        nodeDetails = new NodeDetails(state, health, colors, ui.exports(), body);
+        nodeDetails = new NodeDetails(state, health, colors, ui, body);
         overview = new Overview(state, ui.connection(), body);
         setId("inspector");
         getStyleClass().add("inspector");
-        ColumnConstraints half = new ColumnConstraints();
-        half.setPercentWidth(50);
-        buttons.getColumnConstraints().addAll(half, half);
-        getChildren().addAll(Widgets.tall(Widgets.scrolling(body)), buttons);
+        getChildren().addAll(head, Widgets.tall(Widgets.scrolling(body)), buttons);
         follow(
                 () -> unlessPressed(this::fill),
                 state.clusterProperty(),
                 state.selection,
-                state.screen,
-                health.monitor().withStrays());
+                state.screen, health.monitor().withStrays(), ui.connection().historyProperty());
         state.coloring.addListener((property, before, after) -> {
             if (state.selectedNames().size() == 1) {
                 unlessPressed(this::fillBody);
@@ -114,8 +117,7 @@ public final class Inspector extends VBox {
     }
 
     private void fillBody() {
-        body.clear();
-        shownFindings = findings();
+        body.clear(); head.clear(); shownFindings = findings();
         List<Node> nodes = state.selectedNodes();
         if (state.selectedJob().isPresent()) {
             jobDetails.show(state.selectedJob().orElseThrow());
@@ -124,52 +126,34 @@ public final class Inspector extends VBox {
         } else if (state.hasCluster()) {
             overview.show(nodes);
         }
+// Each page starts with its name, which stays in view.
+head.replace(body.getChildren().stream().limit(1).toArray(Region[]::new));
     }
 
-    private void addButtons(List<Node> nodes, boolean forJob) {
-        if (nodes.isEmpty()) {
-            add("why", "Why is it waiting?");
-            GridPane.setColumnSpan(buttons.getChildren().get(0), 2);
-            return;
-        }
-        add("drain", "Drain…");
-        if (nodes.stream().anyMatch(node -> node.state().isDrained())) {
-            add("undrain", "Undrain…");
-        }
-        if (nodes.stream().anyMatch(node -> node.state().isDown())) {
-            add("resume", "Resume…");
-        }
-        if (nodes.stream()
-                .flatMap(node -> node.gpus().stream())
-                .anyMatch(gpu -> gpu.cardObstacle()
-                        .filter(found -> found.kind() != Obstacle.Kind.PROHIBITED)
-                        .isPresent())) {
-            add("repair", "Repair…");
-        }
-        if (!forJob && nodes.stream().anyMatch(Node::isOutOfService)) {
-            add("verify", "Verify…");
-        }
-        if (!forJob && state.selection.get().gpu() != null) {
-            add("card-record", "Card record…");
-        }
-        if (!forJob && nodes.size() > 1) { add("maintain", "Maintain…"); add("reserve", "Reserve…"); }
-add("features", "Features…");
-        if (state.screen.get() == ScreenId.MAP
-                && !forJob
-                && nodes.stream().anyMatch(node -> !node.gpus().isEmpty())) {
-            add("compute-mode", "Compute mode…");
-        }
-        add("copy-hostlist", "Copy hostlist");
-        add(forJob ? "show-on-map" : "show-jobs", forJob ? "Show on map" : "Show jobs");
-        if (buttons.getChildren().size() % 2 == 1) {
-            add("copy-gpu-lines", "Copy GPU lines");
-        }
-    }
+    /** The action that the state calls for, and the others in a menu. */
+private void addButtons(List<Node> nodes, boolean forJob) {
+boolean hasFault = nodes.stream().flatMap(node -> node.gpus().stream()).anyMatch(gpu -> gpu.cardObstacle().filter(found -> found.kind() != Obstacle.Kind.PROHIBITED).isPresent());
+if (forJob) {
+add(nodes.isEmpty() ? "why" : "job-time-limit", nodes.isEmpty() ? "Why is it waiting?" : "Time limit…");
+} else if (hasFault) {
+add("repair", "Repair…");
+} else if (nodes.stream().allMatch(node -> node.state().isDown())) {
+add("resume", "Resume…");
+} else if (nodes.stream().allMatch(node -> node.state().isDrained())) {
+add("undrain", "Undrain…");
+} else {
+add("drain", "Drain…");
+}
+MenuButton more = new MenuButton("More");
+more.setId("more-actions");
+more.setPopupSide(Side.TOP);
+more.setOnShowing(event -> more.getItems().setAll(ui.actions().enabledItems(forJob ? Actions.FOR_JOBS : Actions.FOR_NODES)));
+buttons.getChildren().add(more);
+}
 
-    private void add(String action, String text) {
-        Button button = ui.actions().button(action, text);
-        button.setMaxWidth(Double.MAX_VALUE);
-        int position = buttons.getChildren().size();
-        buttons.add(button, position % 2, position / 2);
-    }
+private void add(String action, String text) {
+Button button = Widgets.growing(ui.actions().button(action, text));
+button.setMaxWidth(Double.MAX_VALUE);
+buttons.getChildren().add(button);
+}
 }

@@ -56,7 +56,7 @@ abstract class InspectorPage {
     void outlook(List<Node> nodes) {
         SchedulingNotes.of(cluster(), nodes).stream()
                 .limit(4)
-                .forEach(sentence -> body.addCallout(sentence, "warning"));
+                .forEach(sentence -> body.addCallout(sentence, "plain"));
         SchedulingNotes.plans(cluster(), nodes).forEach(sentence -> body.addText(sentence, "muted"));
     }
 }

@@ -19,10 +19,10 @@ final class JobDetails extends InspectorPage {
     }
 
     void show(Job job) {
-        heading("Job " + job.label(), Words.lower(Words.printable(job.state())), job.isPending() ? "warning" : "note");
+        heading("Job " + job.label(), Words.lower(Words.printable(job.state())), job.isPending() ? "plain" : "note");
         body.addText(Widgets.clip(job.name(), 400), "muted");
         if (job.isPending()) {
-            body.addCallout("Waiting: " + WaitReasons.explain(job.reason()), "warning");
+            body.addCallout("Waiting: " + WaitReasons.explain(job.reason()), "plain");
         }
         if (job.evidence() == Job.Evidence.SUSPECT) {
             body.addCallout(

@@ -1,5 +1,10 @@
 package gresdeck.app.ui.inspector;
 
+import gresdeck.model.change.note.NoteOnNodes;
+import javafx.scene.layout.Region;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.review.ReviewDialog;
+
 import gresdeck.model.cluster.NodeLabel;
 import java.util.stream.Stream;
 
@@ -45,17 +50,18 @@ final class NodeDetails extends InspectorPage {
 
     private final NodeHealth health;
     private final Colors colors;
+private final UiServices ui;
 
-    NodeDetails(ViewState state, NodeHealth health, Colors colors, Exports exports, TextPane body) {
+    NodeDetails(ViewState state, NodeHealth health, Colors colors, UiServices ui, TextPane body) {
         super(state, body);
         this.health = health;
-        this.colors = colors;
-        cards = new CardDetails(state, health.readings(), exports, body);
+        this.colors = colors; this.ui = ui;
+        cards = new CardDetails(state, health.readings(), ui.exports(), body);
     }
 
     void show(Node node, @Nullable Integer selectedGpu) {
         NodeState status = node.state();
-        String tone = status.needsRepair() ? "bad" : status.takesJobs() && !status.hasReboot() ? "note" : "warning";
+        String tone = status.needsRepair() ? "bad" : status.takesJobs() && !status.hasReboot() ? "note" : "plain";
         heading(node.name(), status.label(), tone);
         String usage = node.capacity().cpus() == 0 ? "" : "\n" + NodeTexts.usage(node);
         body.addText(Words.printable(node.gpuSummary()) + usage, "muted");
@@ -69,7 +75,8 @@ final class NodeDetails extends InspectorPage {
             showOutage(node);
         }
         outlook(List.of(node));
-        body.addAll(health.doctor().about(node.name()).stream().limit(4).map(this::findingBox));
+NoteOnNodes.on(node.name(), ui.connection().history(), state.now.get()).stream().limit(4).forEach(note -> body.addCallout(note, "plain"));
+        body.addAll(health.doctor().about(node.name()).stream().limit(state.isPast.get() ? 0 : 4).map(this::findingBox));
         if (!node.gpus().isEmpty()) {
             body.add(gpuTable(node, selectedGpu));
         }
@@ -91,7 +98,11 @@ final class NodeDetails extends InspectorPage {
         Hyperlink title =
                 Widgets.styled(Widgets.link(found.title(), () -> state.screen.set(ScreenId.DOCTOR)), "strong");
         Label message = Widgets.paragraph(Widgets.clip(found.finding().message(), 240), "fine");
-        return Widgets.styled(new VBox(3, title, message), "callout", Widgets.tone(found.finding()));
+        title.setWrapText(true);
+title.setMinHeight(Region.USE_PREF_SIZE);
+VBox box = new VBox(3, title, message);
+found.plan().filter(request -> ui.connection().canChange() && !found.isAboutFaultyCard()).ifPresent(request -> box.getChildren().add(Widgets.small("Review the fix…", () -> ReviewDialog.open(ui, found.title(), "Apply", () -> request))));
+return Widgets.styled(box, "callout", Widgets.tone(found.finding()));
     }
 
     private VBox gpuTable(Node node, @Nullable Integer selectedGpu) {
@@ -116,7 +127,7 @@ final class NodeDetails extends InspectorPage {
                 : Words.printable(reason.text())
                         + (reason.user() == null ? "" : "\nSet by " + Words.printable(reason.user()))
                         + (reason.time() == null ? "" : ", " + Times.ago(reason.time(), now)) + "\n";
-        body.addCallout(why + outage.full(), node.state().needsRepair() ? "bad" : "warning");
+        body.addCallout(why + outage.full(), node.state().needsRepair() ? "bad" : "plain");
     }
 
     private HBox gpuRow(Node node, Gpu gpu, boolean selected) {
@@ -130,7 +141,7 @@ final class NodeDetails extends InspectorPage {
         }
         TextPane holders = new TextPane(0);
         holders.setAlignment(Pos.CENTER_LEFT);
-        gpu.holders().forEach(holder -> holders.add(jobLink(holder.job(), gpu.describe(holder))));
+        gpu.holders().forEach(holder -> holders.add(jobLink(holder.job(), NodeTexts.holder(gpu, holder))));
         if (gpu.holders().isEmpty() || gpu.hasHiddenHolder()) {
             String text = gpu.holders().isEmpty() ? gpu.holderSummary() : "more, not visible";
             holders.add(Widgets.label(text, gpu.cardObstacle().isPresent() ? "bad-text" : "muted"));
@@ -158,7 +169,7 @@ final class NodeDetails extends InspectorPage {
     private void showGpu(Node node, Gpu gpu) {
         section("GPU " + gpu.index());
         fact("Type", gpu.typeLabel() + (gpu.migProfile().isPresent() ? " (MIG instance)" : ""));
-        fact("Use", gpu.use() == Gpu.Use.WHOLE ? "held whole" : gpu.use().word());
+        fact("Use", gpu.use() == Gpu.Use.WHOLE ? "allocated" : gpu.use().word());
         if (gpu.sharesTotal() > 0) {
             boolean unknown = gpu.use() == Gpu.Use.SHARED && gpu.sharesUsed() == 0;
             fact(
@@ -184,7 +195,7 @@ Stream.of(NodeLabel.values()).forEach(label -> fact(label.title, node.label(labe
             TextPane links = new TextPane(4);
             links.addAll(jobs.stream()
                     .limit(MAX_JOBS)
-                    .map(job -> jobLink(job, Words.printable(job.user() + " · " + job.label() + " · " + job.name()))));
+                    .map(job -> jobLink(job, Words.printable(job.user() + ", job " + job.label() + ", " + job.name()))));
             body.add(links);
         }
     }

@@ -48,7 +48,7 @@ final class Overview extends InspectorPage {
         for (Gpu.Use use : Gpu.Use.values()) {
             int count = nodes.stream().mapToInt(node -> node.count(use)).sum();
             if (count > 0 || (use == Gpu.Use.FREE && allKnown)) {
-                fact(use == Gpu.Use.WHOLE ? "Held whole" : Widgets.title(use), Integer.toString(count));
+                fact(use == Gpu.Use.WHOLE ? "Allocated" : Widgets.title(use), Integer.toString(count));
             }
         }
         showHolders(nodes);

@@ -54,7 +54,8 @@ public final class JournalScreen extends Screen {
         showSelected();
         problems.clear();
         journal.history().unreadable().stream().limit(3).forEach(text -> problems.addCallout(text, "bad"));
-        empty.setVisible(list.getItems().isEmpty());
+        Words.nonEmpty(journal.history().sharingProblem()).forEach(text -> problems.addCallout(Words.printable(text), "warning"));
+empty.setVisible(list.getItems().isEmpty());
         content.setVisible(!list.getItems().isEmpty());
     }
 

@@ -109,7 +109,7 @@ final class CellPainter {
         } else {
             graphics.setGlobalAlpha(alpha);
             Color edge = gpu.use() == Gpu.Use.UNAVAILABLE && tiny
-                    ? colors.of(Role.WARNING).deriveColor(0, 1, 1, 0.45)
+                    ? colors.of(Role.MUTED).deriveColor(0, 1, 1, 0.7)
                     : coloring == Coloring.TYPE
                             ? colors.of(coloring, gpu, null).deriveColor(0, 1, 1, tiny ? 0.35 : 1)
                             : colors.of(Role.MUTED).deriveColor(0, 1, 1, tiny ? 0.25 : 0.55);
@@ -217,7 +217,7 @@ final class CellPainter {
     }
 
     private void hatch(Box box) {
-        graphics.setStroke(colors.of(Role.WARNING).deriveColor(0, 1, 1, 0.5));
+        graphics.setStroke(colors.of(Role.MUTED).deriveColor(0, 1, 1, 0.7));
         graphics.setLineWidth(1);
         int width = box.width() - 2;
         int height = box.height() - 2;

@@ -1,5 +1,8 @@
 package gresdeck.app.ui.map;
 
+import org.kordamp.ikonli.feather.Feather;
+import gresdeck.app.ui.widgets.Icons;
+
 import gresdeck.model.cluster.NodeLabel;
 import java.util.HashMap;
 
@@ -55,9 +58,9 @@ final class DrainLane extends VBox {
     private final NodeDrag drag;
     private final HBox cards = new HBox(9);
     private final ScrollPane list = Widgets.styled(new ScrollPane(cards), "lane-list");
-    private final Label hint = Widgets.label("", "muted");
+    private final Tooltip hint = new Tooltip();
     private final Label dropTitle = Widgets.label("", "drop-title");
-    private final Label dropDetail = Widgets.label("", "muted");
+    private final Label dropDetail = Widgets.label("", "muted", "fine");
     private final VBox dropZone = Widgets.styled(new VBox(dropTitle, dropDetail), "drop-zone");
 
     DrainLane(ViewState state, Actions actions, ClusterConnection connection, CardMonitor monitor, NodeDrag drag) {
@@ -77,10 +80,8 @@ final class DrainLane extends VBox {
         // These filters are on the list, because a refresh may replace a card during a drag.
         list.addEventFilter(MouseEvent.MOUSE_DRAGGED, drag::move);
         list.addEventFilter(MouseEvent.MOUSE_RELEASED, drag::drop);
-        getChildren()
-                .addAll(
-                        Widgets.row(12, Widgets.fixed("Drain lane", "strong"), hint),
-                        new HBox(9, list, Widgets.growing(dropZone)));
+        getChildren().add(new HBox(9, list, Widgets.growing(dropZone)));
+Tooltip.install(dropZone, hint);
         follow(this::fill, state.clusterProperty(), monitor.withStrays(), connection.historyProperty());
         // The cards are not updated during a drag, so they are filled again after it.
         drag.dragged.addListener((property, before, after) -> fill());
@@ -99,6 +100,7 @@ final class DrainLane extends VBox {
             cards.getChildren().add(Widgets.button("Show all on the map", showAll));
         }
         Widgets.show(list, !entries.isEmpty());
+pseudoClassStateChanged(PseudoClass.getPseudoClass("empty"), entries.isEmpty());
     }
 
     /** The most recent first. */
@@ -149,16 +151,15 @@ repairs.keySet().removeIf(name -> cluster.node(name).filter(node -> !node.label(
         String status = entry.outage().full();
         String tone = switch (entry.outage().kind()) {
             case NEEDS_REPAIR -> "bad-text";
-            case REBOOT, OCCUPIED -> "warning-text";
+            case REBOOT, OCCUPIED -> "muted";
             case SAFE_TO_WORK_ON -> "good-text";
         };
         String names = Words.printable(NodeTexts.hostlist(entry.nodes()));
-        Label author = Widgets.fixed(Widgets.clip(stamp, 26), "muted", "fine");
-        HBox head = Widgets.row(8, Widgets.label(names, "strong"), Widgets.spacer(), author);
-        Label brief = Widgets.label(entry.outage().brief(), tone, "fine");
-        VBox card = Widgets.styled(new VBox(head, Widgets.label(why, "fine"), brief), "lane-card");
+        Label name = Widgets.fixed(Widgets.clip(names, 22), "strong");
+name.setGraphic(Icons.of(switch (entry.outage().kind()) { case NEEDS_REPAIR -> Feather.ALERT_TRIANGLE; case REBOOT -> Feather.REFRESH_CW; case OCCUPIED -> Feather.CLOCK; case SAFE_TO_WORK_ON -> Feather.CHECK_CIRCLE; }));
+VBox card = Widgets.styled(new VBox(Widgets.row(8, name, Widgets.label(why, "fine")), Widgets.label(entry.outage().brief(), tone, "fine")), "lane-card");
         card.setId("lane-" + first.name());
-        Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + status));
+        Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + stamp + "\n" + status));
 
         card.setAccessibleText(names + ", " + why + ", " + status);
         Widgets.onActivateKey(card, () -> select(entry));

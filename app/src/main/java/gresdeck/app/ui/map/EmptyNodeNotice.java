@@ -41,6 +41,7 @@ final class EmptyNodeNotice {
     }
 
     private void update() {
+if (state.isPast.get()) { return; }
         Cluster cluster = state.cluster().orElseGet(Cluster::unknown);
         Set<String> withStrays = monitor.withStrays().get();
         Function<Node, Outage.Kind> kind = node ->

@@ -49,8 +49,7 @@ final class MapGestures {
         map.setOnScroll(this::scroll);
         map.setOnKeyPressed(this::key);
         map.setOnContextMenuRequested(event -> {
-            menu.getItems().setAll(actions.menuItems("drain", "undrain", "resume", "", "maintain", "reserve", "features", ""));
-            menu.getItems().addAll(actions.menuItems("show-jobs", "copy-hostlist", "copy-gpu-lines", "export-csv"));
+            menu.getItems().setAll(actions.enabledItems(Actions.FOR_NODES));
             menu.show(map, event.getScreenX(), event.getScreenY());
         });
     }

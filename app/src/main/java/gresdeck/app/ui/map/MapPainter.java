@@ -119,7 +119,7 @@ final class MapPainter {
                 cells.paint(gpu, cell);
             }
         }
-        if (!forWhatIf && !health.doctor().about(node.name()).isEmpty()) {
+        if (!forWhatIf && !state.isPast.get() && !health.doctor().about(node.name()).isEmpty()) {
             mark(card.box(), health.doctor().about(node.name()).get(0).finding());
         }
         Integer gpu = selection.gpu();
@@ -133,9 +133,7 @@ final class MapPainter {
     }
 
     private Optional<NodeScan> scanOf(Node node) {
-        if (!state.coloring.get().isReading() || !node.isAwake()) {
-            return Optional.empty();
-        }
+        if (!state.coloring.get().isReading() || !node.isAwake() || state.isPast.get()) { return Optional.empty(); }
         Instant oldest = state.now.get().minus(OLDEST_READING);
         return health.readings().of(node.name()).filter(scan -> scan.at().isAfter(oldest));
     }

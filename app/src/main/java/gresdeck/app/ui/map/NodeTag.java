@@ -41,7 +41,7 @@ record NodeTag(String text, String brief, Role role) {
 return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : state.label(), brief, edge);
         }
         if (!state.takesJobs()) {
-            return new NodeTag(state.label(), "", Role.WARNING);
+            return new NodeTag(state.label(), "", state.has("NOT_RESPONDING") ? Role.WARNING : Role.TEXT);
         }
         return obstacle(node)
                 .or(() -> Optional.of(node.label(NodeLabel.CAMPAIGN)).filter(place -> place.matches("queued|done")).map(place -> new NodeTag("maint: " + place, "", place.equals("done") ? Role.ACCENT : Role.MUTED))).or(() -> reservation(cluster, node))
@@ -53,7 +53,7 @@ return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : s
     /** The colour of the card's edge, where the node's state calls for one. */
     static @Nullable Role edge(Node node) {
         NodeState state = node.state();
-        return state.needsRepair() ? Role.DANGER : state.isDrained() || state.hasReboot() ? Role.WARNING : null;
+        return state.needsRepair() ? Role.DANGER : state.isDrained() || state.hasReboot() ? Role.TEXT : null;
     }
 
     private static Optional<NodeTag> obstacle(Node node) {
@@ -78,8 +78,7 @@ return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : s
                 .findFirst()
                 .map(reservation -> new NodeTag(
                         countdown(reservation, cluster.readAt()),
-                        reservation.isMaintenance() ? "maint" : "resv",
-                        Role.WARNING));
+                        reservation.isMaintenance() ? "maint" : "resv", Role.ACCENT));
     }
 
     /** Such as "maint in 30 min". */
@@ -103,7 +102,7 @@ return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : s
                 .map(found -> found.finding().rule())
                 .filter(rule -> rule.startsWith(STRANDED) && free > 0)
                 .findFirst()
-                .map(rule -> new NodeTag(free + " stranded: " + rule.substring(STRANDED.length()), "", Role.WARNING));
+                .map(rule -> new NodeTag(free + " idle: no " + rule.substring(STRANDED.length()), "", Role.WARNING));
     }
 
     private static String plain(Node node) {

@@ -18,10 +18,10 @@ import javafx.scene.layout.VBox;
 
 /** The tiles above the map: how much of each type is free. A click filters by the type. */
 final class TypeTiles extends Region {
-    private static final int MIN_WIDTH = 132;
+    private static final int MIN_WIDTH = 148;
     private static final int MAX_WIDTH = 260;
-    private static final int GAP = 9;
-    private static final int HEIGHT = 62;
+    private static final int GAP = 6;
+    private static final int HEIGHT = 29;
 
     private final ViewState state;
     private final Actions actions;
@@ -57,19 +57,14 @@ final class TypeTiles extends Region {
         HBox bar = Widgets.styled(new HBox(), "tile-bar");
         bar.getChildren()
                 .addAll(
-                        segment(bar, "used", (double) total.used() / total.total()),
-                        segment(bar, "unavailable", (double) total.unavailable() / total.total()));
+                        segment(bar, "free", (double) total.free() / total.total()));
         boolean nothingKnown = total.unknown() == total.total();
         String rest = total.unknown() > 0 && !nothingKnown
                 ? "free, " + total.unknown() + " unknown"
                 : "free of " + total.total();
-        HBox figure = new HBox(
-                6,
-                Widgets.fixed(nothingKnown ? "?" : Long.toString(total.free()), "tile-number"),
-                Widgets.label(rest, "muted", "fine"));
-        figure.setAlignment(Pos.BASELINE_LEFT);
         String title = Words.printable(total.label()) + (total.asleep() > 0 ? " · " + total.asleep() + " asleep" : "");
-        VBox tile = Widgets.styled(new VBox(Widgets.label(title, "muted", "fine"), figure, bar), "tile");
+HBox figure = Widgets.row(4, Widgets.label(title, "fine"), Widgets.spacer(), Widgets.fixed(nothingKnown ? "?" : Long.toString(total.free()), "tile-number"), Widgets.fixed(rest, "muted", "fine"));
+VBox tile = Widgets.styled(new VBox(figure, bar), "tile");
         tile.setAccessibleText(total.describe());
         Tooltip.install(tile, new Tooltip(total.describe()));
         tile.setOnMouseClicked(event -> toggleFilter(total));
@@ -101,7 +96,7 @@ final class TypeTiles extends Region {
     protected void layoutChildren() {
         int tiles = Math.max(0, getChildren().size() - 1);
         boolean allFit = tiles == totals.size() && tiles * (MIN_WIDTH + GAP) <= getWidth() + GAP;
-        double moreWidth = allFit ? 0 : 84;
+        double moreWidth = allFit ? 0 : 70;
         double room = getWidth() + (allFit ? GAP : -moreWidth);
         int shown = Math.min(tiles, (int) room / (MIN_WIDTH + GAP));
         double pitch = Math.min(MAX_WIDTH + GAP, Math.floor(room / Math.max(1, shown)));

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.review;
 
+import gresdeck.model.change.note.NoteRequest;
+
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
@@ -32,7 +34,8 @@ public final class NodeActions {
         actions.add("Resume", "R", node -> node.state().isDown(), nodes -> new ReturnForm(nodes, ResumeRequest::new));
         actions.add("Reboot", "B", Node::isAwake, nodes -> new RepairForm(nodes, true));
         actions.add("Repair", "Shift+R", node -> !node.gpus().isEmpty(), nodes -> new RepairForm(nodes, false));
-        Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
+        ui.actions().define("note", "Change", "Leave a note on the selected nodes…").key("N").when(() -> ui.connection().canChange() && !state.selectedNames().isEmpty()).does(() -> ReviewDialog.open(ui, "Note on " + NodeTexts.hostlist(state.selectedNodes()), "Save", new TextForm("Note", "note-text", "Fan replaced, ticket 4711", text -> new NoteRequest(Node.names(state.selectedNodes()), text))));
+Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
         ui.actions()
                 .define("undo", "Change", "Undo the last change…")
                 .key("Shortcut+Z")

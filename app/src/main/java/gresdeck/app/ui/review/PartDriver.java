@@ -26,7 +26,7 @@ public static void install(UiServices ui) { onChange(new PartDriver(ui)::carryOn
 
 private void carryOn() {
 ClusterConnection connection = ui.connection();
-connection.ifRead((session, cluster) -> connection.history().waitingParts().stream().filter(entry -> connection.canChange() && !blocked.contains(entry.id()) && entry.waitsFor(cluster).isEmpty() && running.add(entry.id())).forEach(entry -> ui.background().run(() -> session.changes().drive(entry, () -> session.changes().carryOn(entry)), outcome -> {
+connection.ifRead((session, cluster) -> connection.history().waitingParts().stream().filter(entry -> session.changes().whyReadOnly().isEmpty() && !blocked.contains(entry.id()) && entry.waitsFor(cluster).isEmpty() && running.add(entry.id())).forEach(entry -> ui.background().run(() -> session.changes().drive(entry, () -> session.changes().carryOn(entry)), outcome -> {
 running.remove(entry.id());
 // Without an outcome, another copy of Gresdeck drives it.
 outcome.ifPresentOrElse(found -> ended(entry, found), connection::reloadHistory);

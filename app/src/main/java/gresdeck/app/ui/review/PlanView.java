@@ -1,5 +1,8 @@
 package gresdeck.app.ui.review;
 
+import java.util.LinkedHashMap;
+import static java.util.stream.Collectors.toMap;
+
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.console.Review;
@@ -24,7 +27,9 @@ public final class PlanView extends VBox {
     private static final int MOST_SHOWN = 60;
     private static final int FIRST_COMMANDS = 7;
 
-    public PlanView() {
+    private boolean showsCommands;
+
+public PlanView() {
         super(8);
         setId("plan");
     }
@@ -42,7 +47,8 @@ public final class PlanView extends VBox {
         getChildren().clear();
         addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
         addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
-        addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
+        plan.steps().stream().map(step -> step.risk().reach()).filter(reach -> !reach.isEmpty()).distinct().reduce((first, next) -> first + ", " + next).ifPresent(reach -> getChildren().add(Widgets.styled(Widgets.callout("This " + reach + ".", "warning"), "strong")));
+addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
         if (!plan.effects().isEmpty()) {
             getChildren()
                     .add(new VBox(
@@ -59,18 +65,31 @@ public final class PlanView extends VBox {
         if (plan.isEmpty() && !plan.isBlocked()) {
             getChildren().add(Widgets.paragraph(review.whyEmpty(), "muted"));
         }
-        if (!plan.isEmpty()) {
-            getChildren().add(Widgets.label("What will run", "caption", "section"));
-        }
-        addAll(review.report(), step -> step(Widgets.paragraph(Words.printable(step.summary())), step));
-    }
+        List<StepReport> steps = review.report();
+addDiffs(steps);
+addHeading("What will run", steps, () -> show(review));
+addAll(steps, step -> step(Widgets.paragraph(Words.printable(step.summary()), step.first().risk().changes() ? "label" : "muted"), step));
+}
+
+private void addDiffs(List<StepReport> steps) {
+addAll(steps.stream().filter(step -> !step.diffLines().isEmpty()).collect(toMap(StepReport::diffLines, step -> step, (first, again) -> first, LinkedHashMap::new)).values().stream().toList(), step -> new VBox(4, Widgets.label(step.first().fileEdit().map(edit -> Words.printable(edit.path())).orElse("The script"), "caption"), DiffView.of(step.diffLines())));
+}
+
+private void addHeading(String text, List<StepReport> steps, Runnable showAgain) {
+Hyperlink fold = Widgets.styled(Widgets.link(showsCommands ? "Hide the commands" : "Show the commands", () -> { showsCommands = !showsCommands; showAgain.run(); lookup("#commands").requestFocus(); }), "more");
+fold.setId("commands");
+Widgets.show(fold, steps.stream().anyMatch(step -> !step.commands().isEmpty()));
+if (!steps.isEmpty()) { getChildren().add(Widgets.row(12, Widgets.label(text, "caption"), fold)); }
+}
 
     /** Failures come first, so that they are not lost among many steps that worked. */
     public void show(JournalEntry entry) {
         getChildren().clear();
         boolean many = entry.lines().size() > MOST_SHOWN;
-        addAll(
-                StepReport.of(entry.lines()).stream()
+        List<StepReport> steps = StepReport.of(entry.lines());
+addDiffs(entry.status() == JournalEntry.Status.RUNNING ? List.of() : steps);
+addHeading("Steps", steps, () -> show(entry));
+addAll(steps.stream()
                         .sorted(Comparator.comparing(
                                 line -> many && line.detail().isEmpty()))
                         .toList(),
@@ -78,8 +97,8 @@ public final class PlanView extends VBox {
                     String tone = switch (line.progress()) {
                         case DONE -> "good";
                         case FAILED, REFUSED -> "bad";
-                        case STARTED -> "warning";
-                        case NOT_RUN -> "note";
+                        case STARTED -> entry.status() == JournalEntry.Status.RUNNING ? "note" : "warning";
+                        case NOT_RUN -> "plain";
                     };
                     boolean running = entry.status() == JournalEntry.Status.RUNNING;
                     String word = running && line.progress() == JournalEntry.Progress.STARTED
@@ -100,12 +119,9 @@ public final class PlanView extends VBox {
                 });
     }
 
-    private static VBox step(Region heading, StepReport step) {
-        List<String> commands = step.commands();
+    private VBox step(Region heading, StepReport step) { List<String> commands = showsCommands ? step.commands() : List.of();
         VBox box = new VBox(5, heading);
-        if (!step.diffLines().isEmpty()) {
-            box.getChildren().add(DiffView.of(step.diffLines()));
-        }
+        
         Function<Stream<String>, String> listed = shown -> shown.map(command -> "$ " + Words.printable(command))
                 .collect(joining(commands.stream().anyMatch(command -> command.length() > 100) ? "\n\n" : "\n"));
         Label text = Widgets.paragraph(listed.apply(commands.stream().limit(FIRST_COMMANDS)), "mono", "code");

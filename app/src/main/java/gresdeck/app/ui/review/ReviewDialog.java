@@ -1,5 +1,7 @@
 package gresdeck.app.ui.review;
 
+import javafx.scene.control.ProgressBar;
+
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Session;
@@ -61,6 +63,8 @@ public final class ReviewDialog {
     private final PlanView planView = new PlanView();
     private final Label status = Widgets.callout("", "warning");
     private final Button runButton;
+private final ProgressBar progress = new ProgressBar(0);
+private final Label currentStep = Widgets.growing(Widgets.label("Checking the cluster again…"));
     private final Label scope = Widgets.label("", "muted");
 
     private final Map<Remedy, Button> remedyButtons = new EnumMap<>(Map.of(
@@ -134,6 +138,7 @@ public final class ReviewDialog {
                 offerToStop();
             }
             running.progress().ifPresent(planView::show);
+running.progress().ifPresent(this::showStep);
         } else if (state instanceof ReviewViewModel.Ended ended) {
             showResult(ended.ran());
         } else if (state instanceof ReviewViewModel.Ready ready) {
@@ -149,14 +154,18 @@ public final class ReviewDialog {
         }
     }
 
-    private void offerToStop() {
+    /** It is beside the buttons, so it stays in view however long the plan is. */
+private void showStep(JournalEntry entry) {
+
+progress.setProgress((double) entry.doneSteps().size() / Math.max(1, entry.lines().size()));
+entry.currentStep().map(Words::printable).ifPresent(currentStep::setText);
+}
+
+private void offerToStop() {
         form.view().ifPresent(view -> view.setDisable(true));
-        ProgressIndicator spinner = new ProgressIndicator();
-        spinner.setPrefSize(20, 20);
-        sheet.setButtons(
-                model::stop,
-                spinner,
-                Widgets.label("Running…", "muted"),
+        progress.setMinWidth(90);
+progress.setAccessibleText("Progress");
+sheet.setButtons(model::stop, progress, currentStep,
                 Widgets.spacer(),
                 new HBox(sheet.cancelButton("Stop after this step")));
     }
@@ -177,7 +186,8 @@ public final class ReviewDialog {
         });
         if (entry.status() == JournalEntry.Status.DONE) {
             sheet.close();
-            ui.notices().say(Words.shortened(Words.printable(entry.title()), 120) + ": done and read back.", undo);
+            ui.notices().say(Words.shortened(Words.printable(entry.title()), 120) + ": done.", undo);
+Widgets.show(undo, entry.attempted().stream().anyMatch(step -> step.risk().loss().isEmpty()));
             entry.remarks().forEach(remark -> ui.notices().warn(Words.printable(remark)));
             return;
         }

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.state;
 
+import gresdeck.model.past.Moment;
+
 import gresdeck.model.cluster.NodeLabel;
 import java.util.Map;
 
@@ -39,7 +41,8 @@ public final class ClusterConnection {
     private final ObjectProperty<Optional<Cluster>> cluster = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Failure>> failure = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<JournalView> history = new SimpleObjectProperty<>(NO_HISTORY);
-    private @Nullable RefreshLoop loop;
+    private final ObjectProperty<Optional<Moment>> past = new SimpleObjectProperty<>(Optional.empty());
+private @Nullable RefreshLoop loop;
 
     /** Counts the calls of {@link #close}, so that a session that opens after one is discarded. */
     private int closings;
@@ -213,7 +216,7 @@ private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
         }
         session().ifPresent(this::discard);
         unmarked = Optional.empty();
-        marks = Marks.NONE; session.set(Optional.empty());
+        past.set(Optional.empty()); marks = Marks.NONE; session.set(Optional.empty());
         failure.set(Optional.empty());
         cluster.set(Optional.empty());
         history.set(NO_HISTORY);
@@ -231,9 +234,10 @@ private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
         return failure().filter(Failure::controllerIsSilent).isPresent();
     }
 
-    public Optional<String> whyReadOnly() {
-        return session().flatMap(open -> open.changes().whyReadOnly());
-    }
+    /** Present while the map is rewound. */
+public ObjectProperty<Optional<Moment>> pastProperty() { return past; }
+
+public Optional<String> whyReadOnly() { return past.get().map(moment -> "This is the past, so nothing can be changed. Go back to now first.").or(() -> session().flatMap(open -> open.changes().whyReadOnly())); }
 
     public boolean canChange() {
         return cluster().isPresent() && whyReadOnly().isEmpty();

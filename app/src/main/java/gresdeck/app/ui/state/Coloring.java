@@ -34,7 +34,7 @@ public enum Coloring {
     public Optional<String> key(Gpu gpu, @Nullable Job job) {
         return switch (this) {
             case TYPE -> Optional.of(gpu.typeLabel());
-            case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "held whole");
+            case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "allocated");
             case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS, HEALTH, DRIFT, CAMPAIGN ->
                 Optional.ofNullable(job).map(Job::user);
             case JOB -> Optional.ofNullable(job).map(Job::label);

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.state;
 
+import gresdeck.model.cluster.Gpu;
+
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
@@ -25,4 +27,9 @@ public final class NodeTexts {
         return node.allocatedCpus() + " of " + size.cpus() + " CPUs · " + Words.memory(node.allocatedMiB()) + " of "
                 + Words.memory(size.usableMiB());
     }
+
+/** Such as "bob, job 5, 50 %". */
+public static String holder(Gpu gpu, Gpu.Holder holder) {
+return Words.printable(holder.job().user()) + ", job " + holder.job().label() + (holder.shares() == 0 ? "" : gpu.sharesTotal() == 0 ? ", " + Words.count(holder.shares(), "share") : ", " + Math.round(100.0 * holder.shares() / gpu.sharesTotal()) + " %");
+}
 }

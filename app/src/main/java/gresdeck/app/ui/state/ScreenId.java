@@ -8,7 +8,7 @@ public enum ScreenId {
     GPU_SETTINGS("GPU settings"),
     WHAT_IF("What if"),
     DOCTOR("Doctor"),
-    JOURNAL("Journal"), MAINTENANCE("Maintenance");
+    JOURNAL("Journal"), MAINTENANCE("Maintenance"), USAGE("Usage");
 
     public final String title;
 

@@ -1,5 +1,8 @@
 package gresdeck.app.ui.state;
 
+import javafx.beans.property.SimpleBooleanProperty;
+import javafx.beans.property.BooleanProperty;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -36,7 +39,10 @@ public final class ViewState {
     public final ObjectProperty<Coloring> coloring = new SimpleObjectProperty<>(Coloring.USER);
     public final ObjectProperty<Grouping> grouping = new SimpleObjectProperty<>(Grouping.PARTITION);
 
-    /** Updated every second, to show ages. */
+    /** Whether the cluster that is shown is an earlier one. Readings and findings, which are of the present, are then hidden. */
+public final BooleanProperty isPast = new SimpleBooleanProperty();
+
+/** Updated every second, to show ages. */
     public final ObservableObjectValue<Instant> now;
 
     private final ObservableValue<Optional<Cluster>> cluster;

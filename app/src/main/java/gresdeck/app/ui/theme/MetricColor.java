@@ -29,7 +29,10 @@ public record MetricColor(String key, String label, Color color) {
             .map(Color::web)
             .toList();
 
-    private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
+    /** For values that are no trouble however high they are. */
+private static final List<Color> BLUES = Stream.of("#71808f", "#5b8fd0", "#55b4ea", "#93dcf2", "#d9f7f0").map(Color::web).toList();
+
+private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
 
     private static List<String> keys(Coloring coloring) {
         return switch (coloring) {
@@ -52,10 +55,8 @@ case MPS -> List.of("MPS off", "MPS running", "with clients");
 
     private static MetricColor at(Coloring coloring, int level, String label) {
         List<String> keys = keys(coloring);
-        return new MetricColor(
-                keys.get(level),
-                label,
-                RAMP.get(keys.size() == 3 ? level * 2 : level == keys.size() - 1 ? RAMP.size() - 1 : level));
+        boolean isTrouble = Set.of(Coloring.TEMPERATURE, Coloring.ECC, Coloring.HEALTH, Coloring.DRIFT).contains(coloring) || keys.get(level).matches("failed|Prohibited");
+return new MetricColor(keys.get(level), label, (isTrouble ? RAMP : BLUES).get(keys.size() == 3 ? level * 2 : level == keys.size() - 1 ? RAMP.size() - 1 : level));
     }
 
     /** Empty where the GPU has not been read, or has no such value. */

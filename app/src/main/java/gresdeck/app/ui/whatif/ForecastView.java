@@ -23,7 +23,7 @@ final class ForecastView {
     static String tone(Forecast forecast) {
         return switch (forecast.placement().outcome()) {
             case STARTS -> forecast.unusable().isEmpty() ? "good" : "bad";
-            case WAITS -> "warning";
+            case WAITS -> "note";
             case REFUSED -> "bad";
             case UNKNOWN -> "note";
         };

@@ -25,7 +25,7 @@ final class WhyDialog {
         sheet.setButtons("Close");
         ui.dialogs().show(sheet);
         Consumer<WaitExplanation> explain = waiting -> {
-            body.replace(Widgets.callout(waiting.headline(), "warning"));
+            body.replace(Widgets.callout(waiting.headline(), "note"));
             waiting.details().forEach(body::addText);
             body.addText(waiting.request(), "code", "mono");
             waiting.forecast().ifPresent(forecast -> body.add(ForecastView.reasons(forecast, List.of())));

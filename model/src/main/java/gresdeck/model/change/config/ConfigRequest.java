@@ -1,5 +1,7 @@
 package gresdeck.model.change.config;
 
+import gresdeck.model.text.Words;
+
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -31,7 +33,7 @@ public record ConfigRequest(List<ConfigEdit> edits, FeatureTarget features, bool
                 edits.stream().flatMap(edit -> edit.nodes().stream()).toList());
         return edits.size() == 1
                 ? edits.get(0).summary()
-                : edits.size() + " config edits" + (nodes.isEmpty() ? "" : " on " + nodes);
+                : Words.some(edits.stream().map(ConfigEdit::action).distinct().toList(), 3) + (nodes.isEmpty() ? "" : " on " + nodes);
     }
 
     List<ConfigEdit> fileEdits() {

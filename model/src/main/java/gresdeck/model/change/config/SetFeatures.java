@@ -73,4 +73,6 @@ public record SetFeatures(List<String> nodes, FeatureLists before, FeatureLists 
                         : "Someone else has changed the features of " + Hostlist.fold(changed)
                                 + " meanwhile, so it is left alone.");
     }
+
+@Override public List<String> nodesConcerned() { return nodes; }
 }

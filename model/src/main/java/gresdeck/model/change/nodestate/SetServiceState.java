@@ -122,4 +122,6 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
                                 + " meanwhile, so it is left alone.")
                         .collect(Collectors.joining(" ")));
     }
+
+@Override public List<String> nodesConcerned() { return nodes; }
 }

@@ -51,7 +51,7 @@ public record RepairRequest(List<String> nodes, String reason, boolean reboots, 
         Map<String, NodeScan> scans = facts.scans(found.stream()
                 .filter(node -> node.isAwake() && !node.gpus().isEmpty())
                 .toList());
-        JournalView history = facts.history();
+        JournalView history = facts.history().own();
         Set<String> underRepair = history.waitingParts().stream()
                 .flatMap(entry -> entry.steps(RepairStep.class).stream())
                 .map(step -> step.repair().node())

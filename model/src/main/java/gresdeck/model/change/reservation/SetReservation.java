@@ -47,4 +47,6 @@ static boolean isMet(@Nullable Window expected, Optional<Window> found) { return
 @Override public Clearance recheck(LastCheck now) {
 return Clearance.unless(Optional.of("Someone else has changed the reservation meanwhile.").filter(text -> !isMet(before, Window.named(name, now.cluster()))), this);
 }
+
+@Override public List<String> nodesConcerned() { return requireNonNull(after == null ? before : after).nodes(); }
 }

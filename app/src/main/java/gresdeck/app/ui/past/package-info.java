@@ -1,0 +1,5 @@
+/** Timelines. */
+@NullMarked
+package gresdeck.app.ui.past;
+
+import org.jspecify.annotations.NullMarked;

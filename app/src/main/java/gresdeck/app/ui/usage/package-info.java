@@ -1,0 +1,5 @@
+/** The ledger of GPU-hours. */
+@NullMarked
+package gresdeck.app.ui.usage;
+
+import org.jspecify.annotations.NullMarked;

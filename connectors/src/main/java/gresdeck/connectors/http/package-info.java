@@ -1,0 +1,5 @@
+/** Prometheus, and webhooks. */
+@NullMarked
+package gresdeck.connectors.http;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,26 @@
+package gresdeck.model.change.job;
+
+import java.util.Objects;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Words;
+import gresdeck.model.cluster.Cluster;
+import java.util.List;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a job. A requeue gives the same id a new submit time, and so does the reuse of an id.
+ *
+ * @param target names it for Slurm's programs
+ * @param started null while it waits
+ */
+public record JobRun(String target, String user, @Nullable Instant submitted, String restarts, @Nullable Instant started) {
+static JobRun of(String target, Job job) { return new JobRun(target, job.user(), job.timing().submitted(), job.field("Restarts"), job.isPending() ? null : job.timing().start()); }
+
+List<Job> records(Cluster cluster) { return JobSelector.parse(target).get(0).in(cluster.jobs()); }
+
+/** Whether the record is of this run, which may have started since. */
+boolean is(Job job) { return job.user().equals(user) && Objects.equals(job.timing().submitted(), submitted) && job.field("Restarts").equals(restarts); }
+
+String mention() { return "job " + target + " (" + Words.printable(user) + ")"; }
+}
