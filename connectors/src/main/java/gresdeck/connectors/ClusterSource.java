@@ -1,9 +1,7 @@
 package gresdeck.connectors;
 
-import gresdeck.connectors.shell.Shell;
-import gresdeck.model.usage.LoadSource;
-
 import gresdeck.connectors.config.RemoteFiles;
+import gresdeck.connectors.shell.Shell;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -11,6 +9,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.usage.LoadSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,12 +53,16 @@ public interface ClusterSource extends AutoCloseable {
     }
 
     /** Empty where there is no head node. */
-default Optional<Shell> headShell() { return Optional.empty(); }
+    default Optional<Shell> headShell() {
+        return Optional.empty();
+    }
 
-/** Present where the load of past jobs is made up. */
-default Optional<LoadSource> simulatedLoad() { return Optional.empty(); }
+    /** Present where the load of past jobs is made up. */
+    default Optional<LoadSource> simulatedLoad() {
+        return Optional.empty();
+    }
 
-/** The query's raw output. */
+    /** The query's raw output. */
     Answer<String> ask(Query<?> query);
 
     /** Snapshot files by name, excluding query output. */

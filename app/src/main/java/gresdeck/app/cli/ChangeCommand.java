@@ -1,6 +1,5 @@
 package gresdeck.app.cli;
 
-import java.util.function.Supplier;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.console.Outcome;
@@ -20,6 +19,7 @@ import gresdeck.model.text.Words;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
@@ -33,7 +33,7 @@ abstract class ChangeCommand extends Subcommand {
     @Option(names = "--dry-run", description = "Only print the plan.")
     private boolean dryRun;
 
-private boolean drives;
+    private boolean drives;
 
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
@@ -51,25 +51,35 @@ private boolean drives;
         }
         try (Session session = cli().open()) {
             Optional<ChangeRequest> request = request(session);
-            if (!dryRun && request.orElse(null) instanceof Replay replay && replay.kind().runsInParts() && !replay.isUndo() && replay.remedy().isEmpty()) {
-return drive(session, replay.entry(), () -> offer(session, session.changes().review(replay)));
-}
-return request.isEmpty()
+            if (!dryRun
+                    && request.orElse(null) instanceof Replay replay
+                    && replay.kind().runsInParts()
+                    && !replay.isUndo()
+                    && replay.remedy().isEmpty()) {
+                return drive(
+                        session,
+                        replay.entry(),
+                        () -> offer(session, session.changes().review(replay)));
+            }
+            return request.isEmpty()
                     ? Cli.FAILED
                     : offer(session, session.changes().review(request.get()));
         }
     }
 
     private int drive(Session session, JournalEntry entry, Supplier<Integer> work) {
-if (drives) { return work.get(); }
-drives = true;
-return session.changes().drive(entry, work).orElseGet(() -> {
-err().println("gresdeck: another copy of Gresdeck is carrying that change on, so this one leaves it alone.");
-return Cli.FAILED;
-});
-}
+        if (drives) {
+            return work.get();
+        }
+        drives = true;
+        return session.changes().drive(entry, work).orElseGet(() -> {
+            err().println(
+                            "gresdeck: another copy of Gresdeck is carrying that change on, so this one leaves it alone.");
+            return Cli.FAILED;
+        });
+    }
 
-private int offer(Session session, Review review) {
+    private int offer(Session session, Review review) {
         print(review);
         // A read-only profile may still preview a change.
         if (dryRun
@@ -89,16 +99,24 @@ private int offer(Session session, Review review) {
             return Cli.FAILED;
         }
         Outcome outcome;
-try (ProgressLine progress = new ProgressLine(cli().terminal)) {
-outcome = session.changes().run(review, new RunControl(entry -> entry.currentStep().ifPresent(progress::show)));
-}
+        try (ProgressLine progress = new ProgressLine(cli().terminal)) {
+            outcome = session.changes()
+                    .run(review, new RunControl(entry -> entry.currentStep().ifPresent(progress::show)));
+        }
         if (outcome instanceof Outcome.NotRun notRun) {
             err().println("The cluster has changed since that plan was made, so nothing was run.");
             return yes ? Cli.FAILED : offer(session, notRun.fresh());
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
         if (ran.entry().kind().runsInParts()) {
-            return session.changes().history().partsUpTo(ran.entry()).size() > 1 && !drives ? session.changes().drive(ran.entry(), () -> follow(session, ran)).orElseGet(() -> { out().println("Another copy of Gresdeck carries it on."); return Cli.DONE; }) : drive(session, ran.entry(), () -> follow(session, ran));
+            return session.changes().history().partsUpTo(ran.entry()).size() > 1 && !drives
+                    ? session.changes()
+                            .drive(ran.entry(), () -> follow(session, ran))
+                            .orElseGet(() -> {
+                                out().println("Another copy of Gresdeck carries it on.");
+                                return Cli.DONE;
+                            })
+                    : drive(session, ran.entry(), () -> follow(session, ran));
         }
         if (ran.entry().status() == JournalEntry.Status.WAITING) {
             out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
@@ -110,17 +128,21 @@ outcome = session.changes().run(review, new RunControl(entry -> entry.currentSte
     }
 
     private int follow(Session session, Outcome.Ran first) {
-drives = true;
-Outcome last = new PartFollower(session, waits(), out(), entry -> await(session, entry)).follow(first);
-if (last instanceof Outcome.NotRun notRun) { return offer(session, notRun.fresh()); }
-Outcome.Ran ran = (Outcome.Ran) last;
-return ran.entry().status() == JournalEntry.Status.WAITING ? Cli.DONE : report(ran);
-}
+        drives = true;
+        Outcome last = new PartFollower(session, waits(), out(), entry -> await(session, entry)).follow(first);
+        if (last instanceof Outcome.NotRun notRun) {
+            return offer(session, notRun.fresh());
+        }
+        Outcome.Ran ran = (Outcome.Ran) last;
+        return ran.entry().status() == JournalEntry.Status.WAITING ? Cli.DONE : report(ran);
+    }
 
-private static String flagHint(Review review) {
+    private static String flagHint(Review review) {
         Plan plan = review.plan();
-        if (plan.isUnblockedBy(Remedy.RETRY)) { return " See 'gresdeck finish --retry', 'finish --skip' and 'undo'."; }
-if (plan.isUnblockedBy(Remedy.DRAIN_AND_WAIT)) {
+        if (plan.isUnblockedBy(Remedy.RETRY)) {
+            return " See 'gresdeck finish --retry', 'finish --skip' and 'undo'.";
+        }
+        if (plan.isUnblockedBy(Remedy.DRAIN_AND_WAIT)) {
             return review.request() instanceof Replay replay && replay.isUndo() ? "" : " --wait does that.";
         }
         return plan.isUnblockedBy(Remedy.SKIP_BUSY)

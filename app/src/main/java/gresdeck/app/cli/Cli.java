@@ -50,7 +50,10 @@ public final class Cli implements Callable<Integer> {
             CheckCommand.class,
             GpusCommand.class,
             ComputeModeCommand.class,
-            PowerLimitCommand.class, PersistenceCommand.class, MigCommand.class, MpsCommand.class,
+            PowerLimitCommand.class,
+            PersistenceCommand.class,
+            MigCommand.class,
+            MpsCommand.class,
             ReapplyCommand.class,
             InstallPrologCommand.class,
             ExportCommand.class,
@@ -61,11 +64,19 @@ public final class Cli implements Callable<Integer> {
             CardCommand.class,
             VerifyCommand.class,
             RepairCommand.class,
-            RebootCommand.class, MaintainCommand.class, CampaignsCommand.class, ReserveCommand.class, InventoryCommand.class,
+            RebootCommand.class,
+            MaintainCommand.class,
+            CampaignsCommand.class,
+            ReserveCommand.class,
+            InventoryCommand.class,
             DoctorCommand.class,
             FixCommand.class,
             WeakestFirstCommand.class,
-            JobCommand.class, UsageCommand.class, WatchCommand.class, NoteCommand.class, JournalCommand.class,
+            JobCommand.class,
+            UsageCommand.class,
+            WatchCommand.class,
+            NoteCommand.class,
+            JournalCommand.class,
             UndoCommand.class,
             FinishCommand.class,
             ProfileCommand.class,
@@ -109,7 +120,10 @@ public final class Cli implements Callable<Integer> {
                 .toList();
         boolean onlyASource = IntStream.range(0, arguments.size())
                 .allMatch(i -> arguments.get(i).matches("--(?!help)[\\w-]+|-F")
-                        || (i > 0 && arguments.get(i - 1).matches("--(ssh|from|profile|prometheus|shared-journal|history-size)|-F")));
+                        || (i > 0
+                                && arguments
+                                        .get(i - 1)
+                                        .matches("--(ssh|from|profile|prometheus|shared-journal|history-size)|-F")));
         return onlyASource || (!named.isEmpty() && Collections.disjoint(arguments, Set.of("-h", "--help", "help")))
                 ? named
                 : COMMANDS;
@@ -179,7 +193,7 @@ public final class Cli implements Callable<Integer> {
             terminal.err.println("This is the demo cluster: all of it is made up.");
         }
         Session session = services.open(profile);
-session.gpus().onProgress(new ProgressLine(terminal)::show);
+        session.gpus().onProgress(new ProgressLine(terminal)::show);
         JournalView atAddress = profile.kind() == Profile.Kind.FILES
                 ? new JournalView(List.of(), List.of())
                 : session.changes().historyAtAddress();

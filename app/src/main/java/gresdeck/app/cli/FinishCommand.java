@@ -1,16 +1,15 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.text.BadInputException;
-import java.nio.file.Path;
-import gresdeck.app.console.UserFiles;
-import gresdeck.model.plan.Remedy;
-
 import gresdeck.app.console.Session;
+import gresdeck.app.console.UserFiles;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,13 +28,18 @@ final class FinishCommand extends ChangeCommand {
     @Option(names = "--wait", description = "First wait for the jobs or the reboot that it waits for.")
     private boolean waits;
 
-    @Option(names = "--retry", description = "For a paused campaign: try the failed nodes again, their script included.") private boolean retries;
+    @Option(
+            names = "--retry",
+            description = "For a paused campaign: try the failed nodes again, their script included.")
+    private boolean retries;
 
-@Option(names = "--skip", description = "For a paused campaign: leave the failed nodes drained, and go on.") private boolean skips;
+    @Option(names = "--skip", description = "For a paused campaign: leave the failed nodes drained, and go on.")
+    private boolean skips;
 
-@Option(names = "--run", paramLabel = "SCRIPT", description = "For a campaign: run this file from now on.") private @Nullable Path script;
+    @Option(names = "--run", paramLabel = "SCRIPT", description = "For a campaign: run this file from now on.")
+    private @Nullable Path script;
 
-@Mixin
+    @Mixin
     private BusyOptions busy = new BusyOptions();
 
     @Override
@@ -45,8 +49,10 @@ final class FinishCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
-        if (retries && skips) { throw new BadInputException("Give only one of --retry and --skip."); }
-JournalView history = session.changes().history();
+        if (retries && skips) {
+            throw new BadInputException("Give only one of --retry and --skip.");
+        }
+        JournalView history = session.changes().history();
         Optional<JournalEntry> entry =
                 id == null ? history.lastOpen() : Optional.of(history.lastPart(history.require(id)));
         if (entry.isEmpty()) {
@@ -59,6 +65,11 @@ JournalView history = session.changes().history();
                     .orElse("gresdeck: this cluster's journal has no unfinished change."));
         }
         entry.filter(found -> waits && !found.kind().runsInParts()).ifPresent(found -> await(session, found));
-        return entry.map(found -> Replay.finish(found).with(busy.busy()).withScript(script == null ? "" : UserFiles.readScript(script))).flatMap(replay -> retries || skips ? replay.with(retries ? Remedy.RETRY : Remedy.SKIP_NODE) : Optional.of(replay));
+        return entry.map(found -> Replay.finish(found)
+                        .with(busy.busy())
+                        .withScript(script == null ? "" : UserFiles.readScript(script)))
+                .flatMap(replay -> retries || skips
+                        ? replay.with(retries ? Remedy.RETRY : Remedy.SKIP_NODE)
+                        : Optional.of(replay));
     }
 }

@@ -1,7 +1,5 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.text.TimeText;
-
 import gresdeck.app.console.HealthReport;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
@@ -10,18 +8,14 @@ import gresdeck.model.health.Incident;
 import gresdeck.model.kernel.KernelEvent;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
+import gresdeck.model.text.TimeText;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
-import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -34,7 +28,6 @@ import picocli.CommandLine.Parameters;
                 "Show Xids and other faults of the cards. --from takes a saved kernel log, or saved output of nvidia-smi or dcgmi.")
 final class HealthCommand extends Subcommand {
     private static final int MAX_ROWS = 200;
-    
 
     private record EventJson(
             @Nullable String node,

@@ -1,31 +1,45 @@
 package gresdeck.app.cli;
 
-import picocli.CommandLine.Command;
-import gresdeck.model.text.Words;
-import gresdeck.model.plan.ChangeRequest;
-import java.util.Locale;
-import java.util.List;
-import gresdeck.model.change.job.JobActionRequest;
-import picocli.CommandLine.Parameters;
 import gresdeck.app.console.Session;
-import java.util.Optional;
 import gresdeck.model.change.job.JobAction;
+import gresdeck.model.change.job.JobActionRequest;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
 
 @Command(name = "job", description = "Hold, release, requeue or cancel jobs, or change their time limit.")
 final class JobCommand extends ChangeCommand {
-private static final List<String> ACTIONS = List.of("hold", "release", "requeue", "cancel", "time-limit");
+    private static final List<String> ACTIONS = List.of("hold", "release", "requeue", "cancel", "time-limit");
 
-@Parameters(index = "0", paramLabel = "ACTION", description = "hold, release, requeue, cancel or time-limit.") private String action = "";
+    @Parameters(index = "0", paramLabel = "ACTION", description = "hold, release, requeue, cancel or time-limit.")
+    private String action = "";
 
-@Parameters(index = "1..*", arity = "1..*", paramLabel = "JOBS", description = "Such as 12,14, an array's id, 8_3 or 8_[1-5]. For time-limit, the limit follows: 2-0, 36h, +2h or UNLIMITED.") private List<String> words = new ArrayList<>();
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "JOBS",
+            description =
+                    "Such as 12,14, an array's id, 8_3 or 8_[1-5]. For time-limit, the limit follows: 2-0, 36h, +2h or UNLIMITED.")
+    private List<String> words = new ArrayList<>();
 
-@Override Optional<ChangeRequest> request(Session session) {
-if (!ACTIONS.contains(action)) { throw new BadInputException("There is no job action " + Words.quoted(action) + ". There are: " + String.join(", ", ACTIONS) + "."); }
-JobAction chosen = JobAction.valueOf(action.toUpperCase(Locale.ROOT).replace('-', '_'));
-int jobs = words.size() - (chosen == JobAction.TIME_LIMIT ? 1 : 0);
-if (jobs == 0) { throw new BadInputException("Give the jobs, and then the new limit."); }
-return Optional.of(new JobActionRequest(chosen, String.join(",", words.subList(0, jobs)), String.join("", words.subList(jobs, words.size()))));
-}
+    @Override
+    Optional<ChangeRequest> request(Session session) {
+        if (!ACTIONS.contains(action)) {
+            throw new BadInputException("There is no job action " + Words.quoted(action) + ". There are: "
+                    + String.join(", ", ACTIONS) + ".");
+        }
+        JobAction chosen = JobAction.valueOf(action.toUpperCase(Locale.ROOT).replace('-', '_'));
+        int jobs = words.size() - (chosen == JobAction.TIME_LIMIT ? 1 : 0);
+        if (jobs == 0) {
+            throw new BadInputException("Give the jobs, and then the new limit.");
+        }
+        return Optional.of(new JobActionRequest(
+                chosen, String.join(",", words.subList(0, jobs)), String.join("", words.subList(jobs, words.size()))));
+    }
 }

@@ -61,8 +61,9 @@ final class JournalCommand extends Subcommand {
         } else {
             history.entries().forEach(entry -> print(history, entry));
         }
-        Words.nonEmpty(history.sharingProblem()).forEach(problem -> err().println("Warning: " + Words.printable(problem)));
-history.unreadable().forEach(problem -> err().println("gresdeck: " + problem));
+        Words.nonEmpty(history.sharingProblem())
+                .forEach(problem -> err().println("Warning: " + Words.printable(problem)));
+        history.unreadable().forEach(problem -> err().println("gresdeck: " + problem));
         return history.unreadable().isEmpty() ? Cli.DONE : Cli.FAILED;
     }
 

@@ -1,39 +1,69 @@
 package gresdeck.app.cli;
 
-import picocli.CommandLine.Option;
-import java.util.Optional;
+import gresdeck.app.console.Session;
+import gresdeck.app.console.UserFiles;
+import gresdeck.model.change.campaign.CampaignRequest;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.text.TimeText;
-import gresdeck.model.plan.ChangeRequest;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import gresdeck.app.console.Session;
-import gresdeck.model.change.campaign.CampaignRequest;
-import picocli.CommandLine.Command;
-import gresdeck.app.console.UserFiles;
-import picocli.CommandLine.Parameters;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(name = "maintain", description = "Take nodes through a script or a reboot, a few at a time, without ending a job. The same command again carries it on.")
+@Command(
+        name = "maintain",
+        description =
+                "Take nodes through a script or a reboot, a few at a time, without ending a job. The same command again carries it on.")
 final class MaintainCommand extends ChangeCommand {
-@Parameters(paramLabel = "NODES", description = "A hostlist.") private String hostlist = "";
+    @Parameters(paramLabel = "NODES", description = "A hostlist.")
+    private String hostlist = "";
 
-@Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Why, as sinfo -R shows it. Required.") private String reason = "";
+    @Option(
+            names = "--reason",
+            required = true,
+            paramLabel = "TEXT",
+            description = "Why, as sinfo -R shows it. Required.")
+    private String reason = "";
 
-@Option(names = "--at-most", paramLabel = "N", description = "How many nodes may be drained at once. Default: 1.") private int atMost = 1;
+    @Option(names = "--at-most", paramLabel = "N", description = "How many nodes may be drained at once. Default: 1.")
+    private int atMost = 1;
 
-@Option(names = "--run", paramLabel = "SCRIPT", description = "A local file to run as root on each node.") private @Nullable Path script;
+    @Option(names = "--run", paramLabel = "SCRIPT", description = "A local file to run as root on each node.")
+    private @Nullable Path script;
 
-@Option(names = "--reboot", description = "Reboot each node after the script.") private boolean reboots;
+    @Option(names = "--reboot", description = "Reboot each node after the script.")
+    private boolean reboots;
 
-@Option(names = "--takes", paramLabel = "SPAN", description = "How long the work on one node takes, for the estimate.") private @Nullable String takes;
+    @Option(
+            names = "--takes",
+            paramLabel = "SPAN",
+            description = "How long the work on one node takes, for the estimate.")
+    private @Nullable String takes;
 
-@Option(names = "--wait", description = "Stay until it has ended. Otherwise the window or 'finish --wait' goes on.") private boolean waits;
+    @Option(names = "--wait", description = "Stay until it has ended. Otherwise the window or 'finish --wait' goes on.")
+    private boolean waits;
 
-@Override boolean waits() { return waits; }
+    @Override
+    boolean waits() {
+        return waits;
+    }
 
-@Override Optional<ChangeRequest> request(Session session) {
-CampaignRequest request = new CampaignRequest(UUID.randomUUID().toString().substring(0, 13), nodes(hostlist), reason, atMost, script == null ? "" : UserFiles.readScript(script), reboots, takes == null ? 0 : TimeText.span(takes).plusSeconds(59).toMinutes());
-return Optional.of(request.sameIn(session.changes().history()).<ChangeRequest>map(Replay::finish).orElse(request));
-}
+    @Override
+    Optional<ChangeRequest> request(Session session) {
+        CampaignRequest request = new CampaignRequest(
+                UUID.randomUUID().toString().substring(0, 13),
+                nodes(hostlist),
+                reason,
+                atMost,
+                script == null ? "" : UserFiles.readScript(script),
+                reboots,
+                takes == null ? 0 : TimeText.span(takes).plusSeconds(59).toMinutes());
+        return Optional.of(request.sameIn(session.changes().history())
+                .<ChangeRequest>map(Replay::finish)
+                .orElse(request));
+    }
 }

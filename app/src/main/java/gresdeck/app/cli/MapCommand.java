@@ -1,16 +1,12 @@
 package gresdeck.app.cli;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import gresdeck.model.past.Moment;
-import gresdeck.model.text.TimeText;
-
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.join.CardObstacles;
+import gresdeck.model.past.Moment;
 import gresdeck.model.query.AllocationExport;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Outage;
@@ -18,12 +14,15 @@ import gresdeck.model.query.SchedulingNotes;
 import gresdeck.model.query.TypeTotal;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
+import gresdeck.model.text.TimeText;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -49,20 +48,34 @@ final class MapCommand extends Subcommand {
             description = "Also read the cards on the nodes, so that lost and Prohibited ones do not count as free.")
     private boolean scan;
 
-    @Option(names = "--at", paramLabel = "TIME", description = "Show the map as it was recorded then: 2026-03-01T03:00, or an age such as 6h.") private @Nullable String at;
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description = "Show the map as it was recorded then: 2026-03-01T03:00, or an age such as 6h.")
+    private @Nullable String at;
 
-@Override
+    @Override
     public Integer call() {
-if (scan && at != null) { throw new BadInputException("--scan reads the cards as they are now, so it does not go with --at."); }
+        if (scan && at != null) {
+            throw new BadInputException("--scan reads the cards as they are now, so it does not go with --at.");
+        }
         if (Stream.of(json, csv, hosts).filter(set -> set).count() > 1) {
             throw new BadInputException("Give only one of --json, --csv and --hosts.");
         }
         Filter filter = Filter.parse(filterText);
         try (Session session = cli().open()) {
-            Optional<Moment> moment = Optional.ofNullable(at).map(time -> session.past().at(TimeText.instant(time, cli().services.clock().instant())));
-if (moment.filter(found -> found.source() == Moment.Source.NONE).isPresent()) { err().println("gresdeck: " + Words.printable(moment.get().sentence())); return Cli.FAILED; }
-Cluster cluster = moment.map(Moment::cluster).orElseGet(() -> scan ? withGpuFaults(session, filter) : session.reader().read());
-moment.ifPresent(found -> err().println(Words.printable(found.sentence())));
+            Optional<Moment> moment = Optional.ofNullable(at)
+                    .map(time -> session.past()
+                            .at(TimeText.instant(time, cli().services.clock().instant())));
+            if (moment.filter(found -> found.source() == Moment.Source.NONE).isPresent()) {
+                err().println("gresdeck: " + Words.printable(moment.get().sentence()));
+                return Cli.FAILED;
+            }
+            Cluster cluster = moment.map(Moment::cluster)
+                    .orElseGet(() -> scan
+                            ? withGpuFaults(session, filter)
+                            : session.reader().read());
+            moment.ifPresent(found -> err().println(Words.printable(found.sentence())));
             List<Node> nodes = filter.nodesOf(cluster);
             if (json) {
                 printJson(MapJson.of(cluster, nodes));
@@ -74,7 +87,12 @@ moment.ifPresent(found -> err().println(Words.printable(found.sentence())));
                 out().println("The cluster has no nodes.");
             } else {
                 printTable(cluster, nodes, filter);
-moment.filter(found -> found.source() == Moment.Source.ACCOUNTING).ifPresent(found -> cluster.jobs().forEach(job -> out().println(Words.printable("On " + job.nodeList() + ": " + job.mention() + " " + job.gpuRequest()).strip()))); }
+                moment.filter(found -> found.source() == Moment.Source.ACCOUNTING)
+                        .ifPresent(found -> cluster.jobs()
+                                .forEach(job -> out().println(Words.printable(
+                                                "On " + job.nodeList() + ": " + job.mention() + " " + job.gpuRequest())
+                                        .strip())));
+            }
             cluster.notes().forEach(note -> err().println("Note: " + Words.printable(note)));
         }
         return Cli.DONE;

@@ -1,17 +1,22 @@
 package gresdeck.app.cli;
 
+import gresdeck.app.console.Session;
+import gresdeck.model.change.note.NoteRequest;
+import gresdeck.model.plan.ChangeRequest;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
-import gresdeck.app.console.Session;
-import java.util.Optional;
-import gresdeck.model.plan.ChangeRequest;
-import gresdeck.model.change.note.NoteRequest;
 
 @Command(name = "note", description = "Leave a note on nodes, in the journal. An undo removes it.")
 final class NoteCommand extends ChangeCommand {
-@Parameters(index = "0", paramLabel = "NODES", description = "A hostlist.") private String hostlist = "";
+    @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist.")
+    private String hostlist = "";
 
-@Parameters(index = "1", paramLabel = "TEXT", description = "The note.") private String text = "";
+    @Parameters(index = "1", paramLabel = "TEXT", description = "The note.")
+    private String text = "";
 
-@Override Optional<ChangeRequest> request(Session session) { return Optional.of(new NoteRequest(nodes(hostlist), text)); }
+    @Override
+    Optional<ChangeRequest> request(Session session) {
+        return Optional.of(new NoteRequest(nodes(hostlist), text));
+    }
 }

@@ -11,7 +11,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "reapply", description = "Bring back the wanted compute modes and MPS daemons, as after a reboot.")
+@Command(
+        name = "reapply",
+        description = "Restore the saved GPU settings, MPS daemons and MIG layouts, as after a reboot.")
 final class ReapplyCommand extends ChangeCommand {
     @Parameters(paramLabel = "NODES", arity = "0..1", description = "A hostlist. Default: all.")
     private @Nullable String hostlist;

@@ -90,16 +90,31 @@ final class SourceOptions {
             names = "--settings-file",
             paramLabel = "PATH",
             scope = ScopeType.INHERIT,
-            description = "Keep the wanted GPU settings in this file on the head node.")
+            description = "Keep the saved GPU settings in this file on the head node.")
     private @Nullable String settingsFile;
 
-    @Option(names = "--shared-journal", paramLabel = "DIR", scope = ScopeType.INHERIT, description = "Share the journal with other admins in this folder on the head node.") private @Nullable String journalFolder;
+    @Option(
+            names = "--shared-journal",
+            paramLabel = "DIR",
+            scope = ScopeType.INHERIT,
+            description = "Share the journal with other admins in this folder on the head node.")
+    private @Nullable String journalFolder;
 
-@Option(names = "--prometheus", paramLabel = "URL", scope = ScopeType.INHERIT, description = "Read load and Xids from this Prometheus. With ssh+http://, the head node asks it.") private @Nullable String prometheus;
+    @Option(
+            names = "--prometheus",
+            paramLabel = "URL",
+            scope = ScopeType.INHERIT,
+            description = "Read load and Xids from this Prometheus. With ssh+http://, the head node asks it.")
+    private @Nullable String prometheus;
 
-@Option(names = "--history-size", paramLabel = "MIB", scope = ScopeType.INHERIT, description = "The most that the record of the past may take. Default: 1024.") private @Nullable Integer historyMiB;
+    @Option(
+            names = "--history-size",
+            paramLabel = "MIB",
+            scope = ScopeType.INHERIT,
+            description = "The most that the record of the past may take. Default: 1024.")
+    private @Nullable Integer historyMiB;
 
-/** Empty if no source was given. */
+    /** Empty if no source was given. */
     Optional<Profile> profile(AppServices services) {
         long given = Stream.of(ssh != null, local, !from.isEmpty(), profileName != null, demo)
                 .filter(set -> set)
@@ -149,6 +164,9 @@ final class SourceOptions {
                                 configFolder == null
                                         ? site.configFolder()
                                         : configFolder.toAbsolutePath().toString(),
-                                requireNonNullElse(settingsFile, site.settingsFile()), requireNonNullElse(journalFolder, site.journalFolder()), requireNonNullElse(prometheus, site.prometheus()), requireNonNullElse(historyMiB, site.historyMiB())));
+                                requireNonNullElse(settingsFile, site.settingsFile()),
+                                requireNonNullElse(journalFolder, site.journalFolder()),
+                                requireNonNullElse(prometheus, site.prometheus()),
+                                requireNonNullElse(historyMiB, site.historyMiB())));
     }
 }

@@ -1,12 +1,11 @@
 package gresdeck.app.cli;
 
-import java.io.FileOutputStream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.access.Prompter;
 import java.io.BufferedReader;
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.FileReader;
 import java.io.FileWriter;
 import java.io.IOException;
@@ -137,5 +136,9 @@ public final class Terminal implements Prompter {
                 .isPresent();
     }
 
-boolean isInteractive() { return raw instanceof FileOutputStream && System.console() != null && !environment.getOrDefault("TERM", "dumb").equals("dumb"); }
+    boolean isInteractive() {
+        return raw instanceof FileOutputStream
+                && System.console() != null
+                && !environment.getOrDefault("TERM", "dumb").equals("dumb");
+    }
 }

@@ -1,45 +1,76 @@
 package gresdeck.app.cli;
 
-import java.util.Collections;
-import picocli.CommandLine.Command;
-import gresdeck.app.console.Watcher;
-import gresdeck.model.text.Words;
-import gresdeck.model.access.Profile;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import gresdeck.app.console.Session;
-import java.util.Optional;
-import gresdeck.model.text.TimeText;
-import java.time.Duration;
-import gresdeck.app.console.NoticeChannel;
-import java.time.Instant;
-import gresdeck.model.text.BadInputException;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.app.console.NoticeChannel;
+import gresdeck.app.console.Session;
+import gresdeck.app.console.Watcher;
+import gresdeck.model.access.Profile;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "watch", description = "Record the cluster and send notices, without a window. It changes nothing.")
 final class WatchCommand extends Subcommand {
-@Option(names = "--for", paramLabel = "SPAN", description = "Stop after this time. Default: never.") private @Nullable String span;
+    @Option(names = "--for", paramLabel = "SPAN", description = "Stop after this time. Default: never.")
+    private @Nullable String span;
 
-@Option(names = "--desktop", description = "Also show notices on the desktop.") private boolean desktop;
+    @Option(names = "--desktop", description = "Also show notices on the desktop.")
+    private boolean desktop;
 
-@Option(names = "--webhook", paramLabel = "URL", description = "Also post them to Slack or Mattermost. Others can see a command line, so prefer the variable GRESDECK_WEBHOOK.") private @Nullable String webhook;
+    @Option(
+            names = "--webhook",
+            paramLabel = "URL",
+            description =
+                    "Also post them to Slack or Mattermost. Others can see a command line, so prefer the variable GRESDECK_WEBHOOK.")
+    private @Nullable String webhook;
 
-@Option(names = "--command", paramLabel = "COMMAND", description = "Also give them to this shell command, on its standard input.") private @Nullable String command;
+    @Option(
+            names = "--command",
+            paramLabel = "COMMAND",
+            description = "Also give them to this shell command, on its standard input.")
+    private @Nullable String command;
 
-@Override public Integer call() {
-Optional<Duration> length = Optional.ofNullable(span).map(TimeText::span);
-List<NoticeChannel> channels = new ArrayList<>(List.of(new NoticeChannel("output", text -> { out().println(text); out().flush(); })));
-Words.nonEmpty(requireNonNullElse(webhook, cli().terminal.environment.getOrDefault("GRESDECK_WEBHOOK", ""))).forEach(url -> channels.add(NoticeChannel.webhook(url)));
-Optional.ofNullable(command).map(NoticeChannel::command).ifPresent(channels::add);
-if (desktop) { channels.add(NoticeChannel.desktop()); }
-try (Session session = cli().open()) {
-if (session.profile().kind() == Profile.Kind.FILES) { throw new BadInputException("Saved output does not change. Connect to the cluster itself."); }
-// A short watch looks more often, so that it still has several readings.
-Duration often = Collections.max(List.of(Duration.ofSeconds(2), length.orElse(Duration.ofDays(1)).dividedBy(20)));
-Watcher watcher = new Watcher(session, channels, problem -> { err().println("gresdeck: " + Words.printable(problem)); err().flush(); });
-return watcher.run(length.map(cli().services.clock().instant()::plus).orElse(Instant.MAX), Collections.min(List.of(often, Duration.ofSeconds(session.profile().refreshSeconds()))), often.multipliedBy(3)) ? Cli.DONE : Cli.FAILED;
-}
-}
+    @Override
+    public Integer call() {
+        Optional<Duration> length = Optional.ofNullable(span).map(TimeText::span);
+        List<NoticeChannel> channels = new ArrayList<>(List.of(new NoticeChannel("output", text -> {
+            out().println(text);
+            out().flush();
+        })));
+        Words.nonEmpty(requireNonNullElse(webhook, cli().terminal.environment.getOrDefault("GRESDECK_WEBHOOK", "")))
+                .forEach(url -> channels.add(NoticeChannel.webhook(url)));
+        Optional.ofNullable(command).map(NoticeChannel::command).ifPresent(channels::add);
+        if (desktop) {
+            channels.add(NoticeChannel.desktop());
+        }
+        try (Session session = cli().open()) {
+            if (session.profile().kind() == Profile.Kind.FILES) {
+                throw new BadInputException("Saved output does not change. Connect to the cluster itself.");
+            }
+            // A short watch looks more often, so that it still has several readings.
+            Duration often = Collections.max(List.of(
+                    Duration.ofSeconds(2), length.orElse(Duration.ofDays(1)).dividedBy(20)));
+            Watcher watcher = new Watcher(session, channels, problem -> {
+                err().println("gresdeck: " + Words.printable(problem));
+                err().flush();
+            });
+            return watcher.run(
+                            length.map(cli().services.clock().instant()::plus).orElse(Instant.MAX),
+                            Collections.min(List.of(
+                                    often, Duration.ofSeconds(session.profile().refreshSeconds()))),
+                            often.multipliedBy(3))
+                    ? Cli.DONE
+                    : Cli.FAILED;
+        }
+    }
 }

@@ -127,5 +127,7 @@ final class CardRecords {
         return store.get().find(serialOrUuid);
     }
 
-Map<String, Integer> indices() { return store.get().indices(); }
+    Map<String, Integer> indices() {
+        return store.get().indices();
+    }
 }

@@ -1,15 +1,10 @@
 package gresdeck.app.console;
 
-import java.time.Instant;
-import gresdeck.model.config.Deployment;
-
-import java.util.function.Supplier;
-import java.util.function.Function;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -22,6 +17,7 @@ import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StoppedController;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** The only way to change a cluster: {@link #review}, then {@link #run}. */
@@ -41,12 +39,12 @@ public final class ChangeService {
     private final ClusterReader reader;
     private final Journal journal;
     private final Permissions permissions;
-private final TeamJournal shared;
-private volatile Optional<Map.Entry<Instant, Deployment>> recentFiles = Optional.empty();
+    private final TeamJournal shared;
+    private volatile Optional<Map.Entry<Instant, Deployment>> recentFiles = Optional.empty();
     private final ReentrantLock changeLock = new ReentrantLock();
 
     ChangeService(Session session, Journal journal, TeamJournal shared) {
-this.shared = shared;
+        this.shared = shared;
         this.session = session;
         this.journal = journal;
         source = session.source();
@@ -93,7 +91,8 @@ this.shared = shared;
     /** Runs at every keystroke, so it uses cached scans and query results. */
     public Review preview(ChangeRequest request, Optional<Cluster> shown) {
         Cluster cluster = shown.filter(unused -> !(request instanceof Replay)).orElseGet(() -> readFor(request));
-        return review(request, recentFacts(cluster)); }
+        return review(request, recentFacts(cluster));
+    }
 
     /** Has no nodes if slurmctld is stopped; a config change can still be undone or finished then. */
     private Cluster readFor(ChangeRequest request) {
@@ -143,31 +142,55 @@ this.shared = shared;
 
     /** Rereads the cluster, and runs the plan only if it still matches the review. */
     public Outcome run(Review reviewed, RunControl control) {
-if (!(reviewed.request() instanceof Replay replay && replay.kind().runsInParts())) { return runNow(reviewed, control); }
-return journal.exclusively("part-" + firstPartId(replay.entry()), () -> runNow(reviewed, control)).orElseGet(() -> new Outcome.NotRun(withCommands(replay, reviewed.plan().withBlocker(ConcernKind.JOURNAL, "Another copy of Gresdeck is running its next part."))));
-}
+        if (!(reviewed.request() instanceof Replay replay && replay.kind().runsInParts())) {
+            return runNow(reviewed, control);
+        }
+        return journal.exclusively("part-" + firstPartId(replay.entry()), () -> runNow(reviewed, control))
+                .orElseGet(() -> new Outcome.NotRun(withCommands(
+                        replay,
+                        reviewed.plan()
+                                .withBlocker(
+                                        ConcernKind.JOURNAL, "Another copy of Gresdeck is running its next part."))));
+    }
 
-private String firstPartId(JournalEntry entry) { return history().partsUpTo(entry).get(0).id(); }
+    private String firstPartId(JournalEntry entry) {
+        return history().partsUpTo(entry).get(0).id();
+    }
 
-/** Lets one copy of Gresdeck at a time carry a change in parts on. Empty if another one does. */
-public <T> Optional<T> drive(JournalEntry entry, Supplier<T> work) { return journal.exclusively("driver-" + firstPartId(entry), work); }
+    /** Lets one copy of Gresdeck at a time carry a change in parts on. Empty if another one does. */
+    public <T> Optional<T> drive(JournalEntry entry, Supplier<T> work) {
+        return journal.exclusively("driver-" + firstPartId(entry), work);
+    }
 
-/** Answers a form's question from the facts that planners have. */
-public <T> T look(Cluster cluster, Function<Facts, T> question) { return question.apply(recentFacts(cluster)); }
+    /** Answers a form's question from the facts that planners have. */
+    public <T> T look(Cluster cluster, Function<Facts, T> question) {
+        return question.apply(recentFacts(cluster));
+    }
 
-private Facts recentFacts(Cluster cluster) { return new SessionFacts(session, cluster, false, scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now())); }
+    private Facts recentFacts(Cluster cluster) {
+        return new SessionFacts(
+                session,
+                cluster,
+                false,
+                scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now()));
+    }
 
-/** A form plans again at each keystroke, so it uses the files that its first plan has read. */
-Deployment files(Cluster cluster, boolean fresh) {
-Instant now = session.timing().now();
-Map.Entry<Instant, Deployment> files = recentFiles.filter(read -> !fresh && read.getKey().plus(RECENT_SCAN).isAfter(now)).orElseGet(() -> Map.entry(now, session.config().deployment(cluster, true)));
-recentFiles = Optional.of(files);
-return files.getValue();
-}
+    /** A form plans again at each keystroke, so it uses the files that its first plan has read. */
+    Deployment files(Cluster cluster, boolean fresh) {
+        Instant now = session.timing().now();
+        Map.Entry<Instant, Deployment> files = recentFiles
+                .filter(read -> !fresh && read.getKey().plus(RECENT_SCAN).isAfter(now))
+                .orElseGet(() -> Map.entry(now, session.config().deployment(cluster, true)));
+        recentFiles = Optional.of(files);
+        return files.getValue();
+    }
 
-private static boolean isAboutSameEntry(Review one, Review other) { return !(one.request() instanceof Replay first && other.request() instanceof Replay second) || first.entry().id().equals(second.entry().id()); }
+    private static boolean isAboutSameEntry(Review one, Review other) {
+        return !(one.request() instanceof Replay first && other.request() instanceof Replay second)
+                || first.entry().id().equals(second.entry().id());
+    }
 
-private Outcome runNow(Review reviewed, RunControl control) {
+    private Outcome runNow(Review reviewed, RunControl control) {
         changeLock.lock();
         try {
             Cluster cluster = readFor(reviewed.request());
@@ -184,7 +207,10 @@ private Outcome runNow(Review reviewed, RunControl control) {
                             true,
                             scan -> scan.has(ScanFault.Kind.UNREACHABLE)
                                     || (scan.fault().isPresent() && nodes.contains(scan.node()))));
-            if (fresh.plan().isBlocked() || !reviewed.plan().covers(fresh.plan()) || !fresh.hasWork() || !isAboutSameEntry(reviewed, fresh)) {
+            if (fresh.plan().isBlocked()
+                    || !reviewed.plan().covers(fresh.plan())
+                    || !fresh.hasWork()
+                    || !isAboutSameEntry(reviewed, fresh)) {
                 return new Outcome.NotRun(fresh);
             }
             JournalEntry entry = new PlanRunner(
@@ -196,7 +222,7 @@ private Outcome runNow(Review reviewed, RunControl control) {
                     .run();
             session.records().add(entry, session.gpus()::latest);
             session.wanted().update(fresh.request(), entry);
-shared.publish(this::history);
+            shared.publish(this::history);
             boolean failed =
                     entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
             return new Outcome.Ran(
@@ -205,7 +231,10 @@ shared.publish(this::history);
                             .rollback(entry, cluster)
                             .filter(rollback -> failed)
                             .map(rollback -> rollBack(rollback, entry, cluster, control.uncancellable())));
-        } finally { recentFiles = Optional.empty(); changeLock.unlock(); }
+        } finally {
+            recentFiles = Optional.empty();
+            changeLock.unlock();
+        }
     }
 
     /** Blocks while another copy of Gresdeck runs the entry, and returns it as it has ended. */
@@ -239,33 +268,49 @@ shared.publish(this::history);
     }
 
     /**
- * Runs the next part of a change that runs in parts. The review of its first part has covered this.
- * If there is nothing to do yet, the outcome has the same entry.
- */
-public Outcome carryOn(JournalEntry waiting) {
-Review review = review(Replay.finish(waiting));
-// Another copy of Gresdeck may be first, or the admin may stop the change.
-Supplier<Optional<Outcome>> later = () -> Optional.of(history().lastPart(waiting)).filter(last -> !last.id().equals(waiting.id())).map(last -> new Outcome.Ran(last, Optional.empty()));
-return later.get().orElseGet(() -> {
-if (!review.plan().isBlocked() && review.plan().steps().size() == 1 && review.plan().steps().equals(waiting.steps())) { return new Outcome.Ran(waiting, Optional.empty()); }
-Outcome outcome = run(review, new RunControl(entry -> {}));
-return outcome instanceof Outcome.NotRun ? later.get().orElse(outcome) : outcome;
-});
-}
+     * Runs the next part of a change that runs in parts. The review of its first part has covered this.
+     * If there is nothing to do yet, the outcome has the same entry.
+     */
+    public Outcome carryOn(JournalEntry waiting) {
+        Review review = review(Replay.finish(waiting));
+        // Another copy of Gresdeck may be first, or the admin may stop the change.
+        Supplier<Optional<Outcome>> later = () -> Optional.of(history().lastPart(waiting))
+                .filter(last -> !last.id().equals(waiting.id()))
+                .map(last -> new Outcome.Ran(last, Optional.empty()));
+        return later.get().orElseGet(() -> {
+            if (!review.plan().isBlocked()
+                    && review.plan().steps().size() == 1
+                    && review.plan().steps().equals(waiting.steps())) {
+                return new Outcome.Ran(waiting, Optional.empty());
+            }
+            Outcome outcome = run(review, new RunControl(entry -> {}));
+            return outcome instanceof Outcome.NotRun ? later.get().orElse(outcome) : outcome;
+        });
+    }
 
-/** The pause grows with the number of looks that found nothing new. */
-public void pause(int looks) { session.timing().pause(Duration.ofSeconds(Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds())))); }
+    /** The pause grows with the number of looks that found nothing new. */
+    public void pause(int looks) {
+        session.timing()
+                .pause(Duration.ofSeconds(
+                        Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds()))));
+    }
 
-/** Blocks until the entry's wait is over. It reports what it waits for at each look. */
+    /** Blocks until the entry's wait is over. It reports what it waits for at each look. */
     public void awaitIdle(JournalEntry entry, Consumer<String> progress) {
-        for (int looks = 0; !Thread.currentThread().isInterrupted(); looks++) { try { String awaited = entry.waitsFor(reader.read());
-                if (awaited.isEmpty() || !historyAtAddress().lastPart(entry).id().equals(entry.id())) {
+        for (int looks = 0; !Thread.currentThread().isInterrupted(); looks++) {
+            try {
+                String awaited = entry.waitsFor(reader.read());
+                if (awaited.isEmpty()
+                        || !historyAtAddress().lastPart(entry).id().equals(entry.id())) {
                     return;
                 }
                 progress.accept(awaited);
             } catch (ClusterException e) {
                 if (!e.isWorthRetrying()) {
-                    throw e; } } pause(looks);
+                    throw e;
+                }
+            }
+            pause(looks);
         }
     }
 }

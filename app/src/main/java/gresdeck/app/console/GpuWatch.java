@@ -1,13 +1,8 @@
 package gresdeck.app.console;
 
-import gresdeck.model.text.Words;
-import java.util.function.Consumer;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.concurrent.Parallel;
-import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.shell.Hosts;
-import gresdeck.connectors.store.GpuStore;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.doctor.DoctorInput;
@@ -17,6 +12,7 @@ import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,15 +25,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The latest GPU scans of one cluster. Calls that scan nodes block. */
 public final class GpuWatch {
-    
+
     private static final Duration FRESH = Duration.ofSeconds(15);
     /** Each scan of a node whose nvidia-smi hangs may leave a process behind. */
     private static final Duration AFTER_FAILURE = Duration.ofMinutes(10);
@@ -45,7 +39,6 @@ public final class GpuWatch {
     /** Each scan reinitialises the driver on every idle GPU. */
     private static final Duration WITHOUT_PERSISTENCE = Duration.ofMinutes(5);
 
-    
     private static final int MOST_POLLED = 48;
     private static final int GENTLE_FAN_OUT = 2;
 
@@ -56,15 +49,15 @@ public final class GpuWatch {
     private final Map<String, NodeScan> scans = new ConcurrentHashMap<>();
     private final Set<String> polling = ConcurrentHashMap.newKeySet();
     private volatile Runnable listener = () -> {};
-private volatile Consumer<String> progress = text -> {};
+    private volatile Consumer<String> progress = text -> {};
 
     private volatile @Nullable ReadingHistory history;
-    
 
     GpuWatch(ClusterSource source, Recorder recorder, CardRecords records, Clock clock) {
         this.records = records;
         this.clock = clock;
-        this.source = source; this.recorder = recorder;
+        this.source = source;
+        this.recorder = recorder;
     }
 
     /** False for saved output, which has no nodes to ask. */
@@ -77,9 +70,11 @@ private volatile Consumer<String> progress = text -> {};
     }
 
     /** It is told how far a scan is, and gets an empty text at the end. */
-public void onProgress(Consumer<String> action) { progress = action; }
+    public void onProgress(Consumer<String> action) {
+        progress = action;
+    }
 
-public Optional<NodeScan> latest(String node) {
+    public Optional<NodeScan> latest(String node) {
         return Optional.ofNullable(scans.get(node));
     }
 
@@ -174,8 +169,12 @@ public Optional<NodeScan> latest(String node) {
                         found.put(node.name(), scan);
                         scans.put(node.name(), scan);
                         history().add(scan);
-                        listener.run(); progress.accept("Reading the cards: " + found.size() + " of " + Words.count(nodes.size(), "node")); } }));
-progress.accept("");
+                        listener.run();
+                        progress.accept(
+                                "Reading the cards: " + found.size() + " of " + Words.count(nodes.size(), "node"));
+                    }
+                }));
+        progress.accept("");
         records.add(cluster, found.values());
         recorder.add(cluster, found.values());
         return found;
@@ -184,7 +183,8 @@ progress.accept("");
     private synchronized ReadingHistory history() {
         ReadingHistory known = history;
         if (known == null) {
-            known = recorder.recentReadings(); history = known;
+            known = recorder.recentReadings();
+            history = known;
         }
         return known;
     }

@@ -1,11 +1,12 @@
 package gresdeck.app.console;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.connectors.http.Http;
-import java.util.function.Consumer;
+import gresdeck.connectors.shell.LocalProgram;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
-import gresdeck.connectors.shell.LocalProgram;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Consumer;
 
 /**
  * A way to reach the admin.
@@ -14,22 +15,46 @@ import static java.util.stream.Collectors.joining;
  * @param send takes lines of text, and throws if they did not arrive
  */
 public record NoticeChannel(String name, Consumer<String> send) {
-private static final int MOST_LINES = 25;
+    private static final int MOST_LINES = 25;
 
-public static NoticeChannel webhook(String url) {
-if (!url.matches("https?://[!-~]+")) { throw new BadInputException("The webhook's URL must start with https:// or http://."); }
-return new NoticeChannel("webhook", text -> Http.postToChat(url, shortened(text)));
-}
+    public static NoticeChannel webhook(String url) {
+        if (!url.matches("https?://[!-~]+")) {
+            throw new BadInputException("The webhook's URL must start with https:// or http://.");
+        }
+        return new NoticeChannel("webhook", text -> Http.postToChat(url, shortened(text)));
+    }
 
-public static NoticeChannel desktop() {
-return new NoticeChannel("desktop", text -> LocalProgram.run(System.getProperty("os.name").startsWith("Mac") ? List.of("osascript", "-e", "on run argv", "-e", "display notification (item 1 of argv) with title \"Gresdeck\"", "-e", "end run", "--", shortened(text)) : List.of("notify-send", "--", "Gresdeck", shortened(text).replace("&", "&amp;").replace("<", "&lt;")), ""));
-}
+    public static NoticeChannel desktop() {
+        return new NoticeChannel(
+                "desktop",
+                text -> LocalProgram.run(
+                        System.getProperty("os.name").startsWith("Mac")
+                                ? List.of(
+                                        "osascript",
+                                        "-e",
+                                        "on run argv",
+                                        "-e",
+                                        "display notification (item 1 of argv) with title \"Gresdeck\"",
+                                        "-e",
+                                        "end run",
+                                        "--",
+                                        shortened(text))
+                                : List.of(
+                                        "notify-send",
+                                        "--",
+                                        "Gresdeck",
+                                        shortened(text).replace("&", "&amp;").replace("<", "&lt;")),
+                        ""));
+    }
 
-/** The text goes to the command's standard input, so that the shell never reads it. */
-public static NoticeChannel command(String line) { return new NoticeChannel("command", text -> LocalProgram.run(List.of("sh", "-c", line), text + "\n")); }
+    /** The text goes to the command's standard input, so that the shell never reads it. */
+    public static NoticeChannel command(String line) {
+        return new NoticeChannel("command", text -> LocalProgram.run(List.of("sh", "-c", line), text + "\n"));
+    }
 
-private static String shortened(String text) {
-long lines = text.lines().count();
-return text.lines().limit(MOST_LINES).collect(joining("\n")) + (lines > MOST_LINES ? "\nand " + (lines - MOST_LINES) + " more" : "");
-}
+    private static String shortened(String text) {
+        long lines = text.lines().count();
+        return text.lines().limit(MOST_LINES).collect(joining("\n"))
+                + (lines > MOST_LINES ? "\nand " + (lines - MOST_LINES) + " more" : "");
+    }
 }

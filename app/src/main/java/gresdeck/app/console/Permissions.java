@@ -34,7 +34,8 @@ record Permissions(Profile profile, ClusterSource source) {
         long fileEdits = plan.steps().stream()
                 .filter(step -> step.fileEdit().isPresent())
                 .count();
-        if (plan.steps().stream().anyMatch(Step::leadsToFileEdit) && (profile.site().exportOnly()
+        if (plan.steps().stream().anyMatch(Step::leadsToFileEdit)
+                && (profile.site().exportOnly()
                         || !profile.site().configFolder().isEmpty())) {
             return readOnlyProfile()
                     .or(
@@ -65,8 +66,13 @@ record Permissions(Profile profile, ClusterSource source) {
                     "That change was made to another cluster, "
                             + Objects.requireNonNullElse(entry.clusterName(), entry.cluster()) + ".");
         }
-        if (!facts.history().isOwn(entry)) { return none.withBlocker(ConcernKind.NOT_ALLOWED, "That change is in the journal of " + Words.printable(entry.admin()) + ", and can be finished or undone only from there."); }
-if (entry.status() == JournalEntry.Status.RUNNING) {
+        if (!facts.history().isOwn(entry)) {
+            return none.withBlocker(
+                    ConcernKind.NOT_ALLOWED,
+                    "That change is in the journal of " + Words.printable(entry.admin())
+                            + ", and can be finished or undone only from there.");
+        }
+        if (entry.status() == JournalEntry.Status.RUNNING) {
             return none.withBlocker(ConcernKind.JOURNAL, "That change is still running.");
         }
         Plan plan = replay.plan(facts);

@@ -1,6 +1,5 @@
 package gresdeck.app.console;
 
-import gresdeck.model.gpu.NodeScan;
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.connectors.concurrent.Parallel;
@@ -8,6 +7,7 @@ import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.JournalEntry;
@@ -48,7 +48,7 @@ final class PlanRunner {
     private final List<Line> lines = new ArrayList<>();
     private final Map<Integer, String> errors = new ConcurrentHashMap<>();
     private volatile boolean paused;
-private int events;
+    private int events;
 
     /** The earlier reading is the one that the plan was made from; empty if slurmctld was stopped. */
     PlanRunner(Session session, Journal journal, Review review, Optional<Cluster> earlier, RunControl control) {
@@ -148,7 +148,9 @@ private int events;
                 && commands.hosts().isPresent()) {
             readBackFromHosts(index, fromHosts);
         } else if (readBack instanceof ReadBack.FromCards fromCards) {
-            readBackFromCards(index, fromCards); } else if (readBack instanceof ReadBack.FromScan fromScan) { readBackFromScan(index, fromScan);
+            readBackFromCards(index, fromCards);
+        } else if (readBack instanceof ReadBack.FromScan fromScan) {
+            readBackFromScan(index, fromScan);
         } else if (!(readBack instanceof ReadBack.FromSlurm)) {
             failure.ifPresentOrElse(
                     e -> noteFailedCommand(index, e), () -> note(index, Progress.DONE, String.join(" ", remarks)));
@@ -199,15 +201,20 @@ private int events;
     }
 
     private void readBackFromScan(int index, ReadBack.FromScan readBack) {
-NodeScan scan;
-try {
-Cluster cluster = readings.cluster();
-scan = requireNonNull(session.gpus().examine(cluster, cluster.require(List.of(readBack.node()))).get(readBack.node()));
-} catch (ExplainedException e) { noteUnknown(index, e); return; }
-noteVerdict(index, readBack.judge().apply(scan));
-}
+        NodeScan scan;
+        try {
+            Cluster cluster = readings.cluster();
+            scan = requireNonNull(session.gpus()
+                    .examine(cluster, cluster.require(List.of(readBack.node())))
+                    .get(readBack.node()));
+        } catch (ExplainedException e) {
+            noteUnknown(index, e);
+            return;
+        }
+        noteVerdict(index, readBack.judge().apply(scan));
+    }
 
-private void readBackFromSlurm(List<Integer> stage) {
+    private void readBackFromSlurm(List<Integer> stage) {
         Map<Integer, ReadBack.FromSlurm> sent = new TreeMap<>();
         for (int index : stage) {
             if (line(index).progress() == Progress.STARTED
@@ -312,7 +319,10 @@ private void readBackFromSlurm(List<Integer> stage) {
     private synchronized void note(int index, Progress progress, String detail) {
         record(index, progress, detail);
         // A report copies every line, so a long plan makes only a few hundred.
-if (events++ % (1 + lines.size() / 200) == 0) { control.report(current(Status.RUNNING)); } }
+        if (events++ % (1 + lines.size() / 200) == 0) {
+            control.report(current(Status.RUNNING));
+        }
+    }
 
     private synchronized void record(int index, Progress progress, String detail) {
         journal.record(entry, index, progress, detail);

@@ -54,7 +54,9 @@ public final class RefreshLoop implements AutoCloseable {
         earlyReading = returns.after(cluster)
                 .map(pause -> session.timing().now().plus(pause).plus(lastTook))
                 .orElse(Instant.MAX);
-        listener.read(cluster); session.recorder().addInBackground(cluster); }
+        listener.read(cluster);
+        session.recorder().addInBackground(cluster);
+    }
 
     public void refreshNow() {
         wakeUp.release();

@@ -26,7 +26,7 @@ public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> c
     public String whyEmpty() {
         return closesEntry
                 ? "Nothing is left to change. Running it closes the journal entry."
-                : "Nothing to do: it is so already.";
+                : "Nothing to do: no change is needed.";
     }
 
     public List<StepReport> report() {

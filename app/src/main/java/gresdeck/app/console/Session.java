@@ -1,21 +1,20 @@
 package gresdeck.app.console;
 
-import gresdeck.connectors.store.NoticeStore;
-import java.util.Map;
-import gresdeck.connectors.http.Prometheus;
-import java.util.Optional;
-import gresdeck.connectors.history.HistoryStore;
-import gresdeck.connectors.store.SharedJournal;
-
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.history.HistoryStore;
+import gresdeck.connectors.http.Prometheus;
 import gresdeck.connectors.store.CardStore;
 import gresdeck.connectors.store.ClusterFolder;
 import gresdeck.connectors.store.Folders;
 import gresdeck.connectors.store.GpuStore;
 import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.MutedFindings;
+import gresdeck.connectors.store.NoticeStore;
+import gresdeck.connectors.store.SharedJournal;
 import gresdeck.model.access.Profile;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One open cluster and the services for it. Their calls block. */
@@ -30,13 +29,20 @@ public final class Session implements AutoCloseable {
     private final ConfigService config;
     private final DoctorService doctor;
     private final ChangeService changes;
-private final Recorder recorder;
-private final PastService past;
-private final UsageService usage;
-private final Optional<Prometheus> prometheus;
-private final Supplier<NoticeStore> notices;
+    private final Recorder recorder;
+    private final PastService past;
+    private final UsageService usage;
+    private final Optional<Prometheus> prometheus;
+    private final Supplier<NoticeStore> notices;
 
-    Session(Profile profile, ClusterSource source, Journal journal, Folders folders, Timing timing, Map<String, String> environment) { this.profile = profile;
+    Session(
+            Profile profile,
+            ClusterSource source,
+            Journal journal,
+            Folders folders,
+            Timing timing,
+            Map<String, String> environment) {
+        this.profile = profile;
         this.source = source;
         this.timing = timing;
         Supplier<Path> folder = () -> ClusterFolder.of(folders, source.address(), source.name());
@@ -45,16 +51,33 @@ private final Supplier<NoticeStore> notices;
         reader = new ClusterReader(source, timing.clock());
         records = new CardRecords(() -> new CardStore(folder.get()));
         Supplier<HistoryStore> history = () -> new HistoryStore(folder.get());
-recorder = new Recorder(history, store, profile, timing.clock());
-prometheus = Optional.of(profile.site().prometheus()).filter(url -> !url.isEmpty()).map(url -> new Prometheus(url, environment.getOrDefault("GRESDECK_PROMETHEUS_TOKEN", ""), source::headShell));
-past = new PastService(this, history);
-usage = new UsageService(this, history);
-notices = () -> new NoticeStore(folder.get());
-gpus = new GpuWatch(source, recorder, records, timing.clock());
+        recorder = new Recorder(history, store, profile, timing.clock());
+        prometheus = Optional.of(profile.site().prometheus())
+                .filter(url -> !url.isEmpty())
+                .map(url -> new Prometheus(
+                        url, environment.getOrDefault("GRESDECK_PROMETHEUS_TOKEN", ""), source::headShell));
+        past = new PastService(this, history);
+        usage = new UsageService(this, history);
+        notices = () -> new NoticeStore(folder.get());
+        gpus = new GpuWatch(source, recorder, records, timing.clock());
         wanted = new WantedService(store, gpus);
         config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
-        changes = new ChangeService(this, journal, new TeamJournal(source.headShell().filter(head -> !profile.site().journalFolder().isEmpty()).map(head -> () -> new SharedJournal(head, profile.site().journalFolder(), journal, folder.get(), folders, timing.clock())), !profile.rights().readOnly(), timing.clock()));
+        changes = new ChangeService(
+                this,
+                journal,
+                new TeamJournal(
+                        source.headShell()
+                                .filter(head -> !profile.site().journalFolder().isEmpty())
+                                .map(head -> () -> new SharedJournal(
+                                        head,
+                                        profile.site().journalFolder(),
+                                        journal,
+                                        folder.get(),
+                                        folders,
+                                        timing.clock())),
+                        !profile.rights().readOnly(),
+                        timing.clock()));
     }
 
     public Profile profile() {
@@ -89,17 +112,27 @@ gpus = new GpuWatch(source, recorder, records, timing.clock());
         return new HealthService(this);
     }
 
-    public Recorder recorder() { return recorder; }
+    public Recorder recorder() {
+        return recorder;
+    }
 
-public PastService past() { return past; }
+    public PastService past() {
+        return past;
+    }
 
-public UsageService usage() { return usage; }
+    public UsageService usage() {
+        return usage;
+    }
 
-Optional<Prometheus> prometheus() { return prometheus; }
+    Optional<Prometheus> prometheus() {
+        return prometheus;
+    }
 
-NoticeStore notices() { return notices.get(); }
+    NoticeStore notices() {
+        return notices.get();
+    }
 
-CardRecords records() {
+    CardRecords records() {
         return records;
     }
 
@@ -113,7 +146,8 @@ CardRecords records() {
 
     @Override
     public void close() {
-        
-        recorder.close(); source.close();
+
+        recorder.close();
+        source.close();
     }
 }

@@ -1,27 +1,25 @@
 package gresdeck.app.console;
 
-import java.util.function.Function;
-import gresdeck.model.plan.CommandRunner;
-import gresdeck.model.access.Command;
-import gresdeck.model.text.ExplainedException;
-import gresdeck.model.gpu.GpuTools;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.StoppedController;
 import gresdeck.model.setting.WantedSettings;
+import gresdeck.model.text.ExplainedException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -87,9 +85,15 @@ record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<N
                 .map(admin -> admin.equals("root") ? System.getProperty("user.name") : admin);
     }
 
-@Override public Answer<String> ask(String node, Function<GpuTools, Command> command) {
-try {
-return session.source().commandRunner().flatMap(CommandRunner::hosts).map(hosts -> Answer.of(hosts.output(node, command))).orElse(Answer.unknown("There are no real nodes to ask."));
-} catch (ExplainedException e) { return Answer.unknown(e.getMessage()); }
-}
+    @Override
+    public Answer<String> ask(String node, Function<GpuTools, Command> command) {
+        try {
+            return session.source()
+                    .commandRunner()
+                    .map(runner -> Answer.of(runner.output(node, command)))
+                    .orElse(Answer.unknown("There are no nodes to ask."));
+        } catch (ExplainedException e) {
+            return Answer.unknown(e.getMessage());
+        }
+    }
 }

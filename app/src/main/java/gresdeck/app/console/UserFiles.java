@@ -20,9 +20,9 @@ import java.util.TreeMap;
 /** The files that the admin names: exports to write, and scripts to read. Calls block. */
 public final class UserFiles {
     private static final int MAX_SCRIPT = 65_536;
-private static final int MAX_OUTPUT = 64 << 20;
+    private static final int MAX_OUTPUT = 64 << 20;
 
-private UserFiles() {}
+    private UserFiles() {}
 
     public static void export(Path file, byte[] content) {
         try {
@@ -73,20 +73,31 @@ private UserFiles() {}
         }
     }
 
-/** A script for the nodes, with Unix line ends. */
-public static String readScript(Path file) {
-String text = readText(file).replace("\r\n", "\n").replaceFirst("^\ufeff", "");
-String objection = text.isBlank() ? "it is empty" : text.length() > MAX_SCRIPT ? "it is longer than 64 KiB. Have a short script fetch the rest" : text.contains("\0") ? "it is not text" : "";
-if (!objection.isEmpty()) { throw new BadInputException(file + " cannot be the script: " + objection + "."); }
-return text;
-}
+    /** A script for the nodes, with Unix line ends. */
+    public static String readScript(Path file) {
+        String text = readText(file).replace("\r\n", "\n").replaceFirst("^\ufeff", "");
+        String objection = text.isBlank()
+                ? "it is empty"
+                : text.length() > MAX_SCRIPT
+                        ? "it is longer than 64 KiB. Have a short script fetch the rest"
+                        : text.contains("\0") ? "it is not text" : "";
+        if (!objection.isEmpty()) {
+            throw new BadInputException(file + " cannot be the script: " + objection + ".");
+        }
+        return text;
+    }
 
-/** Saved or pasted output of a program. The path - is standard input. */
-static String readOutput(Path file) {
-try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
-byte[] bytes = in.readNBytes(MAX_OUTPUT + 1);
-if (bytes.length > MAX_OUTPUT) { throw new BadInputException(file + " is larger than " + (MAX_OUTPUT >> 20) + " MiB. Save a shorter period, or fewer columns."); }
-return PastedText.decode(bytes);
-} catch (IOException e) { throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e); }
-}
+    /** Saved or pasted output of a program. The path - is standard input. */
+    static String readOutput(Path file) {
+        try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_OUTPUT + 1);
+            if (bytes.length > MAX_OUTPUT) {
+                throw new BadInputException(file + " is larger than " + (MAX_OUTPUT >> 20)
+                        + " MiB. Save a shorter period, or fewer columns.");
+            }
+            return PastedText.decode(bytes);
+        } catch (IOException e) {
+            throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
+        }
+    }
 }

@@ -79,7 +79,7 @@ public final class WantedService {
         } catch (ExplainedException e) {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
-                    "The change was made (journal entry " + entry.id() + "), but could not be noted as wanted. "
+                    "The change was made (journal entry " + entry.id() + "), but the setting could not be saved. "
                             + e.getMessage(),
                     e);
         }
@@ -115,7 +115,7 @@ public final class WantedService {
             }
         });
         if (units.isEmpty()) {
-            throw new BadInputException("No GPU settings are wanted there yet. Set a compute mode or start MPS first.");
+            throw new BadInputException("No GPU settings are saved there yet. Set a compute mode or start MPS first.");
         }
         return units;
     }

@@ -1,14 +1,5 @@
 package gresdeck.app.ui;
 
-import gresdeck.app.ui.usage.UsageScreen;
-import gresdeck.app.ui.past.TimelineDialog;
-import javafx.scene.control.Tooltip;
-import gresdeck.app.ui.widgets.Icons;
-
-import gresdeck.app.ui.maintenance.MaintenanceActions;
-import gresdeck.app.ui.maintenance.MaintenanceScreen;
-import gresdeck.app.ui.review.PartDriver;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.Objects.requireNonNull;
 
@@ -24,8 +15,12 @@ import gresdeck.app.ui.health.HealthActions;
 import gresdeck.app.ui.inspector.Inspector;
 import gresdeck.app.ui.jobs.JobsScreen;
 import gresdeck.app.ui.journal.JournalScreen;
+import gresdeck.app.ui.maintenance.MaintenanceActions;
+import gresdeck.app.ui.maintenance.MaintenanceScreen;
 import gresdeck.app.ui.map.MapScreen;
+import gresdeck.app.ui.past.TimelineDialog;
 import gresdeck.app.ui.review.NodeActions;
+import gresdeck.app.ui.review.PartDriver;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
@@ -35,8 +30,10 @@ import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.theme.Typeface;
+import gresdeck.app.ui.usage.UsageScreen;
 import gresdeck.app.ui.whatif.WhatIfScreen;
 import gresdeck.app.ui.widgets.Dialogs;
+import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
@@ -60,9 +57,9 @@ import javafx.beans.property.SimpleBooleanProperty;
 import javafx.css.PseudoClass;
 import javafx.scene.Scene;
 import javafx.scene.control.Button;
-import javafx.scene.control.ContentDisplay;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.control.TextInputControl;
+import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.BorderPane;
 import javafx.scene.layout.Region;
@@ -99,8 +96,8 @@ final class MainWindow {
         ui.preferences().keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
         NodeActions.register(state, ui);
         HealthActions.register(state, ui);
-PartDriver.install(ui);
-MaintenanceActions.register(state, ui);
+        PartDriver.install(ui);
+        MaintenanceActions.register(state, ui);
         SourceActions sources = new SourceActions(ui, workspace.services);
         SelectionActions.register(state, ui.actions(), ui.exports());
 
@@ -112,10 +109,10 @@ MaintenanceActions.register(state, ui);
                 new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),
                 new DoctorScreen(state, ui, workspace.health.readings(), workspace.health.doctor()),
                 new JournalScreen(state, ui),
-new MaintenanceScreen(state, ui, health.readings()),
-new UsageScreen(state, ui, colors));
-TimelineDialog.register(state, ui, colors);
- registerActions(screens, sources);
+                new MaintenanceScreen(state, ui, health.readings()),
+                new UsageScreen(state, ui, colors));
+        TimelineDialog.register(state, ui, colors);
+        registerActions(screens, sources);
         TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources);
         StatusLayer status = new StatusLayer(state, ui);
         Inspector inspector = new Inspector(state, ui, health, colors);
@@ -125,13 +122,14 @@ TimelineDialog.register(state, ui, colors);
         BorderPane frame = new BorderPane();
         frame.setTop(topBar);
         frame.setLeft(sideBar(screens));
-        frame.setCenter(new VBox(status.banners,
+        frame.setCenter(new VBox(
+                status.banners,
                 Widgets.tall(
                         new StackPane(screenPane, status.cover, ui.notices().view()))));
         frame.setRight(inspector);
 
         follow(() -> showCurrent(screens, screenPane), state.screen);
-InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
+        InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
         root.getChildren().addAll(colors.probes(), frame, dialogs.layer());
         ticker = new Timeline(new KeyFrame(Duration.seconds(1), tick -> workspace.tick()));
         ticker.setCycleCount(Animation.INDEFINITE);
@@ -146,7 +144,6 @@ InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
             screenPane.applyCss();
             screen.focus();
         }
-        
     }
 
     private void registerActions(List<Screen> screens, SourceActions sources) {
@@ -186,15 +183,16 @@ InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
         for (Screen screen : screens) {
             Button entry = Widgets.styled(Widgets.button(screen.id.title, screen::show), "side-entry");
             entry.setGraphic(new StackPane(Icons.ofAction("screen-" + screen.id).orElseThrow()));
-entry.setTooltip(new Tooltip(screen.id.title + "  " + Actions.CONTROL + "+" + (screens.indexOf(screen) + 1)));
-follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
+            entry.setTooltip(
+                    new Tooltip(screen.id.title + "  " + Actions.CONTROL + "+" + (screens.indexOf(screen) + 1)));
+            follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
             if (screen.id == ScreenId.DOCTOR) {
                 showFindingsOn(entry);
             }
             bar.add(entry);
         }
         Actions actions = ui.actions();
-        
+
         bar.add(
                 Widgets.tall(new Region()),
                 Widgets.styled(actions.button("shortcuts", "Keys"), "side-entry"),
@@ -208,7 +206,10 @@ follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.s
             List<Diagnosis> found = report.map(Report::findings).orElse(List.of());
             String count = found.size() > 99 ? "99+" : Integer.toString(found.size());
             layers.subList(1, layers.size()).clear();
-found.stream().findFirst().ifPresent(worst -> layers.add(Widgets.fixed(count, "badge", "count", Widgets.tone(worst.finding()))));
+            found.stream()
+                    .findFirst()
+                    .ifPresent(
+                            worst -> layers.add(Widgets.fixed(count, "badge", "count", Widgets.tone(worst.finding()))));
         });
     }
 

@@ -1,7 +1,5 @@
 package gresdeck.app.ui;
 
-import gresdeck.model.change.campaign.Campaign;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -12,7 +10,7 @@ import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
-import gresdeck.model.access.Profile;
+import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -39,7 +37,7 @@ final class StatusLayer {
     private final Label elapsed = Widgets.label("", "muted");
     private final Label failureText = Widgets.paragraph("");
     private final HBox failure;
-    
+
     private final TextPane recovery = new TextPane(0);
     private final TextPane waiting = new TextPane(0);
 
@@ -49,7 +47,7 @@ final class StatusLayer {
         connection = ui.connection();
         failureText.setId("failure");
         failure = banner("bad", failureText, Widgets.button("Try now", connection::refresh));
-        
+
         Label filterProblem = Widgets.message("banner", "warning");
         filterProblem.textProperty().bind(state.filterProblem);
         banners.getChildren().addAll(failure, recovery, filterProblem, waiting);
@@ -92,8 +90,12 @@ final class StatusLayer {
     private void showWaitingChanges() {
         JournalView history = connection.history();
         waiting.clear();
-        connection.cluster().ifPresent(cluster -> waiting.addAll(history.entries().stream()
-                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING && history.isOpen(entry) && Campaign.in(entry).isEmpty())
+        connection
+                .cluster()
+                .ifPresent(cluster -> waiting.addAll(history.entries().stream()
+                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING
+                                && history.isOpen(entry)
+                                && Campaign.in(entry).isEmpty())
                         .limit(3)
                         .map(entry -> waitingBanner(cluster, entry))));
     }
@@ -119,7 +121,9 @@ final class StatusLayer {
                 .failure()
                 .map(last -> last.message() + retryText(last.nextTry(), now))
                 .orElse("A new reading is awaited.");
-        connection.cluster().map(cluster -> Times.span(Duration.between(cluster.readAt(), now)))
+        connection
+                .cluster()
+                .map(cluster -> Times.span(Duration.between(cluster.readAt(), now)))
                 .ifPresent(age -> failureText.setText("What you see is " + age + " old. " + cause));
     }
 
@@ -134,7 +138,7 @@ final class StatusLayer {
 
     private void showCover() {
         String name = Words.printable(connection.profile().name());
-        
+
         cover.setVisible(!state.hasCluster());
         cover.getChildren().clear();
         if (cover.isVisible()) {

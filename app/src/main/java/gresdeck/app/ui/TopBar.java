@@ -1,8 +1,5 @@
 package gresdeck.app.ui;
 
-import org.kordamp.ikonli.feather.Feather;
-import gresdeck.app.ui.widgets.Icons;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -13,6 +10,7 @@ import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -34,6 +32,7 @@ import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.shape.Circle;
+import org.kordamp.ikonli.feather.Feather;
 
 /** The cluster switcher, the filter, the map's colouring and grouping, the age of the data, and the menu. */
 final class TopBar extends HBox {
@@ -116,7 +115,8 @@ final class TopBar extends HBox {
     }
 
     private MenuButton menu() {
-        MenuButton menu = Widgets.styled(new MenuButton("", Icons.of(Feather.MENU)), Tweaks.NO_ARROW, Styles.FLAT, "main-menu");
+        MenuButton menu =
+                Widgets.styled(new MenuButton("", Icons.of(Feather.MENU)), Tweaks.NO_ARROW, Styles.FLAT, "main-menu");
         menu.setAccessibleText("Menu");
         menu.setMinWidth(Region.USE_PREF_SIZE);
         menu.setOnShowing(event -> {

@@ -1,12 +1,6 @@
 package gresdeck.app.ui;
 
-import gresdeck.model.cluster.Cluster;
-import java.util.Optional;
-import gresdeck.model.past.Moment;
 import static gresdeck.app.ui.state.Listeners.follow;
-
-import gresdeck.app.ui.state.NodeLabeler;
-
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.console.AppServices;
@@ -19,14 +13,18 @@ import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.DoctorViewModel;
 import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.NodeLabeler;
 import gresdeck.app.ui.state.Preferences;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.Background;
 import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.app.ui.widgets.Notices;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.past.Moment;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -56,9 +54,13 @@ final class Workspace {
                 connection, background, new Actions(), dialogs, notices, exports, new Preferences(remembered));
         errors = new ErrorReporter(ui, services);
         ObjectProperty<Optional<Cluster>> shown = new SimpleObjectProperty<>(Optional.empty());
-follow(() -> shown.set(connection.pastProperty().get().map(Moment::cluster).or(connection::cluster)), connection.pastProperty(), connection.clusterProperty());
-state = new ViewState(shown, now);
-state.isPast.bind(connection.pastProperty().map(Optional::isPresent));
+        follow(
+                () -> shown.set(
+                        connection.pastProperty().get().map(Moment::cluster).or(connection::cluster)),
+                connection.pastProperty(),
+                connection.clusterProperty());
+        state = new ViewState(shown, now);
+        state.isPast.bind(connection.pastProperty().map(Optional::isPresent));
 
         // However many nodes answer, the screens are updated a few times a second at most.
         Executor delayed = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Platform::runLater);
@@ -66,7 +68,7 @@ state.isPast.bind(connection.pastProperty().map(Optional::isPresent));
         DoctorViewModel doctor = new DoctorViewModel(connection, background, services.clock(), readings.revision);
         health = new NodeHealth(readings, doctor, new CardMonitor(connection, readings));
         onChange(new NodeLabeler(connection, readings, background, services.clock())::tick, now);
-staging = new Staging(connection, background);
+        staging = new Staging(connection, background);
 
         onChange(readings::tick, now);
         onChange(doctor::tick, now);

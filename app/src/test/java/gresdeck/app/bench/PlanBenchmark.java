@@ -1,86 +1,131 @@
 package gresdeck.app.bench;
 
-import gresdeck.model.config.check.ConfigCheck;
-import gresdeck.model.plan.JournalView;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.console.AppServices;
+import gresdeck.app.console.Session;
+import gresdeck.model.access.Command;
+import gresdeck.model.change.campaign.CampaignRequest;
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.change.reservation.ReservationRequest;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.gpu.GpuTools;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import gresdeck.model.config.ConfigSet;
-import gresdeck.model.change.config.ConfigRequest;
-import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.cluster.SlurmVersion;
-import gresdeck.model.plan.Facts;
-import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.change.campaign.CampaignRequest;
-import java.nio.file.Path;
-import java.io.IOException;
-import gresdeck.app.console.AppServices;
-import gresdeck.model.access.Command;
-import java.util.Map;
-import gresdeck.model.fact.Answer;
-import gresdeck.model.setting.WantedSettings;
-import java.util.function.Consumer;
-import gresdeck.model.config.Deployment;
-import java.util.function.Function;
-import java.util.Optional;
-import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.ChangeRequest;
-import gresdeck.model.change.nodestate.DrainRequest;
+import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
-import java.util.List;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.StoppedController;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+import gresdeck.model.setting.WantedSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Plans and checks over 10,000 nodes beside 1,000. Takes a scratch folder. */
 final class PlanBenchmark {
-private PlanBenchmark() {}
+    private PlanBenchmark() {}
 
-/** The config is made from the reading, and the cards are not asked. */
-private record SavedFacts(Cluster cluster, Deployment files) implements Facts {
-@Override public <T> Answer<T> get(Query<T> query) { return Answer.unknown("not saved"); }
+    /** The config is made from the reading, and the cards are not asked. */
+    private record SavedFacts(Cluster cluster, Deployment files) implements Facts {
+        @Override
+        public <T> Answer<T> get(Query<T> query) {
+            return Answer.unknown("not saved");
+        }
 
-@Override public Map<String, NodeScan> scans(List<Node> nodes) { return Map.of(); }
+        @Override
+        public Map<String, NodeScan> scans(List<Node> nodes) {
+            return Map.of();
+        }
 
-@Override public WantedSettings wanted() { return WantedSettings.NONE; }
+        @Override
+        public WantedSettings wanted() {
+            return WantedSettings.NONE;
+        }
 
-@Override public Answer<String> ask(String node, Function<GpuTools, Command> command) { return Answer.unknown("not saved"); }
+        @Override
+        public Answer<String> ask(String node, Function<GpuTools, Command> command) {
+            return Answer.unknown("not saved");
+        }
 
-@Override public JournalView history() { return new JournalView(List.of(), List.of()); }
+        @Override
+        public JournalView history() {
+            return new JournalView(List.of(), List.of());
+        }
 
-@Override public Optional<StoppedController> stoppedController(List<String> nodes) { return Optional.empty(); }
+        @Override
+        public Optional<StoppedController> stoppedController(List<String> nodes) {
+            return Optional.empty();
+        }
 
-@Override public Optional<String> signature() { return Optional.empty(); }
-}
+        @Override
+        public Optional<String> signature() {
+            return Optional.empty();
+        }
+    }
 
-private static Facts facts(Path scratch, int count) throws IOException {
-try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null).open(SavedScontrol.multiplied(scratch.resolve("plan" + count), count))) {
-Cluster cluster = session.reader().read();
-Function<String, String> lines = rest -> cluster.nodes().stream().map(node -> "NodeName=" + node.name() + " " + rest + "\n").collect(joining());
-ConfigSet files = ConfigSet.of("/etc/slurm", ConfigFile.of("slurm.conf", "ClusterName=x\nSlurmctldHost=head\nSelectType=select/cons_tres\nGresTypes=gpu\n" + lines.apply("CPUs=64 Gres=gpu:a100:8") + "PartitionName=p Nodes=ALL\n"), ConfigFile.of("gres.conf", lines.apply("Name=gpu Type=a100 File=/dev/nvidia[0-7]")));
-return new SavedFacts(cluster, Deployment.local(files));
-}
-}
+    private static Facts facts(Path scratch, int count) throws IOException {
+        try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
+                .open(SavedScontrol.multiplied(scratch.resolve("plan" + count), count))) {
+            Cluster cluster = session.reader().read();
+            Function<String, String> lines = rest -> cluster.nodes().stream()
+                    .map(node -> "NodeName=" + node.name() + " " + rest + "\n")
+                    .collect(joining());
+            ConfigSet files = ConfigSet.of(
+                    "/etc/slurm",
+                    ConfigFile.of(
+                            "slurm.conf",
+                            "ClusterName=x\nSlurmctldHost=head\nSelectType=select/cons_tres\nGresTypes=gpu\n"
+                                    + lines.apply("CPUs=64 Gres=gpu:a100:8") + "PartitionName=p Nodes=ALL\n"),
+                    ConfigFile.of("gres.conf", lines.apply("Name=gpu Type=a100 File=/dev/nvidia[0-7]")));
+            return new SavedFacts(cluster, Deployment.local(files));
+        }
+    }
 
-public static void main(String[] arguments) throws IOException {
-Facts small = facts(Path.of(arguments[0]), 1000);
-Facts large = facts(Path.of(arguments[0]), 10_000);
-Map<String, Function<List<String>, ChangeRequest>> requests = new LinkedHashMap<>();
-requests.put("a campaign", nodes -> new CampaignRequest("id", nodes, "driver", 20, "true\n", false, 0));
-requests.put("a drain", nodes -> new DrainRequest(nodes, "fan", DrainRequest.ExistingReason.APPEND));
-requests.put("a reservation", nodes -> new ReservationRequest("fw", nodes, null, 60));
-requests.put("a new feature", nodes -> ConfigRequest.of(List.of(new ConfigEdit.Features(nodes, List.of("new"), List.of()))));
-requests.put("a rename", nodes -> ConfigRequest.of(List.of(new ConfigEdit.Rename(nodes, "a100", "big"))));
-requests.forEach((name, request) -> compare("plan " + name, small, large, facts -> assertThat(request.apply(Node.names(facts.cluster().nodes())).plan(facts).isEmpty()).isFalse()));
-compare("check the config", small, large, facts -> ConfigCheck.run(facts.files(), SlurmVersion.NEWEST));
-}
+    public static void main(String[] arguments) throws IOException {
+        Facts small = facts(Path.of(arguments[0]), 1000);
+        Facts large = facts(Path.of(arguments[0]), 10_000);
+        Map<String, Function<List<String>, ChangeRequest>> requests = new LinkedHashMap<>();
+        requests.put("a campaign", nodes -> new CampaignRequest("id", nodes, "driver", 20, "true\n", false, 0));
+        requests.put("a drain", nodes -> new DrainRequest(nodes, "fan", DrainRequest.ExistingReason.APPEND));
+        requests.put("a reservation", nodes -> new ReservationRequest("fw", nodes, null, 60));
+        requests.put(
+                "a new feature",
+                nodes -> ConfigRequest.of(List.of(new ConfigEdit.Features(nodes, List.of("new"), List.of()))));
+        requests.put("a rename", nodes -> ConfigRequest.of(List.of(new ConfigEdit.Rename(nodes, "a100", "big"))));
+        requests.forEach((name, request) -> compare(
+                "plan " + name,
+                small,
+                large,
+                facts -> assertThat(request.apply(Node.names(facts.cluster().nodes()))
+                                .plan(facts)
+                                .isEmpty())
+                        .isFalse()));
+        compare("check the config", small, large, facts -> ConfigCheck.run(facts.files(), SlurmVersion.NEWEST));
+    }
 
-private static void compare(String what, Facts small, Facts large, Consumer<Facts> work) {
-IntStream.range(0, 3).forEach(warmUp -> work.accept(large));
-Figures.ratio(what + " for 10,000 nodes beside 1,000", Figures.median(7, () -> Figures.seconds(() -> work.accept(large))), Figures.median(15, () -> Figures.seconds(() -> work.accept(small))), "s", "target 12");
-}
+    private static void compare(String what, Facts small, Facts large, Consumer<Facts> work) {
+        IntStream.range(0, 3).forEach(warmUp -> work.accept(large));
+        Figures.ratio(
+                what + " for 10,000 nodes beside 1,000",
+                Figures.median(7, () -> Figures.seconds(() -> work.accept(large))),
+                Figures.median(15, () -> Figures.seconds(() -> work.accept(small))),
+                "s",
+                "target 12");
+    }
 }

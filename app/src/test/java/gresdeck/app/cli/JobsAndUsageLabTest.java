@@ -1,135 +1,208 @@
 package gresdeck.app.cli;
 
-import gresdeck.app.testing.Checkout;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import tools.jackson.databind.JsonNode;
-import java.io.IOException;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import java.util.function.Supplier;
-import gresdeck.app.testing.Lab;
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Test;
-import java.util.List;
-import gresdeck.app.testing.Gresdeck;
-import java.time.Clock;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeAll;
-import gresdeck.app.testing.WithGresdeck;
-import org.junit.jupiter.api.io.TempDir;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static java.util.stream.Collectors.groupingBy;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** The production layout with real slurmdbd and real Prometheus, which scrapes a stand-in exporter. */
 class JobsAndUsageLabTest extends WithGresdeck {
-private static final int PROMETHEUS_PORT = Lab.freePort();
-private static Lab lab;
+    private static final int PROMETHEUS_PORT = Lab.freePort();
+    private static Lab lab;
 
-@BeforeAll static void startLab() {
-lab = Lab.start("24.11", Checkout.ROOT.resolve("dev/lab/layouts/production"), Map.of("LAB_ACCOUNTING", "1", "LAB_WAIT", "240", "LAB_PROMETHEUS_PORT", Integer.toString(PROMETHEUS_PORT)));
-}
+    @BeforeAll
+    static void startLab() {
+        lab = Lab.start(
+                "24.11",
+                Checkout.ROOT.resolve("dev/lab/layouts/production"),
+                Map.of(
+                        "LAB_ACCOUNTING",
+                        "1",
+                        "LAB_WAIT",
+                        "240",
+                        "LAB_PROMETHEUS_PORT",
+                        Integer.toString(PROMETHEUS_PORT)));
+    }
 
-@AfterAll static void stopLab() { if (lab != null) { lab.close(); } }
+    @AfterAll
+    static void stopLab() {
+        if (lab != null) {
+            lab.close();
+        }
+    }
 
-@AfterEach void emptyTheQueue() {
-lab.resetGpus();
-lab.sh("head", "squeue -h -o %A | xargs -r scancel");
-lab.await("an empty queue", () -> lab.on("head", "squeue", "-h").isBlank());
-}
+    @AfterEach
+    void emptyTheQueue() {
+        lab.resetGpus();
+        lab.sh("head", "squeue -h -o %A | xargs -r scancel");
+        lab.await("an empty queue", () -> lab.on("head", "squeue", "-h").isBlank());
+    }
 
-private Gresdeck.Result run(String line) { return gresdeck.run(List.of(line.split(" ")), lab.admin()); }
+    private Gresdeck.Result run(String line) {
+        return gresdeck.run(List.of(line.split(" ")), lab.admin());
+    }
 
-private static String squeue(String jobs, String format) { return lab.on("head", "squeue", "-hr", "-S", "i", "-j", jobs, "-o", format).strip().replace('\n', ' '); }
+    private static String squeue(String jobs, String format) {
+        return lab.on("head", "squeue", "-hr", "-S", "i", "-j", jobs, "-o", format)
+                .strip()
+                .replace('\n', ' ');
+    }
 
-private static String now() { return Clock.systemUTC().instant().toString(); }
+    private static String now() {
+        return Clock.systemUTC().instant().toString();
+    }
 
-@Test void eachActionIsReadBackAndHitsOnlyWhatWasNamed() {
-String array = lab.submit("alice", "sleep 600", "--array=1-4", "--begin=now+1hour", "-t", "10");
-run("job hold " + array + "_[2-3] --yes").succeeded();
-assertThat(squeue(array, "%K:%r")).isEqualTo("1:BeginTime 2:JobHeldAdmin 3:JobHeldAdmin 4:BeginTime");
-run("undo --yes").succeeded();
-assertThat(squeue(array, "%r")).doesNotContain("Held");
-run("job cancel " + array + "_4 --yes").succeeded();
-run("job time-limit " + array + " +5m --yes").succeeded();
-assertThat(squeue(array, "%K:%l")).isEqualTo("1:15:00 2:15:00 3:15:00");
+    @Test
+    void eachActionIsReadBackAndHitsOnlyWhatWasNamed() {
+        String array = lab.submit("alice", "sleep 600", "--array=1-4", "--begin=now+1hour", "-t", "10");
+        run("job hold " + array + "_[2-3] --yes").succeeded();
+        assertThat(squeue(array, "%K:%r")).isEqualTo("1:BeginTime 2:JobHeldAdmin 3:JobHeldAdmin 4:BeginTime");
+        run("undo --yes").succeeded();
+        assertThat(squeue(array, "%r")).doesNotContain("Held");
+        run("job cancel " + array + "_4 --yes").succeeded();
+        run("job time-limit " + array + " +5m --yes").succeeded();
+        assertThat(squeue(array, "%K:%l")).isEqualTo("1:15:00 2:15:00 3:15:00");
 
-String held = lab.submit("bob", "sleep 600", "--hold", "--begin=now+1hour", "-t", "10");
-run("job release " + held + " --yes").succeeded();
-run("undo --yes").succeeded();
-assertThat(squeue(held, "%r")).isEqualTo("JobHeldUser");
+        String held = lab.submit("bob", "sleep 600", "--hold", "--begin=now+1hour", "-t", "10");
+        run("job release " + held + " --yes").succeeded();
+        run("undo --yes").succeeded();
+        assertThat(squeue(held, "%r")).isEqualTo("JobHeldUser");
 
-String job = lab.runJob("alice", "--gres=gpu:2", "-t", "30");
-assertThat(run("job hold " + job + " --yes").failedWith(1)).contains("has started");
-run("job time-limit " + job + " 1:00:00 --yes").succeeded();
-String change = run("journal --json").json().at("/entries/0/id").asString();
-assertThat(run("job requeue " + job + " --yes").succeeded().out()).contains("alice loses 1 running job", "GPU-hours", "Cannot be undone");
-assertThat(run("undo " + change + " --yes").failedWith(1)).contains("has been requeued since");
-lab.await("the requeue", () -> lab.jobState(job).equals("PENDING"));
-run("job cancel " + job + " --yes").succeeded();
-assertThat(lab.jobState(job)).isEqualTo("CANCELLED");
-assertThat(run("undo --yes").failedWith(1)).contains("cannot be undone");
-assertThat(run("job cancel 999999 --yes").failedWith(2)).contains("no job 999999");
-}
+        String job = lab.runJob("alice", "--gres=gpu:2", "-t", "30");
+        assertThat(run("job hold " + job + " --yes").failedWith(1)).contains("has started");
+        run("job time-limit " + job + " 1:00:00 --yes").succeeded();
+        String change = run("journal --json").json().at("/entries/0/id").asString();
+        assertThat(run("job requeue " + job + " --yes").succeeded().out())
+                .contains("alice loses 1 running job", "GPU-hours", "Cannot be undone");
+        assertThat(run("undo " + change + " --yes").failedWith(1)).contains("has been requeued since");
+        lab.await("the requeue", () -> lab.jobState(job).equals("PENDING"));
+        run("job cancel " + job + " --yes").succeeded();
+        assertThat(lab.jobState(job)).isEqualTo("CANCELLED");
+        assertThat(run("undo --yes").failedWith(1)).contains("cannot be undone");
+        assertThat(run("job cancel 999999 --yes").failedWith(2)).contains("no job 999999");
+    }
 
-@Test void theMapShowsAJobThatHasEndedAndAGapIsFilledFromSacct() {
-String job = lab.runJob("alice", "-w", "a01", "--gres=gpu:2", "-t", "10");
-String unrecorded = now();
-run("watch --for 6s").succeeded();
-String recorded = Clock.systemUTC().instant().minusSeconds(5).toString();
-lab.cancel(job);
-assertThat(Gresdeck.held(run("map --json --at " + recorded).json())).isEqualTo(Map.of("a01", Map.of("0", List.of(job), "1", List.of(job))));
-Gresdeck.Result gap = run("map --at " + Instant.parse(unrecorded).minusMillis(1)).succeeded();
-assertThat(gap.out() + gap.err()).contains("On a01: job " + job + " (alice)");
-assertThat(run("map --json --at 1h").json().toString()).contains("\"unknown\"").doesNotContain("\"use\":\"free\"");
-}
+    @Test
+    void theMapShowsAJobThatHasEndedAndAGapIsFilledFromSacct() {
+        String job = lab.runJob("alice", "-w", "a01", "--gres=gpu:2", "-t", "10");
+        String unrecorded = now();
+        run("watch --for 6s").succeeded();
+        String recorded = Clock.systemUTC().instant().minusSeconds(5).toString();
+        lab.cancel(job);
+        assertThat(Gresdeck.held(run("map --json --at " + recorded).json()))
+                .isEqualTo(Map.of("a01", Map.of("0", List.of(job), "1", List.of(job))));
+        Gresdeck.Result gap =
+                run("map --at " + Instant.parse(unrecorded).minusMillis(1)).succeeded();
+        assertThat(gap.out() + gap.err()).contains("On a01: job " + job + " (alice)");
+        assertThat(run("map --json --at 1h").json().toString())
+                .contains("\"unknown\"")
+                .doesNotContain("\"use\":\"free\"");
+    }
 
-@Test void theLedgerAgreesWithSacctAndTakesItsLoadFromPrometheus() {
-lab.await("a scrape", () -> lab.sh("head", "curl -s 127.0.0.1:9090/api/v1/query?query=DCGM_FI_DEV_GPU_UTIL || :").contains("a03"));
-lab.sh("a03", "cd /run/lab-gpus; echo 50 >load.0; echo 50 >load.1");
-String since = Clock.systemUTC().instant().minusSeconds(1).toString();
-String single = lab.submit("alice", "sleep 20", "-w", "a03", "--gres=gpu:2", "-t", "5");
-String array = lab.submit("bob", "sleep 4", "--array=1-2", "-x", "a03", "--gres=gpu:1", "-t", "5");
-String parts = lab.submit("bob", "sleep 4", "-x", "a03", "--gres=gpu:1", "-t", "5", ":", "-x", "a03", "--gres=gpu:2", "-t", "5");
-String again = lab.runJob("bob", "-x", "a03", "--gres=gpu:1", "-t", "5");
-lab.sh("head", "sleep 2; scontrol requeue " + again + "; until squeue -hj " + again + " -t PD | grep -q .; do sleep 1; done; scontrol update JobId=" + again + " StartTime=now");
-lab.await("the second run", () -> lab.jobState(again).equals("RUNNING"));
-lab.sh("head", "sleep 2; scancel " + again);
-String sacct = "sacct -XDnP -j " + String.join(",", single, array, parts, again) + " -o User,ElapsedRaw,AllocTRES,End";
-lab.await("every end in sacct", () -> !lab.sh("head", sacct).contains("Unknown"));
-Map<String, Double> seconds = lab.sh("head", sacct).lines().map(line -> line.split("\\|")).collect(groupingBy(cells -> cells[0], Collectors.summingDouble(cells -> Double.parseDouble(cells[1]) * Double.parseDouble(cells[2].replaceFirst(".*gres/gpu=(\\d+).*", "$1")))));
-for (String url : List.of("http://127.0.0.1:" + PROMETHEUS_PORT, "ssh+http://127.0.0.1:9090")) {
-JsonNode rows = run("usage --json --since " + Instant.parse(since).plusSeconds(1) + " --prometheus " + url).json().get("rows");
-rows.forEach(row -> assertThat(row.get("gpuHours").asDouble() * 3600).isCloseTo(seconds.get(row.get("key").asString()), within(0.01)));
-assertThat(rows).hasSize(2).filteredOn(row -> row.get("key").asString().equals("alice")).singleElement().satisfies(alice -> assertThat(alice.get("usedGpuHours").asDouble() / alice.get("gpuHours").asDouble()).isBetween(0.4, 0.501));
-}
-Gresdeck.Result without = run("usage --json --since " + since + " --prometheus ssh+http://127.0.0.1:9091");
-assertThat(without.json().at("/rows/0/usedGpuHours").isNull()).isTrue();
-assertThat(without.err()).contains("cannot be reached from the head node");
-}
+    @Test
+    void theLedgerAgreesWithSacctAndTakesItsLoadFromPrometheus() {
+        lab.await(
+                "a scrape",
+                () -> lab.sh("head", "curl -s 127.0.0.1:9090/api/v1/query?query=DCGM_FI_DEV_GPU_UTIL || :")
+                        .contains("a03"));
+        lab.sh("a03", "cd /run/lab-gpus; echo 50 >load.0; echo 50 >load.1");
+        String since = Clock.systemUTC().instant().minusSeconds(1).toString();
+        String single = lab.submit("alice", "sleep 20", "-w", "a03", "--gres=gpu:2", "-t", "5");
+        String array = lab.submit("bob", "sleep 4", "--array=1-2", "-x", "a03", "--gres=gpu:1", "-t", "5");
+        String parts = lab.submit(
+                "bob", "sleep 4", "-x", "a03", "--gres=gpu:1", "-t", "5", ":", "-x", "a03", "--gres=gpu:2", "-t", "5");
+        String again = lab.runJob("bob", "-x", "a03", "--gres=gpu:1", "-t", "5");
+        lab.sh(
+                "head",
+                "sleep 2; scontrol requeue " + again + "; until squeue -hj " + again
+                        + " -t PD | grep -q .; do sleep 1; done; scontrol update JobId=" + again + " StartTime=now");
+        lab.await("the second run", () -> lab.jobState(again).equals("RUNNING"));
+        lab.sh("head", "sleep 2; scancel " + again);
+        String sacct =
+                "sacct -XDnP -j " + String.join(",", single, array, parts, again) + " -o User,ElapsedRaw,AllocTRES,End";
+        lab.await("every end in sacct", () -> !lab.sh("head", sacct).contains("Unknown"));
+        Map<String, Double> seconds = lab.sh("head", sacct)
+                .lines()
+                .map(line -> line.split("\\|"))
+                .collect(groupingBy(
+                        cells -> cells[0],
+                        Collectors.summingDouble(cells -> Double.parseDouble(cells[1])
+                                * Double.parseDouble(cells[2].replaceFirst(".*gres/gpu=(\\d+).*", "$1")))));
+        for (String url : List.of("http://127.0.0.1:" + PROMETHEUS_PORT, "ssh+http://127.0.0.1:9090")) {
+            JsonNode rows = run("usage --json --since " + Instant.parse(since).plusSeconds(1) + " --prometheus " + url)
+                    .json()
+                    .get("rows");
+            rows.forEach(row -> assertThat(row.get("gpuHours").asDouble() * 3600)
+                    .isCloseTo(seconds.get(row.get("key").asString()), within(0.01)));
+            assertThat(rows)
+                    .hasSize(2)
+                    .filteredOn(row -> row.get("key").asString().equals("alice"))
+                    .singleElement()
+                    .satisfies(alice -> assertThat(alice.get("usedGpuHours").asDouble()
+                                    / alice.get("gpuHours").asDouble())
+                            .isBetween(0.4, 0.501));
+        }
+        Gresdeck.Result without = run("usage --json --since " + since + " --prometheus ssh+http://127.0.0.1:9091");
+        assertThat(without.json().at("/rows/0/usedGpuHours").isNull()).isTrue();
+        assertThat(without.err()).contains("cannot be reached from the head node");
+    }
 
-@Test void aNoticeIsSentOnceAndAgainWhenItClears() throws IOException {
-Path told = home.resolve("told");
-Supplier<String> watch = () -> gresdeck.run("watch", "--for", "8s", "--command", "cat >>" + told, lab.admin()).succeeded().out();
-lab.sh("a01", "echo lost 1 >/run/lab-gpus/fault");
-lab.on("head", "scontrol", "update", "NodeName=a02", "State=DOWN", "Reason=$(id)");
-assertThat(watch.get()).contains("a01 IDX 1 needs a repair", "a02 is down: $(id)");
-assertThat(watch.get()).isEmpty();
-lab.resetGpus();
-lab.on("head", "scontrol", "update", "NodeName=a02", "State=RESUME");
-watch.get();
-assertThat(Files.readAllLines(told)).filteredOn(line -> line.matches(".* a0[12] .*")).hasSize(4).filteredOn(line -> line.contains("Cleared")).hasSize(2);
-}
+    @Test
+    void aNoticeIsSentOnceAndAgainWhenItClears() throws IOException {
+        Path told = home.resolve("told");
+        Supplier<String> watch = () -> gresdeck.run("watch", "--for", "8s", "--command", "cat >>" + told, lab.admin())
+                .succeeded()
+                .out();
+        lab.sh("a01", "echo lost 1 >/run/lab-gpus/fault");
+        lab.on("head", "scontrol", "update", "NodeName=a02", "State=DOWN", "Reason=$(id)");
+        assertThat(watch.get()).contains("a01 IDX 1 needs a repair", "a02 is down: $(id)");
+        assertThat(watch.get()).isEmpty();
+        lab.resetGpus();
+        lab.on("head", "scontrol", "update", "NodeName=a02", "State=RESUME");
+        watch.get();
+        assertThat(Files.readAllLines(told))
+                .filteredOn(line -> line.matches(".* a0[12] .*"))
+                .hasSize(4)
+                .filteredOn(line -> line.contains("Cleared"))
+                .hasSize(2);
+    }
 
-@Test void adminsSeeEachOthersChangesAndCannotUndoThem(@TempDir Path otherHome) {
-List<String> shared = List.of("--shared-journal", "/home/labadmin/journal");
-gresdeck.run("note", "a04", "fan replaced", "--yes", shared, lab.admin()).succeeded();
-Gresdeck colleague = new Gresdeck(otherHome);
-JsonNode entry = colleague.run("journal", "--json", shared, lab.admin()).json().at("/entries/0");
-assertThat(entry.toString()).contains("Note on a04: fan replaced", "\"admin\":\"labadmin\"");
-assertThat(colleague.run("undo", entry.get("id").asString(), "--yes", shared, lab.admin()).failedWith(1)).contains("in the journal of labadmin");
-assertThat(colleague.run("journal", "--shared-journal", "/root/closed", lab.admin()).succeeded().err()).contains("not up to date");
-}
+    @Test
+    void adminsSeeEachOthersChangesAndCannotUndoThem(@TempDir Path otherHome) {
+        List<String> shared = List.of("--shared-journal", "/home/labadmin/journal");
+        gresdeck.run("note", "a04", "fan replaced", "--yes", shared, lab.admin())
+                .succeeded();
+        Gresdeck colleague = new Gresdeck(otherHome);
+        JsonNode entry =
+                colleague.run("journal", "--json", shared, lab.admin()).json().at("/entries/0");
+        assertThat(entry.toString()).contains("Note on a04: fan replaced", "\"admin\":\"labadmin\"");
+        assertThat(colleague
+                        .run("undo", entry.get("id").asString(), "--yes", shared, lab.admin())
+                        .failedWith(1))
+                .contains("in the journal of labadmin");
+        assertThat(colleague
+                        .run("journal", "--shared-journal", "/root/closed", lab.admin())
+                        .succeeded()
+                        .err())
+                .contains("not up to date");
+    }
 }

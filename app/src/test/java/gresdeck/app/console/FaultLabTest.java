@@ -159,7 +159,8 @@ class FaultLabTest extends WithGresdeck {
         Profile profile = session.profile();
         String restart = "systemctl restart {daemon}; ! mkdir " + once + " || pkill -9 -f " + SESSIONS;
         try (Session dropping = new AppServices(gresdeck.environment, null)
-                .open(profile.with(profile.rights(), new Profile.Site(false, "true && " + restart, "", "", "", "", 0)))) {
+                .open(profile.with(
+                        profile.rights(), new Profile.Site(false, "true && " + restart, "", "", "", "", 0)))) {
             ChangeRequest rename = new ConfigRequest(
                     List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")),
                     ConfigRequest.FeatureTarget.BOTH,

@@ -196,11 +196,13 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
         AtomicReference<Instant> time = new AtomicReference<>(NOW);
         Clock clock = ticking(time);
         Folders folders = new Folders(home.resolve("config"), home.resolve("state"));
-        return new Session(Profile.DEMO,
+        return new Session(
+                Profile.DEMO,
                 this,
                 new Journal(folders, clock),
                 folders,
-                new Timing(clock, length -> time.updateAndGet(now -> now.plus(length))), Map.of());
+                new Timing(clock, length -> time.updateAndGet(now -> now.plus(length))),
+                Map.of());
     }
 
     /** It moves enough to put events in order, and too little for a job to start or end. */

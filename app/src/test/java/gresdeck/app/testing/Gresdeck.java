@@ -1,15 +1,14 @@
 package gresdeck.app.testing;
 
-import java.io.IOException;
-import gresdeck.app.Main;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.Main;
 import gresdeck.app.cli.Cli;
 import gresdeck.app.cli.Terminal;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,15 +86,23 @@ public final class Gresdeck {
     }
 
     /** In a process of its own, which a test can kill. */
-public Process start(List<String> arguments, List<String> source) throws IOException {
-List<String> java = List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"), Main.class.getName());
-ProcessBuilder builder = new ProcessBuilder(Stream.of(java, arguments, source).flatMap(List::stream).toList()).redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD);
-builder.environment().keySet().removeIf(name -> name.startsWith("XDG_"));
-builder.environment().putAll(environment);
-return builder.start();
-}
+    public Process start(List<String> arguments, List<String> source) throws IOException {
+        List<String> java = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName());
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.of(java, arguments, source).flatMap(List::stream).toList())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        builder.environment().keySet().removeIf(name -> name.startsWith("XDG_"));
+        builder.environment().putAll(environment);
+        return builder.start();
+    }
 
-/** Node, then IDX, then the ids of the jobs that hold it. */
+    /** Node, then IDX, then the ids of the jobs that hold it. */
     public static Map<String, Map<String, List<String>>> held(JsonNode map) {
         Map<String, Map<String, List<String>>> held = new TreeMap<>();
         for (JsonNode node : map.get("nodes")) {

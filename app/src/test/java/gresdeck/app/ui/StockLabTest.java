@@ -1,13 +1,12 @@
 package gresdeck.app.ui;
 
-import java.nio.file.Path;
-import java.io.IOException;
-import java.nio.file.Files;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Lab;
 import gresdeck.app.ui.map.MapProbe;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
@@ -140,9 +139,20 @@ class StockLabTest extends WindowTestBase {
         assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
                 .contains("IDX 2: Xid 79");
         gresdeck.run("undrain", "gpu01", "--override", "--yes", lab.admin()).succeeded();
-Path script = Files.writeString(home.resolve("update.sh"), "#!/bin/sh\nsleep 10; id -u >>/var/tmp/updated\n");
-gresdeck.run("maintain", "gpu01", "--reason", "lost", "--run", script, "--reboot", "--wait", "--yes", lab.admin()).succeeded();
-assertThat(lab.on("gpu01", "cat", "/var/tmp/updated").strip()).isEqualTo("0");
+        Path script = Files.writeString(home.resolve("update.sh"), "#!/bin/sh\nsleep 10; id -u >>/var/tmp/updated\n");
+        gresdeck.run(
+                        "maintain",
+                        "gpu01",
+                        "--reason",
+                        "lost",
+                        "--run",
+                        script,
+                        "--reboot",
+                        "--wait",
+                        "--yes",
+                        lab.admin())
+                .succeeded();
+        assertThat(lab.on("gpu01", "cat", "/var/tmp/updated").strip()).isEqualTo("0");
         assertThat(lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id")).isNotEqualTo(boot);
         assertThat(lab.modes("gpu01")).isEqualTo("DEDD");
     }

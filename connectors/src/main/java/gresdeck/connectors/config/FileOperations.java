@@ -52,6 +52,7 @@ public record FileOperations(Hosts hosts) {
                             fresh.map(ConfigFile::bytes).orElse(null),
                             edit.backupTag(),
                             true);
+                    files.pruneBackups(edit.path());
                 }
             });
         } catch (ClusterException e) {

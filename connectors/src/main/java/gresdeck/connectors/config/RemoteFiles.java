@@ -28,6 +28,8 @@ import org.slf4j.LoggerFactory;
 
 /** Reads and replaces files on one host. */
 public final class RemoteFiles {
+    private static final int BACKUPS_KEPT = 10;
+
     private static final int MAX_BYTES = 32 << 20;
     private static final String READ = """
     limit=$1; shift
@@ -157,6 +159,27 @@ public final class RemoteFiles {
                                     + (output.err().contains("Permission denied") && !shell.usesSudo()
                                             ? ". Turn on sudo (--sudo)."
                                             : "."));
+        }
+    }
+
+    /** Keeps the newest backups of a file. A failure leaves some more, which does no harm. */
+    void pruneBackups(String path) {
+        try {
+            // A backup keeps the time of its content, so its change time says when it was made.
+            List<String> old = shell.run(
+                            Command.script("ls -tcd -- \"$(readlink -m -- \"$1\")\".gresdeck-??????.bak", path))
+                    .text()
+                    .lines()
+                    .filter(name -> name.matches("/.*\\.gresdeck-\\p{XDigit}{6}\\.bak"))
+                    .skip(BACKUPS_KEPT)
+                    .toList();
+            if (!old.isEmpty()) {
+                tidy(Command.of(Stream.concat(Stream.of("rm", "-f", "--"), old.stream())
+                                .toList())
+                        .asRoot());
+            }
+        } catch (ClusterException e) {
+            LoggerFactory.getLogger(RemoteFiles.class).info("Backups of {} were not pruned: {}", path, e.getMessage());
         }
     }
 

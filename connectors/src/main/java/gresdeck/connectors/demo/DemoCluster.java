@@ -1,36 +1,33 @@
 package gresdeck.connectors.demo;
 
-import gresdeck.model.change.job.ChangeJob;
-import gresdeck.model.change.note.NoteOnNodes;
-import gresdeck.model.usage.LoadSource;
-import gresdeck.model.usage.Sacct;
-
-import gresdeck.model.change.reservation.SetReservation;
-import gresdeck.model.cluster.Reservation;
-import gresdeck.model.change.campaign.MoveMember;
-import gresdeck.model.cluster.NodeLabel;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
+import gresdeck.model.change.campaign.MoveMember;
+import gresdeck.model.change.campaign.StartScript;
 import gresdeck.model.change.config.Activation;
 import gresdeck.model.change.config.SetFeatures;
+import gresdeck.model.change.job.ChangeJob;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
+import gresdeck.model.change.note.NoteOnNodes;
 import gresdeck.model.change.repair.RebootNode;
 import gresdeck.model.change.repair.Repair;
 import gresdeck.model.change.repair.ResetCards;
 import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.change.reservation.SetReservation;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
+import gresdeck.model.cluster.Reservation;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
@@ -46,6 +43,8 @@ import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Ranges;
+import gresdeck.model.usage.LoadSource;
+import gresdeck.model.usage.Sacct;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -78,7 +77,7 @@ public final class DemoCluster implements ClusterSource {
     private final DemoFaults faults;
     private final Map<String, Instant> boots = new HashMap<>();
     private final Map<String, Reservation> reservations = new TreeMap<>();
-private ConfigSet files = DemoConfig.files();
+    private ConfigSet files = DemoConfig.files();
     private Instant slurmdStart = Instant.EPOCH;
 
     /** Replays the journal, so that the demo is as the admin left it. */
@@ -119,7 +118,8 @@ private ConfigSet files = DemoConfig.files();
 
     private Cluster cluster(List<Job> queue, Instant now) {
         return ClusterAssembler.assemble(
-                ConfiguredCluster.completed(new Cluster.Context(now, CONFIG, List.of(), List.copyOf(reservations.values()), true), files),
+                ConfiguredCluster.completed(
+                        new Cluster.Context(now, CONFIG, List.of(), List.copyOf(reservations.values()), true), files),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
     }
@@ -173,7 +173,9 @@ private ConfigSet files = DemoConfig.files();
                 node.address(),
                 slurmdStart,
                 boots.getOrDefault(node.name(), Instant.EPOCH),
-                new NodeGres(node.gres().configured(), used, null), List.of(), NodeLabel.versions("24.11.5", "Linux 6.12.43"));
+                new NodeGres(node.gres().configured(), used, null),
+                List.of(),
+                NodeLabel.versions("24.11.5", "Linux 6.12.43"));
     }
 
     @Override
@@ -202,10 +204,14 @@ private ConfigSet files = DemoConfig.files();
 
     @Override
     public Answer<String> ask(Query<?> query) {
-        return query.file().equals(Sacct.FILE) ? query.command().apply(CONFIG).map(words -> DemoUsage.sacct(words, read())) : DemoAccounting.text(query);
-}
+        return query.file().equals(Sacct.FILE)
+                ? query.command().apply(CONFIG).map(words -> DemoUsage.sacct(words, read()))
+                : DemoAccounting.text(query);
+    }
 
-@Override public Optional<LoadSource> simulatedLoad() { return Optional.of(DemoUsage::load);
+    @Override
+    public Optional<LoadSource> simulatedLoad() {
+        return Optional.of(DemoUsage::load);
     }
 
     @Override
@@ -237,11 +243,19 @@ private ConfigSet files = DemoConfig.files();
                             name,
                             (key, node) -> node.withFeatures(
                                     set.after().available(), set.after().active()))));
-        } else if (step instanceof ChangeJob change) { return Optional.of(when -> jobs = DemoWorkload.after(change, jobs, when));
-} else if (step instanceof NoteOnNodes) { return Optional.of(when -> {});
-} else if (step instanceof MoveMember member) { return simulation(member.move());
-} else if (step instanceof SetReservation set) { return Optional.of(when -> reservations.compute(set.name(), (name, old) -> Optional.ofNullable(set.after()).map(window -> window.asReservation(name, when)).orElse(null)));
-} else if (step instanceof ReturnNode back) {
+        } else if (step instanceof ChangeJob change) {
+            return Optional.of(when -> jobs = DemoWorkload.after(change, jobs, when));
+        } else if (step instanceof NoteOnNodes || step instanceof StartScript) {
+            return Optional.of(when -> {});
+        } else if (step instanceof MoveMember member) {
+            return simulation(member.move());
+        } else if (step instanceof SetReservation set) {
+            return Optional.of(when -> reservations.compute(
+                    set.name(),
+                    (name, old) -> Optional.ofNullable(set.after())
+                            .map(window -> window.asReservation(name, when))
+                            .orElse(null)));
+        } else if (step instanceof ReturnNode back) {
             return simulation(back.move());
         } else if (step instanceof ResetCards reset) {
             return Optional.of(

@@ -1,8 +1,5 @@
 package gresdeck.connectors.demo;
 
-import gresdeck.model.gpu.CardFact;
-import gresdeck.model.setting.GpuSettings;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -14,6 +11,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.CardFact;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
@@ -24,6 +22,7 @@ import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.Vital;
 import gresdeck.model.gpu.Vitals;
 import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuSettings;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +49,14 @@ final class DemoGpus {
 
     private Map<String, String> settingsOf(String uuid) {
         return settingsByUuid.computeIfAbsent(
-                uuid, key -> new HashMap<>(Map.of(ComputeMode.SETTING_ID, ComputeMode.DEFAULT.name(), GpuSettings.POWER_LIMIT, "400", GpuSettings.PERSISTENCE, "on")));
+                uuid,
+                key -> new HashMap<>(Map.of(
+                        ComputeMode.SETTING_ID,
+                        ComputeMode.DEFAULT.name(),
+                        GpuSettings.POWER_LIMIT,
+                        "400",
+                        GpuSettings.PERSISTENCE,
+                        "on")));
     }
 
     NodeScan scan(Node node, NodeConfig config, Instant now) {
@@ -86,7 +92,8 @@ final class DemoGpus {
                     33 + load * 0.47 + phase,
                     Metric.POWER,
                     60 + load * 3.3,
-                    Metric.POWER_LIMIT, Double.parseDouble(settingsOf("GPU-" + uuid).getOrDefault(GpuSettings.POWER_LIMIT, "")),
+                    Metric.POWER_LIMIT,
+                    Double.parseDouble(settingsOf("GPU-" + uuid).getOrDefault(GpuSettings.POWER_LIMIT, "")),
                     Metric.ECC_ERRORS,
                     0.0);
             List<GpuProcess> processes = gpu.holders().stream()
@@ -106,7 +113,8 @@ final class DemoGpus {
                     mig ? 0 : gpu.index(),
                     amd ? uuid : "GPU-" + uuid,
                     DemoFaults.bus(gpu.index()),
-                    (amd ? "AMD " : "NVIDIA ") + gpu.typeLabel().toUpperCase(Locale.ROOT).replaceFirst("^[AH]100$", "$0 80GB"),
+                    (amd ? "AMD " : "NVIDIA ")
+                            + gpu.typeLabel().toUpperCase(Locale.ROOT).replaceFirst("^[AH]100$", "$0 80GB"),
                     mig ? "" : file,
                     amd ? Map.of() : Map.copyOf(settingsOf("GPU-" + uuid)),
                     metrics,
@@ -130,7 +138,21 @@ final class DemoGpus {
                                             0L,
                                             Vital.SRAM_THRESHOLD_EXCEEDED,
                                             0L,
-                                            Vital.PCIE_WIDTH, 16L)), amd ? Map.of() : Map.of(CardFact.CUDA, node.name().matches("h1[1-3]") ? "12.8" : "13.0", CardFact.ECC_MODE, "Enabled", CardFact.MIN_POWER_LIMIT, "100 W", CardFact.MAX_POWER_LIMIT, "400 W", CardFact.DEFAULT_POWER_LIMIT, "400 W"));
+                                            Vital.PCIE_WIDTH,
+                                            16L)),
+                    amd
+                            ? Map.of()
+                            : Map.of(
+                                    CardFact.CUDA,
+                                    node.name().matches("h1[1-3]") ? "12.8" : "13.0",
+                                    CardFact.ECC_MODE,
+                                    "Enabled",
+                                    CardFact.MIN_POWER_LIMIT,
+                                    "100 W",
+                                    CardFact.MAX_POWER_LIMIT,
+                                    "400 W",
+                                    CardFact.DEFAULT_POWER_LIMIT,
+                                    "400 W"));
             slots.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
         }
         List<Card> cards =

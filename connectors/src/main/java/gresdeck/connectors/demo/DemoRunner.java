@@ -1,6 +1,7 @@
 package gresdeck.connectors.demo;
 
 import gresdeck.model.access.Command;
+import gresdeck.model.change.mig.MigProgress;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.Operation;
@@ -17,6 +18,9 @@ import net.schmizz.sshj.Config;
 record DemoRunner(Function<Step, Optional<Runnable>> simulations) implements CommandRunner, Operations {
     @Override
     public Optional<List<Operation>> operationsOf(Step step) {
+        if (step instanceof MigProgress) {
+            return Optional.empty();
+        }
         if (!step.risk().changes()) {
             return Optional.of(List.of());
         }
@@ -36,13 +40,20 @@ record DemoRunner(Function<Step, Optional<Runnable>> simulations) implements Com
         return Optional.empty();
     }
 
+    /** As for a script that has succeeded. */
+    @Override
+    public String output(String node, Function<GpuTools, Command> command) {
+        return "0\nThe demo only pretends to run a script.\n";
+    }
+
     @Override
     public String checkRights() {
         return "Anything may be changed in the demo";
     }
 
     @Override
-    public Operation slurm(String program, List<String> arguments) { return Operation.of(List.of(program + " " + Command.of(arguments).line()), () -> {});
+    public Operation slurm(String program, List<String> arguments) {
+        return Operation.of(List.of(program + " " + Command.of(arguments).line()), () -> {});
     }
 
     @Override

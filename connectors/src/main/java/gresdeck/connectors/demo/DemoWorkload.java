@@ -1,12 +1,10 @@
 package gresdeck.connectors.demo;
 
-import gresdeck.model.change.job.JobSelector;
-import gresdeck.model.change.job.ChangeJob;
-import gresdeck.model.change.job.JobAction;
 import static java.util.Objects.requireNonNullElse;
 
-import static java.util.Objects.requireNonNull;
-
+import gresdeck.model.change.job.ChangeJob;
+import gresdeck.model.change.job.JobAction;
+import gresdeck.model.change.job.JobSelector;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.place.Placement;
@@ -80,21 +78,46 @@ final class DemoWorkload {
     }
 
     /** The queue after an admin's action. */
-static List<Job> after(ChangeJob change, List<Job> jobs, Instant now) {
-List<Job> named = JobSelector.parse(change.run().target()).get(0).in(jobs);
-return jobs.stream().filter(job -> !named.contains(job) || change.action() != JobAction.CANCEL).map(job -> named.contains(job) ? changed(job, change, now) : job).toList();
-}
+    static List<Job> after(ChangeJob change, List<Job> jobs, Instant now) {
+        List<Job> named = JobSelector.parse(change.run().target()).get(0).in(jobs);
+        return jobs.stream()
+                .filter(job -> !named.contains(job) || change.action() != JobAction.CANCEL)
+                .map(job -> named.contains(job) ? changed(job, change, now) : job)
+                .toList();
+    }
 
-private static Job changed(Job job, ChangeJob change, Instant now) {
-Job.Timing old = job.timing();
-if (change.action() != JobAction.TIME_LIMIT && change.action() != JobAction.REQUEUE) { return waiting(job, change.action() == JobAction.RELEASE ? "Priority" : "JobHeldAdmin"); }
-boolean runsOn = change.action() == JobAction.TIME_LIMIT;
-Duration limit = !runsOn ? old.limit() : change.after() == 0 ? null : Duration.ofMinutes(change.after());
-Job.Timing timing = runsOn ? new Job.Timing(old.submitted(), old.start(), old.start() == null || limit == null ? null : old.start().plus(limit), limit) : new Job.Timing(now, null, null, limit);
-return new Job(job.id(), job.label(), job.name(), job.owner(), job.partition(), runsOn ? job.state() : "PENDING", runsOn ? job.reason() : "Priority", timing, runsOn ? job.nodeList() : "", runsOn ? job.allocations() : List.of(), job.request(), job.evidence());
-}
+    private static Job changed(Job job, ChangeJob change, Instant now) {
+        Job.Timing old = job.timing();
+        if (change.action() != JobAction.TIME_LIMIT && change.action() != JobAction.REQUEUE) {
+            return waiting(job, change.action() == JobAction.RELEASE ? "Priority" : "JobHeldAdmin");
+        }
+        boolean runsOn = change.action() == JobAction.TIME_LIMIT;
+        Duration limit = !runsOn ? old.limit() : change.after() == 0 ? null : Duration.ofMinutes(change.after());
+        Job.Timing timing = runsOn
+                ? new Job.Timing(
+                        old.submitted(),
+                        old.start(),
+                        old.start() == null || limit == null
+                                ? null
+                                : old.start().plus(limit),
+                        limit)
+                : new Job.Timing(now, null, null, limit);
+        return new Job(
+                job.id(),
+                job.label(),
+                job.name(),
+                job.owner(),
+                job.partition(),
+                runsOn ? job.state() : "PENDING",
+                runsOn ? job.reason() : "Priority",
+                timing,
+                runsOn ? job.nodeList() : "",
+                runsOn ? job.allocations() : List.of(),
+                job.request(),
+                job.evidence());
+    }
 
-private Job arrival(Instant now) {
+    private Job arrival(Instant now) {
         String[] kind = KINDS.get(random.nextInt(KINDS.size())).split(" ");
         String user =
                 DemoAccounting.users().get(random.nextInt(DemoAccounting.users().size()));

@@ -166,7 +166,9 @@ public final class LiveGpus implements GpuAccess {
         }
         boolean amd = files.get(0).contains("renderD");
         boolean hasTool = amd ? output.has("amd-list") || output.has("rocm") : output.has("nvidia");
-        ScanFault ifMissing = ScanFault.NO_CARD;
+        ScanFault ifMissing = files.stream().anyMatch(file -> file.contains("nvidia-cap"))
+                ? new ScanFault(ScanFault.Kind.NO_CARD, "This MIG instance is missing.")
+                : ScanFault.NO_CARD;
         if (!hasTool) {
             ifMissing = new ScanFault(
                     ScanFault.Kind.TOOL_MISSING,

@@ -1,8 +1,7 @@
 package gresdeck.connectors.gpu;
 
-import gresdeck.model.gpu.CardFact;
-
 import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.CardFact;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.Vital;
@@ -63,7 +62,7 @@ final class NvidiaSmi {
 
     private static final Pattern DRIVER = Pattern.compile("<driver_version>([\\w.]+)<");
     private static final Pattern CUDA = Pattern.compile("<cuda_version>([\\d.]+)<");
-private static final Pattern HEALTH_SECTION = Pattern.compile(
+    private static final Pattern HEALTH_SECTION = Pattern.compile(
             "serial|vbios_version|gpu_recovery_action|(gpu_)?reset_status|ecc_errors|retired_pages|remapped_rows|clocks_(event|throttle)_reasons|pci");
 
     private NvidiaSmi() {}
@@ -91,8 +90,12 @@ private static final Pattern HEALTH_SECTION = Pattern.compile(
                 .map(match -> match.group(1))
                 .findFirst()
                 .orElse("");
-        String cuda = CUDA.matcher(safe).results().map(match -> match.group(1)).findFirst().orElse("");
-for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf("<gpu id=", start + 1)) {
+        String cuda = CUDA.matcher(safe)
+                .results()
+                .map(match -> match.group(1))
+                .findFirst()
+                .orElse("");
+        for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf("<gpu id=", start + 1)) {
             end = safe.indexOf("</gpu>", start);
             try {
                 Element gpu = parser.parse(new InputSource(
@@ -200,7 +203,8 @@ for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf
                 text(gpu, "mig_mode", "current_mig").equals("Enabled"),
                 instances,
                 persistenceOff,
-                vitals(gpu, driver), facts(gpu, cuda));
+                vitals(gpu, driver),
+                facts(gpu, cuda));
     }
 
     private static Vitals vitals(Element gpu, String driver) {
@@ -222,20 +226,27 @@ for (int start = safe.indexOf("<gpu id="), end; start >= 0; start = safe.indexOf
 
     private static Map<String, String> settings(Element gpu) {
         Map<String, String> values = new HashMap<>();
-        GpuSettings.ALL.forEach(setting -> setting.xmlPaths().stream().flatMap(path -> setting.parse(text(gpu, path.split("/"))).stream()).findFirst()
+        GpuSettings.ALL.forEach(setting -> setting.xmlPaths().stream()
+                .flatMap(path -> setting.parse(text(gpu, path.split("/"))).stream())
+                .findFirst()
                 .ifPresent(value -> values.put(setting.id(), value)));
         return Map.copyOf(values);
     }
 
     private static Map<CardFact, String> facts(Element gpu, String cuda) {
-Map<CardFact, String> facts = new EnumMap<>(CardFact.class);
-for (CardFact fact : CardFact.values()) {
-Stream.concat(fact.xmlPaths().stream().map(path -> text(gpu, path.split("/"))), Stream.of(cuda).filter(text -> fact == CardFact.CUDA)).filter(text -> text.matches("\\d[\\d.]{0,9}( W)?|Enabled|Disabled")).findFirst().ifPresent(text -> facts.put(fact, text));
-}
-return facts;
-}
+        Map<CardFact, String> facts = new EnumMap<>(CardFact.class);
+        for (CardFact fact : CardFact.values()) {
+            Stream.concat(
+                            fact.xmlPaths().stream().map(path -> text(gpu, path.split("/"))),
+                            Stream.of(cuda).filter(text -> fact == CardFact.CUDA))
+                    .filter(text -> text.matches("\\d[\\d.]{0,9}( W)?|Enabled|Disabled"))
+                    .findFirst()
+                    .ifPresent(text -> facts.put(fact, text));
+        }
+        return facts;
+    }
 
-private static Map<Metric, Double> memory(Element parent) {
+    private static Map<Metric, Double> memory(Element parent) {
         Map<Metric, Double> metrics = new EnumMap<>(Metric.class);
         put(metrics, Metric.MEMORY_USED, text(parent, "fb_memory_usage", "used"));
         put(metrics, Metric.MEMORY_TOTAL, text(parent, "fb_memory_usage", "total"));

@@ -1,78 +1,109 @@
 package gresdeck.connectors.http;
 
-import gresdeck.model.access.ClusterException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeoutException;
-import java.net.URI;
-import java.util.Map;
-import gresdeck.model.text.Words;
-import gresdeck.model.text.Times;
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.connectors.concurrent.Threads;
 import gresdeck.connectors.store.StoredJson;
+import gresdeck.model.access.ClusterException;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.concurrent.TimeUnit;
-import java.util.Optional;
-import gresdeck.connectors.concurrent.Threads;
-import java.time.Duration;
-import java.net.UnknownHostException;
 import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import static java.util.Objects.requireNonNullElse;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** One HTTP request. It follows no redirect, so that a token goes only to the host that was named. */
 public final class Http {
-static final Duration TIMEOUT = Duration.ofSeconds(30);
-static final int MAX_BYTES = 96 << 20;
+    static final Duration TIMEOUT = Duration.ofSeconds(30);
+    static final int MAX_BYTES = 96 << 20;
 
-/** A status and a body. */
-static final class Reply {
-final int status;
-final byte[] body;
+    /** A status and a body. */
+    static final class Reply {
+        final int status;
+        final byte[] body;
 
-Reply(int status, byte[] body) { this.status = status; this.body = body; }
-}
+        Reply(int status, byte[] body) {
+            this.status = status;
+            this.body = body;
+        }
+    }
 
-private Http() {}
+    private Http() {}
 
-/** Sends the text in the form that Slack and Mattermost accept. A message never names the URL, which is a secret. */
-public static void postToChat(String url, String text) {
-// Neither may read users' text as a link or as a mention of the whole channel.
-String plain = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("@", "@\u200b").replace("](", "]\u200b(");
-int status = send("The webhook", url, Map.of("Content-Type", "application/json"), Optional.of(StoredJson.MAPPER.writeValueAsBytes(Map.of("text", plain)))).status;
-if (status / 100 != 2) { throw new ClusterException(ClusterException.Kind.NETWORK, "The webhook answered with HTTP status " + status + "."); }
-}
+    /** Sends the text in the form that Slack and Mattermost accept. A message never names the URL, which is a secret. */
+    public static void postToChat(String url, String text) {
+        // Neither may read users' text as a link or as a mention of the whole channel.
+        String plain = text.replace("&", "&amp;")
+                .replace("<", "&lt;")
+                .replace(">", "&gt;")
+                .replace("@", "@\u200b")
+                .replace("](", "]\u200b(");
+        int status = send(
+                        "The webhook",
+                        url,
+                        Map.of("Content-Type", "application/json"),
+                        Optional.of(StoredJson.MAPPER.writeValueAsBytes(Map.of("text", plain))))
+                .status;
+        if (status / 100 != 2) {
+            throw new ClusterException(
+                    ClusterException.Kind.NETWORK, "The webhook answered with HTTP status " + status + ".");
+        }
+    }
 
-/** With a body it is a POST. */
-static Reply send(String server, String url, Map<String, String> headers, Optional<byte[]> body) {
-FutureTask<Reply> exchange = new FutureTask<>(() -> exchange(url, headers, body));
-Threads.named("http").newThread(exchange).start();
-try {
-return exchange.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-} catch (ExecutionException e) {
-Throwable cause = requireNonNullElse(e.getCause(), e);
-throw new ClusterException(ClusterException.Kind.NETWORK, server + " cannot be reached: " + (cause instanceof UnknownHostException ? "its name does not resolve" : cause instanceof IOException ? Words.printable(String.valueOf(cause.getMessage()).replace(url, "its URL")) : "its URL or token is malformed") + ".");
-} catch (TimeoutException | InterruptedException e) {
-exchange.cancel(true);
-throw new ClusterException(ClusterException.Kind.NETWORK, server + " gave no answer within " + Times.span(TIMEOUT) + ".", e);
-}
-}
+    /** With a body it is a POST. */
+    static Reply send(String server, String url, Map<String, String> headers, Optional<byte[]> body) {
+        FutureTask<Reply> exchange = new FutureTask<>(() -> exchange(url, headers, body));
+        Threads.named("http").newThread(exchange).start();
+        try {
+            return exchange.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            Throwable cause = requireNonNullElse(e.getCause(), e);
+            throw new ClusterException(
+                    ClusterException.Kind.NETWORK,
+                    server + " cannot be reached: "
+                            + (cause instanceof UnknownHostException
+                                    ? "its name does not resolve"
+                                    : cause instanceof IOException
+                                            ? Words.printable(String.valueOf(cause.getMessage())
+                                                    .replace(url, "its URL"))
+                                            : "its URL or token is malformed")
+                            + ".");
+        } catch (TimeoutException | InterruptedException e) {
+            exchange.cancel(true);
+            throw new ClusterException(
+                    ClusterException.Kind.NETWORK, server + " gave no answer within " + Times.span(TIMEOUT) + ".", e);
+        }
+    }
 
-private static Reply exchange(String url, Map<String, String> headers, Optional<byte[]> body) throws IOException {
-HttpURLConnection connection = (HttpURLConnection) URI.create(url).toURL().openConnection();
-try {
-connection.setInstanceFollowRedirects(false);
-connection.setConnectTimeout(10_000);
-connection.setReadTimeout((int) TIMEOUT.multipliedBy(2).toMillis());
-headers.forEach(connection::setRequestProperty);
-if (body.isPresent()) {
-connection.setDoOutput(true);
-connection.getOutputStream().write(body.get());
-}
-int status = connection.getResponseCode();
-InputStream stream = status < 400 ? connection.getInputStream() : connection.getErrorStream();
-byte[] bytes = stream == null ? new byte[0] : stream.readNBytes(MAX_BYTES);
-if (bytes.length == MAX_BYTES) { throw new IOException("its reply is longer than " + (MAX_BYTES >> 20) + " MiB"); }
-return new Reply(status, bytes);
-} finally { connection.disconnect(); }
-}
+    private static Reply exchange(String url, Map<String, String> headers, Optional<byte[]> body) throws IOException {
+        HttpURLConnection connection =
+                (HttpURLConnection) URI.create(url).toURL().openConnection();
+        try {
+            connection.setInstanceFollowRedirects(false);
+            connection.setConnectTimeout(10_000);
+            connection.setReadTimeout((int) TIMEOUT.multipliedBy(2).toMillis());
+            headers.forEach(connection::setRequestProperty);
+            if (body.isPresent()) {
+                connection.setDoOutput(true);
+                connection.getOutputStream().write(body.get());
+            }
+            int status = connection.getResponseCode();
+            InputStream stream = status < 400 ? connection.getInputStream() : connection.getErrorStream();
+            byte[] bytes = stream == null ? new byte[0] : stream.readNBytes(MAX_BYTES);
+            if (bytes.length == MAX_BYTES) {
+                throw new IOException("its reply is longer than " + (MAX_BYTES >> 20) + " MiB");
+            }
+            return new Reply(status, bytes);
+        } finally {
+            connection.disconnect();
+        }
+    }
 }

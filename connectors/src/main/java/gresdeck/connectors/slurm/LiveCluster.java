@@ -1,12 +1,11 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.connectors.shell.Shell;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.config.ConfigSurvey;
 import gresdeck.connectors.config.RemoteFiles;
 import gresdeck.connectors.shell.Hosts;
+import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -135,9 +134,12 @@ public final class LiveCluster implements ClusterSource {
         return Optional.of(new RemoteFiles(site.hosts.head()));
     }
 
-    @Override public Optional<Shell> headShell() { return Optional.of(site.hosts.head()); }
+    @Override
+    public Optional<Shell> headShell() {
+        return Optional.of(site.hosts.head());
+    }
 
-@Override
+    @Override
     public void close() {
         site.hosts.close();
     }

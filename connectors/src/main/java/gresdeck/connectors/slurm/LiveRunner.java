@@ -63,7 +63,8 @@ final class LiveRunner implements CommandRunner, Operations, Operations.Config, 
     }
 
     @Override
-    public Operation slurm(String program, List<String> arguments) { Command command = site.tools().command(program, arguments).asRoot();
+    public Operation slurm(String program, List<String> arguments) {
+        Command command = site.tools().command(program, arguments).asRoot();
         return Operation.of(
                 site.hosts.display(List.of(command)), () -> site.tools().run(command));
     }

@@ -1,13 +1,12 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.model.cluster.NodeLabel;
-
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.NextState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.CutOffException;
@@ -41,8 +40,8 @@ final class NodeText {
     private final Map<String, List<String>> wordLists = new HashMap<>();
     private final Map<String, String> fields = new HashMap<>(128);
     private final Map<List<String>, Map<NodeLabel, String>> versions = new HashMap<>();
-private String kernel = "";
-private @Nullable Reason reason;
+    private String kernel = "";
+    private @Nullable Reason reason;
     private boolean inFreeText;
     private boolean earlierRecordsAreComplete;
 
@@ -68,10 +67,11 @@ private @Nullable Reason reason;
                 inFreeText = true;
             } else if (!inFreeText && !fields.isEmpty()) {
                 fields.putIfAbsent(key, tokens.value());
-if (key.equals("OS")) {
-// The value has spaces: OS=Linux 6.1.0-18-amd64 #1 SMP
-kernel = text.substring(tokens.valueStart(), Math.min(endOfLine(tokens.valueStart()), tokens.valueStart() + 100));
-}
+                if (key.equals("OS")) {
+                    // The value has spaces: OS=Linux 6.1.0-18-amd64 #1 SMP
+                    kernel = text.substring(
+                            tokens.valueStart(), Math.min(endOfLine(tokens.valueStart()), tokens.valueStart() + 100));
+                }
             }
         }
         refuseIfCutOff();
@@ -135,7 +135,7 @@ kernel = text.substring(tokens.valueStart(), Math.min(endOfLine(tokens.valueStar
                     fields.containsKey("AllocTRES") && (earlierRecordsAreComplete || nodes.size() == 1);
         }
         fields.clear();
-kernel = "";
+        kernel = "";
         reason = null;
         inFreeText = false;
     }
@@ -176,7 +176,11 @@ kernel = "";
                 fields.getOrDefault("NodeAddr", name),
                 Values.time(fields.get("SlurmdStartTime"), zone),
                 Values.time(fields.get("BootTime"), zone),
-                gres, List.of(), versions.computeIfAbsent(List.of(get("Version"), kernel), key -> NodeLabel.versions(key.get(0), key.get(1)))); }
+                gres,
+                List.of(),
+                versions.computeIfAbsent(
+                        List.of(get("Version"), kernel), key -> NodeLabel.versions(key.get(0), key.get(1))));
+    }
 
     private List<String> words(String list) {
         return wordLists.computeIfAbsent(list, Values::list);

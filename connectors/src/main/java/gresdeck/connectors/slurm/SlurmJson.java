@@ -1,7 +1,5 @@
 package gresdeck.connectors.slurm;
 
-import gresdeck.model.cluster.NodeLabel;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -12,6 +10,7 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.NextState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.BadInputException;
@@ -135,7 +134,8 @@ final class SlurmJson {
         String reason = text(json.path("reason"));
         String user = text(json.path("reason_set_by_user"));
         String used = text(json.path("gres_used"));
-        return new Node(name,
+        return new Node(
+                name,
                 NodeState.parse(String.join("+", state))
                         .withNext(NextState.of(stateWords(json, "next_state_after_reboot"))),
                 reason.isEmpty()
@@ -163,7 +163,9 @@ final class SlurmJson {
                         GresText.parse(text(json.path("gres"))),
                         used.isEmpty() || used.equals("N/A") ? null : GresText.parse(used),
                         Values.trackedGpus(
-                                text(json.path("tres")), json.has("tres_used") ? text(json.path("tres_used")) : null)), List.of(), NodeLabel.versions(text(json.path("version")), text(json.path("operating_system"))));
+                                text(json.path("tres")), json.has("tres_used") ? text(json.path("tres_used")) : null)),
+                List.of(),
+                NodeLabel.versions(text(json.path("version")), text(json.path("operating_system"))));
     }
 
     /** Older schemas keep a state's flags in a field of their own. */

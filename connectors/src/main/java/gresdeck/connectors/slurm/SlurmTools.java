@@ -35,7 +35,15 @@ final class SlurmTools {
             "SQUEUE_QOS",
             "SQUEUE_SIBLING",
             "SQUEUE_USERS",
-            "SACCT_FEDERATION", "SCANCEL_ACCOUNT", "SCANCEL_BATCH", "SCANCEL_FULL", "SCANCEL_INTERACTIVE", "SCANCEL_NAME", "SCANCEL_PARTITION", "SCANCEL_QOS", "SPRIO_FEDERATION",
+            "SACCT_FEDERATION",
+            "SCANCEL_ACCOUNT",
+            "SCANCEL_BATCH",
+            "SCANCEL_FULL",
+            "SCANCEL_INTERACTIVE",
+            "SCANCEL_NAME",
+            "SCANCEL_PARTITION",
+            "SCANCEL_QOS",
+            "SPRIO_FEDERATION",
             "SPRIO_SIBLING");
 
     private final Shell shell;

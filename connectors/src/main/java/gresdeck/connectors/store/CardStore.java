@@ -142,8 +142,13 @@ public final class CardStore {
                 row.getString("lines").lines().toList());
     }
 
-/** By UUID, the IDX at which each card was last seen. */
-public Map<String, Integer> indices() {
-return database.read(transaction -> transaction.query("SELECT uuid, idx FROM places ORDER BY last", row -> Map.entry(row.getString(1), row.getInt(2)))).stream().collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (earlier, later) -> later));
-}
+    /** By UUID, the IDX at which each card was last seen. */
+    public Map<String, Integer> indices() {
+        return database
+                .read(transaction -> transaction.query(
+                        "SELECT uuid, idx FROM places ORDER BY last",
+                        row -> Map.entry(row.getString(1), row.getInt(2))))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (earlier, later) -> later));
+    }
 }

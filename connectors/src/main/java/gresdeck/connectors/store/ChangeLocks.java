@@ -66,28 +66,39 @@ final class ChangeLocks {
         }
     }
 
-/** Returns false if another holder has it. Where the file system has no locks, it holds only within this process. */
-boolean tryHold(String name) {
-synchronized (HELD) {
-Path file = folder.resolve(name);
-if (HELD.containsKey(file)) { return false; }
-try {
-Files.createDirectories(folder);
-FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-HELD.put(file, channel);
-if (channel.tryLock() == null) { letGo(name); return false; }
-} catch (IOException e) { LoggerFactory.getLogger(ChangeLocks.class).info("Could not lock {}: {}", name, e.getMessage()); }
-return true;
-}
-}
+    /** Returns false if another holder has it. Where the file system has no locks, it holds only within this process. */
+    boolean tryHold(String name) {
+        synchronized (HELD) {
+            Path file = folder.resolve(name);
+            if (HELD.containsKey(file)) {
+                return false;
+            }
+            try {
+                Files.createDirectories(folder);
+                FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+                HELD.put(file, channel);
+                if (channel.tryLock() == null) {
+                    letGo(name);
+                    return false;
+                }
+            } catch (IOException e) {
+                LoggerFactory.getLogger(ChangeLocks.class).info("Could not lock {}: {}", name, e.getMessage());
+            }
+            return true;
+        }
+    }
 
-/** Keeps the file, since another process may have opened it to take the lock next. */
-void letGo(String name) {
-synchronized (HELD) {
-try {
-FileChannel channel = HELD.remove(folder.resolve(name));
-if (channel != null) { channel.close(); }
-} catch (IOException e) { LoggerFactory.getLogger(ChangeLocks.class).info("Could not unlock {}: {}", name, e.getMessage()); }
-}
-}
+    /** Keeps the file, since another process may have opened it to take the lock next. */
+    void letGo(String name) {
+        synchronized (HELD) {
+            try {
+                FileChannel channel = HELD.remove(folder.resolve(name));
+                if (channel != null) {
+                    channel.close();
+                }
+            } catch (IOException e) {
+                LoggerFactory.getLogger(ChangeLocks.class).info("Could not unlock {}: {}", name, e.getMessage());
+            }
+        }
+    }
 }

@@ -1,8 +1,5 @@
 package gresdeck.connectors.store;
 
-import java.util.Map;
-import java.util.HashMap;
-
 import gresdeck.connectors.files.StoreException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +9,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.sqlite.SQLiteConfig;
 import tools.jackson.core.JacksonException;
@@ -28,30 +27,46 @@ public final class Database {
     }
 
     public static final class Transaction {
-private final Connection connection;
+        private final Connection connection;
 
-/** They are closed with the connection. */
-private final Map<String, PreparedStatement> statements = new HashMap<>();
+        /** They are closed with the connection. */
+        private final Map<String, PreparedStatement> statements = new HashMap<>();
 
-private Transaction(Connection connection) { this.connection = connection; }
+        private Transaction(Connection connection) {
+            this.connection = connection;
+        }
 
-public void update(String sql, Object... values) throws SQLException { bind(sql, values).execute(); }
+        public void update(String sql, Object... values) throws SQLException {
+            bind(sql, values).execute();
+        }
 
-public <T> List<T> query(String sql, Row<T> row, Object... values) throws SQLException {
-List<T> found = new ArrayList<>();
-try (ResultSet rows = bind(sql, values).executeQuery()) { while (rows.next()) { found.add(row.of(rows)); } }
-return found;
-}
+        public <T> List<T> query(String sql, Row<T> row, Object... values) throws SQLException {
+            List<T> found = new ArrayList<>();
+            try (ResultSet rows = bind(sql, values).executeQuery()) {
+                while (rows.next()) {
+                    found.add(row.of(rows));
+                }
+            }
+            return found;
+        }
 
-/** The first column of the first row; 0 if there is none, or it is null. */
-public long number(String sql, Object... values) throws SQLException { return query(sql, row -> row.getLong(1), values).stream().findFirst().orElse(0L); }
+        /** The first column of the first row; 0 if there is none, or it is null. */
+        public long number(String sql, Object... values) throws SQLException {
+            return query(sql, row -> row.getLong(1), values).stream()
+                    .findFirst()
+                    .orElse(0L);
+        }
 
-private PreparedStatement bind(String sql, Object... values) throws SQLException {
-PreparedStatement statement = statements.get(sql);
-if (statement == null) { statement = connection.prepareStatement(sql); statements.put(sql, statement); }
-for (int i = 0; i < values.length; i++) {
-                statement.setObject(i + 1, values[i]); }
-return statement;
+        private PreparedStatement bind(String sql, Object... values) throws SQLException {
+            PreparedStatement statement = statements.get(sql);
+            if (statement == null) {
+                statement = connection.prepareStatement(sql);
+                statements.put(sql, statement);
+            }
+            for (int i = 0; i < values.length; i++) {
+                statement.setObject(i + 1, values[i]);
+            }
+            return statement;
         }
     }
 
@@ -95,22 +110,24 @@ return statement;
     }
 
     /** Gives the free pages back to the file system. */
-public void shrink() {
-use(transaction -> {
-transaction.connection.setAutoCommit(true);
-transaction.update("VACUUM");
-return true;
-});
-}
+    public void shrink() {
+        use(transaction -> {
+            transaction.connection.setAutoCommit(true);
+            transaction.update("VACUUM");
+            return true;
+        });
+    }
 
-private void prepare(Transaction transaction) throws SQLException {
+    private void prepare(Transaction transaction) throws SQLException {
         int found =
                 transaction.query("PRAGMA user_version", row -> row.getInt(1)).get(0);
         if (found > format) {
             throw new StoreException(file + " has format " + found + ", from a newer Gresdeck. It is left as it is.");
         }
-        if (found == 0 && transaction.number("SELECT count(*) FROM sqlite_schema") > 0) { throw new StoreException(file + " is not one of Gresdeck's databases. It is left as it is."); }
-if (found == 0) {
+        if (found == 0 && transaction.number("SELECT count(*) FROM sqlite_schema") > 0) {
+            throw new StoreException(file + " is not one of Gresdeck's databases. It is left as it is.");
+        }
+        if (found == 0) {
             for (String statement : schema) {
                 transaction.update(statement);
             }

@@ -1,17 +1,12 @@
 package gresdeck.connectors.store;
 
 import gresdeck.connectors.config.RemoteFiles;
-import gresdeck.connectors.files.SafeFiles;
-import gresdeck.connectors.files.StoreException;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.PastedText;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -106,11 +101,9 @@ public final class GpuStore {
     }
 
     /** By "NODE/IDX". The file is only read, to be imported. */
-public Map<String, List<ReadingHistory.Sample>> readings() {
+    public Map<String, List<ReadingHistory.Sample>> readings() {
         return StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
                 .map(Readings::series)
                 .orElse(Map.of());
     }
-
-    
 }

@@ -1,10 +1,5 @@
 package gresdeck.connectors.store;
 
-import java.util.function.Supplier;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,8 +21,12 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -72,14 +71,18 @@ public final class Journal {
     private final ChangeLocks marks;
     private final Clock clock;
 
-private record Ended(long size, JournalEntry entry) {}
+    private record Ended(long size, JournalEntry entry) {}
 
-/** An entry that has ended is not written again. */
-private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
+    /** An entry that has ended is not written again. */
+    private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
 
-    public Journal(Folders folders, Clock clock) { this(folders.state().resolve("journal"), folders, clock); }
+    public Journal(Folders folders, Clock clock) {
+        this(folders.state().resolve("journal"), folders, clock);
+    }
 
-Journal(Path folder, Folders folders, Clock clock) { this.clock = clock; this.folder = folder;
+    Journal(Path folder, Folders folders, Clock clock) {
+        this.clock = clock;
+        this.folder = folder;
         marks = new ChangeLocks(folders);
     }
 
@@ -163,20 +166,28 @@ Journal(Path folder, Folders folders, Clock clock) { this.clock = clock; this.fo
     }
 
     /** Runs the work unless another copy of Gresdeck that shares this journal holds the same name. */
-public <T> Optional<T> exclusively(String name, Supplier<T> work) {
-if (!marks.tryHold(name)) { return Optional.empty(); }
-try { return Optional.of(work.get()); } finally { marks.letGo(name); }
-}
+    public <T> Optional<T> exclusively(String name, Supplier<T> work) {
+        if (!marks.tryHold(name)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(work.get());
+        } finally {
+            marks.letGo(name);
+        }
+    }
 
-private JournalEntry readIfNew(Path file) {
-long size = file.toFile().length();
-Ended known = ended.get(file);
-JournalEntry entry = known != null && known.size() == size ? known.entry() : read(file);
-if (entry.status() != JournalEntry.Status.RUNNING && entry.status() != JournalEntry.Status.INTERRUPTED) { ended.put(file, new Ended(size, entry)); }
-return entry;
-}
+    private JournalEntry readIfNew(Path file) {
+        long size = file.toFile().length();
+        Ended known = ended.get(file);
+        JournalEntry entry = known != null && known.size() == size ? known.entry() : read(file);
+        if (entry.status() != JournalEntry.Status.RUNNING && entry.status() != JournalEntry.Status.INTERRUPTED) {
+            ended.put(file, new Ended(size, entry));
+        }
+        return entry;
+    }
 
-private JournalEntry read(Path file) {
+    private JournalEntry read(Path file) {
         // Check the lock before reading: once it is released, the last line is already written.
         boolean marked = marks.isHeld(markOf(file));
         List<String> texts;

@@ -1,62 +1,102 @@
 package gresdeck.connectors.store;
 
-import gresdeck.model.access.Command;
-import gresdeck.connectors.shell.Shell;
-import gresdeck.model.plan.JournalEntry;
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.connectors.files.SafeFiles;
 import gresdeck.connectors.files.StoreException;
+import gresdeck.connectors.shell.Shell;
+import gresdeck.model.access.Command;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
-import java.util.Set;
-import java.io.IOException;
-import java.util.List;
-import java.util.Comparator;
-import gresdeck.model.plan.JournalView;
-import java.util.stream.Stream;
-import java.nio.file.Files;
 import java.util.Base64;
-import static java.util.stream.Collectors.toSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** A folder on the head node into which each admin copies their ended journal entries. Other admins' entries are kept in a local copy. */
 public final class SharedJournal {
-private static final String NAME = "\\d{8}-\\d{6}-\\w{8}\\.jsonl";
-private static final int AT_ONCE = 200;
-private static final String LIST = "mkdir -p \"$1\" && cd \"$1\" && find . -maxdepth 1 -type f -readable -name '*.jsonl' -size -16384k";
-private static final String SEND = "cd \"$1\" && umask 022 && while read -r name text; do printf %s \"$text\" | base64 -d >\".$name.$$\" && mv \".$name.$$\" \"$name\" || exit; done";
-private static final String FETCH = "cd \"$1\" && shift && for name; do echo \"$name $(base64 <\"$name\" | tr -d '\\n')\"; done";
+    private static final String NAME = "\\d{8}-\\d{6}-\\w{8}\\.jsonl";
+    private static final int AT_ONCE = 200;
+    private static final String LIST =
+            "mkdir -p \"$1\" && cd \"$1\" && find . -maxdepth 1 -type f -readable -name '*.jsonl' -size -16384k";
+    private static final String SEND =
+            "cd \"$1\" && umask 022 && while read -r name text; do printf %s \"$text\" | base64 -d >\".$name.$$\" && mv \".$name.$$\" \"$name\" || exit; done";
+    private static final String FETCH =
+            "cd \"$1\" && shift && for name; do echo \"$name $(base64 <\"$name\" | tr -d '\\n')\"; done";
 
-private final Shell head;
-private final String remote;
-private final Journal own;
-private final Path local;
-private final Journal copies;
+    private final Shell head;
+    private final String remote;
+    private final Journal own;
+    private final Path local;
+    private final Journal copies;
 
-public SharedJournal(Shell head, String remote, Journal own, Path clusterFolder, Folders folders, Clock clock) {
-this.head = head;
-this.remote = remote;
-this.own = own;
-local = clusterFolder.resolve("shared-journal");
-copies = new Journal(local, folders, clock);
-}
+    public SharedJournal(Shell head, String remote, Journal own, Path clusterFolder, Folders folders, Clock clock) {
+        this.head = head;
+        this.remote = remote;
+        this.own = own;
+        local = clusterFolder.resolve("shared-journal");
+        copies = new Journal(local, folders, clock);
+    }
 
-/** Needs no connection. */
-public JournalView others() { return copies.history(); }
+    /** Needs no connection. */
+    public JournalView others() {
+        return copies.history();
+    }
 
-/** Fetches the newest entries that are missing here, and with {@code sends} copies ours that are missing there. */
-public void exchange(List<JournalEntry> ours, boolean sends) {
-Set<String> there = head.require(Command.script(LIST, remote)).text().lines().map(line -> line.replaceFirst("^\\./", "")).filter(name -> name.matches(NAME)).collect(toSet());
-Set<String> ownNames = ours.stream().map(entry -> String.valueOf(own.file(entry).getFileName())).collect(toSet());
-List<String> missing = there.stream().filter(name -> !ownNames.contains(name) && !Files.exists(local.resolve(name))).sorted(Comparator.reverseOrder()).limit(AT_ONCE).toList();
-try {
-for (String line : missing.isEmpty() ? List.<String>of() : head.require(Command.script(FETCH, Stream.concat(Stream.of(remote), missing.stream()).toArray(String[]::new))).text().lines().toList()) {
-String[] parts = line.split(" ", 2);
-if (missing.contains(parts[0])) { SafeFiles.replace(local.resolve(parts[0]), Base64.getDecoder().decode(parts[1])); }
-}
-StringBuilder files = new StringBuilder();
-for (Path file : ours.stream().filter(entry -> sends && entry.status() != JournalEntry.Status.RUNNING).map(own::file).filter(path -> !there.contains(String.valueOf(path.getFileName()))).limit(AT_ONCE).toList()) {
-files.append(file.getFileName()).append(' ').append(Base64.getEncoder().encodeToString(Files.readAllBytes(file))).append('\n');
-}
-if (!files.isEmpty()) { head.require(Command.script(SEND, remote).reading(files.toString())); }
-} catch (IOException e) { throw new StoreException("Cannot copy the shared journal into " + local, e); }
-}
+    /** Fetches the newest entries that are missing here, and with {@code sends} copies ours that are missing there. */
+    public void exchange(List<JournalEntry> ours, boolean sends) {
+        Set<String> there = head.require(Command.script(LIST, remote))
+                .text()
+                .lines()
+                .map(line -> line.replaceFirst("^\\./", ""))
+                .filter(name -> name.matches(NAME))
+                .collect(toSet());
+        Set<String> ownNames = ours.stream()
+                .map(entry -> String.valueOf(own.file(entry).getFileName()))
+                .collect(toSet());
+        List<String> missing = there.stream()
+                .filter(name -> !ownNames.contains(name) && !Files.exists(local.resolve(name)))
+                .sorted(Comparator.reverseOrder())
+                .limit(AT_ONCE)
+                .toList();
+        try {
+            for (String line : missing.isEmpty()
+                    ? List.<String>of()
+                    : head.require(Command.script(
+                                    FETCH,
+                                    Stream.concat(Stream.of(remote), missing.stream())
+                                            .toArray(String[]::new)))
+                            .text()
+                            .lines()
+                            .toList()) {
+                String[] parts = line.split(" ", 2);
+                if (missing.contains(parts[0])) {
+                    SafeFiles.replace(
+                            local.resolve(parts[0]), Base64.getDecoder().decode(parts[1]));
+                }
+            }
+            StringBuilder files = new StringBuilder();
+            for (Path file : ours.stream()
+                    .filter(entry -> sends && entry.status() != JournalEntry.Status.RUNNING)
+                    .map(own::file)
+                    .filter(path -> !there.contains(String.valueOf(path.getFileName())))
+                    .limit(AT_ONCE)
+                    .toList()) {
+                files.append(file.getFileName())
+                        .append(' ')
+                        .append(Base64.getEncoder().encodeToString(Files.readAllBytes(file)))
+                        .append('\n');
+            }
+            if (!files.isEmpty()) {
+                head.require(Command.script(SEND, remote).reading(files.toString()));
+            }
+        } catch (IOException e) {
+            throw new StoreException("Cannot copy the shared journal into " + local, e);
+        }
+    }
 }

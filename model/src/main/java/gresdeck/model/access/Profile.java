@@ -47,25 +47,37 @@ public record Profile(
      * @param restartCommand with {daemon} standing for slurmctld or slurmd
      * @param configFolder a local checkout to read the config files from, in place of the cluster's; may be empty
      * @param settingsFile a file on the head node for the wanted GPU settings; empty to keep them on this machine
- * @param journalFolder a folder on the head node in which admins share their journals; may be empty
- * @param prometheus the URL of a Prometheus that scrapes dcgm-exporter; may be empty
- * @param historyMiB the most that the record of the past may take on disk
- */
-    public record Site(boolean exportOnly, String restartCommand, String configFolder, String settingsFile, String journalFolder, String prometheus, int historyMiB) {
-public static final int DEFAULT_HISTORY_MIB = 1024;
-public static final String SYSTEMCTL = "systemctl restart {daemon}";
+     * @param journalFolder a folder on the head node in which admins share their journals; may be empty
+     * @param prometheus the URL of a Prometheus that scrapes dcgm-exporter; may be empty
+     * @param historyMiB the most that the record of the past may take on disk
+     */
+    public record Site(
+            boolean exportOnly,
+            String restartCommand,
+            String configFolder,
+            String settingsFile,
+            String journalFolder,
+            String prometheus,
+            int historyMiB) {
+        public static final int DEFAULT_HISTORY_MIB = 1024;
+        public static final String SYSTEMCTL = "systemctl restart {daemon}";
         public static final Site PLAIN = new Site(false, "", "", "", "", "", 0);
 
         public Site {
             restartCommand = requireNonNullElse(restartCommand, "").isBlank() ? SYSTEMCTL : restartCommand.strip();
             configFolder = requireNonNullElse(configFolder, "");
             settingsFile = requireNonNullElse(settingsFile, "");
-journalFolder = requireNonNullElse(journalFolder, "").strip();
-prometheus = requireNonNullElse(prometheus, "").strip();
-historyMiB = historyMiB <= 0 ? DEFAULT_HISTORY_MIB : historyMiB;
-if (!journalFolder.isEmpty() && !journalFolder.startsWith("/")) { throw new BadInputException("Give the shared journal's full path on the head node."); }
-// The URL is not repeated, as it may hold a password.
-if (!prometheus.matches("|(ssh\\+)?https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) { throw new BadInputException("Write the Prometheus URL as http://HOST:9090, or as ssh+http://HOST:9090 to ask from the head node. It cannot hold a password or a token: put the token into GRESDECK_PROMETHEUS_TOKEN."); }
+            journalFolder = requireNonNullElse(journalFolder, "").strip();
+            prometheus = requireNonNullElse(prometheus, "").strip();
+            historyMiB = historyMiB <= 0 ? DEFAULT_HISTORY_MIB : historyMiB;
+            if (!journalFolder.isEmpty() && !journalFolder.startsWith("/")) {
+                throw new BadInputException("Give the shared journal's full path on the head node.");
+            }
+            // The URL is not repeated, as it may hold a password.
+            if (!prometheus.matches("|(ssh\\+)?https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) {
+                throw new BadInputException(
+                        "Write the Prometheus URL as http://HOST:9090, or as ssh+http://HOST:9090 to ask from the head node. It cannot hold a password or a token: put the token into GRESDECK_PROMETHEUS_TOKEN.");
+            }
         }
     }
 

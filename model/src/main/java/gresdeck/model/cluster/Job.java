@@ -169,5 +169,7 @@ public record Job(
         }
     }
 
-public boolean isHeld() { return isPending() && (field("Priority").equals("0") || reason.startsWith("JobHeld")); }
+    public boolean isHeld() {
+        return isPending() && (field("Priority").equals("0") || reason.startsWith("JobHeld"));
+    }
 }

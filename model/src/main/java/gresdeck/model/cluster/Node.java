@@ -1,12 +1,11 @@
 package gresdeck.model.cluster;
 
-import java.util.HashMap;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +33,10 @@ public record Node(
         String address,
         @Nullable Instant slurmdStart,
         @Nullable Instant bootTime,
-        NodeGres gres, List<Gpu> gpus, Map<NodeLabel, String> labels) {
-/** A node that is known only because a job names it. */
+        NodeGres gres,
+        List<Gpu> gpus,
+        Map<NodeLabel, String> labels) {
+    /** A node that is known only because a job names it. */
     public static Node unreported(String name) {
         return configured(name, List.of(), List.of(), Capacity.UNKNOWN, 1, List.of());
     }
@@ -82,17 +83,39 @@ public record Node(
                 weight,
                 address,
                 slurmdStart,
-                bootTime, gres, gpus, labels); }
+                bootTime,
+                gres,
+                gpus,
+                labels);
+    }
 
-/** These replace the labels that it has of the same kinds. */
-public Node withLabels(Map<NodeLabel, String> more) {
-Map<NodeLabel, String> all = new HashMap<>(labels);
-all.putAll(more);
-return new Node(name, state, reason, features, activeFeatures, partitions, capacity, allocatedCpus, allocatedMiB, weight, address, slurmdStart, bootTime, gres, gpus, Map.copyOf(all)); }
+    /** These replace the labels that it has of the same kinds. */
+    public Node withLabels(Map<NodeLabel, String> more) {
+        Map<NodeLabel, String> all = new HashMap<>(labels);
+        all.putAll(more);
+        return new Node(
+                name,
+                state,
+                reason,
+                features,
+                activeFeatures,
+                partitions,
+                capacity,
+                allocatedCpus,
+                allocatedMiB,
+                weight,
+                address,
+                slurmdStart,
+                bootTime,
+                gres,
+                gpus,
+                Map.copyOf(all));
+    }
 
-/** Empty if it is not known. */
-public String label(NodeLabel kind) { return labels.getOrDefault(kind, ""); }
-
+    /** Empty if it is not known. */
+    public String label(NodeLabel kind) {
+        return labels.getOrDefault(kind, "");
+    }
 
     /** A node as slurm.conf describes it, with nothing known of its state. */
     public static Node configured(
@@ -116,7 +139,9 @@ public String label(NodeLabel kind) { return labels.getOrDefault(kind, ""); }
                 name,
                 null,
                 null,
-                new NodeGres(gres, null, null), List.of(), Map.of());
+                new NodeGres(gres, null, null),
+                List.of(),
+                Map.of());
     }
 
     /** Whether its slurmd should be reachable: it is not powered down, booting, FUTURE, or down and silent. */

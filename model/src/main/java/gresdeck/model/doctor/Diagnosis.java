@@ -1,9 +1,8 @@
 package gresdeck.model.doctor;
 
-import gresdeck.model.cluster.Job;
-import gresdeck.model.cluster.Cluster;
-
 import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -32,7 +31,9 @@ public record Diagnosis(
         Map<String, List<Integer>> gpus,
         List<String> evidence,
         Optional<ChangeRequest> plan,
-        String snippet, long job) { private static final String PARTITION = "partition ";
+        String snippet,
+        long job) {
+    private static final String PARTITION = "partition ";
 
     static Diagnosis of(Rule rule, Finding.Severity severity, List<String> nodes, String message, String fix) {
         return of(
@@ -62,16 +63,19 @@ public record Diagnosis(
     }
 
     Diagnosis fixedBy(Optional<? extends ChangeRequest> request) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet, job);
+        return new Diagnosis(
+                finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet, job);
     }
 
     Diagnosis fixedBy(List<ConfigEdit> edits) {
         return fixedBy(Optional.of(ConfigRequest.of(edits)).filter(request -> !edits.isEmpty()));
     }
 
-    Diagnosis about(Job subjectJob) { return new Diagnosis(finding, title, subject, gpus, evidence, plan, snippet, subjectJob.id()); }
+    Diagnosis about(Job subjectJob) {
+        return new Diagnosis(finding, title, subject, gpus, evidence, plan, snippet, subjectJob.id());
+    }
 
-Diagnosis withSnippet(String text) {
+    Diagnosis withSnippet(String text) {
         return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text), job);
     }
 
@@ -107,8 +111,8 @@ Diagnosis withSnippet(String text) {
                         || !Collections.disjoint(finding.nodes(), Hostlist.expand(where)));
     }
 
-/** Present for an idle allocation whose job still runs. */
-public Optional<Job> idleJob(Cluster cluster) {
-return finding.rule().equals(Rule.IDLE_ALLOCATION.id())  ? cluster.job(job) : Optional.empty();
-}
+    /** Present for an idle allocation whose job still runs. */
+    public Optional<Job> idleJob(Cluster cluster) {
+        return finding.rule().equals(Rule.IDLE_ALLOCATION.id()) ? cluster.job(job) : Optional.empty();
+    }
 }

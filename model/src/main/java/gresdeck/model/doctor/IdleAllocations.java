@@ -100,7 +100,8 @@ final class IdleAllocations {
                 "Ask " + job.user() + " whether the job still needs that. Work between the readings is not seen.";
         context.report(Rule.IDLE_ALLOCATION
                 .warning(List.copyOf(gpus.keySet()), message, advice)
-                .affecting(gpus).about(job)
+                .affecting(gpus)
+                .about(job)
                 .withEvidence(List.of("The job is named " + Words.quoted(job.name()) + ", and holds "
                         + Words.count(context.cluster.holdings(job).size(), "GPU")
                         + job.latestEnd()

@@ -21,7 +21,7 @@ enum Rule {
     MPS_ONE_GPU("MPS jobs queue beside idle GPUs"),
     MPS_USERS_TAKE_TURNS("MPS users take turns"),
     MPS_NOT_RUNNING("MPS jobs without a daemon"),
-    INDEX_MISMATCH("Jobs use another card than theirs"),
+    INDEX_MISMATCH("Jobs run on the wrong GPU"),
     MIXED_VENDORS("Two vendors in one node"),
     UNTYPED_REQUESTS("A request may get any GPU type"),
     GPU_LIMIT_ZERO("A limit blocks every GPU job"),

@@ -61,7 +61,7 @@ final class StrayProcesses {
         });
         String message = node.name() + " IDX " + Ranges.fold(strays.keySet()) + " is used by "
                 + Words.some(users, 4)
-                + ", to which Slurm has not given it. A job placed there shares the card unawares.";
+                + ", to which Slurm has not given it. The next job would have to share this GPU.";
         String advice =
                 "Ask the owner, then end the process. ConstrainDevices and pam_slurm_adopt keep it from happening.";
         context.report(Rule.STRAY_PROCESS

@@ -25,10 +25,40 @@ public record Card(
         boolean migEnabled,
         List<Instance> instances,
         boolean persistenceOff,
-        Vitals vitals, Map<CardFact, String> facts) {
-public Card(Vendor vendor, int index, String uuid, String bus, String name, String file, Map<String, String> settings, Map<Metric, Double> metrics, List<GpuProcess> processes, boolean migEnabled, List<Instance> instances, boolean persistenceOff, Vitals vitals) { this(vendor, index, uuid, bus, name, file, settings, metrics, processes, migEnabled, instances, persistenceOff, vitals, Map.of()); }
+        Vitals vitals,
+        Map<CardFact, String> facts) {
+    public Card(
+            Vendor vendor,
+            int index,
+            String uuid,
+            String bus,
+            String name,
+            String file,
+            Map<String, String> settings,
+            Map<Metric, Double> metrics,
+            List<GpuProcess> processes,
+            boolean migEnabled,
+            List<Instance> instances,
+            boolean persistenceOff,
+            Vitals vitals) {
+        this(
+                vendor,
+                index,
+                uuid,
+                bus,
+                name,
+                file,
+                settings,
+                metrics,
+                processes,
+                migEnabled,
+                instances,
+                persistenceOff,
+                vitals,
+                Map.of());
+    }
 
-public enum Vendor {
+    public enum Vendor {
         NVIDIA,
         AMD;
 
@@ -68,7 +98,9 @@ public enum Vendor {
                 newProcesses,
                 migEnabled,
                 instances,
-                persistenceOff, vitals, facts);
+                persistenceOff,
+                vitals,
+                facts);
     }
 
     public Card with(Vitals newVitals) {
@@ -84,7 +116,9 @@ public enum Vendor {
                 processes,
                 migEnabled,
                 instances,
-                persistenceOff, newVitals, facts);
+                persistenceOff,
+                newVitals,
+                facts);
     }
 
     /** PCI addresses are printed with domains of different widths, and in either case. */
@@ -92,5 +126,7 @@ public enum Vendor {
         return Words.lower(bus.strip()).replaceFirst("^0000(?=\\p{XDigit}{4}:)", "");
     }
 
-public Optional<String> fact(CardFact fact) { return Optional.ofNullable(facts.get(fact)); }
+    public Optional<String> fact(CardFact fact) {
+        return Optional.ofNullable(facts.get(fact));
+    }
 }

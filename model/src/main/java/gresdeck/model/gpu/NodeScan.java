@@ -95,9 +95,17 @@ public record NodeScan(
         return slots.stream().filter(daemon::serves).map(ResolvedGpu::index).toList();
     }
 
-/** The GPU, with the other MIG instances of its card. */
-public List<ResolvedGpu> onSameCard(ResolvedGpu gpu) { return gpu.instance() == null ? List.of(gpu) : slots.stream().filter(slot -> slot.cardUuid().equals(gpu.cardUuid())).toList(); }
+    /** The GPU, with the other MIG instances of its card. */
+    public List<ResolvedGpu> onSameCard(ResolvedGpu gpu) {
+        return gpu.instance() == null
+                ? List.of(gpu)
+                : slots.stream()
+                        .filter(slot -> slot.cardUuid().equals(gpu.cardUuid()))
+                        .toList();
+    }
 
-/** Also finds a card that no IDX leads to. */
-public Optional<Card> card(String uuid) { return cards.stream().filter(card -> card.uuid().equals(uuid)).findFirst(); }
+    /** Also finds a card that no IDX leads to. */
+    public Optional<Card> card(String uuid) {
+        return cards.stream().filter(card -> card.uuid().equals(uuid)).findFirst();
+    }
 }

@@ -1,13 +1,9 @@
 package gresdeck.model.gpu;
 
-import static java.util.stream.Collectors.toMap;
-
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
 
 /** The latest readings of each GPU, oldest first. The larger the cluster, the fewer are kept for each. */
 public final class ReadingHistory {
@@ -17,10 +13,18 @@ public final class ReadingHistory {
 
     /** The values are those of {@link #KEPT}, rounded, with -1 for one that is not known. */
     public record Sample(long epochSecond, List<Integer> values) {
-public static Sample of(NodeScan scan, ResolvedGpu slot) { return new Sample(scan.at().getEpochSecond(), KEPT.stream().map(metric -> (int) Math.round(slot.metric(metric).orElse(-1))).toList()); }
+        public static Sample of(NodeScan scan, ResolvedGpu slot) {
+            return new Sample(
+                    scan.at().getEpochSecond(),
+                    KEPT.stream()
+                            .map(metric -> (int) Math.round(slot.metric(metric).orElse(-1)))
+                            .toList());
+        }
 
-public int load() { return values.get(KEPT.indexOf(Metric.LOAD)); }
-}
+        public int load() {
+            return values.get(KEPT.indexOf(Metric.LOAD));
+        }
+    }
 
     private final Map<String, List<Sample>> series = new HashMap<>();
 
@@ -33,22 +37,16 @@ public int load() { return values.get(KEPT.indexOf(Metric.LOAD)); }
                 scan.slots().stream().filter(one -> one.card() != null).toList()) {
             List<Sample> samples = series.computeIfAbsent(scan.node() + "/" + slot.index(), key -> new ArrayList<>());
             samples.add(Sample.of(scan, slot));
-            samples.subList(
-                            0,
-                            Math.max(
-                                    0,
-                                    samples.size() - keptEach(series.size())))
+            samples.subList(0, Math.max(0, samples.size() - keptEach(series.size())))
                     .clear();
         }
     }
-
-    
 
     public synchronized List<Sample> of(String node, int index) {
         return List.copyOf(series.getOrDefault(node + "/" + index, List.of()));
     }
 
-    
-
-public static int keptEach(int gpus) { return Math.max(3, Math.min(MOST_PER_GPU, MOST_IN_ALL / Math.max(1, gpus))); }
+    public static int keptEach(int gpus) {
+        return Math.max(3, Math.min(MOST_PER_GPU, MOST_IN_ALL / Math.max(1, gpus)));
+    }
 }

@@ -66,9 +66,11 @@ public record ResolvedGpu(
     }
 
     /** The same for all MIG instances of a card. */
-public String cardUuid() { return card == null ? "" : card.uuid(); }
+    public String cardUuid() {
+        return card == null ? "" : card.uuid();
+    }
 
-/** The file that tells it apart. */
+    /** The file that tells it apart. */
     public String file() {
         return files.isEmpty() ? "" : files.get(files.size() > 1 && files.get(1).contains("nvidia-cap") ? 1 : 0);
     }
@@ -96,7 +98,8 @@ public String cardUuid() { return card == null ? "" : card.uuid(); }
     /** Empty where the card does not report that setting. A MIG instance has those of its card, but no compute mode. */
     public Optional<String> setting(String id) {
         return Optional.ofNullable(card)
-                .filter(found -> instance == null || !id.equals(ComputeMode.SETTING_ID)).map(found -> found.settings().get(id));
+                .filter(found -> instance == null || !id.equals(ComputeMode.SETTING_ID))
+                .map(found -> found.settings().get(id));
     }
 
     public Optional<ComputeMode> mode() {

@@ -1,18 +1,18 @@
 package gresdeck.model.past;
 
+import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import java.util.Map;
-import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.usage.Run;
-import gresdeck.model.cluster.RunningConfig;
-import gresdeck.model.text.Hostlist;
-import java.util.List;
-import gresdeck.model.fact.Answer;
-import gresdeck.model.cluster.Gpu;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 
 /**
  * The cluster at an earlier time. It has only the jobs that were on nodes.
@@ -20,21 +20,74 @@ import java.time.Instant;
  * @param whyNone why sacct could not fill a gap
  */
 public record Moment(Cluster cluster, Source source, String whyNone) {
-public enum Source { RECORD, ACCOUNTING, NONE }
+    public enum Source {
+        RECORD,
+        ACCOUNTING,
+        NONE
+    }
 
-/** For a time that nobody recorded: today's nodes with nothing known of their state, and the jobs that sacct has. */
-public static Moment inGap(Instant at, Cluster today, Answer<List<Run>> runs) {
-List<Job> jobs = runs.value().orElse(List.of()).stream().filter(run -> run.secondsWithin(at, at.plusSeconds(1)) > 0).map(run -> new Job(run.id(), run.label(), "", new Job.Owner(run.user(), run.account()), "", "RUNNING", "", new Job.Timing(null, run.start(), run.end(), null), Hostlist.fold(run.nodes()), List.of(), run.count("gpu") == 0 ? Map.of() : Map.of("TresPerJob", "gres/gpu:" + run.count("gpu")), Job.Evidence.EXACT)).toList();
-List<Node> nodes = today.nodes().stream().map(node -> Node.configured(node.name(), List.of(), node.partitions(), Capacity.UNKNOWN, node.weight(), node.gres().configured()).withGpus(node.gpus().stream().map(gpu -> new Gpu(gpu.index(), gpu.type(), Gpu.Use.UNKNOWN, List.of(), gpu.sharesTotal(), 0, null, null)).toList())).toList();
-return new Moment(new Cluster(new Cluster.Context(at, RunningConfig.UNKNOWN, List.of(), List.of(), runs.value().isPresent()), nodes, jobs, List.of()), runs.value().isPresent() ? Source.ACCOUNTING : Source.NONE, runs.whyUnknown());
-}
+    /** For a time that nobody recorded: today's nodes with nothing known of their state, and the jobs that sacct has. */
+    public static Moment inGap(Instant at, Cluster today, Answer<List<Run>> runs) {
+        List<Job> jobs = runs.value().orElse(List.of()).stream()
+                .filter(run -> run.secondsWithin(at, at.plusSeconds(1)) > 0)
+                .map(run -> new Job(
+                        run.id(),
+                        run.label(),
+                        "",
+                        new Job.Owner(run.user(), run.account()),
+                        "",
+                        "RUNNING",
+                        "",
+                        new Job.Timing(null, run.start(), run.end(), null),
+                        Hostlist.fold(run.nodes()),
+                        List.of(),
+                        run.count("gpu") == 0 ? Map.of() : Map.of("TresPerJob", "gres/gpu:" + run.count("gpu")),
+                        Job.Evidence.EXACT))
+                .toList();
+        List<Node> nodes = today.nodes().stream()
+                .map(node -> Node.configured(
+                                node.name(),
+                                List.of(),
+                                node.partitions(),
+                                Capacity.UNKNOWN,
+                                node.weight(),
+                                node.gres().configured())
+                        .withGpus(node.gpus().stream()
+                                .map(gpu -> new Gpu(
+                                        gpu.index(),
+                                        gpu.type(),
+                                        Gpu.Use.UNKNOWN,
+                                        List.of(),
+                                        gpu.sharesTotal(),
+                                        0,
+                                        null,
+                                        null))
+                                .toList()))
+                .toList();
+        return new Moment(
+                new Cluster(
+                        new Cluster.Context(
+                                at,
+                                RunningConfig.UNKNOWN,
+                                List.of(),
+                                List.of(),
+                                runs.value().isPresent()),
+                        nodes,
+                        jobs,
+                        List.of()),
+                runs.value().isPresent() ? Source.ACCOUNTING : Source.NONE,
+                runs.whyUnknown());
+    }
 
-public String sentence() {
-String time = Times.full(cluster.readAt());
-return switch (source) {
-case RECORD -> "As recorded at " + time + ".";
-case ACCOUNTING -> "Nothing was recorded at " + time + ". sacct tells the jobs on each node, but not their GPUs or the nodes' state.";
-case NONE -> "Nothing was recorded at " + time + ". Only the window and 'gresdeck watch' record. " + whyNone;
-};
-}
+    public String sentence() {
+        String time = Times.full(cluster.readAt());
+        return switch (source) {
+            case RECORD -> "As recorded at " + time + ".";
+            case ACCOUNTING ->
+                "Nothing was recorded at " + time
+                        + ". sacct tells the jobs on each node, but not their GPUs or the nodes' state.";
+            case NONE ->
+                "Nothing was recorded at " + time + ". Only the window and 'gresdeck watch' record. " + whyNone;
+        };
+    }
 }

@@ -35,7 +35,7 @@ public final class Impact {
                         + kind.getKey())
                 .collect(joining(", "));
         if (!lost.isEmpty()) {
-            sentences.add("Capacity lost: " + Words.printable(lost) + ".");
+            sentences.add("Jobs could not get " + Words.printable(lost) + until + ".");
         }
         List<Job> waiting = before.cluster.jobs().stream()
                 .filter(job -> job.isPending() && WaitExplanation.isAboutResources(job))

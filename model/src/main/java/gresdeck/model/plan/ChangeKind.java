@@ -30,8 +30,12 @@ public interface ChangeKind {
         return Optional.empty();
     }
 
-/** For a change in parts: whether it can be taken back after this, its last part. */
-default boolean canUndoWhenDone(JournalEntry last) { return false; }
+    /** For a change in parts: whether it can be taken back after this, its last part. */
+    default boolean canUndoWhenDone(JournalEntry last) {
+        return false;
+    }
 
-default String undoVerb() { return "Undo"; }
+    default String undoVerb() {
+        return "Undo";
+    }
 }

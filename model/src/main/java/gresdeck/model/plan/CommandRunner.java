@@ -1,7 +1,11 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.access.Command;
+import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.text.BadInputException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Carries out steps on one cluster. */
 public interface CommandRunner {
@@ -13,4 +17,10 @@ public interface CommandRunner {
 
     /** Says what this login may change, without changing anything. Throws what a change would throw. */
     String checkRights();
+
+    /** The output of a command that only reads. Throws if it fails. */
+    default String output(String node, Function<GpuTools, Command> command) {
+        return hosts().orElseThrow(() -> new BadInputException("There are no nodes to ask."))
+                .output(node, command);
+    }
 }

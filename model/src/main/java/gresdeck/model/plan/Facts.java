@@ -1,19 +1,18 @@
 package gresdeck.model.plan;
 
-import java.util.function.Function;
 import gresdeck.model.access.Command;
-import gresdeck.model.gpu.GpuTools;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.setting.WantedSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** What a planner can ask. All but the cluster is read on demand. A run never uses a cached answer. */
 public interface Facts {
@@ -29,8 +28,8 @@ public interface Facts {
 
     WantedSettings wanted();
 
-/** The output of a command that only reads. */
-Answer<String> ask(String node, Function<GpuTools, Command> command);
+    /** The output of a command that only reads. */
+    Answer<String> ask(String node, Function<GpuTools, Command> command);
 
     /** This admin's earlier changes to the cluster. */
     JournalView history();

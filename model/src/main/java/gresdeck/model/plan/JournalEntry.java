@@ -1,11 +1,10 @@
 package gresdeck.model.plan;
 
-import java.util.Optional;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,8 +151,15 @@ public record JournalEntry(
                         + (waits.size() > 1 ? " " + Words.count(waits.size() - 1, "more node") + " will follow." : "");
     }
 
-/** Such as "Step 7 of 14: Restart slurmd on gpu01". Empty between steps. */
-public Optional<String> currentStep() {
-return lines.stream().filter(line -> line.progress() == Progress.STARTED).findFirst().map(line -> "Step " + lines.stream().filter(one -> one.progress() != Progress.NOT_RUN).count() + " of " + lines.size() + ": " + line.step().summary());
-}
+    /** Such as "Step 7 of 14: Restart slurmd on gpu01". Empty between steps. */
+    public Optional<String> currentStep() {
+        return lines.stream()
+                .filter(line -> line.progress() == Progress.STARTED)
+                .findFirst()
+                .map(line -> "Step "
+                        + lines.stream()
+                                .filter(one -> one.progress() != Progress.NOT_RUN)
+                                .count() + " of " + lines.size() + ": "
+                        + line.step().summary());
+    }
 }

@@ -2,84 +2,128 @@ package gresdeck.model.plan;
 
 import static java.util.stream.Collectors.toSet;
 
-import java.util.Collections;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
-import java.util.Objects;
-
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Journal entries, newest first. */
 public final class JournalView {
-private final List<JournalEntry> entries;
-private final List<String> unreadable;
-private final Map<String, JournalEntry> byId = new HashMap<>();
+    private final List<JournalEntry> entries;
+    private final List<String> unreadable;
+    private final Map<String, JournalEntry> byId = new HashMap<>();
 
-/** By id, the entries that finish or undo it. A campaign has thousands of entries. */
-private final Map<String, List<JournalEntry>> followers = new HashMap<>();
+    /** By id, the entries that finish or undo it. A campaign has thousands of entries. */
+    private final Map<String, List<JournalEntry>> followers = new HashMap<>();
 
-/** The ids of other admins' entries, which are only shown. */
-private final Set<String> foreign;
+    /** The ids of other admins' entries, which are only shown. */
+    private final Set<String> foreign;
 
-private final String sharingProblem;
+    private final String sharingProblem;
 
-public JournalView(List<JournalEntry> entries, List<String> unreadable) { this(entries, unreadable, Set.of(), ""); }
+    public JournalView(List<JournalEntry> entries, List<String> unreadable) {
+        this(entries, unreadable, Set.of(), "");
+    }
 
-private JournalView(List<JournalEntry> entries, List<String> unreadable, Set<String> foreign, String sharingProblem) {
-this.foreign = foreign;
-this.sharingProblem = sharingProblem;
-this.entries = entries;
-this.unreadable = unreadable;
-for (JournalEntry entry : entries) {
-byId.putIfAbsent(entry.id(), entry);
-Stream.of(entry.finishes(), entry.undoes()).filter(Objects::nonNull).forEach(id -> followers.computeIfAbsent(id, key -> new ArrayList<>()).add(entry));
-}
-}
+    private JournalView(
+            List<JournalEntry> entries, List<String> unreadable, Set<String> foreign, String sharingProblem) {
+        this.foreign = foreign;
+        this.sharingProblem = sharingProblem;
+        this.entries = entries;
+        this.unreadable = unreadable;
+        for (JournalEntry entry : entries) {
+            byId.putIfAbsent(entry.id(), entry);
+            Stream.of(entry.finishes(), entry.undoes())
+                    .filter(Objects::nonNull)
+                    .forEach(id -> followers
+                            .computeIfAbsent(id, key -> new ArrayList<>())
+                            .add(entry));
+        }
+    }
 
-/** With the entries of a shared journal, and why that could not be brought up to date. */
-public JournalView sharing(List<JournalEntry> shared, String problem) {
-List<JournalEntry> others = shared.stream().filter(entry -> !byId.containsKey(entry.id())).toList();
-return new JournalView(Stream.concat(entries.stream(), others.stream()).sorted(Comparator.comparing(JournalEntry::started).reversed()).toList(), unreadable, others.stream().map(JournalEntry::id).collect(toSet()), problem);
-}
+    /** With the entries of a shared journal, and why that could not be brought up to date. */
+    public JournalView sharing(List<JournalEntry> shared, String problem) {
+        List<JournalEntry> others =
+                shared.stream().filter(entry -> !byId.containsKey(entry.id())).toList();
+        return new JournalView(
+                Stream.concat(entries.stream(), others.stream())
+                        .sorted(Comparator.comparing(JournalEntry::started).reversed())
+                        .toList(),
+                unreadable,
+                others.stream().map(JournalEntry::id).collect(toSet()),
+                problem);
+    }
 
-public boolean isOwn(JournalEntry entry) { return !foreign.contains(entry.id()); }
+    public boolean isOwn(JournalEntry entry) {
+        return !foreign.contains(entry.id());
+    }
 
-public JournalView own() { return foreign.isEmpty() ? this : new JournalView(entries.stream().filter(this::isOwn).toList(), unreadable); }
+    public JournalView own() {
+        return foreign.isEmpty()
+                ? this
+                : new JournalView(entries.stream().filter(this::isOwn).toList(), unreadable);
+    }
 
-/** Empty if there is none. */
-public String sharingProblem() { return sharingProblem; }
+    /** Empty if there is none. */
+    public String sharingProblem() {
+        return sharingProblem;
+    }
 
-public List<JournalEntry> entries() { return entries; }
+    public List<JournalEntry> entries() {
+        return entries;
+    }
 
-/** Why some stored entries could not be opened. Their files are left as they are. */
-public List<String> unreadable() { return unreadable; }
+    /** Why some stored entries could not be opened. Their files are left as they are. */
+    public List<String> unreadable() {
+        return unreadable;
+    }
 
-/** One entry for each change: of one that runs in parts, its latest part. */
-public List<JournalEntry> changes() { return entries.stream().filter(entry -> nextPart(entry).isEmpty()).toList(); }
+    /** One entry for each change: of one that runs in parts, its latest part. */
+    public List<JournalEntry> changes() {
+        return entries.stream().filter(entry -> nextPart(entry).isEmpty()).toList();
+    }
 
-private Stream<JournalEntry> followersOf(JournalEntry entry) { return followers.getOrDefault(entry.id(), List.of()).stream(); }
+    private Stream<JournalEntry> followersOf(JournalEntry entry) {
+        return followers.getOrDefault(entry.id(), List.of()).stream();
+    }
 
-/** This part and the earlier ones, oldest first. */
-public List<JournalEntry> partsUpTo(JournalEntry last) {
-List<JournalEntry> parts = new ArrayList<>();
-for (JournalEntry part = last; part != null && parts.size() <= entries.size(); part = last.kind().runsInParts() ? byId.get(part.finishes() == null ? part.undoes() : part.finishes()) : null) { parts.add(part); }
-Collections.reverse(parts);
-return parts;
-}
+    /** This part and the earlier ones, oldest first. */
+    public List<JournalEntry> partsUpTo(JournalEntry last) {
+        List<JournalEntry> parts = new ArrayList<>();
+        for (JournalEntry part = last;
+                part != null && parts.size() <= entries.size();
+                part = last.kind().runsInParts()
+                        ? byId.get(part.finishes() == null ? part.undoes() : part.finishes())
+                        : null) {
+            parts.add(part);
+        }
+        Collections.reverse(parts);
+        return parts;
+    }
 
-@Override public boolean equals(@Nullable Object other) { return other instanceof JournalView view && entries.equals(view.entries) && unreadable.equals(view.unreadable) && sharingProblem.equals(view.sharingProblem); }
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof JournalView view
+                && entries.equals(view.entries)
+                && unreadable.equals(view.unreadable)
+                && sharingProblem.equals(view.sharingProblem);
+    }
 
-@Override public int hashCode() { return entries.hashCode(); }
+    @Override
+    public int hashCode() {
+        return entries.hashCode();
+    }
 
     public JournalView of(String cluster) {
         return new JournalView(
@@ -107,7 +151,8 @@ return parts;
         return resumed(entry).filter(this::isUndone).isPresent() || isUndoneItself(entry);
     }
 
-    private boolean isUndoneItself(JournalEntry entry) { return followersOf(entry)
+    private boolean isUndoneItself(JournalEntry entry) {
+        return followersOf(entry)
                 .anyMatch(other -> (entry.id().equals(other.undoes()) && isComplete(other) && !isUndone(other))
                         // Undoing the second half of a change that waited takes all of it back.
                         || (entry.status() == JournalEntry.Status.WAITING
@@ -119,7 +164,9 @@ return parts;
     /** The change that was cut short, if this entry finishes one. */
     private Optional<JournalEntry> resumed(JournalEntry entry) {
         return entry.finishes() == null
-                ? Optional.empty() : Stream.ofNullable(byId.get(entry.finishes())).filter(other -> other.started().isBefore(entry.started())
+                ? Optional.empty()
+                : Stream.ofNullable(byId.get(entry.finishes()))
+                        .filter(other -> other.started().isBefore(entry.started())
                                 && other.status() != JournalEntry.Status.WAITING
                                 && !other.kind().runsInParts())
                         .findFirst();
@@ -149,7 +196,9 @@ return parts;
 
     /** The entry for "finish" without an id. A failed entry counts only while it is the newest. */
     public Optional<JournalEntry> lastOpen() {
-if (!foreign.isEmpty()) { return own().lastOpen(); }
+        if (!foreign.isEmpty()) {
+            return own().lastOpen();
+        }
         return entries.stream()
                 .filter(entry -> isOpen(entry)
                         && (entry.equals(entries.get(0))
@@ -162,24 +211,32 @@ if (!foreign.isEmpty()) { return own().lastOpen(); }
     }
 
     private boolean isComplete(JournalEntry entry) {
-        if (entry.kind().runsInParts()) { return lastPart(entry).status() == JournalEntry.Status.DONE; }
-return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
+        if (entry.kind().runsInParts()) {
+            return lastPart(entry).status() == JournalEntry.Status.DONE;
+        }
+        return entry.status() == JournalEntry.Status.DONE
+                || followersOf(entry).anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
     }
 
     /** Whether it stopped part-way and has been neither finished nor undone since. */
     public boolean isOpen(JournalEntry entry) {
-        return isOwn(entry) && entry.isUnfinished() && nextPart(entry).isEmpty() && !isComplete(entry) && !isUndone(entry);
+        return isOwn(entry)
+                && entry.isUnfinished()
+                && nextPart(entry).isEmpty()
+                && !isComplete(entry)
+                && !isUndone(entry);
     }
 
     private Optional<JournalEntry> nextPart(JournalEntry entry) {
-        return entry.kind().runsInParts()
-                ? followersOf(entry).findFirst()
-                : Optional.empty();
+        return entry.kind().runsInParts() ? followersOf(entry).findFirst() : Optional.empty();
     }
 
     /** The latest part of a change that runs in parts, and otherwise the entry itself. */
     public JournalEntry lastPart(JournalEntry entry) {
-        return Stream.iterate(Optional.of(entry), Optional::isPresent, part -> part.flatMap(this::nextPart)).limit(entries.size() + 1L).flatMap(Optional::stream).reduce(entry, (earlier, later) -> later);
+        return Stream.iterate(Optional.of(entry), Optional::isPresent, part -> part.flatMap(this::nextPart))
+                .limit(entries.size() + 1L)
+                .flatMap(Optional::stream)
+                .reduce(entry, (earlier, later) -> later);
     }
 
     /** The changes in parts that wait, and go on by themselves. */
@@ -214,7 +271,9 @@ return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch
     }
 
     public String statusOf(JournalEntry entry) {
-        if (entry.status() == JournalEntry.Status.WAITING && !isOpen(entry) && (isOwn(entry) || followersOf(entry).findAny().isPresent())) {
+        if (entry.status() == JournalEntry.Status.WAITING
+                && !isOpen(entry)
+                && (isOwn(entry) || followersOf(entry).findAny().isPresent())) {
             return isUndone(entry) ? "undone" : isComplete(entry) ? "done after waiting" : "carried on";
         }
         return entry.status().word()
@@ -222,8 +281,15 @@ return entry.status() == JournalEntry.Status.DONE || followersOf(entry).anyMatch
     }
 
     public boolean canUndo(JournalEntry entry) {
-if (!isOwn(entry)) { return false; }
-        if (entry.kind().runsInParts()) { return isOpen(entry) || (entry.status() == JournalEntry.Status.DONE && nextPart(entry).isEmpty() && entry.kind().canUndoWhenDone(entry)); }
+        if (!isOwn(entry)) {
+            return false;
+        }
+        if (entry.kind().runsInParts()) {
+            return isOpen(entry)
+                    || (entry.status() == JournalEntry.Status.DONE
+                            && nextPart(entry).isEmpty()
+                            && entry.kind().canUndoWhenDone(entry));
+        }
         return entry.status() != JournalEntry.Status.RUNNING
                 && (!withFinishes(entry).attempted().isEmpty() || isCutShort(entry))
                 && !isUndone(entry);

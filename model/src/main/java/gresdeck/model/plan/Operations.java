@@ -9,10 +9,12 @@ import java.util.Map;
 /** What steps are made of. Making an operation runs nothing. */
 public interface Operations {
     /** On the head node, as root. */
-    default Operation scontrol(List<String> arguments) { return slurm("scontrol", arguments); }
+    default Operation scontrol(List<String> arguments) {
+        return slurm("scontrol", arguments);
+    }
 
-/** One of Slurm's programs, on the head node, as root. */
-Operation slurm(String program, List<String> arguments);
+    /** One of Slurm's programs, on the head node, as root. */
+    Operation slurm(String program, List<String> arguments);
 
     /** The map has the message for each exit status that the command's own output would not explain. */
     Operation onNode(String node, Command command, Map<Integer, String> statusMessages);

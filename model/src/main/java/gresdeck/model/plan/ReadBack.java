@@ -1,12 +1,11 @@
 package gresdeck.model.plan;
 
-import gresdeck.model.gpu.NodeScan;
-
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.health.Verification;
 import java.time.Duration;
 import java.util.List;
@@ -30,9 +29,9 @@ public sealed interface ReadBack {
     record FromCards(String node, Function<Verification, Verdict> judge) implements ReadBack {}
 
     /** From a new scan of the node, which also has the cards that no IDX leads to. */
-record FromScan(String node, Function<NodeScan, Verdict> judge) implements ReadBack {}
+    record FromScan(String node, Function<NodeScan, Verdict> judge) implements ReadBack {}
 
-static ReadBack fromSlurm(Function<Cluster, Verdict> judge) {
+    static ReadBack fromSlurm(Function<Cluster, Verdict> judge) {
         return new FromSlurm(Duration.ZERO, (now, earlier) -> judge.apply(now));
     }
 

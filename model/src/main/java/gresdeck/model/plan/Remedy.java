@@ -5,6 +5,7 @@ public enum Remedy {
     SKIP_BUSY,
     OVERRIDE,
     DRAIN_AND_WAIT,
-/** For a node on which a change in parts has failed. */
-RETRY, SKIP_NODE
+    /** For a node on which a change in parts has failed. */
+    RETRY,
+    SKIP_NODE
 }

@@ -9,12 +9,19 @@ import java.util.Optional;
  * @param remedy what to do about a failed node
  * @param script one to run from now on in place of the entry's; may be empty
  */
-public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional<Remedy> remedy, String script) implements ChangeRequest {
-public Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) { this(entry, isUndo, busy, Optional.empty(), ""); }
+public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional<Remedy> remedy, String script)
+        implements ChangeRequest {
+    public Replay(JournalEntry entry, boolean isUndo, BusyGpus busy) {
+        this(entry, isUndo, busy, Optional.empty(), "");
+    }
 
-public Replay of(JournalEntry other) { return new Replay(other, isUndo, busy, remedy, script); }
+    public Replay of(JournalEntry other) {
+        return new Replay(other, isUndo, busy, remedy, script);
+    }
 
-public Replay withScript(String text) { return new Replay(entry, isUndo, busy, remedy, text); }
+    public Replay withScript(String text) {
+        return new Replay(entry, isUndo, busy, remedy, text);
+    }
 
     public static Replay undo(JournalEntry entry) {
         return new Replay(entry, true, BusyGpus.BLOCK);
@@ -25,7 +32,8 @@ public Replay withScript(String text) { return new Replay(entry, isUndo, busy, r
     }
 
     public String title() {
-        return isUndo ? entry.kind().undoVerb() + ": " + entry.title()
+        return isUndo
+                ? entry.kind().undoVerb() + ": " + entry.title()
                 : entry.kind().runsInParts() ? entry.title() : "Finish: " + entry.title();
     }
 
@@ -44,7 +52,8 @@ public Replay withScript(String text) { return new Replay(entry, isUndo, busy, r
         List<String> losses = isUndo && !entry.kind().runsInParts() ? Risk.losses(steps()) : List.of();
         losses.forEach(loss -> plan.warn(ConcernKind.JOURNAL, "No undo brings this back: " + loss));
         entry.kind().replay(this, plan, facts);
-        if (!losses.isEmpty() && plan.build().isEmpty() ) { plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
+        if (!losses.isEmpty() && plan.build().isEmpty()) {
+            plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
         }
         return plan.build();
     }
@@ -54,7 +63,11 @@ public Replay withScript(String text) { return new Replay(entry, isUndo, busy, r
     }
 
     @Override
-    public Optional<ChangeRequest> with(Remedy chosen) { return chosen == Remedy.RETRY || chosen == Remedy.SKIP_NODE ? Optional.of(new Replay(entry, isUndo, busy, Optional.of(chosen), script)) : BusyGpus.of(chosen).map(this::with); }
+    public Optional<ChangeRequest> with(Remedy chosen) {
+        return chosen == Remedy.RETRY || chosen == Remedy.SKIP_NODE
+                ? Optional.of(new Replay(entry, isUndo, busy, Optional.of(chosen), script))
+                : BusyGpus.of(chosen).map(this::with);
+    }
 
     @Override
     public ChangeKind kind() {

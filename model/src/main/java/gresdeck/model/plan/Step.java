@@ -33,18 +33,26 @@ public interface Step {
     }
 
     /** Whether it, or a later part of its change, writes a config file. */
-default boolean leadsToFileEdit() { return fileEdit().isPresent(); }
+    default boolean leadsToFileEdit() {
+        return fileEdit().isPresent();
+    }
 
-/** Whether it runs although a step on a single node has failed. */
-default boolean runsAfterFailure() { return false; }
+    /** Whether it runs although a step on a single node has failed. */
+    default boolean runsAfterFailure() {
+        return false;
+    }
 
-/** Lines that the review shows in full, such as those of a script. */
-default List<String> listing() { return List.of(); }
+    /** Lines that the review shows in full, such as those of a script. */
+    default List<String> listing() {
+        return List.of();
+    }
 
-/** The nodes in whose timeline it shows. */
-default List<String> nodesConcerned() { return onNode().map(place -> List.of(place.node())).orElse(List.of()); }
+    /** The nodes in whose timeline it shows. */
+    default List<String> nodesConcerned() {
+        return onNode().map(place -> List.of(place.node())).orElse(List.of());
+    }
 
-/** The GPU setting to save as wanted once the step is done. */
+    /** The GPU setting to save as wanted once the step is done. */
     default Optional<GpuOrder> wanted() {
         return Optional.empty();
     }

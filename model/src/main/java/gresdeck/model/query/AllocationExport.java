@@ -1,7 +1,5 @@
 package gresdeck.model.query;
 
-import gresdeck.model.text.Csv;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -11,21 +9,18 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Csv;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Ranges;
-import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.QuoteMode;
 
 /** Who holds what, as text for other tools. */
 public final class AllocationExport {
-    
 
     private AllocationExport() {}
 
@@ -69,8 +64,6 @@ public final class AllocationExport {
                         .collect(joining(",")))
                 .append("\r\n");
     }
-
-    
 
     /** A {@code host,gpu,gpu} line for each node that has one of the wanted GPUs. */
     public static String hostLines(Collection<Node> nodes, Predicate<Gpu> wanted) {

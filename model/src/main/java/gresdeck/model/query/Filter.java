@@ -1,14 +1,12 @@
 package gresdeck.model.query;
 
-import java.util.Locale;
-import gresdeck.model.cluster.NodeLabel;
-
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
@@ -16,6 +14,7 @@ import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,8 +33,26 @@ import java.util.stream.Stream;
  */
 public final class Filter {
     public static final Filter NONE = new Filter();
-    public static final List<String> KEYS =
-            List.of("type", "user", "job", "account", "state", "partition", "feature", "reason", "name", "health", "drift", "campaign", "driver", "cuda", "vbios", "kernel", "slurmd", "ecc", "power");
+    public static final List<String> KEYS = List.of(
+            "type",
+            "user",
+            "job",
+            "account",
+            "state",
+            "partition",
+            "feature",
+            "reason",
+            "name",
+            "health",
+            "drift",
+            "campaign",
+            "driver",
+            "cuda",
+            "vbios",
+            "kernel",
+            "slurmd",
+            "ecc",
+            "power");
 
     private static final Pattern WORD = Pattern.compile("(?:[^\\s\"]|\"[^\"]*\"?)++");
     private static final Pattern COMPARISON = Pattern.compile("(free|used|gpus)(>=|<=|=|:|>|<)(.*)");
@@ -223,11 +240,15 @@ public final class Filter {
                 return aboutNodes(node -> node.gpus().stream().anyMatch(test));
             }
             case "drift", "campaign", "driver", "cuda", "vbios", "kernel", "slurmd", "ecc", "power" -> {
-NodeLabel label = NodeLabel.valueOf(key.toUpperCase(Locale.ROOT));
-countsFree |= label.needsScan();
-return aboutNodes(node -> !node.label(label).equals(NodeLabel.NO_DRIFT) ? Stream.of(node.label(label).split(", ")).anyMatch(one -> !one.isEmpty() && (text.equals("any") || value.test(one) || value.test(one.replace(" W", "")))) : value.test(NodeLabel.NO_DRIFT));
-}
-case "feature" -> {
+                NodeLabel label = NodeLabel.valueOf(key.toUpperCase(Locale.ROOT));
+                countsFree |= label.needsScan();
+                return aboutNodes(node -> !node.label(label).equals(NodeLabel.NO_DRIFT)
+                        ? Stream.of(node.label(label).split(", "))
+                                .anyMatch(one -> !one.isEmpty()
+                                        && (text.equals("any") || value.test(one) || value.test(one.replace(" W", ""))))
+                        : value.test(NodeLabel.NO_DRIFT));
+            }
+            case "feature" -> {
                 return aboutNodes(node -> node.features().stream().anyMatch(value));
             }
             case "reason" -> {

@@ -1,9 +1,8 @@
 package gresdeck.model.query;
 
-import gresdeck.model.cluster.NodeLabel;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.plan.JournalEntry;
@@ -35,22 +34,32 @@ public record Outage(Kind kind, String brief, String full) {
                                 Kind.REBOOT,
                                 "Next: " + line.step().onNode().orElseThrow().action(),
                                 full)
-                        : new Outage(
-                                Kind.NEEDS_REPAIR, "Stopped: see the Journal", Words.printable(line.detail())))
+                        : new Outage(Kind.NEEDS_REPAIR, "Stopped: see the Journal", Words.printable(line.detail())))
                 .orElse(this);
     }
 
     /** With the node's place in a campaign, if it is in one. */
-private Outage inCampaign(Node node) {
-return switch (node.label(NodeLabel.CAMPAIGN)) {
-case "failed" -> new Outage(Kind.NEEDS_REPAIR, "Campaign paused: see Maintenance", "Its campaign is paused here. Retry, skip or stop it in Maintenance.");
-case "script" -> new Outage(Kind.REBOOT, "Campaign: the script runs", "A campaign is running its script here.");
-case "draining", "reboot", "verify" -> kind == Kind.OCCUPIED ? this : new Outage(Kind.REBOOT, "Campaign: " + node.label(NodeLabel.CAMPAIGN), "A campaign is working on it.");
-default -> this;
-};
-}
+    private Outage inCampaign(Node node) {
+        return switch (node.label(NodeLabel.CAMPAIGN)) {
+            case "failed" ->
+                new Outage(
+                        Kind.NEEDS_REPAIR,
+                        "Campaign paused: see Maintenance",
+                        "Its campaign is paused here. Retry, skip or stop it in Maintenance.");
+            case "script" ->
+                new Outage(Kind.REBOOT, "Campaign: the script runs", "A campaign is running its script here.");
+            case "draining", "reboot", "verify" ->
+                kind == Kind.OCCUPIED
+                        ? this
+                        : new Outage(
+                                Kind.REBOOT,
+                                "Campaign: " + node.label(NodeLabel.CAMPAIGN),
+                                "A campaign is working on it.");
+            default -> this;
+        };
+    }
 
-public static boolean concerns(Node node) {
+    public static boolean concerns(Node node) {
         return node.isOutOfService() || node.state().hasReboot();
     }
 
@@ -60,10 +69,10 @@ public static boolean concerns(Node node) {
      * @param withStrays the nodes on whose cards a stray process was seen
      */
     public static Outage of(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
-return ofState(cluster, nodes, withStrays, now).inCampaign(nodes.get(0));
-}
+        return ofState(cluster, nodes, withStrays, now).inCampaign(nodes.get(0));
+    }
 
-private static Outage ofState(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
+    private static Outage ofState(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
         NodeState state = nodes.get(0).state();
         if (state.has("INVALID_REG")) {
             return new Outage(Kind.NEEDS_REPAIR, "Invalid registration", "Its registration is invalid.");

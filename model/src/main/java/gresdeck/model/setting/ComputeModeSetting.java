@@ -71,6 +71,8 @@ record ComputeModeSetting() implements GpuSetting {
         };
     }
 
-@Override
-public boolean appliesInMigMode() { return false; }
+    @Override
+    public boolean appliesInMigMode() {
+        return false;
+    }
 }

@@ -1,11 +1,10 @@
 package gresdeck.model.setting;
 
-import gresdeck.model.gpu.MigLayout;
-import gresdeck.model.text.Words;
-
 import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 public record GpuGoal(Kind kind, String setting, String value, MpsSettings mps, boolean perNode) {
     public static final String MPS = "mps";
 
-/** The setting whose value is a {@link MigLayout}. */
-public static final String MIG = "mig";
+    /** The setting whose value is a {@link MigLayout}. */
+    public static final String MIG = "mig";
 
     /** MPS_EXACT holds all settings of a daemon, as they were read or saved. The other MPS kinds hold only what the admin gave. */
     public enum Kind {
@@ -42,7 +41,9 @@ public static final String MIG = "mig";
 
     /** The value is checked, since it may come from a stored file and goes into a command. */
     public static GpuGoal of(String setting, String value) {
-if (setting.equals(MIG)) { return of(MigLayout.parse(value)); }
+        if (setting.equals(MIG)) {
+            return of(MigLayout.parse(value));
+        }
         return new GpuGoal(
                 Kind.SETTING,
                 setting,
@@ -53,25 +54,45 @@ if (setting.equals(MIG)) { return of(MigLayout.parse(value)); }
                 false);
     }
 
-    public static GpuGoal of(MigLayout layout) { return new GpuGoal(Kind.SETTING, MIG, layout.text(), MpsSettings.UNSET, false); }
+    public static GpuGoal of(MigLayout layout) {
+        return new GpuGoal(Kind.SETTING, MIG, layout.text(), MpsSettings.UNSET, false);
+    }
 
-/** From what an admin has typed. */
-public static GpuGoal typed(String setting, String text) {
-GpuSetting definition = GpuSettings.withId(setting);
-return of(setting, definition.parse(text).orElseThrow(() -> new BadInputException(Words.quoted(text) + " is not a " + Words.lower(definition.label()) + ". Give " + (setting.equals(GpuSettings.POWER_LIMIT) ? "watts, such as 300, or 'default'." : "'on' or 'off'."))));
-}
+    /** From what an admin has typed. */
+    public static GpuGoal typed(String setting, String text) {
+        GpuSetting definition = GpuSettings.withId(setting);
+        return of(
+                setting,
+                definition
+                        .parse(text)
+                        .orElseThrow(() -> new BadInputException(
+                                Words.quoted(text) + " is not a " + Words.lower(definition.label()) + ". Give "
+                                        + (setting.equals(GpuSettings.POWER_LIMIT)
+                                                ? "watts, such as 300, or 'default'."
+                                                : "'on' or 'off'."))));
+    }
 
-public boolean isMig() { return setting.equals(MIG); }
+    public boolean isMig() {
+        return setting.equals(MIG);
+    }
 
-/** The value in words. */
-public String describe() { return isMps() ? mps.describe() : isMig() ? MigLayout.parse(value).describe() : GpuSettings.withId(setting).describe(value); }
+    /** The value in words. */
+    public String describe() {
+        return isMps()
+                ? mps.describe()
+                : isMig()
+                        ? MigLayout.parse(value).describe()
+                        : GpuSettings.withId(setting).describe(value);
+    }
 
-public boolean isMps() {
+    public boolean isMps() {
         return kind != Kind.SETTING;
     }
 
     public boolean isDefaultValue() {
-        return isMig() ? MigLayout.parse(value).isOff() : !isMps() && GpuSettings.withId(setting).isDefault(value);
+        return isMig()
+                ? MigLayout.parse(value).isOff()
+                : !isMps() && GpuSettings.withId(setting).isDefault(value);
     }
 
     public static GpuGoal mps(Kind kind, MpsSettings settings, boolean perNode) {
@@ -85,7 +106,12 @@ public boolean isMps() {
 
     public String action() {
         return switch (kind) {
-            case SETTING -> "Set " + (setting.equals(GpuSettings.POWER_LIMIT) ? "the power limit to " : setting.equals(GpuSettings.PERSISTENCE) ? "persistence mode " : "") + describe();
+            case SETTING ->
+                "Set "
+                        + (setting.equals(GpuSettings.POWER_LIMIT)
+                                ? "the power limit to "
+                                : setting.equals(GpuSettings.PERSISTENCE) ? "persistence mode " : "")
+                        + describe();
             case MPS_START, MPS_EXACT -> "Start MPS";
             case MPS_SET -> "Change MPS";
             case MPS_STOP -> "Stop MPS";

@@ -17,7 +17,14 @@ public record GpuOrder(String node, List<Integer> gpus, List<String> uuids, GpuG
 
     /** A recorded order follows its cards if they have moved to other IDX, and stays with its IDX if they were replaced. */
     public List<Integer> gpusIn(NodeScan scan) {
-        List<Integer> moved = uuids.stream().flatMap(uuid -> scan.slots().stream().filter(slot -> slot.uuid().equals(uuid) || slot.cardUuid().equals(uuid)).limit(1)).map(ResolvedGpu::index).sorted().toList();
+        List<Integer> moved = uuids.stream()
+                .flatMap(uuid -> scan.slots().stream()
+                        .filter(slot ->
+                                slot.uuid().equals(uuid) || slot.cardUuid().equals(uuid))
+                        .limit(1))
+                .map(ResolvedGpu::index)
+                .sorted()
+                .toList();
         return !uuids.isEmpty() && moved.size() == uuids.size() ? moved : gpus;
     }
 }

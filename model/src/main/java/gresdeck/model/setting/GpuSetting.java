@@ -11,14 +11,14 @@ import java.util.Optional;
  */
 public interface GpuSetting {
     /** Stands for the value that the card itself names as its default. */
-String CARD_DEFAULT = "default";
+    String CARD_DEFAULT = "default";
 
-String id();
+    String id();
 
     String label();
 
     /** Where {@code nvidia-smi -q -x} has it, below a card's element. Drivers differ, and the first path with a value counts. */
-List<String> xmlPaths();
+    List<String> xmlPaths();
 
     /** Its field for {@code nvidia-smi --query-gpu}. */
     String queryField();
@@ -38,16 +38,26 @@ List<String> xmlPaths();
 
     Optional<String> warning(Node node, String value);
 
-/** Empty unless the setting has a {@link #CARD_DEFAULT}, and the card names it. */
-default Optional<String> defaultOf(Card card) { return Optional.empty(); }
+    /** Empty unless the setting has a {@link #CARD_DEFAULT}, and the card names it. */
+    default Optional<String> defaultOf(Card card) {
+        return Optional.empty();
+    }
 
-default String resolve(Card card, String value) { return value.equals(CARD_DEFAULT) ? defaultOf(card).orElse(value) : value; }
+    default String resolve(Card card, String value) {
+        return value.equals(CARD_DEFAULT) ? defaultOf(card).orElse(value) : value;
+    }
 
-/** Why the card can never take the value. */
-default Optional<String> outOfRange(Card card, String value) { return Optional.empty(); }
+    /** Why the card can never take the value. */
+    default Optional<String> outOfRange(Card card, String value) {
+        return Optional.empty();
+    }
 
-default boolean disturbsJobs() { return true; }
+    default boolean disturbsJobs() {
+        return true;
+    }
 
-/** Whether a card in MIG mode has it too, for all of its instances together. */
-default boolean appliesInMigMode() { return true; }
+    /** Whether a card in MIG mode has it too, for all of its instances together. */
+    default boolean appliesInMigMode() {
+        return true;
+    }
 }

@@ -4,10 +4,11 @@ import java.util.List;
 
 /** Every GPU setting. A new one is added here. */
 public final class GpuSettings {
-    public static final List<GpuSetting> ALL = List.of(new ComputeModeSetting(), new PowerLimitSetting(), new PersistenceSetting());
+    public static final List<GpuSetting> ALL =
+            List.of(new ComputeModeSetting(), new PowerLimitSetting(), new PersistenceSetting());
 
-public static final String POWER_LIMIT = "power-limit";
-public static final String PERSISTENCE = "persistence";
+    public static final String POWER_LIMIT = "power-limit";
+    public static final String PERSISTENCE = "persistence";
 
     private GpuSettings() {}
 

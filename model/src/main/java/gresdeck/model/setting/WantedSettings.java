@@ -1,11 +1,10 @@
 package gresdeck.model.setting;
 
-import gresdeck.model.gpu.MigLayout;
 import static java.util.Objects.requireNonNull;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
@@ -36,8 +35,12 @@ public record WantedSettings(List<GpuOrder> orders) {
         for (GpuOrder order : done) {
             List<GpuOrder> onNode = nodes.computeIfAbsent(order.node(), node -> new ArrayList<>());
             onNode.removeIf(old -> old.goal().setting().equals(order.goal().setting())
-                    && (!Collections.disjoint(old.uuids(), order.uuids()) || (!order.goal().isMig() && !Collections.disjoint(old.gpus(), order.gpus()))));
-            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP && !order.goal().equals(GpuGoal.of(MigLayout.OFF)) && !order.goal().value().equals(GpuSetting.CARD_DEFAULT) && keep.test(order)) {
+                    && (!Collections.disjoint(old.uuids(), order.uuids())
+                            || (!order.goal().isMig() && !Collections.disjoint(old.gpus(), order.gpus()))));
+            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP
+                    && !order.goal().equals(GpuGoal.of(MigLayout.OFF))
+                    && !order.goal().value().equals(GpuSetting.CARD_DEFAULT)
+                    && keep.test(order)) {
                 onNode.add(order);
             }
         }
@@ -54,16 +57,19 @@ public record WantedSettings(List<GpuOrder> orders) {
                 .map(GpuOrder::goal)
                 .sorted(Comparator.comparing(GpuGoal::isMps))
                 .filter(goal -> !isMet(goal, scan, gpu))
-                .map(goal -> new Drift(
-                        goal.setting(),
-                        goal.describe(),
-                        actual(goal.setting(), scan, gpu)))
+                .map(goal -> new Drift(goal.setting(), goal.describe(), actual(goal.setting(), scan, gpu)))
                 .toList();
     }
 
     private static boolean isMet(GpuGoal goal, NodeScan scan, ResolvedGpu gpu) {
-if (goal.isMig()) { return MigLayout.parse(goal.value()).isOn(requireNonNull(gpu.card())); }
-if (gpu.instance() != null && !goal.isMps() && !GpuSettings.withId(goal.setting()).appliesInMigMode()) { return true; }
+        if (goal.isMig()) {
+            return MigLayout.parse(goal.value()).isOn(requireNonNull(gpu.card()));
+        }
+        if (gpu.instance() != null
+                && !goal.isMps()
+                && !GpuSettings.withId(goal.setting()).appliesInMigMode()) {
+            return true;
+        }
         return goal.isMps()
                 ? scan.daemonOf(gpu)
                         .filter(daemon -> daemon.settings().sameAs(goal.mps()))
@@ -73,7 +79,9 @@ if (gpu.instance() != null && !goal.isMps() && !GpuSettings.withId(goal.setting(
 
     /** The present value of a setting or of MPS, in words. */
     public static String actual(String setting, NodeScan scan, ResolvedGpu gpu) {
-if (setting.equals(GpuGoal.MIG)) { return gpu.card() == null ? "unknown" : MigLayout.describe(gpu.card()); }
+        if (setting.equals(GpuGoal.MIG)) {
+            return gpu.card() == null ? "unknown" : MigLayout.describe(gpu.card());
+        }
         return setting.equals(GpuGoal.MPS)
                 ? scan.daemonOf(gpu).map(MpsDaemon::describe).orElse("off")
                 : gpu.setting(setting)

@@ -87,6 +87,9 @@ public final class Times {
                         limit.toSecondsPart());
     }
 
-/** To the second, in a form that can be typed in again. */
-public static String full(Instant time) { return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault())); }
+    /** To the second, in a form that can be typed in again. */
+    public static String full(Instant time) {
+        return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+                time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));
+    }
 }

@@ -9,14 +9,22 @@ import java.util.Optional;
  * @param used that time, weighted by the load
  */
 public record Load(double covered, double used) {
-public static final Load NONE = new Load(0, 0);
+    public static final Load NONE = new Load(0, 0);
 
-public Load plus(Load other) { return new Load(covered + other.covered, used + other.used); }
+    public Load plus(Load other) {
+        return new Load(covered + other.covered, used + other.used);
+    }
 
-public Load times(double share) { return new Load(covered * share, used * share); }
+    public Load times(double share) {
+        return new Load(covered * share, used * share);
+    }
 
-public double idleHours() { return (covered - used) / 3600; }
+    public double idleHours() {
+        return (covered - used) / 3600;
+    }
 
-/** Empty without readings. */
-public Optional<Double> usedHours() { return covered > 0 ? Optional.of(used / 3600) : Optional.empty(); }
+    /** Empty without readings. */
+    public Optional<Double> usedHours() {
+        return covered > 0 ? Optional.of(used / 3600) : Optional.empty();
+    }
 }

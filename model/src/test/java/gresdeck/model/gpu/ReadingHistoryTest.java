@@ -40,6 +40,5 @@ class ReadingHistoryTest {
                 .hasSize(120)
                 .last()
                 .isEqualTo(new ReadingHistory.Sample(999, List.of(999, -1, -1, -1)));
-        
     }
 }

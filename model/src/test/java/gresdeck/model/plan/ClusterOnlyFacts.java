@@ -1,20 +1,19 @@
 package gresdeck.model.plan;
 
-import java.util.function.Function;
 import gresdeck.model.access.Command;
-import gresdeck.model.gpu.GpuTools;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.junit.jupiter.api.Assertions;
 
 /** For planners that must need nothing but the reading of the cluster. */
@@ -54,5 +53,8 @@ public record ClusterOnlyFacts(Cluster cluster) implements Facts {
         return Optional.empty();
     }
 
-@Override public Answer<String> ask(String node, Function<GpuTools, Command> command) { return Answer.unknown("There are no nodes."); }
+    @Override
+    public Answer<String> ask(String node, Function<GpuTools, Command> command) {
+        return Answer.unknown("There are no nodes.");
+    }
 }

@@ -1,8 +1,5 @@
 package gresdeck.app.ui.config;
 
-import javafx.geometry.Orientation;
-import javafx.scene.control.SplitPane;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -25,10 +22,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import javafx.application.Platform;
+import javafx.geometry.Orientation;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
 import javafx.scene.control.ProgressIndicator;
 import javafx.scene.control.ScrollPane;
+import javafx.scene.control.SplitPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
@@ -40,7 +39,7 @@ public final class ConfigScreen extends Screen {
     private final NodePicker picker;
     private final EditorPane editor;
     private final ChangesPane changes;
-private final FilesPane filesPane = new FilesPane();
+    private final FilesPane filesPane = new FilesPane();
     private final Label source = Widgets.growing(Widgets.label("", "muted"));
     private final Label refusal = Widgets.message("banner", "bad");
     private final ScrollPane middle = Widgets.styled(Widgets.scrolling(new Region()), "pane-column");
@@ -75,9 +74,9 @@ private final FilesPane filesPane = new FilesPane();
         HBox head = Widgets.screenHead(source, reload, export);
         HBox foot = Widgets.paneFoot(target, Widgets.spacer(), discard, apply);
         SplitPane split = new SplitPane(Widgets.scrolling(changes), filesPane);
-split.setOrientation(Orientation.VERTICAL);
-split.setDividerPositions(0.45);
-VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
+        split.setOrientation(Orientation.VERTICAL);
+        split.setDividerPositions(0.45);
+        VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
         right.setPrefWidth(0);
         right.setMinWidth(0);
         setContent(this::focusPicker, new VBox(head, refusal, Widgets.tall(new HBox(picker, middle, right))), cover);
@@ -207,7 +206,7 @@ VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
     private void showSelection() {
         List<String> nodes = isShowing() ? selected() : List.of();
         middle.setFitToHeight(nodes.isEmpty());
-staging.state.get().filter(staged -> isShowing()).ifPresent(staged -> filesPane.show(staged, nodes));
+        staging.state.get().filter(staged -> isShowing()).ifPresent(staged -> filesPane.show(staged, nodes));
         if (nodes.isEmpty()) {
             middle.setContent(Widgets.placeholder(
                     "Select nodes to edit",

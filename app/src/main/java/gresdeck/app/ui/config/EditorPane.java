@@ -1,10 +1,9 @@
 package gresdeck.app.ui.config;
 
-import atlantafx.base.theme.Styles;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
@@ -19,7 +18,6 @@ import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +51,7 @@ final class EditorPane extends VBox {
     private final FeatureChips chips;
     private final TextPane devices = new TextPane(5);
     private final SortedMap<Integer, CheckBox> ticks = new TreeMap<>();
-    
+
     private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "such as 0-15, or empty"));
     private final CheckComboBox<String> flags =
             Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(GresLine.GPU_FLAGS)));
@@ -63,7 +61,7 @@ final class EditorPane extends VBox {
     private final VBox renames = new VBox(6);
     private final VBox gpuControls;
     private final Button detect = Widgets.small("Detect from hardware", this::detect);
-    
+
     private List<String> nodes = List.of();
     private List<NodeConfig> shown = List.of();
 
@@ -74,7 +72,7 @@ final class EditorPane extends VBox {
         chips = new FeatureChips(
                 feature -> stageFeatures(List.of(feature), List.of()),
                 feature -> stageFeatures(List.of(), List.of(feature)));
-        
+
         flags.setMaxWidth(Double.MAX_VALUE);
         flags.setMinWidth(0);
         flags.setPrefWidth(100);
@@ -91,7 +89,6 @@ final class EditorPane extends VBox {
                 8,
                 devices,
                 renames,
-                
                 setting("Cores", cores, "set-cores", () -> new ConfigEdit.SetCores(nodes, ticked(), cores.getText())),
                 setting("Flags", flags, "set-flags", this::flagsEdit),
                 Widgets.label("Sharing", "strong", "section"),
@@ -142,7 +139,7 @@ final class EditorPane extends VBox {
         Label label = Widgets.label(name, "muted");
         label.setMinWidth(40);
         label.setLabelFor(control);
-        
+
         Button button = Widgets.button(id, "Set", () -> stage(edit, cores::clear));
         if (control instanceof TextField field) {
             field.setOnAction(event -> button.fire());
@@ -184,7 +181,7 @@ final class EditorPane extends VBox {
         chips.show(
                 configs.stream().map(NodeConfig::features).toList(),
                 Stream.concat(running, all.values().stream().distinct().flatMap(config -> config.features().stream())));
-        
+
         if (!sameAsShown) {
             showGpus(configs.stream()
                     .distinct()
@@ -283,18 +280,25 @@ final class EditorPane extends VBox {
     }
 
     /** Enter stages the type for that GPU. */
-private TextField typeField(Device device, int index) {
-TextField field = Widgets.styled(Widgets.field("gpu-type-" + index, ConfigEdit.UNTYPED), Styles.SMALL);
-field.setText(device.line().type());
-field.setAccessibleText("Type of IDX " + index);
-field.setPrefColumnCount(7);
-field.setMinWidth(Region.USE_PREF_SIZE);
-field.setOnAction(event -> stage(() -> new ConfigEdit.SetType(nodes, List.of(index), field.getText().strip()), () -> {}));
-field.focusedProperty().subscribe(focused -> { if (!focused) { field.setText(device.line().type()); } });
-return field;
-}
+    private TextField typeField(Device device, int index) {
+        TextField field = Widgets.styled(Widgets.field("gpu-type-" + index, ConfigEdit.UNTYPED), Styles.SMALL);
+        field.setText(device.line().type());
+        field.setAccessibleText("Type of IDX " + index);
+        field.setPrefColumnCount(7);
+        field.setMinWidth(Region.USE_PREF_SIZE);
+        field.setOnAction(event -> stage(
+                () -> new ConfigEdit.SetType(
+                        nodes, List.of(index), field.getText().strip()),
+                () -> {}));
+        field.focusedProperty().subscribe(focused -> {
+            if (!focused) {
+                field.setText(device.line().type());
+            }
+        });
+        return field;
+    }
 
-private GridPane table(List<Device> list) {
+    private GridPane table(List<Device> list) {
         GridPane table = new GridPane(12, 4);
         CheckBox all = Widgets.checkBox("IDX", true);
         all.getStyleClass().add("caption");

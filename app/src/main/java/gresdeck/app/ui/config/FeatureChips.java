@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.scene.control.Button;
+import javafx.scene.control.ComboBox;
 import javafx.scene.control.TextField;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
@@ -24,9 +25,14 @@ import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
+import javafx.util.StringConverter;
+import org.jspecify.annotations.Nullable;
 
 /** Some nodes' features as chips, and a field that adds one. */
 final class FeatureChips extends VBox {
+    private static final List<String> TARGETS =
+            List.of("now and in slurm.conf", "until the next reconfigure", "in slurm.conf only");
+
     private final FlowPane chips = new FlowPane(6, 6);
     private final Consumer<String> add;
     private final Consumer<String> remove;
@@ -85,9 +91,20 @@ final class FeatureChips extends VBox {
     }
 
     static Region targetChoice(ObjectProperty<ConfigRequest.FeatureTarget> target) {
-        return Widgets.row(
-                8,
-                Widgets.fixed("Features go to", "muted", "fine"),
-                Widgets.segments(List.of(ConfigRequest.FeatureTarget.values()), Widgets::title, target));
+        ComboBox<ConfigRequest.FeatureTarget> choice =
+                Widgets.choice("Apply features", ConfigRequest.FeatureTarget.values(), target);
+        choice.setId("feature-target");
+        choice.setConverter(new StringConverter<>() {
+            @Override
+            public String toString(ConfigRequest.@Nullable FeatureTarget value) {
+                return value == null ? "" : TARGETS.get(value.ordinal());
+            }
+
+            @Override
+            public ConfigRequest.FeatureTarget fromString(String text) {
+                return ConfigRequest.FeatureTarget.values()[TARGETS.indexOf(text)];
+            }
+        });
+        return Widgets.row(8, Widgets.fixed("Features:", "muted", "fine"), choice);
     }
 }

@@ -52,7 +52,11 @@ final class NodePicker extends VBox {
 
     private static VBox item(Node node, String mark) {
         Label name = Widgets.label(Words.printable(node.name()), "strong");
-        HBox head = Widgets.row(6, name, Widgets.spacer(), Widgets.fixed(mark, mark.equals("edited") ? "accent-text" : "warning-text", "fine"));
+        HBox head = Widgets.row(
+                6,
+                name,
+                Widgets.spacer(),
+                Widgets.fixed(mark, mark.equals("edited") ? "accent-text" : "warning-text", "fine"));
         return Widgets.styled(
                 new VBox(head, Widgets.label(Words.printable(node.gpuSummary()), "muted", "fine")), "middle");
     }

@@ -1,8 +1,5 @@
 package gresdeck.app.ui.connect;
 
-import javafx.scene.control.TitledPane;
-import gresdeck.model.text.BadInputException;
-
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.AppServices;
@@ -14,6 +11,7 @@ import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +23,7 @@ import javafx.scene.control.CheckBox;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
+import javafx.scene.control.TitledPane;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
@@ -52,9 +51,10 @@ final class ProfileDialog {
     private final TextField checkout = Widgets.field("profile-checkout", "none: the cluster's files");
     private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
     private final TextField journalFolder = Widgets.field("profile-journal", "none, or /srv/gresdeck");
-private final TextField prometheus = Widgets.field("profile-prometheus", "none, or http://host:9090");
-private final TextField historyMiB = Widgets.field("profile-history", Integer.toString(Profile.Site.DEFAULT_HISTORY_MIB));
-private final TextPane results = new TextPane(4);
+    private final TextField prometheus = Widgets.field("profile-prometheus", "none, or http://host:9090");
+    private final TextField historyMiB =
+            Widgets.field("profile-history", Integer.toString(Profile.Site.DEFAULT_HISTORY_MIB));
+    private final TextPane results = new TextPane(4);
     private final Sheet sheet;
     private final LatestTask testing;
 
@@ -78,16 +78,29 @@ private final TextPane results = new TextPane(4);
             fill(values);
         }
         GridPane switches = new GridPane(24, 10);
-switches.addRow(0, sign, exportOnly);
-switches.addRow(1, local, systemSsh);
-HBox access = new HBox(12, Widgets.captioned("Name", name), Widgets.captioned("SSH config file", sshConfig), Widgets.captioned("Folder of scontrol", slurmBin), Widgets.captioned("Seconds between refreshes", refresh));
-HBox site = new HBox(12, Widgets.captioned("Restart command", restart), Widgets.captioned("Local checkout of the config", checkout), Widgets.captioned("GPU settings file on the head", settingsFile));
-HBox team = new HBox(12, Widgets.captioned("Shared journal on the head", journalFolder), Widgets.captioned("Prometheus", prometheus), Widgets.captioned("MiB for the record of the past", historyMiB));
-TitledPane advanced = new TitledPane("Advanced", new VBox(12, switches, access, site, team));
-advanced.setAnimated(false);
-advanced.setExpanded(false);
-VBox identity = Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host);
-String title = saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name());
+        switches.addRow(0, sign, exportOnly);
+        switches.addRow(1, local, systemSsh);
+        HBox access = new HBox(
+                12,
+                Widgets.captioned("Name", name),
+                Widgets.captioned("SSH config file", sshConfig),
+                Widgets.captioned("Folder of scontrol", slurmBin),
+                Widgets.captioned("Seconds between refreshes", refresh));
+        HBox site = new HBox(
+                12,
+                Widgets.captioned("Restart command", restart),
+                Widgets.captioned("Local checkout of the config", checkout),
+                Widgets.captioned("GPU settings file on the head", settingsFile));
+        HBox team = new HBox(
+                12,
+                Widgets.captioned("Shared journal on the head", journalFolder),
+                Widgets.captioned("Prometheus", prometheus),
+                Widgets.captioned("MiB for the record of the past", historyMiB));
+        TitledPane advanced = new TitledPane("Advanced", new VBox(12, switches, access, site, team));
+        advanced.setAnimated(false);
+        advanced.setExpanded(false);
+        VBox identity = Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host);
+        String title = saved == null ? "Connect to a cluster" : "Edit " + Words.printable(saved.name());
         sheet = new Sheet(title, 760, new VBox(new HBox(identity), Widgets.row(24, sudo, readOnly), advanced, results));
         Button remove = Widgets.button("Remove", () -> remove(requireNonNull(saved)));
         Widgets.show(remove, saved != null);
@@ -115,7 +128,10 @@ String title = saved == null ? "Connect to a cluster" : "Edit " + Words.printabl
         exportOnly.setSelected(profile.site().exportOnly());
         restart.setText(profile.site().restartCommand());
         checkout.setText(profile.site().configFolder());
-        settingsFile.setText(profile.site().settingsFile()); journalFolder.setText(profile.site().journalFolder()); prometheus.setText(profile.site().prometheus()); historyMiB.setText(Integer.toString(profile.site().historyMiB()));
+        settingsFile.setText(profile.site().settingsFile());
+        journalFolder.setText(profile.site().journalFolder());
+        prometheus.setText(profile.site().prometheus());
+        historyMiB.setText(Integer.toString(profile.site().historyMiB()));
     }
 
     private Optional<Profile> enteredProfile() {
@@ -131,11 +147,23 @@ String title = saved == null ? "Connect to a cluster" : "Edit " + Words.printabl
             return Optional.empty();
         }
         Profile.Site site;
-try {
-if (!historyMiB.getText().strip().matches("\\d{0,7}")) { throw new BadInputException("Give the size of the record of the past as a number of MiB."); }
-site = new Profile.Site(exportOnly.isSelected(), restart.getText(), localPath(checkout), settingsFile.getText().strip(), journalFolder.getText(), prometheus.getText(), Integer.parseInt("0" + historyMiB.getText().strip()));
-} catch (BadInputException e) { results.showError(e.getMessage()); return Optional.empty(); }
-String title = name.getText().isBlank()
+        try {
+            if (!historyMiB.getText().strip().matches("\\d{0,7}")) {
+                throw new BadInputException("Give the size of the record of the past as a number of MiB.");
+            }
+            site = new Profile.Site(
+                    exportOnly.isSelected(),
+                    restart.getText(),
+                    localPath(checkout),
+                    settingsFile.getText().strip(),
+                    journalFolder.getText(),
+                    prometheus.getText(),
+                    Integer.parseInt("0" + historyMiB.getText().strip()));
+        } catch (BadInputException e) {
+            results.showError(e.getMessage());
+            return Optional.empty();
+        }
+        String title = name.getText().isBlank()
                 ? (local.isSelected() ? "this machine" : destination)
                 : name.getText().strip();
 
@@ -148,7 +176,8 @@ String title = name.getText().isBlank()
                 slurmBin.getText().strip(),
                 seconds.isEmpty() ? 0 : Integer.parseInt(seconds),
                 new Profile.Rights(sudo.isSelected(), readOnly.isSelected(), sign.isSelected()),
-                site, systemSsh.isSelected()));
+                site,
+                systemSsh.isSelected()));
     }
 
     private static String localPath(TextField field) {

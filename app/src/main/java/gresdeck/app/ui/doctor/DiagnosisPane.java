@@ -1,10 +1,8 @@
 package gresdeck.app.ui.doctor;
 
-import gresdeck.app.ui.jobs.JobActions;
-import gresdeck.model.change.job.JobAction;
-
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.config.ExportDialog;
+import gresdeck.app.ui.jobs.JobActions;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.DoctorViewModel;
@@ -12,6 +10,7 @@ import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.job.JobAction;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.text.Words;
@@ -82,11 +81,16 @@ final class DiagnosisPane extends VBox {
                 ui.actions().run("repair");
             }));
         }
-        state.cluster().flatMap(found::idleJob).filter(job -> ui.connection().canChange()).ifPresent(job -> {
-buttons.add(Widgets.button("Time limit…", () -> JobActions.review(ui, JobAction.TIME_LIMIT, List.of(job.label()))));
-buttons.add(Widgets.button("Cancel the job…", () -> JobActions.review(ui, JobAction.CANCEL, List.of(job.label()))));
-});
-found.plan().ifPresent(request -> {
+        state.cluster()
+                .flatMap(found::idleJob)
+                .filter(job -> ui.connection().canChange())
+                .ifPresent(job -> {
+                    buttons.add(Widgets.button(
+                            "Time limit…", () -> JobActions.review(ui, JobAction.TIME_LIMIT, List.of(job.label()))));
+                    buttons.add(Widgets.button(
+                            "Cancel the job…", () -> JobActions.review(ui, JobAction.CANCEL, List.of(job.label()))));
+                });
+        found.plan().ifPresent(request -> {
             buttons.add(Widgets.button(
                     "review-fix",
                     found.isAboutFaultyCard() ? "Only drain…" : "Review the fix…",
@@ -97,7 +101,7 @@ found.plan().ifPresent(request -> {
         });
         if (found.finding().rule().equals("untyped-requests")) {
             buttons.add(ui.actions().button("require-type", "Require a type…"));
-            buttons.add(ui.actions().button("weakest-first", "Weakest first…"));
+            buttons.add(ui.actions().button("weakest-first", "Prefer slower GPUs…"));
         } else if (!found.snippet().isEmpty()) {
             buttons.add(Widgets.button(
                     "Copy the snippet", () -> ui.exports().copy(found.snippet() + "\n", "the snippet")));

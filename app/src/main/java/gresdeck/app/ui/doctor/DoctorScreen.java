@@ -72,7 +72,7 @@ public final class DoctorScreen extends Screen {
                 Widgets.spacer(),
                 small("doctor-examine", "Examine every node"),
                 small("require-type", "Require a type…"),
-                small("weakest-first", "Weakest first…"),
+                small("weakest-first", "Prefer slower GPUs…"),
                 small("doctor-save", "Save…"));
         StackPane middle = new StackPane(new HBox(list, Widgets.growing(detail)), cover);
         setContent(list::requestFocus, new VBox(head, problem, Widgets.tall(middle), gapBar));

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.gpus;
 
-import gresdeck.model.setting.GpuSettings;
-
 import gresdeck.app.ui.review.FieldForm;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.gpu.GpuRequest;
@@ -11,6 +9,7 @@ import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.GpuSettings;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,8 @@ final class GpuForms {
 
         Mode(Map<String, List<Integer>> gpus) {
             super(gpus);
-            List<String> names = Stream.of(ComputeMode.values()).map(ComputeMode::label).toList();
+            List<String> names =
+                    Stream.of(ComputeMode.values()).map(ComputeMode::label).toList();
             SegmentedButton modes = Widgets.segments(names, name -> name, mode);
             body.add(modes);
             focusFirst(modes.getButtons().get(0));
@@ -70,37 +70,43 @@ final class GpuForms {
     }
 
     static final class PowerLimit extends GpuForm {
-private final TextField watts = Widgets.field("power-watts", "300, or default");
+        private final TextField watts = Widgets.field("power-watts", "300, or default");
 
-PowerLimit(Map<String, List<Integer>> gpus) {
-super(gpus);
-watts.setMaxWidth(180);
-body.add(Widgets.captioned("Watts", watts));
-focusFirst(watts);
-watch(watts.textProperty());
-}
+        PowerLimit(Map<String, List<Integer>> gpus) {
+            super(gpus);
+            watts.setMaxWidth(180);
+            body.add(Widgets.captioned("Watts", watts));
+            focusFirst(watts);
+            watch(watts.textProperty());
+        }
 
-@Override GpuGoal goal() {
-if (watts.getText().isBlank()) { throw new BadInputException("Give the limit in watts, or 'default' for the card's own."); }
-return GpuGoal.typed(GpuSettings.POWER_LIMIT, watts.getText());
-}
-}
+        @Override
+        GpuGoal goal() {
+            if (watts.getText().isBlank()) {
+                throw new BadInputException("Give the limit in watts, or 'default' for the card's own.");
+            }
+            return GpuGoal.typed(GpuSettings.POWER_LIMIT, watts.getText());
+        }
+    }
 
-static final class Persistence extends GpuForm {
-private final ObjectProperty<String> mode = new SimpleObjectProperty<>("On");
+    static final class Persistence extends GpuForm {
+        private final ObjectProperty<String> mode = new SimpleObjectProperty<>("On");
 
-Persistence(Map<String, List<Integer>> gpus) {
-super(gpus);
-SegmentedButton modes = Widgets.segments(List.of("On", "Off"), name -> name, mode);
-body.add(modes);
-focusFirst(modes.getButtons().get(0));
-watch(mode);
-}
+        Persistence(Map<String, List<Integer>> gpus) {
+            super(gpus);
+            SegmentedButton modes = Widgets.segments(List.of("On", "Off"), name -> name, mode);
+            body.add(modes);
+            focusFirst(modes.getButtons().get(0));
+            watch(mode);
+        }
 
-@Override GpuGoal goal() { return GpuGoal.typed(GpuSettings.PERSISTENCE, mode.get()); }
-}
+        @Override
+        GpuGoal goal() {
+            return GpuGoal.typed(GpuSettings.PERSISTENCE, mode.get());
+        }
+    }
 
-static final class Mps extends GpuForm {
+    static final class Mps extends GpuForm {
         private final GpuGoal.Kind kind;
         private final TextField threads;
         private final TextField memory;

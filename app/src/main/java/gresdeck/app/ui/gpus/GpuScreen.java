@@ -1,8 +1,5 @@
 package gresdeck.app.ui.gpus;
 
-import javafx.geometry.Side;
-import javafx.scene.control.MenuButton;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.joining;
 
@@ -36,9 +33,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
+import javafx.scene.control.MenuButton;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
@@ -70,12 +69,15 @@ public final class GpuScreen extends Screen {
         Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
         HBox head = Widgets.screenHead(scan, repeat, progress, summary, Widgets.spacer(), units, scripts);
         MenuButton more = new MenuButton("MPS and persistence");
-more.setPopupSide(Side.TOP);
-more.setMinWidth(Region.USE_PREF_SIZE);
-more.setOnShowing(event -> more.getItems().setAll(ui.actions().menuItems("mps-start", "mps-set", "mps-stop", "", "persistence")));
-HBox foot = Widgets.paneFoot(
+        more.setPopupSide(Side.TOP);
+        more.setMinWidth(Region.USE_PREF_SIZE);
+        more.setOnShowing(event ->
+                more.getItems().setAll(ui.actions().menuItems("mps-start", "mps-set", "mps-stop", "", "persistence")));
+        HBox foot = Widgets.paneFoot(
                 button("compute-mode", "Compute mode…"),
-                button("power-limit", "Power limit…"), button("mig", "MIG…"), more,
+                button("power-limit", "Power limit…"),
+                button("mig", "MIG…"),
+                more,
                 chosenCount,
                 Widgets.spacer(),
                 button("gpu-reapply", "Restore saved…"));
@@ -180,9 +182,15 @@ HBox foot = Widgets.paneFoot(
         BooleanSupplier live = () -> readings.watch().isPresent() && state.hasCluster();
         change("compute-mode", "Set the compute mode…", "C", "Compute mode of ", "Set", GpuForms.Mode::new);
         change("power-limit", "Set the power limit…", "", "Power limit of ", "Set", GpuForms.PowerLimit::new);
-change("persistence", "Set the persistence mode…", "", "Persistence mode of ", "Set", GpuForms.Persistence::new);
-change("mig", "Choose a MIG layout…", "", "MIG layout of ", "Repartition", gpus -> new MigForm(ui, gpus));
-changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
+        change(
+                "persistence",
+                "Set the persistence mode…",
+                "",
+                "Persistence mode of ",
+                "Set",
+                GpuForms.Persistence::new);
+        change("mig", "Choose a MIG layout…", "", "MIG layout of ", "Repartition", gpus -> new MigForm(ui, gpus));
+        changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
         changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Kind.MPS_SET);
         changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Kind.MPS_STOP);
         actions.define("gpu-reapply", id.title, "Restore the saved settings…")

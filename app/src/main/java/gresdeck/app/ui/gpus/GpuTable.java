@@ -1,13 +1,7 @@
 package gresdeck.app.ui.gpus;
 
-import gresdeck.app.ui.state.NodeTexts;
-import org.jspecify.annotations.Nullable;
-import javafx.scene.control.TableCell;
-import static java.util.stream.Collectors.joining;
-
-import gresdeck.model.gpu.ComputeMode;
-
 import static gresdeck.app.ui.state.Listeners.follow;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
@@ -15,11 +9,13 @@ import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.screen.Columns;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
@@ -38,9 +34,11 @@ import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
 import javafx.css.PseudoClass;
 import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
+import org.jspecify.annotations.Nullable;
 
 /** A row for each GPU that the filter shows. Its selection is the window's, down to single GPUs. */
 final class GpuTable extends TableView<GpuTable.Row> {
@@ -71,10 +69,10 @@ final class GpuTable extends TableView<GpuTable.Row> {
                 column("Memory", 74, slot -> slot.text(Metric.MEMORY_USED)),
                 column("Power", 66, slot -> slot.text(Metric.POWER)));
         TableColumn<Row, String> uuid = column("UUID", 112, ResolvedGpu::uuid);
-uuid.setVisible(false);
-TableColumn<Row, String> load = column("Load", 90, slot -> slot.text(Metric.LOAD));
-load.setCellFactory(unused -> new LoadCell());
-getColumns()
+        uuid.setVisible(false);
+        TableColumn<Row, String> load = column("Load", 90, slot -> slot.text(Metric.LOAD));
+        load.setCellFactory(unused -> new LoadCell());
+        getColumns()
                 .addAll(List.of(
                         nodeColumn,
                         Widgets.column(
@@ -87,15 +85,32 @@ getColumns()
                                         ? ""
                                         : Integer.toString(slot.card().index())),
                         uuid,
-                        Widgets.column("Held by", 140, row -> row.gpu().holders().isEmpty() || row.gpu().hasHiddenHolder() ? row.gpu().holderSummary() : row.gpu().holders().stream().map(holder -> NodeTexts.holder(row.gpu(), holder)).collect(joining("; "))),
+                        Widgets.column(
+                                "Held by",
+                                140,
+                                row -> row.gpu().holders().isEmpty()
+                                                || row.gpu().hasHiddenHolder()
+                                        ? row.gpu().holderSummary()
+                                        : row.gpu().holders().stream()
+                                                .map(holder -> NodeTexts.holder(row.gpu(), holder))
+                                                .collect(joining("; "))),
                         load,
                         whenWide.get(1),
                         whenWide.get(0),
                         whenWide.get(2)));
-        List<TableColumn<Row, String>> settings = GpuSettings.ALL.stream().map(setting -> live(setting.label().replace("Persistence mode", "Persistence"), setting.id().equals(ComputeMode.SETTING_ID) ? 170 : 100, row -> setting(row, setting.id()))).toList();
-getColumns().addAll(settings);
+        List<TableColumn<Row, String>> settings = GpuSettings.ALL.stream()
+                .map(setting -> live(
+                        setting.label().replace("Persistence mode", "Persistence"),
+                        setting.id().equals(ComputeMode.SETTING_ID) ? 170 : 100,
+                        row -> setting(row, setting.id())))
+                .toList();
+        getColumns().addAll(settings);
         getColumns().add(live("MPS", 110, row -> setting(row, GpuGoal.MPS)));
-        Columns.manage(this, ui, List.copyOf(Stream.concat(whenWide.stream(), Stream.of(settings.get(2))).toList()));
+        Columns.manage(
+                this,
+                ui,
+                List.copyOf(Stream.concat(whenWide.stream(), Stream.of(settings.get(2)))
+                        .toList()));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
             follow(
@@ -105,8 +120,12 @@ getColumns().addAll(settings);
                     row.itemProperty(),
                     readings.revision);
 
-            row.itemProperty().subscribe(item -> row.pseudoClassStateChanged(PseudoClass.getPseudoClass("first"), item != null && item.gpu().index() == 0));
-return row; });
+            row.itemProperty()
+                    .subscribe(item -> row.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("first"),
+                            item != null && item.gpu().index() == 0));
+            return row;
+        });
         getSelectionModel().getSelectedItems().addListener((InvalidationListener) changed -> share());
         state.selection.addListener((property, before, after) -> {
             if (!filling) {
@@ -116,16 +135,21 @@ return row; });
     }
 
     /** Shows a percentage as a bar behind its text. */
-private static final class LoadCell extends TableCell<Row, String> {
-@Override protected void updateItem(@Nullable String text, boolean empty) {
-super.updateItem(text, empty);
-setText(text);
-String percent = text == null ? "" : text.replaceAll("\\D", "");
-setStyle(percent.isEmpty() ? "" : "-fx-background-insets: 5 2; -fx-background-color: linear-gradient(to right, -color-accent-muted " + percent + "%, transparent " + percent + "%)");
-}
-}
+    private static final class LoadCell extends TableCell<Row, String> {
+        @Override
+        protected void updateItem(@Nullable String text, boolean empty) {
+            super.updateItem(text, empty);
+            setText(text);
+            String percent = text == null ? "" : text.replaceAll("\\D", "");
+            setStyle(
+                    percent.isEmpty()
+                            ? ""
+                            : "-fx-background-insets: 5 2; -fx-background-color: linear-gradient(to right, -color-accent-muted "
+                                    + percent + "%, transparent " + percent + "%)");
+        }
+    }
 
-private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
+    private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
         return live(
                 title,
                 width,

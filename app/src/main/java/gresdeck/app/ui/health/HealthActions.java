@@ -1,17 +1,8 @@
 package gresdeck.app.ui.health;
 
-import gresdeck.app.console.Outcome;
-import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
-import gresdeck.app.ui.state.ClusterConnection;
-import gresdeck.app.ui.state.Listeners;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
-import gresdeck.app.ui.widgets.Widgets;
-import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.text.Words;
-import java.util.HashSet;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** Registers the actions that verify nodes and show a card's record. */
@@ -37,5 +28,5 @@ public final class HealthActions {
                         ui,
                         state.selectedNodes().get(0).name() + ":"
                                 + state.selection.get().gpu()));
-        }
+    }
 }

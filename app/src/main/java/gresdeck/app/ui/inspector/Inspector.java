@@ -1,16 +1,10 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.app.ui.screen.Actions;
-import javafx.scene.layout.Region;
-import javafx.scene.control.MenuButton;
-import javafx.scene.layout.HBox;
-import javafx.geometry.Side;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
+import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.NodeHealth;
-import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.TextPane;
@@ -23,9 +17,11 @@ import gresdeck.model.gpu.NodeScan;
 import java.util.List;
 import java.util.Optional;
 import javafx.application.Platform;
+import javafx.geometry.Side;
 import javafx.scene.control.Button;
-import javafx.scene.layout.ColumnConstraints;
-import javafx.scene.layout.GridPane;
+import javafx.scene.control.MenuButton;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
 /** Shows the selected node, GPU, job or set of nodes, and the cluster as a whole when nothing is selected. */
@@ -35,7 +31,7 @@ public final class Inspector extends VBox {
     private final NodeHealth health;
     private final TextPane body = Widgets.styled(new TextPane(0), "inspector-body");
     private final TextPane head = Widgets.styled(new TextPane(0), "inspector-head");
-private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
+    private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
 
     private final JobDetails jobDetails;
     private final NodeDetails nodeDetails;
@@ -59,7 +55,9 @@ private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
                 () -> unlessPressed(this::fill),
                 state.clusterProperty(),
                 state.selection,
-                state.screen, health.monitor().withStrays(), ui.connection().historyProperty());
+                state.screen,
+                health.monitor().withStrays(),
+                ui.connection().historyProperty());
         state.coloring.addListener((property, before, after) -> {
             if (state.selectedNames().size() == 1) {
                 unlessPressed(this::fillBody);
@@ -117,7 +115,9 @@ private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
     }
 
     private void fillBody() {
-        body.clear(); head.clear(); shownFindings = findings();
+        body.clear();
+        head.clear();
+        shownFindings = findings();
         List<Node> nodes = state.selectedNodes();
         if (state.selectedJob().isPresent()) {
             jobDetails.show(state.selectedJob().orElseThrow());
@@ -126,34 +126,39 @@ private final HBox buttons = Widgets.styled(new HBox(8), "inspector-buttons");
         } else if (state.hasCluster()) {
             overview.show(nodes);
         }
-// Each page starts with its name, which stays in view.
-head.replace(body.getChildren().stream().limit(1).toArray(Region[]::new));
+        // Each page starts with its name, which stays in view.
+        head.replace(body.getChildren().stream().limit(1).toArray(Region[]::new));
     }
 
     /** The action that the state calls for, and the others in a menu. */
-private void addButtons(List<Node> nodes, boolean forJob) {
-boolean hasFault = nodes.stream().flatMap(node -> node.gpus().stream()).anyMatch(gpu -> gpu.cardObstacle().filter(found -> found.kind() != Obstacle.Kind.PROHIBITED).isPresent());
-if (forJob) {
-add(nodes.isEmpty() ? "why" : "job-time-limit", nodes.isEmpty() ? "Why is it waiting?" : "Time limit…");
-} else if (hasFault) {
-add("repair", "Repair…");
-} else if (nodes.stream().allMatch(node -> node.state().isDown())) {
-add("resume", "Resume…");
-} else if (nodes.stream().allMatch(node -> node.state().isDrained())) {
-add("undrain", "Undrain…");
-} else {
-add("drain", "Drain…");
-}
-MenuButton more = new MenuButton("More");
-more.setId("more-actions");
-more.setPopupSide(Side.TOP);
-more.setOnShowing(event -> more.getItems().setAll(ui.actions().enabledItems(forJob ? Actions.FOR_JOBS : Actions.FOR_NODES)));
-buttons.getChildren().add(more);
-}
+    private void addButtons(List<Node> nodes, boolean forJob) {
+        boolean hasFault = nodes.stream()
+                .flatMap(node -> node.gpus().stream())
+                .anyMatch(gpu -> gpu.cardObstacle()
+                        .filter(found -> found.kind() != Obstacle.Kind.PROHIBITED)
+                        .isPresent());
+        if (forJob) {
+            add(nodes.isEmpty() ? "why" : "job-time-limit", nodes.isEmpty() ? "Why is it waiting?" : "Time limit…");
+        } else if (hasFault) {
+            add("repair", "Repair…");
+        } else if (nodes.stream().allMatch(node -> node.state().isDown())) {
+            add("resume", "Resume…");
+        } else if (nodes.stream().allMatch(node -> node.state().isDrained())) {
+            add("undrain", "Undrain…");
+        } else {
+            add("drain", "Drain…");
+        }
+        MenuButton more = new MenuButton("More");
+        more.setId("more-actions");
+        more.setPopupSide(Side.TOP);
+        more.setOnShowing(event ->
+                more.getItems().setAll(ui.actions().enabledItems(forJob ? Actions.FOR_JOBS : Actions.FOR_NODES)));
+        buttons.getChildren().add(more);
+    }
 
-private void add(String action, String text) {
-Button button = Widgets.growing(ui.actions().button(action, text));
-button.setMaxWidth(Double.MAX_VALUE);
-buttons.getChildren().add(button);
-}
+    private void add(String action, String text) {
+        Button button = Widgets.growing(ui.actions().button(action, text));
+        button.setMaxWidth(Double.MAX_VALUE);
+        buttons.getChildren().add(button);
+    }
 }

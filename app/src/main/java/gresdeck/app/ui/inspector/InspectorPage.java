@@ -54,9 +54,7 @@ abstract class InspectorPage {
 
     /** Warns of up to four things that will affect the nodes. */
     void outlook(List<Node> nodes) {
-        SchedulingNotes.of(cluster(), nodes).stream()
-                .limit(4)
-                .forEach(sentence -> body.addCallout(sentence, "plain"));
+        SchedulingNotes.of(cluster(), nodes).stream().limit(4).forEach(sentence -> body.addCallout(sentence, "plain"));
         SchedulingNotes.plans(cluster(), nodes).forEach(sentence -> body.addText(sentence, "muted"));
     }
 }

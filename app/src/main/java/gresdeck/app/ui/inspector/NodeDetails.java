@@ -1,14 +1,7 @@
 package gresdeck.app.ui.inspector;
 
-import gresdeck.model.change.note.NoteOnNodes;
-import javafx.scene.layout.Region;
-import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.review.ReviewDialog;
-
-import gresdeck.model.cluster.NodeLabel;
-import java.util.stream.Stream;
-
-import gresdeck.app.ui.screen.Exports;
+import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.NodeTexts;
@@ -18,9 +11,11 @@ import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.note.NoteOnNodes;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.doctor.Diagnosis;
@@ -31,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import javafx.css.PseudoClass;
 import javafx.geometry.Pos;
 import javafx.scene.control.Button;
@@ -38,6 +34,7 @@ import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
+import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 import javafx.scene.paint.Color;
 import org.jspecify.annotations.Nullable;
@@ -50,12 +47,13 @@ final class NodeDetails extends InspectorPage {
 
     private final NodeHealth health;
     private final Colors colors;
-private final UiServices ui;
+    private final UiServices ui;
 
     NodeDetails(ViewState state, NodeHealth health, Colors colors, UiServices ui, TextPane body) {
         super(state, body);
         this.health = health;
-        this.colors = colors; this.ui = ui;
+        this.colors = colors;
+        this.ui = ui;
         cards = new CardDetails(state, health.readings(), ui.exports(), body);
     }
 
@@ -75,8 +73,12 @@ private final UiServices ui;
             showOutage(node);
         }
         outlook(List.of(node));
-NoteOnNodes.on(node.name(), ui.connection().history(), state.now.get()).stream().limit(4).forEach(note -> body.addCallout(note, "plain"));
-        body.addAll(health.doctor().about(node.name()).stream().limit(state.isPast.get() ? 0 : 4).map(this::findingBox));
+        NoteOnNodes.on(node.name(), ui.connection().history(), state.now.get()).stream()
+                .limit(4)
+                .forEach(note -> body.addCallout(note, "plain"));
+        body.addAll(health.doctor().about(node.name()).stream()
+                .limit(state.isPast.get() ? 0 : 4)
+                .map(this::findingBox));
         if (!node.gpus().isEmpty()) {
             body.add(gpuTable(node, selectedGpu));
         }
@@ -99,10 +101,15 @@ NoteOnNodes.on(node.name(), ui.connection().history(), state.now.get()).stream()
                 Widgets.styled(Widgets.link(found.title(), () -> state.screen.set(ScreenId.DOCTOR)), "strong");
         Label message = Widgets.paragraph(Widgets.clip(found.finding().message(), 240), "fine");
         title.setWrapText(true);
-title.setMinHeight(Region.USE_PREF_SIZE);
-VBox box = new VBox(3, title, message);
-found.plan().filter(request -> ui.connection().canChange() && !found.isAboutFaultyCard()).ifPresent(request -> box.getChildren().add(Widgets.small("Review the fix…", () -> ReviewDialog.open(ui, found.title(), "Apply", () -> request))));
-return Widgets.styled(box, "callout", Widgets.tone(found.finding()));
+        title.setMinHeight(Region.USE_PREF_SIZE);
+        VBox box = new VBox(3, title, message);
+        found.plan()
+                .filter(request -> ui.connection().canChange() && !found.isAboutFaultyCard())
+                .ifPresent(request -> box.getChildren()
+                        .add(Widgets.small(
+                                "Review the fix…",
+                                () -> ReviewDialog.open(ui, found.title(), "Apply", () -> request))));
+        return Widgets.styled(box, "callout", Widgets.tone(found.finding()));
     }
 
     private VBox gpuTable(Node node, @Nullable Integer selectedGpu) {
@@ -188,14 +195,15 @@ return Widgets.styled(box, "callout", Widgets.tone(found.finding()));
         // The spaces let a long state wrap between its flags.
         fact("State", String.join(" + ", node.state().words()));
         fact("Partitions", String.join(", ", node.partitions()));
-Stream.of(NodeLabel.values()).forEach(label -> fact(label.title, node.label(label)));
+        Stream.of(NodeLabel.values()).forEach(label -> fact(label.title, node.label(label)));
         List<Job> jobs = cluster().jobsOn(node.name());
         if (!jobs.isEmpty()) {
             section(Words.count(jobs.size(), "job"));
             TextPane links = new TextPane(4);
             links.addAll(jobs.stream()
                     .limit(MAX_JOBS)
-                    .map(job -> jobLink(job, Words.printable(job.user() + ", job " + job.label() + ", " + job.name()))));
+                    .map(job ->
+                            jobLink(job, Words.printable(job.user() + ", job " + job.label() + ", " + job.name()))));
             body.add(links);
         }
     }

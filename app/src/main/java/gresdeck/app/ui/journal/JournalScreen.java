@@ -54,8 +54,9 @@ public final class JournalScreen extends Screen {
         showSelected();
         problems.clear();
         journal.history().unreadable().stream().limit(3).forEach(text -> problems.addCallout(text, "bad"));
-        Words.nonEmpty(journal.history().sharingProblem()).forEach(text -> problems.addCallout(Words.printable(text), "warning"));
-empty.setVisible(list.getItems().isEmpty());
+        Words.nonEmpty(journal.history().sharingProblem())
+                .forEach(text -> problems.addCallout(Words.printable(text), "warning"));
+        empty.setVisible(list.getItems().isEmpty());
         content.setVisible(!list.getItems().isEmpty());
     }
 

@@ -1,11 +1,10 @@
 package gresdeck.app.ui.journal;
 
-import java.util.List;
-
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -40,16 +39,21 @@ final class JournalViewModel {
 
     /** The newest entry, unless another has been selected since the last one was added. */
     Optional<JournalEntry> selected() {
-        return history().changes().stream().filter(entry -> selectedId == null || entry.id().equals(selectedId))
+        return history().changes().stream()
+                .filter(entry -> selectedId == null || entry.id().equals(selectedId))
                 .findFirst();
     }
 
     /** For a change in parts, they start with what the earlier parts have run. */
-List<JournalEntry.Line> linesOf(JournalEntry entry) {
-return history().partsUpTo(entry).stream().flatMap(part -> part.lines().stream().filter(line -> part.id().equals(entry.id()) || line.progress() != JournalEntry.Progress.NOT_RUN)).toList();
-}
+    List<JournalEntry.Line> linesOf(JournalEntry entry) {
+        return history().partsUpTo(entry).stream()
+                .flatMap(part -> part.lines().stream()
+                        .filter(line ->
+                                part.id().equals(entry.id()) || line.progress() != JournalEntry.Progress.NOT_RUN))
+                .toList();
+    }
 
-boolean canUndo(JournalEntry entry) {
+    boolean canUndo(JournalEntry entry) {
         return connection.canChange() && history().canUndo(entry);
     }
 
@@ -59,7 +63,9 @@ boolean canUndo(JournalEntry entry) {
 
     /** The style class of the entry's badge. */
     String tone(JournalEntry entry) {
-        if (history().isOpen(entry)) { return entry.status() == JournalEntry.Status.WAITING ? "note" : "bad"; }
+        if (history().isOpen(entry)) {
+            return entry.status() == JournalEntry.Status.WAITING ? "note" : "bad";
+        }
         return entry.status() == JournalEntry.Status.DONE && !history().isUndone(entry) ? "good" : "note";
     }
 }

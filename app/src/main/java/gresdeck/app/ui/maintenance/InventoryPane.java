@@ -1,90 +1,151 @@
 package gresdeck.app.ui.maintenance;
 
-import gresdeck.model.query.Filter;
-import gresdeck.model.text.Words;
+import static gresdeck.app.ui.state.Listeners.follow;
+import static gresdeck.app.ui.state.Listeners.onChange;
+import static java.util.stream.Collectors.toSet;
+
 import atlantafx.base.theme.Styles;
-import gresdeck.app.ui.state.ViewState;
-import javafx.scene.control.TableRow;
-import gresdeck.model.inventory.Inventory;
-import gresdeck.app.ui.widgets.Widgets;
-import gresdeck.app.ui.tasks.SerialTask;
-import javafx.scene.control.SelectionMode;
-import javafx.scene.control.TableView;
-import gresdeck.app.ui.state.Coloring;
 import atlantafx.base.theme.Tweaks;
-import gresdeck.app.ui.screen.UiServices;
-import java.util.List;
-import javafx.scene.layout.VBox;
-import gresdeck.app.ui.state.CardReadings;
-import java.util.Set;
-import java.util.Objects;
-import javafx.scene.control.Label;
 import gresdeck.app.ui.screen.Columns;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.CardReadings;
+import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.tasks.SerialTask;
+import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.inventory.Inventory;
+import gresdeck.model.query.Filter;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import javafx.css.PseudoClass;
 import javafx.scene.control.Button;
-import gresdeck.model.text.Hostlist;
-import static java.util.stream.Collectors.toSet;
-import static gresdeck.app.ui.state.Listeners.onChange;
-import static gresdeck.app.ui.state.Listeners.follow;
+import javafx.scene.control.Label;
+import javafx.scene.control.SelectionMode;
+import javafx.scene.control.TableRow;
+import javafx.scene.control.TableView;
+import javafx.scene.layout.VBox;
 
 /** The inventory as a table. The nodes of the selected rows can go straight into a campaign. */
 final class InventoryPane extends VBox {
-private final TableView<Inventory.Row> table = Widgets.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
-private final Label summary = Widgets.label("", "muted");
-private final ViewState state;
-private final UiServices ui;
-private final CardReadings readings;
-private final SerialTask task;
-private boolean showing;
+    private final TableView<Inventory.Row> table = Widgets.styled(new TableView<>(), Styles.DENSE, Tweaks.EDGE_TO_EDGE);
+    private final Label summary = Widgets.label("", "muted");
+    private final ViewState state;
+    private final UiServices ui;
+    private final CardReadings readings;
+    private final SerialTask task;
+    private boolean showing;
 
-InventoryPane(ViewState state, UiServices ui, CardReadings readings) {
-this.state = state;
-this.ui = ui;
-this.readings = readings;
-task = new SerialTask(ui.background(), this::fill);
-table.setId("inventory");
-table.setAccessibleText("Versions");
-table.setFixedCellSize(30);
-table.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
-table.getColumns().addAll(List.of(Widgets.column("Item", 90, row -> row.item().title), Widgets.column("Value", 150, row -> row.value().isEmpty() ? "not read" : row.value()), Widgets.column("Like nodes have", 150, row -> row.isOdd() ? "≠ " + row.usual() : ""), Widgets.column("GPU types", 140, Inventory.Row::types), Widgets.column("Count", 60, row -> Integer.toString(row.nodes().size())), Widgets.column("Nodes", 300, row -> Hostlist.fold(row.nodes()))));
-Columns.manage(table, ui, List.of());
-table.setRowFactory(unused -> {
-TableRow<Inventory.Row> row = new TableRow<>();
-row.itemProperty().subscribe(item -> row.pseudoClassStateChanged(PseudoClass.getPseudoClass("waiting"), item != null && item.isOdd()));
-return row;
-});
-Button scan = Widgets.button("inventory-scan", "Read all cards", () -> readings.scanAll(false));
-Button onMap = Widgets.button("Show on map", () -> { state.select(chosen()); state.coloring.set(Coloring.DRIFT); ui.actions().run("show-on-map"); });
-Button maintain = Widgets.button("maintain-stragglers", "Maintain these nodes…", () -> MaintenanceActions.maintain(ui, chosen()));
-follow(() -> {
-maintain.setDisable(chosen().isEmpty() || !ui.connection().canChange());
-scan.setDisable(readings.isScanning() || readings.watch().isEmpty());
-}, table.getSelectionModel().selectedItemProperty(), readings.progress, state.clusterProperty());
-getChildren().addAll(Widgets.tall(table), Widgets.paneFoot(scan, Widgets.progressBar(readings.progress), summary, Widgets.spacer(), onMap, maintain));
-onChange(this::fill, state.clusterProperty(), state.filter, readings.revision);
-}
+    InventoryPane(ViewState state, UiServices ui, CardReadings readings) {
+        this.state = state;
+        this.ui = ui;
+        this.readings = readings;
+        task = new SerialTask(ui.background(), this::fill);
+        table.setId("inventory");
+        table.setAccessibleText("Versions");
+        table.setFixedCellSize(30);
+        table.getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
+        table.getColumns()
+                .addAll(List.of(
+                        Widgets.column("Item", 90, row -> row.item().title),
+                        Widgets.column("Value", 150, row -> row.value().isEmpty() ? "not read" : row.value()),
+                        Widgets.column("Like nodes have", 150, row -> row.isOdd() ? "≠ " + row.usual() : ""),
+                        Widgets.column("GPU types", 140, Inventory.Row::types),
+                        Widgets.column(
+                                "Count", 60, row -> Integer.toString(row.nodes().size())),
+                        Widgets.column("Nodes", 300, row -> Hostlist.fold(row.nodes()))));
+        Columns.manage(table, ui, List.of());
+        table.setRowFactory(unused -> {
+            TableRow<Inventory.Row> row = new TableRow<>();
+            row.itemProperty()
+                    .subscribe(item -> row.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("waiting"), item != null && item.isOdd()));
+            return row;
+        });
+        Button scan = Widgets.button("inventory-scan", "Read all cards", () -> readings.scanAll(false));
+        Button onMap = Widgets.button("Show on map", () -> {
+            state.select(chosen());
+            state.coloring.set(Coloring.DRIFT);
+            ui.actions().run("show-on-map");
+        });
+        Button maintain = Widgets.button(
+                "maintain-stragglers", "Maintain these nodes…", () -> MaintenanceActions.maintain(ui, chosen()));
+        follow(
+                () -> {
+                    maintain.setDisable(chosen().isEmpty() || !ui.connection().canChange());
+                    scan.setDisable(readings.isScanning() || readings.watch().isEmpty());
+                },
+                table.getSelectionModel().selectedItemProperty(),
+                readings.progress,
+                state.clusterProperty());
+        getChildren()
+                .addAll(
+                        Widgets.tall(table),
+                        Widgets.paneFoot(
+                                scan,
+                                Widgets.progressBar(readings.progress),
+                                summary,
+                                Widgets.spacer(),
+                                onMap,
+                                maintain));
+        onChange(this::fill, state.clusterProperty(), state.filter, readings.revision);
+    }
 
-private List<String> chosen() { return table.getSelectionModel().getSelectedItems().stream().filter(Objects::nonNull).flatMap(row -> row.nodes().stream()).distinct().toList(); }
+    private List<String> chosen() {
+        return table.getSelectionModel().getSelectedItems().stream()
+                .filter(Objects::nonNull)
+                .flatMap(row -> row.nodes().stream())
+                .distinct()
+                .toList();
+    }
 
-void setShowing(boolean nowShowing) { showing = nowShowing; fill(); }
+    void setShowing(boolean nowShowing) {
+        showing = nowShowing;
+        fill();
+    }
 
-private void fill() {
-if (task.deferIfBusy() || !showing) { return; }
-Filter filter = state.filter.get();
-ui.connection().ifRead((session, cluster) -> task.run(() -> Inventory.of(filter.nodesOf(cluster), session.gpus()::latest).rows(), this::show, ui.notices()::warn));
-}
+    private void fill() {
+        if (task.deferIfBusy() || !showing) {
+            return;
+        }
+        Filter filter = state.filter.get();
+        ui.connection()
+                .ifRead((session, cluster) -> task.run(
+                        () -> Inventory.of(filter.nodesOf(cluster), session.gpus()::latest)
+                                .rows(),
+                        this::show,
+                        ui.notices()::warn));
+    }
 
-private void show(List<Inventory.Row> rows) {
-if (!Set.copyOf(rows).equals(Set.copyOf(table.getItems()))) {
-Set<List<Object>> selected = table.getSelectionModel().getSelectedItems().stream().map(InventoryPane::key).collect(toSet());
-table.getItems().setAll(rows);
-table.sort();
-table.getItems().stream().filter(row -> selected.contains(key(row))).forEach(table.getSelectionModel()::select);
-}
-long odd = rows.stream().filter(Inventory.Row::isOdd).flatMap(row -> row.nodes().stream()).distinct().count();
-long unread = state.filteredNodes().stream().filter(node -> !node.gpus().isEmpty() && readings.of(node.name()).filter(scan -> !scan.cards().isEmpty()).isEmpty()).count();
-summary.setText(Words.count(odd, "node") + " unlike the rest" + (unread == 0 ? "" : " · " + unread + " not read"));
-}
+    private void show(List<Inventory.Row> rows) {
+        if (!Set.copyOf(rows).equals(Set.copyOf(table.getItems()))) {
+            Set<List<Object>> selected = table.getSelectionModel().getSelectedItems().stream()
+                    .map(InventoryPane::key)
+                    .collect(toSet());
+            table.getItems().setAll(rows);
+            table.sort();
+            table.getItems().stream()
+                    .filter(row -> selected.contains(key(row)))
+                    .forEach(table.getSelectionModel()::select);
+        }
+        long odd = rows.stream()
+                .filter(Inventory.Row::isOdd)
+                .flatMap(row -> row.nodes().stream())
+                .distinct()
+                .count();
+        long unread = state.filteredNodes().stream()
+                .filter(node -> !node.gpus().isEmpty()
+                        && readings.of(node.name())
+                                .filter(scan -> !scan.cards().isEmpty())
+                                .isEmpty())
+                .count();
+        summary.setText(
+                Words.count(odd, "node") + " unlike the rest" + (unread == 0 ? "" : " · " + unread + " not read"));
+    }
 
-private static List<Object> key(Inventory.Row row) { return List.of(row.item(), row.types(), row.value()); }
+    private static List<Object> key(Inventory.Row row) {
+        return List.of(row.item(), row.types(), row.value());
+    }
 }

@@ -1,21 +1,35 @@
 package gresdeck.app.ui.maintenance;
 
+import gresdeck.app.ui.review.ReviewDialog;
+import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
-import gresdeck.app.ui.review.ReviewDialog;
-import gresdeck.app.ui.screen.UiServices;
-import java.util.Optional;
 import java.util.List;
+import java.util.Optional;
 
 /** Registers the actions that start a campaign and make a reservation. */
 public final class MaintenanceActions {
-private MaintenanceActions() {}
+    private MaintenanceActions() {}
 
-public static void register(ViewState state, UiServices ui) {
-ui.actions().define("maintain", "Change", "Maintain the selected nodes in turn…").key("Shift+M").when(() -> ui.connection().canChange() && !state.selectedNames().isEmpty()).does(() -> maintain(ui, Node.names(state.selectedNodes())));
-ui.actions().define("reserve", "Change", "Reserve nodes for maintenance…").when(ui.connection()::canChange).does(() -> ReviewDialog.open(ui, "Reserve nodes", "Reserve", new ReservationForm(Node.names(state.selectedNodes()), Optional.empty(), state.now.get())));
-}
+    public static void register(ViewState state, UiServices ui) {
+        ui.actions()
+                .define("maintain", "Change", "Maintain the selected nodes in turn…")
+                .key("Shift+M")
+                .when(() ->
+                        ui.connection().canChange() && !state.selectedNames().isEmpty())
+                .does(() -> maintain(ui, Node.names(state.selectedNodes())));
+        ui.actions()
+                .define("reserve", "Change", "Reserve nodes for maintenance…")
+                .when(ui.connection()::canChange)
+                .does(() -> ReviewDialog.open(
+                        ui,
+                        "Reserve nodes",
+                        "Reserve",
+                        new ReservationForm(Node.names(state.selectedNodes()), Optional.empty(), state.now.get())));
+    }
 
-static void maintain(UiServices ui, List<String> nodes) { ReviewDialog.open(ui, "Maintain " + Hostlist.fold(nodes), "Start", new CampaignForm(ui, nodes)); }
+    static void maintain(UiServices ui, List<String> nodes) {
+        ReviewDialog.open(ui, "Maintain " + Hostlist.fold(nodes), "Start", new CampaignForm(ui, nodes));
+    }
 }

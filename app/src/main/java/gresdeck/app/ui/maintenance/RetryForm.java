@@ -1,23 +1,29 @@
 package gresdeck.app.ui.maintenance;
 
-import gresdeck.model.plan.ChangeRequest;
-import gresdeck.model.plan.Replay;
-import gresdeck.model.plan.JournalEntry;
 import gresdeck.app.ui.review.FieldForm;
-import gresdeck.model.plan.Remedy;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Remedy;
+import gresdeck.model.plan.Replay;
 
 /** Retries a campaign's failed nodes, with a corrected script if the admin has one. */
 final class RetryForm extends FieldForm {
-private final JournalEntry entry;
-private final ScriptField script;
+    private final JournalEntry entry;
+    private final ScriptField script;
 
-RetryForm(UiServices ui, JournalEntry entry) {
-this.entry = entry;
-script = new ScriptField(ui, "A corrected script, for these and all later nodes (optional)");
-body.add(script.view);
-watch(script.text);
-}
+    RetryForm(UiServices ui, JournalEntry entry) {
+        this.entry = entry;
+        script = new ScriptField(ui, "A corrected script, for these and all later nodes (optional)");
+        body.add(script.view);
+        watch(script.text);
+    }
 
-@Override public ChangeRequest request() { return Replay.finish(entry).withScript(script.script()).with(Remedy.RETRY).orElseThrow(); }
+    @Override
+    public ChangeRequest request() {
+        return Replay.finish(entry)
+                .withScript(script.script())
+                .with(Remedy.RETRY)
+                .orElseThrow();
+    }
 }

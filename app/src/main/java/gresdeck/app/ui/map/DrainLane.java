@@ -1,11 +1,5 @@
 package gresdeck.app.ui.map;
 
-import org.kordamp.ikonli.feather.Feather;
-import gresdeck.app.ui.widgets.Icons;
-
-import gresdeck.model.cluster.NodeLabel;
-import java.util.HashMap;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
@@ -16,10 +10,12 @@ import gresdeck.app.ui.state.CardMonitor;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.plan.JournalEntry;
@@ -28,6 +24,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +40,7 @@ import javafx.scene.input.MouseEvent;
 import javafx.scene.input.ScrollEvent;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import org.kordamp.ikonli.feather.Feather;
 
 /** The strip under the map that lists the nodes out of service. Dropping nodes on it drains them. */
 final class DrainLane extends VBox {
@@ -81,7 +79,7 @@ final class DrainLane extends VBox {
         list.addEventFilter(MouseEvent.MOUSE_DRAGGED, drag::move);
         list.addEventFilter(MouseEvent.MOUSE_RELEASED, drag::drop);
         getChildren().add(new HBox(9, list, Widgets.growing(dropZone)));
-Tooltip.install(dropZone, hint);
+        Tooltip.install(dropZone, hint);
         follow(this::fill, state.clusterProperty(), monitor.withStrays(), connection.historyProperty());
         // The cards are not updated during a drag, so they are filled again after it.
         drag.dragged.addListener((property, before, after) -> fill());
@@ -100,13 +98,17 @@ Tooltip.install(dropZone, hint);
             cards.getChildren().add(Widgets.button("Show all on the map", showAll));
         }
         Widgets.show(list, !entries.isEmpty());
-pseudoClassStateChanged(PseudoClass.getPseudoClass("empty"), entries.isEmpty());
+        pseudoClassStateChanged(PseudoClass.getPseudoClass("empty"), entries.isEmpty());
     }
 
     /** The most recent first. */
     private List<Entry> entries(Cluster cluster) {
-        Map<String, JournalEntry.Line> repairs = new HashMap<>(connection.history().nextSteps());
-repairs.keySet().removeIf(name -> cluster.node(name).filter(node -> !node.label(NodeLabel.CAMPAIGN).matches("|done|skipped|queued")).isPresent());
+        Map<String, JournalEntry.Line> repairs =
+                new HashMap<>(connection.history().nextSteps());
+        repairs.keySet()
+                .removeIf(name -> cluster.node(name)
+                        .filter(node -> !node.label(NodeLabel.CAMPAIGN).matches("|done|skipped|queued"))
+                        .isPresent());
         Function<List<Node>, Outage> outage =
                 nodes -> Outage.of(cluster, nodes, monitor.withStrays().get(), state.now.get())
                         .in(Optional.ofNullable(repairs.get(nodes.get(0).name())));
@@ -124,7 +126,8 @@ repairs.keySet().removeIf(name -> cluster.node(name).filter(node -> !node.label(
                                 Optional.ofNullable(repairs.get(node.name()))
                                         .flatMap(line ->
                                                 line.step().onNode().map(place -> place.action() + line.detail())),
-                                node.label(NodeLabel.CAMPAIGN), Optional.ofNullable(node.reason()).map(Reason::user)),
+                                node.label(NodeLabel.CAMPAIGN),
+                                Optional.ofNullable(node.reason()).map(Reason::user)),
                         LinkedHashMap::new,
                         toList()))
                 .values()
@@ -156,8 +159,18 @@ repairs.keySet().removeIf(name -> cluster.node(name).filter(node -> !node.label(
         };
         String names = Words.printable(NodeTexts.hostlist(entry.nodes()));
         Label name = Widgets.fixed(Widgets.clip(names, 22), "strong");
-name.setGraphic(Icons.of(switch (entry.outage().kind()) { case NEEDS_REPAIR -> Feather.ALERT_TRIANGLE; case REBOOT -> Feather.REFRESH_CW; case OCCUPIED -> Feather.CLOCK; case SAFE_TO_WORK_ON -> Feather.CHECK_CIRCLE; }));
-VBox card = Widgets.styled(new VBox(Widgets.row(8, name, Widgets.label(why, "fine")), Widgets.label(entry.outage().brief(), tone, "fine")), "lane-card");
+        name.setGraphic(Icons.of(
+                switch (entry.outage().kind()) {
+                    case NEEDS_REPAIR -> Feather.ALERT_TRIANGLE;
+                    case REBOOT -> Feather.REFRESH_CW;
+                    case OCCUPIED -> Feather.CLOCK;
+                    case SAFE_TO_WORK_ON -> Feather.CHECK_CIRCLE;
+                }));
+        VBox card = Widgets.styled(
+                new VBox(
+                        Widgets.row(8, name, Widgets.label(why, "fine")),
+                        Widgets.label(entry.outage().brief(), tone, "fine")),
+                "lane-card");
         card.setId("lane-" + first.name());
         Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + stamp + "\n" + status));
 

@@ -41,7 +41,9 @@ final class EmptyNodeNotice {
     }
 
     private void update() {
-if (state.isPast.get()) { return; }
+        if (state.isPast.get()) {
+            return;
+        }
         Cluster cluster = state.cluster().orElseGet(Cluster::unknown);
         Set<String> withStrays = monitor.withStrays().get();
         Function<Node, Outage.Kind> kind = node ->

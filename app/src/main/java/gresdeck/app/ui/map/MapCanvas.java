@@ -1,10 +1,8 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-import gresdeck.app.ui.state.Coloring;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
+import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
@@ -67,12 +65,14 @@ final class MapCanvas extends Region {
                 scrollBar.valueProperty(),
                 focusedProperty());
         health.readings()
-                .pollWhile(() ->
-                        !forWhatIf && getScene() != null && state.coloring.get().isReading() && state.coloring.get() != Coloring.CAMPAIGN
-                                ? plan.cardsIn(view()).stream()
-                                        .map(card -> card.node().name())
-                                        .toList()
-                                : List.of());
+                .pollWhile(() -> !forWhatIf
+                                && getScene() != null
+                                && state.coloring.get().isReading()
+                                && state.coloring.get() != Coloring.CAMPAIGN
+                        ? plan.cardsIn(view()).stream()
+                                .map(card -> card.node().name())
+                                .toList()
+                        : List.of());
         zoom.addListener((property, before, after) -> rearrange());
     }
 

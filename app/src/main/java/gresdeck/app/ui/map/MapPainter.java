@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.state.Coloring;
@@ -119,7 +117,9 @@ final class MapPainter {
                 cells.paint(gpu, cell);
             }
         }
-        if (!forWhatIf && !state.isPast.get() && !health.doctor().about(node.name()).isEmpty()) {
+        if (!forWhatIf
+                && !state.isPast.get()
+                && !health.doctor().about(node.name()).isEmpty()) {
             mark(card.box(), health.doctor().about(node.name()).get(0).finding());
         }
         Integer gpu = selection.gpu();
@@ -133,7 +133,9 @@ final class MapPainter {
     }
 
     private Optional<NodeScan> scanOf(Node node) {
-        if (!state.coloring.get().isReading() || !node.isAwake() || state.isPast.get()) { return Optional.empty(); }
+        if (!state.coloring.get().isReading() || !node.isAwake() || state.isPast.get()) {
+            return Optional.empty();
+        }
         Instant oldest = state.now.get().minus(OLDEST_READING);
         return health.readings().of(node.name()).filter(scan -> scan.at().isAfter(oldest));
     }

@@ -65,10 +65,22 @@ public final class MapScreen extends Screen {
         ui.preferences().keep("zoom", map.zoom);
         registerActions();
         TimeBar past = new TimeBar(state, ui);
-HBox legendRow =
-                Widgets.row(2, Widgets.growing(legend), Widgets.styled(ui.actions().button("rewind", "Past"), "zoom-button", "wide"), zoomButton("zoom-out", "−"), zoomButton("zoom-in", "+"));
+        HBox legendRow = Widgets.row(
+                2,
+                Widgets.growing(legend),
+                Widgets.styled(ui.actions().button("rewind", "Past"), "zoom-button", "wide"),
+                zoomButton("zoom-out", "−"),
+                zoomButton("zoom-in", "+"));
         VBox head = Widgets.styled(new VBox(totals, new CampaignStrip(state, ui), legendRow), "map-head");
-        setContent(map::requestFocus, new VBox(new MorningLine(state, ui, health), past, head, Widgets.tall(new StackPane(map, emptyState)), lane), overlay);
+        setContent(
+                map::requestFocus,
+                new VBox(
+                        new MorningLine(state, ui, health),
+                        past,
+                        head,
+                        Widgets.tall(new StackPane(map, emptyState)),
+                        lane),
+                overlay);
         follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring, topology.value);
         state.screen.addListener((property, before, after) -> map.revealSelection());
     }

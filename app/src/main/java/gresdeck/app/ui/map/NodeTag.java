@@ -1,11 +1,11 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.cluster.NodeLabel;
-
 import gresdeck.app.ui.theme.Colors.Role;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.Reservation;
@@ -38,13 +38,28 @@ record NodeTag(String text, String brief, Role role) {
             String brief =
                     state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
             String place = node.label(NodeLabel.CAMPAIGN);
-return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : state.label(), brief, edge);
+            return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : state.label(), brief, edge);
+        }
+        if (state.equals(NodeState.UNKNOWN) && !cluster.jobsOn(node.name()).isEmpty()) {
+            return new NodeTag(
+                    Words.printable(Words.some(
+                            cluster.jobsOn(node.name()).stream()
+                                    .map(Job::user)
+                                    .distinct()
+                                    .toList(),
+                            2)),
+                    "",
+                    Role.TEXT);
         }
         if (!state.takesJobs()) {
             return new NodeTag(state.label(), "", state.has("NOT_RESPONDING") ? Role.WARNING : Role.TEXT);
         }
         return obstacle(node)
-                .or(() -> Optional.of(node.label(NodeLabel.CAMPAIGN)).filter(place -> place.matches("queued|done")).map(place -> new NodeTag("maint: " + place, "", place.equals("done") ? Role.ACCENT : Role.MUTED))).or(() -> reservation(cluster, node))
+                .or(() -> Optional.of(node.label(NodeLabel.CAMPAIGN))
+                        .filter(place -> place.matches("queued|done"))
+                        .map(place ->
+                                new NodeTag("maint: " + place, "", place.equals("done") ? Role.ACCENT : Role.MUTED)))
+                .or(() -> reservation(cluster, node))
                 .or(() -> planned(cluster, node))
                 .or(() -> stranded(node, findings))
                 .orElseGet(() -> new NodeTag(plain(node), "", Role.MUTED));
@@ -78,7 +93,8 @@ return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : s
                 .findFirst()
                 .map(reservation -> new NodeTag(
                         countdown(reservation, cluster.readAt()),
-                        reservation.isMaintenance() ? "maint" : "resv", Role.ACCENT));
+                        reservation.isMaintenance() ? "maint" : "resv",
+                        Role.ACCENT));
     }
 
     /** Such as "maint in 30 min". */

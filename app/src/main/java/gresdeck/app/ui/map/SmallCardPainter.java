@@ -52,7 +52,7 @@ final class SmallCardPainter {
         filter = state.filter.get();
         page = colors.of(Role.PAGE);
         free = page.interpolate(colors.of(Role.MUTED), 0.25);
-        unavailable = page.interpolate(colors.of(Role.WARNING), 0.45);
+        unavailable = page.interpolate(colors.of(Role.MUTED), 0.7);
         unknown = page.interpolate(colors.of(Role.MUTED), 0.6);
     }
 

@@ -7,7 +7,6 @@ import gresdeck.model.query.TypeTotal;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
-import javafx.geometry.Pos;
 import javafx.scene.AccessibleRole;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
@@ -55,16 +54,19 @@ final class TypeTiles extends Region {
 
     private VBox tile(TypeTotal total) {
         HBox bar = Widgets.styled(new HBox(), "tile-bar");
-        bar.getChildren()
-                .addAll(
-                        segment(bar, "free", (double) total.free() / total.total()));
+        bar.getChildren().addAll(segment(bar, "free", (double) total.free() / total.total()));
         boolean nothingKnown = total.unknown() == total.total();
         String rest = total.unknown() > 0 && !nothingKnown
                 ? "free, " + total.unknown() + " unknown"
-                : "free of " + total.total();
-        String title = Words.printable(total.label()) + (total.asleep() > 0 ? " · " + total.asleep() + " asleep" : "");
-HBox figure = Widgets.row(4, Widgets.label(title, "fine"), Widgets.spacer(), Widgets.fixed(nothingKnown ? "?" : Long.toString(total.free()), "tile-number"), Widgets.fixed(rest, "muted", "fine"));
-VBox tile = Widgets.styled(new VBox(figure, bar), "tile");
+                : total.asleep() > 0 ? "free, " + total.asleep() + " asleep" : "free of " + total.total();
+
+        HBox figure = Widgets.row(
+                4,
+                Widgets.label(Words.printable(total.label()), "fine"),
+                Widgets.spacer(),
+                Widgets.fixed(nothingKnown ? "?" : Long.toString(total.free()), "tile-number"),
+                Widgets.fixed(rest, "muted", "fine"));
+        VBox tile = Widgets.styled(new VBox(figure, bar), "tile");
         tile.setAccessibleText(total.describe());
         Tooltip.install(tile, new Tooltip(total.describe()));
         tile.setOnMouseClicked(event -> toggleFilter(total));

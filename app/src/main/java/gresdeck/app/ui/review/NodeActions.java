@@ -1,12 +1,11 @@
 package gresdeck.app.ui.review;
 
-import gresdeck.model.change.note.NoteRequest;
-
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.change.nodestate.ResumeRequest;
 import gresdeck.model.change.nodestate.UndrainRequest;
+import gresdeck.model.change.note.NoteRequest;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.text.Words;
@@ -34,8 +33,21 @@ public final class NodeActions {
         actions.add("Resume", "R", node -> node.state().isDown(), nodes -> new ReturnForm(nodes, ResumeRequest::new));
         actions.add("Reboot", "B", Node::isAwake, nodes -> new RepairForm(nodes, true));
         actions.add("Repair", "Shift+R", node -> !node.gpus().isEmpty(), nodes -> new RepairForm(nodes, false));
-        ui.actions().define("note", "Change", "Leave a note on the selected nodes…").key("N").when(() -> ui.connection().canChange() && !state.selectedNames().isEmpty()).does(() -> ReviewDialog.open(ui, "Note on " + NodeTexts.hostlist(state.selectedNodes()), "Save", new TextForm("Note", "note-text", "Fan replaced, ticket 4711", text -> new NoteRequest(Node.names(state.selectedNodes()), text))));
-Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
+        ui.actions()
+                .define("note", "Change", "Leave a note on the selected nodes…")
+                .key("N")
+                .when(() ->
+                        ui.connection().canChange() && !state.selectedNames().isEmpty())
+                .does(() -> ReviewDialog.open(
+                        ui,
+                        "Note on " + NodeTexts.hostlist(state.selectedNodes()),
+                        "Save",
+                        new TextForm(
+                                "Note",
+                                "note-text",
+                                "Fan replaced, ticket 4711",
+                                text -> new NoteRequest(Node.names(state.selectedNodes()), text))));
+        Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
         ui.actions()
                 .define("undo", "Change", "Undo the last change…")
                 .key("Shortcut+Z")

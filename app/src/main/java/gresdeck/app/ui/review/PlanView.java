@@ -1,9 +1,7 @@
 package gresdeck.app.ui.review;
 
-import java.util.LinkedHashMap;
-import static java.util.stream.Collectors.toMap;
-
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.app.console.Review;
 import gresdeck.app.ui.widgets.DiffView;
@@ -13,6 +11,7 @@ import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -29,7 +28,7 @@ public final class PlanView extends VBox {
 
     private boolean showsCommands;
 
-public PlanView() {
+    public PlanView() {
         super(8);
         setId("plan");
     }
@@ -47,8 +46,14 @@ public PlanView() {
         getChildren().clear();
         addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
         addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
-        plan.steps().stream().map(step -> step.risk().reach()).filter(reach -> !reach.isEmpty()).distinct().reduce((first, next) -> first + ", " + next).ifPresent(reach -> getChildren().add(Widgets.styled(Widgets.callout("This " + reach + ".", "warning"), "strong")));
-addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
+        plan.steps().stream()
+                .map(step -> step.risk().reach())
+                .filter(reach -> !reach.isEmpty())
+                .distinct()
+                .reduce((first, next) -> first + ", " + next)
+                .ifPresent(reach ->
+                        getChildren().add(Widgets.styled(Widgets.callout("This " + reach + ".", "warning"), "strong")));
+        addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
         if (!plan.effects().isEmpty()) {
             getChildren()
                     .add(new VBox(
@@ -66,30 +71,61 @@ addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.messa
             getChildren().add(Widgets.paragraph(review.whyEmpty(), "muted"));
         }
         List<StepReport> steps = review.report();
-addDiffs(steps);
-addHeading("What will run", steps, () -> show(review));
-addAll(steps, step -> step(Widgets.paragraph(Words.printable(step.summary()), step.first().risk().changes() ? "label" : "muted"), step));
-}
+        addDiffs(steps);
+        addHeading("What will run", steps, () -> show(review));
+        addAll(
+                steps,
+                step -> step(
+                        Widgets.paragraph(
+                                Words.printable(step.summary()),
+                                step.first().risk().changes() ? "label" : "muted"),
+                        step));
+    }
 
-private void addDiffs(List<StepReport> steps) {
-addAll(steps.stream().filter(step -> !step.diffLines().isEmpty()).collect(toMap(StepReport::diffLines, step -> step, (first, again) -> first, LinkedHashMap::new)).values().stream().toList(), step -> new VBox(4, Widgets.label(step.first().fileEdit().map(edit -> Words.printable(edit.path())).orElse("The script"), "caption"), DiffView.of(step.diffLines())));
-}
+    private void addDiffs(List<StepReport> steps) {
+        addAll(
+                steps.stream()
+                        .filter(step -> !step.diffLines().isEmpty())
+                        .collect(
+                                toMap(StepReport::diffLines, step -> step, (first, again) -> first, LinkedHashMap::new))
+                        .values()
+                        .stream()
+                        .toList(),
+                step -> new VBox(
+                        4,
+                        Widgets.label(
+                                step.first()
+                                        .fileEdit()
+                                        .map(edit -> Words.printable(edit.path()))
+                                        .orElse("The script"),
+                                "caption"),
+                        DiffView.of(step.diffLines())));
+    }
 
-private void addHeading(String text, List<StepReport> steps, Runnable showAgain) {
-Hyperlink fold = Widgets.styled(Widgets.link(showsCommands ? "Hide the commands" : "Show the commands", () -> { showsCommands = !showsCommands; showAgain.run(); lookup("#commands").requestFocus(); }), "more");
-fold.setId("commands");
-Widgets.show(fold, steps.stream().anyMatch(step -> !step.commands().isEmpty()));
-if (!steps.isEmpty()) { getChildren().add(Widgets.row(12, Widgets.label(text, "caption"), fold)); }
-}
+    private void addHeading(String text, List<StepReport> steps, Runnable showAgain) {
+        Hyperlink fold = Widgets.styled(
+                Widgets.link(showsCommands ? "Hide the commands" : "Show the commands", () -> {
+                    showsCommands = !showsCommands;
+                    showAgain.run();
+                    lookup("#commands").requestFocus();
+                }),
+                "more");
+        fold.setId("commands");
+        Widgets.show(fold, steps.stream().anyMatch(step -> !step.commands().isEmpty()));
+        if (!steps.isEmpty()) {
+            getChildren().add(Widgets.row(12, Widgets.label(text, "caption"), fold));
+        }
+    }
 
     /** Failures come first, so that they are not lost among many steps that worked. */
     public void show(JournalEntry entry) {
         getChildren().clear();
         boolean many = entry.lines().size() > MOST_SHOWN;
         List<StepReport> steps = StepReport.of(entry.lines());
-addDiffs(entry.status() == JournalEntry.Status.RUNNING ? List.of() : steps);
-addHeading("Steps", steps, () -> show(entry));
-addAll(steps.stream()
+        addDiffs(entry.status() == JournalEntry.Status.RUNNING ? List.of() : steps);
+        addHeading("Steps", steps, () -> show(entry));
+        addAll(
+                steps.stream()
                         .sorted(Comparator.comparing(
                                 line -> many && line.detail().isEmpty()))
                         .toList(),
@@ -119,9 +155,10 @@ addAll(steps.stream()
                 });
     }
 
-    private VBox step(Region heading, StepReport step) { List<String> commands = showsCommands ? step.commands() : List.of();
+    private VBox step(Region heading, StepReport step) {
+        List<String> commands = showsCommands ? step.commands() : List.of();
         VBox box = new VBox(5, heading);
-        
+
         Function<Stream<String>, String> listed = shown -> shown.map(command -> "$ " + Words.printable(command))
                 .collect(joining(commands.stream().anyMatch(command -> command.length() > 100) ? "\n\n" : "\n"));
         Label text = Widgets.paragraph(listed.apply(commands.stream().limit(FIRST_COMMANDS)), "mono", "code");

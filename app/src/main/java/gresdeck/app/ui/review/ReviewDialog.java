@@ -1,7 +1,5 @@
 package gresdeck.app.ui.review;
 
-import javafx.scene.control.ProgressBar;
-
 import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Session;
@@ -24,7 +22,7 @@ import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Control;
 import javafx.scene.control.Label;
-import javafx.scene.control.ProgressIndicator;
+import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -63,8 +61,8 @@ public final class ReviewDialog {
     private final PlanView planView = new PlanView();
     private final Label status = Widgets.callout("", "warning");
     private final Button runButton;
-private final ProgressBar progress = new ProgressBar(0);
-private final Label currentStep = Widgets.growing(Widgets.label("Checking the cluster again…"));
+    private final ProgressBar progress = new ProgressBar(0);
+    private final Label currentStep = Widgets.growing(Widgets.label("Checking the cluster again…"));
     private final Label scope = Widgets.label("", "muted");
 
     private final Map<Remedy, Button> remedyButtons = new EnumMap<>(Map.of(
@@ -72,7 +70,11 @@ private final Label currentStep = Widgets.growing(Widgets.label("Checking the cl
             remedyButton("Leave them out", Remedy.SKIP_BUSY),
             Remedy.OVERRIDE,
             Widgets.styled(remedyButton("Override", Remedy.OVERRIDE), Styles.DANGER, Styles.BUTTON_OUTLINED),
-            Remedy.RETRY, remedyButton("Retry…", Remedy.RETRY), Remedy.SKIP_NODE, remedyButton("Skip…", Remedy.SKIP_NODE), Remedy.DRAIN_AND_WAIT,
+            Remedy.RETRY,
+            remedyButton("Retry…", Remedy.RETRY),
+            Remedy.SKIP_NODE,
+            remedyButton("Skip…", Remedy.SKIP_NODE),
+            Remedy.DRAIN_AND_WAIT,
             remedyButton("Drain and wait…", Remedy.DRAIN_AND_WAIT)));
 
     private ReviewDialog(UiServices ui, Session session, String title, String verb, Form form) {
@@ -138,7 +140,7 @@ private final Label currentStep = Widgets.growing(Widgets.label("Checking the cl
                 offerToStop();
             }
             running.progress().ifPresent(planView::show);
-running.progress().ifPresent(this::showStep);
+            running.progress().ifPresent(this::showStep);
         } else if (state instanceof ReviewViewModel.Ended ended) {
             showResult(ended.ran());
         } else if (state instanceof ReviewViewModel.Ready ready) {
@@ -155,17 +157,21 @@ running.progress().ifPresent(this::showStep);
     }
 
     /** It is beside the buttons, so it stays in view however long the plan is. */
-private void showStep(JournalEntry entry) {
+    private void showStep(JournalEntry entry) {
 
-progress.setProgress((double) entry.doneSteps().size() / Math.max(1, entry.lines().size()));
-entry.currentStep().map(Words::printable).ifPresent(currentStep::setText);
-}
+        progress.setProgress(
+                (double) entry.doneSteps().size() / Math.max(1, entry.lines().size()));
+        entry.currentStep().map(Words::printable).ifPresent(currentStep::setText);
+    }
 
-private void offerToStop() {
+    private void offerToStop() {
         form.view().ifPresent(view -> view.setDisable(true));
         progress.setMinWidth(90);
-progress.setAccessibleText("Progress");
-sheet.setButtons(model::stop, progress, currentStep,
+        progress.setAccessibleText("Progress");
+        sheet.setButtons(
+                model::stop,
+                progress,
+                currentStep,
                 Widgets.spacer(),
                 new HBox(sheet.cancelButton("Stop after this step")));
     }
@@ -187,7 +193,10 @@ sheet.setButtons(model::stop, progress, currentStep,
         if (entry.status() == JournalEntry.Status.DONE) {
             sheet.close();
             ui.notices().say(Words.shortened(Words.printable(entry.title()), 120) + ": done.", undo);
-Widgets.show(undo, entry.attempted().stream().anyMatch(step -> step.risk().loss().isEmpty()));
+            Widgets.show(
+                    undo,
+                    entry.attempted().stream()
+                            .anyMatch(step -> step.risk().loss().isEmpty()));
             entry.remarks().forEach(remark -> ui.notices().warn(Words.printable(remark)));
             return;
         }

@@ -2,25 +2,28 @@ package gresdeck.app.ui.review;
 
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.plan.ChangeRequest;
-import javafx.scene.control.TextField;
-import java.util.function.Function;
 import gresdeck.model.text.BadInputException;
+import java.util.function.Function;
+import javafx.scene.control.TextField;
 
 /** Asks for one line of text. */
 public final class TextForm extends FieldForm {
-private final TextField field;
-private final Function<String, ChangeRequest> requestFor;
+    private final TextField field;
+    private final Function<String, ChangeRequest> requestFor;
 
-public TextForm(String caption, String id, String example, Function<String, ChangeRequest> requestFor) {
-this.requestFor = requestFor;
-field = Widgets.field(id, example);
-body.add(Widgets.captioned(caption, field));
-focusFirst(field);
-watch(field.textProperty());
-}
+    public TextForm(String caption, String id, String example, Function<String, ChangeRequest> requestFor) {
+        this.requestFor = requestFor;
+        field = Widgets.field(id, example);
+        body.add(Widgets.captioned(caption, field));
+        focusFirst(field);
+        watch(field.textProperty());
+    }
 
-@Override public ChangeRequest request() {
-if (field.getText().isBlank()) { throw new BadInputException("The plan shows once this is filled in."); }
-return requestFor.apply(field.getText());
-}
+    @Override
+    public ChangeRequest request() {
+        if (field.getText().isBlank()) {
+            throw new BadInputException("The plan shows once this is filled in.");
+        }
+        return requestFor.apply(field.getText());
+    }
 }

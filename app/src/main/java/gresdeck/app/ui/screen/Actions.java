@@ -1,16 +1,15 @@
 package gresdeck.app.ui.screen;
 
-import gresdeck.app.ui.widgets.Icons;
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuItem;
@@ -49,10 +48,47 @@ public final class Actions {
     /** The name of the key that shortcuts use on this platform. */
     public static final String CONTROL = System.getProperty("os.name").startsWith("Mac") ? "⌘" : "Ctrl";
 
-    public static final List<String> FOR_NODES = List.of("drain", "undrain", "resume", "", "verify", "repair", "reboot", "maintain", "reserve", "", "features", "compute-mode", "power-limit", "mig", "", "job-time-limit", "job-requeue", "job-cancel", "", "timeline", "card-record", "note", "show-jobs", "copy-hostlist", "copy-gpu-lines");
-public static final List<String> FOR_JOBS = List.of("job-hold", "job-release", "job-time-limit", "job-requeue", "job-cancel", "", "why", "timeline", "show-on-map", "drain", "copy-hostlist", "copy-gpu-lines");
+    public static final List<String> FOR_NODES = List.of(
+            "drain",
+            "undrain",
+            "resume",
+            "",
+            "verify",
+            "repair",
+            "reboot",
+            "maintain",
+            "reserve",
+            "",
+            "features",
+            "compute-mode",
+            "power-limit",
+            "mig",
+            "",
+            "job-time-limit",
+            "job-requeue",
+            "job-cancel",
+            "",
+            "timeline",
+            "card-record",
+            "note",
+            "show-jobs",
+            "copy-hostlist",
+            "copy-gpu-lines");
+    public static final List<String> FOR_JOBS = List.of(
+            "job-hold",
+            "job-release",
+            "job-time-limit",
+            "job-requeue",
+            "job-cancel",
+            "",
+            "why",
+            "timeline",
+            "show-on-map",
+            "drain",
+            "copy-hostlist",
+            "copy-gpu-lines");
 
-private static final Set<KeyCode> EDITING = Set.of(KeyCode.A, KeyCode.C, KeyCode.V, KeyCode.X, KeyCode.Z);
+    private static final Set<KeyCode> EDITING = Set.of(KeyCode.A, KeyCode.C, KeyCode.V, KeyCode.X, KeyCode.Z);
 
     private final Map<String, Action> actions = new LinkedHashMap<>();
 
@@ -105,7 +141,7 @@ private static final Set<KeyCode> EDITING = Set.of(KeyCode.A, KeyCode.C, KeyCode
     public Button button(String id, String text) {
         Button button = Widgets.button("action-" + id, text, () -> run(id));
         button.setDisable(!get(id).isEnabled());
-Icons.ofAction(id).ifPresent(button::setGraphic);
+        Icons.ofAction(id).ifPresent(button::setGraphic);
         return button;
     }
 
@@ -117,17 +153,22 @@ Icons.ofAction(id).ifPresent(button::setGraphic);
     }
 
     /** Leaves out what cannot be done now. */
-public List<MenuItem> enabledItems(List<String> ids) {
-List<String> enabled = ids.stream().filter(id -> id.isEmpty() || get(id).isEnabled()).toList();
-return menuItems(IntStream.range(0, enabled.size()).filter(i -> !enabled.get(i).isEmpty() || (i > 0 && !enabled.get(i - 1).isEmpty())).mapToObj(enabled::get).toArray(String[]::new));
-}
+    public List<MenuItem> enabledItems(List<String> ids) {
+        List<String> enabled =
+                ids.stream().filter(id -> id.isEmpty() || get(id).isEnabled()).toList();
+        return menuItems(IntStream.range(0, enabled.size())
+                .filter(i -> !enabled.get(i).isEmpty()
+                        || (i > 0 && !enabled.get(i - 1).isEmpty()))
+                .mapToObj(enabled::get)
+                .toArray(String[]::new));
+    }
 
-/** The shortcut is shown as text: a menu's own accelerator would fire behind dialogs too. */
+    /** The shortcut is shown as text: a menu's own accelerator would fire behind dialogs too. */
     public static MenuItem menuItem(Action action) {
         MenuItem item =
                 new MenuItem(action.title() + (action.shortcut() == null ? "" : "    " + action.shortcutText()));
         item.setMnemonicParsing(false);
-Icons.ofAction(action.id()).ifPresent(item::setGraphic);
+        Icons.ofAction(action.id()).ifPresent(item::setGraphic);
         item.setDisable(!action.isEnabled());
         item.setOnAction(event -> action.runIfEnabled());
         return item;

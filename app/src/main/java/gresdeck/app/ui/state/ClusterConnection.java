@@ -1,10 +1,5 @@
 package gresdeck.app.ui.state;
 
-import gresdeck.model.past.Moment;
-
-import gresdeck.model.cluster.NodeLabel;
-import java.util.Map;
-
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.RefreshLoop;
 import gresdeck.app.console.Session;
@@ -12,11 +7,14 @@ import gresdeck.app.ui.tasks.Background;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.join.CardObstacles;
+import gresdeck.model.past.Moment;
 import gresdeck.model.plan.JournalView;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -42,7 +40,7 @@ public final class ClusterConnection {
     private final ObjectProperty<Optional<Failure>> failure = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<JournalView> history = new SimpleObjectProperty<>(NO_HISTORY);
     private final ObjectProperty<Optional<Moment>> past = new SimpleObjectProperty<>(Optional.empty());
-private @Nullable RefreshLoop loop;
+    private @Nullable RefreshLoop loop;
 
     /** Counts the calls of {@link #close}, so that a session that opens after one is discarded. */
     private int closings;
@@ -173,11 +171,17 @@ private @Nullable RefreshLoop loop;
     }
 
     /** Marks the obstacles on this reading and on later ones, so that all screens agree on which GPUs are free. */
-    void mark(CardObstacles found) { mark(new Marks(found, marks.labels())); }
+    void mark(CardObstacles found) {
+        mark(new Marks(found, marks.labels()));
+    }
 
-void label(Map<String, Map<NodeLabel, String>> labels) { mark(new Marks(marks.obstacles(), labels)); }
+    void label(Map<String, Map<NodeLabel, String>> labels) {
+        mark(new Marks(marks.obstacles(), labels));
+    }
 
-private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
+    private void mark(Marks found) {
+        if (!found.equals(marks)) {
+            marks = found;
             cluster.set(unmarked.map(found::mark));
         }
     }
@@ -216,7 +220,9 @@ private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
         }
         session().ifPresent(this::discard);
         unmarked = Optional.empty();
-        past.set(Optional.empty()); marks = Marks.NONE; session.set(Optional.empty());
+        past.set(Optional.empty());
+        marks = Marks.NONE;
+        session.set(Optional.empty());
         failure.set(Optional.empty());
         cluster.set(Optional.empty());
         history.set(NO_HISTORY);
@@ -235,9 +241,15 @@ private void mark(Marks found) { if (!found.equals(marks)) { marks = found;
     }
 
     /** Present while the map is rewound. */
-public ObjectProperty<Optional<Moment>> pastProperty() { return past; }
+    public ObjectProperty<Optional<Moment>> pastProperty() {
+        return past;
+    }
 
-public Optional<String> whyReadOnly() { return past.get().map(moment -> "This is the past, so nothing can be changed. Go back to now first.").or(() -> session().flatMap(open -> open.changes().whyReadOnly())); }
+    public Optional<String> whyReadOnly() {
+        return past.get()
+                .map(moment -> "This is the past, so nothing can be changed. Go back to now first.")
+                .or(() -> session().flatMap(open -> open.changes().whyReadOnly()));
+    }
 
     public boolean canChange() {
         return cluster().isPresent() && whyReadOnly().isEmpty();

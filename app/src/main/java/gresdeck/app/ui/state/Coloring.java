@@ -18,9 +18,12 @@ public enum Coloring {
     POWER,
     ECC,
     COMPUTE_MODE,
-    MPS, HEALTH, DRIFT, CAMPAIGN;
+    MPS,
+    HEALTH,
+    DRIFT,
+    CAMPAIGN;
 
-/** Whether it shows a state of the card or its node, and not who holds the GPU. */
+    /** Whether it shows a state of the card or its node, and not who holds the GPU. */
     public boolean isReading() {
         return compareTo(LOAD) >= 0;
     }

@@ -1,16 +1,20 @@
 package gresdeck.app.ui.state;
 
-import gresdeck.model.cluster.NodeLabel;
-import java.util.Map;
-import gresdeck.model.join.CardObstacles;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.NodeLabel;
+import gresdeck.model.join.CardObstacles;
+import java.util.Map;
 
 /** What the window knows of nodes beyond Slurm's report, to be put on each reading. */
 record Marks(CardObstacles obstacles, Map<String, Map<NodeLabel, String>> labels) {
-static final Marks NONE = new Marks(CardObstacles.NONE, Map.of());
+    static final Marks NONE = new Marks(CardObstacles.NONE, Map.of());
 
-Cluster mark(Cluster reading) {
-Cluster marked = obstacles.mark(reading);
-return labels.isEmpty() ? marked : marked.withNodes(marked.nodes().stream().map(node -> labels.containsKey(node.name()) ? node.withLabels(labels.get(node.name())) : node).toList());
-}
+    Cluster mark(Cluster reading) {
+        Cluster marked = obstacles.mark(reading);
+        return labels.isEmpty()
+                ? marked
+                : marked.withNodes(marked.nodes().stream()
+                        .map(node -> labels.containsKey(node.name()) ? node.withLabels(labels.get(node.name())) : node)
+                        .toList());
+    }
 }

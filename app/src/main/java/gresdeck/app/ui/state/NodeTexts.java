@@ -1,8 +1,7 @@
 package gresdeck.app.ui.state;
 
-import gresdeck.model.cluster.Gpu;
-
 import gresdeck.model.cluster.Capacity;
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -28,8 +27,13 @@ public final class NodeTexts {
                 + Words.memory(size.usableMiB());
     }
 
-/** Such as "bob, job 5, 50 %". */
-public static String holder(Gpu gpu, Gpu.Holder holder) {
-return Words.printable(holder.job().user()) + ", job " + holder.job().label() + (holder.shares() == 0 ? "" : gpu.sharesTotal() == 0 ? ", " + Words.count(holder.shares(), "share") : ", " + Math.round(100.0 * holder.shares() / gpu.sharesTotal()) + " %");
-}
+    /** Such as "bob, job 5, 50 %". */
+    public static String holder(Gpu gpu, Gpu.Holder holder) {
+        return Words.printable(holder.job().user()) + ", job " + holder.job().label()
+                + (holder.shares() == 0
+                        ? ""
+                        : gpu.sharesTotal() == 0
+                                ? ", " + Words.count(holder.shares(), "share")
+                                : ", " + Math.round(100.0 * holder.shares() / gpu.sharesTotal()) + " %");
+    }
 }

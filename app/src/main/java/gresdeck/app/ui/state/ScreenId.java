@@ -8,7 +8,9 @@ public enum ScreenId {
     GPU_SETTINGS("GPU settings"),
     WHAT_IF("What if"),
     DOCTOR("Doctor"),
-    JOURNAL("Journal"), MAINTENANCE("Maintenance"), USAGE("Usage");
+    JOURNAL("Journal"),
+    MAINTENANCE("Maintenance"),
+    USAGE("Usage");
 
     public final String title;
 

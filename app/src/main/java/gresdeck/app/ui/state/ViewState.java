@@ -1,8 +1,5 @@
 package gresdeck.app.ui.state;
 
-import javafx.beans.property.SimpleBooleanProperty;
-import javafx.beans.property.BooleanProperty;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -14,7 +11,9 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.property.SimpleStringProperty;
 import javafx.beans.property.StringProperty;
@@ -40,9 +39,9 @@ public final class ViewState {
     public final ObjectProperty<Grouping> grouping = new SimpleObjectProperty<>(Grouping.PARTITION);
 
     /** Whether the cluster that is shown is an earlier one. Readings and findings, which are of the present, are then hidden. */
-public final BooleanProperty isPast = new SimpleBooleanProperty();
+    public final BooleanProperty isPast = new SimpleBooleanProperty();
 
-/** Updated every second, to show ages. */
+    /** Updated every second, to show ages. */
     public final ObservableObjectValue<Instant> now;
 
     private final ObservableValue<Optional<Cluster>> cluster;

@@ -44,7 +44,9 @@ public final class Colors {
     public static final Color NO_CATEGORY = Color.web("#9aa4af");
 
     /** None is amber or red, which mean trouble. The first ones differ in lightness too, and stay distinct under the common kinds of colour blindness. */
-    private static final List<Color> CATEGORIES = Stream.of("#4c9aff", "#bbcc33", "#f7c9e8", "#2a9d7c", "#99ddff", "#d8f0c0", "#b583c4", "#6f9f3c", "#b3a6ff", "#4fd0b5", "#e58ac8", "#3aa7c8")
+    private static final List<Color> CATEGORIES = Stream.of(
+                    "#4c9aff", "#bbcc33", "#f7c9e8", "#2a9d7c", "#99ddff", "#d8f0c0", "#b583c4", "#6f9f3c", "#b3a6ff",
+                    "#4fd0b5", "#e58ac8", "#3aa7c8")
             .map(Color::web)
             .toList();
 

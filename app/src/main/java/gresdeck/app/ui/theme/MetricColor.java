@@ -1,10 +1,8 @@
 package gresdeck.app.ui.theme;
 
-import gresdeck.model.cluster.NodeLabel;
-import gresdeck.model.cluster.Node;
-import java.util.Set;
-
 import gresdeck.app.ui.state.Coloring;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
@@ -13,6 +11,7 @@ import gresdeck.model.health.Faults;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.scene.paint.Color;
@@ -30,9 +29,11 @@ public record MetricColor(String key, String label, Color color) {
             .toList();
 
     /** For values that are no trouble however high they are. */
-private static final List<Color> BLUES = Stream.of("#71808f", "#5b8fd0", "#55b4ea", "#93dcf2", "#d9f7f0").map(Color::web).toList();
+    private static final List<Color> BLUES = Stream.of("#71808f", "#5b8fd0", "#55b4ea", "#93dcf2", "#d9f7f0")
+            .map(Color::web)
+            .toList();
 
-private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
+    private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
 
     private static List<String> keys(Coloring coloring) {
         return switch (coloring) {
@@ -41,8 +42,8 @@ private static final List<ComputeMode> MODES = List.of(ComputeMode.values());
             case ECC -> List.of("no uncorrected errors", "one", "several");
             case HEALTH -> List.of("no fault", "kernel log not read", "minor fault", "needs action");
             case DRIFT -> List.of("as like nodes", "another setting", "another version");
-case CAMPAIGN -> List.of("queued", "done", "skipped", "drained for it", "failed");
-case MPS -> List.of("MPS off", "MPS running", "with clients");
+            case CAMPAIGN -> List.of("queued", "done", "skipped", "drained for it", "failed");
+            case MPS -> List.of("MPS off", "MPS running", "with clients");
             default -> List.of("below 5 %", "5–29 %", "30–59 %", "60–89 %", "90 % and up");
         };
     }
@@ -55,26 +56,43 @@ case MPS -> List.of("MPS off", "MPS running", "with clients");
 
     private static MetricColor at(Coloring coloring, int level, String label) {
         List<String> keys = keys(coloring);
-        boolean isTrouble = Set.of(Coloring.TEMPERATURE, Coloring.ECC, Coloring.HEALTH, Coloring.DRIFT).contains(coloring) || keys.get(level).matches("failed|Prohibited");
-return new MetricColor(keys.get(level), label, (isTrouble ? RAMP : BLUES).get(keys.size() == 3 ? level * 2 : level == keys.size() - 1 ? RAMP.size() - 1 : level));
+        boolean isTrouble = Set.of(Coloring.TEMPERATURE, Coloring.ECC, Coloring.HEALTH, Coloring.DRIFT)
+                        .contains(coloring)
+                || keys.get(level).matches("failed|Prohibited");
+        return new MetricColor(
+                keys.get(level),
+                label,
+                (isTrouble ? RAMP : BLUES)
+                        .get(keys.size() == 3 ? level * 2 : level == keys.size() - 1 ? RAMP.size() - 1 : level));
     }
 
     /** Empty where the GPU has not been read, or has no such value. */
     public static Optional<MetricColor> of(Coloring coloring, Node node, Optional<NodeScan> scan, int index) {
-return switch (coloring) {
-case DRIFT -> Optional.of(node.label(NodeLabel.DRIFT)).filter(drift -> !drift.isEmpty()).map(drift -> drift.equals(NodeLabel.NO_DRIFT) ? at(coloring, 0, "=") : at(coloring, Set.of("ecc", "power").containsAll(List.of(drift.split(", "))) ? 1 : 2, "≠"));
-case CAMPAIGN -> Optional.of(node.label(NodeLabel.CAMPAIGN)).filter(place -> !place.isEmpty()).map(place -> switch (place) {
-case "queued" -> at(coloring, 0, "");
-case "done" -> at(coloring, 1, "✓");
-case "skipped" -> at(coloring, 2, "–");
-case "failed" -> at(coloring, 4, "!");
-default -> at(coloring, 3, "…");
-});
-default -> scan.flatMap(found -> of(coloring, found, index));
-};
-}
+        return switch (coloring) {
+            case DRIFT ->
+                Optional.of(node.label(NodeLabel.DRIFT))
+                        .filter(drift -> !drift.isEmpty())
+                        .map(drift -> drift.equals(NodeLabel.NO_DRIFT)
+                                ? at(coloring, 0, "=")
+                                : at(
+                                        coloring,
+                                        Set.of("ecc", "power").containsAll(List.of(drift.split(", "))) ? 1 : 2,
+                                        "≠"));
+            case CAMPAIGN ->
+                Optional.of(node.label(NodeLabel.CAMPAIGN))
+                        .filter(place -> !place.isEmpty())
+                        .map(place -> switch (place) {
+                            case "queued" -> at(coloring, 0, "");
+                            case "done" -> at(coloring, 1, "✓");
+                            case "skipped" -> at(coloring, 2, "–");
+                            case "failed" -> at(coloring, 4, "!");
+                            default -> at(coloring, 3, "…");
+                        });
+            default -> scan.flatMap(found -> of(coloring, found, index));
+        };
+    }
 
-private static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
+    private static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
         ResolvedGpu slot = scan.slot(index);
         if (slot.card() == null) {
             return Optional.of(new MetricColor("cannot be read", "!", RAMP.get(RAMP.size() - 1)));

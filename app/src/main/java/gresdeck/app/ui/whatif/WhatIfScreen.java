@@ -116,7 +116,7 @@ public final class WhatIfScreen extends Screen {
         model.drained.bind(drained.textProperty());
         model.ended.bind(ended.textProperty());
         model.withEdits.bind(withEdits.selectedProperty());
-        Button keep = Widgets.small("Keep, and add another", () -> {
+        Button keep = Widgets.small("Add another job", () -> {
             model.stack();
             text.requestFocus();
         });

@@ -42,8 +42,10 @@ public final class DiffView {
                 .flatMap(next -> PIECE.matcher(next.substring(1)).results())
                 .map(MatchResult::group)
                 .collect(toSet());
-        TextFlow flow =
-                Widgets.styled(new TextFlow(), "line", sign == '+' ? "added" : sign == '-' ? "removed" : sign == '@' ? "place" : "same");
+        TextFlow flow = Widgets.styled(
+                new TextFlow(),
+                "line",
+                sign == '+' ? "added" : sign == '-' ? "removed" : sign == '@' ? "place" : "same");
         flow.setMinHeight(Region.USE_PREF_SIZE);
         flow.getChildren().add(new Text(sign == '@' ? line.substring(3) : sign + " "));
         PIECE.matcher(sign == '@' ? "" : Words.shortened(line.substring(1), 2000))

@@ -1,19 +1,19 @@
 package gresdeck.model.change.campaign;
 
-import java.util.TreeMap;
-import java.util.Optional;
-import gresdeck.model.cluster.Node;
 import gresdeck.model.change.nodestate.ServiceState;
-import java.util.LinkedHashMap;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.text.Words;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.plan.JournalView;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.List;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 
 /**
  * A rolling maintenance at one moment. Each of its journal entries holds one, so any entry is enough to go on from.
@@ -24,58 +24,106 @@ import java.util.Collections;
  * @param leftOut hostlists by the reason why the campaign has not finished them
  * @param stopping whether it only finishes the nodes that are under way
  */
-public record Campaign(String id, String reason, int atMost, String script, boolean reboots, String waiting, List<Member> out, String done, Map<String, String> leftOut, boolean stopping) {
-public static Optional<Campaign> in(JournalEntry entry) { return entry.steps(CampaignProgress.class).stream().map(CampaignProgress::campaign).findFirst(); }
+public record Campaign(
+        String id,
+        String reason,
+        int atMost,
+        String script,
+        boolean reboots,
+        String waiting,
+        List<Member> out,
+        String done,
+        Map<String, String> leftOut,
+        boolean stopping) {
+    public static Optional<Campaign> in(JournalEntry entry) {
+        return entry.steps(CampaignProgress.class).stream()
+                .map(CampaignProgress::campaign)
+                .findFirst();
+    }
 
-/** The latest entry of each campaign, newest first. */
-public static List<JournalEntry> latestParts(JournalView history) { return history.changes().stream().filter(entry -> entry.kind() instanceof CampaignChange).toList(); }
+    /** The latest entry of each campaign, newest first. */
+    public static List<JournalEntry> latestParts(JournalView history) {
+        return history.changes().stream()
+                .filter(entry -> entry.kind() instanceof CampaignChange)
+                .toList();
+    }
 
-/** By node, where it is in a campaign that has not ended. */
-public static Map<String, String> places(JournalView history) {
-Map<String, String> places = new HashMap<>();
-latestParts(history).stream().filter(entry -> entry.status() != JournalEntry.Status.DONE).flatMap(entry -> in(entry).stream()).forEach(campaign -> campaign.places().forEach(places::putIfAbsent));
-return places;
-}
+    /** By node, where it is in a campaign that has not ended. */
+    public static Map<String, String> places(JournalView history) {
+        Map<String, String> places = new HashMap<>();
+        latestParts(history).stream()
+                .filter(entry -> entry.status() != JournalEntry.Status.DONE)
+                .flatMap(entry -> in(entry).stream())
+                .forEach(campaign -> campaign.places().forEach(places::putIfAbsent));
+        return places;
+    }
 
-/** By node: queued, draining, script, reboot, verify, failed, done or skipped. */
-public Map<String, String> places() {
-Map<String, String> places = new LinkedHashMap<>();
-out.forEach(member -> places.put(member.node(), member.hasFailed() ? "failed" : member.phase().word));
-Hostlist.expand(done).forEach(node -> places.put(node, "done"));
-leftOut.values().forEach(nodes -> Hostlist.expand(nodes).forEach(node -> places.put(node, "skipped")));
-Hostlist.expand(waiting).forEach(node -> places.put(node, "queued"));
-return places;
-}
+    /** By node: queued, draining, script, reboot, verify, failed, done or skipped. */
+    public Map<String, String> places() {
+        Map<String, String> places = new LinkedHashMap<>();
+        out.forEach(member -> places.put(member.node(), member.hasFailed() ? "failed" : member.phase().word));
+        Hostlist.expand(done).forEach(node -> places.put(node, "done"));
+        leftOut.values().forEach(nodes -> Hostlist.expand(nodes).forEach(node -> places.put(node, "skipped")));
+        Hostlist.expand(waiting).forEach(node -> places.put(node, "queued"));
+        return places;
+    }
 
-public List<Member> failed() { return out.stream().filter(Member::hasFailed).toList(); }
+    public List<Member> failed() {
+        return out.stream().filter(Member::hasFailed).toList();
+    }
 
-boolean isOver() { return out.isEmpty() && waiting.isEmpty(); }
+    boolean isOver() {
+        return out.isEmpty() && waiting.isEmpty();
+    }
 
-/** Whether nothing happens until the admin decides. */
-public boolean isPaused() { return !failed().isEmpty() && out.stream().noneMatch(Member::isUnderWay); }
+    /** Whether nothing happens until the admin decides. */
+    public boolean isPaused() {
+        return !failed().isEmpty() && out.stream().noneMatch(Member::isUnderWay);
+    }
 
-/** From 0 to 1. */
-public double share() {
-long settled = places().values().stream().filter(place -> place.equals("done") || place.equals("skipped")).count();
-return (double) settled / Math.max(1, places().size());
-}
+    /** From 0 to 1. */
+    public double share() {
+        long settled = places().values().stream()
+                .filter(place -> place.equals("done") || place.equals("skipped"))
+                .count();
+        return (double) settled / Math.max(1, places().size());
+    }
 
-/** Such as "3 of 10 nodes done, 2 drained". */
-public String summary() {
-Collection<String> places = places().values();
-int skipped = Collections.frequency(places, "skipped");
-return Collections.frequency(places, "done") + " of " + Words.count(places.size(), "node") + " done" + (out.isEmpty() ? "" : ", " + out.size() + " drained") + (failed().isEmpty() ? "" : ", " + failed().size() + " failed") + (skipped == 0 ? "" : ", " + skipped + " skipped");
-}
+    /** Such as "3 of 10 nodes done, 2 drained". */
+    public String summary() {
+        Collection<String> places = places().values();
+        int skipped = Collections.frequency(places, "skipped");
+        return Collections.frequency(places, "done") + " of " + Words.count(places.size(), "node") + " done"
+                + (out.isEmpty() ? "" : ", " + out.size() + " drained")
+                + (failed().isEmpty() ? "" : ", " + failed().size() + " failed")
+                + (skipped == 0 ? "" : ", " + skipped + " skipped");
+    }
 
-public List<String> leftOutSentences() { return new TreeMap<>(leftOut).entrySet().stream().map(group -> group.getValue() + ": " + group.getKey()).toList(); }
+    public List<String> leftOutSentences() {
+        return new TreeMap<>(leftOut)
+                .entrySet().stream()
+                        .map(group -> group.getValue() + ": " + group.getKey())
+                        .toList();
+    }
 
-/** Where the node keeps the script, its output and its exit status. */
-String folderOf(Member member) { return "/var/lib/gresdeck/campaign-" + id + "/" + member.node() + "-" + (member.attempt() + 1); }
+    /** Where the node keeps the script, its output and its exit status. */
+    String folderOf(Member member) {
+        return "/var/lib/gresdeck/campaign-" + id + "/" + member.node() + "-" + (member.attempt() + 1);
+    }
 
-/** Whether the campaign may drain the node now. */
-static boolean isAvailable(Node node) { return !node.isOutOfService() && node.isAwake() && !node.state().hasReboot() && !node.state().has("NOT_RESPONDING"); }
+    /** Whether the campaign may drain the node now. */
+    static boolean isAvailable(Node node) {
+        return !node.isOutOfService()
+                && node.isAwake()
+                && !node.state().hasReboot()
+                && !node.state().has("NOT_RESPONDING");
+    }
 
-static String whyUnavailable(Optional<Node> node) {
-return node.map(found -> found.isOutOfService() ? "left alone, as it is already " + ServiceState.of(found).describe() + "." : "left alone, as its state is " + found.state().label() + ".").orElse("no longer in the cluster.");
-}
+    static String whyUnavailable(Optional<Node> node) {
+        return node.map(found -> found.isOutOfService()
+                        ? "left alone, as it is already "
+                                + ServiceState.of(found).describe() + "."
+                        : "left alone, as its state is " + found.state().label() + ".")
+                .orElse("no longer in the cluster.");
+    }
 }

@@ -1,199 +1,283 @@
 package gresdeck.model.change.campaign;
 
-import gresdeck.model.plan.ConcernKind;
-import gresdeck.model.health.Faults;
-import gresdeck.model.change.repair.VerifyNode;
+import gresdeck.model.change.gpu.GpuRequest;
+import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.RebootNode;
-import java.util.HashSet;
-import java.util.Set;
-import gresdeck.model.text.Words;
 import gresdeck.model.change.repair.Repair;
-import java.util.ArrayList;
+import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.change.repair.SaveEvidence;
+import gresdeck.model.change.repair.VerifyNode;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.health.Faults;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
-import gresdeck.model.fact.Answer;
-import java.util.Optional;
-import gresdeck.model.cluster.Cluster;
-import gresdeck.model.change.repair.SaveEvidence;
-import gresdeck.model.change.gpu.GpuRequest;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.change.nodestate.ServiceState;
-import gresdeck.model.plan.Facts;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import gresdeck.model.change.repair.ReturnNode;
+import java.util.Optional;
+import java.util.Set;
 
 /** Plans one part of a campaign: all that can be done before it has to wait again. */
 final class CampaignPlanner {
-static final String NOT_BEGUN = "not begun, as the campaign was stopped.";
+    static final String NOT_BEGUN = "not begun, as the campaign was stopped.";
 
-private final PlanBuilder plan;
-private final Facts facts;
-private final Cluster cluster;
-private final CampaignState state;
-private final List<Step> results = new ArrayList<>();
-private final List<Step> moves = new ArrayList<>();
-private final List<Step> scripts = new ArrayList<>();
-private final List<Repair> rebooting = new ArrayList<>();
-private final List<Repair> verifying = new ArrayList<>();
+    private final PlanBuilder plan;
+    private final Facts facts;
+    private final Cluster cluster;
+    private final CampaignState state;
+    private final List<Step> results = new ArrayList<>();
+    private final List<Step> moves = new ArrayList<>();
+    private final List<Step> scripts = new ArrayList<>();
+    private final List<Repair> rebooting = new ArrayList<>();
+    private final List<Repair> verifying = new ArrayList<>();
 
-/** The nodes whose state this part changes. Their other steps wait for the next part. */
-private final Set<String> moved = new HashSet<>();
+    /** The nodes whose state this part changes. Their other steps wait for the next part. */
+    private final Set<String> moved = new HashSet<>();
 
-CampaignPlanner(PlanBuilder plan, Facts facts, CampaignState state) {
-this.plan = plan;
-this.facts = facts;
-this.state = state;
-cluster = facts.cluster();
-}
+    CampaignPlanner(PlanBuilder plan, Facts facts, CampaignState state) {
+        this.plan = plan;
+        this.facts = facts;
+        this.state = state;
+        cluster = facts.cluster();
+    }
 
-void retry() {
-for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
-Member again = member.retried();
-if (member.repair().takenOver(cluster).isPresent()) {
-state.requeue(member.node());
-plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
-} else {
-state.put(again);
-state.unmarkable.remove(member.node());
-move(member, ServiceState.of(node(member)).drained(state.start.reason()));
-plan.effect(member.node() + (again.phase() == Member.Phase.DRAINING && !state.script.isEmpty() ? ": the script runs again." : ": the failed step is tried again."));
-}
-}
-}
+    void retry() {
+        for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
+            Member again = member.retried();
+            if (member.repair().takenOver(cluster).isPresent()) {
+                state.requeue(member.node());
+                plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
+            } else {
+                state.put(again);
+                state.unmarkable.remove(member.node());
+                move(member, ServiceState.of(node(member)).drained(state.start.reason()));
+                plan.effect(member.node()
+                        + (again.phase() == Member.Phase.DRAINING && !state.script.isEmpty()
+                                ? ": the script runs again."
+                                : ": the failed step is tried again."));
+            }
+        }
+    }
 
-void skip() {
-for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
-state.leaveOut(member.node(), "skipped. " + member.cause());
-plan.warn(ConcernKind.NODE_STATE, member.node() + " stays as it is, and no longer counts towards the limit. Return it yourself once it is mended.");
-}
-}
+    void skip() {
+        for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
+            state.leaveOut(member.node(), "skipped. " + member.cause());
+            plan.warn(
+                    ConcernKind.NODE_STATE,
+                    member.node()
+                            + " stays as it is, and no longer counts towards the limit. Return it yourself once it is mended.");
+        }
+    }
 
-/** A second stop also gives up the nodes that are under way. */
-void stop() {
-for (Member member : state.members().stream().filter(Member::isUnderWay).toList()) {
-if (state.stopping) { state.leaveOut(member.node(), "given up part-way, and still drained."); }
-plan.warn(ConcernKind.NODE_STATE, member.node() + (state.stopping ? " is given up part-way. It stays drained." : " is under way, and is finished first."));
-}
-state.stopping = true;
-plan.effect("No further node is begun. What has been done is not taken back.");
-}
+    /** A second stop also gives up the nodes that are under way. */
+    void stop() {
+        for (Member member : state.members().stream().filter(Member::isUnderWay).toList()) {
+            if (state.stopping) {
+                state.leaveOut(member.node(), "given up part-way, and still drained.");
+            }
+            plan.warn(
+                    ConcernKind.NODE_STATE,
+                    member.node()
+                            + (state.stopping
+                                    ? " is given up part-way. It stays drained."
+                                    : " is under way, and is finished first."));
+        }
+        state.stopping = true;
+        plan.effect("No further node is begun. What has been done is not taken back.");
+    }
 
-void plan() {
-state.members().stream().filter(member -> !member.hasFailed() && !moved.contains(member.node())).forEach(this::observe);
-state.members().stream().filter(Member::hasFailed).forEach(this::putCauseInReason);
-if (state.stopping) {
-release();
-} else if (!state.hasFailure()) {
-drainNext();
-}
-state.members().stream().filter(member -> !member.hasFailed() && !moved.contains(member.node())).forEach(this::advance);
-plan.stage("Note the results", results);
-plan.stage("Set node state", moves);
-plan.stage("Run the script", scripts);
-plan.stage("Save evidence", rebooting.stream().map(SaveEvidence::new).toList());
-plan.stage("Reboot", rebooting.stream().map(RebootNode::new).toList());
-GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList());
-plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
-plan.stage("Return", verifying.stream().map(repair -> new ReturnNode(repair, ServiceState.of(cluster.node(repair.node()).orElseThrow()))).toList());
-plan.stage("Next", List.of(new CampaignProgress(state.now(), !plan.build().isEmpty())));
-}
+    void plan() {
+        state.members().stream()
+                .filter(member -> !member.hasFailed() && !moved.contains(member.node()))
+                .forEach(this::observe);
+        state.members().stream().filter(Member::hasFailed).forEach(this::putCauseInReason);
+        if (state.stopping) {
+            release();
+        } else if (!state.hasFailure()) {
+            drainNext();
+        }
+        state.members().stream()
+                .filter(member -> !member.hasFailed() && !moved.contains(member.node()))
+                .forEach(this::advance);
+        plan.stage("Note the results", results);
+        plan.stage("Set node state", moves);
+        plan.stage("Run the script", scripts);
+        plan.stage("Save evidence", rebooting.stream().map(SaveEvidence::new).toList());
+        plan.stage("Reboot", rebooting.stream().map(RebootNode::new).toList());
+        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList());
+        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
+        plan.stage(
+                "Return",
+                verifying.stream()
+                        .map(repair -> new ReturnNode(
+                                repair,
+                                ServiceState.of(cluster.node(repair.node()).orElseThrow())))
+                        .toList());
+        plan.stage(
+                "Next", List.of(new CampaignProgress(state.now(), !plan.build().isEmpty())));
+    }
 
-private Node node(Member member) { return cluster.node(member.node()).orElseThrow(); }
+    private Node node(Member member) {
+        return cluster.node(member.node()).orElseThrow();
+    }
 
-private void move(Member member, ServiceState after) {
-if (!ServiceState.of(node(member)).equals(after)) {
-moves.add(new MoveMember(member.node(), ServiceState.of(node(member)), after));
-moved.add(member.node());
-}
-}
+    private void move(Member member, ServiceState after) {
+        if (!ServiceState.of(node(member)).equals(after)) {
+            moves.add(new MoveMember(member.node(), ServiceState.of(node(member)), after));
+            moved.add(member.node());
+        }
+    }
 
-/** Sees what has happened on the node since the last part. */
-private void observe(Member member) {
-Repair repair = member.repair();
-Optional<String> takenOver = repair.takenOver(cluster);
-if (takenOver.isPresent() && member.phase() == Member.Phase.DRAINING) {
-state.leaveOut(member.node(), takenOver.get());
-} else if (takenOver.isPresent()) {
-state.put(member.failed(takenOver.get()));
-} else if (member.phase() == Member.Phase.SCRIPT) {
-observeScript(member);
-} else if (member.phase() == Member.Phase.REBOOT && repair.acted() && repair.waitsFor(cluster).isEmpty()) {
-state.put(repair.hasBooted(node(member)) ? member.in(Member.Phase.VERIFY) : member.with(repair.withActed(false)).failed("Its reboot was cancelled."));
-}
-}
+    /** Sees what has happened on the node since the last part. */
+    private void observe(Member member) {
+        Repair repair = member.repair();
+        Optional<String> takenOver = repair.takenOver(cluster);
+        if (takenOver.isPresent() && member.phase() == Member.Phase.DRAINING) {
+            state.leaveOut(member.node(), takenOver.get());
+        } else if (takenOver.isPresent()) {
+            state.put(member.failed(takenOver.get()));
+        } else if (member.phase() == Member.Phase.SCRIPT) {
+            observeScript(member);
+        } else if (member.phase() == Member.Phase.REBOOT
+                && repair.acted()
+                && repair.waitsFor(cluster).isEmpty()) {
+            state.put(
+                    repair.hasBooted(node(member))
+                            ? member.in(Member.Phase.VERIFY)
+                            : member.with(repair.withActed(false)).failed("Its reboot was cancelled."));
+        }
+    }
 
-/** A node that does not answer is asked again by the next part. */
-private void observeScript(Member member) {
-String folder = state.start.folderOf(member);
-Answer<String> answer = facts.ask(member.node(), tools -> ScriptResult.query(folder));
-String[] reply = answer.value().orElse("running").split("\n", 2);
-if (reply[0].equals("running")) {
-plan.effect("It waits for the script on " + member.node() + ". " + answer.whyUnknown());
-} else if (reply[0].equals("absent") && state.unconfirmed.contains(member.node())) {
-state.put(member.in(Member.Phase.DRAINING));
-} else {
-ScriptResult result = new ScriptResult(member.node(), folder, reply[0].matches("\\d{1,3}") ? Integer.parseInt(reply[0]) : -1, reply.length > 1 ? reply[1] : "");
-results.add(result);
-String lastLine = result.output().strip().lines().reduce("", (earlier, later) -> ": " + Words.printable(Words.shortened(later, 120)));
-state.put(result.status() == 0 ? afterScript(member) : member.failed("T" + result.outcome().substring(1) + lastLine + "."));
-}
-}
+    /** A node that does not answer is asked again by the next part. */
+    private void observeScript(Member member) {
+        String folder = state.start.folderOf(member);
+        Answer<String> answer = facts.ask(member.node(), tools -> ScriptResult.query(folder));
+        String[] reply = answer.value().orElse("running").split("\n", 2);
+        if (reply[0].equals("running")) {
+            plan.effect("It waits for the script on " + member.node() + ". " + answer.whyUnknown());
+        } else if (reply[0].equals("absent") && state.unconfirmed.contains(member.node())) {
+            state.put(member.in(Member.Phase.DRAINING));
+        } else {
+            ScriptResult result = new ScriptResult(
+                    member.node(),
+                    folder,
+                    reply[0].matches("\\d{1,3}") ? Integer.parseInt(reply[0]) : -1,
+                    reply.length > 1 ? reply[1] : "");
+            results.add(result);
+            String lastLine = result.output()
+                    .strip()
+                    .lines()
+                    .reduce("", (earlier, later) -> ": " + Words.printable(Words.shortened(later, 120)));
+            state.put(
+                    result.status() == 0
+                            ? afterScript(member)
+                            : member.failed("T" + result.outcome().substring(1) + lastLine + "."));
+        }
+    }
 
-/** The boot time is taken anew, so that a reboot by the script is not mistaken for the one that is asked for. */
-private Member afterScript(Member member) {
-Repair old = member.repair();
-return member.with(new Repair(old.node(), old.reason(), old.before(), true, List.of(), node(member).bootTime(), false)).in(state.start.reboots() ? Member.Phase.REBOOT : Member.Phase.VERIFY);
-}
+    /** The boot time is taken anew, so that a reboot by the script is not mistaken for the one that is asked for. */
+    private Member afterScript(Member member) {
+        Repair old = member.repair();
+        return member.with(new Repair(
+                        old.node(),
+                        old.reason(),
+                        old.before(),
+                        true,
+                        List.of(),
+                        node(member).bootTime(),
+                        false))
+                .in(state.start.reboots() ? Member.Phase.REBOOT : Member.Phase.VERIFY);
+    }
 
-private void putCauseInReason(Member member) {
-if (member.repair().reason().equals(state.start.reason()) && member.repair().takenOver(cluster).isEmpty() && !node(member).state().hasReboot() && !state.unmarkable.contains(member.node())) {
-move(member, ServiceState.of(node(member)).drained(state.start.reason() + "; " + Words.shortened(member.cause(), 160).replaceAll("[^ !#-~]", "'").strip()));
-}
-}
+    private void putCauseInReason(Member member) {
+        if (member.repair().reason().equals(state.start.reason())
+                && member.repair().takenOver(cluster).isEmpty()
+                && !node(member).state().hasReboot()
+                && !state.unmarkable.contains(member.node())) {
+            move(
+                    member,
+                    ServiceState.of(node(member))
+                            .drained(state.start.reason() + "; "
+                                    + Words.shortened(member.cause(), 160)
+                                            .replaceAll("[^ !#-~]", "'")
+                                            .strip()));
+        }
+    }
 
-/** Returns the nodes that were only drained, unless a card has a fault. */
-private void release() {
-List.copyOf(state.waiting).forEach(node -> state.leaveOut(node, NOT_BEGUN));
-for (Member member : state.members().stream().filter(one -> !one.isUnderWay() && !moved.contains(one.node())).toList()) {
-if (member.hasFailed() || member.attempt() > 0) {
-state.leaveOut(member.node(), ("not returned to service. " + member.cause()).strip());
-} else if (!node(member).gpus().isEmpty() && facts.scans(List.of(node(member))).values().stream().anyMatch(scan -> !Faults.urgent(scan).isEmpty())) {
-state.leaveOut(member.node(), "still drained, as it has a faulty GPU.");
-} else {
-move(member, ServiceState.IN_SERVICE);
-}
-}
-}
+    /** Returns the nodes that were only drained, unless a card has a fault. */
+    private void release() {
+        List.copyOf(state.waiting).forEach(node -> state.leaveOut(node, NOT_BEGUN));
+        for (Member member : state.members().stream()
+                .filter(one -> !one.isUnderWay() && !moved.contains(one.node()))
+                .toList()) {
+            if (member.hasFailed() || member.attempt() > 0) {
+                state.leaveOut(member.node(), ("not returned to service. " + member.cause()).strip());
+            } else if (!node(member).gpus().isEmpty()
+                    && facts.scans(List.of(node(member))).values().stream()
+                            .anyMatch(scan -> !Faults.urgent(scan).isEmpty())) {
+                state.leaveOut(member.node(), "still drained, as it has a faulty GPU.");
+            } else {
+                move(member, ServiceState.IN_SERVICE);
+            }
+        }
+    }
 
-/** A node that this part returns still counts, so the limit holds even if its return fails. */
-private void drainNext() {
-int room = state.start.atMost() - state.out.size();
-List<Node> available = room <= 0 ? List.of() : state.waiting.stream().flatMap(name -> cluster.node(name).stream()).filter(Campaign::isAvailable).toList();
-for (CampaignEstimate.Outlook next : CampaignEstimate.inTurn(cluster, available).stream().limit(Math.max(0, room)).toList()) {
-Node node = next.node();
-state.waiting.remove(node.name());
-state.put(new Member(new Repair(node.name(), state.start.reason(), ServiceState.IN_SERVICE, true, List.of(), node.bootTime(), false), Member.Phase.DRAINING, 0, ""));
-moves.add(new MoveMember(node.name(), ServiceState.IN_SERVICE, ServiceState.IN_SERVICE.drained(state.start.reason())));
-moved.add(node.name());
-}
-if (state.out.isEmpty()) { List.copyOf(state.waiting).forEach(name -> state.leaveOut(name, Campaign.whyUnavailable(cluster.node(name)))); }
-}
+    /** A node that this part returns still counts, so the limit holds even if its return fails. */
+    private void drainNext() {
+        int room = state.start.atMost() - state.out.size();
+        List<Node> available = room <= 0
+                ? List.of()
+                : state.waiting.stream()
+                        .flatMap(name -> cluster.node(name).stream())
+                        .filter(Campaign::isAvailable)
+                        .toList();
+        for (CampaignEstimate.Outlook next : CampaignEstimate.inTurn(cluster, available).stream()
+                .limit(Math.max(0, room))
+                .toList()) {
+            Node node = next.node();
+            state.waiting.remove(node.name());
+            state.put(new Member(
+                    new Repair(
+                            node.name(),
+                            state.start.reason(),
+                            ServiceState.IN_SERVICE,
+                            true,
+                            List.of(),
+                            node.bootTime(),
+                            false),
+                    Member.Phase.DRAINING,
+                    0,
+                    ""));
+            moves.add(new MoveMember(
+                    node.name(), ServiceState.IN_SERVICE, ServiceState.IN_SERVICE.drained(state.start.reason())));
+            moved.add(node.name());
+        }
+        if (state.out.isEmpty()) {
+            List.copyOf(state.waiting)
+                    .forEach(name -> state.leaveOut(name, Campaign.whyUnavailable(cluster.node(name))));
+        }
+    }
 
-private void advance(Member earlier) {
-boolean isReady = earlier.repair().waitsFor(cluster).isEmpty();
-Member member = earlier;
-if (member.phase() == Member.Phase.DRAINING && isReady && !state.hasFailure()) {
-if (!state.script.isEmpty()) {
-scripts.add(new StartScript(member.repair(), state.start.folderOf(member), state.script));
-return;
-}
-member = afterScript(member);
-state.put(member);
-}
-if (member.phase() == Member.Phase.REBOOT && !member.repair().acted() && isReady) {
-rebooting.add(member.repair());
-} else if (member.phase() == Member.Phase.VERIFY) {
-verifying.add(member.repair());
-}
-}
+    private void advance(Member earlier) {
+        boolean isReady = earlier.repair().waitsFor(cluster).isEmpty();
+        Member member = earlier;
+        if (member.phase() == Member.Phase.DRAINING && isReady && !state.hasFailure()) {
+            if (!state.script.isEmpty()) {
+                scripts.add(new StartScript(member.repair(), state.start.folderOf(member), state.script));
+                return;
+            }
+            member = afterScript(member);
+            state.put(member);
+        }
+        if (member.phase() == Member.Phase.REBOOT && !member.repair().acted() && isReady) {
+            rebooting.add(member.repair());
+        } else if (member.phase() == Member.Phase.VERIFY) {
+            verifying.add(member.repair());
+        }
+    }
 }

@@ -10,30 +10,53 @@ import java.util.List;
  * @param cause why it has stopped; empty while it goes on
  */
 public record Member(Repair repair, Phase phase, int attempt, String cause) {
-/** The names are stored. */
-public enum Phase {
-DRAINING("draining"), SCRIPT("script"), REBOOT("reboot"), VERIFY("verify");
+    /** The names are stored. */
+    public enum Phase {
+        DRAINING("draining"),
+        SCRIPT("script"),
+        REBOOT("reboot"),
+        VERIFY("verify");
 
-public final String word;
+        public final String word;
 
-Phase(String word) { this.word = word; }
-}
+        Phase(String word) {
+            this.word = word;
+        }
+    }
 
-public String node() { return repair.node(); }
+    public String node() {
+        return repair.node();
+    }
 
-public boolean hasFailed() { return !cause.isEmpty(); }
+    public boolean hasFailed() {
+        return !cause.isEmpty();
+    }
 
-/** Whether work on it has begun, which a pause or a stop does not interrupt. */
-boolean isUnderWay() { return phase != Phase.DRAINING && !hasFailed(); }
+    /** Whether work on it has begun, which a pause or a stop does not interrupt. */
+    boolean isUnderWay() {
+        return phase != Phase.DRAINING && !hasFailed();
+    }
 
-Member in(Phase next) { return new Member(repair, next, attempt, cause); }
+    Member in(Phase next) {
+        return new Member(repair, next, attempt, cause);
+    }
 
-Member failed(String why) { return new Member(repair, phase, attempt, hasFailed() ? cause : why); }
+    Member failed(String why) {
+        return new Member(repair, phase, attempt, hasFailed() ? cause : why);
+    }
 
-Member with(Repair other) { return new Member(other, phase, attempt, cause); }
+    Member with(Repair other) {
+        return new Member(other, phase, attempt, cause);
+    }
 
-Member withReason(String reason) { return with(new Repair(node(), reason, repair.before(), true, List.of(), repair.boot(), repair.acted())); }
+    Member withReason(String reason) {
+        return with(new Repair(node(), reason, repair.before(), true, List.of(), repair.boot(), repair.acted()));
+    }
 
-/** A script is run again, and a reboot or a verification is repeated. */
-Member retried() { return phase == Phase.SCRIPT ? new Member(repair, Phase.DRAINING, attempt + 1, "") : new Member(repair, phase, attempt, ""); }
+    /** A script is run again, and a reboot or a verification is repeated. */
+    Member retried() {
+        return phase == Phase.SCRIPT
+                ? new Member(repair, Phase.DRAINING, attempt + 1, "")
+                : new Member(repair, phase, attempt, "");
+    }
 }

@@ -1,35 +1,58 @@
 package gresdeck.model.change.campaign;
 
-import gresdeck.model.plan.Clearance;
-import java.util.Optional;
-import gresdeck.model.plan.Risk;
-import gresdeck.model.change.nodestate.SetServiceState;
-import gresdeck.model.plan.LastCheck;
-import gresdeck.model.plan.Operations;
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.SetServiceState;
+import gresdeck.model.plan.Clearance;
+import gresdeck.model.plan.LastCheck;
+import gresdeck.model.plan.Operation;
+import gresdeck.model.plan.Operations;
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import java.util.List;
-import gresdeck.model.plan.Operation;
-import gresdeck.model.plan.ReadBack;
+import java.util.Optional;
 
 /** Changes the state or the reason of one node of a campaign. Its failure stops no other node. */
 public record MoveMember(String node, ServiceState before, ServiceState after) implements Step {
-public SetServiceState move() { return new SetServiceState(List.of(node), before, after); }
+    public SetServiceState move() {
+        return new SetServiceState(List.of(node), before, after);
+    }
 
-@Override public String summary() { return move().summary(); }
+    @Override
+    public String summary() {
+        return move().summary();
+    }
 
-@Override public Optional<OnNode> onNode() { return Optional.of(new OnNode(node, List.of(), before.describe() + " → " + after.describe())); }
+    @Override
+    public Optional<OnNode> onNode() {
+        return Optional.of(new OnNode(node, List.of(), before.describe() + " → " + after.describe()));
+    }
 
-@Override public Risk risk() { return Risk.REVERSIBLE; }
+    @Override
+    public Risk risk() {
+        return Risk.REVERSIBLE;
+    }
 
-@Override public List<Operation> operations(Operations cluster) { return move().operations(cluster); }
+    @Override
+    public List<Operation> operations(Operations cluster) {
+        return move().operations(cluster);
+    }
 
-@Override public ReadBack readBack() { return move().readBack(); }
+    @Override
+    public ReadBack readBack() {
+        return move().readBack();
+    }
 
-/** Draining a node that powers up would requeue its jobs. */
-@Override public Clearance recheck(LastCheck now) {
-if (now.cluster().node(node).filter(found -> found.state().has("POWERING_UP")).isPresent()) { return Clearance.unless(Optional.of("It is powering up."), this); }
-Clearance clearance = move().recheck(now);
-return new Clearance(clearance.step().map(step -> this), clearance.objection());
-}
+    /** Draining a node that powers up would requeue its jobs. */
+    @Override
+    public Clearance recheck(LastCheck now) {
+        if (now.cluster()
+                .node(node)
+                .filter(found -> found.state().has("POWERING_UP"))
+                .isPresent()) {
+            return Clearance.unless(Optional.of("It is powering up."), this);
+        }
+        Clearance clearance = move().recheck(now);
+        return new Clearance(clearance.step().map(step -> this), clearance.objection());
+    }
 }

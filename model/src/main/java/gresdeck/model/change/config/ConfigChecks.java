@@ -27,7 +27,7 @@ public interface ConfigChecks extends Step.Check {
     record TrySlurmd(List<String> nodes, String from, List<FileChange> changes) implements ConfigChecks {
         @Override
         public String summary() {
-            return "Have slurmd read a staged copy on " + Hostlist.fold(nodes);
+            return "Test the new files with slurmd on " + Hostlist.fold(nodes);
         }
 
         @Override
@@ -39,7 +39,7 @@ public interface ConfigChecks extends Step.Check {
     record TrySlurmctld(String host, List<FileChange> changes) implements ConfigChecks {
         @Override
         public String summary() {
-            return "Have Slurm read a staged copy of all config files on " + host;
+            return "Test the new files with slurmctld on " + host;
         }
 
         @Override

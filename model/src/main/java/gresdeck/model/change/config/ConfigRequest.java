@@ -1,7 +1,5 @@
 package gresdeck.model.change.config;
 
-import gresdeck.model.text.Words;
-
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -9,6 +7,7 @@ import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,7 +32,8 @@ public record ConfigRequest(List<ConfigEdit> edits, FeatureTarget features, bool
                 edits.stream().flatMap(edit -> edit.nodes().stream()).toList());
         return edits.size() == 1
                 ? edits.get(0).summary()
-                : Words.some(edits.stream().map(ConfigEdit::action).distinct().toList(), 3) + (nodes.isEmpty() ? "" : " on " + nodes);
+                : Words.some(edits.stream().map(ConfigEdit::action).distinct().toList(), 3)
+                        + (nodes.isEmpty() ? "" : " on " + nodes);
     }
 
     List<ConfigEdit> fileEdits() {

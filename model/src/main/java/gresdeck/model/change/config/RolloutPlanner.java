@@ -136,7 +136,8 @@ final class RolloutPlanner {
                 ServiceStatePlanner.steps(
                         returning, drained, node -> options.returns().getOrDefault(node, ServiceState.of(node))));
 
-        plan.effect("The files reach the nodes this way: " + now.distribution() + ".");
+        plan.effect("How the nodes get the files: " + now.distribution()
+                + ". The ten newest backups of each file are kept.");
         Impact.describe(
                         Scenario.AS_IT_IS.pool(cluster, now.nodes()),
                         new Scenario(Set.of(), Set.of(), Optional.of(draft)).pool(cluster, now.nodes()),

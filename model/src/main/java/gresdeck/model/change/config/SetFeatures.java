@@ -74,5 +74,8 @@ public record SetFeatures(List<String> nodes, FeatureLists before, FeatureLists 
                                 + " meanwhile, so it is left alone.");
     }
 
-@Override public List<String> nodesConcerned() { return nodes; }
+    @Override
+    public List<String> nodesConcerned() {
+        return nodes;
+    }
 }

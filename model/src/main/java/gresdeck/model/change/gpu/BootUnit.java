@@ -1,14 +1,13 @@
 package gresdeck.model.change.gpu;
 
-import gresdeck.model.gpu.MigLayout;
-import gresdeck.model.setting.GpuSettings;
-
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.Command;
 import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.GpuSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,10 +17,16 @@ public final class BootUnit {
     private BootUnit() {}
 
     public static String text(String node, List<GpuOrder> orders) {
-String commands = orders.stream().sorted(Comparator.<GpuOrder, Boolean>comparing(order -> order.goal().isMps()).thenComparing(order -> !order.goal().setting().equals(GpuSettings.PERSISTENCE))).flatMap(order -> commands(order)
-// The instances are there already if the card's own unit has run first.
-.map(command -> "ExecStart=" + (order.goal().isMig() ? "-" : "") + "/usr/bin/env " + command.line() + "\n")).collect(joining());
-return """
+        String commands = orders.stream()
+                .sorted(Comparator.<GpuOrder, Boolean>comparing(
+                                order -> order.goal().isMps())
+                        .thenComparing(order -> !order.goal().setting().equals(GpuSettings.PERSISTENCE)))
+                .flatMap(order -> commands(order)
+                        // The instances are there already if the card's own unit has run first.
+                        .map(command -> "ExecStart=" + (order.goal().isMig() ? "-" : "") + "/usr/bin/env "
+                                + command.line() + "\n"))
+                .collect(joining());
+        return """
     # The GPU settings of %s, written by Gresdeck. It names that node's cards by UUID, and fits no other.
     # Put it in /etc/systemd/system, then run: systemctl enable gresdeck-gpu-settings
     [Unit]
@@ -41,11 +46,21 @@ return """
 
     private static Stream<Command> commands(GpuOrder order) {
         GpuGoal goal = order.goal();
-if (goal.isMig()) {
-String smi = GpuTools.BY_NAME.nvidiaSmi();
-String card = order.uuids().get(0);
-return Stream.of(Command.of(smi, "-i", card, "-mig", "1"), Command.of(smi, "mig", "-i", card, "-cgi", MigLayout.parse(goal.value()).arguments(true), "-C"), Command.of(smi, "-L"));
-}
+        if (goal.isMig()) {
+            String smi = GpuTools.BY_NAME.nvidiaSmi();
+            String card = order.uuids().get(0);
+            return Stream.of(
+                    Command.of(smi, "-i", card, "-mig", "1"),
+                    Command.of(
+                            smi,
+                            "mig",
+                            "-i",
+                            card,
+                            "-cgi",
+                            MigLayout.parse(goal.value()).arguments(true),
+                            "-C"),
+                    Command.of(smi, "-L"));
+        }
         if (goal.isMps()) {
             return new SetMps(order.node(), order.gpus(), order.uuids(), null, goal.mps(), false)
                     .commands(GpuTools.BY_NAME).stream();

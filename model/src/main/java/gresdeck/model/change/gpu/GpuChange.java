@@ -1,7 +1,5 @@
 package gresdeck.model.change.gpu;
 
-import java.util.stream.Stream;
-
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
@@ -15,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Changes of GPU settings and MPS daemons. */
 public record GpuChange() implements ChangeKind {
@@ -33,7 +32,9 @@ public record GpuChange() implements ChangeKind {
                 "set-mps",
                 SetMps.class,
                 "unreached",
-                Unreached.class, "set-mig-layout", SetMigLayout.class);
+                Unreached.class,
+                "set-mig-layout",
+                SetMigLayout.class);
     }
 
     /** A finish takes only the steps that are not done, so that only the failed GPUs are tried again. */
@@ -46,15 +47,19 @@ public record GpuChange() implements ChangeKind {
                 .filter(step -> !skipped.contains(step))
                 .forEach(step -> steps.put(replay.isUndo() ? step.orderBefore() : step.order(), step));
         // A restored MIG layout is what the files describe, so it is not undone.
-Stream<GpuOrder> layouts = replay.steps(SetMigLayout.class).stream().filter(step -> !replay.isUndo() && !skipped.contains(step)).flatMap(step -> step.wanted().stream());
-List<GpuOrder> stopsFirst = Stream.concat(layouts, steps.keySet().stream())
+        Stream<GpuOrder> layouts = replay.steps(SetMigLayout.class).stream()
+                .filter(step -> !replay.isUndo() && !skipped.contains(step))
+                .flatMap(step -> step.wanted().stream());
+        List<GpuOrder> stopsFirst = Stream.concat(layouts, steps.keySet().stream())
                 .sorted(Comparator.comparing(order -> order.goal().kind() != GpuGoal.Kind.MPS_STOP))
                 .toList();
         new GpuPlanner(plan, facts, replay.busy())
                 .add(
                         stopsFirst,
-                        (order, scan) -> order.goal().isMig() || Objects.requireNonNull(steps.get(order))
-                                .isBeforeOrAfter(
-                                        scan, scan.slot(order.gpusIn(scan).get(0))));
+                        (order, scan) -> order.goal().isMig()
+                                || Objects.requireNonNull(steps.get(order))
+                                        .isBeforeOrAfter(
+                                                scan,
+                                                scan.slot(order.gpusIn(scan).get(0))));
     }
 }

@@ -1,11 +1,5 @@
 package gresdeck.model.change.gpu;
 
-import gresdeck.model.gpu.MigLayout;
-import java.util.HashSet;
-import java.util.Set;
-import gresdeck.model.gpu.ComputeMode;
-import java.util.Comparator;
-
 import static java.util.Objects.requireNonNull;
 
 import gresdeck.model.cluster.Cluster;
@@ -14,7 +8,9 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardUsers;
+import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuProcess;
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.plan.BusyGpus;
@@ -32,9 +28,12 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** Plans GPU settings and MPS from what the nodes show now. A node that cannot be read fails alone. */
@@ -52,11 +51,11 @@ final class GpuPlanner {
     private final GpusByText inapplicable = new GpusByText();
     private boolean anyApplies;
 
-/** The cards on which this plan turns persistence mode on, before it sets anything else. */
-private final Set<String> madePersistent = new HashSet<>();
+    /** The cards on which this plan turns persistence mode on, before it sets anything else. */
+    private final Set<String> madePersistent = new HashSet<>();
 
-private final List<Step> persistence = new ArrayList<>();
-private final List<Step> layouts = new ArrayList<>();
+    private final List<Step> persistence = new ArrayList<>();
+    private final List<Step> layouts = new ArrayList<>();
 
     GpuPlanner(PlanBuilder plan, Facts facts, BusyGpus busy) {
         this.plan = plan;
@@ -73,7 +72,10 @@ private final List<Step> layouts = new ArrayList<>();
         Map<String, NodeScan> scans = facts.scans(nodes.stream()
                 .filter(node -> node.isAwake() && !node.gpus().isEmpty())
                 .toList());
-        for (GpuOrder order : orders.stream().sorted(Comparator.comparing(one -> !one.goal().setting().equals(GpuSettings.PERSISTENCE))).toList()) { Node node = cluster.node(order.node()).orElseThrow();
+        for (GpuOrder order : orders.stream()
+                .sorted(Comparator.comparing(one -> !one.goal().setting().equals(GpuSettings.PERSISTENCE)))
+                .toList()) {
+            Node node = cluster.node(order.node()).orElseThrow();
             NodeScan scan = scans.get(node.name());
             List<Integer> all = node.gpus().stream().map(Gpu::index).toList();
             if (scan == null) {
@@ -82,7 +84,9 @@ private final List<Step> layouts = new ArrayList<>();
                 fail(order, order.gpus().isEmpty() ? all : order.gpus(), scan.problem());
             } else if (!stillFits.test(order, scan)) {
                 inapplicable.add(node.name(), order.gpus(), "changed since. Left alone.");
-            } else if (order.goal().isMig()) { restoreLayout(node, scan, order); } else {
+            } else if (order.goal().isMig()) {
+                restoreLayout(node, scan, order);
+            } else {
                 onNode(node, scan, order, order.gpus().isEmpty() ? all : order.gpusIn(scan));
             }
         }
@@ -107,8 +111,8 @@ private final List<Step> layouts = new ArrayList<>();
         plan.warnAll(ConcernKind.CARD, warnings.sentences());
         plan.stage("Stop MPS", stops);
         plan.stage("Set persistence mode", persistence);
-plan.stage("Restore MIG instances", layouts);
-plan.stage("Set GPUs", steps);
+        plan.stage("Restore MIG instances", layouts);
+        plan.stage("Set GPUs", steps);
     }
 
     private void requireGpus(GpuOrder order) {
@@ -126,33 +130,55 @@ plan.stage("Set GPUs", steps);
     }
 
     /** Slurm's files describe the wanted layout already, so only the card changes. */
-private void restoreLayout(Node node, NodeScan scan, GpuOrder order) {
-MigLayout layout = MigLayout.parse(order.goal().value());
-Optional<Card> card = scan.card(order.uuids().get(0));
-anyApplies = true;
-if (card.isEmpty()) {
-fail(order, order.gpus(), "The card is no longer in the node.");
-} else if (!layout.isOn(card.get())) {
-// An IDX whose instance is missing leads to no card.
-List<ResolvedGpu> slots = scan.slots().stream().filter(slot -> slot.card() == null || slot.cardUuid().equals(card.get().uuid())).toList();
-if (mayTouch(node, scan, slots, 0)) { layouts.add(new SetMigLayout(node.name(), order.gpus().get(0), card.get().uuid(), MigLayout.describe(card.get()), layout)); }
-}
-}
+    private void restoreLayout(Node node, NodeScan scan, GpuOrder order) {
+        MigLayout layout = MigLayout.parse(order.goal().value());
+        Optional<Card> card = scan.card(order.uuids().get(0));
+        anyApplies = true;
+        if (card.isEmpty()) {
+            fail(order, order.gpus(), "The card is no longer in the node.");
+        } else if (!layout.isOn(card.get())) {
+            // An IDX whose instance is missing leads to no card.
+            List<ResolvedGpu> slots = scan.slots().stream()
+                    .filter(slot -> slot.card() == null
+                            || slot.cardUuid().equals(card.get().uuid()))
+                    .toList();
+            if (mayTouch(node, scan, slots, 0)) {
+                layouts.add(new SetMigLayout(
+                        node.name(), order.gpus().get(0), card.get().uuid(), MigLayout.describe(card.get()), layout));
+            }
+        }
+    }
 
-/** After a reboot, a card is there before its MIG instances are. */
-private static ResolvedGpu withKnownCard(NodeScan scan, GpuOrder order, ResolvedGpu slot) {
-return slot.card() != null || order.uuids().size() != 1 || order.goal().isMps() || !slot.file().contains("nvidia-cap") ? slot : scan.card(order.uuids().get(0)).map(card -> new ResolvedGpu(slot.index(), slot.files(), card, null, Optional.empty())).orElse(slot);
-}
+    /** After a reboot, a card is there before its MIG instances are. */
+    private static ResolvedGpu withKnownCard(NodeScan scan, GpuOrder order, ResolvedGpu slot) {
+        return slot.card() != null
+                        || order.uuids().size() != 1
+                        || order.goal().isMps()
+                        || !slot.file().contains("nvidia-cap")
+                ? slot
+                : scan.card(order.uuids().get(0))
+                        .map(card -> new ResolvedGpu(slot.index(), slot.files(), card, null, Optional.empty()))
+                        .orElse(slot);
+    }
 
-private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus) {
+    private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus) {
         GpuGoal goal = order.goal();
         List<ResolvedGpu> usable = new ArrayList<>();
-        for (ResolvedGpu slot : gpus.stream().map(index -> withKnownCard(scan, order, scan.slot(index))).toList()) { Card card = slot.card();
+        for (ResolvedGpu slot : gpus.stream()
+                .map(index -> withKnownCard(scan, order, scan.slot(index)))
+                .toList()) {
+            Card card = slot.card();
             List<Integer> index = List.of(slot.index());
             if (card == null ? slot.file().contains("renderD") : !slot.isNvidia()) {
                 inapplicable.add(
-                        node.name(), index, goal.isMps() || goal.setting().equals(ComputeMode.SETTING_ID) ? "AMD cards have neither compute modes nor MPS. Share them with shards." : "Gresdeck sets this only on NVIDIA cards.");
-            } else if (!goal.isMps() && !GpuSettings.withId(goal.setting()).appliesInMigMode() && (slot.file().contains("nvidia-cap") || (card != null && card.migEnabled()))) {
+                        node.name(),
+                        index,
+                        goal.isMps() || goal.setting().equals(ComputeMode.SETTING_ID)
+                                ? "AMD cards have neither compute modes nor MPS. Share them with shards."
+                                : "Gresdeck sets this only on NVIDIA cards.");
+            } else if (!goal.isMps()
+                    && !GpuSettings.withId(goal.setting()).appliesInMigMode()
+                    && (slot.file().contains("nvidia-cap") || (card != null && card.migEnabled()))) {
                 inapplicable.add(
                         node.name(),
                         index,
@@ -160,7 +186,10 @@ private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus
                                 + " cannot be set on a card in MIG mode.");
             } else if (card == null || slot.uuid().isEmpty()) {
                 fail(order, index, card == null ? slot.problem() : "Its UUID is not known.");
-            } else if (goal.isMps() || usable.stream().noneMatch(other -> other.cardUuid().equals(card.uuid()))) { usable.add(slot); }
+            } else if (goal.isMps()
+                    || usable.stream().noneMatch(other -> other.cardUuid().equals(card.uuid()))) {
+                usable.add(slot);
+            }
         }
         anyApplies |= !usable.isEmpty();
         MpsPlanner mps = new MpsPlanner(this);
@@ -176,31 +205,50 @@ private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus
     }
 
     private void set(Node node, NodeScan scan, ResolvedGpu gpu, GpuSetting setting, GpuOrder order) {
-Card card = requireNonNull(gpu.card());
-String value = setting.resolve(card, order.goal().value());
-List<Integer> index = List.of(gpu.index());
+        Card card = requireNonNull(gpu.card());
+        String value = setting.resolve(card, order.goal().value());
+        List<Integer> index = List.of(gpu.index());
         Optional<String> current = gpu.setting(setting.id());
         if (current.isEmpty()) {
             inapplicable.add(node.name(), index, "the card does not report a " + Words.lower(setting.label()) + ".");
             return;
         }
         Optional<String> outOfRange = setting.outOfRange(card, value);
-if (outOfRange.isPresent() && order.uuids().isEmpty()) { throw new BadInputException(GpusByText.places(Map.of(node.name(), index)) + ": " + outOfRange.get()); }
-SetGpuValue step = new SetGpuValue(setting.id(), node.name(), gpu.index(), card.uuid(), current.get(), value, setting.defaultOf(card).orElse(null));
-Optional<String> blocker = outOfRange.or(() -> setting.blocker(card, value).filter(text -> !madePersistent.contains(card.uuid())));
+        if (outOfRange.isPresent() && order.uuids().isEmpty()) {
+            throw new BadInputException(GpusByText.places(Map.of(node.name(), index)) + ": " + outOfRange.get());
+        }
+        SetGpuValue step = new SetGpuValue(
+                setting.id(),
+                node.name(),
+                gpu.index(),
+                card.uuid(),
+                current.get(),
+                value,
+                setting.defaultOf(card).orElse(null));
+        Optional<String> blocker =
+                outOfRange.or(() -> setting.blocker(card, value).filter(text -> !madePersistent.contains(card.uuid())));
         if (current.get().equals(value)) {
             // A default is saved only to replace another wanted value.
-            if (!step.order().goal().isDefaultValue() || wanted.orders().stream()
-                            .anyMatch(old -> old.goal().setting().equals(setting.id()) && old.uuids().contains(card.uuid()))) {
+            if (!step.order().goal().isDefaultValue()
+                    || wanted.orders().stream()
+                            .anyMatch(old -> old.goal().setting().equals(setting.id())
+                                    && old.uuids().contains(card.uuid()))) {
                 saveAsWanted(step);
             }
         } else if (blocker.isPresent()) {
             refused.add(node.name(), index, blocker.get());
         } else if (!setting.disturbsJobs() || mayTouch(node, scan, scan.onSameCard(gpu), 0)) {
-boolean persists = setting.id().equals(GpuSettings.PERSISTENCE) && !setting.isDefault(value);
-(persists ? persistence : steps).add(step);
-if (persists) { madePersistent.add(card.uuid()); }
-if (gpu.instance() != null) { warnings.add(node.name(), index, "this is a MIG instance, so the setting holds for all instances of its card."); }
+            boolean persists = setting.id().equals(GpuSettings.PERSISTENCE) && !setting.isDefault(value);
+            (persists ? persistence : steps).add(step);
+            if (persists) {
+                madePersistent.add(card.uuid());
+            }
+            if (gpu.instance() != null) {
+                warnings.add(
+                        node.name(),
+                        index,
+                        "this is a MIG instance, so the setting holds for all instances of its card.");
+            }
             setting.warning(node, value).ifPresent(text -> warnings.add(node.name(), index, text));
         }
     }

@@ -1,7 +1,5 @@
 package gresdeck.model.change.gpu;
 
-import java.util.Map;
-
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -13,23 +11,32 @@ import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.GpusByText;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Changes GPU settings or MPS daemons. */
 public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) implements ChangeRequest {
     public static GpuRequest reapplying(List<GpuOrder> wanted, BusyGpus busy) {
-        return new GpuRequest("Reapply the wanted GPU settings", wanted, busy);
+        return new GpuRequest("Restore the saved GPU settings", wanted, busy);
     }
 
     /** Adds the nodes' wanted settings to a plan. One that cannot be applied blocks nothing: its node then fails the verification. */
-public static void reapplyIn(PlanBuilder plan, Facts facts, List<String> nodes) {
-Map<String, List<GpuOrder>> wanted = nodes.isEmpty() ? Map.of() : facts.wanted().byNode();
-List<GpuOrder> orders = nodes.stream().flatMap(node -> wanted.getOrDefault(node, List.of()).stream()).toList();
-if (!orders.isEmpty()) { reapplying(orders, BusyGpus.SKIP).plan(facts).stages().forEach(stage -> plan.stage(stage.name(), stage.steps())); }
-}
+    public static void reapplyIn(PlanBuilder plan, Facts facts, List<String> nodes) {
+        Map<String, List<GpuOrder>> wanted =
+                nodes.isEmpty() ? Map.of() : facts.wanted().byNode();
+        List<GpuOrder> orders = nodes.stream()
+                .flatMap(node -> wanted.getOrDefault(node, List.of()).stream())
+                .toList();
+        if (!orders.isEmpty()) {
+            reapplying(orders, BusyGpus.SKIP)
+                    .plan(facts)
+                    .stages()
+                    .forEach(stage -> plan.stage(stage.name(), stage.steps()));
+        }
+    }
 
-/** The orders share one goal. */
+    /** The orders share one goal. */
     public static GpuRequest of(List<GpuOrder> orders, BusyGpus busy) {
         return new GpuRequest(
                 orders.get(0).goal().action() + " on "

@@ -1,7 +1,5 @@
 package gresdeck.model.change.gpu;
 
-import java.util.stream.Stream;
-
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.gpu.CardUsers;
@@ -21,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A step on some GPUs of one node. */
 interface GpuStep extends Step {
@@ -84,7 +83,11 @@ interface GpuStep extends Step {
 
     private List<String> jobsOn(NodeScan scan, Cluster cluster) {
         return cluster.node(scan.node()).stream()
-                .flatMap(node -> order().gpus().stream().flatMap(index -> order().goal().isMps() ? Stream.of(index) : scan.onSameCard(scan.slot(index)).stream().map(ResolvedGpu::index)).flatMap(index -> CardUsers.jobs(cluster.config(), node, scan, index).stream()))
+                .flatMap(node -> order().gpus().stream()
+                        .flatMap(index -> order().goal().isMps()
+                                ? Stream.of(index)
+                                : scan.onSameCard(scan.slot(index)).stream().map(ResolvedGpu::index))
+                        .flatMap(index -> CardUsers.jobs(cluster.config(), node, scan, index).stream()))
                 .distinct()
                 .toList();
     }

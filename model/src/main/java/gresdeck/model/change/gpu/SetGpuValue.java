@@ -1,15 +1,12 @@
 package gresdeck.model.change.gpu;
 
-import gresdeck.model.plan.LastCheck;
-import org.jspecify.annotations.Nullable;
-import gresdeck.model.plan.Clearance;
-import gresdeck.model.text.Words;
-import gresdeck.model.gpu.ComputeMode;
-
 import gresdeck.model.access.Command;
+import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.plan.Clearance;
+import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Verdict;
@@ -17,16 +14,27 @@ import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.GpuSetting;
 import gresdeck.model.setting.GpuSettings;
+import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one card a value of any {@link GpuSetting}. With equal values it only saves the value as wanted.
  *
  * @param cardDefault the value that the card names as its default; null if the setting has none
  */
-public record SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after, @Nullable String cardDefault) implements GpuStep {
-public SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after) { this(setting, node, gpu, uuid, before, after, null); }
+public record SetGpuValue(
+        String setting,
+        String node,
+        int gpu,
+        String uuid,
+        String before,
+        String after,
+        @Nullable String cardDefault) implements GpuStep {
+    public SetGpuValue(String setting, String node, int gpu, String uuid, String before, String after) {
+        this(setting, node, gpu, uuid, before, after, null);
+    }
 
     @Override
     public GpuOrder order() {
@@ -39,7 +47,11 @@ public SetGpuValue(String setting, String node, int gpu, String uuid, String bef
     }
 
     private GpuOrder orderFor(String value) {
-        return new GpuOrder(node, List.of(gpu), List.of(uuid), GpuGoal.of(setting, value.equals(cardDefault) ? GpuSetting.CARD_DEFAULT : value));
+        return new GpuOrder(
+                node,
+                List.of(gpu),
+                List.of(uuid),
+                GpuGoal.of(setting, value.equals(cardDefault) ? GpuSetting.CARD_DEFAULT : value));
     }
 
     private GpuSetting definition() {
@@ -48,7 +60,12 @@ public SetGpuValue(String setting, String node, int gpu, String uuid, String bef
 
     @Override
     public String action() {
-        return (setting.equals(ComputeMode.SETTING_ID) ? "" : Words.lower(definition().label()) + " ") + (before.equals(after) ? definition().describe(after) + " already; noted as wanted" : definition().describe(before) + " → " + definition().describe(after));
+        return (setting.equals(ComputeMode.SETTING_ID)
+                        ? ""
+                        : Words.lower(definition().label()) + " ")
+                + (before.equals(after)
+                        ? definition().describe(after) + " already, and saved as the setting"
+                        : definition().describe(before) + " → " + definition().describe(after));
     }
 
     @Override
@@ -100,6 +117,8 @@ public SetGpuValue(String setting, String node, int gpu, String uuid, String bef
                 .orElse(true);
     }
 
-@Override
-public Clearance recheck(LastCheck now) { return definition().disturbsJobs() ? GpuStep.super.recheck(now) : Clearance.of(this); }
+    @Override
+    public Clearance recheck(LastCheck now) {
+        return definition().disturbsJobs() ? GpuStep.super.recheck(now) : Clearance.of(this);
+    }
 }

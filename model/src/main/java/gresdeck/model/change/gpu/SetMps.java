@@ -45,7 +45,7 @@ public record SetMps(
     public String action() {
         String from = before == null ? "off" : before.describe();
         String to = after == null ? "off" : after.describe();
-        return "MPS " + (Objects.equals(before, after) ? to + " already; noted as wanted" : from + " → " + to)
+        return "MPS " + (Objects.equals(before, after) ? to + " already, and saved as the setting" : from + " → " + to)
                 + (gpus.size() > 1 ? ", in one daemon" : "");
     }
 

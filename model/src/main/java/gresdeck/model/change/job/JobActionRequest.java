@@ -1,16 +1,16 @@
 package gresdeck.model.change.job;
 
-import gresdeck.model.plan.ChangeKind;
-import gresdeck.model.plan.Facts;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.text.Words;
+import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
-import java.util.List;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.text.TimeText;
-import java.time.Duration;
-import gresdeck.model.text.BadInputException;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.util.List;
 
 /**
  * Holds, releases, requeues or cancels jobs, or changes their time limit.
@@ -19,25 +19,40 @@ import gresdeck.model.plan.PlanBuilder;
  * @param limit a length, one to add such as +2h, or UNLIMITED; empty for the other actions
  */
 public record JobActionRequest(JobAction action, String jobs, String limit) implements ChangeRequest {
-@Override public Plan plan(Facts facts) {
-PlanBuilder plan = new PlanBuilder(action.verb + " job " + Words.shortened(jobs, 80));
-JobPlanner planner = new JobPlanner(plan, facts.cluster());
-for (JobSelector selector : JobSelector.parse(jobs)) {
-List<Job> found = selector.in(facts.cluster().jobs());
-if (found.isEmpty()) { throw new BadInputException("Slurm shows this login no job " + selector + ". It forgets a job a few minutes after its end."); }
-found.forEach(job -> planner.add(action, selector.targetFor(job), job, action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
-}
-planner.finish();
-return plan.build();
-}
+    @Override
+    public Plan plan(Facts facts) {
+        PlanBuilder plan = new PlanBuilder(action.verb + " job " + Words.shortened(jobs, 80));
+        JobPlanner planner = new JobPlanner(plan, facts.cluster());
+        for (JobSelector selector : JobSelector.parse(jobs)) {
+            List<Job> found = selector.in(facts.cluster().jobs());
+            if (found.isEmpty()) {
+                throw new BadInputException("Slurm shows this login no job " + selector
+                        + ". It forgets a job a few minutes after its end.");
+            }
+            found.forEach(job -> planner.add(
+                    action, selector.targetFor(job), job, action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
+        }
+        planner.finish();
+        return plan.build();
+    }
 
-private long minutesFor(Job job) {
-boolean adds = limit.strip().startsWith("+");
-if (limit.strip().matches("(?i)unlimited|infinite") || (adds && ChangeJob.minutes(job) == 0)) { return 0; }
-long minutes = TimeText.span(limit.strip().substring(adds ? 1 : 0)).plusSeconds(59).toMinutes() + (adds ? ChangeJob.minutes(job) : 0);
-if (minutes > Duration.ofDays(365).toMinutes()) { throw new BadInputException("A time limit can be 365 days at most, or UNLIMITED."); }
-return minutes;
-}
+    private long minutesFor(Job job) {
+        boolean adds = limit.strip().startsWith("+");
+        if (limit.strip().matches("(?i)unlimited|infinite") || (adds && ChangeJob.minutes(job) == 0)) {
+            return 0;
+        }
+        long minutes = TimeText.span(limit.strip().substring(adds ? 1 : 0))
+                        .plusSeconds(59)
+                        .toMinutes()
+                + (adds ? ChangeJob.minutes(job) : 0);
+        if (minutes > Duration.ofDays(365).toMinutes()) {
+            throw new BadInputException("A time limit can be 365 days at most, or UNLIMITED.");
+        }
+        return minutes;
+    }
 
-@Override public ChangeKind kind() { return new JobChange(); }
+    @Override
+    public ChangeKind kind() {
+        return new JobChange();
+    }
 }

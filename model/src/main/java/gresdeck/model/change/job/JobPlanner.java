@@ -1,75 +1,136 @@
 package gresdeck.model.change.job;
 
-import gresdeck.model.cluster.Job;
-import gresdeck.model.plan.ConcernKind;
-import java.util.Map;
-import gresdeck.model.cluster.Cluster;
-import gresdeck.model.text.Words;
-import gresdeck.model.text.Times;
-import java.util.Locale;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.LinkedHashMap;
-import java.time.Duration;
-import java.time.Instant;
-import gresdeck.model.plan.PlanBuilder;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
-import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Plans one action on some jobs. */
 final class JobPlanner {
-private static final int JOBS_LISTED = 12;
+    private static final int JOBS_LISTED = 12;
 
-private final PlanBuilder plan;
-private final Cluster cluster;
-private final Map<String, ChangeJob> steps = new LinkedHashMap<>();
-private final Map<String, List<String>> leftOut = new LinkedHashMap<>();
-private final Map<Long, Job> ending = new LinkedHashMap<>();
+    private final PlanBuilder plan;
+    private final Cluster cluster;
+    private final Map<String, ChangeJob> steps = new LinkedHashMap<>();
+    private final Map<String, List<String>> leftOut = new LinkedHashMap<>();
+    private final Map<Long, Job> ending = new LinkedHashMap<>();
 
-JobPlanner(PlanBuilder plan, Cluster cluster) { this.plan = plan; this.cluster = cluster; }
+    JobPlanner(PlanBuilder plan, Cluster cluster) {
+        this.plan = plan;
+        this.cluster = cluster;
+    }
 
-void leaveOut(String target, String why) { leftOut.computeIfAbsent(why, key -> new ArrayList<>()).add(target); }
+    void leaveOut(String target, String why) {
+        leftOut.computeIfAbsent(why, key -> new ArrayList<>()).add(target);
+    }
 
-void add(JobAction action, String target, Job job, long minutes) {
-JobAction undo = switch (action) {
-case HOLD, USER_HOLD -> JobAction.RELEASE;
-case RELEASE -> job.reason().equals("JobHeldUser") ? JobAction.USER_HOLD : JobAction.HOLD;
-case TIME_LIMIT -> JobAction.TIME_LIMIT;
-case REQUEUE, CANCEL -> null;
-};
-ChangeJob step = new ChangeJob(action, undo, JobRun.of(target, job), ChangeJob.minutes(job), minutes);
-if (!action.objection(job).isEmpty()) {
-leaveOut(target, action.objection(job));
-} else if (!step.isDoneOn(job)) {
-steps.putIfAbsent(target, step);
-if (undo == null && !job.isPending()) { ending.put(job.id(), job); }
-if (action == JobAction.TIME_LIMIT) { checkLimit(job, minutes); }
-}
-}
+    void add(JobAction action, String target, Job job, long minutes) {
+        JobAction undo = switch (action) {
+            case HOLD, USER_HOLD -> JobAction.RELEASE;
+            case RELEASE -> job.reason().equals("JobHeldUser") ? JobAction.USER_HOLD : JobAction.HOLD;
+            case TIME_LIMIT -> JobAction.TIME_LIMIT;
+            case REQUEUE, CANCEL -> null;
+        };
+        ChangeJob step = new ChangeJob(action, undo, JobRun.of(target, job), ChangeJob.minutes(job), minutes);
+        if (!action.objection(job).isEmpty()) {
+            leaveOut(target, action.objection(job));
+        } else if (!step.isDoneOn(job)) {
+            steps.putIfAbsent(target, step);
+            if (undo == null && !job.isPending()) {
+                ending.put(job.id(), job);
+            }
+            if (action == JobAction.TIME_LIMIT) {
+                checkLimit(job, minutes);
+            }
+        }
+    }
 
-private void checkLimit(Job job, long minutes) {
-Instant now = cluster.readAt();
-Instant end = minutes == 0 ? Instant.MAX : (job.isPending() ? now : requireNonNullElse(job.timing().start(), now)).plus(Duration.ofMinutes(minutes));
-if (job.isPending()) {
-cluster.context().partitions().stream().filter(partition -> job.namesPartition(partition.name()) && Times.limit(partition.setting("MaxTime")).filter(most -> minutes == 0 || minutes > most.toMinutes()).isPresent()).forEach(partition -> plan.warn(ConcernKind.JOBS, "That is above the MaxTime of the partition " + partition.name() + ", so a waiting job may never start there."));
-} else if (end.isBefore(now.plusSeconds(30))) {
-plan.block(ConcernKind.JOBS, "Job " + job.label() + " has run for that long already, so Slurm would end it at once. Cancel it if that is what you want.");
-} else {
-if (minutes > 0 && steps.size() <= JOBS_LISTED) { plan.effect("Job " + job.label() + " then ends by " + Times.clock(end, now) + "."); }
-job.nodes().stream().flatMap(node -> cluster.reservationsOn(node).stream()).filter(reservation -> reservation.startsIn(now).filter(wait -> now.plus(wait).isBefore(end)).isPresent()).forEach(reservation -> plan.warn(ConcernKind.JOBS, "Job " + job.label() + " may then run into the reservation " + Words.printable(reservation.name()) + "."));
-}
-}
+    private void checkLimit(Job job, long minutes) {
+        Instant now = cluster.readAt();
+        Instant end = minutes == 0
+                ? Instant.MAX
+                : (job.isPending() ? now : requireNonNullElse(job.timing().start(), now))
+                        .plus(Duration.ofMinutes(minutes));
+        if (job.isPending()) {
+            cluster.context().partitions().stream()
+                    .filter(partition -> job.namesPartition(partition.name())
+                            && Times.limit(partition.setting("MaxTime"))
+                                    .filter(most -> minutes == 0 || minutes > most.toMinutes())
+                                    .isPresent())
+                    .forEach(partition -> plan.warn(
+                            ConcernKind.JOBS,
+                            "That is above the MaxTime of the partition " + partition.name()
+                                    + ", so a waiting job may never start there."));
+        } else if (end.isBefore(now.plusSeconds(30))) {
+            plan.block(
+                    ConcernKind.JOBS,
+                    "Job " + job.label()
+                            + " has run for that long already, so Slurm would end it at once. Cancel it if that is what you want.");
+        } else {
+            if (minutes > 0 && steps.size() <= JOBS_LISTED) {
+                plan.effect("Job " + job.label() + " then ends by " + Times.clock(end, now) + ".");
+            }
+            job.nodes().stream()
+                    .flatMap(node -> cluster.reservationsOn(node).stream())
+                    .filter(reservation -> reservation
+                            .startsIn(now)
+                            .filter(wait -> now.plus(wait).isBefore(end))
+                            .isPresent())
+                    .forEach(reservation -> plan.warn(
+                            ConcernKind.JOBS,
+                            "Job " + job.label() + " may then run into the reservation "
+                                    + Words.printable(reservation.name()) + "."));
+        }
+    }
 
-void finish() {
-plan.blockOrWarnAll(steps.isEmpty(), ConcernKind.JOBS, leftOut.entrySet().stream().map(group -> "Job " + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey()).toList());
-ending.values().stream().collect(groupingBy(Job::user, TreeMap::new, toList())).forEach((user, jobs) -> plan.effect(String.format(Locale.ROOT, "%s loses %s, with %,.1f GPU-hours run so far.", Words.printable(user), Words.count(jobs.size(), "running job"), jobs.stream().mapToDouble(this::gpuHours).sum())));
-ending.values().stream().limit(JOBS_LISTED).forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for " + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
-plan.stage("Change jobs", List.copyOf(steps.values()));
-}
+    void finish() {
+        plan.blockOrWarnAll(
+                steps.isEmpty(),
+                ConcernKind.JOBS,
+                leftOut.entrySet().stream()
+                        .map(group -> "Job " + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey())
+                        .toList());
+        ending.values().stream()
+                .collect(groupingBy(Job::user, TreeMap::new, toList()))
+                .forEach((user, jobs) -> plan.effect(String.format(
+                        Locale.ROOT,
+                        "%s loses %s, with %,.1f GPU-hours run so far.",
+                        Words.printable(user),
+                        Words.count(jobs.size(), "running job"),
+                        jobs.stream().mapToDouble(this::gpuHours).sum())));
+        ending.values().stream()
+                .limit(JOBS_LISTED)
+                .forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for "
+                        + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
+        plan.stage("Change jobs", List.copyOf(steps.values()));
+    }
 
-private Duration elapsed(Job job) { return Duration.between(requireNonNullElse(job.timing().start(), cluster.readAt()), cluster.readAt()); }
+    private Duration elapsed(Job job) {
+        return Duration.between(requireNonNullElse(job.timing().start(), cluster.readAt()), cluster.readAt());
+    }
 
-private double gpuHours(Job job) { return elapsed(job).toSeconds() / 3600.0 * cluster.holdings(job).stream().mapToDouble(held -> held.shares() == 0 ? 1 : (double) held.shares() / Math.max(held.shares(), held.gpu().sharesTotal())).sum(); }
+    private double gpuHours(Job job) {
+        return elapsed(job).toSeconds()
+                / 3600.0
+                * cluster.holdings(job).stream()
+                        .mapToDouble(held -> held.shares() == 0
+                                ? 1
+                                : (double) held.shares()
+                                        / Math.max(held.shares(), held.gpu().sharesTotal()))
+                        .sum();
+    }
 }

@@ -1,11 +1,11 @@
 package gresdeck.model.change.job;
 
-import java.util.Objects;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.Words;
-import gresdeck.model.cluster.Cluster;
-import java.util.List;
 import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +14,33 @@ import org.jspecify.annotations.Nullable;
  * @param target names it for Slurm's programs
  * @param started null while it waits
  */
-public record JobRun(String target, String user, @Nullable Instant submitted, String restarts, @Nullable Instant started) {
-static JobRun of(String target, Job job) { return new JobRun(target, job.user(), job.timing().submitted(), job.field("Restarts"), job.isPending() ? null : job.timing().start()); }
+public record JobRun(
+        String target,
+        String user,
+        @Nullable Instant submitted,
+        String restarts,
+        @Nullable Instant started) {
+    static JobRun of(String target, Job job) {
+        return new JobRun(
+                target,
+                job.user(),
+                job.timing().submitted(),
+                job.field("Restarts"),
+                job.isPending() ? null : job.timing().start());
+    }
 
-List<Job> records(Cluster cluster) { return JobSelector.parse(target).get(0).in(cluster.jobs()); }
+    List<Job> records(Cluster cluster) {
+        return JobSelector.parse(target).get(0).in(cluster.jobs());
+    }
 
-/** Whether the record is of this run, which may have started since. */
-boolean is(Job job) { return job.user().equals(user) && Objects.equals(job.timing().submitted(), submitted) && job.field("Restarts").equals(restarts); }
+    /** Whether the record is of this run, which may have started since. */
+    boolean is(Job job) {
+        return job.user().equals(user)
+                && Objects.equals(job.timing().submitted(), submitted)
+                && job.field("Restarts").equals(restarts);
+    }
 
-String mention() { return "job " + target + " (" + Words.printable(user) + ")"; }
+    String mention() {
+        return "job " + target + " (" + Words.printable(user) + ")";
+    }
 }

@@ -1,14 +1,15 @@
 package gresdeck.model.change.job;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.BitSet;
-import gresdeck.model.text.Ranges;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import gresdeck.model.text.BadInputException;
-import java.util.List;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Names jobs as Slurm's programs do: 12, a whole array or heterogeneous job by its id, 8_3, 8_[1-5] or 100+1.
@@ -16,50 +17,85 @@ import static java.util.Objects.requireNonNullElse;
  * @param part what follows the id; empty for all of the job
  */
 public record JobSelector(long id, String part) {
-private static final Pattern FORM = Pattern.compile("(\\d{1,10})(_\\d{1,7}|_\\[[\\d,:%-]+]|\\+\\d{1,3})?");
-private static final Pattern TASKS = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7})(?::([1-9]\\d{0,6}))?)?");
+    private static final Pattern FORM = Pattern.compile("(\\d{1,10})(_\\d{1,7}|_\\[[\\d,:%-]+]|\\+\\d{1,3})?");
+    private static final Pattern TASKS = Pattern.compile("(\\d{1,7})(?:-(\\d{1,7})(?::([1-9]\\d{0,6}))?)?");
 
-/** They are separated by commas or spaces. */
-public static List<JobSelector> parse(String text) {
-List<JobSelector> selectors = Pattern.compile("(?:[^\\s,\\[]++|\\[[^\\]]*+]?)++").matcher(text).results().map(word -> {
-Matcher match = FORM.matcher(word.group());
-if (!match.matches()) { throw new BadInputException(Words.quoted(word.group()) + " is not a job. Write 12, 12,14, 8_3, 8_[1-5] or 100+1."); }
-return new JobSelector(Long.parseLong(match.group(1)), requireNonNullElse(match.group(2), ""));
-}).distinct().toList();
-if (selectors.isEmpty()) { throw new BadInputException("No job was named."); }
-return selectors;
-}
+    /** They are separated by commas or spaces. */
+    public static List<JobSelector> parse(String text) {
+        List<JobSelector> selectors = Pattern.compile("(?:[^\\s,\\[]++|\\[[^\\]]*+]?)++")
+                .matcher(text)
+                .results()
+                .map(word -> {
+                    Matcher match = FORM.matcher(word.group());
+                    if (!match.matches()) {
+                        throw new BadInputException(
+                                Words.quoted(word.group()) + " is not a job. Write 12, 12,14, 8_3, 8_[1-5] or 100+1.");
+                    }
+                    return new JobSelector(Long.parseLong(match.group(1)), requireNonNullElse(match.group(2), ""));
+                })
+                .distinct()
+                .toList();
+        if (selectors.isEmpty()) {
+            throw new BadInputException("No job was named.");
+        }
+        return selectors;
+    }
 
-/** A label that cannot be read stands for the job's own id. */
-static JobSelector of(Job job) { return FORM.matcher(job.label()).matches() ? parse(job.label()).get(0) : new JobSelector(job.id(), ""); }
+    /** A label that cannot be read stands for the job's own id. */
+    static JobSelector of(Job job) {
+        return FORM.matcher(job.label()).matches() ? parse(job.label()).get(0) : new JobSelector(job.id(), "");
+    }
 
-public List<Job> in(List<Job> jobs) {
-String prefix = Long.toString(id);
-return jobs.stream().filter(job -> (job.id() == id && part.isEmpty()) || (job.label().startsWith(prefix) && covers(of(job)))).toList();
-}
+    public List<Job> in(List<Job> jobs) {
+        String prefix = Long.toString(id);
+        return jobs.stream()
+                .filter(job ->
+                        (job.id() == id && part.isEmpty()) || (job.label().startsWith(prefix) && covers(of(job))))
+                .toList();
+    }
 
-private boolean covers(JobSelector other) { return other.id == id && (part.isEmpty() || (isTasks() && other.isTasks() ? tasks().intersects(other.tasks()) : part.equals(other.part))); }
+    private boolean covers(JobSelector other) {
+        return other.id == id
+                && (part.isEmpty()
+                        || (isTasks() && other.isTasks()
+                                ? tasks().intersects(other.tasks())
+                                : part.equals(other.part)));
+    }
 
-private boolean isTasks() { return part.startsWith("_"); }
+    private boolean isTasks() {
+        return part.startsWith("_");
+    }
 
-private BitSet tasks() {
-BitSet tasks = new BitSet();
-TASKS.matcher(part.replaceFirst("%\\d+", "")).results().forEach(range -> {
-int last = Integer.parseInt(requireNonNullElse(range.group(2), range.group(1)));
-int step = Integer.parseInt(requireNonNullElse(range.group(3), "1"));
-for (int task = Integer.parseInt(range.group(1)); task <= last; task += step) { tasks.set(task); }
-});
-return tasks;
-}
+    private BitSet tasks() {
+        BitSet tasks = new BitSet();
+        TASKS.matcher(part.replaceFirst("%\\d+", "")).results().forEach(range -> {
+            int last = Integer.parseInt(requireNonNullElse(range.group(2), range.group(1)));
+            int step = Integer.parseInt(requireNonNullElse(range.group(3), "1"));
+            for (int task = Integer.parseInt(range.group(1)); task <= last; task += step) {
+                tasks.set(task);
+            }
+        });
+        return tasks;
+    }
 
-/** What to give Slurm for exactly the named part of one record. An array's own id would mean all of its tasks. */
-String targetFor(Job job) {
-JobSelector own = of(job);
-if (!own.isTasks()) { return part.isEmpty() && own.id == id ? toString() : own.toString(); }
-BitSet tasks = own.tasks();
-if (isTasks()) { tasks.and(tasks()); }
-return own.id + "_" + (tasks.cardinality() == 1 ? Integer.toString(tasks.nextSetBit(0)) : "[" + Ranges.fold(tasks.stream().boxed().toList()) + "]");
-}
+    /** What to give Slurm for exactly the named part of one record. An array's own id would mean all of its tasks. */
+    String targetFor(Job job) {
+        JobSelector own = of(job);
+        if (!own.isTasks()) {
+            return part.isEmpty() && own.id == id ? toString() : own.toString();
+        }
+        BitSet tasks = own.tasks();
+        if (isTasks()) {
+            tasks.and(tasks());
+        }
+        return own.id + "_"
+                + (tasks.cardinality() == 1
+                        ? Integer.toString(tasks.nextSetBit(0))
+                        : "[" + Ranges.fold(tasks.stream().boxed().toList()) + "]");
+    }
 
-@Override public String toString() { return id + part; }
+    @Override
+    public String toString() {
+        return id + part;
+    }
 }

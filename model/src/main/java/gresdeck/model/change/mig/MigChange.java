@@ -1,94 +1,148 @@
 package gresdeck.model.change.mig;
 
-import gresdeck.model.plan.ChangeKind;
-import gresdeck.model.plan.Replay;
-import gresdeck.model.plan.ConcernKind;
-import gresdeck.model.plan.BusyGpus;
-import java.util.LinkedHashMap;
-import java.util.Set;
-import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.cluster.Gpu;
-import gresdeck.model.plan.PlanBuilder;
-import gresdeck.model.plan.Step;
-import java.util.function.Predicate;
-import java.util.Optional;
-import gresdeck.model.change.config.RequireRegistered;
-import gresdeck.model.change.nodestate.ReturnCheck;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.change.nodestate.ServiceState;
-import java.util.List;
-import gresdeck.model.plan.Facts;
-import gresdeck.model.change.config.ConfigChange;
-import gresdeck.model.text.Hostlist;
-import gresdeck.model.change.nodestate.ServiceStatePlanner;
-import gresdeck.model.change.gpu.SetMigLayout;
-import java.util.Map;
-import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.change.repair.ReturnNode;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.change.config.ConfigChange;
+import gresdeck.model.change.config.RequireRegistered;
+import gresdeck.model.change.gpu.SetMigLayout;
+import gresdeck.model.change.nodestate.ReturnCheck;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.ServiceStatePlanner;
+import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.plan.BusyGpus;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.plan.Step;
+import gresdeck.model.text.Hostlist;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
 /** Changes of MIG layouts. */
 public record MigChange() implements ChangeKind {
-@Override public String id() { return "mig"; }
+    @Override
+    public String id() {
+        return "mig";
+    }
 
-@Override public Map<String, Class<?>> storedTypes() { return Map.of("mig", MigRequest.class, "mig-progress", MigProgress.class); }
+    @Override
+    public Map<String, Class<?>> storedTypes() {
+        return Map.of("mig", MigRequest.class, "mig-progress", MigProgress.class);
+    }
 
-@Override public boolean runsInParts() { return true; }
+    @Override
+    public boolean runsInParts() {
+        return true;
+    }
 
-@Override public boolean canUndoWhenDone(JournalEntry last) { return last.steps(MigProgress.class).stream().anyMatch(step -> !step.isUndo()); }
+    @Override
+    public boolean canUndoWhenDone(JournalEntry last) {
+        return last.steps(MigProgress.class).stream().anyMatch(step -> !step.isUndo());
+    }
 
-@Override public void replay(Replay replay, PlanBuilder plan, Facts facts) {
-JournalEntry entry = replay.entry();
-boolean isDone = entry.status() == JournalEntry.Status.DONE;
-if (isDone && !(replay.isUndo() && canUndoWhenDone(entry))) {
-plan.block(ConcernKind.JOURNAL, "That change has ended, or has been undone already.");
-return;
-}
-MigProgress last = entry.steps(MigProgress.class).get(0);
-// Of a change that failed at its end, only the nodes that are not back in service are left.
-Set<String> back = replay.isUndo() ? Set.of() : entry.lines().stream().filter(line -> line.wasSent() && line.step() instanceof ReturnNode).flatMap(line -> line.step().onNode().stream()).map(Step.OnNode::node).filter(name -> facts.cluster().node(name).filter(node -> !node.isOutOfService()).isPresent()).collect(toSet());
-List<MigNode> nodes = last.nodes().stream().filter(node -> !back.contains(node.name())).map(node -> replay.isUndo() ? node.reversed() : node).toList();
-MigPlanner planner = new MigPlanner(plan, facts, nodes, last.isUndo() != replay.isUndo());
-if (facts.cluster().nodes().isEmpty()) {
-new ConfigChange().replay(Replay.finish(entry).with(replay.busy()), plan, facts);
-planner.end(MigProgress.Next.ROLL_OUT, "");
-return;
-}
-List<String> inService = nodes.stream().filter(node -> !planner.found(node).isOutOfService()).map(MigNode::name).toList();
-boolean isUntouched = facts.history().partsUpTo(entry).stream().allMatch(part -> Step.only(SetMigLayout.class, part.attempted()).isEmpty());
-if (replay.isUndo() && isUntouched) {
-Map<Node, ServiceState> goals = new LinkedHashMap<>();
-nodes.stream().filter(node -> node.isOwnDrain(planner.found(node))).forEach(node -> goals.put(planner.found(node), ServiceState.IN_SERVICE));
-ServiceStatePlanner.move(plan, facts.cluster(), goals);
-ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
-planner.end(MigProgress.Next.NOTHING, "");
-} else if (replay.isUndo()) {
-blockIfChangedSince(plan, facts, entry, nodes);
-nodes.forEach(node -> node.cards().forEach(card -> plan.effect(node.name() + " " + card.uuid() + " goes back to " + card.after().describe() + ".")));
-planner.drain();
-} else if (inService.isEmpty()) {
-planner.goOn(last.next() == MigProgress.Next.NOTHING || !Step.only(RequireRegistered.class, entry.doneSteps()).isEmpty());
-} else if (entry.status() == JournalEntry.Status.WAITING) {
-planner.end(last.next(), "Someone else has returned " + Hostlist.fold(inService) + " to service.");
-} else {
-planner.drain();
-}
-}
+    @Override
+    public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        JournalEntry entry = replay.entry();
+        boolean isDone = entry.status() == JournalEntry.Status.DONE;
+        if (isDone && !(replay.isUndo() && canUndoWhenDone(entry))) {
+            plan.block(ConcernKind.JOURNAL, "That change has ended, or has been undone already.");
+            return;
+        }
+        MigProgress last = entry.steps(MigProgress.class).get(0);
+        // Of a change that failed at its end, only the nodes that are not back in service are left.
+        Set<String> back = replay.isUndo()
+                ? Set.of()
+                : entry.lines().stream()
+                        .filter(line -> line.wasSent() && line.step() instanceof ReturnNode)
+                        .flatMap(line -> line.step().onNode().stream())
+                        .map(Step.OnNode::node)
+                        .filter(name -> facts.cluster()
+                                .node(name)
+                                .filter(node -> !node.isOutOfService())
+                                .isPresent())
+                        .collect(toSet());
+        List<MigNode> nodes = last.nodes().stream()
+                .filter(node -> !back.contains(node.name()))
+                .map(node -> replay.isUndo() ? node.reversed() : node)
+                .toList();
+        MigPlanner planner = new MigPlanner(plan, facts, nodes, last.isUndo() != replay.isUndo());
+        if (facts.cluster().nodes().isEmpty()) {
+            new ConfigChange().replay(Replay.finish(entry).with(replay.busy()), plan, facts);
+            planner.end(MigProgress.Next.ROLL_OUT, "");
+            return;
+        }
+        List<String> inService = nodes.stream()
+                .filter(node -> !planner.found(node).isOutOfService())
+                .map(MigNode::name)
+                .toList();
+        boolean isUntouched = facts.history().partsUpTo(entry).stream()
+                .allMatch(
+                        part -> Step.only(SetMigLayout.class, part.attempted()).isEmpty());
+        if (replay.isUndo() && isUntouched) {
+            Map<Node, ServiceState> goals = new LinkedHashMap<>();
+            nodes.stream()
+                    .filter(node -> node.isOwnDrain(planner.found(node)))
+                    .forEach(node -> goals.put(planner.found(node), ServiceState.IN_SERVICE));
+            ServiceStatePlanner.move(plan, facts.cluster(), goals);
+            ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
+            planner.end(MigProgress.Next.NOTHING, "");
+        } else if (replay.isUndo()) {
+            blockIfChangedSince(plan, facts, entry, nodes);
+            nodes.forEach(node -> node.cards()
+                    .forEach(card -> plan.effect(node.name() + " " + card.uuid() + " goes back to "
+                            + card.after().describe() + ".")));
+            planner.drain();
+        } else if (inService.isEmpty()) {
+            planner.goOn(last.next() == MigProgress.Next.NOTHING
+                    || !Step.only(RequireRegistered.class, entry.doneSteps()).isEmpty());
+        } else if (entry.status() == JournalEntry.Status.WAITING) {
+            planner.end(last.next(), "Someone else has returned " + Hostlist.fold(inService) + " to service.");
+        } else {
+            planner.drain();
+        }
+    }
 
-/** The undo would write the other cards' lines as they were before the change. */
-private static void blockIfChangedSince(PlanBuilder plan, Facts facts, JournalEntry entry, List<MigNode> nodes) {
-for (MigNode node : entry.status() == JournalEntry.Status.DONE ? nodes : List.<MigNode>of()) {
-NodeScan scan = requireNonNull(facts.scans(facts.cluster().require(List.of(node.name()))).get(node.name()));
-Predicate<String> isOther = uuid -> node.cards().stream().noneMatch(card -> card.uuid().equals(uuid));
-List<String> types = facts.cluster().require(List.of(node.name())).get(0).gpus().stream().filter(gpu -> isOther.test(scan.slot(gpu.index()).cardUuid())).map(Gpu::typeLabel).sorted().toList();
-if (!node.cards().stream().allMatch(card -> scan.card(card.uuid()).filter(card.before()::isOn).isPresent()) || !types.equals(node.listed().stream().filter(listed -> isOther.test(listed.uuid())).map(listed -> listed.line().type()).sorted().toList())) {
-plan.block(ConcernKind.OTHERS_CHANGE, node.name() + ": its GPUs have changed since. Set the layout anew.");
-}
-}
-}
+    /** The undo would write the other cards' lines as they were before the change. */
+    private static void blockIfChangedSince(PlanBuilder plan, Facts facts, JournalEntry entry, List<MigNode> nodes) {
+        for (MigNode node : entry.status() == JournalEntry.Status.DONE ? nodes : List.<MigNode>of()) {
+            NodeScan scan = requireNonNull(
+                    facts.scans(facts.cluster().require(List.of(node.name()))).get(node.name()));
+            Predicate<String> isOther =
+                    uuid -> node.cards().stream().noneMatch(card -> card.uuid().equals(uuid));
+            List<String> types = facts.cluster().require(List.of(node.name())).get(0).gpus().stream()
+                    .filter(gpu -> isOther.test(scan.slot(gpu.index()).cardUuid()))
+                    .map(Gpu::typeLabel)
+                    .sorted()
+                    .toList();
+            if (!node.cards().stream()
+                            .allMatch(card -> scan.card(card.uuid())
+                                    .filter(card.before()::isOn)
+                                    .isPresent())
+                    || !types.equals(node.listed().stream()
+                            .filter(listed -> isOther.test(listed.uuid()))
+                            .map(listed -> listed.line().type())
+                            .sorted()
+                            .toList())) {
+                plan.block(
+                        ConcernKind.OTHERS_CHANGE, node.name() + ": its GPUs have changed since. Set the layout anew.");
+            }
+        }
+    }
 
-@Override public Optional<String> explainFailure(JournalEntry failed) {
-return Optional.of("The MIG change has stopped, and has not returned its nodes to service. Mend the cause and finish it, or undo it to get the earlier layout back.");
-}
+    @Override
+    public Optional<String> explainFailure(JournalEntry failed) {
+        return Optional.of(
+                "The MIG change has stopped, and has not returned its nodes to service. Mend the cause and finish it, or undo it to get the earlier layout back.");
+    }
 }

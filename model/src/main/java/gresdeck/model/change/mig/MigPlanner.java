@@ -1,116 +1,200 @@
 package gresdeck.model.change.mig;
 
-import gresdeck.model.plan.ConcernKind;
-import gresdeck.model.gpu.MigLayout;
-import gresdeck.model.plan.Plan;
-import gresdeck.model.config.NodeConfig;
-import gresdeck.model.change.repair.VerifyNode;
-import java.util.LinkedHashMap;
-import gresdeck.model.gpu.Card;
-import java.util.Set;
-import gresdeck.model.gpu.NodeScan;
-import java.util.ArrayList;
-import gresdeck.model.plan.PlanBuilder;
-import java.util.stream.IntStream;
-import gresdeck.model.plan.Step;
-import gresdeck.model.change.config.ConfigRequest;
-import java.util.TreeMap;
-import gresdeck.model.text.BadInputException;
-import gresdeck.model.setting.GpuGoal;
-import java.util.Optional;
-import gresdeck.model.change.gpu.GpuRequest;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.change.nodestate.ServiceState;
-import gresdeck.model.plan.Facts;
-import gresdeck.model.config.edit.ConfigEdit;
-import java.util.function.BiFunction;
-import gresdeck.model.change.nodestate.ServiceStatePlanner;
-import gresdeck.model.change.gpu.SetMigLayout;
-import java.util.Map;
-import java.util.List;
-import gresdeck.model.change.repair.ReturnNode;
-import gresdeck.model.cluster.Occupancy;
-import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.gpu.GpuRequest;
+import gresdeck.model.change.gpu.SetMigLayout;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.ServiceStatePlanner;
+import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.change.repair.VerifyNode;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.MigLayout;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
+import gresdeck.model.text.BadInputException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 
 /** Plans the next part of a MIG change from the cards and the files as they are, so any part can be tried again. */
 record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean isUndo) {
-/** Plans the rollout with made-up instance ids first, so that nothing is drained for a change that it would block. */
-void begin(Map<String, NodeScan> scans) {
-Plan rollout = new ConfigRequest(edits(scans, (scan, card) -> IntStream.range(0, card.after().instances().size()).mapToObj(i -> new Card.Instance(i + 1, 0, "", card.after().instances().get(i).profile(), Map.of())).toList()), ConfigRequest.FeatureTarget.BOTH, true).plan(facts);
-rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
-rollout.warnings().forEach(warning -> plan.warn(warning.kind(), warning.message()));
-rollout.steps().stream().map(step -> step.risk().reach()).filter(reach -> !reach.isEmpty()).forEach(reach -> plan.effect("The rollout " + reach + "."));
-if (!facts.files().main().constrainsDevices() && nodes.stream().flatMap(node -> node.cards().stream()).anyMatch(card -> !card.after().isOff())) { plan.warn(ConcernKind.CONFIG, "ConstrainDevices is off, so a job may use another instance than the one allocated."); }
-nodes.stream().filter(node -> !node.repair().returns()).forEach(node -> plan.warn(ConcernKind.OTHERS_CHANGE, node.name() + " is already " + node.repair().before().describe() + ", and stays so."));
-plan.effect("Gresdeck goes on without asking again. It stops DCGM and NVSM meanwhile, and resets a card whose new mode stays pending. Where the node has systemd, a unit restores the layout at boot.");
-drain();
-}
+    /** Plans the rollout with made-up instance ids first, so that nothing is drained for a change that it would block. */
+    void begin(Map<String, NodeScan> scans) {
+        Plan rollout = new ConfigRequest(
+                        edits(
+                                scans,
+                                (scan, card) -> IntStream.range(
+                                                0, card.after().instances().size())
+                                        .mapToObj(i -> new Card.Instance(
+                                                i + 1,
+                                                0,
+                                                "",
+                                                card.after().instances().get(i).profile(),
+                                                Map.of()))
+                                        .toList()),
+                        ConfigRequest.FeatureTarget.BOTH,
+                        true)
+                .plan(facts);
+        rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
+        rollout.warnings().forEach(warning -> plan.warn(warning.kind(), warning.message()));
+        rollout.steps().stream()
+                .map(step -> step.risk().reach())
+                .filter(reach -> !reach.isEmpty())
+                .forEach(reach -> plan.effect("The rollout " + reach + "."));
+        if (!facts.files().main().constrainsDevices()
+                && nodes.stream()
+                        .flatMap(node -> node.cards().stream())
+                        .anyMatch(card -> !card.after().isOff())) {
+            plan.warn(
+                    ConcernKind.CONFIG,
+                    "ConstrainDevices is off, so a job may use another instance than the one allocated.");
+        }
+        nodes.stream()
+                .filter(node -> !node.repair().returns())
+                .forEach(node -> plan.warn(
+                        ConcernKind.OTHERS_CHANGE,
+                        node.name() + " is already " + node.repair().before().describe() + ", and stays so."));
+        plan.effect(
+                "Gresdeck goes on without asking again. It stops DCGM and NVSM meanwhile, and resets a card whose new mode stays pending. Where the node has systemd, a unit restores the layout at boot.");
+        drain();
+    }
 
-void drain() {
-Map<Node, ServiceState> goals = new LinkedHashMap<>();
-nodes.stream().filter(node -> !found(node).isOutOfService()).forEach(node -> goals.put(found(node), ServiceState.IN_SERVICE.drained(node.repair().reason())));
-ServiceStatePlanner.move(plan, facts.cluster(), goals);
-end(MigProgress.Next.REPARTITION, "");
-}
+    void drain() {
+        Map<Node, ServiceState> goals = new LinkedHashMap<>();
+        nodes.stream()
+                .filter(node -> !found(node).isOutOfService())
+                .forEach(node -> goals.put(
+                        found(node),
+                        ServiceState.IN_SERVICE.drained(node.repair().reason())));
+        ServiceStatePlanner.move(plan, facts.cluster(), goals);
+        end(MigProgress.Next.REPARTITION, "");
+    }
 
-Node found(MigNode node) { return facts.cluster().require(List.of(node.name())).get(0); }
+    Node found(MigNode node) {
+        return facts.cluster().require(List.of(node.name())).get(0);
+    }
 
-void end(MigProgress.Next next, String problem) { plan.stage("Next", List.of(new MigProgress(nodes, isUndo, next, problem))); }
+    void end(MigProgress.Next next, String problem) {
+        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, next, problem)));
+    }
 
-/** For nodes that are all out of service. {@code isLive} says that the files have been rolled out since the cards last changed. */
-void goOn(boolean isLive) {
-List<Node> found = nodes.stream().map(this::found).toList();
-if (!Occupancy.of(facts.cluster(), found).isEmpty()) { end(MigProgress.Next.REPARTITION, ""); return; }
-Map<String, NodeScan> scans = facts.scans(found);
-Set<List<Object>> saved = facts.wanted().orders().stream().map(order -> List.<Object>of(order.uuids(), order.goal())).collect(toSet());
-List<Step> changes = new ArrayList<>();
-for (MigNode node : nodes) {
-NodeScan scan = requireNonNull(scans.get(node.name()));
-if (!node.listed().stream().allMatch(listed -> scan.card(listed.uuid()).isPresent())) { end(MigProgress.Next.REPARTITION, (node.name() + ": not every card answers. " + scan.problem()).strip()); return; }
-for (MigNode.CardChange change : node.cards()) {
-Card card = scan.card(change.uuid()).orElseThrow();
-// A step that was cut short has left the layout unsaved, and perhaps without its boot unit.
-if (!change.after().isOn(card) || saved.contains(List.<Object>of(List.of(card.uuid()), GpuGoal.of(change.after().isOff() ? change.before() : change.after()))) == change.after().isOff()) { changes.add(new SetMigLayout(node.name(), change.gpu(), card.uuid(), MigLayout.describe(card), change.after())); }
-}
-}
-if (!changes.isEmpty()) {
-// One card after the other, since each step stops and starts the node's monitors.
-changes.stream().collect(groupingBy(step -> changes.stream().filter(other -> nodeOf(other).equals(nodeOf(step))).toList().indexOf(step), TreeMap::new, toList())).values().forEach(steps -> plan.stage("Repartition", steps));
-end(MigProgress.Next.ROLL_OUT, "");
-} else if (!isLive) {
-rollOut(scans);
-} else {
-verify();
-}
-}
+    /** For nodes that are all out of service. {@code isLive} says that the files have been rolled out since the cards last changed. */
+    void goOn(boolean isLive) {
+        List<Node> found = nodes.stream().map(this::found).toList();
+        if (!Occupancy.of(facts.cluster(), found).isEmpty()) {
+            end(MigProgress.Next.REPARTITION, "");
+            return;
+        }
+        Map<String, NodeScan> scans = facts.scans(found);
+        Set<List<Object>> saved = facts.wanted().orders().stream()
+                .map(order -> List.<Object>of(order.uuids(), order.goal()))
+                .collect(toSet());
+        List<Step> changes = new ArrayList<>();
+        for (MigNode node : nodes) {
+            NodeScan scan = requireNonNull(scans.get(node.name()));
+            if (!node.listed().stream()
+                    .allMatch(listed -> scan.card(listed.uuid()).isPresent())) {
+                end(
+                        MigProgress.Next.REPARTITION,
+                        (node.name() + ": not every card answers. " + scan.problem()).strip());
+                return;
+            }
+            for (MigNode.CardChange change : node.cards()) {
+                Card card = scan.card(change.uuid()).orElseThrow();
+                // A step that was cut short has left the layout unsaved, and perhaps without its boot unit.
+                if (!change.after().isOn(card)
+                        || saved.contains(List.<Object>of(
+                                        List.of(card.uuid()),
+                                        GpuGoal.of(change.after().isOff() ? change.before() : change.after())))
+                                == change.after().isOff()) {
+                    changes.add(new SetMigLayout(
+                            node.name(), change.gpu(), card.uuid(), MigLayout.describe(card), change.after()));
+                }
+            }
+        }
+        if (!changes.isEmpty()) {
+            // One card after the other, since each step stops and starts the node's monitors.
+            changes.stream()
+                    .collect(groupingBy(
+                            step -> changes.stream()
+                                    .filter(other -> nodeOf(other).equals(nodeOf(step)))
+                                    .toList()
+                                    .indexOf(step),
+                            TreeMap::new,
+                            toList()))
+                    .values()
+                    .forEach(steps -> plan.stage("Repartition", steps));
+            end(MigProgress.Next.ROLL_OUT, "");
+        } else if (!isLive) {
+            rollOut(scans);
+        } else {
+            verify();
+        }
+    }
 
-private static String nodeOf(Step step) { return step.onNode().orElseThrow().node(); }
+    private static String nodeOf(Step step) {
+        return step.onNode().orElseThrow().node();
+    }
 
-private List<ConfigEdit> edits(Map<String, NodeScan> scans, BiFunction<NodeScan, MigNode.CardChange, List<Card.Instance>> instances) {
-Map<String, NodeConfig> configs = facts.files().nodes();
-return nodes.stream().map(node -> {
-NodeScan scan = requireNonNull(scans.get(node.name()));
-return node.edit(scan, card -> instances.apply(scan, card), Optional.ofNullable(configs.get(node.name())).orElseThrow(() -> new BadInputException(node.name() + " is no longer in slurm.conf.")), facts.cluster().config().versionOrNewest());
-}).toList();
-}
+    private List<ConfigEdit> edits(
+            Map<String, NodeScan> scans, BiFunction<NodeScan, MigNode.CardChange, List<Card.Instance>> instances) {
+        Map<String, NodeConfig> configs = facts.files().nodes();
+        return nodes.stream()
+                .map(node -> {
+                    NodeScan scan = requireNonNull(scans.get(node.name()));
+                    return node.edit(
+                            scan,
+                            card -> instances.apply(scan, card),
+                            Optional.ofNullable(configs.get(node.name()))
+                                    .orElseThrow(
+                                            () -> new BadInputException(node.name() + " is no longer in slurm.conf.")),
+                            facts.cluster().config().versionOrNewest());
+                })
+                .toList();
+    }
 
-/** The files may be written already, by a rollout that was cut short. */
-private void rollOut(Map<String, NodeScan> scans) {
-List<ConfigEdit> edits = new ArrayList<>(edits(scans, (scan, card) -> scan.card(card.uuid()).orElseThrow().instances()));
-edits.add(new ConfigEdit.Adopt(nodes.stream().map(MigNode::name).toList()));
-Plan rollout = ConfigRequest.of(edits).plan(facts);
-rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
-rollout.stages().forEach(stage -> plan.stage(stage.name(), stage.steps()));
-end(MigProgress.Next.VERIFY, "");
-}
+    /** The files may be written already, by a rollout that was cut short. */
+    private void rollOut(Map<String, NodeScan> scans) {
+        List<ConfigEdit> edits = new ArrayList<>(edits(
+                scans, (scan, card) -> scan.card(card.uuid()).orElseThrow().instances()));
+        edits.add(new ConfigEdit.Adopt(nodes.stream().map(MigNode::name).toList()));
+        Plan rollout = ConfigRequest.of(edits).plan(facts);
+        rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
+        rollout.stages().forEach(stage -> plan.stage(stage.name(), stage.steps()));
+        end(MigProgress.Next.VERIFY, "");
+    }
 
-private void verify() {
-GpuRequest.reapplyIn(plan, facts, nodes.stream().map(MigNode::name).toList());
-plan.stage("Verify", nodes.stream().map(node -> new VerifyNode(node.repair())).toList());
-plan.stage("Return", nodes.stream().filter(node -> node.isOwnDrain(found(node))).map(node -> new ReturnNode(node.repair(), ServiceState.of(found(node)))).toList());
-end(MigProgress.Next.NOTHING, "");
-}
+    private void verify() {
+        GpuRequest.reapplyIn(plan, facts, nodes.stream().map(MigNode::name).toList());
+        plan.stage(
+                "Verify",
+                nodes.stream().map(node -> new VerifyNode(node.repair())).toList());
+        plan.stage(
+                "Return",
+                nodes.stream()
+                        .filter(node -> node.isOwnDrain(found(node)))
+                        .map(node -> new ReturnNode(node.repair(), ServiceState.of(found(node))))
+                        .toList());
+        end(MigProgress.Next.NOTHING, "");
+    }
 }

@@ -1,16 +1,16 @@
 package gresdeck.model.change.mig;
 
-import java.util.Optional;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.plan.Verdict;
-import gresdeck.model.plan.Operations;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.text.Hostlist;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.Operation;
+import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.Verdict;
+import gresdeck.model.text.Hostlist;
 import java.util.List;
-import gresdeck.model.plan.Operation;
-import gresdeck.model.cluster.Occupancy;
+import java.util.Optional;
 
 /**
  * The last step of each part of a MIG change. It holds all that the next part needs.
@@ -18,27 +18,51 @@ import gresdeck.model.cluster.Occupancy;
  * @param problem why the change cannot go on; empty if it can
  */
 public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String problem) implements Step.Check {
-/** The names are stored. */
-public enum Next { REPARTITION, ROLL_OUT, VERIFY, NOTHING }
+    /** The names are stored. */
+    public enum Next {
+        REPARTITION,
+        ROLL_OUT,
+        VERIFY,
+        NOTHING
+    }
 
-@Override public String summary() {
-return switch (next) {
-case REPARTITION -> "Wait for the jobs, repartition the cards, write and roll out the config, verify and return";
-case ROLL_OUT -> "Write and roll out the config, verify and return";
-case VERIFY -> "Verify and return";
-case NOTHING -> Hostlist.fold(nodes.stream().map(MigNode::name).toList()) + ": Slurm and the cards agree";
-};
-}
+    @Override
+    public String summary() {
+        return switch (next) {
+            case REPARTITION ->
+                "Wait for the jobs, repartition the cards, write and roll out the config, verify and return";
+            case ROLL_OUT -> "Write and roll out the config, verify and return";
+            case VERIFY -> "Verify and return";
+            case NOTHING -> Hostlist.fold(nodes.stream().map(MigNode::name).toList()) + ": Slurm and the cards agree";
+        };
+    }
 
-@Override public boolean leadsToFileEdit() { return true; }
+    @Override
+    public boolean leadsToFileEdit() {
+        return true;
+    }
 
-@Override public List<Operation> operations(Operations cluster) { return List.of(); }
+    @Override
+    public List<Operation> operations(Operations cluster) {
+        return List.of();
+    }
 
-@Override public ReadBack readBack() { return ReadBack.fromSlurm(cluster -> !problem.isEmpty() || next == Next.NOTHING ? Verdict.of(problem, true) : new Verdict(Verdict.Status.PAUSE, "")); }
+    @Override
+    public ReadBack readBack() {
+        return ReadBack.fromSlurm(cluster -> !problem.isEmpty() || next == Next.NOTHING
+                ? Verdict.of(problem, true)
+                : new Verdict(Verdict.Status.PAUSE, ""));
+    }
 
-@Override public Optional<String> waitsFor(Cluster cluster) {
-List<Node> found = nodes.stream().flatMap(node -> cluster.node(node.name()).stream()).toList();
-Occupancy left = Occupancy.of(cluster, found);
-return Optional.of(next != Next.REPARTITION || left.isEmpty() || !found.stream().allMatch(Node::isOutOfService) ? "" : left.names() + ". " + left.summary(cluster.readAt()) + ".");
-}
+    @Override
+    public Optional<String> waitsFor(Cluster cluster) {
+        List<Node> found = nodes.stream()
+                .flatMap(node -> cluster.node(node.name()).stream())
+                .toList();
+        Occupancy left = Occupancy.of(cluster, found);
+        return Optional.of(
+                next != Next.REPARTITION || left.isEmpty() || !found.stream().allMatch(Node::isOutOfService)
+                        ? ""
+                        : left.names() + ". " + left.summary(cluster.readAt()) + ".");
+    }
 }

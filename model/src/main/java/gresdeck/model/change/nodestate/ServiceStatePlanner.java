@@ -146,8 +146,7 @@ public final class ServiceStatePlanner {
         describeLeaving(plan, cluster, leaving);
 
         if (!returning.isEmpty()) {
-            plan.effect(
-                    Words.count(gpus(returning), "GPU") + " on " + names(returning) + " can take jobs again at once.");
+            plan.effect(names(returning) + " will take jobs again at once.");
         }
         // DOWN kills jobs, so such nodes are drained and seen to be empty first.
         Set<String> drainedFirst = goingDown.stream().map(Node::name).collect(toSet());

@@ -123,5 +123,8 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
                         .collect(Collectors.joining(" ")));
     }
 
-@Override public List<String> nodesConcerned() { return nodes; }
+    @Override
+    public List<String> nodesConcerned() {
+        return nodes;
+    }
 }

@@ -5,18 +5,14 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
-import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
-import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.NodesByText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Plans one part of a repair: for each node, what can be done before it has to wait again. */
 final class RepairPlanner {
@@ -98,7 +94,8 @@ final class RepairPlanner {
                 acting.stream()
                         .<Step>map(repair -> repair.reboots() ? new RebootNode(repair) : new ResetCards(repair))
                         .toList());
-        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList()); plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
+        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList());
+        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
         plan.stage(
                 "Return",
                 verifying.stream()
@@ -110,6 +107,4 @@ final class RepairPlanner {
         plan.stage("Next", last);
         outlook.sentences().forEach(plan::effect);
     }
-
-    
 }

@@ -1,67 +1,108 @@
 package gresdeck.model.change.reservation;
 
-import gresdeck.model.plan.ChangeKind;
-import gresdeck.model.plan.Replay;
-import java.time.Instant;
-import gresdeck.model.plan.ConcernKind;
-import java.util.Optional;
-import gresdeck.model.text.Times;
-import gresdeck.model.cluster.Cluster;
-import org.jspecify.annotations.Nullable;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Facts;
-import gresdeck.model.text.Words;
-import gresdeck.model.text.Hostlist;
-import gresdeck.model.plan.PlanBuilder;
-import java.time.Duration;
-import java.util.Map;
-import java.util.List;
-import gresdeck.model.cluster.Reservation;
-import gresdeck.model.cluster.Occupancy;
 import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Replay;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Changes of maintenance reservations. */
 public record ReservationChange() implements ChangeKind {
-@Override public String id() { return "reservation"; }
+    @Override
+    public String id() {
+        return "reservation";
+    }
 
-@Override public Map<String, Class<?>> storedTypes() { return Map.of("reserve", ReservationRequest.class, "set-reservation", SetReservation.class); }
+    @Override
+    public Map<String, Class<?>> storedTypes() {
+        return Map.of("reserve", ReservationRequest.class, "set-reservation", SetReservation.class);
+    }
 
-@Override public void replay(Replay replay, PlanBuilder plan, Facts facts) {
-Instant now = facts.cluster().readAt();
-for (SetReservation step : replay.steps(SetReservation.class).stream().limit(1).toList()) {
-Window goal = replay.isUndo() ? step.before() : step.after();
-Optional<Window> found = Window.named(step.name(), facts.cluster());
-if (SetReservation.isMet(goal, found)) { return; }
-if (!SetReservation.isMet(replay.isUndo() ? step.after() : step.before(), found)) {
-plan.block(ConcernKind.OTHERS_CHANGE, "The reservation " + step.name() + " has ended or has been changed since, and is left alone.");
-} else if (goal != null && goal.start() != null && goal.start().isBefore(now) && !found.map(Window::start).equals(Optional.of(goal.start()))) {
-long left = goal.minutes() - Duration.between(goal.start(), now).toMinutes();
-if (left > 0) { move(plan, facts.cluster(), step.name(), new Window(goal.nodes(), null, left, goal.access())); } else { plan.block(ConcernKind.JOURNAL, "That reservation would have ended by now."); }
-} else {
-move(plan, facts.cluster(), step.name(), goal);
-}
-}
-}
+    @Override
+    public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        Instant now = facts.cluster().readAt();
+        for (SetReservation step :
+                replay.steps(SetReservation.class).stream().limit(1).toList()) {
+            Window goal = replay.isUndo() ? step.before() : step.after();
+            Optional<Window> found = Window.named(step.name(), facts.cluster());
+            if (SetReservation.isMet(goal, found)) {
+                return;
+            }
+            if (!SetReservation.isMet(replay.isUndo() ? step.after() : step.before(), found)) {
+                plan.block(
+                        ConcernKind.OTHERS_CHANGE,
+                        "The reservation " + step.name() + " has ended or has been changed since, and is left alone.");
+            } else if (goal != null
+                    && goal.start() != null
+                    && goal.start().isBefore(now)
+                    && !found.map(Window::start).equals(Optional.of(goal.start()))) {
+                long left = goal.minutes() - Duration.between(goal.start(), now).toMinutes();
+                if (left > 0) {
+                    move(plan, facts.cluster(), step.name(), new Window(goal.nodes(), null, left, goal.access()));
+                } else {
+                    plan.block(ConcernKind.JOURNAL, "That reservation would have ended by now.");
+                }
+            } else {
+                move(plan, facts.cluster(), step.name(), goal);
+            }
+        }
+    }
 
-static void move(PlanBuilder plan, Cluster cluster, String name, @Nullable Window goal) {
-Optional<Window> found = Window.named(name, cluster);
-if (goal == null || goal.start() == null || !SetReservation.isMet(goal, found)) { plan.stage("Reserve", List.of(new SetReservation(name, found.orElse(null), goal))); }
-if (goal == null) {
-plan.effect("Jobs that were kept off its nodes may start at once.");
-return;
-}
-Instant now = cluster.readAt();
-Instant start = requireNonNullElse(goal.start(), now);
-Instant end = start.plus(Duration.ofMinutes(goal.minutes()));
-List<Node> nodes = cluster.require(goal.nodes());
-Occupancy running = Occupancy.of(cluster, nodes);
-Occupancy overlapping = new Occupancy(running.jobs().stream().filter(job -> job.latestEnd().orElse(Instant.MAX).isAfter(start)).toList(), running.hidden());
-plan.effect("Slurm starts no job on " + Hostlist.fold(goal.nodes()) + " whose time limit reaches into the reservation. It ends at " + Times.clock(end, now) + ".");
-if (overlapping.isEmpty()) {
-plan.effect("No running job overlaps it.");
-} else {
-plan.warn(ConcernKind.JOBS, "It overlaps " + overlapping.names() + ". Slurm lets running jobs go on. " + overlapping.emptyBy().map(free -> "The earliest start that none overlaps is " + Times.full(free) + ".").orElse("No start is sure to be free, as not every job has a known end."));
-}
-nodes.stream().flatMap(node -> cluster.reservationsOn(node.name()).stream()).filter(other -> !other.name().equals(name) && requireNonNullElse(other.start(), Instant.MIN).isBefore(end) && requireNonNullElse(other.end(), Instant.MAX).isAfter(start)).map(Reservation::name).distinct().forEach(other -> plan.warn(ConcernKind.OTHERS_CHANGE, "It overlaps the reservation " + Words.printable(other) + "."));
-}
+    static void move(PlanBuilder plan, Cluster cluster, String name, @Nullable Window goal) {
+        Optional<Window> found = Window.named(name, cluster);
+        if (goal == null || goal.start() == null || !SetReservation.isMet(goal, found)) {
+            plan.stage("Reserve", List.of(new SetReservation(name, found.orElse(null), goal)));
+        }
+        if (goal == null) {
+            plan.effect("Jobs that were kept off its nodes may start at once.");
+            return;
+        }
+        Instant now = cluster.readAt();
+        Instant start = requireNonNullElse(goal.start(), now);
+        Instant end = start.plus(Duration.ofMinutes(goal.minutes()));
+        List<Node> nodes = cluster.require(goal.nodes());
+        Occupancy running = Occupancy.of(cluster, nodes);
+        Occupancy overlapping = new Occupancy(
+                running.jobs().stream()
+                        .filter(job -> job.latestEnd().orElse(Instant.MAX).isAfter(start))
+                        .toList(),
+                running.hidden());
+        plan.effect("Slurm starts no job on " + Hostlist.fold(goal.nodes())
+                + " whose time limit reaches into the reservation. It ends at " + Times.clock(end, now) + ".");
+        if (overlapping.isEmpty()) {
+            plan.effect("No running job overlaps it.");
+        } else {
+            plan.warn(
+                    ConcernKind.JOBS,
+                    "It overlaps " + overlapping.names() + ". Slurm lets running jobs go on. "
+                            + overlapping
+                                    .emptyBy()
+                                    .map(free -> "The earliest start that none overlaps is " + Times.full(free) + ".")
+                                    .orElse("No start is sure to be free, as not every job has a known end."));
+        }
+        nodes.stream()
+                .flatMap(node -> cluster.reservationsOn(node.name()).stream())
+                .filter(other -> !other.name().equals(name)
+                        && requireNonNullElse(other.start(), Instant.MIN).isBefore(end)
+                        && requireNonNullElse(other.end(), Instant.MAX).isAfter(start))
+                .map(Reservation::name)
+                .distinct()
+                .forEach(other -> plan.warn(
+                        ConcernKind.OTHERS_CHANGE, "It overlaps the reservation " + Words.printable(other) + "."));
+    }
 }

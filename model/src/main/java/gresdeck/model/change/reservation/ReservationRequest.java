@@ -1,57 +1,99 @@
 package gresdeck.model.change.reservation;
 
-import gresdeck.model.text.BadInputException;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.ChangeKind;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
-import java.time.Instant;
-import java.util.Optional;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.TimeText;
 import gresdeck.model.text.Times;
-import gresdeck.model.cluster.Cluster;
-import gresdeck.model.plan.ChangeRequest;
-import java.time.temporal.ChronoUnit;
-import org.jspecify.annotations.Nullable;
-import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Facts;
 import gresdeck.model.text.Words;
-import gresdeck.model.text.Hostlist;
-import gresdeck.model.plan.PlanBuilder;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Creates or changes a maintenance reservation, or deletes it if there are no nodes.
  *
  * @param start null for at once, or for the start that it has if it has begun
  */
-public record ReservationRequest(String name, List<String> nodes, @Nullable Instant start, long minutes) implements ChangeRequest {
-public ReservationRequest {
-if (!name.matches("\\w[\\w.-]{0,63}")) { throw new BadInputException(name.isEmpty() ? "A reservation needs a name." : Words.quoted(name) + " cannot be a reservation's name. Use up to 64 letters, digits and _ . -"); }
-if (minutes > Duration.ofDays(365).toMinutes()) { throw new BadInputException("A reservation can last 365 days at most."); }
-}
+public record ReservationRequest(
+        String name, List<String> nodes, @Nullable Instant start, long minutes) implements ChangeRequest {
+    public ReservationRequest {
+        if (!name.matches("\\w[\\w.-]{0,63}")) {
+            throw new BadInputException(
+                    name.isEmpty()
+                            ? "A reservation needs a name."
+                            : Words.quoted(name)
+                                    + " cannot be a reservation's name. Use up to 64 letters, digits and _ . -");
+        }
+        if (minutes > Duration.ofDays(365).toMinutes()) {
+            throw new BadInputException("A reservation can last 365 days at most.");
+        }
+    }
 
-/** From what an admin has typed. Slurm counts the length in minutes, so it is rounded up. */
-public static ReservationRequest of(String name, List<String> nodes, String start, String length, Instant now) {
-return new ReservationRequest(name, nodes, start.strip().equalsIgnoreCase("now") ? null : TimeText.instant(start, now).truncatedTo(ChronoUnit.SECONDS), TimeText.span(length).plusSeconds(59).toMinutes());
-}
+    /** From what an admin has typed. Slurm counts the length in minutes, so it is rounded up. */
+    public static ReservationRequest of(String name, List<String> nodes, String start, String length, Instant now) {
+        return new ReservationRequest(
+                name,
+                nodes,
+                start.strip().equalsIgnoreCase("now")
+                        ? null
+                        : TimeText.instant(start, now).truncatedTo(ChronoUnit.SECONDS),
+                TimeText.span(length).plusSeconds(59).toMinutes());
+    }
 
-public static ReservationRequest deleting(String name) { return new ReservationRequest(name, List.of(), null, 0); }
+    public static ReservationRequest deleting(String name) {
+        return new ReservationRequest(name, List.of(), null, 0);
+    }
 
-@Override public Plan plan(Facts facts) {
-Cluster cluster = facts.cluster();
-Optional<Window> found = Window.named(name, cluster);
-if (nodes.isEmpty() && found.isEmpty()) { throw new BadInputException("There is no reservation " + Words.quoted(name) + "."); }
-Optional<Instant> begun = found.map(Window::start).filter(time -> !time.isAfter(cluster.readAt()));
-if (start != null && start.isBefore(cluster.readAt().minusSeconds(60)) && !begun.equals(Optional.of(start))) { throw new BadInputException("The start, " + Times.full(start) + ", is in the past. Give a later time, 'now', or such as now+2h."); }
-PlanBuilder plan = new PlanBuilder(nodes.isEmpty() ? "Delete the reservation " + name : (found.isEmpty() ? "Reserve " + Hostlist.fold(nodes) + " as " : "Change the reservation ") + name);
-if (found.filter(window -> !window.isMaintenance()).isPresent()) {
-plan.block(ConcernKind.OTHERS_CHANGE, name + " exists, and is not a maintenance reservation. Gresdeck leaves it alone.");
-} else {
-ReservationChange.move(plan, cluster, name, nodes.isEmpty() ? null : new Window(Node.names(cluster.require(nodes)), start == null ? begun.orElse(null) : start, minutes, found.map(Window::access).orElse(Window.FOR_MAINTENANCE)));
-}
-return plan.build();
-}
+    @Override
+    public Plan plan(Facts facts) {
+        Cluster cluster = facts.cluster();
+        Optional<Window> found = Window.named(name, cluster);
+        if (nodes.isEmpty() && found.isEmpty()) {
+            throw new BadInputException("There is no reservation " + Words.quoted(name) + ".");
+        }
+        Optional<Instant> begun = found.map(Window::start).filter(time -> !time.isAfter(cluster.readAt()));
+        if (start != null && start.isBefore(cluster.readAt().minusSeconds(60)) && !begun.equals(Optional.of(start))) {
+            throw new BadInputException("The start, " + Times.full(start)
+                    + ", is in the past. Give a later time, 'now', or such as now+2h.");
+        }
+        PlanBuilder plan = new PlanBuilder(
+                nodes.isEmpty()
+                        ? "Delete the reservation " + name
+                        : (found.isEmpty() ? "Reserve " + Hostlist.fold(nodes) + " as " : "Change the reservation ")
+                                + name);
+        if (found.filter(window -> !window.isMaintenance()).isPresent()) {
+            plan.block(
+                    ConcernKind.OTHERS_CHANGE,
+                    name + " exists, and is not a maintenance reservation. Gresdeck leaves it alone.");
+        } else {
+            ReservationChange.move(
+                    plan,
+                    cluster,
+                    name,
+                    nodes.isEmpty()
+                            ? null
+                            : new Window(
+                                    Node.names(cluster.require(nodes)),
+                                    start == null ? begun.orElse(null) : start,
+                                    minutes,
+                                    found.map(Window::access).orElse(Window.FOR_MAINTENANCE)));
+        }
+        return plan.build();
+    }
 
-@Override public ChangeKind kind() { return new ReservationChange(); }
+    @Override
+    public ChangeKind kind() {
+        return new ReservationChange();
+    }
 }

@@ -1,52 +1,85 @@
 package gresdeck.model.change.reservation;
 
-import java.util.Optional;
-import gresdeck.model.plan.LastCheck;
-import gresdeck.model.plan.Verdict;
-import org.jspecify.annotations.Nullable;
-import gresdeck.model.plan.Operations;
-import gresdeck.model.plan.Clearance;
-import gresdeck.model.text.Hostlist;
-import gresdeck.model.plan.Risk;
-import java.util.ArrayList;
-import java.util.Objects;
-import gresdeck.model.plan.Step;
-import java.util.List;
-import gresdeck.model.plan.Operation;
-import gresdeck.model.plan.ReadBack;
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.plan.Clearance;
+import gresdeck.model.plan.LastCheck;
+import gresdeck.model.plan.Operation;
+import gresdeck.model.plan.Operations;
+import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Risk;
+import gresdeck.model.plan.Step;
+import gresdeck.model.plan.Verdict;
+import gresdeck.model.text.Hostlist;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Creates, changes or deletes a reservation. A null window means that there is none. */
-public record SetReservation(String name, @Nullable Window before, @Nullable Window after) implements Step {
-@Override public String summary() {
-return after == null ? "Delete the reservation " + name + ": " + requireNonNull(before).describe() : before == null ? "Create the reservation " + name + ": " + after.describe() : "Change the reservation " + name + ": " + before.describe() + " → " + after.describe();
-}
+public record SetReservation(
+        String name, @Nullable Window before, @Nullable Window after) implements Step {
+    @Override
+    public String summary() {
+        return after == null
+                ? "Delete the reservation " + name + ": "
+                        + requireNonNull(before).describe()
+                : before == null
+                        ? "Create the reservation " + name + ": " + after.describe()
+                        : "Change the reservation " + name + ": " + before.describe() + " → " + after.describe();
+    }
 
-@Override public Risk risk() { return Risk.REVERSIBLE; }
+    @Override
+    public Risk risk() {
+        return Risk.REVERSIBLE;
+    }
 
-@Override public List<Operation> operations(Operations cluster) {
-List<String> words = new ArrayList<>(List.of(after == null ? "delete" : before == null ? "create" : "update", "ReservationName=" + name));
-if (after != null) {
-// Seconds since 1970 mean the same in every time zone, and sudo drops TZ.
-if (before == null || !Objects.equals(before.start(), after.start())) { words.add("StartTime=" + (after.start() == null ? "now" : "uts" + after.start().getEpochSecond())); }
-words.addAll(List.of("Duration=" + after.minutes(), "Nodes=" + Hostlist.fold(after.nodes())));
-words.addAll(before == null ? after.access() : List.of());
-}
-return List.of(cluster.scontrol(words));
-}
+    @Override
+    public List<Operation> operations(Operations cluster) {
+        List<String> words = new ArrayList<>(
+                List.of(after == null ? "delete" : before == null ? "create" : "update", "ReservationName=" + name));
+        if (after != null) {
+            // Seconds since 1970 mean the same in every time zone, and sudo drops TZ.
+            if (before == null || !Objects.equals(before.start(), after.start())) {
+                words.add("StartTime="
+                        + (after.start() == null ? "now" : "uts" + after.start().getEpochSecond()));
+            }
+            words.addAll(List.of("Duration=" + after.minutes(), "Nodes=" + Hostlist.fold(after.nodes())));
+            words.addAll(before == null ? after.access() : List.of());
+        }
+        return List.of(cluster.scontrol(words));
+    }
 
-@Override public ReadBack readBack() {
-return ReadBack.fromSlurm(cluster -> {
-Optional<Window> found = Window.named(name, cluster);
-return Verdict.of(isMet(after, found) ? "" : found.map(window -> "It reads back as " + window.describe() + ".").orElse("Slurm shows no such reservation."), isMet(before, found));
-});
-}
+    @Override
+    public ReadBack readBack() {
+        return ReadBack.fromSlurm(cluster -> {
+            Optional<Window> found = Window.named(name, cluster);
+            return Verdict.of(
+                    isMet(after, found)
+                            ? ""
+                            : found.map(window -> "It reads back as " + window.describe() + ".")
+                                    .orElse("Slurm shows no such reservation."),
+                    isMet(before, found));
+        });
+    }
 
-static boolean isMet(@Nullable Window expected, Optional<Window> found) { return expected == null ? found.isEmpty() : found.filter(expected::isMetBy).isPresent(); }
+    static boolean isMet(@Nullable Window expected, Optional<Window> found) {
+        return expected == null
+                ? found.isEmpty()
+                : found.filter(expected::isMetBy).isPresent();
+    }
 
-@Override public Clearance recheck(LastCheck now) {
-return Clearance.unless(Optional.of("Someone else has changed the reservation meanwhile.").filter(text -> !isMet(before, Window.named(name, now.cluster()))), this);
-}
+    @Override
+    public Clearance recheck(LastCheck now) {
+        return Clearance.unless(
+                Optional.of("Someone else has changed the reservation meanwhile.")
+                        .filter(text -> !isMet(before, Window.named(name, now.cluster()))),
+                this);
+    }
 
-@Override public List<String> nodesConcerned() { return requireNonNull(after == null ? before : after).nodes(); }
+    @Override
+    public List<String> nodesConcerned() {
+        return requireNonNull(after == null ? before : after).nodes();
+    }
 }

@@ -1,18 +1,19 @@
 package gresdeck.model.change.reservation;
 
-import java.util.Set;
-import gresdeck.model.text.Hostlist;
-import java.util.Optional;
-import java.time.Instant;
-import java.util.stream.Stream;
-import gresdeck.model.text.Times;
-import gresdeck.model.cluster.Cluster;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import gresdeck.model.cluster.Reservation;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The nodes and the time of a reservation.
@@ -21,28 +22,57 @@ import static java.util.stream.Collectors.toMap;
  * @param access Slurm's settings that say who may use it, and its flags
  */
 public record Window(List<String> nodes, @Nullable Instant start, long minutes, List<String> access) {
-/** With IGNORE_JOBS, Slurm accepts it although running jobs overlap. It ends none of them. */
-static final List<String> FOR_MAINTENANCE = List.of("Users=root", "Flags=MAINT,IGNORE_JOBS");
+    /** With IGNORE_JOBS, Slurm accepts it although running jobs overlap. It ends none of them. */
+    static final List<String> FOR_MAINTENANCE = List.of("Users=root", "Flags=MAINT,IGNORE_JOBS");
 
-static Optional<Window> named(String name, Cluster cluster) {
-return cluster.context().reservations().stream().filter(found -> found.name().equals(name)).findFirst().map(Window::of);
-}
+    static Optional<Window> named(String name, Cluster cluster) {
+        return cluster.context().reservations().stream()
+                .filter(found -> found.name().equals(name))
+                .findFirst()
+                .map(Window::of);
+    }
 
-private static Window of(Reservation found) {
-// Slurm prints these two flags, and refuses them as input.
-List<String> access = Stream.of("Users", "Accounts", "Groups", "Flags").map(key -> key + "=" + found.settings().getOrDefault(key, "").replaceAll(",?(SPEC|ALL)_NODES", "")).filter(setting -> !setting.matches("\\w+=(\\(null\\))?")).toList();
-return new Window(found.nodes(), found.start(), found.start() == null || found.end() == null ? 0 : Duration.between(found.start(), found.end()).toMinutes(), access);
-}
+    private static Window of(Reservation found) {
+        // Slurm prints these two flags, and refuses them as input.
+        List<String> access = Stream.of("Users", "Accounts", "Groups", "Flags")
+                .map(key -> key + "=" + found.settings().getOrDefault(key, "").replaceAll(",?(SPEC|ALL)_NODES", ""))
+                .filter(setting -> !setting.matches("\\w+=(\\(null\\))?"))
+                .toList();
+        return new Window(
+                found.nodes(),
+                found.start(),
+                found.start() == null || found.end() == null
+                        ? 0
+                        : Duration.between(found.start(), found.end()).toMinutes(),
+                access);
+    }
 
-boolean isMaintenance() { return access.stream().anyMatch(setting -> setting.matches("Flags=.*\\bMAINT\\b.*")); }
+    boolean isMaintenance() {
+        return access.stream().anyMatch(setting -> setting.matches("Flags=.*\\bMAINT\\b.*"));
+    }
 
-boolean isMetBy(Window found) { return Set.copyOf(nodes).equals(Set.copyOf(found.nodes)) && minutes == found.minutes && (start == null || start.equals(found.start)); }
+    boolean isMetBy(Window found) {
+        return Set.copyOf(nodes).equals(Set.copyOf(found.nodes))
+                && minutes == found.minutes
+                && (start == null || start.equals(found.start));
+    }
 
-String describe() { return Hostlist.fold(nodes) + " for " + Times.slurmLimit(Duration.ofMinutes(minutes)) + " from " + (start == null ? "now" : Times.full(start)); }
+    String describe() {
+        return Hostlist.fold(nodes) + " for " + Times.slurmLimit(Duration.ofMinutes(minutes)) + " from "
+                + (start == null ? "now" : Times.full(start));
+    }
 
-/** As Slurm would show it, if it was made at that time. */
-public Reservation asReservation(String name, Instant made) {
-Instant begin = requireNonNullElse(start, made);
-return new Reservation(name, nodes, begin, begin.plus(Duration.ofMinutes(minutes)), access.stream().collect(toMap(setting -> setting.replaceFirst("=.*", ""), setting -> setting.replaceFirst(".*?=", ""))));
-}
+    /** As Slurm would show it, if it was made at that time. */
+    public Reservation asReservation(String name, Instant made) {
+        Instant begin = requireNonNullElse(start, made);
+        return new Reservation(
+                name,
+                nodes,
+                begin,
+                begin.plus(Duration.ofMinutes(minutes)),
+                access.stream()
+                        .collect(toMap(
+                                setting -> setting.replaceFirst("=.*", ""),
+                                setting -> setting.replaceFirst(".*?=", ""))));
+    }
 }

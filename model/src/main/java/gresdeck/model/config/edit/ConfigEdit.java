@@ -153,13 +153,18 @@ public sealed interface ConfigEdit {
     }
 
     /** For AutoDetect: sets Gres= from the type of each GPU, and removes the gres.conf lines of the given device files. */
-record SetDetected(List<String> nodes, List<String> types, List<String> unlisted) implements ConfigEdit {
-public SetDetected { types.forEach(ConfigEdit::requireType); }
+    record SetDetected(List<String> nodes, List<String> types, List<String> unlisted) implements ConfigEdit {
+        public SetDetected {
+            types.forEach(ConfigEdit::requireType);
+        }
 
-@Override public String action() { return "Count the " + Words.count(types.size(), "detected GPU"); }
-}
+        @Override
+        public String action() {
+            return "Count the " + Words.count(types.size(), "detected GPU");
+        }
+    }
 
-/** Adds the job scripts, which serve all nodes, and gives these nodes the compute mode features. */
+    /** Adds the job scripts, which serve all nodes, and gives these nodes the compute mode features. */
     record InstallScripts(List<String> nodes, JobScripts scripts) implements ConfigEdit {
         @Override
         public String action() {

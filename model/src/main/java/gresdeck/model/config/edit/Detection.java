@@ -177,9 +177,13 @@ public final class Detection {
     }
 
     /** Before 23.02, Slurm miscounts MultipleFiles. */
-public static String fileOf(Card card, Card.Instance instance, SlurmVersion version) { return version.atLeast(23, 2) ? String.join(",", card.filesOf(instance)) : card.filesOf(instance).get(1); }
+    public static String fileOf(Card card, Card.Instance instance, SlurmVersion version) {
+        return version.atLeast(23, 2)
+                ? String.join(",", card.filesOf(instance))
+                : card.filesOf(instance).get(1);
+    }
 
-private static String writtenCores(NodeConfig config, Card card) {
+    private static String writtenCores(NodeConfig config, Card card) {
         return config.devices().stream()
                 .filter(device -> device.file().equals(card.file())
                         || card.instances().stream()

@@ -1,7 +1,5 @@
 package gresdeck.model.config.edit;
 
-import java.util.Collections;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -15,6 +13,7 @@ import gresdeck.model.config.NodeConfig;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -108,13 +107,18 @@ final class NodeDraft {
             return true;
         }
         if (edit instanceof ConfigEdit.SetDetected change) {
-entries.removeIf(entry -> entry.is("gpu") && !Collections.disjoint(Words.items(entry.file), change.unlisted()));
-gpus.clear();
-for (String type : change.types()) { Entry detected = new Entry(null, ""); detected.set("Type", type); gpus.add(detected); }
-rebuildGres();
-return true;
-}
-if (edit instanceof ConfigEdit.Rename change) {
+            entries.removeIf(
+                    entry -> entry.is("gpu") && !Collections.disjoint(Words.items(entry.file), change.unlisted()));
+            gpus.clear();
+            for (String type : change.types()) {
+                Entry detected = new Entry(null, "");
+                detected.set("Type", type);
+                gpus.add(detected);
+            }
+            rebuildGres();
+            return true;
+        }
+        if (edit instanceof ConfigEdit.Rename change) {
             return rename(change.from(), change.to());
         }
         if (gpuCount() == 0) {
