@@ -47,7 +47,8 @@ abstract class ChangeCommand extends Subcommand {
     public Integer call() {
         if (yes && !dryRun && cli().source.profile(cli().services).isEmpty()) {
             throw new BadInputException(
-                    "With --yes, name the source (--ssh HOST, --local, --profile NAME or --demo), so that a script cannot change whichever cluster was open last.");
+                    "With --yes, name the source (--ssh HOST, --local, --profile NAME or --demo), so that a"
+                            + " script cannot change whichever cluster was open last.");
         }
         try (Session session = cli().open()) {
             Optional<ChangeRequest> request = request(session);
@@ -73,8 +74,8 @@ abstract class ChangeCommand extends Subcommand {
         }
         drives = true;
         return session.changes().drive(entry, work).orElseGet(() -> {
-            err().println(
-                            "gresdeck: another copy of Gresdeck is carrying that change on, so this one leaves it alone.");
+            err().println("gresdeck: another copy of Gresdeck is carrying that change on, so this one"
+                    + " leaves it alone.");
             return Cli.FAILED;
         });
     }

@@ -172,8 +172,8 @@ public final class Cli implements Callable<Integer> {
         if (File.separatorChar == '/'
                 && !System.getProperty("os.name").startsWith("Mac")
                 && terminal.environment.getOrDefault("DISPLAY", "").isEmpty()) {
-            terminal.err.println(
-                    "gresdeck: there is no display to open the window on. The command line needs none: try 'gresdeck map --demo'.");
+            terminal.err.println("gresdeck: there is no display to open the window on. The command line needs none: try"
+                    + " 'gresdeck map --demo'.");
             return FAILED;
         }
         window.accept(profile);

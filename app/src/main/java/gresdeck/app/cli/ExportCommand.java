@@ -44,8 +44,8 @@ final class ExportCommand extends Subcommand {
 
     @Command(
             name = "prolog",
-            description =
-                    "Write a Prolog, Epilog and TaskProlog, and print their slurm.conf lines. With a source, they also run the site's own.")
+            description = "Write a Prolog, Epilog and TaskProlog, and print their slurm.conf lines. With a"
+                    + " source, they also run the site's own.")
     int prolog(
             @Parameters(paramLabel = "DIR") Path folder,
             @Mixin ScriptOptions options,

@@ -24,8 +24,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "health",
-        description =
-                "Show Xids and other faults of the cards. --from takes a saved kernel log, or saved output of nvidia-smi or dcgmi.")
+        description = "Show Xids and other faults of the cards. --from takes a saved kernel log, or saved output"
+                + " of nvidia-smi or dcgmi.")
 final class HealthCommand extends Subcommand {
     private static final int MAX_ROWS = 200;
 

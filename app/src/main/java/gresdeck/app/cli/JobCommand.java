@@ -24,8 +24,8 @@ final class JobCommand extends ChangeCommand {
             index = "1..*",
             arity = "1..*",
             paramLabel = "JOBS",
-            description =
-                    "Such as 12,14, an array's id, 8_3 or 8_[1-5]. For time-limit, the limit follows: 2-0, 36h, +2h or UNLIMITED.")
+            description = "Such as 12,14, an array's id, 8_3 or 8_[1-5]. For time-limit, the limit follows: 2-0,"
+                    + " 36h, +2h or UNLIMITED.")
     private List<String> words = new ArrayList<>();
 
     @Override

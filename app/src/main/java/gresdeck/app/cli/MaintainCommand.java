@@ -16,8 +16,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "maintain",
-        description =
-                "Take nodes through a script or a reboot, a few at a time, without ending a job. The same command again carries it on.")
+        description = "Take nodes through a script or a reboot, a few at a time, without ending a job. The same"
+                + " command again carries it on.")
 final class MaintainCommand extends ChangeCommand {
     @Parameters(paramLabel = "NODES", description = "A hostlist.")
     private String hostlist = "";

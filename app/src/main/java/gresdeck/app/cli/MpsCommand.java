@@ -43,8 +43,8 @@ final class MpsCommand extends GpuCommand {
     @Option(
             names = "--pipe-dir",
             paramLabel = "DIR",
-            description =
-                    "Default: /run/nvidia-mps/UUID, or /tmp/nvidia-mps with --per-node (/run/nvidia-mps/node where jobs have their own /tmp).")
+            description = "Default: /run/nvidia-mps/UUID, or /tmp/nvidia-mps with --per-node"
+                    + " (/run/nvidia-mps/node where jobs have their own /tmp).")
     private String pipeFolder = "";
 
     @Option(names = "--log-dir", paramLabel = "DIR", description = "Default: /var/log/nvidia-mps.")
@@ -59,7 +59,8 @@ final class MpsCommand extends GpuCommand {
                 new MpsSettings(MpsSettings.percentage(threads), memory, multiUser, pipeFolder, logFolder);
         if (verb != Verb.START && (perNode || !pipeFolder.isEmpty() || !logFolder.isEmpty())) {
             throw new BadInputException(
-                    "--per-node, --pipe-dir and --log-dir go with 'mps start'. A running daemon is found without them.");
+                    "--per-node, --pipe-dir and --log-dir go with 'mps start'. A running daemon is found"
+                            + " without them.");
         }
         if (verb == Verb.STOP && !settings.equals(MpsSettings.UNSET)) {
             throw new BadInputException("'mps stop' takes no settings.");

@@ -136,6 +136,7 @@ public final class Terminal implements Prompter {
                 .isPresent();
     }
 
+    @SuppressWarnings("SystemConsoleNull") // Java 17 has no Console.isTerminal.
     boolean isInteractive() {
         return raw instanceof FileOutputStream
                 && System.console() != null

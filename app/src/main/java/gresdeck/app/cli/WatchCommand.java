@@ -30,8 +30,8 @@ final class WatchCommand extends Subcommand {
     @Option(
             names = "--webhook",
             paramLabel = "URL",
-            description =
-                    "Also post them to Slack or Mattermost. Others can see a command line, so prefer the variable GRESDECK_WEBHOOK.")
+            description = "Also post them to Slack or Mattermost. Others can see a command line, so prefer the"
+                    + " variable GRESDECK_WEBHOOK.")
     private @Nullable String webhook;
 
     @Option(

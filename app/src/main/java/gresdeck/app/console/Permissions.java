@@ -38,10 +38,9 @@ record Permissions(Profile profile, ClusterSource source) {
                 && (profile.site().exportOnly()
                         || !profile.site().configFolder().isEmpty())) {
             return readOnlyProfile()
-                    .or(
-                            () -> Optional.of(
-                                    "The profile " + Words.quoted(profile.name())
-                                            + " is export-only, so it writes no config file. Export a patch, or send features to the running cluster alone."));
+                    .or(() -> Optional.of("The profile " + Words.quoted(profile.name())
+                            + " is export-only, so it writes no config file. Export a patch,"
+                            + " or send features to the running cluster alone."));
         }
         // A local folder of config files may be edited, although it has no nodes to change.
         boolean onlyFiles =
@@ -80,7 +79,8 @@ record Permissions(Profile profile, ClusterSource source) {
                 ? plan
                 : plan.withWarning(
                         ConcernKind.JOURNAL,
-                        "This entry is from an earlier Gresdeck, which did not note the cluster's name. If you reach several clusters through "
-                                + entry.cluster() + ", make sure that it was about " + name + ".");
+                        "This entry is from an earlier Gresdeck, which did not note the cluster's name. If"
+                                + " you reach several clusters through " + entry.cluster()
+                                + ", make sure that it was about " + name + ".");
     }
 }

@@ -66,7 +66,9 @@ public final class TypeExport {
                                 "Put " + folder.resolve(name) + " into " + slurmFolder + " on the controller.",
                                 beside
                                         ? "The site's own " + TypeRequirement.SCRIPT
-                                                + " is left as it is. Add this at its end, but above a final 'return' line, after which Lua takes nothing and slurmctld would not start: dofile(\""
+                                                + " is left as it is. Add this at its end, but above a final"
+                                                + " 'return' line, after which Lua takes nothing and slurmctld"
+                                                + " would not start: dofile(\""
                                                 + slurmFolder + "/" + name + "\")"
                                         : "",
                                 "Add the lines of job-submit.conf.snippet to slurm.conf, then restart slurmctld.",

@@ -138,7 +138,8 @@ public final class UsageService {
         if (cluster.config().hasSlurmdbd() && !tracked.isEmpty() && !tracked.contains("gres/gpu")) {
             throw new ClusterException(
                     ClusterException.Kind.CONTROLLER,
-                    "The GPU-hours are not known: Slurm does not account for GPUs here. Add gres/gpu to AccountingStorageTRES in slurm.conf.");
+                    "The GPU-hours are not known: Slurm does not account for GPUs here. Add gres/gpu to"
+                            + " AccountingStorageTRES in slurm.conf.");
         }
         cluster.nodes().stream()
                 .flatMap(node -> node.gres().sharing().stream())

@@ -43,9 +43,8 @@ public record WhatIf(
                     login,
                     Stream.concat(
                                     notes.stream(),
-                                    Stream.of(
-                                            "Cores, Links and sharing flags are guessed, as gres.conf could not be read. "
-                                                    + e.getMessage()))
+                                    Stream.of("Cores, Links and sharing flags are guessed, as gres.conf could"
+                                            + " not be read. " + e.getMessage()))
                             .toList());
         }
     }

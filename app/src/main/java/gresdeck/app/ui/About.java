@@ -16,7 +16,8 @@ final class About {
         String version = Objects.requireNonNullElse(About.class.getPackage().getImplementationVersion(), "");
         Label summary = Widgets.paragraph("A console for Slurm GPU clusters, under the Apache License 2.0.");
         Label manual = Widgets.paragraph(
-                "The manual and the third-party notices are in /usr/share/doc/gresdeck, or in share/doc/gresdeck of an unpacked archive. A checkout has the manual in docs.",
+                "The manual and the third-party notices are in /usr/share/doc/gresdeck, or in"
+                        + " share/doc/gresdeck of an unpacked archive. A checkout has the manual in docs.",
                 "muted");
         Sheet sheet = new Sheet("Gresdeck " + version, 560, new VBox(Widgets.row(16, Logo.mark(48), summary), manual));
         sheet.setButtons("Close");

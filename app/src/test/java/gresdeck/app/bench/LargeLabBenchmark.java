@@ -49,8 +49,10 @@ final class LargeLabBenchmark {
 
     private static void parsing(Lab lab, Path scratch) throws IOException {
         Path saved = Files.createDirectories(lab.folder.resolve("saved"));
-        String print = "cd " + saved
-                + "; start=$(date +%s%N); scontrol show config >config.txt; scontrol -a -d show job >jobs.txt; scontrol -a -d show node >nodes.txt; scontrol -a show partition >partitions.txt; echo $(($(date +%s%N) - start))";
+        String print =
+                "cd " + saved + "; start=$(date +%s%N); scontrol show config >config.txt; scontrol -a -d show job"
+                        + " >jobs.txt; scontrol -a -d show node >nodes.txt; scontrol -a show partition"
+                        + " >partitions.txt; echo $(($(date +%s%N) - start))";
         double printing = Figures.median(
                 7, () -> Long.parseLong(lab.on("head", "sh", "-c", print).strip()) / 1e9);
         Files.writeString(

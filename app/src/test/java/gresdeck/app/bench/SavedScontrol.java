@@ -19,7 +19,8 @@ public final class SavedScontrol {
     static Profile of(Path folder) throws IOException {
         Files.writeString(
                         folder.resolve("scontrol"),
-                        "#!/bin/sh\ncd \"${0%/*}\"\nfor last; do :; done\ncase $last in config) cat config.txt ;; reservation) ;; *) cat \"$last\"s.txt ;; esac\n")
+                        "#!/bin/sh\ncd \"${0%/*}\"\nfor last; do :; done\ncase $last in config) cat"
+                                + " config.txt ;; reservation) ;; *) cat \"$last\"s.txt ;; esac\n")
                 .toFile()
                 .setExecutable(true);
         Files.writeString(folder.resolve("squeue"), "#!/bin/sh\ncat \"${0%/*}/squeue.txt\"\n")

@@ -107,7 +107,8 @@ class AccessLabTest extends WithGresdeck {
         Path words = write("etc/refusal", ADOPT + "\n");
         Path stack = write(
                 "pam",
-                "auth required pam_unix.so\naccount optional pam_echo.so file=/etc/refusal\naccount required pam_deny.so\n");
+                "auth required pam_unix.so\naccount optional pam_echo.so file=/etc/refusal\naccount"
+                        + " required pam_deny.so\n");
         List<String> nodes = List.of("n2", "n3");
         nodes.forEach(node -> lab.on(node, "mount", "--bind", stack.toString(), "/etc/pam.d/sshd"));
         try {

@@ -33,8 +33,8 @@ class CampaignLabTest extends WithGresdeck {
                 "24.11",
                 Lab.write(
                         scratch.resolve("cluster"),
-                        Lab.settings()
-                                + "RebootProgram=/usr/local/bin/lab-reboot\nNodeName=g[1-4] CPUs=4 Gres=gpu:a100:1\nPartitionName=gpu Nodes=ALL Default=YES\n",
+                        Lab.settings() + "RebootProgram=/usr/local/bin/lab-reboot\nNodeName=g[1-4] CPUs=4"
+                                + " Gres=gpu:a100:1\nPartitionName=gpu Nodes=ALL Default=YES\n",
                         "NodeName=g[1-4] Name=gpu Type=a100 File=/dev/nvidia0\n",
                         "g1 0=A100\ng2 0=A100\ng3 0=A100\ng4 0=A100\n"),
                 Map.of());
@@ -52,7 +52,8 @@ class CampaignLabTest extends WithGresdeck {
         lab.resetGpus();
         lab.sh(
                 "head",
-                "rm -f /run/ran /run/go; squeue -h -o %A | xargs -r scancel; for node in g1 g2 g3 g4; do scontrol update NodeName=$node State=RESUME || :; done");
+                "rm -f /run/ran /run/go; squeue -h -o %A | xargs -r scancel; for node in g1 g2 g3 g4; do"
+                        + " scontrol update NodeName=$node State=RESUME || :; done");
         lab.await(
                 "idle nodes",
                 () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));

@@ -143,7 +143,8 @@ class CardGuardsLabTest extends WithGresdeck {
         Path cluster = Lab.write(
                 home.resolve("cluster"),
                 Lab.settings()
-                        + "NodeName=n1 CPUs=16\nNodeName=n2 Sockets=4 CoresPerSocket=4\nNodeName=n3 Sockets=2 CoresPerSocket=8\n"
+                        + "NodeName=n1 CPUs=16\nNodeName=n2 Sockets=4 CoresPerSocket=4\nNodeName=n3 Sockets=2"
+                        + " CoresPerSocket=8\n"
                         + "PartitionName=p Nodes=ALL\n",
                 "",
                 "n1 0=A100 2=A100\nn2 0=A100 2=A100\nn3 0=A100 2=A100\n");

@@ -69,7 +69,8 @@ class DoctorLabTest extends WithGresdeck {
             fix("salloc-unconfined");
             assertThat(lab.tryAs(
                                     "bob",
-                                    "echo 'echo told=$CUDA_VISIBLE_DEVICES; exit' | script -qec 'salloc -w gpu01 --gpus=2' /dev/null")
+                                    "echo 'echo told=$CUDA_VISIBLE_DEVICES; exit' | script -qec 'salloc -w"
+                                            + " gpu01 --gpus=2' /dev/null")
                             .out())
                     .containsPattern("told=\\d,\\d");
             assertThat(gresdeck.run("doctor", "--no-scan", lab.admin()).out())
@@ -106,7 +107,8 @@ class DoctorLabTest extends WithGresdeck {
                 "gpu01",
                 "sh",
                 "-c",
-                "cd /run/lab-gpus; printf '2 %s 100\\n3 1 100\\n' $(cut -d' ' -f2 procs) | dd of=procs oflag=append conv=notrunc,nocreat");
+                "cd /run/lab-gpus; printf '2 %s 100\\n3 1 100\\n' $(cut -d' ' -f2 procs) | dd of=procs"
+                        + " oflag=append conv=notrunc,nocreat");
         assertThat(found("stray-process"))
                 .singleElement()
                 .asString()

@@ -234,10 +234,11 @@ class GpuLabTest extends WithGresdeck {
     void detectedLinesBoot(String version) throws IOException {
         Path cluster = Lab.write(
                 home.resolve("cluster"),
-                Lab.settings()
-                        + "NodeName=n[1-3] Sockets=2 CoresPerSocket=8 RealMemory=99\nPartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1\n",
+                Lab.settings() + "NodeName=n[1-3] Sockets=2 CoresPerSocket=8 RealMemory=99\nPartitionName=p"
+                        + " Nodes=ALL Default=YES DefMemPerCPU=1\n",
                 "",
-                "n1 0=A100-SXM4-80GB 1=A100-SXM4-80GB 2=GeForce_RTX_3090 3=GeForce_RTX_3090\nn2 renderD128=MI210\nn3 0=A100+3g.40gb@2+1g.10gb@7\n");
+                "n1 0=A100-SXM4-80GB 1=A100-SXM4-80GB 2=GeForce_RTX_3090 3=GeForce_RTX_3090\nn2"
+                        + " renderD128=MI210\nn3 0=A100+3g.40gb@2+1g.10gb@7\n");
         try (Lab own = Lab.start(version, cluster, Map.of())) {
             gresdeck.run("detect", "n[1-3]", "--yes", own.admin()).succeeded();
             assertThat(own.configText())

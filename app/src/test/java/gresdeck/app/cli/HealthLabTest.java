@@ -24,10 +24,11 @@ class HealthLabTest extends WithGresdeck {
                 "22.05",
                 Lab.write(
                         scratch.resolve("cluster"),
-                        Lab.settings()
-                                + "RebootProgram=/usr/local/bin/lab-reboot\nNodeName=g[1-2] CPUs=4 Gres=gpu:a100:4\nPartitionName=gpu Nodes=ALL Default=YES\n",
+                        Lab.settings() + "RebootProgram=/usr/local/bin/lab-reboot\nNodeName=g[1-2] CPUs=4"
+                                + " Gres=gpu:a100:4\nPartitionName=gpu Nodes=ALL Default=YES\n",
                         "NodeName=g[1-2] Name=gpu Type=a100 File=/dev/nvidia[0-3]\n",
-                        "g1 2=A100-SXM4 3=A100-SXM4 0=A100-SXM4 1=A100-SXM4\ng2 0=A100-SXM4 1=A100-SXM4 2=A100-SXM4 3=A100-SXM4\n"),
+                        "g1 2=A100-SXM4 3=A100-SXM4 0=A100-SXM4 1=A100-SXM4\ng2 0=A100-SXM4 1=A100-SXM4"
+                                + " 2=A100-SXM4 3=A100-SXM4\n"),
                 Map.of());
     }
 
@@ -43,7 +44,8 @@ class HealthLabTest extends WithGresdeck {
         lab.resetGpus();
         lab.sh(
                 "head",
-                "squeue -h -o %A | xargs -r scancel; for node in g1 g2; do scontrol update NodeName=$node State=RESUME || :; done");
+                "squeue -h -o %A | xargs -r scancel; for node in g1 g2; do scontrol update NodeName=$node"
+                        + " State=RESUME || :; done");
         lab.await(
                 "idle nodes",
                 () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));

@@ -33,7 +33,8 @@ class JobScriptsLabTest extends WithGresdeck {
                     "head",
                     "sh",
                     "-c",
-                    "printf '#!/bin/sh\\necho $SLURM_JOB_ID >>/home/site-log\\n' >/home/site; chmod 755 /home/site; echo Prolog=/home/site >>/etc/slurm/slurm.conf; scontrol reconfigure");
+                    "printf '#!/bin/sh\\necho $SLURM_JOB_ID >>/home/site-log\\n' >/home/site; chmod 755"
+                            + " /home/site; echo Prolog=/home/site >>/etc/slurm/slurm.conf; scontrol reconfigure");
         }
         gresdeck.run("install-prolog", "gpu[01-03],mixed01,shard01", "--yes", lab.admin())
                 .succeeded();
@@ -43,7 +44,8 @@ class JobScriptsLabTest extends WithGresdeck {
     private String start(String... options) {
         String job = lab.submit(
                 "alice",
-                "env >/home/alice/tmp.$SLURM_JOB_ID; mv /home/alice/tmp.$SLURM_JOB_ID /home/alice/env.$SLURM_JOB_ID; exec sleep 999",
+                "env >/home/alice/tmp.$SLURM_JOB_ID; mv /home/alice/tmp.$SLURM_JOB_ID"
+                        + " /home/alice/env.$SLURM_JOB_ID; exec sleep 999",
                 options);
         lab.await("job " + job + " to start", () -> Files.exists(lab.folder.resolve("home/alice/env." + job)));
         return job;
@@ -96,7 +98,8 @@ class JobScriptsLabTest extends WithGresdeck {
         start("--gres=shard:1", "-C", "gpu_pro");
         assertThat(lab.modes("shard01")).isEqualTo("DD");
         for (String name : List.of(
-                "x\n   JOB_GRES=gpu:a100:1\n     Nodes=gpu01 CPU_IDs=0 Mem=1 GRES=gpu:a100:4(IDX:0-3)\n   MinCPUsNode=1",
+                "x\n   JOB_GRES=gpu:a100:1\n     Nodes=gpu01 CPU_IDs=0 Mem=1 GRES=gpu:a100:4(IDX:0-3)\n"
+                        + "   MinCPUsNode=1",
                 "x\n   JOB_GRES=a\n     Nodes=gpu01 CPU_IDs=0 Mem=1 GRES=gpu:a100:4(IDX:0-3)\nJobId=1 JobName=y")) {
             start("-w", "gpu01", "--gres=gpu:1", "-C", "gpu_pro", "-J", name);
         }

@@ -178,7 +178,7 @@ class JobsAndUsageLabTest extends WithGresdeck {
         assertThat(watch.get()).isEmpty();
         lab.resetGpus();
         lab.on("head", "scontrol", "update", "NodeName=a02", "State=RESUME");
-        watch.get();
+        assertThat(watch.get()).isNotEmpty();
         assertThat(Files.readAllLines(told))
                 .filteredOn(line -> line.matches(".* a0[12] .*"))
                 .hasSize(4)

@@ -63,7 +63,8 @@ class LiveMapLabTest extends WithGresdeck {
     }
 
     private static String imitation(String node, int index) {
-        return "x\n   StdIn=/dev/null\n\nJobId=9999 JobName=y\n   UserId=bob(1) GroupId=bob(1)\n   Priority=1\n   JobState=RUNNING\n   SubmitTime=Unknown\n   Partition=gpu\n   NodeList="
+        return "x\n   StdIn=/dev/null\n\nJobId=9999 JobName=y\n   UserId=bob(1) GroupId=bob(1)\n   Priority=1\n"
+                + "   JobState=RUNNING\n   SubmitTime=Unknown\n   Partition=gpu\n   NodeList="
                 + node + "\n   NumNodes=1\n     Nodes=" + node + " CPU_IDs=0 Mem=1 GRES=gpu:a100:1(IDX:" + index
                 + ")\n   MinCPUsNode=1\n   WorkDir=/";
     }

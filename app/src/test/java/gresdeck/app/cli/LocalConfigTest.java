@@ -189,7 +189,8 @@ class LocalConfigTest extends WithGresdeck {
     @Test
     void aPatchComesWithTheCautionsOfAPlan() throws IOException {
         Path folder = checkout(
-                "NodeName=x Features=ib\nNodeSet=fast Feature=ib\nPartitionName=p Nodes=fast\nAccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=gres/gpu:a100\n",
+                "NodeName=x Features=ib\nNodeSet=fast Feature=ib\nPartitionName=p"
+                        + " Nodes=fast\nAccountingStorageType=accounting_storage/slurmdbd\nAccountingStorageTRES=gres/gpu:a100\n",
                 "AutoDetect=nvml\n");
         assertThat(gresdeck.run("features", "x", "--remove", "ib", "--from", folder, "--patch")
                         .succeeded()

@@ -68,7 +68,8 @@ class MigLabTest extends WithGresdeck {
 
         lab.sh(
                 "head",
-                "cd /etc/slurm; for n in $(seq 10 21); do touch gres.conf.gresdeck-0000$n.bak; done; touch gres.conf.mine.bak");
+                "cd /etc/slurm; for n in $(seq 10 21); do touch gres.conf.gresdeck-0000$n.bak; done; touch"
+                        + " gres.conf.mine.bak");
         run("mig g1 off --wait --yes").succeeded();
         assertThat(lab.sh("head", "ls /etc/slurm/gres.conf.*.bak").lines())
                 .as("ten backups, and the admin's own")

@@ -20,8 +20,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
 
 class MixedHardwareLabTest extends WithGresdeck {
-    private static final String NODE =
-            "NodeName=mixed01 CPUs=16 RealMemory=64000 Gres=gpu:a100:2,gpu:rtx3090:1,gpu:gv100:2,gpu:mi100:1,gpu:mi200:2\nPartitionName=gpu Nodes=mixed01 Default=YES DefMemPerCPU=1000\n";
+    private static final String NODE = "NodeName=mixed01 CPUs=16 RealMemory=64000"
+            + " Gres=gpu:a100:2,gpu:rtx3090:1,gpu:gv100:2,gpu:mi100:1,gpu:mi200:2\nPartitionName=gpu"
+            + " Nodes=mixed01 Default=YES DefMemPerCPU=1000\n";
     private static final String ORDER = "gv100,mi100,rtx3090,mi200,a100";
     private static final Path CGROUP_V1 = Path.of("/sys/fs/cgroup/devices");
 
@@ -130,8 +131,8 @@ class MixedHardwareLabTest extends WithGresdeck {
                     .failedWith(1);
             assertThat(gresdeck.run("doctor", "--no-scan", lab.admin()).out()).doesNotContain("untyped-requests");
 
-            String own =
-                    "function slurm_job_submit(job) if job.name == 'no' then return slurm.ERROR end return slurm.SUCCESS end\nfunction slurm_job_modify() return slurm.SUCCESS end\n";
+            String own = "function slurm_job_submit(job) if job.name == 'no' then return slurm.ERROR end return"
+                    + " slurm.SUCCESS end\nfunction slurm_job_modify() return slurm.SUCCESS end\n";
             Files.writeString(folder.resolve("job_submit.lua"), own);
             String steps = gresdeck.run("export", "job-submit", folder, "--partitions", "nomem", lab.admin())
                     .succeeded()

@@ -92,7 +92,8 @@ class PlacementLabTest extends WithGresdeck {
                     "head",
                     "sh",
                     "-c",
-                    "printf '#!/bin/sh\\n/usr/bin/env >/home/prolog.$SLURM_JOB_ID\\n' >/home/p; chmod 755 /home/p; echo Prolog=/home/p >>/etc/slurm/slurm.conf; scontrol reconfigure");
+                    "printf '#!/bin/sh\\n/usr/bin/env >/home/prolog.$SLURM_JOB_ID\\n' >/home/p; chmod 755"
+                            + " /home/p; echo Prolog=/home/p >>/etc/slurm/slurm.conf; scontrol reconfigure");
             lab.runJob("bob", "--gres=gpu:1", "-w", "gpu01");
             for (String request : List.of(
                     "--gres=gpu:2 -w gpu01",

@@ -69,8 +69,8 @@ class RolloutLabTest extends WithGresdeck {
     void sharingSplitsAndCoresReachRealJobs(String version) throws IOException {
         Path cluster = Lab.write(
                 home.resolve("cluster"),
-                Lab.settings().replace(",mps,shard", "")
-                        + "NodeName=n[1-2] Sockets=2 CoresPerSocket=2 RealMemory=99 Gres=gpu:4\nPartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1\n",
+                Lab.settings().replace(",mps,shard", "") + "NodeName=n[1-2] Sockets=2 CoresPerSocket=2 RealMemory=99"
+                        + " Gres=gpu:4\nPartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1\n",
                 "Name=gpu File=/dev/nvidia[0-3]\n",
                 "n1 0=A 1=A 2=A 3=A\nn2 0=A 1=A 2=A 3=A\n");
         try (Lab lab = Lab.start(version, cluster, Map.of("LAB_CONFIG", "copy"))) {
@@ -135,8 +135,10 @@ class RolloutLabTest extends WithGresdeck {
         Path cluster = Lab.write(
                 home.resolve("cluster"),
                 Lab.settings()
-                        + "NodeName=n[1-2]\nPartitionName=plain Nodes=ALL\nPartitionName=DEFAULT MaxTime=90:30 Hidden=true\n"
-                        + "PartitionName=odd Nodes=n1 AllowGroups=root,bob MaxNodes=1 DenyAccounts=b,a DefaultTime=1:0:0\n",
+                        + "NodeName=n[1-2]\nPartitionName=plain Nodes=ALL\nPartitionName=DEFAULT"
+                        + " MaxTime=90:30 Hidden=true\n"
+                        + "PartitionName=odd Nodes=n1 AllowGroups=root,bob MaxNodes=1 DenyAccounts=b,a"
+                        + " DefaultTime=1:0:0\n",
                 "",
                 "n1\nn2\n");
         try (Lab lab = Lab.start("24.11", cluster, Map.of())) {
@@ -161,7 +163,8 @@ class RolloutLabTest extends WithGresdeck {
                     "head",
                     "sh",
                     "-c",
-                    "printf 'NodeSet=amp Feature=ampere\\nPartitionName=amp Nodes=amp\\n' >>/etc/slurm/slurm.conf; scontrol reconfigure");
+                    "printf 'NodeSet=amp Feature=ampere\\nPartitionName=amp Nodes=amp\\n'"
+                            + " >>/etc/slurm/slurm.conf; scontrol reconfigure");
             String job = lab.runJob("alice", "--gres=gpu:2", "-w", "gpu01");
             String held = lab.submit("bob", "true", "-p", "amp", "--hold");
             assertThat(gresdeck.run("features", "gpu[01-03]", "--remove", "ampere", "--yes", lab.admin())
@@ -196,7 +199,9 @@ class RolloutLabTest extends WithGresdeck {
                     "gpu03",
                     "sh",
                     "-c",
-                    "mkdir /var/spool/x; mount -t tmpfs -o size=16k small /var/spool/x; cp -a /etc/slurm/*.conf /var/spool/x; mount --bind /var/spool/x /etc/slurm; cat /dev/zero >/etc/slurm/fill; true");
+                    "mkdir /var/spool/x; mount -t tmpfs -o size=16k small /var/spool/x; cp -a"
+                            + " /etc/slurm/*.conf /var/spool/x; mount --bind /var/spool/x /etc/slurm; cat /dev/zero"
+                            + " >/etc/slurm/fill; true");
             assertThat(gresdeck.run("retype", "gpu01", "a100", "big", "--yes", lab.admin())
                             .failedWith(1))
                     .contains("gpu03", "No space left", "rolled back");

@@ -14,7 +14,8 @@ import org.junit.jupiter.api.Test;
 /** Finding the config that a slurmd runs with, and asking it about its GPUs, on sites that make that hard. */
 class SlurmdConfigLabTest extends WithGresdeck {
     private static final String SWAPPED =
-            "NodeName=gpu01 Name=gpu Type=a100 File=/dev/nvidia[2-3]\\nNodeName=gpu01 Name=gpu Type=a100 File=/dev/nvidia[0-1]\\n";
+            "NodeName=gpu01 Name=gpu Type=a100 File=/dev/nvidia[2-3]\\nNodeName=gpu01 Name=gpu Type=a100"
+                    + " File=/dev/nvidia[0-1]\\n";
 
     private List<String> files(String node, List<String> source) {
         return gresdeck.run("gpus", node, "--json", source)
@@ -90,8 +91,8 @@ class SlurmdConfigLabTest extends WithGresdeck {
     void aDynamicNodeIsReadAndServedByTheProlog(String version) throws IOException {
         Path cluster = Lab.write(
                 home.resolve("cluster"),
-                Lab.settings()
-                        + "MaxNodeCount=9\nTreeWidth=65533\nNodeName=n1\nPartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1\n",
+                Lab.settings() + "MaxNodeCount=9\nTreeWidth=65533\nNodeName=n1\nPartitionName=p Nodes=ALL"
+                        + " Default=YES DefMemPerCPU=1\n",
                 "NodeName=dyn Name=gpu Type=a100 File=/dev/nvidia[0-1]\n",
                 "n1\ndyn 1=A100 0=A100\n");
         try (Lab lab = Lab.startBroken(version, cluster)) {
@@ -99,7 +100,8 @@ class SlurmdConfigLabTest extends WithGresdeck {
             gresdeck.run("install-prolog", "n1", "--yes", lab.admin()).succeeded();
             lab.sh(
                     "dyn",
-                    "echo \"slurmd -Z --conf 'CPUs=2 RealMemory=99 Gres=gpu:a100:2 Feature=gpu_pro'\" >/var/spool/slurmd.service; systemctl start slurmd");
+                    "echo \"slurmd -Z --conf 'CPUs=2 RealMemory=99 Gres=gpu:a100:2 Feature=gpu_pro'\""
+                            + " >/var/spool/slurmd.service; systemctl start slurmd");
             lab.await(
                     "the node to join",
                     () -> lab.on("head", "sinfo", "-h", "-N", "-t", "idle").contains("dyn"));

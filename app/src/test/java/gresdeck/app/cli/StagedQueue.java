@@ -11,7 +11,8 @@ final class StagedQueue {
     static final Map<String, String> ANSWERS = Map.ofEntries(
             Map.entry(
                     "user-h100-limit",
-                    "QOS normal allows each user 24 h100 GPUs.*by alice: 24 h100 GPUs, through job 6 .alice.*enough is free by"),
+                    "QOS normal allows each user 24 h100 GPUs.*by alice: 24 h100 GPUs, through job 6"
+                            + " .alice.*enough is free by"),
             Map.entry(
                     "qos-group-limit",
                     "QOS high allows 16 GPUs in all.*job 7 .bob. with 8, job 10 .carol. with 8.*enough is free by"),
@@ -40,7 +41,8 @@ final class StagedQueue {
             Map.entry("one-switch", "under 2 leaf switches, and --switches allows 1.*Ahead of it: job 37"),
             Map.entry(
                     "priority",
-                    "planned h.04-05,08. for job 37.*Ahead of it: job 37 .*deciding factor is TRES.*Ahead of it: job 38"));
+                    "planned h.04-05,08. for job 37.*Ahead of it: job 37 .*deciding factor is TRES.*Ahead"
+                            + " of it: job 38"));
 
     /** Jobs are numbered in the order of the script. */
     private static final List<String> FROM_18 = List.of(

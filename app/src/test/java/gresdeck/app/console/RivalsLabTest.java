@@ -291,7 +291,9 @@ class RivalsLabTest extends WithGresdeck {
 
         lab.sh(
                 "head",
-                "systemctl stop slurmctld; rm $(sed -n s/^StateSaveLocation=//p /etc/slurm/slurm.conf)/clustername; sed -i s/^ClusterName=.*/ClusterName=other/ /etc/slurm/slurm.conf; systemctl start slurmctld");
+                "systemctl stop slurmctld; rm $(sed -n s/^StateSaveLocation=//p"
+                        + " /etc/slurm/slurm.conf)/clustername; sed -i s/^ClusterName=.*/ClusterName=other/"
+                        + " /etc/slurm/slurm.conf; systemctl start slurmctld");
         assertThat(gresdeck.run("undo", "--dry-run", lab.admin()).failedWith(1)).contains("nothing to undo");
         assertThat(gresdeck.run("reapply", "--dry-run", lab.admin()).out()).doesNotContain("Prohibited");
     }
@@ -341,7 +343,8 @@ class RivalsLabTest extends WithGresdeck {
                 JournalEntry.Progress.DONE,
                 () -> lab.sh(
                         "head",
-                        "scontrol update NodeName=n2 State=DOWN Reason=smoke; scontrol update PartitionName=p State=DOWN"));
+                        "scontrol update NodeName=n2 State=DOWN Reason=smoke; scontrol update"
+                                + " PartitionName=p State=DOWN"));
         assertThat(ran.entry().lines().toString()).contains("set n2 down and set the partition p DOWN");
         assertThat(ran.report().orElseThrow().undone()).isTrue();
         assertThat(lab.on("head", "scontrol", "show", "partition")).contains("State=DOWN");

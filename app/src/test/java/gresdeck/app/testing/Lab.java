@@ -166,8 +166,9 @@ public final class Lab implements AutoCloseable {
                 "head",
                 "sh",
                 "-c",
-                "cd " + folder
-                        + "/hosts; rm -rf */gpus/mode.* */gpus/power.* */gpus/pm.* */gpus/mig.* */gpus/driver */gpus/mps* */gpus/procs */gpus/fault */gpus/kmsg */gpus/dmesg_restrict */gpus/persistence /run/gresdeck");
+                "cd " + folder + "/hosts; rm -rf */gpus/mode.* */gpus/power.* */gpus/pm.* */gpus/mig.* */gpus/driver"
+                        + " */gpus/mps* */gpus/procs */gpus/fault */gpus/kmsg */gpus/dmesg_restrict"
+                        + " */gpus/persistence /run/gresdeck");
     }
 
     /** The first letter of each card's compute mode, in the order of the device files. */
@@ -176,7 +177,8 @@ public final class Lab implements AutoCloseable {
                 node,
                 "sh",
                 "-c",
-                "cd /run/lab-gpus; for minor in $(cut -d= -f1 cards | sort); do head -c1 mode.$minor 2>/dev/null || printf D; done");
+                "cd /run/lab-gpus; for minor in $(cut -d= -f1 cards | sort); do head -c1 mode.$minor"
+                        + " 2>/dev/null || printf D; done");
     }
 
     /** The state of each stand-in MPS daemon, as JSON. */
@@ -212,7 +214,8 @@ public final class Lab implements AutoCloseable {
                 "head",
                 "sh",
                 "-c",
-                "squeue -h -o %A | xargs -r scancel; sinfo -hN -t down,drain,fail -o %N | sort -u | xargs -rI{} scontrol update NodeName={} State=RESUME");
+                "squeue -h -o %A | xargs -r scancel; sinfo -hN -t down,drain,fail -o %N | sort -u | xargs"
+                        + " -rI{} scontrol update NodeName={} State=RESUME");
         lab.await(
                 "an idle cluster",
                 () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));

@@ -51,8 +51,8 @@ class StockLabTest extends WindowTestBase {
     }
 
     private void eachIdxLeadsToItsCardAndReadingChangesNothing() {
-        String untouched =
-                "stat -c %i /run/slurm/sack.socket; systemctl show slurmd -p MainPID; find /sys/fs/cgroup -name '*slurm*' | sort";
+        String untouched = "stat -c %i /run/slurm/sack.socket; systemctl show slurmd -p MainPID; find /sys/fs/cgroup"
+                + " -name '*slurm*' | sort";
         String before = lab.sh("gpu01", untouched);
         List<String> uuids = lab.on("gpu01", "nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader")
                 .lines()
@@ -134,7 +134,8 @@ class StockLabTest extends WindowTestBase {
         String boot = lab.on("gpu01", "cat", "/proc/sys/kernel/random/boot_id");
         lab.sh(
                 "gpu01",
-                "echo 'NVRM: Xid (PCI:0000:17:00): 79, GPU has fallen off the bus.' >/dev/kmsg; echo lost 2 >/run/lab-gpus/fault");
+                "echo 'NVRM: Xid (PCI:0000:17:00): 79, GPU has fallen off the bus.' >/dev/kmsg; echo lost 2"
+                        + " >/run/lab-gpus/fault");
         gresdeck.run("drain", "gpu01", "--reason", "lost", "--yes", lab.admin()).succeeded();
         assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
                 .contains("IDX 2: Xid 79");

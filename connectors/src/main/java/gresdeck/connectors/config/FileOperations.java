@@ -106,8 +106,8 @@ public record FileOperations(Hosts hosts) {
             if (System.nanoTime() > deadline) {
                 throw new ClusterException(
                         ClusterException.Kind.COMMAND,
-                        path
-                                + " still has its old content. Either it is not shared after all, or someone has put that back.");
+                        path + " still has its old content. Either it is not shared after all, or someone"
+                                + " has put that back.");
             }
             Threads.pause(Duration.ofSeconds(2));
         }

@@ -80,7 +80,8 @@ final class FileStamps {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
                     Words.some(edited, 6)
-                            + " was changed by someone else after the review, and a reconfigure would apply that edit too.");
+                            + " was changed by someone else after the review, and a reconfigure would apply"
+                            + " that edit too.");
         }
     }
 

@@ -199,7 +199,8 @@ public final class RemoteFiles {
                     ClusterException.Kind.PERMISSION,
                     path + " cannot be replaced: " + output.errorSummary() + ". "
                             + (shell.usesSudo() ? "" : "Turn on sudo (--sudo). ")
-                            + "If root may not write there either, as on NFS with root_squash, export a patch (--patch) and apply it where the files are kept.");
+                            + "If root may not write there either, as on NFS with root_squash, export a patch"
+                            + " (--patch) and apply it where the files are kept.");
         }
     }
 

@@ -19,7 +19,8 @@ public final class SlurmdListing {
 
     private static final Pattern LINE = Pattern.compile("Gres Name=gpu Type=(\\S+) Count=(\\d+)(?:.*? File=(\\S+))?");
     private static final String ASK = PrivateCopy.FUNCTIONS
-            + "ask_slurmd \"$(PATH=$1../sbin:$1:$PATH command -v slurmd || echo slurmd)\" \"$2/slurm.conf\" \"$3\" \"$4\" 2>&1";
+            + "ask_slurmd \"$(PATH=$1../sbin:$1:$PATH command -v slurmd || echo slurmd)\" \"$2/slurm.conf\""
+            + " \"$3\" \"$4\" 2>&1";
 
     private SlurmdListing() {}
 

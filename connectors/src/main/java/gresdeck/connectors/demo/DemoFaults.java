@@ -37,7 +37,8 @@ final class DemoFaults {
                         xid(
                                 9,
                                 3,
-                                "48, pid='<unknown>', name=<unknown>, An uncorrectable double bit error (DBE) has been detected"),
+                                "48, pid='<unknown>', name=<unknown>, An uncorrectable double bit error"
+                                        + " (DBE) has been detected"),
                         xid(9, 3, "63, pid='<unknown>', name=<unknown>, Row Remapper: New row marked for remapping"))));
     }
 

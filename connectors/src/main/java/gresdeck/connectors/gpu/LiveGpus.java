@@ -241,8 +241,8 @@ public final class LiveGpus implements GpuAccess {
             problem = "The files give slurmd other GPU types than Slurm runs with, so IDX cannot be matched to cards.";
         } else if (editedSince
                 && !files.equals(files.stream().sorted(NaturalOrder.NAMES).toList())) {
-            problem =
-                    "gres.conf lists the devices out of order and was edited after slurmd started, so IDX cannot be matched to cards. Restart slurmd first.";
+            problem = "gres.conf lists the devices out of order and was edited after slurmd started, so IDX"
+                    + " cannot be matched to cards. Restart slurmd first.";
         }
         return new Listing(start, gpus, problem.isEmpty() ? Optional.empty() : idxUnknown(problem));
     }

@@ -53,7 +53,8 @@ final class NvidiaSmi {
     private static final Pattern PROCESS_NAME =
             Pattern.compile("(?s)(?<=<process_name>).*?(?=</process_name>\\s*<used_memory>)");
     private static final Pattern FAILURE = Pattern.compile(
-            "(?m)^\\s*((?:Unable to determine the device handle|Failed to initialize NVML|NVIDIA-SMI has failed|NVIDIA-SMI couldn't find)[^<\\n]*)");
+            "(?m)^\\s*((?:Unable to determine the device handle|Failed to initialize NVML|NVIDIA-SMI has"
+                    + " failed|NVIDIA-SMI couldn't find)[^<\\n]*)");
     private static final Pattern LISTED =
             Pattern.compile("(?m)^\\s*(?:GPU (\\d{1,4}): .*|MIG (\\S+) +Device +\\d+: )\\(UUID: ([\\w/-]+)\\)");
     private static final Pattern NUMBER = Pattern.compile("\\d{1,15}(\\.\\d+)?");

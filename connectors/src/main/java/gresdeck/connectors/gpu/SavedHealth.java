@@ -34,7 +34,8 @@ import java.util.stream.Stream;
 public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, List<String> gaps) {
     private static final int MAX_BYTES = 512 << 20;
     private static final Pattern KERNEL_LINE = Pattern.compile(
-            "(?m)NVRM: |SXid |\\bkernel: |^\\s*(\\S+: +)?(\\[ *\\d+\\.\\d+]|\\[\\w{3} \\w{3} +\\d+ |kern +:|\\d{4}-\\d\\d-\\d\\dT[\\d:]+,\\d+[+-]|\\d+,\\d+,\\d+,\\S*;)");
+            "(?m)NVRM: |SXid |\\bkernel: |^\\s*(\\S+: +)?(\\[ *\\d+\\.\\d+]|\\[\\w{3} \\w{3} +\\d+ |kern"
+                    + " +:|\\d{4}-\\d\\d-\\d\\dT[\\d:]+,\\d+[+-]|\\d+,\\d+,\\d+,\\S*;)");
     private static final Pattern CSV_HEAD = Pattern.compile(
             "[^\\n]*(ecc\\.errors|remapped_rows\\.|retired_pages\\.|clocks_\\w+_reasons\\.|gpu_recovery_action)");
 
@@ -53,8 +54,8 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
         } catch (IOException e) {
             throw new BadInputException(
                     Files.isDirectory(file)
-                            ? file
-                                    + " is a folder, and a snapshot holds nothing on the health of cards. Name a saved kernel log."
+                            ? file + " is a folder, and a snapshot holds nothing on the health of cards."
+                                    + " Name a saved kernel log."
                             : "Cannot read " + file + ": " + SafeFiles.cause(e) + ".",
                     e);
         } catch (BadInputException e) {
@@ -122,11 +123,13 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
     private static NvidiaSmi.Report cards(String text) {
         if (text.contains("Replay Errors") || text.contains("CRC Errors")) {
             throw new BadInputException(
-                    "It holds NVLink error counters, which mean something only as a rate. Give the output of 'nvidia-smi nvlink -s'.");
+                    "It holds NVLink error counters, which mean something only as a rate. Give the output"
+                            + " of 'nvidia-smi nvlink -s'.");
         }
         if (text.contains("CPU Affinity")) {
             throw new BadInputException(
-                    "It is the output of 'nvidia-smi topo -m', which tells nothing of health. Give that of 'nvidia-smi nvlink -s'.");
+                    "It is the output of 'nvidia-smi topo -m', which tells nothing of health. Give that of"
+                            + " 'nvidia-smi nvlink -s'.");
         }
         NvidiaSmi.Report report = text.contains("NVSMI LOG")
                 ? SmiText.report(SmiText.fromText(text))
@@ -148,7 +151,8 @@ public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, 
             throw new BadInputException(
                     text.contains("in MIG mode")
                             ? "nvidia-smi does not report the links of a card in MIG mode."
-                            : "It is neither a kernel log nor the output of 'nvidia-smi -q', '--query-gpu', 'nvlink -s' or 'dcgmi diag -j'.");
+                            : "It is neither a kernel log nor the output of 'nvidia-smi -q', '--query-gpu',"
+                                    + " 'nvlink -s' or 'dcgmi diag -j'.");
         }
         return new NvidiaSmi.Report(cards, List.of());
     }

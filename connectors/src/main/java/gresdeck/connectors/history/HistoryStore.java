@@ -13,12 +13,18 @@ public final class HistoryStore {
             "CREATE TABLE spans (first INTEGER PRIMARY KEY, last INTEGER NOT NULL, writer TEXT NOT NULL)",
             "CREATE TABLE names (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE)",
             "CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE)",
-            "CREATE TABLE nodes (node INTEGER, at INTEGER, shape INTEGER NOT NULL, state INTEGER NOT NULL, cpus INTEGER NOT NULL, memory INTEGER NOT NULL, jobs TEXT NOT NULL, gpus TEXT NOT NULL, PRIMARY KEY (node, at)) WITHOUT ROWID",
-            "CREATE TABLE jobs (id INTEGER PRIMARY KEY, job INTEGER NOT NULL, at INTEGER NOT NULL, record TEXT NOT NULL)",
+            "CREATE TABLE nodes (node INTEGER, at INTEGER, shape INTEGER NOT NULL, state INTEGER NOT NULL,"
+                    + " cpus INTEGER NOT NULL, memory INTEGER NOT NULL, jobs TEXT NOT NULL, gpus TEXT NOT NULL,"
+                    + " PRIMARY KEY (node, at)) WITHOUT ROWID",
+            "CREATE TABLE jobs (id INTEGER PRIMARY KEY, job INTEGER NOT NULL, at INTEGER NOT NULL, record"
+                    + " TEXT NOT NULL)",
             "CREATE INDEX jobs_by_job ON jobs (job)",
             "CREATE TABLE totals (at INTEGER PRIMARY KEY, counts TEXT NOT NULL)",
-            "CREATE TABLE readings (node INTEGER, at INTEGER, samples TEXT NOT NULL, PRIMARY KEY (node, at)) WITHOUT ROWID",
-            "CREATE TABLE loads (hour INTEGER, job INTEGER, start INTEGER, node INTEGER, first INTEGER NOT NULL, last INTEGER NOT NULL, covered REAL NOT NULL, used REAL NOT NULL, PRIMARY KEY (hour, job, start, node)) WITHOUT ROWID",
+            "CREATE TABLE readings (node INTEGER, at INTEGER, samples TEXT NOT NULL, PRIMARY KEY (node,"
+                    + " at)) WITHOUT ROWID",
+            "CREATE TABLE loads (hour INTEGER, job INTEGER, start INTEGER, node INTEGER, first INTEGER NOT"
+                    + " NULL, last INTEGER NOT NULL, covered REAL NOT NULL, used REAL NOT NULL, PRIMARY KEY (hour,"
+                    + " job, start, node)) WITHOUT ROWID",
             "CREATE TABLE marks (name TEXT PRIMARY KEY, at INTEGER NOT NULL)");
 
     private final Path file;

@@ -34,9 +34,13 @@ record NodeRow(long shape, long state, int cpus, long memory, String jobs, Strin
 
     /** Each node's row at a time. */
     static final String AT = "SELECT name, " + COLUMNS
-            + " FROM names CROSS JOIN nodes ON node = names.id AND at = (SELECT max(at) FROM nodes WHERE node = names.id AND at <= ?) ORDER BY names.id";
+            + " FROM names CROSS JOIN nodes ON node = names.id AND at = (SELECT max(at) FROM nodes WHERE node"
+            + " = names.id AND at <= ?) ORDER BY names.id";
 
-    /** By the order of {@link Gpu.Use}. */
+    private static final List<Gpu.Use> USES =
+            List.of(Gpu.Use.FREE, Gpu.Use.WHOLE, Gpu.Use.SHARED, Gpu.Use.UNAVAILABLE, Gpu.Use.UNKNOWN);
+
+    /** The stored letter of each of USES. */
     private static final String LETTERS = "fwsu?";
 
     record Shape(
@@ -76,7 +80,7 @@ record NodeRow(long shape, long state, int cpus, long memory, String jobs, Strin
     static String gpusOf(Node node, List<Job> jobs) {
         List<Long> ids = jobs.stream().map(Job::id).toList();
         return node.gpus().stream()
-                .map(gpu -> LETTERS.charAt(gpu.use().ordinal())
+                .map(gpu -> LETTERS.charAt(USES.indexOf(gpu.use()))
                         + (gpu.inUse()
                                 ? gpu.sharesUsed()
                                         + gpu.holders().stream()
@@ -106,7 +110,7 @@ record NodeRow(long shape, long state, int cpus, long memory, String jobs, Strin
             cards.add(new Gpu(
                     cards.size(),
                     type.isEmpty() ? null : type,
-                    Gpu.Use.values()[LETTERS.indexOf(text.charAt(0))],
+                    USES.get(LETTERS.indexOf(text.charAt(0))),
                     holders,
                     form.shares().get(cards.size()),
                     Long.parseLong("0" + parts[0]),

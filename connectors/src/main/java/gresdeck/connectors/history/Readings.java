@@ -79,7 +79,8 @@ public final class Readings implements LoadSource {
             if (job != null && start != null && load.isPresent() && start.toEpochMilli() < at) {
                 long first = Math.max(before, start.toEpochMilli());
                 transaction.update(
-                        "INSERT INTO loads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7 * ?8) ON CONFLICT DO UPDATE SET last = ?6, covered = covered + ?7, used = used + ?7 * ?8",
+                        "INSERT INTO loads VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?7 * ?8) ON CONFLICT DO"
+                                + " UPDATE SET last = ?6, covered = covered + ?7, used = used + ?7 * ?8",
                         at / HOUR,
                         job.id(),
                         start.getEpochSecond(),
@@ -108,7 +109,8 @@ public final class Readings implements LoadSource {
             for (Map.Entry<Long, String> node : nodes) {
                 samples(
                                 transaction,
-                                "SELECT * FROM (SELECT at, samples FROM readings WHERE node = ? ORDER BY at DESC LIMIT ?) ORDER BY at",
+                                "SELECT * FROM (SELECT at, samples FROM readings WHERE node = ? ORDER BY at"
+                                        + " DESC LIMIT ?) ORDER BY at",
                                 node.getKey(),
                                 ReadingHistory.keptEach(8 * nodes.size()))
                         .forEach((index, samples) -> series.put(node.getValue() + "/" + index, samples));
@@ -125,7 +127,8 @@ public final class Readings implements LoadSource {
             long node = HistoryStore.idOf(transaction, gpu.getKey().substring(0, Math.max(0, slash)));
             for (ReadingHistory.Sample sample : gpu.getValue()) {
                 transaction.update(
-                        "INSERT INTO readings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET samples = samples || ',' || ?3",
+                        "INSERT INTO readings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET samples ="
+                                + " samples || ',' || ?3",
                         node,
                         sample.epochSecond() * 1000,
                         text(Integer.parseInt(gpu.getKey().substring(slash + 1)), sample));
@@ -139,7 +142,8 @@ public final class Readings implements LoadSource {
         return database
                 .read(transaction -> List.of(samples(
                         transaction,
-                        "SELECT at, samples FROM readings JOIN names ON node = id WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at",
+                        "SELECT at, samples FROM readings JOIN names ON node = id WHERE name = ? AND at"
+                                + " BETWEEN ? AND ? ORDER BY at",
                         node,
                         period.from().toEpochMilli(),
                         period.until().toEpochMilli())))
@@ -169,7 +173,9 @@ public final class Readings implements LoadSource {
     public Map<Run.Key, Map<String, Load>> of(List<Run> runs, Instant from, Instant until) {
         Map<Run.Key, Map<String, Load>> loads = new HashMap<>();
         database.read(transaction -> transaction.query(
-                "SELECT job, start, name, covered, used, 1.0 * (min(last, ?2) - max(first, ?1)) / (last - first) FROM loads JOIN names ON node = id WHERE hour BETWEEN ?1 / ?3 AND ?2 / ?3 + 1 AND last > ?1 AND first < ?2",
+                "SELECT job, start, name, covered, used, 1.0 * (min(last, ?2) - max(first, ?1)) / (last -"
+                        + " first) FROM loads JOIN names ON node = id WHERE hour BETWEEN ?1 / ?3 AND ?2 / ?3 + 1 AND"
+                        + " last > ?1 AND first < ?2",
                 row -> loads.computeIfAbsent(new Run.Key(row.getLong(1), row.getLong(2)), key -> new HashMap<>())
                         .merge(
                                 row.getString(3),

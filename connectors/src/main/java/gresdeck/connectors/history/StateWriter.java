@@ -96,7 +96,7 @@ public final class StateWriter {
         transaction.update(
                 "INSERT INTO totals SELECT ?1, ?2 WHERE ?2 IS NOT (SELECT counts FROM totals ORDER BY at DESC LIMIT 1)",
                 at,
-                Stream.of(GpuState.values())
+                States.COUNTED.stream()
                         .map(state -> counts.getOrDefault(state, 0L).toString())
                         .collect(joining(",")));
     }

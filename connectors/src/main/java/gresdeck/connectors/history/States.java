@@ -24,6 +24,10 @@ import java.util.stream.Stream;
 
 /** Reads the recorded nodes and allocations. */
 public final class States {
+    /** The order of the counts in the table of totals. */
+    static final List<GpuState> COUNTED =
+            List.of(GpuState.HELD, GpuState.FREE, GpuState.STRANDED, GpuState.DRAINED, GpuState.DOWN, GpuState.OTHER);
+
     private final Database database;
 
     States(Database database) {
@@ -64,7 +68,8 @@ public final class States {
             Decoder decoder = new Decoder(transaction);
             return transaction.query(
                     "SELECT at, " + NodeRow.COLUMNS
-                            + " FROM nodes WHERE node = ?1 AND at <= ?3 AND at >= coalesce((SELECT max(at) FROM nodes WHERE node = ?1 AND at <= ?2), 0) ORDER BY at",
+                            + " FROM nodes WHERE node = ?1 AND at <= ?3 AND at >= coalesce((SELECT max(at)"
+                            + " FROM nodes WHERE node = ?1 AND at <= ?2), 0) ORDER BY at",
                     row -> decoder.cluster(
                             Instant.ofEpochMilli(row.getLong(1)), List.of(Map.entry(node, NodeRow.of(row)))),
                     transaction.number("SELECT id FROM names WHERE name = ?", node),
@@ -80,14 +85,16 @@ public final class States {
             long from = period.from().toEpochMilli();
             long until = period.until().toEpochMilli();
             database.read(transaction -> transaction.query(
-                            "SELECT counts, lead(at, 1, ?2) OVER (ORDER BY at) - max(at, ?1) FROM totals WHERE at < ?2 AND at >= coalesce((SELECT max(at) FROM totals WHERE at <= ?1), 0)",
+                            "SELECT counts, lead(at, 1, ?2) OVER (ORDER BY at) - max(at, ?1) FROM totals"
+                                    + " WHERE at < ?2 AND at >= coalesce((SELECT max(at) FROM totals WHERE at <= ?1),"
+                                    + " 0)",
                             row -> Map.entry(Words.items(row.getString(1)), row.getLong(2) / 3.6e6),
                             from,
                             until))
                     .forEach(step -> Stream.of(GpuState.values())
                             .forEach(state -> hours.merge(
                                     state,
-                                    Long.parseLong(step.getKey().get(state.ordinal())) * step.getValue(),
+                                    Long.parseLong(step.getKey().get(COUNTED.indexOf(state))) * step.getValue(),
                                     Double::sum)));
         }
         return hours;

@@ -26,8 +26,11 @@ final class LoginRefusal {
                 host + " refused the login of " + user
                         + (printed.isEmpty() ? " and hung up without a reason. " : ". It said: '" + printed + "'. ")
                         + (isFromPamSlurm(banner)
-                                ? "To let admins in without a job, put 'account sufficient pam_access.so' before that module in the node's /etc/pam.d/sshd, and allow only them in /etc/security/access.conf."
-                                : "sshd hangs up like this when PAM denies the account. Its log there names the module, such as pam_access or pam_nologin."),
+                                ? "To let admins in without a job, put 'account sufficient pam_access.so'"
+                                        + " before that module in the node's /etc/pam.d/sshd, and allow only them in"
+                                        + " /etc/security/access.conf."
+                                : "sshd hangs up like this when PAM denies the account. Its log there names"
+                                        + " the module, such as pam_access or pam_nologin."),
                 new IOException(printed));
     }
 }

@@ -63,8 +63,8 @@ final class SessionLimit {
         } else {
             throw new ClusterException(
                     ClusterException.Kind.SHELL,
-                    connection.host()
-                            + " takes the login but refuses every session, as sshd does when MaxSessions is 0 or used up. Have that raised, or connect to another host with scontrol.");
+                    connection.host() + " takes the login but refuses every session, as sshd does when MaxSessions is 0"
+                            + " or used up. Have that raised, or connect to another host with scontrol.");
         }
     }
 }

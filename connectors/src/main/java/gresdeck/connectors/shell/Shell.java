@@ -14,11 +14,13 @@ import java.util.regex.Pattern;
 
 /** Runs commands on one host and returns their output, without banners or shell start-up messages. */
 public final class Shell implements AutoCloseable {
-    private static final Pattern SUDO_REFUSED = Pattern.compile(
-            "(?m)is not in the sudoers|is not allowed to (execute|run sudo)|may not run sudo|^sudo: (sorry|you must have a tty|.*afraid)|sudo: (command )?not found");
+    private static final Pattern SUDO_REFUSED =
+            Pattern.compile("(?m)is not in the sudoers|is not allowed to (execute|run sudo)|may not run sudo|^sudo:"
+                    + " (sorry|you must have a tty|.*afraid)|sudo: (command )?not found");
 
     private static final String DETACHED =
-            "log=$(mktemp) && { { LINE\n} >\"$log\" 2>&1; status=$?; cat \"$log\" >&2; rm -f \"$log\"; (exit $status); }";
+            "log=$(mktemp) && { { LINE\n} >\"$log\" 2>&1; status=$?; cat \"$log\" >&2; rm -f \"$log\";"
+                    + " (exit $status); }";
 
     /** How much a login or logout may print around a command's own output. */
     private static final int MAX_LOGIN_OUTPUT = 1 << 18;

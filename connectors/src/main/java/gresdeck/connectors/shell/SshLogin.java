@@ -77,7 +77,8 @@ final class SshLogin {
                                     : "Tried: " + String.join(", ", attempt.tried))
                             + ". The server takes: "
                             + String.join(", ", client.getUserAuth().getAllowedMethods())
-                            + ". If ssh itself gets in, as with Kerberos, a hardware key or an RSA certificate, switch the profile to the system's ssh (--system-ssh).");
+                            + ". If ssh itself gets in, as with Kerberos, a hardware key or an RSA"
+                            + " certificate, switch the profile to the system's ssh (--system-ssh).");
         }
     }
 

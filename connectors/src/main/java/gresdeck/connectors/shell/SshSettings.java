@@ -77,7 +77,8 @@ final class SshSettings {
         } catch (IOException e) {
             throw new ClusterException(
                     ClusterException.Kind.SSH_CONFIG,
-                    "Gresdeck reads your SSH settings with the ssh program, which could not be run. Install the OpenSSH client.",
+                    "Gresdeck reads your SSH settings with the ssh program, which could not be run. Install"
+                            + " the OpenSSH client.",
                     e);
         }
     }

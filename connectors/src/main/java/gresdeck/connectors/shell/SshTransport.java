@@ -179,7 +179,8 @@ final class SshTransport implements Connection {
             throw new ClusterException(
                     ClusterException.Kind.SSH_CONFIG,
                     "The SSH settings for " + host()
-                            + " use ProxyCommand, which only the system's ssh can follow. Switch the profile to it (--system-ssh).");
+                            + " use ProxyCommand, which only the system's ssh can follow. Switch the profile"
+                            + " to it (--system-ssh).");
         }
         hostKey.reload();
         SSHClient fresh = new NoDelayClient();

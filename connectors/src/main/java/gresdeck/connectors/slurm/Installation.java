@@ -51,7 +51,8 @@ record Installation(String user, String folder, String conf) {
             throw new ClusterException(
                     ClusterException.Kind.SCONTROL,
                     "scontrol was not found on " + shell.host()
-                            + ". Connect to a host with Slurm's client programs, or name their folder with --slurm-bin or in the profile.");
+                            + ". Connect to a host with Slurm's client programs, or name their folder with"
+                            + " --slurm-bin or in the profile.");
         }
         return new Installation(
                 first(found, "user"),

@@ -30,13 +30,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a cluster from saved or pasted Slurm output, detecting each kind by its content. */
 public final class SavedOutput {
-    private static final Pattern SECTION = Pattern.compile(
-            "(?m)^[ \\t]*(?:(NodeName)=|(JobId)=\\d|(PartitionName)=|(ReservationName)=\\S+ StartTime=|(Configuration) data as of|(No) jobs in the system|No (reservations|partitions|nodes) in the system)");
+    private static final Pattern SECTION =
+            Pattern.compile("(?m)^[ \\t]*(?:(NodeName)=|(JobId)=\\d|(PartitionName)=|(ReservationName)=\\S+"
+                    + " StartTime=|(Configuration) data as of|(No) jobs in the system|No"
+                    + " (reservations|partitions|nodes) in the system)");
     private static final Pattern JSON_START = Pattern.compile("(?m)^[ \\t]*\\{");
     private static final Pattern ONLY_IN_OUTPUT = Pattern.compile(
             "\\b(CPUAlloc|CPUTot|CfgTRES|AllocTRES|GresUsed|AvailableFeatures|TotalNodes|JobState|JobId)=");
     private static final Pattern ONLY_IN_CONFIG = Pattern.compile(
-            "(?im)^[ \\t]*(ClusterName|SlurmctldHost|ControlMachine|GresTypes|AutoDetect|Name|PartitionName)[ \\t]*=|^include\\s|\\s(Name|CPUs|Procs|AutoDetect)=");
+            "(?im)^[" + " \\t]*(ClusterName|SlurmctldHost|ControlMachine|GresTypes|AutoDetect|Name|PartitionName)["
+                    + " \\t]*=|^include\\s|\\s(Name|CPUs|Procs|AutoDetect)=");
     private static final Pattern JOB_TRAILER = Pattern.compile("\\s(StdIn|WorkDir|TresPer\\w+)=");
     private static final Pattern ERROR_LINE =
             Pattern.compile("(?m)^.*(error: |slurm_load_\\w+ error|command not found).*$");

@@ -179,7 +179,8 @@ final class SlurmJson {
         List<String> states = words(json.path("job_state"));
         if (id == 0 || states.isEmpty()) {
             throw new BadInputException(
-                    "The JSON has a list of jobs whose entries lack job_id or job_state. It may come from sacct; use 'scontrol --json show job'.");
+                    "The JSON has a list of jobs whose entries lack job_id or job_state. It may come from"
+                            + " sacct; use 'scontrol --json show job'.");
         }
         Map<String, String> request = new HashMap<>();
         JobBlock.REQUEST_FIELDS_BY_JSON_NAME.forEach((key, field) -> {

@@ -139,16 +139,20 @@ final class SlurmTools {
                     ClusterException.Kind.PERMISSION,
                     command.needsRoot()
                             ? user
-                                    + " may not change nodes or others' jobs: Slurm allows that only to root, SlurmUser and administrators. Turn on sudo (--sudo), or log in as one of them. scontrol said: "
+                                    + " may not change nodes or others' jobs: Slurm allows that only to root,"
+                                    + " SlurmUser and administrators. Turn on sudo (--sudo), or log in as one"
+                                    + " of them. scontrol said: "
                                     + said
                             : "Slurm does not let " + user
-                                    + " see this, probably because of PrivateData. Turn on sudo (--sudo), or log in as a Slurm operator. scontrol said: "
+                                    + " see this, probably because of PrivateData. Turn on sudo (--sudo), or"
+                                    + " log in as a Slurm operator. scontrol said: "
                                     + said);
         }
         if (all.contains("slurm_reconfigure error: Unspecified error")) {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
-                    "slurmctld refused the config files, and runs on with those it had. The last 'fatal' line in its log says why.");
+                    "slurmctld refused the config files, and runs on with those it had. The last 'fatal'"
+                            + " line in its log says why.");
         }
         throw new ClusterException(
                 command.needsRoot() ? ClusterException.Kind.COMMAND : ClusterException.Kind.CONTROLLER,

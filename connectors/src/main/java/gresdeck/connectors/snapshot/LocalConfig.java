@@ -95,7 +95,8 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
     public ConfigSet read() {
         if (!exists()) {
             throw new BadInputException(
-                    "There is no slurm.conf or gres.conf here. Give the folder that holds them, or the files themselves.");
+                    "There is no slurm.conf or gres.conf here. Give the folder that holds them, or the"
+                            + " files themselves.");
         }
         // On a live cluster, a rollout's trial slurmctld reads these two.
         return ConfigSet.load("", List.of(ConfigSet.TOPOLOGY, ConfigSet.ACCT_GATHER), names -> {

@@ -86,7 +86,8 @@ public final class SavedCluster implements ClusterSource {
         if (!loaded.output().hasNodesOrJobs()) {
             throw new BadInputException(
                     (pasted == null ? paths.stream().map(Path::toString).collect(joining(", ")) : "The pasted text")
-                            + " holds no node or job records. Give the output of 'scontrol -d show node' and 'scontrol -d show job', or slurm.conf and gres.conf.");
+                            + " holds no node or job records. Give the output of 'scontrol -d show node' and"
+                            + " 'scontrol -d show job', or slurm.conf and gres.conf.");
         }
         return loaded.output().assemble(loaded.takenAt());
     }

@@ -24,9 +24,13 @@ import java.util.stream.Collectors;
 public final class CardStore {
     private static final int FORMAT = 1;
     private static final List<String> SCHEMA = List.of(
-            "CREATE TABLE cards (uuid TEXT PRIMARY KEY, serial TEXT NOT NULL, model TEXT NOT NULL, vitals TEXT NOT NULL)",
-            "CREATE TABLE places (uuid TEXT, node TEXT, idx INTEGER, bus TEXT NOT NULL, first INTEGER NOT NULL, last INTEGER NOT NULL, PRIMARY KEY (node, idx, uuid))",
-            "CREATE TABLE events (uuid TEXT, node TEXT, key TEXT, at INTEGER NOT NULL, kind TEXT NOT NULL, summary TEXT NOT NULL, jobs TEXT NOT NULL, lines TEXT NOT NULL, PRIMARY KEY (uuid, node, key))",
+            "CREATE TABLE cards (uuid TEXT PRIMARY KEY, serial TEXT NOT NULL, model TEXT NOT NULL, vitals"
+                    + " TEXT NOT NULL)",
+            "CREATE TABLE places (uuid TEXT, node TEXT, idx INTEGER, bus TEXT NOT NULL, first INTEGER NOT"
+                    + " NULL, last INTEGER NOT NULL, PRIMARY KEY (node, idx, uuid))",
+            "CREATE TABLE events (uuid TEXT, node TEXT, key TEXT, at INTEGER NOT NULL, kind TEXT NOT NULL,"
+                    + " summary TEXT NOT NULL, jobs TEXT NOT NULL, lines TEXT NOT NULL, PRIMARY KEY (uuid, node,"
+                    + " key))",
             "CREATE INDEX events_by_time ON events (at)");
 
     private final Database database;
@@ -45,7 +49,9 @@ public final class CardStore {
             for (CardEvent event : events) {
                 // Slurm soon forgets a job that has ended, so the jobs that were found first are kept.
                 transaction.update(
-                        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET kind = excluded.kind, summary = excluded.summary, lines = excluded.lines, jobs = iif(jobs = '', excluded.jobs, jobs)",
+                        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET kind"
+                                + " = excluded.kind, summary = excluded.summary, lines = excluded.lines, jobs ="
+                                + " iif(jobs = '', excluded.jobs, jobs)",
                         event.uuid(),
                         event.node(),
                         event.key(),
@@ -70,7 +76,8 @@ public final class CardStore {
                     card.name(),
                     StoredJson.MAPPER.writeValueAsString(card.vitals()));
             transaction.update(
-                    "INSERT INTO places VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET bus = excluded.bus, last = max(last, excluded.last)",
+                    "INSERT INTO places VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET bus ="
+                            + " excluded.bus, last = max(last, excluded.last)",
                     card.uuid(),
                     scan.node(),
                     slot.index(),
@@ -84,7 +91,9 @@ public final class CardStore {
     public Map<Integer, CardIdentity> lastSeen(String node) {
         Map<Integer, Optional<CardIdentity>> latest = new HashMap<>();
         database.read(transaction -> transaction.query(
-                        "SELECT idx, uuid, serial, model, bus, EXISTS (SELECT 1 FROM places later WHERE later.uuid = here.uuid AND later.node <> here.node AND later.last > here.last) FROM places here JOIN cards USING (uuid) WHERE node = ? ORDER BY last",
+                        "SELECT idx, uuid, serial, model, bus, EXISTS (SELECT 1 FROM places later WHERE"
+                                + " later.uuid = here.uuid AND later.node <> here.node AND later.last > here.last)"
+                                + " FROM places here JOIN cards USING (uuid) WHERE node = ? ORDER BY last",
                         row -> Map.entry(
                                 row.getInt(1),
                                 row.getBoolean(6)
@@ -105,7 +114,8 @@ public final class CardStore {
     /** By UUID or serial number. Several cards may share a serial number. */
     public List<CardRecord> find(String name) {
         return database.read(transaction -> transaction.query(
-                "SELECT uuid, model, vitals FROM cards WHERE uuid = ?1 COLLATE NOCASE OR (serial = ?1 AND serial <> '')",
+                "SELECT uuid, model, vitals FROM cards WHERE uuid = ?1 COLLATE NOCASE OR (serial = ?1 AND"
+                        + " serial <> '')",
                 row -> new CardRecord(
                         row.getString(1),
                         row.getString(2),

@@ -44,11 +44,7 @@ public final class GpuStore {
         }
     }
 
-    private record Readings(int format, Map<String, List<ReadingHistory.Sample>> series) {
-        Readings {
-            series = Map.copyOf(series);
-        }
-    }
+    private record Readings(int format, Map<String, List<ReadingHistory.Sample>> series) {}
 
     private final Path folder;
     private final Optional<RemoteFiles> head;
@@ -103,7 +99,7 @@ public final class GpuStore {
     /** By "NODE/IDX". The file is only read, to be imported. */
     public Map<String, List<ReadingHistory.Sample>> readings() {
         return StoredJson.load(folder.resolve("readings.json"), FORMAT, Readings.class)
-                .map(Readings::series)
+                .map(stored -> stored.series())
                 .orElse(Map.of());
     }
 }

@@ -25,7 +25,8 @@ public final class SharedJournal {
     private static final String LIST =
             "mkdir -p \"$1\" && cd \"$1\" && find . -maxdepth 1 -type f -readable -name '*.jsonl' -size -16384k";
     private static final String SEND =
-            "cd \"$1\" && umask 022 && while read -r name text; do printf %s \"$text\" | base64 -d >\".$name.$$\" && mv \".$name.$$\" \"$name\" || exit; done";
+            "cd \"$1\" && umask 022 && while read -r name text; do printf %s \"$text\" | base64 -d"
+                    + " >\".$name.$$\" && mv \".$name.$$\" \"$name\" || exit; done";
     private static final String FETCH =
             "cd \"$1\" && shift && for name; do echo \"$name $(base64 <\"$name\" | tr -d '\\n')\"; done";
 

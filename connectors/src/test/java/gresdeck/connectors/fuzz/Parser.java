@@ -72,13 +72,15 @@ enum Parser {
             Parser::config,
             () -> List.of(
                     recorded("slurm-22.05/slurm.conf", 9000) + "\f" + recorded("slurm-22.05/gres.conf", 9000),
-                    "GresTypes=gpu\nNodeName=n[1-2] Gres=gpu:2 \\\n Feature=a # c\nPartitionName=p Nodes=ALL\n\fAutoDetect=nvml\nName=gpu File=/dev/nvidia[0-1] Cores=0 Links=-1,2\n")),
+                    "GresTypes=gpu\nNodeName=n[1-2] Gres=gpu:2 \\\n Feature=a # c\nPartitionName=p"
+                            + " Nodes=ALL\n\fAutoDetect=nvml\nName=gpu File=/dev/nvidia[0-1] Cores=0 Links=-1,2\n")),
     SBATCH(
             text -> Forecast.of(Demo.POOL, Request.parse(text).with("uid", "dana")),
             () -> List.of(
                     "sbatch -N2-3 --gres=gpu:a100:2 -C '[ib|ada]&(a|b*2)' --mem=4G -t 1-0:30 job.sh",
                     "#!/bin/bash\n#SBATCH -n4 --gpus-per-task=1 -w h[01-02]\n#SBATCH --cpus-per-gpu 4 -p train\nsrun x",
-                    "sbatch -q high -A biology --switches=1@30 -d afterok:4801 -b now+1hour -L a:2 -a 1-9%2 -B2:4 --tmp=1G --tres-per-task=gres/gpu:2",
+                    "sbatch -q high -A biology --switches=1@30 -d afterok:4801 -b now+1hour -L a:2 -a 1-9%2"
+                            + " -B2:4 --tmp=1G --tres-per-task=gres/gpu:2",
                     "srun --gres=mps:50 -p interactive --exclusive -c2")),
     ACCOUNTING(
             Parser::everyQuery,
@@ -97,11 +99,17 @@ enum Parser {
                     .scans()
                     .forEach(Doctor::examineSaved),
             () -> List.of(
-                    "Feb 14 05:03:41 n1 kernel: [ 9.1] NVRM: Xid (PCI:0000:01:00 GPU-I:05): 94, pid=7, Contained\n2024-11-15T12:02:03,470068+00:00 nvidia-nvswitch1: SXid (PCI:0000:06:00.0): 20034, Fatal, Link\n4,9,125,-;NVRM: The NVIDIA GPU 0000:b3:00.0\\x0a fallen off the bus and is not responding\n[Sun Feb 23 16:24:18 2025] gresdeck: reset PCI:0000:01:00",
-                    "==NVSMI LOG==\nDriver Version : 535\nGPU 00000000:07:00.0\n    Remapped Rows\n        Pending : Yes\n",
+                    "Feb 14 05:03:41 n1 kernel: [ 9.1] NVRM: Xid (PCI:0000:01:00 GPU-I:05): 94, pid=7,"
+                            + " Contained\n2024-11-15T12:02:03,470068+00:00 nvidia-nvswitch1: SXid"
+                            + " (PCI:0000:06:00.0): 20034, Fatal, Link\n4,9,125,-;NVRM: The NVIDIA GPU"
+                            + " 0000:b3:00.0\\x0a fallen off the bus and is not responding\n[Sun Feb 23 16:24:18"
+                            + " 2025] gresdeck: reset PCI:0000:01:00",
+                    "==NVSMI LOG==\nDriver Version : 535\nGPU 00000000:07:00.0\n    Remapped Rows\n"
+                            + "        Pending : Yes\n",
                     "uuid, remapped_rows.failure\nGPU-1, Yes\n",
                     "GPU 0: A (UUID: GPU-1)\n Link 0: 25 GB/s\n Link 1: <inactive>\n",
-                    "{\"DCGM Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
+                    "{\"DCGM"
+                            + " Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
     FILTER(
             text -> Filter.parse(text)
                     .matches(Demo.CLUSTER, Demo.CLUSTER.nodes().get(0)),

@@ -152,7 +152,9 @@ class VendorOutputTest {
     @Test
     void aDaemonThatGresdeckDidNotStartIsReadFromTheRealReplies() throws IOException {
         ScanOutput output = new ScanOutput(
-                "\nM mps /tmp/mps/pipe /tmp/mps/log 0 no other\nthreads 50.0\nmemory 4G\nserver 1\n\nM mps /tmp/nvidia-mps /var/log/nvidia-mps all no other\nCannot find MPS control daemon process\n",
+                "\nM mps /tmp/mps/pipe /tmp/mps/log 0 no other\nthreads 50.0\nmemory 4G\nserver 1\n\nM mps"
+                        + " /tmp/nvidia-mps /var/log/nvidia-mps all no other\nCannot find MPS control daemon"
+                        + " process\n",
                 "M");
         assertThat(output.daemons(NvidiaSmi.read(h200("mps.xml"), "").cards()))
                 .containsExactly(new MpsDaemon(
@@ -167,7 +169,8 @@ class VendorOutputTest {
     @Test
     void entitiesAreNeverExpanded() {
         NvidiaSmi.Report report = NvidiaSmi.read(
-                "<!DOCTYPE x [<!ENTITY a \"&b;&b;\"><!ENTITY b SYSTEM \"file:///dev/zero\">]><gpu id=\"1\"><uuid>&a;</uuid></gpu>",
+                "<!DOCTYPE x [<!ENTITY a \"&b;&b;\"><!ENTITY b SYSTEM \"file:///dev/zero\">]><gpu"
+                        + " id=\"1\"><uuid>&a;</uuid></gpu>",
                 "");
         assertThat(report.cards()).isEmpty();
         assertThat(report.failures()).singleElement().asString().contains("malformed");

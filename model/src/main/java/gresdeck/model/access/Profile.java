@@ -76,7 +76,9 @@ public record Profile(
             // The URL is not repeated, as it may hold a password.
             if (!prometheus.matches("|(ssh\\+)?https?://[\\w.:\\[\\]-]+(/[\\w./~%-]*)?")) {
                 throw new BadInputException(
-                        "Write the Prometheus URL as http://HOST:9090, or as ssh+http://HOST:9090 to ask from the head node. It cannot hold a password or a token: put the token into GRESDECK_PROMETHEUS_TOKEN.");
+                        "Write the Prometheus URL as http://HOST:9090, or as ssh+http://HOST:9090 to ask"
+                                + " from the head node. It cannot hold a password or a token: put the token into"
+                                + " GRESDECK_PROMETHEUS_TOKEN.");
             }
         }
     }

@@ -51,7 +51,8 @@ public final class Cluster {
 
     /** The note on a reading whose times are in a format of the admin's own. */
     public static final String UNREADABLE_TIMES =
-            "Some times cannot be read, so ends are unknown and reservations count as in force. Save the output again with SLURM_TIME_FORMAT=standard.";
+            "Some times cannot be read, so ends are unknown and reservations count as in force. Save the"
+                    + " output again with SLURM_TIME_FORMAT=standard.";
 
     private final Context context;
     private final List<Node> nodes;

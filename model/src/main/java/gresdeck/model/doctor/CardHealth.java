@@ -144,7 +144,8 @@ final class CardHealth {
                         state + shown.get(0).sentence(),
                         shown.get(0).action()
                                 + (takesJobs
-                                        ? " Slurm cannot drain a single GPU. A drain of the node lets running jobs run on."
+                                        ? " Slurm cannot drain a single GPU. A drain of the node lets running"
+                                                + " jobs run on."
                                         : ""))
                 .affecting(node.isEmpty() ? Map.of() : Map.of(scan.node(), gpus))
                 .withEvidence(evidence)

@@ -39,10 +39,10 @@ final class Confinement {
         if (constrained.isEmpty()) {
             context.cannotCheck(Rule.DEVICES_NOT_CONSTRAINED, List.of(), "There is no cgroup.conf at hand.");
         } else if (!constrained.get()) {
-            String message =
-                    "Only CUDA_VISIBLE_DEVICES keeps a job to its own GPUs. A program that ignores it, or a job that asked for no GPU, can take every card of its node.";
-            String advice =
-                    "Use task/cgroup with ConstrainDevices=yes. Slurm takes new plugins only at a restart, so drain the nodes and restart slurmctld and every slurmd.";
+            String message = "Only CUDA_VISIBLE_DEVICES keeps a job to its own GPUs. A program that ignores it, or a"
+                    + " job that asked for no GPU, can take every card of its node.";
+            String advice = "Use task/cgroup with ConstrainDevices=yes. Slurm takes new plugins only at a restart,"
+                    + " so drain the nodes and restart slurmctld and every slurmd.";
             context.report(Rule.DEVICES_NOT_CONSTRAINED
                     .warning(Node.names(context.gpuNodes), message, advice)
                     .about("ConstrainDevices")
@@ -65,8 +65,8 @@ final class Confinement {
         ConfigEdit.SetSettings edit = new ConfigEdit.SetSettings("", Map.of("LaunchParameters", parameters));
         String oldVersion = "Slurm is " + context.settings().get("SLURM_VERSION")
                 + ". Before 20.11.8, even an interactive step gets no GPU variables.";
-        String message =
-                "A bare salloc opens a shell that gets no CUDA_VISIBLE_DEVICES. What is started there without srun is not kept to the job's GPUs.";
+        String message = "A bare salloc opens a shell that gets no CUDA_VISIBLE_DEVICES. What is started there"
+                + " without srun is not kept to the job's GPUs.";
         String advice = (tooOld ? "Upgrade to Slurm 20.11.8 or later" + (set ? "." : ", and set ") : "Set ")
                 + (set ? "" : edit.line() + ", so that the shell opens on the node as a step of the job.");
         context.report(Rule.SALLOC_UNCONFINED

@@ -143,8 +143,8 @@ final class IndexMismatch {
                 .map(scan -> mismatchesInScan(context, scan))
                 .orElseGet(() -> mismatchesInFiles(context, requireNonNull(context.configs.get(first.name()))));
         List<ConfigEdit.Card> cards = inVendorOrder(context, first);
-        String message =
-                "IDX order differs from device order and devices are not constrained, so jobs use another card than the one allocated.";
+        String message = "IDX order differs from device order and devices are not constrained, so jobs use another"
+                + " card than the one allocated.";
         String advice = cards.isEmpty()
                 ? "Turn ConstrainDevices on, or list every card in gres.conf in nvidia-smi's order."
                 : "List the cards in gres.conf in the vendor's order, or turn ConstrainDevices on.";

@@ -47,7 +47,8 @@ final class InvalidNodes {
                         Finding.Severity.ERROR,
                         List.of(node.name()),
                         node.name() + " has fewer cards than configured, and Slurm has drained it.",
-                        "Look for the missing card with nvidia-smi and dmesg. If all are there, compare gres.conf on the node with Gres=. Then restart slurmd and undrain the node.")
+                        "Look for the missing card with nvidia-smi and dmesg. If all are there, compare"
+                                + " gres.conf on the node with Gres=. Then restart slurmd and undrain the node.")
                 .affecting(RuleContext.gpus(List.of(node), gpu -> !gpu.inUse()))
                 .withEvidence(List.of("Slurm's reason: " + refused.reason())));
     }

@@ -116,11 +116,12 @@ final class MixedVendors {
                 + (constrained
                         ? "A job that gets cards of both is told numbers that do not exist."
                         : "Jobs use the wrong card, or find none.");
-        String advice =
-                "List every card with AutoDetect off and the same env Flags, and add a TaskProlog that gives each vendor its own numbers."
-                        + (canFix
-                                ? ""
-                                : " Gresdeck writes that for whole cards, from Slurm 21.08, once gres.conf lists them or the node has been scanned.");
+        String advice = "List every card with AutoDetect off and the same env Flags, and add a TaskProlog that"
+                + " gives each vendor its own numbers."
+                + (canFix
+                        ? ""
+                        : " Gresdeck writes that for whole cards, from Slurm 21.08, once gres.conf"
+                                + " lists them or the node has been scanned.");
         context.report(Diagnosis.of(
                         Rule.MIXED_VENDORS,
                         faults.isEmpty() ? otherwise : Finding.Severity.ERROR,

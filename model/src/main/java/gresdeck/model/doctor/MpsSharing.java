@@ -149,10 +149,13 @@ final class MpsSharing {
                 .filter(files -> files.setting("Prolog").endsWith(requireNonNull(ConfigSet.SCRIPTS.get("Prolog"))))
                 .isPresent();
         String message = "MPS jobs run on " + node.name()
-                + " with no MPS daemon. Slurm starts none, so they share the card with no limit, and nothing tells them.";
+                + " with no MPS daemon. Slurm starts none, so they share the card with no limit, and nothing"
+                + " tells them.";
         String advice = installed
-                ? "The job scripts are installed, and serve the jobs that have started since. If these did, slurmd's log has the cause."
-                : "Install the job scripts, which start a daemon for MPS jobs and tell each where it is. Running jobs stay without.";
+                ? "The job scripts are installed, and serve the jobs that have started since. If these did,"
+                        + " slurmd's log has the cause."
+                : "Install the job scripts, which start a daemon for MPS jobs and tell each where it is."
+                        + " Running jobs stay without.";
         context.report(Rule.MPS_NOT_RUNNING
                 .warning(List.of(node.name()), message, advice)
                 .affecting(RuleContext.gpus(List.of(node), withoutDaemon::contains))

@@ -52,7 +52,8 @@ final class ProhibitedCards {
                 : GpuRequest.of(
                         List.of(GpuOrder.of(node.name(), indices, GpuGoal.of(ComputeMode.DEFAULT))), BusyGpus.BLOCK);
         String message = node.name() + " " + gpus
-                + " is in the compute mode Prohibited. Slurm does not know that, and a job that gets such a card fails.";
+                + " is in the compute mode Prohibited. Slurm does not know that, and a job that gets such a"
+                + " card fails.";
         String advice = onPurpose
                 ? "The mode was set on purpose, so drain the node: Slurm cannot drain a single GPU."
                 : "Set the mode to Default. If the card must stay out of use, drain the node instead.";

@@ -45,8 +45,8 @@ final class SettingsDrift {
         });
         if (!gpus.isEmpty()) {
             String message = "Compute modes or MPS are not as they were set. A reboot resets both.";
-            String advice =
-                    "Restore the saved settings. To keep them after a reboot, export the systemd units in GPU settings.";
+            String advice = "Restore the saved settings. To keep them after a reboot, export the systemd units in"
+                    + " GPU settings.";
             context.report(Rule.SETTINGS_DRIFT
                     .warning(List.copyOf(gpus.keySet()), message, advice)
                     .affecting(gpus)

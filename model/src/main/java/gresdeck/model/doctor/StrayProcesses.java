@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 /** Processes on GPUs that their job does not hold, or with no job at all. */
 final class StrayProcesses {
     private static final Pattern SERVICE = Pattern.compile(
-            "(.*/)?(X|Xorg|Xwayland|Xvnc|gnome-shell|kwin_\\w+|gdm\\S*|sddm\\S*|nvidia-(cuda-mps-\\w+|smi|persistenced|powerd|imex)|nv-(hostengine|fabricmanager)|dcgm(i|-exporter)|nvidia_gpu_exporter|nvtop|nvitop|gpustat|telegraf|netdata|rdcd|amd-smi|rocm-smi|amd-metrics-exporter)( .*)?");
+            "(.*/)?(X|Xorg|Xwayland|Xvnc|gnome-shell|kwin_\\w+|gdm\\S*|sddm\\S*|nvidia-(cuda-mps-\\w+|smi|persistenced|powerd|imex)|nv-(hostengine|fabricmanager)|dcgm(i|-exporter)|nvidia_gpu_exporter|nvtop|nvitop|gpustat|telegraf|netdata|rdcd|amd-smi|rocm-smi|amd-metrics-exporter)("
+                    + " .*)?");
 
     private StrayProcesses() {}
 

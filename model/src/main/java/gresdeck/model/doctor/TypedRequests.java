@@ -83,8 +83,8 @@ final class TypedRequests {
                 + Words.some(TypeRequirement.typesOf(nodes), 8)
                 + (twoVendors ? ", from either vendor" : "")
                 + ". Limits on a type do not hold it back.";
-        String advice =
-                "Require a type with a job_submit.lua, or hand out the weakest first. GrpTRES=gres/gpu=0 does not do it: that blocks typed requests too.";
+        String advice = "Require a type with a job_submit.lua, or hand out the weakest first. GrpTRES=gres/gpu=0"
+                + " does not do it: that blocks typed requests too.";
         context.report(Diagnosis.of(
                         Rule.UNTYPED_REQUESTS,
                         twoVendors || !jobs.isEmpty() ? Finding.Severity.WARNING : Finding.Severity.NOTE,
@@ -111,7 +111,8 @@ final class TypedRequests {
         String owner = sacctmgrName(limited);
         if (allowsAType || !blocked.isEmpty()) {
             String message = "The " + owner
-                    + " has GrpTRES=gres/gpu=0. A typed request counts towards gres/gpu too, so no GPU job of it ever starts.";
+                    + " has GrpTRES=gres/gpu=0. A typed request counts towards gres/gpu too, so no GPU job of"
+                    + " it ever starts.";
             String advice = "Lift that limit, and require types with a job_submit.lua.";
             context.report(Diagnosis.of(
                             Rule.GPU_LIMIT_ZERO,

@@ -97,7 +97,8 @@ final class WholeNodeJobs {
         String message = "In partition " + partition.name()
                 + (exclusive
                         ? ", every job gets whole nodes"
-                        : ", memory is scheduled and has no default that leaves room, so a job that names none takes all of a node's")
+                        : ", memory is scheduled and has no default that leaves room, so a job that names"
+                                + " none takes all of a node's")
                 + ". The next job waits"
                 + (shareable.stream().anyMatch(node -> node.state().has("CLOUD")) ? " or boots another cloud node" : "")
                 + ", though GPUs are idle. A missing Count= in gres.conf is not the cause.";

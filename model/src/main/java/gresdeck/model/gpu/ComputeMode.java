@@ -14,7 +14,8 @@ public enum ComputeMode {
 
     public static final String SETTING_ID = "compute-mode";
     public static final String WHY_NO_EXCLUSIVE_THREAD =
-            "Exclusive Thread no longer exists: NVIDIA has removed it from the driver. Use Exclusive Process, which admits one process with any number of threads.";
+            "Exclusive Thread no longer exists: NVIDIA has removed it from the driver. Use Exclusive"
+                    + " Process, which admits one process with any number of threads.";
 
     private final String label;
 

@@ -5,7 +5,8 @@ public record ScanFault(Kind kind, String message) {
     public static final ScanFault NO_CARD = new ScanFault(Kind.NO_CARD, "No card answers for this device file.");
     public static final ScanFault HIDDEN = new ScanFault(
             Kind.HIDDEN,
-            "A device cgroup hides this card from the login, as pam_slurm_adopt does when you have a job on the node. Log in as a user whom that module lets through without a job.");
+            "A device cgroup hides this card from the login, as pam_slurm_adopt does when you have a job on"
+                    + " the node. Log in as a user whom that module lets through without a job.");
 
     public enum Remedy {
         /** The hardware or its driver is at fault. */

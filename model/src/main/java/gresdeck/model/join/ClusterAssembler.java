@@ -84,9 +84,9 @@ public final class ClusterAssembler {
                 Comparator.comparing((Job job) -> plausibility(job) >= 0)
                         .thenComparing(Job::evidence)
                         .thenComparingInt(this::plausibility));
-        notes.add(
-                "Job " + best.label() + " appears " + candidates.size()
-                        + " times, as when a job's name or comment imitates a record. The reading that fits the nodes is shown.");
+        notes.add("Job " + best.label() + " appears " + candidates.size()
+                + " times, as when a job's name or comment imitates a record. The reading that fits"
+                + " the nodes is shown.");
         Job chosen = best.evidence() == Job.Evidence.EXACT ? best : best.withEvidence(Job.Evidence.SUSPECT);
         add(chosen);
         return chosen;
@@ -122,16 +122,19 @@ public final class ClusterAssembler {
         if (noNodeRecords) {
             notes.add(
                     0,
-                    "There are no node records, so only the GPUs that jobs name are shown. Add the output of 'scontrol -d show node'.");
+                    "There are no node records, so only the GPUs that jobs name are shown. Add the output"
+                            + " of 'scontrol -d show node'.");
         } else if (!context.jobsRead()) {
             notes.add(
                     0,
-                    "There are no job records, so GPUs in use show no holder. Add the output of 'scontrol -d show job'.");
+                    "There are no job records, so GPUs in use show no holder. Add the output of 'scontrol"
+                            + " -d show job'.");
         } else if (context.config().lists("PrivateData", "jobs")
                 && nodes.stream().flatMap(node -> node.gpus().stream()).anyMatch(Gpu::hasHiddenHolder)) {
             notes.add(
                     0,
-                    "PrivateData hides other users' jobs from this login, so some GPUs show no holder. Connect as a Slurm operator, or with sudo.");
+                    "PrivateData hides other users' jobs from this login, so some GPUs show no holder."
+                            + " Connect as a Slurm operator, or with sudo.");
         }
     }
 }

@@ -103,8 +103,8 @@ public record Forecast(
                         ? "Waits. " + placement.reason()
                         : start.map(time -> "Waits. By Gresdeck's estimate from time limits, there is room by "
                                         + Times.clock(time, now) + ".")
-                                .orElse(
-                                        "Waits. The end of the running jobs would not let it start, or their end is not known.");
+                                .orElse("Waits. The end of the running jobs would not let it start, or"
+                                        + " their end is not known.");
         };
     }
 

@@ -54,8 +54,8 @@ final class PartitionRules {
         if (needs.bindsTasks
                 && needs.version.atLeast(23, 2)
                 && needs.request.constraint.quotas.stream().anyMatch(quota -> quota.nodes() < needs.tasks)) {
-            return Optional.of(
-                    "With --gpus-per-task, this Slurm refuses a count in --constraint that is below the number of tasks.");
+            return Optional.of("With --gpus-per-task, this Slurm refuses a count in --constraint that is below the"
+                    + " number of tasks.");
         }
         long gpus = needs.request.gpus(Request.Per.JOB) + needs.request.gpus(Request.Per.TASK) * needs.tasks;
         if (gpus > 0 && needs.request.minNodes == 0 && gpus < JobNeeds.number(partition.setting("MinNodes"))) {

@@ -99,8 +99,8 @@ public final class Prediction {
                         || defaultsAreKnown
                         || !ofModel(pool, request.with("mem", "1"), id).starts()
                 ? Optional.empty()
-                : Optional.of(
-                        "It depends on the default memory, which is not known. Add the output of 'scontrol show config' and 'scontrol show partition', or give --mem.");
+                : Optional.of("It depends on the default memory, which is not known. Add the output of 'scontrol"
+                        + " show config' and 'scontrol show partition', or give --mem.");
     }
 
     private Prediction withDefaultTime() {
@@ -193,7 +193,8 @@ public final class Prediction {
                                 partition, Submitter.whyNone(accounting.value().get(), needs))
                         : Placement.unknown(
                                 partition,
-                                "Accounts and limits are enforced here, so it depends on who submits. Name the user with --uid."));
+                                "Accounts and limits are enforced here, so it depends on who submits. Name"
+                                        + " the user with --uid."));
     }
 
     /** A job that has no room now is charged what it would get on an empty cluster. */

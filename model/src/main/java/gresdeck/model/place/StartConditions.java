@@ -45,8 +45,8 @@ final class StartConditions {
         // The cluster's time zone is not known, so a date within a day of now could lie on either side.
         int days = begin.matches("\\d{4}-\\d\\d-\\d\\d.*")
                 ? compareDay(begin.substring(0, 10), pool.now)
-                : begin.matches(
-                                "(?i)now\\+.+|tomorrow|midnight|noon|teatime|fika|elevenses|\\d\\d?:\\d\\d(:\\d\\d)?( ?[ap]m)?")
+                : begin.matches("(?i)now\\+.+|tomorrow|midnight|noon|teatime|fika|elevenses|\\d\\d?:\\d\\d(:\\d\\d)?("
+                                + " ?[ap]m)?")
                         ? 1
                         : 0;
         return days < 0

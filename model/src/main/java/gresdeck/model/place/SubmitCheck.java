@@ -164,7 +164,8 @@ final class SubmitCheck {
                 && request.minNodes + request.tasks == 0
                 && !version.atLeast(23, 2)
                 && total / perTask != request.tasksPerNode) {
-            return "This Slurm takes --ntasks-per-node for the number of tasks, which must be --gpus divided by --gpus-per-task.";
+            return "This Slurm takes --ntasks-per-node for the number of tasks, which must be --gpus divided by"
+                    + " --gpus-per-task.";
         }
         if (perNode > 0
                 && perTask > 0

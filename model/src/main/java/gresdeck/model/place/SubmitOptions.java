@@ -21,13 +21,28 @@ import org.jspecify.annotations.Nullable;
 public final class SubmitOptions {
     /** A name ending in = takes a value, and one ending in ? may. A letter before a colon is its short form. */
     private static final String MODELLED =
-            "gres= G:gpus= gpus-per-node= gpus-per-task= gpus-per-socket= N:nodes= n:ntasks= ntasks-per-node= tasks-per-node= sockets-per-node= c:cpus-per-task= cpus-per-gpu= mem= mem-per-cpu= mem-per-gpu= C:constraint= p:partition= w:nodelist= x:exclude= exclusive? reservation= t:time= gres-flags= mincpus= A:account= q:qos= uid= b:begin= d:dependency= H:hold L:licenses= switches= threads-per-core= cores-per-socket= B:extra-node-info= tmp= prefer= time-min= nice? priority= use-min-nodes a:array= s:oversubscribe contiguous spread-job I:immediate?";
+            "gres= G:gpus= gpus-per-node= gpus-per-task= gpus-per-socket= N:nodes= n:ntasks="
+                    + " ntasks-per-node= tasks-per-node= sockets-per-node= c:cpus-per-task= cpus-per-gpu= mem="
+                    + " mem-per-cpu= mem-per-gpu= C:constraint= p:partition= w:nodelist= x:exclude= exclusive?"
+                    + " reservation= t:time= gres-flags= mincpus= A:account= q:qos= uid= b:begin= d:dependency="
+                    + " H:hold L:licenses= switches= threads-per-core= cores-per-socket= B:extra-node-info= tmp="
+                    + " prefer= time-min= nice? priority= use-min-nodes a:array= s:oversubscribe contiguous"
+                    + " spread-job I:immediate?";
 
     private static final String NOT_MODELLED =
-            "M:clusters= O:overcommit hint= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu= m:distribution= S:core-spec= thread-spec= F:nodefile= deadline= tres-per-task= segment= consolidate-segments spread-segments cluster-constraint= bb= bbf= extra= mcs-label= reboot batch= jobid= network= resv-ports?";
+            "M:clusters= O:overcommit hint= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu="
+                    + " m:distribution= S:core-spec= thread-spec= F:nodefile= deadline= tres-per-task= segment="
+                    + " consolidate-segments spread-segments cluster-constraint= bb= bbf= extra= mcs-label= reboot"
+                    + " batch= jobid= network= resv-ports?";
 
     private static final String NO_EFFECT_ON_PLACEMENT =
-            "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export= export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose W:wait wait-all-nodes= wckey= gid= k:no-kill? kill-on-invalid-dep= test-only profile= propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind= accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi= K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog= no-shell bell no-bell overlap exact bcast? delay-boot= stepmgr oom-kill-step?";
+            "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export="
+                    + " export-file= get-user-env? open-mode= parsable requeue no-requeue signal= Q:quiet v:verbose"
+                    + " W:wait wait-all-nodes= wckey= gid= k:no-kill? kill-on-invalid-dep= test-only profile="
+                    + " propagate? acctg-freq= cpu-freq= gpu-freq= cpu-bind= gpu-bind= mem-bind= tres-bind="
+                    + " accel-bind= container= container-id= ignore-pbs pty? x11? u:unbuffered l:label mpi="
+                    + " K:kill-on-bad-exit? E:preserve-env multi-prog prolog= epilog= task-prolog= task-epilog="
+                    + " no-shell bell no-bell overlap exact bcast? delay-boot= stepmgr oom-kill-step?";
 
     /** The options of the pyxis plugin, which runs jobs in containers. */
     private static final Pattern CONTAINER_OPTION = Pattern.compile("(no-)?container-[a-z-]+");

@@ -77,10 +77,12 @@ final class Unmodelled {
                                 job.isPending() && job.reason().matches("Reservation|.*Reserved for maintenance"));
         return Words.nonEmpty(
                         lacksConfig
-                                ? "Limits hold jobs here, and the settings that say how are not known. Add the output of 'scontrol show config'."
+                                ? "Limits hold jobs here, and the settings that say how are not known. Add"
+                                        + " the output of 'scontrol show config'."
                                 : "",
                         lacksReservations
-                                ? "Jobs wait for a reservation here, and the reservations are not known. Add the output of 'scontrol show reservation'."
+                                ? "Jobs wait for a reservation here, and the reservations are not known. Add"
+                                        + " the output of 'scontrol show reservation'."
                                 : "")
                 .stream()
                 .findFirst();

@@ -31,7 +31,8 @@ final class WaitConditions {
         if (reason.equals("BeginTime")) {
             return Optional.of((job.field("Restarts").isEmpty()
                             ? ""
-                            : "It was requeued, as after preemption or a node failure, and Slurm waits a moment before it tries again. ")
+                            : "It was requeued, as after preemption or a node failure, and Slurm waits a"
+                                    + " moment before it tries again. ")
                     + Optional.ofNullable(job.timing().start())
                             .map(start -> "It may start from " + Times.clock(start, pool.now) + ".")
                             .orElse(""));

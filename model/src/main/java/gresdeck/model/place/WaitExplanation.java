@@ -92,7 +92,8 @@ public record WaitExplanation(String headline, List<String> details, String requ
             case STARTS ->
                 placement.preempts().isEmpty()
                         ? "There is room for it on " + placement.where()
-                                + ", and Gresdeck finds nothing that holds it. Slurm may not have looked at it since that changed."
+                                + ", and Gresdeck finds nothing that holds it. Slurm may not have looked at"
+                                + " it since that changed."
                         : "It can start on " + placement.where() + " by preempting "
                                 + new Occupancy(placement.preempts(), false).names() + ".";
             case UNKNOWN -> "The cause is not known. " + placement.reason();
@@ -157,7 +158,7 @@ public record WaitExplanation(String headline, List<String> details, String requ
 
     public static boolean isAboutResources(Job job) {
         return job.reason()
-                .matches(
-                        "|Resources|Priority|ReqNodeNotAvail.*|Nodes_required.*|Nodes required.*|Partition.*|BadConstraints|NodeDown|Reservation");
+                .matches("|Resources|Priority|ReqNodeNotAvail.*|Nodes_required.*|Nodes"
+                        + " required.*|Partition.*|BadConstraints|NodeDown|Reservation");
     }
 }

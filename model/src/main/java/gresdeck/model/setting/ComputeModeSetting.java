@@ -50,8 +50,8 @@ record ComputeModeSetting() implements GpuSetting {
 
     @Override
     public Optional<String> blocker(Card card, String value) {
-        return Optional.of(
-                        "persistence mode is off, so the card would forget the mode as soon as nvidia-smi exits. Turn persistence mode on first.")
+        return Optional.of("persistence mode is off, so the card would forget the mode as soon as nvidia-smi"
+                        + " exits. Turn persistence mode on first.")
                 .filter(text -> card.persistenceOff() && !isDefault(value));
     }
 
@@ -60,8 +60,8 @@ record ComputeModeSetting() implements GpuSetting {
         return switch (ComputeMode.valueOf(value)) {
             case DEFAULT -> Optional.empty();
             case PROHIBITED ->
-                Optional.of(
-                                "Slurm does not know about Prohibited, and will go on giving the card to jobs, which then fail. Drain the node too.")
+                Optional.of("Slurm does not know about Prohibited, and will go on giving the card to"
+                                + " jobs, which then fail. Drain the node too.")
                         .filter(text -> node.state().takesJobs());
             case EXCLUSIVE_PROCESS ->
                 node.gres()

@@ -82,8 +82,8 @@ record PowerLimitSetting() implements GpuSetting {
 
     @Override
     public Optional<String> blocker(Card card, String value) {
-        return Optional.of(
-                        "persistence mode is off, so the card would forget the limit as soon as nvidia-smi exits. Turn persistence mode on first.")
+        return Optional.of("persistence mode is off, so the card would forget the limit as soon as nvidia-smi"
+                        + " exits. Turn persistence mode on first.")
                 .filter(text -> card.persistenceOff() && !defaultOf(card).equals(Optional.of(value)));
     }
 

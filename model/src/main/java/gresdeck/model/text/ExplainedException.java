@@ -14,7 +14,8 @@ public abstract class ExplainedException extends RuntimeException {
     public static String outOfMemory() {
         return "The input needs more than the "
                 + Words.memory(Runtime.getRuntime().maxMemory() >> 20)
-                + " of memory that Gresdeck may use. If it really is that large, allow more with a setting such as GRESDECK_JAVA_OPTIONS=-Xmx8g.";
+                + " of memory that Gresdeck may use. If it really is that large, allow more with a setting"
+                + " such as GRESDECK_JAVA_OPTIONS=-Xmx8g.";
     }
 
     @Override

@@ -12,8 +12,8 @@ import java.util.regex.Pattern;
 
 /** Reads the times and spans that an admin types. A time without a zone is in this machine's. */
 public final class TimeText {
-    private static final String UNIT =
-            "(\\d{1,6}(?:\\.\\d{1,3})?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?";
+    private static final String UNIT = "(\\d{1,6}(?:\\.\\d{1,3})?)"
+            + " ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?";
     private static final Pattern PART = Pattern.compile(UNIT);
     private static final Pattern RELATIVE =
             Pattern.compile("(now ?\\+ ?|\\+|in )?(?:now)?-?((?:" + UNIT + "){1,5})(?:ago)?");

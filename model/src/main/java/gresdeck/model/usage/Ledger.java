@@ -44,12 +44,12 @@ public record Ledger(
         }
 
         public String noteForOwner() {
-            return Words.printableLines(
-                    "Hello " + run.user() + ",\n\nyour job " + run.label() + " on " + run.nodeList()
-                            + (run.end() == null ? " has held" : " held") + " its GPUs for "
-                            + hours(load.covered() / 3600) + " measured GPU-hours, at an average load of " + percent()
-                            + ". That left " + hours(load.idleHours())
-                            + " GPU-hours idle. Please check whether it needs that many GPUs, and whether it waits for data or for the CPU.\n");
+            return Words.printableLines("Hello " + run.user() + ",\n\nyour job " + run.label() + " on " + run.nodeList()
+                    + (run.end() == null ? " has held" : " held") + " its GPUs for "
+                    + hours(load.covered() / 3600) + " measured GPU-hours, at an average load of " + percent()
+                    + ". That left " + hours(load.idleHours())
+                    + " GPU-hours idle. Please check whether it needs that many GPUs, and whether it"
+                    + " waits for data or for the CPU.\n");
         }
     }
 
@@ -63,7 +63,8 @@ public record Ledger(
 
     public String statesSentence() {
         if (recorded.isZero()) {
-            return "Nothing was recorded in this period, so it is not known where the other hours went. The window and 'gresdeck watch' record.";
+            return "Nothing was recorded in this period, so it is not known where the other hours went. The window"
+                    + " and 'gresdeck watch' record.";
         }
         return "GPU-hours in the " + Times.span(recorded) + " that were recorded: "
                 + states.entrySet().stream()

@@ -86,8 +86,8 @@ public final class LedgerBuilder {
                     && cluster.context().jobsRead()
                     && cluster.job(run.id()).isEmpty()
                     && run.start().isBefore(cluster.readAt())) {
-                note(
-                        "sacct has running jobs that slurmctld does not show, and they count until now. 'sacctmgr show runawayjobs' lists those that have in fact ended.");
+                note("sacct has running jobs that slurmctld does not show, and they count until now."
+                        + " 'sacctmgr show runawayjobs' lists those that have in fact ended.");
             }
         }
         Set<Ledger.Waste> worst = Set.copyOf(worst());

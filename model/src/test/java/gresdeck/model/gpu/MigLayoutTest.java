@@ -64,9 +64,9 @@ class MigLayoutTest {
 
     @Test
     void theCardsOwnListIsRead() {
-        assertThat(
-                        MigProfile.parse(
-                                "|   0  MIG 1g.24gb+gfx   47     4/4        23.62      No     46     1     1   |\r\n|      1     1     0   |\r\nGPU  0 Profile ID 47 Placements: {0,3,6,9}:3\r\n"))
+        assertThat(MigProfile.parse("|   0  MIG 1g.24gb+gfx   47     4/4        23.62      No     46     1"
+                        + "     1   |\r\n|      1     1     0   |\r\nGPU  0 Profile ID 47 Placements:"
+                        + " {0,3,6,9}:3\r\n"))
                 .containsExactly(new MigProfile("1g.24gb+gfx", 47, 4, List.of(0, 3, 6, 9), 3));
         assertThat(MigProfile.parse("No MIG-enabled devices found.")).isEmpty();
     }

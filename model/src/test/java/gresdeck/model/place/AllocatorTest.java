@@ -92,7 +92,8 @@ class AllocatorTest {
                 "sbatch -N 2 --gres gpu:a:2 -c4 -J x job.sh --mem=1",
                 "me@head:~$ srun -N2 --gres='gpu:a:2' \\\n --cpus-per-t=4 --pty bash",
                 "–nodes=2\u00a0--gres=gpu:a:2 -vc4",
-                "\ufeff#!/bin/bash\r\n#SBATCH -N2 # two\r\n##SBATCH --mem=1\r\n\r\n#SBATCH --gres=gpu:a:2 -c 4\r\nsrun x\r\n#SBATCH --mem=2\r\n"
+                "\ufeff#!/bin/bash\r\n#SBATCH -N2 # two\r\n##SBATCH --mem=1\r\n\r\n#SBATCH --gres=gpu:a:2"
+                        + " -c 4\r\nsrun x\r\n#SBATCH --mem=2\r\n"
             })
     void requestsAreReadAsPeopleWriteThem(String text) {
         assertThat(Request.parse(text)).hasToString("--nodes=2 --gres=gpu:a:2 --cpus-per-task=4");

@@ -127,7 +127,8 @@ final class EditorPane extends VBox {
     private void askToDrop(List<String> chosen, String missing) {
         TextPane body = new TextPane(8, Widgets.paragraph(Words.printable(missing)));
         body.addText(
-                "Drop them from the files only if they are gone for good. The edit is staged, and you review it before anything changes.",
+                "Drop them from the files only if they are gone for good. The edit is staged, and you"
+                        + " review it before anything changes.",
                 "muted");
         Sheet sheet = new Sheet("Configured GPUs are missing", 560, body);
         sheet.setButtons("Cancel");
@@ -219,7 +220,8 @@ final class EditorPane extends VBox {
         }
         if (configs.stream().map(EditorPane::layout).distinct().count() > 1) {
             return Widgets.paragraph(
-                    "These nodes differ in their GPUs, so an edit goes to all of them. Select like nodes to edit by device.",
+                    "These nodes differ in their GPUs, so an edit goes to all of them. Select like nodes to"
+                            + " edit by device.",
                     "muted");
         }
         NodeConfig first = configs.get(0);

@@ -25,13 +25,9 @@ import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
-import javafx.util.StringConverter;
-import org.jspecify.annotations.Nullable;
 
 /** Some nodes' features as chips, and a field that adds one. */
 final class FeatureChips extends VBox {
-    private static final List<String> TARGETS =
-            List.of("now and in slurm.conf", "until the next reconfigure", "in slurm.conf only");
 
     private final FlowPane chips = new FlowPane(6, 6);
     private final Consumer<String> add;
@@ -91,20 +87,17 @@ final class FeatureChips extends VBox {
     }
 
     static Region targetChoice(ObjectProperty<ConfigRequest.FeatureTarget> target) {
-        ComboBox<ConfigRequest.FeatureTarget> choice =
-                Widgets.choice("Apply features", ConfigRequest.FeatureTarget.values(), target);
+        ComboBox<ConfigRequest.FeatureTarget> choice = Widgets.choice(
+                "Apply features",
+                ConfigRequest.FeatureTarget.values(),
+                one -> switch (one) {
+                    case BOTH -> "now and in slurm.conf";
+                    case RUNNING -> "until the next reconfigure";
+                    case FILES -> "in slurm.conf only";
+                },
+                target);
         choice.setId("feature-target");
-        choice.setConverter(new StringConverter<>() {
-            @Override
-            public String toString(ConfigRequest.@Nullable FeatureTarget value) {
-                return value == null ? "" : TARGETS.get(value.ordinal());
-            }
 
-            @Override
-            public ConfigRequest.FeatureTarget fromString(String text) {
-                return ConfigRequest.FeatureTarget.values()[TARGETS.indexOf(text)];
-            }
-        });
         return Widgets.row(8, Widgets.fixed("Features:", "muted", "fine"), choice);
     }
 }

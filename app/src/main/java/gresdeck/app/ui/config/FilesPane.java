@@ -1,6 +1,7 @@
 package gresdeck.app.ui.config;
 
 import static gresdeck.app.ui.state.Listeners.onChange;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -110,7 +111,8 @@ final class FilesPane extends VBox {
         int first = -1;
         for (int i = 0; i < lines.size(); i++) {
             List<String> marks = findings.containsKey(i + 1)
-                    ? List.of("line-" + Widgets.tone(findings.get(i + 1).get(0)))
+                    ? List.of("line-"
+                            + Widgets.tone(requireNonNull(findings.get(i + 1)).get(0)))
                     : !before.contains(lines.get(i))
                             ? List.of("line-staged")
                             : ofNodes.contains(i + 1) ? List.of("line-selected") : List.of();

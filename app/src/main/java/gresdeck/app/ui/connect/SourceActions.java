@@ -101,7 +101,8 @@ public final class SourceActions {
     private void paste() {
         TextArea text = Widgets.textArea("pasted", "Output of scontrol", 14);
         Label help = Widgets.paragraph(
-                "Paste the output of 'scontrol -d show node' and 'scontrol -d show job', as text or JSON. Prompts in between do no harm.",
+                "Paste the output of 'scontrol -d show node' and 'scontrol -d show job', as text or JSON."
+                        + " Prompts in between do no harm.",
                 "muted");
         VBox body = new VBox(help, text);
         Sheet sheet = new Sheet("Paste scontrol output", 780, body);

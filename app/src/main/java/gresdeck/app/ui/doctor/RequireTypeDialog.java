@@ -46,7 +46,9 @@ final class RequireTypeDialog {
             }
         });
         Label introduction = Widgets.paragraph(
-                "A job_submit.lua that rejects --gpus=2 and every other request without a type, and lists the types. Typed requests and jobs without GPUs pass. A script of the site's own is never replaced.");
+                "A job_submit.lua that rejects --gpus=2 and every other request without a type, and lists"
+                        + " the types. Typed requests and jobs without GPUs pass. A script of the site's own is never"
+                        + " replaced.");
         VBox boxes = new VBox(6, partitions.values().toArray(CheckBox[]::new));
         VBox body = new VBox(introduction, Widgets.captioned("In these partitions", boxes), result);
         sheet = new Sheet("Require a GPU type", 780, body);

@@ -80,7 +80,8 @@ final class WeakestFirstDialog {
         order.setMaxWidth(230);
         preview.setPrefWidth(0);
         Label introduction = Widgets.paragraph(
-                "Requests without a type then get the weakest free GPU: by Weight between nodes, and by the order of Gres= within one.",
+                "Requests without a type then get the weakest free GPU: by Weight between nodes, and by the"
+                        + " order of Gres= within one.",
                 "muted");
         sheet = new Sheet("Hand out the weakest first", 820, new VBox(introduction, new HBox(20, order, preview)));
         sheet.setButtons("Cancel", review);

@@ -144,8 +144,8 @@ final class GpuTable extends TableView<GpuTable.Row> {
             setStyle(
                     percent.isEmpty()
                             ? ""
-                            : "-fx-background-insets: 5 2; -fx-background-color: linear-gradient(to right, -color-accent-muted "
-                                    + percent + "%, transparent " + percent + "%)");
+                            : "-fx-background-insets: 5 2; -fx-background-color: linear-gradient(to right,"
+                                    + " -color-accent-muted " + percent + "%, transparent " + percent + "%)");
         }
     }
 

@@ -43,8 +43,8 @@ final class JobScriptsDialog {
                 .map(Node::name)
                 .toList();
         TextPane body = new TextPane(0);
-        body.addText(
-                "A Prolog, an Epilog and a TaskProlog that set up a job's own GPUs and restore them afterwards. Scripts that the site already has go on running.");
+        body.addText("A Prolog, an Epilog and a TaskProlog that set up a job's own GPUs and restore them"
+                + " afterwards. Scripts that the site already has go on running.");
         body.addText("""
     sbatch -C FEATURE              sets that feature's compute mode
     sbatch --gres=mps:50           gets an MPS daemon on its GPU

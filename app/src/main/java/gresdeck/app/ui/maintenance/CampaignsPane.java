@@ -57,10 +57,10 @@ final class CampaignsPane extends TextPane {
         clear();
         addAll(Campaign.latestParts(history).stream().limit(MOST_SHOWN).map(entry -> card(history, entry)));
         if (getChildren().isEmpty()) {
-            add(
-                    Widgets.placeholder(
-                            "No campaigns yet",
-                            "A campaign takes nodes through your script or a reboot, a few at a time, and ends no job. Select nodes on the map or under Versions, and choose Maintain."));
+            add(Widgets.placeholder(
+                    "No campaigns yet",
+                    "A campaign takes nodes through your script or a reboot, a few at a time, and"
+                            + " ends no job. Select nodes on the map or under Versions, and choose Maintain."));
         }
     }
 

@@ -11,7 +11,6 @@ import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.text.Words;
 import java.util.List;
-import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.scene.layout.Region;
@@ -35,13 +34,14 @@ public final class MaintenanceScreen extends Screen {
         CampaignsPane campaigns = new CampaignsPane(state, ui);
         ReservationsPane reservations = new ReservationsPane(state, ui);
         List<Region> panes = List.of(versions, Widgets.scrolling(campaigns), Widgets.scrolling(reservations));
-        SegmentedButton views = Widgets.segments(List.of(View.values()), Widgets::title, view);
+        List<View> order = List.of(View.values());
+        SegmentedButton views = Widgets.segments(order, Widgets::title, view);
         setContent(
-                () -> views.getButtons().get(view.get().ordinal()).requestFocus(),
+                () -> views.getButtons().get(order.indexOf(view.get())).requestFocus(),
                 new VBox(Widgets.screenHead(views), Widgets.tall(new StackPane(panes.toArray(Region[]::new)))));
         follow(
                 () -> {
-                    Stream.of(View.values()).forEach(one -> Widgets.show(panes.get(one.ordinal()), one == view.get()));
+                    order.forEach(one -> Widgets.show(panes.get(order.indexOf(one)), one == view.get()));
                     versions.setShowing(isShowing() && view.get() == View.VERSIONS);
                 },
                 view,

@@ -35,10 +35,10 @@ final class ReservationsPane extends TextPane {
         replace(ui.actions().button("reserve", "New maintenance reservation…"));
         addAll(all.stream().limit(MOST_SHOWN).map(this::row));
         if (all.isEmpty()) {
-            add(
-                    Widgets.placeholder(
-                            "No reservations",
-                            "A maintenance reservation keeps jobs off its nodes from a set time. Until then, they run the jobs that end in time."));
+            add(Widgets.placeholder(
+                    "No reservations",
+                    "A maintenance reservation keeps jobs off its nodes from a set time. Until"
+                            + " then, they run the jobs that end in time."));
         }
     }
 

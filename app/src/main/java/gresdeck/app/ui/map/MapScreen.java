@@ -162,8 +162,8 @@ public final class MapScreen extends Screen {
         state.select(NodeTexts.names(dragged.nodes()));
         if (dragged.target() == NodeDrag.Target.MAP && dragged.nodes().stream().noneMatch(Node::isOutOfService)) {
             ui.notices()
-                    .say(
-                            "A node that only waits for a reboot is in service. 'scontrol cancel_reboot' cancels the reboot.");
+                    .say("A node that only waits for a reboot is in service. 'scontrol cancel_reboot'"
+                            + " cancels the reboot.");
             return;
         }
         String back = dragged.nodes().get(0).state().isDown() ? "resume" : "undrain";

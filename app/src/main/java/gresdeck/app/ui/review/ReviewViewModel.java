@@ -156,8 +156,8 @@ final class ReviewViewModel {
     private void ended(Outcome outcome) {
         connection.reloadHistory();
         if (outcome instanceof Outcome.NotRun notRun) {
-            notice.set(
-                    "The cluster has changed since that plan was made, so nothing was run. This is the plan as things stand now.");
+            notice.set("The cluster has changed since that plan was made, so nothing was run. This is the plan"
+                    + " as things stand now.");
             state.set(new Ready(notRun.fresh()));
             return;
         }

@@ -18,7 +18,7 @@ public final class NodeLabeler {
     private static final Duration AT_LEAST_EVERY = Duration.ofMinutes(1);
 
     private final ClusterConnection connection;
-    private final CardReadings readings;
+
     private final Background background;
     private final Clock clock;
     private Instant due = Instant.MIN;
@@ -26,7 +26,7 @@ public final class NodeLabeler {
 
     public NodeLabeler(ClusterConnection connection, CardReadings readings, Background background, Clock clock) {
         this.connection = connection;
-        this.readings = readings;
+
         this.background = background;
         this.clock = clock;
         onChange(() -> due = Instant.MIN, readings.revision, connection.sessionProperty());

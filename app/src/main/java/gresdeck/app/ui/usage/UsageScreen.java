@@ -160,7 +160,8 @@ public final class UsageScreen extends Screen {
         waste.addAll(ledger.waste().stream().map(this::wasteRow));
         if (ledger.waste().isEmpty()) {
             waste.addText(
-                    "No measured job ran below half load. Load is measured while the window or 'gresdeck watch' reads the cards, or by Prometheus.",
+                    "No measured job ran below half load. Load is measured while the window or 'gresdeck"
+                            + " watch' reads the cards, or by Prometheus.",
                     "muted");
         }
         VBox left = Widgets.growing(new VBox(

@@ -179,7 +179,8 @@ public final class WhatIfScreen extends Screen {
         shownGaps = cardGaps(answer);
         if (answer.forecasts().isEmpty()) {
             answers.addText(
-                    "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where Slurm would put it or why it would wait. Nothing is submitted.",
+                    "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where"
+                            + " Slurm would put it or why it would wait. Nothing is submitted.",
                     "muted");
             return;
         }

@@ -187,11 +187,15 @@ public final class Widgets {
     }
 
     public static <T extends Enum<T>> ComboBox<T> choice(String name, T[] values, Property<T> property) {
+        return choice(name, values, Widgets::title, property);
+    }
+
+    public static <T> ComboBox<T> choice(String name, T[] values, Function<T, String> label, Property<T> property) {
         ComboBox<T> box = new ComboBox<>(FXCollections.observableArrayList(values));
         box.setConverter(new StringConverter<>() {
             @Override
             public String toString(@Nullable T value) {
-                return value == null ? "" : title(value);
+                return value == null ? "" : label.apply(value);
             }
 
             @Override

@@ -69,8 +69,8 @@ final class CampaignPlanner {
             state.leaveOut(member.node(), "skipped. " + member.cause());
             plan.warn(
                     ConcernKind.NODE_STATE,
-                    member.node()
-                            + " stays as it is, and no longer counts towards the limit. Return it yourself once it is mended.");
+                    member.node() + " stays as it is, and no longer counts towards the limit. Return it yourself"
+                            + " once it is mended.");
         }
     }
 

@@ -93,8 +93,8 @@ public record CampaignRequest(
                 false);
         plan.blockOrWarnAll(available.isEmpty(), ConcernKind.OTHERS_CHANGE, campaign.leftOutSentences());
         if (!available.isEmpty()) {
-            plan.effect(
-                    "No job is ended. Gresdeck goes on without asking again, and pauses if a script or a verification fails.");
+            plan.effect("No job is ended. Gresdeck goes on without asking again, and pauses if a script or a"
+                    + " verification fails.");
             CampaignEstimate.sentences(
                             CampaignEstimate.inTurn(cluster, available),
                             atMost,

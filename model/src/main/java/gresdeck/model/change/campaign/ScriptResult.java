@@ -20,7 +20,8 @@ import java.util.TreeMap;
  */
 public record ScriptResult(String node, String folder, int status, String output) implements Step.Check {
     private static final String LOOK =
-            "cd \"$1\" 2>/dev/null || { echo absent; exit; }; flock -n lock true || { echo running; exit; }; cat status 2>/dev/null || echo lost; tail -c 8000 output 2>/dev/null; :";
+            "cd \"$1\" 2>/dev/null || { echo absent; exit; }; flock -n lock true || { echo running; exit;"
+                    + " }; cat status 2>/dev/null || echo lost; tail -c 8000 output 2>/dev/null; :";
 
     /** Prints a line with "absent", "running", "lost" or the exit status, and then the output. */
     static Command query(String folder) {

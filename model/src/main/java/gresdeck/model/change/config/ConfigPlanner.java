@@ -27,7 +27,8 @@ final class ConfigPlanner {
             if (gpuEdits && !goals.isEmpty()) {
                 plan.block(
                         ConcernKind.CONFIG,
-                        "The GPU edits need a reconfigure, which would drop features set on the running cluster alone. Send the features to both, or apply them apart.");
+                        "The GPU edits need a reconfigure, which would drop features set on the running"
+                                + " cluster alone. Send the features to both, or apply them apart.");
             } else if (!gpuEdits) {
                 FeaturePlanner.set(plan, cluster, goals);
                 plan.effect("The files stay as they are, so the next reconfigure or restart of slurmctld drops this.");

@@ -22,7 +22,8 @@ final class ControllerRecovery {
         plan.warn(
                 ConcernKind.OTHERS_CHANGE,
                 "slurmctld is not running on " + stopped.host()
-                        + ". It will be started with the files as they then are, other people's unapplied edits included.");
+                        + ". It will be started with the files as they then are, other people's unapplied"
+                        + " edits included.");
         if (!steps.writes().isEmpty() && !stopped.busyNodes().isEmpty()) {
             String risk = Hostlist.fold(stopped.busyNodes())
                     + " may be running jobs, and slurmctld ends those whose GPUs no longer match the files. ";

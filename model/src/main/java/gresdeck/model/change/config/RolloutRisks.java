@@ -101,7 +101,8 @@ final class RolloutRisks {
         } else if (!running.isEmpty()) {
             plan.warn(
                     ConcernKind.JOBS,
-                    "MPS daemons that running jobs asked for by comment will stay behind. Stop them once those jobs have ended.");
+                    "MPS daemons that running jobs asked for by comment will stay behind. Stop them once"
+                            + " those jobs have ended.");
         }
     }
 
@@ -313,7 +314,9 @@ final class RolloutRisks {
             plan.warn(
                     ConcernKind.CONFIG,
                     Hostlist.fold(reordered)
-                            + ": the GPUs would get other IDX than now, as Slurm numbers them by type and then by line. Without ConstrainDevices, jobs may then use another card than the one allocated.");
+                            + ": the GPUs would get other IDX than now, as Slurm numbers them by type and"
+                            + " then by line. Without ConstrainDevices, jobs may then use another card than"
+                            + " the one allocated.");
         }
     }
 }

@@ -103,8 +103,8 @@ final class GpuPlanner {
                 case OVERRIDE ->
                     plan.warn(
                             ConcernKind.JOBS,
-                            sentence
-                                    + " Overridden: that work may fail, and what the job scripts have set for a job goes back when it ends.");
+                            sentence + " Overridden: that work may fail, and what the job scripts have set for"
+                                    + " a job goes back when it ends.");
             }
         });
         plan.blockOrWarnAll(!anyApplies, ConcernKind.CARD, inapplicable.sentences());
@@ -283,7 +283,8 @@ final class GpuPlanner {
                 warnings.add(
                         node.name(),
                         List.of(slot.index()),
-                        "the node has unlike cards and devices are not constrained, so a job that holds another card may still open this one.");
+                        "the node has unlike cards and devices are not constrained, so a job that holds"
+                                + " another card may still open this one.");
             }
             free &= users.isEmpty();
         }

@@ -57,13 +57,13 @@ interface GpuStep extends Step {
     default List<Operation> operations(Operations cluster) {
         String node = order().node();
         return commands(cluster.toolsOn(node)).stream()
-                .map(
-                        command -> cluster.onNode(
-                                node,
-                                command.asRoot().within(Duration.ofSeconds(45)),
-                                Map.of(
-                                        124,
-                                        "The MPS daemon did not finish within 15 s. After a quit, it ends once its clients have.")))
+                .map(command -> cluster.onNode(
+                        node,
+                        command.asRoot().within(Duration.ofSeconds(45)),
+                        Map.of(
+                                124,
+                                "The MPS daemon did not finish within 15 s. After a quit, it ends"
+                                        + " once its clients have.")))
                 .toList();
     }
 

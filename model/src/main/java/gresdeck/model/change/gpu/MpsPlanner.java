@@ -96,7 +96,8 @@ record MpsPlanner(GpuPlanner planner) {
             planner.plan.effect(
                     settings.pipeFolder().equals(MpsSettings.NVIDIA_PIPE) && !jobsHavePrivateTmp()
                             ? "Clients find a daemon in " + MpsSettings.NVIDIA_PIPE + " by themselves."
-                            : "A client uses MPS only if its CUDA_MPS_PIPE_DIRECTORY names the daemon's. The generated job scripts set that.");
+                            : "A client uses MPS only if its CUDA_MPS_PIPE_DIRECTORY names the daemon's. The"
+                                    + " generated job scripts set that.");
         }
     }
 
@@ -182,7 +183,8 @@ record MpsPlanner(GpuPlanner planner) {
                 planner.warnings.add(
                         node.name(),
                         step.gpus(),
-                        "an MPS server is running, and it keeps its old limits, for new clients too. The new ones hold from the next server: stop and start MPS to get there.");
+                        "an MPS server is running, and it keeps its old limits, for new clients too. The"
+                                + " new ones hold from the next server: stop and start MPS to get there.");
             }
             if (quits && after != null) {
                 planner.warnings.add(

@@ -32,7 +32,8 @@ import java.util.Set;
 public record SetMigLayout(String node, int gpu, String uuid, String before, MigLayout after) implements Step {
     private static final String SCRIPT = Resources.text(SetMigLayout.class, "set-mig.sh");
     private static final String HELD =
-            " Something holds the card, such as a monitor that is not a systemd unit of DCGM or NVSM. 'fuser -v /dev/nvidia*' names it.";
+            " Something holds the card, such as a monitor that is not a systemd unit of DCGM or NVSM."
+                    + " 'fuser -v /dev/nvidia*' names it.";
 
     @Override
     public String summary() {

@@ -78,8 +78,8 @@ final class JobPlanner {
         } else if (end.isBefore(now.plusSeconds(30))) {
             plan.block(
                     ConcernKind.JOBS,
-                    "Job " + job.label()
-                            + " has run for that long already, so Slurm would end it at once. Cancel it if that is what you want.");
+                    "Job " + job.label() + " has run for that long already, so Slurm would end it at once. Cancel it if"
+                            + " that is what you want.");
         } else {
             if (minutes > 0 && steps.size() <= JOBS_LISTED) {
                 plan.effect("Job " + job.label() + " then ends by " + Times.clock(end, now) + ".");

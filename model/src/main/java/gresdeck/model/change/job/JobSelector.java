@@ -57,7 +57,7 @@ public record JobSelector(long id, String part) {
     private boolean covers(JobSelector other) {
         return other.id == id
                 && (part.isEmpty()
-                        || (isTasks() && other.isTasks()
+                        || ((isTasks() && other.isTasks())
                                 ? tasks().intersects(other.tasks())
                                 : part.equals(other.part)));
     }

@@ -30,7 +30,8 @@ public record MigOffer(String model, List<MigProfile> profiles, boolean isListed
                 .flatMap(place -> facts.ask(
                                 place.getKey(),
                                 tools -> Command.script(
-                                                "timeout 30 \"$1\" mig -i \"$2\" -lgip; timeout 30 \"$1\" mig -i \"$2\" -lgipp; :",
+                                                "timeout 30 \"$1\" mig -i \"$2\" -lgip; timeout 30 \"$1\" mig"
+                                                        + " -i \"$2\" -lgipp; :",
                                                 tools.nvidiaSmi(),
                                                 place.getValue().uuid())
                                         .asRoot())

@@ -74,8 +74,9 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                 .forEach(node -> plan.warn(
                         ConcernKind.OTHERS_CHANGE,
                         node.name() + " is already " + node.repair().before().describe() + ", and stays so."));
-        plan.effect(
-                "Gresdeck goes on without asking again. It stops DCGM and NVSM meanwhile, and resets a card whose new mode stays pending. Where the node has systemd, a unit restores the layout at boot.");
+        plan.effect("Gresdeck goes on without asking again. It stops DCGM and NVSM meanwhile, and resets a card"
+                + " whose new mode stays pending. Where the node has systemd, a unit restores the layout at"
+                + " boot.");
         drain();
     }
 

@@ -150,7 +150,8 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
                     plan.warn(
                             ConcernKind.CARD,
                             "The " + Words.printable(card.name())
-                                    + " has listed no profiles, as some drivers do not while MIG is off. The layout was checked against NVIDIA's MIG guide.");
+                                    + " has listed no profiles, as some drivers do not while MIG is off. The"
+                                    + " layout was checked against NVIDIA's MIG guide.");
                 }
                 int index = scan.slots().stream()
                         .filter(slot -> slot.cardUuid().equals(card.uuid()))

@@ -12,8 +12,9 @@ public final class RolloutDrain {
     public static final ServiceState STATE = ServiceState.IN_SERVICE.drained("gresdeck: GPU config change");
 
     /** slurmctld's own reasons for a node whose GPUs do not match the files. It may write one over a rollout's. */
-    private static final Pattern GRES_MISMATCH = Pattern.compile(
-            "gres/[\\w:.-]+ count (reported lower than configured|too low|changed( and jobs are using them)?) \\(\\d+ (<|!=) \\d+\\)");
+    private static final Pattern GRES_MISMATCH =
+            Pattern.compile("gres/[\\w:.-]+ count (reported lower than configured|too low|changed( and jobs are using"
+                    + " them)?) \\(\\d+ (<|!=) \\d+\\)");
 
     private RolloutDrain() {}
 

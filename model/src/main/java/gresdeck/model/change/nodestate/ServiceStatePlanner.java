@@ -101,7 +101,8 @@ public final class ServiceStatePlanner {
             if (node.state().isRebooting()) {
                 silent.add(
                         node.name(),
-                        "rebooting. After a resume, Slurm no longer waits for the reboot, and may start a job that the reboot then kills.");
+                        "rebooting. After a resume, Slurm no longer waits for the reboot, and may start a"
+                                + " job that the reboot then kills.");
             } else if (node.state().isDown() && node.state().has("NOT_RESPONDING")) {
                 silent.add(node.name(), "not responding. Slurm will set it down again unless its slurmd answers.");
             }
@@ -119,8 +120,8 @@ public final class ServiceStatePlanner {
         if (!pending.isEmpty()) {
             plan.warn(
                     ConcernKind.NODE_STATE,
-                    names(pending)
-                            + ": a reboot is pending. The node will take new jobs, and reboot when it is next empty. 'scontrol cancel_reboot' cancels the reboot.");
+                    names(pending) + ": a reboot is pending. The node will take new jobs, and reboot when it is next"
+                            + " empty. 'scontrol cancel_reboot' cancels the reboot.");
         }
 
         List<Node> held = nodes.stream().filter(RolloutDrain::isAmongReasonsOf).toList();
@@ -128,8 +129,10 @@ public final class ServiceStatePlanner {
             plan.warn(
                     ConcernKind.OTHERS_CHANGE,
                     names(held)
-                            + ": a Gresdeck rollout holds it, and may be running or waiting. Returning the node stops that rollout."
-                            + " If the rollout was cut short, finish or undo it instead, as its files may be half applied.");
+                            + ": a Gresdeck rollout holds it, and may be running or waiting. Returning the"
+                            + " node stops that rollout."
+                            + " If the rollout was cut short, finish or undo it instead, as its files may be"
+                            + " half applied.");
         }
     }
 
@@ -217,7 +220,8 @@ public final class ServiceStatePlanner {
             plan.block(
                     ConcernKind.NODE_STATE,
                     "Slurm refuses to return " + names(invalid)
-                            + " while its registration is invalid. Mend the cause in the reason, restart slurmd there, then undrain.");
+                            + " while its registration is invalid. Mend the cause in the reason, restart"
+                            + " slurmd there, then undrain.");
         }
     }
 

@@ -141,8 +141,8 @@ public record RepairChange() implements ChangeKind {
             return Optional.empty();
         }
         if (stopped.stream().allMatch(standing -> standing.next() instanceof StoppedRepair step && step.takenOver())) {
-            return Optional.of(
-                    "Someone else has changed the node, so the repair has stopped. Finishing the change only closes it.");
+            return Optional.of("Someone else has changed the node, so the repair has stopped. Finishing the change"
+                    + " only closes it.");
         }
         boolean offersReboot = stopped.stream()
                 .anyMatch(standing ->

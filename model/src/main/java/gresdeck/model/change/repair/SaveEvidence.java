@@ -12,7 +12,8 @@ import java.util.Optional;
 /** Saves what a reset or a reboot would erase. A node that hangs must still be rebooted, so a failure is only a remark. */
 public record SaveEvidence(Repair repair) implements RepairStep.Passive {
     private static final String SCRIPT =
-            "mkdir -p /var/log/gresdeck && umask 077 && { dmesg; timeout -k 2 30 \"$1\" -q; :; } >\"/var/log/gresdeck/$2-$(date -u +%Y%m%dT%H%M%SZ).log\" 2>&1 && sync /var/log/gresdeck/*";
+            "mkdir -p /var/log/gresdeck && umask 077 && { dmesg; timeout -k 2 30 \"$1\" -q; :; }"
+                    + " >\"/var/log/gresdeck/$2-$(date -u +%Y%m%dT%H%M%SZ).log\" 2>&1 && sync /var/log/gresdeck/*";
 
     @Override
     public String action() {

@@ -318,7 +318,8 @@ public final class Drift {
                         UnappliedEdits.RULE,
                         name,
                         Optional.empty(),
-                        "gres.conf was written after slurmd read it. Slurm does not show whether device files or cores differ.",
+                        "gres.conf was written after slurmd read it. Slurm does not show whether device"
+                                + " files or cores differ.",
                         "Make sure that the edit is meant to go live.");
             }
         }

@@ -200,7 +200,8 @@ final class FileCheck {
             found.error(
                     line,
                     "syntax",
-                    "A line of gres.conf must start with NodeName or Name, or hold AutoDetect alone. slurmd exits on it.",
+                    "A line of gres.conf must start with NodeName or Name, or hold AutoDetect alone. slurmd"
+                            + " exits on it.",
                     "Put NodeName or Name first.");
         }
         if (line.opensWith("Name") && line.find("AutoDetect").isPresent()) {

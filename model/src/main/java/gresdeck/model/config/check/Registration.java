@@ -26,7 +26,8 @@ public record Registration(Node node, String reason, Cause cause) {
                 "Take the change of its GRES back, or wait until its jobs have ended."),
         NO_GPUS(
                 "gres/gpu count (reported lower[^(]*|too low )\\(0 <",
-                "slurmd reported no GPU at all. See that gres.conf has a File for each, or that AutoDetect and the driver work: slurmd -G."),
+                "slurmd reported no GPU at all. See that gres.conf has a File for each, or that AutoDetect"
+                        + " and the driver work: slurmd -G."),
         FEWER_GPUS(
                 "gres/gpu count (reported lower|too low)",
                 "Compare 'slurmd -G' on the node with Gres= in slurm.conf, and with its gres.conf."),
@@ -43,7 +44,8 @@ public record Registration(Node node, String reason, Cause cause) {
         /** Also where an earlier reason stands, which Slurm does not replace. */
         UNKNOWN(
                 "",
-                "slurmctld's log names the cause. Compare 'slurmd -C' and 'slurmd -G' on the node with slurm.conf and gres.conf.");
+                "slurmctld's log names the cause. Compare 'slurmd -C' and 'slurmd -G' on the node with"
+                        + " slurm.conf and gres.conf.");
 
         private final Pattern pattern;
         private final String advice;

@@ -17,7 +17,8 @@ record RequiredKeysCheck(ConfigSet files, SlurmVersion version, Findings found) 
             add(
                     Severity.WARNING,
                     "excerpt",
-                    "There are only nodes and partitions here, so this was checked as a part of slurm.conf. slurmctld exits if it is the whole.",
+                    "There are only nodes and partitions here, so this was checked as a part of slurm.conf."
+                            + " slurmctld exits if it is the whole.",
                     "Give the file that includes it, or restore ClusterName and SlurmctldHost.");
         } else if (files.nodes().isEmpty() || hasDaemonSettings()) {
             requireAll();

@@ -102,7 +102,8 @@ final class UnappliedEdits {
                     Optional.empty(),
                     "slurm.conf has been edited since slurmctld read it"
                             + (differing.isEmpty() ? "" : " (" + list + ")")
-                            + ". A reconfigure applies all of those edits. The list may be partial: removed settings, and those that scontrol does not print, cannot be compared.",
+                            + ". A reconfigure applies all of those edits. The list may be partial: removed"
+                            + " settings, and those that scontrol does not print, cannot be compared.",
                     "Make sure that they are meant to go live."));
         }
     }
@@ -209,7 +210,8 @@ final class UnappliedEdits {
                         Words.printable(name) + " has been edited since " + daemon
                                 + (knowsLastRead
                                         ? " read it. A reconfigure applies the edit."
-                                        : " started. Unless a reconfigure has followed, the next one applies the edit."),
+                                        : " started. Unless a reconfigure has followed, the next one applies"
+                                                + " the edit."),
                         "Make sure that it is meant to go live."));
             }
         });

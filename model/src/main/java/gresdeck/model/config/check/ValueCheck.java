@@ -48,7 +48,8 @@ final class ValueCheck {
             new Keys(
                     "node",
                     NUMBER,
-                    "CPUs Procs Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore RealMemory MemSpecLimit TmpDisk Weight"),
+                    "CPUs Procs Boards Sockets SocketsPerBoard CoresPerSocket ThreadsPerCore RealMemory"
+                            + " MemSpecLimit TmpDisk Weight"),
             new Keys(
                     "node",
                     choice(
@@ -58,7 +59,8 @@ final class ValueCheck {
             new Keys(
                     "partition",
                     NUMBER,
-                    "DefCPUPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode MaxCPUsPerNode MaxNodes MinNodes GraceTime"),
+                    "DefCPUPerGPU DefMemPerCPU DefMemPerGPU DefMemPerNode MaxMemPerCPU MaxMemPerNode"
+                            + " MaxCPUsPerNode MaxNodes MinNodes GraceTime"),
             new Keys("partition", SMALL_NUMBER, "Priority PriorityTier PriorityJobFactor"),
             new Keys("partition", TIME, "MaxTime DefaultTime"),
             new Keys("partition", SWITCH, "Default DisableRootJobs ExclusiveUser Hidden LLN ReqResv RootOnly"),
@@ -70,7 +72,9 @@ final class ValueCheck {
             new Keys(
                     "cgroup",
                     SWITCH,
-                    "ConstrainCores ConstrainDevices ConstrainKmemSpace ConstrainRAMSpace ConstrainSwapSpace EnableControllers IgnoreSystemd IgnoreSystemdOnFailure SignalChildrenProcesses"),
+                    "ConstrainCores ConstrainDevices ConstrainKmemSpace ConstrainRAMSpace"
+                            + " ConstrainSwapSpace EnableControllers IgnoreSystemd IgnoreSystemdOnFailure"
+                            + " SignalChildrenProcesses"),
             new Keys("cgroup", NUMBER, "MemorySwappiness MinKmemSpace MinRAMSpace SystemdTimeout"),
             new Keys(
                     "cgroup",

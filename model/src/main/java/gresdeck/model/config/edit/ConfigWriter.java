@@ -182,7 +182,8 @@ final class ConfigWriter {
                 .ifPresent(line -> {
                     throw new BadInputException(
                             lines.get(lines.size() - 1).place() + " serves every node and stands after " + line.place()
-                                    + ", so splitting it would reorder devices. Move the lines without NodeName to the top first.");
+                                    + ", so splitting it would reorder devices. Move the lines without"
+                                    + " NodeName to the top first.");
                 });
         lines.forEach(line -> replace(
                 line,

@@ -71,7 +71,8 @@ public final class Detection {
                 if (scan.sockets().isEmpty()) {
                     notes.add(
                             scan.node(),
-                            "Cores was not detected, as Slurm's sockets differ from lscpu's in number or size. 'slurmd -C' prints the hardware's.");
+                            "Cores was not detected, as Slurm's sockets differ from lscpu's in number or"
+                                    + " size. 'slurmd -C' prints the hardware's.");
                 }
             }
         }

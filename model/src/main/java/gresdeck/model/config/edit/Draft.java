@@ -64,9 +64,10 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
         List<String> nodes = ranks ? reorderedUnconfined() : List.of();
         return nodes.isEmpty()
                 ? Optional.empty()
-                : Optional.of(
-                        "The cards of " + Hostlist.fold(nodes)
-                                + " would get other IDX, so without ConstrainDevices jobs would use another card than the one allocated. First set TaskPlugin=task/cgroup, and ConstrainDevices=yes in cgroup.conf.");
+                : Optional.of("The cards of " + Hostlist.fold(nodes)
+                        + " would get other IDX, so without ConstrainDevices jobs would use another"
+                        + " card than the one allocated. First set TaskPlugin=task/cgroup, and"
+                        + " ConstrainDevices=yes in cgroup.conf.");
     }
 
     public boolean changesGresTypes() {
@@ -118,9 +119,9 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                 .map(Deployment.Host::name)
                 .toList();
         if (!withOwnGres.isEmpty()) {
-            steps.add(
-                    "Note: " + Hostlist.fold(withOwnGres)
-                            + " read a gres.conf of their own. The patch and whole files are the controller's; the gres.conf snippet has their lines.");
+            steps.add("Note: " + Hostlist.fold(withOwnGres)
+                    + " read a gres.conf of their own. The patch and whole files are the"
+                    + " controller's; the gres.conf snippet has their lines.");
         }
         return steps;
     }

@@ -14,15 +14,15 @@ final class ManualRollout {
     static List<String> steps(SlurmVersion version, List<String> gpuNodes, boolean gresTypesChange) {
         String nodes = Hostlist.fold(gpuNodes);
         List<String> steps = new ArrayList<>();
-        steps.add(
-                "Make sure that the files hold nobody else's unapplied edits, as they would go live too: gresdeck check");
+        steps.add("Make sure that the files hold nobody else's unapplied edits, as they would go live too:"
+                + " gresdeck check");
         if (!gpuNodes.isEmpty()) {
             steps.add("Keep new jobs off: scontrol update NodeName='" + nodes
                     + "' State=DRAIN Reason='GPU config change'");
             steps.add("Wait until no job holds a GPU there, or the change may kill it: squeue -w '" + nodes + "'");
         }
-        steps.add(
-                "Put the files on the controller and on every node. With a shared folder or configless nodes, the controller is enough.");
+        steps.add("Put the files on the controller and on every node. With a shared folder or configless"
+                + " nodes, the controller is enough.");
         if (!gpuNodes.isEmpty()) {
             steps.add("On each of those nodes, see that the GPUs are listed as intended: slurmd -G");
         }

@@ -54,8 +54,8 @@ class ConfigEditorTest {
         Deployment files =
                 files("# top\r\nnodename=gpu[01-64]\tNodeAddr=10.0.0.[1-64]  feature=\"a,b\" # rack\r\n\r\n", "");
         assertThat(edited("slurm.conf", files, add("gpu[03-04]", "c"), add("gpu05", "c")))
-                .isEqualTo(
-                        "# top\r\nnodename=gpu[01-02,06-64]\tNodeAddr=10.0.0.[1-2,6-64]  feature=\"a,b\" # rack\r\nnodename=gpu[03-05]\tNodeAddr=10.0.0.[3-5]  feature=\"a,b,c\"\r\n\r\n");
+                .isEqualTo("# top\r\nnodename=gpu[01-02,06-64]\tNodeAddr=10.0.0.[1-2,6-64]  feature=\"a,b\" #"
+                        + " rack\r\nnodename=gpu[03-05]\tNodeAddr=10.0.0.[3-5]  feature=\"a,b,c\"\r\n\r\n");
     }
 
     @Test
@@ -90,8 +90,8 @@ class ConfigEditorTest {
             new ConfigEdit.Share(List.of("n2"), ConfigEdit.Sharing.SHARD, 2, false)
         };
         assertThat(edited("slurm.conf", files, edits))
-                .isEqualTo(
-                        "GresTypes=gpu,shard\nNodeName=n1 Gres=gpu:a:4,nic:1\nNodeName=n2 Gres=gpu:a:2,gpu:b:2,nic:1,shard:8\n");
+                .isEqualTo("GresTypes=gpu,shard\nNodeName=n1 Gres=gpu:a:4,nic:1\nNodeName=n2"
+                        + " Gres=gpu:a:2,gpu:b:2,nic:1,shard:8\n");
         assertThat(edited("gres.conf", files, edits)).isEqualTo("""
     NodeName=n1 Name=gpu Type=a Count=4 File=/dev/nvidia[0-3] # all
     NodeName=n2 Name=gpu Type=a Count=2 File=/dev/nvidia[0-1]
