@@ -88,7 +88,7 @@ class ReleasedJournalLabTest extends WithGresdeck {
         boolean inCheck = false;
         for (String line : plan.lines().toList()) {
             if (line.matches("  \\S.*")) {
-                inCheck = line.matches("  (Make sure|Have (slurm|Slurm)).*");
+                inCheck = line.matches("  (Make sure|Test the new files|Have (slurm|Slurm)).*");
             } else if (line.startsWith("    $ ") && !inCheck) {
                 commands.add(line);
             }

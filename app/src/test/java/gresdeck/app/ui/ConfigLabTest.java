@@ -22,9 +22,9 @@ class ConfigLabTest extends WindowTestBase {
     }
 
     private void stageType(String type) {
-        type("#gpu-type", type);
-        robot.clickOn("#set-type");
-        await(() -> text("#changes").contains("Set the type of all GPUs to " + type));
+        type("#rename-to", type);
+robot.clickOn("#rename");
+await(() -> text("#changes").contains("a100 to " + type));
         robot.clickOn("#apply-edits");
     }
 
@@ -41,7 +41,7 @@ class ConfigLabTest extends WindowTestBase {
             assertThat(lab.showNode("gpu02")).containsPattern("ActiveFeatures=.*nvlink");
 
             lab.on("head", "sh", "-c", "sed -i '/gpu.01/s/a100/theirs/' /etc/slurm/slurm.conf /etc/slurm/gres.conf");
-            robot.clickOn("Map").clickOn("#action-features").write("other").push(KeyCode.ENTER);
+            robot.clickOn("Map").type(KeyCode.F).write("other").push(KeyCode.ENTER);
             await(() -> text("#plan").contains("Blocked"));
             assertThat(read(() -> text("#plan"))).contains("unapplied edit", "job " + job + " (alice)", "gpu:theirs:4");
             assertThat(read(() -> robot.lookup("#run-plan").query().isDisabled()))

@@ -22,7 +22,7 @@ class DailyWorkWindowTest extends WindowTestBase {
         await(() -> text("#inventory").contains("h[11-13]"));
         robot.clickOn("570.172.08").clickOn("#maintain-stragglers");
         await(() -> text(".sheet").contains("Maintain h[11-13]"));
-        robot.type(KeyCode.ESCAPE).interact(() -> workspace.state.select(List.of("cloud01")));
+        robot.type(KeyCode.ESCAPE).interact(() -> workspace.state.select(List.of("a07")));
         act("maintain");
         type("#campaign-reason", "driver");
         await(() -> text("#plan").contains("At most 1 (chosen)"));

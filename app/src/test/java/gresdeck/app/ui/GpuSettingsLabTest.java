@@ -15,9 +15,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         open(lab.profile());
         robot.clickOn(read(() -> MapProbe.cell(robot.lookup("#map").query(), "gpu02", 0)));
         await(() -> text("#inspector").contains("nvidia-smi index\n2"));
-        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Exclusive Thread");
-        await(() -> text("#plan").contains("no longer exists"));
-        robot.clickOn("Exclusive Process");
+        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Exclusive Process");
         runPlan();
         assertThat(lab.on("gpu02", "nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader")
                         .lines())
@@ -36,7 +34,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         lab.resetGpus();
         robot.clickOn("#scan");
         await(() -> text("#gpu-table").contains("off ≠ 35 %"));
-        robot.clickOn("Reapply wanted…");
+        robot.clickOn("Restore saved…");
         runPlan();
         assertThat(lab.daemons("gpu02")).hasSize(1);
         lab.resetGpus();

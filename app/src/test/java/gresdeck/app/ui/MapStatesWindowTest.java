@@ -1,5 +1,8 @@
 package gresdeck.app.ui;
 
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
@@ -111,15 +114,22 @@ class MapStatesWindowTest extends WindowTestBase {
     }
 
     @Test
-    void theInspectorsButtonsFollowTheScreen() throws TimeoutException {
-        open(saved.node("n1", "IDLE").profile());
-        assertThat(inspect("n1")).contains("Compute mode…");
-        robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
-        refresh();
-        assertThat(read(() -> text("#inspector"))).doesNotContain("Compute mode…");
-        robot.interact(() -> workspace.ui.actions().run("screen-map"));
-        assertThat(read(() -> text("#inspector"))).contains("Compute mode…");
-    }
+    void theInspectorsMenuFollowsTheScreen() throws TimeoutException {
+open(saved.node("n1", "IDLE").profile());
+assertThat(inspect("n1")).contains("Drain…");
+assertThat(moreActions()).contains("Set the compute mode…");
+robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
+assertThat(moreActions()).isNotEmpty().doesNotContain("Set the compute mode…");
+}
+
+private List<String> moreActions() {
+return read(() -> {
+MenuButton more = robot.lookup("#more-actions").query();
+more.show();
+more.hide();
+return more.getItems().stream().map(MenuItem::getText).toList();
+});
+}
 
     /** Saved output is never read again by itself, so only the early reading can bring the last state. */
     @Test

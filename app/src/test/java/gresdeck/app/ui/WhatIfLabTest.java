@@ -26,8 +26,8 @@ class WhatIfLabTest extends WindowTestBase {
         lab.await(
                 "the scheduler",
                 () -> lab.on("head", "squeue", "-h", "-j", third, "-o", "%r").contains("Resources"));
-        robot.push(KeyCode.F5).clickOn("Jobs");
-        await(() -> text("#jobs").contains("waits: Resources"));
+        robot.push(KeyCode.F5).clickOn("Jobs").clickOn("Queue");
+await(() -> text("#queue").contains("third"));
         robot.clickOn("third").clickOn("#action-why");
         await(() -> text(".sheet").contains("one_sharing"));
     }

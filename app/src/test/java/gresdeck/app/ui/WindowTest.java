@@ -40,7 +40,7 @@ class WindowTest extends WindowTestBase {
         robot.moveTo(read(() -> MapProbe.cell(robot.lookup("#map").query(), "h02", 3)));
         await(() -> workspace.state.highlightedJobs.get().equals(Set.of(4801L)));
         robot.clickOn();
-        clickInInspector("alice · 4801");
+        clickInInspector("alice, job 4801");
         await(() -> workspace.state.screen.get() == ScreenId.JOBS);
         assertThat(read(() -> robot.lookup("#jobs")
                         .<Job>queryTableView()

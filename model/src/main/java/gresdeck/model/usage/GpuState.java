@@ -6,7 +6,7 @@ import gresdeck.model.cluster.Node;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Where a GPU's time goes. The order is stored. */
+/** Where a GPU's time goes.  */
 public enum GpuState {
     HELD,
     FREE,

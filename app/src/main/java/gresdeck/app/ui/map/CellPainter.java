@@ -53,7 +53,7 @@ final class CellPainter {
         return slices;
     }
 
-    /** Real jobs are dimmed, and simulated ones have a dashed edge. */
+    /** Real jobs are dimmed, and simulated ones are only outlined, so that they have no user's colour. */
     void paintForecast(Gpu gpu, Box box) {
         paint(gpu, box);
         List<Box> slices = gpu.use() == Gpu.Use.SHARED ? slices(gpu, box) : List.of(box);
@@ -61,14 +61,12 @@ final class CellPainter {
             Job job = gpu.holders().get(i).job();
             if (job.id() < 0) {
                 Box slice = slices.get(i);
-                fill(slice, colors.of(Role.ACCENT));
+                fill(slice, colors.of(Role.PAGE));
                 graphics.setStroke(colors.of(Role.TEXT));
-                graphics.setLineWidth(1);
-                graphics.setLineDashes(3, 2);
-                graphics.strokeRect(slice.x() + 0.5, slice.y() + 0.5, slice.width() - 1, slice.height() - 1);
+                graphics.setLineWidth(2); graphics.setLineDashes(4, 4); graphics.strokeRect(slice.x() + 1, slice.y() + 1, slice.width() - 2, slice.height() - 2);
                 graphics.setLineDashes();
                 if (slice.width() >= 12 && slice.height() >= 14) {
-                    centeredText(job.label(), slice, colors.of(Role.PAGE), 4, slice.width() - 2);
+                    centeredText(job.label(), slice, colors.of(Role.TEXT), 4, slice.width() - 2);
                 }
             }
         }

@@ -55,7 +55,8 @@ final class MorningLine extends HBox {
         setId("morning");
         getStyleClass().addAll("banner", "plain", "middle");
         since = Widgets.link("", () -> state.screen.set(ScreenId.JOURNAL));
-        Hyperlink demo = Widgets.styled(
+        since.visibleProperty().bind(since.textProperty().isNotEmpty());
+Hyperlink demo = Widgets.styled(
                 Widgets.link(
                         "This demo is made up. Connect to your cluster…",
                         () -> ui.actions().run("connect")),

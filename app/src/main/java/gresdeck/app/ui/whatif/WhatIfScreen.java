@@ -1,5 +1,7 @@
 package gresdeck.app.ui.whatif;
 
+import javafx.scene.control.TitledPane;
+
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import atlantafx.base.theme.Styles;
@@ -56,7 +58,8 @@ public final class WhatIfScreen extends Screen {
     private final CheckBox withEdits = Widgets.checkBox("With the staged config edits", false);
     private final CheckBox constrained = Widgets.checkBox("ConstrainDevices", false);
     private final TextPane answers = new TextPane(7);
-    private final Button clear;
+    private final TitledPane environment = new TitledPane();
+private final Button clear;
     private List<String> shownGaps = List.of();
 
     public WhatIfScreen(
@@ -110,6 +113,8 @@ public final class WhatIfScreen extends Screen {
         TextField drained = Widgets.field("what-if-drained", "a hostlist");
         TextField ended = Widgets.field("what-if-ended", "job ids");
         answers.setId("answers");
+environment.setAnimated(false);
+environment.setExpanded(false);
         text.textProperty().bindBidirectional(model.text);
         copies.getValueFactory().valueProperty().bindBidirectional(model.copies);
         constrained.selectedProperty().bindBidirectional(model.constrained);
@@ -196,18 +201,19 @@ public final class WhatIfScreen extends Screen {
                 Words.printable(forecast.headline(answer.basis().cluster().readAt()));
         answers.addCallout((several ? "#" + (chosen + 1) + " " : "") + headline, ForecastView.tone(forecast));
         if (forecast.placement().starts()) {
-            shownGaps.forEach(gap -> answers.addText(Words.printable(gap), "muted", "fine"));
-            Allocation allocation = forecast.placement().allocations().get(0);
-            JobEnvironment job =
-                    new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
-            Label heading = Widgets.label("Environment on " + Words.printable(allocation.node()), "strong");
-            answers.add(Widgets.row(8, heading, Widgets.spacer(), constrained));
-            answers.add(ForecastView.environment(job, model.constrained.get()));
-        }
-        List<String> notes = new ArrayList<>(SubmitOptions.cautions(text.getText()));
-        notes.addAll(answer.basis().notes());
-        answers.add(ForecastView.reasons(forecast, notes));
-    }
+shownGaps.forEach(gap -> answers.addText(Words.printable(gap), "muted", "fine"));
+}
+List<String> notes = new ArrayList<>(SubmitOptions.cautions(text.getText()));
+notes.addAll(answer.basis().notes());
+answers.add(ForecastView.reasons(forecast, notes));
+if (forecast.placement().starts()) {
+Allocation allocation = forecast.placement().allocations().get(0);
+JobEnvironment job = new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
+environment.setText("Environment variables on " + Words.printable(allocation.node()));
+environment.setContent(new VBox(8, constrained, ForecastView.environment(job, model.constrained.get())));
+answers.add(environment);
+}
+}
 
     private FlowPane jobButtons(Answer answer, int chosen) {
         FlowPane jobs = new FlowPane(4, 4);
