@@ -115,11 +115,11 @@ class MapStatesWindowTest extends WindowTestBase {
 
     @Test
     void theInspectorsMenuFollowsTheScreen() throws TimeoutException {
-open(saved.node("n1", "IDLE").profile());
-assertThat(inspect("n1")).contains("Drain…");
-assertThat(moreActions()).contains("Set the compute mode…");
+open(Profile.DEMO);
+assertThat(inspect("h01")).contains("Drain…");
+assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
 robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
-assertThat(moreActions()).isNotEmpty().doesNotContain("Set the compute mode…");
+assertThat(moreActions()).isNotEmpty().noneMatch(item -> item.startsWith("Set the compute mode…"));
 }
 
 private List<String> moreActions() {

@@ -6,6 +6,7 @@ mark=$1 node=$2 parts=$3
 PATH=$PATH:/usr/local/nvidia/bin:/opt/rocm/bin
 section() { printf '\n%s %s\n' "$mark" "$*"; }
 has() { command -v "$1" >/dev/null; }
+exists() { [ -e "$1" ]; }
 wants() { case $parts in *"$1"*) ;; *) return 1 ;; esac; }
 limited() { timeout -k 2 "$limit" "$@" 2>&1; }
 # Without persistence mode, each card takes up to 3 s to wake.
@@ -32,7 +33,7 @@ fi
 # Only a device cgroup refuses with EPERM.
 section hidden
 for device in /dev/nvidia[0-9]* /dev/dri/renderD*; do
-  [ -r "$device" ] || case $(head -c0 "$device" 2>&1) in *'not permitted') echo "$device" ;; esac
+  [ -r "$device" ] || [ ! -e "$device" ] || case $(head -c0 "$device" 2>&1) in *'not permitted') echo "$device" ;; esac
 done
 
 # It comes before nvidia-smi, which may hang. The cursor is the journal's, or the checksum of dmesg's lines.
@@ -43,8 +44,11 @@ if wants kernel; then
   if [ -d /run/systemd/system ] && { [ -n "$after" ] || [ -n "$(journalctl -kq -n1 2>/dev/null)" ]; }; then
     section journal; journalctl -kq -o short-unix --show-cursor ${after:+"$after"} 2>/dev/null | about_gpus
   elif log=$(dmesg 2>&1); then
-    log=$(printf '%s\n' "$log" | about_gpus)
-    sum=$(printf %s "$log" | cksum)
+    sum=none
+    case $log in
+      *NVRM* | *SXid* | *'gresdeck: reset'*) log=$(printf '%s\n' "$log" | about_gpus); sum=$(printf %s "$log" | cksum) ;;
+      *) log= ;;
+    esac
     section dmesg; echo "$sum"
     [ "$sum" = "${9:-}" ] || { date +%s.%N; cat /proc/uptime; printf '%s\n' "$log"; }
   else
@@ -74,7 +78,7 @@ $(limited nvidia-smi -q -x -i "$id")" ;; esac
   if wants links; then section links; limited nvidia-smi nvlink -s; fi
   if wants topology; then section topology; limited nvidia-smi topo -m; fi
 fi
-if wants cards && ls /dev/dri/renderD* >/dev/null 2>&1; then
+if wants cards && exists /dev/dri/renderD*; then
   section render
   for device in /sys/class/drm/renderD*/device; do
     [ ! -e "$device" ] || echo "$(basename "$(readlink -f "$device")") /dev/dri/$(basename "${device%/*}") $(cat "$device/local_cpulist")"
@@ -105,7 +109,9 @@ job_by_sluid() {
 
 # A process belongs to the job in its cgroup, or else to its slurmstepd ancestor, which must run as root.
 section owners
-for pid in $(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc '0-9\n' | sort -u); do
+pids=
+case $seen in *'<pid>'* | *'"pid"'* | *'"PID'*) pids=$(printf %s "$seen" | grep -oE '(<pid>|"pid": *|"PID)[0-9]+' | tr -dc '0-9\n' | sort -u) ;; esac
+for pid in $pids; do
   job=$(sed -n 's|.*/job_\([0-9][0-9]*\)/.*|\1|p' "/proc/$pid/cgroup" 2>/dev/null | head -1)
   [ -n "$job" ] || job=$(job_by_sluid "$pid")
   ancestor=$pid
@@ -118,18 +124,20 @@ done
 
 # Prints PIPE LOG DEVICES MULTI_USER STARTED_BY per MPS daemon, from /run/gresdeck and then from running processes.
 daemons() {
-  cat "/run/gresdeck/$node"/mps/* 2>/dev/null
+  ! exists "/run/gresdeck/$node"/mps/* || cat "/run/gresdeck/$node"/mps/* 2>/dev/null
   for pid in $(pgrep -u root -f '^[^ ]*nvidia-cuda-mps-control .*-(d|f)'); do
     [ -r "/proc/$pid/environ" ] || { echo unreadable; continue; }
     setting() { tr '\0' '\n' <"/proc/$pid/environ" | sed -n "s/^$1=//p" | grep . || echo "$2"; }
     multi=no; ! grep -qaiE 'multiuser|-M' "/proc/$pid/cmdline" || multi=yes
     echo "$(setting CUDA_MPS_PIPE_DIRECTORY /tmp/nvidia-mps) $(setting CUDA_MPS_LOG_DIRECTORY /var/log/nvidia-mps) $(setting CUDA_VISIBLE_DEVICES all) $multi other"
   done
-  echo "/tmp/nvidia-mps /var/log/nvidia-mps all no other"
+  # A daemon makes its pipe directory, so a routine poll asks only if that is there.
+  if [ -d /tmp/nvidia-mps ] || wants slurmd; then echo "/tmp/nvidia-mps /var/log/nvidia-mps all no other"; fi
 }
 ask() { echo "$1" | CUDA_MPS_PIPE_DIRECTORY=$pipe timeout -k 1 5 nvidia-cuda-mps-control 2>&1; }
 has nvidia-cuda-mps-control || exit 0
-daemons | awk '!seen[$1]++' | while read -r pipe rest; do
+found=$(daemons)
+[ -z "$found" ] || printf '%s\n' "$found" | awk '!seen[$1]++' | while read -r pipe rest; do
   section "mps $pipe $rest"
   [ "$pipe" != unreadable ] || continue
   threads=$(ask get_default_active_thread_percentage) || { echo "$threads"; continue; }

@@ -156,6 +156,6 @@ final class IndexMismatch {
                         cards.isEmpty()
                                 ? List.of()
                                 : List.of(new ConfigEdit.SetCards(Node.names(nodes), cards, List.of())))
-                .withSnippet(Confinement.cgroupSettings(context)));
+                .withSnippet(cards.isEmpty() ? Confinement.cgroupSettings(context) : ""));
     }
 }

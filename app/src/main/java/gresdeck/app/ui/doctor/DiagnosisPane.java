@@ -64,7 +64,7 @@ final class DiagnosisPane extends VBox {
         TextPane fix = new TextPane(7, Widgets.label("Fix", "caption"));
         fix.addText(Words.printable(finding.fix()));
         if (!found.snippet().isEmpty()) {
-            if (found.plan().isPresent()) { fix.addText("Or make this edit yourself:", "muted"); }
+            
 fix.addText(found.snippet(), "code", "mono");
         }
         body.add(fix, buttons(found, muted));

@@ -174,7 +174,7 @@ final class DrainLane extends VBox {
         card.setId("lane-" + first.name());
         Tooltip.install(card, new Tooltip(Words.shortened(names, 200) + "\n" + why + "\n" + stamp + "\n" + status));
 
-        card.setAccessibleText(names + ", " + why + ", " + status);
+        card.setAccessibleText(names + ", " + why + ", " + stamp + ", " + status);
         Widgets.onActivateKey(card, () -> select(entry));
         card.setOnMouseClicked(event -> select(entry));
         card.setOnDragDetected(event -> drag.start(entry.nodes(), NodeDrag.Target.MAP));

@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-import gresdeck.model.gpu.Card;
 
 import static java.util.Objects.requireNonNullElse;
 

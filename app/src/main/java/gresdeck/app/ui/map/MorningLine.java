@@ -56,6 +56,7 @@ final class MorningLine extends HBox {
         getStyleClass().addAll("banner", "plain", "middle");
         since = Widgets.link("", () -> state.screen.set(ScreenId.JOURNAL));
         since.visibleProperty().bind(since.textProperty().isNotEmpty());
+since.accessibleTextProperty().bind(since.textProperty().concat(" Open the journal."));
 Hyperlink demo = Widgets.styled(
                 Widgets.link(
                         "This demo is made up. Connect to your cluster…",
