@@ -1,5 +1,7 @@
 package gresdeck.app.console;
 
+import gresdeck.model.change.campaign.CampaignGuard;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
@@ -75,7 +77,10 @@ public final class ChangeService {
         return permissions.whyReadOnly();
     }
 
-    public boolean isChanging() {
+    /** Why the shared journal could not be brought up to date; empty if it could. */
+public String sharingProblem() { return shared.problem(); }
+
+public boolean isChanging() {
         return changeLock.isLocked();
     }
 
@@ -111,12 +116,12 @@ public final class ChangeService {
 
     private Review review(ChangeRequest request, Facts facts) {
         if (!(request instanceof Replay asked)) {
-            return withCommands(request, request.plan(facts));
+            return withCommands(request, CampaignGuard.check(request, request.plan(facts), facts));
         }
         Replay replay = asked.isUndo() || asked.kind().runsInParts()
                 ? asked.of(history().withFinishes(asked.entry()))
                 : asked;
-        return withCommands(replay, permissions.plan(replay, facts));
+        return withCommands(replay, CampaignGuard.check(replay, permissions.plan(replay, facts), facts));
     }
 
     private Review withCommands(ChangeRequest request, Plan plan) {

@@ -26,7 +26,7 @@ public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> c
     public String whyEmpty() {
         return closesEntry
                 ? "Nothing is left to change. Running it closes the journal entry."
-                : "Nothing to do: no change is needed.";
+                : plan.warnings().isEmpty() ? "Nothing to do: no change is needed." : "Nothing to do.";
     }
 
     public List<StepReport> report() {

@@ -21,7 +21,7 @@ final class TeamJournal {
     private final Clock clock;
     private @Nullable SharedJournal shared;
     private Instant due = Instant.MIN;
-    private String problem = "";
+    private volatile String problem = "";
 
     TeamJournal(Optional<Supplier<SharedJournal>> opener, boolean sends, Clock clock) {
         this.opener = opener;
@@ -49,13 +49,13 @@ final class TeamJournal {
                 problem.isEmpty() ? others.unreadable().stream().findFirst().orElse("") : problem);
     }
 
-    /** Call it after a change. {@code history} must call {@link #addTo}. */
+    String problem() { return problem; }
+
+/** Call it after a change. {@code history} must call {@link #addTo}. */
     synchronized void publish(Supplier<JournalView> history) {
         if (opener.isPresent()) {
             due = Instant.MIN;
-            ClusterReader.ifPossible(history)
-                    .ifPresent(view -> Words.nonEmpty(view.sharingProblem())
-                            .forEach(LoggerFactory.getLogger(TeamJournal.class)::warn));
+            ClusterReader.ifPossible(history);
         }
     }
 }

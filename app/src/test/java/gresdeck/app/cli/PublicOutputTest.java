@@ -1,5 +1,9 @@
 package gresdeck.app.cli;
 
+import gresdeck.model.gpu.MigProfile;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.within;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.console.AppServices;
@@ -43,7 +47,21 @@ class PublicOutputTest extends WithGresdeck {
                         file.getParent().getFileName() + "/" + file.getFileName(), () -> check(file)));
     }
 
-    private void check(Path file) throws IOException {
+    @Test
+void savedSacctCountsEachRunOnce() {
+Path file = Checkout.publicFiles("sacct").resolve("gcm-all-fields-multiline.txt");
+assertThat(gresdeck.run("usage", "--json", "--from", file).json().at("/rows/0/gpuHours").asDouble())
+.isCloseTo((1024 * 79_396 + 256 * 87_356) / 3600.0, within(0.01));
+}
+
+@Test
+void theMigProfilesOfAnH100AreRead() throws IOException {
+Path folder = Checkout.publicFiles("mig");
+assertThat(MigProfile.parse(Files.readString(folder.resolve("h100-lgip.txt")) + Files.readString(folder.resolve("h100-lgipp.txt"))))
+.hasSize(7).contains(new MigProfile("3g.40gb", 9, 2, List.of(0, 4), 4));
+}
+
+private void check(Path file) throws IOException {
         String cause = REFUSED.get(file.getFileName().toString());
         if (cause != null) {
             assertThat(gresdeck.run("map", "--from", file).failedWith(2)).contains(cause);

@@ -1,5 +1,7 @@
 package gresdeck.app.ui;
 
+import javafx.application.Platform;
+
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.console.AppServices;
@@ -53,7 +55,9 @@ abstract class WindowTestBase extends WithGresdeck {
     @AfterEach
     void closeWindow() {
         if (window != null) {
-            robot.release(new KeyCode[0]).release(new MouseButton[0]).interact(window::close);
+            try { robot.release(new KeyCode[0]).release(new MouseButton[0]); } finally {
+// A window that stayed open would catch the clicks of the tests that follow.
+Platform.runLater(window::close); }
             WaitForAsyncUtils.waitForFxEvents();
         }
     }

@@ -1,7 +1,11 @@
 package gresdeck.connectors.shell;
 
+import org.slf4j.LoggerFactory;
+import java.io.OutputStream;
+
 import java.io.FilterInputStream;
 import java.io.IOException;
+import java.io.FilterOutputStream;
 import java.io.InputStream;
 import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.connection.channel.direct.DirectConnection;
@@ -30,4 +34,25 @@ final class Tunnel extends DirectConnection {
             }
         };
     }
+
+
+/** After a failed write, sshj's buffer is damaged, and any further use of it throws a runtime exception. */
+@Override
+public OutputStream getOutputStream() {
+return new FilterOutputStream(super.getOutputStream()) {
+@Override public void write(byte[] bytes, int offset, int length) throws IOException { out.write(bytes, offset, length); }
+
+@Override public void flush() throws IOException {
+try { out.flush(); } catch (IndexOutOfBoundsException e) { throw new IOException("The tunnel is broken.", e); }
+}
+
+/** Closing the input closes the channel. */
+@Override public void close() {}
+};
+}
+
+@Override
+protected void closeAllStreams() {
+try { super.closeAllStreams(); } catch (IndexOutOfBoundsException e) { LoggerFactory.getLogger(Tunnel.class).debug("The tunnel was broken already", e); }
+}
 }

@@ -87,8 +87,9 @@ final class LiveReader {
         return jobs;
     }
 
-    private SqueueListing roster(RunningConfig config) {
-        List<String> arguments = local(config, "-a", "-h", "-t", "all", "-o", SqueueListing.FORMAT);
+    /** Without -r, squeue folds an array's waiting tasks into one row, although some have ids of their own. */
+private SqueueListing roster(RunningConfig config) {
+        List<String> arguments = local(config, "-a", "-h", "-r", "-t", "all", "-o", SqueueListing.FORMAT);
         try {
             return SqueueListing.parse(site.tools()
                     .run(

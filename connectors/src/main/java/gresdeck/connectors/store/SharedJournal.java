@@ -1,5 +1,8 @@
 package gresdeck.connectors.store;
 
+import gresdeck.model.access.ClusterException;
+import gresdeck.connectors.shell.Output;
+
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.files.SafeFiles;
@@ -94,7 +97,8 @@ public final class SharedJournal {
                         .append('\n');
             }
             if (!files.isEmpty()) {
-                head.require(Command.script(SEND, remote).reading(files.toString()));
+                Output sent = head.run(Command.script(SEND, remote).reading(files.toString()));
+if (!sent.ok()) { throw new ClusterException(ClusterException.Kind.COMMAND, "This login cannot write to " + remote + ". Give the admins' group write access to it. " + sent.errorSummary()); }
             }
         } catch (IOException e) {
             throw new StoreException("Cannot copy the shared journal into " + local, e);

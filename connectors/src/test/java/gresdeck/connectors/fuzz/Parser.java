@@ -1,5 +1,7 @@
 package gresdeck.connectors.fuzz;
 
+import gresdeck.model.gpu.MigProfile;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.connectors.demo.DemoCluster;
@@ -110,7 +112,8 @@ enum Parser {
                     "GPU 0: A (UUID: GPU-1)\n Link 0: 25 GB/s\n Link 1: <inactive>\n",
                     "{\"DCGM"
                             + " Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
-    FILTER(
+    MIG_PROFILES(text -> MigProfile.memorySlices(MigProfile.parse(text)), () -> List.of("|   0  MIG 1g.10gb       19     7/7        9.50       No     14 |\nGPU  0 Profile ID 19 Placements: {0,1,2,3,4,5,6}:1\n")),
+FILTER(
             text -> Filter.parse(text)
                     .matches(Demo.CLUSTER, Demo.CLUSTER.nodes().get(0)),
             () -> List.of("h[01-04] type:h1*,a100 -user:alice free>=2 reason:\"a b\"")),

@@ -295,11 +295,12 @@ public final class JournalView {
                 && !isUndone(entry);
     }
 
-    /** The entry for "undo" without an id. Undos are skipped, so that a second undo goes further back. A running entry is returned, and its undo is blocked. */
+    /** The entry for "undo" without an id. Undos that have ended are skipped, so that a second undo goes further back.
+ * A running entry is returned, and its undo is blocked. */
     public Optional<JournalEntry> lastUndoable() {
         return entries.stream()
                 .filter(entry -> entry.status() == JournalEntry.Status.RUNNING
-                        || (canUndo(entry) && withFinishes(entry).undoes() == null))
+                        || (canUndo(entry) && (withFinishes(entry).undoes() == null || (entry.kind().runsInParts() && isOpen(entry)))))
                 .findFirst();
     }
 

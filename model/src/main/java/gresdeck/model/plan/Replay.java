@@ -33,7 +33,7 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional
 
     public String title() {
         return isUndo
-                ? entry.kind().undoVerb() + ": " + entry.title()
+                ? entry.kind().undoVerb() + ": " + entry.title().replaceFirst("^Stop: ", "")
                 : entry.kind().runsInParts() ? entry.title() : "Finish: " + entry.title();
     }
 

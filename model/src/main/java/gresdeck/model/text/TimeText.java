@@ -44,7 +44,7 @@ public final class TimeText {
 
     private static String notATime(String text) {
         return Words.quoted(text)
-                + " is not a time. Write 2026-03-01, 2026-03-01T08:00, an age such as 2h or 3d, or now+2h.";
+                + " is not a time. Write 2026-03-01, 2026-03-01T08:00, now+2h for later, or 3d for three days ago.";
     }
 
     /** Such as 90m or 1h30m, or as Slurm writes a time limit. It is never zero. */

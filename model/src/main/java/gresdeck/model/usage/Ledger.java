@@ -63,8 +63,7 @@ public record Ledger(
 
     public String statesSentence() {
         if (recorded.isZero()) {
-            return "Nothing was recorded in this period, so it is not known where the other hours went. The window"
-                    + " and 'gresdeck watch' record.";
+            return "No record of this period is at hand, so it is not known where the other hours went. The window and 'gresdeck watch' record.";
         }
         return "GPU-hours in the " + Times.span(recorded) + " that were recorded: "
                 + states.entrySet().stream()

@@ -22,6 +22,7 @@ import java.util.TreeMap;
  * @param waiting the hostlist of the nodes whose turn has not come
  * @param done the hostlist of the nodes that are back in service
  * @param leftOut hostlists by the reason why the campaign has not finished them
+ * @param attempts of the nodes that are queued again, so that no run of the script is taken for an earlier one
  * @param stopping whether it only finishes the nodes that are under way
  */
 public record Campaign(
@@ -33,8 +34,7 @@ public record Campaign(
         String waiting,
         List<Member> out,
         String done,
-        Map<String, String> leftOut,
-        boolean stopping) {
+        Map<String, String> leftOut, Map<String, Integer> attempts, boolean stopping) {
     public static Optional<Campaign> in(JournalEntry entry) {
         return entry.steps(CampaignProgress.class).stream()
                 .map(CampaignProgress::campaign)

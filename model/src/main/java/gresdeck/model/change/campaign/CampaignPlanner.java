@@ -48,10 +48,10 @@ final class CampaignPlanner {
 
     void retry() {
         for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
-            Member again = member.retried();
+            Member again = member.retried(!state.script.equals(state.start.script()));
             if (member.repair().takenOver(cluster).isPresent()) {
-                state.requeue(member.node());
-                plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
+                state.put(member.fromTheStart());
+state.requeue(member.node()); plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
             } else {
                 state.put(again);
                 state.unmarkable.remove(member.node());
@@ -216,7 +216,7 @@ final class CampaignPlanner {
                 .filter(one -> !one.isUnderWay() && !moved.contains(one.node()))
                 .toList()) {
             if (member.hasFailed() || member.attempt() > 0) {
-                state.leaveOut(member.node(), ("not returned to service. " + member.cause()).strip());
+                state.leaveOut(member.node(), ("not finished. " + member.cause()).strip());
             } else if (!node(member).gpus().isEmpty()
                     && facts.scans(List.of(node(member))).values().stream()
                             .anyMatch(scan -> !Faults.urgent(scan).isEmpty())) {
@@ -250,9 +250,7 @@ final class CampaignPlanner {
                             List.of(),
                             node.bootTime(),
                             false),
-                    Member.Phase.DRAINING,
-                    0,
-                    ""));
+                    Member.Phase.DRAINING, state.attempts.getOrDefault(node.name(), 0), ""));
             moves.add(new MoveMember(
                     node.name(), ServiceState.IN_SERVICE, ServiceState.IN_SERVICE.drained(state.start.reason())));
             moved.add(node.name());

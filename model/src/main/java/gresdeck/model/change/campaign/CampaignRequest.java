@@ -89,8 +89,7 @@ public record CampaignRequest(
                 Hostlist.fold(Node.names(available)),
                 List.of(),
                 "",
-                leftOut,
-                false);
+                leftOut, Map.of(), false);
         plan.blockOrWarnAll(available.isEmpty(), ConcernKind.OTHERS_CHANGE, campaign.leftOutSentences());
         if (!available.isEmpty()) {
             plan.effect("No job is ended. Gresdeck goes on without asking again, and pauses if a script or a"

@@ -29,7 +29,8 @@ final class CampaignState {
     /** The nodes on which scontrol has just failed, so that it is not tried again unasked. */
     final Set<String> unmarkable = new HashSet<>();
 
-    String script;
+    final Map<String, Integer> attempts;
+String script;
     boolean stopping;
     private final List<String> done;
     private final Map<String, List<String>> leftOut = new TreeMap<>();
@@ -37,6 +38,7 @@ final class CampaignState {
     CampaignState(Campaign start) {
         this.start = start;
         script = start.script();
+attempts = new TreeMap<>(start.attempts());
         stopping = start.stopping();
         waiting = new LinkedHashSet<>(Hostlist.expand(start.waiting()));
         done = new ArrayList<>(Hostlist.expand(start.done()));
@@ -56,8 +58,7 @@ final class CampaignState {
                 Hostlist.fold(waiting),
                 List.copyOf(out.values()),
                 Hostlist.fold(done),
-                folded,
-                stopping);
+                folded, Map.copyOf(attempts), stopping);
     }
 
     List<Member> members() {
@@ -78,8 +79,7 @@ final class CampaignState {
         leftOut.computeIfAbsent(why, key -> new ArrayList<>()).add(node);
     }
 
-    void requeue(String node) {
-        out.remove(node);
+    void requeue(String node) { Optional.ofNullable(out.remove(node)).filter(member -> member.attempt() > 0).ifPresent(member -> attempts.put(node, member.attempt()));
         waiting.add(node);
     }
 

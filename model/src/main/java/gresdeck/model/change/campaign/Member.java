@@ -53,10 +53,8 @@ public record Member(Repair repair, Phase phase, int attempt, String cause) {
         return with(new Repair(node(), reason, repair.before(), true, List.of(), repair.boot(), repair.acted()));
     }
 
-    /** A script is run again, and a reboot or a verification is repeated. */
-    Member retried() {
-        return phase == Phase.SCRIPT
-                ? new Member(repair, Phase.DRAINING, attempt + 1, "")
-                : new Member(repair, phase, attempt, "");
-    }
+    /** A failed script is run again, and so is a new one. Otherwise the reboot or the verification is repeated. */
+Member retried(boolean hasNewScript) { return phase == Phase.SCRIPT || (hasNewScript && phase != Phase.DRAINING) ? fromTheStart() : new Member(repair, phase, attempt, ""); }
+
+Member fromTheStart() { return new Member(repair.withActed(false), Phase.DRAINING, attempt + 1, ""); }
 }

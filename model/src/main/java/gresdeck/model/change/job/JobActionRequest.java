@@ -1,5 +1,7 @@
 package gresdeck.model.change.job;
 
+import gresdeck.model.plan.ConcernKind;
+
 import gresdeck.model.cluster.Job;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -29,9 +31,18 @@ public record JobActionRequest(JobAction action, String jobs, String limit) impl
                 throw new BadInputException("Slurm shows this login no job " + selector
                         + ". It forgets a job a few minutes after its end.");
             }
-            found.forEach(job -> planner.add(
-                    action, selector.targetFor(job), job, action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
-        }
+            JobSelector whole = new JobSelector(selector.id(), "");
+boolean ends = action == JobAction.CANCEL || action == JobAction.REQUEUE;
+if (action == JobAction.CANCEL && selector.equals(whole) && found.stream().allMatch(job -> job.label().startsWith(whole + "_"))) {
+planner.cancelArray(whole.toString(), found);
+} else if (ends && found.get(0).label().contains("+")) {
+JobSelector all = new JobSelector(JobSelector.of(found.get(0)).id(), "");
+plan.warn(ConcernKind.JOBS, "Job " + all + " is heterogeneous, and all of its components go together.");
+all.in(facts.cluster().jobs()).forEach(job -> planner.add(action, all.toString(), job, 0));
+} else {
+found.forEach(job -> planner.add(action, job.label().contains("+") ? job.label() : selector.targetFor(job), job, action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
+}
+}
         planner.finish();
         return plan.build();
     }

@@ -1,5 +1,7 @@
 package gresdeck.model.change.job;
 
+import java.util.Comparator;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -40,8 +42,9 @@ final class JobPlanner {
 
     void add(JobAction action, String target, Job job, long minutes) {
         JobAction undo = switch (action) {
-            case HOLD, USER_HOLD -> JobAction.RELEASE;
-            case RELEASE -> job.reason().equals("JobHeldUser") ? JobAction.USER_HOLD : JobAction.HOLD;
+            case HOLD -> ChangeJob.isHeldByUser(job) ? JobAction.USER_HOLD : JobAction.RELEASE;
+case USER_HOLD -> job.isHeld() ? JobAction.HOLD : JobAction.RELEASE;
+            case RELEASE -> ChangeJob.isHeldByUser(job) ? JobAction.USER_HOLD : JobAction.HOLD;
             case TIME_LIMIT -> JobAction.TIME_LIMIT;
             case REQUEUE, CANCEL -> null;
         };
@@ -59,11 +62,25 @@ final class JobPlanner {
         }
     }
 
-    private void checkLimit(Job job, long minutes) {
+    /** One scancel, as steps for single tasks would free room for further ones to start. */
+void cancelArray(String target, List<Job> tasks) {
+List<Job> open = tasks.stream().filter(task -> JobAction.CANCEL.objection(task).isEmpty()).toList();
+if (open.isEmpty()) { leaveOut(target, "has ended."); return; }
+steps.put(target, new ChangeJob(JobAction.CANCEL, null, JobRun.ofArray(target, tasks), 0, 0));
+open.stream().filter(task -> !task.isPending()).forEach(task -> ending.put(task.id(), task));
+}
+
+/** The time limit does not run while a job is suspended, so a job that was resumed counts from a later time. */
+private Instant countsFrom(Job job) {
+Duration limit = job.timing().limit();
+return job.latestEnd().filter(end -> limit != null).map(end -> end.minus(limit)).orElse(requireNonNullElse(job.timing().start(), cluster.readAt()));
+}
+
+private void checkLimit(Job job, long minutes) {
         Instant now = cluster.readAt();
         Instant end = minutes == 0
                 ? Instant.MAX
-                : (job.isPending() ? now : requireNonNullElse(job.timing().start(), now))
+                : (job.isPending() ? now : countsFrom(job))
                         .plus(Duration.ofMinutes(minutes));
         if (job.isPending()) {
             cluster.context().partitions().stream()
@@ -78,8 +95,7 @@ final class JobPlanner {
         } else if (end.isBefore(now.plusSeconds(30))) {
             plan.block(
                     ConcernKind.JOBS,
-                    "Job " + job.label() + " has run for that long already, so Slurm would end it at once. Cancel it if"
-                            + " that is what you want.");
+                    "Job " + job.label() + (job.state().equals("SUSPENDED") ? " is suspended, and may have run" : " has run") + " for that long already, so Slurm would end it. Cancel it if that is what you want.");
         } else {
             if (minutes > 0 && steps.size() <= JOBS_LISTED) {
                 plan.effect("Job " + job.label() + " then ends by " + Times.clock(end, now) + ".");
@@ -102,7 +118,7 @@ final class JobPlanner {
                 steps.isEmpty(),
                 ConcernKind.JOBS,
                 leftOut.entrySet().stream()
-                        .map(group -> "Job " + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey())
+                        .map(group -> (group.getValue().size() == 1 ? "Job " : "Each of the jobs ") + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey())
                         .toList());
         ending.values().stream()
                 .collect(groupingBy(Job::user, TreeMap::new, toList()))
@@ -116,7 +132,8 @@ final class JobPlanner {
                 .limit(JOBS_LISTED)
                 .forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for "
                         + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
-        plan.stage("Change jobs", List.copyOf(steps.values()));
+        // Waiting jobs go first, or they would start in the place of those that end.
+plan.stage("Change jobs", steps.values().stream().sorted(Comparator.comparing(step -> step.run().started() != null)).toList());
     }
 
     private Duration elapsed(Job job) {

@@ -1,5 +1,7 @@
 package gresdeck.model.change.job;
 
+import java.util.Comparator;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.Words;
@@ -20,7 +22,9 @@ public record JobRun(
         @Nullable Instant submitted,
         String restarts,
         @Nullable Instant started) {
-    static JobRun of(String target, Job job) {
+    private static final String ANY_RESTARTS = "*";
+
+static JobRun of(String target, Job job) {
         return new JobRun(
                 target,
                 job.user(),
@@ -29,7 +33,14 @@ public record JobRun(
                 job.isPending() ? null : job.timing().start());
     }
 
-    List<Job> records(Cluster cluster) {
+    /** A whole array, whichever of its tasks run. It is told from a later one of that id by its first submit time. */
+static JobRun ofArray(String target, List<Job> tasks) {
+return new JobRun(target, tasks.get(0).user(), tasks.stream().map(task -> task.timing().submitted()).filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null), ANY_RESTARTS, null);
+}
+
+boolean coversArray() { return restarts.equals(ANY_RESTARTS); }
+
+List<Job> records(Cluster cluster) {
         return JobSelector.parse(target).get(0).in(cluster.jobs());
     }
 
@@ -37,7 +48,7 @@ public record JobRun(
     boolean is(Job job) {
         return job.user().equals(user)
                 && Objects.equals(job.timing().submitted(), submitted)
-                && job.field("Restarts").equals(restarts);
+                && (coversArray() || job.field("Restarts").equals(restarts));
     }
 
     String mention() {

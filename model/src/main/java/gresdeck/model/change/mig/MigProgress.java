@@ -65,4 +65,6 @@ public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String
                         ? ""
                         : left.names() + ". " + left.summary(cluster.readAt()) + ".");
     }
+
+@Override public List<String> nodesConcerned() { return nodes.stream().map(MigNode::name).toList(); }
 }

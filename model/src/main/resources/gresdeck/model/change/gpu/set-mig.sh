@@ -15,7 +15,7 @@ done
 [ "$(mode)" = "$3" ] || exit 71
 # Older drivers take no start. A failure leaves the earlier instances behind.
 [ -z "$4" ] || "$smi" mig -i "$card" -cgi "$4" -C ||
-  { destroy; said=$("$smi" mig -i "$card" -cgi "$5" -C 2>&1); } || { destroy; echo "$said" >&2; exit 1; }
+  { destroy; said=$("$smi" mig -i "$card" -cgi "$5" -C 2>&1); } || { destroy; echo "$said" | grep -v '^Successfully' >&2; exit 1; }
 [ -d /run/systemd/system ] || exit 0
 file=/etc/systemd/system/gresdeck-mig-$card.service
 [ ! -e "$file" ] || { systemctl -q disable "${file##*/}"; rm "$file"; }
