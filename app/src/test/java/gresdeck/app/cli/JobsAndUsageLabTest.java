@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -62,9 +64,7 @@ class JobsAndUsageLabTest extends WithGresdeck {
     }
 
     private static String squeue(String jobs, String format) {
-        return lab.on("head", "squeue", "-hr", "-S", "i", "-j", jobs, "-o", format)
-                .strip()
-                .replace('\n', ' ');
+        return lab.on("head", "squeue", "-hr", "-j", jobs, "-o", format).lines().sorted().collect(joining(" "));
     }
 
     private static String now() {
@@ -129,7 +129,9 @@ assertThat(run("job cancel " + job + "+1 --yes").succeeded().out()).contains("al
 @Test
     void theMapShowsAJobThatHasEndedAndAGapIsFilledFromSacct() {
         String job = lab.runJob("alice", "-w", "a01", "--gres=gpu:2", "-t", "10");
-        String unrecorded = now();
+        lab.on("head", "sleep", "1");
+String unrecorded = now();
+lab.on("head", "sleep", "1");
         run("watch --for 6s").succeeded();
         String recorded = Clock.systemUTC().instant().minusSeconds(5).toString();
         lab.cancel(job);

@@ -46,7 +46,7 @@ class RolloutLabTest extends WithGresdeck {
             assertThat(gresdeck.run("retype", "gpu[02-03]", "a100", "big", "--yes", lab.admin())
                             .succeeded()
                             .out())
-                    .contains("this way: " + words + ".");
+                    .contains("get the files: " + words + ".");
             String job = lab.runJob("alice", "--gres=gpu:big:1");
             assertThat(lab.on("head", "stat", "-c", "%U:%G %a", "/etc/slurm/gres.conf"))
                     .isEqualTo("alice:bob 664\n");

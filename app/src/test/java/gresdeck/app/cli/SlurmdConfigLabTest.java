@@ -73,7 +73,7 @@ class SlurmdConfigLabTest extends WithGresdeck {
             assertThat(gresdeck.run("retype", "gpu01", "a100", "big", "--dry-run", lab.admin())
                             .succeeded()
                             .out())
-                    .contains("this way: configless.");
+                    .contains("get the files: configless.");
 
             lab.sh("gpu01", """
                 mkdir -p /var/spool/etc/slurm-llnl; mount --bind /var/spool/etc/slurm-llnl /usr/local/etc
