@@ -1,13 +1,12 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.change.campaign.CampaignChange;
-
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
+import gresdeck.model.change.campaign.CampaignChange;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JournalEntry;
@@ -29,7 +28,7 @@ import picocli.CommandLine.Option;
 abstract class ChangeCommand extends Subcommand {
     private static final int MOST_STOPS = 10;
 
-@Option(
+    @Option(
             names = {"-y", "--yes"},
             description = "Run the plan without asking.")
     private boolean yes;
@@ -38,7 +37,7 @@ abstract class ChangeCommand extends Subcommand {
     private boolean dryRun;
 
     private boolean drives;
-private int stopsTried;
+    private int stopsTried;
 
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
@@ -110,16 +109,21 @@ private int stopsTried;
                     .run(review, new RunControl(entry -> entry.currentStep().ifPresent(progress::show)));
         }
         if (outcome instanceof Outcome.NotRun notRun) {
-if (yes && review.request() instanceof Replay stop && stop.isUndo() && stop.kind() instanceof CampaignChange && ++stopsTried < MOST_STOPS) {
-// Another copy of Gresdeck drives the campaign, and has run a part meanwhile.
-session.changes().awaitEnd(session.changes().history().lastPart(stop.entry()));
-return offer(session, session.changes().review(stop));
-}
-err().println("The cluster has changed since that plan was made, so nothing was run.");
+            if (yes
+                    && review.request() instanceof Replay stop
+                    && stop.isUndo()
+                    && stop.kind() instanceof CampaignChange
+                    && ++stopsTried < MOST_STOPS) {
+                // Another copy of Gresdeck drives the campaign, and has run a part meanwhile.
+                session.changes().awaitEnd(session.changes().history().lastPart(stop.entry()));
+                return offer(session, session.changes().review(stop));
+            }
+            err().println("The cluster has changed since that plan was made, so nothing was run.");
             return yes ? Cli.FAILED : offer(session, notRun.fresh());
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
-Words.nonEmpty(session.changes().sharingProblem()).forEach(problem -> err().println("Warning: " + Words.printable(problem)));
+        Words.nonEmpty(session.changes().sharingProblem())
+                .forEach(problem -> err().println("Warning: " + Words.printable(problem)));
         if (ran.entry().kind().runsInParts()) {
             return session.changes().history().partsUpTo(ran.entry()).size() > 1 && !drives
                     ? session.changes()
@@ -231,7 +235,12 @@ Words.nonEmpty(session.changes().sharingProblem()).forEach(problem -> err().prin
                         entry.attempted().isEmpty()
                                 ? "Failed, and nothing was changed."
                                 : "Failed part-way. Try the rest again with 'gresdeck finish " + entry.id()
-                                        + (entry.attempted().stream().allMatch(step -> !step.risk().loss().isEmpty()) ? "'." : "', or take it back with 'gresdeck undo " + entry.id() + "'."));
+                                        + (entry.attempted().stream()
+                                                        .allMatch(step -> !step.risk()
+                                                                .loss()
+                                                                .isEmpty())
+                                                ? "'."
+                                                : "', or take it back with 'gresdeck undo " + entry.id() + "'."));
         return Cli.FAILED;
     }
 }

@@ -17,7 +17,7 @@ final class ManualCommand extends Subcommand {
             .SH DESCRIPTION
             Shows who holds every GPU, drains nodes, edits and rolls out GPU configuration, sets compute modes and MPS,
             and explains why a job waits. With no command it opens the window; the commands need no display.
-            A changing command prints its plan and asks, and is journalled so that it can be undone.
+            A changing command prints its plan and asks, and is journalled. Most can be undone.
             .SH OPTIONS
             These may stand before or after any command. Without a source, the cluster that the window last showed is used.
             """;

@@ -35,8 +35,11 @@ final class ReserveCommand extends ChangeCommand {
         if (!deletes && (hostlist.isEmpty() || start.isEmpty() || duration.isEmpty())) {
             throw new BadInputException("Give NODES, --start and --duration, or --delete.");
         }
-        if (deletes && !hostlist.isEmpty()) { throw new BadInputException("--delete removes the whole reservation, so it takes no NODES. To change its nodes, give them with --start and --duration."); }
-return Optional.of(
+        if (deletes && !hostlist.isEmpty()) {
+            throw new BadInputException(
+                    "--delete removes the whole reservation, so it takes no NODES. To change its nodes, give them with --start and --duration.");
+        }
+        return Optional.of(
                 deletes
                         ? ReservationRequest.deleting(name)
                         : ReservationRequest.of(

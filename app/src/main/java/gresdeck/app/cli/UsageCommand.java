@@ -62,7 +62,9 @@ final class UsageCommand extends Subcommand {
         Optional<Profile> saved =
                 cli().source.profile(cli().services).filter(profile -> profile.kind() == Profile.Kind.FILES);
         if (saved.isPresent()) {
-if (!saved.get().site().prometheus().isEmpty()) { err().println("Note: Prometheus is asked only for a live cluster."); }
+            if (!saved.get().site().prometheus().isEmpty()) {
+                err().println("Note: Prometheus is asked only for a live cluster.");
+            }
             return UsageService.ofFiles(
                     saved.get().paths().stream().map(Path::of).toList(), from, end, by, now);
         }

@@ -1,10 +1,9 @@
 package gresdeck.app.console;
 
-import gresdeck.model.change.campaign.CampaignGuard;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.change.campaign.CampaignGuard;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.gpu.ScanFault;
@@ -78,9 +77,11 @@ public final class ChangeService {
     }
 
     /** Why the shared journal could not be brought up to date; empty if it could. */
-public String sharingProblem() { return shared.problem(); }
+    public String sharingProblem() {
+        return shared.problem();
+    }
 
-public boolean isChanging() {
+    public boolean isChanging() {
         return changeLock.isLocked();
     }
 

@@ -3,14 +3,12 @@ package gresdeck.app.console;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.ExplainedException;
-import gresdeck.model.text.Words;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /** Adds other admins' entries to the journal, where the profile names a shared folder. A failure of that folder stops no change. */
 final class TeamJournal {
@@ -49,9 +47,11 @@ final class TeamJournal {
                 problem.isEmpty() ? others.unreadable().stream().findFirst().orElse("") : problem);
     }
 
-    String problem() { return problem; }
+    String problem() {
+        return problem;
+    }
 
-/** Call it after a change. {@code history} must call {@link #addTo}. */
+    /** Call it after a change. {@code history} must call {@link #addTo}. */
     synchronized void publish(Supplier<JournalView> history) {
         if (opener.isPresent()) {
             due = Instant.MIN;

@@ -63,13 +63,23 @@ public final class UsageService {
                 .map(Run::start)
                 .min(Comparator.naturalOrder())
                 .orElse(now));
-        Instant last = runs.values().stream().map(run -> requireNonNullElse(run.end(), run.start())).max(Comparator.naturalOrder()).orElse(now);
-Instant end = until.orElse(last);
-        if (since.isPresent() && until.isEmpty() && !from.isBefore(end)) { throw new BadInputException("The saved jobs end at " + Times.full(last) + ", before the period begins."); }
-if (until.isPresent()) { requireOrder(from, end); }
+        Instant last = runs.values().stream()
+                .map(run -> requireNonNullElse(run.end(), run.start()))
+                .max(Comparator.naturalOrder())
+                .orElse(now);
+        Instant end = until.orElse(last);
+        if (since.isPresent() && until.isEmpty() && !from.isBefore(end)) {
+            throw new BadInputException("The saved jobs end at " + Times.full(last) + ", before the period begins.");
+        }
+        if (until.isPresent()) {
+            requireOrder(from, end);
+        }
         LedgerBuilder ledger = new LedgerBuilder(Cluster.unknown(), by, from, end);
-        if (runs.values().stream().allMatch(run -> run.gres().isEmpty())) { ledger.note("No job in the input has gres/gpu in its AllocTRES. Slurm lists it only if it is in AccountingStorageTRES."); }
-if (runs.values().stream().anyMatch(run -> run.end() == null)) {
+        if (runs.values().stream().allMatch(run -> run.gres().isEmpty())) {
+            ledger.note(
+                    "No job in the input has gres/gpu in its AllocTRES. Slurm lists it only if it is in AccountingStorageTRES.");
+        }
+        if (runs.values().stream().anyMatch(run -> run.end() == null)) {
             ledger.note("Jobs that were still running count until the end of the period.");
         }
         ledger.add(List.copyOf(runs.values()), from, Collections.min(List.of(end, now)), Map.of());
@@ -126,8 +136,10 @@ if (runs.values().stream().anyMatch(run -> run.end() == null)) {
                     store.get().states().hours(recorded),
                     recorded.stream().map(Period::length).reduce(Duration.ZERO, Duration::plus));
         } catch (StoreException e) {
-            if (loads.isPresent()) { ledger.note(e.getMessage()); }
-return ledger.build(Map.of(), Duration.ZERO);
+            if (loads.isPresent()) {
+                ledger.note(e.getMessage());
+            }
+            return ledger.build(Map.of(), Duration.ZERO);
         }
     }
 

@@ -116,29 +116,35 @@ class CampaignLabTest extends WithGresdeck {
     }
 
     @Test
-void aCorrectedScriptRunsAfterAFailedVerificationAndAfterSomeoneElsesResume() throws IOException {
-run("maintain g1 --reason update --wait --yes --run " + script("echo lost 0 >/run/lab-gpus/fault")).failedWith(1);
-run("finish --retry --wait --yes --run " + script("echo second >>/run/ran")).failedWith(1);
-lab.resetGpus();
-lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
-lab.await("g1", () -> lab.showNode("g1").contains("State=IDLE "));
-run("finish --retry --wait --yes --run " + script("echo third >>/run/ran")).succeeded();
-assertThat(ran()).containsExactly("g1:1", "g1:1", "second", "g1:1", "third");
-}
+    void aCorrectedScriptRunsAfterAFailedVerificationAndAfterSomeoneElsesResume() throws IOException {
+        run("maintain g1 --reason update --wait --yes --run " + script("echo lost 0 >/run/lab-gpus/fault"))
+                .failedWith(1);
+        run("finish --retry --wait --yes --run " + script("echo second >>/run/ran"))
+                .failedWith(1);
+        lab.resetGpus();
+        lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
+        lab.await("g1", () -> lab.showNode("g1").contains("State=IDLE "));
+        run("finish --retry --wait --yes --run " + script("echo third >>/run/ran"))
+                .succeeded();
+        assertThat(ran()).containsExactly("g1:1", "g1:1", "second", "g1:1", "third");
+    }
 
-@Test
-void otherChangesKeepOffANodeWhoseScriptRunsUntilASecondStop() throws IOException {
-run("power-limit g2 250 --yes").succeeded();
-run("maintain g1 --reason update --yes --run " + script("while [ -e /run/ran ]; do sleep 1; done")).succeeded();
-for (String other : List.of("undrain g1", "mig g1 7g.80gb", "reboot g1 --reason x", "power-limit g1 250")) {
-assertThat(run(other + " --yes").failedWith(1)).as(other).contains("is working on g1");
-}
-run("undo --yes").succeeded();
-assertThat(run("undo --yes").succeeded().out()).contains("g1 is given up").doesNotContain("g2");
-run("undrain g1 --yes").succeeded();
-}
+    @Test
+    void otherChangesKeepOffANodeWhoseScriptRunsUntilASecondStop() throws IOException {
+        run("power-limit g2 250 --yes").succeeded();
+        run("maintain g1 --reason update --yes --run " + script("while [ -e /run/ran ]; do sleep 1; done"))
+                .succeeded();
+        for (String other : List.of("undrain g1", "mig g1 7g.80gb", "reboot g1 --reason x", "power-limit g1 250")) {
+            assertThat(run(other + " --yes").failedWith(1)).as(other).contains("is working on g1");
+        }
+        run("undo --yes").succeeded();
+        assertThat(run("undo --yes").succeeded().out())
+                .contains("g1 is given up")
+                .doesNotContain("g2");
+        run("undrain g1 --yes").succeeded();
+    }
 
-@Test
+    @Test
     void killedInEachStageItEndsWithEachScriptRunOnce() throws IOException, InterruptedException {
         List<String> command = List.of(("maintain g[1-2] --at-most 2 --reason update --reboot --wait --yes --run "
                         + script("until [ -e /run/go ]; do sleep 1; done"))

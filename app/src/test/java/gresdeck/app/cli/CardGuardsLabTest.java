@@ -112,7 +112,7 @@ class CardGuardsLabTest extends WithGresdeck {
         lab.sh("gpu01", "echo Disabled >/run/lab-gpus/persistence");
         assertThat(gresdeck.run("compute-mode", "gpu01", "exclusive-process", "--yes", lab.admin())
                         .failedWith(1))
-                .contains("Blocked: gpu01 IDX 0-3: persistence mode is off", "nvidia-persistenced");
+                .contains("Blocked: gpu01 IDX 0-3: persistence mode is off", "Turn persistence mode on");
         JsonNode gpu =
                 gresdeck.run("gpus", "gpu01", "--json", lab.admin()).json().at("/nodes/0/gpus/0");
         assertThat(gpu.get("persistenceOff").asBoolean()).isTrue();

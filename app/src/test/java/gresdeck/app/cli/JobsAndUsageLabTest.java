@@ -1,8 +1,7 @@
 package gresdeck.app.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -64,7 +63,10 @@ class JobsAndUsageLabTest extends WithGresdeck {
     }
 
     private static String squeue(String jobs, String format) {
-        return lab.on("head", "squeue", "-hr", "-j", jobs, "-o", format).lines().sorted().collect(joining(" "));
+        return lab.on("head", "squeue", "-hr", "-j", jobs, "-o", format)
+                .lines()
+                .sorted()
+                .collect(joining(" "));
     }
 
     private static String now() {
@@ -102,36 +104,36 @@ class JobsAndUsageLabTest extends WithGresdeck {
     }
 
     @Test
-void aWholeArrayIsCancelledWithItsSplitAndItsRunningTasks() {
-String array = lab.submit("alice", "sleep 2", "--array=1-200%2", "-t", "5", "--hold");
-lab.submit("bob", "true", "--hold", "-t", "5");
-lab.on("head", "scontrol", "update", "JobId=" + array + "_150", "TimeLimit=6");
-run("job cancel " + array + "_150 --dry-run").succeeded();
-run("job release " + array + " --yes").succeeded();
-lab.await("a task", () -> squeue(array, "%T").contains("RUNNING"));
-run("job cancel " + array + " --yes").succeeded();
-assertThat(squeue(array, "%T")).doesNotContain("PENDING", "RUNNING");
-}
+    void aWholeArrayIsCancelledWithItsSplitAndItsRunningTasks() {
+        String array = lab.submit("alice", "sleep 2", "--array=1-200%2", "-t", "5", "--hold");
+        lab.submit("bob", "true", "--hold", "-t", "5");
+        lab.on("head", "scontrol", "update", "JobId=" + array + "_150", "TimeLimit=6");
+        run("job cancel " + array + "_150 --dry-run").succeeded();
+        run("job release " + array + " --yes").succeeded();
+        lab.await("a task", () -> squeue(array, "%T").contains("RUNNING"));
+        run("job cancel " + array + " --yes").succeeded();
+        assertThat(squeue(array, "%T")).doesNotContain("PENDING", "RUNNING");
+    }
 
-@Test
-void componentsAreChangedOneByOneAndCancelledTogether() {
-String job = lab.submit("alice", "true", "--begin=now+1hour", "-t", "5", ":", "-t", "7");
-run("job time-limit " + job + " +10m --yes").succeeded();
-assertThat(squeue(job, "%l").split(" ")).containsExactlyInAnyOrder("15:00", "17:00");
-lab.on("head", "scontrol", "uhold", job + "+1");
-run("job hold " + job + " --yes").succeeded();
-assertThat(squeue(job, "%r")).isEqualTo("JobHeldAdmin JobHeldAdmin");
-run("undo --yes").succeeded();
-assertThat(squeue(job, "%i:%r")).contains("+1:JobHeldUser").doesNotContain("+0:JobHeld");
-assertThat(run("job cancel " + job + "+1 --yes").succeeded().out()).contains("all of its components");
-}
+    @Test
+    void componentsAreChangedOneByOneAndCancelledTogether() {
+        String job = lab.submit("alice", "true", "--begin=now+1hour", "-t", "5", ":", "-t", "7");
+        run("job time-limit " + job + " +10m --yes").succeeded();
+        assertThat(squeue(job, "%l").split(" ")).containsExactlyInAnyOrder("15:00", "17:00");
+        lab.on("head", "scontrol", "uhold", job + "+1");
+        run("job hold " + job + " --yes").succeeded();
+        assertThat(squeue(job, "%r")).isEqualTo("JobHeldAdmin JobHeldAdmin");
+        run("undo --yes").succeeded();
+        assertThat(squeue(job, "%i:%r")).contains("+1:JobHeldUser").doesNotContain("+0:JobHeld");
+        assertThat(run("job cancel " + job + "+1 --yes").succeeded().out()).contains("all of its components");
+    }
 
-@Test
+    @Test
     void theMapShowsAJobThatHasEndedAndAGapIsFilledFromSacct() {
         String job = lab.runJob("alice", "-w", "a01", "--gres=gpu:2", "-t", "10");
         lab.on("head", "sleep", "1");
-String unrecorded = now();
-lab.on("head", "sleep", "1");
+        String unrecorded = now();
+        lab.on("head", "sleep", "1");
         run("watch --for 6s").succeeded();
         String recorded = Clock.systemUTC().instant().minusSeconds(5).toString();
         lab.cancel(job);

@@ -1,10 +1,7 @@
 package gresdeck.app.cli;
 
-import gresdeck.model.gpu.MigProfile;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.within;
-
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
@@ -13,6 +10,7 @@ import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.gpu.MigProfile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +20,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,20 +47,25 @@ class PublicOutputTest extends WithGresdeck {
     }
 
     @Test
-void savedSacctCountsEachRunOnce() {
-Path file = Checkout.publicFiles("sacct").resolve("gcm-all-fields-multiline.txt");
-assertThat(gresdeck.run("usage", "--json", "--from", file).json().at("/rows/0/gpuHours").asDouble())
-.isCloseTo((1024 * 79_396 + 256 * 87_356) / 3600.0, within(0.01));
-}
+    void savedSacctCountsEachRunOnce() {
+        Path file = Checkout.publicFiles("sacct").resolve("gcm-all-fields-multiline.txt");
+        assertThat(gresdeck.run("usage", "--json", "--from", file)
+                        .json()
+                        .at("/rows/0/gpuHours")
+                        .asDouble())
+                .isCloseTo((1024 * 79_396 + 256 * 87_356) / 3600.0, within(0.01));
+    }
 
-@Test
-void theMigProfilesOfAnH100AreRead() throws IOException {
-Path folder = Checkout.publicFiles("mig");
-assertThat(MigProfile.parse(Files.readString(folder.resolve("h100-lgip.txt")) + Files.readString(folder.resolve("h100-lgipp.txt"))))
-.hasSize(7).contains(new MigProfile("3g.40gb", 9, 2, List.of(0, 4), 4));
-}
+    @Test
+    void theMigProfilesOfAnH100AreRead() throws IOException {
+        Path folder = Checkout.publicFiles("mig");
+        assertThat(MigProfile.parse(Files.readString(folder.resolve("h100-lgip.txt"))
+                        + Files.readString(folder.resolve("h100-lgipp.txt"))))
+                .hasSize(7)
+                .contains(new MigProfile("3g.40gb", 9, 2, List.of(0, 4), 4));
+    }
 
-private void check(Path file) throws IOException {
+    private void check(Path file) throws IOException {
         String cause = REFUSED.get(file.getFileName().toString());
         if (cause != null) {
             assertThat(gresdeck.run("map", "--from", file).failedWith(2)).contains(cause);

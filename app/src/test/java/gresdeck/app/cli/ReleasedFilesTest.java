@@ -43,7 +43,13 @@ class ReleasedFilesTest extends WithGresdeck {
                 .hasSize(14);
         assertThat(entries.stream().map(JournalEntry::status).map(Enum::name).distinct())
                 .containsExactlyInAnyOrder("DONE", "FAILED", "CANCELLED", "INTERRUPTED", "WAITING");
-        assertHolds(gresdeck.run("journal", "--json").json(), JsonMapper.shared().readTree(Released.json("journal").toString().replace("Have slurmd read a staged copy", "Test the new files with slurmd"))); }
+        assertHolds(
+                gresdeck.run("journal", "--json").json(),
+                JsonMapper.shared()
+                        .readTree(Released.json("journal")
+                                .toString()
+                                .replace("Have slurmd read a staged copy", "Test the new files with slurmd")));
+    }
 
     private static void assertHolds(JsonNode now, JsonNode released) {
         if (released.isObject()) {

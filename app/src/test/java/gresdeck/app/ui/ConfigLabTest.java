@@ -23,8 +23,8 @@ class ConfigLabTest extends WindowTestBase {
 
     private void stageType(String type) {
         type("#rename-to", type);
-robot.clickOn("#rename");
-await(() -> text("#changes").contains("a100 to " + type));
+        robot.clickOn("#rename");
+        await(() -> text("#changes").contains("a100 to " + type));
         robot.clickOn("#apply-edits");
     }
 

@@ -22,7 +22,8 @@ class DragToDrainLabTest extends WindowTestBase {
         runPlan();
         assertThat(lab.showNode("gpu02")).contains("State=MIXED+DRAIN", "Reason=" + reason + " [root@");
         assertThat(read(() -> text("#drain-lane"))).contains("gpu02", reason, "1 job");
-assertThat(read(() -> robot.lookup("#lane-gpu02").query().getAccessibleText())).contains("root, ");
+        assertThat(read(() -> robot.lookup("#lane-gpu02").query().getAccessibleText()))
+                .contains("root, ");
 
         lab.on("head", "scancel", job);
         lab.await("the node to empty", () -> lab.showNode("gpu02").contains("State=IDLE+DRAIN "));

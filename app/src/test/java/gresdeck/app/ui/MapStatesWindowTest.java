@@ -1,8 +1,5 @@
 package gresdeck.app.ui;
 
-import javafx.scene.control.MenuButton;
-import javafx.scene.control.MenuItem;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
@@ -13,6 +10,8 @@ import gresdeck.model.access.Profile;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import javafx.scene.control.MenuButton;
+import javafx.scene.control.MenuItem;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,21 +114,21 @@ class MapStatesWindowTest extends WindowTestBase {
 
     @Test
     void theInspectorsMenuFollowsTheScreen() throws TimeoutException {
-open(Profile.DEMO);
-assertThat(inspect("h01")).contains("Drain…");
-assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
-robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
-assertThat(moreActions()).isNotEmpty().noneMatch(item -> item.startsWith("Set the compute mode…"));
-}
+        open(Profile.DEMO);
+        assertThat(inspect("h01")).contains("Drain…");
+        assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
+        robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
+        assertThat(moreActions()).isNotEmpty().noneMatch(item -> item.startsWith("Set the compute mode…"));
+    }
 
-private List<String> moreActions() {
-return read(() -> {
-MenuButton more = robot.lookup("#more-actions").query();
-more.show();
-more.hide();
-return more.getItems().stream().map(MenuItem::getText).toList();
-});
-}
+    private List<String> moreActions() {
+        return read(() -> {
+            MenuButton more = robot.lookup("#more-actions").query();
+            more.show();
+            more.hide();
+            return more.getItems().stream().map(MenuItem::getText).toList();
+        });
+    }
 
     /** Saved output is never read again by itself, so only the early reading can bring the last state. */
     @Test

@@ -27,7 +27,7 @@ class WhatIfLabTest extends WindowTestBase {
                 "the scheduler",
                 () -> lab.on("head", "squeue", "-h", "-j", third, "-o", "%r").contains("Resources"));
         robot.push(KeyCode.F5).clickOn("Jobs").clickOn("Queue");
-await(() -> text("#queue").contains("third"));
+        await(() -> text("#queue").contains("third"));
         robot.clickOn("third").clickOn("#action-why");
         await(() -> text(".sheet").contains("one_sharing"));
     }

@@ -1,7 +1,5 @@
 package gresdeck.app.ui;
 
-import javafx.application.Platform;
-
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.console.AppServices;
@@ -14,6 +12,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import javafx.application.Platform;
 import javafx.geometry.Point2D;
 import javafx.scene.Node;
 import javafx.scene.Parent;
@@ -55,9 +54,12 @@ abstract class WindowTestBase extends WithGresdeck {
     @AfterEach
     void closeWindow() {
         if (window != null) {
-            try { robot.release(new KeyCode[0]).release(new MouseButton[0]); } finally {
-// A window that stayed open would catch the clicks of the tests that follow.
-Platform.runLater(window::close); }
+            try {
+                robot.release(new KeyCode[0]).release(new MouseButton[0]);
+            } finally {
+                // A window that stayed open would catch the clicks of the tests that follow.
+                Platform.runLater(window::close);
+            }
             WaitForAsyncUtils.waitForFxEvents();
         }
     }

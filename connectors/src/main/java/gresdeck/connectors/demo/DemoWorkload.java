@@ -89,7 +89,11 @@ final class DemoWorkload {
     private static Job changed(Job job, ChangeJob change, Instant now) {
         Job.Timing old = job.timing();
         if (change.action() != JobAction.TIME_LIMIT && change.action() != JobAction.REQUEUE) {
-            return waiting(job, change.action() == JobAction.RELEASE ? "Priority" : change.action() == JobAction.USER_HOLD ? "JobHeldUser" : "JobHeldAdmin");
+            return waiting(
+                    job,
+                    change.action() == JobAction.RELEASE
+                            ? "Priority"
+                            : change.action() == JobAction.USER_HOLD ? "JobHeldUser" : "JobHeldAdmin");
         }
         boolean runsOn = change.action() == JobAction.TIME_LIMIT;
         Duration limit = !runsOn ? old.limit() : change.after() == 0 ? null : Duration.ofMinutes(change.after());

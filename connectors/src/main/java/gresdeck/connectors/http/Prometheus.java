@@ -125,8 +125,10 @@ public final class Prometheus {
                                     .replace(token.isEmpty() ? "\0" : token, "…"),
                             200)));
         }
-        if (reply.status >= 500) { throw failure("has failed, with HTTP status " + reply.status + ". See its log."); }
-if (!"success".equals(said.get("status"))) {
+        if (reply.status >= 500) {
+            throw failure("has failed, with HTTP status " + reply.status + ". See its log.");
+        }
+        if (!"success".equals(said.get("status"))) {
             throw failure("gave "
                     + (reply.body.length == 0 ? "an empty reply" : "a reply that is cut off, or is not from its API")
                     + " (HTTP status " + reply.status + "). Check the URL.");

@@ -1,14 +1,13 @@
 package gresdeck.connectors.shell;
 
-import org.slf4j.LoggerFactory;
-import java.io.OutputStream;
-
 import java.io.FilterInputStream;
-import java.io.IOException;
 import java.io.FilterOutputStream;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import net.schmizz.sshj.SSHClient;
 import net.schmizz.sshj.connection.channel.direct.DirectConnection;
+import org.slf4j.LoggerFactory;
 
 /**
  * A channel to a host behind a jump host. sshj drops the outer connection if data arrives for a closed stream, as when
@@ -35,24 +34,36 @@ final class Tunnel extends DirectConnection {
         };
     }
 
+    /** After a failed write, sshj's buffer is damaged, and any further use of it throws a runtime exception. */
+    @Override
+    public OutputStream getOutputStream() {
+        return new FilterOutputStream(super.getOutputStream()) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                out.write(bytes, offset, length);
+            }
 
-/** After a failed write, sshj's buffer is damaged, and any further use of it throws a runtime exception. */
-@Override
-public OutputStream getOutputStream() {
-return new FilterOutputStream(super.getOutputStream()) {
-@Override public void write(byte[] bytes, int offset, int length) throws IOException { out.write(bytes, offset, length); }
+            @Override
+            public void flush() throws IOException {
+                try {
+                    out.flush();
+                } catch (IndexOutOfBoundsException e) {
+                    throw new IOException("The tunnel is broken.", e);
+                }
+            }
 
-@Override public void flush() throws IOException {
-try { out.flush(); } catch (IndexOutOfBoundsException e) { throw new IOException("The tunnel is broken.", e); }
-}
+            /** Closing the input closes the channel. */
+            @Override
+            public void close() {}
+        };
+    }
 
-/** Closing the input closes the channel. */
-@Override public void close() {}
-};
-}
-
-@Override
-protected void closeAllStreams() {
-try { super.closeAllStreams(); } catch (IndexOutOfBoundsException e) { LoggerFactory.getLogger(Tunnel.class).debug("The tunnel was broken already", e); }
-}
+    @Override
+    protected void closeAllStreams() {
+        try {
+            super.closeAllStreams();
+        } catch (IndexOutOfBoundsException e) {
+            LoggerFactory.getLogger(Tunnel.class).debug("The tunnel was broken already", e);
+        }
+    }
 }

@@ -88,7 +88,7 @@ final class LiveReader {
     }
 
     /** Without -r, squeue folds an array's waiting tasks into one row, although some have ids of their own. */
-private SqueueListing roster(RunningConfig config) {
+    private SqueueListing roster(RunningConfig config) {
         List<String> arguments = local(config, "-a", "-h", "-r", "-t", "all", "-o", SqueueListing.FORMAT);
         try {
             return SqueueListing.parse(site.tools()

@@ -1,13 +1,12 @@
 package gresdeck.connectors.store;
 
-import gresdeck.model.access.ClusterException;
-import gresdeck.connectors.shell.Output;
-
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.files.SafeFiles;
 import gresdeck.connectors.files.StoreException;
+import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
+import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -98,7 +97,12 @@ public final class SharedJournal {
             }
             if (!files.isEmpty()) {
                 Output sent = head.run(Command.script(SEND, remote).reading(files.toString()));
-if (!sent.ok()) { throw new ClusterException(ClusterException.Kind.COMMAND, "This login cannot write to " + remote + ". Give the admins' group write access to it. " + sent.errorSummary()); }
+                if (!sent.ok()) {
+                    throw new ClusterException(
+                            ClusterException.Kind.COMMAND,
+                            "This login cannot write to " + remote + ". Give the admins' group write access to it. "
+                                    + sent.errorSummary());
+                }
             }
         } catch (IOException e) {
             throw new StoreException("Cannot copy the shared journal into " + local, e);

@@ -1,7 +1,5 @@
 package gresdeck.connectors.fuzz;
 
-import gresdeck.model.gpu.MigProfile;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.connectors.demo.DemoCluster;
@@ -23,6 +21,7 @@ import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
+import gresdeck.model.gpu.MigProfile;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.kernel.LogTimes;
@@ -106,14 +105,22 @@ enum Parser {
                             + " (PCI:0000:06:00.0): 20034, Fatal, Link\n4,9,125,-;NVRM: The NVIDIA GPU"
                             + " 0000:b3:00.0\\x0a fallen off the bus and is not responding\n[Sun Feb 23 16:24:18"
                             + " 2025] gresdeck: reset PCI:0000:01:00",
-                    "==NVSMI LOG==\nDriver Version : 535\nGPU 00000000:07:00.0\n    Remapped Rows\n"
-                            + "        Pending : Yes\n",
+                    """
+                    ==NVSMI LOG==
+                    Driver Version : 535
+                    GPU 00000000:07:00.0
+                        Remapped Rows
+                            Pending : Yes
+                    """,
                     "uuid, remapped_rows.failure\nGPU-1, Yes\n",
                     "GPU 0: A (UUID: GPU-1)\n Link 0: 25 GB/s\n Link 1: <inactive>\n",
                     "{\"DCGM"
                             + " Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"a\",\"results\":[{\"entity_id\":1,\"status\":\"Fail\",\"warnings\":[{\"warning\":\"w\"}]}]}]}]}}")),
-    MIG_PROFILES(text -> MigProfile.memorySlices(MigProfile.parse(text)), () -> List.of("|   0  MIG 1g.10gb       19     7/7        9.50       No     14 |\nGPU  0 Profile ID 19 Placements: {0,1,2,3,4,5,6}:1\n")),
-FILTER(
+    MIG_PROFILES(
+            text -> MigProfile.memorySlices(MigProfile.parse(text)),
+            () -> List.of(
+                    "|   0  MIG 1g.10gb       19     7/7        9.50       No     14 |\nGPU  0 Profile ID 19 Placements: {0,1,2,3,4,5,6}:1\n")),
+    FILTER(
             text -> Filter.parse(text)
                     .matches(Demo.CLUSTER, Demo.CLUSTER.nodes().get(0)),
             () -> List.of("h[01-04] type:h1*,a100 -user:alice free>=2 reason:\"a b\"")),

@@ -73,7 +73,7 @@ class CardStoreTest {
         CardRecord moved = store.find("serial of GPU-a").get(0);
         assertThat(moved.places()).extracting(CardRecord.Place::node).containsExactly("n1", "n2");
         assertThat(moved.events()).containsExactly(event("x", List.of("job 1 (bob)")));
-        assertThat(moved.markdown()).contains("A failed row remapping: met", "threshold: not known");
+        assertThat(moved.markdown()).contains("A failed row remapping: yes", "threshold: not known");
         assertThat(store.find(store.lastSeen("n1").get(0).uuid()).get(0).events())
                 .isEmpty();
     }

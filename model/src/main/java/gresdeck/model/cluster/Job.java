@@ -60,8 +60,15 @@ public record Job(
             Set.of("RUNNING", "SUSPENDED", "STOPPED", "CONFIGURING", "COMPLETING", "RESIZING", "SIGNALING");
     private static final List<String> GRES_FIELDS =
             List.of("TresPerJob", "TresPerNode", "Gres", "TresPerSocket", "TresPerTask");
-    private static final Map<String, String> UNITS =
-            Map.of("TresPerNode", " a node", "Gres", " a node", "TresPerSocket", " a socket", "TresPerTask", " a task");
+    private static final Map<String, String> UNITS = Map.of(
+            "TresPerNode",
+            " per node",
+            "Gres",
+            " per node",
+            "TresPerSocket",
+            " per socket",
+            "TresPerTask",
+            " per task");
 
     /** Whether it is on its nodes now. A suspended job keeps its GPUs, and a completing one may still have processes. */
     public boolean isOnNodes() {
@@ -110,7 +117,7 @@ public record Job(
         return GresText.parseRequest(request.getOrDefault(requestField, "")).stream();
     }
 
-    /** The GPUs or shares asked for, such as "gpu:a100:2 a node"; empty if none. */
+    /** The GPUs or shares asked for, such as "gpu:a100:2 per node"; empty if none. */
     public String gpuRequest() {
         return GRES_FIELDS.stream()
                 .flatMap(field -> gresIn(field).map(item -> item + UNITS.getOrDefault(field, "")))

@@ -35,7 +35,7 @@ public record CardRecord(String uuid, String model, Vitals vitals, List<Place> p
 
     private static String ground(String name, Optional<Long> flag) {
         return name + ": "
-                + flag.map(set -> set > 0 ? "met, once the field diagnostics confirm it." : "not met.")
+                + flag.map(set -> set > 0 ? "yes, if the field diagnostics confirm it." : "no.")
                         .orElse("not known, as the card did not report it.");
     }
 

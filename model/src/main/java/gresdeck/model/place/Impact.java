@@ -25,7 +25,7 @@ public final class Impact {
 
     private Impact() {}
 
-    public static List<String> describe(Pool before, Pool after, String until) {
+    public static List<String> describe(Pool before, Pool after, String fate) {
         List<String> sentences = new ArrayList<>();
         Map<String, Long> had = capacity(before);
         Map<String, Long> has = capacity(after);
@@ -35,7 +35,7 @@ public final class Impact {
                         + kind.getKey())
                 .collect(joining(", "));
         if (!lost.isEmpty()) {
-            sentences.add("Jobs could not get " + Words.printable(lost) + until + ".");
+            sentences.add(Words.printable(lost) + " " + fate + ".");
         }
         List<Job> waiting = before.cluster.jobs().stream()
                 .filter(job -> job.isPending() && WaitExplanation.isAboutResources(job))
@@ -53,7 +53,7 @@ public final class Impact {
                 Optional<Instant> startBefore = StartEstimate.of(before, request);
                 Optional<Instant> startAfter = StartEstimate.of(after, request);
                 if (!Allocator.place(emptyAfter, request).starts()) {
-                    sentences.add(name + " could not start at all" + until + ".");
+                    sentences.add(name + " could not start at all after this change.");
                 } else if (startBefore.isPresent()
                         && startAfter
                                 .filter(time -> !time.isAfter(startBefore.get()))

@@ -296,11 +296,13 @@ public final class JournalView {
     }
 
     /** The entry for "undo" without an id. Undos that have ended are skipped, so that a second undo goes further back.
- * A running entry is returned, and its undo is blocked. */
+     * A running entry is returned, and its undo is blocked. */
     public Optional<JournalEntry> lastUndoable() {
         return entries.stream()
                 .filter(entry -> entry.status() == JournalEntry.Status.RUNNING
-                        || (canUndo(entry) && (withFinishes(entry).undoes() == null || (entry.kind().runsInParts() && isOpen(entry)))))
+                        || (canUndo(entry)
+                                && (withFinishes(entry).undoes() == null
+                                        || (entry.kind().runsInParts() && isOpen(entry)))))
                 .findFirst();
     }
 

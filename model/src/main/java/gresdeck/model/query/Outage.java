@@ -84,7 +84,7 @@ public record Outage(Kind kind, String brief, String full) {
         if (state.isDown()) {
             return state.isRebootPending()
                     ? new Outage(Kind.NEEDS_REPAIR, "Down, reboot pending", "Down, with a reboot pending.")
-                    : new Outage(Kind.NEEDS_REPAIR, "Down: needs an explicit resume", "Down until it is resumed.");
+                    : new Outage(Kind.NEEDS_REPAIR, "Down until resumed", "Down until it is resumed.");
         }
         Occupancy left = Occupancy.of(cluster, nodes);
         if (state.isRebootPending()) {

@@ -135,8 +135,10 @@ public final class Sacct {
                 : Words.isDigits(label)
                         ? Long.parseLong(label)
                         : UUID.nameUUIDFromBytes(label.getBytes(UTF_8)).getLeastSignificantBits();
-        if (!field.apply("AllocTRES").matches("(?s)(.*=[^,=]+)?")) { throw new BadInputException("The output of sacct is cut off in the AllocTRES of job " + label + "." + HOW); }
-Optional<Instant> end = time(field.apply("End"), zone)
+        if (!field.apply("AllocTRES").matches("(?s)(.*=[^,=]+)?")) {
+            throw new BadInputException("The output of sacct is cut off in the AllocTRES of job " + label + "." + HOW);
+        }
+        Optional<Instant> end = time(field.apply("End"), zone)
                 .or(() -> Times.limit(field.apply("Elapsed")).map(start.get()::plus));
         return Optional.of(new Run(
                 id,

@@ -37,6 +37,7 @@ import javafx.scene.control.Control;
 import javafx.scene.control.Label;
 import javafx.scene.control.OverrunStyle;
 import javafx.scene.control.TextField;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
@@ -271,9 +272,11 @@ final class EditorPane extends VBox {
         from.setAccessibleText("Type to rename");
         from.getSelectionModel().selectFirst();
         from.setPrefWidth(130);
-        TextField to = Widgets.growing(Widgets.field("rename-to", "new name"));
+        TextField to = Widgets.growing(Widgets.field("rename-to", "new type name"));
         to.setPrefColumnCount(5);
         to.setAccessibleText("New name");
+        to.setTooltip(new Tooltip(
+                "Renames it on the selected nodes only. Filter by type and select all to rename it everywhere."));
         Supplier<ConfigEdit> edit = () -> new ConfigEdit.Rename(
                 nodesWith(from.getValue()), from.getValue(), to.getText().strip());
         Button button = Widgets.button("rename", "Rename", () -> stage(edit, this::focusRename));
@@ -286,6 +289,7 @@ final class EditorPane extends VBox {
         TextField field = Widgets.styled(Widgets.field("gpu-type-" + index, ConfigEdit.UNTYPED), Styles.SMALL);
         field.setText(device.line().type());
         field.setAccessibleText("Type of IDX " + index);
+        field.setTooltip(new Tooltip("Type a name, and press Enter to stage it."));
         field.setPrefColumnCount(7);
         field.setMinWidth(Region.USE_PREF_SIZE);
         field.setOnAction(event -> stage(
@@ -309,7 +313,7 @@ final class EditorPane extends VBox {
                 0,
                 all,
                 Widgets.label("File", "caption"),
-                Widgets.label("Type (Enter stages it)", "caption"),
+                Widgets.label("Type", "caption"),
                 Widgets.fixed("Cores", "caption"));
         for (Device device : list) {
             CheckBox tick = Widgets.checkBox(Integer.toString(ticks.size()), true);

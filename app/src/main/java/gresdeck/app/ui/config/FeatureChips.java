@@ -98,6 +98,6 @@ final class FeatureChips extends VBox {
                 target);
         choice.setId("feature-target");
 
-        return Widgets.row(8, Widgets.fixed("Features:", "muted", "fine"), choice);
+        return Widgets.row(8, Widgets.fixed("Apply features", "muted", "fine"), choice);
     }
 }

@@ -64,8 +64,8 @@ final class DiagnosisPane extends VBox {
         TextPane fix = new TextPane(7, Widgets.label("Fix", "caption"));
         fix.addText(Words.printable(finding.fix()));
         if (!found.snippet().isEmpty()) {
-            
-fix.addText(found.snippet(), "code", "mono");
+
+            fix.addText(found.snippet(), "code", "mono");
         }
         body.add(fix, buttons(found, muted));
     }

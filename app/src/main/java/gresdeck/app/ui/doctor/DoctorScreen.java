@@ -122,7 +122,7 @@ public final class DoctorScreen extends Screen {
         actions.define("require-type", id.title, "Require a GPU type…")
                 .when(state::hasCluster)
                 .does(() -> new RequireTypeDialog(ui).show());
-        actions.define("weakest-first", id.title, "Hand out the weakest GPUs first…")
+        actions.define("weakest-first", id.title, "Prefer slower GPUs…")
                 .when(state::hasCluster)
                 .does(() -> new WeakestFirstDialog(ui).show());
     }
@@ -152,7 +152,7 @@ public final class DoctorScreen extends Screen {
         summary.setText(report().map(Report::summary).map(Widgets::capitalized).orElse(""));
         showMuted.setText(doctor.muted().size() + " muted");
         Widgets.show(showMuted, !doctor.muted().isEmpty());
-        gaps.setText("Could not check in full: " + String.join(", ", doctor.uncheckedRules()));
+        gaps.setText(Words.count(doctor.uncheckedRules().size(), "rule") + " could not be checked in full.");
         Widgets.show(gapBar, !doctor.uncheckedRules().isEmpty());
         cover.setVisible(shown.isEmpty());
         cover.getChildren().setAll(placeholder());

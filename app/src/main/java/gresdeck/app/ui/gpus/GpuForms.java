@@ -83,7 +83,8 @@ final class GpuForms {
         @Override
         GpuGoal goal() {
             if (watts.getText().isBlank()) {
-                throw new BadInputException("Give the limit in watts, or 'default' for the card's own.");
+                throw new BadInputException(
+                        "Give the limit in watts, or 'default' for the card's own. The plan then shows each card's present limit, or its range if yours is outside it.");
             }
             return GpuGoal.typed(GpuSettings.POWER_LIMIT, watts.getText());
         }

@@ -79,8 +79,8 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                 "IDX", 48, row -> Integer.toString(row.gpu().index())),
                         column("Device", 104, slot -> slot.file().replaceAll(".*/", "")),
                         column(
-                                "SMI",
-                                50,
+                                "nvidia-smi",
+                                84,
                                 slot -> slot.card() == null
                                         ? ""
                                         : Integer.toString(slot.card().index())),

@@ -5,6 +5,7 @@ import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.health.Verification;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
@@ -88,6 +89,19 @@ final class VerifyDialog {
         }
         if (found.size() > 1 && !fit.isEmpty()) {
             results.addCallout(Words.shortened(Hostlist.fold(fit), 300) + ": fit for jobs", "good");
+        }
+        List<String> out = fit.stream()
+                .filter(name -> ui.connection()
+                        .cluster()
+                        .flatMap(cluster -> cluster.node(name))
+                        .filter(Node::isOutOfService)
+                        .isPresent())
+                .toList();
+        if (!out.isEmpty()) {
+            results.addCallout(
+                    Words.shortened(Hostlist.fold(out), 300)
+                            + ": still out of service. These checks cover the GPUs and Slurm, and not the reason for the drain.",
+                    "plain");
         }
     }
 

@@ -43,7 +43,7 @@ final class JobDetails extends InspectorPage {
                         ? job.latestEnd().orElse(null)
                         : job.isPending() ? null : job.timing().end());
         Duration limit = job.timing().limit();
-        fact("Time limit", limit == null ? "none" : Times.span(limit));
+        fact("Time limit", limit == null ? "none" : Times.slurmLimit(limit));
         List<Cluster.Holding> holdings = cluster().holdings(job);
         if (!holdings.isEmpty()) {
             section("Holds " + Words.count(holdings.size(), "GPU"));

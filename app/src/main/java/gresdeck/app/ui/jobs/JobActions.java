@@ -6,8 +6,10 @@ import gresdeck.app.ui.screen.UiServices;
 import gresdeck.model.change.job.JobAction;
 import gresdeck.model.change.job.JobActionRequest;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Registers the actions on jobs. */
@@ -25,7 +27,9 @@ public final class JobActions {
         for (JobAction action : OFFERED) {
             Supplier<List<String>> labels = () -> chosen.get().stream()
                     .filter(job -> action.objection(job).isEmpty()
-                            && (action == JobAction.HOLD ? !job.isHeld() : action != JobAction.RELEASE || job.isHeld()))
+                            && (action == JobAction.HOLD
+                                    ? !job.reason().equals("JobHeldAdmin")
+                                    : action != JobAction.RELEASE || job.isHeld()))
                     .map(Job::label)
                     .toList();
             ui.actions()
@@ -33,6 +37,18 @@ public final class JobActions {
                     .when(() -> ui.connection().canChange() && !labels.get().isEmpty())
                     .does(() -> review(ui, action, labels.get()));
         }
+    }
+
+    private static String now(UiServices ui, List<String> labels) {
+        return ui.connection().cluster().stream()
+                .flatMap(cluster -> cluster.jobs().stream())
+                .filter(job -> labels.equals(List.of(job.label())))
+                .findFirst()
+                .map(job -> "It is now "
+                        + Optional.ofNullable(job.timing().limit())
+                                .map(Times::slurmLimit)
+                                .orElse("UNLIMITED") + ". ")
+                .orElse("");
     }
 
     public static void review(UiServices ui, JobAction action, List<String> labels) {
@@ -46,7 +62,9 @@ public final class JobActions {
                     new TextForm(
                             "New time limit",
                             "time-limit",
-                            "2-00:00:00, 36h, +2h or UNLIMITED",
+                            "36h",
+                            now(ui, labels)
+                                    + "Give a length such as 2-00:00:00 or 36h, more time such as +2h, or UNLIMITED.",
                             limit -> new JobActionRequest(action, jobs, limit)));
         } else {
             // The dialog has a Cancel button of its own.

@@ -111,7 +111,7 @@ final class JobTable extends TableView<Job> {
                         partition,
                         Widgets.column("QOS", 80, job -> job.field("QOS")),
                         nodes,
-                        Widgets.column("GPUs", 75, this::gpus)));
+                        Widgets.column("GPUs", 90, this::gpus)));
         TableColumn<Job, String> priority = Widgets.column("Priority", 70, job -> job.field("Priority"));
         if (isQueue) {
             getColumns()
@@ -125,7 +125,8 @@ final class JobTable extends TableView<Job> {
                             Widgets.column(
                                     "Why it waits",
                                     330,
-                                    job -> Widgets.capitalized(WaitReasons.explain(job.reason())))));
+                                    job -> WaitReasons.explain(job.reason())
+                                            .replaceFirst("^(?!the reason)(.*?) \\((.*)\\)\\.$", "$2: $1"))));
         } else {
             getColumns()
                     .addAll(List.of(

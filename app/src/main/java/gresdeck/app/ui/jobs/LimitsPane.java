@@ -55,7 +55,7 @@ final class LimitsPane extends VBox {
                         shareColumn(),
                         Widgets.column("Used", 185, LimitRow::usedText),
                         Widgets.column("Limit", 285, LimitRow::limitText),
-                        Widgets.column("Holds", 130, LimitRow::heldText)));
+                        Widgets.column("Jobs waiting", 130, LimitRow::heldText)));
         SortedList<LimitRow> sorted = new SortedList<>(rows);
         sorted.comparatorProperty().bind(table.comparatorProperty());
         table.setItems(sorted);
@@ -73,8 +73,8 @@ final class LimitsPane extends VBox {
     }
 
     private static TableColumn<LimitRow, LimitRow> shareColumn() {
-        TableColumn<LimitRow, LimitRow> column = new TableColumn<>("Share");
-        column.setPrefWidth(84);
+        TableColumn<LimitRow, LimitRow> column = new TableColumn<>("Limit used");
+        column.setPrefWidth(96);
         column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(cell.getValue()));
         column.setComparator(Comparator.comparingDouble(row -> row.share().orElse(-1)));
         column.setCellFactory(unused -> new TableCell<>() {
@@ -124,7 +124,10 @@ final class LimitsPane extends VBox {
         Optional.ofNullable(row).flatMap(LimitRow::use).ifPresent(use -> {
             details.addText(use.rule(), "strong");
             addJobs("Used by", use.jobs().stream().map(Charge::job).toList(), () -> {});
-            addJobs("Holds", requireNonNull(row).held(), () -> ui.actions().run("why"));
+            addJobs(
+                    "Waiting for it",
+                    requireNonNull(row).held(),
+                    () -> ui.actions().run("why"));
         });
         Widgets.show(details, !details.getChildren().isEmpty());
     }

@@ -31,7 +31,7 @@ public final class JournalScreen extends Screen {
     private final HBox content = new HBox(list, Widgets.growing(Widgets.scrolling(detail)));
     private final VBox empty = Widgets.placeholder(
             "No changes yet",
-            "Every change that you make to this cluster is recorded here, with its exact commands, and can be undone.");
+            "Every change that you make to this cluster is recorded here, with its exact commands. Most can be undone.");
 
     private final JournalViewModel journal;
 

@@ -1,5 +1,7 @@
 package gresdeck.app.ui.maintenance;
 
+import static gresdeck.app.ui.state.Listeners.follow;
+
 import gresdeck.app.ui.review.FieldForm;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Widgets;
@@ -21,11 +23,14 @@ final class CampaignForm extends FieldForm {
     private final List<String> nodes;
     private final TextField reason = Widgets.field("campaign-reason", "Driver 580, ticket 4711");
     private final TextField atMost = Widgets.field("campaign-limit", "1");
-    private final TextField takes = Widgets.field("campaign-takes", "20m");
+    private final TextField takes = Widgets.field("campaign-takes", "");
     private final CheckBox reboots = Widgets.checkBox("Reboot each node after the script", false);
     private final ScriptField script;
 
+    private final UiServices ui;
+
     CampaignForm(UiServices ui, List<String> nodes) {
+        this.ui = ui;
         this.nodes = nodes;
         script = new ScriptField(ui, "Script to run as root on each node (optional)");
         Stream.of(atMost, takes).forEach(field -> field.setPrefWidth(150));
@@ -37,6 +42,11 @@ final class CampaignForm extends FieldForm {
                         Widgets.captioned("Work on one node takes", takes)),
                 script.view,
                 reboots);
+        follow(
+                () -> takes.setPromptText(
+                        CampaignRequest.assumedMinutes(!script.path.getText().isBlank(), reboots.isSelected()) + "m"),
+                script.path.textProperty(),
+                reboots.selectedProperty());
         focusFirst(reason);
         watch(
                 reason.textProperty(),
@@ -58,6 +68,14 @@ final class CampaignForm extends FieldForm {
         } catch (BadInputException invalid) {
             return Optional.empty();
         }
+    }
+
+    @Override
+    public void accepted() {
+        ui.notices()
+                .say(
+                        "The campaign has started.",
+                        Widgets.button("Follow it", () -> ui.actions().run("show-campaigns")));
     }
 
     private ChangeRequest withReason(String text) {

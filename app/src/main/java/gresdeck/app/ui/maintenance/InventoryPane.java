@@ -51,11 +51,14 @@ final class InventoryPane extends VBox {
                 .addAll(List.of(
                         Widgets.column("Item", 90, row -> row.item().title),
                         Widgets.column("Value", 150, row -> row.value().isEmpty() ? "not read" : row.value()),
-                        Widgets.column("Like nodes have", 150, row -> row.isOdd() ? "≠ " + row.usual() : ""),
-                        Widgets.column("GPU types", 140, Inventory.Row::types),
+                        Widgets.column("Usual for these GPUs", 150, row -> row.isOdd() ? row.usual() : ""),
+                        Widgets.column(
+                                "GPU types",
+                                150,
+                                row -> Words.some(List.of(row.types().split(", ")), 2)),
                         Widgets.column(
                                 "Count", 60, row -> Integer.toString(row.nodes().size())),
-                        Widgets.column("Nodes", 300, row -> Hostlist.fold(row.nodes()))));
+                        Widgets.column("Nodes", 460, row -> Hostlist.fold(row.nodes()))));
         Columns.manage(table, ui, List.of());
         table.setRowFactory(unused -> {
             TableRow<Inventory.Row> row = new TableRow<>();

@@ -9,6 +9,8 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,12 +22,13 @@ final class ReservationForm extends FieldForm {
     private final Instant now;
     private final TextField name = Widgets.field("reserve-name", "firmware");
     private final TextField nodes = Widgets.field("reserve-nodes", "gpu[01-16]");
-    private final TextField start = Widgets.field("reserve-start", "2026-03-01 08:00, or now+2h");
+    private final TextField start = Widgets.field("reserve-start", "");
     private final TextField length = Widgets.field("reserve-length", "4h");
 
     ReservationForm(List<String> names, Optional<Reservation> existing, Instant now) {
         this.now = now;
         nodes.setText(Hostlist.fold(names));
+        start.setPromptText(LocalDate.ofInstant(now, ZoneId.systemDefault()).plusDays(1) + " 08:00, or now+2h");
         start.setPrefWidth(240);
         length.setPrefWidth(110);
         existing.ifPresent(found -> {

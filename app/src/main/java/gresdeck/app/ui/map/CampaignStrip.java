@@ -40,7 +40,8 @@ final class CampaignStrip extends TextPane {
                                                 (goesOn ? "" : "Paused: ") + campaign.summary(),
                                                 goesOn ? "muted" : "bad-text"),
                                         Widgets.spacer(),
-                                        Widgets.small("Colour", () -> state.coloring.set(Coloring.CAMPAIGN)),
+                                        Widgets.small(
+                                                "Colour by progress", () -> state.coloring.set(Coloring.CAMPAIGN)),
                                         Widgets.small("Open", () -> ui.actions().run("show-campaigns"))));
                             });
                     Widgets.show(this, !getChildren().isEmpty());

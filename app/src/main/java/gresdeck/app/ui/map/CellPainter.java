@@ -63,7 +63,9 @@ final class CellPainter {
                 Box slice = slices.get(i);
                 fill(slice, colors.of(Role.PAGE));
                 graphics.setStroke(colors.of(Role.TEXT));
-                graphics.setLineWidth(2); graphics.setLineDashes(4, 4); graphics.strokeRect(slice.x() + 1, slice.y() + 1, slice.width() - 2, slice.height() - 2);
+                graphics.setLineWidth(2);
+                graphics.setLineDashes(4, 4);
+                graphics.strokeRect(slice.x() + 1, slice.y() + 1, slice.width() - 2, slice.height() - 2);
                 graphics.setLineDashes();
                 if (slice.width() >= 12 && slice.height() >= 14) {
                     centeredText(job.label(), slice, colors.of(Role.TEXT), 4, slice.width() - 2);

@@ -1,6 +1,5 @@
 package gresdeck.app.ui.map;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.ui.state.Coloring;
@@ -155,7 +154,14 @@ final class MapPainter {
                 x + 32 + text.left(Words.printable(group.name()), HEADING, Role.TEXT, x + 16, y, layout.width / 2.0);
         String alert = alert(group);
         if (!alert.isEmpty()) {
-            next += 16 + text.left(alert, NOTE, group.closure().isEmpty() ? Role.TEXT : Role.WARNING, next, y, layout.width - 16 - next);
+            next += 16
+                    + text.left(
+                            alert,
+                            NOTE,
+                            group.closure().isEmpty() ? Role.TEXT : Role.WARNING,
+                            next,
+                            y,
+                            layout.width - 16 - next);
         }
         if (!group.note().isEmpty()) {
             next += 16 + text.left(Words.printable(group.note()), NOTE, Role.TEXT, next, y, layout.width - 16 - next);

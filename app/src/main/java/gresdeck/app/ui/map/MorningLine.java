@@ -56,8 +56,8 @@ final class MorningLine extends HBox {
         getStyleClass().addAll("banner", "plain", "middle");
         since = Widgets.link("", () -> state.screen.set(ScreenId.JOURNAL));
         since.visibleProperty().bind(since.textProperty().isNotEmpty());
-since.accessibleTextProperty().bind(since.textProperty().concat(" Open the journal."));
-Hyperlink demo = Widgets.styled(
+        since.accessibleTextProperty().bind(since.textProperty().concat(" Open the journal."));
+        Hyperlink demo = Widgets.styled(
                 Widgets.link(
                         "This demo is made up. Connect to your cluster…",
                         () -> ui.actions().run("connect")),
@@ -71,7 +71,8 @@ Hyperlink demo = Widgets.styled(
                     since.setText("");
                 },
                 connection.profileProperty());
-        follow(() -> Widgets.show(this, !state.isPast.get()), state.isPast);
+        // It keeps its room, so that the time slider below it does not move under the pointer.
+        follow(() -> setVisible(!state.isPast.get()), state.isPast);
         ui.preferences()
                 .keep(
                         "last-look",
@@ -145,7 +146,7 @@ Hyperlink demo = Widgets.styled(
                                     Feather.ALERT_TRIANGLE,
                                     Words.count(found.size(), "faulty GPU"),
                                     "bad",
-                                    () -> state.screen.set(ScreenId.DOCTOR));
+                                    () -> showFinding(found));
                         case NODE_DOWN ->
                             item(
                                     Feather.X_OCTAGON,
@@ -169,7 +170,7 @@ Hyperlink demo = Widgets.styled(
                                     Feather.MOON,
                                     Words.count(found.size(), "idle allocation"),
                                     "warning",
-                                    () -> state.screen.set(ScreenId.DOCTOR));
+                                    () -> showFinding(found));
                     };
                     link.setTooltip(new Tooltip(found.stream()
                             .limit(8)
@@ -182,8 +183,8 @@ Hyperlink demo = Widgets.styled(
         if (unread > 0) {
             item(
                     Feather.EYE,
-                    "Read the cards of " + Words.count(unread, "node"),
-                    "plain",
+                    "Check the GPUs of " + Words.count(unread, "unread node") + "…",
+                    "note",
                     () -> health.readings().scanAll(false));
         }
         if (notes > 0) {
@@ -195,6 +196,12 @@ Hyperlink demo = Widgets.styled(
         if (!recordingProblem.isEmpty()) {
             item(Feather.DATABASE, "Not recording", "bad", () -> ui.notices().warn(recordingProblem));
         }
+    }
+
+    /** The Doctor opens at the selected nodes' worst finding. */
+    private void showFinding(List<Notice> notices) {
+        state.select(notices.get(0).scannedNodes());
+        state.screen.set(ScreenId.DOCTOR);
     }
 
     private void select(List<Notice> notices) {

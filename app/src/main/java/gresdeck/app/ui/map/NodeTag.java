@@ -106,7 +106,7 @@ record NodeTag(String text, String brief, Role role) {
     /** Only where GPUs look free, since backfill keeps them for that job. */
     private static Optional<NodeTag> planned(Cluster cluster, Node node) {
         return cluster.plannedOn(node.name())
-                .map(job -> "planned for " + job.label())
+                .map(job -> "planned for job " + job.label())
                 .or(() -> Optional.of("planned").filter(word -> node.state().has("PLANNED")))
                 .filter(text -> node.count(Gpu.Use.FREE) > 0)
                 .map(text -> new NodeTag(text, "plan", Role.ACCENT));

@@ -46,6 +46,7 @@ public final class NodeActions {
                                 "Note",
                                 "note-text",
                                 "Fan replaced, ticket 4711",
+                                "The note goes into the journal, and shows in the inspector. Other admins see it if the journal is shared.",
                                 text -> new NoteRequest(Node.names(state.selectedNodes()), text))));
         Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
         ui.actions()

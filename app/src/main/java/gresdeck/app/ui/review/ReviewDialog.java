@@ -177,8 +177,11 @@ public final class ReviewDialog {
     }
 
     private void showResult(Outcome.Ran ran) {
-        ui.connection().session().ifPresent(session -> Words.nonEmpty(session.changes().sharingProblem()).forEach(ui.notices()::warn));
-JournalEntry entry = ran.entry();
+        ui.connection()
+                .session()
+                .ifPresent(session ->
+                        Words.nonEmpty(session.changes().sharingProblem()).forEach(ui.notices()::warn));
+        JournalEntry entry = ran.entry();
         if (entry.status() == JournalEntry.Status.WAITING) {
             sheet.close();
             return;

@@ -9,9 +9,12 @@ import javafx.scene.control.TextField;
 /** Asks for one line of text. */
 public final class TextForm extends FieldForm {
     private final TextField field;
+    private final String hint;
     private final Function<String, ChangeRequest> requestFor;
 
-    public TextForm(String caption, String id, String example, Function<String, ChangeRequest> requestFor) {
+    public TextForm(
+            String caption, String id, String example, String hint, Function<String, ChangeRequest> requestFor) {
+        this.hint = hint;
         this.requestFor = requestFor;
         field = Widgets.field(id, example);
         body.add(Widgets.captioned(caption, field));
@@ -22,7 +25,7 @@ public final class TextForm extends FieldForm {
     @Override
     public ChangeRequest request() {
         if (field.getText().isBlank()) {
-            throw new BadInputException("The plan shows once this is filled in.");
+            throw new BadInputException(hint);
         }
         return requestFor.apply(field.getText());
     }

@@ -5,9 +5,11 @@ import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.text.Times;
 import gresdeck.model.usage.Ledger;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import javafx.geometry.Pos;
 import javafx.scene.control.Label;
 import javafx.scene.control.Tooltip;
@@ -20,6 +22,7 @@ import javafx.scene.shape.Rectangle;
 /** The GPU-hours of each part of the period, stacked by the largest keys. */
 final class UsageChart extends VBox {
     private static final int MOST_KEYS = 7;
+    private static final int TIME_MARKS = 7;
 
     UsageChart(Ledger ledger, Colors colors, Instant now) {
         super(6);
@@ -67,15 +70,21 @@ final class UsageChart extends VBox {
         if (ledger.rows().size() > MOST_KEYS) {
             legend.getChildren().add(key("others", Colors.NO_CATEGORY));
         }
-        getChildren()
-                .addAll(
-                        legend,
-                        bars,
-                        Widgets.row(
-                                0,
-                                Widgets.fixed(Times.clock(ledger.from(), now), "muted", "fine"),
-                                Widgets.spacer(),
-                                Widgets.fixed(Times.clock(ledger.until(), now), "muted", "fine")));
+        getChildren().addAll(legend, bars, axis(ledger, now));
+    }
+
+    /** Each label begins at the time that it names. */
+    private static HBox axis(Ledger ledger, Instant now) {
+        Duration part = Duration.between(ledger.from(), ledger.until()).dividedBy(TIME_MARKS);
+        return new HBox(IntStream.range(0, TIME_MARKS)
+                .mapToObj(i -> {
+                    Label mark = Widgets.growing(Widgets.label(
+                            Times.clock(ledger.from().plus(part.multipliedBy(i)), now), "muted", "fine", "time-mark"));
+                    mark.setPrefWidth(0);
+                    mark.setMaxWidth(Double.MAX_VALUE);
+                    return mark;
+                })
+                .toArray(Label[]::new));
     }
 
     private static double sum(Map<String, Double> hours) {

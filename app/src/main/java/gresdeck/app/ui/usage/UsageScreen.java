@@ -169,14 +169,15 @@ public final class UsageScreen extends Screen {
                 Widgets.label("GPU-hours. Used is the measured part, weighted by its load.", "caption"),
                 Widgets.tall(table)));
         VBox right = Widgets.growing(new VBox(
-                6,
-                Widgets.label("The jobs that left the most idle", "caption"),
-                Widgets.tall(Widgets.scrolling(waste))));
+                6, Widgets.label("The most wasteful jobs", "caption"), Widgets.tall(Widgets.scrolling(waste))));
         Stream.of(left, right).forEach(half -> half.setPrefSize(0, 0));
         TextPane page = Widgets.styled(
                 new TextPane(
                         8,
-                        Widgets.label(Ledger.hours(ledger.gpuHours()) + " GPU-hours held", "heading"),
+                        Widgets.label(
+                                Ledger.hours(ledger.gpuHours()) + " GPU-hours held, as of "
+                                        + Times.clock(ledger.until(), state.now.get()),
+                                "heading"),
                         new UsageChart(ledger, colors, state.now.get())),
                 "pane-body");
         page.addText(

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.whatif;
 
-import javafx.scene.control.TitledPane;
-
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import atlantafx.base.theme.Styles;
@@ -33,11 +31,11 @@ import java.util.stream.IntStream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
-import javafx.scene.control.Label;
 import javafx.scene.control.ScrollPane;
 import javafx.scene.control.Spinner;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
+import javafx.scene.control.TitledPane;
 import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyEvent;
@@ -59,7 +57,7 @@ public final class WhatIfScreen extends Screen {
     private final CheckBox constrained = Widgets.checkBox("ConstrainDevices", false);
     private final TextPane answers = new TextPane(7);
     private final TitledPane environment = new TitledPane();
-private final Button clear;
+    private final Button clear;
     private List<String> shownGaps = List.of();
 
     public WhatIfScreen(
@@ -113,8 +111,8 @@ private final Button clear;
         TextField drained = Widgets.field("what-if-drained", "a hostlist");
         TextField ended = Widgets.field("what-if-ended", "job ids");
         answers.setId("answers");
-environment.setAnimated(false);
-environment.setExpanded(false);
+        environment.setAnimated(false);
+        environment.setExpanded(false);
         text.textProperty().bindBidirectional(model.text);
         copies.getValueFactory().valueProperty().bindBidirectional(model.copies);
         constrained.selectedProperty().bindBidirectional(model.constrained);
@@ -201,19 +199,20 @@ environment.setExpanded(false);
                 Words.printable(forecast.headline(answer.basis().cluster().readAt()));
         answers.addCallout((several ? "#" + (chosen + 1) + " " : "") + headline, ForecastView.tone(forecast));
         if (forecast.placement().starts()) {
-shownGaps.forEach(gap -> answers.addText(Words.printable(gap), "muted", "fine"));
-}
-List<String> notes = new ArrayList<>(SubmitOptions.cautions(text.getText()));
-notes.addAll(answer.basis().notes());
-answers.add(ForecastView.reasons(forecast, notes));
-if (forecast.placement().starts()) {
-Allocation allocation = forecast.placement().allocations().get(0);
-JobEnvironment job = new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
-environment.setText("Environment variables on " + Words.printable(allocation.node()));
-environment.setContent(new VBox(8, constrained, ForecastView.environment(job, model.constrained.get())));
-answers.add(environment);
-}
-}
+            shownGaps.forEach(gap -> answers.addText(Words.printable(gap), "muted", "fine"));
+        }
+        List<String> notes = new ArrayList<>(SubmitOptions.cautions(text.getText()));
+        notes.addAll(answer.basis().notes());
+        answers.add(ForecastView.reasons(forecast, notes));
+        if (forecast.placement().starts()) {
+            Allocation allocation = forecast.placement().allocations().get(0);
+            JobEnvironment job =
+                    new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
+            environment.setText("Environment variables on " + Words.printable(allocation.node()));
+            environment.setContent(new VBox(8, constrained, ForecastView.environment(job, model.constrained.get())));
+            answers.add(environment);
+        }
+    }
 
     private FlowPane jobButtons(Answer answer, int chosen) {
         FlowPane jobs = new FlowPane(4, 4);

@@ -27,6 +27,7 @@ final class WhyDialog {
         Consumer<WaitExplanation> explain = waiting -> {
             body.replace(Widgets.callout(waiting.headline(), "note"));
             waiting.details().forEach(body::addText);
+            body.add(Widgets.label("Its request, as options of sbatch. Times are in minutes.", "caption"));
             body.addText(waiting.request(), "code", "mono");
             waiting.forecast().ifPresent(forecast -> body.add(ForecastView.reasons(forecast, List.of())));
             sheet.addLeft(sheet.closingButton(

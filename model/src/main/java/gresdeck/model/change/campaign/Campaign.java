@@ -34,7 +34,9 @@ public record Campaign(
         String waiting,
         List<Member> out,
         String done,
-        Map<String, String> leftOut, Map<String, Integer> attempts, boolean stopping) {
+        Map<String, String> leftOut,
+        Map<String, Integer> attempts,
+        boolean stopping) {
     public static Optional<Campaign> in(JournalEntry entry) {
         return entry.steps(CampaignProgress.class).stream()
                 .map(CampaignProgress::campaign)
@@ -89,12 +91,12 @@ public record Campaign(
         return (double) settled / Math.max(1, places().size());
     }
 
-    /** Such as "3 of 10 nodes done, 2 drained". */
+    /** Such as "3 of 10 nodes done, 2 out". */
     public String summary() {
         Collection<String> places = places().values();
         int skipped = Collections.frequency(places, "skipped");
         return Collections.frequency(places, "done") + " of " + Words.count(places.size(), "node") + " done"
-                + (out.isEmpty() ? "" : ", " + out.size() + " drained")
+                + (out.isEmpty() ? "" : ", " + out.size() + " out")
                 + (failed().isEmpty() ? "" : ", " + failed().size() + " failed")
                 + (skipped == 0 ? "" : ", " + skipped + " skipped");
     }

@@ -1,44 +1,63 @@
 package gresdeck.model.change.campaign;
 
-import java.util.Optional;
+import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
-import java.util.List;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.change.nodestate.ServiceState;
-import java.util.Set;
-import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.plan.Step;
-import java.util.stream.Stream;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
-import static java.util.stream.Collectors.toSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Keeps other changes off the nodes that a campaign works on. */
 public final class CampaignGuard {
-private CampaignGuard() {}
+    private CampaignGuard() {}
 
-/** Another admin's campaign only gives a warning, as it may have been abandoned and cannot be stopped from here. */
-public static Plan check(ChangeRequest request, Plan plan, Facts facts) {
-boolean takesLong = request.kind().runsInParts();
-Set<String> touched = plan.steps().stream().flatMap(step -> takesLong || step.wanted().isPresent() || returns(step) ? step.nodesConcerned().stream() : Stream.empty()).collect(toSet());
-if (touched.isEmpty() || request.kind() instanceof CampaignChange) { return plan; }
-Plan checked = plan;
-JournalView history = facts.history();
-for (JournalEntry entry : Campaign.latestParts(history)) {
-Optional<Campaign> campaign = Campaign.in(entry);
-List<String> inHand = campaign.stream().flatMap(found -> found.out().stream()).filter(member -> touched.contains(member.node()) && (takesLong ? !member.hasFailed() : member.isUnderWay())).map(Member::node).toList();
-if (entry.status() != JournalEntry.Status.DONE && !inHand.isEmpty()) {
-String fact = "The campaign " + Words.quoted(campaign.orElseThrow().reason()) + " of " + Words.printable(entry.admin()) + " is working on " + Hostlist.fold(inHand) + ".";
-checked = history.isOwn(entry) ? checked.withBlocker(ConcernKind.OTHERS_CHANGE, fact + " Let it finish there, or stop it twice to give that up.") : checked.withWarning(ConcernKind.OTHERS_CHANGE, fact);
-}
-}
-return checked;
-}
+    /** Another admin's campaign only gives a warning, as it may have been abandoned and cannot be stopped from here. */
+    public static Plan check(ChangeRequest request, Plan plan, Facts facts) {
+        boolean takesLong = request.kind().runsInParts();
+        Set<String> touched = plan.steps().stream()
+                .flatMap(step -> takesLong || step.wanted().isPresent() || returns(step)
+                        ? step.nodesConcerned().stream()
+                        : Stream.empty())
+                .collect(toSet());
+        if (touched.isEmpty() || request.kind() instanceof CampaignChange) {
+            return plan;
+        }
+        Plan checked = plan;
+        JournalView history = facts.history();
+        for (JournalEntry entry : Campaign.latestParts(history)) {
+            Optional<Campaign> campaign = Campaign.in(entry);
+            List<String> inHand = campaign.stream()
+                    .flatMap(found -> found.out().stream())
+                    .filter(member ->
+                            touched.contains(member.node()) && (takesLong ? !member.hasFailed() : member.isUnderWay()))
+                    .map(Member::node)
+                    .toList();
+            if (entry.status() != JournalEntry.Status.DONE && !inHand.isEmpty()) {
+                String fact =
+                        "The campaign " + Words.quoted(campaign.orElseThrow().reason()) + " of "
+                                + Words.printable(entry.admin()) + " is working on " + Hostlist.fold(inHand) + ".";
+                checked = history.isOwn(entry)
+                        ? checked.withBlocker(
+                                ConcernKind.OTHERS_CHANGE,
+                                fact + " Let it finish there, or stop it twice to give that up.")
+                        : checked.withWarning(ConcernKind.OTHERS_CHANGE, fact);
+            }
+        }
+        return checked;
+    }
 
-private static boolean returns(Step step) { return step instanceof SetServiceState move && move.after().equals(ServiceState.IN_SERVICE); }
+    private static boolean returns(Step step) {
+        return step instanceof SetServiceState move && move.after().equals(ServiceState.IN_SERVICE);
+    }
 }

@@ -51,7 +51,8 @@ final class CampaignPlanner {
             Member again = member.retried(!state.script.equals(state.start.script()));
             if (member.repair().takenOver(cluster).isPresent()) {
                 state.put(member.fromTheStart());
-state.requeue(member.node()); plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
+                state.requeue(member.node());
+                plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
             } else {
                 state.put(again);
                 state.unmarkable.remove(member.node());
@@ -250,7 +251,9 @@ state.requeue(member.node()); plan.effect(member.node() + " is queued again, and
                             List.of(),
                             node.bootTime(),
                             false),
-                    Member.Phase.DRAINING, state.attempts.getOrDefault(node.name(), 0), ""));
+                    Member.Phase.DRAINING,
+                    state.attempts.getOrDefault(node.name(), 0),
+                    ""));
             moves.add(new MoveMember(
                     node.name(), ServiceState.IN_SERVICE, ServiceState.IN_SERVICE.drained(state.start.reason())));
             moved.add(node.name());

@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
 import gresdeck.model.text.Hostlist;
@@ -85,5 +86,20 @@ public record CampaignProgress(Campaign campaign, boolean acts) implements Step.
                 acts || hasRoom || waits.isEmpty() || waits.contains("")
                         ? ""
                         : waits.get(0) + " " + campaign.summary() + ".");
+    }
+
+    /** The review of the first part covers the later ones, so it names what they do. */
+    @Override
+    public Risk risk() {
+        String work = String.join(
+                " and ",
+                Words.nonEmpty(
+                        campaign.script().isEmpty() ? "" : "runs the script as root on",
+                        campaign.reboots() ? "reboots" : ""));
+        int nodes = Hostlist.expand(campaign.waiting()).size() + campaign.out().size();
+        return new Risk(
+                false,
+                !acts || work.isEmpty() || campaign.stopping() ? "" : work + " " + Words.count(nodes, "node"),
+                "");
     }
 }

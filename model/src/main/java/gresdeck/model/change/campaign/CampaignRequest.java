@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
  *
  * @param id names its folders on the nodes
  * @param script its text; empty for none
- * @param minutes the work on one node, for the estimate; 0 to assume ten minutes each for a script and a reboot
+ * @param minutes the work on one node, for the estimate; 0 for {@link #assumedMinutes}
  */
 public record CampaignRequest(
         String id, List<String> nodes, String reason, int atMost, String script, boolean reboots, long minutes)
@@ -42,6 +42,10 @@ public record CampaignRequest(
             throw new BadInputException(
                     "At least one node must be allowed out at a time, so the limit cannot be " + atMost + ".");
         }
+    }
+
+    public static int assumedMinutes(boolean hasScript, boolean reboots) {
+        return 1 + (hasScript ? 10 : 0) + (reboots ? 10 : 0);
     }
 
     /** The open campaign that was started in the same way. */
@@ -89,16 +93,22 @@ public record CampaignRequest(
                 Hostlist.fold(Node.names(available)),
                 List.of(),
                 "",
-                leftOut, Map.of(), false);
+                leftOut,
+                Map.of(),
+                false);
         plan.blockOrWarnAll(available.isEmpty(), ConcernKind.OTHERS_CHANGE, campaign.leftOutSentences());
         if (!available.isEmpty()) {
+            if (script.isEmpty() && !reboots) {
+                plan.warn(
+                        ConcernKind.NODE_STATE,
+                        "With no script and no reboot, each node is only drained, verified and returned.");
+            }
             plan.effect("No job is ended. Gresdeck goes on without asking again, and pauses if a script or a"
                     + " verification fails.");
             CampaignEstimate.sentences(
                             CampaignEstimate.inTurn(cluster, available),
                             atMost,
-                            Duration.ofMinutes(
-                                    minutes > 0 ? minutes : 1 + (script.isEmpty() ? 0 : 10) + (reboots ? 10 : 0)),
+                            Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots)),
                             cluster.readAt())
                     .forEach(plan::effect);
             new CampaignPlanner(plan, facts, new CampaignState(campaign)).plan();

@@ -30,7 +30,7 @@ final class CampaignState {
     final Set<String> unmarkable = new HashSet<>();
 
     final Map<String, Integer> attempts;
-String script;
+    String script;
     boolean stopping;
     private final List<String> done;
     private final Map<String, List<String>> leftOut = new TreeMap<>();
@@ -38,7 +38,7 @@ String script;
     CampaignState(Campaign start) {
         this.start = start;
         script = start.script();
-attempts = new TreeMap<>(start.attempts());
+        attempts = new TreeMap<>(start.attempts());
         stopping = start.stopping();
         waiting = new LinkedHashSet<>(Hostlist.expand(start.waiting()));
         done = new ArrayList<>(Hostlist.expand(start.done()));
@@ -58,7 +58,9 @@ attempts = new TreeMap<>(start.attempts());
                 Hostlist.fold(waiting),
                 List.copyOf(out.values()),
                 Hostlist.fold(done),
-                folded, Map.copyOf(attempts), stopping);
+                folded,
+                Map.copyOf(attempts),
+                stopping);
     }
 
     List<Member> members() {
@@ -79,7 +81,10 @@ attempts = new TreeMap<>(start.attempts());
         leftOut.computeIfAbsent(why, key -> new ArrayList<>()).add(node);
     }
 
-    void requeue(String node) { Optional.ofNullable(out.remove(node)).filter(member -> member.attempt() > 0).ifPresent(member -> attempts.put(node, member.attempt()));
+    void requeue(String node) {
+        Optional.ofNullable(out.remove(node))
+                .filter(member -> member.attempt() > 0)
+                .ifPresent(member -> attempts.put(node, member.attempt()));
         waiting.add(node);
     }
 

@@ -54,7 +54,13 @@ public record Member(Repair repair, Phase phase, int attempt, String cause) {
     }
 
     /** A failed script is run again, and so is a new one. Otherwise the reboot or the verification is repeated. */
-Member retried(boolean hasNewScript) { return phase == Phase.SCRIPT || (hasNewScript && phase != Phase.DRAINING) ? fromTheStart() : new Member(repair, phase, attempt, ""); }
+    Member retried(boolean hasNewScript) {
+        return phase == Phase.SCRIPT || (hasNewScript && phase != Phase.DRAINING)
+                ? fromTheStart()
+                : new Member(repair, phase, attempt, "");
+    }
 
-Member fromTheStart() { return new Member(repair.withActed(false), Phase.DRAINING, attempt + 1, ""); }
+    Member fromTheStart() {
+        return new Member(repair.withActed(false), Phase.DRAINING, attempt + 1, "");
+    }
 }

@@ -141,7 +141,7 @@ final class RolloutPlanner {
         Impact.describe(
                         Scenario.AS_IT_IS.pool(cluster, now.nodes()),
                         new Scenario(Set.of(), Set.of(), Optional.of(draft)).pool(cluster, now.nodes()),
-                        " afterwards")
+                        "will no longer match requests for that type")
                 .forEach(plan::effect);
         if (!affected.isEmpty()) {
             plan.effect(Hostlist.fold(gpuNodes)

@@ -28,9 +28,11 @@ public record ChangeJob(JobAction action, @Nullable JobAction undo, JobRun run, 
         return job.timing().limit() == null ? 0 : job.timing().limit().toMinutes();
     }
 
-    static boolean isHeldByUser(Job job) { return job.reason().equals("JobHeldUser"); }
+    static boolean isHeldByUser(Job job) {
+        return job.reason().equals("JobHeldUser");
+    }
 
-private static String limit(long minutes) {
+    private static String limit(long minutes) {
         return minutes == 0 ? "UNLIMITED" : Times.slurmLimit(Duration.ofMinutes(minutes));
     }
 
@@ -45,12 +47,15 @@ private static String limit(long minutes) {
         String user = Words.printable(run.user());
         return undo != null
                 ? Risk.REVERSIBLE
-                : Risk.irreversible(run.coversArray() ? user + " loses every task that has not finished." : run.started() == null
-                                ? user + " loses a place in the queue, and has to submit again."
-                                : user + " loses all work since the last checkpoint"
-                                        + (action == JobAction.REQUEUE
-                                                ? ", and the job starts again from its beginning."
-                                                : "."));
+                : Risk.irreversible(
+                        run.coversArray()
+                                ? user + " loses every task that has not finished."
+                                : run.started() == null
+                                        ? user + " loses a place in the queue, and has to submit again."
+                                        : user + " loses all work since the last checkpoint"
+                                                + (action == JobAction.REQUEUE
+                                                        ? ", and the job starts again from its beginning."
+                                                        : "."));
     }
 
     @Override
@@ -61,7 +66,9 @@ private static String limit(long minutes) {
                     case CANCEL ->
                         cluster.slurm(
                                 "scancel",
-                                Words.nonEmpty(run.started() == null && !run.coversArray() ? "--state=PENDING" : "", run.target()));
+                                Words.nonEmpty(
+                                        run.started() == null && !run.coversArray() ? "--state=PENDING" : "",
+                                        run.target()));
                     case TIME_LIMIT ->
                         cluster.scontrol(List.of("update", "JobId=" + run.target(), "TimeLimit=" + limit(after)));
                     case USER_HOLD -> cluster.scontrol(List.of("uhold", run.target()));
@@ -72,10 +79,13 @@ private static String limit(long minutes) {
     boolean isDoneOn(Job job) {
         return switch (action) {
             case HOLD -> job.isHeld() && !(undo == JobAction.USER_HOLD && isHeldByUser(job));
-case USER_HOLD -> isHeldByUser(job);
+            case USER_HOLD -> isHeldByUser(job);
             case RELEASE -> !job.isHeld();
             case REQUEUE -> !run.is(job) || job.isPending();
-            case CANCEL -> run.coversArray() ? !action.objection(job).isEmpty() : job.state().matches("CANCELLED|COMPLETING");
+            case CANCEL ->
+                run.coversArray()
+                        ? !action.objection(job).isEmpty()
+                        : job.state().matches("CANCELLED|COMPLETING");
             case TIME_LIMIT -> minutes(job) == after;
         };
     }
@@ -101,12 +111,14 @@ case USER_HOLD -> isHeldByUser(job);
     @Override
     public Clearance recheck(LastCheck now) {
         List<Job> records = run.records(now.cluster());
-        boolean isSame = records.stream().anyMatch(run::is) && (run.coversArray() || records.stream()
-                        .allMatch(job -> (run.is(job) || job.label().contains("+"))
-                                && action.objection(job).isEmpty()
-                                && (action == JobAction.TIME_LIMIT
-                                        ? minutes(job) == before
-                                        : job.isPending() == (run.started() == null))));
+        boolean isSame = records.stream().anyMatch(run::is)
+                && (run.coversArray()
+                        || records.stream()
+                                .allMatch(job -> (run.is(job) || job.label().contains("+"))
+                                        && action.objection(job).isEmpty()
+                                        && (action == JobAction.TIME_LIMIT
+                                                ? minutes(job) == before
+                                                : job.isPending() == (run.started() == null))));
         return Clearance.unless(
                 Optional.of("Job " + run.target()
                                 + " has started, ended or been changed meanwhile, so it is left alone.")

@@ -1,10 +1,9 @@
 package gresdeck.model.change.job;
 
-import gresdeck.model.plan.ConcernKind;
-
 import gresdeck.model.cluster.Job;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
@@ -32,17 +31,23 @@ public record JobActionRequest(JobAction action, String jobs, String limit) impl
                         + ". It forgets a job a few minutes after its end.");
             }
             JobSelector whole = new JobSelector(selector.id(), "");
-boolean ends = action == JobAction.CANCEL || action == JobAction.REQUEUE;
-if (action == JobAction.CANCEL && selector.equals(whole) && found.stream().allMatch(job -> job.label().startsWith(whole + "_"))) {
-planner.cancelArray(whole.toString(), found);
-} else if (ends && found.get(0).label().contains("+")) {
-JobSelector all = new JobSelector(JobSelector.of(found.get(0)).id(), "");
-plan.warn(ConcernKind.JOBS, "Job " + all + " is heterogeneous, and all of its components go together.");
-all.in(facts.cluster().jobs()).forEach(job -> planner.add(action, all.toString(), job, 0));
-} else {
-found.forEach(job -> planner.add(action, job.label().contains("+") ? job.label() : selector.targetFor(job), job, action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
-}
-}
+            boolean ends = action == JobAction.CANCEL || action == JobAction.REQUEUE;
+            if (action == JobAction.CANCEL
+                    && selector.equals(whole)
+                    && found.stream().allMatch(job -> job.label().startsWith(whole + "_"))) {
+                planner.cancelArray(whole.toString(), found);
+            } else if (ends && found.get(0).label().contains("+")) {
+                JobSelector all = new JobSelector(JobSelector.of(found.get(0)).id(), "");
+                plan.warn(ConcernKind.JOBS, "Job " + all + " is heterogeneous, and all of its components go together.");
+                all.in(facts.cluster().jobs()).forEach(job -> planner.add(action, all.toString(), job, 0));
+            } else {
+                found.forEach(job -> planner.add(
+                        action,
+                        job.label().contains("+") ? job.label() : selector.targetFor(job),
+                        job,
+                        action == JobAction.TIME_LIMIT ? minutesFor(job) : 0));
+            }
+        }
         planner.finish();
         return plan.build();
     }

@@ -36,8 +36,11 @@ public record JobChange() implements ChangeKind {
             if (same.isEmpty()) {
                 planner.leaveOut(target, "has ended or has been requeued since. Left alone.");
             }
-            if (step.run().coversArray() && !same.isEmpty()) { planner.cancelArray(target, step.run().records(facts.cluster())); continue; }
-for (Job job : same) {
+            if (step.run().coversArray() && !same.isEmpty()) {
+                planner.cancelArray(target, step.run().records(facts.cluster()));
+                continue;
+            }
+            for (Job job : same) {
                 if (action == JobAction.TIME_LIMIT
                         && ChangeJob.minutes(job) != step.before()
                         && ChangeJob.minutes(job) != step.after()) {

@@ -1,7 +1,5 @@
 package gresdeck.model.change.job;
 
-import java.util.Comparator;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
@@ -15,6 +13,7 @@ import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +42,7 @@ final class JobPlanner {
     void add(JobAction action, String target, Job job, long minutes) {
         JobAction undo = switch (action) {
             case HOLD -> ChangeJob.isHeldByUser(job) ? JobAction.USER_HOLD : JobAction.RELEASE;
-case USER_HOLD -> job.isHeld() ? JobAction.HOLD : JobAction.RELEASE;
+            case USER_HOLD -> job.isHeld() ? JobAction.HOLD : JobAction.RELEASE;
             case RELEASE -> ChangeJob.isHeldByUser(job) ? JobAction.USER_HOLD : JobAction.HOLD;
             case TIME_LIMIT -> JobAction.TIME_LIMIT;
             case REQUEUE, CANCEL -> null;
@@ -63,25 +62,32 @@ case USER_HOLD -> job.isHeld() ? JobAction.HOLD : JobAction.RELEASE;
     }
 
     /** One scancel, as steps for single tasks would free room for further ones to start. */
-void cancelArray(String target, List<Job> tasks) {
-List<Job> open = tasks.stream().filter(task -> JobAction.CANCEL.objection(task).isEmpty()).toList();
-if (open.isEmpty()) { leaveOut(target, "has ended."); return; }
-steps.put(target, new ChangeJob(JobAction.CANCEL, null, JobRun.ofArray(target, tasks), 0, 0));
-open.stream().filter(task -> !task.isPending()).forEach(task -> ending.put(task.id(), task));
-}
+    void cancelArray(String target, List<Job> tasks) {
+        List<Job> open = tasks.stream()
+                .filter(task -> JobAction.CANCEL.objection(task).isEmpty())
+                .toList();
+        if (open.isEmpty()) {
+            leaveOut(target, "has ended.");
+            return;
+        }
+        steps.put(target, new ChangeJob(JobAction.CANCEL, null, JobRun.ofArray(target, tasks), 0, 0));
+        open.stream().filter(task -> !task.isPending()).forEach(task -> ending.put(task.id(), task));
+    }
 
-/** The time limit does not run while a job is suspended, so a job that was resumed counts from a later time. */
-private Instant countsFrom(Job job) {
-Duration limit = job.timing().limit();
-return job.latestEnd().filter(end -> limit != null).map(end -> end.minus(limit)).orElse(requireNonNullElse(job.timing().start(), cluster.readAt()));
-}
+    /** The time limit does not run while a job is suspended, so a job that was resumed counts from a later time. */
+    private Instant countsFrom(Job job) {
+        Duration limit = job.timing().limit();
+        return job.latestEnd()
+                .filter(end -> limit != null)
+                .map(end -> end.minus(limit))
+                .orElse(requireNonNullElse(job.timing().start(), cluster.readAt()));
+    }
 
-private void checkLimit(Job job, long minutes) {
+    private void checkLimit(Job job, long minutes) {
         Instant now = cluster.readAt();
         Instant end = minutes == 0
                 ? Instant.MAX
-                : (job.isPending() ? now : countsFrom(job))
-                        .plus(Duration.ofMinutes(minutes));
+                : (job.isPending() ? now : countsFrom(job)).plus(Duration.ofMinutes(minutes));
         if (job.isPending()) {
             cluster.context().partitions().stream()
                     .filter(partition -> job.namesPartition(partition.name())
@@ -95,7 +101,9 @@ private void checkLimit(Job job, long minutes) {
         } else if (end.isBefore(now.plusSeconds(30))) {
             plan.block(
                     ConcernKind.JOBS,
-                    "Job " + job.label() + (job.state().equals("SUSPENDED") ? " is suspended, and may have run" : " has run") + " for that long already, so Slurm would end it. Cancel it if that is what you want.");
+                    "Job " + job.label()
+                            + (job.state().equals("SUSPENDED") ? " is suspended, and may have run" : " has run")
+                            + " for that long already, so Slurm would end it. Cancel it if that is what you want.");
         } else {
             if (minutes > 0 && steps.size() <= JOBS_LISTED) {
                 plan.effect("Job " + job.label() + " then ends by " + Times.clock(end, now) + ".");
@@ -118,7 +126,8 @@ private void checkLimit(Job job, long minutes) {
                 steps.isEmpty(),
                 ConcernKind.JOBS,
                 leftOut.entrySet().stream()
-                        .map(group -> (group.getValue().size() == 1 ? "Job " : "Each of the jobs ") + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey())
+                        .map(group -> (group.getValue().size() == 1 ? "Job " : "Each of the jobs ")
+                                + Words.some(group.getValue(), JOBS_LISTED) + " " + group.getKey())
                         .toList());
         ending.values().stream()
                 .collect(groupingBy(Job::user, TreeMap::new, toList()))
@@ -133,7 +142,11 @@ private void checkLimit(Job job, long minutes) {
                 .forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for "
                         + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
         // Waiting jobs go first, or they would start in the place of those that end.
-plan.stage("Change jobs", steps.values().stream().sorted(Comparator.comparing(step -> step.run().started() != null)).toList());
+        plan.stage(
+                "Change jobs",
+                steps.values().stream()
+                        .sorted(Comparator.comparing(step -> step.run().started() != null))
+                        .toList());
     }
 
     private Duration elapsed(Job job) {

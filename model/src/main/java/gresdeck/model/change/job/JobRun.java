@@ -1,11 +1,10 @@
 package gresdeck.model.change.job;
 
-import java.util.Comparator;
-
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ public record JobRun(
         @Nullable Instant started) {
     private static final String ANY_RESTARTS = "*";
 
-static JobRun of(String target, Job job) {
+    static JobRun of(String target, Job job) {
         return new JobRun(
                 target,
                 job.user(),
@@ -34,13 +33,24 @@ static JobRun of(String target, Job job) {
     }
 
     /** A whole array, whichever of its tasks run. It is told from a later one of that id by its first submit time. */
-static JobRun ofArray(String target, List<Job> tasks) {
-return new JobRun(target, tasks.get(0).user(), tasks.stream().map(task -> task.timing().submitted()).filter(Objects::nonNull).min(Comparator.naturalOrder()).orElse(null), ANY_RESTARTS, null);
-}
+    static JobRun ofArray(String target, List<Job> tasks) {
+        return new JobRun(
+                target,
+                tasks.get(0).user(),
+                tasks.stream()
+                        .map(task -> task.timing().submitted())
+                        .filter(Objects::nonNull)
+                        .min(Comparator.naturalOrder())
+                        .orElse(null),
+                ANY_RESTARTS,
+                null);
+    }
 
-boolean coversArray() { return restarts.equals(ANY_RESTARTS); }
+    boolean coversArray() {
+        return restarts.equals(ANY_RESTARTS);
+    }
 
-List<Job> records(Cluster cluster) {
+    List<Job> records(Cluster cluster) {
         return JobSelector.parse(target).get(0).in(cluster.jobs());
     }
 

@@ -66,5 +66,8 @@ public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String
                         : left.names() + ". " + left.summary(cluster.readAt()) + ".");
     }
 
-@Override public List<String> nodesConcerned() { return nodes.stream().map(MigNode::name).toList(); }
+    @Override
+    public List<String> nodesConcerned() {
+        return nodes.stream().map(MigNode::name).toList();
+    }
 }

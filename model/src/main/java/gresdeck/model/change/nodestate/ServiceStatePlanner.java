@@ -234,7 +234,10 @@ public final class ServiceStatePlanner {
         plan.effect(Words.count(leaving.size(), "node") + " with " + Words.count(gpus(leaving), "GPU")
                 + " will take no new jobs.");
         Pool pool = Pool.of(cluster, Map.of());
-        Impact.describe(pool, pool.withDrained(leaving.stream().map(Node::name).toList()), " until nodes return")
+        Impact.describe(
+                        pool,
+                        pool.withDrained(leaving.stream().map(Node::name).toList()),
+                        "will be unavailable until the nodes return")
                 .forEach(plan::effect);
         plan.effect(
                 occupancy.isEmpty()
