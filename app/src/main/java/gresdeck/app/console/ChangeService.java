@@ -3,10 +3,11 @@ package gresdeck.app.console;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
-import gresdeck.model.change.campaign.CampaignGuard;
+import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -117,12 +118,20 @@ public final class ChangeService {
 
     private Review review(ChangeRequest request, Facts facts) {
         if (!(request instanceof Replay asked)) {
-            return withCommands(request, CampaignGuard.check(request, request.plan(facts), facts));
+            return withCommands(request, guarded(request, request.plan(facts), facts));
         }
         Replay replay = asked.isUndo() || asked.kind().runsInParts()
                 ? asked.of(history().withFinishes(asked.entry()))
                 : asked;
-        return withCommands(replay, CampaignGuard.check(replay, permissions.plan(replay, facts), facts));
+        return withCommands(replay, guarded(replay, permissions.plan(replay, facts), facts));
+    }
+
+    private static Plan guarded(ChangeRequest request, Plan plan, Facts facts) {
+        Plan checked = plan;
+        for (ChangeKind kind : Catalog.CHANGE_KINDS) {
+            checked = kind.equals(request.kind()) ? checked : kind.guard(request.kind(), checked, facts);
+        }
+        return checked;
     }
 
     private Review withCommands(ChangeRequest request, Plan plan) {

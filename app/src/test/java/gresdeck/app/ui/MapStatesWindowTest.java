@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import javafx.scene.control.MenuButton;
 import javafx.scene.control.MenuItem;
+import javafx.scene.control.SeparatorMenuItem;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,7 +127,10 @@ class MapStatesWindowTest extends WindowTestBase {
             MenuButton more = robot.lookup("#more-actions").query();
             more.show();
             more.hide();
-            return more.getItems().stream().map(MenuItem::getText).toList();
+            return more.getItems().stream()
+                    .filter(item -> !(item instanceof SeparatorMenuItem))
+                    .map(MenuItem::getText)
+                    .toList();
         });
     }
 

@@ -27,7 +27,8 @@ public final class DcgmReport {
             test.path("results")
                     .valueStream()
                     .collect(Collectors.groupingBy(
-                            result -> Words.lower(result.path("status").asString("")),
+                            result -> Words.lower(
+                                    result.path("status").asString("").strip()),
                             LinkedHashMap::new,
                             Collectors.toList()))
                     .forEach((status, results) ->
@@ -46,7 +47,10 @@ public final class DcgmReport {
         Verification.Result result = switch (status) {
             case "pass", "warn" -> Verification.Result.PASSED;
             case "fail" -> Verification.Result.FAILED;
-            default -> Verification.Result.SKIPPED;
+            case "skip", "not run", "not_run" -> Verification.Result.SKIPPED;
+            default ->
+                throw new BadInputException(
+                        "dcgmi's test " + Words.quoted(test) + " has the unknown status " + Words.quoted(status) + ".");
         };
         String cards = results.stream()
                 .flatMap(one -> Stream.of("gpu_ids", "gpu_id", "entity_id")

@@ -20,6 +20,11 @@ public interface ChangeKind {
         return false;
     }
 
+    /** Adds this kind's objections to the plan of another kind, such as one for a node that it is working on. */
+    default Plan guard(ChangeKind other, Plan plan, Facts facts) {
+        return plan;
+    }
+
     /** Present if this failed entry must be taken back at once. The reading is from before the change. */
     default Optional<Rollback> rollback(JournalEntry failed, Cluster earlier) {
         return Optional.empty();

@@ -4,6 +4,7 @@ import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
@@ -36,6 +37,11 @@ public record CampaignChange() implements ChangeKind {
     @Override
     public boolean runsInParts() {
         return true;
+    }
+
+    @Override
+    public Plan guard(ChangeKind other, Plan plan, Facts facts) {
+        return CampaignGuard.check(other, plan, facts);
     }
 
     @Override

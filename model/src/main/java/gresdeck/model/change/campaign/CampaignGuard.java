@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
-import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
@@ -19,18 +19,18 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** Keeps other changes off the nodes that a campaign works on. */
-public final class CampaignGuard {
+final class CampaignGuard {
     private CampaignGuard() {}
 
     /** Another admin's campaign only gives a warning, as it may have been abandoned and cannot be stopped from here. */
-    public static Plan check(ChangeRequest request, Plan plan, Facts facts) {
-        boolean takesLong = request.kind().runsInParts();
+    static Plan check(ChangeKind other, Plan plan, Facts facts) {
+        boolean takesLong = other.runsInParts();
         Set<String> touched = plan.steps().stream()
                 .flatMap(step -> takesLong || step.wanted().isPresent() || returns(step)
                         ? step.nodesConcerned().stream()
                         : Stream.empty())
                 .collect(toSet());
-        if (touched.isEmpty() || request.kind() instanceof CampaignChange) {
+        if (touched.isEmpty()) {
             return plan;
         }
         Plan checked = plan;
