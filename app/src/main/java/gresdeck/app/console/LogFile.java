@@ -59,6 +59,8 @@ public final class LogFile {
             FileHandler handler =
                     new FileHandler(folder.toString().replace("%", "%%") + "/gresdeck-%u-%g.log", BYTES, 2, true);
             handler.setEncoding("UTF-8");
+            // sshj logs an error here for each command that a closing connection ends, and then throws it as well.
+            handler.setFilter(record -> !"net.schmizz.concurrent.Promise".equals(record.getLoggerName()));
             handler.setFormatter(new SimpleFormatter() {
                 @Override
                 public String format(LogRecord record) {
