@@ -1,14 +1,14 @@
 # shellcheck shell=bash
 # How Java is started, in a checkout and in the packages alike.
 
-java_options=(-XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
+# On two cores, the optimising compiler costs a third of a start, and its work makes more frames late than it saves.
+java_options=(-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m
+  -XX:+IgnoreUnrecognizedVMOptions -XX:MaxRAMPercentage=50 -XX:-UsePerfData -Xlog:disable --sun-misc-unsafe-memory-access=allow --enable-native-access=ALL-UNNAMED)
 # Short pauses keep scrolling smooth. JavaFX holds scratch images softly, which a large heap would keep for hours.
 # The policy lets drawing go before a refresh.
-# The optimising compiler gets only the code that gains much from it: on two cores, the rest cost a fifth of a start.
 window_options=(-XX:+UseG1GC -Xms256m -XX:MaxGCPauseMillis=15 -XX:SoftRefLRUPolicyMSPerMB=1 -XX:-PrintWarnings
-  -XX:ThreadPriorityPolicy=1 -XX:JavaPriority1_To_OSPriority=10 -XX:CompilerThreadPriority=0
-  -XX:+UnlockDiagnosticVMOptions -XX:-DisplayVMOutput "-XX:CompilerDirectivesFile=${BASH_SOURCE[0]%/*}/compiler.json")
-command_options=(-XX:TieredStopAtLevel=1 -XX:+UseSerialGC)
+  -XX:ThreadPriorityPolicy=1 -XX:JavaPriority1_To_OSPriority=10 -XX:CompilerThreadPriority=0)
+command_options=(-XX:+UseSerialGC)
 
 opens_window() {
   while (($#)); do

@@ -67,7 +67,7 @@ final class ScanBenchmark {
                             first,
                             "s",
                             "target 1.0");
-                    Figures.ratio("and after that", Figures.median(3, scan), later, "s", "target 0.5");
+                    Figures.ratio("and after that", Figures.median(3, scan), later, "s", "target 0.33");
                     assertThat(read.nodes())
                             .allSatisfy(node -> assertThat(session.gpus()
                                             .latest(node.name())

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -29,6 +30,9 @@ final class FrameBenchmark {
 
     private static final String TYPED = "type:h100 user:user1* free>=2";
 
+    /** Shows how much of the loss during refreshes is the machine's, with one core taken. */
+    private static final String CONTROL = "at rest, beside another busy program";
+
     private FrameBenchmark() {}
 
     public static void main(String[] arguments) throws IOException {
@@ -45,7 +49,7 @@ final class FrameBenchmark {
                 "recolour",
                 keyed(key ->
                         workspace.state.coloring.set(List.of(Coloring.values()).get(key % 5))));
-        for (String round : List.of("warm-up", "at rest", "during refreshes")) {
+        for (String round : List.of("warm-up", "at rest", "during refreshes", CONTROL)) {
             AtomicBoolean refreshing = new AtomicBoolean(round.equals("during refreshes"));
             new Thread(() -> {
                         while (refreshing.get()) {
@@ -54,10 +58,14 @@ final class FrameBenchmark {
                         }
                     })
                     .start();
+            Optional<Process> other = round.equals(CONTROL)
+                    ? Optional.of(new ProcessBuilder("nice", "-n", "10", "sha256sum", "/dev/zero").start())
+                    : Optional.empty();
             List<String> shares = new ArrayList<>();
             work.forEach((name, action) -> shares.add(String.format(
                     Locale.ROOT, "%s %.1f %%", name, 100 * shareInTime(window, map, action, name.equals("zoom")))));
             refreshing.set(false);
+            other.ifPresent(Process::destroy);
             if (!round.equals("warm-up")) {
                 System.out.println(
                         "frames within 30 Hz " + round + ": " + String.join(", ", shares) + " (target 95 %)");

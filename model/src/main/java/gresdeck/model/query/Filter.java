@@ -135,8 +135,9 @@ public final class Filter {
     }
 
     private static boolean allMatch(List<Predicate<Gpu>> tests, Gpu gpu) {
-        for (Predicate<Gpu> test : tests) {
-            if (!test.test(gpu)) {
+        // It runs for every GPU in every frame, so it makes no iterator.
+        for (int i = 0; i < tests.size(); i++) {
+            if (!tests.get(i).test(gpu)) {
                 return false;
             }
         }

@@ -32,6 +32,7 @@ import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 
 /** The node list on the left, the editor in the middle, and the staged edits with their diff on the right. */
 public final class ConfigScreen extends Screen {
@@ -39,7 +40,7 @@ public final class ConfigScreen extends Screen {
     private final NodePicker picker;
     private final EditorPane editor;
     private final ChangesPane changes;
-    private final FilesPane filesPane = new FilesPane();
+    private final StackPane filesPlace = new StackPane();
     private final Label source = Widgets.growing(Widgets.label("", "muted"));
     private final Label refusal = Widgets.message("banner", "bad");
     private final ScrollPane middle = Widgets.styled(Widgets.scrolling(new Region()), "pane-column");
@@ -52,6 +53,7 @@ public final class ConfigScreen extends Screen {
     private Map<String, String> marks = Map.of();
 
     private boolean renameWanted;
+    private @Nullable FilesPane filesPane;
 
     public ConfigScreen(ViewState state, UiServices ui, Staging staging) {
         super(ScreenId.CONFIGURATION, state, ui);
@@ -73,7 +75,7 @@ public final class ConfigScreen extends Screen {
         Button export = Widgets.small("export-config", "Export…", () -> actions.run("config-export"));
         HBox head = Widgets.screenHead(source, reload, export);
         HBox foot = Widgets.paneFoot(target, Widgets.spacer(), discard, apply);
-        SplitPane split = new SplitPane(Widgets.scrolling(changes), filesPane);
+        SplitPane split = new SplitPane(Widgets.scrolling(changes), filesPlace);
         split.setOrientation(Orientation.VERTICAL);
         split.setDividerPositions(0.45);
         VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
@@ -203,10 +205,22 @@ public final class ConfigScreen extends Screen {
         changes.show(staged);
     }
 
+    /** It is made when first shown, since loading RichTextFX would slow every start. */
+    private FilesPane filesPane() {
+        if (filesPane == null) {
+            filesPane = new FilesPane();
+            filesPlace.getChildren().add(filesPane);
+        }
+        return filesPane;
+    }
+
     private void showSelection() {
         List<String> nodes = isShowing() ? selected() : List.of();
         middle.setFitToHeight(nodes.isEmpty());
-        staging.state.get().filter(staged -> isShowing()).ifPresent(staged -> filesPane.show(staged, nodes));
+        staging.state
+                .get()
+                .filter(staged -> isShowing())
+                .ifPresent(staged -> filesPane().show(staged, nodes));
         if (nodes.isEmpty()) {
             middle.setContent(Widgets.placeholder(
                     "Select nodes to edit",

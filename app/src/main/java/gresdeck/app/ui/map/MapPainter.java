@@ -66,9 +66,12 @@ final class MapPainter {
                 0, 0, graphics.getCanvas().getWidth(), graphics.getCanvas().getHeight());
         graphics.save();
         graphics.translate(0, -view.y());
-        layout.sections.stream()
+        List<MapLayout.Section> headers = layout.sections.stream()
                 .filter(section -> section.top() + MapLayout.HEADER > view.y() && section.top() < view.bottom())
-                .forEach(section -> header(layout, section));
+                .toList();
+        headers.forEach(section -> header(layout, section));
+        // In software, an empty canvas costs as much to show as a full one.
+        graphics.getCanvas().setVisible(layout.zoom.hasName() || !headers.isEmpty() || cursor != null || band != null);
         Selection selection = state.selection.get();
         Set<Long> lit = state.highlightedJobs.get().isEmpty()
                         && selection.job() != null
@@ -201,9 +204,7 @@ final class MapPainter {
                 cluster(), node, forWhatIf ? List.of() : health.doctor().about(node.name()));
         Color edge = colors.of(selected ? Role.ACCENT : requireNonNullElse(stateEdge, Role.BORDER));
 
-        int border = selected ? 2 : 1;
-        rounded.fill(box, 6, edge);
-        rounded.fill(box.grown(-border), 6 - border, colors.of(Role.CARD));
+        rounded.fillWithEdge(box, 6, colors.of(Role.CARD), selected ? 2 : 1, edge);
         Role nameColor = node.state().isAsleep() ? Role.MUTED : Role.TEXT;
         String name = Words.printable(node.name());
         if (!zoom.hasDetails()) {

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.map;
 
 import static gresdeck.app.ui.state.Listeners.follow;
+import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
@@ -21,6 +22,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.queue.Topology;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import javafx.scene.control.Button;
@@ -41,11 +43,14 @@ public final class MapScreen extends Screen {
     private final StackPane emptyState = new StackPane();
     private final NodeDrag drag;
     private final SerialTask regrouping;
+    private final SerialTask recoloring;
     private final DerivedReading<Answer<Topology>> topology;
+    private List<Node> shownNodes = List.of();
 
     public MapScreen(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
         super(ScreenId.MAP, state, ui);
         regrouping = new SerialTask(ui.background(), this::regroup);
+        recoloring = new SerialTask(ui.background(), this::recolor);
         topology = new DerivedReading<>(
                 ui.connection(),
                 ui.background(),
@@ -81,7 +86,8 @@ public final class MapScreen extends Screen {
                         Widgets.tall(new StackPane(map, emptyState)),
                         lane),
                 overlay);
-        follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, state.coloring, topology.value);
+        follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, topology.value);
+        onChange(this::recolor, state.coloring);
         state.screen.addListener((property, before, after) -> map.revealSelection());
     }
 
@@ -138,9 +144,35 @@ public final class MapScreen extends Screen {
         }
     }
 
+    /** A new colouring changes only the legend, so the nodes are not grouped again. */
+    private void recolor() {
+        if (recoloring.deferIfBusy()) {
+            return;
+        }
+        List<Node> nodes = shownNodes;
+        Coloring coloring = state.coloring.get();
+        if (nodes.size() <= MAX_NODES_ON_UI_THREAD) {
+            legend.show(Legend.Keys.of(nodes, coloring));
+        } else {
+            recoloring.run(
+                    () -> Legend.Keys.of(nodes, coloring),
+                    keys -> {
+                        if (nodes.equals(shownNodes) && coloring == state.coloring.get()) {
+                            legend.show(keys);
+                        }
+                    },
+                    ui.notices()::warn);
+        }
+    }
+
     private void show(MapContent content) {
         totals.show(content.totals());
-        legend.show(content.keys());
+        shownNodes = content.nodes();
+        if (content.keys().coloring() == state.coloring.get()) {
+            legend.show(content.keys());
+        } else {
+            recolor();
+        }
         map.setGroups(content.groups());
         emptyState.setVisible(content.nodes().isEmpty() && state.hasCluster());
         if (emptyState.isVisible()) {

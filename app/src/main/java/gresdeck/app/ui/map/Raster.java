@@ -42,16 +42,22 @@ final class Raster {
             image.setSmooth(false);
         }
         view = newView;
-        Arrays.fill(pixels, rgb(page));
+        int width = Math.max(1, view.width());
+        Arrays.fill(pixels, 0, width, rgb(page));
+        for (int row = width; row < pixels.length; row += width) {
+            System.arraycopy(pixels, 0, pixels, row, width);
+        }
     }
 
     void fill(Box box, int rgb) {
+        int[] target = pixels;
+        int stride = view.width();
         int left = Math.max(0, box.x());
-        int right = Math.min(view.width(), box.right());
-        int bottom = Math.min(view.height(), box.bottom() - view.y());
-        for (int y = Math.max(0, box.y() - view.y()); y < bottom; y++) {
-            for (int at = y * view.width() + left, end = at + right - left; at < end; at++) {
-                pixels[at] = rgb;
+        int width = Math.min(stride, box.right()) - left;
+        int end = Math.min(view.height(), box.bottom() - view.y()) * stride;
+        for (int row = Math.max(0, box.y() - view.y()) * stride + left; row < end; row += stride) {
+            for (int at = row; at < row + width; at++) {
+                target[at] = rgb;
             }
         }
     }

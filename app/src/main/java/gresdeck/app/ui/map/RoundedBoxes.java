@@ -18,11 +18,28 @@ final class RoundedBoxes {
         this.graphics = graphics;
     }
 
-    void fill(Box box, int radius, Color color) {
+    private void fill(Box box, int radius, Color color) {
         graphics.setFill(color);
         graphics.fillRect(box.x() + radius, box.y(), box.width() - 2 * radius, box.height());
         graphics.fillRect(box.x(), box.y() + radius, radius, box.height() - 2 * radius);
         graphics.fillRect(box.right() - radius, box.y() + radius, radius, box.height() - 2 * radius);
+        corners(box, radius, color);
+    }
+
+    /** Only the rim gets the edge's colour, since filling a box twice is slow in software. */
+    void fillWithEdge(Box box, int radius, Color inside, int edgeWidth, Color edge) {
+        graphics.setFill(edge);
+        int width = box.width() - 2 * radius;
+        int height = box.height() - 2 * radius;
+        graphics.fillRect(box.x() + radius, box.y(), width, edgeWidth);
+        graphics.fillRect(box.x() + radius, box.bottom() - edgeWidth, width, edgeWidth);
+        graphics.fillRect(box.x(), box.y() + radius, edgeWidth, height);
+        graphics.fillRect(box.right() - edgeWidth, box.y() + radius, edgeWidth, height);
+        corners(box, radius, edge);
+        fill(box.grown(-edgeWidth), radius - edgeWidth, inside);
+    }
+
+    private void corners(Box box, int radius, Color color) {
         int scale = (int) Math.ceil(graphics.getCanvas().getScene().getWindow().getOutputScaleX());
         Image disc = discs.computeIfAbsent(new Disc(radius, scale, color), RoundedBoxes::draw);
         int side = radius * scale;

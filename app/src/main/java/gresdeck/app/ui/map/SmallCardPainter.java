@@ -40,6 +40,8 @@ final class SmallCardPainter {
     private final Map<Integer, List<Box>> cellsByCount = new HashMap<>();
 
     private @Nullable Job lastJob;
+    private boolean lastLit;
+    private String lastType = "";
     private int lastRgb;
 
     SmallCardPainter(Raster raster, ViewState state, DoctorViewModel doctor, Colors colors, Set<Long> highlightedJobs) {
@@ -57,9 +59,13 @@ final class SmallCardPainter {
     }
 
     private int rgb(Color color, boolean lit) {
-        return lit
-                ? bright.computeIfAbsent(color, Raster::rgb)
-                : dim.computeIfAbsent(color, key -> Raster.rgb(page.interpolate(key, CellPainter.DIMMED)));
+        IdentityHashMap<Color, Integer> known = lit ? bright : dim;
+        Integer rgb = known.get(color);
+        if (rgb == null) {
+            rgb = Raster.rgb(lit ? color : page.interpolate(color, CellPainter.DIMMED));
+            known.put(color, rgb);
+        }
+        return rgb;
     }
 
     void paint(MapLayout layout, MapLayout.Card card, Optional<Role> edge, Optional<NodeScan> scan) {
@@ -125,8 +131,13 @@ final class SmallCardPainter {
     @SuppressWarnings("ReferenceEquality") // Comparing two jobs field by field would cost more than it saves.
     private void paintHeld(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
         // A job's GPUs are usually adjacent, and looking up its colour is the slowest part.
-        boolean byJob = lit && job != null && coloring != Coloring.TYPE && coloring != Coloring.STATE;
-        if (!byJob || job != lastJob) {
+        boolean byJob = job != null && (coloring != Coloring.STATE || gpu.use() == Gpu.Use.WHOLE);
+        if (!byJob
+                || job != lastJob
+                || lit != lastLit
+                || (coloring == Coloring.TYPE && !gpu.typeLabel().equals(lastType))) {
+            lastLit = lit;
+            lastType = coloring == Coloring.TYPE ? gpu.typeLabel() : "";
             lastRgb = rgb(
                     colors.of(coloring, gpu, job),
                     lit && (highlightedJobs.isEmpty() || (job != null && highlightedJobs.contains(job.id()))));
