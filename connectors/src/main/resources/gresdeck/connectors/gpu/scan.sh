@@ -84,11 +84,16 @@ if wants cards && exists /dev/dri/renderD*; then
     [ ! -e "$device" ] || echo "$(basename "$(readlink -f "$device")") /dev/dri/$(basename "${device%/*}") $(cat "$device/local_cpulist")"
   done
   if has amd-smi; then
-    section amd-list; limited amd-smi list -e --json || { section amd-list; limited amd-smi list --json; }
-    section amd-static; limited amd-smi static --json
-    section amd-metric; limited amd-smi metric --json
-    section amd-process; limited amd-smi process --json
-    seen="$seen $(limited amd-smi process --json)"
+    amd=$(limited amd-smi list -e --json) || amd=$(limited amd-smi list --json)
+    section amd-list; printf '%s\n' "$amd"
+    # NVIDIA's cards have render devices too, and one image may bring amd-smi to every node.
+    case $amd in *'"gpu"'*)
+      section amd-static; limited amd-smi static --json
+      section amd-metric; limited amd-smi metric --json
+      amd=$(limited amd-smi process --json)
+      section amd-process; printf '%s\n' "$amd"
+      seen="$seen $amd" ;;
+    esac
   elif has rocm-smi; then
     rocm=$(limited rocm-smi --showproductname --showuniqueid --showbus --showuse --showtemp --showpower --showmaxpower --showmeminfo vram --showpids --json)
     section rocm; printf '%s\n' "$rocm"
