@@ -109,7 +109,7 @@ final class EditorPane extends VBox {
             int shares = count.getText().matches("\\d{1,7}") ? Integer.parseInt(count.getText()) : 0;
             stage(() -> new ConfigEdit.Share(nodes, sharing.get(), shares, everyGpu.isSelected()), () -> {});
         });
-        return Widgets.row(8, kinds, count, Widgets.fixed("a GPU", "muted", "fine"), Widgets.spacer(), set);
+        return Widgets.row(8, kinds, count, Widgets.fixed("per GPU", "muted", "fine"), Widgets.spacer(), set);
     }
 
     void focusRename() {

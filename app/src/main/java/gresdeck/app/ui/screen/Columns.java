@@ -22,6 +22,8 @@ public final class Columns<T> {
     private static final Pattern STORED =
             Pattern.compile("(.+):(\\d{1,4}):(shown|hidden|auto):(|ASCENDING|DESCENDING)");
     private static final int WIDE_TABLE = 1050;
+    /** Narrower than this, columns cut their numbers short. */
+    private static final double LEAST_SCALE = 0.96;
 
     private final TableView<T> table;
     /** The columns that are shown only in a wide table, until the admin shows or hides them. */
@@ -68,7 +70,11 @@ public final class Columns<T> {
 
     private void fit() {
         fitting = true;
-        automatic.forEach(column -> column.setVisible(table.getWidth() > WIDE_TABLE));
+        double wanted = table.getColumns().stream()
+                .filter(column -> column.isVisible() || automatic.contains(column))
+                .mapToDouble(TableColumn::getPrefWidth)
+                .sum();
+        automatic.forEach(column -> column.setVisible(table.getWidth() > Math.max(WIDE_TABLE, wanted * LEAST_SCALE)));
         fitting = false;
     }
 

@@ -68,8 +68,8 @@ public final class WhatIfScreen extends Screen {
         map = new ForecastMap(state, health, colors);
         clear = Widgets.small("Clear the stack", model::clearStack);
         ScrollPane left = Widgets.styled(Widgets.scrolling(form()), "pane-column");
-        left.setMinWidth(460);
-        left.setMaxWidth(460);
+        left.setMinWidth(500);
+        left.setMaxWidth(500);
         setContent(text::requestFocus, new HBox(left, Widgets.growing(map)));
         ui.actions()
                 .define("why", "Selection", "Why is the selected job waiting?")
@@ -209,7 +209,10 @@ public final class WhatIfScreen extends Screen {
             JobEnvironment job =
                     new JobEnvironment(answer.pool().cluster(), answer.basis().configs(), request, allocation);
             environment.setText("Environment variables on " + Words.printable(allocation.node()));
-            environment.setContent(new VBox(8, constrained, ForecastView.environment(job, model.constrained.get())));
+            // A table that is wider than the column scrolls, and does not widen it.
+            ScrollPane table = new ScrollPane(ForecastView.environment(job, model.constrained.get()));
+            table.setFitToWidth(true);
+            environment.setContent(new VBox(8, constrained, table));
             answers.add(environment);
         }
     }
