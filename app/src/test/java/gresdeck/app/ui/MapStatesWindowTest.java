@@ -114,12 +114,18 @@ class MapStatesWindowTest extends WindowTestBase {
     }
 
     @Test
-    void theInspectorsMenuFollowsTheScreen() throws TimeoutException {
+    void theInspectorsMenuActsOnTheSelectionFromAnotherScreen() throws TimeoutException {
         open(Profile.DEMO);
         assertThat(inspect("h01")).contains("Drain…");
         assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
         robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
-        assertThat(moreActions()).isNotEmpty().noneMatch(item -> item.startsWith("Set the compute mode…"));
+        int position = moreActions().indexOf("Set the compute mode…    C");
+        robot.interact(() -> robot.lookup("#more-actions").<MenuButton>query().getItems().stream()
+                .filter(item -> !(item instanceof SeparatorMenuItem))
+                .toList()
+                .get(position)
+                .fire());
+        await(() -> text(".sheet-title").contains("h01"));
     }
 
     private List<String> moreActions() {
