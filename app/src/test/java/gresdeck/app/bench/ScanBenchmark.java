@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
+import gresdeck.connectors.config.DaemonConfig;
 import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Resources;
 import java.io.IOException;
@@ -34,15 +36,18 @@ final class ScanBenchmark {
                 Hostlist.expand(NODES).stream()
                         .map(node -> node + " 0=A100 1=A100 2=A100 3=A100\n")
                         .collect(joining()));
-        Path script = Files.writeString(scratch.resolve("scan.sh"), Resources.text(LiveGpus.class, "scan.sh"));
+        Path script = Files.writeString(
+                scratch.resolve("scan.sh"),
+                DaemonConfig.FUNCTIONS + PrivateCopy.FUNCTIONS + Resources.text(LiveGpus.class, "scan.sh"));
         try (Lab lab = Lab.start("22.05", cluster, Map.of())) {
             ToDoubleFunction<String> clush = command -> Figures.seconds(() -> assertThat(lab.run(List.of(
-                                    "sh",
-                                    "-c",
-                                    "clush -S -w '" + NODES + "' -o '-F " + lab.sshConfig() + "' '" + command + "' <"
-                                            + script))
-                            .split("<minor_number>"))
-                    .hasSize(129));
+                            "sh",
+                            "-c",
+                            "clush -S -w '" + NODES + "' -o '-F " + lab.sshConfig() + "' '" + command + "' <"
+                                    + script)))
+                    .doesNotContain("mark doubt", "mark slurmd failed")
+                    .satisfies(
+                            output -> assertThat(output.split("<minor_number>")).hasSize(129)));
             ToDoubleFunction<String> same = parts -> clush.applyAsDouble("sh -s mark $(uname -n) \"" + parts
                     + "\" /usr/bin/ /var/spool/slurmd.pid /var/spool/slurmd /etc/slurm/slurm.conf");
             double bare = clush.applyAsDouble("nvidia-smi -q -x");
