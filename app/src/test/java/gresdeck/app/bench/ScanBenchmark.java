@@ -6,12 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
-import gresdeck.connectors.config.DaemonConfig;
 import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.text.Hostlist;
-import gresdeck.model.text.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,9 +33,7 @@ final class ScanBenchmark {
                 Hostlist.expand(NODES).stream()
                         .map(node -> node + " 0=A100 1=A100 2=A100 3=A100\n")
                         .collect(joining()));
-        Path script = Files.writeString(
-                scratch.resolve("scan.sh"),
-                DaemonConfig.FUNCTIONS + PrivateCopy.FUNCTIONS + Resources.text(LiveGpus.class, "scan.sh"));
+        Path script = Files.writeString(scratch.resolve("scan.sh"), LiveGpus.SCRIPT);
         try (Lab lab = Lab.start("22.05", cluster, Map.of())) {
             ToDoubleFunction<String> clush = command -> Figures.seconds(() -> assertThat(lab.run(List.of(
                             "sh",

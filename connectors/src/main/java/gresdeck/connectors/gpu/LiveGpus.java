@@ -45,8 +45,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the cards of a running cluster's nodes. */
 public final class LiveGpus implements GpuAccess {
-    private static final String SCRIPT =
+    /** Public for the benchmark that gives clush the same work. */
+    public static final String SCRIPT =
             DaemonConfig.FUNCTIONS + PrivateCopy.FUNCTIONS + Resources.text(LiveGpus.class, "scan.sh");
+
     private static final Pattern NUMBERED_FILE = Pattern.compile("/dev/nvidia\\d+");
 
     /** Cached slurmd -G output, valid until slurmd restarts. */

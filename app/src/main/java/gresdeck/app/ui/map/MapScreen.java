@@ -24,6 +24,7 @@ import gresdeck.model.query.Grouping;
 import gresdeck.model.queue.Topology;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import javafx.scene.control.Button;
 import javafx.scene.control.Tooltip;
@@ -136,12 +137,11 @@ public final class MapScreen extends Screen {
         Coloring coloring = state.coloring.get();
 
         Answer<Topology> switches = topology.value.get().orElse(Answer.unknown("Reading the topology…"));
-        Supplier<MapContent> content = () -> MapContent.of(cluster, filter, grouping, coloring, switches);
-        if (state.nodes().size() <= MAX_NODES_ON_UI_THREAD) {
-            show(content.get());
-        } else {
-            regrouping.run(content, this::show, ui.notices()::warn);
-        }
+        derive(
+                regrouping,
+                state.nodes().size(),
+                () -> MapContent.of(cluster, filter, grouping, coloring, switches),
+                this::show);
     }
 
     /** A new colouring changes only the legend, so the nodes are not grouped again. */
@@ -151,17 +151,18 @@ public final class MapScreen extends Screen {
         }
         List<Node> nodes = shownNodes;
         Coloring coloring = state.coloring.get();
-        if (nodes.size() <= MAX_NODES_ON_UI_THREAD) {
-            legend.show(Legend.Keys.of(nodes, coloring));
+        derive(recoloring, nodes.size(), () -> Legend.Keys.of(nodes, coloring), keys -> {
+            if (nodes.equals(shownNodes) && coloring == state.coloring.get()) {
+                legend.show(keys);
+            }
+        });
+    }
+
+    private <T> void derive(SerialTask task, int nodeCount, Supplier<T> work, Consumer<T> done) {
+        if (nodeCount <= MAX_NODES_ON_UI_THREAD) {
+            done.accept(work.get());
         } else {
-            recoloring.run(
-                    () -> Legend.Keys.of(nodes, coloring),
-                    keys -> {
-                        if (nodes.equals(shownNodes) && coloring == state.coloring.get()) {
-                            legend.show(keys);
-                        }
-                    },
-                    ui.notices()::warn);
+            task.run(work, done, ui.notices()::warn);
         }
     }
 
