@@ -2,10 +2,12 @@ package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.console.AppServices;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
@@ -143,6 +145,25 @@ class FinishWindowTest extends WindowTestBase {
         assertThat(read(workspace.state.filterText::get)).isEqualTo("type:a100");
         assertThat(read(() -> workspace.ui.dialogs().window().getWidth())).isEqualTo(1200);
         assertThat(read(Application::getUserAgentStylesheet)).contains("light");
+    }
+
+    @Test
+    void choicesForColumnsThatWereRenamedStillApply() throws TimeoutException {
+        new AppServices(gresdeck.environment, null)
+                .remember(Map.of(
+                        "columns-gpu-table", "SMI:50:shown:|Node:80:shown:",
+                        "columns-jobs", "GPUs (IDX) or wait reason:222:shown:|Asked for:160:shown:|Job:77:shown:"));
+        open(Profile.DEMO);
+        run("screen-gpu-settings");
+        assertThat(headings("#gpu-table")).startsWith("nvidia-smi", "Node");
+        run("screen-jobs");
+        assertThat(headings("#jobs")).startsWith("Node: IDX", "GPUs", "Job");
+    }
+
+    private List<String> headings(String table) {
+        return read(() -> robot.lookup(table).queryTableView().getVisibleLeafColumns().stream()
+                .map(TableColumn::getText)
+                .toList());
     }
 
     @Test

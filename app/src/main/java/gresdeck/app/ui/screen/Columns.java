@@ -21,6 +21,10 @@ import javafx.scene.control.TableView;
 public final class Columns<T> {
     private static final Pattern STORED =
             Pattern.compile("(.+):(\\d{1,4}):(shown|hidden|auto):(|ASCENDING|DESCENDING)");
+    /** Choices are stored by heading, so a heading of a release that has changed since is listed here. */
+    private static final Map<String, String> RENAMED =
+            Map.of("SMI", "nvidia-smi", "Asked for", "GPUs", "GPUs (IDX) or wait reason", "Node: IDX");
+
     private static final int WIDE_TABLE = 1050;
     /** Narrower than this, columns cut their numbers short. */
     private static final double LEAST_SCALE = 0.96;
@@ -103,7 +107,8 @@ public final class Columns<T> {
         List<TableColumn<T, ?>> sorted = new ArrayList<>();
         for (String entry : text.split("\\|", -1)) {
             Matcher stored = STORED.matcher(entry);
-            TableColumn<T, ?> column = stored.matches() ? rest.remove(stored.group(1)) : null;
+            TableColumn<T, ?> column =
+                    stored.matches() ? rest.remove(RENAMED.getOrDefault(stored.group(1), stored.group(1))) : null;
             if (column == null) {
                 continue;
             }
