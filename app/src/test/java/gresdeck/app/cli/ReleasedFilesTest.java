@@ -15,21 +15,20 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
+import org.junit.jupiter.params.provider.EnumSource;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What the first release stored still opens, and what it offered is still there. */
 class ReleasedFilesTest extends WithGresdeck {
-    private static final Path SNAPSHOT = Released.FOLDER.resolve("snapshot");
+    private static final Path SNAPSHOT = Released.FIRST.file("snapshot");
 
     @BeforeEach
     void copyFiles() throws IOException {
-        Released.copyInto(home, Released.PORT);
+        Released.FIRST.copyInto(home, Released.PORT);
     }
 
     @Test
@@ -43,31 +42,20 @@ class ReleasedFilesTest extends WithGresdeck {
                 .hasSize(14);
         assertThat(entries.stream().map(JournalEntry::status).map(Enum::name).distinct())
                 .containsExactlyInAnyOrder("DONE", "FAILED", "CANCELLED", "INTERRUPTED", "WAITING");
-        assertHolds(
+        Released.assertHolds(
                 gresdeck.run("journal", "--json").json(),
                 JsonMapper.shared()
-                        .readTree(Released.json("journal")
+                        .readTree(Released.FIRST
+                                .json("journal")
                                 .toString()
                                 .replace("Have slurmd read a staged copy", "Test the new files with slurmd")));
-    }
-
-    private static void assertHolds(JsonNode now, JsonNode released) {
-        if (released.isObject()) {
-            released.properties().forEach(field -> assertHolds(now.path(field.getKey()), field.getValue()));
-        } else if (released.isArray()) {
-            assertThat(now.size()).isEqualTo(released.size());
-            IntStream.range(0, released.size()).forEach(i -> assertHolds(now.get(i), released.get(i)));
-        } else {
-            assertThat(now).isEqualTo(released);
-        }
     }
 
     @Test
     void profilesAndWindowChoicesOpenWhole() {
         AppServices services = new AppServices(gresdeck.environment, null);
         assertThat(gresdeck.run("profile", "list").succeeded().out())
-                .isEqualTo(
-                        contentOf(Released.FOLDER.resolve("output/profiles.txt").toFile()));
+                .isEqualTo(contentOf(Released.FIRST.file("output/profiles.txt").toFile()));
         assertThat(services.profile("watch"))
                 .isEqualTo(new Profile(
                         "watch",
@@ -102,7 +90,7 @@ class ReleasedFilesTest extends WithGresdeck {
         String printed = gresdeck.run(words.get(0), "--json", "--from", SNAPSHOT, words.subList(1, words.size()))
                 .out();
         assertThat(Released.fields(JsonMapper.shared().readTree(printed)))
-                .containsAll(Released.fields(Released.json(name)));
+                .containsAll(Released.fields(Released.FIRST.json(name)));
     }
 
     @Test
@@ -110,18 +98,18 @@ class ReleasedFilesTest extends WithGresdeck {
         assertThat(Gresdeck.held(
                         gresdeck.run("map", "--json", "--from", SNAPSHOT).json()))
                 .isNotEmpty()
-                .isEqualTo(Gresdeck.held(Released.json("map")));
+                .isEqualTo(Gresdeck.held(Released.FIRST.json("map")));
         assertThat(gresdeck.run("map", "--csv", "--from", SNAPSHOT).out())
-                .startsWith(contentOf(Released.FOLDER.resolve("output/map.csv").toFile())
+                .startsWith(contentOf(Released.FIRST.file("output/map.csv").toFile())
                         .lines()
                         .findFirst()
                         .orElseThrow());
     }
 
-    @Test
-    void everyCommandAndFlagIsStillThere() {
-        Set<String> released =
-                flags(contentOf(Released.FOLDER.resolve("output/manual.1").toFile()));
+    @ParameterizedTest
+    @EnumSource(Released.class)
+    void everyCommandAndFlagIsStillThere(Released release) {
+        Set<String> released = flags(contentOf(release.file("output/manual.1").toFile()));
         assertThat(released).contains("gresdeck drain --reason", "gresdeck --ssh", "gresdeck export prolog");
         assertThat(flags(gresdeck.run("manual").succeeded().out())).containsAll(released);
     }

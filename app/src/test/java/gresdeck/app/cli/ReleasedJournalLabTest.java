@@ -26,16 +26,16 @@ class ReleasedJournalLabTest extends WithGresdeck {
 
     @Test
     void undoAndFinishPlanTheSameCommandsAndTheClustersFilesOpen() throws IOException {
-        Path snapshot = Released.FOLDER.resolve("snapshot");
+        Path snapshot = Released.FIRST.file("snapshot");
         Path cluster = Lab.write(
                 home.resolve("cluster"),
                 Files.readString(snapshot.resolve("slurm.conf")),
                 Files.readString(snapshot.resolve("gres.conf")),
                 Files.readString(Checkout.ROOT.resolve("dev/lab/cluster/hardware.txt")));
         try (Lab lab = Lab.start("22.05", cluster, Map.of())) {
-            Released.copyInto(home, lab.port);
+            Released.FIRST.copyInto(home, lab.port);
             restoreState(lab);
-            try (Stream<Path> plans = Files.list(Released.FOLDER.resolve("plans"))) {
+            try (Stream<Path> plans = Files.list(Released.FIRST.file("plans"))) {
                 assertThat(plans.toList()).hasSize(26).allSatisfy(file -> {
                     String released = Files.readString(file);
                     Gresdeck.Result now = gresdeck.run(
@@ -51,7 +51,7 @@ class ReleasedJournalLabTest extends WithGresdeck {
             }
             assertThat(Released.fields(
                             gresdeck.run("gpus", "gpu02", "--json", lab.admin()).json()))
-                    .containsAll(Released.fields(Released.json("gpus")));
+                    .containsAll(Released.fields(Released.FIRST.json("gpus")));
             assertThat(gresdeck.run("doctor", "--json", lab.admin()).out())
                     .containsPattern("\"muted\":\\[.*index-mismatch");
             try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
