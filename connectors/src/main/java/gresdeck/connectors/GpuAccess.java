@@ -8,4 +8,9 @@ import gresdeck.model.gpu.NodeScan;
 public interface GpuAccess {
     /** Node faults are reported in the scan, not thrown. With {@code thorough}, no cached data is used. */
     NodeScan scan(Cluster cluster, Node node, boolean thorough);
+
+    /** Brings a scan up to date as cheaply as it can. */
+    default NodeScan refresh(Cluster cluster, Node node, NodeScan previous) {
+        return scan(cluster, node, false);
+    }
 }

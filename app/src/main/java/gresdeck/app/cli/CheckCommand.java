@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 @Command(name = "check", description = "Predict what slurmctld and slurmd will make of slurm.conf and gres.conf.")
 final class CheckCommand extends Subcommand {
 
-    private record CheckJson(List<FindingJson> findings, String slurmVersion) {}
+    private record CheckJson(List<FindingJson> findings, String slurmVersion, List<String> unchecked) {}
 
     @Mixin
     private VersionOption version = new VersionOption();
@@ -32,6 +32,10 @@ final class CheckCommand extends Subcommand {
             ConfigReport report =
                     session.config().report(running.orElseGet(Cluster::unknown), running.isPresent(), asked);
             List<Finding> findings = report.findings();
+            // Files alone make no claim about a running cluster.
+            List<String> unchecked = running.filter(cluster -> cluster.config().isKnown())
+                    .map(cluster -> report.assessDrift().unchecked())
+                    .orElse(List.of());
             if (!report.versionKnown()) {
                 err().println("Assuming Slurm " + report.version() + ". Name another with --slurm-version.");
             }
@@ -40,7 +44,8 @@ final class CheckCommand extends Subcommand {
                         findings.stream()
                                 .map(finding -> FindingJson.of(finding, null))
                                 .toList(),
-                        report.version().toString()));
+                        report.version().toString(),
+                        unchecked));
             } else {
                 for (Finding finding : findings) {
                     out().println(Words.lower(finding.severity().name()) + ": "
@@ -48,12 +53,14 @@ final class CheckCommand extends Subcommand {
                             + Words.printable(finding.message()) + " [" + finding.rule() + "]");
                     out().println("  " + Words.printable(finding.fix()));
                 }
+                unchecked.forEach(gap -> out().println("Not checked: " + gap));
                 int nodes = report.files().main().nodes().size()
                         + running.map(cluster ->
                                         report.files().dynamicNodes(cluster).size())
                                 .orElse(0);
                 out().println("Slurm " + report.version() + ", "
-                        + Words.count(nodes, "node") + ": " + Finding.tally(findings)
+                        + Words.count(nodes, "node") + ": "
+                        + Finding.tally(findings, unchecked.isEmpty() ? report.assess(findings) : report.assessDrift())
                         + (running.isEmpty() ? " that the check can see, but Slurm does not answer." : "."));
             }
             return running.isEmpty() || findings.stream().anyMatch(Finding::isError) ? Cli.FAILED : Cli.DONE;

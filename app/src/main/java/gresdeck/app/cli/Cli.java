@@ -38,6 +38,7 @@ public final class Cli implements Callable<Integer> {
     static final int FAILED = 1;
     static final int BAD_INPUT = 2;
     static final List<Class<?>> COMMANDS = List.of(
+            StatusCommand.class,
             MapCommand.class,
             SnapshotCommand.class,
             DrainCommand.class,

@@ -45,8 +45,8 @@ abstract class EditingCommand extends ChangeCommand {
                 throw new BadInputException("That is no edit of the config files, so there is no patch.");
             }
             Cluster cluster = session.reader().read();
-            Draft draft =
-                    session.config().report(cluster, false, Optional.empty()).draft(request.edits());
+            Draft draft = session.config()
+                    .draft(cluster, session.config().report(cluster, false, Optional.empty()), request.edits());
             cli().terminal.write(draft.patch());
             List<String> errors = Stream.concat(
                             ConfigCheck.run(draft.after(), draft.version()).stream()

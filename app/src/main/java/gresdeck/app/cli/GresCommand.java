@@ -44,6 +44,10 @@ final class GresCommand extends ConfigCommand {
     @Override
     List<ConfigEdit> edits(List<String> nodes) {
         List<Integer> indices = gpus.isEmpty() ? List.of() : Ranges.parse(gpus);
+        if (!indices.isEmpty() && (share != null || flags != null)) {
+            throw new BadInputException(
+                    "--share and --flags apply to all GPUs of a node, so they do not go with --gpus.");
+        }
         List<ConfigEdit> edits = new ArrayList<>();
         // Edit Cores first: a new type can change the IDX.
         if (cores != null) {

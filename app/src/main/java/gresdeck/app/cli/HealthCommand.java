@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import static gresdeck.app.cli.Subcommand.orNull;
+
 import gresdeck.app.console.HealthReport;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
@@ -25,7 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "health",
         description = "Show Xids and other faults of the cards. --from takes a saved kernel log, or saved output"
-                + " of nvidia-smi or dcgmi.")
+                + " of nvidia-smi, amd-smi or dcgmi.")
 final class HealthCommand extends Subcommand {
     private static final int MAX_ROWS = 200;
 
@@ -45,9 +47,13 @@ final class HealthCommand extends Subcommand {
             String meaning,
             String line) {}
 
-    /** {@code events} are the Xid lines, and {@code otherEvents} the SXids and the losses without an Xid. */
+    /** {@code events} are the Xid lines, and {@code otherEvents} all other faults in the kernel log. */
     private record HealthJson(
-            List<EventJson> events, List<EventJson> otherEvents, List<FindingJson> findings, List<String> unchecked) {}
+            List<EventJson> events,
+            List<EventJson> otherEvents,
+            List<FindingJson> findings,
+            List<String> unchecked,
+            String verdict) {}
 
     @Parameters(paramLabel = "NODES", arity = "0..1", description = "A hostlist. Default: every node that is up.")
     private String hostlist = "";
@@ -73,11 +79,12 @@ final class HealthCommand extends Subcommand {
                     events.getOrDefault(true, List.of()),
                     events.getOrDefault(false, List.of()),
                     report.findings().stream().map(FindingJson::of).toList(),
-                    report.gaps()));
+                    report.assessment().unchecked(),
+                    report.assessment().choose("clear", "not-checked", "needs-action")));
         } else {
             print(report, now);
         }
-        return report.needsAction() ? Cli.FAILED : Cli.DONE;
+        return report.assessment().foundProblem() || report.hasSkipped() ? Cli.FAILED : Cli.DONE;
     }
 
     private HealthReport read(Instant oldest, Instant now) {
@@ -156,9 +163,13 @@ final class HealthCommand extends Subcommand {
                             ? " See 'gresdeck repair " + found.place() + "'."
                             : ""));
         }
-        report.gaps().forEach(gap -> out().println("Not checked: " + Words.printable(gap)));
+        report.assessment().unchecked().forEach(gap -> out().println("Not checked: " + Words.printable(gap)));
         out().println((report.cardsRead() > 0 ? Words.count(report.cardsRead(), "card") + " read, " : "")
                 + Words.count(report.bursts().size(), "event") + ". "
-                + (report.needsAction() ? "A card needs action." : "Nothing that was read needs action."));
+                + report.assessment()
+                        .choose(
+                                "Nothing that was read needs action.",
+                                "No verdict: not everything was checked.",
+                                "A card needs action."));
     }
 }

@@ -1,5 +1,7 @@
 package gresdeck.app.cli;
 
+import static gresdeck.app.cli.Subcommand.orNull;
+
 import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
@@ -36,7 +38,7 @@ final class InventoryCommand extends Subcommand {
             Cluster cluster = session.reader().read();
             List<Node> nodes = hostlist.isEmpty() ? cluster.nodes() : cluster.require(nodes(hostlist));
             if (session.gpus().isAvailable()) {
-                session.gpus().scanAll(cluster.withNodes(nodes), false, () -> true);
+                session.gpus().scanAll(cluster.withNodes(nodes), () -> true);
             }
             List<Inventory.Row> rows =
                     Inventory.of(nodes, session.gpus()::latest).rows();

@@ -74,7 +74,10 @@ final class MapCommand extends Subcommand {
             Cluster cluster = moment.map(Moment::cluster)
                     .orElseGet(() -> scan
                             ? withGpuFaults(session, filter)
-                            : session.reader().read());
+                            : session.config()
+                                    .withIdxTables(
+                                            session.reader().read(),
+                                            node -> node.types().size() > 1));
             moment.ifPresent(found -> err().println(Words.printable(found.sentence())));
             List<Node> nodes = filter.nodesOf(cluster);
             if (json) {
@@ -104,7 +107,12 @@ final class MapCommand extends Subcommand {
         List<Node> nodes = (filter.countsFree() ? cluster.nodes() : filter.nodesOf(cluster))
                 .stream().filter(GpuWatch::isReadable).toList();
         gpus.examine(cluster, nodes);
-        return CardObstacles.of(cluster, gpus::latest).mark(cluster).withNotes(CardObstacles.gaps(nodes, gpus::latest));
+        return CardObstacles.of(cluster, gpus::latest)
+                .mark(session.config()
+                        .withIdxTables(
+                                gpus.idxTables(cluster).mark(cluster),
+                                node -> node.types().size() > 1))
+                .withNotes(CardObstacles.gaps(nodes, gpus::latest, cluster.readAt()));
     }
 
     private static String holders(Gpu gpu) {

@@ -7,8 +7,10 @@ import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.UserFiles;
 import gresdeck.app.console.WhatIf;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.join.CardObstacles;
+import gresdeck.model.join.IdxTables;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.JobEnvironment;
 import gresdeck.model.place.Pool;
@@ -92,12 +94,23 @@ final class PlaceCommand extends Subcommand {
         List<String> notes = new ArrayList<>();
         Request request = request(notes::addAll);
         try (Session session = cli().open()) {
-            WhatIf whatIf = session.config().whatIf(session.reader().read());
+            Cluster read = session.reader().read();
+            WhatIf whatIf =
+                    session.config().whatIf(headOnly ? read : session.config().withIdxTables(read, WhatIf::hasRoom));
             notes.addAll(whatIf.notes());
             List<Forecast> forecasts = forecasts(whatIf, request);
             if (!headOnly && session.gpus().isAvailable()) {
                 forecasts = withGpuFaults(session.gpus(), whatIf, request, forecasts, notes);
             }
+            List<Node> deciding = forecasts.get(0).placement().starts()
+                    ? whatIf.gpuNodesOf(forecasts)
+                    : whatIf.cluster().nodes().stream().filter(WhatIf::hasRoom).toList();
+            notes.addAll(whatIf.unorderedAmong(deciding.stream()
+                    .filter(node -> session.gpus()
+                            .latest(node.name())
+                            .filter(scan -> scan.table().isDetected())
+                            .isEmpty())
+                    .toList()));
             Map<String, Map<String, String>> variables = variables(whatIf, request, forecasts.get(0));
             if (json) {
                 Map<String, Object> answer = ForecastReport.json(forecasts.get(0), notes);
@@ -144,11 +157,12 @@ final class PlaceCommand extends Subcommand {
             GpuWatch gpus, WhatIf whatIf, Request request, List<Forecast> forecasts, List<String> notes) {
         List<Node> nodes = whatIf.gpuNodesOf(forecasts);
         gpus.poll(whatIf.cluster(), nodes.stream().map(Node::name).toList());
-        notes.addAll(CardObstacles.gaps(nodes, gpus::latest));
+        notes.addAll(CardObstacles.gaps(nodes, gpus::latest, whatIf.cluster().readAt()));
         CardObstacles obstacles = CardObstacles.of(whatIf.cluster(), gpus::latest);
-        return obstacles.equals(CardObstacles.NONE)
+        IdxTables tables = gpus.idxTables(whatIf.cluster());
+        return obstacles.equals(CardObstacles.NONE) && tables.byNode().isEmpty()
                 ? forecasts
-                : forecasts(whatIf.at(obstacles.mark(whatIf.cluster())), request);
+                : forecasts(whatIf.at(obstacles.mark(tables.mark(whatIf.cluster()))), request);
     }
 
     private Request request(Consumer<List<String>> cautions) {

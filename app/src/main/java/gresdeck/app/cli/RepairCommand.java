@@ -16,6 +16,11 @@ final class RepairCommand extends ChangeCommand {
     @Option(names = "--reason", paramLabel = "TEXT", description = "Why, as sinfo -R shows it. Default: the fault.")
     private String reason = "";
 
+    @Option(
+            names = "--reset-by-hand",
+            description = "You have reset the cards yourself: clear their Xids, verify and return.")
+    private boolean resetByHand;
+
     @Override
     boolean waits() {
         return options.waits;
@@ -23,6 +28,7 @@ final class RepairCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
-        return Optional.of(new RepairRequest(nodes(options.hostlist), reason, false, options.liftsOthersDrain));
+        return Optional.of(
+                new RepairRequest(nodes(options.hostlist), reason, false, options.liftsOthersDrain, resetByHand));
     }
 }

@@ -114,6 +114,12 @@ final class SourceOptions {
             description = "The most that the record of the past may take. Default: 1024.")
     private @Nullable Integer historyMiB;
 
+    @Option(
+            names = "--no-background-scan",
+            scope = ScopeType.INHERIT,
+            description = "In the window and in 'watch', do not read every node's cards again and again.")
+    private boolean noBackgroundScan;
+
     /** Empty if no source was given. */
     Optional<Profile> profile(AppServices services) {
         long given = Stream.of(ssh != null, local, !from.isEmpty(), profileName != null, demo)
@@ -167,6 +173,7 @@ final class SourceOptions {
                                 requireNonNullElse(settingsFile, site.settingsFile()),
                                 requireNonNullElse(journalFolder, site.journalFolder()),
                                 requireNonNullElse(prometheus, site.prometheus()),
-                                requireNonNullElse(historyMiB, site.historyMiB())));
+                                requireNonNullElse(historyMiB, site.historyMiB()),
+                                noBackgroundScan || site.noBackgroundScan()));
     }
 }

@@ -34,10 +34,19 @@ final class VerifyCommand extends Subcommand {
             description = "Also run this program of the node as root. The node must be drained and empty.")
     private String script = "";
 
+    @Option(
+            names = "--accept-links",
+            description =
+                    "From now on, expect only the NVLinks and network ports that are up now, as after removing a bridge or a cable.")
+    private boolean acceptsLinks;
+
     @Override
     public Integer call() {
         HealthService.Extras extras = new HealthService.Extras(level, script);
         try (Session session = cli().open()) {
+            if (acceptsLinks) {
+                session.health().acceptLinks(nodes(hostlist));
+            }
             List<Verification> found = session.health().verify(nodes(hostlist), extras);
             if (json) {
                 printJson(Map.of(

@@ -48,7 +48,7 @@ final class WatchCommand extends Subcommand {
             out().flush();
         })));
         Words.nonEmpty(requireNonNullElse(webhook, cli().terminal.environment.getOrDefault("GRESDECK_WEBHOOK", "")))
-                .forEach(url -> channels.add(NoticeChannel.webhook(url)));
+                .forEach(url -> channels.add(NoticeChannel.webhook(url, cli().terminal.environment)));
         Optional.ofNullable(command).map(NoticeChannel::command).ifPresent(channels::add);
         if (desktop) {
             channels.add(NoticeChannel.desktop());

@@ -23,7 +23,8 @@ final class WhyCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Session session = cli().open()) {
-            WhatIf whatIf = session.config().whatIf(session.reader().read());
+            WhatIf whatIf = session.config()
+                    .whatIf(session.config().withIdxTables(session.reader().read(), WhatIf::hasRoom));
             Job job = whatIf.job(name);
             WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), job);
             if (json) {

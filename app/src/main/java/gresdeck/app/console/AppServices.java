@@ -37,6 +37,7 @@ public final class AppServices {
         this.environment = environment;
         this.prompter = LogFile.SECRETS.watching(prompter);
         folders = Folders.of(environment);
+        folders.makePrivate();
         profiles = new ProfileStore(folders);
         windowState = new WindowStateStore(folders);
         journal = new Journal(folders, clock);

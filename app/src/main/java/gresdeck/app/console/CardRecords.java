@@ -6,7 +6,6 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.health.CardEvent;
 import gresdeck.model.health.CardRecord;
 import gresdeck.model.health.Faults;
@@ -54,7 +53,9 @@ final class CardRecords {
                                                     .equals(place.getValue().bus())
                                             && !card.uuid()
                                                     .equals(place.getValue().uuid())));
-            return scan.withLastSeen(known);
+            return scan.withLastSeen(known)
+                    .withCardsAt((index, card) ->
+                            known.containsKey(index) && known.get(index).uuid().equals(card.uuid()));
         } catch (StoreException e) {
             LOG.warn("Card records are not read: {}", e.getMessage());
             return scan;
@@ -63,8 +64,7 @@ final class CardRecords {
 
     void add(Cluster cluster, Collection<NodeScan> scans) {
         List<NodeScan> changed = scans.stream()
-                .filter(scan -> !scan.has(ScanFault.Kind.UNREACHABLE)
-                        && !Objects.equals(saved.get(scan.node()), fingerprint(scan)))
+                .filter(scan -> !scan.isUnreached() && !Objects.equals(saved.get(scan.node()), fingerprint(scan)))
                 .toList();
         if (!changed.isEmpty()
                 && save(

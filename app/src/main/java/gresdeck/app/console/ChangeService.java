@@ -6,7 +6,6 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -220,8 +219,7 @@ public final class ChangeService {
                             session,
                             cluster,
                             true,
-                            scan -> scan.has(ScanFault.Kind.UNREACHABLE)
-                                    || (scan.fault().isPresent() && nodes.contains(scan.node()))));
+                            scan -> scan.isUnreached() || (scan.fault().isPresent() && nodes.contains(scan.node()))));
             if (fresh.plan().isBlocked()
                     || !reviewed.plan().covers(fresh.plan())
                     || !fresh.hasWork()

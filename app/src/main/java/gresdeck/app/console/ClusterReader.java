@@ -28,6 +28,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one cluster's nodes, jobs and query results. */
@@ -44,6 +45,7 @@ public final class ClusterReader {
             return ClusterReader.this.get(query, false);
         }
     };
+    private volatile UnaryOperator<Cluster> marks = cluster -> cluster;
     private volatile @Nullable Cluster latest;
     private volatile @Nullable Future<Cluster> prefetched;
     private volatile Consumer<Cluster> readingListener = cluster -> {};
@@ -56,7 +58,7 @@ public final class ClusterReader {
     /** Concurrent calls run one at a time. */
     public Cluster read() {
         synchronized (readLock) {
-            Cluster cluster = source.read();
+            Cluster cluster = marks.apply(source.read());
             latest = cluster;
             readingListener.accept(cluster);
             return cluster;
@@ -128,6 +130,11 @@ public final class ClusterReader {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Every reading then passes through this. */
+    void markWith(UnaryOperator<Cluster> newMarks) {
+        marks = newMarks;
     }
 
     void onReading(Consumer<Cluster> listener) {

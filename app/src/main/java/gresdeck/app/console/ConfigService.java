@@ -1,14 +1,17 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Detection;
 import gresdeck.model.config.edit.Draft;
@@ -16,6 +19,7 @@ import gresdeck.model.policy.TypeRequirement;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Reads one cluster's config files, from the cluster or from the profile's local checkout. */
 public final class ConfigService {
@@ -36,14 +40,54 @@ public final class ConfigService {
         Deployment files = deployment(cluster, everyNode);
         boolean perNode = !files.main().has(ConfigSet.GRES)
                 || files.main().gresLines().stream().anyMatch(line -> line.opensWith("Name"));
-        return ConfigReport.of(cluster, perNode && !everyNode ? deployment(cluster, true) : files, version);
+        return reportOn(cluster, perNode && !everyNode ? deployment(cluster, true) : files, version, everyNode);
+    }
+
+    ConfigReport reportOn(Cluster cluster, Deployment files, Optional<SlurmVersion> version, boolean everyNode) {
+        boolean isCheckout = !profile.site().configFolder().isEmpty()
+                && profile.kind() != Profile.Kind.FILES
+                && cluster.config().isKnown();
+        return ConfigReport.of(
+                cluster,
+                files,
+                isCheckout ? ClusterReader.ifPossible(() -> source.config(cluster, everyNode)) : Optional.empty(),
+                version);
+    }
+
+    /** Edits that name an IDX get their nodes read first, where only the node can tell which card that is. */
+    public Draft draft(Cluster cluster, ConfigReport report, List<ConfigEdit> edits) {
+        List<String> unread = ConfigEditor.needTables(report.files(), edits);
+        if (unread.isEmpty() || !gpus.isAvailable()) {
+            return report.draft(edits);
+        }
+        gpus.refresh(cluster, unread, Hosts.FAN_OUT, () -> true);
+        return report.with(gpus.idxTables(cluster).mark(cluster)).draft(edits);
+    }
+
+    /**
+     * Marks on the cluster which card each IDX is on the nodes that use AutoDetect. It reads a limited number of them, and the
+     * types of the others are marked as uncertain.
+     */
+    public Cluster withIdxTables(Cluster cluster, Predicate<Node> matters) {
+        if (cluster.nodes().stream().noneMatch(matters)
+                || ClusterReader.ifPossible(() -> deployment(cluster, false)).isEmpty()) {
+            return cluster;
+        }
+        gpus.poll(
+                cluster,
+                Node.names(gpus.idxTables(cluster).unread(cluster).stream()
+                        .filter(matters)
+                        .toList()));
+        return gpus.idxTables(cluster).mark(cluster);
     }
 
     Deployment deployment(Cluster cluster, boolean onNodes) {
         String checkout = profile.site().configFolder();
-        return checkout.isEmpty()
+        Deployment files = checkout.isEmpty()
                 ? source.config(cluster, onNodes)
                 : Deployment.local(new LocalConfig(List.of(Path.of(checkout))).read());
+        gpus.noteAutoDetected(files);
+        return files.withTablesOf(gpus.idxTables(cluster).mark(cluster));
     }
 
     public WhatIf whatIf(Cluster cluster) {

@@ -34,8 +34,8 @@ public final class DoctorService {
 
     public synchronized DoctorInput.Config readConfig(Cluster cluster, boolean everyNode) {
         try {
-            ConfigReport report =
-                    ConfigReport.of(cluster, session.config().deployment(cluster, everyNode), Optional.empty());
+            ConfigReport report = session.config()
+                    .reportOn(cluster, session.config().deployment(cluster, everyNode), Optional.empty(), false);
             config = new DoctorInput.Config(
                     Optional.of(report.files()),
                     report.faults(),
@@ -77,12 +77,12 @@ public final class DoctorService {
         if (!onNodes || !session.gpus().isAvailable()) {
             return examine(cluster);
         }
-        session.gpus().scanAll(cluster, false, () -> true);
+        session.gpus().scanAll(cluster, () -> true);
         if (period.isPresent()) {
             long looks = Math.max(2, period.get().dividedBy(BETWEEN_LOOKS));
             for (long look = 0; look < Math.min(looks, 100); look++) {
                 session.timing().pause(period.get().dividedBy(Math.min(looks, 100)));
-                session.gpus().scanAll(cluster, false, () -> true);
+                session.gpus().scanAll(cluster, () -> true);
             }
         }
         // Read the queue last, so that it has every job whose processes were seen.

@@ -1,15 +1,21 @@
 package gresdeck.app.console;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.GpuAccess;
 import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.join.IdxTables;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
@@ -17,13 +23,16 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -33,14 +42,26 @@ import org.jspecify.annotations.Nullable;
 public final class GpuWatch {
 
     private static final Duration FRESH = Duration.ofSeconds(15);
-    /** Each scan of a node whose nvidia-smi hangs may leave a process behind. */
-    private static final Duration AFTER_FAILURE = Duration.ofMinutes(10);
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(90);
+
+    /** Each scan of such a node takes a long time. A host key is mended only by an admin. */
+    private static final Duration AFTER_HANG = Duration.ofMinutes(10);
 
     /** Each scan reinitialises the driver on every idle GPU. */
     private static final Duration WITHOUT_PERSISTENCE = Duration.ofMinutes(5);
 
     private static final int MOST_POLLED = 48;
-    private static final int GENTLE_FAN_OUT = 2;
+
+    /** Each unknown host key may ask the admin a question. */
+    private static final int MOST_HOST_KEY_FAILURES = 3;
+
+    private enum Depth {
+        /** The full report only if something has changed. */
+        ROUTINE,
+        FULL,
+        /** With no cached data. */
+        THOROUGH
+    }
 
     private final ClusterSource source;
     private final Clock clock;
@@ -48,12 +69,19 @@ public final class GpuWatch {
     private final Recorder recorder;
     private final Map<String, NodeScan> scans = new ConcurrentHashMap<>();
     private final Set<String> polling = ConcurrentHashMap.newKeySet();
+    private final Baselines baselines;
+    private final Map<String, Optional<Instant>> slurmdStarts = new ConcurrentHashMap<>();
+    private final AtomicInteger hostKeyFailures = new AtomicInteger();
+    private volatile boolean hasLoggedIn;
+    private volatile String refusal = "";
+    private volatile Set<String> autoDetected = Set.of();
     private volatile Runnable listener = () -> {};
     private volatile Consumer<String> progress = text -> {};
 
     private volatile @Nullable ReadingHistory history;
 
-    GpuWatch(ClusterSource source, Recorder recorder, CardRecords records, Clock clock) {
+    GpuWatch(ClusterSource source, Recorder recorder, CardRecords records, Baselines baselines, Clock clock) {
+        this.baselines = baselines;
         this.records = records;
         this.clock = clock;
         this.source = source;
@@ -78,6 +106,36 @@ public final class GpuWatch {
         return Optional.ofNullable(scans.get(node));
     }
 
+    /** Why no node is read unasked any more; empty while they are. More refused logins could lock the account. */
+    public String refusal() {
+        return refusal;
+    }
+
+    boolean hasRestarted(Node node) {
+        return !slurmdStarts
+                .getOrDefault(node.name(), Optional.empty())
+                .equals(Optional.ofNullable(node.slurmdStart()));
+    }
+
+    void noteAutoDetected(Deployment files) {
+        autoDetected = files.nodes().entrySet().stream()
+                .filter(node -> !node.getValue().autoDetect().isEmpty())
+                .map(Map.Entry::getKey)
+                .collect(toSet());
+    }
+
+    /** A node's table holds until its slurmd restarts. */
+    public IdxTables idxTables(Cluster cluster) {
+        Map<String, IdxTable> tables = new HashMap<>();
+        scans.forEach((name, scan) -> {
+            if (scan.table().isDetected()
+                    && cluster.node(name).filter(node -> !hasRestarted(node)).isPresent()) {
+                tables.put(name, scan.table());
+            }
+        });
+        return new IdxTables(tables, autoDetected);
+    }
+
     public List<ReadingHistory.Sample> samples(String node, int index) {
         ReadingHistory known = history;
         return known == null ? List.of() : known.of(node, index);
@@ -94,28 +152,52 @@ public final class GpuWatch {
 
     /** Scans the named nodes that are due, oldest scan first. */
     public void poll(Cluster cluster, Collection<String> names) {
-        Function<Node, Instant> due = node -> latest(node.name())
-                .map(scan -> scan.at().plus(pauseAfter(scan)))
+        Function<String, Instant> due = name -> latest(name)
+                .map(scan -> scan.at().plus(Collections.max(List.of(FRESH, leastPauseAfter(scan)))))
                 .orElse(Instant.MIN);
+        readUnasked(
+                cluster,
+                names.stream()
+                        .filter(name ->
+                                cluster.node(name).filter(GpuWatch::isReadable).isPresent()
+                                        && due.apply(name).isBefore(clock.instant()))
+                        .sorted(Comparator.comparing(due))
+                        .limit(MOST_POLLED)
+                        .toList(),
+                Hosts.FAN_OUT,
+                Depth.FULL,
+                () -> true);
+    }
+
+    /** One routine round over the named nodes. */
+    public void refresh(Cluster cluster, List<String> names, int atOnce, BooleanSupplier goOn) {
+        readUnasked(cluster, names, atOnce, Depth.ROUTINE, goOn);
+    }
+
+    private void readUnasked(Cluster cluster, List<String> names, int atOnce, Depth depth, BooleanSupplier goOn) {
         List<Node> nodes = names.stream()
                 .flatMap(name -> cluster.node(name).stream())
-                .filter(node -> isReadable(node) && due.apply(node).isBefore(clock.instant()))
-                .sorted(Comparator.comparing(due))
-                .limit(MOST_POLLED)
-                .filter(node -> polling.add(node.name()))
+                .filter(node -> isReadable(node) && polling.add(node.name()))
                 .toList();
         try {
-            read(cluster, nodes, Hosts.FAN_OUT, false, () -> true);
+            // Until one login has worked, the first node goes alone, so that a refusal is not repeated.
+            int alone = hasLoggedIn ? 0 : Math.min(1, nodes.size());
+            for (List<Node> part : List.of(nodes.subList(0, alone), nodes.subList(alone, nodes.size()))) {
+                read(cluster, part, atOnce, depth, () -> refusal.isEmpty() && goOn.getAsBoolean());
+            }
         } finally {
             nodes.forEach(node -> polling.remove(node.name()));
         }
     }
 
-    private static Duration pauseAfter(NodeScan scan) {
+    static Duration leastPauseAfter(NodeScan scan) {
+        if (scan.has(ScanFault.Kind.TOOL_HANGS) || scan.has(ScanFault.Kind.HOST_KEY)) {
+            return AFTER_HANG;
+        }
         if (!scan.problem().isEmpty()) {
             return AFTER_FAILURE;
         }
-        return scan.cards().stream().anyMatch(Card::persistenceOff) ? WITHOUT_PERSISTENCE : FRESH;
+        return scan.cards().stream().anyMatch(Card::persistenceOff) ? WITHOUT_PERSISTENCE : Duration.ZERO;
     }
 
     public static boolean isReadable(Node node) {
@@ -123,19 +205,10 @@ public final class GpuWatch {
     }
 
     /** Scans every powered-up node. Calls {@code goOn} before each, so callers can cancel or count progress. */
-    public void scanAll(Cluster cluster, boolean gently, BooleanSupplier goOn) {
-        read(
-                cluster,
-                cluster.nodes().stream()
-                        .filter(node -> isReadable(node)
-                                && (!gently
-                                        || latest(node.name())
-                                                .filter(scan -> scan.has(ScanFault.Kind.TOOL_HANGS))
-                                                .isEmpty()))
-                        .toList(),
-                gently ? GENTLE_FAN_OUT : Hosts.FAN_OUT,
-                false,
-                goOn);
+    public void scanAll(Cluster cluster, BooleanSupplier goOn) {
+        refusal = "";
+        hostKeyFailures.set(0);
+        read(cluster, cluster.nodes().stream().filter(GpuWatch::isReadable).toList(), Hosts.FAN_OUT, Depth.FULL, goOn);
     }
 
     /** Scans the nodes now, using no cached data. */
@@ -145,7 +218,12 @@ public final class GpuWatch {
                     "This is saved output, so the cards cannot be asked. Connect to the cluster itself.");
         }
         Map<String, NodeScan> found =
-                read(cluster, nodes.stream().filter(Node::isAwake).toList(), Hosts.FAN_OUT, true, () -> true);
+                read(cluster, nodes.stream().filter(Node::isAwake).toList(), Hosts.FAN_OUT, Depth.THOROUGH, () -> true);
+        List<Node> peers = peersToRead(cluster, found.values());
+        if (!peers.isEmpty()) {
+            read(cluster, peers, Hosts.FAN_OUT, Depth.FULL, () -> true);
+            found.replaceAll((name, scan) -> compareAgain(scan));
+        }
         Map<String, NodeScan> inOrder = new LinkedHashMap<>();
         nodes.forEach(node -> inOrder.put(
                 node.name(),
@@ -159,25 +237,85 @@ public final class GpuWatch {
         return inOrder;
     }
 
+    /** Whether a port should be up shows only on like nodes, so a few of those are read once. */
+    private List<Node> peersToRead(Cluster cluster, Collection<NodeScan> found) {
+        Set<String> kinds = found.stream()
+                .filter(scan -> !scan.interconnect().ports().isEmpty()
+                        && baselines.peersOf(scan.node()).size() < 2)
+                .flatMap(scan -> cluster.node(scan.node()).stream())
+                .map(Node::gpuSummary)
+                .collect(toSet());
+        return kinds.stream()
+                .flatMap(kind -> cluster.nodes().stream()
+                        .filter(node -> isReadable(node)
+                                && !scans.containsKey(node.name())
+                                && !baselines.knows(node.name())
+                                && node.gpuSummary().equals(kind))
+                        .limit(3))
+                .toList();
+    }
+
     private Map<String, NodeScan> read(
-            Cluster cluster, List<Node> nodes, int atOnce, boolean thorough, BooleanSupplier goOn) {
+            Cluster cluster, List<Node> nodes, int atOnce, Depth depth, BooleanSupplier goOn) {
         Map<String, NodeScan> found = new ConcurrentHashMap<>();
-        source.gpus()
-                .ifPresent(gpus -> Parallel.each(nodes, atOnce, node -> {
-                    if (goOn.getAsBoolean()) {
-                        NodeScan scan = records.completed(node, gpus.scan(cluster, node, thorough));
-                        found.put(node.name(), scan);
-                        scans.put(node.name(), scan);
-                        history().add(scan);
-                        listener.run();
-                        progress.accept(
-                                "Reading the cards: " + found.size() + " of " + Words.count(nodes.size(), "node"));
-                    }
-                }));
+        if (nodes.isEmpty() || !isAvailable()) {
+            return found;
+        }
+        GpuAccess gpus = source.gpus().orElseThrow();
+        Set<String> firstReads = ConcurrentHashMap.newKeySet();
+        baselines.reload();
+        Parallel.each(nodes, atOnce, node -> {
+            if (goOn.getAsBoolean()) {
+                Optional<NodeScan> previous = latest(node.name());
+                if (previous.isEmpty()) {
+                    firstReads.add(node.name());
+                }
+                NodeScan read = previous.filter(unused -> depth == Depth.ROUTINE)
+                        .map(scan -> gpus.refresh(cluster, node, scan))
+                        .orElseGet(() -> gpus.scan(cluster, node, depth == Depth.THOROUGH));
+                NodeScan scan = baselines.compare(records.completed(node, read), previous);
+                noteLogin(scan);
+                found.put(node.name(), scan);
+                slurmdStarts.put(node.name(), Optional.ofNullable(node.slurmdStart()));
+                // A slow routine read must not replace a scan that began after it.
+                scans.merge(node.name(), scan, (old, now) -> old.at().isAfter(now.at()) ? old : now);
+                history().add(scan);
+                listener.run();
+                if (depth != Depth.ROUTINE) {
+                    progress.accept("Reading the cards: " + found.size() + " of " + Words.count(nodes.size(), "node"));
+                }
+            }
+        });
+        // The first nodes were compared before their like nodes had been read.
+        found.replaceAll((name, scan) -> firstReads.contains(name) ? compareAgain(scan) : scan);
+        listener.run();
         progress.accept("");
+        baselines.save();
         records.add(cluster, found.values());
         recorder.add(cluster, found.values());
         return found;
+    }
+
+    private NodeScan compareAgain(NodeScan scan) {
+        NodeScan compared = baselines.compare(scan, Optional.of(scan));
+        scans.replace(scan.node(), scan, compared);
+        return compared;
+    }
+
+    private void noteLogin(NodeScan scan) {
+
+        int failures = scan.has(ScanFault.Kind.HOST_KEY) ? hostKeyFailures.incrementAndGet() : 0;
+        if (scan.has(ScanFault.Kind.LOGIN_REFUSED) || failures >= MOST_HOST_KEY_FAILURES) {
+            refusal = scan.problem();
+        } else if (!scan.isUnreached()) {
+            hasLoggedIn = true;
+            hostKeyFailures.set(0);
+        }
+    }
+
+    /** From now on, the links and ports that the nodes have up are the ones that they should have. */
+    void acceptLinks(List<String> nodes) {
+        baselines.confirm(nodes);
     }
 
     private synchronized ReadingHistory history() {

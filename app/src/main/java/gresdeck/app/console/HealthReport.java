@@ -4,12 +4,14 @@ import gresdeck.connectors.gpu.SavedHealth;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Doctor;
+import gresdeck.model.fact.Assessment;
+import gresdeck.model.fact.Coverage;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.health.Incident;
-import gresdeck.model.health.Verification;
 import gresdeck.model.kernel.Burst;
 import gresdeck.model.kernel.KernelEvent;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,30 +28,38 @@ import java.util.stream.Stream;
  *
  * @param incidents one for each kernel line, oldest first
  * @param bursts the same, grouped, each with the incident of its worst line
- * @param gaps what could not be checked
  * @param isLive false for saved files, which tell neither IDX nor jobs
+ * @param hasSkipped whether something that should have been read was not. A value that a saved report lacks does not count
  */
 public record HealthReport(
         List<Incident> incidents,
         List<Map.Entry<Burst, Incident>> bursts,
         List<Diagnosis> findings,
-        List<String> gaps,
+        Assessment assessment,
         int cardsRead,
-        boolean isLive) {
+        boolean isLive,
+        boolean hasSkipped) {
+
     public static HealthReport ofFiles(List<Path> files, Instant since, Instant now) {
         List<SavedHealth> saved =
                 files.stream().map(file -> SavedHealth.read(file, now)).toList();
         List<NodeScan> scans =
                 saved.stream().flatMap(file -> file.scans().stream()).toList();
+        List<String> notUnderstood =
+                saved.stream().flatMap(file -> file.notUnderstood().stream()).toList();
         return of(
                 Cluster.unknown(),
                 scans,
                 since,
-                scans.stream()
-                        .flatMap(scan -> Doctor.examineSaved(scan).stream())
+                Stream.concat(
+                                scans.stream().flatMap(scan -> Doctor.examineSaved(scan).stream()),
+                                saved.stream()
+                                        .flatMap(file -> file.tests().stream())
+                                        .flatMap(test -> Doctor.examineSaved(test).stream()))
                         .toList(),
-                saved.stream().flatMap(file -> file.tests().stream()).toList(),
-                saved.stream().flatMap(file -> file.gaps().stream()).toList());
+                Coverage.read(now, Duration.ZERO).without(notUnderstood),
+                saved.stream().flatMap(file -> file.unreported().stream()).toList(),
+                now);
     }
 
     /** An event without a date is kept whatever {@code since} is. */
@@ -58,8 +68,9 @@ public record HealthReport(
             Collection<NodeScan> scans,
             Instant since,
             List<Diagnosis> findings,
-            List<Verification.Check> tests,
-            List<String> gaps) {
+            Coverage coverage,
+            List<String> unreported,
+            Instant now) {
         List<Incident> incidents = new ArrayList<>();
         List<Map.Entry<Burst, Incident>> bursts = new ArrayList<>();
         Predicate<KernelEvent> isRecent =
@@ -78,14 +89,14 @@ public record HealthReport(
         return new HealthReport(
                 incidents,
                 bursts,
-                Stream.concat(findings.stream(), tests.stream().flatMap(test -> Doctor.examineSaved(test).stream()))
-                        .toList(),
-                gaps,
+                findings,
+                coverage.without(unreported)
+                        .assess(
+                                findings.stream()
+                                        .anyMatch(found -> found.finding().isError()),
+                                now),
                 scans.stream().mapToInt(scan -> scan.cards().size()).sum(),
-                !cluster.nodes().isEmpty());
-    }
-
-    public boolean needsAction() {
-        return findings.stream().anyMatch(found -> found.finding().isError());
+                !cluster.nodes().isEmpty(),
+                !coverage.assess(false, now).isClear());
     }
 }

@@ -11,21 +11,22 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.doctor.Report;
+import gresdeck.model.fact.Coverage;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.Vitals;
 import gresdeck.model.health.CardEvent;
 import gresdeck.model.health.CardRecord;
-import gresdeck.model.health.Faults;
+import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.health.Verification;
+import gresdeck.model.join.CardObstacles;
+import gresdeck.model.notice.Status;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
-import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,11 +40,11 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** Reads the health of nodes, verifies them, and finds the record of a card. Calls block. */
 public final class HealthService {
     private static final Pattern PLACE = Pattern.compile("(.+):(\\d{1,4})");
+    private static final Duration TIME_TO_COME_UP = Duration.ofSeconds(60);
     private static final String STATUS = "gresdeck-status=";
 
     /**
@@ -83,18 +84,43 @@ public final class HealthService {
         Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
         Report report = Doctor.examineHealth(
                 cluster.withNodes(nodes), session.gpus().seen(Optional.empty(), DoctorInput.Cards.USUAL_IDLE));
-        NodesByText gaps = new NodesByText();
-        scans.values().stream()
-                .filter(scan -> !scan.callsForDrain())
-                .forEach(scan -> Stream.concat(
-                                Stream.of(scan.log().gap()),
-                                scan.slots().stream()
-                                        .filter(slot -> !Faults.isLost(scan, slot))
-                                        .map(ResolvedGpu::problem))
-                        .filter(gap -> !gap.isEmpty())
-                        .distinct()
-                        .forEach(gap -> gaps.add(scan.node(), gap)));
-        return HealthReport.of(cluster, scans.values(), since, report.findings(), List.of(), gaps.sentences());
+        Coverage coverage = Coverage.read(cluster.readAt(), NodeScan.HOLDS_FOR)
+                .without(nodes.isEmpty() ? List.of("No node with GPUs is up.") : List.of())
+                .and(ScanCoverage.of(nodes, name -> Optional.ofNullable(scans.get(name))));
+        return HealthReport.of(
+                cluster, scans.values(), since, report.findings(), coverage, List.of(), cluster.readAt());
+    }
+
+    /** Reads the cluster, and unless {@code headOnly} the cards of every node that is up. */
+    public Status status(boolean headOnly) {
+        Cluster first = session.reader().read();
+        if (!headOnly) {
+            session.gpus().refresh(first, Node.names(first.nodes()), Hosts.FAN_OUT, () -> true);
+        }
+        // The queue is read last, so that it has every job whose processes were seen.
+        Cluster cluster = headOnly ? first : session.reader().read();
+        return session.status(
+                CardObstacles.of(cluster, session.gpus()::latest).mark(cluster),
+                session.changes().history(),
+                Optional.of(session.doctor().examine(cluster)),
+                cluster.readAt());
+    }
+
+    /** From now on, the links and ports that the nodes have up are the ones that they should have. */
+    public void acceptLinks(List<String> names) {
+        session.gpus().acceptLinks(Node.names(session.reader().read().require(names)));
+    }
+
+    /** For a node that has just been rebooted, reset or updated. It gives the fabric, links and ports time to come up. */
+    Verification verifyOnceUp(Cluster cluster, String name) {
+        Instant deadline = session.timing().now().plus(TIME_TO_COME_UP);
+        while (true) {
+            Verification found = verify(cluster, List.of(name), Extras.NONE).get(0);
+            if (!found.mayPassSoon() || session.timing().now().isAfter(deadline)) {
+                return found;
+            }
+            session.timing().pause(Duration.ofSeconds(5));
+        }
     }
 
     public List<Verification> verify(List<String> names, Extras extras) {
@@ -112,7 +138,8 @@ public final class HealthService {
                 .map(node -> Verification.of(
                                 node,
                                 Objects.requireNonNull(scans.get(node.name())),
-                                wanted.getOrDefault(node.name(), List.of()))
+                                wanted.getOrDefault(node.name(), List.of()),
+                                session.timing().now())
                         .with(more.getOrDefault(node.name(), List.of())))
                 .toList();
     }
@@ -125,7 +152,7 @@ public final class HealthService {
                     cluster,
                     node,
                     List.of("dcgmi", "diag", "-r", Integer.toString(extras.diagLevel()), "-j"),
-                    (status, output) -> DcgmReport.parse(output)));
+                    DcgmReport::ofRun));
         }
         if (!extras.script().isEmpty()) {
             checks.addAll(test(
@@ -194,7 +221,7 @@ public final class HealthService {
         List<CardRecord> found = session.records().find(name.strip());
         Cluster cluster = session.reader().read();
         if (found.isEmpty()) {
-            session.gpus().scanAll(cluster, false, () -> true);
+            session.gpus().scanAll(cluster, () -> true);
         } else {
             session.gpus()
                     .examine(

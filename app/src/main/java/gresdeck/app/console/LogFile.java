@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.logging.ErrorManager;
 import java.util.logging.FileHandler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
@@ -59,6 +60,11 @@ public final class LogFile {
             FileHandler handler =
                     new FileHandler(folder.toString().replace("%", "%%") + "/gresdeck-%u-%g.log", BYTES, 2, true);
             handler.setEncoding("UTF-8");
+            // Otherwise a full disk puts a stack trace on the terminal.
+            handler.setErrorManager(new ErrorManager() {
+                @Override
+                public synchronized void error(String message, Exception cause, int code) {}
+            });
             // sshj logs an error here for each command that a closing connection ends, and then throws it as well.
             handler.setFilter(record -> !"net.schmizz.concurrent.Promise".equals(record.getLoggerName()));
             handler.setFormatter(new SimpleFormatter() {

@@ -1,11 +1,10 @@
 package gresdeck.app.console;
 
-import static java.util.stream.Collectors.joining;
-
 import gresdeck.connectors.http.Http;
 import gresdeck.connectors.shell.LocalProgram;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -15,13 +14,12 @@ import java.util.function.Consumer;
  * @param send takes lines of text, and throws if they did not arrive
  */
 public record NoticeChannel(String name, Consumer<String> send) {
-    private static final int MOST_LINES = 25;
 
-    public static NoticeChannel webhook(String url) {
+    public static NoticeChannel webhook(String url, Map<String, String> environment) {
         if (!url.matches("https?://[!-~]+")) {
             throw new BadInputException("The webhook's URL must start with https:// or http://.");
         }
-        return new NoticeChannel("webhook", text -> Http.postToChat(url, shortened(text)));
+        return new NoticeChannel("webhook", text -> Http.postToChat(url, text, environment));
     }
 
     public static NoticeChannel desktop() {
@@ -38,23 +36,17 @@ public record NoticeChannel(String name, Consumer<String> send) {
                                         "-e",
                                         "end run",
                                         "--",
-                                        shortened(text))
+                                        text)
                                 : List.of(
                                         "notify-send",
                                         "--",
                                         "Gresdeck",
-                                        shortened(text).replace("&", "&amp;").replace("<", "&lt;")),
+                                        text.replace("&", "&amp;").replace("<", "&lt;")),
                         ""));
     }
 
     /** The text goes to the command's standard input, so that the shell never reads it. */
     public static NoticeChannel command(String line) {
         return new NoticeChannel("command", text -> LocalProgram.run(List.of("sh", "-c", line), text + "\n"));
-    }
-
-    private static String shortened(String text) {
-        long lines = text.lines().count();
-        return text.lines().limit(MOST_LINES).collect(joining("\n"))
-                + (lines > MOST_LINES ? "\nand " + (lines - MOST_LINES) + " more" : "");
     }
 }

@@ -13,6 +13,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.health.CardEvent;
 import gresdeck.model.past.Moment;
+import gresdeck.model.past.NodeEvents;
 import gresdeck.model.past.NodeTimeline;
 import gresdeck.model.past.Period;
 import gresdeck.model.text.BadInputException;
@@ -117,9 +118,20 @@ public final class PastService {
         } catch (ExplainedException e) {
             notes.add(e.getMessage());
         }
+        List<NodeTimeline.Bar> unrecorded = outagesIn(name, gaps, notes);
+        unrecorded.forEach(outage -> events.add(
+                new NodeTimeline.Event(outage.period().from(), false, name + " was " + outage.text() + ".")));
         events.sort(Comparator.comparing(NodeTimeline.Event::at));
         return new NodeTimeline(
-                name, period, gaps, held, outages, fromAccounting(name, gaps, notes), load, events, notes);
+                name,
+                period,
+                gaps,
+                held,
+                Stream.concat(outages.stream(), unrecorded.stream()).toList(),
+                fromAccounting(name, gaps, notes),
+                load,
+                events,
+                notes);
     }
 
     private List<NodeTimeline.Event> events(String node, Period period) {
@@ -170,6 +182,22 @@ public final class PastService {
                             "Prometheus shows Xid " + Math.round(series.values().get(point)) + " on "
                                     + card.apply(series) + ".")));
         }
+    }
+
+    private List<NodeTimeline.Bar> outagesIn(String node, List<Period> gaps, List<String> notes) {
+        if (gaps.isEmpty()) {
+            return List.of();
+        }
+        Answer<List<NodeTimeline.Bar>> outages = session.reader()
+                .ask(NodeEvents.query(
+                        node,
+                        new Period(gaps.get(0).from(), gaps.get(gaps.size() - 1).until())));
+        notes.addAll(Words.nonEmpty(outages.whyUnknown()));
+        return outages.value().orElse(List.of()).stream()
+                .flatMap(outage -> gaps.stream()
+                        .flatMap(gap -> outage.period().within(gap).stream())
+                        .map(part -> new NodeTimeline.Bar(part, "", outage.text())))
+                .toList();
     }
 
     private List<NodeTimeline.Bar> fromAccounting(String node, List<Period> gaps, List<String> notes) {

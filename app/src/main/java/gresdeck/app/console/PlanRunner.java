@@ -190,10 +190,7 @@ final class PlanRunner {
     private void readBackFromCards(int index, ReadBack.FromCards readBack) {
         Verdict verdict;
         try {
-            verdict = readBack.judge()
-                    .apply(session.health()
-                            .verify(readings.cluster(), List.of(readBack.node()), HealthService.Extras.NONE)
-                            .get(0));
+            verdict = readBack.judge().apply(session.health().verifyOnceUp(readings.cluster(), readBack.node()));
         } catch (ExplainedException e) {
             verdict = Verdict.of(e.getMessage(), true);
         }

@@ -83,7 +83,7 @@ public final class Recorder {
             if (!readings.isEmpty() && !closed) {
                 write(() -> {
                     writer = writer == null ? store.get().newWriter() : writer;
-                    writer.add(readings, Duration.ofSeconds(3L * profile.refreshSeconds() + 30));
+                    writer.add(readings, profile.readingHoldsFor());
                 });
             }
         }

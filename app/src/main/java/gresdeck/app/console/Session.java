@@ -3,6 +3,7 @@ package gresdeck.app.console;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.history.HistoryStore;
 import gresdeck.connectors.http.Prometheus;
+import gresdeck.connectors.store.BaselineStore;
 import gresdeck.connectors.store.CardStore;
 import gresdeck.connectors.store.ClusterFolder;
 import gresdeck.connectors.store.Folders;
@@ -12,7 +13,14 @@ import gresdeck.connectors.store.MutedFindings;
 import gresdeck.connectors.store.NoticeStore;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.doctor.Report;
+import gresdeck.model.fact.Coverage;
+import gresdeck.model.notice.Status;
+import gresdeck.model.plan.JournalView;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -24,6 +32,7 @@ public final class Session implements AutoCloseable {
     private final Timing timing;
     private final ClusterReader reader;
     private final GpuWatch gpus;
+    private final Rounds rounds;
     private final CardRecords records;
     private final WantedService wanted;
     private final ConfigService config;
@@ -54,12 +63,14 @@ public final class Session implements AutoCloseable {
         recorder = new Recorder(history, store, profile, timing.clock());
         prometheus = Optional.of(profile.site().prometheus())
                 .filter(url -> !url.isEmpty())
-                .map(url -> new Prometheus(
-                        url, environment.getOrDefault("GRESDECK_PROMETHEUS_TOKEN", ""), source::headShell));
+                .map(url -> new Prometheus(url, environment, source::headShell));
         past = new PastService(this, history);
         usage = new UsageService(this, history);
         notices = () -> new NoticeStore(folder.get());
-        gpus = new GpuWatch(source, recorder, records, timing.clock());
+        gpus = new GpuWatch(
+                source, recorder, records, new Baselines(() -> new BaselineStore(folder.get())), timing.clock());
+        rounds = new Rounds(gpus, profile, timing.clock());
+        reader.markWith(cluster -> gpus.idxTables(cluster).mark(cluster));
         wanted = new WantedService(store, gpus);
         config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
@@ -90,6 +101,18 @@ public final class Session implements AutoCloseable {
 
     public GpuWatch gpus() {
         return gpus;
+    }
+
+    public Rounds rounds() {
+        return rounds;
+    }
+
+    /** From the latest scans, without reading a node. The cluster has the obstacles that scans have found. */
+    public Status status(Cluster cluster, JournalView history, Optional<Report> doctor, Instant now) {
+        Duration holdsFor = profile.kind() == Profile.Kind.FILES
+                ? Duration.between(cluster.readAt(), now)
+                : profile.readingHoldsFor();
+        return Status.of(cluster, Coverage.read(cluster.readAt(), holdsFor), history, doctor, gpus::latest, now);
     }
 
     public WantedService wanted() {
@@ -147,6 +170,7 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
 
+        rounds.close();
         recorder.close();
         source.close();
     }

@@ -5,6 +5,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.change.gpu.BootUnit;
 import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
@@ -16,6 +17,7 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,12 +72,15 @@ public final class WantedService {
         if (done.isEmpty()) {
             return;
         }
+        Map<String, NodeScan> scans = new HashMap<>();
+        done.forEach(order -> gpus.latest(order.node()).ifPresent(scan -> scans.put(order.node(), scan)));
         done.forEach(order -> gpus.forget(order.node()));
         try {
             store.get()
                     .changeWanted(old -> old.with(
                             done,
-                            order -> entry.undoes() == null || !order.goal().isDefaultValue()));
+                            order -> entry.undoes() == null || !order.goal().isDefaultValue(),
+                            order -> scans.containsKey(order.node()) && order.isOrphanedIn(scans.get(order.node()))));
         } catch (ExplainedException e) {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,

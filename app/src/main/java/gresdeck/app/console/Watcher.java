@@ -1,7 +1,5 @@
 package gresdeck.app.console;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,67 +7,79 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.health.Faults;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.notice.Notice;
+import gresdeck.model.notice.Status;
 import gresdeck.model.past.Period;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Series;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Records a cluster and sends notices, without a window. It changes nothing on the cluster. */
 public final class Watcher {
-    private static final Duration BETWEEN_SCANS = Duration.ofMinutes(10);
     private static final Duration BETWEEN_CONFIG_READS = Duration.ofHours(1);
+    private static final Duration RECENT_XIDS = Duration.ofMinutes(10);
+
+    /** A warning such as a thermal slowdown comes and goes, so it has cleared only once it has stayed away. */
+    private static final Duration MINOR_FAULT_AWAY = Duration.ofHours(1);
 
     private final Session session;
-    private final List<NoticeChannel> channels;
+    private final List<NoticeSender> senders;
     private final Consumer<String> warn;
-    private final Map<String, String> problems = new ConcurrentHashMap<>();
-    /** The nodes that must be read to see that a notice is over. */
-    private final Set<String> awaitedNodes = ConcurrentHashMap.newKeySet();
-
+    private final Map<String, Instant> minorFaultsSeen = new HashMap<>();
+    private Set<String> problems = Set.of();
+    private volatile String prometheusProblem = "";
     private CardObstacles obstacles = CardObstacles.NONE;
-    private CompletableFuture<Void> scan = CompletableFuture.completedFuture(null);
-    private Instant nextScan = Instant.MIN;
     private Instant nextConfigRead = Instant.MIN;
-    private volatile boolean stopped;
+    private String prefix;
 
     /** {@code warn} is told of each problem once. */
     public Watcher(Session session, List<NoticeChannel> channels, Consumer<String> warn) {
         this.session = session;
-        this.channels = channels;
         this.warn = warn;
+        senders = channels.stream()
+                .map(channel -> new NoticeSender(channel, session::notices))
+                .toList();
+        prefix = "[" + session.profile().name() + "] ";
     }
 
     /** Returns whether its last reading was recorded and every notice arrived. A refused login ends it, as more tries could lock the account. */
     public boolean run(Instant until, Duration interval, Duration betweenScans) {
+        boolean isWell = false;
         for (int failures = 0; !Thread.currentThread().isInterrupted(); ) {
             Instant started = session.timing().now();
             boolean isLast = !started.isBefore(until);
+            String unread = "";
             try {
-                look(isLast, Collections.min(List.of(BETWEEN_SCANS, betweenScans)));
+                look(isLast, betweenScans);
                 failures = 0;
-                report("cluster", "");
             } catch (ClusterException e) {
                 if (!e.isWorthRetrying()) {
+                    tellOnly(Notice.notWatching(
+                            "ended", "'gresdeck watch' has ended. " + e.getMessage(), "'gresdeck watch' runs again."));
                     throw e;
                 }
-                failures++;
-                report("cluster", e.getMessage());
+                unread = e.getMessage();
+                // One reading may fail during a reconfigure.
+                if (++failures > 1 || isLast) {
+                    tellOnly(Notice.notWatching(
+                            "cluster",
+                            "The cluster cannot be read, so nothing is watched. " + unread,
+                            "The cluster can be read again."));
+                }
             }
+            isWell = report(unread);
             if (isLast) {
                 break;
             }
@@ -84,135 +94,136 @@ public final class Watcher {
                                     ? Duration.ZERO
                                     : until.isBefore(now.plus(pause)) ? Duration.between(now, until) : pause);
         }
-        return Stream.of("cluster", "record")
-                        .allMatch(subject -> problems.getOrDefault(subject, "").isEmpty())
-                && channels.stream()
-                        .allMatch(channel ->
-                                problems.getOrDefault(channel.name(), "").isEmpty());
+        return isWell;
     }
 
-    private void report(String subject, String problem) {
-        if (!problem.equals(problems.put(subject, problem)) && !problem.isEmpty()) {
-            warn.accept(problem);
-        }
+    /** Returns whether there is no problem. One with Prometheus changes only the order of the nodes. */
+    private boolean report(String unread) {
+        Set<String> now =
+                new LinkedHashSet<>(Words.nonEmpty(unread, session.recorder().problem()));
+        senders.forEach(sender -> now.addAll(sender.problems()));
+        boolean isWell = now.isEmpty();
+        now.addAll(Words.nonEmpty(prometheusProblem));
+        now.stream().filter(problem -> !problems.contains(problem)).forEach(warn);
+        problems = now;
+        return isWell;
     }
 
-    /** A scan of many nodes takes minutes, so it runs beside the readings. */
     private void look(boolean isLast, Duration betweenScans) {
         Cluster cluster = session.reader().read();
         session.recorder().add(cluster);
-        report("record", session.recorder().problem());
-        stopped = isLast;
         if (isLast) {
-            scan.join();
-        } else if (scan.isDone() && !cluster.readAt().isBefore(nextScan)) {
-            scan.join();
-            nextScan = cluster.readAt().plus(betweenScans);
-            scan = CompletableFuture.runAsync(
-                    () -> session.gpus().scanAll(cluster.withNodes(toScan(cluster)), false, () -> !stopped),
-                    AppServices.backgroundThreads("scan"));
+            session.rounds().finish();
+        } else {
+            session.rounds().start(cluster, betweenScans, () -> withRecentXids(cluster));
         }
         if (cluster.readAt().isAfter(nextConfigRead)) {
             nextConfigRead = cluster.readAt().plus(BETWEEN_CONFIG_READS);
             session.doctor().readConfig(cluster, false);
         }
         obstacles = obstacles.updated(cluster, session.gpus()::latest);
-        List<Notice> current = Notice.in(
+        Status status = session.status(
                 obstacles.mark(cluster),
                 session.changes().history(),
-                session.doctor().examine(cluster).findings());
-        channels.forEach(channel -> tell(channel, cluster, current));
+                Optional.of(session.doctor().examine(cluster)),
+                cluster.readAt());
+        List<Notice> current =
+                Stream.concat(unreadCards(cluster), status.notices().stream()).toList();
+        current.stream()
+                .filter(notice -> notice.kind() == Notice.Kind.MINOR_FAULT)
+                .forEach(notice -> minorFaultsSeen.put(notice.key(), cluster.readAt()));
+        prefix = session.source().name().isEmpty()
+                ? prefix
+                : "[" + session.source().name() + "] ";
+        senders.forEach(sender -> sender.send(prefix, current, notice -> ending(cluster, notice)));
     }
 
-    /** With Prometheus, only the nodes for which it shows an Xid or an idle held GPU, or nothing at all, and those with a known fault. */
-    private List<Node> toScan(Cluster cluster) {
-        if (session.prometheus().isEmpty()) {
-            return answering(cluster);
+    /** Without a reading, nothing is known to have cleared. */
+    private void tellOnly(Notice notice) {
+        senders.forEach(sender -> sender.send(prefix, List.of(notice), other -> Optional.empty()));
+    }
+
+    /** Silence must not look like health, so nodes that Slurm reaches and Gresdeck cannot read in full are a notice too. */
+    private Stream<Notice> unreadCards(Cluster cluster) {
+        if (!session.gpus().refusal().isEmpty()) {
+            return Stream.of(Notice.notWatching(
+                    "login",
+                    "The cards are no longer read, until 'gresdeck watch' is started again. "
+                            + session.gpus().refusal(),
+                    "The cards are read again."));
         }
+        List<Node> asked = cluster.nodes().stream()
+                .filter(node -> GpuWatch.isReadable(node)
+                        && !node.state().has("NOT_RESPONDING")
+                        && !node.state().hasReboot()
+                        && !node.isOutOfService())
+                .filter(node -> session.gpus()
+                        .latest(node.name())
+                        .filter(scan ->
+                                Faults.urgent(scan).isEmpty() && !session.gpus().hasRestarted(node))
+                        .isPresent())
+                .toList();
+        List<String> gaps = CardObstacles.gaps(asked, session.gpus()::latest, cluster.readAt());
+        return gaps.stream()
+                .limit(1)
+                .map(gap -> Notice.notWatching(
+                        "unread",
+                        "Not checked: " + gap
+                                + (gaps.size() > 1 ? " 'gresdeck status' lists " + (gaps.size() - 1) + " more." : ""),
+                        "Every node in service is read in full again."));
+    }
+
+    /** Many faults never reach Prometheus, so it only decides which nodes go first. */
+    private Set<String> withRecentXids(Cluster cluster) {
         try {
-            Period recent = new Period(cluster.readAt().minus(BETWEEN_SCANS), cluster.readAt());
-            Map<String, Long> busy = session.prometheus().get().load(cluster, Optional.empty(), recent).stream()
-                    .collect(groupingBy(
-                            Series::node,
-                            Collectors.summingLong(
-                                    series -> series.values().stream().anyMatch(load -> load > 1) ? 1 : 0)));
-            Set<String> withXid = session.prometheus().get().xids(cluster, Optional.empty(), recent).stream()
+            Set<String> nodes = session.prometheus().stream()
+                    .flatMap(server -> server
+                            .xids(
+                                    cluster,
+                                    Optional.empty(),
+                                    new Period(cluster.readAt().minus(RECENT_XIDS), cluster.readAt()))
+                            .stream())
                     .filter(series -> series.values().stream().anyMatch(xid -> xid > 0))
                     .map(Series::node)
                     .collect(toSet());
-            report("prometheus", "");
-            return answering(cluster).stream()
-                    .filter(node -> withXid.contains(node.name())
-                            || awaitedNodes.contains(node.name())
-                            || busy.getOrDefault(node.name(), -1L) < node.count(Gpu.Use.WHOLE))
-                    .toList();
+            prometheusProblem = "";
+            return nodes;
         } catch (ExplainedException e) {
-            report("prometheus", e.getMessage() + " Every node is scanned instead.");
-            return answering(cluster);
-        }
-    }
-
-    /** Each scan of a node whose nvidia-smi hangs may leave a process behind, so it is asked again only after slurmd has restarted. */
-    private List<Node> answering(Cluster cluster) {
-        return cluster.nodes().stream()
-                .filter(node -> session.gpus()
-                        .latest(node.name())
-                        .filter(last -> last.has(ScanFault.Kind.TOOL_HANGS)
-                                && requireNonNullElse(node.slurmdStart(), Instant.MIN)
-                                        .isBefore(last.at()))
-                        .isEmpty())
-                .toList();
-    }
-
-    /** What does not arrive is sent again at the next reading. */
-    private void tell(NoticeChannel channel, Cluster cluster, List<Notice> current) {
-        try {
-            session.notices().change(channel.name(), sent -> {
-                Set<String> known = sent.stream().map(Notice::key).collect(toSet());
-                Set<String> lasting = current.stream().map(Notice::key).collect(toSet());
-                List<Notice> raised = current.stream()
-                        .filter(notice -> !known.contains(notice.key()))
-                        .toList();
-                Map<Boolean, List<Notice>> over = sent.stream()
-                        .collect(Collectors.partitioningBy(notice -> !lasting.contains(notice.key())
-                                && notice.scannedNodes().stream().allMatch(node -> isSeen(cluster, node, notice))));
-                String prefix = "["
-                        + (session.source().name().isEmpty()
-                                ? session.profile().name()
-                                : session.source().name()) + "] ";
-                String text = Stream.concat(
-                                raised.stream().map(Notice::text),
-                                over.getOrDefault(true, List.of()).stream()
-                                        .map(notice -> "Cleared: " + notice.cleared()))
-                        .map(line -> Words.printable(prefix + line))
-                        .collect(joining("\n"));
-                if (!text.isEmpty()) {
-                    channel.send().accept(text);
-                }
-                List<Notice> open = Stream.concat(over.getOrDefault(false, List.of()).stream(), raised.stream())
-                        .toList();
-                open.forEach(notice -> awaitedNodes.addAll(notice.scannedNodes()));
-                over.getOrDefault(true, List.of())
-                        .forEach(notice -> notice.scannedNodes().forEach(awaitedNodes::remove));
-                return open;
-            });
-            report(channel.name(), "");
-        } catch (ExplainedException e) {
-            report(channel.name(), "Notices did not reach the " + channel.name() + ". " + e.getMessage());
+            prometheusProblem = e.getMessage();
+            return Set.of();
         }
     }
 
     /** A card that cannot be read is not known to be well. */
-    private boolean isSeen(Cluster cluster, String name, Notice notice) {
-        Optional<Node> node = cluster.node(name);
-        return node.isEmpty()
-                || (notice.kind() == Notice.Kind.IDLE_ALLOCATION && node.get().count(Gpu.Use.WHOLE) == 0)
-                || (node.get().isAwake()
-                        && !node.get().state().isRebooting()
+    private Optional<String> ending(Cluster cluster, Notice notice) {
+        if (minorFaultsSeen
+                .getOrDefault(notice.key(), Instant.MIN)
+                .isAfter(cluster.readAt().minus(MINOR_FAULT_AWAY))) {
+            return Optional.empty();
+        }
+        if (Set.of("unread", "login").contains(notice.key())
+                && !cluster.nodes().stream()
+                        .filter(GpuWatch::isReadable)
+                        .allMatch(node -> session.gpus().latest(node.name()).isPresent()
+                                && !session.gpus().hasRestarted(node))) {
+            return Optional.empty();
+        }
+        List<Node> nodes = notice.scannedNodes().stream()
+                .flatMap(name -> cluster.node(name).stream())
+                .filter(node -> notice.kind() != Notice.Kind.IDLE_ALLOCATION || node.count(Gpu.Use.WHOLE) > 0)
+                .toList();
+        boolean isSeen = nodes.stream()
+                .allMatch(node -> node.isAwake()
+                        && !node.state().isRebooting()
                         && session.gpus()
-                                .latest(name)
+                                .latest(node.name())
                                 .filter(found -> found.problem().isEmpty()
                                         && found.slots().stream().allMatch(slot -> slot.card() != null))
                                 .isPresent());
+        return Optional.of(notice.cleared()
+                        + CardObstacles.gaps(nodes, session.gpus()::latest, cluster.readAt()).stream()
+                                .map(gap -> " Not checked: " + gap)
+                                .collect(joining()))
+                .filter(text -> isSeen);
     }
 }

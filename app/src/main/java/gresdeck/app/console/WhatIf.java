@@ -2,6 +2,7 @@ package gresdeck.app.console;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -13,7 +14,9 @@ import gresdeck.model.place.Scenario;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -51,6 +54,29 @@ public record WhatIf(
 
     public WhatIf at(Cluster later) {
         return new WhatIf(later, configs, constrainsDevices, facts, login, notes);
+    }
+
+    /** Whether the order of its GPUs can matter to a placement. */
+    public static boolean hasRoom(Node node) {
+        return node.gpus().size() > 1
+                && node.state().takesJobs()
+                && node.count(Gpu.Use.WHOLE) < node.gpus().size();
+    }
+
+    /** A note if some of the nodes use AutoDetect and have not been read. */
+    public List<String> unorderedAmong(Collection<Node> nodes) {
+        List<String> unread = nodes.stream()
+                .filter(node -> node.gpus().size() > 1
+                        && !node.gres().table().isDetected()
+                        && configs.containsKey(node.name())
+                        && !configs.get(node.name()).knowsOrder())
+                .map(Node::name)
+                .toList();
+        return unread.isEmpty()
+                ? List.of()
+                : List.of(
+                        "The order, Cores and Links of the GPUs of " + Words.shortened(Hostlist.fold(unread), 120)
+                                + " are guessed, as only the node can tell them under AutoDetect. The IDX may differ, and so may the outcome of a request that binds cores to GPUs.");
     }
 
     public Pool pool(Scenario scenario) {

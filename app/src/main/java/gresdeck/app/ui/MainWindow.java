@@ -113,7 +113,7 @@ final class MainWindow {
                 new UsageScreen(state, ui, colors));
         TimelineDialog.register(state, ui, colors);
         registerActions(screens, sources);
-        TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources);
+        TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources, workspace.health.readings());
         StatusLayer status = new StatusLayer(state, ui);
         Inspector inspector = new Inspector(state, ui, health, colors);
         StackPane screenPane = new StackPane();

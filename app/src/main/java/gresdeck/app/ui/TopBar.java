@@ -6,6 +6,7 @@ import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.connect.SourceActions;
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.ScreenId;
@@ -31,10 +32,11 @@ import javafx.scene.control.TextField;
 import javafx.scene.input.KeyCode;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
+import javafx.scene.layout.VBox;
 import javafx.scene.shape.Circle;
 import org.kordamp.ikonli.feather.Feather;
 
-/** The cluster switcher, the filter, the map's colouring and grouping, the age of the data, and the menu. */
+/** The cluster switcher, the filter, the map's colouring and grouping, the age of the data and of the card readings, and the menu. */
 final class TopBar extends HBox {
     private final ViewState state;
     private final Actions actions;
@@ -46,7 +48,12 @@ final class TopBar extends HBox {
     private final Label clusterName = Widgets.label("", "strong");
     private final Label clusterKind = Widgets.label("", "muted", "fine");
 
-    TopBar(ViewState state, Actions actions, ClusterConnection connection, SourceActions sources) {
+    TopBar(
+            ViewState state,
+            Actions actions,
+            ClusterConnection connection,
+            SourceActions sources,
+            CardReadings readings) {
         this.state = state;
         this.actions = actions;
         this.connection = connection;
@@ -65,7 +72,15 @@ final class TopBar extends HBox {
         age.setId("age");
         // In a narrow window, the captions give their space to the filter.
         widthProperty().subscribe(width -> captions.forEach(caption -> Widgets.show(caption, getWidth() > 1240)));
-        getChildren().addAll(brand, switcher(sources), filter, mapChoices, age, menu());
+        getChildren()
+                .addAll(
+                        brand,
+                        switcher(sources),
+                        filter,
+                        mapChoices,
+                        Widgets.styled(
+                                new VBox(age, new ReadingStatusButton(state, actions, connection, readings)), "ages"),
+                        menu());
         filter.setAccessibleText("Filter");
         filter.textProperty().bindBidirectional(state.filterText);
         state.filterProblem.subscribe(

@@ -76,7 +76,6 @@ final class Workspace {
         onChange(() -> state.selection.set(Selection.NONE), connection.profileProperty());
         ui.preferences().keep("coloring", state.coloring);
         ui.preferences().keep("grouping", state.grouping);
-        ui.preferences().keepSwitch("repeat-scan", readings.repeating);
     }
 
     private String explain(Throwable failure) {

@@ -4,23 +4,36 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.console.AppServices;
+import gresdeck.app.console.Rounds;
 import gresdeck.app.console.Session;
+import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Lab;
-import gresdeck.connectors.gpu.LiveGpus;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.text.Hostlist;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.DoubleSupplier;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Reads every GPU of 32 lab nodes through the head node, beside clush running the same script. Takes a scratch folder. */
+/** Reads every GPU of 32 lab nodes through the head node, beside clush. Takes a scratch folder. */
 final class ScanBenchmark {
     private static final String NODES = "g[01-32]";
+    private static final int COUNT = 32;
+    private static final int CARDS = 4;
+    private static final int OTHER_KNOWN_HOSTS = 5000;
+
+    /** It does no work of its own, so the figures show what SSH, the script and the reading cost. */
+    private static final String STAND_IN = """
+            #!/bin/sh
+            case $1 in -q) exec cat /run/lab-gpus/report ;; --query-gpu=*) exec cat /run/lab-gpus/query ;; esac
+            """;
 
     private ScanBenchmark() {}
 
@@ -28,58 +41,111 @@ final class ScanBenchmark {
         Path scratch = Path.of(arguments[0]);
         Path cluster = Lab.write(
                 scratch.resolve("scan"),
-                Lab.settings() + "NodeName=" + NODES + " CPUs=4 Gres=gpu:a100:4\nPartitionName=gpu Nodes=ALL\n",
-                "NodeName=" + NODES + " Name=gpu Type=a100 File=/dev/nvidia[0-3]\n",
+                Lab.settings() + "NodeName=" + NODES + " CPUs=4 Gres=gpu:h200:4\nPartitionName=gpu Nodes=ALL\n",
+                "NodeName=" + NODES + " Name=gpu Type=h200 File=/dev/nvidia[0-3]\n",
                 Hostlist.expand(NODES).stream()
-                        .map(node -> node + " 0=A100 1=A100 2=A100 3=A100\n")
+                        .map(node -> node + " 0=H200 1=H200 2=H200 3=H200\n")
                         .collect(joining()));
-        Path script = Files.writeString(scratch.resolve("scan.sh"), LiveGpus.SCRIPT);
         try (Lab lab = Lab.start("22.05", cluster, Map.of())) {
-            ToDoubleFunction<String> clush = command -> Figures.seconds(() -> assertThat(lab.run(List.of(
-                            "sh",
-                            "-c",
-                            "clush -S -w '" + NODES + "' -o '-F " + lab.sshConfig() + "' '" + command + "' <"
-                                    + script)))
-                    .doesNotContain("mark doubt", "mark slurmd failed")
-                    .satisfies(
-                            output -> assertThat(output.split("<minor_number>")).hasSize(129)));
-            ToDoubleFunction<String> same = parts -> clush.applyAsDouble("sh -s mark $(uname -n) \"" + parts
-                    + "\" /usr/bin/ /var/spool/slurmd.pid /var/spool/slurmd /etc/slurm/slurm.conf");
-            double bare = clush.applyAsDouble("nvidia-smi -q -x");
-            double first = same.applyAsDouble("cards kernel links slurmd");
-            double later = Figures.median(3, () -> same.applyAsDouble("cards kernel"));
-            Figures.ratio(
-                    "the later scan's script with the kernel log, beside without",
-                    later,
-                    Figures.median(3, () -> same.applyAsDouble("cards")),
-                    "s",
-                    "target 1.25");
-            for (boolean systemSsh : List.of(false, true)) {
-                try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
-                        .open(lab.over(systemSsh).profile())) {
-                    Cluster read = session.reader().read();
-                    DoubleSupplier scan =
-                            () -> Figures.seconds(() -> session.gpus().scanAll(read, false, () -> true));
-                    String client = systemSsh ? "the system's ssh" : "the built-in client";
-                    Figures.ratio(
-                            "read 32 nodes with " + client + ", first contact, beside clush",
-                            scan.getAsDouble(),
-                            first,
-                            "s",
-                            "target 1.0");
-                    Figures.ratio("and after that", Figures.median(3, scan), later, "s", "target 0.33");
-                    assertThat(read.nodes())
-                            .allSatisfy(node -> assertThat(session.gpus()
-                                            .latest(node.name())
-                                            .orElseThrow()
-                                            .cards())
-                                    .hasSize(4));
-                }
-            }
-            System.out.printf(
-                    Locale.ROOT,
-                    "clush with a bare 'nvidia-smi -q -x', which tells no IDX, job or MPS state: %.2f s%n",
-                    bare);
+            printRecordedOutput(lab);
+            DoubleSupplier clush = () -> Figures.seconds(() -> assertThat(lab.run(List.of(
+                                    "clush",
+                                    "-S",
+                                    "-n",
+                                    "-w",
+                                    NODES,
+                                    "-o",
+                                    "-F " + lab.sshConfig(),
+                                    "nvidia-smi -q -x"))
+                            .split("<minor_number>"))
+                    .hasSize(COUNT * CARDS + 1));
+            double theirs = Figures.median(3, clush);
+            measure(lab, scratch, theirs, "");
+            addKnownHosts(lab.folder.resolve("known_hosts"));
+            measure(lab, scratch, Figures.median(3, clush), ", 5,000 hashed hosts in known_hosts");
         }
+    }
+
+    private static void measure(Lab lab, Path scratch, double clush, String remark) throws IOException {
+        for (boolean systemSsh : List.of(false, true)) {
+            try (Session session = new AppServices(
+                            Map.of(
+                                    "HOME",
+                                    Files.createTempDirectory(scratch, "home").toString()),
+                            null)
+                    .open(lab.over(systemSsh).profile())) {
+                Cluster read = session.reader().read();
+                DoubleSupplier round = () -> Figures.seconds(
+                        () -> session.gpus().refresh(read, Hostlist.expand(NODES), Rounds.AT_ONCE, () -> true));
+                double first = round.getAsDouble();
+                double routine = Figures.median(5, round);
+                Figures.ratio(
+                        "32 nodes with " + (systemSsh ? "the system's ssh" : "the built-in client") + remark
+                                + ", first contact, beside clush",
+                        first,
+                        clush,
+                        "s",
+                        "target 1.0");
+                Figures.ratio("  a routine round", routine, clush, "s", "target 0.33");
+                System.out.printf(
+                        Locale.ROOT,
+                        "  a node costs %.0f ms at first and %.0f ms after that%n",
+                        first * 1000 / COUNT,
+                        routine * 1000 / COUNT);
+                assertThat(read.nodes())
+                        .allSatisfy(node -> assertThat(session.gpus()
+                                        .latest(node.name())
+                                        .orElseThrow()
+                                        .cards())
+                                .hasSize(CARDS));
+            }
+        }
+    }
+
+    /** Gives each node the report of a real H200, four times over. */
+    private static void printRecordedOutput(Lab lab) throws IOException {
+        String recorded = Files.readString(Checkout.testdata("h200/idle.xml"));
+        String card = recorded.substring(recorded.indexOf("<gpu "), recorded.indexOf("</nvidia_smi_log>"));
+        for (String node : Hostlist.expand(NODES)) {
+            StringBuilder cards = new StringBuilder();
+            StringBuilder query = new StringBuilder();
+            for (int minor = 0; minor < CARDS; minor++) {
+                String id = "000" + node.substring(1) + "00" + minor;
+                cards.append(card.replace("11111111", id)
+                        .replace("1650000000000", "16500" + id)
+                        .replace("00:06.0", "1" + minor + ":00.0")
+                        .replace("<minor_number>0", "<minor_number>" + minor));
+                query.append(
+                        "GPU-" + id
+                                + "-2222-3333-4444-555555555555, 0, 0, 33, 75.2, 580.178.04, Default, Enabled, 700.00, Disabled, 0, [N/A], No, No, None, Not Active, Not Active, [N/A], [N/A], [N/A]\n");
+            }
+            Path state = lab.folder.resolve("hosts/" + node + "/gpus");
+            Files.writeString(
+                    state.resolve("report"),
+                    recorded.replace(card, cards).replace("<attached_gpus>1", "<attached_gpus>" + CARDS));
+            Files.writeString(state.resolve("query"), query);
+        }
+        Files.writeString(lab.folder.resolve("bin/nvidia-smi"), STAND_IN);
+        Files.writeString(
+                lab.folder.resolve("bin/dmesg"),
+                "#!/bin/sh\necho '[ 9.100000] NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  580.178.04'\n");
+        Files.delete(lab.folder.resolve("bin/nvidia-cuda-mps-control"));
+    }
+
+    private static void addKnownHosts(Path file) throws IOException {
+        String known = Files.readString(file);
+        String key = known.lines().findFirst().orElseThrow().split(" ", 2)[1];
+        Random random = new Random(1);
+        Supplier<String> hash = () -> {
+            byte[] bytes = new byte[20];
+            random.nextBytes(bytes);
+            return Base64.getEncoder().encodeToString(bytes);
+        };
+        Files.writeString(
+                file,
+                Stream.generate(() -> "|1|" + hash.get() + "|" + hash.get() + " " + key + "\n")
+                                .limit(OTHER_KNOWN_HOSTS)
+                                .collect(joining())
+                        + known);
     }
 }

@@ -66,7 +66,7 @@ class ReleasedFilesTest extends WithGresdeck {
                         "/opt/slurm/bin",
                         30,
                         new Profile.Rights(false, true, false),
-                        new Profile.Site(true, "service {daemon} restart", "", "", "", "", 0),
+                        new Profile.Site(true, "service {daemon} restart", "", "", "", "", 0, false),
                         true));
         assertThat(services.lastCluster()).contains(services.profile("lab"));
         assertThat(services.choices())

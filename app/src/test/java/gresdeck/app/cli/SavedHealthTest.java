@@ -19,7 +19,7 @@ class SavedHealthTest extends WithGresdeck {
 [1.0] NVRM: Xid (PCI:0000:3b:00): 31, pid=5, name=a, MMU Fault | 0 | The job is to blame
 [1.0] NVRM: Xid (PCI:0000:3b:00): 92, high single-bit rate | 0 | warning: A GPU with a minor fault
 [1.0] NVRM: Xid (PCI:0000:3b:00): 79, gone | 1 | PCI 0000:3b:00: Xid 79
-[1.0] NVRM: Xid (PCI:0000:3b:00): 7 | 0 | last line is cut off
+[1.0] NVRM: Xid (PCI:0000:3b:00): 7 | 1 | could not be understood
             -- No entries -- | 2 | may not read the kernel log
             [1.0] eth0: link up | 0 | 0 events
 =NVSMI LOG=~GPU 00000000:07:00.0~  Remapped Rows~    Pending : Yes | 1 | Row remapping pending

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What the second release stored still opens, and its waiting changes carry on. */
 class SecondReleaseTest extends WithGresdeck {
@@ -28,7 +29,13 @@ class SecondReleaseTest extends WithGresdeck {
         AppServices services = new AppServices(gresdeck.environment, null);
         assertThat(services.history().entries().stream().map(JournalEntry::kind).distinct())
                 .containsExactlyInAnyOrderElementsOf(Catalog.CHANGE_KINDS);
-        Released.assertHolds(gresdeck.run("journal", "--json").json(), RELEASE.json("journal"));
+        // The release claimed an agreement that it had not checked.
+        Released.assertHolds(
+                gresdeck.run("journal", "--json").json(),
+                JsonMapper.shared()
+                        .readTree(RELEASE.json("journal")
+                                .toString()
+                                .replace("Slurm and the cards agree", "the change is complete")));
         assertThat(services.profile("lab").site())
                 .extracting(Profile.Site::journalFolder, Profile.Site::prometheus, Profile.Site::historyMiB)
                 .containsExactly("/srv/gresdeck", "http://127.0.0.1:9090", 200);

@@ -160,7 +160,7 @@ class FaultLabTest extends WithGresdeck {
         String restart = "systemctl restart {daemon}; ! mkdir " + once + " || pkill -9 -f " + SESSIONS;
         try (Session dropping = new AppServices(gresdeck.environment, null)
                 .open(profile.with(
-                        profile.rights(), new Profile.Site(false, "true && " + restart, "", "", "", "", 0)))) {
+                        profile.rights(), new Profile.Site(false, "true && " + restart, "", "", "", "", 0, false)))) {
             ChangeRequest rename = new ConfigRequest(
                     List.of(new ConfigEdit.Rename(List.of("gpu01"), "a100", "big")),
                     ConfigRequest.FeatureTarget.BOTH,

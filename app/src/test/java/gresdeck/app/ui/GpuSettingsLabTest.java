@@ -32,7 +32,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         runPlan();
         assertThat(lab.daemons("gpu02")).singleElement().asString().contains("35.0");
         lab.resetGpus();
-        robot.clickOn("#scan");
+        robot.clickOn("#reading-status");
         await(() -> text("#gpu-table").contains("off ≠ 35 %"));
         robot.clickOn("Restore saved…");
         runPlan();

@@ -1,9 +1,12 @@
 package gresdeck.connectors.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.text.Hostlist;
@@ -11,13 +14,15 @@ import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Asks slurmd for a node's GPUs in IDX order. It needs no root, and changes nothing on the node. */
 public final class SlurmdListing {
-    /** One GPU. The type is empty if it is untyped. */
-    public record Entry(String type, List<String> files) {}
-
-    private static final Pattern LINE = Pattern.compile("Gres Name=gpu Type=(\\S+) Count=(\\d+)(?:.*? File=(\\S+))?");
+    private static final Pattern LINE = Pattern.compile(
+            "Gres Name=gpu Type=(\\S+) Count=(\\d+)(?:.*? File=(\\S+)(?: Cores=([\\d,-]+))?(?:.*? Links=([\\d,-]+))?)?");
+    private static final Pattern IGNORED =
+            Pattern.compile("autodetected GPUs are being ignored:((?:\\n.*GRES\\[gpu].*)++)");
+    private static final Pattern IGNORED_FILE = Pattern.compile(" File:(?:/dev/nvidia\\d+,)?(/[^\\s,]+)");
     private static final String ASK = PrivateCopy.FUNCTIONS
             + "ask_slurmd \"$(PATH=$1../sbin:$1:$PATH command -v slurmd || echo slurmd)\" \"$2/slurm.conf\""
             + " \"$3\" \"$4\" 2>&1";
@@ -25,7 +30,7 @@ public final class SlurmdListing {
     private SlurmdListing() {}
 
     /** For files that the login cannot read or that are not installed yet. {@code programFolder} contains scontrol. */
-    public static List<Entry> of(Shell shell, ConfigSet files, String programFolder, String node, String dynamicLine) {
+    public static IdxTable of(Shell shell, ConfigSet files, String programFolder, String node, String dynamicLine) {
         Output output = new RemoteFiles(shell)
                 .staged(files, stage -> shell.run(Command.script(ASK, programFolder, stage, node, dynamicLine)));
         if (!output.ok()) {
@@ -54,17 +59,31 @@ public final class SlurmdListing {
                 : Words.printable(Words.shortened(said, 500)).replaceFirst("\\.?$", ".");
     }
 
-    public static List<Entry> parse(String listing) {
-        List<Entry> entries = new ArrayList<>();
-        LINE.matcher(listing).results().filter(line -> line.group(3) != null).forEach(line -> {
-            String type = line.group(1).equals("(null)") ? "" : line.group(1);
-            List<String> files = Hostlist.expand(line.group(3));
-            if (line.group(2).equals("1")) {
-                entries.add(new Entry(type, files));
-            } else if (!line.group(2).equals("0")) {
-                files.forEach(file -> entries.add(new Entry(type, List.of(file))));
-            }
-        });
-        return entries;
+    public static boolean isAutoDetected(String listing) {
+        return listing.contains("GPU system device(s) detected");
+    }
+
+    public static IdxTable parse(String listing) {
+        List<IdxTable.Entry> entries = new ArrayList<>();
+        LINE.matcher(listing)
+                .results()
+                .filter(line -> line.group(3) != null && !line.group(2).equals("0"))
+                .forEach(line -> {
+                    List<String> files = Hostlist.expand(line.group(3));
+                    (line.group(2).equals("1")
+                                    ? Stream.of(files)
+                                    : files.stream().map(List::of))
+                            .forEach(own -> entries.add(new IdxTable.Entry(
+                                    line.group(1).equals("(null)") ? "" : line.group(1),
+                                    own,
+                                    requireNonNullElse(line.group(4), ""),
+                                    requireNonNullElse(line.group(5), ""))));
+                });
+        List<String> ignored = IGNORED.matcher(listing)
+                .results()
+                .flatMap(lines -> IGNORED_FILE.matcher(lines.group(1)).results())
+                .map(file -> Words.printable(file.group(1)))
+                .toList();
+        return new IdxTable(entries, isAutoDetected(listing), ignored);
     }
 }

@@ -7,11 +7,13 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.PrivateCopy;
 import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.text.Resources;
+import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -56,12 +58,23 @@ public final class StagedChecks {
 
     private void validate(List<String> nodes, ConfigSet files) {
         hosts.onEach(nodes, (node, shell) -> {
-            List<SlurmdListing.Entry> gpus = SlurmdListing.of(
+            IdxTable table = SlurmdListing.of(
                     shell,
                     files,
                     programFolder,
                     node,
                     cluster.node(node).map(PrivateCopy::lineFor).orElse(""));
+            List<IdxTable.Entry> gpus = table.entries();
+            // It lists such a card from gres.conf alone, without its Cores and Links, and at another IDX.
+            List<String> mismatched = table.ignored().stream()
+                    .filter(file -> table.indexOf(List.of(file)) < gpus.size())
+                    .toList();
+            if (!mismatched.isEmpty()) {
+                throw new ClusterException(
+                        ClusterException.Kind.COMMAND,
+                        "with the new files, slurmd ignores what it detects of " + Words.some(mismatched, 4)
+                                + ". Under AutoDetect, a line's Type must be part of the detected name, and its Cores must be the detected ones.");
+            }
             for (GresItem wanted : Stream.ofNullable(files.nodes().get(node))
                     .flatMap(config -> config.gres().stream())
                     .filter(GresItem::isGpu)

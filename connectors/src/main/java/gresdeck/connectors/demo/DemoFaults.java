@@ -82,15 +82,11 @@ final class DemoFaults {
                                         "nvidia-smi: GPU " + bus(slot.index()) + " is lost."))
                         : slot)
                 .toList();
-        return new NodeScan(
-                scan.node(),
-                scan.at(),
-                slots,
-                scan.cards().stream().filter(isLost.negate()).toList(),
-                scan.daemons(),
-                scan.sockets(),
-                scan.fault(),
-                log,
-                lost);
+        return scan.withCards(
+                        scan.at(),
+                        slots,
+                        scan.cards().stream().filter(isLost.negate()).toList())
+                .with(log)
+                .withLastSeen(lost);
     }
 }

@@ -24,7 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the JSON of amd-smi and of the older rocm-smi. Their keys vary by version, so each is looked for in several spellings. */
 final class AmdSmi {
-    private static final Pattern START = Pattern.compile("(?m)^\\s*[\\[{]");
+    private static final Pattern START = Pattern.compile("(?m)^\\s*(\\{|\\[\\s*[{\\]])");
     private static final double BYTES_PER_MIB = 1 << 20;
 
     private AmdSmi() {}
@@ -71,7 +71,7 @@ final class AmdSmi {
                             Metric.POWER,
                             "/power/socket_power /power/average_socket_power",
                             Metric.POWER_LIMIT,
-                            "/limit/socket_power /limit/max_power",
+                            "/limit/socket_power /limit/max_power /limit/ppt0/socket_power_limit /limit/ppt0/max_power_limit",
                             Metric.ECC_ERRORS,
                             "/ecc/total_uncorrectable_count")
                     .forEach((metric, places) -> Stream.of(places.split(" "))
@@ -120,7 +120,7 @@ final class AmdSmi {
                         "serial",
                         value(gpu.at("/board/product_serial")),
                         "vbios_version",
-                        value(gpu.at("/vbios/version")),
+                        value(gpu.at(gpu.has("ifwi") ? "/ifwi/version" : "/vbios/version")),
                         "driver_version",
                         value(gpu.at("/driver/version"))))
                 .with(values);

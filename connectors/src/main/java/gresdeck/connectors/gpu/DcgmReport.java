@@ -15,6 +15,20 @@ import tools.jackson.databind.JsonNode;
 public final class DcgmReport {
     private DcgmReport() {}
 
+    /** A run that exits with an error has failed, whatever its report says. */
+    public static List<Verification.Check> ofRun(int status, String output) {
+        List<Verification.Check> checks = new ArrayList<>(
+                status != 0 && AmdSmi.json(output).findValue("test_categories") == null ? List.of() : parse(output));
+        if (status != 0 && checks.stream().noneMatch(check -> check.result() == Verification.Result.FAILED)) {
+            checks.add(new Verification.Check(
+                    "dcgmi",
+                    Verification.Result.FAILED,
+                    ("It exited with " + status + ". " + (checks.isEmpty() ? Words.quoted(output.strip()) : ""))
+                            .strip()));
+        }
+        return checks;
+    }
+
     /** One check for each test and result. A warning passes, with its text. */
     public static List<Verification.Check> parse(String text) {
         JsonNode root = AmdSmi.json(text);
@@ -33,6 +47,17 @@ public final class DcgmReport {
                             Collectors.toList()))
                     .forEach((status, results) ->
                             checks.add(check(test.path("name").asString(""), status, results)));
+            // Version 4 lists an error that concerns no single GPU only here, and gives the cards a mere Warn.
+            JsonNode summary = test.path("test_summary");
+            String verdict = Words.lower(summary.path("status").asString("").strip());
+            if (!verdict.matches("|pass")
+                    && test.path("results")
+                            .valueStream()
+                            .noneMatch(result -> Words.lower(
+                                            result.path("status").asString("").strip())
+                                    .equals(verdict))) {
+                checks.add(check(test.path("name").asString(""), verdict, List.of(summary)));
+            }
         }
         Optional.ofNullable(report.findValue("runtime_error"))
                 .ifPresent(error -> checks.add(new Verification.Check(
@@ -58,7 +83,8 @@ public final class DcgmReport {
                 .filter(id -> !id.isEmpty())
                 .collect(Collectors.joining(","));
         String warnings = results.stream()
-                .flatMap(one -> one.path("warnings").valueStream())
+                .flatMap(one -> Stream.concat(
+                        one.path("warnings").valueStream(), one.path("errors").valueStream()))
                 .map(warning -> warning.path("warning").asString(""))
                 .collect(Collectors.joining("; "));
         return new Verification.Check(

@@ -8,11 +8,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one node's kernel log from its scans. Each scan brings only what is new. */
 final class KernelLogReader {
-    private static final int MAX_LINES = 50_000;
+    private static final int MAX_LINES = 80_000;
+    private static final Pattern OF_A_JOB = Pattern.compile("Xid \\([^)]*\\): (13|31|43|45),|amdgpu.*(page|VM_L2)");
     private static final String CURSOR = "-- cursor: ";
 
     /** A new slurmd may mean a new boot, and so a new log. */
@@ -22,6 +24,8 @@ final class KernelLogReader {
     private String cursor = "";
     private @Nullable Instant boot;
     private KernelLog log = KernelLog.QUIET;
+    private boolean isCut;
+    private int revision;
 
     KernelLogReader(@Nullable Instant slurmdStart) {
         this.slurmdStart = slurmdStart;
@@ -31,12 +35,22 @@ final class KernelLogReader {
         return cursor;
     }
 
+    /** It rises whenever lines have come. */
+    synchronized int revision() {
+        return revision;
+    }
+
     /** A cursor that root got is of no use to the login, which would take an empty answer for a quiet log. */
     volatile boolean needsRoot;
 
     synchronized KernelLog add(ScanOutput output, Instant now) {
         List<String> fresh = new ArrayList<>(
                 output.get(output.has("journal") ? "journal" : "dmesg").lines().toList());
+        isCut |= fresh.remove("-- cut");
+        if (fresh.contains("-- failed")) {
+            cursor = "";
+            return withGap("journalctl failed.");
+        }
         if (output.has("journal")) {
             if (!fresh.isEmpty() && fresh.get(fresh.size() - 1).startsWith(CURSOR)) {
                 cursor = fresh.remove(fresh.size() - 1).substring(CURSOR.length());
@@ -54,14 +68,22 @@ final class KernelLogReader {
                             ? "The node has no dmesg."
                             : "Use sudo, or add the login to the group systemd-journal.");
         }
+        fresh.removeIf(String::isBlank);
         if (!fresh.isEmpty()) {
             // dmesg gives its whole buffer again, without the lines that have left it.
             lines.removeAll(Set.copyOf(fresh));
             lines.addAll(fresh);
-            lines.subList(0, Math.max(0, lines.size() - MAX_LINES)).clear();
+            lines.subList(0, Math.max(0, lines.size() - MAX_LINES / 2))
+                    .removeIf(line ->
+                            lines.size() > MAX_LINES && OF_A_JOB.matcher(line).find());
+            isCut |= lines.size() > MAX_LINES;
+            lines.subList(Math.min(lines.size(), MAX_LINES), lines.size()).clear();
             log = KernelLog.parse(lines.stream(), new LogTimes(ZoneOffset.UTC, now, boot));
+            revision++;
         }
-        return log;
+        return isCut
+                ? log.withGap("The kernel log has so many lines of the driver that the latest were not read.")
+                : log;
     }
 
     synchronized KernelLog withGap(String why) {

@@ -53,7 +53,7 @@ final class NvidiaSmi {
     private static final Pattern PROCESS_NAME =
             Pattern.compile("(?s)(?<=<process_name>).*?(?=</process_name>\\s*<used_memory>)");
     private static final Pattern FAILURE = Pattern.compile(
-            "(?m)^\\s*((?:Unable to determine the device handle|Failed to initialize NVML|NVIDIA-SMI has"
+            "(?m)^\\s*((?:Unable to determine the device handle|Problem with GPU|No devices were found|Failed to initialize NVML|NVIDIA-SMI has"
                     + " failed|NVIDIA-SMI couldn't find)[^<\\n]*)");
     private static final Pattern LISTED =
             Pattern.compile("(?m)^\\s*(?:GPU (\\d{1,4}): .*|MIG (\\S+) +Device +\\d+: )\\(UUID: ([\\w/-]+)\\)");
@@ -64,7 +64,7 @@ final class NvidiaSmi {
     private static final Pattern DRIVER = Pattern.compile("<driver_version>([\\w.]+)<");
     private static final Pattern CUDA = Pattern.compile("<cuda_version>([\\d.]+)<");
     private static final Pattern HEALTH_SECTION = Pattern.compile(
-            "serial|vbios_version|gpu_recovery_action|(gpu_)?reset_status|ecc_errors|retired_pages|remapped_rows|clocks_(event|throttle)_reasons|pci");
+            "serial|vbios_version|gpu_recovery_action|(gpu_)?reset_status|ecc_errors|retired_pages|remapped_rows|clocks_(event|throttle)_reasons|pci|fabric");
 
     private NvidiaSmi() {}
 

@@ -1,177 +1,191 @@
 package gresdeck.connectors.gpu;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+
 import gresdeck.connectors.files.SafeFiles;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ScanFault;
-import gresdeck.model.gpu.Vital;
-import gresdeck.model.gpu.Vitals;
 import gresdeck.model.health.Verification;
 import gresdeck.model.kernel.KernelLog;
+import gresdeck.model.kernel.KernelLogParser;
 import gresdeck.model.kernel.LogTimes;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.PastedText;
 import gresdeck.model.text.Words;
+import java.io.BufferedInputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What one saved file tells of the health of cards: a kernel log, or output of nvidia-smi or dcgmi.
+ * What one saved file tells of the health of cards. It may hold a kernel log and output of nvidia-smi, amd-smi and dcgmi.
  *
- * @param scans one for each host that it names, or one without a name
- * @param gaps what it leaves unknown
+ * @param scans one for each host that its log names, and one for each host's reports
+ * @param notUnderstood what looks relevant and was not read
+ * @param unreported what the reports do not tell
  */
-public record SavedHealth(List<NodeScan> scans, List<Verification.Check> tests, List<String> gaps) {
+public record SavedHealth(
+        List<NodeScan> scans, List<Verification.Check> tests, List<String> notUnderstood, List<String> unreported) {
     private static final int MAX_BYTES = 512 << 20;
+    private static final int MAX_REPORT_CHARS = 32 << 20;
+    private static final int CHARSET_SAMPLE = 1 << 16;
+
+    /** Each fault's line is kept, and takes some 300 bytes. */
+    private static final long MAX_EVENTS = Runtime.getRuntime().maxMemory() / 1000;
+
     private static final Pattern KERNEL_LINE = Pattern.compile(
-            "(?m)NVRM: |SXid |\\bkernel: |^\\s*(\\S+: +)?(\\[ *\\d+\\.\\d+]|\\[\\w{3} \\w{3} +\\d+ |kern"
-                    + " +:|\\d{4}-\\d\\d-\\d\\dT[\\d:]+,\\d+[+-]|\\d+,\\d+,\\d+,\\S*;)");
-    private static final Pattern CSV_HEAD = Pattern.compile(
-            "[^\\n]*(ecc\\.errors|remapped_rows\\.|retired_pages\\.|clocks_\\w+_reasons\\.|gpu_recovery_action)");
+            "\\bkernel: |^\\s*(\\S+: +)?(\\[ *\\d+\\.\\d+]|\\[\\w{3} \\w{3} +\\d+ |kern *:|\\d{4}-\\d\\d-\\d\\dT[\\d:]+,\\d+[+-]|\\d+,\\d+,\\d+,\\S*;)|\"_TRANSPORT\" ?: ?\"kernel\"");
+    private static final Pattern CLUSH_START = Pattern.compile("(\\w[\\w.-]*):(?: (.*))?");
 
     /** The path - is standard input. Times without a zone are taken as this machine's. */
     public static SavedHealth read(Path file, Instant now) {
-        try (InputStream in = file.toString().equals("-") ? System.in : Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw new BadInputException(
-                        "It is larger than " + (MAX_BYTES >> 20) + " MiB. Keep only the lines with NVRM or SXid.");
-            }
+        try (InputStream in =
+                new BufferedInputStream(file.toString().equals("-") ? System.in : Files.newInputStream(file))) {
+            requireSize(Files.isRegularFile(file) ? Files.size(file) : 0);
             if (file.toString().matches(".*\\.(gz|xz|zst|bz2)")) {
                 throw new BadInputException("It is compressed. Unpack it, or pipe it into --from -.");
             }
-            return parse(PastedText.decode(bytes), new LogTimes(ZoneId.systemDefault(), now, null));
+            in.mark(CHARSET_SAMPLE);
+            Charset charset = PastedText.charset(in.readNBytes(CHARSET_SAMPLE));
+            in.reset();
+            return parse(
+                    new BufferedReader(new InputStreamReader(in, charset))
+                            .lines()
+                            .map(PastedText::clean),
+                    new LogTimes(ZoneId.systemDefault(), now, null));
         } catch (IOException e) {
-            throw new BadInputException(
-                    Files.isDirectory(file)
-                            ? file + " is a folder, and a snapshot holds nothing on the health of cards."
-                                    + " Name a saved kernel log."
-                            : "Cannot read " + file + ": " + SafeFiles.cause(e) + ".",
-                    e);
+            throw unreadable(file, e);
+        } catch (UncheckedIOException e) {
+            throw unreadable(file, requireNonNull(e.getCause()));
         } catch (BadInputException e) {
             throw new BadInputException(file + ": " + e.getMessage(), e);
         }
     }
 
-    public static SavedHealth parse(String text, LogTimes times) {
+    private static BadInputException unreadable(Path file, IOException cause) {
+        return new BadInputException(
+                Files.isDirectory(file)
+                        ? file
+                                + " is a folder, and a snapshot holds nothing on the health of cards. Name a saved kernel log."
+                        : "Cannot read " + file + ": " + SafeFiles.cause(cause) + ".",
+                cause);
+    }
+
+    private static void requireSize(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new BadInputException(
+                    "It is larger than " + (MAX_BYTES >> 20) + " MiB. Keep only the lines with NVRM, SXid or amdgpu.");
+        }
+    }
+
+    public static SavedHealth parse(Stream<String> lines, LogTimes times) {
+        KernelLogParser kernel = new KernelLogParser(times);
+        StringBuilder rest = new StringBuilder();
+        boolean isLog = false;
+        long size = 0;
+        for (Iterator<String> next = lines.iterator(); next.hasNext(); ) {
+            String line = next.next();
+            size += line.length() + 1;
+            requireSize(size);
+            if (kernel.read(line) || (KERNEL_LINE.matcher(line).find() && !SavedReports.mentionsOne(line))) {
+                isLog = true;
+            } else if (rest.length() <= MAX_REPORT_CHARS) {
+                rest.append(line).append('\n');
+            }
+            if (kernel.eventCount() > MAX_EVENTS) {
+                throw new BadInputException(
+                        "It has more than " + MAX_EVENTS
+                                + " lines of faults, which is all that fits Java's memory. Split it, or leave out the Xids of jobs: 13, 31, 43 and 45.");
+            }
+        }
+        return of(isLog ? Optional.of(kernel.result()) : Optional.empty(), rest.toString(), times.now());
+    }
+
+    private static SavedHealth of(Optional<KernelLog> log, String rest, Instant now) {
+        SavedHealth found = new SavedHealth(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        log.ifPresent(read -> {
+            read.byHost()
+                    .forEach((host, own) -> found.scans.add(
+                            scan(host, List.of(), List.of(), now).with(own)));
+            found.notUnderstood.addAll(Words.nonEmpty(read.gap()));
+        });
+        if (rest.length() > MAX_REPORT_CHARS) {
+            found.notUnderstood.add("Beside the kernel's lines it has more than " + (MAX_REPORT_CHARS >> 20)
+                    + " MiB of text. Reports after that were not read.");
+        }
+        boolean hasReport = false;
+        for (Map.Entry<String, String> host : byHost(rest).entrySet()) {
+            SavedReports reports = new SavedReports(host.getValue());
+            hasReport |= !reports.isEmpty();
+            found.scans.add(scan(host.getKey(), reports.cards, reports.failures, now));
+            found.tests.addAll(reports.tests);
+            found.notUnderstood.addAll(reports.notUnderstood);
+            found.unreported.addAll(reports.unreported);
+        }
+        if (log.isEmpty() && !hasReport) {
+            throw new BadInputException(found.notUnderstood.isEmpty() ? whyUseless(rest) : found.notUnderstood.get(0));
+        }
+        return found;
+    }
+
+    /** clush and pdsh put the host's name before each line. */
+    private static Map<String, String> byHost(String text) {
+        boolean isFromClush = text.lines()
+                .filter(SavedReports::mentionsOne)
+                .findFirst()
+                .filter(CLUSH_START.asMatchPredicate())
+                .isPresent();
+        if (!isFromClush) {
+            return Map.of("", text);
+        }
+        return text.lines()
+                .map(line -> {
+                    Matcher start = CLUSH_START.matcher(line);
+                    return start.matches()
+                            ? Map.entry(start.group(1), requireNonNullElse(start.group(2), ""))
+                            : Map.entry("", line);
+                })
+                .collect(
+                        groupingBy(Map.Entry::getKey, LinkedHashMap::new, mapping(Map.Entry::getValue, joining("\n"))));
+    }
+
+    private static String whyUseless(String text) {
         if (text.isBlank()) {
-            throw new BadInputException(
-                    "It is empty. A login that may not read the kernel log gets such an answer too.");
+            return "It is empty. A login that may not read the kernel log gets such an answer too.";
+        } else if (text.contains("Operation not permitted") || text.contains("-- No entries --")) {
+            return "It is what a login gets that may not read the kernel log. Save the log as root.";
+        } else if (text.contains("CPU Affinity")) {
+            return "It is the output of 'nvidia-smi topo -m', which tells nothing of health. Give that of 'nvidia-smi nvlink -s'.";
+        } else if (text.contains("in MIG mode")) {
+            return "nvidia-smi does not report the links of a card in MIG mode.";
         }
-        // A kernel log comes first, since a process name in it may look like anything.
-        if (text.contains("NVRM: Xid")
-                || KERNEL_LINE
-                        .matcher(text)
-                        .region(0, Math.min(text.length(), 1 << 20))
-                        .find()) {
-            return new SavedHealth(
-                    KernelLog.parse(text.lines(), times).byHost().entrySet().stream()
-                            .map(host -> scan(host.getKey(), List.of(), Optional.empty(), times.now())
-                                    .with(host.getValue()))
-                            .toList(),
-                    List.of(),
-                    cutOff(text, times));
-        }
-        if (text.contains("Operation not permitted") || text.contains("-- No entries --")) {
-            throw new BadInputException(
-                    "It is what a login gets that may not read the kernel log. Save the log as root.");
-        }
-        if (text.contains("\"DCGM ")) {
-            List<Verification.Check> tests = DcgmReport.parse(text);
-            return new SavedHealth(
-                    List.of(),
-                    tests,
-                    tests.stream()
-                            .filter(test -> test.result() == Verification.Result.SKIPPED)
-                            .map(Verification.Check::sentence)
-                            .toList());
-        }
-        NvidiaSmi.Report report = cards(text);
-        List<String> gaps = report.cards().stream()
-                .flatMap(card -> unreported(card).stream())
-                .toList();
-        return new SavedHealth(
-                List.of(scan(
-                        "",
-                        report.cards(),
-                        Optional.of(new ScanFault(ScanFault.Kind.DRIVER_ERROR, String.join(" ", report.failures())))
-                                .filter(fault -> !report.failures().isEmpty()),
-                        times.now())),
-                List.of(),
-                gaps);
+        return "It is neither a kernel log nor the output of 'nvidia-smi -q', '--query-gpu', 'nvlink -s', 'nvlink -e', 'amd-smi metric --json' or 'dcgmi diag -j'.";
     }
 
-    private static List<String> cutOff(String text, LogTimes times) {
-        String last = text.substring(text.lastIndexOf('\n') + 1);
-        return (last.contains("NVRM: X") || last.contains("SXid"))
-                        && !last.contains(", ")
-                        && KernelLog.parse(Stream.of(last), times).events().isEmpty()
-                ? List.of("The last line is cut off, and may be a fault: " + Words.quoted(last))
-                : List.of();
-    }
-
-    private static NvidiaSmi.Report cards(String text) {
-        if (text.contains("Replay Errors") || text.contains("CRC Errors")) {
-            throw new BadInputException(
-                    "It holds NVLink error counters, which mean something only as a rate. Give the output"
-                            + " of 'nvidia-smi nvlink -s'.");
-        }
-        if (text.contains("CPU Affinity")) {
-            throw new BadInputException(
-                    "It is the output of 'nvidia-smi topo -m', which tells nothing of health. Give that of"
-                            + " 'nvidia-smi nvlink -s'.");
-        }
-        NvidiaSmi.Report report = text.contains("NVSMI LOG")
-                ? SmiText.report(SmiText.fromText(text))
-                : !text.contains("<gpu id=")
-                                && CSV_HEAD.matcher(text.stripLeading()).lookingAt()
-                        ? SmiText.report(SmiText.fromCsv(text))
-                        : NvidiaSmi.read(text, "");
-        if (report.failures().contains(NvidiaSmi.MALFORMED)) {
-            throw new BadInputException("The XML of a card is cut off or malformed.");
-        }
-        if (!report.cards().isEmpty() || !report.failures().isEmpty()) {
-            return report;
-        }
-        List<Card> cards = new ArrayList<>();
-        NvLinks.parse(text)
-                .forEach((uuid, links) ->
-                        cards.add(SmiText.card(cards.size(), uuid, "", "", Vitals.UNKNOWN.with(links))));
-        if (cards.stream().allMatch(card -> card.vitals().values().isEmpty())) {
-            throw new BadInputException(
-                    text.contains("in MIG mode")
-                            ? "nvidia-smi does not report the links of a card in MIG mode."
-                            : "It is neither a kernel log nor the output of 'nvidia-smi -q', '--query-gpu',"
-                                    + " 'nvlink -s' or 'dcgmi diag -j'.");
-        }
-        return new NvidiaSmi.Report(cards, List.of());
-    }
-
-    private static Optional<String> unreported(Card card) {
-        List<String> missing = Words.nonEmpty(
-                card.vitals().get(Vital.ECC_UNCORRECTED).isEmpty() ? "ECC errors" : "",
-                card.vitals()
-                                .get(Vital.REMAP_PENDING)
-                                .or(() -> card.vitals().get(Vital.RETIREMENT_PENDING))
-                                .isEmpty()
-                        ? "remapped rows"
-                        : "");
-        return missing.isEmpty()
-                ? Optional.empty()
-                : Optional.of(Words.printable(card.bus()) + " does not report " + String.join(" or ", missing) + ".");
-    }
-
-    private static NodeScan scan(String node, List<Card> cards, Optional<ScanFault> fault, Instant now) {
+    private static NodeScan scan(String node, List<Card> cards, List<String> failures, Instant now) {
+        Optional<ScanFault> fault = Optional.of(new ScanFault(ScanFault.Kind.DRIVER_ERROR, String.join(" ", failures)))
+                .filter(unused -> !failures.isEmpty());
         return new NodeScan(node, now, List.of(), cards, List.of(), Map.of(), fault);
     }
 }

@@ -5,10 +5,13 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.connectors.config.SlurmdListing;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
+import gresdeck.model.gpu.Port;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
@@ -22,7 +25,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Reads what scan.sh prints. */
+/** Reads what round.sh and scan.sh print. */
 final class ScanOutput {
     private final Map<String, String> sections = new LinkedHashMap<>();
 
@@ -61,7 +64,13 @@ final class ScanOutput {
                         files);
         Map<String, List<String>> owners = rows("owners", 3).collect(toMap(row -> row.get(0), row -> row, (a, b) -> a));
         return new NvidiaSmi.Report(
-                Stream.concat(nvidia.cards().stream(), amd.stream())
+                Stream.concat(
+                                nvidia.cards().stream()
+                                        .map(card -> has("links failed")
+                                                ? card.with(card.vitals()
+                                                        .withUnclear(List.of("'nvidia-smi nvlink -s' gave no answer.")))
+                                                : card),
+                                amd.stream())
                         .map(card -> card.with(card.processes().stream()
                                 .map(process -> {
                                     List<String> owner = owners.get(Long.toString(process.pid()));
@@ -105,6 +114,44 @@ final class ScanOutput {
                             .toList());
         }
         return sockets;
+    }
+
+    boolean isAutoDetected() {
+        return SlurmdListing.isAutoDetected(get("slurmd"));
+    }
+
+    Interconnect interconnect(List<Card> cards) {
+        // In an NVLink rack of GB200 or later, Fabric Manager runs on the switches.
+        boolean needsManager = has("manager")
+                && (has("nvswitch")
+                        || cards.stream().noneMatch(card -> card.name().matches(".*\\bGB\\d00.*")));
+        Interconnect.FabricManager manager = get("manager").lines().anyMatch("active"::equals)
+                ? Interconnect.FabricManager.RUNNING
+                : Interconnect.FabricManager.STOPPED;
+        return new Interconnect(
+                needsManager ? manager : Interconnect.FabricManager.NOT_NEEDED,
+                get("ports")
+                        .lines()
+                        .filter(line -> !line.isBlank())
+                        .map(ScanOutput::port)
+                        .toList());
+    }
+
+    /** From such as "mlx5_0/1|MT_0000000838|28.39.1002|4: ACTIVE|400 Gb/sec (4X NDR)|0". */
+    private static Port port(String line) {
+        String[] cells = (line + "|||||").split("\\|", -1);
+        String state = cells[3].matches("\\d: [A-Z_]+") ? cells[3].substring(3) : "";
+        long rate = state.startsWith("ACTIVE")
+                ? Math.round(NvidiaSmi.number(cells[4]).orElse(0))
+                : 0;
+        return new Port(
+                cells[0].replaceFirst("/1$", ""),
+                cells[1],
+                Words.printable(cells[2]),
+                state.startsWith("ACTIVE") && rate == 0 ? "" : state,
+                rate,
+                (long) NvidiaSmi.number(cells[5]).orElse(-1),
+                List.of());
     }
 
     /** Device files that a cgroup hides from this login. */

@@ -1,5 +1,7 @@
 package gresdeck.connectors.gpu;
 
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.Vital;
@@ -10,10 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads the health of cards from saved output of {@code nvidia-smi -q} and {@code --query-gpu}. Live scans use the XML. */
 final class SmiText {
@@ -32,8 +36,9 @@ final class SmiText {
             Matcher card = CARD.matcher(line.strip());
             int indent = line.length() - line.stripLeading().length();
             open.tailMap(indent).clear();
-            String[] parts = line.split(" : ", 2);
+            String[] parts = line.split("\\s+:\\s+", 2);
             if (card.matches()) {
+                open.clear();
                 cards.add(new HashMap<>(common));
                 cards.get(cards.size() - 1).put("pci/bus_id", card.group(1));
             } else if (open.size() < MAX_DEPTH) {
@@ -44,25 +49,33 @@ final class SmiText {
                 }
             }
         }
+        // Users choose the names of their processes.
+        cards.forEach(values -> values.keySet().removeIf(path -> path.startsWith("processes/")));
         return cards;
     }
 
-    /** nvidia-smi quotes nothing, and puts a space after each comma. A row that is cut off is left out. */
-    static List<Map<String, String>> fromCsv(String text) {
-        List<List<String>> rows = text.lines()
-                .filter(line -> !line.isBlank())
-                .map(line -> List.of(line.strip().split(", ?", -1)))
+    /** The lines start with the header. nvidia-smi quotes nothing. A row with another number of cells is passed to {@code skipped}. */
+    static List<Map<String, String>> fromCsv(List<String> lines, Consumer<String> skipped) {
+        Function<String, List<String>> cells = line -> Stream.of(line.split("[,;\t]", -1))
+                .map(cell -> cell.replace("\"", "").strip())
                 .toList();
-        List<String> paths = rows.get(0).stream()
+        List<String> paths = cells.apply(lines.get(0)).stream()
                 .map(name -> Words.lower(name).replaceFirst(" \\[.*", "").replace('.', '/'))
                 .toList();
-        return rows.stream()
-                .skip(1)
-                .filter(row -> row.size() == paths.size() && !row.equals(rows.get(0)))
-                .map(row -> IntStream.range(0, paths.size())
+        List<Map<String, String>> rows = new ArrayList<>();
+        for (String line : lines.stream()
+                .filter(line -> !line.isBlank() && !line.equals(lines.get(0)))
+                .toList()) {
+            List<String> row = cells.apply(line);
+            if (row.size() == paths.size()) {
+                rows.add(IntStream.range(0, paths.size())
                         .boxed()
-                        .collect(Collectors.toMap(paths::get, row::get, (first, again) -> first)))
-                .toList();
+                        .collect(toMap(paths::get, row::get, (first, again) -> first)));
+            } else if (row.size() > 1) {
+                skipped.accept(line);
+            }
+        }
+        return rows;
     }
 
     static NvidiaSmi.Report report(List<Map<String, String>> found) {

@@ -26,11 +26,13 @@ public final class StateWriter {
     /** Marks the latest span while the maps above match the file. */
     private String mark = "";
 
+    private boolean hasWritten;
+
     StateWriter(Database database) {
         this.database = database;
     }
 
-    /** A reading more than {@code maxPause} after the one before begins a new span, with a gap before it. */
+    /** A reading more than {@code maxPause} after the one before begins a new span, with a gap before it. So does this writer's first, after a third of that: nobody may have been recording. */
     public synchronized void add(List<Cluster> readings, Duration maxPause) {
         String next = UUID.randomUUID().toString();
         database.use(transaction -> {
@@ -42,7 +44,8 @@ public final class StateWriter {
             }
             mark = "";
             for (Cluster cluster : readings) {
-                add(transaction, cluster, maxPause, next);
+                add(transaction, cluster, hasWritten ? maxPause : maxPause.dividedBy(3), next);
+                hasWritten = true;
             }
             return true;
         });

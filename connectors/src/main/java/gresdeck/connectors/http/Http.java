@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import gresdeck.connectors.concurrent.Threads;
 import gresdeck.connectors.store.StoredJson;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -19,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.HttpsURLConnection;
 
 /** One HTTP request. It follows no redirect, so that a token goes only to the host that was named. */
 public final class Http {
@@ -39,7 +42,7 @@ public final class Http {
     private Http() {}
 
     /** Sends the text in the form that Slack and Mattermost accept. A message never names the URL, which is a secret. */
-    public static void postToChat(String url, String text) {
+    public static void postToChat(String url, String text, Map<String, String> environment) {
         // Neither may read users' text as a link or as a mention of the whole channel.
         String plain = text.replace("&", "&amp;")
                 .replace("<", "&lt;")
@@ -49,6 +52,7 @@ public final class Http {
         int status = send(
                         "The webhook",
                         url,
+                        new Route(environment, Optional.empty()),
                         Map.of("Content-Type", "application/json"),
                         Optional.of(StoredJson.MAPPER.writeValueAsBytes(Map.of("text", plain))))
                 .status;
@@ -59,8 +63,8 @@ public final class Http {
     }
 
     /** With a body it is a POST. */
-    static Reply send(String server, String url, Map<String, String> headers, Optional<byte[]> body) {
-        FutureTask<Reply> exchange = new FutureTask<>(() -> exchange(url, headers, body));
+    static Reply send(String server, String url, Route route, Map<String, String> headers, Optional<byte[]> body) {
+        FutureTask<Reply> exchange = new FutureTask<>(() -> exchange(url, route, headers, body));
         Threads.named("http").newThread(exchange).start();
         try {
             return exchange.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
@@ -71,7 +75,7 @@ public final class Http {
                     server + " cannot be reached: "
                             + (cause instanceof UnknownHostException
                                     ? "its name does not resolve"
-                                    : cause instanceof IOException
+                                    : cause instanceof IOException || cause instanceof BadInputException
                                             ? Words.printable(String.valueOf(cause.getMessage())
                                                     .replace(url, "its URL"))
                                             : "its URL or token is malformed")
@@ -83,9 +87,17 @@ public final class Http {
         }
     }
 
-    private static Reply exchange(String url, Map<String, String> headers, Optional<byte[]> body) throws IOException {
-        HttpURLConnection connection =
-                (HttpURLConnection) URI.create(url).toURL().openConnection();
+    private static Reply exchange(String url, Route route, Map<String, String> headers, Optional<byte[]> body)
+            throws IOException {
+        URI target = URI.create(url);
+        Optional<Proxy> proxy = route.proxyFor(target);
+        HttpURLConnection connection = (HttpURLConnection)
+                (proxy.isPresent()
+                        ? target.toURL().openConnection(proxy.get())
+                        : target.toURL().openConnection());
+        if (connection instanceof HttpsURLConnection secure) {
+            route.tls().ifPresent(secure::setSSLSocketFactory);
+        }
         try {
             connection.setInstanceFollowRedirects(false);
             connection.setConnectTimeout(10_000);

@@ -2,6 +2,7 @@ package gresdeck.connectors.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import gresdeck.connectors.shell.Output;
 import gresdeck.connectors.shell.Shell;
@@ -13,10 +14,13 @@ import gresdeck.model.past.Period;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Series;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +35,7 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 
-/** Reads dcgm-exporter's metrics from Prometheus, directly or with curl on the head node. The token is kept only in memory. */
+/** Reads dcgm-exporter's metrics from Prometheus, directly or with curl on the head node. Its credentials come from the environment, and are kept only in memory. */
 public final class Prometheus {
     private static final String LOAD = "DCGM_FI_DEV_GPU_UTIL";
     private static final String XID = "DCGM_FI_DEV_XID_ERRORS";
@@ -39,13 +43,39 @@ public final class Prometheus {
     private static final int MAX_POINTS = 1_000_000;
 
     private final String url;
+    private final Map<String, String> environment;
     private final String token;
     private final Supplier<Optional<Shell>> head;
 
-    public Prometheus(String url, String token, Supplier<Optional<Shell>> head) {
+    public Prometheus(String url, Map<String, String> environment, Supplier<Optional<Shell>> head) {
         this.url = url.replaceFirst("/+$", "");
-        this.token = token.strip();
+        this.environment = environment;
         this.head = head;
+        String basic = setting("BASIC_AUTH");
+        token = basic.isEmpty() ? setting("TOKEN") : Base64.getEncoder().encodeToString(basic.getBytes(UTF_8));
+    }
+
+    private String setting(String name) {
+        return environment.getOrDefault("GRESDECK_PROMETHEUS_" + name, "").strip();
+    }
+
+    private String authorization() {
+        return (setting("BASIC_AUTH").isEmpty() ? "Bearer " : "Basic ") + token;
+    }
+
+    private Route route() {
+        try {
+            return new Route(
+                    environment,
+                    (setting("CERT") + setting("CA")).isEmpty()
+                            ? Optional.empty()
+                            : Optional.of(Route.tls(setting("CERT"), setting("CERT_PASSWORD"), setting("CA"))));
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+            throw new BadInputException(
+                    "GRESDECK_PROMETHEUS_CERT must name a PKCS #12 file, and GRESDECK_PROMETHEUS_CA a PEM file: "
+                            + Words.printable(String.valueOf(e.getMessage())),
+                    e);
+        }
     }
 
     /** Of one node, or of all. The step grows with the number of GPUs, so that a reply has a bounded size. */
@@ -57,7 +87,10 @@ public final class Prometheus {
                 Math.max(2, period.length().toSeconds() / Math.max(24, Math.min(2880, MAX_POINTS / Math.max(1, gpus))));
         return range(
                 cluster,
-                step < 120 ? LOAD + selector(node) : "avg_over_time(" + LOAD + selector(node) + "[" + step + "s])",
+                query(
+                        node,
+                        selector ->
+                                step < 120 ? LOAD + selector : "avg_over_time(" + LOAD + selector + "[" + step + "s])"),
                 period,
                 step);
     }
@@ -66,20 +99,23 @@ public final class Prometheus {
     public List<Series> xids(Cluster cluster, Optional<String> node, Period period) {
         return range(
                 cluster,
-                XID + selector(node),
+                query(node, selector -> XID + selector),
                 period,
                 Math.max(2, period.length().toSeconds() / (node.isPresent() ? 500 : 4)));
     }
 
-    /** Only a plain name goes into a query. */
-    private static String selector(Optional<String> node) {
+    /** Only a plain name goes into a query. Newer exporters write the label in lower case. */
+    private static String query(Optional<String> node, UnaryOperator<String> withSelector) {
         return node.map(name -> {
                     if (!name.matches("[\\w.-]+")) {
                         throw new BadInputException(Words.quoted(name) + " cannot be a host name in Prometheus.");
                     }
-                    return "{Hostname=~\"" + name.replace(".", "[.]") + "([.].*)?\"}";
+                    return Stream.of("Hostname", "hostname")
+                            .map(label ->
+                                    withSelector.apply("{" + label + "=~\"" + name.replace(".", "[.]") + "([.].*)?\"}"))
+                            .collect(joining(" or "));
                 })
-                .orElse("");
+                .orElseGet(() -> withSelector.apply(""));
     }
 
     private List<Series> range(Cluster cluster, String query, Period period, long step) {
@@ -88,8 +124,9 @@ public final class Prometheus {
         Http.Reply reply = get("/api/v1/query_range?query=" + URLEncoder.encode(query, UTF_8) + "&start="
                 + first.getEpochSecond() + "&end=" + period.until().getEpochSecond() + "&step=" + step);
         if (reply.status == 401 || reply.status == 403) {
-            throw failure("refuses the request (HTTP status " + reply.status
-                    + "). Put a valid token into GRESDECK_PROMETHEUS_TOKEN.");
+            throw failure(
+                    "refuses the request (HTTP status " + reply.status
+                            + "). Put a valid token into GRESDECK_PROMETHEUS_TOKEN, or USER:PASSWORD into GRESDECK_PROMETHEUS_BASIC_AUTH.");
         }
         Map<String, String> said = new HashMap<>();
         List<Series> series = new ArrayList<>();
@@ -172,7 +209,8 @@ public final class Prometheus {
             return Http.send(
                     "Prometheus at " + url,
                     url + path,
-                    token.isEmpty() ? Map.of() : Map.of("Authorization", "Bearer " + token),
+                    route(),
+                    token.isEmpty() ? Map.of() : Map.of("Authorization", authorization()),
                     Optional.empty());
         }
         Shell shell =
@@ -189,7 +227,7 @@ public final class Prometheus {
                         "-w",
                         "%{http_code}",
                         url.substring(THROUGH_HEAD.length()) + path)
-                .reading(token.isEmpty() ? "Accept: application/json" : "Authorization: Bearer " + token));
+                .reading(token.isEmpty() ? "Accept: application/json" : "Authorization: " + authorization()));
         if (!output.ok()) {
             throw failure(
                     output.status() == 127

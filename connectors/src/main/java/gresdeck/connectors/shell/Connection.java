@@ -18,7 +18,7 @@ interface Connection extends Transport {
     void disconnect();
 
     /** A host that is reached through this one. */
-    Connection behind(String name, String address, String moreKnownHosts);
+    Connection behind(String name, String address, KnownHosts moreKnownHosts);
 
     default ClusterException failedWith(Exception cause) {
         return new ClusterException(

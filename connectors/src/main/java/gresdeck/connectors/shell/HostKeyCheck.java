@@ -44,10 +44,10 @@ final class HostKeyCheck implements HostKeyVerifier {
     private volatile @Nullable ClusterException refusal;
     private volatile @Nullable PublicKey unknown;
 
-    private final String keysKnownToHead;
+    private final KnownHosts keysKnownToHead;
     private List<String> fromHead = List.of();
 
-    HostKeyCheck(SshSettings settings, String keysKnownToHead) {
+    HostKeyCheck(SshSettings settings, KnownHosts keysKnownToHead) {
         this.keysKnownToHead = keysKnownToHead;
         this.settings = settings;
         String host = Words.lower(settings.hostName());
@@ -64,7 +64,7 @@ final class HostKeyCheck implements HostKeyVerifier {
         for (Path file : settings.knownHostsFiles()) {
             try {
                 if (Files.isRegularFile(file)) {
-                    load(file, Files.readAllLines(file, ISO_8859_1));
+                    load(file, KnownHosts.of(file).linesFor(name));
                 }
             } catch (IOException e) {
                 throw new ClusterException(
@@ -72,8 +72,7 @@ final class HostKeyCheck implements HostKeyVerifier {
             }
         }
         // The admin's own known_hosts entries take precedence.
-        fromHead = keysKnownToHead
-                .lines()
+        fromHead = keysKnownToHead.linesFor(name).stream()
                 .filter(line -> line.startsWith("@revoked") || entries.isEmpty())
                 .toList();
         try {

@@ -38,7 +38,7 @@ public final class Hosts implements AutoCloseable {
     private final Map<String, Transport> nodes = new LinkedHashMap<>(16, 0.75f, true);
     private volatile Map<String, String> nodeAddresses = Map.of();
     private @Nullable List<String> headNames;
-    private @Nullable String keysKnownToHead;
+    private @Nullable KnownHosts keysKnownToHead;
 
     private Hosts(String address, Transport headTransport, Sudo sudo, List<? extends Connection> chain) {
         this.address = address;
@@ -63,7 +63,8 @@ public final class Hosts implements AutoCloseable {
         List<SshSettings> route =
                 Stream.concat(settings.jumps().stream(), Stream.of(settings)).toList();
         List<? extends Connection> chain = profile.systemSsh()
-                ? List.of(new OpenSshTransport(settings, new SshControlFolder(prompter, environment), null, ""))
+                ? List.of(new OpenSshTransport(
+                        settings, new SshControlFolder(prompter, environment), null, new KnownHosts("")))
                 : builtIn(route, prompter, environment);
         String address =
                 route.stream().map(hop -> hop.hostName() + ":" + hop.port()).collect(joining("/", "ssh://", ""));
@@ -79,7 +80,9 @@ public final class Hosts implements AutoCloseable {
         SshLogin login = new SshLogin(prompter, environment);
         List<SshTransport> chain = new ArrayList<>();
         for (SshSettings hop : route) {
-            chain.add(0, new SshTransport(hop, chain.isEmpty() ? null : chain.get(0), login, prompter, ""));
+            chain.add(
+                    0,
+                    new SshTransport(hop, chain.isEmpty() ? null : chain.get(0), login, prompter, new KnownHosts("")));
         }
         return chain;
     }
@@ -157,10 +160,11 @@ public final class Hosts implements AutoCloseable {
     }
 
     /** The head node is trusted already, and usually knows the nodes' keys where the admin's machine does not. */
-    private synchronized String keysKnownToHead() {
+    private synchronized KnownHosts keysKnownToHead() {
         if (keysKnownToHead == null) {
-            keysKnownToHead = head.run(Command.script("cat /etc/ssh/ssh_known_hosts; echo; cat ~/.ssh/known_hosts"))
-                    .text();
+            keysKnownToHead = new KnownHosts(
+                    head.run(Command.script("cat /etc/ssh/ssh_known_hosts; echo; cat ~/.ssh/known_hosts"))
+                            .text());
         }
         return keysKnownToHead;
     }

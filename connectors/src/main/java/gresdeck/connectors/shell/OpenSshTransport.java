@@ -33,14 +33,14 @@ final class OpenSshTransport implements Connection {
     private final SshSettings settings;
     private final SshControlFolder home;
     private final @Nullable OpenSshTransport via;
-    private final String keysKnownToHead;
+    private final KnownHosts keysKnownToHead;
     private final SessionLimit sessions = new SessionLimit(this);
     private volatile @Nullable Process master;
     private volatile String socket = "";
     private volatile boolean closed;
 
     OpenSshTransport(
-            SshSettings settings, SshControlFolder home, @Nullable OpenSshTransport via, String keysKnownToHead) {
+            SshSettings settings, SshControlFolder home, @Nullable OpenSshTransport via, KnownHosts keysKnownToHead) {
         this.settings = settings;
         this.home = home;
         this.via = via;
@@ -53,7 +53,7 @@ final class OpenSshTransport implements Connection {
     }
 
     @Override
-    public Connection behind(String name, String address, String moreKnownHosts) {
+    public Connection behind(String name, String address, KnownHosts moreKnownHosts) {
         return new OpenSshTransport(settings.forHostBehind(name, address), home, this, moreKnownHosts);
     }
 

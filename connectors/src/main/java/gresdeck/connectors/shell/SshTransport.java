@@ -50,7 +50,7 @@ final class SshTransport implements Connection {
             @Nullable SshTransport via,
             SshLogin login,
             Prompter prompter,
-            String moreKnownHosts) {
+            KnownHosts moreKnownHosts) {
         this.settings = settings;
         this.via = via;
         this.login = login;
@@ -59,7 +59,7 @@ final class SshTransport implements Connection {
     }
 
     @Override
-    public Connection behind(String name, String address, String moreKnownHosts) {
+    public Connection behind(String name, String address, KnownHosts moreKnownHosts) {
         return new SshTransport(settings.forHostBehind(name, address), this, login, prompter, moreKnownHosts);
     }
 

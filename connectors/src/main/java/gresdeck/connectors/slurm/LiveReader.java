@@ -170,7 +170,9 @@ final class LiveReader {
                         && !site.tools().user().equals("root"))
                 .findFirst();
         return query.command().apply(config).flatMap(words -> {
-            List<String> arguments = words.subList(1, words.size());
+            List<String> own = words.subList(1, words.size());
+            List<String> arguments =
+                    words.get(0).matches("sacct|sprio") ? local(config, own.toArray(String[]::new)) : own;
             if (hidden.isPresent() && !site.hosts.head().usesSudo()) {
                 return Answer.unknown("PrivateData=" + hidden.get() + " hides it from this login. Connect with sudo.");
             }

@@ -10,6 +10,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,10 +26,15 @@ public final class SharedJournal {
     private static final String NAME = "\\d{8}-\\d{6}-\\w{8}\\.jsonl";
     private static final int AT_ONCE = 200;
     private static final String LIST =
-            "mkdir -p \"$1\" && cd \"$1\" && find . -maxdepth 1 -type f -readable -name '*.jsonl' -size -16384k";
+            "mkdir -p -m 2770 \"$1\" && cd \"$1\" && find . -maxdepth 1 -type f -name '*.jsonl' -size -16384k \\( -readable -print -o -printf 'unreadable %u\\n' \\)";
+
+    /** Entries hold scripts and their output, so only the folder's group may read them. Earlier releases let everyone. */
+    private static final String MAKE_PRIVATE =
+            "cd \"$1\" && find . -maxdepth 1 -type f -name '*.jsonl' -user \"$(id -u)\" -perm /007 -exec chmod 640 {} + -exec chgrp --reference=. {} +";
+
     private static final String SEND =
-            "cd \"$1\" && umask 022 && while read -r name text; do printf %s \"$text\" | base64 -d"
-                    + " >\".$name.$$\" && mv \".$name.$$\" \"$name\" || exit; done";
+            "cd \"$1\" && umask 027 && while read -r name text; do printf %s \"$text\" | base64 -d"
+                    + " >\".$name.$$\" && { chgrp -f --reference=. \".$name.$$\" || :; } && mv \".$name.$$\" \"$name\" || exit; done";
     private static final String FETCH =
             "cd \"$1\" && shift && for name; do echo \"$name $(base64 <\"$name\" | tr -d '\\n')\"; done";
 
@@ -37,6 +43,7 @@ public final class SharedJournal {
     private final Journal own;
     private final Path local;
     private final Journal copies;
+    private boolean hasMadePrivate;
 
     public SharedJournal(Shell head, String remote, Journal own, Path clusterFolder, Folders folders, Clock clock) {
         this.head = head;
@@ -53,9 +60,12 @@ public final class SharedJournal {
 
     /** Fetches the newest entries that are missing here, and with {@code sends} copies ours that are missing there. */
     public void exchange(List<JournalEntry> ours, boolean sends) {
-        Set<String> there = head.require(Command.script(LIST, remote))
-                .text()
-                .lines()
+        String listing = head.require(Command.script(LIST, remote)).text();
+        if (sends && !hasMadePrivate) {
+            head.run(Command.script(MAKE_PRIVATE, remote));
+            hasMadePrivate = true;
+        }
+        Set<String> there = listing.lines()
                 .map(line -> line.replaceFirst("^\\./", ""))
                 .filter(name -> name.matches(NAME))
                 .collect(toSet());
@@ -107,5 +117,15 @@ public final class SharedJournal {
         } catch (IOException e) {
             throw new StoreException("Cannot copy the shared journal into " + local, e);
         }
+        listing.lines()
+                .filter(line -> line.startsWith("unreadable "))
+                .findFirst()
+                .ifPresent(line -> {
+                    throw new ClusterException(
+                            ClusterException.Kind.COMMAND,
+                            "This login cannot read the entries of "
+                                    + Words.printable(line.substring("unreadable ".length())) + " in " + remote
+                                    + ". Give the folder and its files a group that all admins are in.");
+                });
     }
 }

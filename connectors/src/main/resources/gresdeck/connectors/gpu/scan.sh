@@ -1,18 +1,7 @@
 # shellcheck shell=sh disable=SC2154
-# Prints all that Gresdeck reads on a node, in sections that each start with MARK NAME. It changes nothing.
-#   MARK NODE PARTS SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF DYNAMIC_NODE_LINE LOG_CURSOR
-# The functions of find-config.sh and private-copy.sh come before it.
-mark=$1 node=$2 parts=$3
-PATH=$PATH:/usr/local/nvidia/bin:/opt/rocm/bin
-section() { printf '\n%s %s\n' "$mark" "$*"; }
-has() { command -v "$1" >/dev/null; }
-exists() { [ -e "$1" ]; }
-wants() { case $parts in *"$1"*) ;; *) return 1 ;; esac; }
-limited() { timeout -k 2 "$limit" "$@" 2>&1; }
-# Without persistence mode, each card takes up to 3 s to wake.
-limit=8
-for device in /dev/nvidia[0-9]*; do limit=$((limit + 3)); done
-[ $limit -ge 20 ] || limit=20
+# Prints the rest of a full scan of a node. round.sh comes before it, and the functions of find-config.sh and private-copy.sh.
+#   NODE SLURM_PROGRAM_FOLDER SLURMD_PID_FILE SLURMD_SPOOL_FOLDER SLURM_CONF DYNAMIC_NODE_LINE
+node=$1
 
 section tools
 command -v nvidia-smi
@@ -20,11 +9,11 @@ command -v nvidia-cuda-mps-control
 [ ! -d /run/systemd/system ] || command -v systemd-run
 
 if wants slurmd; then
-  if find_config slurmd "$node" "$5" "$6" "$7"; then
+  if find_config slurmd "$node" "$3" "$4" "$5"; then
     section conf; echo "$conf"
     section written; stat -L -c %Y "${conf%/*}/gres.conf" 2>/dev/null
     section slurmd
-    ask_slurmd "$(PATH=$4../sbin:$4:$PATH command -v slurmd || echo slurmd)" "$conf" "$node" "$8" 2>&1 || section "slurmd failed"
+    ask_slurmd "$(PATH=$2../sbin:$2:$PATH command -v slurmd || echo slurmd)" "$conf" "$node" "$6" 2>&1 || section "slurmd failed"
   else
     section doubt; echo "$doubt"
   fi
@@ -36,46 +25,34 @@ for device in /dev/nvidia[0-9]* /dev/dri/renderD*; do
   [ -r "$device" ] || [ ! -e "$device" ] || case $(head -c0 "$device" 2>&1) in *'not permitted') echo "$device" ;; esac
 done
 
-# It comes before nvidia-smi, which may hang. The cursor is the journal's, or the checksum of dmesg's lines.
-if wants kernel; then
-  about_gpus() { grep -aE 'NVRM|SXid|gresdeck: reset|^-- cursor: ' | tail -n 50000; }
-  case ${9:-} in s=*) after=--after-cursor=$9 ;; *) after= ;; esac
-  # A user who may not read the journal gets an empty answer, so any one line is the test.
-  if [ -d /run/systemd/system ] && { [ -n "$after" ] || [ -n "$(journalctl -kq -n1 2>/dev/null)" ]; }; then
-    section journal; journalctl -kq -o short-unix --show-cursor ${after:+"$after"} 2>/dev/null | about_gpus
-  elif log=$(dmesg 2>&1); then
-    sum=none
-    case $log in
-      *NVRM* | *SXid* | *'gresdeck: reset'*) log=$(printf '%s\n' "$log" | about_gpus); sum=$(printf %s "$log" | cksum) ;;
-      *) log= ;;
-    esac
-    section dmesg; echo "$sum"
-    [ "$sum" = "${9:-}" ] || { date +%s.%N; cat /proc/uptime; printf '%s\n' "$log"; }
-  else
-    section "kernel denied"; echo "$log"
-  fi
-  wants cards || exit 0
-fi
-
 seen=
 if wants cards && has nvidia-smi; then
   seen=$(limited nvidia-smi -q -x)
   status=$?
-  case $status in 124 | 137) section hang; echo $limit; exit ;; esac
+  stop_if_hung $status
   # Each call wakes every card. A routine poll needs the list only for MIG instances' UUIDs, and where a card is lost.
   list=
   case $status$seen in
     [!0]* | *'<mig_device>'* | *'Unable to determine'* | *' lost'*) list=$(limited nvidia-smi -L) ;;
     *) ! wants topology || list=$(limited nvidia-smi -L) ;;
   esac
-  # One lost card makes the whole query fail, so the cards are then queried one by one.
-  [ $status = 0 ] || for id in $(echo "$list" | sed -n 's/^GPU .*(UUID: \(GPU-[0-9a-f-]*\))$/\1/p'); do
-    case $seen in *"<uuid>$id<"*) ;; *) seen="$seen
-$(limited nvidia-smi -q -x -i "$id")" ;; esac
+  # One lost card fails the whole query, and every query by UUID. The other cards still answer to their index.
+  [ $status = 0 ] || for card in $(echo "$list" | sed -n 's/^GPU \([0-9]*\): .*(UUID: \(GPU-[0-9a-f-]*\))$/\1,\2/p'); do
+    case $seen in *"<uuid>${card#*,}<"*) ;; *) seen="$seen
+$(limited nvidia-smi -q -x -i "${card%,*}")" ;; esac
   done
   section nvidia; printf '%s\n' "$seen"
   section list; echo "$list"
-  if wants links; then section links; limited nvidia-smi nvlink -s; fi
+  if wants links; then
+    links=$(limited nvidia-smi nvlink -s)
+    case $? in 124 | 137) section "links failed" ;; esac
+    section links; printf '%s\n' "$links"
+    case $links in *GB/s*) limited nvidia-smi nvlink -e ;; esac
+  fi
+  # Newer boards show no NVSwitch device. There the unit tells whether the node runs its own Fabric Manager.
+  if ! wants manager; then
+    case $seen in *'<state>Completed'*) ! systemctl is-enabled nvidia-fabricmanager >/dev/null 2>&1 || manager ;; esac
+  fi
   if wants topology; then section topology; limited nvidia-smi topo -m; fi
 fi
 if wants cards && exists /dev/dri/renderD*; then

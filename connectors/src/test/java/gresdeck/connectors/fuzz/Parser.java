@@ -96,7 +96,7 @@ enum Parser {
                     .map(name -> recorded("production-24.11/" + name, 100_000))
                     .toList()),
     HEALTH(
-            text -> SavedHealth.parse(text, new LogTimes(ZoneOffset.UTC, Instant.EPOCH, Instant.EPOCH))
+            text -> SavedHealth.parse(text.lines(), new LogTimes(ZoneOffset.UTC, Instant.EPOCH, Instant.EPOCH))
                     .scans()
                     .forEach(Doctor::examineSaved),
             () -> List.of(

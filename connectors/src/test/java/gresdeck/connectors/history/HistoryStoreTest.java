@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class HistoryStoreTest {
     private static final Instant START = Instant.parse("2026-03-02T09:00:00Z");
-    private static final Duration MAX_PAUSE = Duration.ofMinutes(2);
+    private static final Duration MAX_PAUSE = Duration.ofMinutes(3);
     private static final Cluster DEMO =
             new DemoCluster(new JournalView(List.of(), List.of()), Clock.fixed(START, ZoneOffset.UTC)).read();
 

@@ -12,6 +12,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;
@@ -53,7 +54,8 @@ class HttpTest {
     200 | {"status":"success","warnings":["a store is down"]} | only part of the answer: a store is down
     """)
     void aBadReplyGetsItsCauseAndNeverTheToken(int status, String body, String cause) throws IOException {
-        Prometheus prometheus = new Prometheus(serve(status, body), "s3cret", Optional::empty);
+        Prometheus prometheus =
+                new Prometheus(serve(status, body), Map.of("GRESDECK_PROMETHEUS_TOKEN", "s3cret"), Optional::empty);
         assertThatThrownBy(() -> prometheus.load(
                         Cluster.unknown(), Optional.empty(), new Period(Instant.EPOCH, Instant.ofEpochSecond(60))))
                 .hasMessageContaining(cause)
@@ -64,7 +66,7 @@ class HttpTest {
     @Test
     void aWebhookGetsTextThatMentionsNobody() throws IOException {
         String url = serve(500, "") + "/secret";
-        assertThatThrownBy(() -> Http.postToChat(url, "<!channel> @all"))
+        assertThatThrownBy(() -> Http.postToChat(url, "<!channel> @all", Map.of()))
                 .hasMessageContaining("500")
                 .hasMessageNotContaining("secret");
         assertThat(received)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.text.BadInputException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -50,6 +51,7 @@ public record Profile(
      * @param journalFolder a folder on the head node in which admins share their journals; may be empty
      * @param prometheus the URL of a Prometheus that scrapes dcgm-exporter; may be empty
      * @param historyMiB the most that the record of the past may take on disk
+     * @param noBackgroundScan whether the nodes' cards are read only when a screen or a command asks for them
      */
     public record Site(
             boolean exportOnly,
@@ -58,10 +60,11 @@ public record Profile(
             String settingsFile,
             String journalFolder,
             String prometheus,
-            int historyMiB) {
+            int historyMiB,
+            boolean noBackgroundScan) {
         public static final int DEFAULT_HISTORY_MIB = 1024;
         public static final String SYSTEMCTL = "systemctl restart {daemon}";
-        public static final Site PLAIN = new Site(false, "", "", "", "", "", 0);
+        public static final Site PLAIN = new Site(false, "", "", "", "", "", 0, false);
 
         public Site {
             restartCommand = requireNonNullElse(restartCommand, "").isBlank() ? SYSTEMCTL : restartCommand.strip();
@@ -125,6 +128,11 @@ public record Profile(
                 "",
                 0,
                 Rights.PLAIN);
+    }
+
+    /** A reading of Slurm that is older means that refreshes have been missed. */
+    public Duration readingHoldsFor() {
+        return Duration.ofSeconds(3L * refreshSeconds + 30);
     }
 
     public Profile named(String newName) {

@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param used null where the output was taken without {@code --details}
  * @param gpusInTres the GPUs in AllocTRES; null where accounting does not track them
+ * @param table unread unless the node uses AutoDetect and has been scanned
  */
 public record NodeGres(
         List<GresItem> configured,
         @Nullable List<GresItem> used,
-        @Nullable Long gpusInTres) {
+        @Nullable Long gpusInTres,
+        IdxTable table) {
     public static final NodeGres NONE = new NodeGres(List.of(), null, null);
+
+    public NodeGres(List<GresItem> configured, @Nullable List<GresItem> used, @Nullable Long gpusInTres) {
+        this(configured, used, gpusInTres, IdxTable.UNREAD);
+    }
+
+    public NodeGres with(IdxTable newTable) {
+        return new NodeGres(configured, used, gpusInTres, newTable);
+    }
 
     public long gpuCount() {
         long count = 0;

@@ -14,6 +14,9 @@ public enum NodeLabel {
     VBIOS("VBIOS"),
     ECC("ECC mode"),
     POWER("Power limit"),
+    FABRIC("Fabric"),
+    PORTS("Ports"),
+    FIRMWARE("Port firmware"),
     /** The labels in which it differs from like nodes. */
     DRIFT("Drift"),
     /** Where it is in a campaign. */

@@ -13,6 +13,9 @@ public record Obstacle(Kind kind, String detail) {
         DRIVER_FAULT("driver fault"),
         /** It answers, but needs a reset, a reboot or service. */
         FAULTY("faulty"),
+        NO_FABRIC("no fabric"),
+        /** Jobs on one node may run, but those on several fail or crawl. */
+        PORT_FAULT("port fault"),
         PROHIBITED("prohibited"),
         NO_PARTITION("no partition up");
 
@@ -31,7 +34,7 @@ public record Obstacle(Kind kind, String detail) {
             return Words.lower(name()).replace('_', '-');
         }
 
-        /** Whether the cause is on the card. Slurm does not see such causes, and still gives the GPU to jobs. */
+        /** Whether the cause is in the node's hardware. Slurm does not see such causes, and still gives the GPU to jobs. */
         public boolean isOnCard() {
             return this != NO_PARTITION;
         }

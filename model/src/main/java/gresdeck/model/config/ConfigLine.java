@@ -63,7 +63,7 @@ public final class ConfigLine {
     }
 
     /** The lines that hold more than a comment. */
-    static List<ConfigLine> parse(ConfigFile file) {
+    public static List<ConfigLine> parse(ConfigFile file) {
         List<ConfigLine> lines = new ArrayList<>();
         String text = file.text();
         StringBuilder code = new StringBuilder();

@@ -19,7 +19,7 @@ public record CoreList(List<Integer> cores, int highest, boolean readable) {
     private static final CoreList NONE = new CoreList(List.of(), -1, true);
     private static final CoreList UNREADABLE = new CoreList(List.of(), -1, false);
 
-    static CoreList parse(String text) {
+    public static CoreList parse(String text) {
         if (text.isEmpty() || text.startsWith(",")) {
             return NONE;
         }

@@ -7,10 +7,12 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +25,30 @@ import org.jspecify.annotations.Nullable;
  * @param hosts the primary controller first, then whichever other hosts were looked at
  * @param controllers the hosts that run slurmctld; none where the files are not the running cluster's own
  * @param unreached why some hosts could not be looked at
+ * @param tables by node, which device each IDX is, for the nodes under AutoDetect that have been read
  */
-public record Deployment(List<Host> hosts, List<String> controllers, Map<String, String> unreached, LastRead lastRead) {
+public record Deployment(
+        List<Host> hosts,
+        List<String> controllers,
+        Map<String, String> unreached,
+        LastRead lastRead,
+        Map<String, IdxTable> tables) {
+
+    public Deployment(List<Host> hosts, List<String> controllers, Map<String, String> unreached, LastRead lastRead) {
+        this(hosts, controllers, unreached, lastRead, Map.of());
+    }
+
+    public Deployment withTablesOf(Cluster cluster) {
+        return withTables(cluster.nodes().stream()
+                .filter(node -> node.gres().table().isDetected())
+                .collect(toMap(Node::name, node -> node.gres().table())));
+    }
+
+    public Deployment withTables(Map<String, IdxTable> more) {
+        Map<String, IdxTable> all = new HashMap<>(tables);
+        all.putAll(more);
+        return new Deployment(hosts, controllers, unreached, lastRead, all);
+    }
     /**
      * What slurmctld last read.
      *
@@ -94,7 +118,9 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
         Map<String, NodeConfig> nodes = new LinkedHashMap<>(main().nodes());
         nodes.replaceAll((name, config) -> {
             NodeConfig own = files.apply(name).nodes().getOrDefault(name, config);
-            return own.equals(config) ? config : new NodeConfig(config.slurmLines(), own.gresLines());
+            return own.equals(config) && !tables.containsKey(name)
+                    ? config
+                    : new NodeConfig(config.slurmLines(), own.gresLines(), tables.getOrDefault(name, IdxTable.UNREAD));
         });
         return nodes;
     }
@@ -137,7 +163,8 @@ public record Deployment(List<Host> hosts, List<String> controllers, Map<String,
                         .toList(),
                 controllers,
                 unreached,
-                lastRead);
+                lastRead,
+                tables);
     }
 
     /** How the files get to the nodes, in words. */

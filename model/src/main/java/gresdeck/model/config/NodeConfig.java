@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
@@ -27,8 +28,18 @@ import java.util.stream.Stream;
  *
  * @param slurmLines its own line, then the NodeName=DEFAULT lines before it, the nearest first
  * @param gresLines in the order that slurmd takes them
+ * @param table what slurmd has detected, where that has been read
  */
-public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines) {
+public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines, IdxTable table) {
+
+    public NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines) {
+        this(slurmLines, gresLines, IdxTable.UNREAD);
+    }
+
+    /** False under AutoDetect until the node has been read, since the files then do not tell which card an IDX is. */
+    public boolean knowsOrder() {
+        return autoDetect().isEmpty() || table.orders(GresItem.total(gres(), GresItem::isGpu));
+    }
     /** Stands for whichever node reads a gres.conf that comes alone and names none. */
     public static final String ANY_NODE = "any-node";
 
@@ -169,7 +180,7 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
         return (int) Math.min(Integer.MAX_VALUE, GresText.count(get(keys)).orElse(0));
     }
 
-    /** The GPUs that gres.conf lists, in IDX order, as far as slurm.conf lets them count. AutoDetect may add others. */
+    /** The GPUs that gres.conf lists, in IDX order, as far as slurm.conf lets them count. AutoDetect may add others, and has its own order: see {@link #knowsOrder}. */
     public List<Device> devices() {
         List<Device> listed = records("gpu").stream()
                 .flatMap(line -> line.devices().stream().map(file -> new Device(file, line)))
@@ -189,7 +200,8 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
             devices.addAll(taken);
         }
         if (!autoDetect().isEmpty()) {
-            devices.sort(Comparator.comparing(Device::file, NaturalOrder.NAMES));
+            devices.sort(Comparator.<Device>comparingInt(device -> table.indexOf(Words.items(device.file())))
+                    .thenComparing(Device::file, NaturalOrder.NAMES));
         }
         return devices;
     }

@@ -5,11 +5,12 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Vital;
-import gresdeck.model.health.Fault;
 import gresdeck.model.health.Faults;
 import gresdeck.model.health.Incident;
+import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.kernel.Cure;
 import gresdeck.model.kernel.KernelEvent;
 import gresdeck.model.text.Times;
@@ -42,11 +43,11 @@ final class CardHealth {
                                     .filter(scan -> scan.problem().isEmpty())
                             : context.scanFor(Rule.UNHEALTHY_GPU, node));
             found.ifPresent(scan -> {
-                scan.slots().stream()
-                        .filter(slot -> slot.card() == null && !Faults.isLost(scan, slot))
-                        .forEach(slot -> context.cannotCheck(Rule.UNHEALTHY_GPU, node, slot.problem()));
-                if (!scan.log().gap().isEmpty()) {
-                    context.cannotCheck(Rule.UNHEALTHY_GPU, node, scan.log().gap());
+                if (!scan.callsForDrain()) {
+                    ScanCoverage.of(node, scan)
+                            .assess(false, scan.at())
+                            .unchecked()
+                            .forEach(gap -> context.cannotCheck(Rule.UNHEALTHY_GPU, node, gap));
                 }
                 List<Fault> faults = Stream.concat(Faults.of(scan).stream(), belowPeers(scan, usual))
                         .toList();
@@ -63,6 +64,7 @@ final class CardHealth {
         context.gpuNodes.stream()
                 .flatMap(node -> context.recentScan(node).stream())
                 .flatMap(scan -> scan.cards().stream())
+                .filter(card -> !card.migEnabled())
                 .forEach(card -> Stream.of(Vital.PCIE_WIDTH, Vital.NVLINKS_UP)
                         .forEach(vital -> card.vitals()
                                 .get(vital)
@@ -77,6 +79,7 @@ final class CardHealth {
     private static Stream<Fault> belowPeers(NodeScan scan, Map<Peers, Optional<Long>> usual) {
         return scan.slots().stream()
                 .flatMap(slot -> Stream.ofNullable(slot.card())
+                        .filter(card -> !card.migEnabled())
                         .flatMap(card -> Stream.of(Vital.PCIE_WIDTH, Vital.NVLINKS_UP)
                                 .flatMap(vital -> card
                                         .vitals()
@@ -85,6 +88,9 @@ final class CardHealth {
                                                         new Peers(card.name(), card.bus(), vital), Optional.empty())
                                                 .filter(others -> own < others)
                                                 .map(others -> new Fault(
+                                                        vital == Vital.NVLINKS_UP
+                                                                ? Fault.Part.LINKS
+                                                                : Fault.Part.READINGS,
                                                         List.of(slot.index()),
                                                         card.bus(),
                                                         Cure.WATCH,
@@ -131,12 +137,17 @@ final class CardHealth {
                 .toList();
         boolean takesJobs = !urgent.isEmpty()
                 && node.filter(known -> !known.isOutOfService()).isPresent();
+        String subject = switch (shown.get(0).part()) {
+            case FABRIC -> "its NVLink fabric";
+            case PORTS -> "a network port";
+            default -> "a GPU";
+        };
         String state = urgent.isEmpty() || node.isEmpty()
                 ? ""
                 : scan.node()
                         + (takesJobs
-                                ? " still takes jobs, though a GPU is faulty. "
-                                : " is out of service, and a GPU is still faulty. ");
+                                ? " still takes jobs, though " + subject + " is faulty. "
+                                : " is out of service, and " + subject + " is still faulty. ");
         return List.of(Diagnosis.of(
                         urgent.isEmpty() ? Rule.GPU_WARNING : Rule.UNHEALTHY_GPU,
                         urgent.isEmpty() ? Finding.Severity.WARNING : Finding.Severity.ERROR,
@@ -144,9 +155,15 @@ final class CardHealth {
                         state + shown.get(0).sentence(),
                         shown.get(0).action()
                                 + (takesJobs
-                                        ? " Slurm cannot drain a single GPU. A drain of the node lets running"
-                                                + " jobs run on."
+                                        ? (shown.get(0).gpus().isEmpty() ? "" : " Slurm cannot drain a single GPU.")
+                                                + " A drain of the node lets running jobs run on."
                                         : ""))
+                .titled(
+                        switch (shown.get(0).part()) {
+                            case FABRIC -> "The NVLink fabric has a fault";
+                            case PORTS -> "A network port has a fault";
+                            default -> (urgent.isEmpty() ? Rule.GPU_WARNING : Rule.UNHEALTHY_GPU).title;
+                        })
                 .affecting(node.isEmpty() ? Map.of() : Map.of(scan.node(), gpus))
                 .withEvidence(evidence)
                 .fixedBy(

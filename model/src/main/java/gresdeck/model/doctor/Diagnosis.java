@@ -49,6 +49,10 @@ public record Diagnosis(
         return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet, job);
     }
 
+    Diagnosis titled(String newTitle) {
+        return new Diagnosis(finding, newTitle, subject, gpus, evidence, plan, snippet, job);
+    }
+
     Diagnosis about(Partition partition) {
         return about(PARTITION + partition.name());
     }
@@ -82,6 +86,10 @@ public record Diagnosis(
     /** Whether a reset or a reboot is the next step. */
     public boolean isAboutFaultyCard() {
         return finding.rule().equals(Rule.UNHEALTHY_GPU.id());
+    }
+
+    public boolean isMinorFault() {
+        return finding.rule().equals(Rule.GPU_WARNING.id());
     }
 
     public int cost() {

@@ -3,8 +3,11 @@ package gresdeck.model.doctor;
 import static java.util.stream.Collectors.partitioningBy;
 
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.fact.Assessment;
+import gresdeck.model.fact.Coverage;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,6 +35,12 @@ public record Report(Instant at, List<Diagnosis> findings, List<Diagnosis> muted
         return new Report(at, split.getOrDefault(false, List.of()), split.getOrDefault(true, List.of()), unchecked);
     }
 
+    public Assessment assessment() {
+        return Coverage.read(at, Duration.ZERO)
+                .without(unchecked.stream().map(Unchecked::sentence).toList())
+                .assess(!findings.isEmpty(), at);
+    }
+
     public List<Diagnosis> all() {
         return Stream.concat(findings.stream(), muted.stream()).toList();
     }
@@ -45,7 +54,7 @@ public record Report(Instant at, List<Diagnosis> findings, List<Diagnosis> muted
                             gpus.computeIfAbsent(node, key -> new HashSet<>()).addAll(indices));
         }
         int count = gpus.values().stream().mapToInt(Set::size).sum();
-        return Finding.tally(findings.stream().map(Diagnosis::finding).toList())
+        return Finding.tally(findings.stream().map(Diagnosis::finding).toList(), assessment())
                 + (count == 0 ? "" : " · " + Words.count(count, "GPU") + " affected");
     }
 

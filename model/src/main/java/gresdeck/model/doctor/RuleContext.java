@@ -13,7 +13,6 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.text.Times;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -26,7 +25,6 @@ import java.util.function.Predicate;
 
 /** One run of the doctor: the input that the rules read, and what they have reported. */
 final class RuleContext {
-    private static final Duration MAX_SCAN_AGE = Duration.ofMinutes(20);
 
     final DoctorInput input;
     final Cluster cluster;
@@ -103,15 +101,16 @@ final class RuleContext {
 
     private static Optional<NodeScan> recentScan(DoctorInput input, String node) {
         return Optional.ofNullable(input.cards().scans().get(node))
-                .filter(scan ->
-                        scan.at().plus(MAX_SCAN_AGE).isAfter(input.cluster().readAt()));
+                .filter(scan -> scan.at()
+                        .plus(NodeScan.HOLDS_FOR)
+                        .isAfter(input.cluster().readAt()));
     }
 
     /** A recent, successful scan. Without one, records that the rule could not check the node. */
     Optional<NodeScan> scanFor(Rule rule, Node node) {
         Optional<NodeScan> scan = recentScan(node);
         String reason = scan.map(NodeScan::problem)
-                .orElse("It needs a scan of the cards that is at most " + Times.span(MAX_SCAN_AGE)
+                .orElse("It needs a scan of the cards that is at most " + Times.span(NodeScan.HOLDS_FOR)
                         + " old, and was given none.");
         if (!reason.isEmpty() && node.isAwake()) {
             cannotCheck(rule, List.of(node.name()), reason);

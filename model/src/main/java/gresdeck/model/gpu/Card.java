@@ -1,6 +1,7 @@
 package gresdeck.model.gpu;
 
 import gresdeck.model.text.Words;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -86,24 +87,21 @@ public record Card(
     }
 
     public Card with(List<GpuProcess> newProcesses) {
-        return new Card(
-                vendor,
-                index,
-                uuid,
-                bus,
-                name,
-                file,
-                settings,
-                metrics,
-                newProcesses,
-                migEnabled,
-                instances,
-                persistenceOff,
-                vitals,
-                facts);
+        return copy(metrics, newProcesses, vitals);
     }
 
     public Card with(Vitals newVitals) {
+        return copy(metrics, processes, newVitals);
+    }
+
+    /** These replace the readings that it has of the same kinds. */
+    public Card withReadings(Map<Metric, Double> newer) {
+        Map<Metric, Double> all = new HashMap<>(metrics);
+        all.putAll(newer);
+        return copy(all, processes, vitals);
+    }
+
+    private Card copy(Map<Metric, Double> metrics, List<GpuProcess> processes, Vitals vitals) {
         return new Card(
                 vendor,
                 index,
@@ -117,7 +115,7 @@ public record Card(
                 migEnabled,
                 instances,
                 persistenceOff,
-                newVitals,
+                vitals,
                 facts);
     }
 

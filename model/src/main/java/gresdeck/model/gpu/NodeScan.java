@@ -1,10 +1,13 @@
 package gresdeck.model.gpu;
 
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.kernel.KernelLog;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiPredicate;
 
 /**
  * What was seen on one node.
@@ -15,6 +18,7 @@ import java.util.Optional;
  * @param fault why the node could not be read; empty if it could
  * @param log since the node booted
  * @param lastSeen by IDX, the cards that were last seen where there is none now
+ * @param compared the faults that show only beside the node's earlier readings and those of like nodes
  */
 public record NodeScan(
         String node,
@@ -25,7 +29,13 @@ public record NodeScan(
         Map<String, List<Integer>> sockets,
         Optional<ScanFault> fault,
         KernelLog log,
-        Map<Integer, CardIdentity> lastSeen) {
+        Map<Integer, CardIdentity> lastSeen,
+        Interconnect interconnect,
+        IdxTable table,
+        List<Fault> compared) {
+
+    /** An older scan supports no verdict. */
+    public static final Duration HOLDS_FOR = Duration.ofMinutes(20);
 
     public NodeScan(
             String node,
@@ -35,15 +45,78 @@ public record NodeScan(
             List<MpsDaemon> daemons,
             Map<String, List<Integer>> sockets,
             Optional<ScanFault> fault) {
-        this(node, at, slots, cards, daemons, sockets, fault, KernelLog.QUIET, Map.of());
+        this(
+                node,
+                at,
+                slots,
+                cards,
+                daemons,
+                sockets,
+                fault,
+                KernelLog.QUIET,
+                Map.of(),
+                Interconnect.NONE,
+                IdxTable.UNREAD,
+                List.of());
     }
 
     public NodeScan with(KernelLog newLog) {
-        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, newLog, lastSeen);
+        return new NodeScan(
+                node, at, slots, cards, daemons, sockets, fault, newLog, lastSeen, interconnect, table, compared);
+    }
+
+    public NodeScan with(IdxTable newTable) {
+        return new NodeScan(
+                node, at, slots, cards, daemons, sockets, fault, log, lastSeen, interconnect, newTable, compared);
+    }
+
+    public NodeScan with(Interconnect newInterconnect, List<Fault> newCompared) {
+        return new NodeScan(
+                node, at, slots, cards, daemons, sockets, fault, log, lastSeen, newInterconnect, table, newCompared);
     }
 
     public NodeScan withLastSeen(Map<Integer, CardIdentity> known) {
-        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, log, known);
+        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, log, known, interconnect, table, compared);
+    }
+
+    public NodeScan withCards(Instant time, List<ResolvedGpu> newSlots, List<Card> newCards) {
+        return new NodeScan(
+                node, time, newSlots, newCards, daemons, sockets, fault, log, lastSeen, interconnect, table, compared);
+    }
+
+    /**
+     * Where a missing card has left slurmd's list short, this puts the other cards at their IDX by another clue. It does
+     * so only if every card finds an IDX of its own.
+     */
+    public NodeScan withCardsAt(BiPredicate<Integer, Card> isAt) {
+        if (slots.stream().anyMatch(slot -> !slot.has(ScanFault.Kind.TOO_FEW))
+                || cards.stream().anyMatch(Card::migEnabled)) {
+            return this;
+        }
+        List<ResolvedGpu> placed = slots.stream()
+                .map(slot -> cards.stream()
+                        .filter(card -> isAt.test(slot.index(), card))
+                        .findFirst()
+                        .map(card -> new ResolvedGpu(slot.index(), List.of(card.file()), card, null, Optional.empty()))
+                        .orElse(slot))
+                .toList();
+        return cards.stream()
+                        .allMatch(card -> placed.stream()
+                                        .filter(slot -> card.equals(slot.card()))
+                                        .count()
+                                == 1)
+                ? withCards(at, placed, cards)
+                : this;
+    }
+
+    /** The IDX that lead to a card. */
+    public List<Integer> gpusOf(Card card) {
+        return slots.stream()
+                .filter(slot -> slot.card() != null
+                        && slot.card().bus().equals(card.bus())
+                        && slot.card().uuid().equals(card.uuid()))
+                .map(ResolvedGpu::index)
+                .toList();
     }
 
     /** The card at this IDX, or else the last one that was seen there. */
@@ -66,6 +139,14 @@ public record NodeScan(
 
     public boolean has(ScanFault.Kind kind) {
         return fault.filter(found -> found.kind() == kind).isPresent();
+    }
+
+    public boolean isUnreached() {
+        return fault.filter(ScanFault::isUnreached).isPresent();
+    }
+
+    public boolean hasLostCard() {
+        return slots.stream().anyMatch(slot -> slot.has(ScanFault.Kind.DRIVER_ERROR));
     }
 
     public boolean callsForDrain() {

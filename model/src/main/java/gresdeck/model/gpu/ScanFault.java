@@ -19,10 +19,15 @@ public record ScanFault(Kind kind, String message) {
 
     public enum Kind {
         UNREACHABLE(Remedy.MEND_ACCESS),
+        LOGIN_REFUSED(Remedy.MEND_ACCESS),
+        HOST_KEY(Remedy.MEND_ACCESS),
         TOOL_MISSING(Remedy.MEND_ACCESS),
         HIDDEN(Remedy.MEND_ACCESS),
         TOOL_HANGS(Remedy.DRAIN),
         DRIVER_ERROR(Remedy.DRAIN),
+        /** The driver shows fewer GPUs than Slurm runs with. */
+        TOO_FEW(Remedy.DRAIN),
+        TOO_FEW_INSTANCES(Remedy.DRAIN),
         NO_CARD(Remedy.CHECK_CONFIG),
         IDX_UNKNOWN(Remedy.CHECK_CONFIG);
 
@@ -35,5 +40,10 @@ public record ScanFault(Kind kind, String message) {
 
     public boolean callsForDrain() {
         return kind.remedy == Remedy.DRAIN;
+    }
+
+    /** Whether no command ran on the node. */
+    public boolean isUnreached() {
+        return kind == Kind.UNREACHABLE || kind == Kind.LOGIN_REFUSED || kind == Kind.HOST_KEY;
     }
 }

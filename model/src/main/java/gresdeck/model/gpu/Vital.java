@@ -19,17 +19,22 @@ public enum Vital {
     ROWS_REMAPPED("Rows remapped for uncorrected errors", "remapped_rows/(remapped_row_unc|uncorrectable(_error)?)"),
     REMAP_PENDING("Row remapping pending", "remapped_rows/(remapped_row_)?pending"),
     REMAP_FAILED("Row remapping failed", "remapped_rows/((remapped_row_)?failure|remapping_failure_occurred)"),
-    PAGES_RETIRED("Pages retired", "retired_pages/(\\w+/(retired_)?count|(single|double)_bit_ecc)"),
+    PAGES_RETIRED("Pages retired", "retired_pages/(\\w+/(retired_)?count|(single|double)_bit_ecc|sbe|dbe)"),
     RETIREMENT_PENDING("Page retirement pending", "retired_pages/pending\\w*"),
     REPAIR_PENDING("Channel or TPC repair pending", "ecc_errors/(channel|tpc)_repair_pending"),
     UNREPAIRABLE_MEMORY("Unrepairable memory", "ecc_errors/unrepairable_memory"),
     RESET_REQUIRED("Reset required", "(gpu_)?reset_status/(reset_required|drain_and_reset_recommended)"),
     POWER_BRAKE("Power brake active", "clocks_(event|throttle)_reasons/.*hw_power_brake_slowdown"),
-    HARDWARE_SLOWDOWN("Hardware slowdown active", "clocks_(event|throttle)_reasons/.*hw_(thermal_)?slowdown"),
+    HARDWARE_SLOWDOWN("Hardware slowdown active", "clocks_(event|throttle)_reasons/.*hw_slowdown"),
+    HARDWARE_THERMAL_SLOWDOWN(
+            "Hardware thermal slowdown active", "clocks_(event|throttle)_reasons/.*hw_thermal_slowdown"),
     THERMAL_SLOWDOWN("Software thermal slowdown active", "clocks_(event|throttle)_reasons/.*sw_thermal_slowdown"),
     PCIE_WIDTH("PCIe lanes", "pci/.*/link_widths?/current(_link_width)?|pcie/link/width/current"),
     NVLINKS_UP("NVLinks up", "nvlink/up"),
-    NVLINKS_DOWN("NVLinks down", "nvlink/down");
+    NVLINKS_DOWN("NVLinks down", "nvlink/down"),
+    NVLINK_ERRORS("NVLink errors since the driver loaded", "nvlink/errors"),
+    NVLINK_RECOVERIES("NVLink recoveries", "nvlink/recoveries"),
+    NVLINK_FAILURES("Failed NVLink recoveries", "nvlink/failures");
 
     public final String label;
 

@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.CardIdentity;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.kernel.KernelEvent;
 import gresdeck.model.kernel.KernelLog;

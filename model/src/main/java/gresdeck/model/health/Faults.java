@@ -1,6 +1,13 @@
 package gresdeck.model.health;
 
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
@@ -19,11 +26,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /** Finds the faults that one scan shows. */
 public final class Faults {
-    private static final String RESET = "Drain the node and reset the card.";
+    static final String RESET = "Drain the node and reset the card.";
+    static final String COOLING = "Check the node's cooling and power.";
     private static final String REBOOT = "Drain the node and reboot it.";
     private static final String RETURN = "Run the vendor's field diagnostics, and ask for a replacement.";
 
@@ -41,7 +50,12 @@ public final class Faults {
             new Flag(Vital.REPAIR_PENDING, Cure.RESET, RESET),
             new Flag(Vital.RESET_REQUIRED, Cure.RESET, RESET),
             new Flag(Vital.POWER_BRAKE, Cure.SERVICE, "Check the node's power supplies and cables."),
-            new Flag(Vital.HARDWARE_SLOWDOWN, Cure.SERVICE, "Check the node's cooling and power."),
+            new Flag(Vital.HARDWARE_THERMAL_SLOWDOWN, Cure.SERVICE, COOLING),
+            // A change of clocks sets it for a moment too.
+            new Flag(
+                    Vital.HARDWARE_SLOWDOWN,
+                    Cure.WATCH,
+                    "Read the card again. If it lasts, check the node's cooling and power."),
             new Flag(Vital.THERMAL_SLOWDOWN, Cure.WATCH, "Check the node's cooling."));
 
     private Faults() {}
@@ -49,28 +63,21 @@ public final class Faults {
     /** The worst first. A job's own errors are not among them. */
     public static List<Fault> of(NodeScan scan) {
         List<Fault> faults = new ArrayList<>();
-        scan.log().bursts().stream()
-                .filter(burst ->
-                        burst.pending() && burst.worst().meaning().cure().compareTo(Cure.WATCH) >= 0)
-                .forEach(burst -> faults.add(ofBurst(scan, burst)));
+        scan.log().bursts().forEach(burst -> ofBurst(scan, burst).ifPresent(faults::add));
         if (scan.callsForDrain()) {
-            faults.add(new Fault(List.of(), "", Cure.REBOOT, scan.problem(), REBOOT));
+            faults.add(Fault.ofNode(Fault.Part.CARDS, Cure.REBOOT, scan.problem(), REBOOT));
         }
         scan.slots().stream()
                 .filter(slot -> isLost(scan, slot))
-                .collect(Collectors.groupingBy(slot -> whyLost(scan, slot), LinkedHashMap::new, Collectors.toList()))
+                .collect(groupingBy(slot -> whyLost(scan, slot), LinkedHashMap::new, toList()))
                 .forEach((why, slots) -> faults.add(ofLost(why, slots)));
         scan.cards().forEach(card -> addOfCard(scan, card, faults));
+        faults.addAll(ofListing(scan));
+        faults.addAll(InterconnectFaults.of(scan));
+        faults.addAll(scan.compared());
         return faults.stream()
                 .distinct()
-                .map(fault -> isOutsideSlurm(scan, fault)
-                        ? new Fault(
-                                fault.gpus(),
-                                fault.bus(),
-                                Cure.WATCH,
-                                fault.text() + " Slurm does not use this card.",
-                                fault.action())
-                        : fault)
+                .map(fault -> isOutsideSlurm(scan, fault) ? fault.asWarning("Slurm does not use this card.") : fault)
                 .sorted(Comparator.comparing(Fault::cure).reversed())
                 .toList();
     }
@@ -83,17 +90,25 @@ public final class Faults {
     /** One line that serves as a drain's reason. */
     public static String reason(List<Fault> faults) {
         Collection<String> worstOfEach = faults.stream()
-                .collect(Collectors.toMap(Fault::gpus, Fault::sentence, (worst, other) -> worst, LinkedHashMap::new))
+                .collect(toMap(Fault::gpus, Fault::sentence, (worst, other) -> worst, LinkedHashMap::new))
                 .values();
+        String subject = faults.stream().limit(1).allMatch(fault -> fault.gpus().isEmpty()) ? "" : "GPU ";
         return Words.shortened(
-                Words.printable("GPU " + String.join(" ", worstOfEach)).replaceFirst("\\.$", ""), 200);
+                Words.printable(subject + String.join(" ", worstOfEach)).replaceFirst("\\.$", ""), 200);
     }
 
     private static Fault ofLost(String why, List<ResolvedGpu> slots) {
         List<Integer> gpus = slots.stream().map(ResolvedGpu::index).toList();
-        return isMig(slots.get(0)) && !slots.get(0).callsForDrain()
-                ? new Fault(gpus, "", Cure.SERVICE, why, "Create the MIG instance again, or take it out of gres.conf.")
-                : new Fault(gpus, "", Cure.REBOOT, why, REBOOT);
+        ResolvedGpu first = slots.get(0);
+        return first.has(ScanFault.Kind.TOO_FEW_INSTANCES) || (isMig(first) && !first.callsForDrain())
+                ? new Fault(
+                        Fault.Part.CARDS,
+                        gpus,
+                        "",
+                        Cure.SERVICE,
+                        why,
+                        "Restore the saved GPU settings, create the MIG instances again, or take them out of the config files.")
+                : new Fault(Fault.Part.CARDS, gpus, "", Cure.REBOOT, why, REBOOT);
     }
 
     private static boolean isOutsideSlurm(NodeScan scan, Fault fault) {
@@ -103,66 +118,99 @@ public final class Faults {
                 && scan.slots().stream().allMatch(slot -> slot.card() != null);
     }
 
-    private static Fault ofBurst(NodeScan scan, Burst burst) {
+    private static Optional<Fault> ofBurst(NodeScan scan, Burst burst) {
         KernelEvent event = burst.worst();
+        if (event.meaning().cure().compareTo(Cure.WATCH) < 0) {
+            return Optional.empty();
+        }
+        Optional<Card> card =
+                scan.cards().stream().filter(one -> event.isAt(one.bus())).findFirst();
+        if (!burst.pending()) {
+            // A reset does not mend a failed remapping, and only the card's flag tells whether one has failed.
+            return card.filter(one -> burst.labels().contains("Xid 64")
+                            && one.migEnabled()
+                            && one.vitals().get(Vital.REMAP_FAILED).isEmpty())
+                    .map(one -> Fault.ofCard(
+                            Fault.Part.LOG,
+                            scan,
+                            one,
+                            Cure.SERVICE,
+                            "Xid 64: row remapping failed. In MIG mode the card does not say whether that lasts.",
+                            "Turn MIG off and verify the node."));
+        }
         // The count is left out, so that a fault stays the same while its burst grows.
-        return new Fault(
+        Fault fault = new Fault(
+                Fault.Part.LOG,
                 Incident.gpusOf(scan, event, !event.meaning().cure().isUrgent()),
                 event.kind() == KernelEvent.Kind.SXID ? "" : event.pci(),
                 event.meaning().cure(),
                 event.label() + ": " + event.meaning().name() + ".",
                 event.meaning().action());
+        boolean startedLater =
+                event.kind() == KernelEvent.Kind.NOT_STARTED && burst.labels().size() == 1 && card.isPresent();
+        return Optional.of(startedLater ? fault.asWarning("It answers now.") : fault);
     }
 
     private static void addOfCard(NodeScan scan, Card card, List<Fault> faults) {
-        List<Integer> gpus = scan.slots().stream()
-                .filter(slot -> slot.card() != null
-                        && slot.card().bus().equals(card.bus())
-                        && slot.card().uuid().equals(card.uuid()))
-                .map(ResolvedGpu::index)
-                .toList();
         Vitals vitals = card.vitals();
+        Function<Cure, BiConsumer<String, String>> add =
+                cure -> (text, action) -> faults.add(Fault.ofCard(Fault.Part.READINGS, scan, card, cure, text, action));
         long errors = Math.round(card.metrics().getOrDefault(Metric.ECC_ERRORS, 0.0));
         if (errors > 0) {
-            faults.add(
-                    new Fault(gpus, card.bus(), Cure.RESET, Words.count(errors, "uncorrected ECC error") + ".", RESET));
+            add.apply(Cure.RESET).accept(Words.count(errors, "uncorrected ECC error") + ".", RESET);
         }
+        boolean slowdownHasCause = vitals.isSet(Vital.POWER_BRAKE) || vitals.isSet(Vital.HARDWARE_THERMAL_SLOWDOWN);
         FLAGS.stream()
-                .filter(flag -> vitals.isSet(flag.vital())
-                        && (flag.vital() != Vital.HARDWARE_SLOWDOWN || !vitals.isSet(Vital.POWER_BRAKE)))
-                .forEach(flag ->
-                        faults.add(new Fault(gpus, card.bus(), flag.cure(), flag.vital().label + ".", flag.action())));
+                .filter(flag ->
+                        vitals.isSet(flag.vital()) && !(flag.vital() == Vital.HARDWARE_SLOWDOWN && slowdownHasCause))
+                .forEach(flag -> add.apply(flag.cure()).accept(flag.vital().label + ".", flag.action()));
         vitals.get(Vital.PAGES_RETIRED)
                 .filter(pages -> pages >= MAX_RETIRED_PAGES)
-                .ifPresent(pages ->
-                        faults.add(new Fault(gpus, card.bus(), Cure.SERVICE, pages + " pages are retired.", RETURN)));
-        if (!vitals.recoveryAction().matches("|None")) {
+                .ifPresent(pages -> add.apply(Cure.SERVICE).accept(pages + " pages are retired.", RETURN));
+        if (!vitals.recoveryAction().matches("(?i)|None")) {
             Meaning meaning = Meaning.ofRecovery(vitals.recoveryAction());
-            faults.add(new Fault(
-                    gpus,
-                    card.bus(),
-                    meaning.cure(),
-                    "The driver's recovery action is " + Words.quoted(vitals.recoveryAction()) + ".",
-                    meaning.action()));
+            add.apply(meaning.cure())
+                    .accept(
+                            "The driver's recovery action is " + Words.quoted(vitals.recoveryAction()) + ".",
+                            meaning.action());
         }
-        missingLinks(scan, card).ifPresent(text -> faults.add(new Fault(gpus, card.bus(), Cure.RESET, text, RESET)));
     }
 
-    /** A card without a bridge has all its links down by design, so it is compared with the like cards of its node. */
-    static Optional<String> missingLinks(NodeScan scan, Card card) {
-        return card.vitals()
-                .get(Vital.NVLINKS_UP)
-                .flatMap(up -> usual(scan.cards().stream()
-                                .filter(other -> other.name().equals(card.name()))
-                                .flatMap(other -> other.vitals().get(Vital.NVLINKS_UP).stream())
-                                .toList())
-                        .filter(usual -> up < usual)
-                        .map(usual -> up + " NVLinks are up, and " + usual + " on the node's other cards."));
+    /** Where what Slurm offers is not what the cards are. */
+    private static List<Fault> ofListing(NodeScan scan) {
+        List<Fault> faults = new ArrayList<>();
+        for (ResolvedGpu slot : scan.slots()) {
+            Card card = slot.card();
+            if (card != null && card.migEnabled() && slot.instance() == null) {
+                faults.add(Fault.ofCard(
+                        Fault.Part.CARDS,
+                        scan,
+                        card,
+                        Cure.SERVICE,
+                        "Slurm offers this card whole, but it is in MIG mode.",
+                        "Turn MIG off, or list its instances in the config files."));
+            }
+        }
+        IdxTable table = scan.table();
+        if (!table.ignored().isEmpty()) {
+            boolean offersSlicesAsCards = table.entries().stream()
+                    .anyMatch(entry -> entry.isInstance()
+                            && table.entries().stream()
+                                    .anyMatch(other ->
+                                            !other.isInstance() && other.type().equals(entry.type())));
+            faults.add(Fault.ofNode(
+                    Fault.Part.CARDS,
+                    offersSlicesAsCards ? Cure.SERVICE : Cure.WATCH,
+                    "slurmd ignores the detected " + Words.some(table.ignored(), 4)
+                            + (offersSlicesAsCards ? ", and offers MIG instances as whole cards." : "."),
+                    "Unless that is meant, make Gres= and gres.conf fit what 'slurmd -G' prints on the node."));
+        }
+        return faults;
     }
 
     /** The value that more than half have. */
     public static Optional<Long> usual(List<Long> values) {
-        return values.stream().collect(Collectors.groupingBy(value -> value, Collectors.counting())).entrySet().stream()
+        return values.stream().collect(groupingBy(value -> value, counting())).entrySet().stream()
                 .filter(count -> count.getValue() * 2 > values.size())
                 .map(Map.Entry::getKey)
                 .findFirst();

@@ -1,21 +1,35 @@
 package gresdeck.model.health;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
+
 import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Assessment;
+import gresdeck.model.fact.Coverage;
+import gresdeck.model.gpu.Fault;
+import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.Vital;
-import gresdeck.model.kernel.KernelLog;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Whether a node is fit for jobs, check by check. */
 public record Verification(String node, List<Check> checks) {
+    private static final String WARNING = "Warning: ";
+
     public enum Result {
         PASSED,
         FAILED,
@@ -29,13 +43,16 @@ public record Verification(String node, List<Check> checks) {
         }
     }
 
+    /** It passes only through an {@link Assessment}, and so only on a fresh and complete reading. */
     public record Check(String name, Result result, String detail) {
-        static Check of(String name, Stream<String> problems, String gap) {
-            String found = problems.distinct().collect(Collectors.joining(" "));
+        static Check of(String name, List<String> problems, Coverage coverage, Instant now, String remark) {
+            Assessment found = coverage.assess(!problems.isEmpty(), now);
             return new Check(
                     name,
-                    !found.isEmpty() ? Result.FAILED : gap.isEmpty() ? Result.PASSED : Result.SKIPPED,
-                    found.isEmpty() ? gap : found);
+                    found.choose(Result.PASSED, Result.SKIPPED, Result.FAILED),
+                    found.choose(List.of(remark), found.unchecked(), problems).stream()
+                            .distinct()
+                            .collect(joining(" ")));
         }
 
         public String sentence() {
@@ -48,68 +65,93 @@ public record Verification(String node, List<Check> checks) {
     }
 
     /** The orders are the node's wanted settings. */
-    public static Verification of(Node node, NodeScan scan, List<GpuOrder> wanted) {
-        Check slurm = Check.of(
-                "Slurm",
-                Words.nonEmpty(
-                        node.state().has("INVALID_REG") ? "Its registration is invalid." : "",
-                        node.state().has("NOT_RESPONDING") ? "Its slurmd does not respond." : "",
-                        node.state().hasReboot() ? "A reboot is pending or under way." : "")
-                        .stream(),
-                "");
+    public static Verification of(Node node, NodeScan scan, List<GpuOrder> wanted, Instant now) {
+        List<String> ofSlurm = Words.nonEmpty(
+                node.state().has("INVALID_REG") ? "Its registration is invalid." : "",
+                node.state().has("NOT_RESPONDING") ? "Its slurmd does not respond." : "",
+                node.state().hasReboot() ? "A reboot is pending or under way." : "");
+        Check slurm = Check.of("Slurm", ofSlurm, Coverage.read(now, Duration.ZERO), now, "");
         if (node.gpus().isEmpty()) {
             return new Verification(
                     node.name(), List.of(new Check("Cards", Result.NOT_APPLICABLE, "It has no GPUs."), slurm));
         }
-        List<ResolvedGpu> slots =
-                node.gpus().stream().map(gpu -> scan.slot(gpu.index())).toList();
-        String unread = slots.stream()
-                .filter(slot -> slot.card() == null)
-                .map(ResolvedGpu::problem)
-                .findFirst()
-                .orElse("");
-        String gap = unread.isEmpty() ? "" : "Not every card was read.";
-        List<Fault> ofCards = Faults.urgent(scan.with(KernelLog.QUIET));
-        Predicate<Fault> isAbsence = fault -> fault.bus().isEmpty();
-        List<String> links = scan.cards().stream()
-                .flatMap(card -> Faults.missingLinks(scan, card).stream())
-                .toList();
-        boolean hasLinks = scan.cards().stream().anyMatch(card -> card.vitals().isSet(Vital.NVLINKS_UP));
-        return new Verification(
-                node.name(),
-                List.of(
-                        Check.of("Cards", ofCards.stream().filter(isAbsence).map(Fault::sentence), unread),
-                        Check.of(
-                                "Readings",
-                                ofCards.stream()
-                                        .filter(isAbsence.negate())
-                                        .filter(fault -> !links.contains(fault.text()))
-                                        .map(Fault::sentence),
-                                gap),
-                        Check.of(
-                                "Kernel log",
-                                Faults.urgent(scan).stream()
-                                        .filter(fault -> !ofCards.contains(fault))
-                                        .map(Fault::sentence),
-                                scan.log().gap()),
-                        hasLinks || !gap.isEmpty()
-                                ? Check.of(
-                                        "NVLinks",
-                                        ofCards.stream()
-                                                .filter(fault -> links.contains(fault.text()))
-                                                .map(Fault::sentence),
-                                        gap)
-                                : new Check("NVLinks", Result.NOT_APPLICABLE, "No card reports a link that is up."),
-                        wanted.isEmpty()
-                                ? new Check("Saved settings", Result.NOT_APPLICABLE, "None are saved.")
-                                : Check.of(
-                                        "Saved settings",
-                                        slots.stream()
-                                                .flatMap(slot -> WantedSettings.drift(wanted, scan, slot).stream()
-                                                        .map(drift -> "IDX " + slot.index() + " is " + drift.actual()
-                                                                + ", not " + drift.wanted() + ".")),
-                                        gap),
-                        slurm));
+        List<Fault> faults = Faults.of(scan);
+        List<Check> checks = new ArrayList<>();
+        for (Fault.Part part : Fault.Part.values()) {
+            Map<Boolean, List<String>> byUrgency = faults.stream()
+                    .filter(fault -> fault.part() == part)
+                    .collect(partitioningBy(fault -> fault.cure().isUrgent(), mapping(Fault::sentence, toList())));
+            String warnings = String.join(" ", byUrgency.getOrDefault(false, List.of()));
+            Check check = Check.of(
+                    part.title,
+                    byUrgency.getOrDefault(true, List.of()),
+                    ScanCoverage.of(node, scan, part),
+                    now,
+                    warnings.isEmpty()
+                            ? part == Fault.Part.PORTS ? scan.interconnect().portSummary() : ""
+                            : WARNING + warnings);
+            checks.add(whyNotApplicable(scan, part)
+                    .filter(why -> check.result() == Result.PASSED && warnings.isEmpty())
+                    .map(why -> new Check(part.title, Result.NOT_APPLICABLE, why))
+                    .orElse(check));
+        }
+        checks.add(savedSettings(node, scan, wanted, now));
+        checks.add(slurm);
+        return new Verification(node.name(), checks);
+    }
+
+    private static Optional<String> whyNotApplicable(NodeScan scan, Fault.Part part) {
+        return Optional.of(
+                        switch (part) {
+                            case LINKS ->
+                                scan.cards().stream()
+                                                .anyMatch(card -> card.vitals().isSet(Vital.NVLINKS_UP))
+                                        ? ""
+                                        : "No card has a link up, or had one earlier.";
+                            case FABRIC ->
+                                scan.interconnect().manager() != Interconnect.FabricManager.NOT_NEEDED
+                                                || scan.cards().stream()
+                                                        .anyMatch(card -> card.vitals()
+                                                                .fabric()
+                                                                .applies())
+                                        ? ""
+                                        : "It has no NVSwitch.";
+                            case PORTS ->
+                                scan.interconnect().ports().isEmpty() ? "It has no InfiniBand or RoCE port." : "";
+                            default -> "";
+                        })
+                .filter(why -> !why.isEmpty());
+    }
+
+    private static Check savedSettings(Node node, NodeScan scan, List<GpuOrder> wanted, Instant now) {
+        if (wanted.isEmpty()) {
+            return new Check("Saved settings", Result.NOT_APPLICABLE, "None are saved.");
+        }
+        return Check.of(
+                "Saved settings",
+                scan.slots().stream()
+                        .flatMap(slot -> WantedSettings.drift(wanted, scan, slot).stream()
+                                .map(drift -> "IDX " + slot.index() + " is " + drift.actual() + ", not "
+                                        + drift.wanted() + "."))
+                        .toList(),
+                ScanCoverage.of(node, scan, Fault.Part.READINGS),
+                now,
+                wanted.stream().anyMatch(order -> order.isOrphanedIn(scan))
+                        ? "Some are saved for a card that is no longer in the node."
+                        : "");
+    }
+
+    /** Whether it fails only on what takes a while to come up after a boot, a reset or a restart of the driver. */
+    public boolean mayPassSoon() {
+        Set<String> slow = Set.of(Fault.Part.LINKS.title, Fault.Part.FABRIC.title, Fault.Part.PORTS.title);
+        return !isFit() && checks.stream().filter(Check::isInTheWay).allMatch(check -> slow.contains(check.name()));
+    }
+
+    public boolean hasFewerLinks() {
+        return checks.stream()
+                .anyMatch(check -> Set.of(Fault.Part.LINKS.title, Fault.Part.PORTS.title)
+                                .contains(check.name())
+                        && (check.result() == Result.FAILED || check.detail().startsWith(WARNING)));
     }
 
     public Verification with(List<Check> more) {

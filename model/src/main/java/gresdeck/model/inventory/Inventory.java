@@ -10,7 +10,9 @@ import static java.util.stream.Collectors.toMap;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.gpu.CardFact;
+import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.Port;
 import gresdeck.model.setting.GpuSettings;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
@@ -22,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -35,7 +38,12 @@ public record Inventory(List<Row> rows) {
             NodeLabel.KERNEL,
             NodeLabel.SLURMD,
             NodeLabel.ECC,
-            NodeLabel.POWER);
+            NodeLabel.POWER,
+            NodeLabel.FABRIC,
+            NodeLabel.PORTS,
+            NodeLabel.FIRMWARE);
+
+    private static final String NONE = "none";
 
     /**
      * Like nodes with the same value.
@@ -80,10 +88,16 @@ public record Inventory(List<Row> rows) {
                                 .filter(value -> !value.isEmpty())
                                 .max(Comparator.<String>comparingInt(value -> requireNonNull(byValue.get(value))
                                                 .size())
+                                        .thenComparing(
+                                                value -> !value.matches(".*(stopped|Progress|Started|DOWN|none).*"))
                                         .thenComparing(value -> !value.contains(","))
                                         .thenComparing(NaturalOrder.NAMES))
                                 .orElse("");
-                        byValue.forEach((value, names) -> rows.add(new Row(item, types, value, usual, names)));
+                        boolean isLackedByAll = item.compareTo(NodeLabel.FABRIC) >= 0
+                                && Set.of("", NONE).containsAll(byValue.keySet());
+                        if (!isLackedByAll) {
+                            byValue.forEach((value, names) -> rows.add(new Row(item, types, value, usual, names)));
+                        }
                     }
                 });
         // Where nothing is odd, the same value on several kinds of node is one row.
@@ -112,6 +126,42 @@ public record Inventory(List<Row> rows) {
     }
 
     private static String valueIn(NodeScan scan, NodeLabel item) {
+        Interconnect links = scan.interconnect();
+        return switch (item) {
+            case FABRIC ->
+                scan.cards().isEmpty()
+                        ? ""
+                        : orNone(
+                                links.manager() == Interconnect.FabricManager.STOPPED
+                                        ? Stream.of("Fabric Manager stopped")
+                                        : Stream.concat(
+                                                Stream.of("Fabric Manager running")
+                                                        .filter(unused ->
+                                                                links.manager() == Interconnect.FabricManager.RUNNING
+                                                                        && scan.cards().stream()
+                                                                                .noneMatch(card -> card.vitals()
+                                                                                        .fabric()
+                                                                                        .applies())),
+                                                scan.cards().stream()
+                                                        .map(card -> card.vitals()
+                                                                .fabric()
+                                                                .describe())));
+            case PORTS -> scan.isUnreached() ? "" : orNone(Stream.of(links.portSummary()));
+            case FIRMWARE ->
+                scan.isUnreached() ? "" : orNone(links.ports().stream().map(Port::firmware));
+            default -> valueOfCards(scan, item);
+        };
+    }
+
+    private static String orNone(Stream<String> values) {
+        String joined = values.filter(value -> !value.isEmpty())
+                .distinct()
+                .sorted(NaturalOrder.NAMES)
+                .collect(joining(", "));
+        return joined.isEmpty() ? NONE : joined;
+    }
+
+    private static String valueOfCards(NodeScan scan, NodeLabel item) {
         return scan.cards().stream()
                 .map(card -> switch (item) {
                     case DRIVER -> card.vitals().driver();

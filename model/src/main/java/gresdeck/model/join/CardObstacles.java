@@ -5,17 +5,18 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.health.Fault;
 import gresdeck.model.health.Faults;
-import gresdeck.model.text.NodesByText;
+import gresdeck.model.health.ScanCoverage;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 
 /** The GPUs that scans have shown to be unusable, by node and IDX. */
@@ -29,14 +30,18 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         return NONE.updated(cluster, scans);
     }
 
-    /** Applies new scans. A node that could not be reached keeps its earlier obstacles. */
+    /** Applies new scans. An obstacle stays until its card has been read without it. */
     public CardObstacles updated(Cluster cluster, Function<String, Optional<NodeScan>> scans) {
         Map<String, Map<Integer, Obstacle>> found = new HashMap<>();
         for (Node node : cluster.nodes()) {
-            Map<Integer, Obstacle> obstacles = scans.apply(node.name())
-                    .filter(CardObstacles::isConclusive)
-                    .map(scan -> in(node, scan))
-                    .orElse(byNode.getOrDefault(node.name(), Map.of()));
+            Map<Integer, Obstacle> obstacles = new HashMap<>(byNode.getOrDefault(node.name(), Map.of()));
+            scans.apply(node.name()).filter(CardObstacles::isConclusive).ifPresent(scan -> {
+                obstacles
+                        .keySet()
+                        .removeIf(index ->
+                                index >= node.gpus().size() || scan.slot(index).card() != null);
+                obstacles.putAll(in(node, scan));
+            });
             if (!obstacles.isEmpty()) {
                 found.put(node.name(), obstacles);
             }
@@ -53,16 +58,15 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         List<Fault> faults = Faults.urgent(scan);
         for (Gpu gpu : node.gpus()) {
             ResolvedGpu slot = scan.slot(gpu.index());
-            Optional<Fault> fault =
-                    faults.stream().filter(one -> one.affects(gpu.index())).findFirst();
+            Optional<Fault> fault = faults.stream()
+                    .filter(one -> one.affects(gpu.index()))
+                    .min(Comparator.comparing(one -> !one.isOfCard()));
             if (!scan.problem().isEmpty()) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.DRIVER_FAULT, scan.problem()));
             } else if (Faults.isLost(scan, slot)) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.LOST, slot.problem()));
             } else if (fault.isPresent()) {
-                obstacles.put(
-                        gpu.index(),
-                        new Obstacle(Obstacle.Kind.FAULTY, fault.get().text()));
+                obstacles.put(gpu.index(), of(fault.get()));
             } else if (slot.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
                 obstacles.put(gpu.index(), PROHIBITED);
             }
@@ -70,27 +74,22 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         return obstacles;
     }
 
-    /** Sentences about the nodes whose cards were not all read, and so may have unknown obstacles. */
-    public static List<String> gaps(Collection<Node> nodes, Function<String, Optional<NodeScan>> scans) {
-        NodesByText gaps = new NodesByText();
-        for (Node node : nodes) {
-            Optional<NodeScan> scan = scans.apply(node.name());
-            String gap = scan.map(found -> gapIn(node, found)).orElse("the cards have not been read.");
-            if (!gap.isEmpty() && !node.gpus().isEmpty()) {
-                gaps.add(node.name(), gap);
-            }
-        }
-        return gaps.sentences();
+    public static Obstacle of(Fault fault) {
+        Obstacle.Kind kind = switch (fault.part()) {
+            case FABRIC -> Obstacle.Kind.NO_FABRIC;
+            case PORTS -> Obstacle.Kind.PORT_FAULT;
+            default -> Obstacle.Kind.FAULTY;
+        };
+        return new Obstacle(kind, fault.text());
     }
 
-    private static String gapIn(Node node, NodeScan scan) {
-        Set<Integer> explained = isConclusive(scan) ? in(node, scan).keySet() : Set.of();
-        return node.gpus().stream()
-                .map(gpu -> scan.slot(gpu.index()))
-                .filter(slot -> slot.card() == null && !explained.contains(slot.index()))
-                .findFirst()
-                .map(slot -> "not every card could be read. " + slot.problem())
-                .orElse("");
+    /** Sentences about the nodes that were not read in full, and so may have unknown obstacles. */
+    public static List<String> gaps(Collection<Node> nodes, Function<String, Optional<NodeScan>> scans, Instant now) {
+        List<Node> withGpus =
+                nodes.stream().filter(node -> !node.gpus().isEmpty()).toList();
+        return withGpus.isEmpty()
+                ? List.of()
+                : ScanCoverage.of(withGpus, scans).assess(false, now).unchecked();
     }
 
     /** A copy of the cluster in which these GPUs have their obstacles and are not free. */

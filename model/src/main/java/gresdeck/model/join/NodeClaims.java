@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides who holds each GPU of one node, by checking the jobs' claims against what the node reports as used. */
 final class NodeClaims {
+    static final String GUESSED_TYPE = "This node's types are not in IDX order, so the type of an idle GPU is a guess.";
+
     private final Node node;
     private final ReportedUsage usage;
     private final List<List<Gpu.Holder>> claims = new ArrayList<>();
@@ -106,7 +108,7 @@ final class NodeClaims {
             if (doubt == null && use == Gpu.Use.UNKNOWN) {
                 doubt = "Slurm's output does not say which of this node's GPUs are in use.";
             } else if (doubt == null && usage.isTypeGuessed(index, types)) {
-                doubt = "This node's types are not in IDX order, so the type of an idle GPU is a guess.";
+                doubt = GUESSED_TYPE;
             }
             long sharesUsed = Math.max(usage.sharesUsed[index], shares(holders));
             long sharesTotal = Math.max(usage.sharesTotal[index], sharesUsed);

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One line of the kernel log that reports a fault.
  *
- * @param code the Xid or SXid; 0 for a loss without one
+ * @param code the Xid or SXid; 0 for the other kinds
  * @param host empty unless the line names it
  * @param pci domain, bus and device, such as 0000:3b:00. For an SXid it is a switch
  * @param instance the MIG GPU instance, or -1
@@ -28,7 +28,9 @@ public record KernelEvent(
     public enum Kind {
         XID,
         SXID,
-        LOSS
+        LOSS,
+        NOT_STARTED,
+        AMD
     }
 
     /** Such as "Xid 79". */
@@ -36,7 +38,8 @@ public record KernelEvent(
         return switch (kind) {
             case XID -> "Xid " + code;
             case SXID -> "SXid " + code;
-            case LOSS -> "Kernel log";
+            case LOSS, NOT_STARTED -> "Kernel log";
+            case AMD -> "amdgpu";
         };
     }
 

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * The GPU faults in a kernel log, oldest first.
  *
- * @param gap why the log could not be read; empty if it could
+ * @param gap why the log could not be read or understood in full; empty if it could
  */
 public record KernelLog(List<KernelEvent> events, List<Burst> bursts, String gap) {
     public static final KernelLog QUIET = new KernelLog(List.of(), List.of(), "");

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -16,28 +15,40 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a kernel log line by line. Only the start of a message counts, since the rest may hold a user's process name. */
-final class KernelLogParser {
-    private static final int MAX_LINE = 1000;
+public final class KernelLogParser {
     private static final int SAMPLE_LINES = 3;
     private static final Duration BURST_GAP = Duration.ofMinutes(3);
-    private static final String BOOT = "Linux version ";
+
     private static final String PCI = "(\\p{XDigit}{4,8}:\\p{XDigit}{2}:\\p{XDigit}{2})(?:\\.\\d)?";
 
-    private static final Pattern LINE = Pattern.compile(
-            "\\s*(?:(?!kernel:|NVRM:)(?<node>[\\w.-]+): +|[\\w./-]*/[\\w.-]+:)?" // clush or grep
-                    + "(?<prefix>(?:\\w+ *:\\w+ *: |<\\d+>|\\d+,\\d+,\\d+,[^;]{1,40};)?" // dmesg --decode, --raw, or
-                    // /dev/kmsg
-                    + "(?:(?:\\[[^]]{1,40}]|(?:\\w{3} )?\\d{4}-\\d\\d-\\d\\d[T ][\\d:.,+Z-]+(?: [A-Z]{3,5}(?="
-                    + " \\S+ kernel:))?|\\w{3} +\\d\\d? [\\d:.]{8,18}|\\d{10}\\.\\d+)"
-                    + " *(?:(?<host>\\w[\\w.-]*) )?)?"
-                    + "(?:kernel: *)?(?:\\[[ \\w.]{1,20}] *){0,2})"
-                    + "(?<message>(?:NVRM|gresdeck|nvidia-nvswitch\\d+): .*|" + BOOT + ".*)",
-            Pattern.DOTALL);
+    private static final List<String> KEYWORDS = List.of(
+            "nvrm",
+            "xid",
+            "amdgpu",
+            "off the bus",
+            "rminitadapter",
+            "rm_init_adapter",
+            "hardware error",
+            "gresdeck: reset",
+            "linux version ");
+
+    /** A line that has this and gives no event is reported as not understood. */
+    private static final Pattern LOOKS_LIKE_FAULT = Pattern.compile(
+            "(?i)\\bS?Xid\\s*\\(|NVRM\\W+X(id\\b|i?\\s*$)|fallen\\s+off\\s+the\\s+bus|RmInitAdapter\\s+failed|rm_init_adapter\\s+failed|(?<!\\b0 |\\b0 new )uncorrectable\\s+hardware\\s+error");
+
+    /** The kernel names a crashed process, and a user chooses that name. */
+    private static final Pattern USERS_CRASH =
+            Pattern.compile("\\[\\d+]:? (segfault|trap|general protection)|: Corrupted page table");
     // The comma shows that the number is whole.
     private static final Pattern XID =
             Pattern.compile("NVRM: Xid \\((?:PCI:)?" + PCI + "(?: GPU-I:(\\d{1,3}))?(?: GPU-CI:\\d+)?\\): (\\d{1,4}),");
     private static final Pattern SXID =
             Pattern.compile("nvidia-nvswitch\\d+: SXid \\(PCI:" + PCI + "\\): (\\d{1,6}), (Fatal|Non-fatal)");
+    private static final Pattern SXID_DETAIL =
+            Pattern.compile("nvidia-nvswitch\\d+: SXid \\([^)]*\\): \\d+, (Severity|Data)");
+    private static final Pattern NOT_STARTED =
+            Pattern.compile("NVRM: GPU " + PCI + ": (RmInitAdapter|rm_init_adapter) failed");
+    private static final Pattern AMD = Pattern.compile("amdgpu " + PCI + ": ");
     private static final Pattern IDENTITY =
             Pattern.compile("NVRM: GPU at (?:PCI:)?" + PCI + ": (GPU-[\\p{XDigit}-]{36})");
     private static final Pattern SERIAL = Pattern.compile("NVRM: GPU Board Serial Number: (\\w+)");
@@ -73,82 +84,130 @@ final class KernelLogParser {
     private Device identified = new Device("", "");
 
     /** The first of the three lines in which the driver reports a loss without an Xid. */
-    private @Nullable Matcher subject;
+    private @Nullable LogLine subject;
 
-    KernelLogParser(LogTimes times) {
+    private int notUnderstood;
+    private String firstNotUnderstood = "";
+
+    public KernelLogParser(LogTimes times) {
         this.times = times;
     }
 
-    void read(String text) {
-        if (!text.contains("NVRM: ")
-                && !text.contains("SXid")
-                && !text.contains(KernelLog.RESET_MARK)
-                && !text.contains(BOOT)) {
-            return;
+    /** Returns whether it is a line of the kernel's about a GPU. */
+    public boolean read(String text) {
+        String lower = Words.lower(text);
+        if (KEYWORDS.stream().noneMatch(lower::contains)) {
+            return false;
         }
-        Matcher line = LINE.matcher(text.substring(0, Math.min(text.length(), MAX_LINE)));
-        if (!line.matches()) {
-            return;
+        Optional<LogLine> line = LogLine.parse(text);
+        if (line.filter(this::readMessage).isPresent()) {
+            return true;
         }
-        String message = line.group("message");
-        ifStarts(XID, message, xid -> readXid(line, xid));
-        ifStarts(
-                SXID,
-                message,
-                sxid -> add(
-                        line,
-                        KernelEvent.Kind.SXID,
-                        Integer.parseInt(sxid.group(2)),
-                        sxid.group(1),
-                        -1,
-                        Meaning.ofSwitch(sxid.group(3).equals("Fatal"))));
-        ifStarts(IDENTITY, message, card -> {
+        boolean looksLikeFault = LOOKS_LIKE_FAULT.matcher(text).find()
+                || (lower.contains("amdgpu")
+                        && line.isEmpty()
+                        && AmdLines.meaning(text).isPresent());
+        if (looksLikeFault && !USERS_CRASH.matcher(text).find() && notUnderstood++ == 0) {
+            firstNotUnderstood = text.strip();
+        }
+        return line.isPresent() || looksLikeFault;
+    }
+
+    public int eventCount() {
+        return events.size();
+    }
+
+    /** Returns whether the message was understood. */
+    private boolean readMessage(LogLine line) {
+        String message = line.message();
+        Optional<Matcher> xid = start(XID, message);
+        if (xid.isPresent()) {
+            return readXid(line, xid.get());
+        }
+        if (line.isCertain()) {
+            readRemedy(line);
+        }
+        start(IDENTITY, message).ifPresent(card -> {
             identified = device(line, card.group(1));
             uuids.put(identified, card.group(2));
         });
-        ifStarts(SERIAL, message, serial -> serials.put(identified, serial.group(1)));
-        ifStarts(LOSS, message, loss -> addLoss(line, loss.group(1)));
-        ifStarts(RESET, message, reset -> clear(device(line, reset.group(1)), Cure.RESET));
-        ifStarts(SUBJECT, message, card -> subject = line);
-        Matcher lost = subject;
+        start(SERIAL, message).ifPresent(serial -> serials.put(identified, serial.group(1)));
+        start(SUBJECT, message).ifPresent(card -> subject = line);
+        LogLine lost = subject;
         if (lost != null && message.contains("fallen off the bus and is not responding")) {
-            ifStarts(SUBJECT, lost.group("message"), card -> addLoss(lost, card.group(1)));
             subject = null;
-        } else if (message.startsWith(BOOT)) {
-            List.copyOf(pendingOn(hostOf(line)).keySet()).forEach(device -> {
-                clear(device, Cure.SERVICE);
-                uuids.remove(device);
-                serials.remove(device);
-            });
+            return ifStarts(SUBJECT, lost.message(), card -> addLoss(lost, card.group(1)));
+        }
+        return ifStarts(
+                        SXID,
+                        message,
+                        sxid -> add(
+                                line,
+                                KernelEvent.Kind.SXID,
+                                Integer.parseInt(sxid.group(2)),
+                                sxid.group(1),
+                                -1,
+                                Meaning.ofSwitch(sxid.group(3).equals("Fatal"))))
+                || start(SXID_DETAIL, message).isPresent()
+                || ifStarts(LOSS, message, loss -> addLoss(line, loss.group(1)))
+                || ifStarts(
+                        NOT_STARTED,
+                        message,
+                        card -> add(line, KernelEvent.Kind.NOT_STARTED, 0, card.group(1), -1, Meaning.NOT_STARTED))
+                || ifStarts(
+                        AMD,
+                        message,
+                        card -> AmdLines.meaning(message)
+                                .ifPresent(meaning -> add(line, KernelEvent.Kind.AMD, 0, card.group(1), -1, meaning)));
+    }
+
+    /** Loading the driver starts every card anew, as a reset does. */
+    private void readRemedy(LogLine line) {
+        start(RESET, line.message()).ifPresent(reset -> clear(device(line, reset.group(1)), Cure.RESET));
+        boolean booted = line.message().startsWith(LogLine.BOOT);
+        if (booted || line.message().startsWith("NVRM: loading NVIDIA")) {
+            for (Device device : List.copyOf(pendingOn(line.host()).keySet())) {
+                if (booted) {
+                    clear(device, Cure.SERVICE);
+                    uuids.remove(device);
+                    serials.remove(device);
+                } else if (pendingOn(line.host()).getOrDefault(device, List.of()).stream()
+                        .noneMatch(run -> run.first.kind() == KernelEvent.Kind.AMD)) {
+                    clear(device, Cure.RESET);
+                }
+            }
         }
     }
 
-    private void readXid(Matcher line, Matcher xid) {
+    private boolean readXid(LogLine line, Matcher xid) {
         int code = Integer.parseInt(xid.group(3));
-        String message = line.group("message");
-        add(
+        Optional<Meaning> meaning = Meaning.ofXid(code, line.message());
+        meaning.ifPresent(known -> add(
                 line,
                 KernelEvent.Kind.XID,
                 code,
                 xid.group(1),
                 xid.group(2) == null ? -1 : Integer.parseInt(xid.group(2)),
-                Meaning.ofXid(code, message));
-        if (code == 154 && Meaning.recoveryAction(message).equals("None")) {
+                known));
+        if (code == 154
+                && line.isCertain()
+                && Meaning.recoveryAction(line.message()).equals("None")) {
             clear(device(line, xid.group(1)), Cure.RESET);
         }
+        return meaning.isPresent();
     }
 
     /** After Xid 79, the driver says the same again. */
-    private void addLoss(Matcher line, String pci) {
+    private void addLoss(LogLine line, String pci) {
         Run run = open.get(device(line, pci));
         if (run == null || !run.counts.containsKey("Xid 79")) {
             add(line, KernelEvent.Kind.LOSS, 0, pci, -1, Meaning.OFF_THE_BUS);
         }
     }
 
-    private void add(Matcher line, KernelEvent.Kind kind, int code, String pci, int instance, Meaning meaning) {
+    private void add(LogLine line, KernelEvent.Kind kind, int code, String pci, int instance, Meaning meaning) {
         Device device = device(line, pci);
-        Optional<Instant> at = times.instant(line.group("prefix"));
+        Optional<Instant> at = times.instant(line.prefix());
         KernelEvent event = new KernelEvent(
                 kind,
                 code,
@@ -159,10 +218,10 @@ final class KernelLogParser {
                 uuids.getOrDefault(device, ""),
                 serials.getOrDefault(device, ""),
                 meaning,
-                Words.printable(line.group().strip()));
+                Words.printable(line.text()));
         events.add(event);
-        Optional<Duration> time = at.map(instant -> Duration.between(Instant.EPOCH, instant))
-                .or(() -> LogTimes.uptime(line.group("prefix")));
+        Optional<Duration> time =
+                at.map(instant -> Duration.between(Instant.EPOCH, instant)).or(() -> LogTimes.uptime(line.prefix()));
         Run run = runFor(kind == KernelEvent.Kind.SXID ? new Device(device.host(), "") : device, event, time);
         run.last = time;
         run.worst = meaning.cure().compareTo(run.worst.meaning().cure()) >= 0
@@ -202,7 +261,7 @@ final class KernelLogParser {
         return pendingByHost.computeIfAbsent(host, key -> new HashMap<>());
     }
 
-    KernelLog result() {
+    public KernelLog result() {
         return new KernelLog(
                 List.copyOf(events),
                 runs.stream()
@@ -216,21 +275,24 @@ final class KernelLogParser {
                                 List.copyOf(run.sample),
                                 run.pending))
                         .toList(),
-                "");
+                notUnderstood == 0
+                        ? ""
+                        : Words.count(notUnderstood, "line")
+                                + " that may report a fault could not be understood. The first is '"
+                                + Words.printable(Words.shortened(firstNotUnderstood, 200)) + "'.");
     }
 
-    private static Device device(Matcher line, String pci) {
-        return new Device(hostOf(line), Words.lower(pci.substring(pci.length() - 10)));
+    private static Device device(LogLine line, String pci) {
+        return new Device(line.host(), Words.lower(pci.substring(pci.length() - 10)));
     }
 
-    private static String hostOf(Matcher line) {
-        return Objects.requireNonNullElse(line.group("node"), Objects.requireNonNullElse(line.group("host"), ""));
+    private static Optional<Matcher> start(Pattern pattern, String message) {
+        return Optional.of(pattern.matcher(message)).filter(Matcher::lookingAt);
     }
 
-    private static void ifStarts(Pattern pattern, String message, Consumer<Matcher> action) {
-        Matcher match = pattern.matcher(message);
-        if (match.lookingAt()) {
-            action.accept(match);
-        }
+    private static boolean ifStarts(Pattern pattern, String message, Consumer<Matcher> action) {
+        Optional<Matcher> match = start(pattern, message);
+        match.ifPresent(action);
+        return match.isPresent();
     }
 }

@@ -1,6 +1,7 @@
 package gresdeck.model.kernel;
 
 import gresdeck.model.text.Words;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** What a kernel event means. The next steps are those of NVIDIA's Xid catalogue; the blame is inferred from its text. */
@@ -16,50 +17,58 @@ public record Meaning(String name, Blame blame, Cure cure, String action) {
     }
 
     static final Meaning OFF_THE_BUS = card("fell off the bus", Cure.REBOOT, "Reboot the node, and tell the vendor.");
+    static final Meaning NOT_STARTED = card(
+            "the driver could not start the card",
+            Cure.REBOOT,
+            "Reboot the node. Have the card seated again if it recurs.");
+
     private static final String RESET = "Reset the card.";
 
     // Both patterns hold on to the driver's own words after the process name, which a user chooses.
-    private static final Pattern FATAL_LINK = Pattern.compile("\\bFatal\\s+XC\\d+ i\\d+ Link \\d+");
+    private static final Pattern LINK_SEVERITY =
+            Pattern.compile("\\b(Fatal|Non-?fatal)\\s+XC\\d+\\s+i\\d+\\s+Link\\s+-?\\d+");
     private static final Pattern RECOVERY = Pattern.compile("to 0x\\p{XDigit}+ \\(([\\w ]{1,40})\\)\\s*$");
 
-    static Meaning ofXid(int xid, String text) {
+    /** Empty where the line does not say how bad the error is, though this Xid's lines do. */
+    static Optional<Meaning> ofXid(int xid, String text) {
+        if (xid >= 144 && xid <= 150) {
+            String name = XidNames.of(xid);
+            return LINK_SEVERITY
+                    .matcher(text)
+                    .results()
+                    .reduce((earlier, last) -> last)
+                    .map(severity -> severity.group(1).equals("Fatal")
+                            ? card("fatal " + name, Cure.RESET, RESET)
+                            : card(name, Cure.WATCH, "Keep it running. Tell the vendor if it recurs."));
+        }
+        return xid == 154
+                ? Optional.of(recoveryAction(text))
+                        .filter(action -> !action.isEmpty())
+                        .map(Meaning::ofRecovery)
+                : Optional.of(ofXid(xid));
+    }
+
+    private static Meaning ofXid(int xid) {
+        String name = XidNames.of(xid);
         return switch (xid) {
-            case 13 -> job("engine exception", "Restart the job. Test the card if it recurs there with other jobs.");
-            case 31 -> job("page fault", "Restart the job. Test the card if it recurs there with other jobs.");
-            case 11, 25, 32, 69 -> job("bad command stream", "Restart the job.");
-            case 43 -> new Meaning("job stopped by its own fault", Blame.JOB, Cure.NONE, "Nothing to do for the card.");
-            case 45 ->
-                new Meaning(
-                        "clean-up after an error or a kill",
-                        Blame.UNCLEAR,
-                        Cure.NONE,
-                        "Follow the Xid before it, if there is one.");
-            case 48, 171, 172 -> card("double-bit ECC error", Cure.RESET, "Drain the node and reset the card.");
-            case 63 -> card("row marked for remapping", Cure.WATCH, "The remapping takes effect at the next reset.");
-            case 64 ->
-                card("row remapping failed", Cure.RESET, "Reset the card, and ask the vendor for a replacement.");
-            case 92 -> card("many corrected ECC errors", Cure.WATCH, "Keep it running, and tell the vendor.");
-            case 94 -> card("contained memory error", Cure.WATCH, "Restart that job. Reset the card when convenient.");
-            case 95 -> card("uncontained memory error", Cure.RESET, "Reset the card before any job runs on it.");
-            case 140 -> card("unrecovered ECC error", Cure.RESET, "Reset the card. Tell the vendor if it recurs.");
-            case 74 -> card("NVLink error", Cure.RESET, "Reset the card, or reboot the node.");
-            case 144, 145, 146, 147, 148, 149, 150 ->
-                FATAL_LINK.matcher(text).find()
-                        ? card("fatal NVLink error", Cure.RESET, RESET)
-                        : card("NVLink error", Cure.WATCH, "Keep it running. Tell the vendor if it recurs.");
+            case 13, 31 -> job(name, "Restart the job. Test the card if it recurs there with other jobs.");
+            case 11, 25, 32, 69, 137 -> job(name, "Restart the job.");
+            case 43 -> new Meaning(name, Blame.JOB, Cure.NONE, "Nothing to do for the card.");
+            case 45 -> new Meaning(name, Blame.UNCLEAR, Cure.NONE, "Follow the Xid before it, if there is one.");
+            case 48, 171, 172 -> card(name, Cure.RESET, "Drain the node and reset the card.");
+            case 63 -> card(name, Cure.WATCH, "The remapping takes effect at the next reset.");
+            case 64 -> card(name, Cure.RESET, "Reset the card, and ask the vendor for a replacement.");
+            case 92 -> card(name, Cure.WATCH, "Keep it running, and tell the vendor.");
+            case 94 -> card(name, Cure.WATCH, "Restart that job. Reset the card when convenient.");
+            case 95 -> card(name, Cure.RESET, "Reset the card before any job runs on it.");
+            case 140 -> card(name, Cure.RESET, "Reset the card. Tell the vendor if it recurs.");
+            case 74 -> card(name, Cure.RESET, "Reset the card, or reboot the node.");
             case 79 -> OFF_THE_BUS;
-            case 54 -> card("power cable missing", Cure.SERVICE, "Check the card's power cables.");
-            case 46, 62, 110, 136, 143, 155, 156, 158 -> card("hang, halt or link failure", Cure.RESET, RESET);
-            case 109 -> new Meaning("context switch timeout", Blame.UNCLEAR, Cure.RESET, RESET);
-            case 119, 120 ->
-                card(
-                        "GSP firmware timeout or error",
-                        Cure.RESET,
-                        "Reset the card. If that fails, cycle the node's power.");
-            case 154 -> ofRecovery(recoveryAction(text));
-            default ->
-                new Meaning(
-                        "not in Gresdeck's list", Blame.UNCLEAR, Cure.WATCH, "Look it up in NVIDIA's Xid catalogue.");
+            case 54 -> card(name, Cure.SERVICE, "Check the card's power cables.");
+            case 46, 62, 110, 136, 143, 155, 156, 158 -> card(name, Cure.RESET, RESET);
+            case 109 -> new Meaning(name, Blame.UNCLEAR, Cure.RESET, RESET);
+            case 119, 120 -> card(name, Cure.RESET, "Reset the card. If that fails, cycle the node's power.");
+            default -> new Meaning(name, Blame.UNCLEAR, Cure.WATCH, "Look up its next step in NVIDIA's Xid catalogue.");
         };
     }
 
@@ -99,11 +108,11 @@ public record Meaning(String name, Blame blame, Cure cure, String action) {
                         "Keep it running. Tell the vendor if it recurs.");
     }
 
-    private static Meaning job(String name, String action) {
+    static Meaning job(String name, String action) {
         return new Meaning(name, Blame.JOB, Cure.RESTART_JOB, action);
     }
 
-    private static Meaning card(String name, Cure cure, String action) {
+    static Meaning card(String name, Cure cure, String action) {
         return new Meaning(name, Blame.CARD, cure, action);
     }
 }

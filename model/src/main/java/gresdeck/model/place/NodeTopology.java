@@ -2,7 +2,9 @@ package gresdeck.model.place;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.config.CoreList;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
@@ -12,7 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How a node's GPUs hang together, which only gres.conf tells in full. */
+/** How a node's GPUs hang together, which only gres.conf or slurmd's own list tells in full. */
 final class NodeTopology {
     final int sockets;
     final int coresPerSocket;
@@ -41,23 +43,30 @@ final class NodeTopology {
         int count = node.gpus().size();
         near = new long[count];
         links = new int[count][0];
+        IdxTable table = node.gres().table().orders(count) || config == null
+                ? node.gres().table()
+                : config.table();
+        boolean isDetected =
+                table.orders(count) && (config == null || !config.autoDetect().isEmpty());
         List<Device> devices = config == null ? List.of() : config.devices();
-        boolean listed = config != null && devices.size() == count;
+        boolean listed = isDetected || (config != null && devices.size() == count);
         for (int index = 0; listed && index < count; index++) {
-            GresLine line = devices.get(index).line();
-            List<Integer> cores = line.coreNumbers();
+            String linkList = isDetected
+                    ? table.entries().get(index).links()
+                    : devices.get(index).line().links();
+            List<Integer> cores = isDetected
+                    ? CoreList.parse(table.entries().get(index).cores()).cores()
+                    : devices.get(index).line().coreNumbers();
             for (int core : cores.isEmpty() || cores.get(cores.size() - 1) >= sockets * coresPerSocket
                     ? List.<Integer>of()
                     : cores) {
                 near[index] |= 1L << (core / coresPerSocket);
             }
-            links[index] = line.links().matches("-?\\d{1,4}(,-?\\d{1,4})*")
-                    ? Stream.of(line.links().split(","))
-                            .mapToInt(Integer::parseInt)
-                            .toArray()
+            links[index] = linkList.matches("-?\\d{1,4}(,-?\\d{1,4})*")
+                    ? Stream.of(linkList.split(",")).mapToInt(Integer::parseInt).toArray()
                     : new int[0];
         }
-        if (!listed || (config != null && !config.autoDetect().isEmpty())) {
+        if (!listed || (!isDetected && config != null && !config.autoDetect().isEmpty())) {
             spreadOverSockets(node);
         }
         hasLinks = Stream.of(links).anyMatch(row -> row.length > 0);

@@ -83,7 +83,7 @@ public final class Pool {
     /** Empty unless the partition's nodes are chosen by a known tree. A topology.conf alone does not turn the plugin on. */
     Optional<SwitchTree> tree(Partition partition) {
         boolean mayApply = Topology.isConfigured(cluster.config())
-                || !facts.namedTopologies().isEmpty()
+                || facts.hasYaml()
                 || cluster.config().get("TopologyPlugin").isEmpty();
         return treeByPartition.computeIfAbsent(
                 partition.name(),

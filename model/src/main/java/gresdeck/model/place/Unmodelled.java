@@ -141,8 +141,8 @@ final class Unmodelled {
         RunningConfig config = pool.cluster.config();
         Answer<Topology> topology = pool.facts.topologyOf(needs.partition);
         Optional<SwitchTree> tree = pool.tree(needs.partition);
-        boolean fromYaml = !pool.facts.namedTopologies().isEmpty()
-                || !needs.partition.setting("Topology").matches("|default");
+        boolean fromYaml =
+                pool.facts.hasYaml() || !needs.partition.setting("Topology").matches("|default");
         Optional<Topology.Kind> kind = topology.value().map(Topology::kind);
         if (tree.isEmpty()
                 || (!fromYaml

@@ -42,7 +42,7 @@ public interface Step {
         return false;
     }
 
-    /** Lines that the review shows in full, such as those of a script. */
+    /** Lines that the review shows in full, as those of a diff. A script's lines each start with a space. */
     default List<String> listing() {
         return List.of();
     }

@@ -41,8 +41,6 @@ public record StepReport(
     }
 
     public List<String> diffLines() {
-        return first.fileEdit()
-                .map(edit -> edit.change().diffLines())
-                .orElse(first.listing().stream().map(" "::concat).toList());
+        return first.fileEdit().map(edit -> edit.change().diffLines()).orElse(first.listing());
     }
 }

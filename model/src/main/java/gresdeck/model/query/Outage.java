@@ -1,19 +1,25 @@
 package gresdeck.model.query;
 
+import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.change.campaign.Member;
+import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.fact.Assessment;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /**
- * The status of nodes that are out of service or wait for a reboot.
+ * The status of nodes that are out of service, do not respond, or wait for a reboot.
  *
  * @param brief a few words, for a card in the drain lane
  * @param full the same in sentences
@@ -24,7 +30,30 @@ public record Outage(Kind kind, String brief, String full) {
         REBOOT,
         /** Drained, with jobs or stray processes left. */
         OCCUPIED,
+        /** Without jobs, but its cards have not been seen to be unused since. */
+        NOT_CHECKED,
         SAFE_TO_WORK_ON
+    }
+
+    /** By node, the title of the change that works on it, or that has stopped there and has not been dealt with. */
+    public static Map<String, String> inHand(JournalView history) {
+        Map<String, String> titles = new HashMap<>();
+        for (JournalEntry entry : history.changes()) {
+            boolean goesOn = entry.status() == JournalEntry.Status.RUNNING
+                    || (history.isOpen(entry)
+                            && (entry.status() == JournalEntry.Status.WAITING
+                                    || entry.kind().runsInParts()))
+                    || (!history.isOwn(entry)
+                            && entry.kind().runsInParts()
+                            && entry.status() == JournalEntry.Status.WAITING);
+            if (goesOn) {
+                Campaign.in(entry)
+                        .map(campaign -> campaign.out().stream().map(Member::node))
+                        .orElseGet(() -> entry.steps().stream().flatMap(step -> step.nodesConcerned().stream()))
+                        .forEach(node -> titles.putIfAbsent(node, entry.title()));
+            }
+        }
+        return titles;
     }
 
     /** With the next step of the nodes' repair, if they are in one. */
@@ -60,19 +89,35 @@ public record Outage(Kind kind, String brief, String full) {
     }
 
     public static boolean concerns(Node node) {
-        return node.isOutOfService() || node.state().hasReboot();
+        return node.isOutOfService()
+                || node.state().hasReboot()
+                || (node.state().has("NOT_RESPONDING") && node.isAwake());
     }
 
     /**
      * All of the nodes must have the same state.
      *
-     * @param withStrays the nodes on whose cards a stray process was seen
+     * @param unused whether nothing uses the nodes' cards. It finds a problem in a stray process
+     * @param inHand from {@link #inHand}
      */
-    public static Outage of(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
-        return ofState(cluster, nodes, withStrays, now).inCampaign(nodes.get(0));
+    public static Outage of(
+            Cluster cluster, List<Node> nodes, Assessment unused, Map<String, String> inHand, Instant now) {
+        Outage outage = ofState(cluster, nodes, unused, now);
+        Node first = nodes.get(0);
+        // Without a shared journal, only the reason tells of another admin's rollout or MIG change.
+        boolean isInHand = inHand.containsKey(first.name())
+                || ServiceState.of(first).reason().startsWith("gresdeck: ");
+        return (isInHand && outage.kind.compareTo(Kind.NOT_CHECKED) >= 0
+                        ? new Outage(
+                                Kind.REBOOT,
+                                "Gresdeck is changing it",
+                                Words.printable(inHand.getOrDefault(first.name(), "A change"))
+                                        + " is under way, and may return it to service.")
+                        : outage)
+                .inCampaign(first);
     }
 
-    private static Outage ofState(Cluster cluster, List<Node> nodes, Set<String> withStrays, Instant now) {
+    private static Outage ofState(Cluster cluster, List<Node> nodes, Assessment unused, Instant now) {
         NodeState state = nodes.get(0).state();
         if (state.has("INVALID_REG")) {
             return new Outage(Kind.NEEDS_REPAIR, "Invalid registration", "Its registration is invalid.");
@@ -80,6 +125,9 @@ public record Outage(Kind kind, String brief, String full) {
         String afterwards = "After the reboot it will be " + state.afterReboot() + ".";
         if (state.isRebooting()) {
             return new Outage(Kind.REBOOT, "Rebooting, then " + state.afterReboot(), "Rebooting. " + afterwards);
+        }
+        if (state.has("NOT_RESPONDING") && !state.isDown() && nodes.get(0).isAwake()) {
+            return new Outage(Kind.NEEDS_REPAIR, "Not responding", "Its slurmd does not respond.");
         }
         if (state.isDown()) {
             return state.isRebootPending()
@@ -103,12 +151,16 @@ public record Outage(Kind kind, String brief, String full) {
         if (!left.isEmpty()) {
             return new Outage(Kind.OCCUPIED, left.shortSummary(now), left.summary(now) + ".");
         }
-        if (nodes.stream().anyMatch(node -> withStrays.contains(node.name()))) {
-            return new Outage(
-                    Kind.OCCUPIED,
-                    "No job, but a GPU is in use",
-                    "No job is left, but a stray process still uses a GPU.");
-        }
-        return new Outage(Kind.SAFE_TO_WORK_ON, "Empty: safe to work on", "Empty: safe to work on.");
+        return unused.choose(
+                new Outage(Kind.SAFE_TO_WORK_ON, "Empty: safe to work on", "Empty: safe to work on."),
+                new Outage(
+                        Kind.NOT_CHECKED,
+                        "No job · GPUs not checked",
+                        "No job is left, but a stray process may still use a GPU. "
+                                + String.join(" ", unused.unchecked())),
+                new Outage(
+                        Kind.OCCUPIED,
+                        "No job, but a GPU is in use",
+                        "No job is left, but a stray process still uses a GPU."));
     }
 }

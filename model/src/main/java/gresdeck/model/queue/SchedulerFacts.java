@@ -7,7 +7,6 @@ import gresdeck.model.fact.Query;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** What the scheduler goes by, beside nodes and jobs. It is read less often than they are. */
 public record SchedulerFacts(
@@ -15,7 +14,7 @@ public record SchedulerFacts(
         Answer<List<JobPriority>> priorities,
         Answer<List<Licence>> licences,
         Answer<Topology> topology,
-        Map<String, Topology> namedTopologies) {
+        Answer<Map<String, Topology>> namedTopologies) {
     private static final String NOT_READ = "It was not read.";
 
     public static final SchedulerFacts UNREAD = new SchedulerFacts(
@@ -23,7 +22,7 @@ public record SchedulerFacts(
             Answer.unknown(NOT_READ),
             Answer.unknown(NOT_READ),
             Answer.unknown(NOT_READ),
-            Map.of());
+            Answer.of(Map.of()));
 
     public static SchedulerFacts read(Query.Source source) {
         return new SchedulerFacts(
@@ -31,23 +30,31 @@ public record SchedulerFacts(
                 source.get(JobPriority.QUERY),
                 source.get(Licence.QUERY),
                 topology(source),
-                source.get(TopologyYaml.QUERY).value().orElse(Map.of()));
+                yaml(source));
+    }
+
+    /** Empty where there is no topology.yaml, and unknown where there is one that cannot be read. */
+    private static Answer<Map<String, Topology>> yaml(Query.Source source) {
+        return source.get(TopologyYaml.QUERY).value().orElse(Answer.of(Map.of()));
+    }
+
+    public boolean hasYaml() {
+        return namedTopologies.value().filter(Map::isEmpty).isEmpty();
     }
 
     /** The cluster's default. */
     public static Answer<Topology> topology(Query.Source source) {
-        return source.get(TopologyYaml.QUERY)
-                .value()
-                .map(named -> named.get(""))
-                .map(Answer::of)
-                .orElseGet(() -> source.get(Topology.QUERY));
+        return yaml(source)
+                .flatMap(named -> named.containsKey("") ? Answer.of(named.get("")) : source.get(Topology.QUERY));
     }
 
     public Answer<Topology> topologyOf(Partition partition) {
         String name = partition.setting("Topology");
         return name.matches("|default")
                 ? topology
-                : Optional.ofNullable(namedTopologies.get(name))
+                : namedTopologies
+                        .value()
+                        .map(named -> named.get(name))
                         .map(Answer::of)
                         .orElse(Answer.unknown("The topology " + Words.quoted(name) + " was not read."));
     }

@@ -2,6 +2,7 @@ package gresdeck.model.queue;
 
 import static java.util.stream.Collectors.joining;
 
+import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Load;
@@ -20,8 +22,8 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** Reads topology.yaml, in which Slurm 25.05 and later can give each partition a topology of its own. */
 public final class TopologyYaml {
-    /** The topologies by name. The cluster's default is also under the empty name. */
-    public static final Query<Map<String, Topology>> QUERY = new Query<>(
+    /** The topologies by name, or why the text could not be read. The cluster's default is also under the empty name. */
+    public static final Query<Answer<Map<String, Topology>>> QUERY = new Query<>(
             "topology.yaml",
             config -> Query.commandIf(
                     config.versionOrNewest().atLeast(25, 5),
@@ -30,16 +32,33 @@ public final class TopologyYaml {
                     "show",
                     "topoconf"),
             List.of(),
-            TopologyYaml::parse,
+            TopologyYaml::read,
             Duration.ofMinutes(5));
 
     private static final Pattern TOO_DEEP = Pattern.compile("(?m)^[ -]{100}|[\\[{](?:[^\\[\\]{}]*+[\\[{]){16}");
 
     private TopologyYaml() {}
 
+    private static Answer<Map<String, Topology>> read(String text) {
+        try {
+            return Answer.of(parse(text));
+        } catch (BadInputException e) {
+            return Answer.unknown(e.getMessage());
+        }
+    }
+
     private static Map<String, Topology> parse(String text) {
         Map<String, Topology> byName = new LinkedHashMap<>();
-        for (Map<?, ?> entry : maps(load(text))) {
+        List<Map<?, ?>> entries = maps(load(text));
+        if (entries.isEmpty()
+                || entries.stream().anyMatch(entry -> text(entry, "topology").isEmpty())) {
+            throw new BadInputException("topology.yaml is empty, or is no list of entries that each name a topology.");
+        }
+        // Without a topology.yaml, 26.05 prints one empty entry, and 'scontrol show topology' has the truth.
+        if (entries.size() == 1 && text(entries.get(0), "topology").equals("default") && isBlank(entries.get(0))) {
+            return byName;
+        }
+        for (Map<?, ?> entry : entries) {
             byName.put(text(entry, "topology"), topology(entry));
             if (text(entry, "cluster_default").equals("true")) {
                 byName.putIfAbsent("", topology(entry));
@@ -47,6 +66,12 @@ public final class TopologyYaml {
         }
         byName.values().stream().findFirst().ifPresent(first -> byName.putIfAbsent("", first));
         return byName;
+    }
+
+    private static boolean isBlank(Map<?, ?> entry) {
+        return entry.entrySet().stream()
+                .allMatch(field -> Set.of("topology", "cluster_default").contains(String.valueOf(field.getKey()))
+                        || Map.of().equals(field.getValue()));
     }
 
     private static @Nullable Object load(String text) {

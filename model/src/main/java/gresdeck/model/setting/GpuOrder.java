@@ -15,16 +15,26 @@ public record GpuOrder(String node, List<Integer> gpus, List<String> uuids, GpuG
         return new GpuOrder(node, gpus, List.of(), goal);
     }
 
-    /** A recorded order follows its cards if they have moved to other IDX, and stays with its IDX if they were replaced. */
+    /** A recorded order follows its cards to whatever IDX they have now. It has no IDX for a card that Slurm does not offer. */
     public List<Integer> gpusIn(NodeScan scan) {
-        List<Integer> moved = uuids.stream()
-                .flatMap(uuid -> scan.slots().stream()
-                        .filter(slot ->
-                                slot.uuid().equals(uuid) || slot.cardUuid().equals(uuid))
-                        .limit(1))
-                .map(ResolvedGpu::index)
-                .sorted()
-                .toList();
-        return !uuids.isEmpty() && moved.size() == uuids.size() ? moved : gpus;
+        return uuids.isEmpty()
+                ? gpus
+                : uuids.stream()
+                        .flatMap(uuid -> scan.slots().stream()
+                                .filter(slot -> slot.uuid().equals(uuid)
+                                        || slot.cardUuid().equals(uuid))
+                                .limit(1))
+                        .map(ResolvedGpu::index)
+                        .sorted()
+                        .toList();
+    }
+
+    /** Whether the scan shows for certain that none of its cards is in the node. */
+    public boolean isOrphanedIn(NodeScan scan) {
+        return !uuids.isEmpty()
+                && scan.problem().isEmpty()
+                && scan.slots().stream().allMatch(slot -> slot.card() != null)
+                && gpusIn(scan).isEmpty()
+                && uuids.stream().allMatch(uuid -> scan.card(uuid).isEmpty());
     }
 }

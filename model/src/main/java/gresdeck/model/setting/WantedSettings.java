@@ -29,14 +29,14 @@ public record WantedSettings(List<GpuOrder> orders) {
         return orders.stream().collect(groupingBy(GpuOrder::node, LinkedHashMap::new, toList()));
     }
 
-    /** Each order replaces earlier ones for the same setting and GPUs. A stop of MPS or MIG, and a card's own default, only remove the earlier one. */
-    public WantedSettings with(List<GpuOrder> done, Predicate<GpuOrder> keep) {
+    /** Each order replaces earlier ones for the same setting and cards, and those for a card that has left its IDX for good. A stop of MPS or MIG, and a card's own default, only remove the earlier one. */
+    public WantedSettings with(List<GpuOrder> done, Predicate<GpuOrder> keep, Predicate<GpuOrder> isOrphaned) {
         Map<String, List<GpuOrder>> nodes = byNode();
         for (GpuOrder order : done) {
             List<GpuOrder> onNode = nodes.computeIfAbsent(order.node(), node -> new ArrayList<>());
             onNode.removeIf(old -> old.goal().setting().equals(order.goal().setting())
                     && (!Collections.disjoint(old.uuids(), order.uuids())
-                            || (!order.goal().isMig() && !Collections.disjoint(old.gpus(), order.gpus()))));
+                            || (!Collections.disjoint(old.gpus(), order.gpus()) && isOrphaned.test(old))));
             if (order.goal().kind() != GpuGoal.Kind.MPS_STOP
                     && !order.goal().equals(GpuGoal.of(MigLayout.OFF))
                     && !order.goal().value().equals(GpuSetting.CARD_DEFAULT)

@@ -126,10 +126,10 @@ class UnusableCardsTest {
                 scan(new ScanFault(ScanFault.Kind.TOOL_MISSING, "nvidia-smi is not installed.")),
                 NodeScan.failed("n1", NOW, ScanFault.Kind.UNREACHABLE, "Connection refused."))) {
             assertThat(cells(marked(unclear))).containsOnly("free");
-            assertThat(CardObstacles.gaps(idle().nodes(), name -> Optional.of(unclear)))
+            assertThat(CardObstacles.gaps(idle().nodes(), name -> Optional.of(unclear), NOW))
                     .singleElement()
                     .asString()
-                    .contains("not every card could be read");
+                    .startsWith("n1: ");
         }
     }
 

@@ -35,7 +35,11 @@ final class PlacementBenchmark {
         measure(
                 "under 500 leaf switches",
                 pool.with(new SchedulerFacts(
-                        Answer.unknown(""), Answer.unknown(""), Answer.unknown(""), Answer.of(tree(pool)), Map.of())),
+                        Answer.unknown(""),
+                        Answer.unknown(""),
+                        Answer.unknown(""),
+                        Answer.of(tree(pool)),
+                        Answer.of(Map.of()))),
                 random);
     }
 

@@ -10,6 +10,7 @@ import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.DriftRemedy;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.fact.Assessment;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -54,12 +55,16 @@ final class ChangesPane extends TextPane {
         }
         ConfigReport report = staged.report();
         String check = "Check for Slurm " + report.version() + (report.versionKnown() ? "" : " (assumed)");
-        addFindings(check, staged.findings(), Finding.tally(staged.findings()), report);
+        Assessment checked = report.assess(staged.findings());
+        addFindings(check, staged.findings(), Finding.tally(staged.findings(), checked), checked, report);
         if (state.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
-            String tally = report.drift().isEmpty()
-                    ? "no difference"
-                    : Words.count(report.drift().size(), "difference");
-            addFindings("What Slurm runs, beside what the files say", report.drift(), tally, report);
+            Assessment compared = report.assessDrift();
+            String tally = compared.choose(
+                    "no difference",
+                    "compared in part",
+                    Words.count(report.drift().size(), "difference"));
+            addFindings("What Slurm runs, beside what the files say", report.drift(), tally, compared, report);
+            compared.unchecked().forEach(gap -> addText("Not checked: " + gap, "muted", "fine"));
         }
     }
 
@@ -69,8 +74,9 @@ final class ChangesPane extends TextPane {
         return Widgets.row(6, Widgets.growing(Widgets.paragraph(Words.shortened(edit.summary(), 200))), drop);
     }
 
-    private void addFindings(String heading, List<Finding> findings, String tally, ConfigReport report) {
-        String tone = findings.isEmpty() ? "good" : Widgets.tone(findings.get(0));
+    private void addFindings(
+            String heading, List<Finding> findings, String tally, Assessment verdict, ConfigReport report) {
+        String tone = findings.isEmpty() ? verdict.choose("good", "plain", "warning") : Widgets.tone(findings.get(0));
         add(Widgets.sectionHead(heading, Widgets.fixed(tally, "badge", tone)));
         addAll(findings.stream().limit(MAX_FINDINGS).map(finding -> findingRow(finding, report)));
         if (findings.size() > MAX_FINDINGS) {

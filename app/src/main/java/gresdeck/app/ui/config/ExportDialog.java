@@ -64,7 +64,7 @@ public final class ExportDialog {
     public static void showFor(UiServices ui, List<ConfigEdit> edits) {
         ui.connection().ifRead((session, cluster) -> {
             Supplier<Draft> drafted = () ->
-                    session.config().report(cluster, false, Optional.empty()).draft(edits);
+                    session.config().draft(cluster, session.config().report(cluster, false, Optional.empty()), edits);
             ui.background().run(drafted, draft -> new ExportDialog(ui, draft, List.of()).show());
         });
     }

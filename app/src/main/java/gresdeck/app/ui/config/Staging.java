@@ -36,10 +36,9 @@ import javafx.beans.property.StringProperty;
 public final class Staging {
     /** The findings are those of the edited files. */
     record State(ConfigReport report, Draft draft, List<Finding> findings) {
-        static State of(ConfigReport report, List<ConfigEdit> edits) {
-            Draft draft = report.draft(edits);
+        static State of(ConfigReport report, Draft draft) {
             List<Finding> findings =
-                    edits.isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version());
+                    draft.edits().isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version());
             return new State(report, draft, findings);
         }
 
@@ -122,8 +121,13 @@ public final class Staging {
         return List.of(
                 cluster.config().get("HASH_VAL"),
                 cluster.nodes().stream()
-                        .map(node -> List.of(node.features(), node.gres().configured(), node.weight()))
-                        .toList());
+                        .map(node -> List.of(
+                                node.features(),
+                                node.gres().configured(),
+                                node.weight(),
+                                node.gres().table()))
+                        .toList(),
+                cluster.context().partitions());
     }
 
     /** The files are kept up to date only while the screen is visible. */
@@ -190,7 +194,7 @@ public final class Staging {
         loading.set(false);
         failure.set("");
         if (state.get().isEmpty()) {
-            state.set(Optional.of(State.of(loaded.report(), List.of())));
+            state.set(Optional.of(State.of(loaded.report(), loaded.report().draft(List.of()))));
         }
         redraft(loaded.report(), edits(), true, () -> {});
     }
@@ -248,13 +252,21 @@ public final class Staging {
             state.set(Optional.of(fresh));
             staged.run();
         };
-        drafting.run(() -> State.of(report, edits), done, message -> {
-            store(earlier);
-            refusal.set(
-                    (reloaded ? "The files have changed, and the staged edits no longer fit them. " : "") + message);
-            if (reloaded) {
-                state.set(Optional.of(State.of(report, List.of())));
-            }
-        });
+        Optional<Session> session = connection.session();
+        Cluster cluster = connection.cluster().orElseGet(Cluster::unknown);
+        drafting.run(
+                () -> State.of(
+                        report,
+                        session.map(open -> open.config().draft(cluster, report, edits))
+                                .orElseGet(() -> report.draft(edits))),
+                done,
+                message -> {
+                    store(earlier);
+                    refusal.set((reloaded ? "The files have changed, and the staged edits no longer fit them. " : "")
+                            + message);
+                    if (reloaded) {
+                        state.set(Optional.of(State.of(report, report.draft(List.of()))));
+                    }
+                });
     }
 }

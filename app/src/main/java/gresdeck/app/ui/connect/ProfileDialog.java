@@ -47,6 +47,7 @@ final class ProfileDialog {
     private final CheckBox exportOnly = Widgets.checkBox("Export-only: never write a config file", false);
     private final CheckBox systemSsh =
             Widgets.checkBox("Use the system's ssh: Kerberos, hardware keys, ProxyCommand", false);
+    private final CheckBox backgroundScan = Widgets.checkBox("Read the nodes' cards in the background", true);
     private final TextField restart = Widgets.field("profile-restart", Profile.Site.SYSTEMCTL);
     private final TextField checkout = Widgets.field("profile-checkout", "none: the cluster's files");
     private final TextField settingsFile = Widgets.field("profile-settings-file", "none: kept on this machine");
@@ -80,6 +81,7 @@ final class ProfileDialog {
         GridPane switches = new GridPane(24, 10);
         switches.addRow(0, sign, exportOnly);
         switches.addRow(1, local, systemSsh);
+        switches.addRow(2, backgroundScan);
         HBox access = new HBox(
                 12,
                 Widgets.captioned("Name", name),
@@ -122,6 +124,7 @@ final class ProfileDialog {
         slurmBin.setText(profile.slurmBin());
         refresh.setText(Integer.toString(profile.refreshSeconds()));
         systemSsh.setSelected(profile.systemSsh());
+        backgroundScan.setSelected(!profile.site().noBackgroundScan());
         sudo.setSelected(profile.rights().sudo());
         sign.setSelected(profile.rights().signReasons());
         readOnly.setSelected(profile.rights().readOnly());
@@ -158,7 +161,8 @@ final class ProfileDialog {
                     settingsFile.getText().strip(),
                     journalFolder.getText(),
                     prometheus.getText(),
-                    Integer.parseInt("0" + historyMiB.getText().strip()));
+                    Integer.parseInt("0" + historyMiB.getText().strip()),
+                    !backgroundScan.isSelected());
         } catch (BadInputException e) {
             results.showError(e.getMessage());
             return Optional.empty();

@@ -46,13 +46,13 @@ public final class DoctorScreen extends Screen {
     private final CheckBox showMuted = Widgets.checkBox("", false);
     private final Label gaps = Widgets.growing(Widgets.label("", "muted", "fine"));
     private final HBox gapBar;
-    private final CardReadings readings;
+
     private final DoctorViewModel doctor;
     private final StackPane cover = Widgets.styled(new StackPane(), "cover");
 
     public DoctorScreen(ViewState state, UiServices ui, CardReadings readings, DoctorViewModel doctor) {
         super(ScreenId.DOCTOR, state, ui);
-        this.readings = readings;
+
         this.doctor = doctor;
         detail = new DiagnosisPane(state, ui, doctor);
         registerActions();
@@ -68,9 +68,7 @@ public final class DoctorScreen extends Screen {
         HBox head = Widgets.screenHead(
                 summary,
                 showMuted,
-                Widgets.progressBar(readings.progress),
                 Widgets.spacer(),
-                small("doctor-examine", "Examine every node"),
                 small("require-type", "Require a type…"),
                 small("weakest-first", "Prefer slower GPUs…"),
                 small("doctor-save", "Save…"));
@@ -101,12 +99,12 @@ public final class DoctorScreen extends Screen {
 
         Supplier<String> markdown = () -> MarkdownReport.of(
                 report().orElseThrow(), ui.connection().profile().name());
-        actions.define("doctor-examine", id.title, "Examine every node: its files and its cards")
+        actions.define("doctor-examine", id.title, "Compare every node's config files")
                 .when(state::hasCluster)
                 .does(() -> {
                     show();
                     ui.connection().refresh();
-                    readings.scanAll(false);
+
                     doctor.examineNow(true);
                 });
         actions.define("doctor-save", id.title, "Save the report as Markdown…")
@@ -179,11 +177,11 @@ public final class DoctorScreen extends Screen {
             Button clear = Widgets.button("Clear the filter", state::clearFilter);
             return Widgets.placeholder("No finding matches the filter", "Other nodes have some.", clear);
         }
-        return Widgets.placeholder(
-                "Nothing wrong",
-                doctor.uncheckedRules().isEmpty()
-                        ? "Every rule had its data, and none found anything."
-                        : "No rule found anything. Some lacked their data, and are named below.");
+        return report().orElseThrow().assessment().isClear()
+                ? Widgets.placeholder("Nothing wrong", "Every rule had its data, and none found anything.")
+                : Widgets.placeholder(
+                        "Not checked in full",
+                        "No rule found anything, but some lacked their data. They are named below.");
     }
 
     private void selectFor(Set<String> nodes) {

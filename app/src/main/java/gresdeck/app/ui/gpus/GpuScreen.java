@@ -35,10 +35,8 @@ import java.util.stream.Stream;
 import javafx.beans.InvalidationListener;
 import javafx.geometry.Side;
 import javafx.scene.control.Button;
-import javafx.scene.control.CheckBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.MenuButton;
-import javafx.scene.control.ProgressBar;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.StackPane;
@@ -58,16 +56,10 @@ public final class GpuScreen extends Screen {
         this.readings = readings;
         table = new GpuTable(state, ui, readings);
         registerActions();
-        ProgressBar progress = Widgets.progressBar(readings.progress);
-        progress.setMinWidth(70);
-        Button scan = Widgets.small("scan", "", () -> ui.actions().run("gpu-scan"));
-        follow(() -> scan.setText(readings.isScanning() ? "Stop" : "Scan all nodes"), readings.progress);
-        CheckBox repeat = Widgets.checkBox("every 10 min", false);
-        repeat.setMinWidth(Region.USE_PREF_SIZE);
-        repeat.selectedProperty().bindBidirectional(readings.repeating);
+
         Button units = Widgets.small("Keep after a reboot…", () -> ui.actions().run("gpu-units"));
         Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
-        HBox head = Widgets.screenHead(scan, repeat, progress, summary, Widgets.spacer(), units, scripts);
+        HBox head = Widgets.screenHead(summary, Widgets.spacer(), units, scripts);
         MenuButton more = new MenuButton("MPS and persistence");
         more.setPopupSide(Side.TOP);
         more.setMinWidth(Region.USE_PREF_SIZE);
@@ -124,7 +116,7 @@ public final class GpuScreen extends Screen {
         List<NodeScan> scans = nodes.stream()
                 .flatMap(node -> readings.of(node.name()).stream())
                 .toList();
-        long failed = scans.stream().filter(scan -> !scan.problem().isEmpty()).count();
+
         GpusByText problems = new GpusByText();
         scans.forEach(scan -> {
             if (!scan.problem().isEmpty()) {
@@ -144,8 +136,7 @@ public final class GpuScreen extends Screen {
                         : ""));
 
         long differing = table.getItems().stream().filter(table::differs).count();
-        summary.setText((scans.size() - failed) + " of " + Words.count(nodes.size(), "node") + " read"
-                + (failed == 0 ? "" : " · " + failed + " failed")
+        summary.setText(Words.count(table.getItems().size(), "GPU")
                 + (differing == 0 ? "" : " · " + Words.count(differing, "GPU") + " not as saved"));
         showButtons();
     }
@@ -204,16 +195,7 @@ public final class GpuScreen extends Screen {
                                     () -> wanted.reapply(cluster, List.of(), BusyGpus.BLOCK),
                                     request -> ReviewDialog.open(ui, request.title(), "Restore", () -> request));
                 });
-        actions.define("gpu-scan", id.title, "Scan all nodes, or stop the scan")
-                .key("Shift+F5")
-                .when(live)
-                .does(() -> {
-                    if (readings.isScanning()) {
-                        readings.stopScan();
-                    } else {
-                        readings.scanAll(false);
-                    }
-                });
+
         actions.define("gpu-units", id.title, "Export systemd units that restore the settings at boot…")
                 .when(live)
                 .does(this::exportUnits);

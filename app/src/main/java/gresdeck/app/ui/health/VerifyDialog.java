@@ -14,6 +14,7 @@ import javafx.scene.control.Button;
 import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
 import javafx.scene.control.TextField;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 
 /** Shows whether nodes are fit for jobs, check by check. */
@@ -25,7 +26,8 @@ final class VerifyDialog {
     private final TextPane results = new TextPane(14);
     private final ComboBox<String> level = new ComboBox<>();
     private final TextField script = Widgets.field("verify-script", "/usr/sbin/nhc");
-    private final Button again = Widgets.button("verify-again", "Verify again", this::verify);
+    private final Button again = Widgets.button("verify-again", "Verify again", () -> verify(false));
+    private final Button accept = Widgets.button("verify-accept", "Accept these links and ports", () -> verify(true));
 
     VerifyDialog(UiServices ui, List<String> nodes) {
         this.ui = ui;
@@ -52,11 +54,16 @@ final class VerifyDialog {
         body.addText("These two run as root, and only on a node that is drained and empty.", "muted", "fine");
         Sheet sheet = new Sheet("Verify " + Words.shortened(Hostlist.fold(nodes), 80), 720, body);
         sheet.setButtons("Close", again);
+        sheet.addLeft(accept);
+        accept.setTooltip(
+                new Tooltip(
+                        "From now on, expect only the NVLinks and ports that are up now, as after removing a bridge or a cable."));
         ui.dialogs().show(sheet);
-        verify();
+        verify(false);
     }
 
-    private void verify() {
+    private void verify(boolean acceptsLinks) {
+        Widgets.show(accept, false);
         int diag = level.getSelectionModel().getSelectedIndex();
         String path = script.getText().strip();
         again.setDisable(true);
@@ -65,7 +72,12 @@ final class VerifyDialog {
                 .session()
                 .ifPresent(session -> ui.background()
                         .run(
-                                () -> session.health().verify(nodes, new HealthService.Extras(diag, path)),
+                                () -> {
+                                    if (acceptsLinks) {
+                                        session.health().acceptLinks(nodes);
+                                    }
+                                    return session.health().verify(nodes, new HealthService.Extras(diag, path));
+                                },
                                 this::showResults,
                                 message -> {
                                     again.setDisable(false);
@@ -76,6 +88,7 @@ final class VerifyDialog {
     private void showResults(List<Verification> found) {
         again.setDisable(false);
         results.clear();
+        Widgets.show(accept, found.size() == 1 && found.get(0).hasFewerLinks());
         List<String> fit = found.stream()
                 .filter(Verification::isFit)
                 .map(Verification::node)

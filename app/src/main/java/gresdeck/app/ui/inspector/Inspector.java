@@ -56,7 +56,7 @@ public final class Inspector extends VBox {
                 state.clusterProperty(),
                 state.selection,
                 state.screen,
-                health.monitor().withStrays(),
+                health.monitor().verdicts(),
                 ui.connection().historyProperty());
         state.coloring.addListener((property, before, after) -> {
             if (state.selectedNames().size() == 1) {

@@ -126,8 +126,9 @@ final class NodeDetails extends InspectorPage {
 
     private void showOutage(Node node) {
         Instant now = state.now.get();
-        Outage outage = Outage.of(
-                cluster(), List.of(node), health.monitor().withStrays().get(), now);
+        Outage outage = health.monitor()
+                .outageOf(
+                        cluster(), List.of(node), Outage.inHand(ui.connection().history()), now);
         Reason reason = node.reason();
         String why = reason == null
                 ? ""

@@ -13,7 +13,9 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.query.Filter;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +40,7 @@ public final class JobsScreen extends Screen {
     private final ObjectProperty<View> view = new SimpleObjectProperty<>(View.RUNNING);
     private final JobTable running;
     private final JobTable queue;
-    private final CheckBox finished = Widgets.checkBox("Finished jobs too", false);
+    private final CheckBox finished = Widgets.checkBox("Recently finished jobs too", false);
     private final Label count = Widgets.fixed("", "strong");
     private final Button scopeButton = Widgets.small("", () -> narrowTo(Set.of()));
     private Set<String> scope = Set.of();
@@ -48,6 +50,15 @@ public final class JobsScreen extends Screen {
         running = new JobTable(state, ui, false);
         queue = new JobTable(state, ui, true);
         ui.preferences().keepSwitch("finished-jobs", finished.selectedProperty());
+        // slurmctld forgets a job after MinJobAge.
+        follow(
+                () -> finished.setText(state.cluster()
+                        .map(cluster -> cluster.config().get("MinJobAge").replaceFirst(" sec$", ""))
+                        .filter(seconds -> seconds.matches("[1-9]\\d{0,8}"))
+                        .map(seconds -> "Also jobs that ended in the last "
+                                + Times.span(Duration.ofSeconds(Long.parseLong(seconds))))
+                        .orElse("Recently finished jobs too")),
+                state.clusterProperty());
         JobActions.register(ui, this::chosen);
         HBox head = Widgets.styled(
                 Widgets.row(

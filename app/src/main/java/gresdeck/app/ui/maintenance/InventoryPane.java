@@ -67,7 +67,7 @@ final class InventoryPane extends VBox {
                             PseudoClass.getPseudoClass("waiting"), item != null && item.isOdd()));
             return row;
         });
-        Button scan = Widgets.button("inventory-scan", "Read all cards", () -> readings.scanAll(false));
+
         Button onMap = Widgets.button("Show on map", () -> {
             state.select(chosen());
             state.coloring.set(Coloring.DRIFT);
@@ -76,23 +76,10 @@ final class InventoryPane extends VBox {
         Button maintain = Widgets.button(
                 "maintain-stragglers", "Maintain these nodes…", () -> MaintenanceActions.maintain(ui, chosen()));
         follow(
-                () -> {
-                    maintain.setDisable(chosen().isEmpty() || !ui.connection().canChange());
-                    scan.setDisable(readings.isScanning() || readings.watch().isEmpty());
-                },
+                () -> maintain.setDisable(chosen().isEmpty() || !ui.connection().canChange()),
                 table.getSelectionModel().selectedItemProperty(),
-                readings.progress,
                 state.clusterProperty());
-        getChildren()
-                .addAll(
-                        Widgets.tall(table),
-                        Widgets.paneFoot(
-                                scan,
-                                Widgets.progressBar(readings.progress),
-                                summary,
-                                Widgets.spacer(),
-                                onMap,
-                                maintain));
+        getChildren().addAll(Widgets.tall(table), Widgets.paneFoot(summary, Widgets.spacer(), onMap, maintain));
         onChange(this::fill, state.clusterProperty(), state.filter, readings.revision);
     }
 

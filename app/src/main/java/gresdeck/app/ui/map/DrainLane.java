@@ -80,7 +80,7 @@ final class DrainLane extends VBox {
         list.addEventFilter(MouseEvent.MOUSE_RELEASED, drag::drop);
         getChildren().add(new HBox(9, list, Widgets.growing(dropZone)));
         Tooltip.install(dropZone, hint);
-        follow(this::fill, state.clusterProperty(), monitor.withStrays(), connection.historyProperty());
+        follow(this::fill, state.clusterProperty(), monitor.verdicts(), connection.historyProperty());
         // The cards are not updated during a drag, so they are filled again after it.
         drag.dragged.addListener((property, before, after) -> fill());
         follow(this::showDropZone, drag.dragged, state.clusterProperty());
@@ -94,7 +94,7 @@ final class DrainLane extends VBox {
         cards.getChildren()
                 .setAll(entries.stream().limit(MAX_CARDS).map(this::card).toList());
         if (entries.size() > MAX_CARDS) {
-            Runnable showAll = () -> state.filterText.set("state:drain,fail,down,reboot_pending");
+            Runnable showAll = () -> state.filterText.set("state:drain,fail,down,reboot_pending,not_responding");
             cards.getChildren().add(Widgets.button("Show all on the map", showAll));
         }
         Widgets.show(list, !entries.isEmpty());
@@ -109,9 +109,9 @@ final class DrainLane extends VBox {
                 .removeIf(name -> cluster.node(name)
                         .filter(node -> !node.label(NodeLabel.CAMPAIGN).matches("|done|skipped|queued"))
                         .isPresent());
-        Function<List<Node>, Outage> outage =
-                nodes -> Outage.of(cluster, nodes, monitor.withStrays().get(), state.now.get())
-                        .in(Optional.ofNullable(repairs.get(nodes.get(0).name())));
+        Map<String, String> inHand = Outage.inHand(connection.history());
+        Function<List<Node>, Outage> outage = nodes -> monitor.outageOf(cluster, nodes, inHand, state.now.get())
+                .in(Optional.ofNullable(repairs.get(nodes.get(0).name())));
         return cluster.nodes().stream()
                 .filter(Outage::concerns)
                 .sorted(Comparator.comparing(DrainLane::reasonTime).reversed())
@@ -154,7 +154,7 @@ final class DrainLane extends VBox {
         String status = entry.outage().full();
         String tone = switch (entry.outage().kind()) {
             case NEEDS_REPAIR -> "bad-text";
-            case REBOOT, OCCUPIED -> "muted";
+            case REBOOT, OCCUPIED, NOT_CHECKED -> "muted";
             case SAFE_TO_WORK_ON -> "good-text";
         };
         String names = Words.printable(NodeTexts.hostlist(entry.nodes()));
@@ -164,6 +164,7 @@ final class DrainLane extends VBox {
                     case NEEDS_REPAIR -> Feather.ALERT_TRIANGLE;
                     case REBOOT -> Feather.REFRESH_CW;
                     case OCCUPIED -> Feather.CLOCK;
+                    case NOT_CHECKED -> Feather.HELP_CIRCLE;
                     case SAFE_TO_WORK_ON -> Feather.CHECK_CIRCLE;
                 }));
         VBox card = Widgets.styled(

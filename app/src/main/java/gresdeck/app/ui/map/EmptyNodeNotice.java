@@ -4,8 +4,11 @@ import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
 
+import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.CardMonitor;
+import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Notices;
 import gresdeck.app.ui.widgets.Widgets;
@@ -19,25 +22,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a notice when a drained node has become empty, and removes it once the node is no longer safe to work on. */
 final class EmptyNodeNotice {
     private final ViewState state;
     private final Notices notices;
+    private final ClusterConnection connection;
     private final CardMonitor monitor;
     private Set<String> occupied = Set.of();
     private List<String> announced = List.of();
     private javafx.scene.@Nullable Node notice;
 
-    private EmptyNodeNotice(ViewState state, Notices notices, CardMonitor monitor) {
+    private EmptyNodeNotice(ViewState state, UiServices ui, CardMonitor monitor) {
         this.state = state;
-        this.notices = notices;
+        notices = ui.notices();
+        connection = ui.connection();
         this.monitor = monitor;
     }
 
-    static void install(ViewState state, Notices notices, CardMonitor monitor) {
-        follow(new EmptyNodeNotice(state, notices, monitor)::update, state.clusterProperty(), monitor.withStrays());
+    static void install(ViewState state, UiServices ui, CardMonitor monitor) {
+        follow(
+                new EmptyNodeNotice(state, ui, monitor)::update,
+                state.clusterProperty(),
+                monitor.verdicts(),
+                ui.connection().historyProperty());
     }
 
     private void update() {
@@ -45,9 +55,9 @@ final class EmptyNodeNotice {
             return;
         }
         Cluster cluster = state.cluster().orElseGet(Cluster::unknown);
-        Set<String> withStrays = monitor.withStrays().get();
-        Function<Node, Outage.Kind> kind = node ->
-                Outage.of(cluster, List.of(node), withStrays, cluster.readAt()).kind();
+        Map<String, String> inHand = Outage.inHand(connection.history());
+        Function<Node, Outage.Kind> kind = node -> monitor.outageOf(cluster, List.of(node), inHand, state.now.get())
+                .kind();
         Map<Outage.Kind, List<String>> nodes = cluster.nodes().stream()
                 .filter(Outage::concerns)
                 .collect(groupingBy(kind, mapping(Node::name, toList())));
@@ -58,7 +68,12 @@ final class EmptyNodeNotice {
         List<String> safe = nodes.getOrDefault(Outage.Kind.SAFE_TO_WORK_ON, List.of()).stream()
                 .filter(candidates::contains)
                 .toList();
-        occupied = Set.copyOf(nodes.getOrDefault(Outage.Kind.OCCUPIED, List.of()));
+        // A node that has emptied is announced once its cards have been read.
+        occupied = Stream.concat(
+                        nodes.getOrDefault(Outage.Kind.OCCUPIED, List.of()).stream(),
+                        nodes.getOrDefault(Outage.Kind.NOT_CHECKED, List.of()).stream()
+                                .filter(candidates::contains))
+                .collect(toSet());
         announced = safe;
         if (!safe.equals(shown)) {
             notices.dismiss(notice);

@@ -67,7 +67,7 @@ public final class MapScreen extends Screen {
         drag.accept(NodeDrag.Target.LANE, lane);
         drag.accept(NodeDrag.Target.MAP, map);
         new MapGestures(map, state, ui.actions(), drag, new HoverCard(state, health.doctor(), overlay)).install();
-        EmptyNodeNotice.install(state, ui.notices(), health.monitor());
+        EmptyNodeNotice.install(state, ui, health.monitor());
         ui.preferences().keep("zoom", map.zoom);
         registerActions();
         TimeBar past = new TimeBar(state, ui);

@@ -6,31 +6,35 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.ScreenId;
-import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.app.ui.widgets.Icons;
+import gresdeck.app.ui.widgets.Sheet;
+import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Report;
+import gresdeck.model.fact.Assessment;
 import gresdeck.model.notice.Notice;
+import gresdeck.model.notice.Status;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Tooltip;
+import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import org.kordamp.ikonli.feather.Feather;
@@ -41,7 +45,7 @@ final class MorningLine extends HBox {
     private final UiServices ui;
     private final NodeHealth health;
     private final SerialTask task;
-    private final HBox items = Widgets.row(16);
+    private final FlowPane items = new FlowPane(16, 2);
     private final Hyperlink since;
     private String lastLook = "";
     private List<Object> shown = List.of();
@@ -63,7 +67,7 @@ final class MorningLine extends HBox {
                         () -> ui.actions().run("connect")),
                 "more");
         demo.setMinWidth(Region.USE_PREF_SIZE);
-        getChildren().addAll(items, since, Widgets.spacer(), demo);
+        getChildren().addAll(Widgets.growing(items), since, demo);
         ClusterConnection connection = ui.connection();
         follow(
                 () -> {
@@ -87,7 +91,18 @@ final class MorningLine extends HBox {
                 connection.ifRead(this::showChanges);
             }
         });
-        onChange(this::update, connection.clusterProperty(), connection.historyProperty(), health.doctor().report);
+        onChange(
+                this::update,
+                connection.clusterProperty(),
+                connection.historyProperty(),
+                connection.failureProperty(),
+                health.doctor().report);
+        // Readings also go out of date while nothing arrives.
+        state.now.subscribe(now -> {
+            if (now.getEpochSecond() % 15 == 0) {
+                update();
+            }
+        });
     }
 
     private void showChanges(Session session, Cluster cluster) {
@@ -111,91 +126,77 @@ final class MorningLine extends HBox {
             return;
         }
         JournalView history = ui.connection().history();
-        List<Diagnosis> findings =
-                health.doctor().report.get().map(Report::findings).orElse(List.of());
+        Optional<Report> report = health.doctor().report.get();
+        Instant now = state.now.get();
         ui.connection()
                 .ifRead((session, cluster) -> task.run(
-                        () -> Notice.in(cluster, history, findings),
-                        notices -> show(
-                                notices,
-                                session.gpus().isAvailable()
-                                        ? cluster.nodes().stream()
-                                                .filter(node -> GpuWatch.isReadable(node)
-                                                        && session.gpus()
-                                                                .latest(node.name())
-                                                                .isEmpty())
-                                                .count()
-                                        : 0,
-                                cluster.notes().size(),
-                                session.recorder().problem()),
+                        () -> session.status(cluster, history, report, now),
+                        status -> show(status, session.recorder().problem()),
                         ui.notices()::warn));
     }
 
-    private void show(List<Notice> notices, long unread, int notes, String recordingProblem) {
-        if (shown.equals(List.of(notices, unread, notes, recordingProblem))) {
+    private void show(Status status, String recordingProblem) {
+        Assessment verdict = status.assessment();
+        List<Object> content = List.of(status.notices(), verdict.unchecked(), recordingProblem);
+        if (shown.equals(content)) {
             return;
         }
-        shown = List.of(notices, unread, notes, recordingProblem);
+        shown = content;
         items.getChildren().clear();
-        notices.stream()
+        status.notices().stream()
                 .collect(groupingBy(Notice::kind, TreeMap::new, toList()))
-                .forEach((kind, found) -> {
-                    Hyperlink link = switch (kind) {
-                        case SICK_CARD ->
-                            item(
-                                    Feather.ALERT_TRIANGLE,
-                                    Words.count(found.size(), "faulty GPU"),
-                                    "bad",
-                                    () -> showFinding(found));
-                        case NODE_DOWN ->
-                            item(
-                                    Feather.X_OCTAGON,
-                                    Words.count(found.size(), "node") + " down",
-                                    "bad",
-                                    () -> select(found));
-                        case PAUSED_CAMPAIGN ->
-                            item(
-                                    Feather.PAUSE_CIRCLE,
-                                    Words.count(found.size(), "paused campaign"),
-                                    "bad",
-                                    () -> ui.actions().run("show-campaigns"));
-                        case EMPTIED_NODE ->
-                            item(
-                                    Feather.CHECK_CIRCLE,
-                                    Words.count(found.size(), "drained node") + " empty",
-                                    "good",
-                                    () -> select(found));
-                        case IDLE_ALLOCATION ->
-                            item(
-                                    Feather.MOON,
-                                    Words.count(found.size(), "idle allocation"),
-                                    "warning",
-                                    () -> showFinding(found));
-                    };
-                    link.setTooltip(new Tooltip(found.stream()
-                            .limit(8)
-                            .map(notice -> Widgets.clip(notice.text(), 160))
-                            .collect(joining("\n"))));
-                });
-        if (notices.isEmpty()) {
-            items.getChildren().add(Widgets.fixed("Nothing that was read needs you.", "muted"));
+                .forEach(this::showKind);
+        if (verdict.isClear()) {
+            items.getChildren().add(Widgets.fixed("Nothing needs you.", "muted"));
         }
-        if (unread > 0) {
-            item(
-                    Feather.EYE,
-                    "Check the GPUs of " + Words.count(unread, "unread node") + "…",
-                    "note",
-                    () -> health.readings().scanAll(false));
-        }
-        if (notes > 0) {
-            item(Feather.INFO, Words.count(notes, "note") + " on the data", "warning", () -> {
-                state.selection.set(Selection.NONE);
-                ui.actions().run("inspector");
-            });
+        if (!verdict.unchecked().isEmpty()) {
+            item(Feather.EYE_OFF, "Not all checked", "warning", () -> showUnchecked(verdict.unchecked()))
+                    .setTooltip(firstOf(verdict.unchecked()));
         }
         if (!recordingProblem.isEmpty()) {
             item(Feather.DATABASE, "Not recording", "bad", () -> ui.notices().warn(recordingProblem));
         }
+    }
+
+    private void showKind(Notice.Kind kind, List<Notice> found) {
+        Function<String, String> count = noun -> Words.count(found.size(), noun);
+        Runnable finding = () -> showFinding(found);
+        Hyperlink link = switch (kind) {
+            case NOT_WATCHING, SICK_CARD -> item(Feather.ALERT_TRIANGLE, count.apply("faulty GPU"), "bad", finding);
+            case NO_FABRIC -> item(Feather.SHARE_2, count.apply("fabric") + " down", "bad", finding);
+            case PORT_FAULT -> item(Feather.WIFI_OFF, count.apply("port fault"), "bad", finding);
+            case NODE_DOWN -> item(Feather.X_OCTAGON, count.apply("node") + " down", "bad", () -> select(found));
+            case PAUSED_CAMPAIGN ->
+                item(
+                        Feather.PAUSE_CIRCLE,
+                        count.apply("paused campaign"),
+                        "bad",
+                        () -> ui.actions().run("show-campaigns"));
+            case STOPPED_CHANGE ->
+                item(
+                        Feather.PAUSE_CIRCLE,
+                        count.apply("stopped change"),
+                        "bad",
+                        () -> state.screen.set(ScreenId.JOURNAL));
+            case MINOR_FAULT -> item(Feather.ALERT_CIRCLE, count.apply("minor fault"), "warning", finding);
+            case IDLE_ALLOCATION -> item(Feather.MOON, count.apply("idle allocation"), "warning", finding);
+            case EMPTIED_NODE ->
+                item(Feather.TOOL, count.apply("drained node") + " empty", "note", () -> select(found));
+        };
+        link.setTooltip(firstOf(found.stream().map(Notice::text).toList()));
+    }
+
+    private static Tooltip firstOf(List<String> lines) {
+        return new Tooltip(
+                lines.stream().limit(8).map(line -> Widgets.clip(line, 160)).collect(joining("\n")));
+    }
+
+    private void showUnchecked(List<String> gaps) {
+        TextPane body = new TextPane(0);
+        gaps.stream().limit(60).forEach(gap -> body.addText(Words.printable(Words.shortened(gap, 600))));
+        Sheet sheet = new Sheet("Not checked", 720, body);
+        sheet.setButtons("Close");
+        ui.dialogs().show(sheet);
     }
 
     /** The Doctor opens at the selected nodes' worst finding. */
@@ -205,9 +206,7 @@ final class MorningLine extends HBox {
     }
 
     private void select(List<Notice> notices) {
-        state.select(notices.stream()
-                .map(notice -> notice.key().replaceFirst("^\\w+ ", ""))
-                .toList());
+        state.select(notices.stream().flatMap(notice -> notice.nodes().stream()).toList());
         ui.actions().run("show-on-map");
     }
 

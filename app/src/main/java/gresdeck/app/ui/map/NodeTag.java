@@ -79,7 +79,7 @@ record NodeTag(String text, String brief, Role role) {
         return kinds.stream().min(Comparator.naturalOrder()).map(kind -> switch (kind) {
             case LOST, FAULTY, PROHIBITED ->
                 new NodeTag(Collections.frequency(kinds, kind) + " " + kind.label(), "", Role.DANGER);
-            case DRIVER_FAULT -> new NodeTag(kind.label(), "", Role.DANGER);
+            case DRIVER_FAULT, NO_FABRIC, PORT_FAULT -> new NodeTag(kind.label(), "", Role.DANGER);
             case NO_PARTITION -> new NodeTag(kind.label(), "", Role.WARNING);
         });
     }

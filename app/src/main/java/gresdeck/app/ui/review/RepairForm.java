@@ -17,6 +17,9 @@ final class RepairForm extends FieldForm {
     private final TextField reason;
     private final CheckBox lifts = Widgets.checkBox("Also return a node that someone else has drained", false);
 
+    private final CheckBox byHand =
+            Widgets.checkBox("I have reset the cards by hand: only clear their Xids and verify", false);
+
     RepairForm(List<Node> nodes, boolean reboots) {
         names = NodeTexts.names(nodes);
         this.reboots = reboots;
@@ -27,16 +30,19 @@ final class RepairForm extends FieldForm {
         if (nodes.stream().anyMatch(Node::isOutOfService)) {
             body.add(lifts);
         }
-        watch(reason.textProperty(), lifts.selectedProperty());
+        if (!reboots) {
+            body.add(byHand);
+        }
+        watch(reason.textProperty(), byHand.selectedProperty(), lifts.selectedProperty());
     }
 
     @Override
     public ChangeRequest request() {
-        return new RepairRequest(names, reason.getText(), reboots, lifts.isSelected());
+        return new RepairRequest(names, reason.getText(), reboots, lifts.isSelected(), byHand.isSelected());
     }
 
     @Override
     public Optional<ChangeRequest> preview() {
-        return Optional.of(new RepairRequest(names, "…", reboots, lifts.isSelected()));
+        return Optional.of(new RepairRequest(names, "…", reboots, lifts.isSelected(), byHand.isSelected()));
     }
 }

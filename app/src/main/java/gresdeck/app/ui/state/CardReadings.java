@@ -11,7 +11,6 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,26 +24,20 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.DoubleProperty;
 import javafx.beans.property.IntegerProperty;
-import javafx.beans.property.SimpleBooleanProperty;
 import javafx.beans.property.SimpleDoubleProperty;
 import javafx.beans.property.SimpleIntegerProperty;
 
-/** Keeps the card readings of the nodes on screen fresh, and runs scans of the whole cluster. */
+/** Keeps the card readings fresh: those of all nodes by rounds, and those of the nodes on screen more often. */
 public final class CardReadings {
     private static final int SECONDS_BETWEEN_POLLS = 2;
-    private static final Duration BETWEEN_SCANS = Duration.ofMinutes(10);
 
     /** Increases whenever there is something new to show. */
     public final IntegerProperty revision = new SimpleIntegerProperty();
 
     /** From 0 to 1 during a scan of all nodes, and negative otherwise. */
     public final DoubleProperty progress = new SimpleDoubleProperty(-1);
-
-    /** Whether all nodes are scanned every ten minutes. */
-    public final BooleanProperty repeating = new SimpleBooleanProperty();
 
     private final ClusterConnection connection;
     private final Background background;
@@ -54,7 +47,6 @@ public final class CardReadings {
     private final AtomicBoolean updatePending = new AtomicBoolean();
     private AtomicBoolean scanRunning = new AtomicBoolean();
     private Map<String, List<GpuOrder>> wanted = Map.of();
-    private Instant nextScan = Instant.MIN;
 
     /** Changes are announced through {@code delayedUi}, so that many of them make one update. */
     public CardReadings(ClusterConnection connection, Background background, Clock clock, Executor delayedUi) {
@@ -79,9 +71,9 @@ public final class CardReadings {
         Instant now = clock.instant();
         if (now.getEpochSecond() % SECONDS_BETWEEN_POLLS == 0) {
             poll();
-        }
-        if (repeating.get() && now.isAfter(nextScan)) {
-            scanAll(true);
+            if (connection.failure().isEmpty()) {
+                connection.ifRead((session, cluster) -> session.rounds().start(cluster));
+            }
         }
     }
 
@@ -150,14 +142,14 @@ public final class CardReadings {
         return progress.get() >= 0;
     }
 
-    /** A gentle scan reads few nodes at a time, and skips those whose last scan hung. */
-    public void scanAll(boolean gently) {
+    /** Reads every node now, and lets the rounds go on after a refused login. */
+    public void scanAll() {
         if (!isScanning()) {
-            ifReachable((watch, cluster) -> startScan(watch, cluster, gently));
+            ifReachable(this::startScan);
         }
     }
 
-    private void startScan(GpuWatch watch, Cluster cluster, boolean gently) {
+    private void startScan(GpuWatch watch, Cluster cluster) {
         AtomicBoolean running = new AtomicBoolean(true);
         AtomicInteger begun = new AtomicInteger();
         long readable = cluster.nodes().stream().filter(GpuWatch::isReadable).count();
@@ -173,7 +165,7 @@ public final class CardReadings {
         };
         scanRunning = running;
         progress.set(0);
-        background.perform(() -> watch.scanAll(cluster, gently, beforeEachNode), end, message -> {
+        background.perform(() -> watch.scanAll(cluster, beforeEachNode), end, message -> {
             end.run();
             background.warn(message);
         });
@@ -182,6 +174,5 @@ public final class CardReadings {
     public void stopScan() {
         scanRunning.set(false);
         progress.set(-1);
-        nextScan = clock.instant().plus(BETWEEN_SCANS);
     }
 }

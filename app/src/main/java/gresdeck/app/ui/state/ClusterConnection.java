@@ -9,6 +9,7 @@ import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.join.CardObstacles;
+import gresdeck.model.join.IdxTables;
 import gresdeck.model.past.Moment;
 import gresdeck.model.plan.JournalView;
 import java.time.Duration;
@@ -171,12 +172,12 @@ public final class ClusterConnection {
     }
 
     /** Marks the obstacles on this reading and on later ones, so that all screens agree on which GPUs are free. */
-    void mark(CardObstacles found) {
-        mark(new Marks(found, marks.labels()));
+    void mark(CardObstacles found, IdxTables tables) {
+        mark(new Marks(found, tables, marks.labels()));
     }
 
     void label(Map<String, Map<NodeLabel, String>> labels) {
-        mark(new Marks(marks.obstacles(), labels));
+        mark(new Marks(marks.obstacles(), marks.tables(), labels));
     }
 
     private void mark(Marks found) {
@@ -230,7 +231,7 @@ public final class ClusterConnection {
 
     /** Whether refreshes have been missed, for example because this machine was asleep. */
     public boolean isStale(Instant now) {
-        long limit = 3L * profile().refreshSeconds() + 30;
+        long limit = profile().readingHoldsFor().toSeconds();
         return profile().kind() != Profile.Kind.FILES
                 && cluster().stream()
                         .anyMatch(read -> Duration.between(read.readAt(), now).toSeconds() > limit);

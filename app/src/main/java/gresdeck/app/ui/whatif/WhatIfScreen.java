@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -174,7 +175,12 @@ public final class WhatIfScreen extends Screen {
     }
 
     private List<String> cardGaps(Answer answer) {
-        return readings.watch().isEmpty() ? List.of() : CardObstacles.gaps(answer.gpuNodes(), readings::of);
+        return Stream.concat(
+                        answer.basis().unorderedAmong(answer.gpuNodes()).stream(),
+                        readings.watch().isEmpty()
+                                ? Stream.empty()
+                                : CardObstacles.gaps(answer.gpuNodes(), readings::of, state.now.get()).stream())
+                .toList();
     }
 
     private void fill(Answer answer) {

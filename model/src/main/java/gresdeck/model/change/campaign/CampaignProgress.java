@@ -42,7 +42,7 @@ public record CampaignProgress(Campaign campaign, boolean acts) implements Step.
 
     @Override
     public List<String> listing() {
-        return acts ? campaign.script().lines().toList() : List.of();
+        return acts ? campaign.script().lines().map(" "::concat).toList() : List.of();
     }
 
     @Override

@@ -1,6 +1,12 @@
 package gresdeck.model.change.config;
 
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.cluster.Node;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.ConfigEditor;
+import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.Facts;
@@ -44,7 +50,18 @@ public record ConfigRequest(List<ConfigEdit> edits, FeatureTarget features, bool
 
     @Override
     public Plan plan(Facts facts) {
-        return ConfigPlanner.plan(facts.cluster(), facts::files, this);
+        return ConfigPlanner.plan(facts.cluster(), () -> withTables(facts), this);
+    }
+
+    private Deployment withTables(Facts facts) {
+        Deployment files = facts.files();
+        List<Node> unread = ConfigEditor.needTables(files, edits).stream()
+                .flatMap(name -> facts.cluster().node(name).stream())
+                .toList();
+        return unread.isEmpty() || !files.isLive()
+                ? files
+                : files.withTables(
+                        facts.scans(unread).values().stream().collect(toMap(NodeScan::node, NodeScan::table)));
     }
 
     @Override

@@ -13,6 +13,7 @@ import gresdeck.model.config.GeneratedHeader;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
@@ -53,6 +54,7 @@ public final class EditCautions {
                         missingHalf(draft, gpuNodes),
                         staleNames(draft, gpuNodes),
                         undetectable(draft, gpuNodes),
+                        detectionEnded(draft, gpuNodes),
                         partitionMoves(draft),
                         generatedFiles(draft))
                 .flatMap(List::stream)
@@ -160,6 +162,34 @@ public final class EditCautions {
         return Pattern.compile("(?i)gres/" + Pattern.quote(type) + "(?![\\w.-])")
                 .matcher(line.plain())
                 .find();
+    }
+
+    private static List<String> detectionEnded(Draft draft, List<String> gpuNodes) {
+        Map<String, NodeConfig> before = draft.before().nodes();
+        Map<String, NodeConfig> after = draft.after().nodes();
+        NodesByText sentences = new NodesByText();
+        for (String name : draft.edits().stream().anyMatch(ConfigEdit::isByDevice) ? gpuNodes : List.<String>of()) {
+            NodeConfig old = before.get(name);
+            NodeConfig now = after.get(name);
+            if (old != null
+                    && now != null
+                    && !old.autoDetect().isEmpty()
+                    && now.autoDetect().isEmpty()) {
+                List<String> detected = old.table().entries().stream()
+                        .map(gpu -> gpu.files().get(0))
+                        .toList();
+                sentences.add(
+                        name,
+                        "AutoDetect is turned off there, since under it slurmd decides which card gets which type and Cores. gres.conf lists the GPUs as they are detected now, and must follow any change of cards. Slurm no longer records their use."
+                                + (detected.equals(now.deviceFiles())
+                                        ? ""
+                                        : " IDX 0 onwards becomes " + String.join(", ", now.deviceFiles()) + "."
+                                                + (draft.after().main().constrainsDevices()
+                                                        ? ""
+                                                        : " Without ConstrainDevices, jobs then use another card than the one allocated.")));
+            }
+        }
+        return sentences.sentences();
     }
 
     private static List<String> undetectable(Draft draft, List<String> gpuNodes) {

@@ -52,13 +52,29 @@ final class ReconfigureLosses {
         if (!featured.isEmpty()) {
             lost.add("changed the features of " + Hostlist.fold(featured));
         }
-        Map<String, String> states = earlier.context().partitions().stream()
-                .collect(toMap(Partition::name, partition -> partition.setting("State"), (a, b) -> a));
-        now.context().partitions().stream()
-                .filter(partition ->
-                        !states.isEmpty() && !partition.setting("State").equals(states.get(partition.name())))
-                .forEach(partition -> lost.add(
-                        "set the partition " + Words.printable(partition.name()) + " " + partition.setting("State")));
+        Map<String, Partition> before = earlier.context().partitions().stream()
+                .collect(toMap(Partition::name, partition -> partition, (a, b) -> a));
+        for (Partition partition :
+                before.isEmpty() ? List.<Partition>of() : now.context().partitions()) {
+            Partition old = before.getOrDefault(partition.name(), new Partition(partition.name(), Map.of()));
+            // The totals follow the nodes' GRES, and a NodeSet follows their features. Both may be the rollout's own
+            // work.
+            List<String> changed = partition.settings().keySet().stream()
+                    .filter(key -> !key.matches("Total.*|TRES|NodeIndices")
+                            && !(key.equals("Nodes") && partition.settings().containsKey("NodeSets"))
+                            && !partition.setting(key).equals(old.setting(key)))
+                    .sorted()
+                    .toList();
+            if (!changed.isEmpty()) {
+                lost.add(
+                        changed.contains("State")
+                                ? "set the partition " + Words.printable(partition.name()) + " "
+                                        + partition.setting("State")
+                                : "changed "
+                                        + Words.printable(
+                                                Words.some(changed, 4) + " of the partition " + partition.name()));
+            }
+        }
         return Optional.of(lost)
                 .filter(all -> !all.isEmpty())
                 .map(all -> "Someone else has " + String.join(" and ", all)

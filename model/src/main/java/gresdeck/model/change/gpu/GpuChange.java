@@ -57,9 +57,9 @@ public record GpuChange() implements ChangeKind {
                 .add(
                         stopsFirst,
                         (order, scan) -> order.goal().isMig()
-                                || Objects.requireNonNull(steps.get(order))
-                                        .isBeforeOrAfter(
-                                                scan,
-                                                scan.slot(order.gpusIn(scan).get(0))));
+                                || order.gpusIn(scan).stream()
+                                        .limit(1)
+                                        .allMatch(index -> Objects.requireNonNull(steps.get(order))
+                                                .isBeforeOrAfter(scan, scan.slot(index))));
     }
 }

@@ -13,6 +13,7 @@ import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -84,10 +85,15 @@ final class GpuPlanner {
                 fail(order, order.gpus().isEmpty() ? all : order.gpus(), scan.problem());
             } else if (!stillFits.test(order, scan)) {
                 inapplicable.add(node.name(), order.gpus(), "changed since. Left alone.");
+            } else if (order.isOrphanedIn(scan)) {
+                inapplicable.add(
+                        node.name(),
+                        order.gpus(),
+                        "the card that the setting was saved for is no longer in the node. Set the new card yourself.");
             } else if (order.goal().isMig()) {
                 restoreLayout(node, scan, order);
             } else {
-                onNode(node, scan, order, order.gpus().isEmpty() ? all : order.gpusIn(scan));
+                onNode(node, scan, order, slotsOf(order, scan, all));
             }
         }
         plan.blockAll(ConcernKind.CARD, refused.sentences());
@@ -149,24 +155,36 @@ final class GpuPlanner {
         }
     }
 
-    /** After a reboot, a card is there before its MIG instances are. */
-    private static ResolvedGpu withKnownCard(NodeScan scan, GpuOrder order, ResolvedGpu slot) {
-        return slot.card() != null
-                        || order.uuids().size() != 1
-                        || order.goal().isMps()
-                        || !slot.file().contains("nvidia-cap")
-                ? slot
-                : scan.card(order.uuids().get(0))
-                        .map(card -> new ResolvedGpu(slot.index(), slot.files(), card, null, Optional.empty()))
-                        .orElse(slot);
+    /** A saved setting goes to its card's UUID, also while no IDX leads there, as before a reboot's MIG instances are restored. */
+    private static List<ResolvedGpu> slotsOf(GpuOrder order, NodeScan scan, List<Integer> all) {
+        if (order.uuids().isEmpty()) {
+            return (order.gpus().isEmpty() ? all : order.gpus())
+                    .stream().map(scan::slot).toList();
+        }
+        List<ResolvedGpu> slots = new ArrayList<>();
+        for (int i = 0; i < order.uuids().size(); i++) {
+            String uuid = order.uuids().get(i);
+            int saved = order.gpus().get(i);
+            slots.add(scan.slots().stream()
+                    .filter(slot -> slot.uuid().equals(uuid) || slot.cardUuid().equals(uuid))
+                    .findFirst()
+                    .or(() -> scan.card(uuid)
+                            .map(card -> new ResolvedGpu(saved, List.of(card.file()), card, null, Optional.empty())))
+                    .orElse(ResolvedGpu.unresolved(
+                            saved,
+                            List.of(),
+                            scan.slot(saved)
+                                    .fault()
+                                    .orElse(new ScanFault(
+                                            ScanFault.Kind.NO_CARD, "The card " + uuid + " does not answer.")))));
+        }
+        return slots;
     }
 
-    private void onNode(Node node, NodeScan scan, GpuOrder order, List<Integer> gpus) {
+    private void onNode(Node node, NodeScan scan, GpuOrder order, List<ResolvedGpu> slots) {
         GpuGoal goal = order.goal();
         List<ResolvedGpu> usable = new ArrayList<>();
-        for (ResolvedGpu slot : gpus.stream()
-                .map(index -> withKnownCard(scan, order, scan.slot(index)))
-                .toList()) {
+        for (ResolvedGpu slot : slots) {
             Card card = slot.card();
             List<Integer> index = List.of(slot.index());
             if (card == null ? slot.file().contains("renderD") : !slot.isNvidia()) {
@@ -184,6 +202,11 @@ final class GpuPlanner {
                         index,
                         "a " + Words.lower(GpuSettings.withId(goal.setting()).label())
                                 + " cannot be set on a card in MIG mode.");
+            } else if (scan.hasLostCard() && card != null) {
+                fail(
+                        order,
+                        index,
+                        "While another card of the node is lost, nvidia-smi finds none by its UUID. Repair the node first.");
             } else if (card == null || slot.uuid().isEmpty()) {
                 fail(order, index, card == null ? slot.problem() : "Its UUID is not known.");
             } else if (goal.isMps()

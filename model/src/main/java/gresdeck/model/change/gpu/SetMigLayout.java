@@ -30,10 +30,7 @@ import java.util.Set;
  * @param before the card's layout in words
  */
 public record SetMigLayout(String node, int gpu, String uuid, String before, MigLayout after) implements Step {
-    private static final String SCRIPT = Resources.text(SetMigLayout.class, "set-mig.sh");
-    private static final String HELD =
-            " Something holds the card, such as a monitor that is not a systemd unit of DCGM or NVSM."
-                    + " 'fuser -v /dev/nvidia*' names it.";
+    private static final String SCRIPT = CardHolders.FUNCTIONS + Resources.text(SetMigLayout.class, "set-mig.sh");
 
     @Override
     public String summary() {
@@ -78,9 +75,9 @@ public record SetMigLayout(String node, int gpu, String uuid, String before, Mig
                         .within(Duration.ofMinutes(5)),
                 Map.of(
                         70,
-                        "The MIG instances could not be destroyed." + HELD,
+                        "The MIG instances could not be destroyed." + CardHolders.ADVICE,
                         71,
-                        "The new MIG mode is only pending, and a reset did not help." + HELD
+                        "The new MIG mode is only pending, and a reset did not help." + CardHolders.ADVICE
                                 + " Stop it, or reboot the node.")));
     }
 

@@ -2,6 +2,7 @@ package gresdeck.model.change.job;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 
 import gresdeck.model.cluster.Cluster;
@@ -13,7 +14,6 @@ import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -142,11 +142,11 @@ final class JobPlanner {
                 .forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for "
                         + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
         // Waiting jobs go first, or they would start in the place of those that end.
-        plan.stage(
-                "Change jobs",
-                steps.values().stream()
-                        .sorted(Comparator.comparing(step -> step.run().started() != null))
-                        .toList());
+        Map<Boolean, List<ChangeJob>> byStart = steps.values().stream()
+                .collect(partitioningBy(
+                        step -> step.run().started() != null && !step.run().coversArray()));
+        plan.stage("Change waiting jobs", byStart.getOrDefault(false, List.of()));
+        plan.stage("Change running jobs", byStart.getOrDefault(true, List.of()));
     }
 
     private Duration elapsed(Job job) {

@@ -10,7 +10,6 @@ import gresdeck.model.change.nodestate.ReturnCheck;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.change.repair.ReturnNode;
-import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.BusyGpus;
@@ -122,7 +121,7 @@ public record MigChange() implements ChangeKind {
                     uuid -> node.cards().stream().noneMatch(card -> card.uuid().equals(uuid));
             List<String> types = facts.cluster().require(List.of(node.name())).get(0).gpus().stream()
                     .filter(gpu -> isOther.test(scan.slot(gpu.index()).cardUuid()))
-                    .map(Gpu::typeLabel)
+                    .map(gpu -> MigRequest.typeOf(scan, gpu))
                     .sorted()
                     .toList();
             if (!node.cards().stream()

@@ -14,10 +14,14 @@ import gresdeck.model.config.edit.Detection;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One node of a MIG change.
@@ -77,7 +81,7 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
                                             .apply(change)
                                             .forEach(instance -> lines.add(new ConfigEdit.Card(
                                                     Detection.fileOf(card, instance, version),
-                                                    typeOf(instance, config),
+                                                    typeOf(card, instance, config),
                                                     old.get(0).cores())));
                                 },
                                 () -> lines.addAll(old)));
@@ -89,15 +93,68 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
                         changedFiles);
     }
 
-    /** A name that the site gives the profile already is kept. Under AutoDetect, a type must be part of the detected name. */
-    private String typeOf(Card.Instance instance, NodeConfig config) {
-        String profile = config.autoDetect().isEmpty()
-                ? instance.profile().replace('+', '_')
-                : instance.profile().replaceFirst("\\+.*", "");
-        return listed.stream()
-                .map(one -> one.line().type())
-                .filter(type -> type.endsWith("_" + profile))
+    /** A name that the site gives the profile already is kept. */
+    private String typeOf(Card card, Card.Instance instance, NodeConfig config) {
+        Stream<String> types = listed.stream().map(one -> one.line().type());
+        if (config.autoDetect().isEmpty()) {
+            String profile = instance.profile().replace('+', '_');
+            return types.filter(type -> type.endsWith("_" + profile))
+                    .findFirst()
+                    .orElse(profile);
+        }
+        // Under AutoDetect a type must be part of the detected name, and the longest such type gets the instance.
+        String profile = instance.profile().replaceFirst("\\+.*", "");
+        String detected = Words.lower(card.name()).replaceFirst("-.*", "").replace(' ', '_') + "_" + profile;
+        List<String> fitting =
+                types.filter(type -> detected.contains(Words.lower(type))).toList();
+        int longestOther = fitting.stream()
+                .filter(type -> !type.endsWith(profile))
+                .mapToInt(String::length)
+                .max()
+                .orElse(0);
+        return Stream.concat(fitting.stream().filter(type -> type.endsWith(profile)), Stream.of(profile))
+                .filter(type -> type.length() > longestOther)
                 .findFirst()
-                .orElse(profile);
+                .orElse(detected);
+    }
+
+    /** The UUID of the card behind each IDX after the change. Slurm groups GPUs by type, and under AutoDetect puts whole cards first. */
+    List<String> orderAfter(NodeScan scan, NodeConfig config) {
+        record Slot(String uuid, boolean isWhole, String type) {}
+        List<Slot> slots = new ArrayList<>();
+        for (String uuid : listed.stream().map(Listed::uuid).distinct().toList()) {
+            Optional<CardChange> change =
+                    cards.stream().filter(card -> card.uuid().equals(uuid)).findFirst();
+            if (change.isEmpty()) {
+                listed.stream()
+                        .filter(one -> one.uuid().equals(uuid))
+                        .forEach(one -> slots.add(
+                                new Slot(uuid, one.isWhole(), one.line().type())));
+            } else if (change.get().after().isOff()) {
+                slots.add(new Slot(uuid, true, change.get().wholeType()));
+            } else {
+                change.get()
+                        .after()
+                        .instances()
+                        .forEach(instance -> slots.add(new Slot(uuid, false, instance.profile())));
+            }
+        }
+        List<String> types = slots.stream().map(Slot::type).toList();
+        slots.sort(
+                config.autoDetect().isEmpty()
+                        ? Comparator.comparingInt(slot -> types.indexOf(slot.type()))
+                        : Comparator.<Slot, Boolean>comparing(slot -> !slot.isWhole())
+                                .thenComparing(slot ->
+                                        scan.card(slot.uuid()).orElseThrow().bus()));
+        return slots.stream().map(Slot::uuid).toList();
+    }
+
+    /** Whether the card is offered whole after the change. */
+    boolean isWholeAfter(String uuid) {
+        return cards.stream()
+                .filter(card -> card.uuid().equals(uuid))
+                .map(card -> card.after().isOff())
+                .findFirst()
+                .orElseGet(() -> listed.stream().anyMatch(one -> one.uuid().equals(uuid) && one.isWhole()));
     }
 }

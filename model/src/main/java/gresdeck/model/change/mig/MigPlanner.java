@@ -21,11 +21,14 @@ import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.FileEdit;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Ranges;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +38,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plans the next part of a MIG change from the cards and the files as they are, so any part can be tried again. */
 record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean isUndo) {
@@ -61,14 +65,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                 .map(step -> step.risk().reach())
                 .filter(reach -> !reach.isEmpty())
                 .forEach(reach -> plan.effect("The rollout " + reach + "."));
-        if (!facts.files().main().constrainsDevices()
-                && nodes.stream()
-                        .flatMap(node -> node.cards().stream())
-                        .anyMatch(card -> !card.after().isOff())) {
-            plan.warn(
-                    ConcernKind.CONFIG,
-                    "ConstrainDevices is off, so a job may use another instance than the one allocated.");
-        }
+        describeNewOrder(scans);
         nodes.stream()
                 .filter(node -> !node.repair().returns())
                 .forEach(node -> plan.warn(
@@ -77,10 +74,75 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
         plan.effect("Gresdeck goes on without asking again. It stops DCGM and NVSM meanwhile, and resets a card"
                 + " whose new mode stays pending. Where the node has systemd, a unit restores the layout at"
                 + " boot.");
-        drain();
+
+        drain(rollout.steps().stream()
+                .flatMap(step -> step.fileEdit().stream())
+                .map(FileEdit::change)
+                .distinct()
+                .flatMap(change -> Stream.concat(
+                        Stream.of("@@ " + change.name() + ", as expected"),
+                        change.diffLines().stream().filter(line -> line.matches("[+-].*"))))
+                .toList());
+    }
+
+    private void describeNewOrder(Map<String, NodeScan> scans) {
+        Map<String, NodeConfig> configs = facts.files().nodes();
+        boolean isConfined = facts.files().main().constrainsDevices();
+        NodesByText effects = new NodesByText();
+        NodesByText warnings = new NodesByText();
+        for (MigNode node : nodes) {
+            NodeScan scan = requireNonNull(scans.get(node.name()));
+            List<String> before =
+                    node.listed().stream().map(MigNode.Listed::uuid).toList();
+            List<String> after = node.orderAfter(scan, requireNonNull(configs.get(node.name())));
+            List<String> moves = before.stream()
+                    .distinct()
+                    .filter(uuid -> !indices(before, uuid).equals(indices(after, uuid)))
+                    .map(uuid -> Ranges.fold(indices(before, uuid)) + " → " + Ranges.fold(indices(after, uuid)))
+                    .toList();
+            if (!moves.isEmpty()) {
+                effects.add(
+                        node.name(),
+                        "the cards get other IDX, which later commands must use: " + String.join("; ", moves) + ".");
+            }
+            List<Integer> misnumbered = IntStream.range(0, after.size())
+                    .filter(index -> node.isWholeAfter(after.get(index))
+                            && scan.card(after.get(index)).orElseThrow().index() != index)
+                    .boxed()
+                    .toList();
+            if (!isConfined && !misnumbered.isEmpty()) {
+                warnings.add(
+                        node.name(),
+                        "ConstrainDevices is off, so jobs on the whole cards at IDX " + Ranges.fold(misnumbered)
+                                + " will be told the number of another card, or of none. Turn ConstrainDevices on first, or split the cards that nvidia-smi numbers last.");
+            }
+            if (node.cards().stream().anyMatch(card -> !card.after().isOff())) {
+                effects.add(
+                        node.name(),
+                        "a request without a type, such as --gres=gpu:1, may get an instance in place of a card. Accounting and limits count each instance as one GPU.");
+                if (!isConfined) {
+                    warnings.add(
+                            node.name(),
+                            "ConstrainDevices is off, so a job may use another instance than the one allocated.");
+                }
+            }
+        }
+        effects.sentences().forEach(plan::effect);
+        plan.warnAll(ConcernKind.CONFIG, warnings.sentences());
+    }
+
+    private static List<Integer> indices(List<String> order, String uuid) {
+        return IntStream.range(0, order.size())
+                .filter(index -> order.get(index).equals(uuid))
+                .boxed()
+                .toList();
     }
 
     void drain() {
+        drain(List.of());
+    }
+
+    private void drain(List<String> expectedDiff) {
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         nodes.stream()
                 .filter(node -> !found(node).isOutOfService())
@@ -88,7 +150,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                         found(node),
                         ServiceState.IN_SERVICE.drained(node.repair().reason())));
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
-        end(MigProgress.Next.REPARTITION, "");
+        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, MigProgress.Next.REPARTITION, "", expectedDiff)));
     }
 
     Node found(MigNode node) {
@@ -96,7 +158,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
     }
 
     void end(MigProgress.Next next, String problem) {
-        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, next, problem)));
+        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, next, problem, List.of())));
     }
 
     /** For nodes that are all out of service. {@code isLive} says that the files have been rolled out since the cards last changed. */

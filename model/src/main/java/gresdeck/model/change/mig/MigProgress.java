@@ -1,5 +1,7 @@
 package gresdeck.model.change.mig;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
@@ -16,8 +18,18 @@ import java.util.Optional;
  * The last step of each part of a MIG change. It holds all that the next part needs.
  *
  * @param problem why the change cannot go on; empty if it can
+ * @param expectedDiff of the config files, for the review. The instances' device files are known only once they exist
  */
-public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String problem) implements Step.Check {
+public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String problem, List<String> expectedDiff)
+        implements Step.Check {
+    public MigProgress {
+        expectedDiff = requireNonNullElse(expectedDiff, List.of());
+    }
+
+    @Override
+    public List<String> listing() {
+        return expectedDiff;
+    }
     /** The names are stored. */
     public enum Next {
         REPARTITION,
@@ -33,7 +45,7 @@ public record MigProgress(List<MigNode> nodes, boolean isUndo, Next next, String
                 "Wait for the jobs, repartition the cards, write and roll out the config, verify and return";
             case ROLL_OUT -> "Write and roll out the config, verify and return";
             case VERIFY -> "Verify and return";
-            case NOTHING -> Hostlist.fold(nodes.stream().map(MigNode::name).toList()) + ": Slurm and the cards agree";
+            case NOTHING -> Hostlist.fold(nodes.stream().map(MigNode::name).toList()) + ": the change is complete";
         };
     }
 

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.Repair;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
@@ -106,7 +107,7 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
         if (config.isEmpty()) {
             return "it is not in slurm.conf.";
         }
-        if (!profiles.isEmpty() && !config.get().autoDetect().matches("|nvml")) {
+        if (!profiles.isEmpty() && !config.get().autoDetect().matches("|nvml|full")) {
             return "AutoDetect=" + config.get().autoDetect()
                     + " does not see MIG instances. Use AutoDetect=nvml, or none.";
         }
@@ -203,10 +204,18 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
                                     gpu.type() == null
                                             ? Detection.typeOf(
                                                     requireNonNull(slot.card()).name())
-                                            : gpu.type(),
+                                            : typeOf(scan, gpu),
                                     device.map(one -> one.line().cores()).orElse("")));
                 })
                 .toList();
+    }
+
+    static String typeOf(NodeScan scan, Gpu gpu) {
+        return gpu.type() != null
+                        && gpu.index() < scan.table().entries().size()
+                        && scan.table().isDetected()
+                ? scan.table().entries().get(gpu.index()).type()
+                : gpu.typeLabel();
     }
 
     /** The type that the card has or had, or else that of a like card in the node. */

@@ -1,9 +1,11 @@
 package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Assessment;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.health.Fault;
 import gresdeck.model.health.Faults;
+import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
@@ -59,11 +61,13 @@ public final class ReturnCheck {
                 overrides.add(new NoteOverride(node.name(), found));
                 plan.warn(
                         ConcernKind.CARD,
-                        node.name() + " has a faulty GPU. " + found + " Overridden: jobs that get it may fail.");
+                        node.name() + (faults.get(0).isOfCard() ? " has a faulty GPU. " : " has a fault. ") + found
+                                + " Overridden: jobs that get it may fail.");
             } else {
                 plan.block(
                         ConcernKind.CARD,
-                        node.name() + " has a faulty GPU. " + found + " Repair it first, or override.",
+                        node.name() + (faults.get(0).isOfCard() ? " has a faulty GPU. " : " has a fault. ") + found
+                                + " Repair it first, or override.",
                         Remedy.OVERRIDE);
             }
         }
@@ -72,15 +76,9 @@ public final class ReturnCheck {
     }
 
     private static String remark(Node node, NodeScan scan) {
-        return node.gpus().stream()
-                .map(gpu -> scan.slot(gpu.index()))
-                .filter(slot -> slot.card() == null)
-                .findFirst()
-                .map(slot -> "the cards were not checked. " + slot.problem())
-                .orElse(
-                        scan.log().gap().isEmpty()
-                                ? "the cards were checked, and show no fault."
-                                : "the cards show no fault, but Xids were not checked. "
-                                        + scan.log().gap());
+        Assessment found = ScanCoverage.of(node, scan).assess(false, scan.at());
+        return found.isClear()
+                ? "the cards were checked, and show no fault."
+                : "the cards were not checked in full. " + String.join(" ", found.unchecked());
     }
 }

@@ -22,9 +22,7 @@ public final class RolloutDrain {
     public static boolean isOn(Node node) {
         ServiceState now = ServiceState.of(node);
         return now.equals(STATE)
-                || (!now.down()
-                        && now.flag() == ServiceState.DrainFlag.DRAIN
-                        && GRES_MISMATCH.matcher(now.reason()).matches());
+                || (!now.down() && now.flag() == ServiceState.DrainFlag.DRAIN && isGresMismatch(now.reason()));
     }
 
     /** Also true if another admin has added a reason to it. */
@@ -51,5 +49,9 @@ public final class RolloutDrain {
         left.addAll(drained);
         left.removeAll(returned);
         return left;
+    }
+
+    public static boolean isGresMismatch(String reason) {
+        return GRES_MISMATCH.matcher(reason).matches();
     }
 }

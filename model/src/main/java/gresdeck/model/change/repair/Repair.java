@@ -1,5 +1,6 @@
 package gresdeck.model.change.repair;
 
+import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param resets the cards to reset; empty for a reboot
  * @param boot when the node booted before the repair; null if Slurm did not say
  * @param acted whether the reset is done, or the reboot has been asked for
+ * @param byHand whether the admin has reset the cards already, so that this is only noted
  */
 public record Repair(
         String node,
@@ -28,7 +30,19 @@ public record Repair(
         boolean returns,
         List<CardIdentity> resets,
         @Nullable Instant boot,
-        boolean acted) {
+        boolean acted,
+        boolean byHand) {
+
+    public Repair(
+            String node,
+            String reason,
+            ServiceState before,
+            boolean returns,
+            List<CardIdentity> resets,
+            @Nullable Instant boot,
+            boolean acted) {
+        this(node, reason, before, returns, resets, boot, acted, false);
+    }
     /** slurmd derives the boot time from the uptime, so it varies a little between registrations. */
     private static final Duration BOOT_JITTER = Duration.ofSeconds(5);
 
@@ -37,7 +51,7 @@ public record Repair(
     }
 
     public Repair withActed(boolean done) {
-        return new Repair(node, reason, before, returns, resets, boot, done);
+        return new Repair(node, reason, before, returns, resets, boot, done, byHand);
     }
 
     Repair asReboot() {
@@ -55,7 +69,7 @@ public record Repair(
                 || ServiceState.of(now).reason().matches(".*reboot (issued|timed out).*");
     }
 
-    /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late. */
+    /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late or comes back with fewer GPUs. */
     public boolean holds(Node now) {
         String found = ServiceState.of(now).reason();
         return now.isOutOfService()
@@ -63,8 +77,9 @@ public record Repair(
                                 .equals(reason)
                         || (reboots()
                                 && acted
-                                && found.matches(
-                                        "Node unexpectedly rebooted.*|Not responding|(.* : )?reboot timed out")));
+                                && (found.matches(
+                                                "Node unexpectedly rebooted.*|Not responding|(.* : )?reboot timed out")
+                                        || RolloutDrain.isGresMismatch(found))));
     }
 
     /** Why the node is no longer this repair's. */

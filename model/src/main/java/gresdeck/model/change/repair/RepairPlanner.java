@@ -48,7 +48,9 @@ final class RepairPlanner {
                         + (empty
                                 ? ""
                                 : "saves the evidence, "
-                                        + (repair.reboots() ? "reboots the node, " : "resets the card, "))
+                                        + (repair.reboots()
+                                                ? "reboots the node, "
+                                                : repair.byHand() ? "notes your reset, " : "resets the card, "))
                         + "reapplies the saved GPU settings and verifies the node. "
                         + (repair.returns()
                                 ? "Only a node that passes returns to service."

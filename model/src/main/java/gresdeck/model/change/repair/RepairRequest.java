@@ -1,13 +1,17 @@
 package gresdeck.model.change.repair;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardIdentity;
+import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.health.Fault;
+import gresdeck.model.gpu.Vital;
 import gresdeck.model.health.Faults;
 import gresdeck.model.kernel.Cure;
 import gresdeck.model.plan.ChangeKind;
@@ -25,7 +29,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Takes nodes through a reset or a reboot and back into service.
@@ -33,9 +40,19 @@ import java.util.stream.Collectors;
  * @param reason empty for one that names the faults
  * @param reboots whether to reboot whatever the faults call for, and also without a fault
  * @param liftsOthersDrain whether to return a node that someone else had taken out of service
+ * @param resetByHand whether the admin has reset the faulty cards already, which leaves no line in the kernel log
  */
-public record RepairRequest(List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain)
+public record RepairRequest(
+        List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain, boolean resetByHand)
         implements ChangeRequest {
+
+    /** NVIDIA's cards from before Ampere that have NVLinks. */
+    private static final Pattern RESET_WITH_PEERS = Pattern.compile("[PV]100|Quadro RTX|TITAN|RTX 20");
+
+    public RepairRequest(List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain) {
+        this(nodes, reason, reboots, liftsOthersDrain, false);
+    }
+
     public RepairRequest {
         // The same rules as for the reason of a drain. scontrol drops a double quote at either end.
         reason = (reason.isBlank() && !reboots
@@ -93,7 +110,8 @@ public record RepairRequest(List<String> nodes, String reason, boolean reboots, 
                             ? List.of()
                             : scan.map(read -> toReset(read, faults)).orElse(List.of()),
                     node.bootTime(),
-                    false));
+                    false,
+                    resetByHand));
             faults.forEach(fault -> plan.effect(node.name() + " " + fault.sentence()));
         }
         ServiceStatePlanner.move(plan, facts.cluster(), drains);
@@ -118,6 +136,12 @@ public record RepairRequest(List<String> nodes, String reason, boolean reboots, 
                     .filter(problem -> !problem.isEmpty())
                     .orElse("no GPU has a fault that needs a repair.");
         }
+        if (resetByHand
+                && faults.get(0).cure() != Cure.SERVICE
+                && toReset(scan.orElseThrow(), faults).isEmpty()) {
+            return faults.get(0).sentence() + " A reset does not mend that. "
+                    + faults.get(0).action();
+        }
         return faults.get(0).cure() == Cure.SERVICE
                 ? faults.get(0).sentence() + " Neither a reset nor a reboot mends that. "
                         + faults.get(0).action()
@@ -125,21 +149,30 @@ public record RepairRequest(List<String> nodes, String reason, boolean reboots, 
     }
 
     /** Empty unless a reset of NVIDIA cards that still answer mends every fault. */
-    private static List<CardIdentity> toReset(NodeScan scan, List<Fault> faults) {
+    private List<CardIdentity> toReset(NodeScan scan, List<Fault> faults) {
         boolean enough = faults.stream()
                 .allMatch(fault -> fault.cure() == Cure.RESET
                         && !fault.gpus().isEmpty()
                         && fault.gpus().stream()
                                 .map(scan::slot)
-                                .allMatch(
-                                        slot -> slot.isNvidia() && !slot.uuid().isEmpty()));
+                                .allMatch(slot -> (slot.isNvidia() || resetByHand)
+                                        && !slot.uuid().isEmpty()));
         return enough
                 ? faults.stream()
                         .flatMap(fault -> fault.gpus().stream())
-                        .flatMap(index -> scan.identity(index).stream())
+                        .flatMap(index ->
+                                withPeers(scan, requireNonNull(scan.slot(index).card())))
+                        .map(CardIdentity::of)
                         .distinct()
                         .toList()
                 : List.of();
+    }
+
+    /** An older card can be reset only together with all that it has NVLinks to. */
+    private Stream<Card> withPeers(NodeScan scan, Card card) {
+        Predicate<Card> isLinked = one ->
+                RESET_WITH_PEERS.matcher(one.name()).find() && one.vitals().isSet(Vital.NVLINKS_UP);
+        return !resetByHand && isLinked.test(card) ? scan.cards().stream().filter(isLinked) : Stream.of(card);
     }
 
     /** Whether this admin's journal has a change that took the node from service to its present state. */

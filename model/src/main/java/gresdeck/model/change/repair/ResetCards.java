@@ -1,6 +1,7 @@
 package gresdeck.model.change.repair;
 
 import gresdeck.model.access.Command;
+import gresdeck.model.change.gpu.CardHolders;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.kernel.KernelLog;
 import gresdeck.model.plan.Clearance;
@@ -17,13 +18,14 @@ import java.util.stream.Stream;
 
 /** Resets cards in one command, as older cards that share NVLinks require. The verification that follows shows whether it helped. */
 public record ResetCards(Repair repair) implements RepairStep {
-    private static final String SCRIPT =
-            "timeout -k 5 150 \"$1\" -r -i \"$2\" >&2 || exit; shift 2; for bus; do echo \"" + KernelLog.RESET_MARK
-                    + "$bus at $(date +%s)\" >>/dev/kmsg; done";
+    private static final String MARK =
+            "shift 2; for bus; do echo \"" + KernelLog.RESET_MARK + "$bus at $(date +%s)\" >>/dev/kmsg; done";
+    private static final String RESET =
+            CardHolders.FUNCTIONS + "release \"$1\" \"$2\"; timeout -k 5 150 \"$1\" -r -i \"$2\" >&2 || exit; ";
 
     @Override
     public String action() {
-        return "reset " + uuids();
+        return (repair.byHand() ? "note in the kernel log the reset by hand of " : "reset ") + uuids();
     }
 
     private String uuids() {
@@ -32,7 +34,10 @@ public record ResetCards(Repair repair) implements RepairStep {
 
     @Override
     public Risk risk() {
-        return Risk.irreversible("A reset clears the card's volatile error counts, and may remove its MIG instances.");
+        return Risk.irreversible(
+                repair.byHand()
+                        ? "The card's earlier Xids then count as dealt with, for every admin."
+                        : "A reset clears the card's volatile error counts, and may remove its MIG instances. DCGM, NVSM and persistence mode are off meanwhile.");
     }
 
     @Override
@@ -43,7 +48,9 @@ public record ResetCards(Repair repair) implements RepairStep {
                 .toArray(String[]::new);
         return List.of(cluster.onNode(
                 repair.node(),
-                Command.script(SCRIPT, parameters).asRoot().within(Duration.ofMinutes(3)),
+                Command.script(repair.byHand() ? MARK : RESET + MARK, parameters)
+                        .asRoot()
+                        .within(Duration.ofMinutes(5)),
                 Map.of(124, "The reset did not end within 150 s.")));
     }
 

@@ -17,7 +17,10 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
+import gresdeck.model.fact.Coverage;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -56,6 +59,39 @@ public final class Drift {
         return cluster.config().isKnown() && deployment.main().has(ConfigSet.SLURM)
                 ? new Drift(cluster, deployment).run()
                 : List.of();
+    }
+
+    /** The live files are those that the daemons read, if they could be seen. */
+    public static Coverage coverage(Cluster cluster, Deployment files, Optional<Deployment> live) {
+        if (!cluster.config().isKnown() || !files.main().has(ConfigSet.SLURM)) {
+            return Coverage.missing("It takes slurm.conf and the output of 'scontrol show config' to compare the two.");
+        }
+        List<String> gaps = new ArrayList<>();
+        if (live.isEmpty()) {
+            gaps.add(
+                    "The controller's own files were not read, so settings that these files leave out, and those that scontrol does not print, were not compared.");
+        } else if (!live.get().unreached().isEmpty()) {
+            gaps.add("The files on "
+                    + Words.shortened(Hostlist.fold(live.get().unreached().keySet()), 120) + " could not be read.");
+        } else if (live.get().hosts().size() == 1
+                && cluster.nodes().stream()
+                        .anyMatch(node ->
+                                node.isAwake() && !live.get().controllers().contains(node.name()))) {
+            gaps.add("The nodes' own copies of the files were not read.");
+        }
+        if (cluster.context().partitions().isEmpty()
+                && !Partitions.definitions(files.main()).isEmpty()) {
+            gaps.add("The running partitions were not read.");
+        }
+        List<String> unknown = cluster.context().partitions().stream()
+                .flatMap(PartitionSettings::unknownKeys)
+                .distinct()
+                .toList();
+        if (!unknown.isEmpty()) {
+            gaps.add("Gresdeck does not know the default of a partition's "
+                    + Words.printable(String.join(", ", unknown)) + ".");
+        }
+        return Coverage.read(cluster.readAt(), Duration.ZERO).without(gaps);
     }
 
     private List<Finding> run() {
@@ -221,6 +257,8 @@ public final class Drift {
 
     private void partitions() {
         Map<String, List<String>> members = Partitions.byNode(files);
+        Set<String> running =
+                cluster.context().partitions().stream().map(Partition::name).collect(toSet());
         for (Node node : cluster.nodes().stream()
                 .filter(one -> files.nodes().containsKey(one.name()))
                 .toList()) {
@@ -236,9 +274,32 @@ public final class Drift {
                         "A reconfigure takes it out of the partition " + String.join(",", left) + ".",
                         "Write it into the partition, if it should stay.");
             }
+            List<String> joined = members.getOrDefault(node.name(), List.of()).stream()
+                    .filter(name -> running.contains(name) && !node.partitions().contains(name))
+                    .toList();
+            if (!joined.isEmpty()) {
+                add(
+                        "drift-partition",
+                        List.of(node.name()),
+                        Optional.empty(),
+                        "A reconfigure puts it into the partition " + String.join(",", joined) + ".",
+                        "Take it out of the partition in the files, if it should stay out.");
+            }
         }
         boolean kept = cluster.config().lists("ReconfigFlags", "KeepPartInfo");
         Map<String, List<ConfigLine>> definitions = Partitions.definitions(files);
+        definitions.forEach((name, lines) -> {
+            if (!running.isEmpty()
+                    && !running.contains(name)
+                    && !cluster.config().lists("PrivateData", "partitions")) {
+                add(
+                        "drift-partition",
+                        List.of(),
+                        Optional.of(lines.get(lines.size() - 1)),
+                        "Partition " + name + " does not run, and a reconfigure creates it.",
+                        "Take it out of slurm.conf, if it should stay away.");
+            }
+        });
         for (Partition partition :
                 kept ? List.<Partition>of() : cluster.context().partitions()) {
             List<ConfigLine> lines = definitions.get(partition.name());
@@ -256,7 +317,7 @@ public final class Drift {
                 continue;
             }
             ConfigLine line = lines.get(lines.size() - 1);
-            List<String> changes = PartitionLimits.changes(partition, lines);
+            List<String> changes = PartitionSettings.changes(partition, lines, cluster.config());
             if (!changes.isEmpty()) {
                 add(
                         "drift-partition",

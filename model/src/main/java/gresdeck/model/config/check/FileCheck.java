@@ -11,6 +11,7 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The faults that lie in the files as a whole, whichever node reads them. */
@@ -212,19 +213,25 @@ final class FileCheck {
                     "Give it a line of its own, or start the line with NodeName.");
         }
         String word = Words.lower(line.get("AutoDetect"));
-        boolean known = word.matches("|off|nvml|rsmi")
-                || (word.equals("oneapi") && version.atLeast(22, 5))
-                || (word.equals("nrt") && version.atLeast(23, 11))
-                || (word.equals("nvidia") && version.atLeast(24, 11))
-                || (word.equals("full") && version.atLeast(26, 5));
+        List<String> detectors = Words.nonEmpty(
+                "nvml",
+                "rsmi",
+                version.atLeast(22, 5) ? "oneapi" : "",
+                version.atLeast(23, 11) ? "nrt" : "",
+                version.atLeast(24, 11) ? "nvidia" : "",
+                version.atLeast(26, 5) ? "full" : "");
+        // Slurm looks for a detector's name anywhere in the value.
+        Optional<String> used = detectors.stream().filter(word::contains).findFirst();
+        boolean known = word.matches("|off") || detectors.contains(word);
         if (!known) {
             found.warn(
                     line,
                     "autodetect-unknown",
                     word.contains(",")
                             ? "A node has one detector, so all but one of " + Words.quoted(word) + " are ignored."
-                            : "Slurm " + version + " has no detector " + Words.quoted(word)
-                                    + ", so nothing is detected.",
+                            : used.map(name -> "Slurm reads " + Words.quoted(word) + " as " + name + ".")
+                                    .orElse("Slurm " + version + " has no detector " + Words.quoted(word)
+                                            + ", so nothing is detected."),
                     "Name one detector that this version has, such as nvml, or off.");
         }
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.config.ConfigLine;
+import gresdeck.model.fact.Assessment;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -52,14 +53,14 @@ public record Finding(
     }
 
     /** Such as "1 error, 2 warnings". */
-    public static String tally(List<Finding> findings) {
+    public static String tally(List<Finding> findings, Assessment verdict) {
         Map<Severity, Long> bySeverity =
                 findings.stream().collect(groupingBy(Finding::severity, TreeMap::new, counting()));
         String counts = bySeverity.entrySet().stream()
                 .map(kind ->
                         Words.count(kind.getValue(), Words.lower(kind.getKey().name())))
                 .collect(joining(", "));
-        return counts.isEmpty() ? "nothing wrong" : counts;
+        return counts.isEmpty() ? verdict.choose("nothing wrong", "nothing in what could be checked", "") : counts;
     }
 
     /** Joins findings that differ only in their nodes, and puts the worst first. */

@@ -78,7 +78,8 @@ final class UnappliedEdits {
         String hash = deployment.isLive()
                 ? deployment.lastRead().hash()
                 : cluster.config().get("HASH_VAL");
-        if (hash.equals("Match") || (hash.isEmpty() && !deployment.isLive())) {
+        // It says nothing of a checkout or of saved files, which may have been edited apart from the controller's.
+        if (hash.equals("Match") && deployment.isLive()) {
             return;
         }
         List<ConfigLine.Setting> differing =
@@ -93,14 +94,16 @@ final class UnappliedEdits {
                         files.lineSetting(setting.key()),
                         "The file says " + text(setting) + ", which Slurm does not run with.",
                         "Apply that by itself first, or take the edit back.")));
-        if (!hash.isEmpty() || !differing.isEmpty()) {
+        if (!hash.matches("|Match") || !differing.isEmpty()) {
             String list =
                     Words.some(differing.stream().map(UnappliedEdits::text).toList(), 20);
             found.add(Drift.finding(
                     RULE,
                     List.of(),
                     Optional.empty(),
-                    "slurm.conf has been edited since slurmctld read it"
+                    (deployment.isLive() || !hash.matches("|Match")
+                                    ? "slurm.conf has been edited since slurmctld read it"
+                                    : "slurm.conf differs from what slurmctld runs with")
                             + (differing.isEmpty() ? "" : " (" + list + ")")
                             + ". A reconfigure applies all of those edits. The list may be partial: removed"
                             + " settings, and those that scontrol does not print, cannot be compared.",

@@ -22,6 +22,11 @@ public sealed interface ConfigEdit {
     /** What it does, without the nodes. */
     String action();
 
+    /** Whether it sets something on single GPUs, and so must know which device each IDX is. */
+    default boolean isByDevice() {
+        return (this instanceof SetType edit && !edit.gpus().isEmpty()) || this instanceof SetCores;
+    }
+
     default String summary() {
         return action() + (nodes().isEmpty() ? "" : " on " + Hostlist.fold(nodes()));
     }

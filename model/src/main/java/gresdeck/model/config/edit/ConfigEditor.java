@@ -48,11 +48,9 @@ public final class ConfigEditor {
                         .filter(files.nodes()::containsKey)
                         .toList()) {
                     NodeConfig here = requireNonNull(files.nodes().get(node));
-                    NodeConfig config = usesTheseFiles.test(node)
-                            ? here
-                            : new NodeConfig(
-                                    here.slurmLines(),
-                                    requireNonNull(effective.get(node)).gresLines());
+                    NodeConfig own = requireNonNull(effective.get(node));
+                    NodeConfig config = new NodeConfig(
+                            here.slurmLines(), (usesTheseFiles.test(node) ? here : own).gresLines(), own.table());
                     applied |= drafts.computeIfAbsent(node, name -> new NodeDraft(name, config))
                             .apply(edit);
                 }
@@ -102,6 +100,19 @@ public final class ConfigEditor {
     /** Copies that differ elsewhere still get the edit where they agree on the node. */
     private static boolean haveSameGres(@Nullable NodeConfig one, @Nullable NodeConfig other) {
         return one != null && other != null && one.gresMeaning().equals(other.gresMeaning());
+    }
+
+    /** The nodes that must be read before these edits can be applied. */
+    public static List<String> needTables(Deployment files, List<ConfigEdit> edits) {
+        List<String> named = edits.stream()
+                .filter(ConfigEdit::isByDevice)
+                .flatMap(edit -> edit.nodes().stream())
+                .distinct()
+                .toList();
+        Map<String, NodeConfig> configs = named.isEmpty() ? Map.of() : files.nodes();
+        return named.stream()
+                .filter(name -> configs.containsKey(name) && !configs.get(name).knowsOrder())
+                .toList();
     }
 
     public static void requireNodes(ConfigSet files, List<String> names) {

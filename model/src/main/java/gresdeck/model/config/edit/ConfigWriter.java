@@ -220,7 +220,7 @@ final class ConfigWriter {
         values.put(
                 first.file.contains(",") ? "MultipleFiles" : "File",
                 first.file.contains(",") ? first.file : fileList(run));
-        return Stream.of("AutoDetect", "Name", "Type", "File", "MultipleFiles", "Count", "Cores", "Flags")
+        return Stream.of("AutoDetect", "Name", "Type", "File", "MultipleFiles", "Count", "Cores", "Links", "Flags")
                 .filter(key -> !values.getOrDefault(key, "").isEmpty())
                 .map(key -> key + "=" + values.get(key))
                 .collect(joining(" "));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
@@ -157,16 +158,24 @@ public final class Detection {
                     ? writtenCores(config, card)
                     : cores(scan.sockets().getOrDefault(card.bus(), List.of()), config.capacity());
             if (!card.migEnabled()) {
-                cards.add(
-                        new ConfigEdit.Card(card.file(), typed.getOrDefault(card.file(), typeOf(card.name())), cores));
+                cards.add(new ConfigEdit.Card(
+                        card.file(),
+                        typed.getOrDefault(
+                                card.file(),
+                                detectedType(scan, List.of(card.file())).orElse(typeOf(card.name()))),
+                        cores));
             }
             for (Card.Instance instance : card.instances()) {
                 String file = fileOf(card, instance, version);
                 cards.add(new ConfigEdit.Card(
                         file,
-                        instance.profile().isEmpty()
-                                ? "mig"
-                                : instance.profile().replace('+', '_'),
+                        typed.getOrDefault(
+                                file,
+                                detectedType(scan, card.filesOf(instance))
+                                        .orElse(
+                                                instance.profile().isEmpty()
+                                                        ? "mig"
+                                                        : instance.profile().replace('+', '_'))),
                         cores));
             }
         }
@@ -175,6 +184,16 @@ public final class Detection {
             cards.sort(Comparator.comparingInt(card -> listed.indexOf(card.file())));
         }
         return cards;
+    }
+
+    /** The type that slurmd gives the device under AutoDetect. Users' scripts name it, so it is kept. */
+    private static Optional<String> detectedType(NodeScan scan, List<String> files) {
+        return scan.table().entries().stream()
+                .filter(entry -> scan.table().isDetected()
+                        && entry.files().equals(files)
+                        && entry.type().matches("[A-Za-z0-9][\\w.-]*"))
+                .map(IdxTable.Entry::type)
+                .findFirst();
     }
 
     /** Before 23.02, Slurm miscounts MultipleFiles. */

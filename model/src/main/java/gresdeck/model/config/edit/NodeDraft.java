@@ -3,10 +3,12 @@ package gresdeck.model.config.edit;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
@@ -15,6 +17,7 @@ import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +79,9 @@ final class NodeDraft {
     private List<String> features;
     private @Nullable Integer weight;
 
+    /** The GPUs in their detected order, once they have been listed in place of AutoDetect. */
+    private List<Entry> pinned = List.of();
+
     NodeDraft(String name, NodeConfig config) {
         this.name = name;
         this.config = config;
@@ -127,7 +133,8 @@ final class NodeDraft {
         if (edit instanceof ConfigEdit.SetType change) {
             setType(change);
         } else if (edit instanceof ConfigEdit.SetCores change) {
-            listedGpus(change.gpus()).forEach(gpu -> gpu.set("Cores", change.cores()));
+            gpusByIdx(change.gpus()).forEach(gpu -> gpu.set("Cores", change.cores()));
+            rebuildIfPinned();
         } else if (edit instanceof ConfigEdit.SetFlags change) {
             listedGpus(List.of());
             gpuEntries().forEach(gpu -> gpu.set("Flags", String.join(",", change.flags())));
@@ -173,6 +180,10 @@ final class NodeDraft {
                 card.set("Flags", String.join(",", flags));
             }
         }
+        turnDetectionOff();
+    }
+
+    private void turnDetectionOff() {
         List<Entry> own = entries.stream()
                 .filter(entry -> entry.origin != null
                         && entry.origin.source().opensWith("NodeName")
@@ -206,6 +217,74 @@ final class NodeDraft {
                 .map(gpu -> requireNonNullElse(gpu.type(), ConfigEdit.UNTYPED))
                 .distinct()
                 .toList();
+    }
+
+    private boolean detects() {
+        return !config.autoDetect().isEmpty() && pinned.isEmpty();
+    }
+
+    /** Under AutoDetect, slurmd decides which card gets which type, and takes no other Cores. So the GPUs are first listed in its place. */
+    private List<Entry> gpusByIdx(List<Integer> indices) {
+        if (detects() && !config.knowsOrder()) {
+            throw new BadInputException(name
+                    + " uses AutoDetect, so only the node itself can tell which card an IDX is, and it could not be read. Connect to the cluster, and see 'gresdeck gpus "
+                    + name + "'.");
+        }
+        if (detects() && config.table().entries().stream().anyMatch(IdxTable.Entry::isInstance)) {
+            throw new BadInputException(
+                    name
+                            + " has MIG instances, which need AutoDetect, and under AutoDetect slurmd decides which GPU gets which type and Cores. Rename a type instead.");
+        }
+        if (detects()) {
+            listDetected();
+        }
+        return listedGpus(indices);
+    }
+
+    private void listDetected() {
+        List<String> flags = config.gpuFlags().stream().distinct().toList();
+        Map<String, String> renamed = new HashMap<>();
+        List<String> before = config.gres().stream()
+                .filter(GresItem::isGpu)
+                .map(item -> Words.lower(requireNonNullElse(item.type(), "")))
+                .toList();
+        List<GresItem> now = items().stream().filter(GresItem::isGpu).toList();
+        IntStream.range(0, Math.min(before.size(), now.size()))
+                .forEach(i ->
+                        renamed.put(before.get(i), requireNonNullElse(now.get(i).type(), "")));
+        entries.removeIf(entry -> entry.is("gpu"));
+        turnDetectionOff();
+        gpus.clear();
+        for (IdxTable.Entry device : config.table().entries()) {
+            Entry gpu = add("gpu", device.files().get(0));
+            String vendorFlag = gpu.file.contains("renderD") ? "amd_gpu_env" : "nvidia_gpu_env";
+            gpu.set("Type", renamed.getOrDefault(Words.lower(device.type()), device.type()));
+            gpu.set("Cores", device.cores());
+            gpu.set("Flags", flags.isEmpty() ? vendorFlag : String.join(",", flags));
+            gpus.add(gpu);
+        }
+        pinned = List.copyOf(gpus);
+    }
+
+    private void rebuildIfPinned() {
+        if (!pinned.isEmpty()) {
+            rebuildGres();
+        }
+    }
+
+    /** Links name the other GPUs by IDX, so they follow a new order. */
+    private void writeDetectedLinks() {
+        for (Entry gpu : pinned) {
+            List<String> links = Words.items(
+                    config.table().entries().get(pinned.indexOf(gpu)).links());
+            if (links.size() == gpus.size() && links.stream().anyMatch(link -> !link.matches("0|-1"))) {
+                gpu.set(
+                        "Links",
+                        gpus.stream()
+                                .map(other -> links.get(pinned.indexOf(other)))
+                                .collect(joining(",")));
+            }
+        }
     }
 
     private List<Entry> listedGpus(List<Integer> indices) {
@@ -255,7 +334,7 @@ final class NodeDraft {
             types().forEach(type -> rename(type, change.type()));
             return;
         }
-        listedGpus(change.gpus()).forEach(gpu -> gpu.set("Type", change.type()));
+        gpusByIdx(change.gpus()).forEach(gpu -> gpu.set("Type", change.type()));
         rebuildGres();
     }
 
@@ -278,9 +357,12 @@ final class NodeDraft {
         entries.stream().filter(Entry::isShared).forEach(entry -> entry.set("Type", ""));
         // IDX follows the order of types in Gres=, and later edits name GPUs by the IDX that they now have.
         List<String> order = List.copyOf(counts.keySet());
-        if (config.autoDetect().isEmpty()) {
+        if (!detects()) {
             gpus.sort(Comparator.<Entry>comparingInt(gpu -> order.indexOf(gpu.get("Type")))
                     .thenComparingInt(entries::indexOf));
+        }
+        if (gpus.containsAll(pinned)) {
+            writeDetectedLinks();
         }
     }
 

@@ -1,14 +1,10 @@
 # shellcheck shell=sh
-# NVIDIA_SMI UUID MODE INSTANCES_WITH_STARTS INSTANCES BOOT_UNIT
-smi=$1 card=$2 stopped=
+# NVIDIA_SMI UUID MODE INSTANCES_WITH_STARTS INSTANCES BOOT_UNIT. release-cards.sh comes before it.
+smi=$1 card=$2
 mode() { "$smi" -i "$card" --query-gpu=mig.mode.current --format=csv,noheader; }
 # Status 6 means that there was none.
 destroy() { "$smi" mig -i "$card" -dci; "$smi" mig -i "$card" -dgi || [ $? = 6 ]; }
-trap 'for unit in $stopped; do systemctl start "$unit"; done' EXIT
-trap 'exit 1' HUP PIPE TERM
-for unit in dcgm-exporter nvidia-dcgm-exporter nvsm nvidia-dcgm dcgm; do
-  [ "$(systemctl is-active "$unit" 2>/dev/null)" != active ] || { stopped="$unit $stopped"; systemctl stop "$unit"; }
-done
+release "$smi" "$card"
 [ "$(mode)" != Enabled ] || destroy || exit 70
 "$smi" -i "$card" -mig "$([ "$3" = Enabled ] && echo 1 || echo 0)" || exit
 [ "$(mode)" = "$3" ] || "$smi" -r -i "$card"

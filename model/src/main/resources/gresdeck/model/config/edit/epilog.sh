@@ -24,8 +24,8 @@ if [[ -d $job ]]; then
   fi
   # A card that is stuck in this job's mode would break the next job, so that failure drains the node.
   while read -r id mode; do
-    timeout 30 nvidia-smi -i "$id" -c "$mode" >/dev/null &&
-      [[ $(timeout 30 nvidia-smi -i "$id" --query-gpu=compute_mode --format=csv,noheader | tr '[:lower:]' '[:upper:]') == "$mode" ]] || status=1
+    on_card "$id" -c "$mode" >/dev/null &&
+      [[ $(on_card "$id" --query-gpu=compute_mode --format=csv,noheader | tr '[:lower:]' '[:upper:]') == "$mode" ]] || status=1
   done < <(cat "$job/modes" 2>/dev/null)
   rm -rf "$job"
   exec 9>&-

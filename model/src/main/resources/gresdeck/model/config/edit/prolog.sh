@@ -61,7 +61,7 @@ mps_gpus() {
 # One lost card makes the whole query fail, so the cards are then queried one by one.
 card_reports() {
   local id
-  timeout 30 nvidia-smi -q -x || for id in $(timeout 30 nvidia-smi -L | grep -oE 'GPU-[0-9a-f-]+'); do timeout 30 nvidia-smi -q -x -i "$id"; done
+  timeout 30 nvidia-smi -q -x || for id in $(timeout 30 nvidia-smi -L | sed -n 's/^GPU \([0-9]*\): .*/\1/p'); do timeout 30 nvidia-smi -q -x -i "$id"; done
 }
 
 # A node that was started with "slurmd -Z" is in no file.
@@ -85,7 +85,7 @@ resolve_uuids() {
   [[ $index == "$(timeout 30 sinfo -h -N -n "$SLURMD_NODENAME" -o %G | head -1 | sed 's/([^)]*)//g' | tr ',' '\n' | awk -F: '$1 == "gpu" { n += $NF } END { print n + 0 }')" ]]
 }
 
-mode_of() { timeout 30 nvidia-smi -i "$1" --query-gpu=compute_mode --format=csv,noheader; }
+mode_of() { on_card "$1" --query-gpu=compute_mode --format=csv,noheader; }
 
 set_mode() {
   local id=$1 before after
@@ -93,7 +93,7 @@ set_mode() {
   # An admin has taken such a card out of use, and no job may bring it back.
   [[ $before != Prohibited || $2 == PROHIBITED ]] || return
   grep -qs "^$id " "$job/modes" || echo "$id ${before^^}" >>"$job/modes"
-  timeout 30 nvidia-smi -i "$id" -c "$2" >/dev/null && after=$(mode_of "$id") || return
+  on_card "$id" -c "$2" >/dev/null && after=$(mode_of "$id") || return
   [[ ${after^^} == "$2" ]] || tell_job "the card $id did not keep its compute mode. Persistence mode is probably off."
 }
 

@@ -22,4 +22,13 @@ mps() {
   CUDA_MPS_PIPE_DIRECTORY=$1 timeout 20 nvidia-cuda-mps-control <<<"$2" 2>/dev/null 9>&-
 }
 
+# on_card UUID ARGUMENT...: while any card is lost, nvidia-smi finds none by its UUID. The others still answer to their index.
+on_card() {
+  local id=$1 reply
+  shift
+  reply=$(timeout 30 nvidia-smi -i "$id" "$@") && { echo "$reply"; return; }
+  id=$(timeout 30 nvidia-smi -L | sed -n "s/^GPU \([0-9]*\): .*(UUID: $id)\$/\1/p")
+  [[ -n $id ]] && timeout 30 nvidia-smi -i "$id" "$@"
+}
+
 record_of() { echo "$state/mps/${1//\//_}"; }

@@ -1,0 +1,49 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.fact.Assessment;
+import gresdeck.model.notice.Status;
+import gresdeck.model.text.Words;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "status",
+        description = "Show what needs the admin now. Exit status 1 while something does, or could not be checked.")
+final class StatusCommand extends Subcommand {
+    private record ItemJson(String kind, List<String> nodes, String text) {}
+
+    private record StatusJson(String verdict, List<ItemJson> items, List<String> unchecked) {}
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Option(names = "--no-scan", description = "Ask only the head node. The cards then count as not checked.")
+    private boolean headOnly;
+
+    @Override
+    public Integer call() {
+        try (Session session = cli().open()) {
+            Status status = session.health().status(headOnly);
+            Assessment verdict = status.assessment();
+            if (json) {
+                printJson(new StatusJson(
+                        verdict.choose("clear", "not-checked", "needs-action"),
+                        status.notices().stream()
+                                .map(notice -> new ItemJson(notice.kind().id(), notice.nodes(), notice.text()))
+                                .toList(),
+                        verdict.unchecked()));
+            } else {
+                status.notices().forEach(notice -> out().println(Words.printable(notice.text())));
+                verdict.unchecked().forEach(gap -> out().println("Not checked: " + Words.printable(gap)));
+                int count = status.notices().size();
+                out().println(verdict.choose(
+                        "Nothing needs you.",
+                        "No verdict: not everything was checked.",
+                        Words.count(count, "thing") + (count == 1 ? " needs" : " need") + " you."));
+            }
+            return verdict.isClear() ? Cli.DONE : Cli.FAILED;
+        }
+    }
+}

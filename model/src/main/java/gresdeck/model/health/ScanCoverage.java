@@ -1,0 +1,80 @@
+package gresdeck.model.health;
+
+import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Coverage;
+import gresdeck.model.gpu.Card;
+import gresdeck.model.gpu.Fault;
+import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.text.Words;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What a scan of a node has covered, part by part. Every verdict on the health of nodes starts here. */
+public final class ScanCoverage {
+    private ScanCoverage() {}
+
+    /** Of the nodes that have GPUs. A node without a scan is a gap. */
+    public static Coverage of(Collection<Node> nodes, Function<String, Optional<NodeScan>> scans) {
+        return Coverage.of(nodes.stream()
+                .filter(node -> !node.gpus().isEmpty())
+                .map(node -> scans.apply(node.name())
+                        .map(scan -> of(node, scan))
+                        .orElse(Coverage.missing("The cards have not been read."))
+                        .on(node.name()))
+                .toList());
+    }
+
+    public static Coverage of(Node node, NodeScan scan) {
+        return scan.isUnreached()
+                ? Coverage.missing(scan.problem())
+                : Coverage.of(Stream.of(Fault.Part.values())
+                        .map(part -> of(node, scan, part, List.of()))
+                        .toList());
+    }
+
+    static Coverage of(Node node, NodeScan scan, Fault.Part part) {
+        return of(node, scan, part, List.of("Not every card was read."));
+    }
+
+    /** The cards' own part says why a card was not read. Beside it, the other parts need not repeat that. */
+    private static Coverage of(Node node, NodeScan scan, Fault.Part part, List<String> ifCardIsUnread) {
+        if (scan.isUnreached()) {
+            return Coverage.missing(part == Fault.Part.CARDS ? scan.problem() : "The node was not reached.");
+        }
+        Coverage read = Coverage.read(scan.at(), NodeScan.HOLDS_FOR);
+        List<ResolvedGpu> unread = node.gpus().stream()
+                .map(gpu -> scan.slot(gpu.index()))
+                .filter(slot -> slot.card() == null)
+                .toList();
+        List<String> ofEveryCard = unread.isEmpty() ? List.of() : ifCardIsUnread;
+        return read.without(
+                switch (part) {
+                    case CARDS ->
+                        unread.stream()
+                                .filter(slot -> !Faults.isLost(scan, slot))
+                                .map(ResolvedGpu::problem)
+                                .toList();
+                    case READINGS ->
+                        Stream.concat(ofEveryCard.stream(), unclear(scan.cards()))
+                                .toList();
+                    case LOG -> Words.nonEmpty(scan.log().gap());
+                    case LINKS, FABRIC -> ofEveryCard;
+                    case PORTS ->
+                        scan.interconnect().ports().stream()
+                                .filter(port -> port.state().isEmpty())
+                                .map(port ->
+                                        "The state of port " + Words.printable(port.name()) + " could not be read.")
+                                .toList();
+                });
+    }
+
+    public static Stream<String> unclear(List<Card> cards) {
+        return cards.stream()
+                .flatMap(card ->
+                        card.vitals().unclear().stream().map(text -> Words.printable(card.bus()) + ": " + text));
+    }
+}
