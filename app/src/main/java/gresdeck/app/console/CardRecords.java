@@ -1,5 +1,7 @@
 package gresdeck.app.console;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.CardStore;
 import gresdeck.model.cluster.Cluster;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -45,14 +48,15 @@ final class CardRecords {
         }
         try {
             Map<Integer, CardIdentity> known = new HashMap<>(store.get().lastSeen(node.name()));
+            // PCI addresses may shift when a card has gone, so only an unknown card at an address replaces the one that
+            // was there.
+            Set<String> uuids = known.values().stream().map(CardIdentity::uuid).collect(toSet());
             known.entrySet()
                     .removeIf(place -> place.getKey() >= node.gpus().size()
                             || scan.slot(place.getKey()).card() != null
                             || scan.cards().stream()
-                                    .anyMatch(card -> card.bus()
-                                                    .equals(place.getValue().bus())
-                                            && !card.uuid()
-                                                    .equals(place.getValue().uuid())));
+                                    .anyMatch(card ->
+                                            card.bus().equals(place.getValue().bus()) && !uuids.contains(card.uuid())));
             return scan.withLastSeen(known)
                     .withCardsAt((index, card) ->
                             known.containsKey(index) && known.get(index).uuid().equals(card.uuid()));

@@ -1,7 +1,6 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
-import gresdeck.connectors.shell.Hosts;
 import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
@@ -60,7 +59,7 @@ public final class ConfigService {
         if (unread.isEmpty() || !gpus.isAvailable()) {
             return report.draft(edits);
         }
-        gpus.refresh(cluster, unread, Hosts.FAN_OUT, () -> true);
+        gpus.refresh(cluster, unread, () -> true);
         return report.with(gpus.idxTables(cluster).mark(cluster)).draft(edits);
     }
 

@@ -164,17 +164,16 @@ public final class GpuWatch {
                         .sorted(Comparator.comparing(due))
                         .limit(MOST_POLLED)
                         .toList(),
-                Hosts.FAN_OUT,
                 Depth.FULL,
                 () -> true);
     }
 
     /** One routine round over the named nodes. */
-    public void refresh(Cluster cluster, List<String> names, int atOnce, BooleanSupplier goOn) {
-        readUnasked(cluster, names, atOnce, Depth.ROUTINE, goOn);
+    public void refresh(Cluster cluster, List<String> names, BooleanSupplier goOn) {
+        readUnasked(cluster, names, Depth.ROUTINE, goOn);
     }
 
-    private void readUnasked(Cluster cluster, List<String> names, int atOnce, Depth depth, BooleanSupplier goOn) {
+    private void readUnasked(Cluster cluster, List<String> names, Depth depth, BooleanSupplier goOn) {
         List<Node> nodes = names.stream()
                 .flatMap(name -> cluster.node(name).stream())
                 .filter(node -> isReadable(node) && polling.add(node.name()))
@@ -183,7 +182,7 @@ public final class GpuWatch {
             // Until one login has worked, the first node goes alone, so that a refusal is not repeated.
             int alone = hasLoggedIn ? 0 : Math.min(1, nodes.size());
             for (List<Node> part : List.of(nodes.subList(0, alone), nodes.subList(alone, nodes.size()))) {
-                read(cluster, part, atOnce, depth, () -> refusal.isEmpty() && goOn.getAsBoolean());
+                read(cluster, part, depth, () -> refusal.isEmpty() && goOn.getAsBoolean());
             }
         } finally {
             nodes.forEach(node -> polling.remove(node.name()));
@@ -208,7 +207,7 @@ public final class GpuWatch {
     public void scanAll(Cluster cluster, BooleanSupplier goOn) {
         refusal = "";
         hostKeyFailures.set(0);
-        read(cluster, cluster.nodes().stream().filter(GpuWatch::isReadable).toList(), Hosts.FAN_OUT, Depth.FULL, goOn);
+        read(cluster, cluster.nodes().stream().filter(GpuWatch::isReadable).toList(), Depth.FULL, goOn);
     }
 
     /** Scans the nodes now, using no cached data. */
@@ -218,10 +217,10 @@ public final class GpuWatch {
                     "This is saved output, so the cards cannot be asked. Connect to the cluster itself.");
         }
         Map<String, NodeScan> found =
-                read(cluster, nodes.stream().filter(Node::isAwake).toList(), Hosts.FAN_OUT, Depth.THOROUGH, () -> true);
+                read(cluster, nodes.stream().filter(Node::isAwake).toList(), Depth.THOROUGH, () -> true);
         List<Node> peers = peersToRead(cluster, found.values());
         if (!peers.isEmpty()) {
-            read(cluster, peers, Hosts.FAN_OUT, Depth.FULL, () -> true);
+            read(cluster, peers, Depth.FULL, () -> true);
             found.replaceAll((name, scan) -> compareAgain(scan));
         }
         Map<String, NodeScan> inOrder = new LinkedHashMap<>();
@@ -255,8 +254,7 @@ public final class GpuWatch {
                 .toList();
     }
 
-    private Map<String, NodeScan> read(
-            Cluster cluster, List<Node> nodes, int atOnce, Depth depth, BooleanSupplier goOn) {
+    private Map<String, NodeScan> read(Cluster cluster, List<Node> nodes, Depth depth, BooleanSupplier goOn) {
         Map<String, NodeScan> found = new ConcurrentHashMap<>();
         if (nodes.isEmpty() || !isAvailable()) {
             return found;
@@ -264,7 +262,7 @@ public final class GpuWatch {
         GpuAccess gpus = source.gpus().orElseThrow();
         Set<String> firstReads = ConcurrentHashMap.newKeySet();
         baselines.reload();
-        Parallel.each(nodes, atOnce, node -> {
+        Parallel.each(nodes, Hosts.FAN_OUT, node -> {
             if (goOn.getAsBoolean()) {
                 Optional<NodeScan> previous = latest(node.name());
                 if (previous.isEmpty()) {

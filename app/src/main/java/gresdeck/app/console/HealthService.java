@@ -95,7 +95,7 @@ public final class HealthService {
     public Status status(boolean headOnly) {
         Cluster first = session.reader().read();
         if (!headOnly) {
-            session.gpus().refresh(first, Node.names(first.nodes()), Hosts.FAN_OUT, () -> true);
+            session.gpus().refresh(first, Node.names(first.nodes()), () -> true);
         }
         // The queue is read last, so that it has every job whose processes were seen.
         Cluster cluster = headOnly ? first : session.reader().read();

@@ -28,8 +28,6 @@ public final class Rounds {
     /** So that a large cluster's head node forwards only a few logins each second. */
     private static final Duration PER_NODE = Duration.ofMillis(300);
 
-    public static final int AT_ONCE = 8;
-
     /** Each batch is stored as it ends, and starts from the latest reading of Slurm. */
     private static final int BATCH = 64;
 
@@ -115,7 +113,7 @@ public final class Rounds {
                 .sorted(Comparator.comparing(name -> !first.contains(name)))
                 .toList();
         for (int from = 0; from < names.size() && !closed; from += BATCH) {
-            gpus.refresh(latest, names.subList(from, Math.min(names.size(), from + BATCH)), AT_ONCE, () -> !closed);
+            gpus.refresh(latest, names.subList(from, Math.min(names.size(), from + BATCH)), () -> !closed);
         }
     }
 

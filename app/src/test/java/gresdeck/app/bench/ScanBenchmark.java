@@ -4,15 +4,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.console.AppServices;
-import gresdeck.app.console.Rounds;
 import gresdeck.app.console.Session;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Lab;
+import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.text.Hostlist;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** Reads every GPU of 32 lab nodes through the head node, beside clush. Takes a scratch folder. */
@@ -59,46 +61,58 @@ final class ScanBenchmark {
                                     "nvidia-smi -q -x"))
                             .split("<minor_number>"))
                     .hasSize(COUNT * CARDS + 1));
-            double theirs = Figures.median(3, clush);
-            measure(lab, scratch, theirs, "");
+            measure(lab, scratch, clush, "");
             addKnownHosts(lab.folder.resolve("known_hosts"));
-            measure(lab, scratch, Figures.median(3, clush), ", 5,000 hashed hosts in known_hosts");
+            measure(lab, scratch, clush, ", 5,000 hashed hosts in known_hosts");
         }
     }
 
-    private static void measure(Lab lab, Path scratch, double clush, String remark) throws IOException {
+    private record Run(double clush, double first, double routine) {}
+
+    private static void measure(Lab lab, Path scratch, DoubleSupplier clush, String remark) throws IOException {
         for (boolean systemSsh : List.of(false, true)) {
-            try (Session session = new AppServices(
-                            Map.of(
-                                    "HOME",
-                                    Files.createTempDirectory(scratch, "home").toString()),
-                            null)
-                    .open(lab.over(systemSsh).profile())) {
-                Cluster read = session.reader().read();
-                DoubleSupplier round = () -> Figures.seconds(
-                        () -> session.gpus().refresh(read, Hostlist.expand(NODES), Rounds.AT_ONCE, () -> true));
-                double first = round.getAsDouble();
-                double routine = Figures.median(5, round);
-                Figures.ratio(
-                        "32 nodes with " + (systemSsh ? "the system's ssh" : "the built-in client") + remark
-                                + ", first contact, beside clush",
-                        first,
-                        clush,
-                        "s",
-                        "target 1.0");
-                Figures.ratio("  a routine round", routine, clush, "s", "target 0.33");
-                System.out.printf(
-                        Locale.ROOT,
-                        "  a node costs %.0f ms at first and %.0f ms after that%n",
-                        first * 1000 / COUNT,
-                        routine * 1000 / COUNT);
-                assertThat(read.nodes())
-                        .allSatisfy(node -> assertThat(session.gpus()
-                                        .latest(node.name())
-                                        .orElseThrow()
-                                        .cards())
-                                .hasSize(CARDS));
+            List<Run> runs = new ArrayList<>();
+            for (int i = 0; i < 5; i++) {
+                runs.add(run(
+                        lab.over(systemSsh).profile(),
+                        Files.createTempDirectory(scratch, "home"),
+                        clush.getAsDouble()));
             }
+            ToDoubleFunction<ToDoubleFunction<Run>> median =
+                    part -> runs.stream().mapToDouble(part).sorted().toArray()[runs.size() / 2];
+            double theirs = median.applyAsDouble(Run::clush);
+            double first = median.applyAsDouble(Run::first);
+            double routine = median.applyAsDouble(Run::routine);
+            Figures.ratio(
+                    "32 nodes with " + (systemSsh ? "the system's ssh" : "the built-in client") + remark
+                            + ", first contact, beside clush",
+                    first,
+                    theirs,
+                    "s",
+                    "target 1.0");
+            Figures.ratio("  a routine round", routine, theirs, "s", "target 0.33");
+            System.out.printf(
+                    Locale.ROOT,
+                    "  a node costs %.0f ms at first and %.0f ms after that%n",
+                    first * 1000 / COUNT,
+                    routine * 1000 / COUNT);
+        }
+    }
+
+    /** With new connections and no stored state. */
+    private static Run run(Profile profile, Path home, double clush) {
+        try (Session session = new AppServices(Map.of("HOME", home.toString()), null).open(profile)) {
+            Cluster read = session.reader().read();
+            DoubleSupplier round =
+                    () -> Figures.seconds(() -> session.gpus().refresh(read, Hostlist.expand(NODES), () -> true));
+            Run run = new Run(clush, round.getAsDouble(), Figures.median(3, round));
+            assertThat(read.nodes())
+                    .allSatisfy(node -> assertThat(session.gpus()
+                                    .latest(node.name())
+                                    .orElseThrow()
+                                    .cards())
+                            .hasSize(CARDS));
+            return run;
         }
     }
 
@@ -129,7 +143,9 @@ final class ScanBenchmark {
         Files.writeString(
                 lab.folder.resolve("bin/dmesg"),
                 "#!/bin/sh\necho '[ 9.100000] NVRM: loading NVIDIA UNIX Open Kernel Module for x86_64  580.178.04'\n");
-        Files.delete(lab.folder.resolve("bin/nvidia-cuda-mps-control"));
+        for (String inPython : List.of("nvidia-cuda-mps-control", "amd-smi")) {
+            Files.delete(lab.folder.resolve("bin/" + inPython));
+        }
     }
 
     private static void addKnownHosts(Path file) throws IOException {

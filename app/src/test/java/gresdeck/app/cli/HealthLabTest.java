@@ -51,15 +51,8 @@ class HealthLabTest extends WithGresdeck {
                 () -> lab.on("head", "sinfo", "-h", "-o", "%t").lines().allMatch("idle"::equals));
     }
 
-    private static void xid(String node, String bus, int xid) {
-        lab.sh(
-                node,
-                "echo \"[$(cut -d' ' -f1 /proc/uptime)] NVRM: Xid (PCI:0000:" + bus + ":00): " + xid
-                        + ", pid=7, name=python, text\" >>/dev/kmsg");
-    }
-
     private static void fault(String node, String fault) {
-        lab.sh(node, "echo " + fault + " >/run/lab-gpus/fault");
+        lab.setHardware(node, "fault", fault);
     }
 
     private Gresdeck.Result run(String line) {
@@ -69,7 +62,7 @@ class HealthLabTest extends WithGresdeck {
     @Test
     void anXidReachesItsIdxAndJobAndALogThatIsNotReadIsNotHealthy() {
         String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1");
-        xid("g1", "57", 13);
+        lab.xid("g1", "57", 13);
         lab.sh("g1", "touch /run/lab-gpus/dmesg_restrict");
         assertThat(run("health --json").json().get("events"))
                 .singleElement()
@@ -89,7 +82,7 @@ class HealthLabTest extends WithGresdeck {
     void aLostCardKeepsItsIdentityAndBlocksEveryWayBack() {
         String serial = run("card g2:1 --json").json().get("serial").asString();
         fault("g2", "lost 1");
-        xid("g2", "37", 79);
+        lab.xid("g2", "37", 79);
         run("fix unhealthy-gpu --yes").succeeded();
         assertThat(run("health g2").failedWith(1)).contains("out of service", "IDX 1: Xid 79", serial);
         assertThat(run("card " + serial + " --markdown").succeeded().out())
@@ -108,7 +101,7 @@ class HealthLabTest extends WithGresdeck {
         run("compute-mode g1 exclusive-process --gpus 3 --yes").succeeded();
         String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1");
         fault("g1", "link 3");
-        xid("g1", "37", 74);
+        lab.xid("g1", "37", 74);
         assertThat(run("repair g1 --yes").succeeded().out()).contains("11 NVLinks are up", "waits for job " + job);
         assertThat(lab.runsUndisturbed(job)).isTrue();
         lab.cancel(job);
@@ -129,6 +122,10 @@ class HealthLabTest extends WithGresdeck {
         assertThat(lab.showNode("g1")).contains("DRAIN").doesNotContain("REBOOT");
         run("finish --wait --yes").succeeded();
         assertThat(lab.showNode("g1")).doesNotContain("DRAIN", "DOWN");
-        assertThat(lab.showNode("g2")).contains("DOWN", "Reason=fan");
+        assertThat(lab.showNode("g2"))
+                .as("ReturnToService=2 would return a node that is only DOWN")
+                .contains("DRAIN", "Reason=fan");
+        run("reboot g2 --reason again --wait --yes").succeeded();
+        assertThat(lab.showNode("g2")).contains("DRAIN", "Reason=fan");
     }
 }

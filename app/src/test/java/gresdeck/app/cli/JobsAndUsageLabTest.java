@@ -224,6 +224,7 @@ class JobsAndUsageLabTest extends WithGresdeck {
         JsonNode entry =
                 colleague.run("journal", "--json", shared, lab.admin()).json().at("/entries/0");
         assertThat(entry.toString()).contains("Note on a04: fan replaced", "\"admin\":\"labadmin\"");
+        assertThat(lab.sh("head", "find /home/labadmin/journal -perm /o+rwx")).isEmpty();
         assertThat(colleague
                         .run("undo", entry.get("id").asString(), "--yes", shared, lab.admin())
                         .failedWith(1))

@@ -66,4 +66,12 @@ class PlacementTest extends WithGresdeck {
         assertThat(answer.get("outcome").asString()).isEqualTo("refused");
         assertThat(answer.get("reason").asString()).contains(reason);
     }
+
+    @Test
+    void aSnapshotOfSlurm2605UnderAutoDetectIsPlacedOn() {
+        assertThat(gresdeck.run("place", "--from", Checkout.testdata("autodetect-26.05"), "--", "--gres=gpu:l40s:2")
+                        .succeeded()
+                        .out())
+                .startsWith("Starts on shard01 IDX 0-1");
+    }
 }

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Answers from a snapshot of the production lab with its staged queue. */
@@ -185,5 +186,20 @@ UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 120 | waits | QOSGrpGRESRunMi
                         .succeeded()
                         .out())
                 .startsWith(answer);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "- topology: a\n\ttree:\n"})
+    void aTopologyYamlThatCannotBeReadGivesNoPlacement(String yaml) throws IOException {
+        Path snapshot = Files.createDirectory(home.resolve("snapshot"));
+        try (Stream<Path> files = Files.list(Checkout.testdata("topology-26.05"))) {
+            for (Path file : files.toList()) {
+                Files.copy(file, snapshot.resolve(file.getFileName()));
+            }
+        }
+        Files.writeString(snapshot.resolve("topology.yaml"), yaml);
+        assertThat(gresdeck.run("place", "--from", snapshot, "--", "-p", "all", "-N2", "--gres=gpu:1")
+                        .out())
+                .startsWith("Unknown");
     }
 }

@@ -138,21 +138,32 @@ class RolloutLabTest extends WithGresdeck {
                         + "NodeName=n[1-2]\nPartitionName=plain Nodes=ALL\nPartitionName=DEFAULT"
                         + " MaxTime=90:30 Hidden=true\n"
                         + "PartitionName=odd Nodes=n1 AllowGroups=root,bob MaxNodes=1 DenyAccounts=b,a"
-                        + " DefaultTime=1:0:0\n",
+                        + " DefaultTime=1:0:0 DefMemPerGPU=100 OverSubscribe=FORCE GraceTime=5 PriorityTier=3\n",
                 "",
                 "n1\nn2\n");
         try (Lab lab = Lab.start("24.11", cluster, Map.of())) {
             assertThat(gresdeck.run("check", lab.admin()).succeeded().out()).contains("nothing wrong");
             lab.on("head", "scontrol", "update", "PartitionName=plain", "AllowGroups=root", "MaxTime=1-0");
+            lab.sh("head", "scontrol update PartitionName=odd Nodes=n[1-2] MaxMemPerNode=1 GraceTime=9 LLN=YES");
             lab.on("head", "scontrol", "update", "NodeName=n2", "State=DOWN", "Reason=bad riser");
             assertThat(gresdeck.run("features", "n1", "--add", "x", "--yes", lab.admin())
                             .failedWith(1))
                     .contains(
                             "would put n2 back into service",
-                            "AllowGroups from root to ALL, MaxTime from 1-00:00:00 to UNLIMITED");
+                            "AllowGroups from root to ALL, MaxTime from 1-00:00:00 to UNLIMITED",
+                            "GraceTime from 9 to 5, LLN from YES to NO, MaxMemPerNode from 1 to UNLIMITED");
             lab.on("head", "scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=bad riser");
             gresdeck.run("features", "n1", "--add", "x", "--yes", lab.admin()).succeeded();
             assertThat(lab.showNode("n2")).contains("DRAIN", "bad riser");
+
+            lab.sh(
+                    "head",
+                    "cp -r /etc/slurm " + lab.folder
+                            + "/checkout; sed -i /plain/s/ALL/n1/ /etc/slurm/slurm.conf; scontrol reconfigure");
+            assertThat(gresdeck.run("check", "--config-dir", lab.folder.resolve("checkout"), lab.admin())
+                            .out())
+                    .contains("PartitionName=plain")
+                    .doesNotContain("nothing wrong");
         }
     }
 

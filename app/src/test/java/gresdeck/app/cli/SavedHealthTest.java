@@ -1,12 +1,15 @@
 package gresdeck.app.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -24,6 +27,7 @@ class SavedHealthTest extends WithGresdeck {
             [1.0] eth0: link up | 0 | 0 events
 =NVSMI LOG=~GPU 00000000:07:00.0~  Remapped Rows~    Pending : Yes | 1 | Row remapping pending
 =NVSMI LOG=~GPU 00000000:07:00.0~  Remapped Rows~    Pending : N/A | 0 | does not report ECC errors or remapped rows
+=NVSMI LOG=~GPU 00000000:07:00.0~Remapped Rows~Pending : Yes | 1 | not in the section
 uuid, remapped_rows.failure~GPU-1, Yes | 1 | Row remapping failed
 <gpu id='x'> | 2 | cut off or malformed
             hello | 2 | neither a kernel log
@@ -53,5 +57,28 @@ uuid, remapped_rows.failure~GPU-1, Yes | 1 | Row remapping failed
                         .out())
                 .contains("1 card read")
                 .doesNotContain("Not checked");
+    }
+
+    @Test
+    void everyXidOfTheCatalogueHasItsName() throws IOException {
+        Path log = Files.writeString(
+                home.resolve("log"),
+                IntStream.rangeClosed(1, 172)
+                        .filter(xid -> xid != 154)
+                        .mapToObj(xid ->
+                                "[" + 1000 * xid + ".0] NVRM: Xid (PCI:0000:3b:00): " + xid + ", Fatal XC0 i0 Link 1\n")
+                        .collect(joining()));
+        assertThat(gresdeck.run("health", "--from", log).failedWith(1))
+                .contains("171 events")
+                .doesNotContain("not in Gresdeck's list");
+    }
+
+    @Test
+    void aFileAboveTheLimitIsRefusedUnread() throws IOException {
+        try (RandomAccessFile file = new RandomAccessFile(home.resolve("huge").toFile(), "rw")) {
+            file.setLength(600L << 20);
+        }
+        assertThat(gresdeck.run("health", "--from", home.resolve("huge")).failedWith(2))
+                .contains("512 MiB");
     }
 }

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.console.AppServices;
 import gresdeck.app.testing.Programs;
+import gresdeck.app.testing.Released;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -65,5 +67,15 @@ class StoredStateTest extends WithGresdeck {
                 .contains("muted.json", verdict);
         assertThat(List.of(profiles, entry, muted))
                 .allSatisfy(file -> assertThat(file).hasContent(content));
+    }
+
+    @Test
+    void theFoldersOfAnEarlierReleaseBecomePrivate() throws IOException {
+        Released.SECOND.copyInto(home, Released.PORT);
+        gresdeck.run("journal").succeeded();
+        for (String folder : List.of(".local/state/gresdeck", ".config/gresdeck")) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(home.resolve(folder))))
+                    .isEqualTo("rwx------");
+        }
     }
 }

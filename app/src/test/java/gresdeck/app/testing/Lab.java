@@ -75,6 +75,14 @@ public final class Lab implements AutoCloseable {
         return lab;
     }
 
+    /** Slurm's own NVML plugin finds the cards. LAB_SLURM=newest takes Debian unstable's Slurm, which must be installed by hand. */
+    public static Lab startAutoDetect() {
+        return start(
+                System.getenv().getOrDefault("LAB_SLURM", "").equals("newest") ? "newest" : "24.11",
+                Checkout.ROOT.resolve("dev/lab/layouts/autodetect"),
+                Map.of("LAB_NVML", "1"));
+    }
+
     /** Two virtual machines with stock Debian 13: head and gpu01. */
     public static Lab startStock() {
         Lab lab = new Lab("stock", "24.11", Map.of()).over(false).prepared();
@@ -169,6 +177,18 @@ public final class Lab implements AutoCloseable {
                 "cd " + folder + "/hosts; rm -rf */gpus/mode.* */gpus/power.* */gpus/pm.* */gpus/mig.* */gpus/driver"
                         + " */gpus/mps* */gpus/procs */gpus/fault */gpus/kmsg */gpus/dmesg_restrict"
                         + " */gpus/persistence /run/gresdeck");
+    }
+
+    /** Writes a line of text to a file in the state of a node's stand-in hardware. */
+    public void setHardware(String node, String file, String text) {
+        on(node, "sh", "-c", "echo \"$2\" >\"/run/lab-gpus/$1\"", "-", file, text);
+    }
+
+    public void xid(String node, String bus, int xid) {
+        sh(
+                node,
+                "echo \"[$(cut -d' ' -f1 /proc/uptime)] NVRM: Xid (PCI:0000:" + bus + ":00): " + xid
+                        + ", pid=7, name=python, text\" >>/dev/kmsg");
     }
 
     /** The first letter of each card's compute mode, in the order of the device files. */

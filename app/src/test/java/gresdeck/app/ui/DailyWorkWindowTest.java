@@ -18,7 +18,7 @@ class DailyWorkWindowTest extends WindowTestBase {
     @Test
     void stragglersLeadToACampaignThatTheWindowCarriesOn() throws TimeoutException {
         open(Profile.DEMO);
-        robot.clickOn("Maintenance").clickOn("#inventory-scan");
+        robot.clickOn("Maintenance");
         await(() -> text("#inventory").contains("h[11-13]"));
         robot.clickOn("570.172.08").clickOn("#maintain-stragglers");
         await(() -> text(".sheet").contains("Maintain h[11-13]"));

@@ -45,17 +45,18 @@ class MapStatesWindowTest extends WindowTestBase {
 
     @ParameterizedTest
     @ValueSource(strings = {"IDLE", "MIXED+DRAIN", "IDLE+DRAIN+REBOOT_REQUESTED"})
-    void safeToWorkOnIsWithdrawnForEachNodeOfWhichItIsNoLongerTrue(String later) throws TimeoutException {
+    void aNoticeOfEmptyNodesIsWithdrawnForEachNodeOfWhichItIsNoLongerTrue(String later) throws TimeoutException {
         open(saved.node("n1", "MIXED+DRAIN").node("n2", "MIXED+DRAIN").profile());
         saved.node("n1", "IDLE+DRAIN").node("n2", "IDLE+DRAIN");
         refresh();
-        assertThat(read(() -> text(".notice"))).contains("n[1-2] have emptied: safe to work on.");
+        assertThat(read(() -> text(".notice"))).contains("n[1-2] have emptied. The GPUs were not checked");
+        assertThat(read(() -> text(".root"))).doesNotContain("safe to work on");
         saved.node("n1", later);
         refresh();
         assertThat(read(() -> text(".notice"))).contains("n2 has emptied").doesNotContain("n[1-2]");
         saved.node("n2", later);
         refresh();
-        assertThat(read(() -> text(".root"))).doesNotContain("safe to work on");
+        assertThat(read(() -> text(".root"))).doesNotContain("emptied");
     }
 
     @Test

@@ -15,7 +15,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -68,6 +71,7 @@ final class SavedReports {
                 .ifPresent(count -> unreported.add(
                         "The report has " + cards.size() + " of " + Words.count(count, "attached GPU") + "."));
         cards.forEach(this::noteUnreported);
+        noteUnplacedFaults();
         read(LINKS, "the output of 'nvidia-smi nvlink'", this::readLinks);
         read(AMD, "the output of 'amd-smi metric --json'", this::readAmd);
         read(DCGM, "the output of 'dcgmi diag -j'", () -> tests.addAll(DcgmReport.parse(text)));
@@ -159,6 +163,29 @@ final class SavedReports {
                 .filter(card -> card.vitals().get(Vital.ECC_UNCORRECTED).isEmpty())
                 .forEach(card -> unreported.add(Words.printable(card.bus()) + " does not report ECC errors."));
         return cards.addAll(found);
+    }
+
+    /** A value means nothing outside its section, and a pasted report may have lost its indentation or a heading. */
+    private void noteUnplacedFaults() {
+        BiConsumer<String, Predicate<Vitals>> account = (line, isRead) -> {
+            List<String> found = Pattern.compile("(?i)" + line)
+                    .matcher(text)
+                    .results()
+                    .map(MatchResult::group)
+                    .toList();
+            if (found.size() > cards.stream().map(Card::vitals).filter(isRead).count()) {
+                notUnderstood.add("The line " + Words.quoted(found.get(0).replaceAll("\\s+", " "))
+                        + " is not in the section where nvidia-smi prints it.");
+            }
+        };
+        account.accept(
+                "\\bPending[ \\t]+: Yes",
+                vitals -> vitals.isSet(Vital.REMAP_PENDING) || vitals.isSet(Vital.RETIREMENT_PENDING));
+        account.accept("Failure Occurred[ \\t]+: Yes", vitals -> vitals.isSet(Vital.REMAP_FAILED));
+        account.accept(
+                "\\bState[ \\t]+: (In Progress|Not Started)",
+                vitals -> !vitals.fabric().state().isEmpty()
+                        && !vitals.fabric().state().equals("Completed"));
     }
 
     private void noteUnreported(Card card) {

@@ -69,7 +69,8 @@ public final class Prometheus {
                     environment,
                     (setting("CERT") + setting("CA")).isEmpty()
                             ? Optional.empty()
-                            : Optional.of(Route.tls(setting("CERT"), setting("CERT_PASSWORD"), setting("CA"))));
+                            : Optional.of(Route.tls(setting("CERT"), setting("CERT_PASSWORD"), setting("CA"))
+                                    .getSocketFactory()));
         } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
             throw new BadInputException(
                     "GRESDECK_PROMETHEUS_CERT must name a PKCS #12 file, and GRESDECK_PROMETHEUS_CA a PEM file: "

@@ -61,7 +61,7 @@ record Route(Map<String, String> environment, Optional<SSLSocketFactory> tls) {
     }
 
     /** The client's key and certificate are in a PKCS #12 file, and the site's authority in a PEM file. Either path may be empty. */
-    static SSLSocketFactory tls(String clientFile, String password, String authorityFile)
+    static SSLContext tls(String clientFile, String password, String authorityFile)
             throws IOException, GeneralSecurityException {
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(
@@ -81,6 +81,6 @@ record Route(Map<String, String> environment, Optional<SSLSocketFactory> tls) {
         trust.init(authorities);
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(keys.getKeyManagers(), trust.getTrustManagers(), null);
-        return context.getSocketFactory();
+        return context;
     }
 }

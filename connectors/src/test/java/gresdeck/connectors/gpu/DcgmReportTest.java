@@ -27,4 +27,17 @@ class DcgmReportTest {
     void doesNotTakeAnUnknownStatusForASkippedTest() {
         assertThatThrownBy(() -> DcgmReport.parse(reportWith("Aborted"))).hasMessageContainingAll("memory", "aborted");
     }
+
+    @Test
+    void anErrorOfNoSingleGpuOrTheExitStatusFailsTheRun() {
+        String summarised = reportWith("Warn")
+                .replace(
+                        "\"results\"",
+                        "\"test_summary\": {\"status\": \"Fail\", \"errors\": [{\"warning\": \"too few devices\"}]}, \"results\"");
+        assertThat(DcgmReport.parse(summarised))
+                .anyMatch(check -> check.result() == Verification.Result.FAILED
+                        && check.detail().contains("too few devices"));
+        assertThat(DcgmReport.ofRun(226, reportWith("Pass")))
+                .anyMatch(check -> check.result() == Verification.Result.FAILED);
+    }
 }

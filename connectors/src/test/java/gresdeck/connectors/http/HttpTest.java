@@ -5,18 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsParameters;
+import com.sun.net.httpserver.HttpsServer;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.past.Period;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -26,7 +36,11 @@ class HttpTest {
     private HttpServer server;
 
     private String serve(int status, String body) throws IOException {
-        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        return serve(HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0), status, body);
+    }
+
+    private String serve(HttpServer unstarted, int status, String body) {
+        server = unstarted;
         server.createContext("/", exchange -> {
             received.add(exchange.getRequestHeaders().getFirst("Authorization") + " "
                     + new String(exchange.getRequestBody().readAllBytes(), UTF_8));
@@ -74,5 +88,65 @@ class HttpTest {
                 .asString()
                 .startsWith("null {\"text\":\"&lt;!channel&gt; @")
                 .doesNotContain("@all");
+    }
+
+    @Test
+    void aWebhookGoesThroughTheProxyUnlessItsHostIsExempt() throws IOException {
+        String proxy = serve(200, "");
+        Http.postToChat("http://chat.invalid/hook", "down", Map.of("HTTP_PROXY", proxy));
+        assertThat(received).singleElement().asString().contains("down");
+        Route route = new Route(Map.of("https_proxy", proxy, "no_proxy", "a.invalid, .site.invalid"), Optional.empty());
+        assertThat(route.proxyFor(URI.create("https://chat.site.invalid/"))).isEmpty();
+        assertThat(route.proxyFor(URI.create("https://chat.othersite.invalid/")))
+                .isPresent();
+    }
+
+    private static void loadFrom(String url, Map<String, String> environment) {
+        new Prometheus(url, environment, Optional::empty)
+                .load(Cluster.unknown(), Optional.empty(), new Period(Instant.EPOCH, Instant.ofEpochSecond(60)));
+    }
+
+    @Test
+    void prometheusGetsBasicAuthAndAClientCertificate(@TempDir Path folder)
+            throws IOException, GeneralSecurityException, InterruptedException {
+        String keys = folder.resolve("keys.p12").toString();
+        String authority = folder.resolve("ca.pem").toString();
+        for (String arguments : List.of(
+                "-genkeypair -keyalg EC -dname CN=test -ext san=ip:127.0.0.1", "-exportcert -rfc -file ca.pem")) {
+            List<String> command = new ArrayList<>(List.of(System.getProperty("java.home") + "/bin/keytool"));
+            command.addAll(List.of((arguments + " -keystore keys.p12 -storepass secret").split(" ")));
+            assertThat(new ProcessBuilder(command)
+                            .directory(folder.toFile())
+                            .start()
+                            .waitFor())
+                    .isZero();
+        }
+        HttpsServer secure = HttpsServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        SSLContext context = Route.tls(keys, "secret", authority);
+        secure.setHttpsConfigurator(new HttpsConfigurator(context) {
+            @Override
+            public void configure(HttpsParameters parameters) {
+                SSLParameters demanding = context.getDefaultSSLParameters();
+                demanding.setNeedClientAuth(true);
+                parameters.setSSLParameters(demanding);
+            }
+        });
+        String url = serve(secure, 200, "{\"status\":\"success\",\"data\":{\"result\":[]}}")
+                .replace("http:", "https:");
+
+        assertThatThrownBy(() -> loadFrom(url, Map.of("GRESDECK_PROMETHEUS_CA", authority)))
+                .hasMessageContaining("cannot be reached");
+        loadFrom(
+                url,
+                Map.of(
+                        "GRESDECK_PROMETHEUS_CA",
+                        authority,
+                        "GRESDECK_PROMETHEUS_CERT",
+                        keys,
+                        "GRESDECK_PROMETHEUS_CERT_PASSWORD",
+                        "secret",
+                        "GRESDECK_PROMETHEUS_BASIC_AUTH",
+                        "a:b"));
+        assertThat(received).containsExactly("Basic YTpi ");
     }
 }

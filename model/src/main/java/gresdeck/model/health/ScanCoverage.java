@@ -40,7 +40,7 @@ public final class ScanCoverage {
         return of(node, scan, part, List.of("Not every card was read."));
     }
 
-    /** The cards' own part says why a card was not read. Beside it, the other parts need not repeat that. */
+    /** The list is empty where all parts are shown together: one of them then gives the cause, and the others need not repeat it. */
     private static Coverage of(Node node, NodeScan scan, Fault.Part part, List<String> ifCardIsUnread) {
         if (scan.isUnreached()) {
             return Coverage.missing(part == Fault.Part.CARDS ? scan.problem() : "The node was not reached.");
@@ -62,7 +62,14 @@ public final class ScanCoverage {
                         Stream.concat(ofEveryCard.stream(), unclear(scan.cards()))
                                 .toList();
                     case LOG -> Words.nonEmpty(scan.log().gap());
-                    case LINKS, FABRIC -> ofEveryCard;
+                    case LINKS ->
+                        ifCardIsUnread.isEmpty()
+                                        || scan.cards().stream()
+                                                .noneMatch(card ->
+                                                        card.vitals().fabric().isDown())
+                                ? ofEveryCard
+                                : List.of("The links stay down until the fabric is ready.");
+                    case FABRIC -> ofEveryCard;
                     case PORTS ->
                         scan.interconnect().ports().stream()
                                 .filter(port -> port.state().isEmpty())

@@ -9,7 +9,7 @@ import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.GresItem;
-import gresdeck.model.config.Device;
+import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -192,8 +192,11 @@ final class EditorPane extends VBox {
         }
     }
 
-    private static List<List<String>> gresOf(List<NodeConfig> configs) {
-        return configs.stream().distinct().map(NodeConfig::gresMeaning).toList();
+    private static List<List<Object>> gresOf(List<NodeConfig> configs) {
+        return configs.stream()
+                .distinct()
+                .map(config -> List.<Object>of(config.gresMeaning(), config.table()))
+                .toList();
     }
 
     private static List<String> types(Stream<NodeConfig> configs) {
@@ -226,16 +229,35 @@ final class EditorPane extends VBox {
                     "muted");
         }
         NodeConfig first = configs.get(0);
-        String ending = first.autoDetect().isEmpty() ? "." : ": they are left to AutoDetect.";
-        return first.devices().isEmpty()
-                ? Widgets.paragraph("gres.conf lists no devices here" + ending, "muted")
-                : table(first.devices());
+        if (layout(first).isEmpty()) {
+            return Widgets.paragraph(
+                    first.autoDetect().isEmpty()
+                            ? "gres.conf lists no devices here."
+                            : "AutoDetect finds these GPUs. They are listed here once the node's cards have been read.",
+                    "muted");
+        }
+        return first.autoDetect().isEmpty()
+                ? table(layout(first))
+                : new VBox(
+                        4,
+                        table(layout(first)),
+                        Widgets.paragraph(
+                                "As AutoDetect finds them. An edit of single GPUs turns AutoDetect off on the node.",
+                                "muted",
+                                "fine"));
     }
 
-    private static List<String> layout(NodeConfig config) {
+    /** By IDX. Under AutoDetect only slurmd knows that order. */
+    private static List<IdxTable.Entry> layout(NodeConfig config) {
+        if (!config.autoDetect().isEmpty()) {
+            return config.knowsOrder() ? config.table().entries() : List.of();
+        }
         return config.devices().stream()
-                .map(device -> device.file() + " " + device.line().type() + " "
-                        + device.line().cores())
+                .map(device -> new IdxTable.Entry(
+                        device.line().type(),
+                        List.of(device.file()),
+                        device.line().cores(),
+                        ""))
                 .toList();
     }
 
@@ -285,9 +307,9 @@ final class EditorPane extends VBox {
     }
 
     /** Enter stages the type for that GPU. */
-    private TextField typeField(Device device, int index) {
+    private TextField typeField(IdxTable.Entry device, int index) {
         TextField field = Widgets.styled(Widgets.field("gpu-type-" + index, ConfigEdit.UNTYPED), Styles.SMALL);
-        field.setText(device.line().type());
+        field.setText(device.type());
         field.setAccessibleText("Type of IDX " + index);
         field.setTooltip(new Tooltip("Type a name, and press Enter to stage it."));
         field.setPrefColumnCount(7);
@@ -298,13 +320,13 @@ final class EditorPane extends VBox {
                 () -> {}));
         field.focusedProperty().subscribe(focused -> {
             if (!focused) {
-                field.setText(device.line().type());
+                field.setText(device.type());
             }
         });
         return field;
     }
 
-    private GridPane table(List<Device> list) {
+    private GridPane table(List<IdxTable.Entry> list) {
         GridPane table = new GridPane(12, 4);
         CheckBox all = Widgets.checkBox("IDX", true);
         all.getStyleClass().add("caption");
@@ -315,15 +337,15 @@ final class EditorPane extends VBox {
                 Widgets.label("File", "caption"),
                 Widgets.label("Type", "caption"),
                 Widgets.fixed("Cores", "caption"));
-        for (Device device : list) {
+        for (IdxTable.Entry device : list) {
             CheckBox tick = Widgets.checkBox(Integer.toString(ticks.size()), true);
             tick.setId("device-" + ticks.size());
             tick.setMinWidth(54);
             ticks.put(ticks.size(), tick);
-            Label file = Widgets.label(Words.printable(device.file()), "mono");
+            Label file = Widgets.label(Words.printable(String.join(",", device.files())), "mono");
             file.setTextOverrun(OverrunStyle.LEADING_ELLIPSIS);
             TextField typeName = typeField(device, ticks.size() - 1);
-            Label coreList = Widgets.fixed(Widgets.clip(device.line().cores(), 12), "muted");
+            Label coreList = Widgets.fixed(Widgets.clip(device.cores(), 12), "muted");
             table.addRow(ticks.size(), tick, file, typeName, coreList);
         }
         return table;

@@ -17,6 +17,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Outage;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class EmptyNodeNotice {
     private final CardMonitor monitor;
     private Set<String> occupied = Set.of();
     private List<String> announced = List.of();
+    private boolean announcedAsSafe;
     private javafx.scene.@Nullable Node notice;
 
     private EmptyNodeNotice(ViewState state, UiServices ui, CardMonitor monitor) {
@@ -65,26 +67,36 @@ final class EmptyNodeNotice {
         List<String> shown = notices.isShowing(notice) ? announced : List.of();
         Set<String> candidates = new HashSet<>(occupied);
         candidates.addAll(shown);
-        List<String> safe = nodes.getOrDefault(Outage.Kind.SAFE_TO_WORK_ON, List.of()).stream()
+        List<String> unread = nodes.getOrDefault(Outage.Kind.NOT_CHECKED, List.of()).stream()
                 .filter(candidates::contains)
                 .toList();
+        boolean willBeRead =
+                connection.session().filter(session -> session.rounds().isOn()).isPresent();
+        List<String> emptied = Stream.concat(
+                        nodes.getOrDefault(Outage.Kind.SAFE_TO_WORK_ON, List.of()).stream()
+                                .filter(candidates::contains),
+                        unread.stream().filter(name -> !willBeRead))
+                .toList();
+        boolean areSafe = Collections.disjoint(emptied, unread);
         // A node that has emptied is announced once its cards have been read.
         occupied = Stream.concat(
                         nodes.getOrDefault(Outage.Kind.OCCUPIED, List.of()).stream(),
-                        nodes.getOrDefault(Outage.Kind.NOT_CHECKED, List.of()).stream()
-                                .filter(candidates::contains))
+                        unread.stream().filter(name -> willBeRead))
                 .collect(toSet());
-        announced = safe;
-        if (!safe.equals(shown)) {
+        if (!emptied.equals(shown) || areSafe != announcedAsSafe) {
             notices.dismiss(notice);
-            if (!safe.isEmpty()) {
-                notice = notices.announce(text(safe), Widgets.button("Select", () -> state.select(safe)));
+            if (!emptied.isEmpty()) {
+                notice =
+                        notices.announce(text(emptied, areSafe), Widgets.button("Select", () -> state.select(emptied)));
             }
         }
+        announced = emptied;
+        announcedAsSafe = areSafe;
     }
 
-    private static String text(List<String> names) {
-        return Words.printable(Hostlist.fold(names)) + (names.size() == 1 ? " has" : " have")
-                + " emptied: safe to work on.";
+    private static String text(List<String> names, boolean areSafe) {
+        return Words.printable(Hostlist.fold(names))
+                + (names.size() == 1 ? " has" : " have")
+                + (areSafe ? " emptied: safe to work on." : " emptied. The GPUs were not checked for stray processes.");
     }
 }

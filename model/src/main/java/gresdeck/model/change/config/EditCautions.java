@@ -197,6 +197,10 @@ public final class EditCautions {
         List<String> detecting = gpuNodes.stream()
                 .filter(name ->
                         after.containsKey(name) && !after.get(name).autoDetect().isEmpty())
+                // Those types come from slurmd itself.
+                .filter(name -> draft.edits().stream()
+                        .noneMatch(edit -> edit instanceof ConfigEdit.SetDetected
+                                && edit.nodes().contains(name)))
                 .toList();
         return without(types(draft.after(), detecting), types(draft.before(), detecting)).stream()
                 .filter(type -> type.startsWith("gpu:"))

@@ -1,5 +1,6 @@
 package gresdeck.model.change.repair;
 
+import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
@@ -10,7 +11,7 @@ import gresdeck.model.plan.Verdict;
 import java.util.List;
 import java.util.Optional;
 
-/** Has Slurm reboot an empty node, and keep it down afterwards. */
+/** Has Slurm reboot an empty node, which stays drained. */
 public record RebootNode(Repair repair) implements RepairStep {
     @Override
     public String action() {
@@ -24,14 +25,24 @@ public record RebootNode(Repair repair) implements RepairStep {
 
     @Override
     public List<Operation> operations(Operations cluster) {
-        return List.of(cluster.scontrol(
-                List.of("reboot", "ASAP", "nextstate=DOWN", "reason=" + repair.reason(), repair.node())));
+        // ASAP and nextstate both end the drain at the boot, and ReturnToService=2 returns a node that is merely DOWN.
+        Operation reboot = cluster.scontrol(List.of("reboot", "reason=" + repair.reason(), repair.node()));
+        return repair.before().down() && repair.before().flag() != ServiceState.DrainFlag.DRAIN
+                ? List.of(
+                        cluster.scontrol(List.of(
+                                "update", "NodeName=" + repair.node(), "State=DRAIN", "Reason=" + repair.reason())),
+                        reboot)
+                : List.of(reboot);
     }
 
     @Override
     public ReadBack readBack() {
         return ReadBack.fromSlurm(cluster -> Verdict.of(
-                cluster.node(repair.node()).filter(repair::rebootHasBegun).isPresent() ? "" : "Slurm shows no reboot.",
+                cluster.node(repair.node())
+                                .filter(repair.withActed(true)::rebootHasBegun)
+                                .isPresent()
+                        ? ""
+                        : "Slurm shows no reboot.",
                 true));
     }
 

@@ -46,6 +46,8 @@ public record Repair(
     /** slurmd derives the boot time from the uptime, so it varies a little between registrations. */
     private static final Duration BOOT_JITTER = Duration.ofSeconds(5);
 
+    private static final String SLURMS_ADDITIONS = "( : reboot (issued|complete|timed out))+$";
+
     boolean reboots() {
         return resets.isEmpty();
     }
@@ -62,19 +64,25 @@ public record Repair(
         return now.bootTime() != null && (boot == null || now.bootTime().isAfter(boot.plus(BOOT_JITTER)));
     }
 
-    /** Whether Slurm has a reboot in hand, or the node has had one. */
+    /** BootTime also moves when slurmctld is slow to take a registration, so it is noted again just before the reboot. */
+    Repair withBootOf(Node now) {
+        return new Repair(node, reason, before, returns, resets, now.bootTime(), acted, byHand);
+    }
+
+    /** Whether Slurm has a reboot in hand, or the node has had the one that was asked for. */
     public boolean rebootHasBegun(Node now) {
+        String found = ServiceState.of(now).reason();
         return now.state().hasReboot()
-                || hasBooted(now)
-                || ServiceState.of(now).reason().matches(".*reboot (issued|timed out).*");
+                || (acted && hasBooted(now))
+                || (found.startsWith(reason) ? found.substring(reason.length()) : found)
+                        .matches(".*reboot (issued|complete|timed out).*");
     }
 
     /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late or comes back with fewer GPUs. */
     public boolean holds(Node now) {
         String found = ServiceState.of(now).reason();
         return now.isOutOfService()
-                && (found.replaceAll("( : reboot (issued|complete|timed out))+$", "")
-                                .equals(reason)
+                && (found.replaceAll(SLURMS_ADDITIONS, "").equals(reason.replaceAll(SLURMS_ADDITIONS, ""))
                         || (reboots()
                                 && acted
                                 && (found.matches(

@@ -31,7 +31,8 @@ final class RepairPlanner {
     }
 
     /** For a node that is drained, or that this plan drains first. */
-    void act(Repair repair) {
+    void act(Repair planned) {
+        Repair repair = cluster.node(planned.node()).map(planned::withBootOf).orElse(planned);
         if (repair.reboots() && cluster.config().get("RebootProgram").isEmpty()) {
             plan.block(ConcernKind.CONFIG, "slurm.conf has no RebootProgram, so Slurm cannot reboot a node.");
         }

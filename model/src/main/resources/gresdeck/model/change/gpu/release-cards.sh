@@ -2,7 +2,7 @@
 # release NVIDIA_SMI UUID,...: makes the usual holders let go of the cards. They get them back when the script ends.
 stopped='' persistent=''
 restore() {
-  for id in $persistent; do "$smi" -i "$id" -pm 1 >&2; done
+  for id in $persistent; do "$smi" -i "$id" -pm 1 >/dev/null || echo "Persistence mode is still off on $id." >&2; done
   for unit in $stopped; do systemctl start "$unit"; done
 }
 release() {
