@@ -1,5 +1,6 @@
 package gresdeck.app.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.console.Session;
@@ -58,18 +59,26 @@ final class CampaignsCommand extends Subcommand {
         return new CampaignJson(
                 entry.id(),
                 entry.title(),
-                campaign.isPaused() ? "paused" : entry.status().word(),
+                campaign.isPaused() || !requireNonNull(entry.part()).pause().isEmpty()
+                        ? "paused"
+                        : entry.status().word(),
                 campaign.summary(),
-                Stream.concat(
-                                campaign.failed().stream().map(member -> member.node() + ": " + member.cause()),
-                                campaign.leftOutSentences().stream())
+                Stream.of(
+                                Words.nonEmpty(
+                                        history.whyStateIsUnknown(entry).orElse(""),
+                                        requireNonNull(entry.part()).pause()),
+                                campaign.failed().stream()
+                                        .map(member -> member.node() + ": " + member.cause())
+                                        .toList(),
+                                campaign.leftOutSentences())
+                        .flatMap(List::stream)
                         .toList(),
                 campaign.places().entrySet().stream()
                         .map(place -> {
                             Optional<ScriptResult> result = Optional.ofNullable(results.get(place.getKey()));
                             return new NodeJson(
                                     place.getKey(),
-                                    place.getValue(),
+                                    place.getValue().word(),
                                     result.map(ScriptResult::status)
                                             .filter(status -> status >= 0)
                                             .orElse(null),

@@ -6,7 +6,6 @@ import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Review;
 import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
-import gresdeck.model.change.campaign.CampaignChange;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JournalEntry;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Option;
 
 /** A command that changes the cluster: it prints its plan, then asks. */
 abstract class ChangeCommand extends Subcommand {
-    private static final int MOST_STOPS = 10;
+    private static final int MOST_TRIES = 10;
 
     @Option(
             names = {"-y", "--yes"},
@@ -37,7 +36,7 @@ abstract class ChangeCommand extends Subcommand {
     private boolean dryRun;
 
     private boolean drives;
-    private int stopsTried;
+    private int tries;
 
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
@@ -58,7 +57,7 @@ abstract class ChangeCommand extends Subcommand {
             Optional<ChangeRequest> request = request(session);
             if (!dryRun
                     && request.orElse(null) instanceof Replay replay
-                    && replay.kind().runsInParts()
+                    && replay.entry().isPart()
                     && !replay.isUndo()
                     && replay.remedy().isEmpty()) {
                 return drive(
@@ -77,7 +76,7 @@ abstract class ChangeCommand extends Subcommand {
             return work.get();
         }
         drives = true;
-        return session.changes().drive(entry, work).orElseGet(() -> {
+        return session.driver().exclusively(entry, work).orElseGet(() -> {
             err().println("gresdeck: another copy of Gresdeck is carrying that change on, so this one"
                     + " leaves it alone.");
             return Cli.FAILED;
@@ -109,30 +108,29 @@ abstract class ChangeCommand extends Subcommand {
                     .run(review, new RunControl(entry -> entry.currentStep().ifPresent(progress::show)));
         }
         if (outcome instanceof Outcome.NotRun notRun) {
-            if (yes
-                    && review.request() instanceof Replay stop
-                    && stop.isUndo()
-                    && stop.kind() instanceof CampaignChange
-                    && ++stopsTried < MOST_STOPS) {
-                // Another copy of Gresdeck drives the campaign, and has run a part meanwhile.
-                session.changes().awaitEnd(session.changes().history().lastPart(stop.entry()));
-                return offer(session, session.changes().review(stop));
-            }
             err().println("The cluster has changed since that plan was made, so nothing was run.");
-            return yes ? Cli.FAILED : offer(session, notRun.fresh());
+            if (yes && ++tries >= MOST_TRIES) {
+                return Cli.FAILED;
+            }
+            if (review.request() instanceof Replay replay && replay.entry().isPart()) {
+                // Another copy of Gresdeck may be running the procedure's next part.
+                session.changes().awaitEnd(session.changes().history().lastPart(replay.entry()));
+                return offer(session, session.changes().review(replay));
+            }
+            return offer(session, notRun.fresh());
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
         Words.nonEmpty(session.changes().sharingProblem())
                 .forEach(problem -> err().println("Warning: " + Words.printable(problem)));
-        if (ran.entry().kind().runsInParts()) {
-            return session.changes().history().partsUpTo(ran.entry()).size() > 1 && !drives
-                    ? session.changes()
-                            .drive(ran.entry(), () -> follow(session, ran))
+        if (ran.entry().isPart()) {
+            return drives
+                    ? follow(session, ran.entry())
+                    : session.driver()
+                            .exclusively(ran.entry(), () -> follow(session, ran.entry()))
                             .orElseGet(() -> {
                                 out().println("Another copy of Gresdeck carries it on.");
-                                return Cli.DONE;
-                            })
-                    : drive(session, ran.entry(), () -> follow(session, ran));
+                                return ran.entry().goesOn() ? Cli.DONE : report(ran);
+                            });
         }
         if (ran.entry().status() == JournalEntry.Status.WAITING) {
             out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
@@ -143,14 +141,17 @@ abstract class ChangeCommand extends Subcommand {
         return report(ran);
     }
 
-    private int follow(Session session, Outcome.Ran first) {
+    private int follow(Session session, JournalEntry first) {
         drives = true;
-        Outcome last = new PartFollower(session, waits(), out(), entry -> await(session, entry)).follow(first);
+        tries = 0;
+        PartPrinter printer = new PartPrinter(waits(), session.driver()::hasServer, out(), err());
+        printer.ran(first);
+        Outcome last = session.driver().follow(first, waits(), printer);
         if (last instanceof Outcome.NotRun notRun) {
             return offer(session, notRun.fresh());
         }
         Outcome.Ran ran = (Outcome.Ran) last;
-        return ran.entry().status() == JournalEntry.Status.WAITING ? Cli.DONE : report(ran);
+        return ran.entry().goesOn() ? Cli.DONE : report(ran);
     }
 
     private static String flagHint(Review review) {
@@ -195,25 +196,23 @@ abstract class ChangeCommand extends Subcommand {
     private int report(Outcome.Ran ran) {
         JournalEntry entry = ran.entry();
         if (entry.status() == JournalEntry.Status.DONE) {
-            if (entry.kind().runsInParts()) {
-                StepReport.of(entry.lines()).forEach(step -> out().println("done: " + Words.printable(step.summary())));
+            if (entry.isPart()) {
+                entry.report().forEach(step -> out().println("done: " + Words.printable(step.summary())));
             }
             entry.remarks().forEach(remark -> out().println("Warning: " + Words.printable(remark)));
             out().println("Done and read back. Journal entry " + entry.id() + ".");
             return Cli.DONE;
         }
         Stream.concat(Stream.of(entry), ran.rollback().stream())
-                .flatMap(one -> one.lines().stream())
+                .flatMap(one -> one.report().stream())
                 .filter(line -> !line.detail().isEmpty())
-                .map(line -> line.step().onNode().isPresent() && !entry.kind().runsInParts()
-                        ? "not every GPU could be set."
-                        : line.detail())
+                .map(line -> line.isOnNode() && !entry.isPart() ? "not every GPU could be set." : line.detail())
                 .distinct()
                 .forEach(detail -> err().println("gresdeck: " + Words.printable(detail)));
-        StepReport.of(entry.lines())
+        entry.report()
                 .forEach(line -> out().println(line.progress().word() + ": "
                         + Words.printable(line.summary()
-                                + (line.first().onNode().isPresent()
+                                + ((line.isOnNode() || line.first().isEmpty())
                                                 && !line.detail().isEmpty()
                                         ? ". " + line.detail()
                                         : ""))));
@@ -232,15 +231,19 @@ abstract class ChangeCommand extends Subcommand {
             return Cli.FAILED;
         }
         out().println(
-                        entry.attempted().isEmpty()
-                                ? "Failed, and nothing was changed."
-                                : "Failed part-way. Try the rest again with 'gresdeck finish " + entry.id()
-                                        + (entry.attempted().stream()
-                                                        .allMatch(step -> !step.risk()
-                                                                .loss()
-                                                                .isEmpty())
-                                                ? "'."
-                                                : "', or take it back with 'gresdeck undo " + entry.id() + "'."));
+                        entry.isPart()
+                                ? "It has paused. Go on with 'gresdeck finish " + entry.id()
+                                        + "', or give it up with 'gresdeck undo " + entry.id() + "'."
+                                : entry.attempted().isEmpty()
+                                        ? "Failed, and nothing was changed."
+                                        : "Failed part-way. Try the rest again with 'gresdeck finish " + entry.id()
+                                                + (entry.attempted().stream()
+                                                                .allMatch(step -> !step.risk()
+                                                                        .loss()
+                                                                        .isEmpty())
+                                                        ? "'."
+                                                        : "', or take it back with 'gresdeck undo " + entry.id()
+                                                                + "'."));
         return Cli.FAILED;
     }
 }

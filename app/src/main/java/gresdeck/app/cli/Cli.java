@@ -4,7 +4,6 @@ import gresdeck.app.console.AppServices;
 import gresdeck.app.console.LogFile;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Profile;
-import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
@@ -195,13 +194,9 @@ public final class Cli implements Callable<Integer> {
         }
         Session session = services.open(profile);
         session.gpus().onProgress(new ProgressLine(terminal)::show);
-        JournalView atAddress = profile.kind() == Profile.Kind.FILES
-                ? new JournalView(List.of(), List.of())
-                : session.changes().historyAtAddress();
-        if (atAddress.entries().stream().anyMatch(atAddress::isCutShort)) {
-            JournalView history = session.changes().history();
-            history.entries().stream()
-                    .filter(history::isCutShort)
+        if (profile.kind() != Profile.Kind.FILES) {
+            session.changes()
+                    .cutShort()
                     .forEach(entry -> terminal.err.println("A change was cut short: " + Words.printable(entry.title())
                             + ". 'gresdeck journal' shows what was done, and 'gresdeck finish " + entry.id()
                             + "' or 'gresdeck undo " + entry.id() + "' settles it."));

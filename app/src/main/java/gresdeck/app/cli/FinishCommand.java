@@ -64,7 +64,7 @@ final class FinishCommand extends ChangeCommand {
                                     + old.id() + ": " + Words.printable(old.title()) + ".")
                     .orElse("gresdeck: this cluster's journal has no unfinished change."));
         }
-        entry.filter(found -> waits && !found.kind().runsInParts()).ifPresent(found -> await(session, found));
+        entry.filter(found -> waits && !found.isPart()).ifPresent(found -> await(session, found));
         return entry.map(found -> Replay.finish(found)
                         .with(busy.busy())
                         .withScript(script == null ? "" : UserFiles.readScript(script)))

@@ -44,7 +44,7 @@ final class GresCommand extends ConfigCommand {
     @Override
     List<ConfigEdit> edits(List<String> nodes) {
         List<Integer> indices = gpus.isEmpty() ? List.of() : Ranges.parse(gpus);
-        if (!indices.isEmpty() && (share != null || flags != null)) {
+        if (!indices.isEmpty() && (share != null || flags != null) && type == null && cores == null) {
             throw new BadInputException(
                     "--share and --flags apply to all GPUs of a node, so they do not go with --gpus.");
         }

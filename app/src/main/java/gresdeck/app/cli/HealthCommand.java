@@ -159,7 +159,7 @@ final class HealthCommand extends Subcommand {
                     .filter(line -> !found.finding().message().contains(line))
                     .forEach(line -> out().println("  - " + line));
             out().println("  Fix: " + found.finding().fix()
-                    + (report.isLive() && found.isAboutFaultyCard()
+                    + (report.isLive() && found.callsForRepair()
                             ? " See 'gresdeck repair " + found.place() + "'."
                             : ""));
         }
@@ -170,6 +170,6 @@ final class HealthCommand extends Subcommand {
                         .choose(
                                 "Nothing that was read needs action.",
                                 "No verdict: not everything was checked.",
-                                "A card needs action."));
+                                "Something needs action."));
     }
 }

@@ -3,6 +3,7 @@ package gresdeck.app.cli;
 import static gresdeck.app.cli.Subcommand.orNull;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.inventory.Inventory;
@@ -40,8 +41,11 @@ final class InventoryCommand extends Subcommand {
             if (session.gpus().isAvailable()) {
                 session.gpus().scanAll(cluster.withNodes(nodes), () -> true);
             }
-            List<Inventory.Row> rows =
-                    Inventory.of(nodes, session.gpus()::latest).rows();
+            List<Inventory.Row> rows = Inventory.of(
+                            nodes,
+                            session.gpus()::latest,
+                            Campaign.targets(session.changes().history()))
+                    .rows();
             if (json) {
                 printJson(Map.of(
                         "rows",

@@ -8,6 +8,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -48,12 +49,21 @@ final class JournalCommand extends Subcommand {
                                     entry.started().toString(),
                                     entry.status().word(),
                                     history.isUndone(entry),
-                                    entry.lines().stream()
-                                            .map(line -> new StepJson(
-                                                    line.step().summary(),
-                                                    line.commands(),
-                                                    line.progress().word(),
-                                                    line.detail()))
+                                    Stream.concat(
+                                                    entry.lines().stream()
+                                                            .map(line -> new StepJson(
+                                                                    line.step().summary(),
+                                                                    line.commands(),
+                                                                    line.progress()
+                                                                            .word(),
+                                                                    line.detail())),
+                                                    entry.outlook().stream()
+                                                            .map(row -> new StepJson(
+                                                                    row.summary(),
+                                                                    List.of(),
+                                                                    row.progress()
+                                                                            .word(),
+                                                                    row.detail())))
                                             .toList()))
                             .toList()));
         } else if (history.entries().isEmpty()) {
@@ -84,7 +94,7 @@ final class JournalCommand extends Subcommand {
                 entry.admin(),
                 entry.cluster() + (entry.clusterName() == null ? "" : " (" + entry.clusterName() + ")"),
                 entry.title() + " [" + history.statusOf(entry) + "]")));
-        for (StepReport line : StepReport.of(entry.lines())) {
+        for (StepReport line : entry.report()) {
             out().println(Words.printable("  " + line.progress().word() + ": " + line.summary()
                     + (line.detail().isEmpty() ? "" : ". " + line.detail())));
         }

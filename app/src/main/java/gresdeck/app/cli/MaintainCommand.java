@@ -2,6 +2,7 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.app.console.UserFiles;
+import gresdeck.model.change.campaign.CampaignOptions;
 import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.Replay;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -44,6 +46,35 @@ final class MaintainCommand extends ChangeCommand {
             description = "How long the work on one node takes, for the estimate.")
     private @Nullable String takes;
 
+    @Option(
+            names = "--start",
+            paramLabel = "TIME",
+            description = "Drain no node before then. Default: at once, or when its reservation starts.")
+    private String start = "";
+
+    @Option(
+            names = "--target",
+            paramLabel = "VERSION",
+            description =
+                    "Return a node only with this driver version. Also cuda=, vbios=, kernel= or slurmd= with a version.")
+    private String target = "";
+
+    @Option(
+            names = "--reserve",
+            paramLabel = "SPAN",
+            description = "Reserve the nodes from the start for this long, and release each once it is done.")
+    private String reserveFor = "";
+
+    @Option(
+            names = "--reservation",
+            paramLabel = "NAME",
+            description =
+                    "Release each node from this maintenance reservation once it is done. With --reserve, the name of the new one.")
+    private String reservation = "";
+
+    @Mixin
+    private TestOptions tests = new TestOptions();
+
     @Option(names = "--wait", description = "Stay until it has ended. Otherwise the window or 'finish --wait' goes on.")
     private boolean waits;
 
@@ -54,14 +85,22 @@ final class MaintainCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
+        String id = UUID.randomUUID().toString().substring(0, 13);
         CampaignRequest request = new CampaignRequest(
-                UUID.randomUUID().toString().substring(0, 13),
+                id,
                 nodes(hostlist),
                 reason,
                 atMost,
                 script == null ? "" : UserFiles.readScript(script),
                 reboots,
-                takes == null ? 0 : TimeText.span(takes).plusSeconds(59).toMinutes());
+                takes == null ? 0 : TimeText.span(takes).plusSeconds(59).toMinutes(),
+                CampaignOptions.of(
+                        id,
+                        start,
+                        reservation,
+                        reserveFor,
+                        tests.tests(target),
+                        cli().services.clock().instant()));
         return Optional.of(request.sameIn(session.changes().history())
                 .<ChangeRequest>map(Replay::finish)
                 .orElse(request));

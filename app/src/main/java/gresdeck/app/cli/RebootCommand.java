@@ -27,6 +27,7 @@ final class RebootCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
-        return Optional.of(new RepairRequest(nodes(options.hostlist), reason, true, options.liftsOthersDrain));
+        return Optional.of(new RepairRequest(
+                nodes(options.hostlist), reason, true, options.liftsOthersDrain, false, options.tests.tests("")));
     }
 }

@@ -28,7 +28,12 @@ final class RepairCommand extends ChangeCommand {
 
     @Override
     Optional<ChangeRequest> request(Session session) {
-        return Optional.of(
-                new RepairRequest(nodes(options.hostlist), reason, false, options.liftsOthersDrain, resetByHand));
+        return Optional.of(new RepairRequest(
+                nodes(options.hostlist),
+                reason,
+                false,
+                options.liftsOthersDrain,
+                resetByHand,
+                options.tests.tests("")));
     }
 }

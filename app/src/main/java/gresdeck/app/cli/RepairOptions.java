@@ -1,5 +1,6 @@
 package gresdeck.app.cli;
 
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -15,4 +16,7 @@ final class RepairOptions {
 
     @Option(names = "--return", description = "Also return a node that someone else had drained.")
     boolean liftsOthersDrain;
+
+    @Mixin
+    TestOptions tests = new TestOptions();
 }

@@ -31,9 +31,7 @@ final class UndoCommand extends ChangeCommand {
         if (entry.isEmpty()) {
             err().println("gresdeck: there is nothing to undo in this cluster's journal.");
         }
-        return entry.map(found -> found.kind().runsInParts() && history.isOwn(found)
-                        ? session.changes().awaitEnd(history.lastPart(found))
-                        : found)
+        return entry.map(found -> found.isPart() ? session.changes().awaitEnd(history.lastPart(found)) : found)
                 .map(found -> Replay.undo(found).with(busy.busy()));
     }
 }

@@ -1,12 +1,13 @@
 package gresdeck.app.cli;
 
-import gresdeck.app.console.HealthService;
 import gresdeck.app.console.Session;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.health.Verification;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -22,17 +23,8 @@ final class VerifyCommand extends Subcommand {
     @Option(names = "--json", description = "Print JSON.")
     private boolean json;
 
-    @Option(
-            names = "--diag",
-            paramLabel = "LEVEL",
-            description = "Also run dcgmi diag at this level, from 1 to 4. The node must be drained and empty.")
-    private int level;
-
-    @Option(
-            names = "--script",
-            paramLabel = "PATH",
-            description = "Also run this program of the node as root. The node must be drained and empty.")
-    private String script = "";
+    @Mixin
+    private TestOptions tests = new TestOptions();
 
     @Option(
             names = "--accept-links",
@@ -42,7 +34,7 @@ final class VerifyCommand extends Subcommand {
 
     @Override
     public Integer call() {
-        HealthService.Extras extras = new HealthService.Extras(level, script);
+        ReturnTests extras = tests.tests("");
         try (Session session = cli().open()) {
             if (acceptsLinks) {
                 session.health().acceptLinks(nodes(hostlist));

@@ -3,9 +3,11 @@ package gresdeck.app.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.app.console.NoticeChannel;
+import gresdeck.app.console.ProcedureDriver;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.Watcher;
 import gresdeck.model.access.Profile;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.TimeText;
 import gresdeck.model.text.Words;
@@ -19,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "watch", description = "Record the cluster and send notices, without a window. It changes nothing.")
+@Command(
+        name = "watch",
+        description =
+                "Record the cluster and send notices, without a window. It changes nothing, unless given --drive.")
 final class WatchCommand extends Subcommand {
     @Option(names = "--for", paramLabel = "SPAN", description = "Stop after this time. Default: never.")
     private @Nullable String span;
@@ -39,6 +44,12 @@ final class WatchCommand extends Subcommand {
             paramLabel = "COMMAND",
             description = "Also give them to this shell command, on its standard input.")
     private @Nullable String command;
+
+    @Option(
+            names = "--drive",
+            description =
+                    "Also carry on the repairs, campaigns and MIG changes that were reviewed, in this journal and the shared one. It starts none.")
+    private boolean drives;
 
     @Override
     public Integer call() {
@@ -60,10 +71,10 @@ final class WatchCommand extends Subcommand {
             // A short watch looks more often, so that it still has several readings.
             Duration often = Collections.max(List.of(
                     Duration.ofSeconds(2), length.orElse(Duration.ofDays(1)).dividedBy(20)));
-            Watcher watcher = new Watcher(session, channels, problem -> {
-                err().println("gresdeck: " + Words.printable(problem));
-                err().flush();
-            });
+            Watcher watcher = new Watcher(session, channels, this::warn);
+            if (drives) {
+                drive(session);
+            }
             return watcher.run(
                             length.map(cli().services.clock().instant()::plus).orElse(Instant.MAX),
                             Collections.min(List.of(
@@ -72,5 +83,35 @@ final class WatchCommand extends Subcommand {
                     ? Cli.DONE
                     : Cli.FAILED;
         }
+    }
+
+    private void drive(Session session) {
+        session.driver()
+                .serve(
+                        session.admin(),
+                        new ProcedureDriver.Listener() {
+                            @Override
+                            public void ran(JournalEntry part) {
+                                part.report().stream()
+                                        .filter(step -> step.progress() != JournalEntry.Progress.NOT_RUN)
+                                        .forEach(step -> out().println(Words.printable(part.title() + ": "
+                                                + step.progress().word() + ": " + step.summary()
+                                                + (step.detail().isEmpty() ? "" : ". " + step.detail()))));
+                                out().flush();
+                            }
+
+                            @Override
+                            public void failed(JournalEntry part, String message) {
+                                warn(part.title() + " is tried again. " + message);
+                            }
+                        },
+                        this::warn);
+        // systemd stops it with a signal, and a running part should end first.
+        Runtime.getRuntime().addShutdownHook(new Thread(session.driver()::close));
+    }
+
+    private void warn(String problem) {
+        err().println("gresdeck: " + Words.printable(problem));
+        err().flush();
     }
 }

@@ -1,22 +1,31 @@
 package gresdeck.app.console;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
+import gresdeck.connectors.store.SharedJournal;
+import gresdeck.connectors.store.TakenOverException;
 import gresdeck.model.access.ClusterException;
-import gresdeck.model.catalog.Catalog;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
-import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Part;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.plan.TakenNodes;
+import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -25,10 +34,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The only way to change a cluster: {@link #review}, then {@link #run}. */
 public final class ChangeService {
@@ -41,11 +52,18 @@ public final class ChangeService {
     private final Journal journal;
     private final Permissions permissions;
     private final TeamJournal shared;
+    private final Handover handover;
     private volatile Optional<Map.Entry<Instant, Deployment>> recentFiles = Optional.empty();
     private final ReentrantLock changeLock = new ReentrantLock();
 
-    ChangeService(Session session, Journal journal, TeamJournal shared) {
-        this.shared = shared;
+    /** Each run holds its read lock, so that closing can wait for them all. */
+    private final ReentrantReadWriteLock runs = new ReentrantReadWriteLock();
+
+    private volatile boolean isClosed;
+
+    ChangeService(Session session, Journal journal, Handover handover) {
+        this.handover = handover;
+        shared = handover.team();
         this.session = session;
         this.journal = journal;
         source = session.source();
@@ -57,13 +75,23 @@ public final class ChangeService {
     public JournalView history() {
         JournalView atAddress = historyAtAddress();
         try {
-            return shared.addTo(atAddress.named(source::name));
+            return shared.addTo(atAddress.named(source::name), session.wanted()::noteArrived);
         } catch (ClusterException e) {
             if (!e.isWorthRetrying()) {
                 throw e;
             }
             return atAddress;
         }
+    }
+
+    /** The changes that the program ended in the middle of. It connects only if there may be one. */
+    public List<JournalEntry> cutShort() {
+        JournalView atAddress = journal.hasUnended() ? historyAtAddress() : new JournalView(List.of(), List.of());
+        JournalView history = atAddress.entries().stream()
+                        .anyMatch(entry -> entry.status() == JournalEntry.Status.INTERRUPTED && atAddress.isOpen(entry))
+                ? history()
+                : atAddress;
+        return history.entries().stream().filter(history::isCutShort).toList();
     }
 
     /** Needs no connection. */
@@ -82,7 +110,18 @@ public final class ChangeService {
     }
 
     public boolean isChanging() {
-        return changeLock.isLocked();
+        return runs.getReadLockCount() > 0;
+    }
+
+    /** Starts no further plan, and waits for those that run. */
+    void close() {
+        isClosed = true;
+        runs.writeLock().lock();
+        try {
+            recentFiles = Optional.empty();
+        } finally {
+            runs.writeLock().unlock();
+        }
     }
 
     /** Rereads the cluster and plans the request. */
@@ -91,13 +130,19 @@ public final class ChangeService {
     }
 
     public Review review(ChangeRequest request, Cluster cluster) {
-        return review(request, new SessionFacts(session, cluster, true, scan -> false));
+        return review(request, new SessionFacts(session, cluster, true, scan -> false, settingsFor(request)));
     }
 
     /** Runs at every keystroke, so it uses cached scans and query results. */
     public Review preview(ChangeRequest request, Optional<Cluster> shown) {
         Cluster cluster = shown.filter(unused -> !(request instanceof Replay)).orElseGet(() -> readFor(request));
-        return review(request, recentFacts(cluster));
+        return review(request, recentFacts(cluster, settingsFor(request)));
+    }
+
+    private Supplier<WantedSettings> settingsFor(ChangeRequest request) {
+        return request instanceof Replay replay && replay.entry().isPart()
+                ? () -> session.wanted().readFor(replay.entry(), history())
+                : session.wanted()::read;
     }
 
     /** Has no nodes if slurmctld is stopped; a config change can still be undone or finished then. */
@@ -116,21 +161,32 @@ public final class ChangeService {
     }
 
     private Review review(ChangeRequest request, Facts facts) {
-        if (!(request instanceof Replay asked)) {
-            return withCommands(request, guarded(request, request.plan(facts), facts));
-        }
-        Replay replay = asked.isUndo() || asked.kind().runsInParts()
-                ? asked.of(history().withFinishes(asked.entry()))
-                : asked;
-        return withCommands(replay, guarded(replay, permissions.plan(replay, facts), facts));
+        Review review = plan(request, facts);
+        return review.plan().procedure().isEmpty()
+                ? review
+                : new Review(
+                        review.request(),
+                        handover.explain(review.plan(), review.lastPart(), history()),
+                        review.commands(),
+                        false);
     }
 
-    private static Plan guarded(ChangeRequest request, Plan plan, Facts facts) {
-        Plan checked = plan;
-        for (ChangeKind kind : Catalog.CHANGE_KINDS) {
-            checked = kind.equals(request.kind()) ? checked : kind.guard(request.kind(), checked, facts);
-        }
-        return checked;
+    private Review plan(ChangeRequest asked, Facts facts) {
+        ChangeRequest request = asked instanceof Replay replay
+                        && (replay.isUndo() || replay.entry().isPart())
+                ? replay.of(history().withFinishes(replay.entry()))
+                : asked;
+        Plan plan = TakenNodes.apply(
+                request,
+                request instanceof Replay replay ? permissions.plan(replay, facts) : request.plan(facts),
+                facts,
+                ChangeService::needsNode);
+        return withCommands(request, plan);
+    }
+
+    private static boolean needsNode(Step step) {
+        return step.wanted().isPresent()
+                || (step instanceof SetServiceState move && move.after().equals(ServiceState.IN_SERVICE));
     }
 
     private Review withCommands(ChangeRequest request, Plan plan) {
@@ -156,37 +212,46 @@ public final class ChangeService {
 
     /** Rereads the cluster, and runs the plan only if it still matches the review. */
     public Outcome run(Review reviewed, RunControl control) {
-        if (!(reviewed.request() instanceof Replay replay && replay.kind().runsInParts())) {
-            return runNow(reviewed, control);
-        }
-        return journal.exclusively("part-" + firstPartId(replay.entry()), () -> runNow(reviewed, control))
+        return alone(reviewed.request(), () -> runIfCovered(reviewed, control))
                 .orElseGet(() -> new Outcome.NotRun(withCommands(
-                        replay,
+                        reviewed.request(),
                         reviewed.plan()
                                 .withBlocker(
                                         ConcernKind.JOURNAL, "Another copy of Gresdeck is running its next part."))));
     }
 
-    private String firstPartId(JournalEntry entry) {
-        return history().partsUpTo(entry).get(0).id();
-    }
-
-    /** Lets one copy of Gresdeck at a time carry a change in parts on. Empty if another one does. */
-    public <T> Optional<T> drive(JournalEntry entry, Supplier<T> work) {
-        return journal.exclusively("driver-" + firstPartId(entry), work);
+    /** Empty if another copy of Gresdeck runs a part of the same procedure. */
+    private <T> Optional<T> alone(ChangeRequest request, Supplier<T> work) {
+        Optional<JournalEntry> last = Review.lastPart(request);
+        runs.readLock().lock();
+        try {
+            if (isClosed) {
+                throw new ClusterException(ClusterException.Kind.NETWORK, "The connection has been closed.");
+            }
+            return last.isEmpty()
+                    ? Optional.of(work.get())
+                    : journal.exclusively(
+                            "part-" + history().firstPart(last.get()).id(), work);
+        } catch (TakenOverException e) {
+            shared.expire();
+            return Optional.empty();
+        } finally {
+            runs.readLock().unlock();
+        }
     }
 
     /** Answers a form's question from the facts that planners have. */
     public <T> T look(Cluster cluster, Function<Facts, T> question) {
-        return question.apply(recentFacts(cluster));
+        return question.apply(recentFacts(cluster, session.wanted()::read));
     }
 
-    private Facts recentFacts(Cluster cluster) {
+    private Facts recentFacts(Cluster cluster, Supplier<WantedSettings> settings) {
         return new SessionFacts(
                 session,
                 cluster,
                 false,
-                scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now()));
+                scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now()),
+                settings);
     }
 
     /** A form plans again at each keystroke, so it uses the files that its first plan has read. */
@@ -204,9 +269,9 @@ public final class ChangeService {
                 || first.entry().id().equals(second.entry().id());
     }
 
-    private Outcome runNow(Review reviewed, RunControl control) {
-        changeLock.lock();
-        try {
+    private Outcome runIfCovered(Review reviewed, RunControl control) {
+        return inTurn(reviewed.plan(), () -> {
+            shared.expire();
             Cluster cluster = readFor(reviewed.request());
             // Do not wait again for a node whose scan failed during the review.
             Set<String> nodes = reviewed.plan().steps().stream()
@@ -219,35 +284,114 @@ public final class ChangeService {
                             session,
                             cluster,
                             true,
-                            scan -> scan.isUnreached() || (scan.fault().isPresent() && nodes.contains(scan.node()))));
-            if (fresh.plan().isBlocked()
-                    || !reviewed.plan().covers(fresh.plan())
-                    || !fresh.hasWork()
-                    || !isAboutSameEntry(reviewed, fresh)) {
-                return new Outcome.NotRun(fresh);
-            }
+                            scan -> scan.isUnreached() || (scan.fault().isPresent() && nodes.contains(scan.node())),
+                            settingsFor(reviewed.request())));
+            boolean isCovered = !fresh.plan().isBlocked()
+                    && reviewed.plan().covers(fresh.plan())
+                    && fresh.hasWork()
+                    && isAboutSameEntry(reviewed, fresh);
+            return isCovered ? execute(fresh, cluster, false, control) : new Outcome.NotRun(fresh);
+        });
+    }
+
+    /** A part that writes no file keeps to the nodes that its procedure holds, and may test them for hours. So only other plans take turns. */
+    private Outcome inTurn(Plan plan, Supplier<Outcome> work) {
+        if (plan.procedure().isPresent()
+                && plan.steps().stream().allMatch(step -> step.fileEdit().isEmpty())) {
+            return work.get();
+        }
+        changeLock.lock();
+        try {
+            return work.get();
+        } finally {
+            changeLock.unlock();
+        }
+    }
+
+    private Outcome execute(Review review, Cluster cluster, boolean unasked, RunControl control) {
+        try {
             JournalEntry entry = new PlanRunner(
                             session,
-                            journal,
-                            fresh,
+                            begin(review, handover.partOf(review, unasked, "")),
+                            review.plan(),
                             Optional.of(cluster).filter(read -> !read.nodes().isEmpty()),
+                            settingsFor(review.request()),
                             control)
                     .run();
             session.records().add(entry, session.gpus()::latest);
-            session.wanted().update(fresh.request(), entry);
-            shared.publish(this::history);
+            session.wanted().update(review.request(), entry);
             boolean failed =
                     entry.status() == JournalEntry.Status.FAILED || entry.status() == JournalEntry.Status.CANCELLED;
-            return new Outcome.Ran(
-                    entry,
-                    entry.kind()
-                            .rollback(entry, cluster)
-                            .filter(rollback -> failed)
-                            .map(rollback -> rollBack(rollback, entry, cluster, control.uncancellable())));
+            Optional<Rollback.Report> rollback = entry.kind()
+                    .rollback(entry, cluster)
+                    .filter(unused -> failed)
+                    .map(plan -> rollBack(plan, entry, cluster, control.uncancellable()));
+            shared.publish(this::history);
+            return new Outcome.Ran(entry, rollback);
         } finally {
             recentFiles = Optional.empty();
-            changeLock.unlock();
         }
+    }
+
+    private EntryLog begin(Review review, @Nullable Part part) {
+        Optional<SharedJournal> folder = shared.usable()
+                .filter(unused -> part != null && !part.sharedIn().isEmpty());
+        review.lastPart()
+                .filter(last -> folder.isEmpty())
+                .flatMap(handover::whyNotClaimable)
+                .ifPresent(why -> {
+                    throw new ClusterException(ClusterException.Kind.NETWORK, why);
+                });
+        return new EntryLog(journal, review.newEntry(source, session.timing().now(), part), folder);
+    }
+
+    /**
+     * Runs the next part of a procedure, if the reviews so far cover it. Empty if there is nothing to do yet, or another
+     * copy of Gresdeck has been first.
+     */
+    Optional<Outcome> carryOn(JournalEntry last) {
+        Replay next = Replay.finish(last);
+        return alone(next, () -> {
+                    Cluster cluster = reader.read();
+                    Review review =
+                            plan(next, new SessionFacts(session, cluster, true, scan -> false, settingsFor(next)));
+                    Plan plan = review.plan();
+                    boolean hasNews = !plan.steps().isEmpty()
+                            || !plan.procedure().equals(last.procedure())
+                            || !last.goesOn()
+                            || plan.procedure().orElseThrow().phaseAfter(List.of()) != Procedure.Phase.GOES_ON;
+                    if (!review.lastPart().orElseThrow().id().equals(last.id())
+                            || handover.whyNotClaimable(last).isPresent()
+                            || !hasNews) {
+                        return Optional.<Outcome>empty();
+                    }
+                    return Optional.of(
+                            plan.isBlocked()
+                                            || !requireNonNull(last.part())
+                                                    .unreviewedIn(plan)
+                                                    .isEmpty()
+                                    ? new Outcome.NotRun(review)
+                                    : inTurn(plan, () -> execute(review, cluster, true, new RunControl(entry -> {}))));
+                })
+                .flatMap(outcome -> outcome);
+    }
+
+    /** Notes in the journal that the procedure needs an admin. Empty if another copy of Gresdeck has carried it on. */
+    Optional<JournalEntry> pause(JournalEntry last, String why) {
+        PlanBuilder plan = new PlanBuilder(last.title());
+        plan.then(last.procedure().orElseThrow());
+        Review none = new Review(Replay.finish(last), plan.build(), Map.of(), false);
+        return alone(none.request(), () -> {
+                    if (!history().lastPart(last).id().equals(last.id())) {
+                        return Optional.<JournalEntry>empty();
+                    }
+                    try (EntryLog log = begin(none, handover.partOf(none, true, why))) {
+                        JournalEntry paused = log.entry().with(JournalEntry.Status.FAILED, List.of());
+                        log.end(paused);
+                        return Optional.of(paused);
+                    }
+                })
+                .flatMap(entry -> entry);
     }
 
     /** Blocks while another copy of Gresdeck runs the entry, and returns it as it has ended. */
@@ -267,9 +411,10 @@ public final class ChangeService {
         Review review = withCommands(Replay.undo(failed), rollback.plan(now, stopped));
         JournalEntry entry = new PlanRunner(
                         session,
-                        journal,
-                        review,
+                        begin(review, null),
+                        review.plan(),
                         stopped.isPresent() ? Optional.empty() : Optional.of(now.orElse(earlier)),
+                        session.wanted()::read,
                         control)
                 .run();
         Optional<Cluster> after = ClusterReader.ifPossible(reader::read);
@@ -280,29 +425,8 @@ public final class ChangeService {
                         ClusterReader.ifPossible(() -> session.config().deployment(cluster, true))));
     }
 
-    /**
-     * Runs the next part of a change that runs in parts. The review of its first part has covered this.
-     * If there is nothing to do yet, the outcome has the same entry.
-     */
-    public Outcome carryOn(JournalEntry waiting) {
-        Review review = review(Replay.finish(waiting));
-        // Another copy of Gresdeck may be first, or the admin may stop the change.
-        Supplier<Optional<Outcome>> later = () -> Optional.of(history().lastPart(waiting))
-                .filter(last -> !last.id().equals(waiting.id()))
-                .map(last -> new Outcome.Ran(last, Optional.empty()));
-        return later.get().orElseGet(() -> {
-            if (!review.plan().isBlocked()
-                    && review.plan().steps().size() == 1
-                    && review.plan().steps().equals(waiting.steps())) {
-                return new Outcome.Ran(waiting, Optional.empty());
-            }
-            Outcome outcome = run(review, new RunControl(entry -> {}));
-            return outcome instanceof Outcome.NotRun ? later.get().orElse(outcome) : outcome;
-        });
-    }
-
     /** The pause grows with the number of looks that found nothing new. */
-    public void pause(int looks) {
+    void rest(int looks) {
         session.timing()
                 .pause(Duration.ofSeconds(
                         Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds()))));
@@ -312,18 +436,17 @@ public final class ChangeService {
     public void awaitIdle(JournalEntry entry, Consumer<String> progress) {
         for (int looks = 0; !Thread.currentThread().isInterrupted(); looks++) {
             try {
-                String awaited = entry.waitsFor(reader.read());
-                if (awaited.isEmpty()
-                        || !historyAtAddress().lastPart(entry).id().equals(entry.id())) {
+                Optional<String> awaited = entry.awaited(reader.read());
+                if (awaited.isEmpty()) {
                     return;
                 }
-                progress.accept(awaited);
+                progress.accept(awaited.get());
             } catch (ClusterException e) {
                 if (!e.isWorthRetrying()) {
                     throw e;
                 }
             }
-            pause(looks);
+            rest(looks);
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,7 @@ final class EarlyRefresh {
     /** Call with every reading. Returns the delay if an early refresh is needed. */
     synchronized Optional<Duration> after(Cluster reading) {
         Set<String> silent = reading.nodes().stream()
-                .filter(node -> node.state().has("NOT_RESPONDING") && !node.isOutOfService())
+                .filter(node -> node.state().has(NodeFlag.NOT_RESPONDING) && !node.isOutOfService())
                 .map(Node::name)
                 .filter(name -> outOfService.contains(name) || awaited.contains(name))
                 .collect(toSet());

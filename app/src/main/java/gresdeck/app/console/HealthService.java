@@ -5,8 +5,10 @@ import gresdeck.connectors.gpu.DcgmReport;
 import gresdeck.connectors.shell.Hosts;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
+import gresdeck.model.change.note.NoteRequest;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
@@ -18,13 +20,16 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Vitals;
 import gresdeck.model.health.CardEvent;
 import gresdeck.model.health.CardRecord;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.health.Verification;
+import gresdeck.model.inventory.Inventory;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.notice.Status;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.setting.GpuOrder;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
@@ -38,6 +43,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,26 +52,6 @@ public final class HealthService {
     private static final Pattern PLACE = Pattern.compile("(.+):(\\d{1,4})");
     private static final Duration TIME_TO_COME_UP = Duration.ofSeconds(60);
     private static final String STATUS = "gresdeck-status=";
-
-    /**
-     * Tests that load the cards or run as root.
-     *
-     * @param diagLevel of dcgmi diag; 0 for none
-     * @param script the path of a program on the node; empty for none
-     */
-    public record Extras(int diagLevel, String script) {
-        public static final Extras NONE = new Extras(0, "");
-
-        public Extras {
-            if (diagLevel < 0 || diagLevel > 4) {
-                throw new BadInputException("dcgmi diag has the levels 1 to 4.");
-            }
-            if (!script.isEmpty() && !script.startsWith("/")) {
-                throw new BadInputException(
-                        "Give the script's full path on the node, not " + Words.quoted(script) + ".");
-            }
-        }
-    }
 
     private final Session session;
 
@@ -112,10 +98,14 @@ public final class HealthService {
     }
 
     /** For a node that has just been rebooted, reset or updated. It gives the fabric, links and ports time to come up. */
-    Verification verifyOnceUp(Cluster cluster, String name) {
+    Verification verifyOnceUp(Supplier<Cluster> cluster, String name, ReturnTests tests, WantedSettings wanted) {
         Instant deadline = session.timing().now().plus(TIME_TO_COME_UP);
         while (true) {
-            Verification found = verify(cluster, List.of(name), Extras.NONE).get(0);
+            Verification found = verify(cluster.get(), List.of(name), new ReturnTests(0, "", tests.target()), wanted)
+                    .get(0);
+            if (found.isFit() && !tests.programs().isEmpty()) {
+                return verify(cluster.get(), List.of(name), tests, wanted).get(0);
+            }
             if (!found.mayPassSoon() || session.timing().now().isAfter(deadline)) {
                 return found;
             }
@@ -123,43 +113,88 @@ public final class HealthService {
         }
     }
 
-    public List<Verification> verify(List<String> names, Extras extras) {
-        return verify(session.reader().read(), names, extras);
+    /** Tests that run as root leave a note in the journal. */
+    public List<Verification> verify(List<String> names, ReturnTests tests) {
+        Cluster cluster = readOnceAnswered(names);
+        List<String> tested = Node.names(cluster.require(names).stream()
+                .filter(node -> !tests.programs().isEmpty()
+                        && whyNotTested(cluster, node).isEmpty())
+                .toList());
+        if (!tested.isEmpty()) {
+            ChangeService changes = session.changes();
+            changes.run(
+                    changes.review(
+                            new NoteRequest(
+                                    tested,
+                                    Words.shortened(
+                                            "Verified with " + String.join(" and ", tests.programs()) + " as root.",
+                                            900)),
+                            cluster),
+                    new RunControl(entry -> {}));
+        }
+        return verify(cluster, names, tests, session.wanted().read());
     }
 
-    List<Verification> verify(Cluster cluster, List<String> names, Extras extras) {
+    /** Slurm flags a node that was just returned to service as not responding, until its slurmd has answered. */
+    private Cluster readOnceAnswered(List<String> names) {
+        Cluster cluster = session.reader().read();
+        for (int tries = 0;
+                tries < 5 && cluster.require(names).stream().anyMatch(HealthService::mayAnswerSoon);
+                tries++) {
+            session.timing().pause(Duration.ofSeconds(2));
+            cluster = session.reader().read();
+        }
+        return cluster;
+    }
+
+    private static boolean mayAnswerSoon(Node node) {
+        return node.state().has(NodeFlag.NOT_RESPONDING)
+                && node.isAwake()
+                && !node.state().isDown();
+    }
+
+    private List<Verification> verify(Cluster cluster, List<String> names, ReturnTests tests, WantedSettings settings) {
         List<Node> nodes = cluster.require(names);
         Map<String, List<Verification.Check>> more = new ConcurrentHashMap<>();
-        Parallel.each(nodes, Hosts.FAN_OUT, node -> more.put(node.name(), run(extras, cluster, node)));
+        Parallel.each(nodes, Hosts.FAN_OUT, node -> more.put(node.name(), run(tests, cluster, node)));
         // The cards are read last, so that an Xid which a test caused is seen.
         Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
-        Map<String, List<GpuOrder>> wanted = session.wanted().read().byNode();
+        Map<String, List<GpuOrder>> wanted = settings.byNode();
         return nodes.stream()
                 .map(node -> Verification.of(
                                 node,
                                 Objects.requireNonNull(scans.get(node.name())),
                                 wanted.getOrDefault(node.name(), List.of()),
                                 session.timing().now())
+                        .with(tests.targetVersion()
+                                .filter(target -> !target.item().needsScan()
+                                        || !node.gpus().isEmpty())
+                                .map(target -> List.of(Verification.ofTarget(
+                                        target,
+                                        Inventory.valueOf(
+                                                node, Optional.ofNullable(scans.get(node.name())), target.item()),
+                                        session.timing().now())))
+                                .orElse(List.of()))
                         .with(more.getOrDefault(node.name(), List.of())))
                 .toList();
     }
 
-    private List<Verification.Check> run(Extras extras, Cluster cluster, Node node) {
+    private List<Verification.Check> run(ReturnTests tests, Cluster cluster, Node node) {
         List<Verification.Check> checks = new ArrayList<>();
-        if (extras.diagLevel() > 0) {
+        if (tests.diagLevel() > 0 && !node.gpus().isEmpty()) {
             checks.addAll(test(
                     "dcgmi",
                     cluster,
                     node,
-                    List.of("dcgmi", "diag", "-r", Integer.toString(extras.diagLevel()), "-j"),
+                    List.of("dcgmi", "diag", "-r", Integer.toString(tests.diagLevel()), "-j"),
                     DcgmReport::ofRun));
         }
-        if (!extras.script().isEmpty()) {
+        if (!tests.script().isEmpty()) {
             checks.addAll(test(
                     "Script",
                     cluster,
                     node,
-                    List.of(extras.script()),
+                    List.of(tests.script()),
                     (status, output) -> List.of(new Verification.Check(
                             "Script",
                             status == 0 ? Verification.Result.PASSED : Verification.Result.FAILED,
@@ -172,6 +207,18 @@ public final class HealthService {
         return checks;
     }
 
+    private Optional<String> whyNotTested(Cluster cluster, Node node) {
+        if (session.changes().whyReadOnly().isPresent()) {
+            return session.changes().whyReadOnly();
+        }
+        if (session.source().commandRunner().flatMap(CommandRunner::hosts).isEmpty()) {
+            return Optional.of("There are no real nodes to run it on.");
+        }
+        return node.isOutOfService() && Occupancy.of(cluster, List.of(node)).isEmpty()
+                ? Optional.empty()
+                : Optional.of("It may load the cards, so drain the node and let its jobs end first.");
+    }
+
     private List<Verification.Check> test(
             String name,
             Cluster cluster,
@@ -181,12 +228,7 @@ public final class HealthService {
         Function<String, List<Verification.Check>> skipped =
                 why -> List.of(new Verification.Check(name, Verification.Result.SKIPPED, why));
         Optional<ReadBack.Hosts> hosts = session.source().commandRunner().flatMap(CommandRunner::hosts);
-        Optional<String> objection = session.changes()
-                .whyReadOnly()
-                .or(() -> Optional.of("There are no real nodes to run it on.").filter(unused -> hosts.isEmpty()))
-                .or(() -> Optional.of("It may load the cards, so drain the node and let its jobs end first.")
-                        .filter(unused -> !node.isOutOfService()
-                                || !Occupancy.of(cluster, List.of(node)).isEmpty()));
+        Optional<String> objection = whyNotTested(cluster, node);
         try {
             if (objection.isPresent()) {
                 return skipped.apply(objection.get());

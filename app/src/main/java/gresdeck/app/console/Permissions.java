@@ -7,6 +7,7 @@ import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Words;
@@ -34,7 +35,8 @@ record Permissions(Profile profile, ClusterSource source) {
         long fileEdits = plan.steps().stream()
                 .filter(step -> step.fileEdit().isPresent())
                 .count();
-        if (plan.steps().stream().anyMatch(Step::leadsToFileEdit)
+        if ((fileEdits > 0
+                        || plan.procedure().filter(Procedure::leadsToFileEdit).isPresent())
                 && (profile.site().exportOnly()
                         || !profile.site().configFolder().isEmpty())) {
             return readOnlyProfile()
@@ -43,8 +45,16 @@ record Permissions(Profile profile, ClusterSource source) {
                             + " or send features to the running cluster alone."));
         }
         // A local folder of config files may be edited, although it has no nodes to change.
-        boolean onlyFiles =
-                fileEdits == plan.steps().size() && source.commandRunner().isPresent();
+        boolean onlyFiles = fileEdits == plan.steps().size()
+                && plan.procedure().isEmpty()
+                && source.commandRunner().isPresent();
+        if (plan.procedure().filter(Procedure::leadsToFileEdit).isPresent()
+                && source.commandRunner().isPresent()
+                && source.commandRunner().get().hosts().isEmpty()) {
+            return whyReadOnly()
+                    .or(() -> Optional.of(
+                            Words.quoted(profile.name()) + " cannot repartition a card. Connect to a real cluster."));
+        }
         return (onlyFiles ? readOnlyProfile() : whyReadOnly())
                 .or(() -> plan.steps().stream()
                         .filter(canRun.negate())
@@ -58,14 +68,19 @@ record Permissions(Profile profile, ClusterSource source) {
         JournalEntry entry = replay.entry();
         Plan none = new PlanBuilder(replay.title()).build();
         String name = source.name();
-        if (!entry.cluster().equals(source.address())
+        // A shared journal is on the cluster itself, so its entries are this cluster's by whichever address it was
+        // reached.
+        if ((!entry.cluster().equals(source.address()) && facts.history().isOwn(entry))
                 || (entry.clusterName() != null && !entry.clusterName().equals(name))) {
             return none.withBlocker(
                     ConcernKind.JOURNAL,
                     "That change was made to another cluster, "
                             + Objects.requireNonNullElse(entry.clusterName(), entry.cluster()) + ".");
         }
-        if (!facts.history().isOwn(entry)) {
+        if (!facts.history().isOwn(entry)
+                && !entry.isOpenPart()
+                && (replay.isUndo() || !entry.isPart())
+                && !facts.history().isOwnChange(entry)) {
             return none.withBlocker(
                     ConcernKind.NOT_ALLOWED,
                     "That change is in the journal of " + Words.printable(entry.admin())

@@ -4,21 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.files.StoreException;
-import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.gpu.NodeScan;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalEntry.Line;
 import gresdeck.model.plan.JournalEntry.Progress;
 import gresdeck.model.plan.JournalEntry.Status;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Stage;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
+import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.slf4j.LoggerFactory;
 
@@ -39,7 +41,8 @@ final class PlanRunner {
     private static final int PARALLEL_STEPS = 16;
 
     private final Session session;
-    private final Journal journal;
+    private final EntryLog log;
+    private final Supplier<WantedSettings> wanted;
     private final Plan plan;
     private final RunControl control;
     private final CommandRunner commands;
@@ -48,25 +51,31 @@ final class PlanRunner {
     private final List<Line> lines = new ArrayList<>();
     private final Map<Integer, String> errors = new ConcurrentHashMap<>();
     private volatile boolean paused;
+    private volatile boolean hasCrashed;
     private int events;
 
     /** The earlier reading is the one that the plan was made from; empty if slurmctld was stopped. */
-    PlanRunner(Session session, Journal journal, Review review, Optional<Cluster> earlier, RunControl control) {
+    PlanRunner(
+            Session session,
+            EntryLog log,
+            Plan plan,
+            Optional<Cluster> earlier,
+            Supplier<WantedSettings> wanted,
+            RunControl control) {
         this.session = session;
-        this.journal = journal;
+        this.log = log;
+        this.wanted = wanted;
         this.control = control;
-        plan = review.plan();
+        this.plan = plan;
         commands = session.source().commandRunner().orElseThrow();
         readings = new RunReadings(session, plan.steps(), earlier);
-        entry = review.newEntry(
-                Journal.newId(), session.source(), session.timing().now());
+        entry = log.entry();
         lines.addAll(entry.lines());
     }
 
     /** Always ends the journal entry, unless writing the journal fails. */
     JournalEntry run() {
-        journal.begin(entry);
-        try {
+        try (log) {
             try {
                 control.report(entry);
                 runStages();
@@ -76,12 +85,10 @@ final class PlanRunner {
                 noteUnexpected(e);
             }
             JournalEntry ended = current(endStatus());
-            journal.end(ended);
+            log.end(ended);
             return ended;
         } catch (StoreException e) {
             throw new ClusterException(ClusterException.Kind.COMMAND, e.getMessage() + " " + changesSoFar(), e);
-        } finally {
-            journal.release(entry);
         }
     }
 
@@ -102,7 +109,7 @@ final class PlanRunner {
                     .boxed()
                     .filter(index -> nodeOf(step(index)).isPresent()
                             ? !failedNodes.contains(nodeOf(step(index)))
-                            : failedNodes.isEmpty() || step(index).runsAfterFailure())
+                            : failedNodes.isEmpty())
                     .toList();
             readings.startStage(stage, current(Status.RUNNING).doneSteps());
             Parallel.each(indices, PARALLEL_STEPS, this::runStep);
@@ -120,7 +127,7 @@ final class PlanRunner {
             return;
         }
         note(index, Progress.STARTED, "");
-        Clearance clearance = recheck(step(index));
+        Recheck clearance = recheck(step(index));
         if (!clearance.objection().isEmpty()) {
             errors.put(index, clearance.objection());
             if (clearance.step().isEmpty()) {
@@ -157,12 +164,14 @@ final class PlanRunner {
         }
     }
 
-    /** If the recheck itself fails, the step does not run. */
-    private Clearance recheck(Step step) {
+    /** If the recheck itself fails, or the procedure has been taken over, the step does not run. */
+    private Recheck recheck(Step step) {
         try {
-            return step.recheck(readings);
+            Recheck clearance = step.recheck(readings);
+            log.share();
+            return clearance;
         } catch (ExplainedException e) {
-            return new Clearance(Optional.empty(), e.getMessage());
+            return new Recheck(Optional.empty(), e.getMessage());
         }
     }
 
@@ -190,7 +199,9 @@ final class PlanRunner {
     private void readBackFromCards(int index, ReadBack.FromCards readBack) {
         Verdict verdict;
         try {
-            verdict = readBack.judge().apply(session.health().verifyOnceUp(readings.cluster(), readBack.node()));
+            verdict = readBack.judge()
+                    .apply(session.health()
+                            .verifyOnceUp(readings::cluster, readBack.node(), readBack.tests(), wanted.get()));
         } catch (ExplainedException e) {
             verdict = Verdict.of(e.getMessage(), true);
         }
@@ -274,6 +285,7 @@ final class PlanRunner {
 
     /** Records the error on the first unfinished step. */
     private synchronized void noteUnexpected(RuntimeException failure) {
+        hasCrashed = true;
         LoggerFactory.getLogger(PlanRunner.class).error("Unexpected failure in a change", failure);
         String detail = "An unexpected error stopped the change: "
                 + LogFile.describe(failure).lines().findFirst().orElse("") + ". The log has the details.";
@@ -285,10 +297,31 @@ final class PlanRunner {
     }
 
     private synchronized Status endStatus() {
+        if (plan.procedure().isPresent()) {
+            return endStatusOf(plan.procedure().get());
+        }
         if (lines.stream().allMatch(line -> line.progress() == Progress.DONE)) {
             return Status.DONE;
         }
         return paused ? Status.WAITING : control.isCancelled() ? Status.CANCELLED : Status.FAILED;
+    }
+
+    /** The procedure deals with a failure on a single node. Any other needs an admin. */
+    private Status endStatusOf(Procedure procedure) {
+        if (control.isCancelled() && lines.stream().anyMatch(line -> line.progress() != Progress.DONE)) {
+            return Status.CANCELLED;
+        }
+        if (hasCrashed
+                || lines.stream()
+                        .anyMatch(line -> nodeOf(line.step()).isEmpty()
+                                && (line.hasFailed() || line.progress() == Progress.STARTED))) {
+            return Status.FAILED;
+        }
+        return switch (procedure.phaseAfter(lines)) {
+            case GOES_ON -> control.isCancelled() ? Status.CANCELLED : Status.WAITING;
+            case PAUSED -> Status.FAILED;
+            case ENDED -> Status.DONE;
+        };
     }
 
     private String changesSoFar() {
@@ -322,7 +355,7 @@ final class PlanRunner {
     }
 
     private synchronized void record(int index, Progress progress, String detail) {
-        journal.record(entry, index, progress, detail);
+        log.record(index, progress, detail);
         lines.set(index, lines.get(index).at(progress, detail));
     }
 }

@@ -1,8 +1,10 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.store.Journal;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Part;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
@@ -11,6 +13,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan with the exact commands of each step, and the request from which it can be made again.
@@ -18,6 +22,17 @@ import java.util.Optional;
  * @param closesEntry whether it has no steps, but running it closes an unfinished journal entry
  */
 public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> commands, boolean closesEntry) {
+    /** The part of a procedure that it follows. */
+    Optional<JournalEntry> lastPart() {
+        return lastPart(request);
+    }
+
+    static Optional<JournalEntry> lastPart(ChangeRequest request) {
+        return request instanceof Replay replay && replay.entry().isPart()
+                ? Optional.of(replay.entry())
+                : Optional.empty();
+    }
+
     public boolean hasWork() {
         return !plan.isEmpty() || closesEntry;
     }
@@ -30,7 +45,12 @@ public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> c
     }
 
     public List<StepReport> report() {
-        return StepReport.of(lines());
+        return Stream.concat(
+                        StepReport.of(lines()).stream(),
+                        plan.procedure().stream()
+                                .flatMap(next -> next.outlook().stream())
+                                .map(row -> StepReport.of(row, false)))
+                .toList();
     }
 
     private List<JournalEntry.Line> lines() {
@@ -45,11 +65,11 @@ public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> c
                 .toList();
     }
 
-    JournalEntry newEntry(String id, ClusterSource source, Instant now) {
+    JournalEntry newEntry(ClusterSource source, Instant now, @Nullable Part part) {
         Optional<Replay> replay =
                 Optional.of(request).filter(Replay.class::isInstance).map(Replay.class::cast);
         return new JournalEntry(
-                id,
+                Journal.newId(),
                 source.address(),
                 source.name().isEmpty() ? null : source.name(),
                 source.admin(),
@@ -62,6 +82,7 @@ public record Review(ChangeRequest request, Plan plan, Map<Step, List<String>> c
                 replay.filter(Replay::isUndo).map(undo -> undo.entry().id()).orElse(null),
                 replay.filter(finish -> !finish.isUndo())
                         .map(finish -> finish.entry().id())
-                        .orElse(null));
+                        .orElse(null),
+                part);
     }
 }

@@ -38,6 +38,7 @@ public final class Session implements AutoCloseable {
     private final ConfigService config;
     private final DoctorService doctor;
     private final ChangeService changes;
+    private final ProcedureDriver driver;
     private final Recorder recorder;
     private final PastService past;
     private final UsageService usage;
@@ -71,24 +72,19 @@ public final class Session implements AutoCloseable {
                 source, recorder, records, new Baselines(() -> new BaselineStore(folder.get())), timing.clock());
         rounds = new Rounds(gpus, profile, timing.clock());
         reader.markWith(cluster -> gpus.idxTables(cluster).mark(cluster));
-        wanted = new WantedService(store, gpus);
+        wanted = new WantedService(store, profile.site().settingsFile(), gpus);
         config = new ConfigService(source, profile, gpus, reader);
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
-        changes = new ChangeService(
-                this,
-                journal,
-                new TeamJournal(
-                        source.headShell()
-                                .filter(head -> !profile.site().journalFolder().isEmpty())
-                                .map(head -> () -> new SharedJournal(
-                                        head,
-                                        profile.site().journalFolder(),
-                                        journal,
-                                        folder.get(),
-                                        folders,
-                                        timing.clock())),
-                        !profile.rights().readOnly(),
-                        timing.clock()));
+        String sharedFolder = profile.site().journalFolder();
+        TeamJournal team = new TeamJournal(
+                source.headShell()
+                        .filter(head -> !sharedFolder.isEmpty())
+                        .map(head -> () -> new SharedJournal(head, sharedFolder, journal, folder.get())),
+                !profile.rights().readOnly(),
+                timing.clock());
+        Handover handover = new Handover(team, sharedFolder, wanted);
+        changes = new ChangeService(this, journal, handover);
+        driver = new ProcedureDriver(changes, reader, journal, handover);
     }
 
     public Profile profile() {
@@ -131,6 +127,14 @@ public final class Session implements AutoCloseable {
         return changes;
     }
 
+    public ProcedureDriver driver() {
+        return driver;
+    }
+
+    public String admin() {
+        return source.admin();
+    }
+
     public HealthService health() {
         return new HealthService(this);
     }
@@ -170,6 +174,7 @@ public final class Session implements AutoCloseable {
     @Override
     public void close() {
 
+        driver.close();
         rounds.close();
         recorder.close();
         source.close();

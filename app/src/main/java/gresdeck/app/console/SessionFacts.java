@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /**
  * Answers a planner's questions from an open cluster.
@@ -28,7 +29,13 @@ import java.util.function.Predicate;
  * @param fresh whether every query is asked anew
  * @param reusable which earlier scans may stand in for new ones
  */
-record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<NodeScan> reusable) implements Facts {
+record SessionFacts(
+        Session session,
+        Cluster cluster,
+        boolean fresh,
+        Predicate<NodeScan> reusable,
+        Supplier<WantedSettings> settings)
+        implements Facts {
     @Override
     public <T> Answer<T> get(Query<T> query) {
         return session.reader().get(query, fresh);
@@ -60,7 +67,7 @@ record SessionFacts(Session session, Cluster cluster, boolean fresh, Predicate<N
 
     @Override
     public WantedSettings wanted() {
-        return session.wanted().read();
+        return settings.get();
     }
 
     @Override

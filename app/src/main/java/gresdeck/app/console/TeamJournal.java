@@ -1,23 +1,32 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.store.SharedJournal;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.ExplainedException;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Adds other admins' entries to the journal, where the profile names a shared folder. A failure of that folder stops no change. */
+/**
+ * Adds other admins' entries to the journal, where the profile names a shared folder. A failure of that folder stops no
+ * change, except the next part of a procedure that is shared there.
+ */
 final class TeamJournal {
     private static final Duration BETWEEN_EXCHANGES = Duration.ofSeconds(10);
+
+    private static final String NOT_UP_TO_DATE = "The shared journal is not up to date. ";
 
     private final Optional<Supplier<SharedJournal>> opener;
     private final boolean sends;
     private final Clock clock;
-    private @Nullable SharedJournal shared;
+    private volatile @Nullable SharedJournal shared;
+    private volatile SharedJournal.State state = SharedJournal.State.UNKNOWN;
     private Instant due = Instant.MIN;
     private volatile String problem = "";
 
@@ -27,24 +36,50 @@ final class TeamJournal {
         this.clock = clock;
     }
 
-    synchronized JournalView addTo(JournalView own) {
+    /** {@code arrived} is told of each entry that is new here, with the view that has it. */
+    synchronized JournalView addTo(JournalView own, BiConsumer<JournalView, JournalEntry> arrived) {
         if (opener.isEmpty()) {
             return own;
         }
-        shared = shared == null ? opener.get().get() : shared;
+        SharedJournal folder = shared == null ? opener.get().get() : shared;
+        shared = folder;
+        Set<String> fresh = Set.of();
         if (clock.instant().isAfter(due)) {
             try {
-                shared.exchange(own.entries(), sends);
-                problem = "";
+                state = folder.exchange(own.entries(), sends);
+                fresh = state.arrived();
+                problem = state.problem().map(NOT_UP_TO_DATE::concat).orElse("");
             } catch (ExplainedException e) {
-                problem = "The shared journal is not up to date. " + e.getMessage();
+                state = SharedJournal.State.UNKNOWN;
+                problem = NOT_UP_TO_DATE + e.getMessage();
             }
             due = clock.instant().plus(BETWEEN_EXCHANGES);
         }
-        JournalView others = shared.others();
-        return own.sharing(
+        JournalView others = folder.others();
+        JournalView all = own.sharing(
                 others.entries(),
                 problem.isEmpty() ? others.unreadable().stream().findFirst().orElse("") : problem);
+        for (int i = others.entries().size() - 1; i >= 0; i--) {
+            if (fresh.contains(others.entries().get(i).id())) {
+                arrived.accept(all, others.entries().get(i));
+            }
+        }
+        return all;
+    }
+
+    /** As of the last exchange. */
+    SharedJournal.State state() {
+        return state;
+    }
+
+    /** Present if the last exchange found the folder in order, and this login can write there. */
+    Optional<SharedJournal> usable() {
+        return Optional.ofNullable(shared).filter(folder -> sends && state.isWritable() && problem.isEmpty());
+    }
+
+    /** Makes the next {@link #addTo} exchange entries. */
+    synchronized void expire() {
+        due = Instant.MIN;
     }
 
     String problem() {

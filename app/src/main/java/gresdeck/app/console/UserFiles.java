@@ -8,6 +8,7 @@ import gresdeck.connectors.files.StoreException;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.JobScripts;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.ExactText;
 import gresdeck.model.text.PastedText;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,22 +66,25 @@ public final class UserFiles {
 
     /** Keeps the file's line endings. */
     public static String readText(Path file) {
+        return PastedText.asSaved(start(file));
+    }
+
+    private static byte[] start(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(1 << 22);
-            return new String(bytes, PastedText.charset(bytes));
+            return in.readNBytes(1 << 22);
         } catch (IOException e) {
             throw new BadInputException("Cannot read " + file + ": " + SafeFiles.cause(e) + ".", e);
         }
     }
 
-    /** A script for the nodes, with Unix line ends. */
+    /** A script for the nodes, with Unix line ends. It runs as root, so nothing is guessed about its other bytes. */
     public static String readScript(Path file) {
-        String text = readText(file).replace("\r\n", "\n").replaceFirst("^\ufeff", "");
+        String text = ExactText.decode(start(file)).replace("\r\n", "\n").replaceFirst("^\ufeff", "");
         String objection = text.isBlank()
                 ? "it is empty"
                 : text.length() > MAX_SCRIPT
                         ? "it is longer than 64 KiB. Have a short script fetch the rest"
-                        : text.contains("\0") ? "it is not text" : "";
+                        : text.contains("\0") ? "it is not text, or is saved as UTF-16" : "";
         if (!objection.isEmpty()) {
             throw new BadInputException(file + " cannot be the script: " + objection + ".");
         }

@@ -1,5 +1,7 @@
 package gresdeck.app.console;
 
+import static java.util.Objects.requireNonNull;
+
 import gresdeck.connectors.store.GpuStore;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.change.gpu.BootUnit;
@@ -9,6 +11,8 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Part;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
 import gresdeck.model.setting.GpuOrder;
@@ -21,16 +25,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /** Saves applied compute modes and MPS settings as one cluster's wanted settings. */
 public final class WantedService {
     private final Supplier<GpuStore> store;
+    private final String file;
     private final GpuWatch gpus;
     private volatile Optional<WantedSettings> last = Optional.empty();
 
-    WantedService(Supplier<GpuStore> store, GpuWatch gpus) {
+    /** {@code file} is empty unless they are kept on the head node. */
+    WantedService(Supplier<GpuStore> store, String file, GpuWatch gpus) {
+        this.file = file;
         this.store = store;
         this.gpus = gpus;
     }
@@ -51,10 +59,48 @@ public final class WantedService {
         return gpus.isAvailable() ? last.or(() -> ClusterReader.ifPossible(this::read)) : Optional.empty();
     }
 
+    Part.Settings forOtherDrivers(Set<String> nodes) {
+        return new Part.Settings(
+                file,
+                read().orders().stream()
+                        .filter(order -> nodes.contains(order.node()))
+                        .toList());
+    }
+
+    /** Another admin's procedure reapplies that admin's settings, with what anyone has set since it began. */
+    WantedSettings readFor(JournalEntry part, JournalView history) {
+        JournalEntry first = history.firstPart(part);
+        Part.Settings theirs = requireNonNull(first.part()).settings();
+        if (theirs == null || history.isOwn(first) || (!file.isEmpty() && file.equals(theirs.file()))) {
+            return read();
+        }
+        WantedSettings settings = new WantedSettings(theirs.orders());
+        for (int i = history.entries().indexOf(first); i >= 0; i--) {
+            JournalEntry later = history.entries().get(i);
+            List<GpuOrder> done = orders(later.doneSteps());
+            settings = done.isEmpty() ? settings : settings.with(done, order -> isKept(later, order), order -> false);
+        }
+        return settings;
+    }
+
+    /** Saves the MIG layouts that another copy of Gresdeck has set for this admin's procedure. */
+    void noteArrived(JournalView history, JournalEntry entry) {
+        List<GpuOrder> layouts = orders(entry.doneSteps()).stream()
+                .filter(order -> order.goal().isMig())
+                .toList();
+        if (entry.isPart() && !layouts.isEmpty() && history.isOwn(history.firstPart(entry))) {
+            store.get().changeWanted(old -> old.with(layouts, order -> true, order -> false));
+        }
+    }
+
+    private static boolean isKept(JournalEntry entry, GpuOrder order) {
+        return entry.undoes() == null || !order.goal().isDefaultValue();
+    }
+
     void update(ChangeRequest request, JournalEntry entry) {
         if (request instanceof Replay replay
                 && replay.isUndo()
-                && !replay.kind().runsInParts()) {
+                && !replay.entry().isPart()) {
             remove(orders(replay.entry().steps()));
         } else if (request instanceof Replay finish && finish.entry().status() == JournalEntry.Status.INTERRUPTED) {
             save(finish.entry());
@@ -79,7 +125,7 @@ public final class WantedService {
             store.get()
                     .changeWanted(old -> old.with(
                             done,
-                            order -> entry.undoes() == null || !order.goal().isDefaultValue(),
+                            order -> isKept(entry, order),
                             order -> scans.containsKey(order.node()) && order.isOrphanedIn(scans.get(order.node()))));
         } catch (ExplainedException e) {
             throw new ClusterException(

@@ -7,16 +7,19 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.health.Faults;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.notice.Notice;
 import gresdeck.model.notice.Status;
 import gresdeck.model.past.Period;
+import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Series;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -122,11 +125,10 @@ public final class Watcher {
             session.doctor().readConfig(cluster, false);
         }
         obstacles = obstacles.updated(cluster, session.gpus()::latest);
+        JournalView history = session.changes().history();
+        Set<String> rebuilt = Status.beingRebuilt(history);
         Status status = session.status(
-                obstacles.mark(cluster),
-                session.changes().history(),
-                Optional.of(session.doctor().examine(cluster)),
-                cluster.readAt());
+                obstacles.mark(cluster), history, Optional.of(session.doctor().examine(cluster)), cluster.readAt());
         List<Notice> current =
                 Stream.concat(unreadCards(cluster), status.notices().stream()).toList();
         current.stream()
@@ -135,7 +137,11 @@ public final class Watcher {
         prefix = session.source().name().isEmpty()
                 ? prefix
                 : "[" + session.source().name() + "] ";
-        senders.forEach(sender -> sender.send(prefix, current, notice -> ending(cluster, notice)));
+        senders.forEach(sender -> sender.send(
+                prefix,
+                current,
+                notice ->
+                        ending(cluster, notice).filter(text -> Collections.disjoint(rebuilt, notice.scannedNodes()))));
     }
 
     /** Without a reading, nothing is known to have cleared. */
@@ -154,7 +160,7 @@ public final class Watcher {
         }
         List<Node> asked = cluster.nodes().stream()
                 .filter(node -> GpuWatch.isReadable(node)
-                        && !node.state().has("NOT_RESPONDING")
+                        && !node.state().has(NodeFlag.NOT_RESPONDING)
                         && !node.state().hasReboot()
                         && !node.isOutOfService())
                 .filter(node -> session.gpus()

@@ -20,7 +20,7 @@ import gresdeck.app.ui.maintenance.MaintenanceScreen;
 import gresdeck.app.ui.map.MapScreen;
 import gresdeck.app.ui.past.TimelineDialog;
 import gresdeck.app.ui.review.NodeActions;
-import gresdeck.app.ui.review.PartDriver;
+import gresdeck.app.ui.review.ProcedureNotices;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
@@ -96,7 +96,7 @@ final class MainWindow {
         ui.preferences().keep("theme", name -> dark.set(!name.equals("light")), () -> dark.get() ? "dark" : "light");
         NodeActions.register(state, ui);
         HealthActions.register(state, ui);
-        PartDriver.install(ui);
+        ProcedureNotices.install(ui);
         MaintenanceActions.register(state, ui);
         SourceActions sources = new SourceActions(ui, workspace.services);
         SelectionActions.register(state, ui.actions(), ui.exports());

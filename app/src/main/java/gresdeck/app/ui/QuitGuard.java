@@ -1,15 +1,19 @@
 package gresdeck.app.ui;
 
 import gresdeck.app.ui.config.Staging;
+import gresdeck.app.ui.review.ProcedureNotices;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import javafx.stage.Stage;
 
-/** Asks for confirmation before quitting during a change, or with staged edits. */
+/** Asks for confirmation before quitting during a change, while the window drives a procedure, or with staged edits. */
 final class QuitGuard {
     private QuitGuard() {}
 
@@ -22,18 +26,22 @@ final class QuitGuard {
     }
 
     private static void quit(Stage stage, UiServices ui, Staging staging) {
-        boolean running = ui.connection()
-                .session()
-                .filter(session -> session.changes().isChanging())
-                .isPresent();
+        boolean running = ui.connection().isChanging();
+        List<JournalEntry> driven = ui.connection().driven();
         List<String> staged = staging.clustersWithEdits();
-        if (!running && staged.isEmpty()) {
+        if (!running && driven.isEmpty() && staged.isEmpty()) {
             stage.close();
             return;
         }
         TextPane losses = new TextPane(8);
         if (running) {
-            losses.addText("A change is running, and would be cut short. The next start offers to finish or undo it.");
+            losses.addText(
+                    "A change is running. Gresdeck lets it finish before it quits. If you cut it short, the next start offers to finish or undo it.");
+        }
+        if (!driven.isEmpty()) {
+            losses.addText(
+                    ProcedureNotices.resting(driven)
+                            + " until you open Gresdeck again. To have changes go on without you, run 'gresdeck watch --drive' on a server, with a shared journal.");
         }
         if (!staged.isEmpty()) {
             losses.addText("The staged config edits for " + Words.printable(String.join(", ", staged))
@@ -41,7 +49,29 @@ final class QuitGuard {
         }
         Sheet sheet = new Sheet("Quit Gresdeck?", 480, losses);
         sheet.setButtons("Stay");
-        sheet.addLeft(Widgets.button("Quit anyway", stage::close));
+        if (running) {
+            sheet.addLeft(Widgets.button("quit-now", "Cut it short", stage::close));
+        }
+        sheet.addLeft(Widgets.button("quit-anyway", running ? "Quit once it has run" : "Quit anyway", () -> {
+            sheet.close();
+            Sheet waiting = new Sheet(
+                    "Quitting",
+                    480,
+                    new TextPane(8, Widgets.paragraph("Gresdeck quits once the running change has ended.")));
+            waiting.setButtons(() -> {}, Widgets.spacer(), Widgets.button("Cut it short", stage::close));
+            ui.dialogs().show(waiting);
+            ui.connection().session().ifPresent(session -> session.driver().stop());
+            closeOnceIdle(stage, ui);
+        }));
         ui.dialogs().show(sheet);
+    }
+
+    private static void closeOnceIdle(Stage stage, UiServices ui) {
+        if (ui.connection().isChanging()) {
+            CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, ui.background()::onUiThread)
+                    .execute(() -> closeOnceIdle(stage, ui));
+        } else {
+            stage.close();
+        }
     }
 }

@@ -18,6 +18,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -95,17 +96,18 @@ final class StatusLayer {
                 .ifPresent(cluster -> waiting.addAll(history.entries().stream()
                         .filter(entry -> entry.status() == JournalEntry.Status.WAITING
                                 && history.isOpen(entry)
+                                && history.isOwnChange(entry)
                                 && Campaign.in(entry).isEmpty())
                         .limit(3)
                         .map(entry -> waitingBanner(cluster, entry))));
     }
 
     private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
-        String awaited = entry.waitsFor(cluster);
-        boolean isReady = awaited.isEmpty() && !entry.kind().runsInParts();
+        Optional<String> awaited = entry.awaited(cluster);
+        boolean isReady = awaited.isEmpty() && !entry.isPart();
         String status = isReady
                 ? ": the GPUs are idle, so it can be applied now."
-                : awaited.isEmpty() ? ": going on…" : ": waits for " + Words.printable(awaited);
+                : awaited.isEmpty() ? ": going on…" : ": waits for " + Words.printable(awaited.get());
         Label text = Widgets.paragraph(Widgets.clip(entry.title(), 100) + status);
         HBox banner = isReady
                 ? banner("good", text, Widgets.button("Apply…", () -> ReviewDialog.finish(ui, entry)))

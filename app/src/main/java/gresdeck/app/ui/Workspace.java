@@ -67,7 +67,7 @@ final class Workspace {
         CardReadings readings = new CardReadings(connection, background, services.clock(), delayed);
         DoctorViewModel doctor = new DoctorViewModel(connection, background, services.clock(), readings.revision);
         health = new NodeHealth(readings, doctor, new CardMonitor(connection, readings));
-        onChange(new NodeLabeler(connection, readings, background, services.clock())::tick, now);
+        onChange(new NodeLabeler(connection, readings, services.clock())::tick, now);
         staging = new Staging(connection, background);
 
         onChange(readings::tick, now);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
 import gresdeck.model.access.Command;
+import gresdeck.model.change.campaign.CampaignOptions;
 import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.change.nodestate.DrainRequest;
@@ -101,9 +102,11 @@ final class PlanBenchmark {
         Facts small = facts(Path.of(arguments[0]), 1000);
         Facts large = facts(Path.of(arguments[0]), 10_000);
         Map<String, Function<List<String>, ChangeRequest>> requests = new LinkedHashMap<>();
-        requests.put("a campaign", nodes -> new CampaignRequest("id", nodes, "driver", 20, "true\n", false, 0));
+        requests.put(
+                "a campaign",
+                nodes -> new CampaignRequest("id", nodes, "driver", 20, "true\n", false, 0, CampaignOptions.NONE));
         requests.put("a drain", nodes -> new DrainRequest(nodes, "fan", DrainRequest.ExistingReason.APPEND));
-        requests.put("a reservation", nodes -> new ReservationRequest("fw", nodes, null, 60));
+        requests.put("a reservation", nodes -> new ReservationRequest("fw", nodes, null, 60, null));
         requests.put(
                 "a new feature",
                 nodes -> ConfigRequest.of(List.of(new ConfigEdit.Features(nodes, List.of("new"), List.of()))));

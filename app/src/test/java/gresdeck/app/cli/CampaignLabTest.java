@@ -89,7 +89,7 @@ class CampaignLabTest extends WithGresdeck {
         assertThat(ran()).containsExactly("g2:1", "g3:1");
         assertThat(lab.on("g2", "nvidia-smi", "--query-gpu=power.limit", "--format=csv,noheader"))
                 .startsWith("250");
-        assertThat(run("maintain g1 --reason other --yes").failedWith(1)).contains("in another campaign");
+        assertThat(run("maintain g1 --reason other --yes").failedWith(1)).contains("is working on g1");
         lab.on("head", "touch", "/run/go");
         assertThat(run("finish --wait --yes").succeeded().out()).contains("3 of 4 nodes done");
         assertThat(ran()).endsWith("g1:1");
@@ -204,6 +204,19 @@ class CampaignLabTest extends WithGresdeck {
         run("undo --yes").succeeded();
         run("reserve g4 --name soon --start now --duration 1h --yes").succeeded();
         run("reserve g4 --name soon --start now --duration 2h --yes").succeeded();
+        String inside = lab.runJob("root", "--reservation=soon", "-t", "60");
+        assertThat(run("reserve g4 --name soon --start now --duration 1m --yes").failedWith(1))
+                .contains("would end job " + inside);
+        lab.cancel(inside);
+        lab.sh(
+                "head",
+                "scontrol create reservation ReservationName=all Users=root StartTime=now+5hours Duration=60 PartitionName=gpu"
+                        + " Nodes=ALL Flags=MAINT,PART_NODES Comment='two words' MaxStartDelay=5");
+        String whole = lab.on("head", "scontrol", "show", "reservation", "all");
+        run("reserve --name all --delete --yes").succeeded();
+        run("undo --yes").succeeded();
+        assertThat(lab.on("head", "scontrol", "show", "reservation", "all")).isEqualTo(whole);
+        lab.on("head", "scontrol", "delete", "ReservationName=all");
         run("reserve --name soon --delete --yes").succeeded();
         assertThat(lab.on("head", "scontrol", "show", "reservation")).contains("No reservations");
         assertThat(lab.runsUndisturbed(job)).isTrue();

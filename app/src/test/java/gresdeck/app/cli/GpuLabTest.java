@@ -175,7 +175,8 @@ class GpuLabTest extends WithGresdeck {
                     .containsPattern("gpu03 IDX 1: .*GPU is lost")
                     .containsPattern("mps01 IDX 0-2: .*version mismatch")
                     .containsPattern("shard01 IDX 0-1: .*sudo")
-                    .contains("done: gpu03 IDX 0,2-3, mixed01 IDX 0-4");
+                    .containsPattern("gpu03 IDX 0,2-3: .*finds none by its UUID")
+                    .contains("done: mixed01 IDX 0-4");
 
             own.resetGpus();
             own.on("gpu02", "ip", "link", "set", "eth0", "up");
@@ -183,7 +184,7 @@ class GpuLabTest extends WithGresdeck {
             gresdeck.run("finish", "--yes", own.admin()).succeeded();
             assertThat(Stream.of("gpu01", "gpu02", "gpu03", "mixed01", "shard01")
                             .map(own::modes))
-                    .containsExactly("EEEE", "EEEE", "DEDD", "DDDDD", "EE");
+                    .containsExactly("EEEE", "EEEE", "EEEE", "DDDDD", "EE");
         }
     }
 

@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class SavedHealthTest extends WithGresdeck {
@@ -80,5 +81,22 @@ uuid, remapped_rows.failure~GPU-1, Yes | 1 | Row remapping failed
         }
         assertThat(gresdeck.run("health", "--from", home.resolve("huge")).failedWith(2))
                 .contains("512 MiB");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "n2: dmesg: read kernel buffer failed: Operation not permitted",
+                "n2: ssh: connect to host n2 port 22: No route to host",
+                "n2: bash: nvidia-smi: command not found",
+                "clush: n2: exited with exit code 255",
+                "pdsh@head: n2: ssh exited with exit code 255"
+            })
+    void aHostThatDidNotAnswerIsNotChecked(String line) throws IOException {
+        Path saved = Files.writeString(
+                home.resolve("clush"),
+                "n1: [ 1.0] NVRM: loading NVIDIA UNIX x86_64 Kernel Module  550.54.15\n" + line + "\n");
+
+        assertThat(gresdeck.run("health", "--from", saved).failedWith(1)).containsPattern("Not checked: .*n2");
     }
 }

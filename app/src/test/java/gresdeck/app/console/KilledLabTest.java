@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.Programs;
+import gresdeck.app.testing.Repeats;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
 import gresdeck.model.change.config.ConfigRequest;
@@ -99,8 +100,9 @@ class KilledLabTest extends WithGresdeck {
             }
             List<String> hosts = List.of("head", "gpu01", "cpu01");
             String type = "old";
-            int event = 0;
-            for (; isKilledAt(event, type, lab); event++) {
+            // ScriptedChangeTest kills it at every step.
+            int event = Repeats.ALL ? 0 : 1;
+            for (; isKilledAt(event, type, lab); event += Repeats.ALL ? 1 : 4) {
                 assertThat(hosts)
                         .as("each file is wholly old or wholly new")
                         .allSatisfy(host -> assertThat(lab.configText(host)

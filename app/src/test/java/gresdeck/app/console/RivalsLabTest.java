@@ -7,6 +7,7 @@ import gresdeck.app.Main;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.Programs;
+import gresdeck.app.testing.Repeats;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -102,7 +103,7 @@ class RivalsLabTest extends WithGresdeck {
         return (Outcome.Ran) outcome;
     }
 
-    /** The full matrix on the Slurm that kills jobs at a reconfigure, and a seeded half of it on the one with restarts. */
+    /** The full matrix on the Slurm that kills jobs at a reconfigure, and a seeded half of it on the one with restarts. Half of each without --all. */
     @ParameterizedTest
     @CsvSource({"24.11, copy, 4", "22.05, shared, 2"})
     void noJobIsKilledNoDrainIsLiftedAndTheReportIsTrue(String version, String way, int rivalsPerStage)
@@ -115,7 +116,7 @@ class RivalsLabTest extends WithGresdeck {
                 .stages()) {
             List<Rival> rivals = new ArrayList<>(List.of(Rival.values()));
             Collections.shuffle(rivals, random);
-            for (Rival rival : rivals.subList(0, rivalsPerStage)) {
+            for (Rival rival : rivals.subList(0, Repeats.ALL ? rivalsPerStage : rivalsPerStage / 2)) {
                 JournalEntry.Progress when =
                         random.nextBoolean() ? JournalEntry.Progress.STARTED : JournalEntry.Progress.DONE;
                 String before = type();

@@ -8,7 +8,11 @@ import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.access.Profile;
+import gresdeck.model.change.campaign.StartScript;
+import gresdeck.model.change.config.Activation;
+import gresdeck.model.change.gpu.SetMigLayout;
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.VerifyNode;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.ConfigFile;
@@ -17,16 +21,19 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.MpsDaemon;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.health.Faults;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.FileEdit;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.plan.Step;
+import gresdeck.model.plan.StoppedController;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -37,6 +44,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -52,16 +61,37 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
     volatile BiConsumer<Step, Runnable> script = (step, effect) -> effect.run();
 
     volatile boolean reachable = true;
+    volatile boolean controllerRuns = true;
+
+    /** The folder of each run of a campaign's script. Like the real one, it starts only once in each. */
+    final Set<String> scriptRuns = ConcurrentHashMap.newKeySet();
+
+    /** Each step that has taken effect, in order. */
+    final List<Step> applied = new CopyOnWriteArrayList<>();
+
     private Cluster state = demo.read();
+    private final ScriptedMig mig =
+            new ScriptedMig(demoScan(ScriptedMig.NODE), files().nodes().get(ScriptedMig.NODE));
 
     void runNormally() {
         script = (step, effect) -> effect.run();
         reachable = true;
+        controllerRuns = true;
     }
 
     /** Does something behind Gresdeck's back. */
     synchronized void apply(Step step) {
+        applied.add(step);
+        if (step instanceof SetMigLayout layout) {
+            mig.set(layout);
+            return;
+        }
         simulated.operationsOf(step).orElseThrow().forEach(Operation::run);
+        if (step instanceof Activation.Reconfigure) {
+            mig.reconfigure(files().nodes().get(ScriptedMig.NODE));
+        } else if (step instanceof StartScript start) {
+            scriptRuns.add(start.folder());
+        }
         state = step.risk().changes() ? demo.read() : state;
     }
 
@@ -74,13 +104,30 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
     }
 
     private NodeScan scan(String node) {
+        return node.equals(ScriptedMig.NODE) && mig.isUsed()
+                ? mig.scan(current().readAt())
+                : demoScan(node);
+    }
+
+    private NodeScan demoScan(String node) {
         return demo.gpus().orElseThrow().scan(current(), node(node), true);
     }
 
-    /** All that a change can do to these nodes and to the files. */
+    /** All that a change can do to these nodes, the files, the jobs and the reservations. */
     List<Object> state(List<String> nodes) {
         List<Object> state =
                 new ArrayList<>(files().files().stream().map(ConfigFile::hash).toList());
+        current()
+                .jobs()
+                .forEach(job -> state.add(List.of(
+                        job.id(),
+                        job.state(),
+                        job.isHeld(),
+                        String.valueOf(job.timing().limit()))));
+        current()
+                .context()
+                .reservations()
+                .forEach(reservation -> state.add(List.of(reservation.name(), reservation.nodes())));
         for (String name : nodes) {
             Node node = node(name);
             NodeScan scan = scan(name);
@@ -89,6 +136,8 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
                     node.features(),
                     node.gres().configured(),
                     scan.slots().stream().map(ResolvedGpu::mode).toList(),
+                    scan.cards().stream().map(MigLayout::describe).toList(),
+                    Faults.urgent(scan),
                     Set.copyOf(scan.daemons())));
         }
         return state;
@@ -102,12 +151,19 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
         if (!reachable) {
             throw new ClusterException(ClusterException.Kind.NETWORK, "The connection was lost.");
         }
+        if (!controllerRuns) {
+            throw new ClusterException(ClusterException.Kind.CONTROLLER, "slurmctld does not answer.");
+        }
     }
 
     @Override
     public Optional<List<Operation>> operationsOf(Step step) {
         return Optional.of(List.of(Operation.of(List.of(step.summary()), () -> {
             requireReachable();
+            if (step instanceof VerifyNode) {
+                // It has no command that could fail: the reading that follows decides.
+                applied.add(step);
+            }
             script.accept(step, () -> apply(step));
         })));
     }
@@ -122,6 +178,12 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
     public String output(String node, Function<GpuTools, Command> command) {
         requireReachable();
         String line = command.apply(GpuTools.BY_NAME).line();
+        if (line.contains("/var/lib/gresdeck/")) {
+            return scriptRuns.stream().anyMatch(line::contains) ? "0\n" : "absent\n";
+        }
+        if (line.contains("-lgip")) {
+            return "";
+        }
         return scan(node).slots().stream()
                 .filter(gpu -> line.contains(gpu.uuid()))
                 .findFirst()
@@ -150,7 +212,12 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
 
     @Override
     public Optional<GpuAccess> gpus() {
-        return demo.gpus();
+        return Optional.of((cluster, node, thorough) -> scan(node.name()));
+    }
+
+    @Override
+    public Optional<StoppedController> stoppedController(List<String> nodes) {
+        return controllerRuns ? Optional.empty() : Optional.of(new StoppedController("head", List.of()));
     }
 
     @Override

@@ -85,16 +85,22 @@ public final class Gresdeck {
         return new Result(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 
-    /** In a process of its own, which a test can kill. */
-    public Process start(List<String> arguments, List<String> source) throws IOException {
-        List<String> java = List.of(
+    /** The command that starts this build's classes. */
+    public static List<String> java() {
+        return List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName());
-        ProcessBuilder builder = new ProcessBuilder(
-                        Stream.of(java, arguments, source).flatMap(List::stream).toList())
+    }
+
+    /** In a process of its own, which a test can kill. */
+    public Process start(List<String> arguments, List<String> source) throws IOException {
+
+        ProcessBuilder builder = new ProcessBuilder(Stream.of(java(), arguments, source)
+                        .flatMap(List::stream)
+                        .toList())
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD);
         builder.environment().keySet().removeIf(name -> name.startsWith("XDG_"));

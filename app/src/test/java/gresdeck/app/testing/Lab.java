@@ -242,6 +242,11 @@ public final class Lab implements AutoCloseable {
         return lab;
     }
 
+    /** For a test whose program starts the lab itself. */
+    public static void requireInstalled(String version) {
+        Runtime.getRuntime().removeShutdownHook(new Lab(version, Map.of()).prepared().cleanUp);
+    }
+
     /** Skips the test if the lab cannot run here. Otherwise makes sure that the lab ends with this JVM. */
     private Lab prepared() {
         assumeFalse(Boolean.getBoolean("lab.skip"), "--quick leaves out the lab");

@@ -3,10 +3,10 @@ package gresdeck.app.testing;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.ArgumentsSource;
 
-/** Runs a test with the built-in SSH client and with the system's, passing whether it is the system's. */
+/** Runs a test with the built-in SSH client and with the system's, passing whether it is the system's. See {@link Repeats}. */
 @Retention(RetentionPolicy.RUNTIME)
 @ParameterizedTest(name = "system ssh: {0}")
-@ValueSource(booleans = {false, true})
+@ArgumentsSource(Repeats.Clients.class)
 public @interface OnBothClients {}

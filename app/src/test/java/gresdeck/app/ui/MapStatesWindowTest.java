@@ -117,7 +117,8 @@ class MapStatesWindowTest extends WindowTestBase {
     @Test
     void theInspectorsMenuActsOnTheSelectionFromAnotherScreen() throws TimeoutException {
         open(Profile.DEMO);
-        assertThat(inspect("h01")).contains("Drain…");
+        inspect("h01");
+        await(() -> text("#inspector").contains("Drain…"));
         assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
         robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
         int position = moreActions().indexOf("Set the compute mode…    C");

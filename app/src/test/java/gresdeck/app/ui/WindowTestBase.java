@@ -65,7 +65,11 @@ abstract class WindowTestBase extends WithGresdeck {
     }
 
     <T> T read(Callable<T> value) {
-        return WaitForAsyncUtils.waitForAsyncFx(30_000, value);
+        return WaitForAsyncUtils.waitForAsyncFx(30_000, () -> {
+            // A background reading may just have rebuilt a pane, whose controls have no skins until the next frame.
+            robot.listWindows().forEach(shown -> shown.getScene().getRoot().applyCss());
+            return value.call();
+        });
     }
 
     void await(Callable<Boolean> condition) {

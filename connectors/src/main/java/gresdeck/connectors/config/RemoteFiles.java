@@ -12,7 +12,6 @@ import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
-import gresdeck.model.text.PastedText;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
@@ -93,7 +92,7 @@ public final class RemoteFiles {
                     .filter(name -> read.containsKey(path.apply(name)))
                     .collect(toMap(name -> name, name -> {
                         byte[] bytes = requireNonNull(read.get(path.apply(name)));
-                        return ConfigFile.of(real.apply(name), bytes, PastedText.charset(bytes));
+                        return ConfigFile.of(real.apply(name), bytes);
                     }));
         });
         if (!files.has(ConfigSet.SLURM)) {
@@ -105,8 +104,7 @@ public final class RemoteFiles {
     }
 
     public Optional<ConfigFile> readConfig(String path, String name) {
-        return Optional.ofNullable(read(List.of(path)).get(path))
-                .map(bytes -> ConfigFile.of(name, bytes, PastedText.charset(bytes)));
+        return Optional.ofNullable(read(List.of(path)).get(path)).map(bytes -> ConfigFile.of(name, bytes));
     }
 
     /** Stages slurm.conf and gres.conf with includes inlined, so that the copy reads no live file. */

@@ -1,7 +1,6 @@
 package gresdeck.connectors.demo;
 
 import gresdeck.model.access.Command;
-import gresdeck.model.change.mig.MigProgress;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.Operation;
@@ -18,9 +17,7 @@ import net.schmizz.sshj.Config;
 record DemoRunner(Function<Step, Optional<Runnable>> simulations) implements CommandRunner, Operations {
     @Override
     public Optional<List<Operation>> operationsOf(Step step) {
-        if (step instanceof MigProgress) {
-            return Optional.empty();
-        }
+
         if (!step.risk().changes()) {
             return Optional.of(List.of());
         }

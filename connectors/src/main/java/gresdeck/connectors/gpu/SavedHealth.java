@@ -20,10 +20,7 @@ import gresdeck.model.text.Words;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -49,30 +46,30 @@ public record SavedHealth(
         List<NodeScan> scans, List<Verification.Check> tests, List<String> notUnderstood, List<String> unreported) {
     private static final int MAX_BYTES = 512 << 20;
     private static final int MAX_REPORT_CHARS = 32 << 20;
-    private static final int CHARSET_SAMPLE = 1 << 16;
 
     /** Each fault's line is kept, and takes some 300 bytes. */
     private static final long MAX_EVENTS = Runtime.getRuntime().maxMemory() / 1000;
 
     private static final Pattern KERNEL_LINE = Pattern.compile(
             "\\bkernel: |^\\s*(\\S+: +)?(\\[ *\\d+\\.\\d+]|\\[\\w{3} \\w{3} +\\d+ |kern *:|\\d{4}-\\d\\d-\\d\\dT[\\d:]+,\\d+[+-]|\\d+,\\d+,\\d+,\\S*;)|\"_TRANSPORT\" ?: ?\"kernel\"");
+    /** What ssh, a shell, sudo, dmesg, journalctl, clush and pdsh print in place of a host's answer. */
+    private static final Pattern SAVING_FAILED = Pattern.compile(
+            "(clush|pdsh@\\S+): |([\\w.-]+: )?((ssh|dmesg|sudo): |-?(/bin/)?\\w*sh: .*not found|(\\S+: )?Permission denied|Host key verification failed"
+                    + "|Connection (closed|timed out|reset)|-- No entries --|No journal files were)");
+
     private static final Pattern CLUSH_START = Pattern.compile("(\\w[\\w.-]*):(?: (.*))?");
 
     /** The path - is standard input. Times without a zone are taken as this machine's. */
     public static SavedHealth read(Path file, Instant now) {
-        try (InputStream in =
+        try (BufferedInputStream in =
                 new BufferedInputStream(file.toString().equals("-") ? System.in : Files.newInputStream(file))) {
             requireSize(Files.isRegularFile(file) ? Files.size(file) : 0);
             if (file.toString().matches(".*\\.(gz|xz|zst|bz2)")) {
                 throw new BadInputException("It is compressed. Unpack it, or pipe it into --from -.");
             }
-            in.mark(CHARSET_SAMPLE);
-            Charset charset = PastedText.charset(in.readNBytes(CHARSET_SAMPLE));
-            in.reset();
+
             return parse(
-                    new BufferedReader(new InputStreamReader(in, charset))
-                            .lines()
-                            .map(PastedText::clean),
+                    new BufferedReader(PastedText.reader(in)).lines().map(PastedText::clean),
                     new LogTimes(ZoneId.systemDefault(), now, null));
         } catch (IOException e) {
             throw unreadable(file, e);
@@ -135,9 +132,16 @@ public record SavedHealth(
                     + " MiB of text. Reports after that were not read.");
         }
         boolean hasReport = false;
+        List<String> silent = new ArrayList<>();
         for (Map.Entry<String, String> host : byHost(rest).entrySet()) {
             SavedReports reports = new SavedReports(host.getValue());
             hasReport |= !reports.isEmpty();
+            if (reports.isEmpty()
+                    && !host.getKey().isEmpty()
+                    && log.filter(read -> read.byHost().containsKey(host.getKey()))
+                            .isEmpty()) {
+                silent.add(host.getKey());
+            }
             found.scans.add(scan(host.getKey(), reports.cards, reports.failures, now));
             found.tests.addAll(reports.tests);
             found.notUnderstood.addAll(reports.notUnderstood);
@@ -145,6 +149,17 @@ public record SavedHealth(
         }
         if (log.isEmpty() && !hasReport) {
             throw new BadInputException(found.notUnderstood.isEmpty() ? whyUseless(rest) : found.notUnderstood.get(0));
+        }
+        List<String> failures = rest.lines()
+                .filter(line -> SAVING_FAILED.matcher(line).lookingAt())
+                .map(Words::quoted)
+                .toList();
+        if (!failures.isEmpty()) {
+            found.notUnderstood.add("Not everything could be read when this was saved: " + Words.some(failures, 5));
+        }
+        silent.remove("clush");
+        if (!silent.isEmpty()) {
+            found.notUnderstood.add(Words.printable(Words.some(silent, 8)) + ": it holds no report from there.");
         }
         return found;
     }

@@ -46,7 +46,14 @@ final class LiveReader {
 
     Cluster read() {
         Instant now = clock.instant();
-        RunningConfig config = config();
+        String configText = configText().text();
+        RunningConfig config = SettingsText.config(configText);
+        // slurmctld gives whole seconds, at some moment before the reply has arrived.
+        Instant arrived = clock.instant();
+        Duration offset = SettingsText.configTime(configText, ZoneOffset.UTC)
+                .filter(time -> time.isAfter(arrived) || time.isBefore(now.minusSeconds(1)))
+                .map(time -> Duration.between(time.isAfter(arrived) ? arrived : now, time))
+                .orElse(Duration.ZERO);
         // Read jobs before nodes, so that the node data is newer if they disagree.
         List<String> leftOut = new ArrayList<>();
         List<Job> jobs = jobs(config, leftOut);
@@ -58,7 +65,8 @@ final class LiveReader {
                         show(config, "partitions", "-a", "show", "partition").text()),
                 SettingsText.reservations(
                         show(config, "reservations", "show", "reservation").text(), ZoneOffset.UTC),
-                true);
+                true,
+                offset);
         return ClusterAssembler.assemble(context, nodes, true, jobs).withNotes(leftOut);
     }
 
@@ -68,9 +76,11 @@ final class LiveReader {
     }
 
     RunningConfig config() {
-        return SettingsText.config(site.tools()
-                .run(site.tools().withoutSudo("scontrol", List.of("show", "config")))
-                .text());
+        return SettingsText.config(configText().text());
+    }
+
+    private Output configText() {
+        return site.tools().run(site.tools().withoutSudo("scontrol", List.of("show", "config")));
     }
 
     private List<Job> jobs(RunningConfig config, List<String> leftOut) {
@@ -117,7 +127,7 @@ final class LiveReader {
     }
 
     Map<String, byte[]> capture() {
-        Output configText = site.tools().run(site.tools().withoutSudo("scontrol", List.of("show", "config")));
+        Output configText = configText();
         RunningConfig config = SettingsText.config(configText.text());
         Map<String, byte[]> files = new TreeMap<>();
         files.put("config.txt", configText.bytes());

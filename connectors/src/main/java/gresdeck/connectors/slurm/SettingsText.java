@@ -46,7 +46,15 @@ final class SettingsText {
                 records.add(new LinkedHashMap<>());
             }
             if (!records.isEmpty() && !tokens.key().isEmpty()) {
-                records.get(records.size() - 1).putIfAbsent(tokens.key(), tokens.value());
+                String value = tokens.value();
+                // A reservation's comment has a line of its own, and may hold spaces and anything that looks like a
+                // setting.
+                if (tokens.key().equals("Comment") && tokens.startsLine()) {
+                    int end = (text + "\n").indexOf('\n', tokens.valueStart());
+                    value = text.substring(tokens.valueStart(), end);
+                    tokens.skipTo(end);
+                }
+                records.get(records.size() - 1).putIfAbsent(tokens.key(), value);
             }
         }
         return records.stream().map(Collections::unmodifiableMap).toList();

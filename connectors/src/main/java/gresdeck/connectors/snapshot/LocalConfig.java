@@ -131,8 +131,7 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
                 (full.startsWith(folder) ? folder.relativize(full) : full)
                         .toString()
                         .replace(File.separatorChar, '/'),
-                bytes,
-                PastedText.charset(bytes));
+                bytes);
     }
 
     /** Resolves a symlink inside the folder, because git does not patch through links. */

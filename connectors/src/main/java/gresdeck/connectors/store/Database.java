@@ -82,16 +82,20 @@ public final class Database {
         this.schema = schema;
     }
 
-    /** Makes no file where there is none. */
+    /** Makes no file where there is none, and takes no write lock. */
     public <T> List<T> read(Work<List<T>> work) {
-        return Files.exists(file) ? use(work) : List.of();
+        return file.toFile().length() > 0 ? run(work, SQLiteConfig.TransactionMode.DEFERRED) : List.of();
     }
 
     /** It keeps SQLite's rollback journal, since a write-ahead log does not work in a home folder on NFS. */
     public <T> T use(Work<T> work) {
+        return run(work, SQLiteConfig.TransactionMode.IMMEDIATE);
+    }
+
+    private <T> T run(Work<T> work, SQLiteConfig.TransactionMode mode) {
         SQLiteConfig config = new SQLiteConfig();
         config.setBusyTimeout(BUSY_MILLISECONDS);
-        config.setTransactionMode(SQLiteConfig.TransactionMode.IMMEDIATE);
+        config.setTransactionMode(mode);
         try {
             Files.createDirectories(Objects.requireNonNull(file.getParent()));
             try (Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri())) {

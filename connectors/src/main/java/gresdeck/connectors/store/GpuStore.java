@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 public final class GpuStore {
     private static final int FORMAT = 1;
 
-    /** Used only if a setting does not fit format 1. */
     private static final int WANTED_FORMAT = 2;
 
     private static final int TRIES = 3;
@@ -36,11 +35,7 @@ public final class GpuStore {
         }
 
         static Wanted of(WantedSettings settings) {
-            return new Wanted(
-                    settings.orders().stream().map(GpuOrder::goal).allMatch(StoredTypes::fitsFormat1)
-                            ? FORMAT
-                            : WANTED_FORMAT,
-                    settings.orders());
+            return new Wanted(WANTED_FORMAT, settings.orders());
         }
     }
 

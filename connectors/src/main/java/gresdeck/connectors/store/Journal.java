@@ -8,7 +8,9 @@ import gresdeck.connectors.files.SafeFiles;
 import gresdeck.connectors.files.StoreException;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.text.ExplainedException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +28,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -36,8 +41,9 @@ import tools.jackson.core.JacksonException;
  * crash can damage only the last line.
  */
 public final class Journal {
-    private static final int FORMAT = 2;
+    private static final int FORMAT = 3;
     private static final String SUFFIX = ".jsonl";
+    private static final Pattern END = Pattern.compile("\"status\":\"\\w+\"}\\s*$");
 
     /** A file lock distinguishes a running change from an interrupted one. Without locks, the pid does. */
     private record Head(
@@ -76,32 +82,43 @@ public final class Journal {
     /** An entry that has ended is not written again. */
     private final Map<Path, Ended> ended = new ConcurrentHashMap<>();
 
+    /** Present for copies of other admins' entries, whose locks cannot be seen. It is asked with a file's name. */
+    private final Optional<Predicate<String>> runsElsewhere;
+
     public Journal(Folders folders, Clock clock) {
-        this(folders.state().resolve("journal"), folders, clock);
+        this(folders.state().resolve("journal"), new ChangeLocks(folders), clock, Optional.empty());
     }
 
-    Journal(Path folder, Folders folders, Clock clock) {
+    private Journal(Path folder, ChangeLocks marks, Clock clock, Optional<Predicate<String>> runsElsewhere) {
         this.clock = clock;
         this.folder = folder;
-        marks = new ChangeLocks(folders);
+        this.marks = marks;
+        this.runsElsewhere = runsElsewhere;
+    }
+
+    Journal ofCopies(Path copies, Predicate<String> isRunning) {
+        return new Journal(copies, marks, clock, Optional.of(isRunning));
     }
 
     public static String newId() {
         return UUID.randomUUID().toString().substring(0, 8);
     }
 
-    /** The entry counts as running until {@link #release}. */
-    public void begin(JournalEntry entry) {
+    /** The entry counts as running until {@link #release}. {@code claim} gets its first line before that is written, and may throw. */
+    public void begin(JournalEntry entry, Consumer<byte[]> claim) {
         ProcessHandle self = ProcessHandle.current();
         try {
-            SafeFiles.replace(
-                    file(entry),
-                    line(new Head(
-                            FORMAT,
-                            marks.hold(markOf(file(entry))),
-                            self.pid(),
-                            self.info().startInstant().orElse(null),
-                            entry)));
+            byte[] head = line(new Head(
+                    FORMAT,
+                    marks.hold(markOf(file(entry))),
+                    self.pid(),
+                    self.info().startInstant().orElse(null),
+                    entry));
+            claim.accept(head);
+            SafeFiles.replace(file(entry), head);
+        } catch (ExplainedException e) {
+            release(entry);
+            throw e;
         } catch (IOException e) {
             release(entry);
             throw new StoreException("Nothing was changed, because the journal in " + folder + " cannot be written", e);
@@ -137,6 +154,18 @@ public final class Journal {
         return (StoredJson.MAPPER.writeValueAsString(value) + "\n").getBytes(UTF_8);
     }
 
+    boolean has(String fileName) {
+        return Files.exists(folder.resolve(fileName));
+    }
+
+    synchronized byte[] bytesOf(JournalEntry entry) {
+        try {
+            return Files.readAllBytes(file(entry));
+        } catch (IOException e) {
+            throw new StoreException("Cannot read " + file(entry), e);
+        }
+    }
+
     Path file(JournalEntry entry) {
         return folder.resolve(DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss-")
                         .format(entry.started().atZone(ZoneOffset.UTC))
@@ -163,6 +192,22 @@ public final class Journal {
         }
         entries.sort(Comparator.comparing(JournalEntry::started).reversed());
         return new JournalView(List.copyOf(entries), List.copyOf(unreadable));
+    }
+
+    /** Whether any entry lacks its end. It reads only the last bytes of each file, so every command can afford it. */
+    public boolean hasUnended() {
+        return Stream.ofNullable(folder.toFile().listFiles((parent, name) -> name.endsWith(SUFFIX)))
+                .flatMap(Stream::of)
+                .anyMatch(file -> !hasEnded(file.toPath()));
+    }
+
+    private static boolean hasEnded(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(Math.max(0, Files.size(file) - 32));
+            return END.matcher(new String(in.readAllBytes(), UTF_8)).find();
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Runs the work unless another copy of Gresdeck that shares this journal holds the same name. */
@@ -200,17 +245,25 @@ public final class Journal {
         } catch (IOException e) {
             throw new StoreException("Cannot read " + file, e);
         }
-        Head head =
-                StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class, JournalFormat1::upgrade);
+        Head head = StoredJson.read(file, texts.isEmpty() ? "" : texts.get(0), FORMAT, Head.class, json -> {
+            JournalFormat1.upgrade(json);
+            JournalFormat2.upgrade(json);
+        });
         List<JournalEntry.Line> lines = new ArrayList<>(head.entry().lines());
-        JournalEntry.Status status = (head.locked() ? marked : isAlive(head))
+        JournalEntry.Status status = runsElsewhere
+                        .map(runs -> runs.test(String.valueOf(file.getFileName())))
+                        .orElseGet(() -> head.locked() ? marked : isAlive(head))
                 ? JournalEntry.Status.RUNNING
                 : JournalEntry.Status.INTERRUPTED;
         for (int i = 1; i < texts.size(); i++) {
             try {
                 Event event = StoredJson.MAPPER.readValue(texts.get(i), Event.class);
                 status = requireNonNullElse(event.status(), status);
-                if (event.line() != null && event.progress() != null) {
+                boolean isOfFormerStep = head.format() < FORMAT
+                        && head.entry().isPart()
+                        && event.line() != null
+                        && event.line() >= lines.size();
+                if (event.line() != null && event.progress() != null && !isOfFormerStep) {
                     lines.set(
                             event.line(),
                             lines.get(event.line()).at(event.progress(), requireNonNullElse(event.detail(), "")));

@@ -1,5 +1,7 @@
 package gresdeck.connectors.store;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
@@ -11,6 +13,7 @@ import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.Step;
 import gresdeck.model.setting.GpuGoal;
 import java.util.stream.Stream;
@@ -40,11 +43,11 @@ final class StoredTypes {
         MPS_EXACT
     }
 
-    /** A compute mode keeps the spelling of format 1, since admins with different releases share wanted.json. */
+    /** Format 1 had only compute modes and MPS, and gave a compute mode in {@code mode}. */
     @JsonInclude(JsonInclude.Include.NON_NULL)
     private record Goal(
             GoalKind kind,
-            ComputeMode mode,
+            @Nullable ComputeMode mode,
             MpsSettings mps,
             boolean perNode,
             @Nullable String setting,
@@ -53,18 +56,9 @@ final class StoredTypes {
     private static final class ToGoal extends StdConverter<GpuGoal, Goal> {
         @Override
         public Goal convert(GpuGoal goal) {
-            if (goal.isMps()) {
-                return new Goal(
-                        GoalKind.valueOf(goal.kind().name()),
-                        ComputeMode.DEFAULT,
-                        goal.mps(),
-                        goal.perNode(),
-                        null,
-                        null);
-            }
-            return fitsFormat1(goal)
-                    ? new Goal(GoalKind.COMPUTE_MODE, ComputeMode.valueOf(goal.value()), goal.mps(), false, null, null)
-                    : new Goal(GoalKind.SETTING, ComputeMode.DEFAULT, goal.mps(), false, goal.setting(), goal.value());
+            return goal.isMps()
+                    ? new Goal(GoalKind.valueOf(goal.kind().name()), null, goal.mps(), goal.perNode(), null, null)
+                    : new Goal(GoalKind.SETTING, null, goal.mps(), false, goal.setting(), goal.value());
         }
     }
 
@@ -72,7 +66,7 @@ final class StoredTypes {
         @Override
         public GpuGoal convert(Goal goal) {
             return switch (goal.kind()) {
-                case COMPUTE_MODE -> GpuGoal.of(goal.mode());
+                case COMPUTE_MODE -> GpuGoal.of(requireNonNull(goal.mode(), "a compute mode is missing"));
                 case SETTING -> GpuGoal.of(String.valueOf(goal.setting()), String.valueOf(goal.value()));
                 default -> GpuGoal.mps(GpuGoal.Kind.valueOf(goal.kind().name()), goal.mps(), goal.perNode());
             };
@@ -101,13 +95,9 @@ final class StoredTypes {
 
     private StoredTypes() {}
 
-    static boolean fitsFormat1(GpuGoal goal) {
-        return goal.isMps() || goal.setting().equals(ComputeMode.SETTING_ID);
-    }
-
     static SimpleModule module() {
         SimpleModule module = new SimpleModule();
-        Stream.of(Step.class, ChangeRequest.class, ConfigEdit.class)
+        Stream.of(Step.class, ChangeRequest.class, Procedure.class, ConfigEdit.class)
                 .forEach(type -> module.setMixInAnnotation(type, Named.class));
         Catalog.CHANGE_KINDS.forEach(
                 kind -> kind.storedTypes().forEach((name, type) -> module.registerSubtypes(new NamedType(type, name))));

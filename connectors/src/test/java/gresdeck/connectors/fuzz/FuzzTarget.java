@@ -1,6 +1,6 @@
 package gresdeck.connectors.fuzz;
 
-import gresdeck.model.text.PastedText;
+import gresdeck.model.text.ExactText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +21,6 @@ public final class FuzzTarget {
     }
 
     public static void fuzzerTestOneInput(byte[] input) {
-        parser.reads(new String(input, PastedText.charset(input)));
+        parser.reads(ExactText.decode(input));
     }
 }

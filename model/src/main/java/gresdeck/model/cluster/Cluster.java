@@ -21,13 +21,22 @@ import java.util.stream.Stream;
 
 /** One reading of a cluster, with nodes and jobs joined. */
 public final class Cluster {
-    /** Everything in a reading except nodes and jobs. Unless {@code jobsRead}, the jobs are unknown, not absent. */
+    /** Everything in a reading except nodes and jobs. Unless {@code jobsRead}, the jobs are unknown, not absent. {@code clockOffset} is how far slurmctld's clock is ahead of this machine's. */
     public record Context(
             Instant readAt,
             RunningConfig config,
             List<Partition> partitions,
             List<Reservation> reservations,
-            boolean jobsRead) {
+            boolean jobsRead,
+            Duration clockOffset) {
+        public Context(
+                Instant readAt,
+                RunningConfig config,
+                List<Partition> partitions,
+                List<Reservation> reservations,
+                boolean jobsRead) {
+            this(readAt, config, partitions, reservations, jobsRead, Duration.ZERO);
+        }
 
         /** The partitions that start no new jobs, by name, each with its {@link Partition#closure}. */
         public Map<String, String> closedPartitions() {
@@ -39,7 +48,7 @@ public final class Cluster {
         /** Those in force or still to come, the earliest first. */
         public List<Reservation> currentReservations() {
             return reservations.stream()
-                    .filter(reservation -> !reservation.isOver(readAt))
+                    .filter(reservation -> !reservation.isOver(readAt.plus(clockOffset)))
                     .sorted(Comparator.comparing(
                             reservation -> reservation.startsIn(readAt).orElse(Duration.ZERO)))
                     .toList();
@@ -129,6 +138,11 @@ public final class Cluster {
 
     public Instant readAt() {
         return context.readAt();
+    }
+
+    /** The time of the reading by slurmctld's clock. Whatever decides if a job or a reservation ends must go by this. */
+    public Instant slurmTime() {
+        return context.readAt().plus(context.clockOffset());
     }
 
     public RunningConfig config() {

@@ -147,9 +147,9 @@ public record Node(
     /** Whether its slurmd should be reachable: it is not powered down, booting, FUTURE, or down and silent. */
     public boolean isAwake() {
         return !state.isAsleep()
-                && !state.has("POWERING_UP")
-                && !state.has("FUTURE")
-                && !(state.isDown() && state.has("NOT_RESPONDING"));
+                && !state.has(NodeFlag.POWERING_UP)
+                && !state.has(NodeFlag.FUTURE)
+                && !(state.isDown() && state.has(NodeFlag.NOT_RESPONDING));
     }
 
     public int count(Gpu.Use use) {

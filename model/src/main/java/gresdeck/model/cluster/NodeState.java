@@ -77,27 +77,32 @@ public record NodeState(String base, List<String> flags, NextState next) {
         return new NodeState(base, flags, newNext);
     }
 
+    public boolean has(NodeFlag flag) {
+        return has(flag.name());
+    }
+
+    /** For a state that a config file names. */
     public boolean has(String word) {
         return base.equals(word) || flags.contains(word);
     }
 
     /** Also while it reboots, which Slurm shows as DOWN. */
     public boolean isDown() {
-        return has("DOWN");
+        return has(NodeFlag.DOWN);
     }
 
     public boolean isDrained() {
-        return has("DRAIN") || has("FAIL");
+        return has(NodeFlag.DRAIN) || has(NodeFlag.FAIL);
     }
 
     /** Slurm has run the RebootProgram, and waits for slurmd to register again. */
     public boolean isRebooting() {
-        return has("REBOOT_ISSUED");
+        return has(NodeFlag.REBOOT_ISSUED);
     }
 
     /** Slurm will reboot it once it is empty. Unless it is drained too, it takes jobs until then. */
     public boolean isRebootPending() {
-        return has("REBOOT_REQUESTED") && !isRebooting();
+        return has(NodeFlag.REBOOT_REQUESTED) && !isRebooting();
     }
 
     public boolean hasReboot() {
@@ -106,7 +111,7 @@ public record NodeState(String base, List<String> flags, NextState next) {
 
     /** Invalid, or down for another reason than a reboot. */
     public boolean needsRepair() {
-        return has("INVALID_REG") || (isDown() && !isRebooting());
+        return has(NodeFlag.INVALID_REG) || (isDown() && !isRebooting());
     }
 
     /** Its state after the reboot: "in service", "drained" or "down". */
@@ -119,16 +124,17 @@ public record NodeState(String base, List<String> flags, NextState next) {
     }
 
     public boolean isBusy() {
-        return has("ALLOCATED") || has("MIXED") || has("COMPLETING");
+        return has(NodeFlag.ALLOCATED) || has(NodeFlag.MIXED) || has(NodeFlag.COMPLETING);
     }
 
     public boolean isAsleep() {
-        return has("POWERED_DOWN") || has("POWERING_DOWN");
+        return has(NodeFlag.POWERED_DOWN) || has(NodeFlag.POWERING_DOWN);
     }
 
     /** Also true for a powered-down node, because Slurm boots it for a job. */
     public boolean takesJobs() {
-        return (has("IDLE") || has("MIXED") || has("ALLOCATED")) && Collections.disjoint(flags, FLAGS_THAT_REFUSE_JOBS);
+        return (has(NodeFlag.IDLE) || has(NodeFlag.MIXED) || has(NodeFlag.ALLOCATED))
+                && Collections.disjoint(flags, FLAGS_THAT_REFUSE_JOBS);
     }
 
     public List<String> words() {
@@ -144,7 +150,7 @@ public record NodeState(String base, List<String> flags, NextState next) {
     }
 
     public String labelWithoutReboot() {
-        if (has("INVALID_REG")) {
+        if (has(NodeFlag.INVALID_REG)) {
             return "invalid";
         }
         if (isDown()) {

@@ -1,12 +1,8 @@
 package gresdeck.model.config;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.nio.charset.Charset;
+import gresdeck.model.text.ExactText;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.Arrays;
 import java.util.HexFormat;
 
 /**
@@ -14,30 +10,29 @@ import java.util.HexFormat;
  *
  * @param name relative to the folder of slurm.conf, or absolute where it lies elsewhere
  */
-public record ConfigFile(String name, String text, Charset charset) {
+public record ConfigFile(String name, String text) {
     /** Stands for the content of a file that does not exist. */
     public static final String ABSENT = "absent";
 
-    /** Falls back on Latin-1, which can hold any bytes, where the likely encoding would lose some. */
-    public static ConfigFile of(String name, byte[] bytes, Charset likely) {
-        String text = new String(bytes, likely);
-        // Plain ASCII fits many encodings. It always counts as UTF-8, so that equal files compare as equal.
-        ConfigFile file = new ConfigFile(name, text, text.equals(new String(bytes, UTF_8)) ? UTF_8 : likely);
-        return Arrays.equals(file.bytes(), bytes)
-                ? file
-                : new ConfigFile(name, new String(bytes, ISO_8859_1), ISO_8859_1);
+    public static ConfigFile of(String name, byte[] bytes) {
+        return new ConfigFile(name, ExactText.decode(bytes));
     }
 
     public static ConfigFile of(String name, String text) {
-        return new ConfigFile(name, text, UTF_8);
+        return new ConfigFile(name, text);
     }
 
     public byte[] bytes() {
-        return text.getBytes(charset);
+        return ExactText.encode(text);
     }
 
     public ConfigFile with(String newText) {
-        return new ConfigFile(name, newText, charset);
+        return new ConfigFile(name, newText);
+    }
+
+    /** Each ASCII character then comes with a zero byte. */
+    public boolean isUtf16() {
+        return text.chars().limit(8).filter(c -> c == 0).count() > 1;
     }
 
     /** A new one must be made executable. */

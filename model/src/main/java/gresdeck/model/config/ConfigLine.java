@@ -70,6 +70,7 @@ public final class ConfigLine {
         IntStream.Builder offsets = IntStream.builder();
         int start = text.startsWith("\ufeff") ? 1 : 0;
         int firstNumber = 1;
+        boolean isUtf16 = file.isUtf16();
         for (int position = start, number = 1; position < text.length(); number++) {
             int newline = text.indexOf('\n', position);
             int next = newline < 0 ? text.length() : newline + 1;
@@ -78,8 +79,12 @@ public final class ConfigLine {
                     && text.charAt(codeEnd - 1) == '\\'
                     && (codeEnd - 1 == position || text.charAt(codeEnd - 2) != '\\');
             for (int i = position; i < (continued ? codeEnd - 1 : codeEnd); i++) {
-                code.append(isUnicodeSpace(text.charAt(i)) ? ' ' : text.charAt(i));
-                offsets.add(i);
+                // Without its zero bytes and its mark, UTF-16 reads as ASCII. So the check reports one error, and not
+                // one for each line.
+                if (!(isUtf16 && (text.charAt(i) == 0 || (i < 2 && Character.isSurrogate(text.charAt(i)))))) {
+                    code.append(isUnicodeSpace(text.charAt(i)) ? ' ' : text.charAt(i));
+                    offsets.add(i);
+                }
             }
             position = next;
             if (!continued || next == text.length()) {
@@ -113,7 +118,8 @@ public final class ConfigLine {
     }
 
     private static boolean isUnicodeSpace(char c) {
-        return c == '\u00a0' || c == '\u2007' || c == '\u202f' || c == '\u200b' || c == '\ufeff';
+        // The second is how a non-breaking space in Latin-1 is held.
+        return c == '\u00a0' || c == '\udca0' || c == '\u2007' || c == '\u202f' || c == '\u200b' || c == '\ufeff';
     }
 
     public ConfigFile file() {

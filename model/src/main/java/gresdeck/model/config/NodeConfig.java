@@ -7,6 +7,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
@@ -87,7 +88,8 @@ public record NodeConfig(List<ConfigLine> slurmLines, List<ConfigLine> gresLines
                 .toList();
         List<GresLine> gpuLines = new NodeConfig(List.of(), gresLines).records("gpu");
         // Of an invalid node, Slurm shows only the GRES that it had read before the fault.
-        Stream<GresItem> gres = node.state().has("INVALID_REG") && node.gres().gpuCount() > 0
+        Stream<GresItem> gres = node.state().has(NodeFlag.INVALID_REG)
+                        && node.gres().gpuCount() > 0
                 ? gpuLines.stream()
                         .map(line -> GresItem.of("gpu", line.type().isEmpty() ? null : line.type(), line.count()))
                 : node.gres().configured().stream();

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.Resources;
 
 /** The shell functions by which the scan, the validation and the Prolog ask slurmd about its GPUs. */
@@ -17,7 +18,7 @@ public final class PrivateCopy {
     /** A node that was started with "slurmd -Z" is in no file, so the copy needs a line for it. Empty for any other. */
     public static String lineFor(Node node) {
         Capacity size = node.capacity();
-        return !node.state().has("DYNAMIC_NORM")
+        return !node.state().has(NodeFlag.DYNAMIC_NORM)
                 ? ""
                 : "NodeName=%s Sockets=%d CoresPerSocket=%d ThreadsPerCore=%d Gres=%s"
                         .formatted(

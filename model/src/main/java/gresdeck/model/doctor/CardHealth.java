@@ -11,8 +11,8 @@ import gresdeck.model.gpu.Vital;
 import gresdeck.model.health.Faults;
 import gresdeck.model.health.Incident;
 import gresdeck.model.health.ScanCoverage;
-import gresdeck.model.kernel.Cure;
 import gresdeck.model.kernel.KernelEvent;
+import gresdeck.model.kernel.NeededAction;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ final class CardHealth {
                                                                 : Fault.Part.READINGS,
                                                         List.of(slot.index()),
                                                         card.bus(),
-                                                        Cure.WATCH,
+                                                        NeededAction.WATCH,
                                                         own + " " + vital.label + ", and " + others + " in like nodes.",
                                                         "If it stays so under load, have the card seated again.")))
                                         .stream())));
@@ -103,7 +103,7 @@ final class CardHealth {
         Function<KernelEvent, Incident> join = Incident.joiner(cluster, scan);
         return scan.log().bursts().stream()
                 .filter(burst ->
-                        burst.pending() && burst.worst().meaning().cure().compareTo(Cure.WATCH) >= 0)
+                        burst.pending() && burst.worst().meaning().needs().compareTo(NeededAction.WATCH) >= 0)
                 .limit(MAX_EVIDENCE)
                 .map(burst -> Optional.ofNullable(burst.first().at())
                                 .map(at -> Times.clock(at, cluster.readAt()) + ", ")
@@ -115,7 +115,7 @@ final class CardHealth {
     /** The node is empty for saved output. */
     static List<Diagnosis> diagnoses(NodeScan scan, Optional<Node> node, List<Fault> faults, List<String> incidents) {
         List<Fault> urgent =
-                faults.stream().filter(fault -> fault.cure().isUrgent()).toList();
+                faults.stream().filter(fault -> fault.needs().isUrgent()).toList();
         List<Fault> shown = urgent.isEmpty() ? faults : urgent;
         if (shown.isEmpty()) {
             return List.of();

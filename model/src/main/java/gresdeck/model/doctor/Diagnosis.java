@@ -84,8 +84,10 @@ public record Diagnosis(
     }
 
     /** Whether a reset or a reboot is the next step. */
-    public boolean isAboutFaultyCard() {
-        return finding.rule().equals(Rule.UNHEALTHY_GPU.id());
+
+    /** A fault of the fabric or a port has a title of its own, and no reset or reboot mends it. */
+    public boolean callsForRepair() {
+        return finding.rule().equals(Rule.UNHEALTHY_GPU.id()) && title.equals(Rule.UNHEALTHY_GPU.title);
     }
 
     public boolean isMinorFault() {

@@ -2,6 +2,7 @@ package gresdeck.model.doctor;
 
 import gresdeck.model.change.nodestate.UndrainRequest;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
@@ -26,7 +27,7 @@ final class ForgottenDrains {
             Reason reason = node.reason();
             // Slurm refuses to undrain an invalid node.
             if (node.state().isDrained()
-                    && !node.state().has("INVALID_REG")
+                    && !node.state().has(NodeFlag.INVALID_REG)
                     && !node.state().isBusy()
                     && reason != null) {
                 byReason.computeIfAbsent(reason, key -> new ArrayList<>()).add(node);

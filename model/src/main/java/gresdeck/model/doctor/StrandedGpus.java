@@ -7,6 +7,7 @@ import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Times;
@@ -27,7 +28,8 @@ final class StrandedGpus {
     private StrandedGpus() {}
 
     static void check(RuleContext context) {
-        if (context.gpuNodes.stream().allMatch(node -> node.state().has("UNKNOWN")) && !context.gpuNodes.isEmpty()) {
+        if (context.gpuNodes.stream().allMatch(node -> node.state().has(NodeFlag.UNKNOWN))
+                && !context.gpuNodes.isEmpty()) {
             Stream.of(Rule.STRANDED_BY_MEMORY, Rule.STRANDED_BY_CPUS, Rule.FORGOTTEN_DRAIN)
                     .forEach(rule -> context.cannotCheck(rule, List.of(), "The nodes' states are not known."));
         }
@@ -47,9 +49,9 @@ final class StrandedGpus {
                     && WholeNodeJobs.schedulesMemory(context.settings());
             // Cores reserved for the system never count as allocated, but the state ALLOCATED shows that none is free.
             boolean noCpus = node.allocatedCpus() > 0
-                    && (node.allocatedCpus() >= size.cpus() || (node.state().has("ALLOCATED") && !noMemory))
+                    && (node.allocatedCpus() >= size.cpus() || (node.state().has(NodeFlag.ALLOCATED) && !noMemory))
                     && Collections.disjoint(sharingCores, node.partitions());
-            if (node.state().has("COMPLETING") || !node.state().takesJobs() || !(noMemory || noCpus)) {
+            if (node.state().has(NodeFlag.COMPLETING) || !node.state().takesJobs() || !(noMemory || noCpus)) {
                 continue;
             }
             if (node.count(Gpu.Use.UNKNOWN) > 0) {

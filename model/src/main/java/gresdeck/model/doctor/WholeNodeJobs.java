@@ -3,6 +3,7 @@ package gresdeck.model.doctor;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.edit.ConfigEdit;
@@ -100,7 +101,9 @@ final class WholeNodeJobs {
                         : ", memory is scheduled and has no default that leaves room, so a job that names"
                                 + " none takes all of a node's")
                 + ". The next job waits"
-                + (shareable.stream().anyMatch(node -> node.state().has("CLOUD")) ? " or boots another cloud node" : "")
+                + (shareable.stream().anyMatch(node -> node.state().has(NodeFlag.CLOUD))
+                        ? " or boots another cloud node"
+                        : "")
                 + ", though GPUs are idle. A missing Count= in gres.conf is not the cause.";
         String advice = linear
                 ? "Change SelectType to select/cons_tres, at a planned restart."

@@ -1,6 +1,6 @@
 package gresdeck.model.gpu;
 
-import gresdeck.model.kernel.Cure;
+import gresdeck.model.kernel.NeededAction;
 import gresdeck.model.text.Ranges;
 import java.util.List;
 
@@ -10,7 +10,7 @@ import java.util.List;
  * @param gpus the IDX that it affects; empty where that is not known, or where it affects the whole node
  * @param bus the card's PCI address; empty for the whole node, and where it is not known
  */
-public record Fault(Part part, List<Integer> gpus, String bus, Cure cure, String text, String action) {
+public record Fault(Part part, List<Integer> gpus, String bus, NeededAction needs, String text, String action) {
     /** The parts of a node that a scan reads. Each is one check of a verification. */
     public enum Part {
         CARDS("Cards"),
@@ -27,12 +27,12 @@ public record Fault(Part part, List<Integer> gpus, String bus, Cure cure, String
         }
     }
 
-    public static Fault ofNode(Part part, Cure cure, String text, String action) {
-        return new Fault(part, List.of(), "", cure, text, action);
+    public static Fault ofNode(Part part, NeededAction needs, String text, String action) {
+        return new Fault(part, List.of(), "", needs, text, action);
     }
 
-    public static Fault ofCard(Part part, NodeScan scan, Card card, Cure cure, String text, String action) {
-        return new Fault(part, scan.gpusOf(card), card.bus(), cure, text, action);
+    public static Fault ofCard(Part part, NodeScan scan, Card card, NeededAction needs, String text, String action) {
+        return new Fault(part, scan.gpusOf(card), card.bus(), needs, text, action);
     }
 
     public boolean isOfCard() {
@@ -45,7 +45,7 @@ public record Fault(Part part, List<Integer> gpus, String bus, Cure cure, String
 
     /** The same fault as a warning, with the reason why it keeps no job away. */
     public Fault asWarning(String reason) {
-        return new Fault(part, gpus, bus, Cure.WATCH, text + " " + reason, action);
+        return new Fault(part, gpus, bus, NeededAction.WATCH, text + " " + reason, action);
     }
 
     /** Such as "IDX 3: Xid 79: fell off the bus." */

@@ -6,7 +6,7 @@ import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Port;
 import gresdeck.model.gpu.Vital;
-import gresdeck.model.kernel.Cure;
+import gresdeck.model.kernel.NeededAction;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -78,7 +78,7 @@ public final class Comparison {
                             Fault.Part.LINKS,
                             scan,
                             card,
-                            Cure.RESET,
+                            NeededAction.RESET,
                             up + " NVLinks are up, and " + earlier + " were earlier.",
                             Faults.RESET)));
         }
@@ -98,7 +98,7 @@ public final class Comparison {
                 Fault.Part.READINGS,
                 scan,
                 card,
-                Cure.SERVICE,
+                NeededAction.SERVICE,
                 "Hardware slowdown active in two readings.",
                 Faults.COOLING);
     }
@@ -109,7 +109,7 @@ public final class Comparison {
         }
         if (!compareRate(port.name(), port.rate(), "is " + (port.isActive() ? "at " : "") + port.describe())
                 && port.state().matches("INIT|ARMED")) {
-            add(Cure.WATCH, port.name(), "has a link, but stays " + port.state());
+            add(NeededAction.WATCH, port.name(), "has a link, but stays " + port.state());
         }
         long usualDrops = peers.stream()
                 .flatMap(peer -> Stream.ofNullable(peer.ports().get(port.name())))
@@ -119,10 +119,10 @@ public final class Comparison {
                 .findFirst()
                 .orElse(-1L);
         if (port.drops().size() >= MANY_DROPS) {
-            add(Cure.SERVICE, port.name(), "has gone down " + MANY_DROPS + " times or more within an hour");
+            add(NeededAction.SERVICE, port.name(), "has gone down " + MANY_DROPS + " times or more within an hour");
         } else if (usualDrops >= 0 && port.downed() >= usualDrops + MANY_DROPS) {
             add(
-                    Cure.WATCH,
+                    NeededAction.WATCH,
                     port.name(),
                     "has gone down " + port.downed() + " times, and " + usualDrops + " times on like nodes");
         }
@@ -140,22 +140,22 @@ public final class Comparison {
     /** Returns whether it found a fault. Like nodes keep a node from jobs only if two or more agree, and it has a port at all. */
     private boolean compareRate(String port, long rate, String now) {
         if (rate < own.rateOf(port)) {
-            add(Cure.SERVICE, port, now + ", and was at " + own.rateOf(port) + " Gb/s earlier");
+            add(NeededAction.SERVICE, port, now + ", and was at " + own.rateOf(port) + " Gb/s earlier");
             return true;
         }
         long usual = Faults.usual(peers.stream().map(peer -> peer.rateOf(port)).toList())
                 .orElse(0L);
         if (rate < usual) {
             add(
-                    peers.size() > 1 && !own.ports().isEmpty() ? Cure.SERVICE : Cure.WATCH,
+                    peers.size() > 1 && !own.ports().isEmpty() ? NeededAction.SERVICE : NeededAction.WATCH,
                     port,
-                    now + ", and at " + usual + " Gb/s on like nodes");
+                    now + ". On like nodes it is up at " + usual + " Gb/s");
         }
         return rate < usual;
     }
 
-    private void add(Cure cure, String port, String text) {
+    private void add(NeededAction needs, String port, String text) {
         faults.add(
-                Fault.ofNode(Fault.Part.PORTS, cure, "Port " + Words.printable(port) + " " + text + ".", CHECK_PORT));
+                Fault.ofNode(Fault.Part.PORTS, needs, "Port " + Words.printable(port) + " " + text + ".", CHECK_PORT));
     }
 }

@@ -15,9 +15,9 @@ import gresdeck.model.gpu.ScanFault;
 import gresdeck.model.gpu.Vital;
 import gresdeck.model.gpu.Vitals;
 import gresdeck.model.kernel.Burst;
-import gresdeck.model.kernel.Cure;
+import gresdeck.model.kernel.EventExplanation;
 import gresdeck.model.kernel.KernelEvent;
-import gresdeck.model.kernel.Meaning;
+import gresdeck.model.kernel.NeededAction;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,24 +39,24 @@ public final class Faults {
     /** DCGM fails a card with this many. The card's table holds one more. */
     private static final int MAX_RETIRED_PAGES = 63;
 
-    private record Flag(Vital vital, Cure cure, String action) {}
+    private record Flag(Vital vital, NeededAction needs, String action) {}
 
     private static final List<Flag> FLAGS = List.of(
-            new Flag(Vital.REMAP_FAILED, Cure.SERVICE, RETURN),
-            new Flag(Vital.SRAM_THRESHOLD_EXCEEDED, Cure.SERVICE, RETURN),
-            new Flag(Vital.UNREPAIRABLE_MEMORY, Cure.SERVICE, RETURN),
-            new Flag(Vital.REMAP_PENDING, Cure.RESET, RESET),
-            new Flag(Vital.RETIREMENT_PENDING, Cure.RESET, RESET),
-            new Flag(Vital.REPAIR_PENDING, Cure.RESET, RESET),
-            new Flag(Vital.RESET_REQUIRED, Cure.RESET, RESET),
-            new Flag(Vital.POWER_BRAKE, Cure.SERVICE, "Check the node's power supplies and cables."),
-            new Flag(Vital.HARDWARE_THERMAL_SLOWDOWN, Cure.SERVICE, COOLING),
+            new Flag(Vital.REMAP_FAILED, NeededAction.SERVICE, RETURN),
+            new Flag(Vital.SRAM_THRESHOLD_EXCEEDED, NeededAction.SERVICE, RETURN),
+            new Flag(Vital.UNREPAIRABLE_MEMORY, NeededAction.SERVICE, RETURN),
+            new Flag(Vital.REMAP_PENDING, NeededAction.RESET, RESET),
+            new Flag(Vital.RETIREMENT_PENDING, NeededAction.RESET, RESET),
+            new Flag(Vital.REPAIR_PENDING, NeededAction.RESET, RESET),
+            new Flag(Vital.RESET_REQUIRED, NeededAction.RESET, RESET),
+            new Flag(Vital.POWER_BRAKE, NeededAction.SERVICE, "Check the node's power supplies and cables."),
+            new Flag(Vital.HARDWARE_THERMAL_SLOWDOWN, NeededAction.SERVICE, COOLING),
             // A change of clocks sets it for a moment too.
             new Flag(
                     Vital.HARDWARE_SLOWDOWN,
-                    Cure.WATCH,
+                    NeededAction.WATCH,
                     "Read the card again. If it lasts, check the node's cooling and power."),
-            new Flag(Vital.THERMAL_SLOWDOWN, Cure.WATCH, "Check the node's cooling."));
+            new Flag(Vital.THERMAL_SLOWDOWN, NeededAction.WATCH, "Check the node's cooling."));
 
     private Faults() {}
 
@@ -65,7 +65,7 @@ public final class Faults {
         List<Fault> faults = new ArrayList<>();
         scan.log().bursts().forEach(burst -> ofBurst(scan, burst).ifPresent(faults::add));
         if (scan.callsForDrain()) {
-            faults.add(Fault.ofNode(Fault.Part.CARDS, Cure.REBOOT, scan.problem(), REBOOT));
+            faults.add(Fault.ofNode(Fault.Part.CARDS, NeededAction.REBOOT, scan.problem(), REBOOT));
         }
         scan.slots().stream()
                 .filter(slot -> isLost(scan, slot))
@@ -78,13 +78,13 @@ public final class Faults {
         return faults.stream()
                 .distinct()
                 .map(fault -> isOutsideSlurm(scan, fault) ? fault.asWarning("Slurm does not use this card.") : fault)
-                .sorted(Comparator.comparing(Fault::cure).reversed())
+                .sorted(Comparator.comparing(Fault::needs).reversed())
                 .toList();
     }
 
     /** Those for which the cards should get no job. */
     public static List<Fault> urgent(NodeScan scan) {
-        return of(scan).stream().filter(fault -> fault.cure().isUrgent()).toList();
+        return of(scan).stream().filter(fault -> fault.needs().isUrgent()).toList();
     }
 
     /** One line that serves as a drain's reason. */
@@ -105,10 +105,19 @@ public final class Faults {
                         Fault.Part.CARDS,
                         gpus,
                         "",
-                        Cure.SERVICE,
+                        NeededAction.SERVICE,
                         why,
                         "Restore the saved GPU settings, create the MIG instances again, or take them out of the config files.")
-                : new Fault(Fault.Part.CARDS, gpus, "", Cure.REBOOT, why, REBOOT);
+                : new Fault(
+                        Fault.Part.CARDS,
+                        gpus,
+                        "",
+                        NeededAction.REBOOT,
+                        why
+                                + (gpus.size() > 1 && first.has(ScanFault.Kind.TOO_FEW)
+                                        ? " Which of these IDX it had is not known."
+                                        : ""),
+                        REBOOT);
     }
 
     private static boolean isOutsideSlurm(NodeScan scan, Fault fault) {
@@ -120,7 +129,7 @@ public final class Faults {
 
     private static Optional<Fault> ofBurst(NodeScan scan, Burst burst) {
         KernelEvent event = burst.worst();
-        if (event.meaning().cure().compareTo(Cure.WATCH) < 0) {
+        if (event.meaning().needs().compareTo(NeededAction.WATCH) < 0) {
             return Optional.empty();
         }
         Optional<Card> card =
@@ -134,16 +143,16 @@ public final class Faults {
                             Fault.Part.LOG,
                             scan,
                             one,
-                            Cure.SERVICE,
+                            NeededAction.SERVICE,
                             "Xid 64: row remapping failed. In MIG mode the card does not say whether that lasts.",
                             "Turn MIG off and verify the node."));
         }
         // The count is left out, so that a fault stays the same while its burst grows.
         Fault fault = new Fault(
                 Fault.Part.LOG,
-                Incident.gpusOf(scan, event, !event.meaning().cure().isUrgent()),
+                Incident.gpusOf(scan, event, !event.meaning().needs().isUrgent()),
                 event.kind() == KernelEvent.Kind.SXID ? "" : event.pci(),
-                event.meaning().cure(),
+                event.meaning().needs(),
                 event.label() + ": " + event.meaning().name() + ".",
                 event.meaning().action());
         boolean startedLater =
@@ -153,23 +162,23 @@ public final class Faults {
 
     private static void addOfCard(NodeScan scan, Card card, List<Fault> faults) {
         Vitals vitals = card.vitals();
-        Function<Cure, BiConsumer<String, String>> add =
-                cure -> (text, action) -> faults.add(Fault.ofCard(Fault.Part.READINGS, scan, card, cure, text, action));
+        Function<NeededAction, BiConsumer<String, String>> add = needs ->
+                (text, action) -> faults.add(Fault.ofCard(Fault.Part.READINGS, scan, card, needs, text, action));
         long errors = Math.round(card.metrics().getOrDefault(Metric.ECC_ERRORS, 0.0));
         if (errors > 0) {
-            add.apply(Cure.RESET).accept(Words.count(errors, "uncorrected ECC error") + ".", RESET);
+            add.apply(NeededAction.RESET).accept(Words.count(errors, "uncorrected ECC error") + ".", RESET);
         }
         boolean slowdownHasCause = vitals.isSet(Vital.POWER_BRAKE) || vitals.isSet(Vital.HARDWARE_THERMAL_SLOWDOWN);
         FLAGS.stream()
                 .filter(flag ->
                         vitals.isSet(flag.vital()) && !(flag.vital() == Vital.HARDWARE_SLOWDOWN && slowdownHasCause))
-                .forEach(flag -> add.apply(flag.cure()).accept(flag.vital().label + ".", flag.action()));
+                .forEach(flag -> add.apply(flag.needs()).accept(flag.vital().label + ".", flag.action()));
         vitals.get(Vital.PAGES_RETIRED)
                 .filter(pages -> pages >= MAX_RETIRED_PAGES)
-                .ifPresent(pages -> add.apply(Cure.SERVICE).accept(pages + " pages are retired.", RETURN));
+                .ifPresent(pages -> add.apply(NeededAction.SERVICE).accept(pages + " pages are retired.", RETURN));
         if (!vitals.recoveryAction().matches("(?i)|None")) {
-            Meaning meaning = Meaning.ofRecovery(vitals.recoveryAction());
-            add.apply(meaning.cure())
+            EventExplanation meaning = EventExplanation.ofRecovery(vitals.recoveryAction());
+            add.apply(meaning.needs())
                     .accept(
                             "The driver's recovery action is " + Words.quoted(vitals.recoveryAction()) + ".",
                             meaning.action());
@@ -186,7 +195,7 @@ public final class Faults {
                         Fault.Part.CARDS,
                         scan,
                         card,
-                        Cure.SERVICE,
+                        NeededAction.SERVICE,
                         "Slurm offers this card whole, but it is in MIG mode.",
                         "Turn MIG off, or list its instances in the config files."));
             }
@@ -200,7 +209,7 @@ public final class Faults {
                                             !other.isInstance() && other.type().equals(entry.type())));
             faults.add(Fault.ofNode(
                     Fault.Part.CARDS,
-                    offersSlicesAsCards ? Cure.SERVICE : Cure.WATCH,
+                    offersSlicesAsCards ? NeededAction.SERVICE : NeededAction.WATCH,
                     "slurmd ignores the detected " + Words.some(table.ignored(), 4)
                             + (offersSlicesAsCards ? ", and offers MIG instances as whole cards." : "."),
                     "Unless that is meant, make Gres= and gres.conf fit what 'slurmd -G' prints on the node."));

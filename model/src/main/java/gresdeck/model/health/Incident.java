@@ -6,8 +6,8 @@ import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
+import gresdeck.model.kernel.EventExplanation;
 import gresdeck.model.kernel.KernelEvent;
-import gresdeck.model.kernel.Meaning;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -68,7 +68,7 @@ public record Incident(
                     ? ended.stream().filter(job -> ranAt(job, event.at())).toList()
                     : List.of();
             // Some job caused this event, and only one can have.
-            boolean isTheOnlyOne = candidates.size() == 1 && event.meaning().blame() == Meaning.Blame.JOB;
+            boolean isTheOnlyOne = candidates.size() == 1 && event.meaning().blame() == EventExplanation.Blame.JOB;
             return new Incident(
                     scan.node(),
                     event,

@@ -6,7 +6,7 @@ import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Vital;
 import gresdeck.model.gpu.Vitals;
-import gresdeck.model.kernel.Cure;
+import gresdeck.model.kernel.NeededAction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -32,17 +32,17 @@ final class InterconnectFaults {
         if (scan.interconnect().manager() == Interconnect.FabricManager.STOPPED && !whole.isEmpty()) {
             faults.add(Fault.ofNode(
                     Fault.Part.FABRIC,
-                    Cure.SERVICE,
+                    NeededAction.SERVICE,
                     "Fabric Manager is not running, so CUDA fails with error 802.",
                     START_MANAGER));
         }
         List<Card> down =
                 whole.stream().filter(card -> card.vitals().fabric().isDown()).toList();
         if (down.size() > 1 && down.size() == whole.size()) {
-            faults.add(Fault.ofNode(Fault.Part.FABRIC, Cure.SERVICE, notReady(down.get(0)), START_MANAGER));
+            faults.add(Fault.ofNode(Fault.Part.FABRIC, NeededAction.SERVICE, notReady(down.get(0)), START_MANAGER));
         } else {
             down.forEach(card -> faults.add(
-                    Fault.ofCard(Fault.Part.FABRIC, scan, card, Cure.SERVICE, notReady(card), START_MANAGER)));
+                    Fault.ofCard(Fault.Part.FABRIC, scan, card, NeededAction.SERVICE, notReady(card), START_MANAGER)));
         }
         for (Card card : whole) {
             Vitals vitals = card.vitals();
@@ -51,16 +51,21 @@ final class InterconnectFaults {
                         Fault.Part.FABRIC,
                         scan,
                         card,
-                        Cure.WATCH,
+                        NeededAction.WATCH,
                         "The NVLink fabric is degraded (" + vitals.fabric().describe() + ").",
                         "Check the NVLink switches."));
             }
             fewerLinksThanSiblings(whole, card)
-                    .ifPresent(text ->
-                            faults.add(Fault.ofCard(Fault.Part.LINKS, scan, card, Cure.RESET, text, Faults.RESET)));
+                    .ifPresent(text -> faults.add(
+                            Fault.ofCard(Fault.Part.LINKS, scan, card, NeededAction.RESET, text, Faults.RESET)));
             if (vitals.isSet(Vital.NVLINK_FAILURES)) {
                 faults.add(Fault.ofCard(
-                        Fault.Part.LINKS, scan, card, Cure.RESET, "An NVLink has failed to recover.", Faults.RESET));
+                        Fault.Part.LINKS,
+                        scan,
+                        card,
+                        NeededAction.RESET,
+                        "An NVLink has failed to recover.",
+                        Faults.RESET));
             }
             long errors = vitals.get(Vital.NVLINK_ERRORS).orElse(0L);
             if (errors >= MANY_LINK_ERRORS || vitals.isSet(Vital.NVLINK_RECOVERIES)) {
@@ -68,7 +73,7 @@ final class InterconnectFaults {
                         Fault.Part.LINKS,
                         scan,
                         card,
-                        Cure.WATCH,
+                        NeededAction.WATCH,
                         errors >= MANY_LINK_ERRORS
                                 ? "Its NVLinks have counted " + errors + " errors."
                                 : "An NVLink has gone down and recovered.",

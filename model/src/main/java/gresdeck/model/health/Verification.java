@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
+import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.fact.Assessment;
 import gresdeck.model.fact.Coverage;
 import gresdeck.model.gpu.Fault;
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
 
 /** Whether a node is fit for jobs, check by check. */
 public record Verification(String node, List<Check> checks) {
+    private static final String SLURM = "Slurm";
     private static final String WARNING = "Warning: ";
 
     public enum Result {
@@ -67,10 +70,10 @@ public record Verification(String node, List<Check> checks) {
     /** The orders are the node's wanted settings. */
     public static Verification of(Node node, NodeScan scan, List<GpuOrder> wanted, Instant now) {
         List<String> ofSlurm = Words.nonEmpty(
-                node.state().has("INVALID_REG") ? "Its registration is invalid." : "",
-                node.state().has("NOT_RESPONDING") ? "Its slurmd does not respond." : "",
+                node.state().has(NodeFlag.INVALID_REG) ? "Its registration is invalid." : "",
+                node.state().has(NodeFlag.NOT_RESPONDING) ? "Its slurmd does not respond." : "",
                 node.state().hasReboot() ? "A reboot is pending or under way." : "");
-        Check slurm = Check.of("Slurm", ofSlurm, Coverage.read(now, Duration.ZERO), now, "");
+        Check slurm = Check.of(SLURM, ofSlurm, Coverage.read(now, Duration.ZERO), now, "");
         if (node.gpus().isEmpty()) {
             return new Verification(
                     node.name(), List.of(new Check("Cards", Result.NOT_APPLICABLE, "It has no GPUs."), slurm));
@@ -80,7 +83,7 @@ public record Verification(String node, List<Check> checks) {
         for (Fault.Part part : Fault.Part.values()) {
             Map<Boolean, List<String>> byUrgency = faults.stream()
                     .filter(fault -> fault.part() == part)
-                    .collect(partitioningBy(fault -> fault.cure().isUrgent(), mapping(Fault::sentence, toList())));
+                    .collect(partitioningBy(fault -> fault.needs().isUrgent(), mapping(Fault::sentence, toList())));
             String warnings = String.join(" ", byUrgency.getOrDefault(false, List.of()));
             Check check = Check.of(
                     part.title,
@@ -123,6 +126,19 @@ public record Verification(String node, List<Check> checks) {
                 .filter(why -> !why.isEmpty());
     }
 
+    /** The value is empty if it could not be read. */
+    public static Check ofTarget(TargetVersion target, String value, Instant now) {
+        return Check.of(
+                "Target version",
+                value.isEmpty() || target.isMetBy(value)
+                        ? List.of()
+                        : List.of(target.item().title + " is " + Words.printable(value) + ", not " + target.version()
+                                + "."),
+                value.isEmpty() ? Coverage.missing("It could not be read.") : Coverage.read(now, Duration.ZERO),
+                now,
+                Words.printable(value));
+    }
+
     private static Check savedSettings(Node node, NodeScan scan, List<GpuOrder> wanted, Instant now) {
         if (wanted.isEmpty()) {
             return new Check("Saved settings", Result.NOT_APPLICABLE, "None are saved.");
@@ -141,9 +157,9 @@ public record Verification(String node, List<Check> checks) {
                         : "");
     }
 
-    /** Whether it fails only on what takes a while to come up after a boot, a reset or a restart of the driver. */
+    /** Whether it fails only on what takes a while to come up after a boot, a reset or a restart of the driver or of slurmd. */
     public boolean mayPassSoon() {
-        Set<String> slow = Set.of(Fault.Part.LINKS.title, Fault.Part.FABRIC.title, Fault.Part.PORTS.title);
+        Set<String> slow = Set.of(Fault.Part.LINKS.title, Fault.Part.FABRIC.title, Fault.Part.PORTS.title, SLURM);
         return !isFit() && checks.stream().filter(Check::isInTheWay).allMatch(check -> slow.contains(check.name()));
     }
 

@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeLabel;
+import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.gpu.CardFact;
 import gresdeck.model.gpu.Interconnect;
 import gresdeck.model.gpu.NodeScan;
@@ -49,7 +50,7 @@ public record Inventory(List<Row> rows) {
      * Like nodes with the same value.
      *
      * @param value empty if it is not known. Where a node's cards differ, it lists their values
-     * @param usual the value that most like nodes have; of equally common ones, the highest
+     * @param usual the value that most like nodes have; of equally common ones, the highest. During a campaign, its target
      */
     public record Row(NodeLabel item, String types, String value, String usual, List<String> nodes) {
         public boolean isOdd() {
@@ -57,7 +58,8 @@ public record Inventory(List<Row> rows) {
         }
     }
 
-    public static Inventory of(List<Node> nodes, Function<String, Optional<NodeScan>> scans) {
+    public static Inventory of(
+            List<Node> nodes, Function<String, Optional<NodeScan>> scans, Map<String, TargetVersion> targets) {
         List<Row> rows = new ArrayList<>();
         nodes.stream()
                 .collect(groupingBy(
@@ -77,11 +79,7 @@ public record Inventory(List<Row> rows) {
                             .toList()) {
                         Map<String, List<String>> byValue = alike.stream()
                                 .collect(groupingBy(
-                                        node -> item.needsScan()
-                                                ? scans.apply(node.name())
-                                                        .map(scan -> valueIn(scan, item))
-                                                        .orElse("")
-                                                : node.label(item),
+                                        node -> valueOf(node, scans.apply(node.name()), item),
                                         TreeMap::new,
                                         mapping(Node::name, toList())));
                         String usual = byValue.keySet().stream()
@@ -96,7 +94,17 @@ public record Inventory(List<Row> rows) {
                         boolean isLackedByAll = item.compareTo(NodeLabel.FABRIC) >= 0
                                 && Set.of("", NONE).containsAll(byValue.keySet());
                         if (!isLackedByAll) {
-                            byValue.forEach((value, names) -> rows.add(new Row(item, types, value, usual, names)));
+                            Optional<TargetVersion> target = alike.stream()
+                                    .flatMap(node -> Stream.ofNullable(targets.get(node.name())))
+                                    .filter(version -> version.item() == item)
+                                    .findFirst();
+                            byValue.forEach((value, names) -> rows.add(new Row(
+                                    item,
+                                    types,
+                                    value,
+                                    target.map(version -> version.isMetBy(value) ? value : version.version())
+                                            .orElse(usual),
+                                    names)));
                         }
                     }
                 });
@@ -123,6 +131,11 @@ public record Inventory(List<Row> rows) {
                 one.value(),
                 one.value(),
                 Stream.concat(one.nodes().stream(), other.nodes().stream()).toList());
+    }
+
+    /** Empty if it is not known. */
+    public static String valueOf(Node node, Optional<NodeScan> scan, NodeLabel item) {
+        return item.needsScan() ? scan.map(read -> valueIn(read, item)).orElse("") : node.label(item);
     }
 
     private static String valueIn(NodeScan scan, NodeLabel item) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.BadInputException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -52,7 +53,7 @@ final class ReportedUsage {
         }
         boolean idle = node.allocatedCpus() == 0
                 && !node.state().isBusy()
-                && !node.state().has("UNKNOWN");
+                && !node.state().has(NodeFlag.UNKNOWN);
         if (reported != null || idle) {
             wholeCount = count;
         } else {

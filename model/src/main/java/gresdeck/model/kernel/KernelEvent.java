@@ -23,7 +23,7 @@ public record KernelEvent(
         @Nullable Instant at,
         String uuid,
         String serial,
-        Meaning meaning,
+        EventExplanation meaning,
         String line) {
     public enum Kind {
         XID,

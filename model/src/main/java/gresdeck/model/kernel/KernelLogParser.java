@@ -147,13 +147,14 @@ public final class KernelLogParser {
                                 Integer.parseInt(sxid.group(2)),
                                 sxid.group(1),
                                 -1,
-                                Meaning.ofSwitch(sxid.group(3).equals("Fatal"))))
+                                EventExplanation.ofSwitch(sxid.group(3).equals("Fatal"))))
                 || start(SXID_DETAIL, message).isPresent()
                 || ifStarts(LOSS, message, loss -> addLoss(line, loss.group(1)))
                 || ifStarts(
                         NOT_STARTED,
                         message,
-                        card -> add(line, KernelEvent.Kind.NOT_STARTED, 0, card.group(1), -1, Meaning.NOT_STARTED))
+                        card -> add(
+                                line, KernelEvent.Kind.NOT_STARTED, 0, card.group(1), -1, EventExplanation.NOT_STARTED))
                 || ifStarts(
                         AMD,
                         message,
@@ -163,17 +164,17 @@ public final class KernelLogParser {
 
     /** Loading the driver starts every card anew, as a reset does. */
     private void readRemedy(LogLine line) {
-        start(RESET, line.message()).ifPresent(reset -> clear(device(line, reset.group(1)), Cure.RESET));
+        start(RESET, line.message()).ifPresent(reset -> clear(device(line, reset.group(1)), NeededAction.RESET));
         boolean booted = line.message().startsWith(LogLine.BOOT);
         if (booted || line.message().startsWith("NVRM: loading NVIDIA")) {
             for (Device device : List.copyOf(pendingOn(line.host()).keySet())) {
                 if (booted) {
-                    clear(device, Cure.SERVICE);
+                    clear(device, NeededAction.SERVICE);
                     uuids.remove(device);
                     serials.remove(device);
                 } else if (pendingOn(line.host()).getOrDefault(device, List.of()).stream()
                         .noneMatch(run -> run.first.kind() == KernelEvent.Kind.AMD)) {
-                    clear(device, Cure.RESET);
+                    clear(device, NeededAction.RESET);
                 }
             }
         }
@@ -181,7 +182,7 @@ public final class KernelLogParser {
 
     private boolean readXid(LogLine line, Matcher xid) {
         int code = Integer.parseInt(xid.group(3));
-        Optional<Meaning> meaning = Meaning.ofXid(code, line.message());
+        Optional<EventExplanation> meaning = EventExplanation.ofXid(code, line.message());
         meaning.ifPresent(known -> add(
                 line,
                 KernelEvent.Kind.XID,
@@ -191,8 +192,8 @@ public final class KernelLogParser {
                 known));
         if (code == 154
                 && line.isCertain()
-                && Meaning.recoveryAction(line.message()).equals("None")) {
-            clear(device(line, xid.group(1)), Cure.RESET);
+                && EventExplanation.recoveryAction(line.message()).equals("None")) {
+            clear(device(line, xid.group(1)), NeededAction.RESET);
         }
         return meaning.isPresent();
     }
@@ -201,11 +202,12 @@ public final class KernelLogParser {
     private void addLoss(LogLine line, String pci) {
         Run run = open.get(device(line, pci));
         if (run == null || !run.counts.containsKey("Xid 79")) {
-            add(line, KernelEvent.Kind.LOSS, 0, pci, -1, Meaning.OFF_THE_BUS);
+            add(line, KernelEvent.Kind.LOSS, 0, pci, -1, EventExplanation.OFF_THE_BUS);
         }
     }
 
-    private void add(LogLine line, KernelEvent.Kind kind, int code, String pci, int instance, Meaning meaning) {
+    private void add(
+            LogLine line, KernelEvent.Kind kind, int code, String pci, int instance, EventExplanation meaning) {
         Device device = device(line, pci);
         Optional<Instant> at = times.instant(line.prefix());
         KernelEvent event = new KernelEvent(
@@ -224,8 +226,8 @@ public final class KernelLogParser {
                 at.map(instant -> Duration.between(Instant.EPOCH, instant)).or(() -> LogTimes.uptime(line.prefix()));
         Run run = runFor(kind == KernelEvent.Kind.SXID ? new Device(device.host(), "") : device, event, time);
         run.last = time;
-        run.worst = meaning.cure().compareTo(run.worst.meaning().cure()) >= 0
-                        && (meaning.cure() != run.worst.meaning().cure() || code == run.worst.code())
+        run.worst = meaning.needs().compareTo(run.worst.meaning().needs()) >= 0
+                        && (meaning.needs() != run.worst.meaning().needs() || code == run.worst.code())
                 ? event
                 : run.worst;
         if (run.counts.merge(event.label(), 1, Integer::sum) <= SAMPLE_LINES) {
@@ -249,11 +251,11 @@ public final class KernelLogParser {
         return run;
     }
 
-    /** Ends the device's faults that this cure mends. */
-    private void clear(Device device, Cure done) {
+    /** Ends the device's faults that this needs mends. */
+    private void clear(Device device, NeededAction done) {
         open.remove(device);
         List<Run> pending = pendingOn(device.host()).getOrDefault(device, new ArrayList<>());
-        pending.forEach(run -> run.pending = run.worst.meaning().cure().compareTo(done) > 0);
+        pending.forEach(run -> run.pending = run.worst.meaning().needs().compareTo(done) > 0);
         pending.removeIf(run -> !run.pending);
     }
 

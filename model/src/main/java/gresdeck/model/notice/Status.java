@@ -1,12 +1,15 @@
 package gresdeck.model.notice;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.campaign.Member;
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.Occupancy;
@@ -20,7 +23,9 @@ import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.query.Outage;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -51,21 +56,45 @@ public record Status(List<Notice> notices, Assessment assessment) {
             Instant now) {
         List<Notice> notices = new ArrayList<>();
         Set<String> inHand = Outage.inHand(history).keySet();
+        Set<String> rebuilt = beingRebuilt(history);
         for (Node node : cluster.nodes()) {
-            ofHardware(node, scans.apply(node.name())).forEach(notices::add);
+            if (!rebuilt.contains(node.name())) {
+                ofHardware(node, scans.apply(node.name())).forEach(notices::add);
+            }
             ofState(cluster, node, inHand.contains(node.name())).ifPresent(notices::add);
         }
-        history.changes().forEach(entry -> ofChange(history, entry).ifPresent(notices::add));
+        history.changes().stream()
+                .filter(entry -> history.whyStateIsUnknown(entry).isEmpty())
+                .forEach(entry -> ofChange(history, entry).ifPresent(notices::add));
         doctor.stream()
                 .flatMap(report -> report.findings().stream())
                 .forEach(found -> ofFinding(cluster, found).ifPresent(notices::add));
         notices.sort(Comparator.comparing(Notice::kind));
         Coverage coverage = ofSlurm.without(cluster.notes())
                 .without(history.unreadable())
+                .without(Words.nonEmpty(history.sharingProblem()))
+                .without(history.openProcedures().stream()
+                        .flatMap(entry -> history.whyStateIsUnknown(entry).stream())
+                        .toList())
+                .without(
+                        rebuilt.isEmpty()
+                                ? List.of()
+                                : List.of(Hostlist.fold(rebuilt) + ": a change is working on the cards."))
                 .without(doctor.isEmpty() ? List.of("The doctor has not run yet.") : List.of())
                 .and(ScanCoverage.of(
                         cluster.nodes().stream().filter(Node::isAwake).toList(), scans));
         return new Status(notices, coverage.assess(!notices.isEmpty(), now));
+    }
+
+    /** Cards are meant to vanish for a while under a script or a MIG change, which then verifies them. */
+    public static Set<String> beingRebuilt(JournalView history) {
+        return history.openProcedures().stream()
+                .filter(entry ->
+                        entry.goesOn() && entry.procedure(RepairProcedure.class).isEmpty())
+                .flatMap(entry -> entry.holds().entrySet().stream())
+                .filter(hold -> hold.getValue() == Procedure.Hold.UNDER_WAY)
+                .map(Map.Entry::getKey)
+                .collect(toSet());
     }
 
     private static Stream<Notice> ofHardware(Node node, Optional<NodeScan> scan) {
@@ -117,11 +146,11 @@ public record Status(List<Notice> notices, Assessment assessment) {
         String name = node.name();
         NodeState state = node.state();
         String reason = node.reason() == null ? "" : node.reason().text();
-        boolean isSilent = state.has("NOT_RESPONDING")
+        boolean isSilent = state.has(NodeFlag.NOT_RESPONDING)
                 && !state.isRebooting()
                 && !state.isAsleep()
-                && !state.has("POWERING_UP")
-                && !state.has("FUTURE");
+                && !state.has(NodeFlag.POWERING_UP)
+                && !state.has(NodeFlag.FUTURE);
         if (isInHand
                 ? state.needsRepair() && (isSilent || reason.endsWith("reboot timed out"))
                 : state.needsRepair() || isSilent) {
@@ -161,32 +190,27 @@ public record Status(List<Notice> notices, Assessment assessment) {
                             "campaign " + found.id(),
                             Notice.Kind.PAUSED_CAMPAIGN,
                             ("The campaign " + Words.quoted(found.reason()) + " is paused: " + found.summary() + ". "
-                                            + found.failed().stream()
-                                                    .map(member -> member.node() + ": " + member.cause())
-                                                    .collect(joining(" ")))
+                                            + (found.failed().isEmpty()
+                                                    ? entry.cause().orElse("It was cut short.")
+                                                    : found.failed().stream()
+                                                            .map(member -> member.node() + ": " + member.cause())
+                                                            .collect(joining(" "))))
                                     .strip(),
                             "The campaign " + Words.quoted(found.reason()) + " is no longer paused.",
                             List.of(),
                             found.failed().stream().map(Member::node).toList()));
         }
-        if (goesOn || !(history.isCutShort(entry) || (entry.kind().runsInParts() && history.isOpen(entry)))) {
+        if (goesOn || !(history.isCutShort(entry) || (entry.isPart() && history.isOpen(entry)))) {
             return Optional.empty();
         }
-        String cause = entry.lines().stream()
-                .map(JournalEntry.Line::detail)
-                .filter(detail -> !detail.isEmpty())
-                .findFirst()
-                .orElse("It was cut short.");
+        String cause = entry.cause().orElse("It was cut short.");
         return Optional.of(new Notice(
                 "change " + entry.id(),
                 Notice.Kind.STOPPED_CHANGE,
                 Words.quoted(entry.title()) + " has stopped. " + cause,
                 Words.quoted(entry.title()) + " is no longer stopped.",
                 List.of(),
-                entry.steps().stream()
-                        .flatMap(step -> step.nodesConcerned().stream())
-                        .distinct()
-                        .toList()));
+                List.copyOf(entry.nodesConcerned())));
     }
 
     private static Optional<Notice> ofFinding(Cluster cluster, Diagnosis found) {

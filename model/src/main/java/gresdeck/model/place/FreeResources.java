@@ -4,6 +4,7 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.Ranges;
 import java.util.BitSet;
 import java.util.List;
@@ -75,7 +76,7 @@ final class FreeResources {
                     case WHOLE, UNKNOWN -> WHOLE;
                 })
                 .toArray();
-        boolean inService = node.state().takesJobs() && !node.state().has("COMPLETING");
+        boolean inService = node.state().takesJobs() && !node.state().has(NodeFlag.COMPLETING);
         return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService);
     }
 

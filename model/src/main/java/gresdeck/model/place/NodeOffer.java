@@ -1,6 +1,7 @@
 package gresdeck.model.place;
 
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.Words;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -189,7 +190,7 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
             reason = () -> "has " + Words.memory(node.capacity().usableMiB()) + " of memory; needs "
                     + Words.memory(request.memoryPerNode.orElse(0));
         } else if (!free.inService) {
-            reason = () -> node.state().takesJobs() && !node.state().has("COMPLETING")
+            reason = () -> node.state().takesJobs() && !node.state().has(NodeFlag.COMPLETING)
                     ? "drained in this scenario"
                     : node.state().label();
         } else if (!needs.reserved.isEmpty() && needs.reserved.containsKey(node.name())) {

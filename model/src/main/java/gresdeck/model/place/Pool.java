@@ -11,6 +11,7 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.queue.SchedulerFacts;
@@ -232,7 +233,7 @@ public final class Pool {
         return with(Stream.of(resources)
                         .map(free -> free.emptied(free.inService
                                 || (free.node.state().takesJobs()
-                                        && free.node.state().has("COMPLETING"))))
+                                        && free.node.state().has(NodeFlag.COMPLETING))))
                         .toArray(FreeResources[]::new))
                 .at(reservationTimes().stream().max(Instant::compareTo).orElse(now));
     }

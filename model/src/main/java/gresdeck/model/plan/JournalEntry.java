@@ -3,8 +3,14 @@ package gresdeck.model.plan;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param request null in format 1, and for an undo or a finish
  * @param undoes the entry that this one takes back
  * @param finishes the entry that this one completes
+ * @param part null unless it is one part of a procedure
  */
 public record JournalEntry(
         String id,
@@ -28,7 +35,8 @@ public record JournalEntry(
         Status status,
         List<Line> lines,
         @Nullable String undoes,
-        @Nullable String finishes) {
+        @Nullable String finishes,
+        @Nullable Part part) {
 
     public enum Status {
         RUNNING,
@@ -71,6 +79,10 @@ public record JournalEntry(
             return progress != Progress.NOT_RUN && progress != Progress.REFUSED;
         }
 
+        public boolean hasFailed() {
+            return progress == Progress.FAILED || progress == Progress.REFUSED;
+        }
+
         public Line at(Progress newProgress, String newDetail) {
             return new Line(stage, step, commands, newProgress, newDetail);
         }
@@ -89,7 +101,85 @@ public record JournalEntry(
                 newStatus,
                 List.copyOf(newLines),
                 undoes,
-                finishes);
+                finishes,
+                part);
+    }
+
+    public Optional<Procedure> procedure() {
+        return Optional.ofNullable(part).map(Part::procedure);
+    }
+
+    public <T extends Procedure> Optional<T> procedure(Class<T> type) {
+        return procedure().filter(type::isInstance).map(type::cast);
+    }
+
+    public boolean isPart() {
+        return part != null;
+    }
+
+    /** Whether it is a part that has not ended its procedure. A later part may have. */
+    public boolean isOpenPart() {
+        return part != null && status != Status.DONE;
+    }
+
+    /** Whether it runs, or waits for its next part. */
+    public boolean goesOn() {
+        return status == Status.RUNNING || status == Status.WAITING;
+    }
+
+    /** The entry that it finishes or undoes. */
+    public Optional<String> follows() {
+        return Optional.ofNullable(finishes == null ? undoes : finishes);
+    }
+
+    public Map<String, Procedure.Hold> holds() {
+        Map<String, Procedure.Hold> holds = new HashMap<>(
+                procedure().map(procedure -> procedure.holds(settledLines())).orElse(Map.of()));
+        if (part != null && status == Status.RUNNING) {
+            steps().forEach(step ->
+                    step.onNode().ifPresent(place -> holds.put(place.node(), Procedure.Hold.UNDER_WAY)));
+        }
+        return holds;
+    }
+
+    /** Its lines, where a step that still runs counts as not run, and so not as cut short. */
+    public List<Line> settledLines() {
+        return lines.stream()
+                .map(line -> status == Status.RUNNING && line.progress() == Progress.STARTED
+                        ? line.at(Progress.NOT_RUN, "")
+                        : line)
+                .toList();
+    }
+
+    public Set<String> nodesConcerned() {
+        return Stream.concat(
+                        steps().stream().flatMap(step -> step.nodesConcerned().stream()), holds().keySet().stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    /** Its steps as they are shown, and what follows them. */
+    public List<StepReport> report() {
+        return Stream.concat(StepReport.of(lines).stream(), outlook().stream()).toList();
+    }
+
+    public List<StepReport> outlook() {
+        if (part == null) {
+            return List.of();
+        }
+        List<Procedure.Outlook> rows = part.pause().isEmpty()
+                ? part.procedure().outlook()
+                : List.of(new Procedure.Outlook("Go on unasked", List.of(), part.pause()));
+        return rows.stream()
+                .map(row -> StepReport.of(row, status == Status.DONE))
+                .toList();
+    }
+
+    /** Why it has failed or paused. Empty if it was only cut short. */
+    public Optional<String> cause() {
+        return report().stream()
+                .filter(row -> row.progress() != Progress.DONE && !row.detail().isEmpty())
+                .map(StepReport::detail)
+                .findFirst();
     }
 
     /** The steps that may have changed something. A failed one counts, since Slurm's updates are not atomic. */
@@ -135,20 +225,16 @@ public record JournalEntry(
     /** Whether it writes a config file or has a daemon read one. */
     public boolean changesConfig() {
         return steps().stream()
-                .anyMatch(step ->
-                        step.fileEdit().isPresent() || !step.risk().reach().isEmpty());
+                .anyMatch(step -> step.fileEdit().isPresent() || step.risk().activatesConfig());
     }
 
     /** What it waits for, in a sentence. Empty if it can go on, at least on one node. */
-    public String waitsFor(Cluster cluster) {
-        List<String> waits = steps().stream()
-                .flatMap(step -> step.waitsFor(cluster).stream())
-                .distinct()
-                .toList();
-        return waits.isEmpty() || waits.contains("")
-                ? ""
-                : waits.get(0)
-                        + (waits.size() > 1 ? " " + Words.count(waits.size() - 1, "more node") + " will follow." : "");
+    public Optional<String> awaited(Cluster cluster) {
+        return part != null
+                ? part.procedure().awaited(cluster)
+                : steps().stream()
+                        .flatMap(step -> step.awaited(cluster).stream())
+                        .findFirst();
     }
 
     /** Such as "Step 7 of 14: Restart slurmd on gpu01". Empty between steps. */

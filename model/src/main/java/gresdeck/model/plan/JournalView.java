@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +30,9 @@ public final class JournalView {
     private final Set<String> foreign;
 
     private final String sharingProblem;
+
+    /** Whether a shared journal has been read. */
+    private boolean hasShared;
 
     public JournalView(List<JournalEntry> entries, List<String> unreadable) {
         this(entries, unreadable, Set.of(), "");
@@ -56,23 +58,33 @@ public final class JournalView {
     public JournalView sharing(List<JournalEntry> shared, String problem) {
         List<JournalEntry> others =
                 shared.stream().filter(entry -> !byId.containsKey(entry.id())).toList();
-        return new JournalView(
+        JournalView all = new JournalView(
                 Stream.concat(entries.stream(), others.stream())
                         .sorted(Comparator.comparing(JournalEntry::started).reversed())
                         .toList(),
                 unreadable,
                 others.stream().map(JournalEntry::id).collect(toSet()),
                 problem);
+        all.hasShared = true;
+        return all;
+    }
+
+    /** Present for an open procedure whose later parts may lie in a shared journal that was not read. */
+    public Optional<String> whyStateIsUnknown(JournalEntry entry) {
+        Part part = entry.part();
+        return hasShared || part == null || part.sharedIn().isEmpty() || !entry.isOpenPart()
+                ? Optional.empty()
+                : Optional.of(Words.quoted(entry.title()) + " is shared through " + Words.printable(part.sharedIn())
+                        + ", which was not read. It may have gone on since.");
     }
 
     public boolean isOwn(JournalEntry entry) {
         return !foreign.contains(entry.id());
     }
 
-    public JournalView own() {
-        return foreign.isEmpty()
-                ? this
-                : new JournalView(entries.stream().filter(this::isOwn).toList(), unreadable);
+    /** A procedure stays this admin's while a server runs its parts. */
+    public boolean isOwnChange(JournalEntry entry) {
+        return foreign.isEmpty() || isOwn(lastReviewed(entry));
     }
 
     /** Empty if there is none. */
@@ -103,13 +115,30 @@ public final class JournalView {
         List<JournalEntry> parts = new ArrayList<>();
         for (JournalEntry part = last;
                 part != null && parts.size() <= entries.size();
-                part = last.kind().runsInParts()
-                        ? byId.get(part.finishes() == null ? part.undoes() : part.finishes())
-                        : null) {
+                part = last.isPart() ? part.follows().map(byId::get).orElse(null) : null) {
             parts.add(part);
         }
         Collections.reverse(parts);
         return parts;
+    }
+
+    public JournalEntry firstPart(JournalEntry entry) {
+        return partsUpTo(entry).get(0);
+    }
+
+    /** The latest part that an admin reviewed. That admin's window drives the procedure. */
+    public JournalEntry lastReviewed(JournalEntry entry) {
+        return partsUpTo(entry).stream()
+                .filter(one -> one.part() == null || !one.part().unasked())
+                .reduce((earlier, later) -> later)
+                .orElse(entry);
+    }
+
+    /** The latest part of each procedure that has not ended, whoever started it. */
+    public List<JournalEntry> openProcedures() {
+        return entries.stream()
+                .filter(entry -> entry.isOpenPart() && nextPart(entry).isEmpty())
+                .toList();
     }
 
     @Override
@@ -168,14 +197,23 @@ public final class JournalView {
                 : Stream.ofNullable(byId.get(entry.finishes()))
                         .filter(other -> other.started().isBefore(entry.started())
                                 && other.status() != JournalEntry.Status.WAITING
-                                && !other.kind().runsInParts())
+                                && !other.isPart())
                         .findFirst();
     }
 
     /** A change that was cut short and then finished has several entries. This is the first, with the steps of all. */
     public JournalEntry withFinishes(JournalEntry entry) {
-        if (entry.kind().runsInParts()) {
-            return lastPart(entry);
+        if (entry.isPart()) {
+            // An entry that only notes a pause has no steps, so the next part goes on from those before it.
+            JournalEntry last = lastPart(entry);
+            return last.with(
+                    last.status(),
+                    partsUpTo(last).stream()
+                            .filter(one ->
+                                    one.part() == null || one.part().pause().isEmpty())
+                            .reduce((earlier, later) -> later)
+                            .orElse(last)
+                            .lines());
         }
         return resumed(entry)
                 .map(this::withFinishes)
@@ -196,31 +234,29 @@ public final class JournalView {
 
     /** The entry for "finish" without an id. A failed entry counts only while it is the newest. */
     public Optional<JournalEntry> lastOpen() {
-        if (!foreign.isEmpty()) {
-            return own().lastOpen();
-        }
-        return entries.stream()
+        List<JournalEntry> own = changes().stream().filter(this::isOwnChange).toList();
+        return own.stream()
                 .filter(entry -> isOpen(entry)
-                        && (entry.equals(entries.get(0))
+                        && (entry.equals(own.get(0))
                                 || isCutShort(entry)
                                 || entry.status() == JournalEntry.Status.WAITING))
                 .findFirst()
-                .or(() -> entries.stream()
+                .or(() -> own.stream()
                         .filter(entry -> entry.status() == JournalEntry.Status.RUNNING)
                         .findFirst());
     }
 
     private boolean isComplete(JournalEntry entry) {
-        if (entry.kind().runsInParts()) {
+        if (entry.isPart()) {
             return lastPart(entry).status() == JournalEntry.Status.DONE;
         }
         return entry.status() == JournalEntry.Status.DONE
                 || followersOf(entry).anyMatch(other -> entry.id().equals(other.finishes()) && isComplete(other));
     }
 
-    /** Whether it stopped part-way and has been neither finished nor undone since. */
+    /** Whether it stopped part-way and has been neither finished nor undone since. Any admin can take over a procedure. */
     public boolean isOpen(JournalEntry entry) {
-        return isOwn(entry)
+        return (isOwn(entry) || entry.isPart())
                 && entry.isUnfinished()
                 && nextPart(entry).isEmpty()
                 && !isComplete(entry)
@@ -228,7 +264,7 @@ public final class JournalView {
     }
 
     private Optional<JournalEntry> nextPart(JournalEntry entry) {
-        return entry.kind().runsInParts() ? followersOf(entry).findFirst() : Optional.empty();
+        return entry.isPart() ? followersOf(entry).findFirst() : Optional.empty();
     }
 
     /** The latest part of a change that runs in parts, and otherwise the entry itself. */
@@ -239,35 +275,12 @@ public final class JournalView {
                 .reduce(entry, (earlier, later) -> later);
     }
 
-    /** The changes in parts that wait, and go on by themselves. */
-    public List<JournalEntry> waitingParts() {
-        return entries.stream()
-                .filter(entry ->
-                        entry.kind().runsInParts() && entry.status() == JournalEntry.Status.WAITING && isOpen(entry))
-                .toList();
-    }
-
-    /** By node, the next step of each change in parts that has not ended. */
-    public Map<String, JournalEntry.Line> nextSteps() {
-        Map<String, JournalEntry.Line> next = new HashMap<>();
-        Set<String> inLaterEntry = new HashSet<>();
-        for (JournalEntry entry : entries) {
-            if (entry.kind().runsInParts() && (entry.status() == JournalEntry.Status.RUNNING || isOpen(entry))) {
-                entry.lines().stream()
-                        .filter(line -> line.progress() != JournalEntry.Progress.DONE)
-                        .forEach(line -> line.step()
-                                .onNode()
-                                .filter(place -> !inLaterEntry.contains(place.node()))
-                                .ifPresent(place -> next.putIfAbsent(place.node(), line)));
-            }
-            entry.doneSteps().forEach(step -> inLaterEntry.addAll(step.takesOut()));
-        }
-        return next;
-    }
-
     /** Whether the program ended in the middle of it, and nobody has dealt with that yet. */
     public boolean isCutShort(JournalEntry entry) {
-        return entry.status() == JournalEntry.Status.INTERRUPTED && isOpen(entry);
+        return entry.status() == JournalEntry.Status.INTERRUPTED
+                && isOpen(entry)
+                && isOwnChange(entry)
+                && whyStateIsUnknown(entry).isEmpty();
     }
 
     public String statusOf(JournalEntry entry) {
@@ -281,14 +294,15 @@ public final class JournalView {
     }
 
     public boolean canUndo(JournalEntry entry) {
-        if (!isOwn(entry)) {
-            return false;
-        }
-        if (entry.kind().runsInParts()) {
+        if (entry.isPart()) {
             return isOpen(entry)
                     || (entry.status() == JournalEntry.Status.DONE
+                            && isOwnChange(entry)
                             && nextPart(entry).isEmpty()
-                            && entry.kind().canUndoWhenDone(entry));
+                            && entry.procedure().orElseThrow().canBeUndoneOnceEnded());
+        }
+        if (!isOwn(entry)) {
+            return false;
         }
         return entry.status() != JournalEntry.Status.RUNNING
                 && (!withFinishes(entry).attempted().isEmpty() || isCutShort(entry))
@@ -298,11 +312,11 @@ public final class JournalView {
     /** The entry for "undo" without an id. Undos that have ended are skipped, so that a second undo goes further back.
      * A running entry is returned, and its undo is blocked. */
     public Optional<JournalEntry> lastUndoable() {
-        return entries.stream()
+        return changes().stream()
+                .filter(this::isOwnChange)
                 .filter(entry -> entry.status() == JournalEntry.Status.RUNNING
                         || (canUndo(entry)
-                                && (withFinishes(entry).undoes() == null
-                                        || (entry.kind().runsInParts() && isOpen(entry)))))
+                                && (withFinishes(entry).undoes() == null || (entry.isPart() && isOpen(entry)))))
                 .findFirst();
     }
 

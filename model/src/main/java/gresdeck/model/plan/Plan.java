@@ -1,16 +1,22 @@
 package gresdeck.model.plan;
 
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * A change, ready for review.
  *
  * @param effects what it means for jobs and capacity. These vary on a busy cluster, and do not outdate a review
+ * @param procedure present if further parts may follow this one
  */
 public record Plan(
-        String title, List<Stage> stages, List<String> effects, List<Concern> warnings, List<Concern> blockers) {
+        String title,
+        List<Stage> stages,
+        List<String> effects,
+        List<Concern> warnings,
+        List<Concern> blockers,
+        Optional<Procedure> procedure) {
     public List<Step> steps() {
         return stages.stream().flatMap(stage -> stage.steps().stream()).toList();
     }
@@ -20,7 +26,16 @@ public record Plan(
     }
 
     public boolean isEmpty() {
-        return stages.isEmpty();
+        return stages.isEmpty() && procedure.isEmpty();
+    }
+
+    /** What it, or a later part, does beyond single nodes' states. */
+    public List<String> reach() {
+        return Stream.concat(
+                        steps().stream().map(step -> step.risk().reach()).filter(reach -> !reach.isEmpty()),
+                        procedure.stream().flatMap(next -> next.reach().stream()))
+                .distinct()
+                .toList();
     }
 
     /** What its irreversible steps lose. */
@@ -31,7 +46,8 @@ public record Plan(
     /** Whether a review of this plan also covers the other: the same steps from the same values, and no new concern. */
     public boolean covers(Plan other) {
         return stages.equals(other.stages)
-                && warnings.containsAll(other.warnings)
+                && procedure.equals(other.procedure)
+                && other.warnings.stream().allMatch(warning -> warning.isAmong(warnings))
                 && blockers.containsAll(other.blockers);
     }
 
@@ -42,23 +58,15 @@ public record Plan(
     }
 
     public Plan withWarning(ConcernKind kind, String message) {
-        return new Plan(
-                title,
-                stages,
-                effects,
-                Stream.concat(warnings.stream(), Stream.of(new Concern(kind, message, Set.of())))
-                        .toList(),
-                blockers);
+        PlanBuilder plan = new PlanBuilder(this);
+        plan.warn(kind, message);
+        return plan.build();
     }
 
     /** The new blocker comes first. */
     public Plan withBlocker(ConcernKind kind, String message) {
-        return new Plan(
-                title,
-                stages,
-                effects,
-                warnings,
-                Stream.concat(Stream.of(new Concern(kind, message, Set.of())), blockers.stream())
-                        .toList());
+        PlanBuilder plan = new PlanBuilder(this);
+        plan.blockFirst(kind, message);
+        return plan.build();
     }
 }

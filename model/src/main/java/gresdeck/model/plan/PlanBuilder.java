@@ -1,8 +1,10 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Collects a plan's parts as a planner finds them. */
@@ -13,16 +15,24 @@ public final class PlanBuilder {
     private final Set<Concern> warnings = new LinkedHashSet<>();
     private final Set<Concern> blockers = new LinkedHashSet<>();
 
+    private Optional<Procedure> procedure = Optional.empty();
+
     public PlanBuilder(String title) {
         this.title = title;
     }
 
     public PlanBuilder(Plan start) {
         this(start.title());
-        stages.addAll(start.stages());
-        effects.addAll(start.effects());
-        warnings.addAll(start.warnings());
-        blockers.addAll(start.blockers());
+        include(start);
+        procedure = start.procedure();
+    }
+
+    /** Adds another plan's stages, effects and concerns. */
+    public void include(Plan other) {
+        stages.addAll(other.stages());
+        effects.addAll(other.effects());
+        warnings.addAll(other.warnings());
+        blockers.addAll(other.blockers());
     }
 
     /** A stage without steps is left out. */
@@ -32,12 +42,34 @@ public final class PlanBuilder {
         }
     }
 
+    /** Makes the plan one part of a procedure, which is in this state once the steps have run. */
+    public void then(Procedure next) {
+        procedure = Optional.of(next);
+    }
+
+    /** For the cause that explains the others. */
+    public void blockFirst(ConcernKind kind, String message) {
+        List<Concern> later = List.copyOf(blockers);
+        blockers.clear();
+        block(kind, message);
+        blockers.addAll(later);
+    }
+
     public void effect(String text) {
         effects.add(text);
     }
 
     public void warn(ConcernKind kind, String message) {
         warnings.add(new Concern(kind, message, Set.of()));
+    }
+
+    public void warn(Concern warning) {
+        warnings.add(warning);
+    }
+
+    /** The same fact on each of the nodes. */
+    public void warnOn(ConcernKind kind, List<String> nodes, String fact) {
+        warn(new Concern(kind, (nodes.isEmpty() ? "" : Hostlist.fold(nodes) + ": ") + fact, Set.of(), fact, nodes));
     }
 
     public void block(ConcernKind kind, String message, Remedy... remedies) {
@@ -57,6 +89,12 @@ public final class PlanBuilder {
     }
 
     public Plan build() {
-        return new Plan(title, List.copyOf(stages), List.copyOf(effects), List.copyOf(warnings), List.copyOf(blockers));
+        return new Plan(
+                title,
+                List.copyOf(stages),
+                List.copyOf(effects),
+                List.copyOf(warnings),
+                List.copyOf(blockers),
+                procedure);
     }
 }

@@ -6,6 +6,7 @@ import gresdeck.model.config.ConfigFile;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.health.Verification;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +27,7 @@ public sealed interface ReadBack {
     record FromHosts(Function<Hosts, Verdict> judge) implements ReadBack {}
 
     /** From a new scan of the node's cards. */
-    record FromCards(String node, Function<Verification, Verdict> judge) implements ReadBack {}
+    record FromCards(String node, ReturnTests tests, Function<Verification, Verdict> judge) implements ReadBack {}
 
     /** From a new scan of the node, which also has the cards that no IDX leads to. */
     record FromScan(String node, Function<NodeScan, Verdict> judge) implements ReadBack {}

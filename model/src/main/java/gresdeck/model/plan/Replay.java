@@ -32,9 +32,17 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional
     }
 
     public String title() {
+        if (entry.isPart() && !isUndo) {
+            return entry.title();
+        }
+        return (isUndo ? entry.kind().undoVerb() : "Finish") + ": "
+                + entry.title().replaceFirst("^Stop: ", "");
+    }
+
+    /** Whether it undoes a change that waits or was cut short. That must be possible whatever others have done since. */
+    public boolean givesUp() {
         return isUndo
-                ? entry.kind().undoVerb() + ": " + entry.title().replaceFirst("^Stop: ", "")
-                : entry.kind().runsInParts() ? entry.title() : "Finish: " + entry.title();
+                && (entry.status() == JournalEntry.Status.WAITING || entry.status() == JournalEntry.Status.INTERRUPTED);
     }
 
     /** An undo concerns only the steps that may have changed something. */
@@ -49,10 +57,10 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional
     @Override
     public Plan plan(Facts facts) {
         PlanBuilder plan = new PlanBuilder(title());
-        List<String> losses = isUndo && !entry.kind().runsInParts() ? Risk.losses(steps()) : List.of();
+        List<String> losses = isUndo && !entry.isPart() ? Risk.losses(steps()) : List.of();
         losses.forEach(loss -> plan.warn(ConcernKind.JOURNAL, "No undo brings this back: " + loss));
         entry.kind().replay(this, plan, facts);
-        if (!losses.isEmpty() && plan.build().isEmpty()) {
+        if (!losses.isEmpty() && plan.build().isEmpty() && !givesUp()) {
             plan.block(ConcernKind.JOURNAL, "That change cannot be undone.");
         }
         return plan.build();

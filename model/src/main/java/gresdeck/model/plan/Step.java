@@ -21,7 +21,7 @@ public interface Step {
     ReadBack readBack();
 
     /** Called immediately before it runs, since others change the cluster meanwhile. */
-    Clearance recheck(LastCheck now);
+    Recheck recheck(LastCheck now);
 
     /** Present if it concerns one node alone. Its failure then stops only that node's later steps. */
     default Optional<OnNode> onNode() {
@@ -30,21 +30,6 @@ public interface Step {
 
     default Optional<FileEdit> fileEdit() {
         return Optional.empty();
-    }
-
-    /** Whether it, or a later part of its change, writes a config file. */
-    default boolean leadsToFileEdit() {
-        return fileEdit().isPresent();
-    }
-
-    /** Whether it runs although a step on a single node has failed. */
-    default boolean runsAfterFailure() {
-        return false;
-    }
-
-    /** Lines that the review shows in full, as those of a diff. A script's lines each start with a space. */
-    default List<String> listing() {
-        return List.of();
     }
 
     /** The nodes in whose timeline it shows. */
@@ -57,8 +42,8 @@ public interface Step {
         return Optional.empty();
     }
 
-    /** Present for a step that waits: what for, in a sentence, or an empty text once the wait is over. */
-    default Optional<String> waitsFor(Cluster cluster) {
+    /** For a step that waits: what it still waits for, in a sentence. */
+    default Optional<String> awaited(Cluster cluster) {
         return Optional.empty();
     }
 
@@ -82,8 +67,8 @@ public interface Step {
         }
 
         @Override
-        default Clearance recheck(LastCheck now) {
-            return Clearance.of(this);
+        default Recheck recheck(LastCheck now) {
+            return Recheck.of(this);
         }
     }
 }

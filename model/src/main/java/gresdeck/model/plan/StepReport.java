@@ -5,10 +5,31 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** Steps as they are shown. Those that do the same on different nodes or GPUs, with the same outcome, are one. */
+/** Steps as they are shown. Those that do the same on different nodes or GPUs, with the same outcome, are one.
+ *
+ * @param first empty in a row on what follows the steps
+ */
 public record StepReport(
-        String summary, Step first, List<String> commands, JournalEntry.Progress progress, String detail) {
+        String summary,
+        Optional<Step> first,
+        List<String> diffLines,
+        List<String> commands,
+        JournalEntry.Progress progress,
+        String detail) {
+
+    public static StepReport of(Procedure.Outlook row, boolean hasEnded) {
+        JournalEntry.Progress progress = hasEnded ? JournalEntry.Progress.DONE : JournalEntry.Progress.NOT_RUN;
+        return new StepReport(
+                row.summary(),
+                Optional.empty(),
+                row.listing(),
+                List.of(),
+                row.problem().isEmpty() ? progress : JournalEntry.Progress.REFUSED,
+                row.problem());
+    }
+
     public static List<StepReport> of(List<JournalEntry.Line> lines) {
         Map<List<Object>, List<JournalEntry.Line>> alike = new LinkedHashMap<>();
         for (int i = 0; i < lines.size(); i++) {
@@ -34,13 +55,14 @@ public record StepReport(
                         .onNode()
                         .map(place -> GpusByText.places(gpus) + ": " + place.action())
                         .orElse(first.step().summary()),
-                first.step(),
+                Optional.of(first.step()),
+                first.step().fileEdit().map(edit -> edit.change().diffLines()).orElse(List.of()),
                 lines.stream().flatMap(line -> line.commands().stream()).toList(),
                 first.progress(),
                 first.detail());
     }
 
-    public List<String> diffLines() {
-        return first.fileEdit().map(edit -> edit.change().diffLines()).orElse(first.listing());
+    public boolean isOnNode() {
+        return first.flatMap(Step::onNode).isPresent();
     }
 }

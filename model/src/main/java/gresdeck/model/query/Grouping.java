@@ -8,6 +8,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -130,9 +131,10 @@ public enum Grouping {
     private static Optional<Coming> coming(Cluster cluster, List<Node> nodes) {
         return nodes.stream()
                 .flatMap(node -> cluster.reservationsOn(node.name()).stream())
-                .filter(reservation -> reservation.startsIn(cluster.readAt()).isPresent())
+                .filter(reservation -> reservation.isMaintenance()
+                        || reservation.startsIn(cluster.readAt()).isPresent())
                 .min(Comparator.comparing(
-                        reservation -> reservation.startsIn(cluster.readAt()).orElseThrow()))
+                        reservation -> reservation.startsIn(cluster.readAt()).orElse(Duration.ZERO)))
                 .map(next -> {
                     Set<String> held = Set.copyOf(next.nodes());
                     return new Coming(

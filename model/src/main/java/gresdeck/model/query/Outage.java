@@ -1,16 +1,18 @@
 package gresdeck.model.query;
 
-import gresdeck.model.change.campaign.Campaign;
-import gresdeck.model.change.campaign.Member;
+import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.fact.Assessment;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.HashMap;
@@ -39,45 +41,38 @@ public record Outage(Kind kind, String brief, String full) {
     public static Map<String, String> inHand(JournalView history) {
         Map<String, String> titles = new HashMap<>();
         for (JournalEntry entry : history.changes()) {
-            boolean goesOn = entry.status() == JournalEntry.Status.RUNNING
-                    || (history.isOpen(entry)
-                            && (entry.status() == JournalEntry.Status.WAITING
-                                    || entry.kind().runsInParts()))
-                    || (!history.isOwn(entry)
-                            && entry.kind().runsInParts()
-                            && entry.status() == JournalEntry.Status.WAITING);
-            if (goesOn) {
-                Campaign.in(entry)
-                        .map(campaign -> campaign.out().stream().map(Member::node))
-                        .orElseGet(() -> entry.steps().stream().flatMap(step -> step.nodesConcerned().stream()))
-                        .forEach(node -> titles.putIfAbsent(node, entry.title()));
+            if (entry.isOpenPart()) {
+                entry.holds().forEach((node, hold) -> {
+                    if (hold != Procedure.Hold.QUEUED) {
+                        titles.putIfAbsent(node, entry.title());
+                    }
+                });
+            } else if (entry.status() == JournalEntry.Status.RUNNING || (entry.goesOn() && history.isOpen(entry))) {
+                entry.nodesConcerned().forEach(node -> titles.putIfAbsent(node, entry.title()));
             }
         }
         return titles;
     }
 
     /** With the next step of the nodes' repair, if they are in one. */
-    public Outage in(Optional<JournalEntry.Line> repair) {
-        return repair.map(line -> line.detail().isEmpty()
-                        ? new Outage(
-                                Kind.REBOOT,
-                                "Next: " + line.step().onNode().orElseThrow().action(),
-                                full)
-                        : new Outage(Kind.NEEDS_REPAIR, "Stopped: see the Journal", Words.printable(line.detail())))
+    public Outage in(Optional<RepairProcedure.NodeStatus> repair) {
+        return repair.map(status -> status.cause()
+                        .map(cause -> new Outage(Kind.NEEDS_REPAIR, "Stopped: see the Journal", Words.printable(cause)))
+                        .orElseGet(() -> new Outage(Kind.REBOOT, "Next: " + status.next(), full)))
                 .orElse(this);
     }
 
     /** With the node's place in a campaign, if it is in one. */
     private Outage inCampaign(Node node) {
-        return switch (node.label(NodeLabel.CAMPAIGN)) {
-            case "failed" ->
+        return switch (CampaignPlace.of(node).orElse(CampaignPlace.DONE)) {
+            case FAILED ->
                 new Outage(
                         Kind.NEEDS_REPAIR,
                         "Campaign paused: see Maintenance",
                         "Its campaign is paused here. Retry, skip or stop it in Maintenance.");
-            case "script" ->
+            case SCRIPT ->
                 new Outage(Kind.REBOOT, "Campaign: the script runs", "A campaign is running its script here.");
-            case "draining", "reboot", "verify" ->
+            case DRAINING, REBOOT, VERIFY ->
                 kind == Kind.OCCUPIED
                         ? this
                         : new Outage(
@@ -91,7 +86,7 @@ public record Outage(Kind kind, String brief, String full) {
     public static boolean concerns(Node node) {
         return node.isOutOfService()
                 || node.state().hasReboot()
-                || (node.state().has("NOT_RESPONDING") && node.isAwake());
+                || (node.state().has(NodeFlag.NOT_RESPONDING) && node.isAwake());
     }
 
     /**
@@ -119,14 +114,16 @@ public record Outage(Kind kind, String brief, String full) {
 
     private static Outage ofState(Cluster cluster, List<Node> nodes, Assessment unused, Instant now) {
         NodeState state = nodes.get(0).state();
-        if (state.has("INVALID_REG")) {
+        if (state.has(NodeFlag.INVALID_REG)) {
             return new Outage(Kind.NEEDS_REPAIR, "Invalid registration", "Its registration is invalid.");
         }
         String afterwards = "After the reboot it will be " + state.afterReboot() + ".";
         if (state.isRebooting()) {
             return new Outage(Kind.REBOOT, "Rebooting, then " + state.afterReboot(), "Rebooting. " + afterwards);
         }
-        if (state.has("NOT_RESPONDING") && !state.isDown() && nodes.get(0).isAwake()) {
+        if (state.has(NodeFlag.NOT_RESPONDING)
+                && !state.isDown()
+                && nodes.get(0).isAwake()) {
             return new Outage(Kind.NEEDS_REPAIR, "Not responding", "Its slurmd does not respond.");
         }
         if (state.isDown()) {

@@ -1,12 +1,10 @@
 package gresdeck.model.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.ibm.icu.text.CharsetDetector;
-import com.ibm.icu.text.CharsetMatch;
-import java.nio.charset.Charset;
+import java.io.BufferedInputStream;
+import java.io.Reader;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns text as people save or paste it into the clean text that the program printed. */
 public final class PastedText {
@@ -17,7 +15,23 @@ public final class PastedText {
     private PastedText() {}
 
     public static String decode(byte[] bytes) {
-        return clean(new String(bytes, charset(bytes)));
+        return clean(asSaved(bytes));
+    }
+
+    /** With its line ends and odd characters. */
+    public static String asSaved(byte[] bytes) {
+        return known(new CharsetDetector().getString(bytes, null));
+    }
+
+    public static Reader reader(BufferedInputStream in) {
+        return known(new CharsetDetector().getReader(in, null));
+    }
+
+    private static <T> T known(@Nullable T decoded) {
+        if (decoded == null) {
+            throw new BadInputException("It is not text in an encoding that can be read. Save it as UTF-8.");
+        }
+        return decoded;
     }
 
     public static String clean(String text) {
@@ -30,14 +44,5 @@ public final class PastedText {
                 .matcher(TERMINAL_CODES.matcher(text).replaceAll(""))
                 .replaceAll(" ")
                 .replaceAll("(?<!\r)\r++\n|\r", "\n");
-    }
-
-    public static Charset charset(byte[] bytes) {
-        return Stream.of(new CharsetDetector().setText(bytes).detectAll())
-                .map(CharsetMatch::getName)
-                .filter(Charset::isSupported)
-                .findFirst()
-                .map(Charset::forName)
-                .orElse(UTF_8);
     }
 }

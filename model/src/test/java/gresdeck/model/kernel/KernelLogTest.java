@@ -55,8 +55,8 @@ class KernelLogTest {
                 "[3.0] " + XID + "13, pid=1, name=a " + XID + "48, b",
                 "[4.0] " + XID + "7");
         assertThat(log.events())
-                .extracting(KernelEvent::code, event -> event.meaning().cure())
-                .containsExactly(tuple(149, Cure.WATCH), tuple(13, Cure.RESTART_JOB));
+                .extracting(KernelEvent::code, event -> event.meaning().needs())
+                .containsExactly(tuple(149, NeededAction.WATCH), tuple(13, NeededAction.RESTART_JOB));
     }
 
     @Test

@@ -33,8 +33,8 @@ class IrreversibleStepTest {
         }
 
         @Override
-        public Clearance recheck(LastCheck now) {
-            return Clearance.of(this);
+        public Recheck recheck(LastCheck now) {
+            return Recheck.of(this);
         }
     }
 
@@ -50,6 +50,7 @@ class IrreversibleStepTest {
                 Instant.EPOCH,
                 status,
                 List.of(new JournalEntry.Line("s", new Kill(), List.of(), progress, "")),
+                null,
                 null,
                 null);
     }

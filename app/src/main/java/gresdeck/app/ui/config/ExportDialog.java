@@ -16,7 +16,6 @@ import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
-import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,13 +32,8 @@ import javafx.scene.layout.VBox;
 
 /** Exports snippets, whole files or a patch, with the steps to roll them out. */
 public final class ExportDialog {
-    /** The charset is used to show and copy the content. Only a snippet can be limited to some nodes. */
-    private record Choice(
-            String label,
-            String fileName,
-            Charset charset,
-            boolean isSnippet,
-            Function<List<String>, byte[]> content) {}
+    /** Only a snippet can be limited to some nodes. */
+    private record Choice(String label, String fileName, boolean isSnippet, Function<List<String>, byte[]> content) {}
 
     private final UiServices ui;
     private final Draft draft;
@@ -77,25 +71,20 @@ public final class ExportDialog {
                     .flatMap(part -> draft.after().main().part(part).stream())
                     .toList();
         } else {
-            choices.add(new Choice("Patch", "gresdeck.patch", UTF_8, false, nodes -> draft.patch()));
+            choices.add(new Choice("Patch", "gresdeck.patch", false, nodes -> draft.patch()));
         }
         choices.add(snippet("gres", nodes -> ConfigExport.gresSnippet(draft.after(), nodes)));
         choices.add(snippet("slurm", nodes -> ConfigExport.slurmSnippet(draft.after(), nodes)));
         for (ConfigFile file : files) {
             String name = file.name().replaceAll(".*/", "");
-            choices.add(
-                    new Choice("Whole " + Widgets.clip(name, 24), name, file.charset(), false, nodes -> file.bytes()));
+            choices.add(new Choice("Whole " + Widgets.clip(name, 24), name, false, nodes -> file.bytes()));
         }
         return choices;
     }
 
     private static Choice snippet(String file, Function<List<String>, String> text) {
         return new Choice(
-                file + ".conf snippet",
-                file + "-snippet.conf",
-                UTF_8,
-                true,
-                text.andThen(lines -> lines.getBytes(UTF_8)));
+                file + ".conf snippet", file + "-snippet.conf", true, text.andThen(lines -> lines.getBytes(UTF_8)));
     }
 
     void show() {
@@ -120,8 +109,7 @@ public final class ExportDialog {
         steps.setText(String.join("\n", EditCautions.withExportSteps(cluster, draft, nodes)));
         try {
             content = choice.get().content().apply(nodes);
-            preview.setText(
-                    Words.printableLines(new String(content, choice.get().charset())));
+            preview.setText(Words.printableLines(new String(content, UTF_8)));
         } catch (BadInputException e) {
             content = new byte[0];
             preview.setText(e.getMessage());
@@ -131,8 +119,7 @@ public final class ExportDialog {
     }
 
     private void copy() {
-        ui.exports()
-                .copy(new String(content, choice.get().charset()), choice.get().fileName());
+        ui.exports().copy(new String(content, UTF_8), choice.get().fileName());
     }
 
     private void save() {

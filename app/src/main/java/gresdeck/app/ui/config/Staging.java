@@ -147,11 +147,11 @@ public final class Staging {
     /** What if also uses the staged edits, so they are restored even while this screen is hidden. */
     private void restoreEdits(Session session) {
         Consumer<ClusterId> identified = cluster -> {
-            if (editsByCluster.containsKey(cluster) && !loading.get() && connection.isCurrent(session)) {
+            if (editsByCluster.containsKey(cluster) && !loading.get()) {
                 load(false);
             }
         };
-        background.run(() -> ClusterId.of(session), identified, failure::set);
+        connection.tasks().run(() -> ClusterId.of(session), identified, failure::set);
     }
 
     List<ConfigEdit> edits() {

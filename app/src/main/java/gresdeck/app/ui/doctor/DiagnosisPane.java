@@ -76,7 +76,7 @@ final class DiagnosisPane extends VBox {
 
     private FlowPane buttons(Diagnosis found, boolean muted) {
         List<Button> buttons = new ArrayList<>();
-        if (found.isAboutFaultyCard() && ui.connection().canChange()) {
+        if (found.callsForRepair() && ui.connection().canChange()) {
             buttons.add(Widgets.button("repair-finding", "Repair…", () -> {
                 state.select(found.finding().nodes());
                 ui.actions().run("repair");
@@ -94,7 +94,7 @@ final class DiagnosisPane extends VBox {
         found.plan().ifPresent(request -> {
             buttons.add(Widgets.button(
                     "review-fix",
-                    found.isAboutFaultyCard() ? "Only drain…" : "Review the fix…",
+                    found.callsForRepair() ? "Only drain…" : "Review the fix…",
                     () -> ReviewDialog.open(ui, found.title(), "Apply", () -> request)));
             if (request instanceof ConfigRequest configure) {
                 buttons.add(Widgets.button("Export it…", () -> ExportDialog.showFor(ui, configure.edits())));

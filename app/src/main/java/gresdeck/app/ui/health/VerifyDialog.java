@@ -1,19 +1,19 @@
 package gresdeck.app.ui.health;
 
-import gresdeck.app.console.HealthService;
+import gresdeck.app.ui.review.TestFields;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.health.Verification;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.List;
 import javafx.scene.control.Button;
-import javafx.scene.control.ComboBox;
 import javafx.scene.control.Label;
-import javafx.scene.control.TextField;
 import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 
@@ -24,8 +24,7 @@ final class VerifyDialog {
     private final UiServices ui;
     private final List<String> nodes;
     private final TextPane results = new TextPane(14);
-    private final ComboBox<String> level = new ComboBox<>();
-    private final TextField script = Widgets.field("verify-script", "/usr/sbin/nhc");
+    private final TestFields tests = new TestFields("");
     private final Button again = Widgets.button("verify-again", "Verify again", () -> verify(false));
     private final Button accept = Widgets.button("verify-accept", "Accept these links and ports", () -> verify(true));
 
@@ -35,22 +34,9 @@ final class VerifyDialog {
     }
 
     void show() {
-        level.getItems()
-                .setAll(
-                        "Do not run it",
-                        "Level 1, seconds",
-                        "Level 2, minutes",
-                        "Level 3, a quarter of an hour",
-                        "Level 4, an hour or more");
-        level.getSelectionModel().selectFirst();
+
         results.setId("verification");
-        TextPane body = new TextPane(
-                14,
-                results,
-                new HBox(
-                        12,
-                        Widgets.captioned("dcgmi diag", level),
-                        Widgets.growing(Widgets.captioned("Your own check on the node", script))));
+        TextPane body = new TextPane(14, results, tests.view);
         body.addText("These two run as root, and only on a node that is drained and empty.", "muted", "fine");
         Sheet sheet = new Sheet("Verify " + Words.shortened(Hostlist.fold(nodes), 80), 720, body);
         sheet.setButtons("Close", again);
@@ -64,8 +50,13 @@ final class VerifyDialog {
 
     private void verify(boolean acceptsLinks) {
         Widgets.show(accept, false);
-        int diag = level.getSelectionModel().getSelectedIndex();
-        String path = script.getText().strip();
+        ReturnTests chosen;
+        try {
+            chosen = tests.tests("");
+        } catch (BadInputException e) {
+            results.showError(e.getMessage());
+            return;
+        }
         again.setDisable(true);
         results.replace(Widgets.label("Reading the cards…", "muted"));
         ui.connection()
@@ -76,7 +67,7 @@ final class VerifyDialog {
                                     if (acceptsLinks) {
                                         session.health().acceptLinks(nodes);
                                     }
-                                    return session.health().verify(nodes, new HealthService.Extras(diag, path));
+                                    return session.health().verify(nodes, chosen);
                                 },
                                 this::showResults,
                                 message -> {

@@ -104,7 +104,7 @@ final class NodeDetails extends InspectorPage {
         title.setMinHeight(Region.USE_PREF_SIZE);
         VBox box = new VBox(3, title, message);
         found.plan()
-                .filter(request -> ui.connection().canChange() && !found.isAboutFaultyCard())
+                .filter(request -> ui.connection().canChange() && !found.callsForRepair())
                 .ifPresent(request -> box.getChildren()
                         .add(Widgets.small(
                                 "Review the fix…",

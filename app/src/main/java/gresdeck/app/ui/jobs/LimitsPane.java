@@ -44,7 +44,7 @@ final class LimitsPane extends VBox {
     LimitsPane(ViewState state, UiServices ui) {
         this.state = state;
         this.ui = ui;
-        report = new DerivedReading<>(ui.connection(), ui.background(), LimitsReport::of);
+        report = new DerivedReading<>(ui.connection(), LimitsReport::of);
         table.setId("limits");
         table.setAccessibleText("Limits");
         table.setFixedCellSize(30);

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
+import gresdeck.app.console.ProcedureDriver;
+import gresdeck.app.console.Session;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.ViewState;
@@ -12,6 +14,7 @@ import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.change.campaign.CampaignOptions;
 import gresdeck.model.change.campaign.Member;
 import gresdeck.model.change.campaign.ScriptResult;
 import gresdeck.model.plan.JournalEntry;
@@ -21,6 +24,7 @@ import gresdeck.model.plan.Replay;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +42,10 @@ final class CampaignsPane extends TextPane {
 
     private final ViewState state;
     private final UiServices ui;
-    private Optional<JournalView> shown = Optional.empty();
+
+    private record Shown(JournalView history, List<String> drivers) {}
+
+    private Optional<Shown> shown = Optional.empty();
 
     CampaignsPane(ViewState state, UiServices ui) {
         super(14);
@@ -50,10 +57,16 @@ final class CampaignsPane extends TextPane {
 
     void fill() {
         JournalView history = ui.connection().history();
-        if (shown.equals(Optional.of(history))) {
+        Optional<Shown> now = Optional.of(new Shown(
+                history,
+                ui.connection().session().stream()
+                        .flatMap(session -> history.openProcedures().stream()
+                                .map(last -> session.driver().driverOf(history, last)))
+                        .toList()));
+        if (shown.equals(now)) {
             return;
         }
-        shown = Optional.of(history);
+        shown = now;
         clear();
         addAll(Campaign.latestParts(history).stream().limit(MOST_SHOWN).map(entry -> card(history, entry)));
         if (getChildren().isEmpty()) {
@@ -67,7 +80,8 @@ final class CampaignsPane extends TextPane {
     private TextPane card(JournalView history, JournalEntry entry) {
         Campaign campaign = Campaign.in(entry).orElseThrow();
         boolean isOpen = history.isOpen(entry) && ui.connection().canChange();
-        boolean goesOn = entry.status() == JournalEntry.Status.WAITING || entry.status() == JournalEntry.Status.RUNNING;
+        boolean goesOn = entry.goesOn();
+        Optional<ProcedureDriver> driver = ui.connection().session().map(Session::driver);
         Label badge = entry.status() == JournalEntry.Status.DONE
                 ? Widgets.fixed(campaign.stopping() ? "stopped" : "done", "badge", "good")
                 : goesOn
@@ -94,6 +108,14 @@ final class CampaignsPane extends TextPane {
                                                     .orElseThrow())));
         } else if (isOpen && !goesOn) {
             head.getChildren().add(Widgets.button("Carry on…", () -> ReviewDialog.finish(ui, entry)));
+        } else if (isOpen
+                && !history.isOwnChange(entry)
+                && driver.filter(one -> one.hasServer(entry)).isEmpty()) {
+            head.getChildren()
+                    .add(Widgets.button(
+                            "campaign-take-over",
+                            "Take over…",
+                            () -> ReviewDialog.open(ui, entry.title(), "Take over", () -> Replay.finish(entry))));
         }
         if (isOpen) {
             head.getChildren().add(Widgets.button("campaign-stop", "Stop…", () -> ReviewDialog.undo(ui, entry)));
@@ -108,12 +130,16 @@ final class CampaignsPane extends TextPane {
                         + Times.clock(parts.get(0).started(), state.now.get()) + " by "
                         + Words.printable(parts.get(0).admin()),
                 "muted");
+        card.addText(details(history, entry, driver), "muted");
+        entry.cause()
+                .filter(cause -> !goesOn && campaign.failed().isEmpty())
+                .ifPresent(cause -> card.addCallout(Words.printable(cause), "bad"));
         campaign.failed()
                 .forEach(member -> card.addCallout(member.node() + ": " + Words.printable(member.cause()), "bad"));
         campaign.places().entrySet().stream()
                 .collect(groupingBy(Map.Entry::getValue, LinkedHashMap::new, mapping(Map.Entry::getKey, toList())))
                 .forEach((place, nodes) -> {
-                    Label name = Widgets.fixed(Widgets.capitalized(place), "muted");
+                    Label name = Widgets.fixed(Widgets.capitalized(place.word()), "muted");
                     name.setMinWidth(80);
                     card.add(Widgets.row(10, name, Widgets.link(Widgets.clip(Hostlist.fold(nodes), 120), () -> {
                         state.select(nodes);
@@ -136,6 +162,30 @@ final class CampaignsPane extends TextPane {
                                     .findFirst())));
         }
         return card;
+    }
+
+    private String details(JournalView history, JournalEntry entry, Optional<ProcedureDriver> driver) {
+        CampaignOptions options = Campaign.in(entry).orElseThrow().options();
+        JournalEntry reviewed = history.lastReviewed(entry);
+        List<String> details = new ArrayList<>();
+        details.add(
+                entry.goesOn()
+                        ? "Driven by "
+                                + driver.map(one -> one.driverOf(history, entry))
+                                        .orElse("nobody")
+                        : "Last step at " + Times.clock(entry.started(), state.now.get()) + " by "
+                                + Words.printable(entry.admin()));
+        if (history.isOwn(reviewed) != history.isOwn(history.firstPart(entry))
+                || !reviewed.admin().equals(history.firstPart(entry).admin())) {
+            details.add(
+                    (reviewed.undoes() == null ? "taken over by " : "stopped by ") + Words.printable(reviewed.admin()));
+        }
+        if (options.start() != null && options.start().isAfter(state.now.get()) && entry.goesOn()) {
+            details.add("begins at " + Times.clock(options.start(), state.now.get()));
+        }
+        options.tests().targetVersion().ifPresent(target -> details.add("target " + target.describe()));
+        Words.nonEmpty(options.reservation()).forEach(name -> details.add("reservation " + Words.printable(name)));
+        return String.join(" · ", details);
     }
 
     private void showOutput(Map<String, ScriptResult> results, Optional<String> failed) {

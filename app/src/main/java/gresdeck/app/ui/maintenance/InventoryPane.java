@@ -2,6 +2,7 @@ package gresdeck.app.ui.maintenance;
 
 import static gresdeck.app.ui.state.Listeners.follow;
 import static gresdeck.app.ui.state.Listeners.onChange;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
@@ -13,11 +14,15 @@ import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.inventory.Inventory;
 import gresdeck.model.query.Filter;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import javafx.css.PseudoClass;
@@ -42,7 +47,7 @@ final class InventoryPane extends VBox {
         this.state = state;
         this.ui = ui;
         this.readings = readings;
-        task = new SerialTask(ui.background(), this::fill);
+        task = new SerialTask(ui.connection().tasks(), this::fill);
         table.setId("inventory");
         table.setAccessibleText("Versions");
         table.setFixedCellSize(30);
@@ -74,13 +79,18 @@ final class InventoryPane extends VBox {
             ui.actions().run("show-on-map");
         });
         Button maintain = Widgets.button(
-                "maintain-stragglers", "Maintain these nodes…", () -> MaintenanceActions.maintain(ui, chosen()));
+                "maintain-stragglers", "Maintain these nodes…", () -> MaintenanceActions.maintain(state, ui, chosen()));
         follow(
                 () -> maintain.setDisable(chosen().isEmpty() || !ui.connection().canChange()),
                 table.getSelectionModel().selectedItemProperty(),
                 state.clusterProperty());
         getChildren().addAll(Widgets.tall(table), Widgets.paneFoot(summary, Widgets.spacer(), onMap, maintain));
-        onChange(this::fill, state.clusterProperty(), state.filter, readings.revision);
+        onChange(
+                this::fill,
+                state.clusterProperty(),
+                state.filter,
+                readings.revision,
+                ui.connection().historyProperty());
     }
 
     private List<String> chosen() {
@@ -101,15 +111,31 @@ final class InventoryPane extends VBox {
             return;
         }
         Filter filter = state.filter.get();
+        Map<String, TargetVersion> targets = Campaign.targets(ui.connection().history());
         ui.connection()
                 .ifRead((session, cluster) -> task.run(
-                        () -> Inventory.of(filter.nodesOf(cluster), session.gpus()::latest)
+                        () -> Inventory.of(filter.nodesOf(cluster), session.gpus()::latest, targets)
                                 .rows(),
-                        this::show,
+                        rows -> show(rows, targets),
                         ui.notices()::warn));
     }
 
-    private void show(List<Inventory.Row> rows) {
+    private static String progress(List<Inventory.Row> rows, Map<String, TargetVersion> targets) {
+        return targets.values().stream()
+                .distinct()
+                .map(target -> {
+                    long reached = rows.stream()
+                            .filter(row -> row.item() == target.item() && target.isMetBy(row.value()))
+                            .flatMap(row -> row.nodes().stream())
+                            .filter(node -> target.equals(targets.get(node)))
+                            .count();
+                    return " · " + reached + " of " + Collections.frequency(targets.values(), target)
+                            + " at the target, " + target.describe();
+                })
+                .collect(joining());
+    }
+
+    private void show(List<Inventory.Row> rows, Map<String, TargetVersion> targets) {
         if (!Set.copyOf(rows).equals(Set.copyOf(table.getItems()))) {
             Set<List<Object>> selected = table.getSelectionModel().getSelectedItems().stream()
                     .map(InventoryPane::key)
@@ -131,8 +157,8 @@ final class InventoryPane extends VBox {
                                 .filter(scan -> !scan.cards().isEmpty())
                                 .isEmpty())
                 .count();
-        summary.setText(
-                Words.count(odd, "node") + " unlike the rest" + (unread == 0 ? "" : " · " + unread + " not read"));
+        summary.setText(Words.count(odd, "node") + " unlike the rest"
+                + (unread == 0 ? "" : " · " + unread + " not read") + progress(rows, targets));
     }
 
     private static List<Object> key(Inventory.Row row) {

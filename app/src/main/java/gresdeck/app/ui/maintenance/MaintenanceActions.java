@@ -18,7 +18,7 @@ public final class MaintenanceActions {
                 .key("Shift+M")
                 .when(() ->
                         ui.connection().canChange() && !state.selectedNames().isEmpty())
-                .does(() -> maintain(ui, Node.names(state.selectedNodes())));
+                .does(() -> maintain(state, ui, Node.names(state.selectedNodes())));
         ui.actions()
                 .define("reserve", "Change", "Reserve nodes for maintenance…")
                 .when(ui.connection()::canChange)
@@ -29,7 +29,8 @@ public final class MaintenanceActions {
                         new ReservationForm(Node.names(state.selectedNodes()), Optional.empty(), state.now.get())));
     }
 
-    static void maintain(UiServices ui, List<String> nodes) {
-        ReviewDialog.open(ui, "Maintain " + Hostlist.fold(nodes), "Start", new CampaignForm(ui, nodes));
+    static void maintain(ViewState state, UiServices ui, List<String> nodes) {
+        ReviewDialog.open(
+                ui, "Maintain " + Hostlist.fold(nodes), "Start", new CampaignForm(ui, nodes, state.now.get()));
     }
 }

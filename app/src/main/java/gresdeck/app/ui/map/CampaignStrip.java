@@ -30,8 +30,7 @@ final class CampaignStrip extends TextPane {
                                 ProgressBar bar = new ProgressBar(campaign.share());
                                 bar.setMinWidth(110);
                                 bar.setAccessibleText(campaign.summary());
-                                boolean goesOn = entry.status() == JournalEntry.Status.WAITING
-                                        || entry.status() == JournalEntry.Status.RUNNING;
+                                boolean goesOn = entry.goesOn();
                                 add(Widgets.row(
                                         10,
                                         bar,

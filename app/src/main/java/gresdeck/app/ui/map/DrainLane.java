@@ -12,19 +12,19 @@ import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
-import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.query.Outage;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,11 +103,11 @@ final class DrainLane extends VBox {
 
     /** The most recent first. */
     private List<Entry> entries(Cluster cluster) {
-        Map<String, JournalEntry.Line> repairs =
-                new HashMap<>(connection.history().nextSteps());
+        Map<String, RepairProcedure.NodeStatus> repairs = RepairProcedure.statuses(connection.history());
         repairs.keySet()
                 .removeIf(name -> cluster.node(name)
-                        .filter(node -> !node.label(NodeLabel.CAMPAIGN).matches("|done|skipped|queued"))
+                        .flatMap(CampaignPlace::of)
+                        .filter(place -> !place.isSettled() && place != CampaignPlace.QUEUED)
                         .isPresent());
         Map<String, String> inHand = Outage.inHand(connection.history());
         Function<List<Node>, Outage> outage = nodes -> monitor.outageOf(cluster, nodes, inHand, state.now.get())
@@ -124,8 +124,7 @@ final class DrainLane extends VBox {
                                 node.state().next(),
                                 outage.apply(List.of(node)).kind(),
                                 Optional.ofNullable(repairs.get(node.name()))
-                                        .flatMap(line ->
-                                                line.step().onNode().map(place -> place.action() + line.detail())),
+                                        .map(status -> List.of(status.next(), status.cause())),
                                 node.label(NodeLabel.CAMPAIGN),
                                 Optional.ofNullable(node.reason()).map(Reason::user)),
                         LinkedHashMap::new,

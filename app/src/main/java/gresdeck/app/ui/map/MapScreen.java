@@ -53,9 +53,7 @@ public final class MapScreen extends Screen {
         regrouping = new SerialTask(ui.background(), this::regroup);
         recoloring = new SerialTask(ui.background(), this::recolor);
         topology = new DerivedReading<>(
-                ui.connection(),
-                ui.background(),
-                (session, cluster) -> session.reader().topology());
+                ui.connection(), (session, cluster) -> session.reader().topology());
         follow(() -> topology.setWanted(state.grouping.get() == Grouping.SWITCH), state.grouping);
         Pane overlay = new Pane();
         overlay.setMouseTransparent(true);
@@ -81,7 +79,7 @@ public final class MapScreen extends Screen {
         setContent(
                 map::requestFocus,
                 new VBox(
-                        new MorningLine(state, ui, health),
+                        new StatusLine(state, ui, health),
                         past,
                         head,
                         Widgets.tall(new StackPane(map, emptyState)),

@@ -1,11 +1,12 @@
 package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.theme.Colors.Role;
+import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.NodeLabel;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.Reservation;
@@ -18,6 +19,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,11 @@ record NodeTag(String text, String brief, Role role) {
         if (edge != null) {
             String brief =
                     state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
-            String place = node.label(NodeLabel.CAMPAIGN);
-            return new NodeTag(place.matches("script|verify|failed") ? "maint: " + place : state.label(), brief, edge);
+            String text = CampaignPlace.of(node)
+                    .filter(Set.of(CampaignPlace.SCRIPT, CampaignPlace.VERIFY, CampaignPlace.FAILED)::contains)
+                    .map(place -> "maint: " + place.word())
+                    .orElse(state.label());
+            return new NodeTag(text, brief, edge);
         }
         if (state.equals(NodeState.UNKNOWN) && !cluster.jobsOn(node.name()).isEmpty()) {
             return new NodeTag(
@@ -52,13 +57,13 @@ record NodeTag(String text, String brief, Role role) {
                     Role.TEXT);
         }
         if (!state.takesJobs()) {
-            return new NodeTag(state.label(), "", state.has("NOT_RESPONDING") ? Role.WARNING : Role.TEXT);
+            return new NodeTag(state.label(), "", state.has(NodeFlag.NOT_RESPONDING) ? Role.WARNING : Role.TEXT);
         }
         return obstacle(node)
-                .or(() -> Optional.of(node.label(NodeLabel.CAMPAIGN))
-                        .filter(place -> place.matches("queued|done"))
-                        .map(place ->
-                                new NodeTag("maint: " + place, "", place.equals("done") ? Role.ACCENT : Role.MUTED)))
+                .or(() -> CampaignPlace.of(node)
+                        .filter(Set.of(CampaignPlace.QUEUED, CampaignPlace.DONE)::contains)
+                        .map(place -> new NodeTag(
+                                "maint: " + place.word(), "", place == CampaignPlace.DONE ? Role.ACCENT : Role.MUTED)))
                 .or(() -> reservation(cluster, node))
                 .or(() -> planned(cluster, node))
                 .or(() -> stranded(node, findings))
@@ -99,15 +104,18 @@ record NodeTag(String text, String brief, Role role) {
 
     /** Such as "maint in 30 min". */
     static String countdown(Reservation reservation, Instant now) {
-        return (reservation.isMaintenance() ? "maint in " : "reserved in ")
-                + Times.span(reservation.startsIn(now).orElse(Duration.ZERO));
+        return (reservation.isMaintenance() ? "maint " : "reserved ")
+                + reservation
+                        .startsIn(now)
+                        .map(wait -> "in " + Times.span(wait))
+                        .orElse("now");
     }
 
     /** Only where GPUs look free, since backfill keeps them for that job. */
     private static Optional<NodeTag> planned(Cluster cluster, Node node) {
         return cluster.plannedOn(node.name())
                 .map(job -> "planned for job " + job.label())
-                .or(() -> Optional.of("planned").filter(word -> node.state().has("PLANNED")))
+                .or(() -> Optional.of("planned").filter(word -> node.state().has(NodeFlag.PLANNED)))
                 .filter(text -> node.count(Gpu.Use.FREE) > 0)
                 .map(text -> new NodeTag(text, "plan", Role.ACCENT));
     }

@@ -50,7 +50,7 @@ final class TimeBar extends HBox {
         super(12);
         this.state = state;
         this.ui = ui;
-        reading = new SerialTask(ui.background(), this::read);
+        reading = new SerialTask(ui.connection().tasks(), this::read);
         setId("time-bar");
         getStyleClass().addAll("banner", "note", "middle");
         slider.setAccessibleText("Time");
@@ -135,7 +135,7 @@ final class TimeBar extends HBox {
                 .ifPresent(session -> reading.run(
                         () -> session.past().at(at),
                         moment -> {
-                            if (isVisible() && ui.connection().isCurrent(session)) {
+                            if (isVisible()) {
                                 source.setText(
                                         switch (moment.source()) {
                                             case RECORD -> "As it was recorded.";

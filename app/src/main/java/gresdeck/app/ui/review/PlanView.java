@@ -8,6 +8,7 @@ import gresdeck.app.ui.widgets.DiffView;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
+import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
@@ -46,10 +47,7 @@ public final class PlanView extends VBox {
         getChildren().clear();
         addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
         addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
-        plan.steps().stream()
-                .map(step -> step.risk().reach())
-                .filter(reach -> !reach.isEmpty())
-                .distinct()
+        plan.reach().stream()
                 .reduce((first, next) -> first + ", " + next)
                 .ifPresent(reach ->
                         getChildren().add(Widgets.styled(Widgets.callout("This " + reach + ".", "warning"), "strong")));
@@ -78,7 +76,11 @@ public final class PlanView extends VBox {
                 step -> step(
                         Widgets.paragraph(
                                 Words.printable(step.summary()),
-                                step.first().risk().changes() ? "label" : "muted"),
+                                step.first()
+                                                .filter(first -> first.risk().changes())
+                                                .isPresent()
+                                        ? "label"
+                                        : "muted"),
                         step));
     }
 
@@ -95,9 +97,12 @@ public final class PlanView extends VBox {
                         4,
                         Widgets.label(
                                 step.first()
-                                        .fileEdit()
+                                        .flatMap(Step::fileEdit)
                                         .map(edit -> Words.printable(edit.path()))
-                                        .orElse("The script"),
+                                        .orElse(
+                                                step.diffLines().get(0).startsWith("@@")
+                                                        ? "The config files"
+                                                        : "The script"),
                                 "caption"),
                         DiffView.of(step.diffLines())));
     }
@@ -121,7 +126,7 @@ public final class PlanView extends VBox {
     public void show(JournalEntry entry) {
         getChildren().clear();
         boolean many = entry.lines().size() > MOST_SHOWN;
-        List<StepReport> steps = StepReport.of(entry.lines());
+        List<StepReport> steps = entry.report();
         addDiffs(entry.status() == JournalEntry.Status.RUNNING ? List.of() : steps);
         addHeading("Steps", steps, () -> show(entry));
         addAll(

@@ -207,11 +207,11 @@ public final class ReviewDialog {
 
         planView.show(entry);
         sheet.setTitle(Words.printable(entry.title()) + ": " + entry.status().word());
-        undo.setDisable(entry.attempted().isEmpty());
+        undo.setDisable(entry.attempted().isEmpty() && !entry.isPart());
         sheet.setButtons(
                 sheet::close,
                 undo,
-                Widgets.button(entry.kind().runsInParts() ? "Next step…" : "Try the rest again…", () -> {
+                Widgets.button(entry.isPart() ? "Next step…" : "Try the rest again…", () -> {
                     sheet.close();
                     finish(ui, entry);
                 }),

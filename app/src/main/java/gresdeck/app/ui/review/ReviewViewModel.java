@@ -118,10 +118,7 @@ final class ReviewViewModel {
     String scope() {
         return "on " + Words.printable(session.profile().name())
                 + review().stream()
-                        .flatMap(review -> review.plan().steps().stream())
-                        .map(step -> step.risk().reach())
-                        .filter(reach -> !reach.isEmpty())
-                        .distinct()
+                        .flatMap(review -> review.plan().reach().stream())
                         .map(" · "::concat)
                         .collect(joining());
     }
@@ -163,7 +160,7 @@ final class ReviewViewModel {
         }
         Outcome.Ran ran = (Outcome.Ran) outcome;
         JournalEntry entry = ran.entry();
-        if (entry.changesConfig() || entry.kind().runsInParts()) {
+        if (entry.changesConfig() || entry.isPart()) {
             connection.refresh();
         }
         if (entry.status() == JournalEntry.Status.DONE || entry.status() == JournalEntry.Status.WAITING) {

@@ -4,6 +4,7 @@ import gresdeck.app.console.AppServices;
 import gresdeck.app.console.RefreshLoop;
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.tasks.Background;
+import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
@@ -11,16 +12,20 @@ import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.join.CardObstacles;
 import gresdeck.model.join.IdxTables;
 import gresdeck.model.past.Moment;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.beans.value.ObservableValue;
@@ -35,6 +40,7 @@ public final class ClusterConnection {
 
     private final AppServices services;
     private final Background background;
+    private final Background tasks;
     private final ObjectProperty<Profile> profile = new SimpleObjectProperty<>(Profile.DEMO);
     private final ObjectProperty<Optional<Session>> session = new SimpleObjectProperty<>(Optional.empty());
     private final ObjectProperty<Optional<Cluster>> cluster = new SimpleObjectProperty<>(Optional.empty());
@@ -54,17 +60,56 @@ public final class ClusterConnection {
 
     private volatile Marks marks = Marks.NONE;
 
+    /** Loads of the journal never overlap, so an older one cannot replace a newer one. */
+    private final SerialTask historyLoads;
+
+    /** The sessions that have been left, and may still finish a running change. */
+    private final Set<Session> closing = new HashSet<>();
+
+    private BiConsumer<Profile, List<JournalEntry>> leaveListener = (left, resting) -> {};
+
     public ClusterConnection(AppServices services, Background background) {
         this.services = services;
         this.background = background;
+        tasks = background.within(session::get);
+        historyLoads = new SerialTask(tasks, this::reloadHistory);
+    }
+
+    /** For work on the open cluster. A result that arrives after that was closed is dropped. */
+    public Background tasks() {
+        return tasks;
     }
 
     public void open(Profile next) {
         open(next, () -> services.open(next));
     }
 
-    public void open(Profile next, Supplier<Session> opener) {
+    /** It is told of the procedures that rest because another cluster is opened. */
+    public void onLeave(BiConsumer<Profile, List<JournalEntry>> listener) {
+        leaveListener = listener;
+    }
+
+    /** The procedures that go on only while this window shows their cluster. */
+    public List<JournalEntry> driven() {
+        return session().map(open -> open.driver().driven(history())).orElse(List.of());
+    }
+
+    public boolean isChanging() {
+        return Stream.concat(session().stream(), closing.stream())
+                .anyMatch(open -> open.changes().isChanging());
+    }
+
+    private void leaveFor(Profile next) {
+        Profile left = profile();
+        List<JournalEntry> resting = driven();
         close();
+        if (!resting.isEmpty() && !(next.kind() == left.kind() && next.host().equals(left.host()))) {
+            leaveListener.accept(left, resting);
+        }
+    }
+
+    public void open(Profile next, Supplier<Session> opener) {
+        leaveFor(next);
         profile.set(next);
         attempt(
                 opener,
@@ -76,7 +121,7 @@ public final class ClusterConnection {
     /** Switches only if the source can be read, so that a bad file leaves the current cluster open. */
     public void openIfReadable(Supplier<Session> opener, Runnable done, Consumer<String> failed) {
         Consumer<Session> switchTo = opened -> {
-            close();
+            leaveFor(opened.profile());
             profile.set(opened.profile());
             start(opened);
             done.run();
@@ -114,7 +159,9 @@ public final class ClusterConnection {
     }
 
     private void discard(Session unwanted) {
-        background.perform(unwanted::close, () -> {}, message -> {});
+        unwanted.driver().stop();
+        closing.add(unwanted);
+        background.perform(unwanted::close, () -> closing.remove(unwanted), message -> closing.remove(unwanted));
     }
 
     private void start(Session opened) {
@@ -155,8 +202,9 @@ public final class ClusterConnection {
         if (first) {
             Profile opened = session().orElseThrow().profile();
             background.perform(() -> services.rememberCluster(opened), () -> {}, message -> {});
-            reloadHistory();
         }
+        // The command line, a server and other admins write entries too.
+        reloadHistory();
     }
 
     private void show(Failure described) {
@@ -203,9 +251,12 @@ public final class ClusterConnection {
     }
 
     public void reloadHistory() {
+        if (historyLoads.deferIfBusy()) {
+            return;
+        }
         session().ifPresent(open -> {
-            Consumer<JournalView> show = loaded -> history.set(isCurrent(open) ? loaded : history());
-            background.run(
+            Consumer<JournalView> show = loaded -> history.set(loaded.equals(history()) ? history() : loaded);
+            historyLoads.run(
                     open.changes()::history,
                     show,
                     message -> show.accept(new JournalView(List.of(), List.of(message))));

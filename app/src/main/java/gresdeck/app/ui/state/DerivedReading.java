@@ -1,7 +1,6 @@
 package gresdeck.app.ui.state;
 
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.tasks.Background;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.model.cluster.Cluster;
 import java.util.Optional;
@@ -15,16 +14,16 @@ public final class DerivedReading<T> {
     public final ObjectProperty<Optional<T>> value = new SimpleObjectProperty<>(Optional.empty());
 
     private final ClusterConnection connection;
-    private final Background background;
+
     private final BiFunction<Session, Cluster, T> maker;
     private final SerialTask task;
     private boolean wanted;
 
-    public DerivedReading(ClusterConnection connection, Background background, BiFunction<Session, Cluster, T> maker) {
+    public DerivedReading(ClusterConnection connection, BiFunction<Session, Cluster, T> maker) {
         this.connection = connection;
-        this.background = background;
+
         this.maker = maker;
-        task = new SerialTask(background, this::update);
+        task = new SerialTask(connection.tasks(), this::update);
         Listeners.onChange(() -> value.set(Optional.empty()), connection.sessionProperty());
         Listeners.onChange(this::update, connection.clusterProperty());
     }
@@ -38,12 +37,8 @@ public final class DerivedReading<T> {
         if (!task.deferIfBusy() && wanted) {
             connection.ifRead((session, cluster) -> task.run(
                     () -> maker.apply(session, cluster),
-                    made -> {
-                        if (connection.isCurrent(session)) {
-                            value.set(Optional.of(made));
-                        }
-                    },
-                    background::warn));
+                    made -> value.set(Optional.of(made)),
+                    connection.tasks()::warn));
         }
     }
 }

@@ -157,11 +157,9 @@ public final class DoctorViewModel {
     public void mute(Diagnosis finding, boolean mute) {
         report.get().ifPresent(shown -> {
             Session session = connection.session().orElseThrow();
-            background.run(() -> session.doctor().mute(shown, List.of(finding), mute), fresh -> {
-                if (connection.isCurrent(session)) {
-                    show(Optional.of(fresh));
-                }
-            });
+            connection
+                    .tasks()
+                    .run(() -> session.doctor().mute(shown, List.of(finding), mute), fresh -> show(Optional.of(fresh)));
         });
     }
 }

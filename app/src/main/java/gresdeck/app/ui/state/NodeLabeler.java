@@ -2,7 +2,7 @@ package gresdeck.app.ui.state;
 
 import static gresdeck.app.ui.state.Listeners.onChange;
 
-import gresdeck.app.ui.tasks.Background;
+import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.inventory.Inventory;
@@ -19,15 +19,14 @@ public final class NodeLabeler {
 
     private final ClusterConnection connection;
 
-    private final Background background;
+    private final SerialTask task;
     private final Clock clock;
     private Instant due = Instant.MIN;
-    private boolean working;
 
-    public NodeLabeler(ClusterConnection connection, CardReadings readings, Background background, Clock clock) {
+    public NodeLabeler(ClusterConnection connection, CardReadings readings, Clock clock) {
         this.connection = connection;
 
-        this.background = background;
+        task = new SerialTask(connection.tasks(), this::tick);
         this.clock = clock;
         onChange(() -> due = Instant.MIN, readings.revision, connection.sessionProperty());
         onChange(
@@ -40,34 +39,25 @@ public final class NodeLabeler {
 
     /** Call it every second. */
     public void tick() {
-        if (working || clock.instant().isBefore(due)) {
+        if (clock.instant().isBefore(due) || task.deferIfBusy()) {
             return;
         }
         JournalView history = connection.history();
         connection.ifRead((session, cluster) -> {
-            working = true;
             due = clock.instant().plus(AT_LEAST_EVERY);
-            background.run(
+            task.run(
                     () -> {
                         Map<String, Map<NodeLabel, String>> labels = Inventory.of(
-                                        cluster.nodes(), session.gpus()::latest)
+                                        cluster.nodes(), session.gpus()::latest, Campaign.targets(history))
                                 .labels();
                         Campaign.places(history)
                                 .forEach((node, place) -> labels.computeIfAbsent(
                                                 node, name -> new EnumMap<>(NodeLabel.class))
-                                        .put(NodeLabel.CAMPAIGN, place));
+                                        .put(NodeLabel.CAMPAIGN, place.word()));
                         return labels;
                     },
-                    labels -> {
-                        working = false;
-                        if (connection.isCurrent(session)) {
-                            connection.label(labels);
-                        }
-                    },
-                    message -> {
-                        working = false;
-                        background.warn(message);
-                    });
+                    connection::label,
+                    connection.tasks()::warn);
         });
     }
 }

@@ -23,7 +23,7 @@ public final class SerialTask {
 
     public <T> void run(Supplier<T> work, Consumer<T> done, Consumer<String> failed) {
         working = true;
-        background.run(work, thenNext(done), thenNext(failed));
+        background.runInAnyScope(work, thenNext(background.inScope(done)), thenNext(background.inScope(failed)));
     }
 
     private <T> Consumer<T> thenNext(Consumer<T> action) {

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.theme;
 
 import gresdeck.app.ui.state.Coloring;
+import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.gpu.ComputeMode;
@@ -79,15 +80,13 @@ public record MetricColor(String key, String label, Color color) {
                                         Set.of("ecc", "power").containsAll(List.of(drift.split(", "))) ? 1 : 2,
                                         "≠"));
             case CAMPAIGN ->
-                Optional.of(node.label(NodeLabel.CAMPAIGN))
-                        .filter(place -> !place.isEmpty())
-                        .map(place -> switch (place) {
-                            case "queued" -> at(coloring, 0, "");
-                            case "done" -> at(coloring, 1, "✓");
-                            case "skipped" -> at(coloring, 2, "–");
-                            case "failed" -> at(coloring, 4, "!");
-                            default -> at(coloring, 3, "…");
-                        });
+                CampaignPlace.of(node).map(place -> switch (place) {
+                    case QUEUED -> at(coloring, 0, "");
+                    case DONE -> at(coloring, 1, "✓");
+                    case SKIPPED -> at(coloring, 2, "–");
+                    case FAILED -> at(coloring, 4, "!");
+                    default -> at(coloring, 3, "…");
+                });
             default -> scan.flatMap(found -> of(coloring, found, index));
         };
     }
@@ -121,7 +120,7 @@ public record MetricColor(String key, String label, Color color) {
         return Faults.of(scan).stream()
                 .filter(fault -> fault.affects(index))
                 .findFirst()
-                .map(fault -> fault.cure().isUrgent() ? at(Coloring.HEALTH, 3, "!") : at(Coloring.HEALTH, 2, "~"))
+                .map(fault -> fault.needs().isUrgent() ? at(Coloring.HEALTH, 3, "!") : at(Coloring.HEALTH, 2, "~"))
                 .orElse(scan.log().gap().isEmpty() ? at(Coloring.HEALTH, 0, "") : at(Coloring.HEALTH, 1, "?"));
     }
 

@@ -56,7 +56,7 @@ public final class UsageScreen extends Screen {
     public UsageScreen(ViewState state, UiServices ui, Colors colors) {
         super(ScreenId.USAGE, state, ui);
         this.colors = colors;
-        reading = new LatestTask(ui.background());
+        reading = new LatestTask(ui.connection().tasks());
         table.setId("ledger");
         table.setAccessibleText("GPU-hours");
         table.setFixedCellSize(30);

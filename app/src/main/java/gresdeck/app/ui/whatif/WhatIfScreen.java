@@ -64,7 +64,7 @@ public final class WhatIfScreen extends Screen {
     public WhatIfScreen(
             ViewState state, UiServices ui, NodeHealth health, Colors colors, ObservableValue<Optional<Draft>> draft) {
         super(ScreenId.WHAT_IF, state, ui);
-        model = new WhatIfViewModel(ui.connection(), ui.background(), draft);
+        model = new WhatIfViewModel(ui.connection(), draft);
         readings = health.readings();
         map = new ForecastMap(state, health, colors);
         clear = Widgets.small("Clear the stack", model::clearStack);

@@ -4,7 +4,6 @@ import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.Listeners;
-import gresdeck.app.ui.tasks.Background;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.Draft;
@@ -12,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import javafx.beans.property.BooleanProperty;
@@ -54,10 +52,10 @@ final class WhatIfViewModel {
     private boolean visible;
     private int chosen = -1;
 
-    WhatIfViewModel(ClusterConnection connection, Background background, ObservableValue<Optional<Draft>> draft) {
+    WhatIfViewModel(ClusterConnection connection, ObservableValue<Optional<Draft>> draft) {
         this.connection = connection;
         this.draft = draft;
-        computing = new SerialTask(background, this::update);
+        computing = new SerialTask(connection.tasks(), this::update);
         Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, user, withoutPlugins, withEdits);
         Listeners.onChange(
                 this::update,
@@ -137,16 +135,7 @@ final class WhatIfViewModel {
                 known.map(old -> old.at(cluster).with(session.reader().scheduler()))
                         .orElseGet(() -> session.config().whatIf(cluster)),
                 reusable);
-        Consumer<Answer> done = fresh -> {
-            if (connection.isCurrent(session)) {
-                show(fresh, known.isEmpty());
-            }
-        };
-        computing.run(work, done, message -> {
-            if (connection.isCurrent(session)) {
-                clearAnswer(message);
-            }
-        });
+        computing.run(work, fresh -> show(fresh, known.isEmpty()), this::clearAnswer);
     }
 
     private void show(Answer fresh, boolean configWasRead) {

@@ -13,7 +13,7 @@ class WhatIfViewModelTest extends WithoutDisplay {
 
     @BeforeEach
     void showTheScreen() {
-        model = new WhatIfViewModel(connection, background, new SimpleObjectProperty<>(Optional.empty()));
+        model = new WhatIfViewModel(connection, new SimpleObjectProperty<>(Optional.empty()));
         model.setVisible(true);
     }
 

@@ -1,11 +1,17 @@
 package gresdeck.model.change.campaign;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
+import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * A rolling maintenance at one moment. Each of its journal entries holds one, so any entry is enough to go on from.
@@ -36,11 +43,30 @@ public record Campaign(
         String done,
         Map<String, String> leftOut,
         Map<String, Integer> attempts,
-        boolean stopping) {
+        boolean stopping,
+        CampaignOptions options) {
+    public Campaign {
+        options = requireNonNullElse(options, CampaignOptions.NONE);
+    }
+
     public static Optional<Campaign> in(JournalEntry entry) {
-        return entry.steps(CampaignProgress.class).stream()
-                .map(CampaignProgress::campaign)
-                .findFirst();
+        return entry.procedure(CampaignProcedure.class).map(CampaignProcedure::campaign);
+    }
+
+    /** By node, the target version of the campaign that it is in. */
+    public static Map<String, TargetVersion> targets(JournalView history) {
+        Map<String, TargetVersion> targets = new HashMap<>();
+        open(history)
+                .forEach(campaign -> campaign.options()
+                        .tests()
+                        .targetVersion()
+                        .ifPresent(target ->
+                                campaign.places().keySet().forEach(node -> targets.putIfAbsent(node, target))));
+        return targets;
+    }
+
+    private static Stream<Campaign> open(JournalView history) {
+        return history.openProcedures().stream().flatMap(entry -> in(entry).stream());
     }
 
     /** The latest entry of each campaign, newest first. */
@@ -51,27 +77,29 @@ public record Campaign(
     }
 
     /** By node, where it is in a campaign that has not ended. */
-    public static Map<String, String> places(JournalView history) {
-        Map<String, String> places = new HashMap<>();
-        latestParts(history).stream()
-                .filter(entry -> entry.status() != JournalEntry.Status.DONE)
-                .flatMap(entry -> in(entry).stream())
-                .forEach(campaign -> campaign.places().forEach(places::putIfAbsent));
+    public static Map<String, CampaignPlace> places(JournalView history) {
+        Map<String, CampaignPlace> places = new HashMap<>();
+        open(history).forEach(campaign -> campaign.places().forEach(places::putIfAbsent));
         return places;
     }
 
-    /** By node: queued, draining, script, reboot, verify, failed, done or skipped. */
-    public Map<String, String> places() {
-        Map<String, String> places = new LinkedHashMap<>();
-        out.forEach(member -> places.put(member.node(), member.hasFailed() ? "failed" : member.phase().word));
-        Hostlist.expand(done).forEach(node -> places.put(node, "done"));
-        leftOut.values().forEach(nodes -> Hostlist.expand(nodes).forEach(node -> places.put(node, "skipped")));
-        Hostlist.expand(waiting).forEach(node -> places.put(node, "queued"));
+    public Map<String, CampaignPlace> places() {
+        Map<String, CampaignPlace> places = new LinkedHashMap<>();
+        out.forEach(member -> places.put(member.node(), member.place()));
+        Hostlist.expand(done).forEach(node -> places.put(node, CampaignPlace.DONE));
+        leftOut.values()
+                .forEach(nodes -> Hostlist.expand(nodes).forEach(node -> places.put(node, CampaignPlace.SKIPPED)));
+        Hostlist.expand(waiting).forEach(node -> places.put(node, CampaignPlace.QUEUED));
         return places;
     }
 
     public List<Member> failed() {
         return out.stream().filter(Member::hasFailed).toList();
+    }
+
+    /** Present until its start time has come, by Slurm's clock. */
+    public Optional<Instant> startsAfter(Cluster cluster) {
+        return Optional.ofNullable(options.start()).filter(cluster.slurmTime()::isBefore);
     }
 
     boolean isOver() {
@@ -85,17 +113,16 @@ public record Campaign(
 
     /** From 0 to 1. */
     public double share() {
-        long settled = places().values().stream()
-                .filter(place -> place.equals("done") || place.equals("skipped"))
-                .count();
+        long settled =
+                places().values().stream().filter(CampaignPlace::isSettled).count();
         return (double) settled / Math.max(1, places().size());
     }
 
     /** Such as "3 of 10 nodes done, 2 out". */
     public String summary() {
-        Collection<String> places = places().values();
-        int skipped = Collections.frequency(places, "skipped");
-        return Collections.frequency(places, "done") + " of " + Words.count(places.size(), "node") + " done"
+        Collection<CampaignPlace> places = places().values();
+        int skipped = Collections.frequency(places, CampaignPlace.SKIPPED);
+        return Collections.frequency(places, CampaignPlace.DONE) + " of " + Words.count(places.size(), "node") + " done"
                 + (out.isEmpty() ? "" : ", " + out.size() + " out")
                 + (failed().isEmpty() ? "" : ", " + failed().size() + " failed")
                 + (skipped == 0 ? "" : ", " + skipped + " skipped");
@@ -118,7 +145,7 @@ public record Campaign(
         return !node.isOutOfService()
                 && node.isAwake()
                 && !node.state().hasReboot()
-                && !node.state().has("NOT_RESPONDING");
+                && !node.state().has(NodeFlag.NOT_RESPONDING);
     }
 
     static String whyUnavailable(Optional<Node> node) {

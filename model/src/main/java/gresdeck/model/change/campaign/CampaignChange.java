@@ -4,7 +4,6 @@ import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
@@ -24,24 +23,14 @@ public record CampaignChange() implements ChangeKind {
         return Map.of(
                 "maintain",
                 CampaignRequest.class,
-                "campaign-progress",
-                CampaignProgress.class,
+                "campaign-procedure",
+                CampaignProcedure.class,
                 "move-member",
                 MoveMember.class,
                 "start-script",
                 StartScript.class,
                 "script-result",
                 ScriptResult.class);
-    }
-
-    @Override
-    public boolean runsInParts() {
-        return true;
-    }
-
-    @Override
-    public Plan guard(ChangeKind other, Plan plan, Facts facts) {
-        return CampaignGuard.check(other, plan, facts);
     }
 
     @Override
@@ -57,7 +46,8 @@ public record CampaignChange() implements ChangeKind {
             }
             return;
         }
-        CampaignProgress last = replay.entry().steps(CampaignProgress.class).get(0);
+        CampaignProcedure last =
+                replay.entry().procedure(CampaignProcedure.class).orElseThrow();
         CampaignState state = new CampaignState(last.campaign());
         state.follow(replay.entry(), facts.cluster());
         state.script = replay.script().isEmpty() ? state.script : replay.script();

@@ -46,7 +46,17 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours) {
                 .toList();
     }
 
-    static CampaignEstimate of(List<Outlook> nodes, int atMost, Duration work, Instant now) {
+    /** Each rack begins when the one before is done. */
+    static CampaignEstimate of(List<Outlook> nodes, Racks racks, int atMost, Duration work, Instant start) {
+        CampaignEstimate sum = new CampaignEstimate(atMost, start, 0);
+        for (List<Outlook> rack : racks.split(nodes)) {
+            CampaignEstimate part = of(rack, atMost, work, sum.end);
+            sum = new CampaignEstimate(atMost, part.end, sum.gpuHours + part.gpuHours);
+        }
+        return sum;
+    }
+
+    private static CampaignEstimate of(List<Outlook> nodes, int atMost, Duration work, Instant now) {
         PriorityQueue<Instant> turns = new PriorityQueue<>(Collections.nCopies(Math.min(atMost, nodes.size()), now));
         long seconds = 0;
         for (Outlook node : nodes) {
@@ -66,7 +76,8 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours) {
     }
 
     /** For the chosen limit and its neighbours. */
-    static List<String> sentences(List<Outlook> nodes, int atMost, Duration work, Instant now) {
+    static List<String> sentences(
+            List<Outlook> nodes, Racks racks, int atMost, Duration work, Instant start, Instant now) {
         List<Outlook> bounded =
                 nodes.stream().filter(node -> !node.empty().equals(Instant.MAX)).toList();
         List<String> open = nodes.subList(bounded.size(), nodes.size()).stream()
@@ -84,7 +95,7 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours) {
             LongStream.of(atMost / 2, atMost - 1L, atMost, atMost + 1L, atMost * 2L)
                     .filter(limit -> limit == atMost || (limit > 0 && limit <= bounded.size()))
                     .distinct()
-                    .mapToObj(limit -> of(bounded, (int) limit, work, now))
+                    .mapToObj(limit -> of(bounded, racks, (int) limit, work, start))
                     .forEach(estimate -> sentences.add(String.format(
                             Locale.ROOT,
                             "At most %d%s: finished in %s, at %s; %,.1f GPU-hours idle.",

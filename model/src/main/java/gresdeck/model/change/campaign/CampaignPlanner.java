@@ -1,12 +1,11 @@
 package gresdeck.model.change.campaign;
 
-import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.RebootNode;
 import gresdeck.model.change.repair.Repair;
-import gresdeck.model.change.repair.ReturnNode;
 import gresdeck.model.change.repair.SaveEvidence;
-import gresdeck.model.change.repair.VerifyNode;
+import gresdeck.model.change.repair.VerifiedReturn;
+import gresdeck.model.change.reservation.ReservationChange;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.fact.Answer;
@@ -49,10 +48,17 @@ final class CampaignPlanner {
     void retry() {
         for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
             Member again = member.retried(!state.script.equals(state.start.script()));
-            if (member.repair().takenOver(cluster).isPresent()) {
+            if (member.repair().takenOver(cluster).isPresent()
+                    && cluster.node(member.node()).filter(Campaign::isAvailable).isEmpty()) {
+                plan.block(
+                        ConcernKind.NODE_STATE,
+                        member.node() + ": "
+                                + member.repair().takenOver(cluster).orElseThrow()
+                                + " Return it to service and retry, or skip it.");
+            } else if (member.repair().takenOver(cluster).isPresent()) {
                 state.put(member.fromTheStart());
                 state.requeue(member.node());
-                plan.effect(member.node() + " is queued again, and starts from the beginning once it is in service.");
+                plan.effect(member.node() + " is queued again, and starts from the beginning.");
             } else {
                 state.put(again);
                 state.unmarkable.remove(member.node());
@@ -99,7 +105,7 @@ final class CampaignPlanner {
         state.members().stream().filter(Member::hasFailed).forEach(this::putCauseInReason);
         if (state.stopping) {
             release();
-        } else if (!state.hasFailure()) {
+        } else if (!state.hasFailure() && state.start.startsAfter(cluster).isEmpty()) {
             drainNext();
         }
         state.members().stream()
@@ -110,17 +116,21 @@ final class CampaignPlanner {
         plan.stage("Run the script", scripts);
         plan.stage("Save evidence", rebooting.stream().map(SaveEvidence::new).toList());
         plan.stage("Reboot", rebooting.stream().map(RebootNode::new).toList());
-        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList());
-        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
-        plan.stage(
-                "Return",
-                verifying.stream()
-                        .map(repair -> new ReturnNode(
-                                repair,
-                                ServiceState.of(cluster.node(repair.node()).orElseThrow())))
-                        .toList());
-        plan.stage(
-                "Next", List.of(new CampaignProgress(state.now(), !plan.build().isEmpty())));
+        VerifiedReturn.plan(plan, facts, verifying, state.start.options().tests(), Repair::holds);
+        releaseReservation();
+        plan.then(new CampaignProcedure(state.now(), !plan.build().steps().isEmpty()));
+    }
+
+    /** Each node leaves the reservation once it is done, and the rest at the campaign's end. */
+    private void releaseReservation() {
+        if (!state.start.options().reservation().isEmpty()) {
+            Campaign now = state.now();
+            ReservationChange.release(
+                    plan,
+                    cluster,
+                    now.options().reservation(),
+                    now.isOver() ? now.places().keySet() : state.released());
+        }
     }
 
     private Node node(Member member) {
@@ -146,7 +156,7 @@ final class CampaignPlanner {
             observeScript(member);
         } else if (member.phase() == Member.Phase.REBOOT
                 && repair.acted()
-                && repair.waitsFor(cluster).isEmpty()) {
+                && repair.awaited(cluster).isEmpty()) {
             state.put(
                     repair.hasBooted(node(member))
                             ? member.in(Member.Phase.VERIFY)
@@ -237,9 +247,12 @@ final class CampaignPlanner {
                         .flatMap(name -> cluster.node(name).stream())
                         .filter(Campaign::isAvailable)
                         .toList();
-        for (CampaignEstimate.Outlook next : CampaignEstimate.inTurn(cluster, available).stream()
-                .limit(Math.max(0, room))
-                .toList()) {
+        List<CampaignEstimate.Outlook> inTurn = available.isEmpty()
+                ? List.of()
+                : Racks.of(facts)
+                        .next(CampaignEstimate.inTurn(cluster, available), state.out.keySet(), state.released());
+        for (CampaignEstimate.Outlook next :
+                inTurn.stream().limit(Math.max(0, room)).toList()) {
             Node node = next.node();
             state.waiting.remove(node.name());
             state.put(new Member(
@@ -265,7 +278,7 @@ final class CampaignPlanner {
     }
 
     private void advance(Member earlier) {
-        boolean isReady = earlier.repair().waitsFor(cluster).isEmpty();
+        boolean isReady = earlier.repair().awaited(cluster).isEmpty();
         Member member = earlier;
         if (member.phase() == Member.Phase.DRAINING && isReady && !state.hasFailure()) {
             if (!state.script.isEmpty()) {

@@ -1,11 +1,16 @@
 package gresdeck.model.change.campaign;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import gresdeck.model.change.nodestate.DrainRequest;
+import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.Repair;
+import gresdeck.model.change.reservation.ReservationRequest;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Reservation;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -16,12 +21,16 @@ import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts a rolling maintenance.
@@ -31,9 +40,17 @@ import java.util.stream.Collectors;
  * @param minutes the work on one node, for the estimate; 0 for {@link #assumedMinutes}
  */
 public record CampaignRequest(
-        String id, List<String> nodes, String reason, int atMost, String script, boolean reboots, long minutes)
+        String id,
+        List<String> nodes,
+        String reason,
+        int atMost,
+        String script,
+        boolean reboots,
+        long minutes,
+        CampaignOptions options)
         implements ChangeRequest {
     public CampaignRequest {
+        options = requireNonNullElse(options, CampaignOptions.NONE);
         // scontrol drops a double quote at either end.
         reason = new DrainRequest(nodes, reason, DrainRequest.ExistingReason.KEEP)
                 .reason()
@@ -50,14 +67,15 @@ public record CampaignRequest(
 
     /** The open campaign that was started in the same way. */
     public Optional<JournalEntry> sameIn(JournalView history) {
-        return Campaign.latestParts(history).stream()
-                .filter(last -> last.status() != JournalEntry.Status.DONE
-                        && history.partsUpTo(last).get(0).request() instanceof CampaignRequest first
+        return history.openProcedures().stream()
+                .filter(last -> history.isOwnChange(last)
+                        && history.firstPart(last).request() instanceof CampaignRequest first
                         && Set.copyOf(first.nodes).equals(Set.copyOf(nodes))
                         && first.reason.equals(reason)
                         && first.atMost == atMost
                         && first.script.equals(script)
-                        && first.reboots == reboots)
+                        && first.reboots == reboots
+                        && first.options.tests().equals(options.tests()))
                 .findFirst();
     }
 
@@ -66,14 +84,20 @@ public record CampaignRequest(
         Cluster cluster = facts.cluster();
         PlanBuilder plan = new PlanBuilder("Maintain " + Hostlist.fold(nodes) + ": " + reason);
         List<Node> found = cluster.require(nodes);
-        Map<String, String> taken = Campaign.places(facts.history());
-        List<String> twice = nodes.stream()
-                .filter(node -> !taken.getOrDefault(node, "done").matches("done|skipped"))
+        String signed =
+                reason + facts.signature().map(admin -> " (" + admin + ")").orElse("");
+        Map<String, CampaignPlace> known = Campaign.places(facts.history());
+        List<Node> begun = found.stream()
+                .filter(node -> !known.containsKey(node.name())
+                        && Repair.withoutSlurmsWords(ServiceState.of(node).reason())
+                                .equals(signed))
                 .toList();
-        if (!twice.isEmpty()) {
+        if (!begun.isEmpty()) {
+            // Without a shared journal, only the reason tells of the same campaign on another machine.
             plan.block(
-                    ConcernKind.JOURNAL,
-                    Hostlist.fold(twice) + ": in another campaign already. Finish or stop that one first.");
+                    ConcernKind.OTHERS_CHANGE,
+                    Hostlist.fold(Node.names(begun))
+                            + ": drained for this very reason, so another copy of Gresdeck may be running this campaign. If none is, leave that out or give another reason.");
         }
         if (reboots && cluster.config().get("RebootProgram").isEmpty()) {
             plan.block(ConcernKind.CONFIG, "slurm.conf has no RebootProgram, so Slurm cannot reboot a node.");
@@ -86,7 +110,7 @@ public record CampaignRequest(
                         Collectors.collectingAndThen(toList(), group -> Hostlist.fold(Node.names(group)))));
         Campaign campaign = new Campaign(
                 id,
-                reason + facts.signature().map(admin -> " (" + admin + ")").orElse(""),
+                signed,
                 atMost,
                 script,
                 reboots,
@@ -95,7 +119,8 @@ public record CampaignRequest(
                 "",
                 leftOut,
                 Map.of(),
-                false);
+                false,
+                options.startingAt(reserve(plan, facts, available)));
         plan.blockOrWarnAll(available.isEmpty(), ConcernKind.OTHERS_CHANGE, campaign.leftOutSentences());
         if (!available.isEmpty()) {
             if (script.isEmpty() && !reboots) {
@@ -105,15 +130,82 @@ public record CampaignRequest(
             }
             plan.effect("No job is ended. Gresdeck goes on without asking again, and pauses if a script or a"
                     + " verification fails.");
-            CampaignEstimate.sentences(
-                            CampaignEstimate.inTurn(cluster, available),
-                            atMost,
-                            Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots)),
-                            cluster.readAt())
+            campaign.startsAfter(cluster)
+                    .ifPresent(time -> plan.effect("No node is drained before " + Times.full(time) + "."));
+            Racks racks = Racks.of(facts);
+            long blocks = available.stream()
+                    .map(node -> racks.of(node.name()))
+                    .distinct()
+                    .count();
+            if (blocks > 1) {
+                plan.effect("It goes rack by rack, through " + blocks + " blocks of the topology.");
+            }
+            List<CampaignEstimate.Outlook> inTurn = CampaignEstimate.inTurn(cluster, available);
+            Duration work = Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots));
+            Instant start = campaign.startsAfter(cluster).orElse(cluster.readAt());
+            CampaignEstimate.sentences(inTurn, racks, atMost, work, start, cluster.readAt())
                     .forEach(plan::effect);
+            List<CampaignEstimate.Outlook> bounded = inTurn.stream()
+                    .filter(node -> !node.empty().equals(Instant.MAX))
+                    .toList();
+            if (options.reserveMinutes() > 0
+                    && CampaignEstimate.of(bounded, racks, atMost, work, start)
+                            .end()
+                            .isAfter(start.plus(Duration.ofMinutes(options.reserveMinutes())))) {
+                plan.warn(
+                        ConcernKind.NODE_STATE,
+                        "The reservation ends before the campaign is expected to. Nodes that are still queued then take jobs again.");
+            }
             new CampaignPlanner(plan, facts, new CampaignState(campaign)).plan();
         }
         return plan.build();
+    }
+
+    /** Creates or checks its reservation, and returns its start. */
+    private @Nullable Instant reserve(PlanBuilder plan, Facts facts, List<Node> available) {
+        Cluster cluster = facts.cluster();
+        if (options.start() != null
+                && options.start().isBefore(cluster.slurmTime().minusSeconds(60))) {
+            throw new BadInputException("The start, " + Times.full(options.start())
+                    + ", is in the past. Give a later time, such as now+2h.");
+        }
+        available.stream()
+                .flatMap(node -> cluster.reservationsOn(node.name()).stream())
+                .filter(other -> !other.name().equals(options.reservation()) && other.isMaintenance())
+                .distinct()
+                .forEach(
+                        other -> plan.warn(
+                                ConcernKind.NODE_STATE,
+                                "The reservation " + Words.printable(other.name())
+                                        + " also keeps jobs off nodes that are done, which the estimate leaves out. Give it to the campaign, and each is released once it is done."));
+        if (options.reservation().isEmpty() || available.isEmpty()) {
+            return options.start();
+        }
+        Optional<Reservation> held = cluster.context().currentReservations().stream()
+                .filter(one -> one.name().equals(options.reservation()))
+                .findFirst();
+        if (options.reserveMinutes() > 0 && held.isEmpty()) {
+            plan.include(new ReservationRequest(
+                            options.reservation(),
+                            Node.names(available),
+                            options.start(),
+                            options.reserveMinutes(),
+                            null)
+                    .plan(facts));
+        } else if (options.reserveMinutes() > 0
+                || held.filter(Reservation::isMaintenance).isEmpty()) {
+            plan.block(
+                    ConcernKind.NODE_STATE,
+                    options.reserveMinutes() > 0
+                            ? "The reservation " + Words.quoted(options.reservation())
+                                    + " exists already. Give no length, or another name."
+                            : "There is no maintenance reservation " + Words.quoted(options.reservation())
+                                    + ". To create it, also say how long to reserve the nodes (--reserve).");
+        }
+        plan.effect("Each node leaves the reservation " + Words.printable(options.reservation()) + " once it is done.");
+        return options.start() != null
+                ? options.start()
+                : held.map(Reservation::start).orElse(null);
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A campaign while its next part is planned. */
 final class CampaignState {
@@ -60,7 +61,14 @@ final class CampaignState {
                 Hostlist.fold(done),
                 folded,
                 Map.copyOf(attempts),
-                stopping);
+                stopping,
+                start.options());
+    }
+
+    /** The nodes that are back in service, or were never begun when it was stopped. */
+    List<String> released() {
+        return Stream.concat(done.stream(), leftOut.getOrDefault(CampaignPlanner.NOT_BEGUN, List.of()).stream())
+                .toList();
     }
 
     List<Member> members() {
@@ -103,8 +111,7 @@ final class CampaignState {
 
     private void follow(JournalEntry.Line line, Member member, Node node) {
         boolean isDone = line.progress() == JournalEntry.Progress.DONE;
-        boolean failed =
-                line.progress() == JournalEntry.Progress.FAILED || line.progress() == JournalEntry.Progress.REFUSED;
+        boolean failed = line.hasFailed();
         if (line.step() instanceof MoveMember move) {
             followMove(line, move, member, node);
         } else if (line.step() instanceof StartScript && line.wasSent()) {
@@ -137,8 +144,7 @@ final class CampaignState {
         } else if (move.before().equals(ServiceState.IN_SERVICE)
                 && (line.detail().isEmpty() || !Campaign.isAvailable(node))) {
             requeue(member.node());
-        } else if (line.progress() == JournalEntry.Progress.FAILED
-                || line.progress() == JournalEntry.Progress.REFUSED) {
+        } else if (line.hasFailed()) {
             put(member.failed("Its state could not be set. " + line.detail()));
             unmarkable.add(member.node());
         }

@@ -12,20 +12,18 @@ import java.util.List;
 public record Member(Repair repair, Phase phase, int attempt, String cause) {
     /** The names are stored. */
     public enum Phase {
-        DRAINING("draining"),
-        SCRIPT("script"),
-        REBOOT("reboot"),
-        VERIFY("verify");
-
-        public final String word;
-
-        Phase(String word) {
-            this.word = word;
-        }
+        DRAINING,
+        SCRIPT,
+        REBOOT,
+        VERIFY
     }
 
     public String node() {
         return repair.node();
+    }
+
+    CampaignPlace place() {
+        return hasFailed() ? CampaignPlace.FAILED : CampaignPlace.valueOf(phase.name());
     }
 
     public boolean hasFailed() {

@@ -2,11 +2,12 @@ package gresdeck.model.change.campaign;
 
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
-import gresdeck.model.plan.Clearance;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import java.util.List;
@@ -45,14 +46,14 @@ public record MoveMember(String node, ServiceState before, ServiceState after) i
 
     /** Draining a node that powers up would requeue its jobs. */
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         if (now.cluster()
                 .node(node)
-                .filter(found -> found.state().has("POWERING_UP"))
+                .filter(found -> found.state().has(NodeFlag.POWERING_UP))
                 .isPresent()) {
-            return Clearance.unless(Optional.of("It is powering up."), this);
+            return Recheck.unless(Optional.of("It is powering up."), this);
         }
-        Clearance clearance = move().recheck(now);
-        return new Clearance(clearance.step().map(step -> this), clearance.objection());
+        Recheck clearance = move().recheck(now);
+        return new Recheck(clearance.step().map(step -> this), clearance.objection());
     }
 }

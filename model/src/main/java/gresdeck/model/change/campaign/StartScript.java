@@ -4,11 +4,11 @@ import gresdeck.model.access.Command;
 import gresdeck.model.change.repair.Repair;
 import gresdeck.model.change.repair.RepairStep;
 import gresdeck.model.config.ConfigFile;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.text.Resources;
 import java.util.List;
@@ -57,7 +57,7 @@ public record StartScript(Repair repair, String folder, String script) implement
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return Clearance.unless(repair.whyNotNow(now.cluster()), this);
+    public Recheck recheck(LastCheck now) {
+        return Recheck.unless(repair.whyNotNow(now.cluster()), this);
     }
 }

@@ -2,11 +2,11 @@ package gresdeck.model.change.config;
 
 import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Hostlist;
@@ -21,14 +21,14 @@ public interface Activation extends Step {
     }
 
     @Override
-    default Clearance recheck(LastCheck now) {
+    default Recheck recheck(LastCheck now) {
         // A restart shows as a new start time, which Slurm gives to the second. The wait comes before the checks.
         now.pause(Duration.ofSeconds(1));
         Step.only(ConfigChecks.RequireUnchanged.class, now.done()).forEach(now::repeat);
         if (now.earlier().isEmpty()
                 && this instanceof Restart restart
                 && restart.daemon().equals("slurmctld")) {
-            return Clearance.of(this);
+            return Recheck.of(this);
         }
         Cluster cluster = now.cluster();
         // After the controller's restart, the differences from the earlier reading are this plan's own.
@@ -36,7 +36,7 @@ public interface Activation extends Step {
         List<String> ownNodes = Step.only(RequireRegistered.class, now.steps()).stream()
                 .flatMap(check -> check.nodes().stream())
                 .toList();
-        return Clearance.unless(
+        return Recheck.unless(
                 DrainedCheck.broken(DrainedCheck.class, now)
                         .or(() -> now.earlier()
                                 .filter(earlier -> isFirst)
@@ -52,7 +52,7 @@ public interface Activation extends Step {
 
         @Override
         public Risk risk() {
-            return Risk.reaching("restarts " + daemon);
+            return Risk.activating("restarts " + daemon);
         }
 
         @Override
@@ -69,7 +69,7 @@ public interface Activation extends Step {
 
         @Override
         public Risk risk() {
-            return Risk.reaching("reconfigures the cluster");
+            return Risk.activating("reconfigures the cluster");
         }
 
         @Override

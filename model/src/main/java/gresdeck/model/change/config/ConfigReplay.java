@@ -11,8 +11,10 @@ import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.text.NodesByText;
 import java.util.HashMap;
@@ -32,7 +34,9 @@ record ConfigReplay(Replay replay, PlanBuilder plan, Cluster cluster) {
         boolean isRollout = !replay.steps(WriteFile.class).isEmpty()
                 || !replay.steps(Activation.Reconfigure.class).isEmpty();
         plan.blockOrWarnAll(
-                !isRollout && states.isEmpty() && features.isEmpty(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
+                !isRollout && states.isEmpty() && features.isEmpty() && !replay.givesUp(),
+                ConcernKind.OTHERS_CHANGE,
+                leftAlone.sentences());
         if (isRollout) {
             rollout(files.get(), states);
         } else {
@@ -69,7 +73,19 @@ record ConfigReplay(Replay replay, PlanBuilder plan, Cluster cluster) {
                     List.of(host.files(), changes), key -> edited(host.files(), changes, conflicts));
         });
         if (!conflicts.sentences().isEmpty()) {
-            plan.blockAll(ConcernKind.OTHERS_CHANGE, conflicts.sentences());
+            if (replay.givesUp() && replay.busy() == BusyGpus.OVERRIDE) {
+                plan.warnAll(ConcernKind.OTHERS_CHANGE, conflicts.sentences());
+                plan.warn(ConcernKind.JOURNAL, "The files and the nodes stay as they are now. Check them yourself.");
+            } else if (replay.givesUp()) {
+                conflicts
+                        .sentences()
+                        .forEach(conflict -> plan.block(
+                                ConcernKind.OTHERS_CHANGE,
+                                conflict + " An override only closes the entry.",
+                                Remedy.OVERRIDE));
+            } else {
+                plan.blockAll(ConcernKind.OTHERS_CHANGE, conflicts.sentences());
+            }
             return;
         }
         List<RequireRegistered> checks = replay.entry().steps(RequireRegistered.class);

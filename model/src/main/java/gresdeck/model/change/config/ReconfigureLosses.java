@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.text.Hostlist;
@@ -25,7 +26,7 @@ final class ReconfigureLosses {
                 .filter(node -> cluster.config().get("ReturnToService").equals("2")
                         && node.state().isDown()
                         && !node.state().isDrained()
-                        && !node.state().has("NOT_RESPONDING")
+                        && !node.state().has(NodeFlag.NOT_RESPONDING)
                         && !node.state().isAsleep())
                 .map(Node::name)
                 .toList();

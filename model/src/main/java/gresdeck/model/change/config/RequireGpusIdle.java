@@ -31,8 +31,10 @@ public record RequireGpusIdle(List<String> nodes, boolean waits) implements Drai
     }
 
     @Override
-    public Optional<String> waitsFor(Cluster cluster) {
+    public Optional<String> awaited(Cluster cluster) {
         Occupancy holders = Occupancy.ofGpus(cluster, nodes);
-        return Optional.of(holders.isEmpty() ? "" : holders.names() + ". " + holders.summary(cluster.readAt()) + ".");
+        return holders.isEmpty()
+                ? Optional.empty()
+                : Optional.of(holders.names() + ". " + holders.summary(cluster.readAt()) + ".");
     }
 }

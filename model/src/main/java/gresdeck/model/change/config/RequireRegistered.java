@@ -5,6 +5,7 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.plan.Operation;
@@ -70,7 +71,7 @@ public record RequireRegistered(
         for (Node node : cluster.nodes()) {
             boolean anew = node.slurmdStart() != null
                     && !earlier.node(node.name()).map(Node::slurmdStart).equals(Optional.of(node.slurmdStart()));
-            if (node.state().has("INVALID_REG")
+            if (node.state().has(NodeFlag.INVALID_REG)
                     && (mustRegister.contains(node.name()) || !excused.contains(node.name()))) {
                 problems.add(
                         node.name(),

@@ -12,6 +12,7 @@ import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
@@ -127,7 +128,7 @@ final class RolloutPlanner {
                         gpuNodes,
                         restart ? restarted : reachable,
                         names(cluster.nodes().stream()
-                                .filter(node -> node.state().has("INVALID_REG"))))));
+                                .filter(node -> node.state().has(NodeFlag.INVALID_REG))))));
         List<Node> returning = Stream.concat(affected.stream(), options.returns().keySet().stream())
                 .distinct()
                 .toList();

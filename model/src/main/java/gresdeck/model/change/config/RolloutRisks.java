@@ -8,6 +8,7 @@ import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
@@ -123,7 +124,7 @@ final class RolloutRisks {
         }
         List<String> booting = gpuNodes.stream()
                 .filter(name -> cluster.node(name)
-                        .filter(node -> node.state().has("POWERING_UP"))
+                        .filter(node -> node.state().has(NodeFlag.POWERING_UP))
                         .isPresent())
                 .toList();
         if (!booting.isEmpty()) {
@@ -150,7 +151,7 @@ final class RolloutRisks {
                             .noneMatch(name -> gpuNodes.contains(name)
                                     || cluster.node(name)
                                             .filter(node -> node.isAwake()
-                                                    && !node.state().has("INVALID_REG"))
+                                                    && !node.state().has(NodeFlag.INVALID_REG))
                                             .isPresent());
             if (finding.isError() && isNew) {
                 plan.block(ConcernKind.CONFIG, "The edit would break the config. " + finding.sentence());
@@ -241,9 +242,10 @@ final class RolloutRisks {
                 .map(Node::name)
                 .toList();
         if (now.isLive() && !away.isEmpty()) {
-            plan.warn(
+            plan.warnOn(
                     ConcernKind.UNREACHABLE,
-                    Hostlist.fold(away) + ": down or powered down, so nothing is validated"
+                    away,
+                    "down or powered down, so nothing is validated"
                             + (central && !scripts
                                     ? " there."
                                     : " or written there. Bring their copies up to date when they return."));
@@ -291,7 +293,7 @@ final class RolloutRisks {
                                 + (holders.isEmpty() ? "" : ", and could kill " + holders.names()) + ". " + said + " "
                                 + drift.fix());
             } else {
-                plan.warn(ConcernKind.OTHERS_CHANGE, said);
+                plan.warnOn(ConcernKind.OTHERS_CHANGE, nodes, drift.message());
             }
         }
         List<String> byDrift = EditCautions.awaitedFeatures(cluster, draft.before());

@@ -1,11 +1,11 @@
 package gresdeck.model.change.config;
 
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
@@ -58,7 +58,7 @@ public record SetFeatures(List<String> nodes, FeatureLists before, FeatureLists 
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         Map<String, Node> fresh = now.nodes(nodes);
         Predicate<String> isUnchanged = name -> Optional.ofNullable(fresh.get(name))
                 .map(FeatureLists::of)
@@ -66,7 +66,7 @@ public record SetFeatures(List<String> nodes, FeatureLists before, FeatureLists 
                 .isPresent();
         List<String> unchanged = nodes.stream().filter(isUnchanged).toList();
         List<String> changed = nodes.stream().filter(isUnchanged.negate()).toList();
-        return new Clearance(
+        return new Recheck(
                 unchanged.isEmpty() ? Optional.empty() : Optional.of(new SetFeatures(unchanged, before, after)),
                 changed.isEmpty()
                         ? ""

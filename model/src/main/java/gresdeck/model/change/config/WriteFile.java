@@ -4,12 +4,12 @@ import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.FileChange;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.FileEdit;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
@@ -73,7 +73,7 @@ public record WriteFile(List<String> hosts, String path, FileChange change, bool
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return Clearance.unless(DrainedCheck.broken(DrainedCheck.class, now), this);
+    public Recheck recheck(LastCheck now) {
+        return Recheck.unless(DrainedCheck.broken(DrainedCheck.class, now), this);
     }
 }

@@ -6,10 +6,10 @@ import gresdeck.model.gpu.CardUsers;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Step;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.GpusByText;
@@ -69,15 +69,15 @@ interface GpuStep extends Step {
 
     /** A card is left alone if a job has started on it since the plan was made. */
     @Override
-    default Clearance recheck(LastCheck now) {
+    default Recheck recheck(LastCheck now) {
         List<String> newJobs = new ArrayList<>();
         now.scan(order().node()).filter(scan -> !order().equals(orderBefore())).ifPresent(scan -> {
             newJobs.addAll(jobsOn(scan, now.cluster()));
             now.earlier().ifPresent(earlier -> newJobs.removeAll(jobsOn(scan, earlier)));
         });
         return newJobs.isEmpty()
-                ? Clearance.of(this)
-                : Clearance.unless(
+                ? Recheck.of(this)
+                : Recheck.unless(
                         Optional.of("It is in use now by " + Words.some(newJobs, 6) + ", so it is left alone."), this);
     }
 

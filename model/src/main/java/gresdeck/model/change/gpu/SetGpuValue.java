@@ -5,9 +5,9 @@ import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Verdict;
 import gresdeck.model.setting.GpuGoal;
@@ -118,7 +118,7 @@ public record SetGpuValue(
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return definition().disturbsJobs() ? GpuStep.super.recheck(now) : Clearance.of(this);
+    public Recheck recheck(LastCheck now) {
+        return definition().disturbsJobs() ? GpuStep.super.recheck(now) : Recheck.of(this);
     }
 }

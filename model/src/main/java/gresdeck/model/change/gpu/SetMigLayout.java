@@ -7,11 +7,11 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.gpu.MigLayout;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
@@ -93,7 +93,7 @@ public record SetMigLayout(String node, int gpu, String uuid, String before, Mig
 
     /** The jobs that the plan knew of have been reviewed. */
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         Set<Long> known = now.earlier().stream()
                 .flatMap(earlier -> earlier.jobsOn(node).stream())
                 .map(Job::id)
@@ -106,7 +106,7 @@ public record SetMigLayout(String node, int gpu, String uuid, String before, Mig
                         .filter(Node::isOutOfService)
                         .isPresent()
                 && now.cluster().node(node).filter(Node::isOutOfService).isEmpty();
-        return Clearance.unless(
+        return Recheck.unless(
                 returned
                         ? Optional.of("Someone else has returned the node to service meanwhile.")
                         : started.stream()

@@ -1,11 +1,11 @@
 package gresdeck.model.change.job;
 
 import gresdeck.model.cluster.Job;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
@@ -109,7 +109,7 @@ public record ChangeJob(JobAction action, @Nullable JobAction undo, JobRun run, 
 
     /** A job that was reviewed while it waited is left alone once it runs. Only a new time limit still fits it. */
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         List<Job> records = run.records(now.cluster());
         boolean isSame = records.stream().anyMatch(run::is)
                 && (run.coversArray()
@@ -119,7 +119,7 @@ public record ChangeJob(JobAction action, @Nullable JobAction undo, JobRun run, 
                                         && (action == JobAction.TIME_LIMIT
                                                 ? minutes(job) == before
                                                 : job.isPending() == (run.started() == null))));
-        return Clearance.unless(
+        return Recheck.unless(
                 Optional.of("Job " + run.target()
                                 + " has started, ended or been changed meanwhile, so it is left alone.")
                         .filter(text -> !isSame),

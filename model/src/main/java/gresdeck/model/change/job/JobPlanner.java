@@ -80,11 +80,11 @@ final class JobPlanner {
         return job.latestEnd()
                 .filter(end -> limit != null)
                 .map(end -> end.minus(limit))
-                .orElse(requireNonNullElse(job.timing().start(), cluster.readAt()));
+                .orElse(requireNonNullElse(job.timing().start(), cluster.slurmTime()));
     }
 
     private void checkLimit(Job job, long minutes) {
-        Instant now = cluster.readAt();
+        Instant now = cluster.slurmTime();
         Instant end = minutes == 0
                 ? Instant.MAX
                 : (job.isPending() ? now : countsFrom(job)).plus(Duration.ofMinutes(minutes));
@@ -150,7 +150,7 @@ final class JobPlanner {
     }
 
     private Duration elapsed(Job job) {
-        return Duration.between(requireNonNullElse(job.timing().start(), cluster.readAt()), cluster.readAt());
+        return Duration.between(requireNonNullElse(job.timing().start(), cluster.slurmTime()), cluster.slurmTime());
     }
 
     private double gpuHours(Job job) {

@@ -6,10 +6,9 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.change.config.ConfigChange;
 import gresdeck.model.change.config.RequireRegistered;
 import gresdeck.model.change.gpu.SetMigLayout;
-import gresdeck.model.change.nodestate.ReturnCheck;
 import gresdeck.model.change.nodestate.ServiceState;
-import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.change.repair.VerifiedReturn;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.BusyGpus;
@@ -37,28 +36,19 @@ public record MigChange() implements ChangeKind {
 
     @Override
     public Map<String, Class<?>> storedTypes() {
-        return Map.of("mig", MigRequest.class, "mig-progress", MigProgress.class);
-    }
-
-    @Override
-    public boolean runsInParts() {
-        return true;
-    }
-
-    @Override
-    public boolean canUndoWhenDone(JournalEntry last) {
-        return last.steps(MigProgress.class).stream().anyMatch(step -> !step.isUndo());
+        return Map.of("mig", MigRequest.class, "mig-procedure", MigProcedure.class);
     }
 
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
         JournalEntry entry = replay.entry();
         boolean isDone = entry.status() == JournalEntry.Status.DONE;
-        if (isDone && !(replay.isUndo() && canUndoWhenDone(entry))) {
+        MigProcedure last = entry.procedure(MigProcedure.class).orElseThrow();
+        if (isDone && !(replay.isUndo() && last.canBeUndoneOnceEnded())) {
             plan.block(ConcernKind.JOURNAL, "That change has ended, or has been undone already.");
             return;
         }
-        MigProgress last = entry.steps(MigProgress.class).get(0);
+
         // Of a change that failed at its end, only the nodes that are not back in service are left.
         Set<String> back = replay.isUndo()
                 ? Set.of()
@@ -78,7 +68,7 @@ public record MigChange() implements ChangeKind {
         MigPlanner planner = new MigPlanner(plan, facts, nodes, last.isUndo() != replay.isUndo());
         if (facts.cluster().nodes().isEmpty()) {
             new ConfigChange().replay(Replay.finish(entry).with(replay.busy()), plan, facts);
-            planner.end(MigProgress.Next.ROLL_OUT, "");
+            planner.end(MigProcedure.Next.ROLL_OUT, "");
             return;
         }
         List<String> inService = nodes.stream()
@@ -91,11 +81,10 @@ public record MigChange() implements ChangeKind {
         if (replay.isUndo() && isUntouched) {
             Map<Node, ServiceState> goals = new LinkedHashMap<>();
             nodes.stream()
-                    .filter(node -> node.isOwnDrain(planner.found(node)))
+                    .filter(node -> node.repair().returns() && MigNode.isOwnDrain(node.repair(), planner.found(node)))
                     .forEach(node -> goals.put(planner.found(node), ServiceState.IN_SERVICE));
-            ServiceStatePlanner.move(plan, facts.cluster(), goals);
-            ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
-            planner.end(MigProgress.Next.NOTHING, "");
+            VerifiedReturn.planUntouched(plan, facts, goals, replay.busy() == BusyGpus.OVERRIDE);
+            planner.end(MigProcedure.Next.NOTHING, "");
         } else if (replay.isUndo()) {
             blockIfChangedSince(plan, facts, entry, nodes);
             nodes.forEach(node -> node.cards()
@@ -103,8 +92,11 @@ public record MigChange() implements ChangeKind {
                             + card.after().describe() + ".")));
             planner.drain();
         } else if (inService.isEmpty()) {
-            planner.goOn(last.next() == MigProgress.Next.NOTHING
-                    || !Step.only(RequireRegistered.class, entry.doneSteps()).isEmpty());
+            planner.goOn(
+                    isUntouched,
+                    last.next() == MigProcedure.Next.NOTHING
+                            || !Step.only(RequireRegistered.class, entry.doneSteps())
+                                    .isEmpty());
         } else if (entry.status() == JournalEntry.Status.WAITING) {
             planner.end(last.next(), "Someone else has returned " + Hostlist.fold(inService) + " to service.");
         } else {

@@ -50,8 +50,41 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
     }
 
     /** slurmctld may write its own reason over the drain's when the number of GPUs changes. */
-    boolean isOwnDrain(Node node) {
-        return repair.returns() && (repair.holds(node) || RolloutDrain.isOn(node));
+    static boolean isOwnDrain(Repair drain, Node node) {
+        return drain.holds(node) || RolloutDrain.isOn(node);
+    }
+
+    /** With its GPUs as they are listed now. Others may have split or retyped a card while the change waited. */
+    MigNode withListed(List<Listed> now) {
+        return new MigNode(
+                repair,
+                cards.stream()
+                        .map(card -> new CardChange(
+                                card.gpu(),
+                                card.uuid(),
+                                now.stream()
+                                        .filter(one -> one.uuid().equals(card.uuid()) && one.isWhole())
+                                        .map(one -> one.line().type())
+                                        .findFirst()
+                                        .orElse(card.wholeType()),
+                                card.before(),
+                                card.after()))
+                        .toList(),
+                now);
+    }
+
+    /** gres.conf's present lines for a card that the change leaves alone. Under AutoDetect it may have none. */
+    private static List<ConfigEdit.Card> presentLines(Card card, List<ConfigEdit.Card> listed, NodeConfig config) {
+        List<ConfigEdit.Card> now = config.devices().stream()
+                .filter(device -> Words.items(device.file()).contains(card.file()))
+                .map(device -> new ConfigEdit.Card(
+                        device.file(), device.line().type(), device.line().cores()))
+                .toList();
+        return now.isEmpty()
+                        || !config.autoDetect().isEmpty()
+                        || now.stream().anyMatch(line -> line.type().isEmpty())
+                ? listed
+                : now;
     }
 
     /** The edit that makes the files list the cards with these instances. Other cards keep their type and Cores. */
@@ -84,7 +117,7 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
                                                     typeOf(card, instance, config),
                                                     old.get(0).cores())));
                                 },
-                                () -> lines.addAll(old)));
+                                () -> lines.addAll(presentLines(scan.card(uuid).orElseThrow(), old, config))));
         return config.autoDetect().isEmpty()
                 ? new ConfigEdit.SetCards(List.of(name()), lines, config.gpuFlags())
                 : new ConfigEdit.SetDetected(
@@ -155,6 +188,10 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
                 .filter(card -> card.uuid().equals(uuid))
                 .map(card -> card.after().isOff())
                 .findFirst()
-                .orElseGet(() -> listed.stream().anyMatch(one -> one.uuid().equals(uuid) && one.isWhole()));
+                .orElseGet(() -> wasWhole(uuid));
+    }
+
+    boolean wasWhole(String uuid) {
+        return listed.stream().anyMatch(one -> one.uuid().equals(uuid) && one.isWhole());
     }
 }

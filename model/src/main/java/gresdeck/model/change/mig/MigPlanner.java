@@ -6,12 +6,10 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.config.ConfigRequest;
-import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.change.gpu.SetMigLayout;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
-import gresdeck.model.change.repair.ReturnNode;
-import gresdeck.model.change.repair.VerifyNode;
+import gresdeck.model.change.repair.VerifiedReturn;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.NodeConfig;
@@ -19,6 +17,7 @@ import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.FileEdit;
@@ -60,11 +59,8 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                         true)
                 .plan(facts);
         rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
-        rollout.warnings().forEach(warning -> plan.warn(warning.kind(), warning.message()));
-        rollout.steps().stream()
-                .map(step -> step.risk().reach())
-                .filter(reach -> !reach.isEmpty())
-                .forEach(reach -> plan.effect("The rollout " + reach + "."));
+        rollout.warnings().forEach(plan::warn);
+        rollout.reach().forEach(reach -> plan.effect("The rollout " + reach + "."));
         describeNewOrder(scans);
         nodes.stream()
                 .filter(node -> !node.repair().returns())
@@ -150,27 +146,62 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                         found(node),
                         ServiceState.IN_SERVICE.drained(node.repair().reason())));
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
-        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, MigProgress.Next.REPARTITION, "", expectedDiff)));
+        plan.then(new MigProcedure(nodes, isUndo, MigProcedure.Next.REPARTITION, "", expectedDiff));
     }
 
     Node found(MigNode node) {
         return facts.cluster().require(List.of(node.name())).get(0);
     }
 
-    void end(MigProgress.Next next, String problem) {
-        plan.stage("Next", List.of(new MigProgress(nodes, isUndo, next, problem, List.of())));
+    void end(MigProcedure.Next next, String problem) {
+        plan.then(new MigProcedure(nodes, isUndo, next, problem, List.of()));
     }
 
     /** For nodes that are all out of service. {@code isLive} says that the files have been rolled out since the cards last changed. */
-    void goOn(boolean isLive) {
+    void goOn(boolean isUntouched, boolean isLive) {
         List<Node> found = nodes.stream().map(this::found).toList();
         if (!Occupancy.of(facts.cluster(), found).isEmpty()) {
-            end(MigProgress.Next.REPARTITION, "");
+            end(MigProcedure.Next.REPARTITION, "");
             return;
         }
         Map<String, NodeScan> scans = facts.scans(found);
-        Set<List<Object>> saved = facts.wanted().orders().stream()
-                .map(order -> List.<Object>of(order.uuids(), order.goal()))
+        if (!isUntouched) {
+            carryOut(scans, isLive);
+            return;
+        }
+        List<MigNode> present = new ArrayList<>();
+        for (MigNode node : nodes) {
+            NodeScan scan = requireNonNull(scans.get(node.name()));
+            NodeConfig config = facts.files().nodes().get(node.name());
+            if (config == null
+                    || found(node).gpus().stream()
+                            .anyMatch(gpu -> scan.slot(gpu.index()).card() == null)) {
+                end(
+                        MigProcedure.Next.REPARTITION,
+                        (node.name() + ": not every card answers. " + scan.problem()).strip());
+                return;
+            }
+            if (node.cards().stream()
+                    .anyMatch(change -> scan.card(change.uuid())
+                            .filter(card -> change.before().isOn(card)
+                                    || change.after().isOn(card)
+                                    || (change.before().isOff() && card.migEnabled() && !node.wasWhole(card.uuid())))
+                            .isEmpty())) {
+                end(
+                        MigProcedure.Next.REPARTITION,
+                        node.name()
+                                + ": someone has changed the card since the review. Undo this change, and set the layout anew.");
+                return;
+            }
+            present.add(node.withListed(MigRequest.listed(found(node), scan, config)));
+        }
+        new MigPlanner(plan, facts, present, isUndo).carryOut(scans, isLive);
+    }
+
+    private void carryOut(Map<String, NodeScan> scans, boolean isLive) {
+        record Saved(List<String> uuids, GpuGoal goal) {}
+        Set<Saved> saved = facts.wanted().orders().stream()
+                .map(order -> new Saved(order.uuids(), order.goal()))
                 .collect(toSet());
         List<Step> changes = new ArrayList<>();
         for (MigNode node : nodes) {
@@ -178,7 +209,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
             if (!node.listed().stream()
                     .allMatch(listed -> scan.card(listed.uuid()).isPresent())) {
                 end(
-                        MigProgress.Next.REPARTITION,
+                        MigProcedure.Next.REPARTITION,
                         (node.name() + ": not every card answers. " + scan.problem()).strip());
                 return;
             }
@@ -186,7 +217,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                 Card card = scan.card(change.uuid()).orElseThrow();
                 // A step that was cut short has left the layout unsaved, and perhaps without its boot unit.
                 if (!change.after().isOn(card)
-                        || saved.contains(List.<Object>of(
+                        || saved.contains(new Saved(
                                         List.of(card.uuid()),
                                         GpuGoal.of(change.after().isOff() ? change.before() : change.after())))
                                 == change.after().isOff()) {
@@ -207,7 +238,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                             toList()))
                     .values()
                     .forEach(steps -> plan.stage("Repartition", steps));
-            end(MigProgress.Next.ROLL_OUT, "");
+            end(MigProcedure.Next.ROLL_OUT, "");
         } else if (!isLive) {
             rollOut(scans);
         } else {
@@ -243,21 +274,15 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
         edits.add(new ConfigEdit.Adopt(nodes.stream().map(MigNode::name).toList()));
         Plan rollout = ConfigRequest.of(edits).plan(facts);
         rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
+
+        rollout.warnings().forEach(plan::warn);
         rollout.stages().forEach(stage -> plan.stage(stage.name(), stage.steps()));
-        end(MigProgress.Next.VERIFY, "");
+        end(MigProcedure.Next.VERIFY, "");
     }
 
     private void verify() {
-        GpuRequest.reapplyIn(plan, facts, nodes.stream().map(MigNode::name).toList());
-        plan.stage(
-                "Verify",
-                nodes.stream().map(node -> new VerifyNode(node.repair())).toList());
-        plan.stage(
-                "Return",
-                nodes.stream()
-                        .filter(node -> node.isOwnDrain(found(node)))
-                        .map(node -> new ReturnNode(node.repair(), ServiceState.of(found(node))))
-                        .toList());
-        end(MigProgress.Next.NOTHING, "");
+        VerifiedReturn.plan(
+                plan, facts, nodes.stream().map(MigNode::repair).toList(), ReturnTests.NONE, MigNode::isOwnDrain);
+        end(MigProcedure.Next.NOTHING, "");
     }
 }

@@ -2,7 +2,6 @@ package gresdeck.model.change.mig;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.Repair;
@@ -33,7 +32,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -55,18 +53,12 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
         Map<String, NodeScan> scans = facts.scans(nodes);
         Map<String, NodeConfig> configs = facts.files().nodes();
         JournalView history = facts.history();
-        Set<String> taken = history.changes().stream()
-                .filter(entry -> entry.status() != JournalEntry.Status.DONE)
-                .flatMap(MigRequest::nodesIn)
-                .map(MigNode::name)
-                .collect(toSet());
+
         Map<String, MigOffer> offers = new HashMap<>();
         List<MigNode> changed = new ArrayList<>();
         for (Node node : nodes) {
             NodeScan scan = requireNonNull(scans.get(node.name()));
-            String objection = taken.contains(node.name())
-                    ? "another MIG change is not finished. Finish or undo it in the journal."
-                    : objection(node, scan, Optional.ofNullable(configs.get(node.name())));
+            String objection = objection(node, scan, Optional.ofNullable(configs.get(node.name())));
             if (!objection.isEmpty()) {
                 plan.block(ConcernKind.CARD, node.name() + ": " + objection);
                 continue;
@@ -93,7 +85,7 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
     }
 
     private static Stream<MigNode> nodesIn(JournalEntry entry) {
-        return entry.steps(MigProgress.class).stream().flatMap(step -> step.nodes().stream());
+        return entry.procedure(MigProcedure.class).stream().flatMap(change -> change.nodes().stream());
     }
 
     private String objection(Node node, NodeScan scan, Optional<NodeConfig> config) {
@@ -189,7 +181,7 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
         }
     }
 
-    private static List<MigNode.Listed> listed(Node node, NodeScan scan, NodeConfig config) {
+    static List<MigNode.Listed> listed(Node node, NodeScan scan, NodeConfig config) {
         return node.gpus().stream()
                 .map(gpu -> {
                     ResolvedGpu slot = scan.slot(gpu.index());

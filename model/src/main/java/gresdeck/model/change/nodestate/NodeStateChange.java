@@ -44,7 +44,7 @@ public record NodeStateChange() implements ChangeKind {
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
         NodesByText leftAlone = new NodesByText();
         Map<Node, ServiceState> goals = goals(replay, facts.cluster(), leftAlone);
-        plan.blockOrWarnAll(goals.isEmpty(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
+        plan.blockOrWarnAll(goals.isEmpty() && !replay.givesUp(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
         ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
     }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Reads the cards of the nodes that a plan returns to service. A fault blocks it; a node that cannot be read does not. */
 public final class ReturnCheck {
@@ -31,7 +32,13 @@ public final class ReturnCheck {
         // The effects say that the GPUs take jobs again.
         return result.blockers().equals(plan.blockers())
                 ? result
-                : new Plan(result.title(), result.stages(), List.of(), result.warnings(), result.blockers());
+                : new Plan(
+                        result.title(),
+                        result.stages(),
+                        List.of(),
+                        result.warnings(),
+                        result.blockers(),
+                        Optional.empty());
     }
 
     public static void add(PlanBuilder plan, Facts facts, boolean override) {

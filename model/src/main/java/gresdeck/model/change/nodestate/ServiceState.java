@@ -1,6 +1,7 @@
 package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.text.Words;
 
 /** Whether a node is in service, and if not, why. */
@@ -20,9 +21,9 @@ public record ServiceState(boolean down, DrainFlag flag, String reason) {
     }
 
     public static ServiceState of(Node node) {
-        DrainFlag flag = node.state().has("DRAIN")
+        DrainFlag flag = node.state().has(NodeFlag.DRAIN)
                 ? DrainFlag.DRAIN
-                : node.state().has("FAIL") ? DrainFlag.FAIL : DrainFlag.NONE;
+                : node.state().has(NodeFlag.FAIL) ? DrainFlag.FAIL : DrainFlag.NONE;
         return new ServiceState(
                 node.state().isDown(),
                 flag,

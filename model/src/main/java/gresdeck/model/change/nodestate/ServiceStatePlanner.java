@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.place.Impact;
@@ -103,7 +104,7 @@ public final class ServiceStatePlanner {
                         node.name(),
                         "rebooting. After a resume, Slurm no longer waits for the reboot, and may start a"
                                 + " job that the reboot then kills.");
-            } else if (node.state().isDown() && node.state().has("NOT_RESPONDING")) {
+            } else if (node.state().isDown() && node.state().has(NodeFlag.NOT_RESPONDING)) {
                 silent.add(node.name(), "not responding. Slurm will set it down again unless its slurmd answers.");
             }
         }
@@ -203,7 +204,7 @@ public final class ServiceStatePlanner {
                 goals,
                 (node, goal) -> goal.flag() != ServiceState.DrainFlag.NONE
                         && !node.state().isDrained()
-                        && node.state().has("POWERING_UP")
+                        && node.state().has(NodeFlag.POWERING_UP)
                         && node.state().isBusy());
         if (!booting.isEmpty()) {
             plan.block(
@@ -213,7 +214,7 @@ public final class ServiceStatePlanner {
         }
         List<Node> invalid = select(
                 goals,
-                (node, goal) -> node.state().has("INVALID_REG")
+                (node, goal) -> node.state().has(NodeFlag.INVALID_REG)
                         && goal.flag() == ServiceState.DrainFlag.NONE
                         && node.state().isDrained());
         if (!invalid.isEmpty()) {

@@ -1,11 +1,11 @@
 package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Node;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
@@ -88,10 +88,10 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
 
     /** A node is changed only if it is still as the plan found it. */
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         Optional<String> broken = DrainedCheck.broken(RequireEmpty.class, now);
         if (broken.isPresent()) {
-            return Clearance.unless(broken, this);
+            return Recheck.unless(broken, this);
         }
         Map<String, Node> fresh = now.nodes(nodes);
         List<String> unchanged = new ArrayList<>();
@@ -115,7 +115,7 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
         }
         // A rollout needs all of its nodes, so it drains none if it cannot have one.
         boolean runs = !unchanged.isEmpty() && (byWhatOthersDid.isEmpty() || !after.equals(RolloutDrain.STATE));
-        return new Clearance(
+        return new Recheck(
                 runs ? Optional.of(new SetServiceState(unchanged, before, after)) : Optional.empty(),
                 byWhatOthersDid.entrySet().stream()
                         .map(group -> "Someone else has " + group.getKey() + Hostlist.fold(group.getValue())

@@ -1,11 +1,11 @@
 package gresdeck.model.change.note;
 
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Hostlist;
@@ -48,8 +48,8 @@ public record NoteOnNodes(List<String> nodes, String text, boolean removes) impl
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return Clearance.of(this);
+    public Recheck recheck(LastCheck now) {
+        return Recheck.of(this);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package gresdeck.model.change.repair;
 
 import gresdeck.model.change.nodestate.ServiceState;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Verdict;
 import java.util.List;
@@ -47,10 +47,10 @@ public record RebootNode(Repair repair) implements RepairStep {
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
+    public Recheck recheck(LastCheck now) {
         boolean begun =
                 now.cluster().node(repair.node()).filter(repair::rebootHasBegun).isPresent();
-        return Clearance.unless(
+        return Recheck.unless(
                 begun ? Optional.of("Someone else has rebooted it meanwhile.") : repair.whyNotNow(now.cluster()), this);
     }
 

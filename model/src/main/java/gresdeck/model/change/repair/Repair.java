@@ -4,6 +4,7 @@ import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.gpu.CardIdentity;
 import java.time.Duration;
@@ -46,7 +47,11 @@ public record Repair(
     /** slurmd derives the boot time from the uptime, so it varies a little between registrations. */
     private static final Duration BOOT_JITTER = Duration.ofSeconds(5);
 
-    private static final String SLURMS_ADDITIONS = "( : reboot (issued|complete|timed out))+$";
+    private static final String SLURMS_ADDITIONS = "( : (reboot (issued|complete|timed out)|Not responding))+$";
+
+    public static String withoutSlurmsWords(String reason) {
+        return reason.replaceAll(SLURMS_ADDITIONS, "");
+    }
 
     boolean reboots() {
         return resets.isEmpty();
@@ -78,11 +83,11 @@ public record Repair(
                         .matches(".*reboot (issued|complete|timed out).*");
     }
 
-    /** Slurm adds its own words to the reason during a reboot, and replaces it if the node is late or comes back with fewer GPUs. */
+    /** Slurm adds its own words to the reason during a reboot and while slurmd is stopped, and replaces it if the node is late or comes back with fewer GPUs. */
     public boolean holds(Node now) {
         String found = ServiceState.of(now).reason();
         return now.isOutOfService()
-                && (found.replaceAll(SLURMS_ADDITIONS, "").equals(reason.replaceAll(SLURMS_ADDITIONS, ""))
+                && (withoutSlurmsWords(found).equals(withoutSlurmsWords(reason))
                         || (reboots()
                                 && acted
                                 && (found.matches(
@@ -101,31 +106,28 @@ public record Repair(
     }
 
     /** Empty if the next part can run. */
-    public String waitsFor(Cluster cluster) {
+    public Optional<String> awaited(Cluster cluster) {
         if (takenOver(cluster).isPresent()) {
-            return "";
+            return Optional.empty();
         }
         Node now = cluster.node(node).orElseThrow();
         Occupancy left = Occupancy.of(cluster, List.of(now));
-        if (!acted) {
-            return left.isEmpty() ? "" : left.names() + " on " + node + ". " + left.summary(cluster.readAt()) + ".";
+        if (!acted && !left.isEmpty()) {
+            return Optional.of(left.names() + " on " + node + ". " + left.summary(cluster.readAt()) + ".");
         }
         boolean isBack =
-                hasBooted(now) && !now.state().hasReboot() && !now.state().has("NOT_RESPONDING");
-        if (!reboots() || isBack || !rebootHasBegun(now)) {
-            return "";
+                hasBooted(now) && !now.state().hasReboot() && !now.state().has(NodeFlag.NOT_RESPONDING);
+        if (!acted || !reboots() || isBack || !rebootHasBegun(now)) {
+            return Optional.empty();
         }
-        return node + " to come back from its reboot."
-                + (ServiceState.of(now).reason().contains("timed out")
+        return Optional.of(node + " to come back from its reboot."
+                + (ServiceState.of(now).reason().endsWith("timed out")
                         ? " Slurm's ResumeTimeout has passed, so look at the node's console."
-                        : "");
+                        : ""));
     }
 
     /** A reset or a reboot runs only on a node that is still held and empty. */
     public Optional<String> whyNotNow(Cluster cluster) {
-        return takenOver(cluster)
-                .or(() -> Optional.of(waitsFor(cluster))
-                        .filter(jobs -> !jobs.isEmpty())
-                        .map(jobs -> "It is not empty: " + jobs));
+        return takenOver(cluster).or(() -> awaited(cluster).map(jobs -> "It is not empty: " + jobs));
     }
 }

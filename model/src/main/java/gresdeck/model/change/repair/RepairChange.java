@@ -1,8 +1,9 @@
 package gresdeck.model.change.repair;
 
-import gresdeck.model.change.nodestate.ReturnCheck;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
+import gresdeck.model.change.nodestate.SetServiceState;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
@@ -14,11 +15,11 @@ import gresdeck.model.plan.Replay;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Repairs and reboots. */
 public record RepairChange() implements ChangeKind {
@@ -32,8 +33,8 @@ public record RepairChange() implements ChangeKind {
         return Map.of(
                 "repair",
                 RepairRequest.class,
-                "await-node",
-                AwaitNode.class,
+                "repair-procedure",
+                RepairProcedure.class,
                 "save-evidence",
                 SaveEvidence.class,
                 "reset-cards",
@@ -43,42 +44,11 @@ public record RepairChange() implements ChangeKind {
                 "verify-node",
                 VerifyNode.class,
                 "return-node",
-                ReturnNode.class,
-                "stopped-repair",
-                StoppedRepair.class);
+                ReturnNode.class);
     }
 
-    @Override
-    public boolean runsInParts() {
-        return true;
-    }
-
-    /** The next step of one node's repair. The cause is empty unless a step on the node has failed. */
-    private record Standing(RepairStep next, String cause) {
-        Repair repair() {
-            return cause.isEmpty() ? next.repair() : next.afterFailure();
-        }
-    }
-
-    private static Collection<Standing> standings(JournalEntry entry) {
-        Map<String, String> causes = new HashMap<>();
-        Map<String, Standing> standings = new LinkedHashMap<>();
-        for (JournalEntry.Line line : entry.lines()) {
-            if (line.progress() != JournalEntry.Progress.DONE) {
-                line.step()
-                        .onNode()
-                        .filter(place -> line.progress() != JournalEntry.Progress.NOT_RUN)
-                        .ifPresent(place -> causes.putIfAbsent(
-                                place.node(),
-                                line.detail().isEmpty() ? "Its last step was cut short." : line.detail()));
-                if (line.step() instanceof RepairStep step) {
-                    standings.putIfAbsent(
-                            step.repair().node(),
-                            new Standing(step, causes.getOrDefault(step.repair().node(), "")));
-                }
-            }
-        }
-        return standings.values();
+    private static Collection<RepairProcedure.NodeStatus> left(JournalEntry entry) {
+        return entry.procedure(RepairProcedure.class).orElseThrow().after(entry.lines());
     }
 
     /** After a wait, the next part runs unasked, so it tries no failed step again. Only an admin's finish does. */
@@ -88,69 +58,91 @@ public record RepairChange() implements ChangeKind {
             giveUp(replay, plan, facts);
             return;
         }
-        RepairPlanner parts = new RepairPlanner(plan, facts);
-        for (Standing standing : standings(replay.entry())) {
-            if (!standing.cause().isEmpty()
-                    && replay.entry().status() == JournalEntry.Status.WAITING
-                    && standing.repair().takenOver(facts.cluster()).isEmpty()) {
-                parts.stop(standing.repair(), standing.cause());
-            } else if (replay.entry().status() != JournalEntry.Status.WAITING
-                    && standing.repair().takenOver(facts.cluster()).isPresent()) {
+        if (replay.entry().status() == JournalEntry.Status.DONE) {
+            return;
+        }
+        RepairPlanner parts = new RepairPlanner(
+                plan,
+                facts,
+                replay.entry().procedure(RepairProcedure.class).orElseThrow().tests());
+        boolean waited = replay.entry().status() == JournalEntry.Status.WAITING;
+        Map<Node, ServiceState> drains = missingDrains(replay.entry(), facts.cluster());
+        ServiceStatePlanner.move(plan, facts.cluster(), drains);
+        Set<String> drained = Set.copyOf(Node.names(List.copyOf(drains.keySet())));
+        for (RepairProcedure.NodeStatus status : left(replay.entry())) {
+            boolean isTakenOver = status.repair().takenOver(facts.cluster()).isPresent();
+            if (drained.contains(status.repair().node())) {
+                parts.act(status.repair());
+            } else if (waited && status.cause().isPresent() && !isTakenOver) {
+                parts.stop(status.repair(), status.cause().get());
+            } else if (!waited && isTakenOver) {
                 plan.warn(
                         ConcernKind.OTHERS_CHANGE,
-                        standing.repair().node() + " has been changed since, and is left alone.");
+                        status.repair().node() + " has been changed since, and is left alone.");
             } else {
-                parts.goOn(standing.repair());
+                parts.goOn(status.repair());
             }
         }
         parts.scanBeforeActing();
         parts.finish();
     }
 
+    /** The drains of the first part that have not arrived, on nodes that are still as they were. */
+    private static Map<Node, ServiceState> missingDrains(JournalEntry entry, Cluster cluster) {
+        Map<Node, ServiceState> drains = new LinkedHashMap<>();
+        for (SetServiceState drain : entry.steps(SetServiceState.class)) {
+            drain.nodes().stream()
+                    .flatMap(name -> cluster.node(name).stream())
+                    .filter(node -> !entry.doneSteps().contains(drain)
+                            && entry.undoes() == null
+                            && ServiceState.of(node).equals(drain.before()))
+                    .forEach(node -> drains.put(node, drain.after()));
+        }
+        return drains;
+    }
+
     /** Only a node that has been neither reset nor rebooted goes back to its earlier state. */
     private static void giveUp(Replay replay, PlanBuilder plan, Facts facts) {
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         NodesByText left = new NodesByText();
-        Collection<Standing> standings = standings(replay.entry());
-        if (standings.isEmpty()) {
+        if (replay.entry().status() == JournalEntry.Status.DONE) {
             plan.block(ConcernKind.JOURNAL, "A repair that has ended cannot be undone.");
         }
-        for (Standing standing : standings) {
-            Repair repair = standing.repair();
+        for (RepairProcedure.NodeStatus status : left(replay.entry())) {
+            Repair repair = status.repair();
             facts.cluster()
                     .node(repair.node())
                     .filter(node -> repair.holds(node)
                             && !repair.acted()
                             && !repair.rebootHasBegun(node)
-                            && standing.cause().isEmpty())
+                            && status.cause().isEmpty())
                     .ifPresentOrElse(
                             node -> goals.put(node, repair.before()),
                             () -> left.add(repair.node(), "stays as it is. Verify it, then return it yourself."));
         }
         plan.warnAll(ConcernKind.NODE_STATE, left.sentences());
-        ServiceStatePlanner.move(plan, facts.cluster(), goals);
-        ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
+        VerifiedReturn.planUntouched(plan, facts, goals, replay.busy() == BusyGpus.OVERRIDE);
+        plan.then(RepairProcedure.ENDED);
     }
 
     @Override
     public Optional<String> explainFailure(JournalEntry failed) {
-        List<Standing> stopped = standings(failed).stream()
-                .filter(standing -> !standing.cause().isEmpty())
+        List<RepairProcedure.NodeStatus> stopped = left(failed).stream()
+                .filter(status -> status.cause().isPresent())
                 .toList();
         if (stopped.isEmpty()) {
             return Optional.empty();
         }
-        if (stopped.stream().allMatch(standing -> standing.next() instanceof StoppedRepair step && step.takenOver())) {
+        if (stopped.stream().allMatch(RepairProcedure.NodeStatus::takenOver)) {
             return Optional.of("Someone else has changed the node, so the repair has stopped. Finishing the change"
                     + " only closes it.");
         }
         boolean offersReboot = stopped.stream()
-                .anyMatch(standing ->
-                        standing.repair().reboots() && !standing.repair().acted());
+                .anyMatch(
+                        status -> status.repair().reboots() && !status.repair().acted());
         return Optional.of("The repair has stopped, and Gresdeck has not returned "
-                + Hostlist.fold(stopped.stream()
-                        .map(standing -> standing.repair().node())
-                        .toList()) + " to service. "
+                + Hostlist.fold(
+                        stopped.stream().map(status -> status.repair().node()).toList()) + " to service. "
                 + (offersReboot
                         ? "Finish the change to reboot the node."
                         : "Mend the cause and finish the change to verify again, or reboot the node."));

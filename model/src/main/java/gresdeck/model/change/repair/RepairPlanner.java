@@ -1,10 +1,9 @@
 package gresdeck.model.change.repair;
 
-import gresdeck.model.change.gpu.GpuRequest;
-import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.health.ReturnTests;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
@@ -21,10 +20,13 @@ final class RepairPlanner {
     private final Cluster cluster;
     private final List<Repair> acting = new ArrayList<>();
     private final List<Repair> verifying = new ArrayList<>();
-    private final List<Step> last = new ArrayList<>();
+    private final List<Repair> waiting = new ArrayList<>();
+    private final List<RepairProcedure.Stopped> stopped = new ArrayList<>();
+    private final ReturnTests tests;
     private final NodesByText outlook = new NodesByText();
 
-    RepairPlanner(PlanBuilder plan, Facts facts) {
+    RepairPlanner(PlanBuilder plan, Facts facts, ReturnTests tests) {
+        this.tests = tests;
         this.plan = plan;
         this.facts = facts;
         cluster = facts.cluster();
@@ -32,17 +34,21 @@ final class RepairPlanner {
 
     /** For a node that is drained, or that this plan drains first. */
     void act(Repair planned) {
-        Repair repair = cluster.node(planned.node()).map(planned::withBootOf).orElse(planned);
+        boolean empty = Occupancy.of(
+                        cluster, cluster.node(planned.node()).stream().toList())
+                .isEmpty();
+        Repair repair = cluster.node(planned.node())
+                .filter(node -> empty)
+                .map(planned::withBootOf)
+                .orElse(planned);
         if (repair.reboots() && cluster.config().get("RebootProgram").isEmpty()) {
             plan.block(ConcernKind.CONFIG, "slurm.conf has no RebootProgram, so Slurm cannot reboot a node.");
         }
-        boolean empty = Occupancy.of(
-                        cluster, cluster.node(repair.node()).stream().toList())
-                .isEmpty();
+
         if (empty) {
             acting.add(repair);
         }
-        last.add(new AwaitNode(repair.withActed(empty)));
+        waiting.add(repair.withActed(empty));
         outlook.add(
                 repair.node(),
                 "Gresdeck then goes on without asking again: it "
@@ -66,11 +72,11 @@ final class RepairPlanner {
                         : earlier;
         Optional<String> takenOver = repair.takenOver(cluster);
         if (takenOver.isPresent()) {
-            last.add(new StoppedRepair(repair, takenOver.get(), true));
+            stopped.add(new RepairProcedure.Stopped(repair, takenOver.get(), true));
         } else if (!repair.acted()) {
             act(repair);
-        } else if (!repair.waitsFor(cluster).isEmpty()) {
-            last.add(new AwaitNode(repair));
+        } else if (repair.awaited(cluster).isPresent()) {
+            waiting.add(repair);
         } else if (repair.reboots() && !repair.hasBooted(node.orElseThrow())) {
             stop(repair.withActed(false), "Its reboot was cancelled.");
         } else {
@@ -79,7 +85,7 @@ final class RepairPlanner {
     }
 
     void stop(Repair repair, String cause) {
-        last.add(new StoppedRepair(repair, cause, false));
+        stopped.add(new RepairProcedure.Stopped(repair, cause, false));
     }
 
     /** A scan puts the latest kernel lines and counters into the cards' records, before a reset or a reboot erases them. */
@@ -97,17 +103,8 @@ final class RepairPlanner {
                 acting.stream()
                         .<Step>map(repair -> repair.reboots() ? new RebootNode(repair) : new ResetCards(repair))
                         .toList());
-        GpuRequest.reapplyIn(plan, facts, verifying.stream().map(Repair::node).toList());
-        plan.stage("Verify", verifying.stream().map(VerifyNode::new).toList());
-        plan.stage(
-                "Return",
-                verifying.stream()
-                        .filter(Repair::returns)
-                        .map(repair -> new ReturnNode(
-                                repair,
-                                ServiceState.of(cluster.node(repair.node()).orElseThrow())))
-                        .toList());
-        plan.stage("Next", last);
+        VerifiedReturn.plan(plan, facts, verifying, tests, Repair::holds);
+        plan.then(new RepairProcedure(List.copyOf(waiting), List.copyOf(stopped), tests));
         outlook.sentences().forEach(plan::effect);
     }
 }

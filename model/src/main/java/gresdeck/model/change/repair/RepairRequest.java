@@ -1,6 +1,7 @@
 package gresdeck.model.change.repair;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.change.nodestate.ServiceState;
@@ -13,7 +14,8 @@ import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.Vital;
 import gresdeck.model.health.Faults;
-import gresdeck.model.kernel.Cure;
+import gresdeck.model.health.ReturnTests;
+import gresdeck.model.kernel.NeededAction;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -28,10 +30,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -41,19 +41,22 @@ import java.util.stream.Stream;
  * @param reboots whether to reboot whatever the faults call for, and also without a fault
  * @param liftsOthersDrain whether to return a node that someone else had taken out of service
  * @param resetByHand whether the admin has reset the faulty cards already, which leaves no line in the kernel log
+ * @param tests what a node must also pass before it returns
  */
 public record RepairRequest(
-        List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain, boolean resetByHand)
+        List<String> nodes,
+        String reason,
+        boolean reboots,
+        boolean liftsOthersDrain,
+        boolean resetByHand,
+        ReturnTests tests)
         implements ChangeRequest {
 
     /** NVIDIA's cards from before Ampere that have NVLinks. */
     private static final Pattern RESET_WITH_PEERS = Pattern.compile("[PV]100|Quadro RTX|TITAN|RTX 20");
 
-    public RepairRequest(List<String> nodes, String reason, boolean reboots, boolean liftsOthersDrain) {
-        this(nodes, reason, reboots, liftsOthersDrain, false);
-    }
-
     public RepairRequest {
+        tests = requireNonNullElse(tests, ReturnTests.NONE);
         // The same rules as for the reason of a drain. scontrol drops a double quote at either end.
         reason = (reason.isBlank() && !reboots
                         ? ""
@@ -68,19 +71,13 @@ public record RepairRequest(
         Map<String, NodeScan> scans = facts.scans(found.stream()
                 .filter(node -> node.isAwake() && !node.gpus().isEmpty())
                 .toList());
-        JournalView history = facts.history().own();
-        Set<String> underRepair = history.waitingParts().stream()
-                .flatMap(entry -> entry.steps(RepairStep.class).stream())
-                .map(step -> step.repair().node())
-                .collect(Collectors.toSet());
+        JournalView history = facts.history();
         List<Repair> repairs = new ArrayList<>();
         Map<Node, ServiceState> drains = new LinkedHashMap<>();
         for (Node node : found) {
             Optional<NodeScan> scan = Optional.ofNullable(scans.get(node.name()));
             List<Fault> faults = scan.map(Faults::urgent).orElse(List.of());
-            String objection = underRepair.contains(node.name())
-                    ? "it is being repaired already. Finish or undo that in the journal."
-                    : objection(node, scan, faults);
+            String objection = objection(node, scan, faults);
             if (!objection.isEmpty()) {
                 plan.block(ConcernKind.NODE_STATE, node.name() + ": " + objection);
                 continue;
@@ -88,7 +85,7 @@ public record RepairRequest(
             ServiceState before = ServiceState.of(node);
             String own = (reason.isEmpty() ? Faults.reason(faults) : reason)
                     + facts.signature().map(admin -> " (" + admin + ")").orElse("");
-            String earlier = before.reason().replaceAll("( : reboot [a-z ]+)+$", "");
+            String earlier = Repair.withoutSlurmsWords(before.reason());
             String held = (earlier.isEmpty() ? own : earlier.contains(own) ? earlier : earlier + "; " + own)
                     .replace('"', '\'');
             boolean returns = !node.isOutOfService() || liftsOthersDrain || isOwnDrain(history, node);
@@ -115,7 +112,7 @@ public record RepairRequest(
             faults.forEach(fault -> plan.effect(node.name() + " " + fault.sentence()));
         }
         ServiceStatePlanner.move(plan, facts.cluster(), drains);
-        RepairPlanner parts = new RepairPlanner(plan, facts);
+        RepairPlanner parts = new RepairPlanner(plan, facts, tests);
         repairs.forEach(parts::act);
         parts.finish();
         return plan.build();
@@ -137,12 +134,12 @@ public record RepairRequest(
                     .orElse("no GPU has a fault that needs a repair.");
         }
         if (resetByHand
-                && faults.get(0).cure() != Cure.SERVICE
+                && faults.get(0).needs() != NeededAction.SERVICE
                 && toReset(scan.orElseThrow(), faults).isEmpty()) {
             return faults.get(0).sentence() + " A reset does not mend that. "
                     + faults.get(0).action();
         }
-        return faults.get(0).cure() == Cure.SERVICE
+        return faults.get(0).needs() == NeededAction.SERVICE
                 ? faults.get(0).sentence() + " Neither a reset nor a reboot mends that. "
                         + faults.get(0).action()
                 : "";
@@ -151,7 +148,7 @@ public record RepairRequest(
     /** Empty unless a reset of NVIDIA cards that still answer mends every fault. */
     private List<CardIdentity> toReset(NodeScan scan, List<Fault> faults) {
         boolean enough = faults.stream()
-                .allMatch(fault -> fault.cure() == Cure.RESET
+                .allMatch(fault -> fault.needs() == NeededAction.RESET
                         && !fault.gpus().isEmpty()
                         && fault.gpus().stream()
                                 .map(scan::slot)
@@ -179,8 +176,12 @@ public record RepairRequest(
     private static boolean isOwnDrain(JournalView history, Node node) {
         ServiceState now = ServiceState.of(node);
         return history.entries().stream()
-                .anyMatch(entry -> entry.steps(RepairStep.class).stream()
-                                .map(RepairStep::repair)
+                .filter(entry -> history.isOwn(entry)
+                        || (entry.nodesConcerned().contains(node.name()) && history.isOwnChange(entry)))
+                .anyMatch(entry -> Stream.concat(
+                                        entry.steps(RepairStep.class).stream().map(RepairStep::repair),
+                                        entry.procedure(RepairProcedure.class).stream()
+                                                .flatMap(repair -> repair.waiting().stream()))
                                 .anyMatch(repair ->
                                         repair.node().equals(node.name()) && repair.returns() && repair.holds(node))
                         || (entry.request() instanceof DrainRequest

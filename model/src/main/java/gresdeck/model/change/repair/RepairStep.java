@@ -1,9 +1,9 @@
 package gresdeck.model.change.repair;
 
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import java.util.List;
@@ -39,8 +39,8 @@ public interface RepairStep extends Step {
         }
 
         @Override
-        default Clearance recheck(LastCheck now) {
-            return Clearance.of(this);
+        default Recheck recheck(LastCheck now) {
+            return Recheck.of(this);
         }
 
         @Override

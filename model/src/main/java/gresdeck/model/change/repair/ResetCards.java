@@ -4,11 +4,11 @@ import gresdeck.model.access.Command;
 import gresdeck.model.change.gpu.CardHolders;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.kernel.KernelLog;
-import gresdeck.model.plan.Clearance;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import java.time.Duration;
 import java.util.List;
@@ -60,8 +60,8 @@ public record ResetCards(Repair repair) implements RepairStep {
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return Clearance.unless(repair.whyNotNow(now.cluster()), this);
+    public Recheck recheck(LastCheck now) {
+        return Recheck.unless(repair.whyNotNow(now.cluster()), this);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package gresdeck.model.change.reservation;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.cluster.Cluster;
@@ -16,9 +17,11 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Changes of maintenance reservations. */
@@ -35,12 +38,15 @@ public record ReservationChange() implements ChangeKind {
 
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
-        Instant now = facts.cluster().readAt();
+        Instant now = facts.cluster().slurmTime();
         for (SetReservation step :
                 replay.steps(SetReservation.class).stream().limit(1).toList()) {
             Window goal = replay.isUndo() ? step.before() : step.after();
             Optional<Window> found = Window.named(step.name(), facts.cluster());
             if (SetReservation.isMet(goal, found)) {
+                return;
+            }
+            if (replay.isUndo() && step.after() == null && !requireNonNull(goal).canBeRestored()) {
                 return;
             }
             if (!SetReservation.isMet(replay.isUndo() ? step.after() : step.before(), found)) {
@@ -63,23 +69,41 @@ public record ReservationChange() implements ChangeKind {
         }
     }
 
+    /** Takes the nodes out of a reservation, and deletes it with its last node. */
+    public static void release(PlanBuilder plan, Cluster cluster, String name, Collection<String> nodes) {
+        Set<String> released = Set.copyOf(nodes);
+        Window.named(name, cluster)
+                .filter(window ->
+                        !window.isOver(cluster) && window.nodes().stream().anyMatch(released::contains))
+                .ifPresent(window -> {
+                    List<String> rest = window.nodes().stream()
+                            .filter(node -> !released.contains(node))
+                            .toList();
+                    Window goal =
+                            rest.isEmpty() ? null : new Window(rest, window.start(), window.minutes(), window.access());
+                    plan.stage("Release", List.of(new SetReservation(name, window, goal)));
+                });
+    }
+
     static void move(PlanBuilder plan, Cluster cluster, String name, @Nullable Window goal) {
         Optional<Window> found = Window.named(name, cluster);
         if (goal == null || goal.start() == null || !SetReservation.isMet(goal, found)) {
             plan.stage("Reserve", List.of(new SetReservation(name, found.orElse(null), goal)));
         }
+        SetReservation.whyHarmful(name, goal, cluster).ifPresent(why -> plan.block(ConcernKind.JOBS, why));
         if (goal == null) {
             plan.effect("Jobs that were kept off its nodes may start at once.");
             return;
         }
-        Instant now = cluster.readAt();
+        Instant now = cluster.slurmTime();
         Instant start = requireNonNullElse(goal.start(), now);
         Instant end = start.plus(Duration.ofMinutes(goal.minutes()));
         List<Node> nodes = cluster.require(goal.nodes());
         Occupancy running = Occupancy.of(cluster, nodes);
         Occupancy overlapping = new Occupancy(
                 running.jobs().stream()
-                        .filter(job -> job.latestEnd().orElse(Instant.MAX).isAfter(start))
+                        .filter(job -> !job.field("Reservation").equals(name)
+                                && job.latestEnd().orElse(Instant.MAX).isAfter(start))
                         .toList(),
                 running.hidden());
         plan.effect("Slurm starts no job on " + Hostlist.fold(goal.nodes())

@@ -1,5 +1,7 @@
 package gresdeck.model.change.reservation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.ChangeKind;
@@ -24,9 +26,14 @@ import org.jspecify.annotations.Nullable;
  * Creates or changes a maintenance reservation, or deletes it if there are no nodes.
  *
  * @param start null for at once, or for the start that it has if it has begun
+ * @param asked when "at once" was said, by this machine's clock. The length of one that has begun counts from then
  */
 public record ReservationRequest(
-        String name, List<String> nodes, @Nullable Instant start, long minutes) implements ChangeRequest {
+        String name,
+        List<String> nodes,
+        @Nullable Instant start,
+        long minutes,
+        @Nullable Instant asked) implements ChangeRequest {
     public ReservationRequest {
         if (!name.matches("\\w[\\w.-]{0,63}")) {
             throw new BadInputException(
@@ -48,11 +55,12 @@ public record ReservationRequest(
                 start.strip().equalsIgnoreCase("now")
                         ? null
                         : TimeText.instant(start, now).truncatedTo(ChronoUnit.SECONDS),
-                TimeText.span(length).plusSeconds(59).toMinutes());
+                TimeText.span(length).plusSeconds(59).toMinutes(),
+                now);
     }
 
     public static ReservationRequest deleting(String name) {
-        return new ReservationRequest(name, List.of(), null, 0);
+        return new ReservationRequest(name, List.of(), null, 0, null);
     }
 
     @Override
@@ -62,10 +70,12 @@ public record ReservationRequest(
         if (nodes.isEmpty() && found.isEmpty()) {
             throw new BadInputException("There is no reservation " + Words.quoted(name) + ".");
         }
-        Optional<Instant> begun = found.map(Window::start).filter(time -> !time.isAfter(cluster.readAt()));
-        if (start != null && start.isBefore(cluster.readAt().minusSeconds(60)) && !begun.equals(Optional.of(start))) {
+        Optional<Instant> begun = found.map(Window::start).filter(time -> !time.isAfter(cluster.slurmTime()));
+        if (start != null
+                && start.isBefore(cluster.slurmTime().minusSeconds(60))
+                && !begun.equals(Optional.of(start))) {
             throw new BadInputException("The start, " + Times.full(start)
-                    + ", is in the past. Give a later time, 'now', or such as now+2h.");
+                    + ", is in the past. Give 'now', or a later time such as now+2h.");
         }
         PlanBuilder plan = new PlanBuilder(
                 nodes.isEmpty()
@@ -86,10 +96,20 @@ public record ReservationRequest(
                             : new Window(
                                     Node.names(cluster.require(nodes)),
                                     start == null ? begun.orElse(null) : start,
-                                    minutes,
+                                    minutes + (start == null ? minutesSince(begun, cluster) : 0),
                                     found.map(Window::access).orElse(Window.FOR_MAINTENANCE)));
         }
         return plan.build();
+    }
+
+    /** Rounded up. It does not change between the review and the run. */
+    private long minutesSince(Optional<Instant> begun, Cluster cluster) {
+        Instant from = requireNonNullElse(asked, cluster.readAt())
+                .plus(Duration.ofMinutes(
+                        Math.round(cluster.context().clockOffset().toSeconds() / 60.0)));
+        return begun.map(time ->
+                        Math.max(0, Duration.between(time, from).plusSeconds(59).toMinutes()))
+                .orElse(0L);
     }
 
     @Override

@@ -2,15 +2,20 @@ package gresdeck.model.change.reservation;
 
 import static java.util.Objects.requireNonNull;
 
-import gresdeck.model.plan.Clearance;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.ReadBack;
+import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Risk;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.Verdict;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Times;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -32,7 +37,33 @@ public record SetReservation(
 
     @Override
     public Risk risk() {
-        return Risk.REVERSIBLE;
+        return after != null || requireNonNull(before).canBeRestored()
+                ? Risk.REVERSIBLE
+                : Risk.irreversible("The reservation has settings that Gresdeck cannot give it again.");
+    }
+
+    /** Slurm ends the jobs that run in a reservation when it ends. Those that merely overlap it go on. */
+    static Optional<String> whyHarmful(String name, @Nullable Window goal, Cluster cluster) {
+        Instant now = cluster.slurmTime();
+        Instant end = goal == null ? now : goal.endIfMadeAt(now);
+        Instant earlierEnd = Window.named(name, cluster)
+                .map(window -> window.endIfMadeAt(now))
+                .orElse(Instant.MIN);
+        List<Job> cutShort = cluster.jobs().stream()
+                .filter(job -> job.isOnNodes()
+                        && job.field("Reservation").equals(name)
+                        && end.isBefore(earlierEnd)
+                        && job.latestEnd().orElse(Instant.MAX).isAfter(end))
+                .toList();
+        if (!cutShort.isEmpty()) {
+            return Optional.of(
+                    "That would end " + new Occupancy(cutShort, false).names()
+                            + ": Slurm ends the jobs that run in a reservation together with it. Keep it until they have ended, or cancel them first.");
+        }
+        return goal != null && !end.isAfter(now)
+                ? Optional.of(
+                        "It would have ended already, at " + Times.full(end) + ". Give a longer time, or delete it.")
+                : Optional.empty();
     }
 
     @Override
@@ -45,7 +76,9 @@ public record SetReservation(
                 words.add("StartTime="
                         + (after.start() == null ? "now" : "uts" + after.start().getEpochSecond()));
             }
-            words.addAll(List.of("Duration=" + after.minutes(), "Nodes=" + Hostlist.fold(after.nodes())));
+            words.addAll(List.of(
+                    "Duration=" + after.minutes(),
+                    "Nodes=" + (before == null && after.hasFlag("PART_NODES") ? "ALL" : Hostlist.fold(after.nodes()))));
             words.addAll(before == null ? after.access() : List.of());
         }
         return List.of(cluster.scontrol(words));
@@ -71,10 +104,11 @@ public record SetReservation(
     }
 
     @Override
-    public Clearance recheck(LastCheck now) {
-        return Clearance.unless(
-                Optional.of("Someone else has changed the reservation meanwhile.")
-                        .filter(text -> !isMet(before, Window.named(name, now.cluster()))),
+    public Recheck recheck(LastCheck now) {
+        return Recheck.unless(
+                isMet(before, Window.named(name, now.cluster()))
+                        ? whyHarmful(name, after, now.cluster())
+                        : Optional.of("Someone else has changed the reservation meanwhile."),
                 this);
     }
 

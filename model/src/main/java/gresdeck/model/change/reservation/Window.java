@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * The nodes and the time of a reservation.
  *
  * @param start null for at once
- * @param access Slurm's settings that say who may use it, and its flags
+ * @param access Slurm's settings that say who may use it, its flags, and what else it has
  */
 public record Window(List<String> nodes, @Nullable Instant start, long minutes, List<String> access) {
     /** With IGNORE_JOBS, Slurm accepts it although running jobs overlap. It ends none of them. */
@@ -34,7 +34,18 @@ public record Window(List<String> nodes, @Nullable Instant start, long minutes, 
 
     private static Window of(Reservation found) {
         // Slurm prints these two flags, and refuses them as input.
-        List<String> access = Stream.of("Users", "Accounts", "Groups", "Flags")
+        List<String> access = Stream.of(
+                        "Users",
+                        "Accounts",
+                        "Groups",
+                        "Flags",
+                        "PartitionName",
+                        "Comment",
+                        "MaxStartDelay",
+                        "Licenses",
+                        "Features",
+                        "BurstBuffer",
+                        "NodeName")
                 .map(key -> key + "=" + found.settings().getOrDefault(key, "").replaceAll(",?(SPEC|ALL)_NODES", ""))
                 .filter(setting -> !setting.matches("\\w+=(\\(null\\))?"))
                 .toList();
@@ -48,7 +59,24 @@ public record Window(List<String> nodes, @Nullable Instant start, long minutes, 
     }
 
     boolean isMaintenance() {
-        return access.stream().anyMatch(setting -> setting.matches("Flags=.*\\bMAINT\\b.*"));
+        return hasFlag("MAINT");
+    }
+
+    boolean hasFlag(String flag) {
+        return access.stream().anyMatch(setting -> setting.matches("Flags=.*\\b" + flag + "\\b.*"));
+    }
+
+    /** NodeName= shows in one that holds single cores. */
+    boolean canBeRestored() {
+        return access.stream().noneMatch(setting -> setting.matches("(Features|BurstBuffer|NodeName)=.*"));
+    }
+
+    Instant endIfMadeAt(Instant now) {
+        return requireNonNullElse(start, now).plus(Duration.ofMinutes(minutes));
+    }
+
+    boolean isOver(Cluster cluster) {
+        return !endIfMadeAt(cluster.slurmTime()).isAfter(cluster.slurmTime());
     }
 
     boolean isMetBy(Window found) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
@@ -101,6 +102,10 @@ public final class ConfigCheck {
 
     /** The faults that keep the files from being read at all. Nothing is edited until they are mended. */
     public static void requireReadable(ConfigSet files) {
+        files.files().stream().filter(ConfigFile::isUtf16).findFirst().ifPresent(file -> {
+            throw new BadInputException(
+                    file.name() + " is saved as UTF-16, which Slurm cannot read. Save it as UTF-8.");
+        });
         new FileCheck(files, SlurmVersion.NEWEST)
                 .syntax().stream().filter(Finding::isError).findFirst().ifPresent(fault -> {
                     throw new BadInputException(fault.sentence());

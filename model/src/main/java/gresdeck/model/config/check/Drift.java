@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
@@ -152,7 +153,13 @@ public final class Drift {
         List<GresItem> listed = config.gres().stream()
                 .filter(item -> files.gresTypes().contains(item.name()))
                 .toList();
-        if (!sameGres(node.gres().configured(), listed, !config.autoDetect().isEmpty())) {
+        // Under AutoDetect, Slurm shows the GPUs that a node has registered with. Too few is a lost card, and no edit.
+        boolean hasLostCards = !config.autoDetect().isEmpty()
+                && node.state().has(NodeFlag.INVALID_REG)
+                && node.gres().gpuCount() < GresItem.total(listed, GresItem::isGpu);
+        if (!hasLostCards
+                && !sameGres(
+                        node.gres().configured(), listed, !config.autoDetect().isEmpty())) {
             add(
                     GRES,
                     name,
@@ -243,7 +250,7 @@ public final class Drift {
         if (state.matches("DOWN|FAIL|DRAIN|FUTURE")
                 && cluster.node(name)
                         .filter(node ->
-                                !node.state().has(state) && !node.state().has("DYNAMIC_FUTURE"))
+                                !node.state().has(state) && !node.state().has(NodeFlag.DYNAMIC_FUTURE))
                         .isPresent()) {
             add(
                     STATE,

@@ -136,7 +136,7 @@ final class FileCheck {
     }
 
     private void encoding(ConfigFile file) {
-        boolean wide = file.charset().name().startsWith("UTF-16");
+        boolean wide = file.isUtf16();
         if (wide || file.text().startsWith("\ufeff")) {
             found.error(
                     file,

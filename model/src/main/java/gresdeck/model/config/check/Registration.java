@@ -2,6 +2,7 @@ package gresdeck.model.config.check;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.text.Words;
 import java.util.List;
@@ -64,7 +65,7 @@ public record Registration(Node node, String reason, Cause cause) {
                 .filter(one -> one.pattern.matcher(text).find())
                 .findFirst()
                 .orElseThrow();
-        return node.state().has("INVALID_REG") || (node.isOutOfService() && cause != Cause.UNKNOWN)
+        return node.state().has(NodeFlag.INVALID_REG) || (node.isOutOfService() && cause != Cause.UNKNOWN)
                 ? Optional.of(new Registration(node, text, cause))
                 : Optional.empty();
     }
@@ -79,7 +80,7 @@ public record Registration(Node node, String reason, Cause cause) {
     }
 
     public boolean isInvalid() {
-        return node.state().has("INVALID_REG");
+        return node.state().has(NodeFlag.INVALID_REG);
     }
 
     /** The check's errors for a node are all about its GRES. */

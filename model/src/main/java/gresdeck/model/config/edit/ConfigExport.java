@@ -35,10 +35,7 @@ public final class ConfigExport {
         for (FileChange change : FileChange.between(from, to)) {
             ConfigFile file =
                     to.file(change.name()).or(() -> from.file(change.name())).orElseThrow();
-            if (file.charset().name().startsWith("UTF-16")) {
-                throw new BadInputException(file.name()
-                        + " is saved as UTF-16, which neither git nor Slurm reads as text. Save it as UTF-8.");
-            }
+
             String mode = from.file(change.name()).isEmpty() && file.isScript()
                     ? "diff --git a/%1$s b/%1$s\nnew file mode 100755\n".formatted(change.name())
                     : "";

@@ -44,6 +44,7 @@ class ServiceStatePlannerTest {
                 JournalEntry.Status.DONE,
                 List.of(new JournalEntry.Line("s", step, List.of(), JournalEntry.Progress.DONE, "")),
                 null,
+                null,
                 null);
     }
 

@@ -40,7 +40,7 @@ import javafx.scene.layout.Region;
 import org.kordamp.ikonli.feather.Feather;
 
 /** One line above the map that says what needs the admin, and what has changed since they last looked. */
-final class MorningLine extends HBox {
+final class StatusLine extends HBox {
     private final ViewState state;
     private final UiServices ui;
     private final NodeHealth health;
@@ -50,12 +50,12 @@ final class MorningLine extends HBox {
     private String lastLook = "";
     private List<Object> shown = List.of();
 
-    MorningLine(ViewState state, UiServices ui, NodeHealth health) {
+    StatusLine(ViewState state, UiServices ui, NodeHealth health) {
         super(16);
         this.state = state;
         this.ui = ui;
         this.health = health;
-        task = new SerialTask(ui.background(), this::update);
+        task = new SerialTask(ui.connection().tasks(), this::update);
         setId("morning");
         getStyleClass().addAll("banner", "plain", "middle");
         since = Widgets.link("", () -> state.screen.set(ScreenId.JOURNAL));
@@ -109,11 +109,12 @@ final class MorningLine extends HBox {
         if (lastLook.matches("\\d{1,12} " + Pattern.quote(session.profile().name()))
                 && session.profile().kind() != Profile.Kind.FILES) {
             Instant then = Instant.ofEpochSecond(60 * Long.parseLong(lastLook.replaceFirst(" .*", "")) + 59);
-            ui.background()
+            ui.connection()
+                    .tasks()
                     .run(
                             () -> session.past().changesSince(then, cluster),
                             changes -> since.setText(
-                                    changes.isEmpty() || !ui.connection().isCurrent(session)
+                                    changes.isEmpty()
                                             ? ""
                                             : "Since " + Times.clock(then, cluster.readAt()) + ": "
                                                     + Words.printable(String.join(", ", changes))),

@@ -1,7 +1,7 @@
 package gresdeck.model.kernel;
 
 /** What a fault calls for, from the least to the most. */
-public enum Cure {
+public enum NeededAction {
     NONE,
     RESTART_JOB,
     /** The card may stay in service. */

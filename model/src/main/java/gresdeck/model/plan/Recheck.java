@@ -1,0 +1,18 @@
+package gresdeck.model.plan;
+
+import java.util.Optional;
+
+/**
+ * The part of a step that may still run.
+ *
+ * @param objection why the rest may not; empty if the rest needs no change
+ */
+public record Recheck(Optional<Step> step, String objection) {
+    public static Recheck of(Step step) {
+        return new Recheck(Optional.of(step), "");
+    }
+
+    public static Recheck unless(Optional<String> objection, Step step) {
+        return objection.map(text -> new Recheck(Optional.empty(), text)).orElse(of(step));
+    }
+}

@@ -1,0 +1,128 @@
+package gresdeck.model.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/** The one rule for whether a node is taken by a procedure that has not ended. */
+public final class TakenNodes {
+    private TakenNodes() {}
+
+    /** The predicate says which steps of a plain change need their nodes to themselves. */
+    public static Plan apply(ChangeRequest request, Plan plan, Facts facts, Predicate<Step> needsNode) {
+        Optional<JournalEntry> continued =
+                request instanceof Replay replay && replay.entry().isOpenPart()
+                        ? Optional.of(replay.entry())
+                        : Optional.empty();
+        boolean starts = plan.procedure().isPresent() && continued.isEmpty();
+        Set<String> wanted = starts
+                ? plan.procedure().orElseThrow().holds(List.of()).keySet()
+                : plan.steps().stream()
+                        .filter(step -> continued.isPresent() || needsNode.test(step))
+                        .flatMap(step -> step.nodesConcerned().stream())
+                        .collect(toSet());
+        if (wanted.isEmpty()) {
+            return plan;
+        }
+        JournalView history = facts.history();
+        PlanBuilder checked = new PlanBuilder(plan);
+        Set<String> returned = plan.steps().stream()
+                .filter(step -> step.wanted().isEmpty())
+                .flatMap(step -> step.nodesConcerned().stream())
+                .collect(toSet());
+        for (JournalEntry other : history.openProcedures()) {
+            // Of two procedures that meet on a node, the later one was reviewed knowing of the earlier one.
+            if (continued
+                    .filter(own -> !history.firstPart(other)
+                            .started()
+                            .isAfter(history.firstPart(own).started()))
+                    .isPresent()) {
+                continue;
+            }
+            Map<Boolean, List<String>> byLapse = new TreeMap<>();
+            other.holds().forEach((node, hold) -> {
+                if (wanted.contains(node)
+                        && excludes(
+                                hold,
+                                starts,
+                                continued.isPresent(),
+                                other.kind().equals(request.kind()))) {
+                    boolean hasLapsed = hold != Procedure.Hold.QUEUED
+                            && hold != Procedure.Hold.UNFINISHED
+                            && other.status() != JournalEntry.Status.RUNNING
+                            && facts.cluster()
+                                    .node(node)
+                                    .filter(Node::isOutOfService)
+                                    .isEmpty();
+                    byLapse.computeIfAbsent(hasLapsed, key -> new ArrayList<>()).add(node);
+                }
+            });
+            String holder = Words.quoted(history.firstPart(other).title()) + " of "
+                    + Words.printable(history.firstPart(other).admin());
+            if (plan.procedure().isEmpty()) {
+                warnOfReturn(
+                        checked,
+                        other,
+                        holder,
+                        wanted.stream().filter(returned::contains).toList());
+            }
+            byLapse.forEach((hasLapsed, nodes) -> {
+                if (!hasLapsed) {
+                    checked.blockFirst(
+                            ConcernKind.OTHERS_CHANGE,
+                            holder + " is working on " + Hostlist.fold(nodes)
+                                    + ". Let it finish there, or stop it: journal entry " + other.id() + "."
+                                    + history.whyStateIsUnknown(other)
+                                            .map(" "::concat)
+                                            .orElse(""));
+                } else if (starts && history.whyStateIsUnknown(other).isEmpty()) {
+                    checked.warn(
+                            ConcernKind.OTHERS_CHANGE,
+                            holder + " had drained " + Hostlist.fold(nodes)
+                                    + " and has not ended. Someone has returned the node since, so this change takes it.");
+                }
+            });
+        }
+        return checked.build();
+    }
+
+    /** The cards may look well although a test, a script or a target version has failed. */
+    private static void warnOfReturn(PlanBuilder plan, JournalEntry other, String holder, List<String> returned) {
+        Map<String, Procedure.Hold> holds = other.holds();
+        for (String node : returned.stream().filter(holds::containsKey).sorted().toList()) {
+            switch (requireNonNull(holds.get(node))) {
+                case UNFINISHED, GIVEN_UP ->
+                    plan.warn(
+                            ConcernKind.OTHERS_CHANGE,
+                            (holder + " has failed on " + node + ", and has not verified it. "
+                                            + other.cause().orElse(""))
+                                    .strip());
+                case DRAINING ->
+                    plan.warn(
+                            ConcernKind.OTHERS_CHANGE,
+                            holder + " waits for " + node
+                                    + " to empty, and cannot go on there once it is back in service.");
+                case QUEUED, UNDER_WAY -> {}
+            }
+        }
+    }
+
+    private static boolean excludes(Procedure.Hold hold, boolean starts, boolean continues, boolean isSameKind) {
+        return switch (hold) {
+            case UNDER_WAY -> true;
+            case DRAINING -> starts || continues;
+            case QUEUED, UNFINISHED -> starts && isSameKind;
+            case GIVEN_UP -> false;
+        };
+    }
+}
