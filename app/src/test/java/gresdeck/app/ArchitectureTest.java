@@ -13,6 +13,7 @@ import gresdeck.app.console.AppServices;
 import gresdeck.model.catalog.Catalog;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
 import java.io.FileInputStream;
@@ -110,7 +111,7 @@ class ArchitectureTest {
         assertThat(CLASSES.stream()
                         .filter(type -> !type.isInterface()
                                 && !type.isEquivalentTo(Replay.class)
-                                && Stream.of(ChangeRequest.class, Step.class, ConfigEdit.class)
+                                && Stream.of(ChangeRequest.class, Step.class, Procedure.class, ConfigEdit.class)
                                         .anyMatch(type::isAssignableTo))
                         .map(JavaClass::getName))
                 .containsExactlyInAnyOrderElementsOf(Catalog.CHANGE_KINDS.stream()

@@ -7,8 +7,6 @@ import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.connectors.store.TakenOverException;
 import gresdeck.model.access.ClusterException;
-import gresdeck.model.change.nodestate.ServiceState;
-import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.plan.ChangeRequest;
@@ -179,14 +177,8 @@ public final class ChangeService {
         Plan plan = TakenNodes.apply(
                 request,
                 request instanceof Replay replay ? permissions.plan(replay, facts) : request.plan(facts),
-                facts,
-                ChangeService::needsNode);
+                facts);
         return withCommands(request, plan);
-    }
-
-    private static boolean needsNode(Step step) {
-        return step.wanted().isPresent()
-                || (step instanceof SetServiceState move && move.after().equals(ServiceState.IN_SERVICE));
     }
 
     private Review withCommands(ChangeRequest request, Plan plan) {

@@ -60,9 +60,10 @@ record Handover(TeamJournal team, String folder, WantedService wanted) {
                         "This change is "
                                 + Words.printable(history.lastReviewed(part).admin())
                                 + "'s. You take it over, and the journal says so."));
-        if (plan.procedure()
-                .filter(next -> next.phaseAfter(List.of()) == Procedure.Phase.GOES_ON)
-                .isPresent()) {
+        if (!plan.isBlocked()
+                && plan.procedure()
+                        .filter(next -> next.phaseAfter(List.of()) == Procedure.Phase.GOES_ON)
+                        .isPresent()) {
             explained.effect(
                     team.usable()
                             .flatMap(usable -> team.state().server())

@@ -52,6 +52,11 @@ public interface Step {
         return List.of();
     }
 
+    /** Whether it lets jobs onto its nodes again. */
+    default boolean returnsNodes() {
+        return false;
+    }
+
     static <T> List<T> only(Class<T> type, List<Step> steps) {
         return steps.stream().filter(type::isInstance).map(type::cast).toList();
     }

@@ -12,14 +12,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 
 /** The one rule for whether a node is taken by a procedure that has not ended. */
 public final class TakenNodes {
     private TakenNodes() {}
 
-    /** The predicate says which steps of a plain change need their nodes to themselves. */
-    public static Plan apply(ChangeRequest request, Plan plan, Facts facts, Predicate<Step> needsNode) {
+    /** A change that is no procedure needs a node to itself only to set a GPU there, or to return it. */
+    public static Plan apply(ChangeRequest request, Plan plan, Facts facts) {
         Optional<JournalEntry> continued =
                 request instanceof Replay replay && replay.entry().isOpenPart()
                         ? Optional.of(replay.entry())
@@ -28,7 +27,7 @@ public final class TakenNodes {
         Set<String> wanted = starts
                 ? plan.procedure().orElseThrow().holds(List.of()).keySet()
                 : plan.steps().stream()
-                        .filter(step -> continued.isPresent() || needsNode.test(step))
+                        .filter(step -> continued.isPresent() || step.wanted().isPresent() || step.returnsNodes())
                         .flatMap(step -> step.nodesConcerned().stream())
                         .collect(toSet());
         if (wanted.isEmpty()) {
@@ -37,7 +36,7 @@ public final class TakenNodes {
         JournalView history = facts.history();
         PlanBuilder checked = new PlanBuilder(plan);
         Set<String> returned = plan.steps().stream()
-                .filter(step -> step.wanted().isEmpty())
+                .filter(Step::returnsNodes)
                 .flatMap(step -> step.nodesConcerned().stream())
                 .collect(toSet());
         for (JournalEntry other : history.openProcedures()) {
@@ -70,11 +69,7 @@ public final class TakenNodes {
             String holder = Words.quoted(history.firstPart(other).title()) + " of "
                     + Words.printable(history.firstPart(other).admin());
             if (plan.procedure().isEmpty()) {
-                warnOfReturn(
-                        checked,
-                        other,
-                        holder,
-                        wanted.stream().filter(returned::contains).toList());
+                warnOfReturn(checked, other, holder, returned);
             }
             byLapse.forEach((hasLapsed, nodes) -> {
                 if (!hasLapsed) {
@@ -97,7 +92,7 @@ public final class TakenNodes {
     }
 
     /** The cards may look well although a test, a script or a target version has failed. */
-    private static void warnOfReturn(PlanBuilder plan, JournalEntry other, String holder, List<String> returned) {
+    private static void warnOfReturn(PlanBuilder plan, JournalEntry other, String holder, Set<String> returned) {
         Map<String, Procedure.Hold> holds = other.holds();
         for (String node : returned.stream().filter(holds::containsKey).sorted().toList()) {
             switch (requireNonNull(holds.get(node))) {

@@ -122,7 +122,12 @@ public record CampaignRequest(
                 false,
                 options.startingAt(reserve(plan, facts, available)));
         plan.blockOrWarnAll(available.isEmpty(), ConcernKind.OTHERS_CHANGE, campaign.leftOutSentences());
-        if (!available.isEmpty()) {
+        if (available.isEmpty()) {
+            // The plan is blocked, but names its nodes, so that the review can say who holds them.
+            CampaignState state = new CampaignState(campaign);
+            nodes.forEach(state::requeue);
+            plan.then(new CampaignProcedure(state.now(), false));
+        } else {
             if (script.isEmpty() && !reboots) {
                 plan.warn(
                         ConcernKind.NODE_STATE,

@@ -32,6 +32,11 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
     }
 
     @Override
+    public boolean returnsNodes() {
+        return after.equals(ServiceState.IN_SERVICE);
+    }
+
+    @Override
     public Risk risk() {
         return Risk.REVERSIBLE;
     }
