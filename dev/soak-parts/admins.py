@@ -1,4 +1,5 @@
 """The copies of Gresdeck in a soak. They are used only through the command line."""
+import collections
 import itertools
 import os
 import re
@@ -165,20 +166,20 @@ class Admin(Copy):
     def leave_note(self, dice):
         return ["note", dice.choice(NODES), "seen"], {}
 
-    def bring_to_an_end(self):
+    def bring_to_an_end(self, deadline):
         """Returns this admin's changes that neither a finish, a skip nor an undo has ended."""
-        tried = {}
-        for _ in range(40):
+        tried = collections.Counter()
+        while True:
+            # Each try makes a new entry, so the tries are counted by title.
             left = [(entry, title) for entry, admin, title in self.unsettled() if admin == self.name]
-            fresh = [(entry, title) for entry, title in left if tried.get(entry, 0) < 4 and "Undo: " * 3 not in title]
-            if not fresh:
-                break
-            entry, title = fresh[0]
+            fresh = [(entry, title) for entry, title in left if tried[title] < 8 and "Undo: " * 3 not in title]
+            if not fresh or time.time() > deadline:
+                return [" ".join(entry) for entry in left]
+            entry, title = min(fresh, key=lambda one: tried[one[1]])
             ways = [["undo", entry], ["finish", entry, "--wait"], ["finish", entry, "--skip", "--wait"]]
             ways.append(["undo", entry, "--override"] if title.startswith(("Rename", "Add", "Remove", "Finish:")) else ways[0])
             if title.endswith("[running]"):
                 time.sleep(20)
             else:
-                self.run([*ways[(tried.get(entry, 0) + title.startswith(("Stop:", "Undo:"))) % 4], "--yes"], 150)
-            tried[entry] = tried.get(entry, 0) + 1
-        return [" ".join(entry) for entry in left]
+                self.run([*ways[(tried[title] + title.startswith(("Stop:", "Undo:"))) % 4], "--yes"], 120)
+            tried[title] += 1
