@@ -95,8 +95,7 @@ final class JournalCommand extends Subcommand {
                 entry.cluster() + (entry.clusterName() == null ? "" : " (" + entry.clusterName() + ")"),
                 entry.title() + " [" + history.statusOf(entry) + "]")));
         for (StepReport line : entry.report()) {
-            out().println(Words.printable("  " + line.progress().word() + ": " + line.summary()
-                    + (line.detail().isEmpty() ? "" : ". " + line.detail())));
+            out().println(Words.printable("  " + line.sentence()));
         }
     }
 }

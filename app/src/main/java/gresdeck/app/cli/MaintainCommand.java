@@ -7,6 +7,7 @@ import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Times;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.UUID;
@@ -93,7 +94,7 @@ final class MaintainCommand extends ChangeCommand {
                 atMost,
                 script == null ? "" : UserFiles.readScript(script),
                 reboots,
-                takes == null ? 0 : TimeText.span(takes).plusSeconds(59).toMinutes(),
+                takes == null ? 0 : Times.minutesRoundedUp(TimeText.span(takes)),
                 CampaignOptions.of(
                         id,
                         start,

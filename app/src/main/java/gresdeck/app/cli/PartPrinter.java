@@ -29,8 +29,7 @@ final class PartPrinter implements ProcedureDriver.Listener {
         said.clear();
         part.report().stream()
                 .filter(step -> part.goesOn() && step.progress() != JournalEntry.Progress.NOT_RUN)
-                .forEach(step -> out.println(step.progress().word() + ": "
-                        + Words.printable(step.summary() + (step.detail().isEmpty() ? "" : ". " + step.detail()))));
+                .forEach(step -> out.println(Words.printable(step.sentence())));
         out.flush();
     }
 

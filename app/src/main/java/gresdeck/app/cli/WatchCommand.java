@@ -94,9 +94,8 @@ final class WatchCommand extends Subcommand {
                             public void ran(JournalEntry part) {
                                 part.report().stream()
                                         .filter(step -> step.progress() != JournalEntry.Progress.NOT_RUN)
-                                        .forEach(step -> out().println(Words.printable(part.title() + ": "
-                                                + step.progress().word() + ": " + step.summary()
-                                                + (step.detail().isEmpty() ? "" : ". " + step.detail()))));
+                                        .forEach(step ->
+                                                out().println(Words.printable(part.title() + ": " + step.sentence())));
                                 out().flush();
                             }
 

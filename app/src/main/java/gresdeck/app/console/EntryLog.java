@@ -30,7 +30,7 @@ final class EntryLog implements AutoCloseable {
             shared.ifPresent(folder -> folder.claim(entry, firstLine));
             sent = firstLine.length;
         });
-        long seconds = SharedJournal.SILENCE.dividedBy(4).toSeconds();
+        long seconds = SharedJournal.HEARTBEAT.toSeconds();
         if (shared.isPresent()) {
             heartbeat.scheduleWithFixedDelay(this::shareIfPossible, seconds, seconds, TimeUnit.SECONDS);
         }

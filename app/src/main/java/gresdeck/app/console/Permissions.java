@@ -35,8 +35,8 @@ record Permissions(Profile profile, ClusterSource source) {
         long fileEdits = plan.steps().stream()
                 .filter(step -> step.fileEdit().isPresent())
                 .count();
-        if ((fileEdits > 0
-                        || plan.procedure().filter(Procedure::leadsToFileEdit).isPresent())
+        boolean editsLater = plan.procedure().filter(Procedure::leadsToFileEdit).isPresent();
+        if ((fileEdits > 0 || editsLater)
                 && (profile.site().exportOnly()
                         || !profile.site().configFolder().isEmpty())) {
             return readOnlyProfile()
@@ -48,7 +48,7 @@ record Permissions(Profile profile, ClusterSource source) {
         boolean onlyFiles = fileEdits == plan.steps().size()
                 && plan.procedure().isEmpty()
                 && source.commandRunner().isPresent();
-        if (plan.procedure().filter(Procedure::leadsToFileEdit).isPresent()
+        if (editsLater
                 && source.commandRunner().isPresent()
                 && source.commandRunner().get().hosts().isEmpty()) {
             return whyReadOnly()

@@ -13,7 +13,6 @@ import gresdeck.model.plan.Plan;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Words;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,7 +25,6 @@ import org.slf4j.LoggerFactory;
 
 /** Runs the parts of repairs, campaigns and MIG changes as their waits end: for the window, the command line and a server. */
 public final class ProcedureDriver {
-    private static final Duration BETWEEN_LOOKS = SharedJournal.SILENCE.dividedBy(4);
 
     /** It is called on the driver's threads. */
     public interface Listener {
@@ -228,7 +226,7 @@ public final class ProcedureDriver {
         requirePrivateFolder();
         serverName = name;
         threads.execute(() -> {
-            for (String said = ""; !isStopped; Threads.pause(BETWEEN_LOOKS)) {
+            for (String said = ""; !isStopped; Threads.pause(SharedJournal.HEARTBEAT)) {
                 String problem = look(listener);
                 if (!problem.isEmpty() && !problem.equals(said)) {
                     warn.accept(problem);

@@ -89,7 +89,7 @@ final class TeamJournal {
     /** Call it after a change. {@code history} must call {@link #addTo}. */
     synchronized void publish(Supplier<JournalView> history) {
         if (opener.isPresent()) {
-            due = Instant.MIN;
+            expire();
             ClusterReader.ifPossible(history);
         }
     }

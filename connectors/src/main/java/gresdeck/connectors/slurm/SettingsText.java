@@ -50,7 +50,8 @@ final class SettingsText {
                 // A reservation's comment has a line of its own, and may hold spaces and anything that looks like a
                 // setting.
                 if (tokens.key().equals("Comment") && tokens.startsLine()) {
-                    int end = (text + "\n").indexOf('\n', tokens.valueStart());
+                    int newline = text.indexOf('\n', tokens.valueStart());
+                    int end = newline < 0 ? text.length() : newline;
                     value = text.substring(tokens.valueStart(), end);
                     tokens.skipTo(end);
                 }

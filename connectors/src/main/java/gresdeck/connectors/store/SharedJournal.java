@@ -33,7 +33,10 @@ import java.util.stream.Stream;
  */
 public final class SharedJournal {
     /** A running part or a server that has been silent for this long, by the head node's clock, has gone. */
-    public static final Duration SILENCE = Duration.ofSeconds(45);
+    private static final Duration SILENCE = Duration.ofSeconds(45);
+
+    /** How often a running part or a server shows that it is still there. */
+    public static final Duration HEARTBEAT = SILENCE.dividedBy(4);
 
     private static final String SCRIPT = Resources.text(SharedJournal.class, "shared-journal.sh");
     private static final Pattern ENTRY = Pattern.compile("entry (\\d{8}-\\d{6}-\\w{8}\\.jsonl) (\\d{1,9}) (\\d{1,12})");

@@ -62,6 +62,11 @@ public record StepReport(
                 first.detail());
     }
 
+    /** Such as "failed: gpu01: verify. Cards: failed." */
+    public String sentence() {
+        return progress.word() + ": " + summary + (detail.isEmpty() ? "" : ". " + detail);
+    }
+
     public boolean isOnNode() {
         return first.flatMap(Step::onNode).isPresent();
     }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,13 +40,11 @@ public final class TakenNodes {
                 .filter(Step::returnsNodes)
                 .flatMap(step -> step.nodesConcerned().stream())
                 .collect(toSet());
+        Optional<Instant> ownStart = continued.map(own -> history.firstPart(own).started());
         for (JournalEntry other : history.openProcedures()) {
+            JournalEntry first = history.firstPart(other);
             // Of two procedures that meet on a node, the later one was reviewed knowing of the earlier one.
-            if (continued
-                    .filter(own -> !history.firstPart(other)
-                            .started()
-                            .isAfter(history.firstPart(own).started()))
-                    .isPresent()) {
+            if (ownStart.filter(own -> !first.started().isAfter(own)).isPresent()) {
                 continue;
             }
             Map<Boolean, List<String>> byLapse = new TreeMap<>();
@@ -66,8 +65,7 @@ public final class TakenNodes {
                     byLapse.computeIfAbsent(hasLapsed, key -> new ArrayList<>()).add(node);
                 }
             });
-            String holder = Words.quoted(history.firstPart(other).title()) + " of "
-                    + Words.printable(history.firstPart(other).admin());
+            String holder = Words.quoted(first.title()) + " of " + Words.printable(first.admin());
             if (plan.procedure().isEmpty()) {
                 warnOfReturn(checked, other, holder, returned);
             }

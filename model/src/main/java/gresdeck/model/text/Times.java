@@ -92,4 +92,9 @@ public final class Times {
         return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
                 time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));
     }
+
+    /** Slurm counts limits and reservations in minutes, and rounds up. */
+    public static long minutesRoundedUp(Duration length) {
+        return length.plusSeconds(59).toMinutes();
+    }
 }

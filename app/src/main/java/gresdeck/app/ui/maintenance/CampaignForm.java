@@ -12,6 +12,7 @@ import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -124,9 +125,7 @@ final class CampaignForm extends FieldForm {
                 limit.isEmpty() ? 1 : Integer.parseInt(limit),
                 script.script(),
                 reboots.isSelected(),
-                takes.getText().isBlank()
-                        ? 0
-                        : TimeText.span(takes.getText()).plusSeconds(59).toMinutes(),
+                takes.getText().isBlank() ? 0 : Times.minutesRoundedUp(TimeText.span(takes.getText())),
                 CampaignOptions.of(
                         id,
                         start.getText(),

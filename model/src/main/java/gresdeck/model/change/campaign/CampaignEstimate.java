@@ -71,6 +71,10 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours) {
         return new CampaignEstimate(atMost, turns.stream().reduce(now, CampaignEstimate::later), seconds / 3600.0);
     }
 
+    static List<Outlook> withKnownEnd(List<Outlook> nodes) {
+        return nodes.stream().filter(node -> !node.empty().equals(Instant.MAX)).toList();
+    }
+
     private static Instant later(Instant one, Instant other) {
         return one.isAfter(other) ? one : other;
     }
@@ -78,8 +82,7 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours) {
     /** For the chosen limit and its neighbours. */
     static List<String> sentences(
             List<Outlook> nodes, Racks racks, int atMost, Duration work, Instant start, Instant now) {
-        List<Outlook> bounded =
-                nodes.stream().filter(node -> !node.empty().equals(Instant.MAX)).toList();
+        List<Outlook> bounded = withKnownEnd(nodes);
         List<String> open = nodes.subList(bounded.size(), nodes.size()).stream()
                 .map(node -> node.node().name())
                 .toList();

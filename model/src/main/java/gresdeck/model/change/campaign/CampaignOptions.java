@@ -2,6 +2,7 @@ package gresdeck.model.change.campaign;
 
 import gresdeck.model.health.ReturnTests;
 import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Times;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
@@ -19,9 +20,7 @@ public record CampaignOptions(@Nullable Instant start, String reservation, long 
     /** From what an admin has typed; each text may be empty. A reservation without a name gets one from the campaign's id. */
     public static CampaignOptions of(
             String id, String start, String reservation, String reserveFor, ReturnTests tests, Instant now) {
-        long minutes = reserveFor.isBlank()
-                ? 0
-                : TimeText.span(reserveFor).plusSeconds(59).toMinutes();
+        long minutes = reserveFor.isBlank() ? 0 : Times.minutesRoundedUp(TimeText.span(reserveFor));
         return new CampaignOptions(
                 start.strip().matches("(?i)|now")
                         ? null

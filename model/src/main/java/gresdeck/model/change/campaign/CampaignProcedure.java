@@ -75,11 +75,10 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
     }
 
     private boolean announcesWork() {
-        return (acts && !campaign.isOver())
-                || (campaign.options().start() != null
-                        && campaign.done().isEmpty()
-                        && campaign.out().isEmpty()
-                        && !campaign.isOver());
+        boolean awaitsStart = campaign.options().start() != null
+                && campaign.done().isEmpty()
+                && campaign.out().isEmpty();
+        return !campaign.isOver() && (acts || awaitsStart);
     }
 
     @Override

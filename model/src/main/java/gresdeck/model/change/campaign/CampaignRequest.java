@@ -150,9 +150,7 @@ public record CampaignRequest(
             Instant start = campaign.startsAfter(cluster).orElse(cluster.readAt());
             CampaignEstimate.sentences(inTurn, racks, atMost, work, start, cluster.readAt())
                     .forEach(plan::effect);
-            List<CampaignEstimate.Outlook> bounded = inTurn.stream()
-                    .filter(node -> !node.empty().equals(Instant.MAX))
-                    .toList();
+            List<CampaignEstimate.Outlook> bounded = CampaignEstimate.withKnownEnd(inTurn);
             if (options.reserveMinutes() > 0
                     && CampaignEstimate.of(bounded, racks, atMost, work, start)
                             .end()

@@ -9,6 +9,7 @@ import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.TimeText;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.List;
@@ -57,9 +58,7 @@ public record JobActionRequest(JobAction action, String jobs, String limit) impl
         if (limit.strip().matches("(?i)unlimited|infinite") || (adds && ChangeJob.minutes(job) == 0)) {
             return 0;
         }
-        long minutes = TimeText.span(limit.strip().substring(adds ? 1 : 0))
-                        .plusSeconds(59)
-                        .toMinutes()
+        long minutes = Times.minutesRoundedUp(TimeText.span(limit.strip().substring(adds ? 1 : 0)))
                 + (adds ? ChangeJob.minutes(job) : 0);
         if (minutes > Duration.ofDays(365).toMinutes()) {
             throw new BadInputException("A time limit can be 365 days at most, or UNLIMITED.");

@@ -176,9 +176,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
             if (config == null
                     || found(node).gpus().stream()
                             .anyMatch(gpu -> scan.slot(gpu.index()).card() == null)) {
-                end(
-                        MigProcedure.Next.REPARTITION,
-                        (node.name() + ": not every card answers. " + scan.problem()).strip());
+                stopAtUnreadCard(node, scan);
                 return;
             }
             if (node.cards().stream()
@@ -208,9 +206,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
             NodeScan scan = requireNonNull(scans.get(node.name()));
             if (!node.listed().stream()
                     .allMatch(listed -> scan.card(listed.uuid()).isPresent())) {
-                end(
-                        MigProcedure.Next.REPARTITION,
-                        (node.name() + ": not every card answers. " + scan.problem()).strip());
+                stopAtUnreadCard(node, scan);
                 return;
             }
             for (MigNode.CardChange change : node.cards()) {
@@ -244,6 +240,10 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
         } else {
             verify();
         }
+    }
+
+    private void stopAtUnreadCard(MigNode node, NodeScan scan) {
+        end(MigProcedure.Next.REPARTITION, (node.name() + ": not every card answers. " + scan.problem()).strip());
     }
 
     private static String nodeOf(Step step) {

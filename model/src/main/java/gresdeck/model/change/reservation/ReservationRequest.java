@@ -55,7 +55,7 @@ public record ReservationRequest(
                 start.strip().equalsIgnoreCase("now")
                         ? null
                         : TimeText.instant(start, now).truncatedTo(ChronoUnit.SECONDS),
-                TimeText.span(length).plusSeconds(59).toMinutes(),
+                Times.minutesRoundedUp(TimeText.span(length)),
                 now);
     }
 
@@ -107,8 +107,7 @@ public record ReservationRequest(
         Instant from = requireNonNullElse(asked, cluster.readAt())
                 .plus(Duration.ofMinutes(
                         Math.round(cluster.context().clockOffset().toSeconds() / 60.0)));
-        return begun.map(time ->
-                        Math.max(0, Duration.between(time, from).plusSeconds(59).toMinutes()))
+        return begun.map(time -> Math.max(0, Times.minutesRoundedUp(Duration.between(time, from))))
                 .orElse(0L);
     }
 

@@ -132,9 +132,7 @@ final class PartitionSettings {
         return switch (key) {
             // Slurm rounds up to whole minutes.
             case "MaxTime", "DefaultTime" ->
-                Times.limit(value)
-                        .map(limit -> limit.plusSeconds(59).toMinutes())
-                        .orElse(0L);
+                Times.limit(value).map(Times::minutesRoundedUp).orElse(0L);
             case "OverSubscribe" -> text.replaceFirst("^(yes|force)$", "$1:4").replace("yes:1", "no");
             case "MinNodes" -> Math.max(1, GresText.count(text).orElse(0));
             case "AllocNodes" -> Set.copyOf(Hostlist.expandOrEmpty(text));
