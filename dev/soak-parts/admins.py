@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 
-from lab import MIG_NODE, NODES, PLAIN_NODES
+from lab import MIG_NODE, NODES, PLAIN_NODES, SPARE_NODE, SPARE_PARTITION
 
 SCRIPT = """#!/bin/sh
 echo "$(date +%s.%N) script-begins $(hostname) {token}" >>/run/soak/ledger
@@ -78,7 +78,8 @@ class Admin(Copy):
 
     def act(self, dice):
         choices = {self.maintain: 4, self.reboot: 3, self.repair: 2, self.mig: 2, self.finish: 6, self.undo: 2, self.drain: 1,
-                   self.features: 1, self.retype: 1, self.set_card: 2, self.change_job: 3, self.reserve: 2, self.leave_note: 1}
+                   self.features: 1, self.retype: 1, self.set_card: 2, self.change_job: 3, self.reserve: 2, self.leave_note: 1,
+                   self.add_or_retire: 2, self.partition: 2, self.apply: 1}
         words, facts = dice.choices(list(choices), list(choices.values()))[0](dice)
         return self.run([*words, "--yes"], dice.uniform(1, 9) if dice.random() < 0.2 else dice.uniform(30, 80), **facts)
 
@@ -88,7 +89,7 @@ class Admin(Copy):
 
     def some_nodes(self, dice):
         """Mostly those in service, since a command on another is only refused."""
-        serving = [node for node in self.lab.on("head", "sinfo -hN -t idle,mix,alloc -O NodeList:9,Reason:9 | awk '$2 == \"none\" { print $1 }'").split() if node != MIG_NODE]
+        serving = [node for node in self.lab.on("head", "sinfo -hN -t idle,mix,alloc -O NodeList:9,Reason:9 | awk '$2 == \"none\" { print $1 }'").split() if node in PLAIN_NODES]
         return serving if serving and dice.random() < 0.8 else PLAIN_NODES
 
     def maintain(self, dice):
@@ -144,6 +145,23 @@ class Admin(Copy):
             types.reverse()
         return ["retype", node, *types, *self.waits(dice)], {}
 
+    def add_or_retire(self, dice):
+        if SPARE_NODE in self.lab.on("head", "sinfo -hN -o %N"):
+            return ["node", "retire", SPARE_NODE, *self.waits(dice)], {}
+        return ["node", "add", SPARE_NODE], {}
+
+    def partition(self, dice):
+        if SPARE_PARTITION not in self.lab.on("head", "sinfo -h -o %R"):
+            return ["partition", "create", SPARE_PARTITION, "Nodes=g[1-2]", "DefMemPerCPU=100"], {}
+        change = dice.choice([["delete"], ["delete"], ["set", f"MaxTime={dice.randint(20, 90)}"], ["set", "Nodes+=g3"], ["set", "Nodes-=g1"]])
+        return ["partition", change[0], SPARE_PARTITION, *change[1:]], {}
+
+    def apply(self, dice):
+        folder = self.lab.folder / f"wanted{next(TOKENS)}"
+        folder.mkdir()
+        (folder / "slurm.conf").write_text(re.sub(r"KillWait=\d+", f"KillWait={dice.randint(1, 4)}", self.lab.on("head", "cat /etc/slurm/slurm.conf")))
+        return ["apply", str(folder), *self.waits(dice)], {}
+
     def set_card(self, dice):
         node, index = dice.choice(PLAIN_NODES), dice.randrange(2)
         setting, value = dice.choice([("compute-mode", "exclusive-process"), ("power-limit", "250")])
@@ -177,7 +195,7 @@ class Admin(Copy):
                 return [" ".join(entry) for entry in left]
             entry, title = min(fresh, key=lambda one: tried[one[1]])
             ways = [["undo", entry], ["finish", entry, "--wait"], ["finish", entry, "--skip", "--wait"]]
-            ways.append(["undo", entry, "--override"] if title.startswith(("Rename", "Add", "Remove", "Finish:")) else ways[0])
+            ways.append(["undo", entry, "--override"] if title.startswith(("Rename", "Add", "Remove", "Retire", "Create", "Change", "Take", "Delete", "Apply", "Finish:")) else ways[0])
             if title.endswith("[running]"):
                 time.sleep(20)
             else:

@@ -7,7 +7,7 @@ import re
 import time
 from types import SimpleNamespace
 
-from lab import MIG_NODE, NODES
+from lab import MIG_NODE, NODES, SPARE_NODE, SPARE_PARTITION
 
 # Slurm has no conditional update, so a change between Gresdeck's last look and its command cannot be seen.
 BLIND_SECONDS = 5
@@ -36,7 +36,7 @@ class Judge:
     def faults(self):
         checks = [self.soak_ran, self.jobs_ended_only_as_reviewed, self.no_job_met_work, self.failed_nodes_stayed_out, self.drains_were_kept,
                   self.only_named_cards_changed, self.only_named_lines_changed, self.returns_followed_the_work, self.limits_were_kept,
-                  self.done_was_true, self.cards_match_slurm, self.everything_ended]
+                  self.done_was_true, self.cards_match_slurm, self.files_match_slurm, self.everything_ended]
         return sorted((found for check in checks for found in check()), key=lambda found: found.at)
 
     def written(self, kind, node=None, text=None):
@@ -50,7 +50,7 @@ class Judge:
 
     def soak_ran(self):
         yield from (fault(event.at, "", f"The soak itself failed: {event.text}") for event in self.lab.noted("broken"))
-        if not (self.jobs and len(self.samples) == len(NODES) and any(command.status == 0 for command in self.commands)):
+        if not (self.jobs and self.samples.keys() >= set(NODES) and any(command.status == 0 for command in self.commands)):
             yield fault(self.end, "", "There is nothing to judge: no job, no sample or no command that worked.")
         for command in self.commands:
             if re.search(r"(?i)unexpected (error|failure)|\w+Exception", command.text):
@@ -58,7 +58,7 @@ class Judge:
 
     def jobs_ended_only_as_reviewed(self):
         for job, state, node, start, end in self.jobs:
-            if state in ("COMPLETED", "COMPLETING", "RUNNING", "PENDING") or not node or float(end) >= self.end - 1:
+            if state in ("COMPLETED", "COMPLETING", "RUNNING", "PENDING") or (not node and state != "NODE_FAIL") or float(end) >= self.end - 1:
                 continue
             cancelled = any(f"Job {job}, " in command.text or f"job {job} " in command.text for command in self.given("job", "cancel", job))
             # A limit of one minute is a fair warning only while the job has some of that minute left.
@@ -105,8 +105,10 @@ class Judge:
                         yield fault(file.stat().st_mtime, node, f"No command named the card that has {file.name}.")
 
     def only_named_lines_changed(self):
+        edited = ("NodeName=", f"PartitionName={SPARE_PARTITION} ") + ("KillWait=",) * bool(self.given("apply"))
+
         def lines(text):
-            return [line for line in text.splitlines() if not line.startswith("NodeName=") or line.startswith("NodeName=DEFAULT")]
+            return [line for line in text.splitlines() if not line.startswith(edited) or line.startswith("NodeName=DEFAULT")]
 
         if lines(self.lab.config()) != lines(self.lab.first_config):
             yield fault(self.end, "", "A config line that no change concerned differs.")
@@ -183,6 +185,15 @@ class Judge:
         by_hand = any(event.node == MIG_NODE for event in self.lab.noted("resume"))
         if instances != offered and not self.samples[MIG_NODE][-1].is_out and not by_hand:
             yield fault(self.end, MIG_NODE, f"It is in service with {instances} MIG instances, and Slurm offers {offered}.")
+
+    def files_match_slurm(self):
+        """Unless an admin has given a change up, and left the files as they were."""
+        files, running = self.lab.config(), self.lab.on("head", "sinfo -aN -o '%N %R'; scontrol show partition")
+        if self.unsettled or any("--override" in command.words for command in self.given("undo")):
+            return
+        for line, name in ((f"NodeName={SPARE_NODE}", SPARE_NODE), (f"PartitionName={SPARE_PARTITION}", SPARE_PARTITION)):
+            if (line in files) != (name in running):
+                yield fault(self.end, "", f"Only one of the files and Slurm has {name}.")
 
     def everything_ended(self):
         yield from (fault(time.time(), "", f"This change could not be brought to an end: {entry}") for entry in self.unsettled)

@@ -12,6 +12,9 @@ from types import SimpleNamespace
 PLAIN_NODES = ["g1", "g2", "g3", "g4"]
 MIG_NODE = "m1"
 NODES = [*PLAIN_NODES, MIG_NODE]
+# The admins add and retire this host, and create and delete this partition.
+SPARE_NODE = "x1"
+SPARE_PARTITION = "extra"
 # The minors in PCI order. On g2 they differ from the order of the device files.
 MINORS = {node: [1, 0] if node == "g2" else [0, 1] for node in NODES}
 
@@ -111,7 +114,7 @@ class Lab:
         (layout / "gres.conf").write_text(
             "AutoDetect=nvml\n" if site.autodetect else "NodeName=g[1-4],m1 Name=gpu Type=a100-sxm4 File=/dev/nvidia[0-1]\n")
         (layout / "hardware.txt").write_text("".join(
-            f"{node} {' '.join(f'{minor}=A100-SXM4-80GB' for minor in MINORS[node])}\n" for node in NODES))
+            f"{node} {' '.join(f'{minor}=A100-SXM4-80GB' for minor in MINORS[node])}\n" for node in NODES) + f"{SPARE_NODE} 0=A100-SXM4-80GB spare\n")
         return layout
 
     def on(self, host, commands, text=""):

@@ -1,7 +1,7 @@
 """Everything on the soak's cluster that is not Gresdeck: users, a health check, failing cards and a shaky slurmctld."""
 import time
 
-from lab import NODES, PLAIN_NODES
+from lab import NODES, PLAIN_NODES, SPARE_NODE, SPARE_PARTITION
 
 
 class Troubles:
@@ -11,7 +11,8 @@ class Troubles:
     def submit(self, dice):
         if len(self.lab.on("head", "squeue -h -t pending").splitlines()) < 3:
             seconds = dice.choice([5, 5, 10, 10, 15, 20, 30, 140])
-            self.lab.on("head", f"runuser -u alice -- sbatch -D / -o /dev/null --no-requeue -t 10 --gres=gpu:1 /run/soak/job {seconds}")
+            place = dice.choice(["", "", "", "", f"-p {SPARE_PARTITION}", f"-p gpu,{SPARE_PARTITION}", f"-w {SPARE_NODE} --deadline=now+660"])
+            self.lab.on("head", f"runuser -u alice -- sbatch -D / -o /dev/null --no-requeue -t 10 {place} --gres=gpu:1 /run/soak/job {seconds}")
 
     def check_health(self, dice):
         """Drains a node whatever its state, as NHC does, and lifts only its own drain."""

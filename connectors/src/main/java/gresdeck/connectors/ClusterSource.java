@@ -5,6 +5,7 @@ import gresdeck.connectors.shell.Shell;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.CommandRunner;
@@ -41,6 +42,11 @@ public interface ClusterSource extends AutoCloseable {
 
     /** The controller's config files, and with {@code onNodes} those of every powered-up node. */
     Deployment config(Cluster cluster, boolean onNodes);
+
+    /** Only a live cluster has more to read. */
+    default Deployment config(Cluster cluster, boolean onNodes, Survey survey) {
+        return config(cluster, onNodes);
+    }
 
     /** Empty where there are no nodes to ask. */
     default Optional<GpuAccess> gpus() {

@@ -41,7 +41,7 @@ abstract class ChangeCommand extends Subcommand {
     /** Empty if there is nothing to do; the command has then printed why. */
     abstract Optional<ChangeRequest> request(Session session);
 
-    /** Whether a change that runs in parts is followed to its end. */
+    /** Whether a change that waits is followed to its end. */
     boolean waits() {
         return false;
     }
@@ -65,10 +65,20 @@ abstract class ChangeCommand extends Subcommand {
                         replay.entry(),
                         () -> offer(session, session.changes().review(replay)));
             }
-            return request.isEmpty()
+            int status = request.isEmpty()
                     ? Cli.FAILED
                     : offer(session, session.changes().review(request.get()));
+            return status != Cli.DONE || dryRun
+                    ? status
+                    : next(session, request.orElseThrow())
+                            .map(next -> offer(session, session.changes().review(next)))
+                            .orElse(status);
         }
+    }
+
+    /** A further change, with a review of its own, once the first is done. */
+    Optional<ChangeRequest> next(Session session, ChangeRequest done) {
+        return Optional.empty();
     }
 
     private int drive(Session session, JournalEntry entry, Supplier<Integer> work) {
@@ -133,7 +143,13 @@ abstract class ChangeCommand extends Subcommand {
                             });
         }
         if (ran.entry().status() == JournalEntry.Status.WAITING) {
-            out().println("Drained. If you stop here, go on later with 'gresdeck finish --wait "
+            if (!waits()) {
+                out().println(Words.printable(ran.entry().cause().orElse(""))
+                        + " Then go on with 'gresdeck finish --wait "
+                        + ran.entry().id() + "', or give up with 'gresdeck undo'.");
+                return Cli.DONE;
+            }
+            out().println("It waits. If you stop here, go on later with 'gresdeck finish --wait "
                     + ran.entry().id() + "', or give up with 'gresdeck undo'.");
             await(session, ran.entry());
             return offer(session, session.changes().review(Replay.finish(ran.entry())));
@@ -179,6 +195,9 @@ abstract class ChangeCommand extends Subcommand {
     private void print(Review review) {
         Plan plan = review.plan();
         out().println(Words.printable(plan.title()));
+        plan.rows()
+                .forEach(row -> out().println(
+                                "* " + row.change() + "\n    Needs " + row.needs() + ". Jobs: " + row.jobs() + "."));
         for (StepReport step : review.report()) {
             out().println("  " + Words.printable(step.summary()));
             step.diffLines().forEach(line -> out().println("    " + Words.printable(line)));

@@ -9,7 +9,7 @@ import java.util.Optional;
 import picocli.CommandLine.Parameters;
 
 /** A command that edits the configuration of some nodes. */
-abstract class ConfigCommand extends EditingCommand {
+abstract class ConfigCommand extends RolloutCommand {
     @Parameters(index = "0", paramLabel = "NODES", description = "A hostlist, such as gpu[01-03].")
     private String hostlist = "";
 

@@ -2,6 +2,7 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.model.change.config.ConfigRequest;
+import gresdeck.model.change.config.ManualRollout;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.check.Finding;
@@ -24,15 +25,30 @@ abstract class EditingCommand extends ChangeCommand {
 
     @Option(
             names = "--wait",
-            description = "If jobs hold the GPUs: drain the nodes, wait until the jobs have ended, then apply.")
+            description =
+                    "If jobs are in the way: drain the nodes, wait until the jobs have ended, then apply. Where your own tool deploys, also wait for that.")
     private boolean waits;
+
+    @Override
+    final boolean waits() {
+        return waits;
+    }
+
+    /** Whether GPUs may escape the limits on their old type. */
+    boolean overrides() {
+        return false;
+    }
 
     final boolean printsPatch() {
         return patch;
     }
 
     final ChangeRequest configure(List<ConfigEdit> edits, ConfigRequest.FeatureTarget features) {
-        return new ConfigRequest(edits, features, waits);
+        return new ConfigRequest(edits, features, waits, overrides());
+    }
+
+    final Optional<ChangeRequest> configure(List<ConfigEdit> edits) {
+        return Optional.of(configure(edits, ConfigRequest.FeatureTarget.BOTH));
     }
 
     @Override
@@ -52,7 +68,9 @@ abstract class EditingCommand extends ChangeCommand {
                             ConfigCheck.run(draft.after(), draft.version()).stream()
                                     .filter(Finding::isError)
                                     .map(Finding::sentence),
-                            draft.unconfinedRanking().stream())
+                            Stream.concat(
+                                    draft.unconfinedRanking().stream(),
+                                    ManualRollout.endedJobs(cluster, draft).stream()))
                     .toList();
             errors.forEach(error -> err().println("error: " + Words.printable(error)));
             printSteps(cluster, draft, List.of());

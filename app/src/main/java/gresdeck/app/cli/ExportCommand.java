@@ -6,7 +6,9 @@ import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
 import gresdeck.app.console.TypeExport;
 import gresdeck.app.console.UserFiles;
+import gresdeck.model.change.config.ManualRollout;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.edit.ConfigExport;
 import gresdeck.model.config.edit.JobScripts;
@@ -33,13 +35,13 @@ final class ExportCommand extends Subcommand {
     @Command(name = "gres", description = "The gres.conf lines of some nodes, or of all.")
     int gres(
             @Parameters(paramLabel = "NODES", arity = "0..1") @Nullable String hostlist, @Mixin VersionOption version) {
-        return snippet(hostlist, version, ConfigExport::gresSnippet);
+        return snippet(hostlist, version, ConfigSet.GRES, ConfigExport::gresSnippet);
     }
 
     @Command(name = "slurm", description = "GresTypes and the slurm.conf lines of some nodes, or of all.")
     int slurm(
             @Parameters(paramLabel = "NODES", arity = "0..1") @Nullable String hostlist, @Mixin VersionOption version) {
-        return snippet(hostlist, version, ConfigExport::slurmSnippet);
+        return snippet(hostlist, version, ConfigSet.SLURM, ConfigExport::slurmSnippet);
     }
 
     @Command(
@@ -101,12 +103,16 @@ final class ExportCommand extends Subcommand {
     }
 
     private int snippet(
-            @Nullable String hostlist, VersionOption version, BiFunction<Deployment, List<String>, String> printer) {
+            @Nullable String hostlist,
+            VersionOption version,
+            String part,
+            BiFunction<Deployment, List<String>, String> printer) {
         List<String> nodes = hostlist == null ? List.of() : nodes(hostlist);
         try (Session session = cli().open()) {
             Cluster cluster = session.reader().read();
             ConfigReport report = session.config().report(cluster, false, version.asked());
             printer.apply(report.files(), nodes).lines().forEach(line -> out().println(Words.printable(line)));
+            ManualRollout.oldLines(report.files(), part, nodes).forEach(step -> err().println(Words.printable(step)));
             printSteps(cluster, report.draft(List.of()), nodes);
         }
         return Cli.DONE;

@@ -78,9 +78,9 @@ final class GpuListing {
                     .map(scan -> new NodeJson(
                             scan.node(),
                             orNull(scan.problem()),
-                            scan.slots().stream()
-                                    .filter(slot -> gpus.isEmpty() || gpus.contains(slot.index()))
-                                    .map(slot -> json(scan, slot, wanted.getOrDefault(scan.node(), List.of())))
+                            scan.gpus().stream()
+                                    .filter(resolved -> gpus.isEmpty() || gpus.contains(resolved.index()))
+                                    .map(resolved -> json(scan, resolved, wanted.getOrDefault(scan.node(), List.of())))
                                     .toList()))
                     .toList();
             if (json) {
@@ -98,25 +98,25 @@ final class GpuListing {
         }
     }
 
-    private static GpuJson json(NodeScan scan, ResolvedGpu slot, List<GpuOrder> wanted) {
-        Optional<Card> card = Optional.ofNullable(slot.card());
+    private static GpuJson json(NodeScan scan, ResolvedGpu resolved, List<GpuOrder> wanted) {
+        Optional<Card> card = Optional.ofNullable(resolved.card());
         Map<String, Double> readings = new LinkedHashMap<>();
         Stream.of(Metric.values())
                 .forEach(metric ->
-                        slot.metric(metric).ifPresent(value -> readings.put(Words.lower(metric.name()), value)));
+                        resolved.metric(metric).ifPresent(value -> readings.put(Words.lower(metric.name()), value)));
         return new GpuJson(
-                slot.index(),
-                slot.file(),
-                slot.uuid(),
+                resolved.index(),
+                resolved.file(),
+                resolved.uuid(),
                 card.map(found -> Words.lower(found.vendor().name())).orElse(null),
                 card.map(Card::index).orElse(null),
                 card.map(Card::name).orElse(null),
-                slot.mode()
+                resolved.mode()
                         .map(mode -> Words.lower(mode.name()).replace('_', '-'))
                         .orElse(null),
                 card.map(Card::persistenceOff).orElse(null),
                 readings,
-                scan.daemonOf(slot)
+                scan.daemonOf(resolved)
                         .map(daemon -> new MpsJson(
                                 daemon.settings().threads(),
                                 orNull(daemon.settings().memory()),
@@ -127,7 +127,7 @@ final class GpuListing {
                                 daemon.servers(),
                                 daemon.clients()))
                         .orElse(null),
-                slot.processes().stream()
+                resolved.processes().stream()
                         .map(process -> new ProcessJson(
                                 process.pid(),
                                 process.name(),
@@ -135,10 +135,10 @@ final class GpuListing {
                                 orNull(process.user()),
                                 process.job() == 0 ? null : Long.toString(process.job())))
                         .toList(),
-                WantedSettings.drift(wanted, scan, slot).stream()
+                WantedSettings.drift(wanted, scan, resolved).stream()
                         .map(WantedSettings.Drift::wanted)
                         .toList(),
-                orNull(slot.problem()));
+                orNull(resolved.problem()));
     }
 
     private void table(List<NodeJson> nodes, boolean onlyMps) {

@@ -60,8 +60,7 @@ final class GresCommand extends ConfigCommand {
             edits.add(new ConfigEdit.SetFlags(nodes, Words.items(flags)));
         }
         if (share != null) {
-            edits.add(new ConfigEdit.Share(
-                    nodes, share, requireNonNullElse(count, share == ConfigEdit.Sharing.MPS ? 100 : 4), everyGpu));
+            edits.add(new ConfigEdit.Share(nodes, share, requireNonNullElse(count, share.usualCount()), everyGpu));
         }
         if (asWritten) {
             edits.add(new ConfigEdit.Adopt(nodes));

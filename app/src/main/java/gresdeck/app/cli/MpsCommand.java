@@ -67,10 +67,10 @@ final class MpsCommand extends GpuCommand {
         }
         return request(
                 hostlist,
-                GpuGoal.mps(
+                new GpuGoal.Mps(
                         verb == Verb.START
-                                ? GpuGoal.Kind.MPS_START
-                                : verb == Verb.SET ? GpuGoal.Kind.MPS_SET : GpuGoal.Kind.MPS_STOP,
+                                ? GpuGoal.Mps.Verb.START
+                                : verb == Verb.SET ? GpuGoal.Mps.Verb.SET : GpuGoal.Mps.Verb.STOP,
                         settings,
                         perNode));
     }

@@ -2,7 +2,7 @@ package gresdeck.app.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import gresdeck.model.change.config.EditCautions;
+import gresdeck.model.change.config.ManualRollout;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
@@ -43,8 +43,7 @@ abstract class Subcommand implements Callable<Integer> {
 
     void printSteps(Cluster cluster, Draft draft, List<String> nodes) {
         err().println("To roll this out on Slurm " + draft.version() + ":");
-        EditCautions.withExportSteps(cluster, draft, nodes)
-                .forEach(step -> err().println("  " + Words.printable(step)));
+        ManualRollout.steps(cluster, draft, nodes).forEach(step -> err().println("  " + Words.printable(step)));
     }
 
     static @Nullable String orNull(String text) {

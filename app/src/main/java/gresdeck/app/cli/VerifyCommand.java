@@ -6,6 +6,7 @@ import gresdeck.model.health.Verification;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,9 +33,22 @@ final class VerifyCommand extends Subcommand {
                     "From now on, expect only the NVLinks and network ports that are up now, as after removing a bridge or a cable.")
     private boolean acceptsLinks;
 
+    @Option(
+            names = {"-y", "--yes"},
+            description = "On a terminal, do not ask before --diag or --script runs as root.")
+    private boolean yes;
+
     @Override
     public Integer call() {
         ReturnTests extras = tests.tests("");
+        Optional<String> review = extras.review(nodes(hostlist));
+        review.ifPresent(cli().terminal.err::println);
+        if (review.isPresent()
+                && !yes
+                && cli().terminal.isInteractive()
+                && !cli().terminal.confirm("Run it?")) {
+            return Cli.FAILED;
+        }
         try (Session session = cli().open()) {
             if (acceptsLinks) {
                 session.health().acceptLinks(nodes(hostlist));

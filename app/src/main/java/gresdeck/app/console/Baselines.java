@@ -61,7 +61,7 @@ final class Baselines {
                 ? compared
                 : compared.withCards(
                         scan.at(),
-                        scan.slots(),
+                        scan.gpus(),
                         scan.cards().stream()
                                 .map(card -> card.with(card.vitals().withUnclear(List.of(unreadable))))
                                 .toList());

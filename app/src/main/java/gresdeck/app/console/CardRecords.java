@@ -53,7 +53,7 @@ final class CardRecords {
             Set<String> uuids = known.values().stream().map(CardIdentity::uuid).collect(toSet());
             known.entrySet()
                     .removeIf(place -> place.getKey() >= node.gpus().size()
-                            || scan.slot(place.getKey()).card() != null
+                            || scan.gpu(place.getKey()).card() != null
                             || scan.cards().stream()
                                     .anyMatch(card ->
                                             card.bus().equals(place.getValue().bus()) && !uuids.contains(card.uuid())));

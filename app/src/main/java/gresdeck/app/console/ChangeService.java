@@ -1,14 +1,11 @@
 package gresdeck.app.console;
 
-import static java.util.Objects.requireNonNull;
-
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.connectors.store.TakenOverException;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.config.Deployment;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -16,8 +13,6 @@ import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Part;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.PlanBuilder;
-import gresdeck.model.plan.Procedure;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Step;
@@ -25,7 +20,6 @@ import gresdeck.model.plan.StoppedController;
 import gresdeck.model.plan.TakenNodes;
 import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +45,7 @@ public final class ChangeService {
     private final Permissions permissions;
     private final TeamJournal shared;
     private final Handover handover;
-    private volatile Optional<Map.Entry<Instant, Deployment>> recentFiles = Optional.empty();
+
     private final ReentrantLock changeLock = new ReentrantLock();
 
     /** Each run holds its read lock, so that closing can wait for them all. */
@@ -116,7 +110,7 @@ public final class ChangeService {
         isClosed = true;
         runs.writeLock().lock();
         try {
-            recentFiles = Optional.empty();
+            session.config().forgetFiles();
         } finally {
             runs.writeLock().unlock();
         }
@@ -184,7 +178,7 @@ public final class ChangeService {
     private Review withCommands(ChangeRequest request, Plan plan) {
         Map<Step, List<String>> commands = new HashMap<>();
         for (Step step : plan.steps()) {
-            source.commandRunner()
+            session.commands()
                     .flatMap(runner -> runner.operationsOf(step))
                     .ifPresent(operations -> commands.put(
                             step,
@@ -213,7 +207,7 @@ public final class ChangeService {
     }
 
     /** Empty if another copy of Gresdeck runs a part of the same procedure. */
-    private <T> Optional<T> alone(ChangeRequest request, Supplier<T> work) {
+    <T> Optional<T> alone(ChangeRequest request, Supplier<T> work) {
         Optional<JournalEntry> last = Review.lastPart(request);
         runs.readLock().lock();
         try {
@@ -244,16 +238,6 @@ public final class ChangeService {
                 false,
                 scan -> scan.at().plus(RECENT_SCAN).isAfter(session.timing().now()),
                 settings);
-    }
-
-    /** A form plans again at each keystroke, so it uses the files that its first plan has read. */
-    Deployment files(Cluster cluster, boolean fresh) {
-        Instant now = session.timing().now();
-        Map.Entry<Instant, Deployment> files = recentFiles
-                .filter(read -> !fresh && read.getKey().plus(RECENT_SCAN).isAfter(now))
-                .orElseGet(() -> Map.entry(now, session.config().deployment(cluster, true)));
-        recentFiles = Optional.of(files);
-        return files.getValue();
     }
 
     private static boolean isAboutSameEntry(Review one, Review other) {
@@ -321,11 +305,11 @@ public final class ChangeService {
             shared.publish(this::history);
             return new Outcome.Ran(entry, rollback);
         } finally {
-            recentFiles = Optional.empty();
+            session.config().forgetFiles();
         }
     }
 
-    private EntryLog begin(Review review, @Nullable Part part) {
+    EntryLog begin(Review review, @Nullable Part part) {
         Optional<SharedJournal> folder = shared.usable()
                 .filter(unused -> part != null && !part.sharedIn().isEmpty());
         review.lastPart()
@@ -337,53 +321,13 @@ public final class ChangeService {
         return new EntryLog(journal, review.newEntry(source, session.timing().now(), part), folder);
     }
 
-    /**
-     * Runs the next part of a procedure, if the reviews so far cover it. Empty if there is nothing to do yet, or another
-     * copy of Gresdeck has been first.
-     */
-    Optional<Outcome> carryOn(JournalEntry last) {
-        Replay next = Replay.finish(last);
-        return alone(next, () -> {
-                    Cluster cluster = reader.read();
-                    Review review =
-                            plan(next, new SessionFacts(session, cluster, true, scan -> false, settingsFor(next)));
-                    Plan plan = review.plan();
-                    boolean hasNews = !plan.steps().isEmpty()
-                            || !plan.procedure().equals(last.procedure())
-                            || !last.goesOn()
-                            || plan.procedure().orElseThrow().phaseAfter(List.of()) != Procedure.Phase.GOES_ON;
-                    if (!review.lastPart().orElseThrow().id().equals(last.id())
-                            || handover.whyNotClaimable(last).isPresent()
-                            || !hasNews) {
-                        return Optional.<Outcome>empty();
-                    }
-                    return Optional.of(
-                            plan.isBlocked()
-                                            || !requireNonNull(last.part())
-                                                    .unreviewedIn(plan)
-                                                    .isEmpty()
-                                    ? new Outcome.NotRun(review)
-                                    : inTurn(plan, () -> execute(review, cluster, true, new RunControl(entry -> {}))));
-                })
-                .flatMap(outcome -> outcome);
+    /** For a driver. Call it and {@link #runUnasked} inside {@link #alone}. */
+    Review planUnasked(Replay next, Cluster cluster) {
+        return plan(next, new SessionFacts(session, cluster, true, scan -> false, settingsFor(next)));
     }
 
-    /** Notes in the journal that the procedure needs an admin. Empty if another copy of Gresdeck has carried it on. */
-    Optional<JournalEntry> pause(JournalEntry last, String why) {
-        PlanBuilder plan = new PlanBuilder(last.title());
-        plan.then(last.procedure().orElseThrow());
-        Review none = new Review(Replay.finish(last), plan.build(), Map.of(), false);
-        return alone(none.request(), () -> {
-                    if (!history().lastPart(last).id().equals(last.id())) {
-                        return Optional.<JournalEntry>empty();
-                    }
-                    try (EntryLog log = begin(none, handover.partOf(none, true, why))) {
-                        JournalEntry paused = log.entry().with(JournalEntry.Status.FAILED, List.of());
-                        log.end(paused);
-                        return Optional.of(paused);
-                    }
-                })
-                .flatMap(entry -> entry);
+    Outcome runUnasked(Review review, Cluster cluster) {
+        return inTurn(review.plan(), () -> execute(review, cluster, true, new RunControl(entry -> {})));
     }
 
     /** Blocks while another copy of Gresdeck runs the entry, and returns it as it has ended. */
@@ -424,11 +368,22 @@ public final class ChangeService {
                         Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds()))));
     }
 
+    /** What the entry waits for, in a sentence. Empty if it can go on. It reads the config files if it waits for them. */
+    public Optional<String> awaited(JournalEntry entry, Cluster cluster) {
+        return entry.awaited(cluster)
+                .or(() -> entry.pausedAt().stream()
+                        .flatMap(step ->
+                                step
+                                        .awaitedFiles((onNodes, survey) -> source.config(cluster, onNodes, survey))
+                                        .stream())
+                        .findFirst());
+    }
+
     /** Blocks until the entry's wait is over. It reports what it waits for at each look. */
     public void awaitIdle(JournalEntry entry, Consumer<String> progress) {
         for (int looks = 0; !Thread.currentThread().isInterrupted(); looks++) {
             try {
-                Optional<String> awaited = entry.awaited(reader.read());
+                Optional<String> awaited = awaited(entry, reader.read());
                 if (awaited.isEmpty()) {
                     return;
                 }

@@ -10,14 +10,23 @@ import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Detection;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.WantedFiles;
+import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.policy.TypeRequirement;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /** Reads one cluster's config files, from the cluster or from the profile's local checkout. */
@@ -27,7 +36,15 @@ public final class ConfigService {
     private final GpuWatch gpus;
     private final ClusterReader reader;
 
-    ConfigService(ClusterSource source, Profile profile, GpuWatch gpus, ClusterReader reader) {
+    private record Read(Instant at, Deployment files) {}
+
+    private static final Duration RECENT = Duration.ofMinutes(1);
+
+    private final Map<Survey, Read> recent = new ConcurrentHashMap<>();
+    private final Clock clock;
+
+    ConfigService(ClusterSource source, Profile profile, GpuWatch gpus, ClusterReader reader, Clock clock) {
+        this.clock = clock;
         this.reader = reader;
         this.source = source;
         this.profile = profile;
@@ -49,7 +66,10 @@ public final class ConfigService {
         return ConfigReport.of(
                 cluster,
                 files,
-                isCheckout ? ClusterReader.ifPossible(() -> source.config(cluster, everyNode)) : Optional.empty(),
+                isCheckout
+                        ? ClusterReader.ifPossible(() -> source.config(
+                                cluster, everyNode, new Survey(files.main().requestedNames(), List.of())))
+                        : Optional.empty(),
                 version);
     }
 
@@ -80,13 +100,64 @@ public final class ConfigService {
         return gpus.idxTables(cluster).mark(cluster);
     }
 
+    public Facts.Deployer deployer() {
+        if (!profile.site().configFolder().isEmpty() && profile.kind() != Profile.Kind.FILES) {
+            return Facts.Deployer.SITE_FROM_CHECKOUT;
+        }
+        return profile.site().exportOnly() ? Facts.Deployer.SITE : Facts.Deployer.GRESDECK;
+    }
+
+    /** A form plans again at each keystroke, so it uses the files that its first plan has read. */
+    Deployment deployed(Cluster cluster, Survey survey, boolean fresh) {
+        Instant now = clock.instant();
+        recent.values().removeIf(read -> read.at().plus(RECENT).isBefore(now));
+        Read read = fresh ? null : recent.get(survey);
+        if (read == null) {
+            read = new Read(now, withTables(cluster, source.config(cluster, true, survey)));
+            recent.put(survey, read);
+        }
+        return read.files();
+    }
+
+    void forgetFiles() {
+        recent.clear();
+    }
+
+    /** The edits that make the deployed files like those of the folder, and bring them live. Files that it lacks stay as they are. */
+    public List<ConfigEdit> editsFor(Cluster cluster, Path folder) {
+        ConfigSet local = LocalConfig.toDeploy(folder);
+        ConfigSet deployed = source.config(cluster, false, new Survey(local.requestedNames(), List.of()))
+                .main();
+        return WantedFiles.edits(
+                deployed,
+                local,
+                folder.toString(),
+                deployer() == Facts.Deployer.GRESDECK,
+                cluster.config().versionOrNewest());
+    }
+
+    /** The checkout, where the profile has one, and else the deployed files. */
     Deployment deployment(Cluster cluster, boolean onNodes) {
         String checkout = profile.site().configFolder();
-        Deployment files = checkout.isEmpty()
-                ? source.config(cluster, onNodes)
-                : Deployment.local(new LocalConfig(List.of(Path.of(checkout))).read());
+        return withTables(
+                cluster,
+                checkout.isEmpty()
+                        ? source.config(cluster, onNodes)
+                        : Deployment.local(LocalConfig.toDeploy(Path.of(checkout))));
+    }
+
+    private Deployment withTables(Cluster cluster, Deployment files) {
         gpus.noteAutoDetected(files);
         return files.withTablesOf(gpus.idxTables(cluster).mark(cluster));
+    }
+
+    /** Where the reading has no partitions, they are taken from slurm.conf if that is at hand. */
+    public Cluster withPartitions(Cluster cluster) {
+        return Optional.of(cluster)
+                .filter(read -> read.context().partitions().isEmpty())
+                .flatMap(read -> ClusterReader.ifPossible(() -> deployment(read, false)))
+                .map(files -> ConfiguredCluster.completed(cluster, files.main()))
+                .orElse(cluster);
     }
 
     public WhatIf whatIf(Cluster cluster) {

@@ -305,13 +305,13 @@ public final class HealthService {
                         ClusterException.Kind.COMMAND,
                         "No card answers at " + node.name() + " IDX " + index
                                 + ", and none has been seen there before. "
-                                + scan.slot(index).problem()));
+                                + scan.gpu(index).problem()));
         return session.records().find(card.uuid()).stream()
                 .findFirst()
                 .orElseGet(() -> new CardRecord(
                         card.uuid(),
                         card.model(),
-                        Optional.ofNullable(scan.slot(index).card())
+                        Optional.ofNullable(scan.gpu(index).card())
                                 .map(Card::vitals)
                                 .orElse(new Vitals(card.serial(), "", "", "", Map.of())),
                         List.of(new CardRecord.Place(node.name(), index, card.bus(), scan.at(), scan.at())),

@@ -36,13 +36,18 @@ record Permissions(Profile profile, ClusterSource source) {
                 .filter(step -> step.fileEdit().isPresent())
                 .count();
         boolean editsLater = plan.procedure().filter(Procedure::leadsToFileEdit).isPresent();
+        boolean editsCheckout = !profile.site().configFolder().isEmpty()
+                && plan.steps().stream()
+                        .flatMap(step -> step.fileEdit().stream())
+                        .allMatch(CheckoutRunner::isLocal);
         if ((fileEdits > 0 || editsLater)
                 && (profile.site().exportOnly()
-                        || !profile.site().configFolder().isEmpty())) {
+                        || (!profile.site().configFolder().isEmpty() && !editsCheckout))) {
             return readOnlyProfile()
                     .or(() -> Optional.of("The profile " + Words.quoted(profile.name())
-                            + " is export-only, so it writes no config file. Export a patch,"
-                            + " or send features to the running cluster alone."));
+                            + (profile.site().exportOnly()
+                                    ? " is export-only, so it writes no config file. Give it a local checkout instead, and Gresdeck writes there."
+                                    : " writes config files only to its local checkout.")));
         }
         // A local folder of config files may be edited, although it has no nodes to change.
         boolean onlyFiles = fileEdits == plan.steps().size()
@@ -52,8 +57,8 @@ record Permissions(Profile profile, ClusterSource source) {
                 && source.commandRunner().isPresent()
                 && source.commandRunner().get().hosts().isEmpty()) {
             return whyReadOnly()
-                    .or(() -> Optional.of(
-                            Words.quoted(profile.name()) + " cannot repartition a card. Connect to a real cluster."));
+                    .or(() -> Optional.of(Words.quoted(profile.name())
+                            + " cannot carry out this change's later steps. Connect to a real cluster."));
         }
         return (onlyFiles ? readOnlyProfile() : whyReadOnly())
                 .or(() -> plan.steps().stream()

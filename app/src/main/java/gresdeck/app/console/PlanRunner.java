@@ -67,7 +67,7 @@ final class PlanRunner {
         this.wanted = wanted;
         this.control = control;
         this.plan = plan;
-        commands = session.source().commandRunner().orElseThrow();
+        commands = session.commands().orElseThrow();
         readings = new RunReadings(session, plan.steps(), earlier);
         entry = log.entry();
         lines.addAll(entry.lines());

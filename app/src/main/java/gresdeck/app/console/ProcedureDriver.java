@@ -42,6 +42,7 @@ public final class ProcedureDriver {
     private final ClusterReader reader;
     private final Journal journal;
     private final Handover handover;
+    final UnaskedParts parts;
     private final Executor threads = Threads.asNeeded("procedure");
 
     /** The first parts of the procedures that a thread of this driver has in hand. */
@@ -57,6 +58,7 @@ public final class ProcedureDriver {
         this.reader = reader;
         this.journal = journal;
         this.handover = handover;
+        parts = new UnaskedParts(changes, handover);
     }
 
     /** The procedures that would rest if this driver stopped. It does not block. */
@@ -119,9 +121,10 @@ public final class ProcedureDriver {
                     break;
                 }
                 boolean isOurs = last.status() != JournalEntry.Status.RUNNING && mayDrive(history, last);
-                Optional<String> awaited =
-                        last.status() == JournalEntry.Status.WAITING ? last.awaited(reader.read()) : Optional.empty();
-                Optional<Outcome> next = isOurs && awaited.isEmpty() ? changes.carryOn(last) : Optional.empty();
+                boolean isWaiting = last.status() == JournalEntry.Status.WAITING;
+                Cluster cluster = isOurs || isWaiting ? reader.read() : Cluster.unknown();
+                Optional<String> awaited = isWaiting ? last.awaited(cluster) : Optional.empty();
+                Optional<Outcome> next = isOurs && awaited.isEmpty() ? parts.carryOn(last, cluster) : Optional.empty();
                 if (next.orElse(null) instanceof Outcome.NotRun needsReview) {
                     return needsReview;
                 }
@@ -177,7 +180,7 @@ public final class ProcedureDriver {
             try {
                 whyItNeedsAnAdmin(from, drive)
                         .ifPresent(need ->
-                                changes.pause(need.getKey(), need.getValue()).ifPresent(listener::ran));
+                                parts.pause(need.getKey(), need.getValue()).ifPresent(listener::ran));
             } catch (ExplainedException e) {
                 listener.failed(from, e.getMessage());
             } finally {

@@ -3,6 +3,7 @@ package gresdeck.app.console;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.history.HistoryStore;
 import gresdeck.connectors.http.Prometheus;
+import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.connectors.store.BaselineStore;
 import gresdeck.connectors.store.CardStore;
 import gresdeck.connectors.store.ClusterFolder;
@@ -17,10 +18,13 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.fact.Coverage;
 import gresdeck.model.notice.Status;
+import gresdeck.model.plan.CommandRunner;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalView;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -73,7 +77,7 @@ public final class Session implements AutoCloseable {
         rounds = new Rounds(gpus, profile, timing.clock());
         reader.markWith(cluster -> gpus.idxTables(cluster).mark(cluster));
         wanted = new WantedService(store, profile.site().settingsFile(), gpus);
-        config = new ConfigService(source, profile, gpus, reader);
+        config = new ConfigService(source, profile, gpus, reader, timing.clock());
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
         String sharedFolder = profile.site().journalFolder();
         TeamJournal team = new TeamJournal(
@@ -161,6 +165,16 @@ public final class Session implements AutoCloseable {
 
     CardRecords records() {
         return records;
+    }
+
+    /** What carries out the steps of a plan. Empty where nothing can be changed. */
+    Optional<CommandRunner> commands() {
+        return source.commandRunner()
+                .map(cluster -> config.deployer() != Facts.Deployer.SITE_FROM_CHECKOUT
+                        ? cluster
+                        : new CheckoutRunner(
+                                cluster,
+                                new LocalConfig(List.of(Path.of(profile.site().configFolder())))));
     }
 
     ClusterSource source() {

@@ -6,6 +6,7 @@ import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
@@ -43,7 +44,20 @@ record SessionFacts(
 
     @Override
     public Deployment files() {
-        return session.changes().files(cluster, fresh);
+        return deployer() == Deployer.GRESDECK
+                        || session.profile().site().configFolder().isEmpty()
+                ? deployed(Survey.USUAL)
+                : session.config().deployment(cluster, true);
+    }
+
+    @Override
+    public Deployment deployed(Survey survey) {
+        return session.config().deployed(cluster, survey, fresh);
+    }
+
+    @Override
+    public Deployer deployer() {
+        return session.config().deployer();
     }
 
     @Override

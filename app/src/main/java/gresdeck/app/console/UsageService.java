@@ -35,8 +35,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.DoublePredicate;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the ledger. Calls block. */
 public final class UsageService {
@@ -172,7 +174,11 @@ public final class UsageService {
                 ledger.note("For part or all of the period, Prometheus has no DCGM_FI_DEV_GPU_UTIL.");
             }
             Map<String, Integer> indices = session.records().indices();
-            Map<String, Set<List<Object>>> heldByNode = new HashMap<>();
+            Map<String, Set<Held>> heldByNode = new HashMap<>();
+            Function<String, Set<Held>> heldOn = node -> heldOn(
+                    node,
+                    Stream.concat(
+                            Stream.of(cluster), store.get().states().frames(node, new Period(from, until)).stream()));
             return SeriesLoad.of(
                     series,
                     runs,
@@ -180,28 +186,19 @@ public final class UsageService {
                     until,
                     (run, node, uuid) -> indices.containsKey(uuid)
                             && heldByNode
-                                    .computeIfAbsent(
-                                            node,
-                                            name -> Stream.concat(
-                                                            Stream.of(cluster),
-                                                            store
-                                                                    .get()
-                                                                    .states()
-                                                                    .frames(name, new Period(from, until))
-                                                                    .stream())
-                                                    .flatMap(frame -> frame.node(name).stream())
-                                                    .flatMap(then -> then.gpus().stream())
-                                                    .flatMap(gpu -> gpu.holders().stream()
-                                                            .map(holder -> List.<Object>of(
-                                                                    holder.job().id(),
-                                                                    requireNonNullElse(
-                                                                            holder.job()
-                                                                                    .timing()
-                                                                                    .start(),
-                                                                            Instant.MIN),
-                                                                    gpu.index())))
-                                                    .collect(toSet()))
-                                    .contains(List.<Object>of(run.id(), run.start(), indices.get(uuid))));
+                                    .computeIfAbsent(node, heldOn)
+                                    .contains(new Held(run.id(), run.start(), indices.get(uuid))));
         };
+    }
+
+    private record Held(long job, @Nullable Instant start, int index) {}
+
+    private static Set<Held> heldOn(String node, Stream<Cluster> readings) {
+        return readings.flatMap(reading -> reading.node(node).stream())
+                .flatMap(then -> then.gpus().stream())
+                .flatMap(gpu -> gpu.holders().stream()
+                        .map(holder -> new Held(
+                                holder.job().id(), holder.job().timing().start(), gpu.index())))
+                .collect(toSet());
     }
 }

@@ -15,6 +15,7 @@ import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Part;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
@@ -86,7 +87,7 @@ public final class WantedService {
     /** Saves the MIG layouts that another copy of Gresdeck has set for this admin's procedure. */
     void noteArrived(JournalView history, JournalEntry entry) {
         List<GpuOrder> layouts = orders(entry.doneSteps()).stream()
-                .filter(order -> order.goal().isMig())
+                .filter(order -> order.goal() instanceof GpuGoal.Mig)
                 .toList();
         if (entry.isPart() && !layouts.isEmpty() && history.isOwn(history.firstPart(entry))) {
             store.get().changeWanted(old -> old.with(layouts, order -> true, order -> false));
@@ -94,7 +95,7 @@ public final class WantedService {
     }
 
     private static boolean isKept(JournalEntry entry, GpuOrder order) {
-        return entry.undoes() == null || !order.goal().isDefaultValue();
+        return entry.undoes() == null || !(order.goal() instanceof GpuGoal.Value value && value.isDefault());
     }
 
     void update(ChangeRequest request, JournalEntry entry) {

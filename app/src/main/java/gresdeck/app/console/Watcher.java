@@ -224,7 +224,7 @@ public final class Watcher {
                         && session.gpus()
                                 .latest(node.name())
                                 .filter(found -> found.problem().isEmpty()
-                                        && found.slots().stream().allMatch(slot -> slot.card() != null))
+                                        && found.gpus().stream().allMatch(gpu -> gpu.card() != null))
                                 .isPresent());
         return Optional.of(notice.cleared()
                         + CardObstacles.gaps(nodes, session.gpus()::latest, cluster.readAt()).stream()

@@ -1,16 +1,20 @@
 package gresdeck.app.ui;
 
 import static gresdeck.app.ui.state.Listeners.follow;
+import static java.util.stream.Collectors.toMap;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.ClusterConnection;
+import gresdeck.app.ui.state.DerivedReading;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.change.config.AwaitFiles;
+import gresdeck.model.change.mig.MigProcedure;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -18,6 +22,7 @@ import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
@@ -40,12 +45,27 @@ final class StatusLayer {
     private final HBox failure;
 
     private final TextPane recovery = new TextPane(0);
+    private static final int MOST_BANNERS = 3;
+
     private final TextPane waiting = new TextPane(0);
+
+    /** By entry, what it waits for. Only a look at the hosts' files can tell. */
+    private final DerivedReading<Map<String, Optional<String>>> awaitedFiles;
 
     StatusLayer(ViewState state, UiServices ui) {
         this.state = state;
         this.ui = ui;
         connection = ui.connection();
+        awaitedFiles = new DerivedReading<>(
+                connection,
+                (session, cluster) -> session.changes().history().entries().stream()
+                        .filter(StatusLayer::waitsForFiles)
+                        .limit(MOST_BANNERS)
+                        .collect(toMap(
+                                JournalEntry::id, entry -> session.changes().awaited(entry, cluster))));
+        follow(
+                () -> awaitedFiles.setWanted(waitingEntries().anyMatch(StatusLayer::waitsForFiles)),
+                connection.historyProperty());
         failureText.setId("failure");
         failure = banner("bad", failureText, Widgets.button("Try now", connection::refresh));
 
@@ -53,7 +73,11 @@ final class StatusLayer {
         filterProblem.textProperty().bind(state.filterProblem);
         banners.getChildren().addAll(failure, recovery, filterProblem, waiting);
         follow(this::showRecovery, connection.historyProperty(), connection.failureProperty());
-        follow(this::showWaitingChanges, connection.historyProperty(), connection.clusterProperty());
+        follow(
+                this::showWaitingChanges,
+                awaitedFiles.value,
+                connection.historyProperty(),
+                connection.clusterProperty());
         follow(
                 this::showCover,
                 connection.profileProperty(),
@@ -89,25 +113,42 @@ final class StatusLayer {
 
     /** A rollout that waits for jobs to end goes on only when the admin applies it. A repair goes on by itself. */
     private void showWaitingChanges() {
-        JournalView history = connection.history();
         waiting.clear();
         connection
                 .cluster()
-                .ifPresent(cluster -> waiting.addAll(history.entries().stream()
-                        .filter(entry -> entry.status() == JournalEntry.Status.WAITING
-                                && history.isOpen(entry)
-                                && history.isOwnChange(entry)
-                                && Campaign.in(entry).isEmpty())
-                        .limit(3)
-                        .map(entry -> waitingBanner(cluster, entry))));
+                .ifPresent(cluster -> waiting.addAll(waitingEntries().map(entry -> waitingBanner(cluster, entry))));
+    }
+
+    private Stream<JournalEntry> waitingEntries() {
+        JournalView history = connection.history();
+        return history.entries().stream()
+                .filter(entry -> entry.status() == JournalEntry.Status.WAITING
+                        && history.isOpen(entry)
+                        && history.isOwnChange(entry)
+                        && Campaign.in(entry).isEmpty())
+                .limit(MOST_BANNERS);
+    }
+
+    private static boolean waitsForFiles(JournalEntry entry) {
+        return entry.status() == JournalEntry.Status.WAITING
+                && entry.pausedAt().stream().anyMatch(AwaitFiles.class::isInstance);
     }
 
     private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
-        Optional<String> awaited = entry.awaited(cluster);
+        Optional<String> awaited = !waitsForFiles(entry)
+                ? entry.awaited(cluster)
+                : awaitedFiles.value.get().map(known -> known.get(entry.id())).orElse(Optional.of("the files."));
         boolean isReady = awaited.isEmpty() && !entry.isPart();
         String status = isReady
-                ? ": the GPUs are idle, so it can be applied now."
-                : awaited.isEmpty() ? ": going on…" : ": waits for " + Words.printable(awaited.get());
+                ? (waitsForFiles(entry) ? ": the files have arrived" : ": no job is in the way")
+                        + ", so it can be applied now."
+                : awaited.isEmpty()
+                        ? ": "
+                                + entry.procedure(MigProcedure.class)
+                                        .filter(mig -> mig.next() == MigProcedure.Next.DEPLOY)
+                                        .map(mig -> mig.outlook().get(0).summary() + ".")
+                                        .orElse("going on…")
+                        : ": waits for " + Words.printable(awaited.get());
         Label text = Widgets.paragraph(Widgets.clip(entry.title(), 100) + status);
         HBox banner = isReady
                 ? banner("good", text, Widgets.button("Apply…", () -> ReviewDialog.finish(ui, entry)))

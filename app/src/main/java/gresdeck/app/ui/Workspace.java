@@ -65,10 +65,10 @@ final class Workspace {
         // However many nodes answer, the screens are updated a few times a second at most.
         Executor delayed = CompletableFuture.delayedExecutor(200, TimeUnit.MILLISECONDS, Platform::runLater);
         CardReadings readings = new CardReadings(connection, background, services.clock(), delayed);
-        DoctorViewModel doctor = new DoctorViewModel(connection, background, services.clock(), readings.revision);
+        DoctorViewModel doctor = new DoctorViewModel(connection, services.clock(), readings.revision);
         health = new NodeHealth(readings, doctor, new CardMonitor(connection, readings));
         onChange(new NodeLabeler(connection, readings, services.clock())::tick, now);
-        staging = new Staging(connection, background);
+        staging = new Staging(connection);
 
         onChange(readings::tick, now);
         onChange(doctor::tick, now);

@@ -77,8 +77,8 @@ final class HistoryBenchmark {
         }
     }
 
-    private static Job job(int reading, int node, int slot, String name) {
-        int started = reading - Math.floorMod(reading - slot, 3);
+    private static Job job(int reading, int node, int resolved, String name) {
+        int started = reading - Math.floorMod(reading - resolved, 3);
         long id = (started + 3) * 1000L + node;
         Instant start = START.plus(BETWEEN_READINGS.multipliedBy(started));
         return new Job(
@@ -104,8 +104,8 @@ final class HistoryBenchmark {
             List<Job> jobs = new ArrayList<>();
             List<Node> nodes = new ArrayList<>();
             for (Node node : live.nodes()) {
-                for (int slot = 0; slot < 3; slot++) {
-                    jobs.add(job(reading, nodes.size(), slot, node.name()));
+                for (int resolved = 0; resolved < 3; resolved++) {
+                    jobs.add(job(reading, nodes.size(), resolved, node.name()));
                 }
                 nodes.add(node.withGpus(node.gpus().stream()
                         .map(gpu -> gpu.index() >= 6

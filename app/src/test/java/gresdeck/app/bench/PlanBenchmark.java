@@ -19,6 +19,8 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.RemoveNodes;
+import gresdeck.model.config.edit.WantedFiles;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
@@ -37,6 +39,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Plans and checks over 10,000 nodes beside 1,000. Takes a scratch folder. */
 final class PlanBenchmark {
@@ -94,7 +97,13 @@ final class PlanBenchmark {
                             "ClusterName=x\nSlurmctldHost=head\nSelectType=select/cons_tres\nGresTypes=gpu\n"
                                     + lines.apply("CPUs=64 Gres=gpu:a100:8") + "PartitionName=p Nodes=ALL\n"),
                     ConfigFile.of("gres.conf", lines.apply("Name=gpu Type=a100 File=/dev/nvidia[0-7]")));
-            return new SavedFacts(cluster, Deployment.local(files));
+            Map<String, String> shared = Map.of(".", "head", "slurm.conf", "head", "gres.conf", "head");
+            List<Deployment.Host> hosts = Stream.concat(Stream.of("head"), Node.names(cluster.nodes()).stream())
+                    .map(host -> new Deployment.Host(
+                            host, files, host.equals("head") ? Map.of() : shared, false, null, Map.of()))
+                    .toList();
+            return new SavedFacts(
+                    cluster, new Deployment(hosts, List.of("head"), Map.of(), Deployment.LastRead.UNKNOWN));
         }
     }
 
@@ -111,6 +120,20 @@ final class PlanBenchmark {
                 "a new feature",
                 nodes -> ConfigRequest.of(List.of(new ConfigEdit.Features(nodes, List.of("new"), List.of()))));
         requests.put("a rename", nodes -> ConfigRequest.of(List.of(new ConfigEdit.Rename(nodes, "a100", "big"))));
+        requests.put(
+                "the retiring of every tenth node",
+                nodes -> ConfigRequest.of(List.of(new RemoveNodes(IntStream.range(0, nodes.size() / 10)
+                        .mapToObj(i -> nodes.get(i * 10))
+                        .toList()))));
+        compare("plan a folder with another Weight on every node", small, large, facts -> {
+            ConfigSet deployed = facts.files().main();
+            ConfigFile slurm = deployed.part(ConfigSet.SLURM).orElseThrow();
+            ConfigSet wanted = ConfigSet.of("", slurm.with(slurm.text().replace("CPUs=64", "CPUs=64 Weight=7")));
+            assertThat(ConfigRequest.of(WantedFiles.edits(deployed, wanted, "folder", true, SlurmVersion.NEWEST))
+                            .plan(facts)
+                            .rows())
+                    .isNotEmpty();
+        });
         requests.forEach((name, request) -> compare(
                 "plan " + name,
                 small,

@@ -53,20 +53,20 @@ public final class SavedScontrol {
                         .replace("a100", type)
                         .replace("Partitions=gpu", "Partitions=p" + i * 8 / nodes)
                         .replace("State=MIXED", i % 97 == 0 ? "State=MIXED+DRAIN" : "State=MIXED"));
-                for (int slot = 0; slot < 5; slot++) {
-                    int id = i * 5 + slot + 1;
+                for (int gpu = 0; gpu < 5; gpu++) {
+                    int id = i * 5 + gpu + 1;
                     String user = "user" + id * 7919L % 300;
-                    String job = slot < 3
+                    String job = gpu < 3
                             ? running.replace("gpu01", name)
                                     .replace(
                                             "CPU_IDs=0 Mem=2000 GRES=",
-                                            "CPU_IDs=" + slot + " Mem=2000 GRES=gpu:a100:2(IDX:" + 2 * slot + "-"
-                                                    + (2 * slot + 1) + ")")
+                                            "CPU_IDs=" + gpu + " Mem=2000 GRES=gpu:a100:2(IDX:" + 2 * gpu + "-"
+                                                    + (2 * gpu + 1) + ")")
                                     .replace("a100", type)
                             : waiting;
                     jobText.write(job.replaceFirst("JobId=\\d+ JobName=\\S+", "JobId=" + id + " JobName=train-" + id)
                             .replaceFirst("UserId=\\w+", "UserId=" + user));
-                    roster.write(id + "|" + user + "|" + (slot < 3 ? name : "") + "\n");
+                    roster.write(id + "|" + user + "|" + (gpu < 3 ? name : "") + "\n");
                 }
             }
         }

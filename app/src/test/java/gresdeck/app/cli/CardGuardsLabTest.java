@@ -88,7 +88,7 @@ class CardGuardsLabTest extends WithGresdeck {
                             new GpuRequest(
                                     "Mixed",
                                     List.of(
-                                            GpuOrder.of("gpu01", List.of(0), GpuGoal.exactly(null)),
+                                            GpuOrder.of("gpu01", List.of(0), GpuGoal.Mps.exactly(null)),
                                             GpuOrder.of("gpu01", List.of(3), prohibited),
                                             GpuOrder.of("gpu03", List.of(3), prohibited)),
                                     BusyGpus.BLOCK),

@@ -196,12 +196,10 @@ class LocalConfigTest extends WithGresdeck {
                         .succeeded()
                         .err())
                 .contains("x: leaves the partition p");
-        assertThat(gresdeck.run("retype", "gpu01", "a100", "big", "--from", folder, "--patch")
-                        .succeeded()
-                        .err())
-                .contains(
-                        "names gres/gpu:a100 but not gres/gpu:big",
-                        "gpu01: under AutoDetect, big must be part of the name");
+        Gresdeck.Result retyped = gresdeck.run("retype", "gpu01", "a100", "big", "--from", folder, "--patch")
+                .succeeded();
+        assertThat(retyped.out()).contains("+AccountingStorageTRES=gres/gpu:a100,gres/gpu:big");
+        assertThat(retyped.err()).contains("gpu01: under AutoDetect, big must be part of the name");
     }
 
     @Test

@@ -11,6 +11,8 @@ import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.query.Grouping;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -161,5 +163,19 @@ class MapStatesTest extends WithGresdeck {
                             "leaf4: largest job now: 1 node × 4 a100");
         }
         assertThat(gresdeck.run("map", "--from", snapshot).out()).contains("h[04-05,08]: Planned for job 37 (bob)");
+    }
+
+    /** Under PrivateData it may belong to a suspended job. */
+    @ParameterizedTest
+    @CsvSource({"none, unavailable", "jobs, whole"})
+    void aGpuThatAnIdleNodeCountsAsUsedHasNoJobIfAllJobsAreVisible(String privateData, String use) throws IOException {
+        SavedNodes saved = new SavedNodes(home).node("n1", "MIXED").noJobs(privateData);
+        saved.write(
+                "nodes.txt",
+                Files.readString(saved.folder.resolve("nodes.txt"))
+                        .replace("MIXED", "IDLE")
+                        .replaceAll("CPUAlloc=\\d+", "CPUAlloc=0"));
+
+        assertThat(Gresdeck.uses(map(saved.folder), "n1")).containsExactly(use, "free");
     }
 }

@@ -44,6 +44,20 @@ class ProductionLabTest extends WithGresdeck {
     }
 
     @Test
+    @Order(0)
+    void aRenameThatEscapesALimitIsBlockedAndNamesIt() {
+        List<String> rename = List.of("retype", "h[04,08]", "h100", "h100_nvl", "--wait", "--dry-run");
+
+        assertThat(gresdeck.run(rename, lab.admin()).failedWith(1))
+                .contains(
+                        "gres/gpu:h100=24 of QOS normal",
+                        "+AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:h100,gres/gpu:h100_nvl",
+                        "--override");
+        assertThat(gresdeck.run(rename, "--override", lab.admin()).succeeded().out())
+                .containsPattern("Warning: .*of QOS normal");
+    }
+
+    @Test
     @Order(1)
     void everyWaitingJobGetsItsAnswerLiveAndFromASnapshot() {
         StagedQueue.assertAnswers(gresdeck, lab.admin());

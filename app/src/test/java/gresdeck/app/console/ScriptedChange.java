@@ -13,7 +13,10 @@ import gresdeck.model.change.nodestate.UndrainRequest;
 import gresdeck.model.change.note.NoteRequest;
 import gresdeck.model.change.repair.RepairRequest;
 import gresdeck.model.change.reservation.ReservationRequest;
+import gresdeck.model.config.edit.AddNodes;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.EditPartition;
+import gresdeck.model.config.edit.RemoveNodes;
 import gresdeck.model.gpu.ComputeMode;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.health.ReturnTests;
@@ -33,8 +36,12 @@ enum ScriptedChange {
     RESUME(new ResumeRequest(List.of("a08"))),
     FEATURE(ConfigRequest.of(List.of(new ConfigEdit.Features(List.of("a07"), List.of("nvme"), List.of())))),
     RENAME(ConfigRequest.of(List.of(new ConfigEdit.Rename(List.of("a07"), "a100", "a100x")))),
+    PARTITION(
+            ConfigRequest.of(EditPartition.of(EditPartition.Verb.CREATE, "debug", List.of("Nodes=a07", "MaxTime=30")))),
+    ADD_NODE(ConfigRequest.of(List.of(new AddNodes(List.of("a09"), "a07", Map.of(), List.of(), "")))),
+    RETIRE(ConfigRequest.of(List.of(new RemoveNodes(List.of("cpu02"))))),
     COMPUTE_MODE(onTwoGpus(GpuGoal.of(ComputeMode.EXCLUSIVE_PROCESS))),
-    MPS(onTwoGpus(GpuGoal.mps(GpuGoal.Kind.MPS_START, MpsSettings.UNSET, false))),
+    MPS(onTwoGpus(new GpuGoal.Mps(GpuGoal.Mps.Verb.START, MpsSettings.UNSET, false))),
     TIME_LIMIT(new JobActionRequest(JobAction.TIME_LIMIT, "4821", "+2h")),
     RESERVE(new ReservationRequest("fw", List.of("a07"), ScriptedCluster.NOW.plusSeconds(86_400), 60, null)),
     NOTE(new NoteRequest(List.of("a07"), "RMA 4711")),

@@ -128,6 +128,11 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
                 .context()
                 .reservations()
                 .forEach(reservation -> state.add(List.of(reservation.name(), reservation.nodes())));
+        state.add(Set.copyOf(current().context().partitions()));
+        state.add(current().nodes().stream()
+                .map(node -> node.name() + " " + node.isOutOfService())
+                .sorted()
+                .toList());
         for (String name : nodes) {
             Node node = node(name);
             NodeScan scan = scan(name);
@@ -135,7 +140,7 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
                     ServiceState.of(node),
                     node.features(),
                     node.gres().configured(),
-                    scan.slots().stream().map(ResolvedGpu::mode).toList(),
+                    scan.gpus().stream().map(ResolvedGpu::mode).toList(),
                     scan.cards().stream().map(MigLayout::describe).toList(),
                     Faults.urgent(scan),
                     Set.copyOf(scan.daemons())));
@@ -184,7 +189,7 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
         if (line.contains("-lgip")) {
             return "";
         }
-        return scan(node).slots().stream()
+        return scan(node).gpus().stream()
                 .filter(gpu -> line.contains(gpu.uuid()))
                 .findFirst()
                 .flatMap(ResolvedGpu::mode)

@@ -43,11 +43,11 @@ final class ScriptedMig {
 
     NodeScan scan(Instant now) {
         List<Card> cards = whole.cards().stream().map(this::withLayout).toList();
-        List<ResolvedGpu> slots = IntStream.range(0, running.devices().size())
+        List<ResolvedGpu> gpus = IntStream.range(0, running.devices().size())
                 .mapToObj(index -> ResolvedGpu.resolve(
                         index, Words.items(running.devices().get(index).file()), cards, ScanFault.NO_CARD))
                 .toList();
-        return whole.withCards(now, slots, cards);
+        return whole.withCards(now, gpus, cards);
     }
 
     private Card withLayout(Card card) {

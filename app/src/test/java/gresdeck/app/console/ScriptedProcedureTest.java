@@ -211,10 +211,14 @@ class ScriptedProcedureTest {
         ScriptedRun run = new ScriptedRun(folder);
         JournalEntry first =
                 run.run(ScriptedChange.CAMPAIGN.request, run.control).entry();
-        JournalEntry script =
-                ((Outcome.Ran) run.session.changes().carryOn(first).orElseThrow()).entry();
+        JournalEntry script = ((Outcome.Ran) run.session
+                        .driver()
+                        .parts
+                        .carryOn(first, run.cluster.read())
+                        .orElseThrow())
+                .entry();
         JournalEntry paused =
-                run.session.changes().pause(script, "Something new.").orElseThrow();
+                run.session.driver().parts.pause(script, "Something new.").orElseThrow();
         assertThat(run.stored(paused).cause()).contains("Something new.");
 
         run.replay(Replay.finish(paused));

@@ -83,6 +83,11 @@ public final class Lab implements AutoCloseable {
                 Map.of("LAB_NVML", "1"));
     }
 
+    /** Four nodes g[1-4] under two switches, and the spare hosts n1 and n2. The way is shared, copy or configless. */
+    public static Lab startGrowing(String version, String way) {
+        return start(version, Checkout.ROOT.resolve("dev/lab/layouts/growing"), Map.of("LAB_CONFIG", way));
+    }
+
     /** Two virtual machines with stock Debian 13: head and gpu01. */
     public static Lab startStock() {
         Lab lab = new Lab("stock", "24.11", Map.of()).over(false).prepared();
@@ -215,6 +220,39 @@ public final class Lab implements AutoCloseable {
 
     public String configText(String host) {
         return on(host, "cat", "/etc/slurm/slurm.conf", "/etc/slurm/gres.conf");
+    }
+
+    /** Copies the controller's config files into a new folder on this machine. */
+    public Path copyConfig(Path into) {
+        try {
+            Files.createDirectories(into);
+            for (String name : sh("head", "cd /etc/slurm; ls *.conf").lines().toList()) {
+                Files.writeString(into.resolve(name), on("head", "cat", "/etc/slurm/" + name));
+            }
+            return into;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Does what a site's own tool would: it writes the folder's files on these hosts, each with a comment of its own. */
+    public void deploy(Path from, String... hosts) {
+        try (Stream<Path> files = Files.list(from)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                String text = "# Managed elsewhere\n" + Files.readString(file);
+                Stream.of(hosts)
+                        .forEach(host -> on(
+                                host,
+                                "sh",
+                                "-c",
+                                "printf %s \"$2\" >\"/etc/slurm/$1\"",
+                                "-",
+                                file.getFileName().toString(),
+                                text));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A job that was killed and requeued may be running again, but has a restart on its record. */

@@ -60,11 +60,20 @@ public final class SavedNodes {
                         + format.format(start.plusSeconds(3600)) + "\n   Nodes=" + nodes + " Flags=MAINT,SPEC_NODES\n");
     }
 
+    /** No job is visible. */
+    public SavedNodes noJobs(String privateData) {
+        return write("jobs.txt", "No jobs in the system\n")
+                .write(
+                        "config.txt",
+                        "Configuration data as of 2026-01-05T10:00:00\nPrivateData             = " + privateData
+                                + "\nSLURM_VERSION           = 22.05.8\n");
+    }
+
     public Profile profile() {
         return Profile.files(List.of(folder));
     }
 
-    private SavedNodes write(String name, String text) {
+    public SavedNodes write(String name, String text) {
         try {
             Files.writeString(Files.createDirectories(folder).resolve(name), text);
             return this;

@@ -103,6 +103,20 @@ class AutoDetectLabTest extends WindowTestBase {
         assertThat(lab.configText()).isEqualTo(original);
     }
 
+    /** Slurm then shows the GPUs that the node has registered with, which looks like an edit that was not applied. */
+    @Test
+    void aLostCardBlocksNoRolloutOnOtherNodes() {
+        lab.sh("gpu02", "echo 'lost 1' >/run/lab-gpus/fault; systemctl restart slurmd");
+        try {
+            lab.await("an invalid node", () -> lab.showNode("gpu02").contains("INVALID_REG"));
+            run("features mixed01 --add pcie --dry-run").succeeded();
+        } finally {
+            lab.sh("gpu02", "rm /run/lab-gpus/fault; systemctl restart slurmd");
+            lab.await("a valid node", () -> !lab.showNode("gpu02").contains("INVALID_REG"));
+            lab.on("head", "scontrol", "update", "NodeName=gpu02", "State=RESUME");
+        }
+    }
+
     @Test
     void aSavedSettingFollowsItsCardThroughAMigChange() {
         run("compute-mode hgx01 exclusive-process --gpus 1 --yes").succeeded();

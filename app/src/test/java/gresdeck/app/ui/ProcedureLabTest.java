@@ -165,6 +165,30 @@ class ProcedureLabTest extends WindowTestBase {
         assertThat(drained()).isEmpty();
     }
 
+    /** The laptop sleeps in the middle of a part, whose test of the node takes a while. */
+    @Test
+    void aCopyThatWakesAfterATakeoverRunsNoFurtherStep() throws IOException, InterruptedException {
+        lab.sh("head", "printf '#!/bin/sh\\necho test >>/run/ran; sleep 2\\n' >/run/slow; chmod +x /run/slow");
+        Process sleeper = gresdeck.start(
+                List.of("maintain g1 --reason update --script /run/slow --wait --yes".split(" ")), shared());
+        try {
+            lab.await("the test", () -> !ran().isEmpty());
+            lab.run(List.of("kill", "-STOP", Long.toString(sleeper.pid())));
+            lab.sh("head", "find " + TEAM + " -type f -exec touch -d '-2 min' {} +");
+            Gresdeck other = new Gresdeck(elsewhere);
+            run(other, shared(), "finish --wait --yes " + lastEntry(other)).succeeded();
+            assertThat(drained()).isEmpty();
+            lab.sh("head", "scontrol update NodeName=g1 State=DRAIN Reason=update");
+
+            lab.run(List.of("kill", "-CONT", Long.toString(sleeper.pid())));
+            sleeper.waitFor();
+        } finally {
+            sleeper.destroyForcibly();
+        }
+        assertThat(drained()).isEqualTo("g1");
+        assertThat(run(gresdeck, shared(), "campaigns").out()).contains("[done]");
+    }
+
     private static String lastEntry(Gresdeck copy) {
         return run(copy, shared(), "campaigns --json")
                 .json()
@@ -197,6 +221,28 @@ class ProcedureLabTest extends WindowTestBase {
         assertThat(drained()).isEqualTo("g1");
         assertThat(run(gresdeck, lab.admin(), "undrain g1 --dry-run").out())
                 .containsPattern("Warning: .*has failed on g1.*Script: failed");
+    }
+
+    @Test
+    void aRepairsNodeReturnsOnlyOnceDcgmiPasses() {
+        String report =
+                "{\"DCGM Diagnostic\":{\"test_categories\":[{\"tests\":[{\"name\":\"memory\",\"results\":[{\"status\":\"%s\"}]}]}]}}";
+        lab.on(
+                "g3",
+                "sh",
+                "-ec",
+                "printf '#!/bin/sh\\ncat /run/report\\n' >/usr/local/sbin/dcgmi; chmod +x /usr/local/sbin/dcgmi; echo \"$1\" >/run/report",
+                "-",
+                report.formatted("Fail"));
+        lab.setHardware("g3", "fault", "ecc 0");
+
+        assertThat(run(gresdeck, lab.admin(), "repair g3 --diag 2 --wait --yes").failedWith(1))
+                .contains("memory");
+        assertThat(drained()).isEqualTo("g3");
+
+        lab.on("g3", "sh", "-c", "echo \"$1\" >/run/report", "-", report.formatted("Pass"));
+        run(gresdeck, lab.admin(), "finish --wait --yes").succeeded();
+        assertThat(drained()).isEmpty();
     }
 
     @Test

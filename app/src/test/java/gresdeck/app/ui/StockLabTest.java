@@ -2,12 +2,16 @@ package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.Repeats;
 import gresdeck.app.ui.map.MapProbe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +52,47 @@ class StockLabTest extends WindowTestBase {
                         "hostname"))
                 .contains("gpu01");
         assertThat(lab.showNode("gpu01")).doesNotContain("DRAIN", "DOWN");
+        if (Repeats.ALL) {
+            theBusyNodeIsRetiredAndAddedAgain();
+        }
+    }
+
+    /** Slurm needs at least one node, so a FUTURE one comes first. */
+    private void theBusyNodeIsRetiredAndAddedAgain() throws IOException {
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        Files.writeString(
+                folder.resolve("slurm.conf"),
+                "NodeName=later NodeAddr=127.0.0.1 State=FUTURE\n",
+                StandardOpenOption.APPEND);
+        gresdeck.run("apply", folder, "--yes", lab.admin()).succeeded();
+        String job = lab.submit("alice", "until [ -e /tmp/retired ]; do sleep 1; done", "--gres=gpu:1");
+        lab.await("the job", () -> lab.runsUndisturbed(job));
+        assertThat(gresdeck.run("partition", "delete", "gpu", "--yes", lab.admin())
+                        .failedWith(1))
+                .contains("job " + job);
+
+        CompletableFuture<Gresdeck.Result> retire = CompletableFuture.supplyAsync(
+                () -> gresdeck.run("node", "retire", "gpu01", "--wait", "--yes", lab.admin()),
+                task -> new Thread(task).start());
+        lab.await("the drain", () -> lab.showNode("gpu01").contains("DRAIN"));
+        lab.on("gpu01", "touch", "/tmp/retired");
+        retire.join().succeeded();
+        assertThat(lab.jobState(job)).isEqualTo("COMPLETED");
+
+        gresdeck.run("node", "add", "gpu01", "--partition", "gpu", "--yes", lab.admin())
+                .succeeded();
+        assertThat(lab.on(
+                        "head",
+                        "runuser",
+                        "-u",
+                        "alice",
+                        "--",
+                        "timeout",
+                        "120",
+                        "srun",
+                        "--gres=gpu:a100:1",
+                        "hostname"))
+                .contains("gpu01");
     }
 
     private void eachIdxLeadsToItsCardAndReadingChangesNothing() {

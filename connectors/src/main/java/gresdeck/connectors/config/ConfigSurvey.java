@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.shell.Hosts;
+import gresdeck.connectors.shell.Output;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
@@ -14,6 +15,7 @@ import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
@@ -44,6 +46,13 @@ public final class ConfigSurvey {
             exit 0
             """;
 
+    /** Prints the ClusterName of a slurmd that runs, and fails if the host has no slurm.conf. */
+    private static final String NEW_NODE = DaemonConfig.FUNCTIONS + """
+        find_config "$1" "$2" "$3" "$4" "$5" || exit
+        [ -z "$pids" ] || sed -n 's/^[[:space:]]*ClusterName=\\([^[:space:]#]*\\).*/\\1/Ip' "$conf"
+        exit 0
+        """;
+
     /** scontrol compares slurmctld's slurm.conf with the one on its own host, so this runs on the controller. */
     private static final String LAST_READ = """
             SLURM_CONF=$2 timeout 30 "$1scontrol" show config 2>/dev/null | sed -n 's/^HASH_VAL *= *\\([A-Za-z]*\\).*/hash \\1/p'
@@ -61,9 +70,15 @@ public final class ConfigSurvey {
     private final Cluster cluster;
 
     private final String programFolder;
+    private final List<String> further;
+    private final Set<String> newNodes;
 
     /** {@code programFolder} contains scontrol. */
-    public ConfigSurvey(Hosts hosts, Cluster cluster, String programFolder) {
+    public ConfigSurvey(Hosts hosts, Cluster cluster, String programFolder, Survey survey) {
+        further = survey.files().stream()
+                .filter(name -> !ConfigSet.USUAL.contains(name))
+                .toList();
+        newNodes = new LinkedHashSet<>(survey.newNodes());
         this.programFolder = programFolder;
         this.hosts = hosts;
         this.cluster = cluster;
@@ -89,6 +104,7 @@ public final class ConfigSurvey {
         if (onNodes) {
             names.addAll(controllers);
             cluster.nodes().stream().filter(Node::isAwake).forEach(node -> names.add(node.name()));
+            names.addAll(newNodes);
             if (names.stream().noneMatch(hosts::isHead)) {
                 names.add(hosts.headName());
             }
@@ -114,7 +130,7 @@ public final class ConfigSurvey {
     }
 
     private ConfigSet load(String host, String conf) {
-        return new RemoteFiles(hosts.on(host)).readSet(conf).withProgramsIn(programFolder);
+        return new RemoteFiles(hosts.on(host)).readSet(conf, further).withProgramsIn(programFolder);
     }
 
     private Deployment.LastRead lastRead(String controller, ConfigSet files) {
@@ -148,13 +164,23 @@ public final class ConfigSurvey {
     private List<Deployment.Host> survey(List<String> names, ConfigSet main, Map<String, String> unreached) {
         Map<String, HostFiles> sights = new ConcurrentHashMap<>();
         Map<String, ConfigSet> own = new ConcurrentHashMap<>();
-        Map<List<Object>, ConfigSet> variants =
-                new ConcurrentHashMap<>(Map.of(List.of(main.folder(), main.files()), main));
+        record Variant(String folder, List<ConfigFile> files) {}
+        Map<Variant, ConfigSet> variants =
+                new ConcurrentHashMap<>(Map.of(new Variant(main.folder(), main.files()), main));
         String mainConf = confOf(main);
         Map<String, String> mainHashes = main.files().stream().collect(toMap(ConfigFile::name, ConfigFile::hash));
 
         Parallel.each(names, Hosts.FAN_OUT, host -> {
             try {
+                if (newNodes.contains(host) && !hasConfig(host)) {
+                    boolean isConfigless = cluster.config().lists("SlurmctldParameters", "enable_configless");
+                    own.put(
+                            host,
+                            isConfigless ? main : ConfigSet.of(main.folder()).withProgramsIn(programFolder));
+                    sights.put(
+                            host, new HostFiles(isConfigless ? "/run/slurm/conf/slurm.conf" : mainConf, "", Map.of()));
+                    return;
+                }
                 HostFiles sight = look(host, otherNames(main));
 
                 boolean same = sight.conf().equals(mainConf)
@@ -165,7 +191,7 @@ public final class ConfigSurvey {
                                         stamp -> stamp.getValue().hash())));
                 ConfigSet files =
                         same || sight.isConfigless() || host.equals(names.get(0)) ? main : load(host, sight.conf());
-                own.put(host, variants.computeIfAbsent(List.of(files.folder(), files.files()), key -> files));
+                own.put(host, variants.computeIfAbsent(new Variant(files.folder(), files.files()), key -> files));
                 sights.put(host, otherNames(files).equals(otherNames(main)) ? sight : look(host, otherNames(files)));
             } catch (ExplainedException e) {
                 if (host.equals(names.get(0))) {
@@ -233,24 +259,42 @@ public final class ConfigSurvey {
 
     private static List<String> otherNames(ConfigSet files) {
         return Stream.concat(
-                        Stream.of(".", ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS),
+                        Stream.concat(Stream.of("."), ConfigSet.USUAL.stream().skip(1)),
                         files.files().stream().skip(1).map(ConfigFile::name))
                 .distinct()
                 .toList();
     }
 
-    private HostFiles look(String host, List<String> others) {
+    /** Throws if the host works for another cluster, as after a mistyped name. */
+    private boolean hasConfig(String host) {
+        Output output =
+                hosts.on(host).run(Command.script(NEW_NODE, daemonOn(host).toArray(String[]::new)));
+        String name = output.text().strip();
+        if (!name.isEmpty() && !name.equalsIgnoreCase(cluster.config().get("ClusterName"))) {
+            throw new ClusterException(
+                    ClusterException.Kind.COMMAND, "Its slurmd runs for the cluster " + Words.quoted(name) + ".");
+        }
+        return output.ok();
+    }
+
+    /** The arguments of find_config. */
+    private Stream<String> daemonOn(String host) {
         RunningConfig config = cluster.config();
-        boolean isNode = cluster.node(host).isPresent() && !controllers().contains(host);
-        Stream<String> place = Stream.of(
+        boolean isNode = (cluster.node(host).isPresent() || newNodes.contains(host))
+                && !controllers().contains(host);
+        return Stream.of(
                 isNode ? "slurmd" : "slurmctld",
                 host,
                 DaemonConfig.pathOn(config, isNode ? "SlurmdPidFile" : "SlurmctldPidFile", host),
                 DaemonConfig.pathOn(config, "SlurmdSpoolDir", host),
                 config.get("SLURM_CONF"));
+    }
+
+    private HostFiles look(String host, List<String> others) {
         List<String> lines = hosts.on(host)
                 .require(Command.script(
-                                LOOK, Stream.concat(place, others.stream()).toArray(String[]::new))
+                                LOOK,
+                                Stream.concat(daemonOn(host), others.stream()).toArray(String[]::new))
                         .within(Duration.ofSeconds(30)))
                 .text()
                 .lines()

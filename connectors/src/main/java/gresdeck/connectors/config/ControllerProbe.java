@@ -7,6 +7,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Survey;
 import gresdeck.model.plan.StoppedController;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -44,7 +45,7 @@ public final class ControllerProbe {
     }
 
     private ConfigSet files() {
-        ConfigSurvey survey = new ConfigSurvey(hosts, cluster, programFolder);
+        ConfigSurvey survey = new ConfigSurvey(hosts, cluster, programFolder, Survey.USUAL);
         return survey.filesOf(survey.controllers().stream().findFirst().orElse(hosts.headName()));
     }
 

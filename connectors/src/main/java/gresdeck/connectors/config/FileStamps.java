@@ -62,8 +62,7 @@ final class FileStamps {
     /** Throws if a file was edited, added or removed. */
     static void requireUnchanged(Shell shell, String folder, Map<String, String> fingerprints) {
         UnaryOperator<String> path = name -> name.startsWith("/") ? name : folder + "/" + name;
-        Stream<String> names = Stream.concat(
-                Stream.of(ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS), fingerprints.keySet().stream());
+        Stream<String> names = Stream.concat(ConfigSet.USUAL.stream().skip(1), fingerprints.keySet().stream());
         Map<String, Stamp> found = parse(shell.require(Command.script(
                         FUNCTIONS + "stamps \"$@\"",
                         Stream.concat(Stream.of(folder), names.distinct()).toArray(String[]::new)))

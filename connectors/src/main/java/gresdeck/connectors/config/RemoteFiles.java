@@ -80,13 +80,13 @@ public final class RemoteFiles {
         return files;
     }
 
-    /** The slurm.conf at that path, with the files beside it and their includes. */
-    public ConfigSet readSet(String conf) {
+    /** The slurm.conf at that path, with the usual and the further files beside it, and their includes. */
+    public ConfigSet readSet(String conf, List<String> further) {
         String folder = conf.substring(0, Math.max(0, conf.lastIndexOf('/')));
         UnaryOperator<String> real =
                 name -> name.equals(ConfigSet.SLURM) ? conf.substring(conf.lastIndexOf('/') + 1) : name;
         UnaryOperator<String> path = name -> name.startsWith("/") ? name : folder + "/" + real.apply(name);
-        ConfigSet files = ConfigSet.load(folder, names -> {
+        ConfigSet files = ConfigSet.load(folder, further, names -> {
             Map<String, byte[]> read = read(names.stream().map(path).toList());
             return names.stream()
                     .filter(name -> read.containsKey(path.apply(name)))
@@ -109,8 +109,11 @@ public final class RemoteFiles {
 
     /** Stages slurm.conf and gres.conf with includes inlined, so that the copy reads no live file. */
     <T> T staged(ConfigSet files, Function<String, T> action) {
-        return staged(
-                Map.of(ConfigSet.SLURM, flat(files.slurmLines()), ConfigSet.GRES, flat(files.gresLines())), action);
+        Map<String, byte[]> copies = new HashMap<>(
+                Map.of(ConfigSet.SLURM, flat(files.slurmLines()), ConfigSet.GRES, flat(files.gresLines())));
+        Stream.of(ConfigSet.CGROUP, ConfigSet.TOPOLOGY, ConfigSet.TOPOLOGY_YAML)
+                .forEach(part -> files.part(part).ifPresent(file -> copies.put(part, file.bytes())));
+        return staged(copies, action);
     }
 
     private static byte[] flat(List<ConfigLine> lines) {

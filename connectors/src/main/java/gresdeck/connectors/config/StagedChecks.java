@@ -10,6 +10,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.PrivateCopy;
+import gresdeck.model.config.Survey;
 import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.text.Resources;
@@ -47,7 +48,12 @@ public final class StagedChecks {
     }
 
     private ConfigSet staged(String host, List<FileChange> changes) {
-        ConfigSet files = new ConfigSurvey(hosts, cluster, programFolder).filesOf(host);
+        Survey survey = new Survey(
+                changes.stream()
+                        .flatMap(change -> Stream.concat(Stream.of(change.name()), change.includes().stream()))
+                        .toList(),
+                List.of());
+        ConfigSet files = new ConfigSurvey(hosts, cluster, programFolder, survey).filesOf(host);
         for (FileChange change : changes) {
             files = change.applyTo(files)
                     .orElseThrow(() -> new ClusterException(

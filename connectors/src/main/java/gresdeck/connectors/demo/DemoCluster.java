@@ -8,7 +8,9 @@ import gresdeck.connectors.GpuAccess;
 import gresdeck.model.change.campaign.MoveMember;
 import gresdeck.model.change.campaign.StartScript;
 import gresdeck.model.change.config.Activation;
+import gresdeck.model.change.config.DeletePartition;
 import gresdeck.model.change.config.SetFeatures;
+import gresdeck.model.change.config.SlurmdControl;
 import gresdeck.model.change.job.ChangeJob;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
@@ -50,10 +52,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -78,6 +82,10 @@ public final class DemoCluster implements ClusterSource {
     private final Map<String, Instant> boots = new HashMap<>();
     private final Map<String, Reservation> reservations = new TreeMap<>();
     private ConfigSet files = DemoConfig.files();
+    /** The files as slurmctld last read them. */
+    private ConfigSet running = files;
+
+    private final Set<String> deletedPartitions = new HashSet<>();
     private Instant slurmdStart = Instant.EPOCH;
 
     /** Replays the journal, so that the demo is as the admin left it. */
@@ -119,7 +127,15 @@ public final class DemoCluster implements ClusterSource {
     private Cluster cluster(List<Job> queue, Instant now) {
         return ClusterAssembler.assemble(
                 ConfiguredCluster.completed(
-                        new Cluster.Context(now, CONFIG, List.of(), List.copyOf(reservations.values()), true), files),
+                        new Cluster.Context(
+                                now,
+                                CONFIG,
+                                ConfiguredCluster.partitions(running).stream()
+                                        .filter(partition -> !deletedPartitions.contains(partition.name()))
+                                        .toList(),
+                                List.copyOf(reservations.values()),
+                                true),
+                        running),
                 nodes.values().stream().map(node -> withUsage(node, queue)).toList(),
                 queue);
     }
@@ -229,7 +245,11 @@ public final class DemoCluster implements ClusterSource {
     }
 
     private synchronized NodeScan scan(Node node) {
-        return faults.addTo(gpus.scan(node, requireNonNull(files.nodes().get(node.name())), clock.instant()));
+        return faults.addTo(gpus.scan(
+                node,
+                requireNonNull(
+                        running.nodes().getOrDefault(node.name(), files.nodes().get(node.name()))),
+                clock.instant()));
     }
 
     /** What a step does to the demo at a given time. Empty for a step that the demo does not know. */
@@ -245,7 +265,9 @@ public final class DemoCluster implements ClusterSource {
                                     set.after().available(), set.after().active()))));
         } else if (step instanceof ChangeJob change) {
             return Optional.of(when -> jobs = DemoWorkload.after(change, jobs, when));
-        } else if (step instanceof NoteOnNodes || step instanceof StartScript) {
+        } else if (step instanceof DeletePartition delete) {
+            return Optional.of(when -> deletedPartitions.add(delete.name()));
+        } else if (step instanceof NoteOnNodes || step instanceof StartScript || step instanceof SlurmdControl) {
             return Optional.of(when -> {});
         } else if (step instanceof MoveMember member) {
             return simulation(member.move());
@@ -285,10 +307,13 @@ public final class DemoCluster implements ClusterSource {
 
     private void reconfigure(Instant when) {
         slurmdStart = when;
-        ConfiguredCluster.of(files, when)
-                .nodes()
-                .forEach(fresh -> nodes.computeIfPresent(
-                        fresh.name(), (key, node) -> fresh.withState(node.state(), node.reason())));
+        nodes.keySet().retainAll(files.nodes().keySet());
+        for (Node fresh : ConfiguredCluster.of(files, when).nodes()) {
+            Node old = nodes.getOrDefault(fresh.name(), fresh.withState(new NodeState("IDLE", List.of()), null));
+            nodes.put(fresh.name(), fresh.withState(old.state(), old.reason()));
+        }
+        running = files;
+        deletedPartitions.clear();
     }
 
     private Node moved(Node node, ServiceState standing, Instant when) {

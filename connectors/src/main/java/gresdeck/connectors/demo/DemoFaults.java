@@ -68,23 +68,23 @@ final class DemoFaults {
         Predicate<Card> isLost =
                 card -> log.events().stream().anyMatch(event -> event.code() == 79 && event.isAt(card.bus()));
         Map<Integer, CardIdentity> lost = new HashMap<>();
-        scan.slots()
-                .forEach(slot -> Optional.ofNullable(slot.card())
+        scan.gpus()
+                .forEach(gpu -> Optional.ofNullable(gpu.card())
                         .filter(isLost)
-                        .ifPresent(card -> lost.put(slot.index(), CardIdentity.of(card))));
-        List<ResolvedGpu> slots = scan.slots().stream()
-                .map(slot -> lost.containsKey(slot.index())
+                        .ifPresent(card -> lost.put(gpu.index(), CardIdentity.of(card))));
+        List<ResolvedGpu> gpus = scan.gpus().stream()
+                .map(gpu -> lost.containsKey(gpu.index())
                         ? ResolvedGpu.unresolved(
-                                slot.index(),
-                                slot.files(),
+                                gpu.index(),
+                                gpu.files(),
                                 new ScanFault(
                                         ScanFault.Kind.DRIVER_ERROR,
-                                        "nvidia-smi: GPU " + bus(slot.index()) + " is lost."))
-                        : slot)
+                                        "nvidia-smi: GPU " + bus(gpu.index()) + " is lost."))
+                        : gpu)
                 .toList();
         return scan.withCards(
                         scan.at(),
-                        slots,
+                        gpus,
                         scan.cards().stream().filter(isLost.negate()).toList())
                 .with(log)
                 .withLastSeen(lost);

@@ -61,7 +61,7 @@ final class DemoGpus {
 
     NodeScan scan(Node node, NodeConfig config, Instant now) {
         List<Device> devices = config.devices();
-        List<ResolvedGpu> slots = new ArrayList<>();
+        List<ResolvedGpu> gpus = new ArrayList<>();
         for (Gpu gpu : node.gpus().stream().limit(devices.size()).toList()) {
             String file = devices.get(gpu.index()).file();
             String uuid =
@@ -153,14 +153,14 @@ final class DemoGpus {
                                     "400 W",
                                     CardFact.DEFAULT_POWER_LIMIT,
                                     "400 W"));
-            slots.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
+            gpus.add(new ResolvedGpu(gpu.index(), List.of(file), card, instance, Optional.empty()));
         }
         List<Card> cards =
-                slots.stream().map(slot -> requireNonNull(slot.card())).toList();
+                gpus.stream().map(resolved -> requireNonNull(resolved.card())).toList();
         return new NodeScan(
                 node.name(),
                 now,
-                slots,
+                gpus,
                 cards,
                 daemons.getOrDefault(node.name(), Map.of()).entrySet().stream()
                         .map(daemon -> new MpsDaemon(daemon.getKey(), daemon.getValue(), 0, 0, false, true))

@@ -1,6 +1,7 @@
 package gresdeck.connectors.demo;
 
 import gresdeck.model.access.Command;
+import gresdeck.model.change.config.SlurmdControl;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.Operation;
@@ -24,7 +25,7 @@ record DemoRunner(Function<Step, Optional<Runnable>> simulations) implements Com
         return simulations
                 .apply(step)
                 .map(simulation -> List.of(Operation.of(
-                        step.fileEdit().isPresent()
+                        step.fileEdit().isPresent() || step instanceof SlurmdControl
                                 ? List.of()
                                 : step.operations(this).stream()
                                         .flatMap(shown -> shown.commands().stream())

@@ -37,12 +37,12 @@ final class DemoUsage {
                     .min(Comparator.naturalOrder())
                     .orElse(cluster.readAt())
                     .getEpochSecond();
-            for (long slot = window.get(0) / SLOT_SECONDS;
-                    !node.gpus().isEmpty() && slot * SLOT_SECONDS < window.get(1);
-                    slot++) {
-                long id = FIRST_PAST_ID + slot % 9000 * 100 + position;
+            for (long gpu = window.get(0) / SLOT_SECONDS;
+                    !node.gpus().isEmpty() && gpu * SLOT_SECONDS < window.get(1);
+                    gpu++) {
+                long id = FIRST_PAST_ID + gpu % 9000 * 100 + position;
                 SplittableRandom random = new SplittableRandom(id);
-                long start = slot * SLOT_SECONDS + random.nextLong(SLOT_SECONDS / 4);
+                long start = gpu * SLOT_SECONDS + random.nextLong(SLOT_SECONDS / 4);
                 long end = start + SLOT_SECONDS / 4 + random.nextLong(SLOT_SECONDS / 2);
                 Job.Owner owner = DemoAccounting.owner(
                         users.get(Math.min(random.nextInt(users.size()), random.nextInt(users.size()))));

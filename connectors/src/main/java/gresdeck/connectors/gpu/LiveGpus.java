@@ -54,7 +54,9 @@ public final class LiveGpus implements GpuAccess {
     private record Links(Instant until, Map<String, Map<Vital, Long>> byUuid) {}
 
     /** What was so at a node's last full report. While it stays so, that report holds. */
-    private record Unchanged(Instant until, List<String> cards, List<Object> inSlurm, int logRevision) {}
+    private record Unchanged(Instant until, List<String> cards, InSlurm inSlurm, int logRevision) {}
+
+    private record InSlurm(Optional<Instant> slurmdStart, boolean isOutOfService, List<List<Long>> jobsByGpu) {}
 
     private final Hosts hosts;
     private final Clock clock;
@@ -109,19 +111,22 @@ public final class LiveGpus implements GpuAccess {
             List<Card> cards = previous.cards().stream()
                     .map(card -> card.withReadings(reply.get().readingsByUuid().getOrDefault(card.uuid(), Map.of())))
                     .toList();
-            List<ResolvedGpu> slots = previous.slots().stream()
-                    .map(slot -> ResolvedGpu.resolve(
-                            slot.index(), slot.files(), cards, slot.fault().orElse(ScanFault.NO_CARD)))
+            List<ResolvedGpu> gpus = previous.gpus().stream()
+                    .map(resolved -> ResolvedGpu.resolve(
+                            resolved.index(),
+                            resolved.files(),
+                            cards,
+                            resolved.fault().orElse(ScanFault.NO_CARD)))
                     .toList();
-            return previous.withCards(now, slots, cards).with(log).with(output.interconnect(cards), List.of());
+            return previous.withCards(now, gpus, cards).with(log).with(output.interconnect(cards), List.of());
         } catch (ExplainedException e) {
             return unreached(node, now, e);
         }
     }
 
     /** A job that starts or ends changes the processes on the cards. */
-    private static List<Object> inSlurm(Node node) {
-        return List.of(
+    private static InSlurm inSlurm(Node node) {
+        return new InSlurm(
                 Optional.ofNullable(node.slurmdStart()),
                 node.isOutOfService(),
                 node.gpus().stream()
@@ -198,7 +203,7 @@ public final class LiveGpus implements GpuAccess {
         return new NodeScan(
                         name,
                         now,
-                        listing.slots(node, report, output),
+                        listing.gpus(node, report, output),
                         report.cards(),
                         daemons(output, config, name, report.cards()),
                         thorough ? output.sockets(report.cards(), node.capacity()) : Map.of(),
@@ -307,7 +312,7 @@ public final class LiveGpus implements GpuAccess {
             try {
                 Shell shell = hosts.on(node.name());
                 ConfigSet files =
-                        new RemoteFiles(shell).readSet(output.get("conf").strip());
+                        new RemoteFiles(shell).readSet(output.get("conf").strip(), List.of());
                 return NodeListing.of(
                         node,
                         SlurmdListing.of(shell, files, programFolder.get(), node.name(), PrivateCopy.lineFor(node)),

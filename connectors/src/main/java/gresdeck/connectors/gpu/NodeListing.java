@@ -75,12 +75,12 @@ record NodeListing(@Nullable Instant slurmdStart, IdxTable table, Optional<ScanF
                 && table.entries().size() == node.gpus().size();
     }
 
-    List<ResolvedGpu> slots(Node node, NvidiaSmi.Report report, ScanOutput output) {
+    List<ResolvedGpu> gpus(Node node, NvidiaSmi.Report report, ScanOutput output) {
         Optional<ScanFault> ofAll =
                 fault.map(unlisted -> tooFew(node, report, output).orElse(unlisted));
         return IntStream.range(0, node.gpus().size())
                 .mapToObj(index -> ofAll.map(why -> ResolvedGpu.unresolved(index, List.of(), why))
-                        .orElseGet(() -> slot(index, table.entries().get(index).files(), report, output)))
+                        .orElseGet(() -> gpu(index, table.entries().get(index).files(), report, output)))
                 .toList();
     }
 
@@ -109,7 +109,7 @@ record NodeListing(@Nullable Instant slurmdStart, IdxTable table, Optional<ScanF
                         .strip()));
     }
 
-    private static ResolvedGpu slot(int index, List<String> files, NvidiaSmi.Report report, ScanOutput output) {
+    private static ResolvedGpu gpu(int index, List<String> files, NvidiaSmi.Report report, ScanOutput output) {
         if (!Collections.disjoint(files, output.hiddenFiles())) {
             return ResolvedGpu.unresolved(index, files, ScanFault.HIDDEN);
         }

@@ -56,7 +56,7 @@ public final class Readings implements LoadSource {
         long at = scan.at().toEpochMilli();
         long before = transaction.number("SELECT max(at) FROM readings WHERE node = ?", node);
         List<ResolvedGpu> read =
-                scan.slots().stream().filter(slot -> slot.card() != null).toList();
+                scan.gpus().stream().filter(resolved -> resolved.card() != null).toList();
         if (read.isEmpty() || at <= before) {
             return;
         }
@@ -65,7 +65,7 @@ public final class Readings implements LoadSource {
                 node,
                 at,
                 read.stream()
-                        .map(slot -> text(slot.index(), ReadingHistory.Sample.of(scan, slot)))
+                        .map(resolved -> text(resolved.index(), ReadingHistory.Sample.of(scan, resolved)))
                         .collect(joining(",")));
         for (Gpu gpu : cluster.node(scan.node())
                 .map(Node::gpus)
@@ -75,7 +75,7 @@ public final class Readings implements LoadSource {
                     ? gpu.holders().get(0).job()
                     : null;
             Instant start = job == null ? null : job.timing().start();
-            OptionalDouble load = scan.slot(gpu.index()).metric(Metric.LOAD);
+            OptionalDouble load = scan.gpu(gpu.index()).metric(Metric.LOAD);
             if (job != null && start != null && load.isPresent() && start.toEpochMilli() < at) {
                 long first = Math.max(before, start.toEpochMilli());
                 transaction.update(

@@ -12,6 +12,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.CommandRunner;
@@ -61,7 +62,9 @@ public final class LiveCluster implements ClusterSource {
             if (e.kind() != ClusterException.Kind.CONTROLLER) {
                 throw e;
             }
-            return survey(site.lastKnown()).filesOf(site.hosts.headName()).setting("ClusterName");
+            return new ConfigSurvey(site.hosts, site.lastKnown(), site.tools().folder(), Survey.USUAL)
+                    .filesOf(site.hosts.headName())
+                    .setting("ClusterName");
         }
     }
 
@@ -93,10 +96,6 @@ public final class LiveCluster implements ClusterSource {
         }
     }
 
-    private ConfigSurvey survey(Cluster cluster) {
-        return new ConfigSurvey(site.hosts, cluster, site.tools().folder());
-    }
-
     @Override
     public Optional<StoppedController> stoppedController(List<String> nodes) {
         return site.probe().stoppedController(nodes);
@@ -104,7 +103,17 @@ public final class LiveCluster implements ClusterSource {
 
     @Override
     public Deployment config(Cluster cluster, boolean onNodes) {
-        return survey(cluster.config().isKnown() ? cluster : site.lastKnown()).read(onNodes);
+        return config(cluster, onNodes, Survey.USUAL);
+    }
+
+    @Override
+    public Deployment config(Cluster cluster, boolean onNodes, Survey survey) {
+        return new ConfigSurvey(
+                        site.hosts,
+                        cluster.config().isKnown() ? cluster : site.lastKnown(),
+                        site.tools().folder(),
+                        survey)
+                .read(onNodes);
     }
 
     @Override

@@ -149,6 +149,16 @@ final class LiveRunner implements CommandRunner, Operations, Operations.Config, 
     }
 
     @Override
+    public Operation stopSlurmd(List<String> hosts, boolean required) {
+        return daemons.stopSlurmd(hosts, required);
+    }
+
+    @Override
+    public Operation testPrograms(List<String> hosts, List<String> programs) {
+        return daemons.testPrograms(hosts, programs);
+    }
+
+    @Override
     public Map<String, Optional<ConfigFile>> files(FileEdit edit) {
         return files.read(edit);
     }

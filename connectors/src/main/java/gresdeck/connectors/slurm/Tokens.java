@@ -42,11 +42,11 @@ final class Tokens {
         if (equals < 0) {
             return "";
         }
-        int slot = keyHash & (keys.length - 1);
-        String known = keys[slot];
+        int gpu = keyHash & (keys.length - 1);
+        String known = keys[gpu];
         if (known == null || known.length() != equals - start || !text.startsWith(known, start)) {
             known = text.substring(start, equals);
-            keys[slot] = known;
+            keys[gpu] = known;
         }
         return known;
     }

@@ -7,6 +7,7 @@ import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.slurm.SavedOutput;
 import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
@@ -21,6 +22,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +41,12 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
             "(?im)^[^#\\n]*\\b(ClusterName|SlurmctldHost|ControlMachine|GresTypes|PartitionName|Gres|RealMemory|Sockets|Features?)\\s*=");
     private static final Pattern ONLY_IN_GRES_CONF = Pattern.compile("(?im)^[^#\\n]*\\b(Name|AutoDetect)\\s*=");
 
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\{\\{|\\{%|<%");
+    private static final String NO_TEMPLATES =
+            " Gresdeck does not render templates. Give a folder with the rendered files, such as the output of your tool for the controller, or a copy of its /etc/slurm.";
+
     private final Map<String, Path> parts = new HashMap<>();
+    private final List<Path> templates = new ArrayList<>();
     private final Path folder;
 
     public LocalConfig(List<Path> paths) {
@@ -63,6 +70,11 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
     }
 
     private void addPartsIn(Path directory) {
+        Stream.of("", "templates/")
+                .flatMap(below -> Stream.of("j2", "jinja", "jinja2", "erb", "epp", "tmpl", "tpl", "in", "template")
+                        .map(end -> directory.resolve(below + ConfigSet.SLURM + "." + end)))
+                .filter(Files::isRegularFile)
+                .forEach(templates::add);
         Stream.of(ConfigSet.SLURM, ConfigSet.GRES, ConfigSet.CGROUP)
                 .filter(name -> Files.isRegularFile(directory.resolve(name)))
                 .forEach(name -> parts.putIfAbsent(name, directory.resolve(name)));
@@ -95,15 +107,47 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
     public ConfigSet read() {
         if (!exists()) {
             throw new BadInputException(
-                    "There is no slurm.conf or gres.conf here. Give the folder that holds them, or the"
-                            + " files themselves.");
+                    templates.isEmpty()
+                            ? "There is no slurm.conf or gres.conf here. Give the folder that holds them, or the files themselves."
+                            : templates.get(0) + " is a template." + NO_TEMPLATES);
         }
-        // On a live cluster, a rollout's trial slurmctld reads these two.
-        return ConfigSet.load("", List.of(ConfigSet.TOPOLOGY, ConfigSet.ACCT_GATHER), names -> {
+        return read(name -> locate(name).map(this::file));
+    }
+
+    private static ConfigSet read(Function<String, Optional<ConfigFile>> fetch) {
+        return ConfigSet.load("", ConfigSet.SIDE_FILES, names -> {
             Map<String, ConfigFile> files = new HashMap<>();
-            names.forEach(name -> locate(name).ifPresent(path -> files.put(name, file(path))));
+            names.forEach(name -> fetch.apply(name).ifPresent(file -> files.put(name, file)));
             return files;
         });
+    }
+
+    /** The files of a folder that is to be deployed. Nothing outside it is read, and templates are refused. */
+    public static ConfigSet toDeploy(Path folder) {
+        if (!Files.exists(folder)) {
+            throw new BadInputException("There is no folder " + folder + ".");
+        }
+        LocalConfig local = new LocalConfig(List.of(folder));
+        if (!local.parts.containsKey(ConfigSet.SLURM) && !local.templates.isEmpty()) {
+            throw new BadInputException(local.templates.get(0) + " is a template." + NO_TEMPLATES);
+        }
+        if (!local.exists()) {
+            throw new BadInputException(
+                    folder
+                            + " holds no slurm.conf or gres.conf. Give the folder with the files as they should be on the controller.");
+        }
+        ConfigSet files = read(name -> local.locate(name)
+                .filter(path -> path.toAbsolutePath().normalize().startsWith(local.folder))
+                .map(local::file));
+        files.files().stream()
+                .filter(file -> !file.isScript() && !file.name().endsWith(".lua"))
+                .flatMap(file -> ConfigLine.parse(file).stream())
+                .filter(line -> PLACEHOLDER.matcher(line.plain()).find())
+                .findFirst()
+                .ifPresent(line -> {
+                    throw new BadInputException(line.place() + " has a placeholder of a template." + NO_TEMPLATES);
+                });
+        return files;
     }
 
     /** An absolute Include names a path on the cluster, so it is looked for in the folder first. */

@@ -42,8 +42,8 @@ public final class CardStore {
     public void save(Collection<NodeScan> scans, Collection<CardEvent> events) {
         database.use(transaction -> {
             for (NodeScan scan : scans) {
-                for (ResolvedGpu slot : scan.slots()) {
-                    save(transaction, scan, slot);
+                for (ResolvedGpu gpu : scan.gpus()) {
+                    save(transaction, scan, gpu);
                 }
             }
             for (CardEvent event : events) {
@@ -65,8 +65,8 @@ public final class CardStore {
         });
     }
 
-    private static void save(Database.Transaction transaction, NodeScan scan, ResolvedGpu slot) throws SQLException {
-        Card card = slot.card();
+    private static void save(Database.Transaction transaction, NodeScan scan, ResolvedGpu gpu) throws SQLException {
+        Card card = gpu.card();
         if (card != null && !card.uuid().isEmpty()) {
             long at = scan.at().toEpochMilli();
             transaction.update(
@@ -80,7 +80,7 @@ public final class CardStore {
                             + " excluded.bus, last = max(last, excluded.last)",
                     card.uuid(),
                     scan.node(),
-                    slot.index(),
+                    gpu.index(),
                     card.bus(),
                     at,
                     at);

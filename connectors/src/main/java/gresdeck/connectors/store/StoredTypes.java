@@ -9,6 +9,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import gresdeck.model.catalog.Catalog;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.gpu.ComputeMode;
+import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
@@ -56,9 +57,11 @@ final class StoredTypes {
     private static final class ToGoal extends StdConverter<GpuGoal, Goal> {
         @Override
         public Goal convert(GpuGoal goal) {
-            return goal.isMps()
-                    ? new Goal(GoalKind.valueOf(goal.kind().name()), null, goal.mps(), goal.perNode(), null, null)
-                    : new Goal(GoalKind.SETTING, null, goal.mps(), false, goal.setting(), goal.value());
+            if (goal instanceof GpuGoal.Mps mps) {
+                return new Goal(GoalKind.valueOf("MPS_" + mps.verb()), null, mps.settings(), mps.perNode(), null, null);
+            }
+            String value = goal instanceof GpuGoal.Mig mig ? mig.layout().text() : ((GpuGoal.Value) goal).value();
+            return new Goal(GoalKind.SETTING, null, MpsSettings.UNSET, false, goal.setting(), value);
         }
     }
 
@@ -67,8 +70,15 @@ final class StoredTypes {
         public GpuGoal convert(Goal goal) {
             return switch (goal.kind()) {
                 case COMPUTE_MODE -> GpuGoal.of(requireNonNull(goal.mode(), "a compute mode is missing"));
-                case SETTING -> GpuGoal.of(String.valueOf(goal.setting()), String.valueOf(goal.value()));
-                default -> GpuGoal.mps(GpuGoal.Kind.valueOf(goal.kind().name()), goal.mps(), goal.perNode());
+                case SETTING ->
+                    GpuGoal.MIG.equals(goal.setting())
+                            ? new GpuGoal.Mig(MigLayout.parse(String.valueOf(goal.value())))
+                            : new GpuGoal.Value(String.valueOf(goal.setting()), String.valueOf(goal.value()));
+                default ->
+                    new GpuGoal.Mps(
+                            GpuGoal.Mps.Verb.valueOf(goal.kind().name().substring("MPS_".length())),
+                            goal.mps(),
+                            goal.perNode());
             };
         }
     }

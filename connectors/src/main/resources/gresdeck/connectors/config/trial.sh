@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2154
 # Validates staged files with the site's Slurm. Prints "refused" or "untested" and a message, or nothing on success.
 #   STAGED_SLURM_CONF LIVE_FOLDER SLURM_PROGRAM_FOLDER
-live=$2 copy=''
+stage=${1%/*} live=$2 copy=''
 PATH=$3../sbin:$3:$PATH
 trap '[ -z "$copy" ] || rm -rf "$copy"' EXIT
 copy_config "$1" || exit
@@ -40,17 +40,20 @@ starts() {
 
 keys='topologyplugin|topologyparam'
 [ ! -r "$live/acct_gather.conf" ] || keys="$keys|acctgather[a-z]*type"
+for name in topology.conf topology.yaml cgroup.conf; do
+  [ ! -e "$stage/$name" ] || cp "$stage/$name" .
+done
 for file in "$live"/*; do
   case ${file##*/} in
-    slurm.* | gres.conf | whole.conf | log | state) ;;
+    slurm.* | gres.conf | whole.conf | log | state | topology.conf | topology.yaml | cgroup.conf) ;;
     *) if $as test -r "$file"; then ln -s "$file" .
-       else case ${file##*/} in topology.* | cgroup.conf) echo untested; echo "$user may not read $file"; exit ;; acct_gather.conf) keys='topologyplugin|topologyparam' ;; esac
+       elif [ "${file##*/}" = acct_gather.conf ]; then keys='topologyplugin|topologyparam'
        fi ;;
   esac
 done
 starts "$keys" && exit
 said=$(grep 'error:\|fatal:\|not found\|No such' log | grep -iv 'state file\|state save file\|mpi\|pmix' | tail -n 3 | sed "s|$copy|$live|g")
 # If slurmctld also fails without the site's other files, the test set-up is at fault, not the config.
-find . -maxdepth 1 -type l -delete
+find . -maxdepth 1 \( -type l -o -name 'topology.*' -o -name cgroup.conf \) -delete
 if starts none; then echo refused; else echo untested; fi
 echo "$said"

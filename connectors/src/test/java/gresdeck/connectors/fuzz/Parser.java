@@ -15,8 +15,12 @@ import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.ConfigMeaning;
+import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.RemoveNodes;
 import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.fact.Answer;
@@ -214,6 +218,10 @@ enum Parser {
                     List.of(new ConfigEdit.Features(List.of(node), List.of("added"), List.of())),
                     SlurmVersion.NEWEST);
             assertThat(draft.after().nodes().keySet()).isEqualTo(files.nodes().keySet());
+            Deployment retired = ConfigEditor.apply(files, List.of(new RemoveNodes(List.of(node))));
+            assertThat(retired.nodes()).doesNotContainKey(node);
+            assertThat(ConfigMeaning.of(files).differencesTo(ConfigMeaning.of(retired)))
+                    .anyMatch(one -> one.removes(Difference.Subject.NODE));
             assertThat(draft.after().nodes().get(node).features()).contains("added");
         });
     }

@@ -21,6 +21,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CardStoreTest {
     @TempDir
@@ -76,6 +78,25 @@ class CardStoreTest {
         assertThat(moved.markdown()).contains("A failed row remapping: yes", "threshold: not known");
         assertThat(store.find(store.lastSeen("n1").get(0).uuid()).get(0).events())
                 .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"64, no mention, yes", "13, Xid 64, not known"})
+    void theGroundsForAReturnComeFromTheKernelsLines(int xid, String summary, String ground) {
+        CardEvent event = new CardEvent(
+                "GPU-a",
+                "n1",
+                "x",
+                Instant.EPOCH,
+                CardEvent.Kind.CARD,
+                summary,
+                List.of(),
+                List.of("[5.0] NVRM: Xid (PCI:0000:17:00): " + xid + ", pid=7, name=Xid 64, text"));
+
+        assertThat(new CardRecord("GPU-a", "A100", new Vitals("", "", "", "", Map.of()), List.of(), List.of(event))
+                        .grounds()
+                        .get(0))
+                .startsWith("A failed row remapping: " + ground);
     }
 
     @Test

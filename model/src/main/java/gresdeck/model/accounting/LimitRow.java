@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
@@ -51,13 +52,15 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                     .filter(use -> use.subject().isEmpty() || use.used() > 0)
                     .forEach(use -> uses.put(Key.of(use), use));
         }
-        Map<List<Object>, List<LimitUse>> brokenByAlike = new HashMap<>();
+        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes) {}
+        Map<Demand, List<LimitUse>> brokenByAlike = new HashMap<>();
         cluster.jobs().stream()
                 .filter(job -> job.isPending() && WaitReasons.isLimit(job.reason()))
                 .flatMap(job -> Charge.of(job, accounting, cluster, cluster.readAt()).stream())
                 .forEach(charge -> {
                     for (LimitUse use : brokenByAlike.computeIfAbsent(
-                            List.of(charge.owners(), charge.tres(), charge.minutes()), key -> usage.brokenBy(charge))) {
+                            new Demand(charge.owners(), charge.tres(), charge.minutes()),
+                            key -> usage.brokenBy(charge))) {
                         uses.putIfAbsent(Key.of(use), use);
                         held.computeIfAbsent(Key.of(use), key -> new ArrayList<>())
                                 .add(charge.job());

@@ -177,6 +177,19 @@ public final class Cluster {
         return Optional.ofNullable(nodesByName.get(name));
     }
 
+    public Optional<Partition> partition(String name) {
+        return context.partitions().stream()
+                .filter(partition -> partition.name().equals(name))
+                .findFirst();
+    }
+
+    /** The running and waiting jobs that name the partition, also among others. */
+    public List<Job> jobsIn(String partition) {
+        return jobs.stream()
+                .filter(job -> (job.isOnNodes() || job.isPending()) && job.namesPartition(partition))
+                .toList();
+    }
+
     public Optional<Job> job(long id) {
         return Optional.ofNullable(jobsById.get(id));
     }

@@ -160,6 +160,11 @@ public record Node(
         return count;
     }
 
+    /** Whether it has registered itself or was made with scontrol, and so is in no file. */
+    public boolean isDynamic() {
+        return state.flags().stream().anyMatch(flag -> flag.startsWith("DYNAMIC"));
+    }
+
     public boolean isOutOfService() {
         return state.isDrained() || state.isDown();
     }

@@ -17,7 +17,9 @@ public record Obstacle(Kind kind, String detail) {
         /** Jobs on one node may run, but those on several fail or crawl. */
         PORT_FAULT("port fault"),
         PROHIBITED("prohibited"),
-        NO_PARTITION("no partition up");
+        NO_PARTITION("no partition up"),
+        /** Slurm 22.05 can keep a GPU in GresUsed after its job has gone. */
+        NO_JOB("used by no job");
 
         private final String label;
 
@@ -36,7 +38,7 @@ public record Obstacle(Kind kind, String detail) {
 
         /** Whether the cause is in the node's hardware. Slurm does not see such causes, and still gives the GPU to jobs. */
         public boolean isOnCard() {
-            return this != NO_PARTITION;
+            return this != NO_PARTITION && this != NO_JOB;
         }
     }
 }

@@ -53,6 +53,10 @@ public record ConfigFile(String name, String text) {
         }
     }
 
+    public static boolean hasPassword(String text) {
+        return !withoutPasswords(text).equals(text);
+    }
+
     /** For copies that leave the cluster. */
     public ConfigFile withoutPasswords() {
         return with(withoutPasswords(text));

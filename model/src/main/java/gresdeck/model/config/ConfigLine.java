@@ -190,6 +190,13 @@ public final class ConfigLine {
         return opensWith("NodeName") ? Hostlist.expandOrEmpty(settings.get(0).value()) : List.of();
     }
 
+    /** The values of a key such as NodeAddr or Port, which lists one for each of the line's nodes. */
+    public List<String> listByPosition(String key) {
+        String text = get(key);
+        return Hostlist.expandOrEmpty(
+                key.equals("Port") && !text.isEmpty() && !text.startsWith("[") ? "[" + text + "]" : text);
+    }
+
     /** The settings on one line, without comments. */
     public String plain() {
         return code.strip().replaceAll("\\s+", " ");

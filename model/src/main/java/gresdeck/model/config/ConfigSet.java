@@ -30,7 +30,22 @@ public final class ConfigSet {
     public static final String CGROUP = "cgroup.conf";
     public static final String HELPERS = "helpers.conf";
     public static final String TOPOLOGY = "topology.conf";
+    public static final String TOPOLOGY_YAML = "topology.yaml";
     public static final String ACCT_GATHER = "acct_gather.conf";
+
+    /** The files that are always read, where they exist. */
+    public static final List<String> USUAL = List.of(SLURM, GRES, CGROUP, HELPERS, TOPOLOGY, TOPOLOGY_YAML);
+
+    /** Slurm's other files. Some are closed to all but root, so they are read only for a change that brings them. */
+    public static final List<String> SIDE_FILES = List.of(
+            ACCT_GATHER,
+            "burst_buffer.conf",
+            "cli_filter.lua",
+            "job_container.conf",
+            "job_submit.lua",
+            "mpi.conf",
+            "oci.conf",
+            "plugstack.conf");
     /** The files of the generated job scripts, by the key that names each in slurm.conf. */
     public static final Map<String, String> SCRIPTS = Collections.unmodifiableSortedMap(new TreeMap<>(Map.of(
             "Prolog", "gresdeck-prolog.sh", "Epilog", "gresdeck-epilog.sh", "TaskProlog", "gresdeck-task-prolog.sh")));
@@ -76,7 +91,7 @@ public final class ConfigSet {
             String folder, List<String> further, Function<List<String>, Map<String, ConfigFile>> fetch) {
         Map<String, ConfigFile> files = new LinkedHashMap<>();
         Set<String> asked = new HashSet<>();
-        List<String> next = Stream.of(List.of(SLURM, GRES, CGROUP, HELPERS), further, SCRIPTS.values())
+        List<String> next = Stream.of(USUAL, further, SCRIPTS.values())
                 .flatMap(Collection::stream)
                 .toList();
         while (true) {
@@ -218,6 +233,23 @@ public final class ConfigSet {
             }
         }
         return changed.isEmpty() ? this : new ConfigSet(folder, programFolder, files);
+    }
+
+    /** With another folder's files in the place of those that play the same part. The files that it lacks stay. */
+    public ConfigSet overlaidWith(ConfigSet other) {
+        Map<String, ConfigFile> files = new LinkedHashMap<>(byRequestedName);
+        other.byRequestedName.forEach((request, file) -> {
+            String name = normalize(request);
+            files.put(name, ConfigFile.of(part(name).map(ConfigFile::name).orElse(name), file.text()));
+        });
+        return new ConfigSet(folder, programFolder, files);
+    }
+
+    /** The names that were asked for and found, and those that Include lines lead to. */
+    public List<String> requestedNames() {
+        return Stream.concat(byRequestedName.keySet().stream(), includedNames.stream())
+                .distinct()
+                .toList();
     }
 
     public ConfigSet without(String name) {

@@ -79,6 +79,10 @@ public record Deployment(
             boolean configless,
             @Nullable Instant gresChanged,
             Map<String, FileStamp> stamps) {
+        public Host with(ConfigSet newFiles) {
+            return new Host(name, newFiles, writers, configless, gresChanged, stamps);
+        }
+
         /** The host through which a file is written. A new file is shared if its folder is. */
         public String writerOf(String file) {
             return writers.getOrDefault(files.file(file).isPresent() ? file : ".", name);
@@ -133,7 +137,7 @@ public record Deployment(
         Function<String, ConfigSet> files = filesByNode();
         Map<String, NodeConfig> nodes = new LinkedHashMap<>();
         for (Node node : cluster.nodes()) {
-            if (node.state().flags().stream().anyMatch(flag -> flag.startsWith("DYNAMIC"))
+            if (node.isDynamic()
                     && node.capacity().sockets() > 0
                     && node.capacity().coresPerSocket() > 0
                     && main().has(ConfigSet.SLURM)
@@ -153,18 +157,17 @@ public record Deployment(
         ConfigSet main = newFiles.apply(hosts.get(0));
         return new Deployment(
                 hosts.stream()
-                        .map(host -> new Host(
-                                host.name(),
-                                host.configless() || host.equals(hosts.get(0)) ? main : newFiles.apply(host),
-                                host.writers(),
-                                host.configless(),
-                                host.gresChanged(),
-                                host.stamps()))
+                        .map(host ->
+                                host.with(host.configless() || host.equals(hosts.get(0)) ? main : newFiles.apply(host)))
                         .toList(),
                 controllers,
                 unreached,
                 lastRead,
                 tables);
+    }
+
+    public Deployment withHosts(List<Host> others) {
+        return new Deployment(others, controllers, unreached, lastRead, tables);
     }
 
     /** How the files get to the nodes, in words. */

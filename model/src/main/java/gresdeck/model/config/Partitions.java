@@ -2,6 +2,7 @@ package gresdeck.model.config;
 
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +27,14 @@ public final class Partitions {
             }
         }
         return definitions;
+    }
+
+    public static ConfigLine requireLine(ConfigSet files, String name) {
+        return files.slurmLines("PartitionName").stream()
+                .filter(line -> line.get("PartitionName").equals(name))
+                .findFirst()
+                .orElseThrow(() -> new BadInputException("slurm.conf has no partition " + Words.quoted(name) + "."
+                        + Words.suggestion(name, definitions(files).keySet())));
     }
 
     public static Map<String, List<String>> byNode(ConfigSet files) {

@@ -77,8 +77,8 @@ final class CardHealth {
 
     /** A slot may be narrow by design, and a link may narrow at idle, so this is only a warning. */
     private static Stream<Fault> belowPeers(NodeScan scan, Map<Peers, Optional<Long>> usual) {
-        return scan.slots().stream()
-                .flatMap(slot -> Stream.ofNullable(slot.card())
+        return scan.gpus().stream()
+                .flatMap(gpu -> Stream.ofNullable(gpu.card())
                         .filter(card -> !card.migEnabled())
                         .flatMap(card -> Stream.of(Vital.PCIE_WIDTH, Vital.NVLINKS_UP)
                                 .flatMap(vital -> card
@@ -91,7 +91,7 @@ final class CardHealth {
                                                         vital == Vital.NVLINKS_UP
                                                                 ? Fault.Part.LINKS
                                                                 : Fault.Part.READINGS,
-                                                        List.of(slot.index()),
+                                                        List.of(gpu.index()),
                                                         card.bus(),
                                                         NeededAction.WATCH,
                                                         own + " " + vital.label + ", and " + others + " in like nodes.",

@@ -38,12 +38,14 @@ final class ConfigFaults {
 
     /** One mistake often repeats on many lines, so faults of the same rule in one file are reported together. */
     private static void checkFaults(RuleContext context, List<Finding> faults) {
-        Map<List<Object>, List<Finding>> byCause = new LinkedHashMap<>();
+        record Cause(String rule, Finding.Severity severity, String file) {}
+        Map<Cause, List<Finding>> byCause = new LinkedHashMap<>();
         for (Finding fault : faults) {
             if (NOT_SEEN.contains(fault.rule())) {
                 context.cannotCheck(CONFIG_CHECK, fault.nodes(), fault.message());
             } else {
-                byCause.computeIfAbsent(List.of(fault.rule(), fault.severity(), fault.file()), key -> new ArrayList<>())
+                byCause.computeIfAbsent(
+                                new Cause(fault.rule(), fault.severity(), fault.file()), key -> new ArrayList<>())
                         .add(fault);
             }
         }

@@ -48,7 +48,7 @@ final class IdleAllocations {
                 IdlePeriod idle = idlePeriod(
                         context.input.cards().history().of(node.name(), gpu.index()),
                         requireNonNullElse(job.timing().start(), Instant.MAX));
-                if (scan.orElseThrow().slot(gpu.index()).metric(Metric.LOAD).isEmpty()) {
+                if (scan.orElseThrow().gpu(gpu.index()).metric(Metric.LOAD).isEmpty()) {
                     context.cannotCheck(
                             Rule.IDLE_ALLOCATION, node, "Some held GPUs report no load, as MIG instances never do.");
                 } else if (idle.readings() >= MIN_READINGS && idle.length().compareTo(needed) >= 0) {

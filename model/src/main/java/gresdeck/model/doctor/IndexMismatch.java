@@ -35,7 +35,8 @@ final class IndexMismatch {
             return;
         }
         VendorTable renumbered = context.files().map(VendorTable::inUse).orElse(VendorTable.NONE);
-        Map<List<Object>, List<Node>> groups = new LinkedHashMap<>();
+        record Numbering(SortedMap<Integer, String> mismatches, List<ConfigEdit.Card> vendorOrder) {}
+        Map<Numbering, List<Node>> groups = new LinkedHashMap<>();
         for (Node node : context.gpuNodes) {
             Optional<NodeConfig> config = Optional.ofNullable(context.configs.get(node.name()));
             if (config.filter(known -> renumbered.covers(node.name(), known)
@@ -55,7 +56,8 @@ final class IndexMismatch {
                         node,
                         "IDX is not in device order, and whether devices are constrained is not known.");
             } else if (!mismatches.isEmpty()) {
-                groups.computeIfAbsent(List.of(mismatches, inVendorOrder(context, node)), key -> new ArrayList<>())
+                groups.computeIfAbsent(
+                                new Numbering(mismatches, inVendorOrder(context, node)), key -> new ArrayList<>())
                         .add(node);
             }
         }
@@ -64,9 +66,9 @@ final class IndexMismatch {
 
     /** Skips the AMD cards of a node with both vendors, because {@link MixedVendors} covers them. */
     private static SortedMap<Integer, String> mismatchesInScan(RuleContext context, NodeScan scan) {
-        boolean hasNvidia = scan.slots().stream().anyMatch(ResolvedGpu::isNvidia);
+        boolean hasNvidia = scan.gpus().stream().anyMatch(ResolvedGpu::isNvidia);
         SortedMap<Integer, String> mismatches = new TreeMap<>();
-        for (ResolvedGpu resolved : scan.slots()) {
+        for (ResolvedGpu resolved : scan.gpus()) {
             Card card = resolved.card();
             String visibleNumber = resolved.numberTold(context.version);
             if (card != null

@@ -136,8 +136,8 @@ final class MpsSharing {
     private static void checkDaemonRuns(RuleContext context, Node node, NodeScan scan) {
         List<Gpu> withoutDaemon = node.gpus().stream()
                 .filter(gpu -> gpu.use() == Gpu.Use.SHARED
-                        && scan.slot(gpu.index()).isNvidia()
-                        && scan.daemonOf(scan.slot(gpu.index())).isEmpty())
+                        && scan.gpu(gpu.index()).isNvidia()
+                        && scan.daemonOf(scan.gpu(gpu.index())).isEmpty())
                 .filter(gpu -> gpu.holders().stream()
                         .map(holder -> holder.job().timing().start())
                         .anyMatch(start -> start != null && start.isBefore(scan.at())))
@@ -175,7 +175,9 @@ final class MpsSharing {
             return;
         }
         GpuOrder restart = GpuOrder.of(
-                node.name(), served, GpuGoal.mps(GpuGoal.Kind.MPS_SET, new MpsSettings(0, "", true, "", ""), false));
+                node.name(),
+                served,
+                new GpuGoal.Mps(GpuGoal.Mps.Verb.SET, new MpsSettings(0, "", true, "", ""), false));
         String message = Words.some(users(gpus), 5) + " share one MPS daemon on " + node.name()
                 + ", which serves one user at a time. The others' jobs count as running, but stand still.";
         String advice = (daemon.startedByJob()

@@ -33,7 +33,7 @@ final class ProhibitedCards {
         // A job that holds a card whole may have asked for this mode, through the job scripts.
         List<ResolvedGpu> prohibited = node.gpus().stream()
                 .filter(gpu -> gpu.use() != Gpu.Use.WHOLE)
-                .map(gpu -> scan.slot(gpu.index()))
+                .map(gpu -> scan.gpu(gpu.index()))
                 .filter(resolved -> resolved.mode().equals(Optional.of(ComputeMode.PROHIBITED)))
                 .toList();
         if (prohibited.isEmpty()) {

@@ -32,7 +32,7 @@ final class SettingsDrift {
         wanted.get().byNode().forEach((name, orders) -> {
             Optional<NodeScan> scan =
                     context.cluster.node(name).flatMap(node -> context.scanFor(Rule.SETTINGS_DRIFT, node));
-            for (ResolvedGpu gpu : scan.map(NodeScan::slots).orElse(List.of())) {
+            for (ResolvedGpu gpu : scan.map(NodeScan::gpus).orElse(List.of())) {
                 List<String> differences = differences(context, orders, scan.orElseThrow(), gpu);
                 differences.forEach(text -> evidence.add(name, List.of(gpu.index()), text));
                 if (!differences.isEmpty()) {

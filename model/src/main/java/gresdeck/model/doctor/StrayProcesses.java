@@ -36,7 +36,7 @@ final class StrayProcesses {
     private static void check(RuleContext context, Node node, NodeScan scan) {
         SortedMap<Integer, List<GpuProcess>> strays = new TreeMap<>();
         for (Gpu gpu : node.gpus()) {
-            for (GpuProcess process : scan.slot(gpu.index()).processes()) {
+            for (GpuProcess process : scan.gpu(gpu.index()).processes()) {
                 if (process.graphicsOnly() || SERVICE.matcher(process.name()).matches()) {
                     continue;
                 }

@@ -45,12 +45,12 @@ public final class CardUsers {
 
     /** An unconfined job is told its IDX, and CUDA takes that for nvidia-smi's number. */
     private static boolean mayBeSentTo(RunningConfig config, NodeScan scan, int held, int index) {
-        Card card = scan.slot(index).card();
+        Card card = scan.gpu(index).card();
         return card != null
-                && scan.slot(index).instance() == null
-                && !scan.slot(held).file().contains("renderD")
+                && scan.gpu(index).instance() == null
+                && !scan.gpu(held).file().contains("renderD")
                 && (scan.hidesCards()
-                        || scan.slot(held)
+                        || scan.gpu(held)
                                 .numberTold(config.version().orElse(SlurmVersion.NEWEST))
                                 .equals(Integer.toString(card.index())));
     }

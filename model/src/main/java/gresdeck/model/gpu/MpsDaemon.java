@@ -12,8 +12,8 @@ import java.util.List;
  */
 public record MpsDaemon(
         List<String> uuids, MpsSettings settings, int servers, int clients, boolean startedByJob, boolean answers) {
-    public boolean serves(ResolvedGpu slot) {
-        return slot.isNvidia() && (uuids.isEmpty() || uuids.contains(slot.uuid()));
+    public boolean serves(ResolvedGpu gpu) {
+        return gpu.isNvidia() && (uuids.isEmpty() || uuids.contains(gpu.uuid()));
     }
 
     public String describe() {

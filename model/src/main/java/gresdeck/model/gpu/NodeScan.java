@@ -23,7 +23,7 @@ import java.util.function.BiPredicate;
 public record NodeScan(
         String node,
         Instant at,
-        List<ResolvedGpu> slots,
+        List<ResolvedGpu> gpus,
         List<Card> cards,
         List<MpsDaemon> daemons,
         Map<String, List<Integer>> sockets,
@@ -40,7 +40,7 @@ public record NodeScan(
     public NodeScan(
             String node,
             Instant at,
-            List<ResolvedGpu> slots,
+            List<ResolvedGpu> gpus,
             List<Card> cards,
             List<MpsDaemon> daemons,
             Map<String, List<Integer>> sockets,
@@ -48,7 +48,7 @@ public record NodeScan(
         this(
                 node,
                 at,
-                slots,
+                gpus,
                 cards,
                 daemons,
                 sockets,
@@ -62,26 +62,26 @@ public record NodeScan(
 
     public NodeScan with(KernelLog newLog) {
         return new NodeScan(
-                node, at, slots, cards, daemons, sockets, fault, newLog, lastSeen, interconnect, table, compared);
+                node, at, gpus, cards, daemons, sockets, fault, newLog, lastSeen, interconnect, table, compared);
     }
 
     public NodeScan with(IdxTable newTable) {
         return new NodeScan(
-                node, at, slots, cards, daemons, sockets, fault, log, lastSeen, interconnect, newTable, compared);
+                node, at, gpus, cards, daemons, sockets, fault, log, lastSeen, interconnect, newTable, compared);
     }
 
     public NodeScan with(Interconnect newInterconnect, List<Fault> newCompared) {
         return new NodeScan(
-                node, at, slots, cards, daemons, sockets, fault, log, lastSeen, newInterconnect, table, newCompared);
+                node, at, gpus, cards, daemons, sockets, fault, log, lastSeen, newInterconnect, table, newCompared);
     }
 
     public NodeScan withLastSeen(Map<Integer, CardIdentity> known) {
-        return new NodeScan(node, at, slots, cards, daemons, sockets, fault, log, known, interconnect, table, compared);
+        return new NodeScan(node, at, gpus, cards, daemons, sockets, fault, log, known, interconnect, table, compared);
     }
 
-    public NodeScan withCards(Instant time, List<ResolvedGpu> newSlots, List<Card> newCards) {
+    public NodeScan withCards(Instant time, List<ResolvedGpu> newGpus, List<Card> newCards) {
         return new NodeScan(
-                node, time, newSlots, newCards, daemons, sockets, fault, log, lastSeen, interconnect, table, compared);
+                node, time, newGpus, newCards, daemons, sockets, fault, log, lastSeen, interconnect, table, compared);
     }
 
     /**
@@ -89,20 +89,21 @@ public record NodeScan(
      * so only if every card finds an IDX of its own.
      */
     public NodeScan withCardsAt(BiPredicate<Integer, Card> isAt) {
-        if (slots.stream().anyMatch(slot -> !slot.has(ScanFault.Kind.TOO_FEW))
+        if (gpus.stream().anyMatch(resolved -> !resolved.has(ScanFault.Kind.TOO_FEW))
                 || cards.stream().anyMatch(Card::migEnabled)) {
             return this;
         }
-        List<ResolvedGpu> placed = slots.stream()
-                .map(slot -> cards.stream()
-                        .filter(card -> isAt.test(slot.index(), card))
+        List<ResolvedGpu> placed = gpus.stream()
+                .map(resolved -> cards.stream()
+                        .filter(card -> isAt.test(resolved.index(), card))
                         .findFirst()
-                        .map(card -> new ResolvedGpu(slot.index(), List.of(card.file()), card, null, Optional.empty()))
-                        .orElse(slot))
+                        .map(card ->
+                                new ResolvedGpu(resolved.index(), List.of(card.file()), card, null, Optional.empty()))
+                        .orElse(resolved))
                 .toList();
         return cards.stream()
                         .allMatch(card -> placed.stream()
-                                        .filter(slot -> card.equals(slot.card()))
+                                        .filter(resolved -> card.equals(resolved.card()))
                                         .count()
                                 == 1)
                 ? withCards(at, placed, cards)
@@ -111,17 +112,17 @@ public record NodeScan(
 
     /** The IDX that lead to a card. */
     public List<Integer> gpusOf(Card card) {
-        return slots.stream()
-                .filter(slot -> slot.card() != null
-                        && slot.card().bus().equals(card.bus())
-                        && slot.card().uuid().equals(card.uuid()))
+        return gpus.stream()
+                .filter(resolved -> resolved.card() != null
+                        && resolved.card().bus().equals(card.bus())
+                        && resolved.card().uuid().equals(card.uuid()))
                 .map(ResolvedGpu::index)
                 .toList();
     }
 
     /** The card at this IDX, or else the last one that was seen there. */
     public Optional<CardIdentity> identity(int index) {
-        return Optional.ofNullable(slot(index).card())
+        return Optional.ofNullable(gpu(index).card())
                 .map(CardIdentity::of)
                 .or(() -> Optional.ofNullable(lastSeen.get(index)));
     }
@@ -146,16 +147,16 @@ public record NodeScan(
     }
 
     public boolean hasLostCard() {
-        return slots.stream().anyMatch(slot -> slot.has(ScanFault.Kind.DRIVER_ERROR));
+        return gpus.stream().anyMatch(resolved -> resolved.has(ScanFault.Kind.DRIVER_ERROR));
     }
 
     public boolean callsForDrain() {
         return fault.filter(ScanFault::callsForDrain).isPresent();
     }
 
-    public ResolvedGpu slot(int index) {
-        return index < slots.size()
-                ? slots.get(index)
+    public ResolvedGpu gpu(int index) {
+        return index < gpus.size()
+                ? gpus.get(index)
                 : ResolvedGpu.unresolved(
                         index,
                         List.of(),
@@ -164,24 +165,24 @@ public record NodeScan(
 
     /** If so, the vendor's tool shows and numbers only some of the cards. */
     public boolean hidesCards() {
-        return slots.stream().anyMatch(slot -> slot.has(ScanFault.Kind.HIDDEN));
+        return gpus.stream().anyMatch(resolved -> resolved.has(ScanFault.Kind.HIDDEN));
     }
 
-    public Optional<MpsDaemon> daemonOf(ResolvedGpu slot) {
-        return daemons.stream().filter(daemon -> daemon.serves(slot)).findFirst();
+    public Optional<MpsDaemon> daemonOf(ResolvedGpu resolved) {
+        return daemons.stream().filter(daemon -> daemon.serves(resolved)).findFirst();
     }
 
     /** The IDX that a daemon serves. */
     public List<Integer> gpusOf(MpsDaemon daemon) {
-        return slots.stream().filter(daemon::serves).map(ResolvedGpu::index).toList();
+        return gpus.stream().filter(daemon::serves).map(ResolvedGpu::index).toList();
     }
 
     /** The GPU, with the other MIG instances of its card. */
     public List<ResolvedGpu> onSameCard(ResolvedGpu gpu) {
         return gpu.instance() == null
                 ? List.of(gpu)
-                : slots.stream()
-                        .filter(slot -> slot.cardUuid().equals(gpu.cardUuid()))
+                : gpus.stream()
+                        .filter(resolved -> resolved.cardUuid().equals(gpu.cardUuid()))
                         .toList();
     }
 

@@ -13,11 +13,11 @@ public final class ReadingHistory {
 
     /** The values are those of {@link #KEPT}, rounded, with -1 for one that is not known. */
     public record Sample(long epochSecond, List<Integer> values) {
-        public static Sample of(NodeScan scan, ResolvedGpu slot) {
+        public static Sample of(NodeScan scan, ResolvedGpu gpu) {
             return new Sample(
                     scan.at().getEpochSecond(),
                     KEPT.stream()
-                            .map(metric -> (int) Math.round(slot.metric(metric).orElse(-1)))
+                            .map(metric -> (int) Math.round(gpu.metric(metric).orElse(-1)))
                             .toList());
         }
 
@@ -33,10 +33,10 @@ public final class ReadingHistory {
     }
 
     public synchronized void add(NodeScan scan) {
-        for (ResolvedGpu slot :
-                scan.slots().stream().filter(one -> one.card() != null).toList()) {
-            List<Sample> samples = series.computeIfAbsent(scan.node() + "/" + slot.index(), key -> new ArrayList<>());
-            samples.add(Sample.of(scan, slot));
+        for (ResolvedGpu gpu :
+                scan.gpus().stream().filter(one -> one.card() != null).toList()) {
+            List<Sample> samples = series.computeIfAbsent(scan.node() + "/" + gpu.index(), key -> new ArrayList<>());
+            samples.add(Sample.of(scan, gpu));
             samples.subList(0, Math.max(0, samples.size() - keptEach(series.size())))
                     .clear();
         }

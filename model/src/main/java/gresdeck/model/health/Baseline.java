@@ -49,7 +49,7 @@ public record Baseline(String likeness, Map<String, Long> links, Map<String, Por
                         (old, now) -> new PortMark(now.board(), Math.max(old.rate(), now.rate()), now.downed())));
         String cards = scan.cards().size() + " × "
                 + scan.cards().stream().map(Card::name).distinct().sorted().collect(joining(", "));
-        boolean isComplete = scan.slots().stream().allMatch(slot -> slot.card() != null);
+        boolean isComplete = scan.gpus().stream().allMatch(gpu -> gpu.card() != null);
         return new Baseline(isComplete || likeness.isEmpty() ? cards : likeness, mostLinks, bestPorts, isConfirmed);
     }
 

@@ -2,6 +2,8 @@ package gresdeck.model.health;
 
 import gresdeck.model.gpu.Vital;
 import gresdeck.model.gpu.Vitals;
+import gresdeck.model.kernel.KernelEvent;
+import gresdeck.model.kernel.KernelLogParser;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -26,8 +28,9 @@ public record CardRecord(String uuid, String model, Vitals vitals, List<Place> p
         if (!uuid.startsWith("GPU-")) {
             return List.of("Gresdeck does not know this vendor's grounds for a return.");
         }
-        boolean loggedFailure =
-                events.stream().anyMatch(event -> event.summary().matches(".*\\bXid 64\\b.*"));
+        boolean loggedFailure = events.stream()
+                .flatMap(event -> KernelLogParser.eventsIn(event.lines()).stream())
+                .anyMatch(KernelEvent::isFailedRemapping);
         return List.of(
                 ground("A failed row remapping", loggedFailure ? Optional.of(1L) : vitals.get(Vital.REMAP_FAILED)),
                 ground("SRAM errors above the threshold", vitals.get(Vital.SRAM_THRESHOLD_EXCEEDED)));

@@ -67,10 +67,10 @@ public final class Faults {
         if (scan.callsForDrain()) {
             faults.add(Fault.ofNode(Fault.Part.CARDS, NeededAction.REBOOT, scan.problem(), REBOOT));
         }
-        scan.slots().stream()
-                .filter(slot -> isLost(scan, slot))
-                .collect(groupingBy(slot -> whyLost(scan, slot), LinkedHashMap::new, toList()))
-                .forEach((why, slots) -> faults.add(ofLost(why, slots)));
+        scan.gpus().stream()
+                .filter(gpu -> isLost(scan, gpu))
+                .collect(groupingBy(gpu -> whyLost(scan, gpu), LinkedHashMap::new, toList()))
+                .forEach((why, resolvedGpus) -> faults.add(ofLost(why, resolvedGpus)));
         scan.cards().forEach(card -> addOfCard(scan, card, faults));
         faults.addAll(ofListing(scan));
         faults.addAll(InterconnectFaults.of(scan));
@@ -97,9 +97,9 @@ public final class Faults {
                 Words.printable(subject + String.join(" ", worstOfEach)).replaceFirst("\\.$", ""), 200);
     }
 
-    private static Fault ofLost(String why, List<ResolvedGpu> slots) {
-        List<Integer> gpus = slots.stream().map(ResolvedGpu::index).toList();
-        ResolvedGpu first = slots.get(0);
+    private static Fault ofLost(String why, List<ResolvedGpu> resolvedGpus) {
+        List<Integer> gpus = resolvedGpus.stream().map(ResolvedGpu::index).toList();
+        ResolvedGpu first = resolvedGpus.get(0);
         return first.has(ScanFault.Kind.TOO_FEW_INSTANCES) || (isMig(first) && !first.callsForDrain())
                 ? new Fault(
                         Fault.Part.CARDS,
@@ -123,8 +123,8 @@ public final class Faults {
     private static boolean isOutsideSlurm(NodeScan scan, Fault fault) {
         return fault.gpus().isEmpty()
                 && !fault.bus().isEmpty()
-                && !scan.slots().isEmpty()
-                && scan.slots().stream().allMatch(slot -> slot.card() != null);
+                && !scan.gpus().isEmpty()
+                && scan.gpus().stream().allMatch(gpu -> gpu.card() != null);
     }
 
     private static Optional<Fault> ofBurst(NodeScan scan, Burst burst) {
@@ -136,7 +136,7 @@ public final class Faults {
                 scan.cards().stream().filter(one -> event.isAt(one.bus())).findFirst();
         if (!burst.pending()) {
             // A reset does not mend a failed remapping, and only the card's flag tells whether one has failed.
-            return card.filter(one -> burst.labels().contains("Xid 64")
+            return card.filter(one -> burst.hasFailedRemapping()
                             && one.migEnabled()
                             && one.vitals().get(Vital.REMAP_FAILED).isEmpty())
                     .map(one -> Fault.ofCard(
@@ -188,9 +188,9 @@ public final class Faults {
     /** Where what Slurm offers is not what the cards are. */
     private static List<Fault> ofListing(NodeScan scan) {
         List<Fault> faults = new ArrayList<>();
-        for (ResolvedGpu slot : scan.slots()) {
-            Card card = slot.card();
-            if (card != null && card.migEnabled() && slot.instance() == null) {
+        for (ResolvedGpu gpu : scan.gpus()) {
+            Card card = gpu.card();
+            if (card != null && card.migEnabled() && gpu.instance() == null) {
                 faults.add(Fault.ofCard(
                         Fault.Part.CARDS,
                         scan,
@@ -226,20 +226,20 @@ public final class Faults {
     }
 
     /** A missing card may only be a failed match, so it counts as lost only on a driver error or too few cards. */
-    public static boolean isLost(NodeScan scan, ResolvedGpu slot) {
-        return slot.card() == null && !whyLost(scan, slot).isEmpty();
+    public static boolean isLost(NodeScan scan, ResolvedGpu gpu) {
+        return gpu.card() == null && !whyLost(scan, gpu).isEmpty();
     }
 
-    private static String whyLost(NodeScan scan, ResolvedGpu slot) {
-        if (slot.callsForDrain()) {
-            return slot.problem();
+    private static String whyLost(NodeScan scan, ResolvedGpu gpu) {
+        if (gpu.callsForDrain()) {
+            return gpu.problem();
         }
-        if (!slot.has(ScanFault.Kind.NO_CARD)) {
+        if (!gpu.has(ScanFault.Kind.NO_CARD)) {
             return "";
         }
-        Optional<Card.Vendor> vendor = Card.Vendor.ofFile(slot.file());
-        boolean mig = isMig(slot);
-        long configured = scan.slots().stream()
+        Optional<Card.Vendor> vendor = Card.Vendor.ofFile(gpu.file());
+        boolean mig = isMig(gpu);
+        long configured = scan.gpus().stream()
                 .filter(other -> mig
                         ? isMig(other)
                         : vendor.isPresent() && Card.Vendor.ofFile(other.file()).equals(vendor))
@@ -258,7 +258,7 @@ public final class Faults {
                 : "";
     }
 
-    private static boolean isMig(ResolvedGpu slot) {
-        return slot.file().contains("nvidia-cap");
+    private static boolean isMig(ResolvedGpu gpu) {
+        return gpu.file().contains("nvidia-cap");
     }
 }

@@ -91,11 +91,11 @@ public record Incident(
 
     static List<Integer> gpusOf(NodeScan scan, KernelEvent event, boolean onlyItsInstance) {
         List<Integer> gpus = Stream.concat(
-                        scan.slots().stream().map(ResolvedGpu::index), scan.lastSeen().keySet().stream())
+                        scan.gpus().stream().map(ResolvedGpu::index), scan.lastSeen().keySet().stream())
                 .distinct()
                 .sorted()
                 .filter(index -> {
-                    Card.Instance instance = scan.slot(index).instance();
+                    Card.Instance instance = scan.gpu(index).instance();
                     return scan.identity(index)
                                     .filter(card -> event.isAt(card.bus()))
                                     .isPresent()
@@ -111,7 +111,7 @@ public record Incident(
             return gpus;
         }
         // A card that was lost before it was ever seen is the only IDX without a card, if there is just one.
-        List<Integer> unknown = scan.slots().stream()
+        List<Integer> unknown = scan.gpus().stream()
                 .map(ResolvedGpu::index)
                 .filter(index -> scan.identity(index).isEmpty())
                 .toList();

@@ -2,6 +2,7 @@ package gresdeck.model.health;
 
 import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,16 @@ public record ReturnTests(int diagLevel, String script, String target) {
         List<String> more = new ArrayList<>(programs());
         targetVersion().ifPresent(version -> more.add(version.describe()));
         return more.isEmpty() ? "verify" : "verify, with " + String.join(" and ", more);
+    }
+
+    /** What to tell an admin before the programs run outside a plan. Empty if there are none. */
+    public Optional<String> review(List<String> nodes) {
+        return programs().isEmpty()
+                ? Optional.empty()
+                : Optional.of(
+                        "This runs " + String.join(" and ", programs()) + " as root on "
+                                + Words.shortened(Hostlist.fold(nodes), 300)
+                                + ", for up to three hours. A node that is not drained and empty is left out. The journal gets a note.");
     }
 
     public List<String> reach() {

@@ -47,15 +47,15 @@ public final class ScanCoverage {
         }
         Coverage read = Coverage.read(scan.at(), NodeScan.HOLDS_FOR);
         List<ResolvedGpu> unread = node.gpus().stream()
-                .map(gpu -> scan.slot(gpu.index()))
-                .filter(slot -> slot.card() == null)
+                .map(gpu -> scan.gpu(gpu.index()))
+                .filter(resolved -> resolved.card() == null)
                 .toList();
         List<String> ofEveryCard = unread.isEmpty() ? List.of() : ifCardIsUnread;
         return read.without(
                 switch (part) {
                     case CARDS ->
                         unread.stream()
-                                .filter(slot -> !Faults.isLost(scan, slot))
+                                .filter(resolved -> !Faults.isLost(scan, resolved))
                                 .map(ResolvedGpu::problem)
                                 .toList();
                     case READINGS ->

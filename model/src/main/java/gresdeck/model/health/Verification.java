@@ -145,10 +145,10 @@ public record Verification(String node, List<Check> checks) {
         }
         return Check.of(
                 "Saved settings",
-                scan.slots().stream()
-                        .flatMap(slot -> WantedSettings.drift(wanted, scan, slot).stream()
-                                .map(drift -> "IDX " + slot.index() + " is " + drift.actual() + ", not "
-                                        + drift.wanted() + "."))
+                scan.gpus().stream()
+                        .flatMap(gpu -> WantedSettings.drift(wanted, scan, gpu).stream()
+                                .map(drift -> "IDX " + gpu.index() + " is " + drift.actual() + ", not " + drift.wanted()
+                                        + "."))
                         .toList(),
                 ScanCoverage.of(node, scan, Fault.Part.READINGS),
                 now,

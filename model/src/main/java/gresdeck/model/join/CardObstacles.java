@@ -39,7 +39,7 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
                 obstacles
                         .keySet()
                         .removeIf(index ->
-                                index >= node.gpus().size() || scan.slot(index).card() != null);
+                                index >= node.gpus().size() || scan.gpu(index).card() != null);
                 obstacles.putAll(in(node, scan));
             });
             if (!obstacles.isEmpty()) {
@@ -57,17 +57,17 @@ public record CardObstacles(Map<String, Map<Integer, Obstacle>> byNode) {
         Map<Integer, Obstacle> obstacles = new HashMap<>();
         List<Fault> faults = Faults.urgent(scan);
         for (Gpu gpu : node.gpus()) {
-            ResolvedGpu slot = scan.slot(gpu.index());
+            ResolvedGpu resolved = scan.gpu(gpu.index());
             Optional<Fault> fault = faults.stream()
                     .filter(one -> one.affects(gpu.index()))
                     .min(Comparator.comparing(one -> !one.isOfCard()));
             if (!scan.problem().isEmpty()) {
                 obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.DRIVER_FAULT, scan.problem()));
-            } else if (Faults.isLost(scan, slot)) {
-                obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.LOST, slot.problem()));
+            } else if (Faults.isLost(scan, resolved)) {
+                obstacles.put(gpu.index(), new Obstacle(Obstacle.Kind.LOST, resolved.problem()));
             } else if (fault.isPresent()) {
                 obstacles.put(gpu.index(), of(fault.get()));
-            } else if (slot.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
+            } else if (resolved.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
                 obstacles.put(gpu.index(), PROHIBITED);
             }
         }

@@ -1,12 +1,14 @@
 package gresdeck.model.join;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
@@ -16,6 +18,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Builds a cluster from node and job records. Users can fake parts of a job record, so each job's GPUs are checked
@@ -55,8 +58,18 @@ public final class ClusterAssembler {
             jobs.add(list.size() == 1 ? list.get(0) : addMostPlausible(list));
         }
         Map<String, String> closed = context.closedPartitions();
+        Set<String> withJobs = jobs.stream()
+                .filter(Job::isOnNodes)
+                .flatMap(job -> job.allocations().stream())
+                .map(Allocation::node)
+                .collect(toSet());
+        // A suspended job keeps its GPUs on an idle node, so every job must be visible.
+        boolean seesAllJobs = context.jobsRead()
+                && context.config().isKnown()
+                && !context.config().lists("PrivateData", "jobs");
         List<Node> joined = new ArrayList<>(claimsByNode.values().stream()
                 .map(claims -> markIfClosed(claims.resolve(), closed))
+                .map(node -> seesAllJobs && !withJobs.contains(node.name()) ? markIfUsedByNoJob(node) : node)
                 .toList());
         joined.addAll(unreported.nodes());
         if (!nodesRead || !nodes.isEmpty()) {
@@ -76,6 +89,23 @@ public final class ClusterAssembler {
                         .map(name -> "Partition " + Words.printable(name) + " is " + closed.get(name) + ".")
                         .collect(joining(" ")));
         return node.withGpus(node.gpus().stream().map(gpu -> gpu.with(obstacle)).toList());
+    }
+
+    private static Node markIfUsedByNoJob(Node node) {
+        if (!node.state().has(NodeFlag.IDLE)
+                || node.state().isBusy()
+                || node.allocatedCpus() > 0
+                || node.gpus().stream().noneMatch(Gpu::inUse)) {
+            return node;
+        }
+        Obstacle obstacle = new Obstacle(
+                Obstacle.Kind.NO_JOB,
+                "Slurm counts it in GresUsed, and so gives it to no job, but the node is idle and has no job.");
+        return node.withGpus(node.gpus().stream()
+                .map(gpu -> gpu.inUse()
+                        ? gpu.withUse(Gpu.Use.UNAVAILABLE, List.of(), 0).with(obstacle)
+                        : gpu)
+                .toList());
     }
 
     private Job addMostPlausible(List<Job> candidates) {

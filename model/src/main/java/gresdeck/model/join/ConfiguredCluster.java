@@ -46,6 +46,12 @@ public final class ConfiguredCluster {
         return Node.configured(name, config.features(), partitions, capacity, config.weight(), gres);
     }
 
+    public static Cluster completed(Cluster read, ConfigSet files) {
+        return read.context().partitions().isEmpty()
+                ? new Cluster(completed(read.context(), files), read.nodes(), read.jobs(), read.notes())
+                : read;
+    }
+
     /** Fills in from slurm.conf the settings and partitions that a reading lacks. */
     public static Cluster.Context completed(Cluster.Context read, ConfigSet files) {
         if (!files.has(ConfigSet.SLURM)) {
@@ -74,7 +80,7 @@ public final class ConfiguredCluster {
         return new RunningConfig(all.with(known.values()).settings());
     }
 
-    private static List<Partition> partitions(ConfigSet files) {
+    public static List<Partition> partitions(ConfigSet files) {
         List<Partition> partitions = new ArrayList<>();
         Partitions.definitions(files).forEach((name, lines) -> {
             Partition partition = new Partition(name, Map.of("State", "UP"));

@@ -20,4 +20,9 @@ public record Burst(
                 + (others.isEmpty() ? "" : ", with " + Words.some(others, 5))
                 + (count > 1 ? " (" + count + " lines)." : ".");
     }
+
+    /** Its sample has a line of each code. */
+    public boolean hasFailedRemapping() {
+        return KernelLogParser.eventsIn(sample).stream().anyMatch(KernelEvent::isFailedRemapping);
+    }
 }

@@ -47,4 +47,8 @@ public record KernelEvent(
     public boolean isAt(String bus) {
         return kind != Kind.SXID && Words.lower(bus).contains(pci);
     }
+
+    public boolean isFailedRemapping() {
+        return kind == Kind.XID && code == 64;
+    }
 }

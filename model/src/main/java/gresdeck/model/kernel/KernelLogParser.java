@@ -3,6 +3,7 @@ package gresdeck.model.kernel;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -111,6 +112,13 @@ public final class KernelLogParser {
             firstNotUnderstood = text.strip();
         }
         return line.isPresent() || looksLikeFault;
+    }
+
+    /** For lines that were kept, whose times do not matter. */
+    public static List<KernelEvent> eventsIn(List<String> lines) {
+        KernelLogParser parser = new KernelLogParser(new LogTimes(ZoneOffset.UTC, Instant.EPOCH, null));
+        lines.forEach(parser::read);
+        return parser.result().events();
     }
 
     public int eventCount() {

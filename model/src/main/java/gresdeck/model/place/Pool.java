@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.accounting.Usage;
 import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
@@ -137,7 +138,11 @@ public final class Pool {
     }
 
     private static Pool of(Cluster cluster, Map<String, NodeConfig> configs, boolean sharesEveryGpu) {
-        Map<List<Object>, NodeTopology> shared = new HashMap<>();
+        record Hardware(
+                Capacity capacity,
+                List<GresItem> gres,
+                @Nullable NodeConfig config) {}
+        Map<Hardware, NodeTopology> shared = new HashMap<>();
         FreeResources[] resources = new FreeResources[cluster.nodes().size()];
         Index index = new Index(new HashMap<>(), new HashMap<>(), new TreeSet<>(), new TreeSet<>());
         Map<String, IntStream.Builder> members = new HashMap<>();
@@ -145,7 +150,7 @@ public final class Pool {
             Node node = cluster.nodes().get(position);
             NodeConfig config = configs.get(node.name());
             NodeTopology topology = shared.computeIfAbsent(
-                    List.of(node.capacity(), node.gres().configured(), Optional.ofNullable(config)),
+                    new Hardware(node.capacity(), node.gres().configured(), config),
                     key -> new NodeTopology(node, config, sharesEveryGpu));
             resources[position] = FreeResources.of(node, topology, cluster.jobsOn(node.name()));
             index.positions().put(node.name(), position);

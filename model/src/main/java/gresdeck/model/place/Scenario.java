@@ -1,15 +1,12 @@
 package gresdeck.model.place;
 
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
-import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.Draft;
@@ -22,8 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A cluster as it might be: with nodes drained, jobs ended, or edits applied. None of it touches the real one. */
@@ -41,23 +36,16 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
         });
         Map<String, NodeConfig> after =
                 edits.map(draft -> draft.after().nodes()).orElse(configs);
-        Set<String> edited = edits.stream()
-                .flatMap(draft -> draft.edits().stream())
-                .flatMap(edit -> edit.nodes().stream())
-                .collect(toSet());
-        List<Node> nodes = cluster.nodes().stream()
+        Cluster edited = edits.map(draft -> EditedCluster.of(cluster, draft)).orElse(cluster);
+        List<Node> nodes = edited.nodes().stream()
                 .map(node -> {
                     Node changed = withoutEnded(node, cluster);
-                    changed = edited.contains(node.name()) && after.containsKey(node.name())
-                            ? configured(changed, after.get(node.name()))
-                            : changed;
                     return drained.contains(node.name()) && !node.state().isDrained() ? drain(changed) : changed;
                 })
                 .toList();
         List<Job> jobs =
                 cluster.jobs().stream().filter(job -> !ended.contains(job.id())).toList();
-        return Pool.of(
-                equals(AS_IT_IS) ? cluster : new Cluster(cluster.context(), nodes, jobs, cluster.notes()), after);
+        return Pool.of(equals(AS_IT_IS) ? cluster : new Cluster(edited.context(), nodes, jobs, cluster.notes()), after);
     }
 
     private Node withoutEnded(Node node, Cluster cluster) {
@@ -91,11 +79,11 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                 .withGpus(List.copyOf(gpus));
     }
 
-    private static Gpu.Use idle(Node node) {
+    static Gpu.Use idle(Node node) {
         return node.state().takesJobs() ? Gpu.Use.FREE : Gpu.Use.UNAVAILABLE;
     }
 
-    private static Node drain(Node node) {
+    static Node drain(Node node) {
         NodeState state = node.state();
         List<String> flags =
                 Stream.concat(state.flags().stream(), Stream.of("DRAIN")).toList();
@@ -103,37 +91,6 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
                 .map(gpu -> gpu.use() == Gpu.Use.FREE ? gpu.withUse(Gpu.Use.UNAVAILABLE, List.of(), 0) : gpu)
                 .toList();
         return node.withState(new NodeState(state.base(), flags, state.next()), node.reason())
-                .withGpus(gpus);
-    }
-
-    /** GPUs that are in use stay in use, under their new type. */
-    private static Node configured(Node node, NodeConfig config) {
-        List<GresItem> gres = config.gres();
-        List<GresItem> types = gres.stream()
-                .filter(GresItem::isGpu)
-                .flatMap(item -> LongStream.range(0, item.count()).mapToObj(i -> item))
-                .toList();
-        long shares = GresItem.total(gres, GresItem::isShared);
-        List<Gpu> gpus = IntStream.range(0, types.size())
-                .mapToObj(index -> {
-                    Gpu old = index < node.gpus().size()
-                            ? node.gpus().get(index)
-                            : new Gpu(index, null, idle(node), List.of(), 0, 0, null, null);
-                    return new Gpu(
-                            index,
-                            types.get(index).type(),
-                            old.use(),
-                            old.holders(),
-                            Math.max(old.sharesUsed(), shares / types.size()),
-                            old.sharesUsed(),
-                            old.doubt(),
-                            old.obstacle());
-                })
-                .toList();
-        return Node.configured(
-                        node.name(), config.features(), node.partitions(), node.capacity(), config.weight(), gres)
-                .withState(node.state(), node.reason())
-                .withLoad(node.allocatedCpus(), node.allocatedMiB(), new NodeGres(gres, null, null))
                 .withGpus(gpus);
     }
 

@@ -4,6 +4,7 @@ import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
@@ -21,8 +22,25 @@ public interface Facts {
 
     <T> Answer<T> get(Query<T> query);
 
-    /** The config files of the controller and of every node that is awake. */
+    /** The config files that edits go to: the profile's checkout, or else the deployed ones. */
     Deployment files();
+
+    /** The config files of the controller and of every node that is awake. */
+    default Deployment deployed(Survey survey) {
+        return files();
+    }
+
+    default Deployer deployer() {
+        return Deployer.GRESDECK;
+    }
+
+    /** Who puts config files on the hosts. */
+    enum Deployer {
+        GRESDECK,
+        /** The site's own tool does, from a local checkout that Gresdeck may edit. */
+        SITE_FROM_CHECKOUT,
+        SITE
+    }
 
     Map<String, NodeScan> scans(List<Node> nodes);
 

@@ -168,7 +168,7 @@ public record JournalEntry(
         }
         List<Procedure.Outlook> rows = part.pause().isEmpty()
                 ? part.procedure().outlook()
-                : List.of(new Procedure.Outlook("Go on unasked", List.of(), part.pause()));
+                : List.of(new Procedure.Outlook("Go on unasked", part.pause()));
         return rows.stream()
                 .map(row -> StepReport.of(row, status == Status.DONE))
                 .toList();
@@ -235,6 +235,15 @@ public record JournalEntry(
                 : steps().stream()
                         .flatMap(step -> step.awaited(cluster).stream())
                         .findFirst();
+    }
+
+    /** The steps at which a change that is no procedure has stopped to wait. */
+    public List<Step> pausedAt() {
+        return lines.stream()
+                .filter(line ->
+                        line.progress() == Progress.NOT_RUN && !line.detail().isEmpty())
+                .map(Line::step)
+                .toList();
     }
 
     /** Such as "Step 7 of 14: Restart slurmd on gpu01". Empty between steps. */

@@ -32,14 +32,19 @@ public final class JournalView {
     private final String sharingProblem;
 
     /** Whether a shared journal has been read. */
-    private boolean hasShared;
+    private final boolean hasShared;
 
     public JournalView(List<JournalEntry> entries, List<String> unreadable) {
-        this(entries, unreadable, Set.of(), "");
+        this(entries, unreadable, false, Set.of(), "");
     }
 
     private JournalView(
-            List<JournalEntry> entries, List<String> unreadable, Set<String> foreign, String sharingProblem) {
+            List<JournalEntry> entries,
+            List<String> unreadable,
+            boolean hasShared,
+            Set<String> foreign,
+            String sharingProblem) {
+        this.hasShared = hasShared;
         this.foreign = foreign;
         this.sharingProblem = sharingProblem;
         this.entries = entries;
@@ -58,15 +63,14 @@ public final class JournalView {
     public JournalView sharing(List<JournalEntry> shared, String problem) {
         List<JournalEntry> others =
                 shared.stream().filter(entry -> !byId.containsKey(entry.id())).toList();
-        JournalView all = new JournalView(
+        return new JournalView(
                 Stream.concat(entries.stream(), others.stream())
                         .sorted(Comparator.comparing(JournalEntry::started).reversed())
                         .toList(),
                 unreadable,
+                true,
                 others.stream().map(JournalEntry::id).collect(toSet()),
                 problem);
-        all.hasShared = true;
-        return all;
     }
 
     /** Present for an open procedure whose later parts may lie in a shared journal that was not read. */

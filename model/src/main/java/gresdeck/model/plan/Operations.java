@@ -43,5 +43,11 @@ public interface Operations {
         Operation restart(List<String> hosts, String daemon);
 
         Operation testRestart(List<String> hosts, String daemon);
+
+        /** A failure is only a remark, unless the stop is {@code required}. */
+        Operation stopSlurmd(List<String> hosts, boolean required);
+
+        /** Fails unless each program, given by a path, a pattern or a name, can be run on each host. */
+        Operation testPrograms(List<String> hosts, List<String> programs);
     }
 }

@@ -13,10 +13,14 @@ import java.util.stream.Stream;
 public record Plan(
         String title,
         List<Stage> stages,
+        List<Row> rows,
         List<String> effects,
         List<Concern> warnings,
         List<Concern> blockers,
         Optional<Procedure> procedure) {
+    /** One of the things that it changes, with what that takes and what it does to jobs. It does not outdate a review. */
+    public record Row(String change, String needs, String jobs) {}
+
     public List<Step> steps() {
         return stages.stream().flatMap(stage -> stage.steps().stream()).toList();
     }

@@ -11,6 +11,7 @@ import java.util.Set;
 public final class PlanBuilder {
     private final String title;
     private final List<Stage> stages = new ArrayList<>();
+    private final List<Plan.Row> rows = new ArrayList<>();
     private final Set<String> effects = new LinkedHashSet<>();
     private final Set<Concern> warnings = new LinkedHashSet<>();
     private final Set<Concern> blockers = new LinkedHashSet<>();
@@ -30,6 +31,7 @@ public final class PlanBuilder {
     /** Adds another plan's stages, effects and concerns. */
     public void include(Plan other) {
         stages.addAll(other.stages());
+        rows.addAll(other.rows());
         effects.addAll(other.effects());
         warnings.addAll(other.warnings());
         blockers.addAll(other.blockers());
@@ -53,6 +55,10 @@ public final class PlanBuilder {
         blockers.clear();
         block(kind, message);
         blockers.addAll(later);
+    }
+
+    public void row(Plan.Row row) {
+        rows.add(row);
     }
 
     public void effect(String text) {
@@ -92,6 +98,7 @@ public final class PlanBuilder {
         return new Plan(
                 title,
                 List.copyOf(stages),
+                List.copyOf(rows),
                 List.copyOf(effects),
                 List.copyOf(warnings),
                 List.copyOf(blockers),

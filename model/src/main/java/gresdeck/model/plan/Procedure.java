@@ -35,10 +35,15 @@ public interface Procedure {
     /**
      * One row on what follows the part's steps.
      *
+     * @param caption of the listing
      * @param listing lines that the review shows in full, as those of a diff
      * @param problem why it cannot go on there; empty if it can
      */
-    record Outlook(String summary, List<String> listing, String problem) {}
+    record Outlook(String summary, String caption, List<String> listing, String problem) {
+        public Outlook(String summary, String problem) {
+            this(summary, "", List.of(), problem);
+        }
+    }
 
     Phase phaseAfter(List<JournalEntry.Line> lines);
 

@@ -1,9 +1,12 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.Deployment;
+import gresdeck.model.config.Survey;
 import gresdeck.model.setting.GpuOrder;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /**
  * One action of a plan. The journal stores it, so it is a record of plain values. A step that changes something holds the
@@ -32,6 +35,11 @@ public interface Step {
         return Optional.empty();
     }
 
+    /** What it changes in files, as a diff to read. */
+    default List<String> diffLines() {
+        return fileEdit().map(edit -> edit.change().diffLines()).orElse(List.of());
+    }
+
     /** The nodes in whose timeline it shows. */
     default List<String> nodesConcerned() {
         return onNode().map(place -> List.of(place.node())).orElse(List.of());
@@ -47,6 +55,11 @@ public interface Step {
         return Optional.empty();
     }
 
+    /** For a step that waits for config files. The function reads the controller's, and given true also the nodes'. */
+    default Optional<String> awaitedFiles(BiFunction<Boolean, Survey, Deployment> deployed) {
+        return Optional.empty();
+    }
+
     /** The nodes that it drains, resets or reboots. The records of their faulty cards note it. */
     default List<String> takesOut() {
         return List.of();
@@ -55,6 +68,11 @@ public interface Step {
     /** Whether it lets jobs onto its nodes again. */
     default boolean returnsNodes() {
         return false;
+    }
+
+    /** Whether it must not run on a node that a procedure is working on. */
+    default boolean needsItsNodesAlone() {
+        return wanted().isPresent() || returnsNodes();
     }
 
     static <T> List<T> only(Class<T> type, List<Step> steps) {

@@ -2,6 +2,7 @@ package gresdeck.model.plan;
 
 import gresdeck.model.text.GpusByText;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.Optional;
 public record StepReport(
         String summary,
         Optional<Step> first,
+        String caption,
         List<String> diffLines,
         List<String> commands,
         JournalEntry.Progress progress,
@@ -24,6 +26,7 @@ public record StepReport(
         return new StepReport(
                 row.summary(),
                 Optional.empty(),
+                row.caption(),
                 row.listing(),
                 List.of(),
                 row.problem().isEmpty() ? progress : JournalEntry.Progress.REFUSED,
@@ -31,16 +34,21 @@ public record StepReport(
     }
 
     public static List<StepReport> of(List<JournalEntry.Line> lines) {
-        Map<List<Object>, List<JournalEntry.Line>> alike = new LinkedHashMap<>();
-        for (int i = 0; i < lines.size(); i++) {
-            JournalEntry.Line line = lines.get(i);
-            List<Object> key = line.step()
+        record Outcome(String action, JournalEntry.Progress progress, String detail) {}
+        Map<Outcome, List<JournalEntry.Line>> byOutcome = new HashMap<>();
+        List<List<JournalEntry.Line>> alike = new ArrayList<>();
+        for (JournalEntry.Line line : lines) {
+            List<JournalEntry.Line> group = line.step()
                     .onNode()
-                    .map(place -> List.<Object>of(place.action(), line.progress(), line.detail()))
-                    .orElse(List.of(i));
-            alike.computeIfAbsent(key, unused -> new ArrayList<>()).add(line);
+                    .map(place -> byOutcome.computeIfAbsent(
+                            new Outcome(place.action(), line.progress(), line.detail()), unused -> new ArrayList<>()))
+                    .orElseGet(ArrayList::new);
+            if (group.isEmpty()) {
+                alike.add(group);
+            }
+            group.add(line);
         }
-        return alike.values().stream().map(StepReport::fold).toList();
+        return alike.stream().map(StepReport::fold).toList();
     }
 
     private static StepReport fold(List<JournalEntry.Line> lines) {
@@ -56,7 +64,11 @@ public record StepReport(
                         .map(place -> GpusByText.places(gpus) + ": " + place.action())
                         .orElse(first.step().summary()),
                 Optional.of(first.step()),
-                first.step().fileEdit().map(edit -> edit.change().diffLines()).orElse(List.of()),
+                first.step()
+                        .fileEdit()
+                        .map(FileEdit::path)
+                        .orElse(first.step().diffLines().isEmpty() ? "" : "The files to deploy"),
+                first.step().diffLines(),
                 lines.stream().flatMap(line -> line.commands().stream()).toList(),
                 first.progress(),
                 first.detail());

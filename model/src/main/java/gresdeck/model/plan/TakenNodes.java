@@ -18,7 +18,7 @@ import java.util.TreeMap;
 public final class TakenNodes {
     private TakenNodes() {}
 
-    /** A change that is no procedure needs a node to itself only to set a GPU there, or to return it. */
+    /** A change that is no procedure needs a node to itself only to set a GPU there, to return it, or to change or remove it as a whole. */
     public static Plan apply(ChangeRequest request, Plan plan, Facts facts) {
         Optional<JournalEntry> continued =
                 request instanceof Replay replay && replay.entry().isOpenPart()
@@ -28,7 +28,7 @@ public final class TakenNodes {
         Set<String> wanted = starts
                 ? plan.procedure().orElseThrow().holds(List.of()).keySet()
                 : plan.steps().stream()
-                        .filter(step -> continued.isPresent() || step.wanted().isPresent() || step.returnsNodes())
+                        .filter(step -> continued.isPresent() || step.needsItsNodesAlone())
                         .flatMap(step -> step.nodesConcerned().stream())
                         .collect(toSet());
         if (wanted.isEmpty()) {

@@ -75,4 +75,9 @@ record ComputeModeSetting() implements GpuSetting {
     public boolean appliesInMigMode() {
         return false;
     }
+
+    @Override
+    public String hint() {
+        return "default, exclusive-process or prohibited";
+    }
 }

@@ -7,114 +7,136 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What some GPUs should be set to.
- *
- * @param setting the id of a {@link GpuSetting}, or {@link #MPS}
- * @param value that setting's value; empty for MPS
- * @param perNode one MPS daemon for all of a node's chosen GPUs, instead of one each
- */
-public record GpuGoal(Kind kind, String setting, String value, MpsSettings mps, boolean perNode) {
-    public static final String MPS = "mps";
+/** What some GPUs should be set to. */
+public sealed interface GpuGoal {
+    String MPS = "mps";
+    String MIG = "mig";
 
-    /** The setting whose value is a {@link MigLayout}. */
-    public static final String MIG = "mig";
+    /** The id of a {@link GpuSetting}, {@link #MPS} or {@link #MIG}. A goal replaces earlier ones with the same id. */
+    String setting();
 
-    /** MPS_EXACT holds all settings of a daemon, as they were read or saved. The other MPS kinds hold only what the admin gave. */
-    public enum Kind {
-        SETTING,
-        MPS_START,
-        MPS_SET,
-        MPS_STOP,
-        MPS_EXACT
-    }
+    /** The value in words. */
+    String describe();
 
-    public GpuGoal {
-        if (kind == Kind.MPS_SET && mps.equals(MpsSettings.UNSET)) {
-            throw new BadInputException("Name a thread percentage or a memory limit to set.");
-        }
-    }
+    String action();
 
-    public static GpuGoal of(ComputeMode mode) {
-        return of(ComputeMode.SETTING_ID, mode.name());
-    }
+    /** Whether it only takes an earlier goal back, and so is not saved itself. */
+    boolean onlyRemoves();
 
-    /** The value is checked, since it may come from a stored file and goes into a command. */
-    public static GpuGoal of(String setting, String value) {
-        if (setting.equals(MIG)) {
-            return of(MigLayout.parse(value));
-        }
-        return new GpuGoal(
-                Kind.SETTING,
-                setting,
-                GpuSettings.withId(setting)
-                        .parse(value)
-                        .orElseThrow(() -> new IllegalArgumentException("a GPU setting has a bad value")),
-                MpsSettings.UNSET,
-                false);
-    }
-
-    public static GpuGoal of(MigLayout layout) {
-        return new GpuGoal(Kind.SETTING, MIG, layout.text(), MpsSettings.UNSET, false);
+    static Value of(ComputeMode mode) {
+        return new Value(ComputeMode.SETTING_ID, mode.name());
     }
 
     /** From what an admin has typed. */
-    public static GpuGoal typed(String setting, String text) {
+    static Value typed(String setting, String text) {
         GpuSetting definition = GpuSettings.withId(setting);
-        return of(
+        return new Value(
                 setting,
                 definition
                         .parse(text)
-                        .orElseThrow(() -> new BadInputException(
-                                Words.quoted(text) + " is not a " + Words.lower(definition.label()) + ". Give "
-                                        + (setting.equals(GpuSettings.POWER_LIMIT)
-                                                ? "watts, such as 300, or 'default'."
-                                                : "'on' or 'off'."))));
+                        .orElseThrow(() -> new BadInputException(Words.quoted(text) + " is not a "
+                                + Words.lower(definition.label()) + ". Give " + definition.hint() + ".")));
     }
 
-    public boolean isMig() {
-        return setting.equals(MIG);
+    /** The value is checked, since it may come from a stored file and goes into a command. */
+    record Value(String setting, String value) implements GpuGoal {
+        public Value {
+            value = GpuSettings.withId(setting)
+                    .parse(value)
+                    .orElseThrow(() -> new IllegalArgumentException("a GPU setting has a bad value"));
+        }
+
+        public GpuSetting definition() {
+            return GpuSettings.withId(setting);
+        }
+
+        public boolean isDefault() {
+            return definition().isDefault(value);
+        }
+
+        @Override
+        public String describe() {
+            return definition().describe(value);
+        }
+
+        @Override
+        public String action() {
+            return definition().action(value);
+        }
+
+        @Override
+        public boolean onlyRemoves() {
+            return value.equals(GpuSetting.CARD_DEFAULT);
+        }
     }
 
-    /** The value in words. */
-    public String describe() {
-        return isMps()
-                ? mps.describe()
-                : isMig()
-                        ? MigLayout.parse(value).describe()
-                        : GpuSettings.withId(setting).describe(value);
+    record Mig(MigLayout layout) implements GpuGoal {
+        @Override
+        public String setting() {
+            return MIG;
+        }
+
+        @Override
+        public String describe() {
+            return layout.describe();
+        }
+
+        @Override
+        public String action() {
+            return "Set " + describe();
+        }
+
+        @Override
+        public boolean onlyRemoves() {
+            return layout.isOff();
+        }
     }
 
-    public boolean isMps() {
-        return kind != Kind.SETTING;
-    }
+    /** With {@code perNode}, one daemon serves all of a node's chosen GPUs, instead of one each. */
+    record Mps(Verb verb, MpsSettings settings, boolean perNode) implements GpuGoal {
+        /** EXACT holds all settings of a daemon, as they were read or saved. The others hold only what the admin gave. */
+        public enum Verb {
+            START,
+            SET,
+            STOP,
+            EXACT
+        }
 
-    public boolean isDefaultValue() {
-        return isMig()
-                ? MigLayout.parse(value).isOff()
-                : !isMps() && GpuSettings.withId(setting).isDefault(value);
-    }
+        public Mps {
+            if (verb == Verb.SET && settings.equals(MpsSettings.UNSET)) {
+                throw new BadInputException("Name a thread percentage or a memory limit to set.");
+            }
+        }
 
-    public static GpuGoal mps(Kind kind, MpsSettings settings, boolean perNode) {
-        return new GpuGoal(kind, MPS, "", settings, perNode);
-    }
+        /** Exactly this daemon, or no daemon if it is null. */
+        public static Mps exactly(@Nullable MpsSettings settings) {
+            return settings == null
+                    ? new Mps(Verb.STOP, MpsSettings.UNSET, false)
+                    : new Mps(Verb.EXACT, settings, true);
+        }
 
-    /** Exactly this daemon, or no daemon if it is null. */
-    public static GpuGoal exactly(@Nullable MpsSettings settings) {
-        return settings == null ? mps(Kind.MPS_STOP, MpsSettings.UNSET, false) : mps(Kind.MPS_EXACT, settings, true);
-    }
+        @Override
+        public String setting() {
+            return MPS;
+        }
 
-    public String action() {
-        return switch (kind) {
-            case SETTING ->
-                "Set "
-                        + (setting.equals(GpuSettings.POWER_LIMIT)
-                                ? "the power limit to "
-                                : setting.equals(GpuSettings.PERSISTENCE) ? "persistence mode " : "")
-                        + describe();
-            case MPS_START, MPS_EXACT -> "Start MPS";
-            case MPS_SET -> "Change MPS";
-            case MPS_STOP -> "Stop MPS";
-        };
+        @Override
+        public String describe() {
+            return settings.describe();
+        }
+
+        @Override
+        public String action() {
+            return switch (verb) {
+                case START, EXACT -> "Start MPS";
+                case SET -> "Change MPS";
+                case STOP -> "Stop MPS";
+            };
+        }
+
+        @Override
+        public boolean onlyRemoves() {
+            return verb == Verb.STOP;
+        }
     }
 }

@@ -20,9 +20,9 @@ public record GpuOrder(String node, List<Integer> gpus, List<String> uuids, GpuG
         return uuids.isEmpty()
                 ? gpus
                 : uuids.stream()
-                        .flatMap(uuid -> scan.slots().stream()
-                                .filter(slot -> slot.uuid().equals(uuid)
-                                        || slot.cardUuid().equals(uuid))
+                        .flatMap(uuid -> scan.gpus().stream()
+                                .filter(gpu -> gpu.uuid().equals(uuid)
+                                        || gpu.cardUuid().equals(uuid))
                                 .limit(1))
                         .map(ResolvedGpu::index)
                         .sorted()
@@ -33,7 +33,7 @@ public record GpuOrder(String node, List<Integer> gpus, List<String> uuids, GpuG
     public boolean isOrphanedIn(NodeScan scan) {
         return !uuids.isEmpty()
                 && scan.problem().isEmpty()
-                && scan.slots().stream().allMatch(slot -> slot.card() != null)
+                && scan.gpus().stream().allMatch(gpu -> gpu.card() != null)
                 && gpusIn(scan).isEmpty()
                 && uuids.stream().allMatch(uuid -> scan.card(uuid).isEmpty());
     }

@@ -28,6 +28,14 @@ public interface GpuSetting {
 
     String describe(String value);
 
+    /** What an admin may type, such as "'on' or 'off'". */
+    String hint();
+
+    /** The title of a change to this value. */
+    default String action(String value) {
+        return "Set " + describe(value);
+    }
+
     /** Whether a reboot leads to this value. */
     boolean isDefault(String value);
 

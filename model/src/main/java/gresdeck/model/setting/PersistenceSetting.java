@@ -67,4 +67,14 @@ record PersistenceSetting() implements GpuSetting {
     public boolean disturbsJobs() {
         return false;
     }
+
+    @Override
+    public String hint() {
+        return "'on' or 'off'";
+    }
+
+    @Override
+    public String action(String value) {
+        return "Set persistence mode " + describe(value);
+    }
 }

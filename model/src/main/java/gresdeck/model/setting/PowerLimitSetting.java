@@ -91,4 +91,14 @@ record PowerLimitSetting() implements GpuSetting {
     public Optional<String> warning(Node node, String value) {
         return Optional.empty();
     }
+
+    @Override
+    public String hint() {
+        return "watts, such as 300, or 'default'";
+    }
+
+    @Override
+    public String action(String value) {
+        return "Set the power limit to " + describe(value);
+    }
 }

@@ -37,10 +37,7 @@ public record WantedSettings(List<GpuOrder> orders) {
             onNode.removeIf(old -> old.goal().setting().equals(order.goal().setting())
                     && (!Collections.disjoint(old.uuids(), order.uuids())
                             || (!Collections.disjoint(old.gpus(), order.gpus()) && isOrphaned.test(old))));
-            if (order.goal().kind() != GpuGoal.Kind.MPS_STOP
-                    && !order.goal().equals(GpuGoal.of(MigLayout.OFF))
-                    && !order.goal().value().equals(GpuSetting.CARD_DEFAULT)
-                    && keep.test(order)) {
+            if (!order.goal().onlyRemoves() && keep.test(order)) {
                 onNode.add(order);
             }
         }
@@ -55,26 +52,24 @@ public record WantedSettings(List<GpuOrder> orders) {
         return onNode.stream()
                 .filter(order -> gpu.isNvidia() && order.gpusIn(scan).contains(gpu.index()))
                 .map(GpuOrder::goal)
-                .sorted(Comparator.comparing(GpuGoal::isMps))
+                .sorted(Comparator.comparing(GpuGoal.Mps.class::isInstance))
                 .filter(goal -> !isMet(goal, scan, gpu))
                 .map(goal -> new Drift(goal.setting(), goal.describe(), actual(goal.setting(), scan, gpu)))
                 .toList();
     }
 
     private static boolean isMet(GpuGoal goal, NodeScan scan, ResolvedGpu gpu) {
-        if (goal.isMig()) {
-            return MigLayout.parse(goal.value()).isOn(requireNonNull(gpu.card()));
+        if (goal instanceof GpuGoal.Mig mig) {
+            return mig.layout().isOn(requireNonNull(gpu.card()));
         }
-        if (gpu.instance() != null
-                && !goal.isMps()
-                && !GpuSettings.withId(goal.setting()).appliesInMigMode()) {
-            return true;
+        if (goal instanceof GpuGoal.Mps mps) {
+            return scan.daemonOf(gpu)
+                    .filter(daemon -> daemon.settings().sameAs(mps.settings()))
+                    .isPresent();
         }
-        return goal.isMps()
-                ? scan.daemonOf(gpu)
-                        .filter(daemon -> daemon.settings().sameAs(goal.mps()))
-                        .isPresent()
-                : gpu.setting(goal.setting()).equals(Optional.of(goal.value()));
+        GpuGoal.Value wanted = (GpuGoal.Value) goal;
+        return (gpu.instance() != null && !wanted.definition().appliesInMigMode())
+                || gpu.setting(wanted.setting()).equals(Optional.of(wanted.value()));
     }
 
     /** The present value of a setting or of MPS, in words. */

@@ -38,7 +38,7 @@ public final class Hostlist {
     }
 
     /** The comma-separated parts, each with its brackets intact. */
-    static List<String> terms(String hostlist) {
+    public static List<String> terms(String hostlist) {
         List<String> terms = new ArrayList<>();
         boolean inBrackets = false;
         int start = 0;

@@ -78,10 +78,10 @@ class UnusableCardsTest {
     }
 
     private static NodeScan scan(ScanFault ifMissing, Card... cards) {
-        List<ResolvedGpu> slots = IntStream.range(0, 2)
+        List<ResolvedGpu> gpus = IntStream.range(0, 2)
                 .mapToObj(i -> ResolvedGpu.resolve(i, List.of("/dev/nvidia" + i), List.of(cards), ifMissing))
                 .toList();
-        return new NodeScan("n1", NOW, slots, List.of(cards), List.of(), Map.of(), Optional.empty());
+        return new NodeScan("n1", NOW, gpus, List.of(cards), List.of(), Map.of(), Optional.empty());
     }
 
     private static Cluster marked(NodeScan scan) {

@@ -42,7 +42,10 @@ final class ChangesPane extends TextPane {
             addText("None. Edits collect here, and nothing changes until you have reviewed them.", "muted");
         }
         addAll(IntStream.range(0, edits.size()).mapToObj(i -> editRow(edits.get(i), i)));
-        Map<List<FileChange>, List<Deployment.Host>> changes = staged.draft().changes();
+        staged.differences().stream()
+                .limit(MAX_FINDINGS)
+                .forEach(difference -> addText(difference.sentence(), "muted"));
+        Map<List<FileChange>, List<Deployment.Host>> changes = staged.changes();
         changes.forEach((files, hosts) -> {
             List<String> names = hosts.stream().map(Deployment.Host::name).toList();
             String where = changes.size() == 1 ? "" : " on " + Hostlist.fold(names);
@@ -93,9 +96,9 @@ final class ChangesPane extends TextPane {
         state.cluster()
                 .flatMap(cluster -> DriftRemedy.of(finding, cluster, report.files()))
                 .ifPresent(edit -> {
-                    String text = edit instanceof ConfigEdit.Adopt
-                            ? "Stage: apply the files"
-                            : "Stage: keep the running features";
+                    String text = edit instanceof ConfigEdit.Features
+                            ? "Stage: keep the running features"
+                            : "Stage: apply the files";
                     row.add(Widgets.small(text, () -> staging.stage(() -> List.of(edit), () -> {})));
                 });
         return Widgets.styled(row, "finding");

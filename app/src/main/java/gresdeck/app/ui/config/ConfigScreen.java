@@ -1,8 +1,10 @@
 package gresdeck.app.ui.config;
 
 import static gresdeck.app.ui.state.Listeners.follow;
+import static gresdeck.app.ui.state.Listeners.onChange;
 
 import atlantafx.base.theme.Styles;
+import gresdeck.app.ui.review.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
@@ -13,6 +15,7 @@ import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.CheckoutDrift;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.Hostlist;
@@ -21,7 +24,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import javafx.application.Platform;
+import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.SimpleObjectProperty;
 import javafx.geometry.Orientation;
 import javafx.scene.control.Button;
 import javafx.scene.control.Label;
@@ -34,8 +40,20 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
-/** The node list on the left, the editor in the middle, and the staged edits with their diff on the right. */
+/** Edits the nodes, the partitions or the files' text on the left. The staged edits and the check are on the right. */
 public final class ConfigScreen extends Screen {
+    private enum Tab {
+        NODES,
+        PARTITIONS,
+        FILES
+    }
+
+    private final ObjectProperty<Tab> tab = new SimpleObjectProperty<>(Tab.NODES);
+    private final HBox columns = new HBox();
+    private final SplitPane split = new SplitPane();
+    private final VBox right;
+    private final PartitionsPane partitions;
+    private final Button deploy;
     private final Staging staging;
     private final NodePicker picker;
     private final EditorPane editor;
@@ -63,6 +81,9 @@ public final class ConfigScreen extends Screen {
         changes = new ChangesPane(state, staging);
         Actions actions = ui.actions();
         registerActions(actions);
+        ConfigActions.register(state, ui);
+        partitions = Widgets.growing(new PartitionsPane(state, ui));
+        deploy = Widgets.small("deploy", "Deploy…", () -> actions.run("deploy"));
         discard = Widgets.button("discard", "Discard", () -> actions.run("config-discard"));
         apply = Widgets.styled(
                 Widgets.button("apply-edits", "Review…", () -> actions.run("config-apply")), Styles.ACCENT);
@@ -73,18 +94,26 @@ public final class ConfigScreen extends Screen {
         reload = Widgets.small("", () -> actions.run("config-reload"));
         target = FeatureChips.targetChoice(staging.target);
         Button export = Widgets.small("export-config", "Export…", () -> actions.run("config-export"));
-        HBox head = Widgets.screenHead(source, reload, export);
+        HBox head = Widgets.screenHead(
+                Widgets.segments(List.of(Tab.values()), Widgets::title, tab),
+                source,
+                reload,
+                Widgets.small("add-nodes", "Add nodes…", () -> actions.run("add-nodes")),
+                Widgets.small("Apply a folder…", () -> actions.run("apply-folder")),
+                deploy,
+                export);
         HBox foot = Widgets.paneFoot(target, Widgets.spacer(), discard, apply);
-        SplitPane split = new SplitPane(Widgets.scrolling(changes), filesPlace);
+        split.getItems().add(Widgets.scrolling(changes));
         split.setOrientation(Orientation.VERTICAL);
-        split.setDividerPositions(0.45);
-        VBox right = Widgets.growing(new VBox(Widgets.tall(split), foot));
+        right = Widgets.growing(new VBox(Widgets.tall(split), foot));
         right.setPrefWidth(0);
         right.setMinWidth(0);
-        setContent(this::focusPicker, new VBox(head, refusal, Widgets.tall(new HBox(picker, middle, right))), cover);
+        setContent(this::focusPicker, new VBox(head, refusal, Widgets.tall(columns)), cover);
         view().widthProperty().subscribe(width -> middle.setPrefWidth(Math.max(380, width.doubleValue() * 0.3)));
 
-        follow(this::fill, staging.state, staging.failure, staging.loading);
+        follow(this::arrange, tab);
+        onChange(this::fillPartitions, staging.state, state.clusterProperty(), tab);
+        follow(this::fill, tab, staging.state, staging.failure, staging.loading);
         follow(this::showSelection, staging.state, state.selection, state.screen);
         follow(
                 () -> refusal.setText((staging.refusal.get().isEmpty() ? staging.failure : staging.refusal).get()),
@@ -93,10 +122,48 @@ public final class ConfigScreen extends Screen {
         follow(() -> staging.setVisible(isShowing()), state.screen);
     }
 
+    /** The files are below the staged edits while nodes are edited, and get the most room on their own tab. */
+    private void arrange() {
+        split.getItems().remove(filesPlace);
+        columns.getChildren().clear();
+        Stream.of(filesPlace, partitions).forEach(pane -> {
+            Widgets.growing(pane).setPrefWidth(360);
+            pane.setMinWidth(0);
+        });
+        columns.getChildren()
+                .setAll(
+                        switch (tab.get()) {
+                            case NODES -> List.of(picker, middle, right);
+                            case PARTITIONS -> List.of(partitions);
+                            case FILES -> List.of(filesPlace, right);
+                        });
+        if (tab.get() == Tab.NODES) {
+            split.getItems().add(filesPlace);
+            split.setDividerPositions(0.45);
+        }
+    }
+
+    private void fillPartitions() {
+        staging.state
+                .get()
+                .filter(staged -> tab.get() == Tab.PARTITIONS)
+                .ifPresent(staged -> partitions.fill(staged.report().files().main()));
+    }
+
     private void focusPicker() {
-        if (!renameWanted) {
+        if (tab.get() == Tab.PARTITIONS) {
+            partitions.focus();
+        } else if (tab.get() == Tab.FILES) {
+            filesPane().focus();
+        } else if (!renameWanted) {
             picker.focus();
         }
+    }
+
+    private void show(Tab wanted) {
+        tab.set(wanted);
+        show();
+        focusPicker();
     }
 
     private void registerActions(Actions actions) {
@@ -114,9 +181,15 @@ public final class ConfigScreen extends Screen {
                         actions.run("select-all");
                     }
                     renameWanted = true;
-                    show();
+                    show(Tab.NODES);
                     showSelection();
                 });
+        actions.define("show-partitions", id.title, "Show the partitions")
+                .when(state::hasCluster)
+                .does(() -> show(Tab.PARTITIONS));
+        actions.define("edit-files", id.title, "Edit the config files")
+                .when(state::hasCluster)
+                .does(() -> show(Tab.FILES));
         actions.define("config-reload", id.title, "Read the files again, on every node")
                 .when(state::hasCluster)
                 .does(() -> {
@@ -150,6 +223,7 @@ public final class ConfigScreen extends Screen {
     }
 
     private void review() {
+        filesPane().stageText();
         ConfigRequest request = new ConfigRequest(staging.edits(), staging.target.get(), false);
         ReviewDialog.open(ui, request.title(), "Apply", new ReviewDialog.Form() {
             @Override
@@ -191,14 +265,24 @@ public final class ConfigScreen extends Screen {
         Deployment files = staged.report().files();
         boolean onlyFiles = ui.connection().profile().kind() == Profile.Kind.FILES;
         reload.setText(files.isLive() ? "Compare with every node" : "Read again");
-        Widgets.show(target, !onlyFiles);
+        Widgets.show(target, !onlyFiles && tab.get() == Tab.NODES);
         if (onlyFiles) {
             staging.target.set(ConfigRequest.FeatureTarget.BOTH);
         }
         String folder = files.main().folder();
-        String place =
-                folder.isEmpty() ? "" : folder + " on " + files.hosts().get(0).name() + " · ";
-        String origin = place + Words.count(files.main().files().size(), "file") + " · " + files.distribution();
+        String checkout = ConfigActions.checkout(ui);
+        String count = Words.count(files.main().files().size(), "file");
+        long undeployed = staged.report().drift().stream()
+                .filter(finding -> finding.rule().equals(CheckoutDrift.RULE))
+                .count();
+        String origin = !checkout.isEmpty()
+                ? "Checkout " + checkout + " · "
+                        + (undeployed == 0 ? count : Words.count(undeployed, "change") + " not deployed")
+                : (folder.isEmpty()
+                                ? ""
+                                : folder + " on " + files.hosts().get(0).name() + " · ") + count + " · "
+                        + files.distribution();
+        Widgets.show(deploy, !checkout.isEmpty());
         source.setText(staging.loading.get() ? "Reading the files…" : Words.printable(origin));
         marks = staged.marks();
         picker.refresh();
@@ -208,7 +292,7 @@ public final class ConfigScreen extends Screen {
     /** It is made when first shown, since loading RichTextFX would slow every start. */
     private FilesPane filesPane() {
         if (filesPane == null) {
-            filesPane = new FilesPane();
+            filesPane = new FilesPane(staging);
             filesPlace.getChildren().add(filesPane);
         }
         return filesPane;

@@ -13,7 +13,6 @@ import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.ConfigEdit;
-import gresdeck.model.config.edit.ConfigEdit.Sharing;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
@@ -27,8 +26,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javafx.beans.property.ObjectProperty;
-import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
@@ -56,9 +53,7 @@ final class EditorPane extends VBox {
     private final TextField cores = Widgets.growing(Widgets.field("gpu-cores", "such as 0-15, or empty"));
     private final CheckComboBox<String> flags =
             Widgets.growing(new CheckComboBox<>(FXCollections.observableArrayList(GresLine.GPU_FLAGS)));
-    private final ObjectProperty<Sharing> sharing = new SimpleObjectProperty<>(Sharing.OFF);
-    private final TextField count = Widgets.field("share-count", "");
-    private final CheckBox everyGpu = Widgets.checkBox("MPS on all of a node's GPUs at once (all_sharing)", false);
+    private final Label sharing = Widgets.growing(Widgets.label("", "muted"));
     private final VBox renames = new VBox(6);
     private final VBox gpuControls;
     private final Button detect = Widgets.small("Detect from hardware", this::detect);
@@ -78,13 +73,7 @@ final class EditorPane extends VBox {
         flags.setMinWidth(0);
         flags.setPrefWidth(100);
         flags.setAccessibleText("Flags");
-        count.setPrefColumnCount(4);
-        count.setAccessibleText("Shares for each GPU");
-        sharing.subscribe(kind -> {
-            count.setText(kind == Sharing.MPS ? "100" : kind == Sharing.SHARD ? "4" : "");
-            count.setDisable(kind == Sharing.OFF);
-            Widgets.show(everyGpu, kind == Sharing.MPS);
-        });
+        sharing.setMaxWidth(Double.MAX_VALUE);
         detect.disableProperty().bind(staging.detecting);
         gpuControls = new VBox(
                 8,
@@ -93,23 +82,16 @@ final class EditorPane extends VBox {
                 setting("Cores", cores, "set-cores", () -> new ConfigEdit.SetCores(nodes, ticked(), cores.getText())),
                 setting("Flags", flags, "set-flags", this::flagsEdit),
                 Widgets.label("Sharing", "strong", "section"),
-                sharingRow(),
-                everyGpu);
+                Widgets.row(
+                        8,
+                        sharing,
+                        Widgets.small("share-gpus", "Share…", () -> ui.actions().run("share"))));
         Label features = Widgets.label("Features", "strong");
         getChildren().addAll(title, features, chips, Widgets.sectionHead("GPUs", detect), gpuControls);
     }
 
     private ConfigEdit flagsEdit() {
         return new ConfigEdit.SetFlags(nodes, List.copyOf(flags.getCheckModel().getCheckedItems()));
-    }
-
-    private HBox sharingRow() {
-        Control kinds = Widgets.segments(List.of(Sharing.values()), Widgets::title, sharing);
-        Button set = Widgets.button("set-sharing", "Set", () -> {
-            int shares = count.getText().matches("\\d{1,7}") ? Integer.parseInt(count.getText()) : 0;
-            stage(() -> new ConfigEdit.Share(nodes, sharing.get(), shares, everyGpu.isSelected()), () -> {});
-        });
-        return Widgets.row(8, kinds, count, Widgets.fixed("per GPU", "muted", "fine"), Widgets.spacer(), set);
     }
 
     void focusRename() {
@@ -192,10 +174,12 @@ final class EditorPane extends VBox {
         }
     }
 
-    private static List<List<Object>> gresOf(List<NodeConfig> configs) {
+    private record Gres(List<String> meaning, IdxTable table) {}
+
+    private static List<Gres> gresOf(List<NodeConfig> configs) {
         return configs.stream()
                 .distinct()
-                .map(config -> List.<Object>of(config.gresMeaning(), config.table()))
+                .map(config -> new Gres(config.gresMeaning(), config.table()))
                 .toList();
     }
 
@@ -274,11 +258,10 @@ final class EditorPane extends VBox {
                 .sum();
         Optional<GresItem> shares =
                 config.gres().stream().filter(GresItem::isShared).findFirst();
-        sharing.set(shares.map(item -> item.name().equals("mps") ? Sharing.MPS : Sharing.SHARD)
-                .orElse(Sharing.OFF));
-        shares.ifPresent(item -> count.setText(Long.toString(item.count() / Math.max(1, gpus))));
-        everyGpu.setSelected(
-                config.records("mps").stream().anyMatch(line -> line.flags().contains("all_sharing")));
+        sharing.setText(shares.map(item -> Words.count(
+                                item.count() / Math.max(1, gpus), item.name().equals("mps") ? "MPS share" : "shard")
+                        + " for each GPU")
+                .orElse("No MPS or shards"));
     }
 
     private List<String> nodesWith(String gpuType) {

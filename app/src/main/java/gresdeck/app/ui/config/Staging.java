@@ -5,15 +5,23 @@ import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.Listeners;
-import gresdeck.app.ui.tasks.Background;
 import gresdeck.app.ui.tasks.LatestTask;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.IdxTable;
+import gresdeck.model.cluster.Partition;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.ConfigMeaning;
+import gresdeck.model.config.check.Difference;
+import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Detection;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.config.edit.ReplaceText;
 import gresdeck.model.text.BadInputException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,18 +43,36 @@ import javafx.beans.property.StringProperty;
 /** The view-model of the Configuration screen: the files as last read, and the edits staged on top of them. */
 public final class Staging {
     /** The findings are those of the edited files. */
-    record State(ConfigReport report, Draft draft, List<Finding> findings) {
+    record State(
+            ConfigReport report,
+            Draft draft,
+            List<Finding> findings,
+            List<Difference> differences,
+            Map<List<FileChange>, List<Deployment.Host>> changes) {
         static State of(ConfigReport report, Draft draft) {
             List<Finding> findings =
                     draft.edits().isEmpty() ? report.faults() : ConfigCheck.run(draft.after(), report.version());
-            return new State(report, draft, findings);
+            return new State(
+                    report,
+                    draft,
+                    findings,
+                    draft.edits(ReplaceText.class).isEmpty()
+                            ? List.of()
+                            : ConfigMeaning.of(draft.before()).differencesTo(ConfigMeaning.of(draft.after())),
+                    draft.changes());
         }
 
         /** The word to show beside a node's name, by node. */
         Map<String, String> marks() {
             Map<String, String> marks = new HashMap<>();
-            report.drift().forEach(finding -> finding.nodes().forEach(node -> marks.put(node, "differs")));
+            // A file that is only newer than a node's slurmd may say the same of that node.
+            report.drift().stream()
+                    .filter(finding -> !finding.rule().equals(Drift.UNAPPLIED))
+                    .forEach(finding -> finding.nodes().forEach(node -> marks.put(node, "differs")));
             draft.edits().forEach(edit -> edit.nodes().forEach(node -> marks.put(node, "edited")));
+            differences.stream()
+                    .filter(one -> one.subject() == Difference.Subject.NODE)
+                    .forEach(one -> one.names().forEach(node -> marks.put(node, "edited")));
             findings.stream()
                     .filter(Finding::isError)
                     .forEach(finding -> finding.nodes().forEach(node -> marks.put(node, "error")));
@@ -78,7 +104,7 @@ public final class Staging {
             new SimpleObjectProperty<>(ConfigRequest.FeatureTarget.BOTH);
 
     private final ClusterConnection connection;
-    private final Background background;
+
     private final LatestTask reading;
     private final LatestTask drafting;
     private final Map<ClusterId, Staged> editsByCluster = new LinkedHashMap<>();
@@ -89,11 +115,10 @@ public final class Staging {
     private boolean visible;
     private boolean outdated = true;
 
-    public Staging(ClusterConnection connection, Background background) {
+    public Staging(ClusterConnection connection) {
         this.connection = connection;
-        this.background = background;
-        reading = new LatestTask(background);
-        drafting = new LatestTask(background);
+        reading = new LatestTask(connection.tasks());
+        drafting = new LatestTask(connection.tasks());
         state.subscribe(now ->
                 draft.set(now.map(State::draft).filter(staged -> !staged.edits().isEmpty())));
         Listeners.onChange(this::reset, connection.sessionProperty());
@@ -102,13 +127,12 @@ public final class Staging {
             if (before.isEmpty() && !editsByCluster.isEmpty()) {
                 connection.session().ifPresent(this::restoreEdits);
             }
-            loadIfOutdated(!before.map(Staging::settings).equals(after.map(Staging::settings)));
+            loadIfOutdated(!before.map(Settings::of).equals(after.map(Settings::of)));
         });
     }
 
     private void reset() {
-        reading.forget();
-        drafting.forget();
+        detecting.set(false);
         current = Optional.empty();
         state.set(Optional.empty());
         failure.set("");
@@ -117,17 +141,21 @@ public final class Staging {
     }
 
     /** The parts of a reading that come from the files. The files are read again only when these change. */
-    private static List<Object> settings(Cluster cluster) {
-        return List.of(
-                cluster.config().get("HASH_VAL"),
-                cluster.nodes().stream()
-                        .map(node -> List.of(
-                                node.features(),
-                                node.gres().configured(),
-                                node.weight(),
-                                node.gres().table()))
-                        .toList(),
-                cluster.context().partitions());
+    private record Settings(String hash, List<OfNode> nodes, List<Partition> partitions) {
+        private record OfNode(List<String> features, List<GresItem> gres, long weight, IdxTable table) {}
+
+        static Settings of(Cluster cluster) {
+            return new Settings(
+                    cluster.config().get("HASH_VAL"),
+                    cluster.nodes().stream()
+                            .map(node -> new OfNode(
+                                    node.features(),
+                                    node.gres().configured(),
+                                    node.weight(),
+                                    node.gres().table()))
+                            .toList(),
+                    cluster.context().partitions());
+        }
     }
 
     /** The files are kept up to date only while the screen is visible. */
@@ -208,6 +236,14 @@ public final class Staging {
         }
     }
 
+    void replace(Supplier<List<ConfigEdit>> all) {
+        try {
+            set(all.get(), () -> {});
+        } catch (BadInputException e) {
+            refusal.set(e.getMessage());
+        }
+    }
+
     /** Stages the edits that make the files list the nodes' cards. {@code missing} is told of configured GPUs that were not found. */
     void detect(List<String> nodes, boolean dropMissing, Consumer<String> note, Consumer<String> missing) {
         state.get()
@@ -225,12 +261,10 @@ public final class Staging {
                     };
                     Consumer<Runnable> finish = outcome -> {
                         detecting.set(false);
-                        if (connection.isCurrent(session)) {
-                            outcome.run();
-                        }
+                        outcome.run();
                     };
                     detecting.set(true);
-                    background.run(work, finish, message -> finish.accept(() -> refusal.set(message)));
+                    connection.tasks().run(work, finish, message -> finish.accept(() -> refusal.set(message)));
                 }));
     }
 

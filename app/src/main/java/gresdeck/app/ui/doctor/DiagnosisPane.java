@@ -1,8 +1,8 @@
 package gresdeck.app.ui.doctor;
 
 import atlantafx.base.theme.Styles;
-import gresdeck.app.ui.config.ExportDialog;
 import gresdeck.app.ui.jobs.JobActions;
+import gresdeck.app.ui.review.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.DoctorViewModel;
@@ -21,6 +21,7 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
+import org.jspecify.annotations.Nullable;
 
 /** Shows one finding in full, with the buttons that act on it. */
 final class DiagnosisPane extends VBox {
@@ -28,7 +29,9 @@ final class DiagnosisPane extends VBox {
     private final UiServices ui;
     private final DoctorViewModel doctor;
     private final TextPane body = Widgets.styled(new TextPane(0), "detail");
-    private List<Object> shown = List.of();
+    private @Nullable Shown shown;
+
+    private record Shown(Diagnosis found, boolean muted) {}
 
     DiagnosisPane(ViewState state, UiServices ui, DoctorViewModel doctor) {
         this.state = state;
@@ -46,10 +49,10 @@ final class DiagnosisPane extends VBox {
 
     /** An unchanged finding is not rebuilt, since its buttons would lose the focus. */
     void show(Diagnosis found, boolean muted) {
-        if (shown.equals(List.of(found, muted))) {
+        if (new Shown(found, muted).equals(shown)) {
             return;
         }
-        shown = List.of(found, muted);
+        shown = new Shown(found, muted);
         Finding finding = found.finding();
         Label place = Widgets.label(placeAndCost(found), "muted");
         Label rule = Widgets.fixed(finding.rule(), "mono", "muted");

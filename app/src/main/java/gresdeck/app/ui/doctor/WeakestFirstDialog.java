@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import gresdeck.app.console.ConfigReport;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.config.ExportDialog;
+import gresdeck.app.ui.review.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.tasks.LatestTask;

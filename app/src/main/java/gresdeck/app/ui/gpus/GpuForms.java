@@ -108,7 +108,7 @@ final class GpuForms {
     }
 
     static final class Mps extends GpuForm {
-        private final GpuGoal.Kind kind;
+        private final GpuGoal.Mps.Verb kind;
         private final TextField threads;
         private final TextField memory;
         private final TextField pipes = Widgets.field("mps-pipes", MpsSettings.PIPES);
@@ -117,10 +117,10 @@ final class GpuForms {
                 Widgets.checkBox("Multi-user: different users run at once, without isolation", false);
         private final ObjectProperty<Boolean> perNode = new SimpleObjectProperty<>(false);
 
-        Mps(Map<String, List<Integer>> gpus, GpuGoal.Kind kind) {
+        Mps(Map<String, List<Integer>> gpus, GpuGoal.Mps.Verb kind) {
             super(gpus);
             this.kind = kind;
-            boolean start = kind == GpuGoal.Kind.MPS_START;
+            boolean start = kind == GpuGoal.Mps.Verb.START;
             threads = Widgets.field("mps-threads", start ? "100" : "as it is");
             memory = Widgets.field("mps-memory", start ? "none, or such as 4G" : "as it is; 4G, or none");
             pipes.promptTextProperty().bind(perNode.map(one -> one ? MpsSettings.NVIDIA_PIPE : MpsSettings.PIPES));
@@ -130,7 +130,7 @@ final class GpuForms {
                     12,
                     Widgets.captioned("Thread percentage", threads),
                     Widgets.captioned("Pinned memory limit", memory));
-            if (kind != GpuGoal.Kind.MPS_STOP) {
+            if (kind != GpuGoal.Mps.Verb.STOP) {
                 body.add(fields);
                 focusFirst(threads);
             }
@@ -145,7 +145,7 @@ final class GpuForms {
 
         @Override
         GpuGoal goal() {
-            return GpuGoal.mps(
+            return new GpuGoal.Mps(
                     kind,
                     new MpsSettings(
                             MpsSettings.percentage(threads.getText()),

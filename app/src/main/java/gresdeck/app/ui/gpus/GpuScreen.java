@@ -60,7 +60,7 @@ public final class GpuScreen extends Screen {
         Button units = Widgets.small("Keep after a reboot…", () -> ui.actions().run("gpu-units"));
         Button scripts = Widgets.styled(ui.actions().button("job-scripts", "Job scripts…"), Styles.SMALL);
         HBox head = Widgets.screenHead(summary, Widgets.spacer(), units, scripts);
-        MenuButton more = new MenuButton("MPS and persistence");
+        MenuButton more = new MenuButton("MPS daemons and persistence");
         more.setPopupSide(Side.TOP);
         more.setMinWidth(Region.USE_PREF_SIZE);
         more.setOnShowing(event ->
@@ -68,7 +68,7 @@ public final class GpuScreen extends Screen {
         HBox foot = Widgets.paneFoot(
                 button("compute-mode", "Compute mode…"),
                 button("power-limit", "Power limit…"),
-                button("mig", "MIG…"),
+                button("share", "Share…"),
                 more,
                 chosenCount,
                 Widgets.spacer(),
@@ -122,9 +122,9 @@ public final class GpuScreen extends Screen {
             if (!scan.problem().isEmpty()) {
                 problems.add(scan.node(), List.of(), scan.problem());
             }
-            scan.slots().stream()
-                    .filter(slot -> slot.card() == null)
-                    .forEach(slot -> problems.add(scan.node(), List.of(slot.index()), slot.problem()));
+            scan.gpus().stream()
+                    .filter(gpu -> gpu.card() == null)
+                    .forEach(gpu -> problems.add(scan.node(), List.of(gpu.index()), gpu.problem()));
         });
         List<String> sentences = problems.sentences();
         faults.setText(sentences.stream()
@@ -180,10 +180,23 @@ public final class GpuScreen extends Screen {
                 "Persistence mode of ",
                 "Set",
                 GpuForms.Persistence::new);
-        change("mig", "Choose a MIG layout…", "", "MIG layout of ", "Repartition", gpus -> new MigForm(ui, gpus));
-        changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Kind.MPS_START);
-        changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Kind.MPS_SET);
-        changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Kind.MPS_STOP);
+        change(
+                "share",
+                "Share GPUs through MPS, shards or MIG…",
+                "",
+                "Share ",
+                "Apply",
+                gpus -> new ShareForm(ui, gpus, ShareForm.Way.MPS));
+        change(
+                "mig",
+                "Choose a MIG layout…",
+                "",
+                "Share ",
+                "Apply",
+                gpus -> new ShareForm(ui, gpus, ShareForm.Way.MIG));
+        changeMps("mps-start", "Start MPS…", "Start", GpuGoal.Mps.Verb.START);
+        changeMps("mps-set", "Change the MPS limits…", "Change", GpuGoal.Mps.Verb.SET);
+        changeMps("mps-stop", "Stop MPS…", "Stop", GpuGoal.Mps.Verb.STOP);
         actions.define("gpu-reapply", id.title, "Restore the saved settings…")
                 .when(() -> ui.connection().canChange() && readings.isAnythingWanted())
                 .does(() -> {
@@ -203,7 +216,7 @@ public final class GpuScreen extends Screen {
                 .does(() -> new JobScriptsDialog(state, ui).show());
     }
 
-    private void changeMps(String action, String title, String verb, GpuGoal.Kind kind) {
+    private void changeMps(String action, String title, String verb, GpuGoal.Mps.Verb kind) {
         change(action, title, "", verb + " MPS on ", verb, gpus -> new GpuForms.Mps(gpus, kind));
     }
 

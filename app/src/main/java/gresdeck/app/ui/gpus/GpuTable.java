@@ -43,8 +43,10 @@ import org.jspecify.annotations.Nullable;
 /** A row for each GPU that the filter shows. Its selection is the window's, down to single GPUs. */
 final class GpuTable extends TableView<GpuTable.Row> {
     record Row(Node node, Gpu gpu) {
-        List<Object> key() {
-            return List.of(node.name(), gpu.index());
+        record Key(String node, int index) {}
+
+        Key key() {
+            return new Key(node.name(), gpu.index());
         }
     }
 
@@ -65,25 +67,25 @@ final class GpuTable extends TableView<GpuTable.Row> {
         setAccessibleText("GPUs");
         setPlaceholder(Widgets.placeholder("No GPUs", "No node that the filter shows has one."));
         List<TableColumn<Row, String>> whenWide = List.of(
-                column("Temp", 62, slot -> slot.text(Metric.TEMPERATURE)),
-                column("Memory", 74, slot -> slot.text(Metric.MEMORY_USED)),
-                column("Power", 66, slot -> slot.text(Metric.POWER)));
+                column("Temp", 62, resolved -> resolved.text(Metric.TEMPERATURE)),
+                column("Memory", 74, resolved -> resolved.text(Metric.MEMORY_USED)),
+                column("Power", 66, resolved -> resolved.text(Metric.POWER)));
         TableColumn<Row, String> uuid = column("UUID", 112, ResolvedGpu::uuid);
         uuid.setVisible(false);
-        TableColumn<Row, String> load = column("Load", 90, slot -> slot.text(Metric.LOAD));
+        TableColumn<Row, String> load = column("Load", 90, resolved -> resolved.text(Metric.LOAD));
         load.setCellFactory(unused -> new LoadCell());
         getColumns()
                 .addAll(List.of(
                         nodeColumn,
                         Widgets.column(
                                 "IDX", 48, row -> Integer.toString(row.gpu().index())),
-                        column("Device", 104, slot -> slot.file().replaceAll(".*/", "")),
+                        column("Device", 104, resolved -> resolved.file().replaceAll(".*/", "")),
                         column(
                                 "nvidia-smi",
                                 84,
-                                slot -> slot.card() == null
+                                resolved -> resolved.card() == null
                                         ? ""
-                                        : Integer.toString(slot.card().index())),
+                                        : Integer.toString(resolved.card().index())),
                         uuid,
                         Widgets.column(
                                 "Held by",
@@ -154,7 +156,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
                 title,
                 width,
                 row -> readings.of(row.node().name())
-                        .map(scan -> text.apply(scan.slot(row.gpu().index())))
+                        .map(scan -> text.apply(scan.gpu(row.gpu().index())))
                         .orElse(""));
     }
 
@@ -175,11 +177,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
                     ? ""
                     : row.node().isAwake() ? "reading…" : row.node().state().label() + ", not asked";
         }
-        ResolvedGpu slot = scan.get().slot(row.gpu().index());
-        if (!slot.isNvidia()) {
-            return slot.card() != null ? "n/a (AMD)" : explains ? "cannot be read" : "";
+        ResolvedGpu resolved = scan.get().gpu(row.gpu().index());
+        if (!resolved.isNvidia()) {
+            return resolved.card() != null ? "n/a (AMD)" : explains ? "cannot be read" : "";
         }
-        return WantedSettings.actual(id, scan.get(), slot)
+        return WantedSettings.actual(id, scan.get(), resolved)
                 + drift(row).stream()
                         .filter(drift -> drift.setting().equals(id))
                         .findFirst()
@@ -190,9 +192,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     private List<WantedSettings.Drift> drift(Row row) {
         return readings.of(row.node().name())
                 .map(scan -> WantedSettings.drift(
-                        readings.wantedOn(scan.node()),
-                        scan,
-                        scan.slot(row.gpu().index())))
+                        readings.wantedOn(scan.node()), scan, scan.gpu(row.gpu().index())))
                 .orElse(List.of());
     }
 
@@ -203,7 +203,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     private boolean needsAttention(Row row) {
         return differs(row)
                 || readings.of(row.node().name())
-                        .filter(scan -> scan.slot(row.gpu().index()).card() == null)
+                        .filter(scan -> scan.gpu(row.gpu().index()).card() == null)
                         .isPresent();
     }
 
@@ -219,7 +219,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
 
     /** Keeps the same GPUs selected across a refresh. */
     void fill() {
-        Set<List<Object>> chosen =
+        Set<Row.Key> chosen =
                 getSelectionModel().getSelectedItems().stream().map(Row::key).collect(toSet());
         filling = true;
         getItems()

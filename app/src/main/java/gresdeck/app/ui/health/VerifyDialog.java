@@ -57,11 +57,27 @@ final class VerifyDialog {
             results.showError(e.getMessage());
             return;
         }
+        chosen.review(nodes)
+                .ifPresentOrElse(
+                        review -> ask(review, () -> run(chosen, acceptsLinks)), () -> run(chosen, acceptsLinks));
+    }
+
+    private void ask(String review, Runnable confirmed) {
+        Sheet sheet = new Sheet("Run as root", 520, new TextPane(8, Widgets.paragraph(review)));
+        sheet.setButtons("Cancel", Widgets.button("verify-confirm", "Run", () -> {
+            sheet.close();
+            confirmed.run();
+        }));
+        ui.dialogs().show(sheet);
+    }
+
+    private void run(ReturnTests chosen, boolean acceptsLinks) {
         again.setDisable(true);
         results.replace(Widgets.label("Reading the cards…", "muted"));
         ui.connection()
                 .session()
-                .ifPresent(session -> ui.background()
+                .ifPresent(session -> ui.connection()
+                        .tasks()
                         .run(
                                 () -> {
                                     if (acceptsLinks) {

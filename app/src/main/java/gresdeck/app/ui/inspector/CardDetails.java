@@ -64,15 +64,15 @@ final class CardDetails extends InspectorPage {
         } else if (!scan.get().problem().isEmpty()) {
             body.addCallout(scan.get().problem(), "bad");
         } else if (index != null) {
-            card(scan.get(), scan.get().slot(index));
+            card(scan.get(), scan.get().gpu(index));
         } else {
-            scan.get().slots().forEach(slot -> line(node, slot));
+            scan.get().gpus().forEach(gpu -> line(node, gpu));
         }
         scan.filter(found -> node.isAwake()).ifPresent(found -> health(found, index));
     }
 
     private void health(NodeScan scan, @Nullable Integer index) {
-        if (index != null && scan.slot(index).card() == null) {
+        if (index != null && scan.gpu(index).card() == null) {
             scan.identity(index).ifPresent(card -> {
                 section("Last seen here");
                 fact("Model", card.model());
@@ -110,59 +110,58 @@ final class CardDetails extends InspectorPage {
         }
     }
 
-    private void line(Node node, ResolvedGpu slot) {
-        String text = slot.card() == null
-                ? slot.problem()
+    private void line(Node node, ResolvedGpu gpu) {
+        String text = gpu.card() == null
+                ? gpu.problem()
                 : Stream.of(Metric.LOAD, Metric.MEMORY_USED, Metric.TEMPERATURE)
-                        .map(slot::text)
+                        .map(gpu::text)
                         .filter(part -> !part.isEmpty())
                         .collect(joining(" · "));
-        Label values = Widgets.paragraph(text, "fine", "fact-value", slot.card() == null ? "bad-text" : "label");
-        Region load = slot.card() == null ? new Region() : sparkline(node.name(), slot, Metric.LOAD);
-        body.add(
-                Widgets.row(10, Widgets.fixed(Integer.toString(slot.index()), "muted"), load, Widgets.growing(values)));
+        Label values = Widgets.paragraph(text, "fine", "fact-value", gpu.card() == null ? "bad-text" : "label");
+        Region load = gpu.card() == null ? new Region() : sparkline(node.name(), gpu, Metric.LOAD);
+        body.add(Widgets.row(10, Widgets.fixed(Integer.toString(gpu.index()), "muted"), load, Widgets.growing(values)));
     }
 
-    private void card(NodeScan scan, ResolvedGpu slot) {
-        Card card = slot.card();
-        fact("Device file", slot.file());
+    private void card(NodeScan scan, ResolvedGpu gpu) {
+        Card card = gpu.card();
+        fact("Device file", gpu.file());
         if (card == null) {
-            body.addCallout(slot.problem(), "bad");
+            body.addCallout(gpu.problem(), "bad");
             return;
         }
         fact("Model", card.name());
         fact("Serial number", card.vitals().serial());
-        fact(slot.isNvidia() ? "nvidia-smi index" : "amd-smi index", Integer.toString(card.index()));
+        fact(gpu.isNvidia() ? "nvidia-smi index" : "amd-smi index", Integer.toString(card.index()));
         Hyperlink uuid =
-                Widgets.styled(Widgets.link(slot.uuid(), () -> exports.copy(slot.uuid(), "the UUID")), "mono", "uuid");
+                Widgets.styled(Widgets.link(gpu.uuid(), () -> exports.copy(gpu.uuid(), "the UUID")), "mono", "uuid");
         uuid.setWrapText(true);
         uuid.setMinHeight(Region.USE_PREF_SIZE);
         body.add(new HBox(12, Widgets.fixed("UUID", "muted"), uuid));
         for (Metric metric : ReadingHistory.KEPT) {
             Label name = Widgets.label(metric.label(), "muted");
             name.setMinWidth(88);
-            Label value = Widgets.fixed(slot.metric(metric).isPresent() ? slot.text(metric) : "unknown");
-            body.add(Widgets.row(8, name, sparkline(scan.node(), slot, metric), Widgets.spacer(), value));
+            Label value = Widgets.fixed(gpu.metric(metric).isPresent() ? gpu.text(metric) : "unknown");
+            body.add(Widgets.row(8, name, sparkline(scan.node(), gpu, metric), Widgets.spacer(), value));
         }
-        fact(Metric.ECC_ERRORS.label(), slot.text(Metric.ECC_ERRORS));
-        if (slot.isNvidia()) {
-            GpuSettings.ALL.forEach(setting -> fact(setting.label(), WantedSettings.actual(setting.id(), scan, slot)));
-            fact("MPS", WantedSettings.actual(GpuGoal.MPS, scan, slot));
-            WantedSettings.drift(readings.wantedOn(scan.node()), scan, slot)
+        fact(Metric.ECC_ERRORS.label(), gpu.text(Metric.ECC_ERRORS));
+        if (gpu.isNvidia()) {
+            GpuSettings.ALL.forEach(setting -> fact(setting.label(), WantedSettings.actual(setting.id(), scan, gpu)));
+            fact("MPS", WantedSettings.actual(GpuGoal.MPS, scan, gpu));
+            WantedSettings.drift(readings.wantedOn(scan.node()), scan, gpu)
                     .forEach(drift -> body.addCallout("The saved setting is " + drift.wanted(), "warning"));
         } else {
             body.addText("Compute modes and MPS do not apply to AMD cards.", "muted", "fine");
         }
-        section(slot.processes().isEmpty() ? "No processes" : "Processes");
-        slot.processes().stream()
+        section(gpu.processes().isEmpty() ? "No processes" : "Processes");
+        gpu.processes().stream()
                 .limit(20)
                 .forEach(process ->
                         body.addText(process.describe() + " · " + Words.memory(process.memoryMiB()), "fine"));
     }
 
-    private Region sparkline(String node, ResolvedGpu slot, Metric metric) {
+    private Region sparkline(String node, ResolvedGpu gpu, Metric metric) {
         List<Integer> all = readings.watch().stream()
-                .flatMap(watch -> watch.samples(node, slot.index()).stream())
+                .flatMap(watch -> watch.samples(node, gpu.index()).stream())
                 .map(sample -> sample.values().get(ReadingHistory.KEPT.indexOf(metric)))
                 .filter(value -> value >= 0)
                 .toList();
@@ -172,9 +171,9 @@ final class CardDetails extends InspectorPage {
         double top = Math.max(
                 values.stream().mapToInt(value -> value).max().orElse(1),
                 metric == Metric.MEMORY_USED
-                        ? slot.metric(Metric.MEMORY_TOTAL).orElse(1)
+                        ? gpu.metric(Metric.MEMORY_TOTAL).orElse(1)
                         : metric == Metric.POWER
-                                ? slot.metric(Metric.POWER_LIMIT).orElse(1)
+                                ? gpu.metric(Metric.POWER_LIMIT).orElse(1)
                                 : 100);
         Polyline line = Widgets.styled(new Polyline(), "spark-line");
         for (int i = 0; i < values.size(); i++) {

@@ -15,6 +15,7 @@ import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.cluster.NodeLabel;
 import gresdeck.model.cluster.TargetVersion;
 import gresdeck.model.inventory.Inventory;
 import gresdeck.model.query.Filter;
@@ -137,7 +138,7 @@ final class InventoryPane extends VBox {
 
     private void show(List<Inventory.Row> rows, Map<String, TargetVersion> targets) {
         if (!Set.copyOf(rows).equals(Set.copyOf(table.getItems()))) {
-            Set<List<Object>> selected = table.getSelectionModel().getSelectedItems().stream()
+            Set<Key> selected = table.getSelectionModel().getSelectedItems().stream()
                     .map(InventoryPane::key)
                     .collect(toSet());
             table.getItems().setAll(rows);
@@ -161,7 +162,9 @@ final class InventoryPane extends VBox {
                 + (unread == 0 ? "" : " · " + unread + " not read") + progress(rows, targets));
     }
 
-    private static List<Object> key(Inventory.Row row) {
-        return List.of(row.item(), row.types(), row.value());
+    private record Key(NodeLabel item, String types, String value) {}
+
+    private static Key key(Inventory.Row row) {
+        return new Key(row.item(), row.types(), row.value());
     }
 }

@@ -3,7 +3,6 @@ package gresdeck.app.ui.map;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.theme.Colors.Role;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.text.Font;
@@ -14,7 +13,10 @@ import javafx.scene.text.TextAlignment;
 final class CanvasText {
     private static final int MAX_WIDTHS_KEPT = 50_000;
     private final Text ruler = new Text();
-    private final Map<List<Object>, Double> widths = new HashMap<>();
+
+    private record InFont(String text, Font font) {}
+
+    private final Map<InFont, Double> widths = new HashMap<>();
     private final GraphicsContext graphics;
     private final Colors colors;
 
@@ -53,7 +55,7 @@ final class CanvasText {
         if (widths.size() > MAX_WIDTHS_KEPT) {
             widths.clear();
         }
-        return widths.computeIfAbsent(List.of(text, font), key -> {
+        return widths.computeIfAbsent(new InFont(text, font), key -> {
             ruler.setFont(font);
             ruler.setText(text);
             return ruler.getLayoutBounds().getWidth();

@@ -26,6 +26,7 @@ import javafx.geometry.Point2D;
 import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.Pane;
 import javafx.util.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Describes the node or GPU under the pointer, and highlights its job on all nodes. */
 final class HoverCard {
@@ -38,7 +39,9 @@ final class HoverCard {
     /** Keeps the map from flickering while the pointer moves across it. */
     private final PauseTransition delay = new PauseTransition(Duration.millis(180));
 
-    private List<Object> subject = List.of();
+    private @Nullable Subject subject;
+
+    private record Subject(String node, Optional<Integer> gpu, List<Long> jobs) {}
 
     HoverCard(ViewState state, DoctorViewModel doctor, Pane overlay) {
         this.state = state;
@@ -58,7 +61,7 @@ final class HoverCard {
         }
         List<Gpu.Holder> holders = gpu.map(found -> holdersAt(found, layout.cell(card.get(), found.index()), at))
                 .orElse(List.of());
-        List<Object> now = List.of(
+        Subject now = new Subject(
                 card.get().node().name(),
                 gpu.map(Gpu::index),
                 holders.stream().map(holder -> holder.job().id()).toList());
@@ -137,7 +140,7 @@ final class HoverCard {
 
     void hide() {
         delay.stop();
-        subject = List.of();
+        subject = null;
         view.setVisible(false);
         state.highlightedJobs.set(Set.of());
     }

@@ -3,6 +3,7 @@ package gresdeck.app.ui.map;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.model.query.Grouping;
 import java.util.List;
 import java.util.Optional;
 import javafx.geometry.Point2D;
@@ -94,9 +95,22 @@ final class MapGestures {
             if (!dragged) {
                 drag.start(state.selectedNodes(), NodeDrag.Target.LANE);
             }
+            drag.pointAt(partitionAt(event));
             drag.move(event);
         }
         dragged = true;
+    }
+
+    /** Empty unless the pointer is on the heading of a partition. */
+    private String partitionAt(MouseEvent event) {
+        boolean isOnMap =
+                map.surface().contains(event.getX(), event.getY()) && state.grouping.get() == Grouping.PARTITION;
+        return map.plan()
+                .headerAt(at(event).getY())
+                .map(MapLayout.Section::group)
+                .filter(group -> isOnMap && group.nodes().get(0).partitions().contains(group.name()))
+                .map(Grouping.Group::name)
+                .orElse("");
     }
 
     private void release(MouseEvent event) {

@@ -3,6 +3,7 @@ package gresdeck.app.ui.map;
 import static gresdeck.app.ui.state.Listeners.follow;
 import static gresdeck.app.ui.state.Listeners.onChange;
 
+import gresdeck.app.ui.config.MoveNodesForm;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
@@ -191,6 +192,10 @@ public final class MapScreen extends Screen {
 
     private void dropped(NodeDrag.Dragged dragged) {
         state.select(NodeTexts.names(dragged.nodes()));
+        if (!dragged.partition().isEmpty()) {
+            MoveNodesForm.open(ui, NodeTexts.names(dragged.nodes()), dragged.partition());
+            return;
+        }
         if (dragged.target() == NodeDrag.Target.MAP && dragged.nodes().stream().noneMatch(Node::isOutOfService)) {
             ui.notices()
                     .say("A node that only waits for a reboot is in service. 'scontrol cancel_reboot'"

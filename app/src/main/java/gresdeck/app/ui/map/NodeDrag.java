@@ -18,14 +18,15 @@ import javafx.scene.input.MouseEvent;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
 
-/** Nodes being dragged between the map and the drain lane. A drop opens a review, and changes nothing by itself. */
+/** Nodes being dragged between the map and the drain lane, or onto a partition's heading. A drop opens a review, and changes nothing by itself. */
 final class NodeDrag {
     enum Target {
         LANE,
         MAP
     }
 
-    record Dragged(List<Node> nodes, Target target, boolean overTarget) {}
+    /** {@code partition} is the one whose heading the pointer is on, or empty. */
+    record Dragged(List<Node> nodes, Target target, boolean overTarget, String partition) {}
 
     final ObjectProperty<Optional<Dragged>> dragged = new SimpleObjectProperty<>(Optional.empty());
 
@@ -47,12 +48,31 @@ final class NodeDrag {
 
     void start(List<Node> nodes, Target target) {
         if (!nodes.isEmpty()) {
-            String what = nodes.size() == 1 ? Words.printable(nodes.get(0).name()) : Words.count(nodes.size(), "node");
-            label.setText(what + " · "
-                    + Words.count(
-                            nodes.stream().mapToLong(node -> node.gpus().size()).sum(), "GPU"));
-            dragged.set(Optional.of(new Dragged(nodes, target, false)));
+            show(new Dragged(nodes, target, false, ""));
         }
+    }
+
+    private void show(Dragged now) {
+        String what = now.nodes().size() == 1
+                ? Words.printable(now.nodes().get(0).name())
+                : Words.count(now.nodes().size(), "node");
+        label.setText(what
+                + (now.partition().isEmpty()
+                        ? " · "
+                                + Words.count(
+                                        now.nodes().stream()
+                                                .mapToLong(node -> node.gpus().size())
+                                                .sum(),
+                                        "GPU")
+                        : " → partition " + Words.printable(now.partition())));
+        dragged.set(Optional.of(now));
+    }
+
+    void pointAt(String partition) {
+        dragged.get()
+                .filter(current -> !current.partition().equals(partition))
+                .ifPresent(current ->
+                        show(new Dragged(current.nodes(), current.target(), current.overTarget(), partition)));
     }
 
     void move(MouseEvent event) {
@@ -62,14 +82,15 @@ final class NodeDrag {
             Region area = requireNonNull(areas.get(current.target()));
             boolean over = area.localToScene(area.getLayoutBounds()).contains(event.getSceneX(), event.getSceneY());
             if (over != current.overTarget()) {
-                dragged.set(Optional.of(new Dragged(current.nodes(), current.target(), over)));
+                show(new Dragged(current.nodes(), current.target(), over, current.partition()));
             }
         });
     }
 
     void drop(MouseEvent event) {
         move(event);
-        Optional<Dragged> dropped = dragged.get().filter(Dragged::overTarget);
+        Optional<Dragged> dropped = dragged.get()
+                .filter(current -> current.overTarget() || !current.partition().isEmpty());
         cancel();
         dropped.ifPresent(onDrop);
     }

@@ -85,7 +85,7 @@ record NodeTag(String text, String brief, Role role) {
             case LOST, FAULTY, PROHIBITED ->
                 new NodeTag(Collections.frequency(kinds, kind) + " " + kind.label(), "", Role.DANGER);
             case DRIVER_FAULT, NO_FABRIC, PORT_FAULT -> new NodeTag(kind.label(), "", Role.DANGER);
-            case NO_PARTITION -> new NodeTag(kind.label(), "", Role.WARNING);
+            case NO_PARTITION, NO_JOB -> new NodeTag(kind.label(), "", Role.WARNING);
         });
     }
 

@@ -37,6 +37,7 @@ import javafx.scene.control.Tooltip;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
+import org.jspecify.annotations.Nullable;
 import org.kordamp.ikonli.feather.Feather;
 
 /** One line above the map that says what needs the admin, and what has changed since they last looked. */
@@ -48,7 +49,9 @@ final class StatusLine extends HBox {
     private final FlowPane items = new FlowPane(16, 2);
     private final Hyperlink since;
     private String lastLook = "";
-    private List<Object> shown = List.of();
+    private @Nullable Content shown;
+
+    private record Content(List<Notice> notices, List<String> unchecked, String recordingProblem) {}
 
     StatusLine(ViewState state, UiServices ui, NodeHealth health) {
         super(16);
@@ -138,8 +141,8 @@ final class StatusLine extends HBox {
 
     private void show(Status status, String recordingProblem) {
         Assessment verdict = status.assessment();
-        List<Object> content = List.of(status.notices(), verdict.unchecked(), recordingProblem);
-        if (shown.equals(content)) {
+        Content content = new Content(status.notices(), verdict.unchecked(), recordingProblem);
+        if (content.equals(shown)) {
             return;
         }
         shown = content;

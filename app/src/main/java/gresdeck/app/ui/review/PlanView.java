@@ -8,7 +8,6 @@ import gresdeck.app.ui.widgets.DiffView;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
-import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StepReport;
 import gresdeck.model.text.Words;
 import java.util.Comparator;
@@ -16,8 +15,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import javafx.geometry.VPos;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
+import javafx.scene.layout.ColumnConstraints;
+import javafx.scene.layout.GridPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -47,6 +49,7 @@ public final class PlanView extends VBox {
         getChildren().clear();
         addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
         addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
+        addRows(plan.rows());
         plan.reach().stream()
                 .reduce((first, next) -> first + ", " + next)
                 .ifPresent(reach ->
@@ -84,6 +87,35 @@ public final class PlanView extends VBox {
                         step));
     }
 
+    private void addRows(List<Plan.Row> rows) {
+        if (rows.isEmpty()) {
+            return;
+        }
+        GridPane table = Widgets.styled(new GridPane(16, 5), "differences");
+        for (int percent : List.of(44, 28, 28)) {
+            ColumnConstraints column = new ColumnConstraints();
+            column.setPercentWidth(percent);
+            table.getColumnConstraints().add(column);
+        }
+        table.addRow(
+                0,
+                Widgets.label("Change", "caption"),
+                Widgets.label("Needs", "caption"),
+                Widgets.label("Jobs", "caption"));
+        for (Plan.Row row : rows.subList(0, Math.min(rows.size(), MOST_SHOWN))) {
+            table.addRow(
+                    table.getRowCount(),
+                    Widgets.paragraph(row.change()),
+                    Widgets.paragraph(row.needs(), "muted"),
+                    Widgets.paragraph(row.jobs(), "muted"));
+        }
+        table.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP));
+        getChildren().add(table);
+        if (rows.size() > MOST_SHOWN) {
+            getChildren().add(Widgets.paragraph("The diff has the other " + (rows.size() - MOST_SHOWN) + ".", "muted"));
+        }
+    }
+
     private void addDiffs(List<StepReport> steps) {
         addAll(
                 steps.stream()
@@ -94,17 +126,7 @@ public final class PlanView extends VBox {
                         .stream()
                         .toList(),
                 step -> new VBox(
-                        4,
-                        Widgets.label(
-                                step.first()
-                                        .flatMap(Step::fileEdit)
-                                        .map(edit -> Words.printable(edit.path()))
-                                        .orElse(
-                                                step.diffLines().get(0).startsWith("@@")
-                                                        ? "The config files"
-                                                        : "The script"),
-                                "caption"),
-                        DiffView.of(step.diffLines())));
+                        4, Widgets.label(Words.printable(step.caption()), "caption"), DiffView.of(step.diffLines())));
     }
 
     private void addHeading(String text, List<StepReport> steps, Runnable showAgain) {

@@ -6,6 +6,7 @@ import gresdeck.app.console.Session;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.config.Deployment;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Remedy;
@@ -61,6 +62,7 @@ public final class ReviewDialog {
     private final PlanView planView = new PlanView();
     private final Label status = Widgets.callout("", "warning");
     private final Button runButton;
+    private final Button exportButton = Widgets.button("export-edits", "Export…", this::export);
     private final ProgressBar progress = new ProgressBar(0);
     private final Label currentStep = Widgets.growing(Widgets.label("Checking the cluster again…"));
     private final Label scope = Widgets.label("", "muted");
@@ -122,9 +124,14 @@ public final class ReviewDialog {
                 Stream.of(
                                 List.of(scope, Widgets.spacer(), sheet.cancelButton("Cancel")),
                                 remedyButtons.values(),
-                                List.of(runButton))
+                                List.of(exportButton, runButton))
                         .flatMap(Collection::stream)
                         .toArray(Region[]::new));
+    }
+
+    private void export() {
+        sheet.close();
+        ExportDialog.showFor(ui, model.exportable());
     }
 
     private Button remedyButton(String label, Remedy chosen) {
@@ -134,6 +141,7 @@ public final class ReviewDialog {
     private void show(ReviewViewModel.State before, ReviewViewModel.State state) {
         scope.setText(model.scope());
         runButton.setDisable(!model.canRun());
+        Widgets.show(exportButton, !model.exportable().isEmpty());
         remedyButtons.forEach((remedy, button) -> Widgets.show(button, model.offers(remedy)));
         if (state instanceof ReviewViewModel.Running running) {
             if (!(before instanceof ReviewViewModel.Running)) {
@@ -194,6 +202,18 @@ public final class ReviewDialog {
             sheet.close();
             undo(ui, entry);
         });
+        if (entry.status() == JournalEntry.Status.DONE
+                && entry.steps().stream()
+                        .flatMap(step -> step.fileEdit().stream())
+                        .anyMatch(edit -> edit.hosts().contains(Deployment.LOCAL))
+                && ui.actions().get("deploy").isEnabled()) {
+            sheet.close();
+            ui.notices()
+                    .say(
+                            "Written to the checkout.",
+                            Widgets.button("Deploy…", () -> ui.actions().run("deploy")));
+            return;
+        }
         if (entry.status() == JournalEntry.Status.DONE) {
             sheet.close();
             ui.notices().say(Words.shortened(Words.printable(entry.title()), 120) + ": done.", undo);

@@ -9,15 +9,20 @@ import gresdeck.app.console.Session;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.tasks.Background;
 import gresdeck.app.ui.tasks.LatestTask;
+import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Rollback;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -55,7 +60,7 @@ final class ReviewViewModel {
     private final ReviewDialog.Form form;
     private final LatestTask planning;
     private final AtomicReference<@Nullable JournalEntry> unshownProgress = new AtomicReference<>();
-    private Optional<Remedy> remedy = Optional.empty();
+    private final List<Remedy> remedies = new ArrayList<>();
     private Optional<RunControl> control = Optional.empty();
     private boolean planned;
 
@@ -71,11 +76,14 @@ final class ReviewViewModel {
         planning.forget();
         try {
             ChangeRequest request = form.request();
-            plan(remedy.flatMap(request::with).orElse(request), Ready::new);
+            for (Remedy remedy : remedies) {
+                request = request.with(remedy).orElse(request);
+            }
+            plan(request, Ready::new);
         } catch (BadInputException incomplete) {
             form.preview()
                     .ifPresentOrElse(
-                            request -> plan(request, review -> new Incomplete(review.plan(), incomplete.getMessage())),
+                            preview -> plan(preview, review -> new Incomplete(review.plan(), incomplete.getMessage())),
                             () -> state.set(new Message(incomplete.getMessage(), false)));
         }
     }
@@ -103,14 +111,27 @@ final class ReviewViewModel {
                 .isPresent();
     }
 
+    /** The edits of a plan that the profile may not run, so that they can be exported instead. */
+    List<ConfigEdit> exportable() {
+        return review().filter(review -> review.plan().blockers().stream()
+                        .anyMatch(blocker -> blocker.kind() == ConcernKind.NOT_ALLOWED))
+                .map(Review::request)
+                .map(request -> request instanceof ConfigRequest config ? config.edits() : List.<ConfigEdit>of())
+                .orElse(List.of());
+    }
+
+    /** A remedy is offered where it removes a blocker, and every other blocker has one too. */
     boolean offers(Remedy way) {
-        return review().filter(review -> review.plan().isUnblockedBy(way))
+        return review().filter(review -> review.plan().blockers().stream()
+                                .noneMatch(blocker -> blocker.remedies().isEmpty())
+                        && review.plan().blockers().stream()
+                                .anyMatch(blocker -> blocker.remedies().contains(way)))
                 .flatMap(review -> review.request().with(way))
                 .isPresent();
     }
 
     void choose(Remedy way) {
-        remedy = Optional.of(way);
+        remedies.add(way);
         replan();
     }
 

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javafx.css.Styleable;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.SeparatorMenuItem;
@@ -60,9 +61,11 @@ public final class Actions {
             "reserve",
             "",
             "features",
+            "move-to-partition",
             "compute-mode",
             "power-limit",
-            "mig",
+            "share",
+            "retire",
             "",
             "job-time-limit",
             "job-requeue",
@@ -182,6 +185,11 @@ public final class Actions {
         if (key.getTarget() instanceof TextInputControl field
                 && editingKey
                 && !(key.getCode() == KeyCode.Z && key.isShortcutDown() && field.getLength() == 0)) {
+            return;
+        }
+        if (editingKey
+                && key.getTarget() instanceof Styleable target
+                && target.getStyleClass().contains("code-area")) {
             return;
         }
         actions.values().stream()

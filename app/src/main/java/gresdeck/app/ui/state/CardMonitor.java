@@ -71,8 +71,7 @@ public final class CardMonitor {
         return readings.of(node.name())
                 .filter(scan -> !scan.at().isBefore(emptySince.getOrDefault(node.name(), Instant.MAX)))
                 .map(scan -> scan.problem().isEmpty()
-                                && scan.slots().stream()
-                                        .allMatch(slot -> Faults.isLost(scan, slot) || slot.card() != null)
+                                && scan.gpus().stream().allMatch(gpu -> Faults.isLost(scan, gpu) || gpu.card() != null)
                         ? Coverage.read(scan.at(), NodeScan.HOLDS_FOR)
                         : Coverage.missing("Not every card could be read."))
                 .orElse(Coverage.missing("Its cards have not been read since."));
@@ -96,8 +95,8 @@ public final class CardMonitor {
             emptySince.putIfAbsent(node.name(), cluster.readAt());
             Optional<NodeScan> scan =
                     readings.of(node.name()).filter(read -> read.problem().isEmpty());
-            scan.filter(read -> read.slots().stream()
-                            .anyMatch(slot -> !slot.processes().isEmpty()))
+            scan.filter(read -> read.gpus().stream()
+                            .anyMatch(gpu -> !gpu.processes().isEmpty()))
                     .ifPresent(read -> withProcesses.put(node.name(), read));
             // A failed scan does not prove that the process has ended.
             if (scan.isEmpty() && withStrays.contains(node.name())) {

@@ -2,7 +2,6 @@ package gresdeck.app.ui.state;
 
 import gresdeck.app.console.DoctorService;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.tasks.Background;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.doctor.Diagnosis;
@@ -32,7 +31,7 @@ public final class DoctorViewModel {
     public final StringProperty failure = new SimpleStringProperty("");
 
     private final ClusterConnection connection;
-    private final Background background;
+
     private final Clock clock;
     private Map<String, List<Diagnosis>> byNode = Map.of();
     private boolean running;
@@ -42,14 +41,15 @@ public final class DoctorViewModel {
     private Instant filesDue = Instant.MIN;
 
     /** {@code scans} changes whenever a node's cards have been read. */
-    public DoctorViewModel(ClusterConnection connection, Background background, Clock clock, ObservableValue<?> scans) {
+    public DoctorViewModel(ClusterConnection connection, Clock clock, ObservableValue<?> scans) {
         this.connection = connection;
-        this.background = background;
+
         this.clock = clock;
         connection.sessionProperty().subscribe((before, after) -> {
             show(Optional.empty());
             failure.set("");
             compareNodeFiles = false;
+            running = false;
         });
         connection.clusterProperty().subscribe((before, after) -> {
             // The first run waits, so that the map is painted first.
@@ -129,24 +129,24 @@ public final class DoctorViewModel {
         compareNodeFiles &= isSmall(cluster);
         running = true;
         outdated = false;
-        background.run(
-                () -> {
-                    if (readFiles) {
-                        doctor.readConfig(cluster, everyNode);
-                    }
-                    return doctor.examine(cluster);
-                },
-                fresh -> ended(session, Optional.of(fresh), ""),
-                message -> ended(session, report.get(), message));
+        connection
+                .tasks()
+                .run(
+                        () -> {
+                            if (readFiles) {
+                                doctor.readConfig(cluster, everyNode);
+                            }
+                            return doctor.examine(cluster);
+                        },
+                        fresh -> ended(Optional.of(fresh), ""),
+                        message -> ended(report.get(), message));
     }
 
-    private void ended(Session session, Optional<Report> fresh, String problem) {
+    private void ended(Optional<Report> fresh, String problem) {
         running = false;
         nextRun = clock.instant().plus(BETWEEN_RUNS);
-        if (connection.isCurrent(session)) {
-            failure.set(problem);
-            show(fresh);
-        }
+        failure.set(problem);
+        show(fresh);
     }
 
     private void show(Optional<Report> fresh) {

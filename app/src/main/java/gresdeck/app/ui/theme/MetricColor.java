@@ -92,27 +92,27 @@ public record MetricColor(String key, String label, Color color) {
     }
 
     private static Optional<MetricColor> of(Coloring coloring, NodeScan scan, int index) {
-        ResolvedGpu slot = scan.slot(index);
-        if (slot.card() == null) {
+        ResolvedGpu gpu = scan.gpu(index);
+        if (gpu.card() == null) {
             return Optional.of(new MetricColor("cannot be read", "!", RAMP.get(RAMP.size() - 1)));
         }
         return switch (coloring) {
             case COMPUTE_MODE ->
-                slot.mode()
+                gpu.mode()
                         .map(mode ->
                                 at(coloring, MODES.indexOf(mode), mode.label().substring(0, 1)));
             case MPS ->
-                !slot.isNvidia()
+                !gpu.isNvidia()
                         ? Optional.empty()
-                        : Optional.of(scan.daemonOf(slot)
+                        : Optional.of(scan.daemonOf(gpu)
                                 .map(daemon -> at(coloring, daemon.clients() > 0 ? 2 : 1, "M"))
                                 .orElse(at(coloring, 0, "–")));
             case HEALTH -> Optional.of(health(scan, index));
-            case TEMPERATURE -> graded(coloring, slot.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
-            case ECC -> graded(coloring, slot.metric(Metric.ECC_ERRORS), 1, 2);
-            case MEMORY -> graded(coloring, share(slot, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
-            case POWER -> graded(coloring, share(slot, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
-            default -> graded(coloring, slot.metric(Metric.LOAD), 5, 30, 60, 90);
+            case TEMPERATURE -> graded(coloring, gpu.metric(Metric.TEMPERATURE), 45, 60, 75, 85);
+            case ECC -> graded(coloring, gpu.metric(Metric.ECC_ERRORS), 1, 2);
+            case MEMORY -> graded(coloring, share(gpu, Metric.MEMORY_USED, Metric.MEMORY_TOTAL), 5, 30, 60, 90);
+            case POWER -> graded(coloring, share(gpu, Metric.POWER, Metric.POWER_LIMIT), 5, 30, 60, 90);
+            default -> graded(coloring, gpu.metric(Metric.LOAD), 5, 30, 60, 90);
         };
     }
 
@@ -124,9 +124,9 @@ public record MetricColor(String key, String label, Color color) {
                 .orElse(scan.log().gap().isEmpty() ? at(Coloring.HEALTH, 0, "") : at(Coloring.HEALTH, 1, "?"));
     }
 
-    private static OptionalDouble share(ResolvedGpu slot, Metric part, Metric whole) {
-        double total = slot.metric(whole).orElse(0);
-        return slot.metric(part).stream()
+    private static OptionalDouble share(ResolvedGpu gpu, Metric part, Metric whole) {
+        double total = gpu.metric(whole).orElse(0);
+        return gpu.metric(part).stream()
                 .filter(value -> total > 0)
                 .map(value -> 100 * value / total)
                 .findFirst();

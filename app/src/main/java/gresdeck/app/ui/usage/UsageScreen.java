@@ -28,6 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.beans.property.DoubleProperty;
 import javafx.beans.property.ObjectProperty;
+import javafx.beans.property.ReadOnlyObjectWrapper;
 import javafx.beans.property.SimpleDoubleProperty;
 import javafx.beans.property.SimpleObjectProperty;
 import javafx.scene.control.Button;
@@ -65,18 +66,16 @@ public final class UsageScreen extends Screen {
         table.getColumns()
                 .addAll(List.of(
                         Widgets.column("Name", 130, Ledger.Row::key),
-                        hours("Held", row -> Ledger.hours(row.gpuHours())),
-                        hours("Measured", row -> Ledger.hours(row.load().covered() / 3600)),
-                        hours(
-                                "Used",
-                                row -> row.load().usedHours().map(Ledger::hours).orElse("not known")),
-                        hours(
+                        number("Held", row -> Optional.of(row.gpuHours()), Ledger::hours, ""),
+                        number("Measured", row -> Optional.of(row.load().covered() / 3600), Ledger::hours, ""),
+                        number("Used", row -> row.load().usedHours(), Ledger::hours, "not known"),
+                        number(
                                 "Load",
-                                row -> row.load().covered() > 0
-                                        ? Math.round(100
-                                                        * row.load().used()
-                                                        / row.load().covered()) + " %"
-                                        : "")));
+                                row -> Optional.of(row.load())
+                                        .filter(load -> load.covered() > 0)
+                                        .map(load -> load.used() / load.covered()),
+                                share -> Math.round(100 * share) + " %",
+                                "")));
         SegmentedButton ranges = Widgets.segments(RANGES, Times::span, range);
         Button csv = Widgets.small(
                 "CSV…", () -> shown.ifPresent(ledger -> ui.exports().saveAs("gpu-hours.csv", ledger.csv())));
@@ -116,12 +115,24 @@ public final class UsageScreen extends Screen {
                 ui.connection().clusterProperty().map(Optional::isPresent));
     }
 
-    private static TableColumn<Ledger.Row, String> hours(String title, Function<Ledger.Row, String> text) {
-        TableColumn<Ledger.Row, String> column = Widgets.column(title, 85, text);
-        column.setComparator(
-                Comparator.comparingDouble(cell -> Double.parseDouble("0" + cell.replaceAll("[^\\d.]", ""))));
+    private static TableColumn<Ledger.Row, Figure> number(
+            String title, Function<Ledger.Row, Optional<Double>> value, Function<Double, String> text, String unknown) {
+        TableColumn<Ledger.Row, Figure> column = new TableColumn<>(title);
+        column.setCellValueFactory(cell -> new ReadOnlyObjectWrapper<>(value.apply(cell.getValue())
+                .map(known -> new Figure(known, text.apply(known)))
+                .orElse(new Figure(-1, unknown))));
+        column.setComparator(Comparator.comparingDouble(Figure::value));
+        column.setPrefWidth(85);
         column.getStyleClass().add("number");
         return column;
+    }
+
+    /** A cell shows the text, and sorts by the value. */
+    private record Figure(double value, String text) {
+        @Override
+        public String toString() {
+            return text;
+        }
     }
 
     private void load() {

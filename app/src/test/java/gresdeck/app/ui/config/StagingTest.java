@@ -15,7 +15,7 @@ class StagingTest extends WithoutDisplay {
 
     @BeforeEach
     void stageAnEdit() {
-        staging = new Staging(connection, background);
+        staging = new Staging(connection);
         staging.setVisible(true);
         settle();
         stage(NVME);

@@ -20,6 +20,16 @@ public final class MapProbe {
                 box.x() + 4, box.y() + 8 - ((MapCanvas) map).view().y());
     }
 
+    public static Point2D heading(Node map, String group) {
+        MapLayout.Section section = ((MapCanvas) map)
+                .plan().sections.stream()
+                        .filter(one -> one.group().name().equals(group))
+                        .findFirst()
+                        .orElseThrow();
+        return map.localToScreen(
+                200, section.top() + 16 - ((MapCanvas) map).view().y());
+    }
+
     public static void scroll(Node map, double pixels) {
         ((MapCanvas) map).scrollBy(pixels);
     }

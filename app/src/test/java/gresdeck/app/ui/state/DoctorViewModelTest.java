@@ -10,8 +10,7 @@ import org.junit.jupiter.api.Test;
 class DoctorViewModelTest extends WithoutDisplay {
     @Test
     void aMutedFindingLeavesTheListAndItsNode() {
-        DoctorViewModel model =
-                new DoctorViewModel(connection, background, services.clock(), new SimpleObjectProperty<>(0));
+        DoctorViewModel model = new DoctorViewModel(connection, services.clock(), new SimpleObjectProperty<>(0));
         model.examineNow(false);
         settle();
         Diagnosis forgottenDrain = model.about("a05").get(0);

@@ -89,7 +89,6 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
                             + (campaign.isOver() && !campaign.leftOut().isEmpty()
                                     ? ". " + String.join(" ", campaign.leftOutSentences())
                                     : ""),
-                    List.of(),
                     !acts && campaign.isPaused() ? causes() : ""));
         }
         List<String> work = Words.nonEmpty(
@@ -103,6 +102,7 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
         return List.of(new Outlook(
                 "Go on with at most " + Words.count(campaign.atMost(), "node") + " at a time: "
                         + String.join(", ", work),
+                "The script",
                 campaign.script().lines().map(" "::concat).toList(),
                 ""));
     }

@@ -1,17 +1,23 @@
 package gresdeck.model.change.config;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.config.edit.AddNodes;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.EditPartition;
+import gresdeck.model.config.edit.MoveNodes;
+import gresdeck.model.config.edit.RemoveNodes;
+import gresdeck.model.config.edit.ReplaceText;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Rollback;
+import gresdeck.model.plan.Step;
 import java.util.Map;
 import java.util.Optional;
 
-/** Edits of features, GPU types and other settings. */
+/** Any edit of Slurm's config files. */
 public record ConfigChange() implements ChangeKind {
     @Override
     public String id() {
@@ -35,6 +41,20 @@ public record ConfigChange() implements ChangeKind {
                 Map.entry("rank-types", ConfigEdit.Rank.class),
                 Map.entry("mix-vendors", ConfigEdit.MixVendors.class),
                 Map.entry("apply-files", ConfigEdit.Adopt.class),
+                Map.entry("apply-all-files", ConfigEdit.AdoptAll.class),
+                Map.entry("replace-text", ReplaceText.class),
+                Map.entry("add-nodes", AddNodes.class),
+                Map.entry("remove-nodes", RemoveNodes.class),
+                Map.entry("move-nodes", MoveNodes.class),
+                Map.entry("edit-partition", EditPartition.class),
+                Map.entry("require-nodes-idle", RequireNodesIdle.class),
+                Map.entry("require-running", RequireRunning.class),
+                Map.entry("require-programs", ConfigChecks.RequirePrograms.class),
+                Map.entry("delete-partition", DeletePartition.class),
+                Map.entry("delete-nodes", DeleteNodes.class),
+                Map.entry("start-slurmd", SlurmdControl.Start.class),
+                Map.entry("stop-slurmd", SlurmdControl.Stop.class),
+                Map.entry("await-files", AwaitFiles.class),
                 Map.entry("set-features", SetFeatures.class),
                 Map.entry("require-gpus-idle", RequireGpusIdle.class),
                 Map.entry("validate-config", ConfigChecks.TrySlurmd.class),
@@ -51,25 +71,38 @@ public record ConfigChange() implements ChangeKind {
 
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
-        facts.stoppedController(RolloutEntry.gpuNodes(replay.entry()))
+        facts.stoppedController(RolloutEntry.drainedNodes(replay.entry()))
                 .ifPresentOrElse(
                         stopped -> ControllerRecovery.plan(plan, replay, stopped),
-                        () -> new ConfigReplay(replay, plan, facts.cluster()).plan(facts::files));
+                        () -> new ConfigReplay(replay, plan, facts).plan());
     }
 
-    /** There is none if nothing was changed, or if the daemons have taken the change up. */
+    /** There is none if nothing was changed, if the daemons have taken the change up, or if they have read files that it did not write. */
     @Override
     public Optional<Rollback> rollback(JournalEntry failed, Cluster earlier) {
         return failed.changesConfig()
                         && !RolloutEntry.isConfirmed(failed)
                         && !failed.attempted().isEmpty()
+                        && !hasActivatedOthersFiles(failed)
                 ? Optional.of(new RolloutRollback(failed, earlier))
                 : Optional.empty();
     }
 
+    private static boolean hasActivatedOthersFiles(JournalEntry entry) {
+        return entry.steps(WriteFile.class).isEmpty()
+                && !entry.steps(RequireRunning.class).isEmpty()
+                && !Step.only(Activation.class, entry.attempted()).isEmpty();
+    }
+
     @Override
     public Optional<String> explainFailure(JournalEntry failed) {
-        return Optional.of("The change is live, but not every node was returned to service.")
-                .filter(text -> RolloutEntry.isConfirmed(failed));
+        if (RolloutEntry.isConfirmed(failed)) {
+            return Optional.of(
+                    "The change is live, but not every node was returned to service. Mend the cause, and finish it.");
+        }
+        return hasActivatedOthersFiles(failed)
+                ? Optional.of(
+                        "Gresdeck did not write these files, so it cannot roll them back, and its nodes stay drained. Mend the cause or deploy the old files, and finish it.")
+                : Optional.empty();
     }
 }

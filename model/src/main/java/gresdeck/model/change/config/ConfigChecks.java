@@ -72,6 +72,19 @@ public interface ConfigChecks extends Step.Check {
         }
     }
 
+    /** A Prolog that is missing drains its node, and fails or requeues the job. */
+    record RequirePrograms(List<String> hosts, List<String> programs) implements ConfigChecks {
+        @Override
+        public String summary() {
+            return "Make sure that " + String.join(", ", programs) + " can be run on " + Hostlist.fold(hosts);
+        }
+
+        @Override
+        public Operation operation(Operations.Config config) {
+            return config.testPrograms(hosts, programs);
+        }
+    }
+
     /** A reconfigure applies every edit, so the files must still be those that were reviewed. */
     record RequireUnchanged(List<String> hosts, String folder, Map<String, String> fingerprints)
             implements ConfigChecks {

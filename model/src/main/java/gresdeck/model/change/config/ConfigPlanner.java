@@ -3,23 +3,33 @@ package gresdeck.model.change.config;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.edit.AddNodes;
 import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.ConfigEditor;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.RemoveNodes;
 import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.policy.WeakestFirst;
+import gresdeck.model.queue.Topology;
+import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Hostlist;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Plans staged edits: to the files, to the running cluster, or both. */
 final class ConfigPlanner {
     private ConfigPlanner() {}
 
     /** The files are read only if an edit goes there. */
-    static Plan plan(Cluster cluster, Supplier<Deployment> files, ConfigRequest request) {
+    static Plan plan(Facts facts, Supplier<Deployment> files, ConfigRequest request) {
+        Cluster cluster = facts.cluster();
         PlanBuilder plan = new PlanBuilder(request.title());
         boolean gpuEdits = !request.edits().stream().allMatch(ConfigEdit.Features.class::isInstance);
         if (request.features() == ConfigRequest.FeatureTarget.RUNNING) {
@@ -38,6 +48,19 @@ final class ConfigPlanner {
         Deployment now = files.get();
         Draft draft =
                 Draft.of(now, request.fileEdits(), cluster.config().version().orElse(SlurmVersion.NEWEST));
+        requireNodes(cluster, draft);
+        if (facts.deployer() != Facts.Deployer.GRESDECK
+                && now.isLive()
+                && !draft.changes().isEmpty()) {
+            if (!draft.adoptsAll()) {
+                plan.block(
+                        ConcernKind.NOT_ALLOWED,
+                        "The profile is export-only, so it writes no config file. Export the edit, and roll the edited files out with 'gresdeck apply'. Or give the profile a local checkout.");
+            } else if (AwaitFiles.of(now, draft.after()).lagging(now).isEmpty()) {
+                // The site's tool has deployed them, with comments of its own.
+                draft = new Draft(now, List.copyOf(draft.edits(ConfigEdit.AdoptAll.class)), now, draft.version());
+            }
+        }
         if (now.isLive()
                 && !gpuEdits
                 && request.features() == ConfigRequest.FeatureTarget.BOTH
@@ -64,8 +87,50 @@ final class ConfigPlanner {
                 .flatMap(edit -> edit.nodes().stream())
                 .distinct()
                 .toList();
-        new RolloutPlanner(plan, cluster, draft)
-                .plan(new RolloutPlanner.Options(activate, request.whenIdle(), nodes, Map.of()));
+        if (!draft.edits(ConfigEdit.InstallScripts.class).isEmpty()
+                && draft.edits(ConfigEdit.Share.class).stream()
+                        .anyMatch(share -> share.kind() == ConfigEdit.Sharing.MPS)) {
+            plan.effect(
+                    "Jobs then ask for a share with --gres=mps:50. The Prolog starts an MPS daemon on the job's GPU, and the Epilog stops it.");
+        }
+        draft.edits(AddNodes.class).stream()
+                .filter(edit -> !edit.like().isEmpty()
+                        && edit.leaf().isEmpty()
+                        && Topology.isConfigured(cluster.config())
+                        && (now.main().has(ConfigSet.TOPOLOGY) || now.main().has(ConfigSet.TOPOLOGY_YAML)))
+                .forEach(edit -> plan.warn(
+                        ConcernKind.CONFIG,
+                        Hostlist.fold(edit.names()) + " gets the switch or block of " + edit.like()
+                                + ". Name its own if that is another one (--switch)."));
+        new RolloutPlanner(
+                        plan,
+                        facts,
+                        draft,
+                        new RolloutPlanner.Options(
+                                activate,
+                                request.whenIdle(),
+                                request.overrides(),
+                                nodes,
+                                RolloutPlanner.Earlier.NOTHING))
+                .plan();
         return plan.build();
+    }
+
+    /** These edits also take a node that only the running cluster has. */
+    private static void requireNodes(Cluster cluster, Draft draft) {
+        Stream<String> named = Stream.concat(
+                        draft.edits(ConfigEdit.Adopt.class).stream().map(ConfigEdit::nodes),
+                        draft.edits(RemoveNodes.class).stream().map(RemoveNodes::names))
+                .flatMap(List::stream);
+        ConfigEditor.requireNodes(
+                draft.before().main(),
+                named.filter(name -> cluster.node(name).isEmpty()).toList());
+        draft.edits(AddNodes.class).stream()
+                .flatMap(edit -> edit.names().stream())
+                .filter(name -> cluster.node(name).filter(Node::isDynamic).isPresent())
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new BadInputException(name + " is in the cluster already, as a dynamic node.");
+                });
     }
 }

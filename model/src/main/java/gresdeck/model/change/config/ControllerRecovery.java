@@ -1,6 +1,7 @@
 package gresdeck.model.change.config;
 
 import gresdeck.model.change.nodestate.RolloutDrain;
+import gresdeck.model.config.check.Difference;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JournalEntry;
@@ -9,7 +10,9 @@ import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.StoppedController;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.Words;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Plans the undo or the completion of a rollout while slurmctld is not running. */
 final class ControllerRecovery {
@@ -39,6 +42,21 @@ final class ControllerRecovery {
             plan.effect("No job step runs on " + Hostlist.fold(RolloutEntry.gpuNodes(entry))
                     + ". An allocation without a step cannot be seen.");
         }
+        List<String> removed = Stream.of(Difference.Subject.PARTITION, Difference.Subject.NODE)
+                .flatMap(subject -> steps.differences().removed(subject).stream())
+                .toList();
+        if (!steps.writes().isEmpty() && !removed.isEmpty()) {
+            String risk = "slurmctld ends the jobs that need " + Words.printable(Words.some(removed, 8))
+                    + ", and cannot be asked whether there are any. ";
+            if (replay.busy() == BusyGpus.OVERRIDE) {
+                plan.warn(ConcernKind.JOBS, risk + "Overridden.");
+            } else {
+                plan.block(
+                        ConcernKind.JOBS,
+                        risk + "Start slurmctld yourself and try again, or override.",
+                        Remedy.OVERRIDE);
+            }
+        }
         plan.stage(
                 "Validate",
                 entry.lines().stream()
@@ -54,6 +72,6 @@ final class ControllerRecovery {
         if (!undo || !steps.writes().isEmpty()) {
             steps.activate(plan);
         }
-        plan.stage("Return to service", RolloutEntry.returning(RolloutDrain.leftBy(entry)));
+        plan.stage("Return to service", steps.returning(RolloutDrain.leftBy(entry)));
     }
 }

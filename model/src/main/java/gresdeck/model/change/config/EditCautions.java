@@ -15,6 +15,7 @@ import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.LineEdit;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
@@ -30,22 +31,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** What an admin should know of staged edits, whether Gresdeck rolls them out or the site's own tools do. */
-public final class EditCautions {
+final class EditCautions {
     private EditCautions() {}
 
-    /** The rollout steps of an export, then a note for each caution. */
-    public static List<String> withExportSteps(Cluster cluster, Draft draft, List<String> exported) {
+    static List<String> ofExport(Cluster cluster, Draft draft) {
         List<String> gpuNodes = draft.gpuNodes();
         Occupancy holders = Occupancy.ofGpus(cluster, gpuNodes);
-        Stream<String> cautions = Stream.of(
+        return Stream.of(
                         holders.isEmpty()
                                 ? List.<String>of()
                                 : List.of("Just now, GPUs that change are held by " + holders.names() + "."),
                         ofTheFiles(draft, gpuNodes),
                         awaitedTypes(cluster, draft),
                         draft.edits().isEmpty() ? List.<String>of() : awaitedFeatures(cluster, draft.after()))
-                .flatMap(List::stream);
-        return Stream.concat(draft.rolloutSteps(exported).stream(), cautions.map(sentence -> "Note: " + sentence))
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -214,6 +213,9 @@ public final class EditCautions {
         Map<String, List<String>> before = Partitions.byNode(draft.before().main());
         Map<String, List<String>> after = Partitions.byNode(draft.after().main());
         NodesByText moves = new NodesByText();
+        if (!draft.edits(LineEdit.class).isEmpty() || draft.adoptsAll()) {
+            return List.of();
+        }
         onlyIn(before, after, (node, name) -> moves.add(node, "leaves the partition " + name + ", through a NodeSet."));
         onlyIn(after, before, (node, name) -> moves.add(node, "joins the partition " + name + ", through a NodeSet."));
         return moves.sentences();

@@ -21,9 +21,13 @@ final class ReconfigureLosses {
     private ReconfigureLosses() {}
 
     /** With ReturnToService=2, a down node returns when its slurmd registers, which every reconfigure makes it do. */
-    static List<String> downNodes(Cluster cluster) {
+    private static List<String> downNodes(Cluster cluster) {
+        return downNodes(cluster, cluster.config().get("ReturnToService").equals("2"));
+    }
+
+    static List<String> downNodes(Cluster cluster, boolean returnsAll) {
         return cluster.nodes().stream()
-                .filter(node -> cluster.config().get("ReturnToService").equals("2")
+                .filter(node -> returnsAll
                         && node.state().isDown()
                         && !node.state().isDrained()
                         && !node.state().has(NodeFlag.NOT_RESPONDING)

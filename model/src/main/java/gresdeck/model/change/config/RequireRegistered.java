@@ -76,8 +76,7 @@ public record RequireRegistered(
                 problems.add(
                         node.name(),
                         "registered invalid"
-                                + (node.reason() == null
-                                                || ServiceState.of(node).equals(RolloutDrain.STATE)
+                                + (node.reason() == null || RolloutDrain.is(ServiceState.of(node))
                                         ? "; slurmctld's log has the cause."
                                         : " (" + Words.printable(node.reason().text()) + ")."));
                 mayYetPass &= !anew;

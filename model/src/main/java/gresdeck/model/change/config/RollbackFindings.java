@@ -11,6 +11,7 @@ import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.RunningDifferences;
 import gresdeck.model.plan.FileEdit;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Rollback;
@@ -70,8 +71,14 @@ final class RollbackFindings {
         Function<Cluster, Function<String, Optional<Values>>> running = cluster ->
                 name -> cluster.node(name).map(node -> new Values(node.gres().configured(), node.features()));
         List<String> before = traces(entry, running.apply(earlier), "is live");
-        return traces(entry, running.apply(now), "is live").stream()
-                .filter(trace -> !before.contains(trace))
+        Stream<String> others = new RolloutEntry(entry, true)
+                .differences().differences().stream()
+                        .filter(back ->
+                                RunningDifferences.isMissing(back, now) && !RunningDifferences.isMissing(back, earlier))
+                        .map(back -> "This is live: " + back.reversed().sentence() + ".");
+        return Stream.concat(
+                        traces(entry, running.apply(now), "is live").stream().filter(trace -> !before.contains(trace)),
+                        others)
                 .toList();
     }
 

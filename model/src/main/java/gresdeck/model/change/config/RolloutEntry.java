@@ -1,15 +1,23 @@
 package gresdeck.model.change.config;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.check.Difference;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A rollout's steps from its journal entry alone, forwards or backwards. Planning from these needs no slurmctld. */
@@ -27,6 +35,23 @@ final class RolloutEntry {
         return entry.steps(RequireGpusIdle.class).stream()
                 .flatMap(step -> step.nodes().stream())
                 .toList();
+    }
+
+    /** All nodes that it needs free of some or all jobs. */
+    static List<String> drainedNodes(JournalEntry entry) {
+        return entry.steps(DrainedCheck.class).stream()
+                .flatMap(step -> step.nodes().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** All that it changes beyond GPUs and features. */
+    RequireRunning differences() {
+        RequireRunning all = new RequireRunning(entry.steps(RequireRunning.class).stream()
+                .flatMap(step -> step.differences().stream())
+                .distinct()
+                .toList());
+        return backwards ? all.reversed() : all;
     }
 
     /** Whether the daemons were seen to have taken up its files. */
@@ -85,10 +110,14 @@ final class RolloutEntry {
         plan.stage(
                 "Reconfigure",
                 entry.steps(Activation.Reconfigure.class).stream().distinct().toList());
+        plan.stage("Read back", differences().differences().isEmpty() ? List.of() : List.of(differences()));
+        // New nodes are started and verified by a finish, once slurmctld answers.
+        Set<String> fresh = Set.copyOf(NewNodes.leftBy(entry));
         plan.stage(
                 "Confirm",
                 entry.steps(RequireRegistered.class).stream()
                         .limit(1)
+                        .filter(check -> backwards || fresh.isEmpty())
                         .map(check -> !backwards
                                 ? check
                                 : new RequireRegistered(
@@ -102,9 +131,21 @@ final class RolloutEntry {
                         .toList());
     }
 
-    static List<SetServiceState> returning(Collection<String> nodes) {
-        return nodes.isEmpty()
-                ? List.of()
-                : List.of(new SetServiceState(List.copyOf(nodes), RolloutDrain.STATE, ServiceState.IN_SERVICE));
+    /** For those of the nodes that stay in the cluster. */
+    List<SetServiceState> returning(Collection<String> nodes) {
+        Set<String> gone = Set.copyOf(differences().removed(Difference.Subject.NODE));
+        Set<String> whole = entry.steps(RequireNodesIdle.class).stream()
+                .flatMap(step -> step.nodes().stream())
+                .collect(toSet());
+        return nodes.stream()
+                .filter(name -> !gone.contains(name))
+                .collect(groupingBy(
+                        name -> whole.contains(name) ? RolloutDrain.WHOLE_NODE : RolloutDrain.STATE,
+                        LinkedHashMap::new,
+                        toList()))
+                .entrySet()
+                .stream()
+                .map(group -> new SetServiceState(group.getValue(), group.getKey(), ServiceState.IN_SERVICE))
+                .toList();
     }
 }

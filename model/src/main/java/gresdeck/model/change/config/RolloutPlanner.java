@@ -3,8 +3,8 @@ package gresdeck.model.change.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
-import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
@@ -13,111 +13,299 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeFlag;
-import gresdeck.model.config.ConfigFile;
-import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.Survey;
+import gresdeck.model.config.check.Difference;
+import gresdeck.model.config.check.Drift;
+import gresdeck.model.config.check.Finding;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.config.edit.FileChange;
 import gresdeck.model.place.Impact;
 import gresdeck.model.place.Scenario;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Hostlist;
+import gresdeck.model.text.NodesByText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Plans the way from the files as they are to the files as they should be, live on every daemon. */
 final class RolloutPlanner {
-
     /**
      * How to roll out.
      *
      * @param activate whether the daemons are to take the files up
+     * @param overrides whether limits may be escaped
      * @param nodes the nodes that the change is about
-     * @param returns where nodes that an earlier attempt drained should end up
      */
-    record Options(boolean activate, boolean whenIdle, List<String> nodes, Map<Node, ServiceState> returns) {}
+    record Options(boolean activate, boolean whenIdle, boolean overrides, List<String> nodes, Earlier earlier) {}
 
-    private record Target(String path, FileChange change) {}
+    /**
+     * What an earlier attempt has left.
+     *
+     * @param returns where the nodes that it drained should end up
+     * @param unverified the new nodes that it has not returned to service
+     */
+    record Earlier(Map<Node, ServiceState> returns, List<Difference> differences, List<String> unverified) {
+        static final Earlier NOTHING = new Earlier(Map.of(), List.of(), List.of());
+    }
 
     private final PlanBuilder plan;
+    private final Facts facts;
     private final Cluster cluster;
     private final Draft draft;
     private final Deployment now;
-    private final List<String> gpuNodes;
-    private final Map<List<FileChange>, List<Deployment.Host>> changes;
+    private final Options options;
+    private final RolloutScope scope;
+    private final RolloutRisks risks;
 
-    RolloutPlanner(PlanBuilder plan, Cluster cluster, Draft draft) {
+    RolloutPlanner(PlanBuilder plan, Facts facts, Draft draft, Options options) {
         this.plan = plan;
-        this.cluster = cluster;
+        this.facts = facts;
         this.draft = draft;
+        this.options = options;
+        cluster = facts.cluster();
         now = draft.before();
-        gpuNodes = draft.gpuNodes();
-        changes = draft.changes();
+        scope = new RolloutScope(
+                cluster,
+                draft,
+                options.earlier().differences(),
+                options.earlier().unverified());
+        risks = new RolloutRisks(plan, cluster, draft, scope);
     }
 
-    void plan(Options options) {
-        RolloutRisks risks = new RolloutRisks(plan, cluster, draft, gpuNodes);
-        if (changes.isEmpty()
-                && gpuNodes.isEmpty()
-                && options.returns().isEmpty()
-                && (!draft.edits().stream().allMatch(ConfigEdit.Adopt.class::isInstance) || !options.activate())) {
-            return;
-        }
+    void plan() {
+        RolloutFiles files = new RolloutFiles(draft);
         if (!now.isLive() || !options.activate()) {
+            onlyWrite(files);
+        } else if (!files.isEmpty()
+                || !scope.differences.isEmpty()
+                || !scope.gpuNodes.isEmpty()
+                || !scope.joining.isEmpty()
+                || reactivates()) {
+            goLive(draft.withNewHosts(newHosts()));
+        } else {
+            drainAndCheck();
+            deleteDynamicNodes();
+            ServiceStatePlanner.move(plan, cluster, options.earlier().returns());
+        }
+    }
+
+    /** Whether the daemons must read files that no step changes. */
+    private boolean reactivates() {
+        return !draft.edits(ConfigEdit.Adopt.class).isEmpty()
+                || (draft.adoptsAll()
+                        && Drift.find(cluster, now).stream()
+                                .anyMatch(drift -> drift.severity() != Finding.Severity.NOTE));
+    }
+
+    private void onlyWrite(RolloutFiles files) {
+        if (!files.isEmpty()) {
             risks.ofTheFiles(false);
-            write();
+            plan.blockAll(ConcernKind.JOBS, JobRisks.endedJobs(cluster, draft, scope));
+            EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
+            files.write(plan);
+            scope.differences.forEach(one ->
+                    plan.row(new Plan.Row(one.sentence(), scope.need(one).describe(), "none, until it goes live")));
             plan.effect(
                     now.isLive()
                             ? "Nothing is reconfigured: Slurm takes this up at the next reconfigure or restart."
-                            : "Only the files change. No cluster is touched.");
-            ServiceStatePlanner.move(plan, cluster, options.returns());
-            return;
+                            : facts.deployer() == Facts.Deployer.GRESDECK
+                                    ? "Only the files change. No cluster is touched."
+                                    : "Only the checkout changes. Gresdeck neither commits nor pushes. Roll it out with Deploy, or 'gresdeck apply', which says when your tool may deploy.");
+            if (!now.isLive()
+                    && facts.deployer() != Facts.Deployer.GRESDECK
+                    && !scope.drained().isEmpty()) {
+                plan.warn(
+                        ConcernKind.JOBS,
+                        "Deployed before " + Hostlist.fold(scope.drained())
+                                + " is drained, this can end the jobs there.");
+            }
         }
-        risks.ofGoingLive(options.whenIdle(), options.nodes());
-        risks.ofOtherRollouts(options.returns().keySet());
-        List<Node> affected =
-                gpuNodes.stream().flatMap(name -> cluster.node(name).stream()).toList();
-        List<String> reachable = names(affected.stream()
-                .filter(node -> node.isAwake() && !now.unreached().containsKey(node.name())));
-        boolean restart = !draft.version().atLeast(23, 11) && !gpuNodes.isEmpty();
-        List<String> restarted = !restart
-                ? List.of()
-                : draft.changesGresTypes()
-                        ? names(cluster.nodes().stream()
-                                .filter(node ->
-                                        node.isAwake() && !now.unreached().containsKey(node.name())))
-                        : reachable;
-        Function<Node, ServiceState> drained =
-                node -> node.isOutOfService() ? ServiceState.of(node) : RolloutDrain.STATE;
+        ServiceStatePlanner.move(plan, cluster, options.earlier().returns());
+    }
 
-        validate(reachable, restart, restarted, !affected.isEmpty());
-        plan.stage("Keep new jobs off", ServiceStatePlanner.steps(affected, ServiceState::of, drained));
+    /** The hosts that the survey of the running cluster has left out. */
+    private List<Deployment.Host> newHosts() {
+        Set<String> names = scope.joining.stream()
+                .filter(name -> cluster.node(name).filter(Node::isAwake).isEmpty())
+                .collect(toCollection(LinkedHashSet::new));
+        now.hosts().forEach(host -> names.remove(host.name()));
+        if (names.isEmpty()) {
+            return List.of();
+        }
+        Deployment seen = facts.deployed(new Survey(draft.after().main().requestedNames(), List.copyOf(names)));
+        NodesByText unreached = new NodesByText();
+        names.stream()
+                .filter(seen.unreached()::containsKey)
+                .forEach(name ->
+                        unreached.add(name, requireNonNull(seen.unreached().get(name))));
+        unreached
+                .sentences()
+                .forEach(sentence ->
+                        plan.block(ConcernKind.UNREACHABLE, "A new node must be checked and started. " + sentence));
+        return seen.hosts().stream()
+                .filter(host -> names.contains(host.name()))
+                .map(host -> host.files() == seen.main() ? host.with(now.main()) : host)
+                .toList();
+    }
+
+    private void goLive(Draft withNewHosts) {
+        risks.ofGoingLive(options.nodes());
+        risks.ofOtherRollouts(options.earlier().returns().keySet());
+        new JobRisks(cluster, draft, scope).addTo(plan);
+        EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
+        RolloutFiles files = new RolloutFiles(withNewHosts);
+        boolean awaitsFiles = facts.deployer() != Facts.Deployer.GRESDECK && !files.isEmpty();
+        Set<String> leaving = Set.copyOf(scope.leaving);
+        List<String> changed = reachable(
+                scope.drained().stream().filter(name -> !leaving.contains(name)).toList());
+        List<String> restarted = reachable(scope.restarted());
+        NewNodes newNodes = new NewNodes(cluster, scope.joining);
+
+        validate(files, changed, restarted, awaitsFiles);
+        drainAndCheck();
+        stage(
+                "Stop the new nodes' slurmd",
+                scope.joining.stream()
+                        .filter(name -> cluster.node(name).isEmpty())
+                        .toList(),
+                nodes -> new SlurmdControl.Stop(nodes, true));
         plan.stage(
-                "Check for jobs",
-                affected.isEmpty()
-                        ? List.of()
-                        : List.of(new RequireGpusIdle(names(affected.stream()), options.whenIdle())));
-        write();
-        plan.stage("Check for other edits", unchanged());
-        plan.stage(
+                "Delete partitions",
+                scope.deletedPartitions().stream().map(DeletePartition::new).toList());
+        if (awaitsFiles) {
+            plan.stage("Wait for the files", List.of(AwaitFiles.of(now, withNewHosts.after())));
+            plan.effect(
+                    "Gresdeck writes no file here. It says when to deploy, and activates the files once they have arrived. Your tool need not reconfigure or restart Slurm."
+                            + (scope.joining.isEmpty()
+                                    ? ""
+                                    : " If it does, a new node takes jobs before it is verified."));
+        } else {
+            files.write(plan);
+            plan.stage("Check for other edits", files.unchanged());
+        }
+        stage(
                 "Restart the controller",
-                restart ? List.of(new Activation.Restart(now.controllers(), "slurmctld")) : List.of());
-        plan.stage(
-                "Restart the nodes",
-                restarted.isEmpty() ? List.of() : List.of(new Activation.Restart(restarted, "slurmd")));
+                scope.restartsController() ? now.controllers() : List.of(),
+                hosts -> new Activation.Restart(hosts, "slurmctld"));
+        stage("Restart the nodes", restarted, hosts -> new Activation.Restart(hosts, "slurmd"));
         plan.stage("Reconfigure", List.of(new Activation.Reconfigure()));
-        List<String> concerned = Stream.concat(options.nodes().stream(), gpuNodes.stream())
+        stage("Read back", scope.beyondGpusAndFeatures(), RequireRunning::new);
+        newNodes.start(plan);
+        confirm(Stream.of(restarted.isEmpty() ? changed : restarted, scope.joining)
+                .flatMap(List::stream)
+                .toList());
+        deleteDynamicNodes();
+        stage(
+                "Stop the retired nodes' slurmd",
+                reachable(scope.leaving).stream()
+                        .filter(name -> !scope.deletedDynamicNodes().contains(name))
+                        .toList(),
+                nodes -> new SlurmdControl.Stop(nodes, false));
+        List<Node> returning = Stream.concat(drainedNodes().stream(), options.earlier().returns().keySet().stream())
+                .distinct()
+                .filter(node -> !leaving.contains(node.name()))
+                .toList();
+        plan.stage(
+                "Return to service",
+                ServiceStatePlanner.steps(
+                        returning,
+                        drainedState(),
+                        node -> options.earlier().returns().getOrDefault(node, ServiceState.of(node))));
+        newNodes.verifyAndReturn(plan);
+        describe(awaitsFiles || files.isEmpty());
+    }
+
+    /** A stage with one step for all of the items, and none without any. */
+    private <T> void stage(String name, List<T> items, Function<List<T>, Step> step) {
+        plan.stage(name, items.isEmpty() ? List.of() : List.of(step.apply(items)));
+    }
+
+    private List<String> reachable(List<String> names) {
+        return names.stream()
+                .filter(name -> cluster.node(name).filter(Node::isAwake).isPresent()
+                        && !now.unreached().containsKey(name))
+                .toList();
+    }
+
+    private List<Node> drainedNodes() {
+        return scope.drained().stream()
+                .flatMap(name -> cluster.node(name).stream())
+                .toList();
+    }
+
+    private Function<Node, ServiceState> drainedState() {
+        Set<String> whole = Set.copyOf(scope.emptied);
+        return node -> node.isOutOfService()
+                ? ServiceState.of(node)
+                : whole.contains(node.name()) ? RolloutDrain.WHOLE_NODE : RolloutDrain.STATE;
+    }
+
+    private void validate(RolloutFiles files, List<String> changed, List<String> restarted, boolean awaitsFiles) {
+        List<Step> checks = new ArrayList<>(files.trials(
+                Stream.concat(changed.stream(), scope.joining.stream()).toList()));
+        checks.addAll(awaitsFiles ? List.of() : files.programChecks(scope, reachable(Node.names(cluster.nodes()))));
+        if (!awaitsFiles
+                && (!scope.drained().isEmpty() || !scope.deletedPartitions().isEmpty())) {
+            checks.addAll(files.writeTests());
+        }
+        if (scope.restartsController()) {
+            checks.add(new ConfigChecks.RequireRestartable(now.controllers(), "slurmctld"));
+        }
+        List<String> started =
+                Stream.concat(restarted.stream(), scope.joining.stream()).toList();
+        if (!started.isEmpty()) {
+            checks.add(new ConfigChecks.RequireRestartable(started, "slurmd"));
+        }
+        plan.stage("Validate", checks);
+    }
+
+    private void drainAndCheck() {
+        risks.ofJobsOnTheNodes(options.whenIdle());
+        plan.stage("Keep new jobs off", ServiceStatePlanner.steps(drainedNodes(), ServiceState::of, drainedState()));
+        List<String> gpuNodes = scope.gpuNodes.stream()
+                .filter(name -> cluster.node(name).isPresent())
+                .toList();
+        List<Step> checks = new ArrayList<>();
+        if (!gpuNodes.isEmpty()) {
+            checks.add(new RequireGpusIdle(gpuNodes, options.whenIdle()));
+        }
+        if (!scope.emptied.isEmpty()) {
+            checks.add(new RequireNodesIdle(scope.emptied, scope.leaving, options.whenIdle()));
+        }
+        plan.stage("Check for jobs", checks);
+    }
+
+    /** Its slurmd would register the node again. */
+    private void deleteDynamicNodes() {
+        List<String> nodes = scope.deletedDynamicNodes();
+        if (!nodes.isEmpty()) {
+            plan.blockAll(ConcernKind.JOBS, JobRisks.endedJobs(cluster, draft, scope));
+        }
+        stage("Stop the dynamic nodes' slurmd", reachable(nodes), hosts -> new SlurmdControl.Stop(hosts, false));
+        stage("Delete the dynamic nodes", nodes, DeleteNodes::new);
+    }
+
+    private void confirm(List<String> registering) {
+        List<String> concerned = Stream.of(
+                        options.nodes(),
+                        scope.changedGpus(),
+                        scope.joining,
+                        scope.nodes(one -> one.is(Difference.Subject.NODE, "Features")))
+                .flatMap(List::stream)
                 .distinct()
                 .toList();
         plan.stage(
@@ -125,146 +313,53 @@ final class RolloutPlanner {
                 List.of(new RequireRegistered(
                         expected(now, concerned),
                         expected(draft.after(), concerned),
-                        gpuNodes,
-                        restart ? restarted : reachable,
-                        names(cluster.nodes().stream()
-                                .filter(node -> node.state().has(NodeFlag.INVALID_REG))))));
-        List<Node> returning = Stream.concat(affected.stream(), options.returns().keySet().stream())
-                .distinct()
-                .toList();
-        plan.stage(
-                "Return to service",
-                ServiceStatePlanner.steps(
-                        returning, drained, node -> options.returns().getOrDefault(node, ServiceState.of(node))));
+                        scope.changedGpus(),
+                        registering,
+                        Node.names(cluster.nodes().stream()
+                                .filter(node -> node.state().has(NodeFlag.INVALID_REG))
+                                .toList()))));
+    }
 
-        plan.effect("How the nodes get the files: " + now.distribution()
-                + ". The ten newest backups of each file are kept.");
+    private void describe(boolean writesNothing) {
+        if (!writesNothing) {
+            plan.effect("How the nodes get the files: " + now.distribution()
+                    + ". The ten newest backups of each file are kept.");
+        }
+        boolean onlyRetypes =
+                scope.beyondGpusAndFeatures().stream().allMatch(one -> one.subject() == Difference.Subject.SETTING);
         Impact.describe(
                         Scenario.AS_IT_IS.pool(cluster, now.nodes()),
                         new Scenario(Set.of(), Set.of(), Optional.of(draft)).pool(cluster, now.nodes()),
-                        "will no longer match requests for that type")
+                        onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered")
                 .forEach(plan::effect);
-        if (!affected.isEmpty()) {
-            plan.effect(Hostlist.fold(gpuNodes)
-                    + " will take no new jobs for the length of the change. If it fails, it is rolled back.");
+        Set<String> leaving = Set.copyOf(scope.leaving);
+        List<String> paused =
+                scope.drained().stream().filter(name -> !leaving.contains(name)).toList();
+        if (!paused.isEmpty()) {
+            plan.effect(Hostlist.fold(paused) + " will take no new jobs for the length of the change."
+                    + (writesNothing && draft.adoptsAll() ? "" : " If it fails, it is rolled back."));
         }
-    }
-
-    private void validate(List<String> nodes, boolean restart, List<String> restarted, boolean drains) {
-        Function<String, ConfigSet> before = now.filesByNode();
-        Function<String, ConfigSet> after = draft.after().filesByNode();
-        List<Step> checks = new ArrayList<>();
-        nodes.stream()
-                .collect(groupingBy(
-                        node -> List.of(before.apply(node), after.apply(node)), LinkedHashMap::new, toList()))
-                .forEach((pair, alike) -> checks.add(new ConfigChecks.TrySlurmd(
-                        alike,
-                        pair.get(0) == now.main() ? now.hosts().get(0).name() : alike.get(0),
-                        FileChange.between(pair.get(0), pair.get(1)))));
-        checks.add(new ConfigChecks.TrySlurmctld(
-                now.hosts().get(0).name(),
-                FileChange.between(now.main(), draft.after().main())));
-        if (drains) {
-            targets(true)
-                    .forEach((target, hosts) -> checks.add(new ConfigChecks.RequireWritable(hosts, target.path())));
+        if (!scope.leaving.isEmpty()) {
+            plan.effect("slurmd stays installed and enabled on " + Hostlist.fold(scope.leaving) + ".");
         }
-        if (restart) {
-            checks.add(new ConfigChecks.RequireRestartable(now.controllers(), "slurmctld"));
-        }
-        if (!restarted.isEmpty()) {
-            checks.add(new ConfigChecks.RequireRestartable(restarted, "slurmd"));
-        }
-        plan.stage("Validate", checks);
-    }
-
-    /** Each changed file with the hosts that it is written on, or with those that only see it through a shared folder. */
-    private Map<Target, List<String>> targets(boolean written) {
-        Map<Target, List<String>> targets = new LinkedHashMap<>();
-        changes.forEach((own, hosts) -> hosts.forEach(host -> own.stream()
-                .filter(change -> host.keeps(change.name())
-                        && host.writerOf(change.name()).equals(host.name()) == written)
-                .forEach(change -> targets.computeIfAbsent(
-                                new Target(host.files().path(change.name()), change), key -> new ArrayList<>())
-                        .add(host.name()))));
-        return targets;
-    }
-
-    private List<ConfigChecks.RequireUnchanged> unchanged() {
-        Map<ConfigChecks.RequireUnchanged, List<String>> alike = new LinkedHashMap<>();
-        Map<ConfigSet, Map<String, String>> hashes = new HashMap<>();
-        for (Deployment.Host host : draft.after().hosts()) {
-            if (!host.stamps().isEmpty() && !host.writers().containsKey(".")) {
-                Map<String, String> fingerprints = new TreeMap<>();
-                host.stamps().forEach((name, stamp) -> fingerprints.put(name, stamp.fingerprint()));
-                fingerprints.keySet().removeAll(Set.of(ConfigSet.GRES, ConfigSet.CGROUP, ConfigSet.HELPERS));
-                fingerprints.putAll(hashes.computeIfAbsent(host.files(), RolloutPlanner::hashesOf));
-                alike.computeIfAbsent(
-                                new ConfigChecks.RequireUnchanged(
-                                        List.of(), host.files().folder(), fingerprints),
-                                key -> new ArrayList<>())
-                        .add(host.name());
-            }
-        }
-        return alike.entrySet().stream()
-                .map(group -> new ConfigChecks.RequireUnchanged(
-                        group.getValue(),
-                        group.getKey().folder(),
-                        group.getKey().fingerprints()))
-                .toList();
-    }
-
-    private static Map<String, String> hashesOf(ConfigSet files) {
-        return files.files().stream()
-                .filter(file -> !ConfigSet.SCRIPTS.containsValue(file.name()))
-                .collect(toMap(ConfigFile::name, ConfigFile::hash));
-    }
-
-    private void write() {
-        Map<Target, List<String>> writers = targets(true);
-        Map<Target, List<String>> sharers = targets(false);
-        if (writers.keySet().stream()
-                .anyMatch(one -> writers.keySet().stream()
-                        .anyMatch(other -> one.path().equals(other.path()) && !one.equals(other)))) {
-            plan.effect("The hosts' copies differ, so each is edited as it stands.");
-        }
-        plan.stage(
-                "Write",
-                writers.entrySet().stream()
-                        .map(write -> new WriteFile(
-                                write.getValue(),
-                                write.getKey().path(),
-                                write.getKey().change(),
-                                false))
-                        .toList());
-        plan.stage(
-                "See the files arrive",
-                sharers.entrySet().stream()
-                        .map(share -> new ConfigChecks.ConfirmFile(
-                                share.getValue(),
-                                share.getKey().path(),
-                                share.getKey().change().before(),
-                                share.getKey().change().after(),
-                                false))
-                        .toList());
     }
 
     private static List<RequireRegistered.Expected> expected(Deployment files, List<String> nodes) {
         Map<String, NodeConfig> configs = files.nodes();
         List<String> gresTypes = files.main().gresTypes();
+        Map<NodeConfig, RequireRegistered.Expected> known = new HashMap<>();
+        Function<NodeConfig, RequireRegistered.Expected> expect = config -> new RequireRegistered.Expected(
+                List.of(),
+                config.gres().stream()
+                        .filter(item -> gresTypes.contains(item.name()))
+                        .map(GresItem::toString)
+                        .collect(joining(",")),
+                !config.autoDetect().isEmpty(),
+                config.features());
         Map<RequireRegistered.Expected, List<String>> alike = nodes.stream()
                 .filter(configs::containsKey)
                 .collect(groupingBy(
-                        name -> {
-                            NodeConfig config = requireNonNull(configs.get(name));
-                            return new RequireRegistered.Expected(
-                                    List.of(),
-                                    config.gres().stream()
-                                            .filter(item -> gresTypes.contains(item.name()))
-                                            .map(GresItem::toString)
-                                            .collect(joining(",")),
-                                    !config.autoDetect().isEmpty(),
-                                    config.features());
-                        },
+                        name -> known.computeIfAbsent(requireNonNull(configs.get(name)), expect),
                         LinkedHashMap::new,
                         toList()));
         return alike.entrySet().stream()
@@ -274,9 +369,5 @@ final class RolloutPlanner {
                         group.getKey().detected(),
                         group.getKey().features()))
                 .toList();
-    }
-
-    private static List<String> names(Stream<Node> nodes) {
-        return nodes.map(Node::name).toList();
     }
 }

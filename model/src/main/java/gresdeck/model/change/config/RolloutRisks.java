@@ -10,26 +10,33 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigCheck;
+import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.check.Drift;
 import gresdeck.model.config.check.Finding;
+import gresdeck.model.config.check.RunningDifferences;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.config.edit.EditPartition;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Finds what a rollout could harm, its own edits and everything else that goes live with them. */
@@ -37,27 +44,65 @@ final class RolloutRisks {
     private final PlanBuilder plan;
     private final Cluster cluster;
     private final Draft draft;
+    private final RolloutScope scope;
     private final Set<String> gpuNodes;
 
-    RolloutRisks(PlanBuilder plan, Cluster cluster, Draft draft, List<String> gpuNodes) {
+    RolloutRisks(PlanBuilder plan, Cluster cluster, Draft draft, RolloutScope scope) {
+        this.scope = scope;
         this.plan = plan;
         this.cluster = cluster;
         this.draft = draft;
-        this.gpuNodes = new LinkedHashSet<>(gpuNodes);
+        this.gpuNodes = new LinkedHashSet<>(scope.changedGpus());
     }
 
-    void ofGoingLive(boolean whenIdle, List<String> edited) {
-        gpuJobs(whenIdle);
+    void ofGoingLive(List<String> edited) {
         ofTheFiles(true);
         sideEffects(edited);
         plan.warnAll(ConcernKind.JOBS, EditCautions.awaitedTypes(cluster, draft));
         order();
         lostEpilog();
         returningNodes();
+        keptPartitions();
+    }
+
+    /** A restart takes the partitions from the files, also where a reconfigure keeps them. */
+    private void keptPartitions() {
+        if (!scope.restartsController()
+                || draft.adoptsAll()
+                || !cluster.config().get("ReconfigFlags").contains("KeepPart")) {
+            return;
+        }
+        Set<String> own = scope.differences.stream()
+                .filter(one -> one.subject() == Difference.Subject.PARTITION)
+                .map(Difference::name)
+                .collect(toSet());
+        for (Difference one : RunningDifferences.of(cluster, draft.before())) {
+            if (one.subject() == Difference.Subject.PARTITION && !own.contains(one.name())) {
+                boolean endsJobs = one.removes(Difference.Subject.PARTITION)
+                        && !cluster.jobsIn(one.name()).isEmpty();
+                plan.blockOrWarnAll(
+                        endsJobs,
+                        ConcernKind.OTHERS_CHANGE,
+                        List.of("The restart of slurmctld drops what scontrol has set. " + one.sentence()
+                                + (endsJobs ? ", which ends its jobs. Write it into slurm.conf." : ".")));
+            }
+        }
+        for (Partition partition : cluster.context().partitions()) {
+            List<ConfigLine> lines =
+                    Partitions.definitions(draft.after().main()).get(partition.name());
+            if (lines != null
+                    && !own.contains(partition.name())
+                    && !Partitions.written(lines, "State", "UP").equalsIgnoreCase(partition.setting("State"))) {
+                plan.block(
+                        ConcernKind.OTHERS_CHANGE,
+                        "Partition " + Words.printable(partition.name()) + " is " + partition.setting("State")
+                                + ", and the restart of slurmctld would change that. Write its state into slurm.conf.");
+            }
+        }
     }
 
     void ofOtherRollouts(Set<Node> ours) {
-        List<String> held = gpuNodes.stream()
+        List<String> held = scope.drained().stream()
                 .filter(name -> cluster.node(name)
                         .filter(node -> RolloutDrain.isAmongReasonsOf(node) && !ours.contains(node))
                         .isPresent())
@@ -66,12 +111,19 @@ final class RolloutRisks {
             plan.warn(
                     ConcernKind.OTHERS_CHANGE,
                     Hostlist.fold(held)
-                            + ": drained by another GPU config change, which may still be running. It stays drained.");
+                            + ": drained by another config change, which may still be running. It stays drained.");
         }
     }
 
     private void returningNodes() {
-        List<String> down = ReconfigureLosses.downNodes(cluster);
+        Set<String> leaving = Set.copyOf(scope.leaving);
+        boolean returnsAll = Stream.of(
+                        cluster.config().get("ReturnToService"),
+                        draft.after().main().setting("ReturnToService"))
+                .anyMatch("2"::equals);
+        List<String> down = ReconfigureLosses.downNodes(cluster, returnsAll).stream()
+                .filter(name -> !leaving.contains(name))
+                .toList();
         if (!down.isEmpty()) {
             plan.block(
                     ConcernKind.NODE_STATE,
@@ -107,22 +159,21 @@ final class RolloutRisks {
         }
     }
 
-    private void gpuJobs(boolean whenIdle) {
-        Occupancy holders = Occupancy.ofGpus(cluster, gpuNodes);
-        List<String> busy = gpuNodes.stream()
-                .filter(node -> !Occupancy.ofGpus(cluster, List.of(node)).isEmpty())
-                .toList();
-        if (whenIdle && !holders.isEmpty()) {
-            plan.effect("It stops after the drain, and waits for " + holders.names() + ". "
-                    + holders.summary(cluster.readAt()) + ". The journal keeps it until you finish or undo it.");
-        } else if (!holders.isEmpty()) {
-            plan.block(
-                    ConcernKind.JOBS,
-                    "Changing the GPUs of " + Hostlist.fold(busy) + " could kill or disturb " + holders.names() + ". "
-                            + "Drain, wait until the GPUs are idle, then apply.",
-                    Remedy.DRAIN_AND_WAIT);
-        }
-        List<String> booting = gpuNodes.stream()
+    void ofJobsOnTheNodes(boolean whenIdle) {
+        waitOrBlock(
+                whenIdle,
+                scope.gpuNodes,
+                nodes -> Occupancy.ofGpus(cluster, nodes),
+                "Changing the GPUs of %s could kill or disturb %s. Drain, wait until the GPUs are idle, then apply.");
+        waitOrBlock(
+                whenIdle,
+                scope.emptied,
+                nodes -> Occupancy.of(cluster, cluster.require(nodes)),
+                (scope.leaving.size() == scope.emptied.size()
+                                ? "Removing %s would kill"
+                                : "This change of %s could kill")
+                        + " %s. Drain, wait until the jobs have ended, then apply.");
+        List<String> booting = scope.drained().stream()
                 .filter(name -> cluster.node(name)
                         .filter(node -> node.state().has(NodeFlag.POWERING_UP))
                         .isPresent())
@@ -132,6 +183,21 @@ final class RolloutRisks {
                     ConcernKind.JOBS,
                     "Draining " + Hostlist.fold(booting)
                             + " while it powers up would requeue its jobs. Wait until it is up.");
+        }
+    }
+
+    private void waitOrBlock(
+            boolean whenIdle, List<String> nodes, Function<List<String>, Occupancy> jobsOn, String refusal) {
+        Occupancy holders = jobsOn.apply(nodes);
+        if (whenIdle && !holders.isEmpty()) {
+            plan.effect("It stops after the drain, and waits for " + holders.names() + ". "
+                    + holders.summary(cluster.readAt()) + ". The journal keeps it until you finish or undo it.");
+        } else if (!holders.isEmpty()) {
+            List<String> busy = nodes.stream()
+                    .filter(node -> !jobsOn.apply(List.of(node)).isEmpty())
+                    .toList();
+            plan.block(
+                    ConcernKind.JOBS, refusal.formatted(Hostlist.fold(busy), holders.names()), Remedy.DRAIN_AND_WAIT);
         }
     }
 
@@ -159,7 +225,9 @@ final class RolloutRisks {
                 plan.block(
                         ConcernKind.CONFIG,
                         "The files already hold a fault that a reconfigure would bring live. " + finding.sentence());
-            } else if (finding.isError() || (isNew && finding.severity() == Finding.Severity.WARNING)) {
+            } else if (finding.isError()
+                    || (isNew && finding.severity() == Finding.Severity.WARNING)
+                    || (finding.rule().equals(ConfigCheck.NOT_IN_TOPOLOGY) && !scope.joining.isEmpty())) {
                 plan.warn(ConcernKind.CONFIG, finding.sentence());
             }
         }
@@ -173,8 +241,14 @@ final class RolloutRisks {
         Map<String, List<String>> after = Partitions.byNode(draft.after().main());
         Map<String, List<String>> before = Partitions.byNode(draft.before().main());
 
+        List<String> outside =
+                scope.joining.stream().filter(name -> !after.containsKey(name)).toList();
+        if (!outside.isEmpty()) {
+            plan.warnOn(ConcernKind.CONFIG, outside, "in no partition, so it will get no job.");
+        }
         Set<String> emptied = before.values().stream().flatMap(List::stream).collect(toCollection(TreeSet::new));
         after.values().forEach(names -> names.forEach(emptied::remove));
+        emptied.retainAll(Partitions.definitions(draft.after().main()).keySet());
         for (String name : emptied) {
             List<Job> jobs = cluster.jobs().stream()
                     .filter(job -> job.isPending() && job.partition().equals(name))
@@ -211,7 +285,15 @@ final class RolloutRisks {
                         || seen.stream().anyMatch(host -> !host.writers().containsKey(".")));
         NodesByText blocking = new NodesByText();
         NodesByText passing = new NodesByText();
+        Set<String> leaving = Set.copyOf(scope.leaving);
+        Set<String> restarted = Set.copyOf(scope.restarted());
         now.unreached().forEach((host, cause) -> {
+            if (leaving.contains(host) && !now.controllers().contains(host)) {
+                return;
+            }
+            if (goingLive && restarted.contains(host)) {
+                passing.add(host, "Its slurmd must be restarted by hand.");
+            }
             boolean needed = scripts
                     || now.controllers().contains(host)
                     || gpuNodes.contains(host)
@@ -238,7 +320,9 @@ final class RolloutRisks {
                                         : "It keeps its old copy, as it cannot be reached. ")
                                 + sentence));
         List<String> away = cluster.nodes().stream()
-                .filter(node -> !node.isAwake() && (!central || scripts || gpuNodes.contains(node.name())))
+                .filter(node -> !node.isAwake()
+                        && !leaving.contains(node.name())
+                        && (!central || scripts || gpuNodes.contains(node.name())))
                 .map(Node::name)
                 .toList();
         if (now.isLive() && !away.isEmpty()) {
@@ -254,9 +338,13 @@ final class RolloutRisks {
 
     private void sideEffects(List<String> edited) {
         Map<String, NodeConfig> after = draft.after().nodes();
-        Map<String, NodeConfig> before = draft.before().nodes();
         Set<String> own = Set.copyOf(edited);
-        for (Finding drift : Drift.find(cluster, draft.before())) {
+        Set<String> settled = Stream.of(
+                        scope.drained(), scope.nodes(one -> one.key().isEmpty()))
+                .flatMap(List::stream)
+                .collect(toSet());
+        Set<String> emptied = Set.copyOf(scope.emptied);
+        for (Finding drift : drifts()) {
             // What this change settles anyway is no side effect.
             List<String> nodes = drift.nodes().stream()
                     .filter(name -> switch (drift.rule()) {
@@ -269,10 +357,9 @@ final class RolloutRisks {
                                                                     .features())))
                                             .isEmpty();
                         case Drift.STATE -> true;
-                        default ->
-                            !gpuNodes.contains(name)
-                                    || !before.containsKey(name)
-                                    || cluster.node(name).isEmpty();
+                        case Drift.STRUCTURE ->
+                            !settled.contains(name) || (cluster.node(name).isPresent() && !emptied.contains(name));
+                        default -> draft.adoptsAll() || !settled.contains(name);
                     })
                     .toList();
             if (nodes.isEmpty() && !drift.nodes().isEmpty()) {
@@ -298,7 +385,7 @@ final class RolloutRisks {
         }
         List<String> byDrift = EditCautions.awaitedFeatures(cluster, draft.before());
         EditCautions.awaitedFeatures(cluster, draft.after()).forEach(sentence -> {
-            if (byDrift.contains(sentence)) {
+            if (byDrift.contains(sentence) && !draft.adoptsAll()) {
                 plan.block(
                         ConcernKind.JOBS,
                         sentence + " It was set with scontrol; add it to the files in the same change.");
@@ -306,6 +393,26 @@ final class RolloutRisks {
                 plan.warn(ConcernKind.JOBS, sentence);
             }
         });
+    }
+
+    /** Where all of the files are applied, what Slurm shows of them is among the change's own differences. */
+    private List<Finding> drifts() {
+        List<Finding> drifts = Drift.find(cluster, draft.before());
+        if (draft.adoptsAll()) {
+            return Stream.concat(
+                            drifts.stream().filter(drift -> drift.rule().equals(Drift.UNAPPLIED)),
+                            Drift.ofCopies(cluster, draft.after()).stream())
+                    .toList();
+        }
+        Set<String> own = draft.edits(EditPartition.class).stream()
+                .map(EditPartition::name)
+                .collect(toSet());
+        return drifts.stream()
+                .filter(drift -> draft.before().main().slurmLines("PartitionName").stream()
+                        .noneMatch(line -> own.contains(line.get("PartitionName"))
+                                && line.number() == drift.line()
+                                && line.file().name().equals(drift.file())))
+                .toList();
     }
 
     private void order() {

@@ -1,10 +1,12 @@
 package gresdeck.model.change.config;
 
+import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.check.Difference;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
@@ -30,23 +32,10 @@ record RolloutRollback(JournalEntry entry, Cluster earlier) implements Rollback 
         RolloutEntry steps = new RolloutEntry(entry, true);
         boolean live = mayBeLive(now);
         Set<String> drained = RolloutDrain.leftBy(entry);
-        List<String> gpuNodes = RolloutEntry.gpuNodes(entry);
         now.ifPresent(cluster -> drained.removeIf(
                 name -> cluster.node(name).filter(RolloutDrain::isOn).isEmpty()));
-        if (live && stopped.isEmpty() && !gpuNodes.isEmpty()) {
-            // Going back is a GPU change too, and someone may have returned the nodes meanwhile.
-            List<String> open = gpuNodes.stream()
-                    .filter(name -> now.flatMap(cluster -> cluster.node(name))
-                            .filter(node -> !node.isOutOfService())
-                            .isPresent())
-                    .toList();
-            plan.stage(
-                    "Keep new jobs off",
-                    open.isEmpty()
-                            ? List.of()
-                            : List.of(new SetServiceState(open, ServiceState.IN_SERVICE, RolloutDrain.STATE)));
-            plan.stage("Check for jobs", List.of(new RequireGpusIdle(gpuNodes, false)));
-            drained.addAll(open);
+        if (live && stopped.isEmpty()) {
+            drained.addAll(keepJobsOff(plan, steps.differences(), now));
         }
         plan.stage("Restore", steps.writes());
         if (live || stopped.isPresent()) {
@@ -63,15 +52,57 @@ record RolloutRollback(JournalEntry entry, Cluster earlier) implements Rollback 
         if (live) {
             steps.activate(plan);
         }
-        plan.stage("Return to service", RolloutEntry.returning(drained));
+        List<String> started = Step.only(SlurmdControl.Start.class, entry.attempted()).stream()
+                .flatMap(step -> step.nodes().stream())
+                .toList();
+        plan.stage(
+                "Stop the new nodes' slurmd",
+                started.isEmpty() ? List.of() : List.of(new SlurmdControl.Stop(started, false)));
+        plan.stage("Return to service", steps.returning(drained));
         return plan.build();
+    }
+
+    /** Going back is a change too, and jobs may have come meanwhile. Returns the nodes that it drains. */
+    private List<String> keepJobsOff(PlanBuilder plan, RequireRunning back, Optional<Cluster> now) {
+        List<String> gpuNodes = RolloutEntry.gpuNodes(entry);
+        List<String> leaving = back.removed(Difference.Subject.NODE);
+        List<String> emptied = Stream.concat(
+                        entry.steps(RequireNodesIdle.class).stream().flatMap(step -> step.nodes().stream()),
+                        leaving.stream())
+                .toList();
+        List<String> open = Stream.concat(gpuNodes.stream(), emptied.stream())
+                .filter(name -> now.flatMap(cluster -> cluster.node(name))
+                        .filter(node -> !node.isOutOfService())
+                        .isPresent())
+                .toList();
+        plan.stage(
+                "Keep new jobs off",
+                open.isEmpty()
+                        ? List.of()
+                        : List.of(new SetServiceState(open, ServiceState.IN_SERVICE, RolloutDrain.STATE)));
+        plan.stage(
+                "Check for jobs",
+                Stream.<DrainedCheck>of(
+                                new RequireGpusIdle(gpuNodes, false), new RequireNodesIdle(emptied, leaving, false))
+                        .filter(check -> !check.nodes().isEmpty())
+                        .toList());
+        plan.stage(
+                "Delete partitions",
+                back.removed(Difference.Subject.PARTITION).stream()
+                        .filter(name -> now.filter(
+                                        cluster -> cluster.partition(name).isEmpty())
+                                .isEmpty())
+                        .map(DeletePartition::new)
+                        .toList());
+        return open;
     }
 
     /** Whether a daemon may have read the new files, through this change or through somebody's reconfigure. */
     private boolean mayBeLive(Optional<Cluster> now) {
         List<Step> attempted = entry.attempted();
         boolean reconfigured = attempted.stream().anyMatch(Activation.Reconfigure.class::isInstance);
-        if (attempted.stream().anyMatch(Activation.Restart.class::isInstance)) {
+        if (attempted.stream()
+                .anyMatch(step -> step instanceof Activation.Restart || step instanceof DeletePartition)) {
             return true;
         }
         if (now.isEmpty() || entry.steps(Activation.Reconfigure.class).isEmpty()) {

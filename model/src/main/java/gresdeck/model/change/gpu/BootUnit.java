@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.access.Command;
 import gresdeck.model.gpu.GpuTools;
-import gresdeck.model.gpu.MigLayout;
 import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.GpuSettings;
@@ -18,13 +17,12 @@ public final class BootUnit {
 
     public static String text(String node, List<GpuOrder> orders) {
         String commands = orders.stream()
-                .sorted(Comparator.<GpuOrder, Boolean>comparing(
-                                order -> order.goal().isMps())
+                .sorted(Comparator.<GpuOrder, Boolean>comparing(order -> order.goal() instanceof GpuGoal.Mps)
                         .thenComparing(order -> !order.goal().setting().equals(GpuSettings.PERSISTENCE)))
                 .flatMap(order -> commands(order)
                         // The instances are there already if the card's own unit has run first.
-                        .map(command -> "ExecStart=" + (order.goal().isMig() ? "-" : "") + "/usr/bin/env "
-                                + command.line() + "\n"))
+                        .map(command -> "ExecStart=" + (order.goal() instanceof GpuGoal.Mig ? "-" : "")
+                                + "/usr/bin/env " + command.line() + "\n"))
                 .collect(joining());
         return """
     # The GPU settings of %s, written by Gresdeck. It names that node's cards by UUID, and fits no other.
@@ -46,27 +44,21 @@ public final class BootUnit {
 
     private static Stream<Command> commands(GpuOrder order) {
         GpuGoal goal = order.goal();
-        if (goal.isMig()) {
+        if (goal instanceof GpuGoal.Mig mig) {
             String smi = GpuTools.BY_NAME.nvidiaSmi();
             String card = order.uuids().get(0);
             return Stream.of(
                     Command.of(smi, "-i", card, "-mig", "1"),
-                    Command.of(
-                            smi,
-                            "mig",
-                            "-i",
-                            card,
-                            "-cgi",
-                            MigLayout.parse(goal.value()).arguments(true),
-                            "-C"),
+                    Command.of(smi, "mig", "-i", card, "-cgi", mig.layout().arguments(true), "-C"),
                     Command.of(smi, "-L"));
         }
-        if (goal.isMps()) {
-            return new SetMps(order.node(), order.gpus(), order.uuids(), null, goal.mps(), false)
+        if (goal instanceof GpuGoal.Mps mps) {
+            return new SetMps(order.node(), order.gpus(), order.uuids(), null, mps.settings(), false)
                     .commands(GpuTools.BY_NAME).stream();
         }
-        return goal.isDefaultValue()
+        GpuGoal.Value value = (GpuGoal.Value) goal;
+        return value.isDefault()
                 ? Stream.empty()
-                : Stream.of(SetGpuValue.command(GpuTools.BY_NAME, order.uuids().get(0), goal));
+                : Stream.of(SetGpuValue.command(GpuTools.BY_NAME, order.uuids().get(0), value));
     }
 }

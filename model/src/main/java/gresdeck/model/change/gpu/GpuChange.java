@@ -51,15 +51,15 @@ public record GpuChange() implements ChangeKind {
                 .filter(step -> !replay.isUndo() && !skipped.contains(step))
                 .flatMap(step -> step.wanted().stream());
         List<GpuOrder> stopsFirst = Stream.concat(layouts, steps.keySet().stream())
-                .sorted(Comparator.comparing(order -> order.goal().kind() != GpuGoal.Kind.MPS_STOP))
+                .sorted(Comparator.comparing(order -> !(order.goal() instanceof GpuGoal.Mps mps && mps.onlyRemoves())))
                 .toList();
         new GpuPlanner(plan, facts, replay.busy())
                 .add(
                         stopsFirst,
-                        (order, scan) -> order.goal().isMig()
+                        (order, scan) -> order.goal() instanceof GpuGoal.Mig
                                 || order.gpusIn(scan).stream()
                                         .limit(1)
                                         .allMatch(index -> Objects.requireNonNull(steps.get(order))
-                                                .isBeforeOrAfter(scan, scan.slot(index))));
+                                                .isBeforeOrAfter(scan, scan.gpu(index))));
     }
 }

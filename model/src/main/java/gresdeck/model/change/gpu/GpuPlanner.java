@@ -90,10 +90,10 @@ final class GpuPlanner {
                         node.name(),
                         order.gpus(),
                         "the card that the setting was saved for is no longer in the node. Set the new card yourself.");
-            } else if (order.goal().isMig()) {
-                restoreLayout(node, scan, order);
+            } else if (order.goal() instanceof GpuGoal.Mig mig) {
+                restoreLayout(node, scan, order, mig.layout());
             } else {
-                onNode(node, scan, order, slotsOf(order, scan, all));
+                onNode(node, scan, order, gpusOf(order, scan, all));
             }
         }
         plan.blockAll(ConcernKind.CARD, refused.sentences());
@@ -136,19 +136,18 @@ final class GpuPlanner {
     }
 
     /** Slurm's files describe the wanted layout already, so only the card changes. */
-    private void restoreLayout(Node node, NodeScan scan, GpuOrder order) {
-        MigLayout layout = MigLayout.parse(order.goal().value());
+    private void restoreLayout(Node node, NodeScan scan, GpuOrder order, MigLayout layout) {
         Optional<Card> card = scan.card(order.uuids().get(0));
         anyApplies = true;
         if (card.isEmpty()) {
             fail(order, order.gpus(), "The card is no longer in the node.");
         } else if (!layout.isOn(card.get())) {
             // An IDX whose instance is missing leads to no card.
-            List<ResolvedGpu> slots = scan.slots().stream()
-                    .filter(slot -> slot.card() == null
-                            || slot.cardUuid().equals(card.get().uuid()))
+            List<ResolvedGpu> resolvedGpus = scan.gpus().stream()
+                    .filter(resolved -> resolved.card() == null
+                            || resolved.cardUuid().equals(card.get().uuid()))
                     .toList();
-            if (mayTouch(node, scan, slots, 0)) {
+            if (mayTouch(node, scan, resolvedGpus, 0)) {
                 layouts.add(new SetMigLayout(
                         node.name(), order.gpus().get(0), card.get().uuid(), MigLayout.describe(card.get()), layout));
             }
@@ -156,80 +155,76 @@ final class GpuPlanner {
     }
 
     /** A saved setting goes to its card's UUID, also while no IDX leads there, as before a reboot's MIG instances are restored. */
-    private static List<ResolvedGpu> slotsOf(GpuOrder order, NodeScan scan, List<Integer> all) {
+    private static List<ResolvedGpu> gpusOf(GpuOrder order, NodeScan scan, List<Integer> all) {
         if (order.uuids().isEmpty()) {
             return (order.gpus().isEmpty() ? all : order.gpus())
-                    .stream().map(scan::slot).toList();
+                    .stream().map(scan::gpu).toList();
         }
-        List<ResolvedGpu> slots = new ArrayList<>();
+        List<ResolvedGpu> resolvedGpus = new ArrayList<>();
         for (int i = 0; i < order.uuids().size(); i++) {
             String uuid = order.uuids().get(i);
             int saved = order.gpus().get(i);
-            slots.add(scan.slots().stream()
-                    .filter(slot -> slot.uuid().equals(uuid) || slot.cardUuid().equals(uuid))
+            resolvedGpus.add(scan.gpus().stream()
+                    .filter(resolved ->
+                            resolved.uuid().equals(uuid) || resolved.cardUuid().equals(uuid))
                     .findFirst()
                     .or(() -> scan.card(uuid)
                             .map(card -> new ResolvedGpu(saved, List.of(card.file()), card, null, Optional.empty())))
                     .orElse(ResolvedGpu.unresolved(
                             saved,
                             List.of(),
-                            scan.slot(saved)
+                            scan.gpu(saved)
                                     .fault()
                                     .orElse(new ScanFault(
                                             ScanFault.Kind.NO_CARD, "The card " + uuid + " does not answer.")))));
         }
-        return slots;
+        return resolvedGpus;
     }
 
-    private void onNode(Node node, NodeScan scan, GpuOrder order, List<ResolvedGpu> slots) {
+    private void onNode(Node node, NodeScan scan, GpuOrder order, List<ResolvedGpu> resolvedGpus) {
         GpuGoal goal = order.goal();
         List<ResolvedGpu> usable = new ArrayList<>();
-        for (ResolvedGpu slot : slots) {
-            Card card = slot.card();
-            List<Integer> index = List.of(slot.index());
-            if (card == null ? slot.file().contains("renderD") : !slot.isNvidia()) {
+        for (ResolvedGpu resolved : resolvedGpus) {
+            Card card = resolved.card();
+            List<Integer> index = List.of(resolved.index());
+            if (card == null ? resolved.file().contains("renderD") : !resolved.isNvidia()) {
                 inapplicable.add(
                         node.name(),
                         index,
-                        goal.isMps() || goal.setting().equals(ComputeMode.SETTING_ID)
+                        goal instanceof GpuGoal.Mps || goal.setting().equals(ComputeMode.SETTING_ID)
                                 ? "AMD cards have neither compute modes nor MPS. Share them with shards."
                                 : "Gresdeck sets this only on NVIDIA cards.");
-            } else if (!goal.isMps()
-                    && !GpuSettings.withId(goal.setting()).appliesInMigMode()
-                    && (slot.file().contains("nvidia-cap") || (card != null && card.migEnabled()))) {
+            } else if (goal instanceof GpuGoal.Value value
+                    && !value.definition().appliesInMigMode()
+                    && (resolved.file().contains("nvidia-cap") || (card != null && card.migEnabled()))) {
                 inapplicable.add(
                         node.name(),
                         index,
-                        "a " + Words.lower(GpuSettings.withId(goal.setting()).label())
-                                + " cannot be set on a card in MIG mode.");
+                        "a " + Words.lower(value.definition().label()) + " cannot be set on a card in MIG mode.");
             } else if (scan.hasLostCard() && card != null) {
                 fail(
                         order,
                         index,
                         "While another card of the node is lost, nvidia-smi finds none by its UUID. Repair the node first.");
-            } else if (card == null || slot.uuid().isEmpty()) {
-                fail(order, index, card == null ? slot.problem() : "Its UUID is not known.");
-            } else if (goal.isMps()
+            } else if (card == null || resolved.uuid().isEmpty()) {
+                fail(order, index, card == null ? resolved.problem() : "Its UUID is not known.");
+            } else if (goal instanceof GpuGoal.Mps
                     || usable.stream().noneMatch(other -> other.cardUuid().equals(card.uuid()))) {
-                usable.add(slot);
+                usable.add(resolved);
             }
         }
         anyApplies |= !usable.isEmpty();
-        MpsPlanner mps = new MpsPlanner(this);
-        if (!goal.isMps()) {
-            usable.forEach(slot -> set(node, scan, slot, GpuSettings.withId(goal.setting()), order));
-        } else if (goal.kind() == GpuGoal.Kind.MPS_SET || goal.kind() == GpuGoal.Kind.MPS_STOP) {
-            mps.changeRunning(node, scan, usable, goal);
-        } else if (!goal.perNode()) {
-            usable.forEach(slot -> mps.start(node, scan, List.of(slot), goal));
-        } else if (!usable.isEmpty()) {
-            mps.start(node, scan, usable, goal);
+        if (goal instanceof GpuGoal.Value value) {
+            usable.forEach(resolved -> set(node, scan, resolved, value, order));
+        } else if (goal instanceof GpuGoal.Mps mps) {
+            new MpsPlanner(this).add(node, scan, usable, mps);
         }
     }
 
-    private void set(Node node, NodeScan scan, ResolvedGpu gpu, GpuSetting setting, GpuOrder order) {
+    private void set(Node node, NodeScan scan, ResolvedGpu gpu, GpuGoal.Value goal, GpuOrder order) {
+        GpuSetting setting = goal.definition();
         Card card = requireNonNull(gpu.card());
-        String value = setting.resolve(card, order.goal().value());
+        String value = setting.resolve(card, goal.value());
         List<Integer> index = List.of(gpu.index());
         Optional<String> current = gpu.setting(setting.id());
         if (current.isEmpty()) {
@@ -252,7 +247,7 @@ final class GpuPlanner {
                 outOfRange.or(() -> setting.blocker(card, value).filter(text -> !madePersistent.contains(card.uuid())));
         if (current.get().equals(value)) {
             // A default is saved only to replace another wanted value.
-            if (!step.order().goal().isDefaultValue()
+            if (!(step.order().goal() instanceof GpuGoal.Value saved && saved.isDefault())
                     || wanted.orders().stream()
                             .anyMatch(old -> old.goal().setting().equals(setting.id())
                                     && old.uuids().contains(card.uuid()))) {
@@ -284,12 +279,12 @@ final class GpuPlanner {
     }
 
     /** Notes who uses the GPUs. False if they are to be left out for that. */
-    boolean mayTouch(Node node, NodeScan scan, List<ResolvedGpu> slots, int mpsClients) {
+    boolean mayTouch(Node node, NodeScan scan, List<ResolvedGpu> resolvedGpus, int mpsClients) {
         boolean free = true;
-        for (ResolvedGpu slot : slots) {
-            List<String> users = new ArrayList<>(CardUsers.jobs(cluster.config(), node, scan, slot.index()));
+        for (ResolvedGpu resolved : resolvedGpus) {
+            List<String> users = new ArrayList<>(CardUsers.jobs(cluster.config(), node, scan, resolved.index()));
             if (users.isEmpty()) {
-                slot.processes().stream()
+                resolved.processes().stream()
                         .filter(GpuProcess::isWork)
                         .map(GpuProcess::describe)
                         .forEach(users::add);
@@ -298,14 +293,14 @@ final class GpuPlanner {
                 users.add("MPS clients");
             }
             if (!users.isEmpty()) {
-                occupied.add(node.name(), List.of(slot.index()), "in use by " + Words.some(users, 6) + ".");
+                occupied.add(node.name(), List.of(resolved.index()), "in use by " + Words.some(users, 6) + ".");
             }
             if (users.isEmpty()
                     && CardUsers.numbersAreUncertain(cluster.config(), scan)
                     && !Occupancy.ofGpus(cluster, List.of(node.name())).isEmpty()) {
                 warnings.add(
                         node.name(),
-                        List.of(slot.index()),
+                        List.of(resolved.index()),
                         "the node has unlike cards and devices are not constrained, so a job that holds"
                                 + " another card may still open this one.");
             }

@@ -11,6 +11,7 @@ import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
 import gresdeck.model.plan.Recheck;
 import gresdeck.model.plan.Step;
+import gresdeck.model.setting.GpuGoal;
 import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.text.GpusByText;
 import gresdeck.model.text.Words;
@@ -84,9 +85,9 @@ interface GpuStep extends Step {
     private List<String> jobsOn(NodeScan scan, Cluster cluster) {
         return cluster.node(scan.node()).stream()
                 .flatMap(node -> order().gpus().stream()
-                        .flatMap(index -> order().goal().isMps()
+                        .flatMap(index -> order().goal() instanceof GpuGoal.Mps
                                 ? Stream.of(index)
-                                : scan.onSameCard(scan.slot(index)).stream().map(ResolvedGpu::index))
+                                : scan.onSameCard(scan.gpu(index)).stream().map(ResolvedGpu::index))
                         .flatMap(index -> CardUsers.jobs(cluster.config(), node, scan, index).stream()))
                 .distinct()
                 .toList();

@@ -15,32 +15,42 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a GPU plan that concerns MPS daemons. */
 record MpsPlanner(GpuPlanner planner) {
+    void add(Node node, NodeScan scan, List<ResolvedGpu> resolvedGpus, GpuGoal.Mps goal) {
+        if (goal.verb() == GpuGoal.Mps.Verb.SET || goal.verb() == GpuGoal.Mps.Verb.STOP) {
+            changeRunning(node, scan, resolvedGpus, goal);
+        } else if (!goal.perNode()) {
+            resolvedGpus.forEach(gpu -> start(node, scan, List.of(gpu), goal));
+        } else if (!resolvedGpus.isEmpty()) {
+            start(node, scan, resolvedGpus, goal);
+        }
+    }
+
     /** Changes or stops the daemons that serve these GPUs. */
-    void changeRunning(Node node, NodeScan scan, List<ResolvedGpu> slots, GpuGoal goal) {
-        List<Integer> chosen = slots.stream().map(ResolvedGpu::index).toList();
-        if (goal.kind() == GpuGoal.Kind.MPS_SET) {
-            List<Integer> without = slots.stream()
-                    .filter(slot -> scan.daemonOf(slot).isEmpty())
+    private void changeRunning(Node node, NodeScan scan, List<ResolvedGpu> resolvedGpus, GpuGoal.Mps goal) {
+        List<Integer> chosen = resolvedGpus.stream().map(ResolvedGpu::index).toList();
+        if (goal.verb() == GpuGoal.Mps.Verb.SET) {
+            List<Integer> without = resolvedGpus.stream()
+                    .filter(gpu -> scan.daemonOf(gpu).isEmpty())
                     .map(ResolvedGpu::index)
                     .toList();
             if (!without.isEmpty()) {
-                (without.size() == slots.size() ? planner.refused : planner.warnings)
+                (without.size() == resolvedGpus.size() ? planner.refused : planner.warnings)
                         .add(node.name(), without, "no MPS daemon runs there. Start one first.");
             }
         } else {
             // Remove the saved MPS setting even if a reboot has already ended the daemon.
             planner.wanted.orders().stream()
                     .filter(order -> order.node().equals(node.name())
-                            && order.goal().isMps()
+                            && order.goal() instanceof GpuGoal.Mps
                             && chosen.containsAll(order.gpus())
                             && order.gpus().stream()
                                     .allMatch(index ->
-                                            scan.daemonOf(scan.slot(index)).isEmpty()))
+                                            scan.daemonOf(scan.gpu(index)).isEmpty()))
                     .forEach(order ->
                             planner.stops.add(new SetMps(node.name(), order.gpus(), order.uuids(), null, null, false)));
         }
-        for (MpsDaemon daemon : slots.stream()
-                .flatMap(slot -> scan.daemonOf(slot).stream())
+        for (MpsDaemon daemon : resolvedGpus.stream()
+                .flatMap(gpu -> scan.daemonOf(gpu).stream())
                 .distinct()
                 .toList()) {
             if (!chosen.containsAll(scan.gpusOf(daemon))) {
@@ -51,32 +61,33 @@ record MpsPlanner(GpuPlanner planner) {
                         node,
                         scan,
                         daemon,
-                        goal.kind() == GpuGoal.Kind.MPS_STOP
+                        goal.verb() == GpuGoal.Mps.Verb.STOP
                                 ? null
-                                : daemon.settings().with(goal.mps()));
+                                : daemon.settings().with(goal.settings()));
             }
         }
     }
 
-    void start(Node node, NodeScan scan, List<ResolvedGpu> slots, GpuGoal goal) {
-        List<Integer> gpus = slots.stream().map(ResolvedGpu::index).toList();
-        List<MpsDaemon> there = slots.stream()
-                .flatMap(slot -> scan.daemonOf(slot).stream())
+    private void start(Node node, NodeScan scan, List<ResolvedGpu> resolvedGpus, GpuGoal.Mps goal) {
+        List<Integer> gpus = resolvedGpus.stream().map(ResolvedGpu::index).toList();
+        List<MpsDaemon> there = resolvedGpus.stream()
+                .flatMap(gpu -> scan.daemonOf(gpu).stream())
                 .distinct()
                 .toList();
-        MpsSettings settings = goal.kind() == GpuGoal.Kind.MPS_EXACT ? goal.mps() : withFolders(goal, slots.get(0));
+        MpsSettings settings =
+                goal.verb() == GpuGoal.Mps.Verb.EXACT ? goal.settings() : withFolders(goal, resolvedGpus.get(0));
         if (there.size() == 1 && scan.gpusOf(there.get(0)).equals(gpus)) {
             MpsSettings asked = new MpsSettings(
-                    goal.mps().threads(),
-                    goal.mps().memory(),
-                    goal.mps().multiUser(),
-                    goal.mps().pipeFolder().isEmpty() ? "" : settings.pipeFolder(),
-                    goal.mps().logFolder().isEmpty() ? "" : settings.logFolder());
+                    goal.settings().threads(),
+                    goal.settings().memory(),
+                    goal.settings().multiUser(),
+                    goal.settings().pipeFolder().isEmpty() ? "" : settings.pipeFolder(),
+                    goal.settings().logFolder().isEmpty() ? "" : settings.logFolder());
             change(
                     node,
                     scan,
                     there.get(0),
-                    goal.kind() == GpuGoal.Kind.MPS_EXACT
+                    goal.verb() == GpuGoal.Mps.Verb.EXACT
                             ? settings
                             : there.get(0).settings().with(asked));
         } else if (there.stream().anyMatch(daemon -> !isStopped(node, daemon))) {
@@ -89,10 +100,21 @@ record MpsPlanner(GpuPlanner planner) {
                     node.name(),
                     gpus,
                     "another daemon has the pipe directory " + settings.pipeFolder() + ". Name another one.");
-        } else if (planner.mayTouch(node, scan, slots, 0)) {
-            checkSettings(node, slots, settings);
+        } else if (planner.mayTouch(node, scan, resolvedGpus, 0)) {
+            checkSettings(node, resolvedGpus, settings);
+            if (goal.verb() == GpuGoal.Mps.Verb.START
+                    && node.gres().configured().stream()
+                            .noneMatch(item -> item.name().equals("mps"))) {
+                planner.plan.effect(
+                        "This only starts a daemon: Slurm still refuses --gres=mps there. To have it hand out shares, use Share GPUs, or 'gresdeck share NODES mps'.");
+            }
             planner.steps.add(new SetMps(
-                    node.name(), gpus, slots.stream().map(ResolvedGpu::uuid).toList(), null, settings, false));
+                    node.name(),
+                    gpus,
+                    resolvedGpus.stream().map(ResolvedGpu::uuid).toList(),
+                    null,
+                    settings,
+                    false));
             planner.plan.effect(
                     settings.pipeFolder().equals(MpsSettings.NVIDIA_PIPE) && !jobsHavePrivateTmp()
                             ? "Clients find a daemon in " + MpsSettings.NVIDIA_PIPE + " by themselves."
@@ -109,11 +131,11 @@ record MpsPlanner(GpuPlanner planner) {
     }
 
     /** With a daemon for each GPU, each gets a folder of its own below the one that was named. */
-    private MpsSettings withFolders(GpuGoal goal, ResolvedGpu first) {
+    private MpsSettings withFolders(GpuGoal.Mps goal, ResolvedGpu first) {
         String forNode = jobsHavePrivateTmp() ? MpsSettings.PIPES + "/node" : MpsSettings.NVIDIA_PIPE;
         MpsSettings base = new MpsSettings(
                         100, "", false, goal.perNode() ? forNode : MpsSettings.PIPES, MpsSettings.LOGS)
-                .with(goal.mps());
+                .with(goal.settings());
         String own = goal.perNode() ? "" : "/" + first.uuid();
         return new MpsSettings(
                 base.threads(), base.memory(), base.multiUser(), base.pipeFolder() + own, base.logFolder() + own);
@@ -125,7 +147,7 @@ record MpsPlanner(GpuPlanner planner) {
                 .matches(".*(tmpfs|linux).*");
     }
 
-    private void checkSettings(Node node, List<ResolvedGpu> slots, MpsSettings settings) {
+    private void checkSettings(Node node, List<ResolvedGpu> resolvedGpus, MpsSettings settings) {
         if (jobsHavePrivateTmp() && settings.pipeFolder().matches("/(tmp|dev/shm|var/tmp)/.*")) {
             planner.plan.warn(
                     ConcernKind.CARD,
@@ -137,16 +159,16 @@ record MpsPlanner(GpuPlanner planner) {
                     "Jobs here get a /tmp of their own (job_container), so the pipe directory is "
                             + settings.pipeFolder() + ". Jobs must set CUDA_MPS_PIPE_DIRECTORY to it.");
         }
-        for (ResolvedGpu slot : slots) {
-            List<Integer> index = List.of(slot.index());
-            if (settings.memoryMiB() > slot.metric(Metric.MEMORY_TOTAL).orElse(Double.MAX_VALUE)) {
+        for (ResolvedGpu gpu : resolvedGpus) {
+            List<Integer> index = List.of(gpu.index());
+            if (settings.memoryMiB() > gpu.metric(Metric.MEMORY_TOTAL).orElse(Double.MAX_VALUE)) {
                 planner.refused.add(
                         node.name(),
                         index,
-                        "the limit " + settings.memory() + " is more than the card's " + slot.text(Metric.MEMORY_TOTAL)
+                        "the limit " + settings.memory() + " is more than the card's " + gpu.text(Metric.MEMORY_TOTAL)
                                 + ".");
             }
-            if (slot.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
+            if (gpu.mode().equals(Optional.of(ComputeMode.PROHIBITED))) {
                 planner.warnings.add(node.name(), index, "the card is Prohibited, so no MPS server can start on it.");
             }
         }
@@ -161,12 +183,13 @@ record MpsPlanner(GpuPlanner planner) {
     }
 
     private void change(Node node, NodeScan scan, MpsDaemon daemon, @Nullable MpsSettings after) {
-        List<ResolvedGpu> slots = scan.gpusOf(daemon).stream().map(scan::slot).toList();
+        List<ResolvedGpu> resolvedGpus =
+                scan.gpusOf(daemon).stream().map(scan::gpu).toList();
         boolean quits = after == null || daemon.settings().needsRestartToBecome(after);
         SetMps step = new SetMps(
                 node.name(),
                 scan.gpusOf(daemon),
-                slots.stream().map(ResolvedGpu::uuid).toList(),
+                resolvedGpus.stream().map(ResolvedGpu::uuid).toList(),
                 daemon.settings(),
                 after,
                 quits && daemon.clients() > 0);
@@ -174,10 +197,10 @@ record MpsPlanner(GpuPlanner planner) {
             planner.fail(step.order(), step.gpus(), "Its MPS daemon does not answer.");
         } else if (after != null && !quits && after.sameAs(daemon.settings())) {
             planner.saveAsWanted(new SetMps(step.node(), step.gpus(), step.uuids(), after, after, false));
-        } else if (planner.mayTouch(node, scan, slots, daemon.clients())) {
+        } else if (planner.mayTouch(node, scan, resolvedGpus, daemon.clients())) {
             (after == null ? planner.stops : planner.steps).add(step);
             if (after != null) {
-                checkSettings(node, slots, after);
+                checkSettings(node, resolvedGpus, after);
             }
             if (!quits && daemon.servers() > 0) {
                 planner.warnings.add(

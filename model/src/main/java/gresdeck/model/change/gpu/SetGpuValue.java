@@ -51,7 +51,7 @@ public record SetGpuValue(
                 node,
                 List.of(gpu),
                 List.of(uuid),
-                GpuGoal.of(setting, value.equals(cardDefault) ? GpuSetting.CARD_DEFAULT : value));
+                new GpuGoal.Value(setting, value.equals(cardDefault) ? GpuSetting.CARD_DEFAULT : value));
     }
 
     private GpuSetting definition() {
@@ -75,13 +75,12 @@ public record SetGpuValue(
 
     @Override
     public List<Command> commands(GpuTools tools) {
-        return before.equals(after) ? List.of() : List.of(command(tools, uuid, GpuGoal.of(setting, after)));
+        return before.equals(after) ? List.of() : List.of(command(tools, uuid, new GpuGoal.Value(setting, after)));
     }
 
-    static Command command(GpuTools tools, String uuid, GpuGoal goal) {
+    static Command command(GpuTools tools, String uuid, GpuGoal.Value goal) {
         return Command.of(Stream.concat(
-                        Stream.of(tools.nvidiaSmi(), "-i", uuid),
-                        GpuSettings.withId(goal.setting()).arguments(goal.value()).stream())
+                        Stream.of(tools.nvidiaSmi(), "-i", uuid), goal.definition().arguments(goal.value()).stream())
                 .toList());
     }
 

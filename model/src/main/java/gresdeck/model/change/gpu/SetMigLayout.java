@@ -53,7 +53,7 @@ public record SetMigLayout(String node, int gpu, String uuid, String before, Mig
 
     @Override
     public Optional<GpuOrder> wanted() {
-        return Optional.of(new GpuOrder(node, List.of(gpu), List.of(uuid), GpuGoal.of(after)));
+        return Optional.of(new GpuOrder(node, List.of(gpu), List.of(uuid), new GpuGoal.Mig(after)));
     }
 
     @Override

@@ -33,12 +33,12 @@ public record SetMps(
         implements GpuStep {
     @Override
     public GpuOrder order() {
-        return new GpuOrder(node, gpus, uuids, GpuGoal.exactly(after));
+        return new GpuOrder(node, gpus, uuids, GpuGoal.Mps.exactly(after));
     }
 
     @Override
     public GpuOrder orderBefore() {
-        return new GpuOrder(node, gpus, uuids, GpuGoal.exactly(before));
+        return new GpuOrder(node, gpus, uuids, GpuGoal.Mps.exactly(before));
     }
 
     @Override

@@ -49,6 +49,13 @@ public record MigChange() implements ChangeKind {
             return;
         }
 
+        if (last.inCheckout() != (facts.deployer() == Facts.Deployer.SITE_FROM_CHECKOUT)) {
+            plan.block(
+                    ConcernKind.NOT_ALLOWED,
+                    "That change was begun " + (last.inCheckout() ? "with" : "without")
+                            + " a local checkout. Go on with the same profile.");
+            return;
+        }
         // Of a change that failed at its end, only the nodes that are not back in service are left.
         Set<String> back = replay.isUndo()
                 ? Set.of()
@@ -91,6 +98,10 @@ public record MigChange() implements ChangeKind {
                     .forEach(card -> plan.effect(node.name() + " " + card.uuid() + " goes back to "
                             + card.after().describe() + ".")));
             planner.drain();
+        } else if (inService.isEmpty()
+                && last.next() == MigProcedure.Next.DEPLOY
+                && entry.status() == JournalEntry.Status.WAITING) {
+            planner.activateOnceDeployed();
         } else if (inService.isEmpty()) {
             planner.goOn(
                     isUntouched,
@@ -112,7 +123,7 @@ public record MigChange() implements ChangeKind {
             Predicate<String> isOther =
                     uuid -> node.cards().stream().noneMatch(card -> card.uuid().equals(uuid));
             List<String> types = facts.cluster().require(List.of(node.name())).get(0).gpus().stream()
-                    .filter(gpu -> isOther.test(scan.slot(gpu.index()).cardUuid()))
+                    .filter(gpu -> isOther.test(scan.gpu(gpu.index()).cardUuid()))
                     .map(gpu -> MigRequest.typeOf(scan, gpu))
                     .sorted()
                     .toList();

@@ -153,33 +153,33 @@ public record MigNode(Repair repair, List<CardChange> cards, List<Listed> listed
 
     /** The UUID of the card behind each IDX after the change. Slurm groups GPUs by type, and under AutoDetect puts whole cards first. */
     List<String> orderAfter(NodeScan scan, NodeConfig config) {
-        record Slot(String uuid, boolean isWhole, String type) {}
-        List<Slot> slots = new ArrayList<>();
+        record Offered(String uuid, boolean isWhole, String type) {}
+        List<Offered> offered = new ArrayList<>();
         for (String uuid : listed.stream().map(Listed::uuid).distinct().toList()) {
             Optional<CardChange> change =
                     cards.stream().filter(card -> card.uuid().equals(uuid)).findFirst();
             if (change.isEmpty()) {
                 listed.stream()
                         .filter(one -> one.uuid().equals(uuid))
-                        .forEach(one -> slots.add(
-                                new Slot(uuid, one.isWhole(), one.line().type())));
+                        .forEach(one -> offered.add(
+                                new Offered(uuid, one.isWhole(), one.line().type())));
             } else if (change.get().after().isOff()) {
-                slots.add(new Slot(uuid, true, change.get().wholeType()));
+                offered.add(new Offered(uuid, true, change.get().wholeType()));
             } else {
                 change.get()
                         .after()
                         .instances()
-                        .forEach(instance -> slots.add(new Slot(uuid, false, instance.profile())));
+                        .forEach(instance -> offered.add(new Offered(uuid, false, instance.profile())));
             }
         }
-        List<String> types = slots.stream().map(Slot::type).toList();
-        slots.sort(
+        List<String> types = offered.stream().map(Offered::type).toList();
+        offered.sort(
                 config.autoDetect().isEmpty()
-                        ? Comparator.comparingInt(slot -> types.indexOf(slot.type()))
-                        : Comparator.<Slot, Boolean>comparing(slot -> !slot.isWhole())
-                                .thenComparing(slot ->
-                                        scan.card(slot.uuid()).orElseThrow().bus()));
-        return slots.stream().map(Slot::uuid).toList();
+                        ? Comparator.comparingInt(resolved -> types.indexOf(resolved.type()))
+                        : Comparator.<Offered, Boolean>comparing(one -> !one.isWhole())
+                                .thenComparing(resolved ->
+                                        scan.card(resolved.uuid()).orElseThrow().bus()));
+        return offered.stream().map(Offered::uuid).toList();
     }
 
     /** Whether the card is offered whole after the change. */

@@ -57,8 +57,8 @@ public record MigOffer(String model, List<MigProfile> profiles, boolean isListed
 
     /** The NVIDIA cards at these IDX, each once. */
     static List<Card> cards(NodeScan scan, List<Integer> gpus) {
-        return scan.slots().stream()
-                .filter(slot -> slot.isNvidia() && (gpus.isEmpty() || gpus.contains(slot.index())))
+        return scan.gpus().stream()
+                .filter(gpu -> gpu.isNvidia() && (gpus.isEmpty() || gpus.contains(gpu.index())))
                 .map(ResolvedGpu::cardUuid)
                 .distinct()
                 .flatMap(uuid -> scan.card(uuid).stream())

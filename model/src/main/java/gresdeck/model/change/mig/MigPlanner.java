@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.change.config.AwaitFiles;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.change.gpu.SetMigLayout;
 import gresdeck.model.change.nodestate.ServiceState;
@@ -13,6 +14,7 @@ import gresdeck.model.change.repair.VerifiedReturn;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.Survey;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.MigLayout;
@@ -56,10 +58,17 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                                                 Map.of()))
                                         .toList()),
                         ConfigRequest.FeatureTarget.BOTH,
+                        true,
                         true)
                 .plan(facts);
         rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
-        rollout.warnings().forEach(plan::warn);
+        rollout.warnings().stream()
+                .filter(warning -> !inCheckout() || warning.kind() != ConcernKind.JOBS)
+                .forEach(plan::warn);
+        if (inCheckout()) {
+            plan.effect(
+                    "The new lines go into the checkout. Gresdeck then says when to deploy it, and reconfigures once the files have arrived.");
+        }
         rollout.reach().forEach(reach -> plan.effect("The rollout " + reach + "."));
         describeNewOrder(scans);
         nodes.stream()
@@ -146,7 +155,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                         found(node),
                         ServiceState.IN_SERVICE.drained(node.repair().reason())));
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
-        plan.then(new MigProcedure(nodes, isUndo, MigProcedure.Next.REPARTITION, "", expectedDiff));
+        plan.then(new MigProcedure(nodes, isUndo, MigProcedure.Next.REPARTITION, "", expectedDiff, inCheckout()));
     }
 
     Node found(MigNode node) {
@@ -154,7 +163,26 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
     }
 
     void end(MigProcedure.Next next, String problem) {
-        plan.then(new MigProcedure(nodes, isUndo, next, problem, List.of()));
+        plan.then(new MigProcedure(nodes, isUndo, next, problem, List.of(), inCheckout()));
+    }
+
+    private boolean inCheckout() {
+        return facts.deployer() == Facts.Deployer.SITE_FROM_CHECKOUT;
+    }
+
+    /** Waits for the checkout to be deployed, and then brings it live. */
+    void activateOnceDeployed() {
+        if (AwaitFiles.hasArrived(
+                facts.files().main(),
+                facts.deployed(new Survey(facts.files().main().requestedNames(), List.of())))) {
+            include(List.of(adoption()), MigProcedure.Next.VERIFY);
+        } else {
+            end(MigProcedure.Next.DEPLOY, "");
+        }
+    }
+
+    private ConfigEdit adoption() {
+        return new ConfigEdit.Adopt(nodes.stream().map(MigNode::name).toList());
     }
 
     /** For nodes that are all out of service. {@code isLive} says that the files have been rolled out since the cards last changed. */
@@ -175,7 +203,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
             NodeConfig config = facts.files().nodes().get(node.name());
             if (config == null
                     || found(node).gpus().stream()
-                            .anyMatch(gpu -> scan.slot(gpu.index()).card() == null)) {
+                            .anyMatch(gpu -> scan.gpu(gpu.index()).card() == null)) {
                 stopAtUnreadCard(node, scan);
                 return;
             }
@@ -215,7 +243,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                 if (!change.after().isOn(card)
                         || saved.contains(new Saved(
                                         List.of(card.uuid()),
-                                        GpuGoal.of(change.after().isOff() ? change.before() : change.after())))
+                                        new GpuGoal.Mig(change.after().isOff() ? change.before() : change.after())))
                                 == change.after().isOff()) {
                     changes.add(new SetMigLayout(
                             node.name(), change.gpu(), card.uuid(), MigLayout.describe(card), change.after()));
@@ -271,13 +299,19 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
     private void rollOut(Map<String, NodeScan> scans) {
         List<ConfigEdit> edits = new ArrayList<>(edits(
                 scans, (scan, card) -> scan.card(card.uuid()).orElseThrow().instances()));
-        edits.add(new ConfigEdit.Adopt(nodes.stream().map(MigNode::name).toList()));
-        Plan rollout = ConfigRequest.of(edits).plan(facts);
+        edits.add(adoption());
+        include(edits, inCheckout() ? MigProcedure.Next.DEPLOY : MigProcedure.Next.VERIFY);
+    }
+
+    private void include(List<ConfigEdit> edits, MigProcedure.Next next) {
+        Plan rollout = new ConfigRequest(edits, ConfigRequest.FeatureTarget.BOTH, false, true).plan(facts);
         rollout.blockers().forEach(blocker -> plan.block(blocker.kind(), blocker.message()));
 
-        rollout.warnings().forEach(plan::warn);
+        rollout.warnings().stream()
+                .filter(warning -> next != MigProcedure.Next.DEPLOY || warning.kind() != ConcernKind.JOBS)
+                .forEach(plan::warn);
         rollout.stages().forEach(stage -> plan.stage(stage.name(), stage.steps()));
-        end(MigProcedure.Next.VERIFY, "");
+        end(next, "");
     }
 
     private void verify() {

@@ -18,13 +18,16 @@ import java.util.Optional;
  *
  * @param problem why the change cannot go on; empty if it can
  * @param expectedDiff of the config files, for the review. The instances' device files are known only once they exist
+ * @param inCheckout whether the files are written to a local checkout, which the site's tool deploys
  */
-public record MigProcedure(List<MigNode> nodes, boolean isUndo, Next next, String problem, List<String> expectedDiff)
+public record MigProcedure(
+        List<MigNode> nodes, boolean isUndo, Next next, String problem, List<String> expectedDiff, boolean inCheckout)
         implements Procedure {
     /** The names are stored. */
     public enum Next {
         REPARTITION,
         ROLL_OUT,
+        DEPLOY,
         VERIFY,
         NOTHING
     }
@@ -67,10 +70,12 @@ public record MigProcedure(List<MigNode> nodes, boolean isUndo, Next next, Strin
             case REPARTITION ->
                 "Wait for the jobs, repartition the cards, write and roll out the config, verify and return";
             case ROLL_OUT -> "Write and roll out the config, verify and return";
+            case DEPLOY ->
+                "Deploy the checkout now. Once the files have arrived, Gresdeck activates them, verifies and returns";
             case VERIFY -> "Verify and return";
             case NOTHING -> Hostlist.fold(nodes.stream().map(MigNode::name).toList()) + ": the change is complete";
         };
-        return List.of(new Outlook(summary, expectedDiff, problem));
+        return List.of(new Outlook(summary, "The config files", expectedDiff, problem));
     }
 
     @Override

@@ -104,10 +104,10 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
                     + " does not see MIG instances. Use AutoDetect=nvml, or none.";
         }
         return node.gpus().stream()
-                .map(gpu -> scan.slot(gpu.index()))
-                .filter(slot -> slot.card() == null)
+                .map(gpu -> scan.gpu(gpu.index()))
+                .filter(resolved -> resolved.card() == null)
                 .findFirst()
-                .map(slot -> "IDX " + slot.index() + " leads to no card. " + slot.problem())
+                .map(resolved -> "IDX " + resolved.index() + " leads to no card. " + resolved.problem())
                 .orElse("");
     }
 
@@ -146,8 +146,8 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
                                     + " has listed no profiles, as some drivers do not while MIG is off. The"
                                     + " layout was checked against NVIDIA's MIG guide.");
                 }
-                int index = scan.slots().stream()
-                        .filter(slot -> slot.cardUuid().equals(card.uuid()))
+                int index = scan.gpus().stream()
+                        .filter(resolved -> resolved.cardUuid().equals(card.uuid()))
                         .findFirst()
                         .orElseThrow()
                         .index();
@@ -184,18 +184,18 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
     static List<MigNode.Listed> listed(Node node, NodeScan scan, NodeConfig config) {
         return node.gpus().stream()
                 .map(gpu -> {
-                    ResolvedGpu slot = scan.slot(gpu.index());
+                    ResolvedGpu resolved = scan.gpu(gpu.index());
                     Optional<Device> device = config.devices().stream()
-                            .filter(one -> Words.items(one.file()).contains(slot.file()))
+                            .filter(one -> Words.items(one.file()).contains(resolved.file()))
                             .findFirst();
                     return new MigNode.Listed(
-                            slot.cardUuid(),
-                            slot.instance() == null,
+                            resolved.cardUuid(),
+                            resolved.instance() == null,
                             new ConfigEdit.Card(
-                                    device.map(Device::file).orElse(slot.file()),
+                                    device.map(Device::file).orElse(resolved.file()),
                                     gpu.type() == null
-                                            ? Detection.typeOf(
-                                                    requireNonNull(slot.card()).name())
+                                            ? Detection.typeOf(requireNonNull(resolved.card())
+                                                    .name())
                                             : typeOf(scan, gpu),
                                     device.map(one -> one.line().cores()).orElse("")));
                 })

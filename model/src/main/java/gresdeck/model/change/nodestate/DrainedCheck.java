@@ -1,7 +1,6 @@
 package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
@@ -32,7 +31,8 @@ public interface DrainedCheck extends Step.Check {
 
     private static String whyBroken(DrainedCheck check, Cluster now) {
         List<String> returned = check.nodes().stream()
-                .filter(name -> now.node(name).filter(Node::isOutOfService).isEmpty())
+                .filter(name ->
+                        now.node(name).filter(node -> !node.isOutOfService()).isPresent())
                 .toList();
         return ((returned.isEmpty()
                                 ? ""

@@ -43,14 +43,15 @@ public record NodeStateChange() implements ChangeKind {
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
         NodesByText leftAlone = new NodesByText();
-        Map<Node, ServiceState> goals = goals(replay, facts.cluster(), leftAlone);
+        Map<Node, ServiceState> goals = goals(replay, facts.cluster(), Set.of(), leftAlone);
         plan.blockOrWarnAll(goals.isEmpty() && !replay.givesUp(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
         ServiceStatePlanner.move(plan, facts.cluster(), goals);
         ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
     }
 
-    /** The state that an undo or finish gives each node. Nodes that someone else has changed since go into {@code leftAlone}. */
-    public static Map<Node, ServiceState> goals(Replay replay, Cluster cluster, NodesByText leftAlone) {
+    /** The state that an undo or finish gives each node but the ignored ones. Nodes that someone else has changed since go into {@code leftAlone}. */
+    public static Map<Node, ServiceState> goals(
+            Replay replay, Cluster cluster, Set<String> ignored, NodesByText leftAlone) {
         Map<String, List<ServiceState>> statesByNode = new LinkedHashMap<>();
         for (SetServiceState step : replay.steps(SetServiceState.class)) {
             step.nodes()
@@ -58,12 +59,13 @@ public record NodeStateChange() implements ChangeKind {
                             .computeIfAbsent(node, name -> new ArrayList<>(List.of(step.before())))
                             .add(step.after()));
         }
+        statesByNode.keySet().removeAll(ignored);
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         Set<String> drained = RolloutDrain.leftBy(replay.entry());
         statesByNode.forEach((name, states) -> {
             Optional<Node> node = cluster.node(name);
             ServiceState end = states.get(replay.isUndo() ? 0 : states.size() - 1);
-            ServiceState goal = end.equals(RolloutDrain.STATE) ? ServiceState.IN_SERVICE : end;
+            ServiceState goal = RolloutDrain.is(end) ? ServiceState.IN_SERVICE : end;
             if (node.isEmpty()) {
                 leftAlone.add(name, "no longer in the cluster.");
             } else if (!isAsLeft(node.get(), states, drained)) {
@@ -79,7 +81,7 @@ public record NodeStateChange() implements ChangeKind {
 
     /** All rollouts drain with the same reason, so such a drain is this entry's only if the entry has not lifted its own. */
     private static boolean isAsLeft(Node node, List<ServiceState> states, Set<String> drained) {
-        return (RolloutDrain.isOn(node) && states.contains(RolloutDrain.STATE))
+        return (RolloutDrain.isOn(node) && states.stream().anyMatch(RolloutDrain::is))
                 ? drained.contains(node.name())
                 : states.contains(ServiceState.of(node));
     }

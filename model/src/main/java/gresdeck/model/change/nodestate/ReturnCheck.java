@@ -36,6 +36,7 @@ public final class ReturnCheck {
                         result.title(),
                         result.stages(),
                         List.of(),
+                        List.of(),
                         result.warnings(),
                         result.blockers(),
                         Optional.empty());

@@ -6,10 +6,14 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The drain that a rollout puts on its nodes while their GPU configuration changes. */
+/** The drain that a rollout puts on its nodes while their configuration changes. */
 public final class RolloutDrain {
     public static final ServiceState STATE = ServiceState.IN_SERVICE.drained("gresdeck: GPU config change");
+
+    /** For a node that must have no job at all. */
+    public static final ServiceState WHOLE_NODE = ServiceState.IN_SERVICE.drained("gresdeck: node config change");
 
     /** slurmctld's own reasons for a node whose GPUs do not match the files. It may write one over a rollout's. */
     private static final Pattern GRES_MISMATCH =
@@ -18,16 +22,20 @@ public final class RolloutDrain {
 
     private RolloutDrain() {}
 
+    public static boolean is(ServiceState state) {
+        return state.equals(STATE) || state.equals(WHOLE_NODE);
+    }
+
     /** Whether the node has this drain and no other, or slurmctld has replaced its reason. */
     public static boolean isOn(Node node) {
         ServiceState now = ServiceState.of(node);
-        return now.equals(STATE)
-                || (!now.down() && now.flag() == ServiceState.DrainFlag.DRAIN && isGresMismatch(now.reason()));
+        return is(now) || (!now.down() && now.flag() == ServiceState.DrainFlag.DRAIN && isGresMismatch(now.reason()));
     }
 
     /** Also true if another admin has added a reason to it. */
     public static boolean isAmongReasonsOf(Node node) {
-        return ServiceState.of(node).reason().contains(STATE.reason());
+        return Stream.of(STATE, WHOLE_NODE)
+                .anyMatch(own -> ServiceState.of(node).reason().contains(own.reason()));
     }
 
     /** The nodes that the entry has drained in this way and has not returned to service. */
@@ -38,9 +46,9 @@ public final class RolloutDrain {
         Set<String> returned = new HashSet<>();
         for (JournalEntry.Line line : entry.lines()) {
             if (line.step() instanceof SetServiceState step) {
-                if (step.after().equals(STATE)) {
+                if (is(step.after())) {
                     (line.wasSent() ? drained : neverDrained).addAll(step.nodes());
-                } else if (step.before().equals(STATE)) {
+                } else if (is(step.before())) {
                     (line.progress() == JournalEntry.Progress.DONE ? returned : left).addAll(step.nodes());
                 }
             }

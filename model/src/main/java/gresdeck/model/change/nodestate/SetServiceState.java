@@ -105,7 +105,7 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
             Optional<Node> node = Optional.ofNullable(fresh.get(name));
             Optional<ServiceState> found = node.map(ServiceState::of);
             if (found.equals(Optional.of(before))
-                    || (before.equals(RolloutDrain.STATE)
+                    || (RolloutDrain.is(before)
                             && node.filter(RolloutDrain::isOn).isPresent())) {
                 unchanged.add(name);
             } else if (!found.equals(Optional.of(ServiceState.IN_SERVICE)) || !after.equals(ServiceState.IN_SERVICE)) {
@@ -119,7 +119,7 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
             }
         }
         // A rollout needs all of its nodes, so it drains none if it cannot have one.
-        boolean runs = !unchanged.isEmpty() && (byWhatOthersDid.isEmpty() || !after.equals(RolloutDrain.STATE));
+        boolean runs = !unchanged.isEmpty() && (byWhatOthersDid.isEmpty() || !RolloutDrain.is(after));
         return new Recheck(
                 runs ? Optional.of(new SetServiceState(unchanged, before, after)) : Optional.empty(),
                 byWhatOthersDid.entrySet().stream()

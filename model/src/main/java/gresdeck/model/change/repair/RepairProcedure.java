@@ -147,7 +147,6 @@ public record RepairProcedure(List<Repair> waiting, List<Stopped> stopped, Retur
         return nodes.entrySet().stream()
                 .map(row -> new Outlook(
                         Hostlist.fold(row.getValue()) + ": " + row.getKey().next(),
-                        List.of(),
                         row.getKey().cause()))
                 .toList();
     }

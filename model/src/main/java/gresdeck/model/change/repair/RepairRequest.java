@@ -151,14 +151,14 @@ public record RepairRequest(
                 .allMatch(fault -> fault.needs() == NeededAction.RESET
                         && !fault.gpus().isEmpty()
                         && fault.gpus().stream()
-                                .map(scan::slot)
-                                .allMatch(slot -> (slot.isNvidia() || resetByHand)
-                                        && !slot.uuid().isEmpty()));
+                                .map(scan::gpu)
+                                .allMatch(gpu -> (gpu.isNvidia() || resetByHand)
+                                        && !gpu.uuid().isEmpty()));
         return enough
                 ? faults.stream()
                         .flatMap(fault -> fault.gpus().stream())
                         .flatMap(index ->
-                                withPeers(scan, requireNonNull(scan.slot(index).card())))
+                                withPeers(scan, requireNonNull(scan.gpu(index).card())))
                         .map(CardIdentity::of)
                         .distinct()
                         .toList()

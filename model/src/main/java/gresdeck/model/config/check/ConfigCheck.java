@@ -10,14 +10,18 @@ import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Predicts what slurmctld and each slurmd will make of the files. */
 public final class ConfigCheck {
+    public static final String NOT_IN_TOPOLOGY = SideFilesCheck.NOT_IN_TOPOLOGY;
+
     private ConfigCheck() {}
 
     public static List<Finding> run(Deployment deployment, SlurmVersion version) {
@@ -98,6 +102,17 @@ public final class ConfigCheck {
             }
         });
         return Finding.merged(findings);
+    }
+
+    /** The key as Slurm's manual spells it. Throws if no version of Slurm has it. */
+    public static String partitionKey(String word) {
+        List<String> keys = Stream.concat(Stream.of("PartitionName"), SlurmKeys.spellings("partition").stream())
+                .toList();
+        return keys.stream()
+                .filter(word::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> new BadInputException(
+                        "A partition has no key " + Words.quoted(word) + "." + Words.suggestion(word, keys)));
     }
 
     /** The faults that keep the files from being read at all. Nothing is edited until they are mended. */

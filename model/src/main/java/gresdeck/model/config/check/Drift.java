@@ -43,6 +43,9 @@ public final class Drift {
     public static final String STATE = "drift-state";
     public static final String FEATURES = "drift-features";
 
+    /** For a file that is newer than the daemons' last read, which may or may not concern them. */
+    public static final String UNAPPLIED = UnappliedEdits.RULE;
+
     private final Cluster cluster;
     private final Deployment deployment;
     private final ConfigSet files;
@@ -60,6 +63,15 @@ public final class Drift {
         return cluster.config().isKnown() && deployment.main().has(ConfigSet.SLURM)
                 ? new Drift(cluster, deployment).run()
                 : List.of();
+    }
+
+    /** Where the nodes' own copies differ from the controller's. */
+    public static List<Finding> ofCopies(Cluster cluster, Deployment deployment) {
+        Drift drift = new Drift(cluster, deployment);
+        drift.compareHostCopies();
+        return Finding.merged(drift.found).stream()
+                .filter(finding -> finding.rule().matches(GRES + "|drift-copy"))
+                .toList();
     }
 
     /** The live files are those that the daemons read, if they could be seen. */
@@ -101,13 +113,13 @@ public final class Drift {
             NodeConfig config = configs.get(node.name());
             if (config != null) {
                 compare(node, config);
-            } else if (node.state().flags().stream().noneMatch(flag -> flag.startsWith("DYNAMIC"))) {
+            } else if (!node.isDynamic()) {
                 add(
                         STRUCTURE,
                         List.of(node.name()),
                         Optional.empty(),
                         "The node runs, but slurm.conf no longer has it.",
-                        "Put it back, or drain it and restart Slurm.");
+                        "Put it back, or apply the files, which drains it first.");
             }
         }
         configs.forEach((name, config) -> {
@@ -118,7 +130,7 @@ public final class Drift {
                         List.of(name),
                         config.slurmLines().stream().findFirst(),
                         "slurm.conf has the node, but the running Slurm does not.",
-                        "Take it out, or restart Slurm to add it.");
+                        "Take it out, or apply the files to add it.");
             }
         });
         compareStates(configs);
@@ -150,16 +162,8 @@ public final class Drift {
     private void compare(Node node, NodeConfig config) {
         List<String> name = List.of(node.name());
         Optional<ConfigLine> own = config.slurmLines().stream().findFirst();
-        List<GresItem> listed = config.gres().stream()
-                .filter(item -> files.gresTypes().contains(item.name()))
-                .toList();
-        // Under AutoDetect, Slurm shows the GPUs that a node has registered with. Too few is a lost card, and no edit.
-        boolean hasLostCards = !config.autoDetect().isEmpty()
-                && node.state().has(NodeFlag.INVALID_REG)
-                && node.gres().gpuCount() < GresItem.total(listed, GresItem::isGpu);
-        if (!hasLostCards
-                && !sameGres(
-                        node.gres().configured(), listed, !config.autoDetect().isEmpty())) {
+        List<GresItem> listed = listed(config, files.gresTypes());
+        if (hasOtherGres(node, config, files.gresTypes())) {
             add(
                     GRES,
                     name,
@@ -209,6 +213,29 @@ public final class Drift {
         });
     }
 
+    private static List<GresItem> listed(NodeConfig config, List<String> gresTypes) {
+        return config.gres().stream()
+                .filter(item -> gresTypes.contains(item.name()))
+                .toList();
+    }
+
+    static boolean hasOtherGres(Node node, NodeConfig config, List<String> gresTypes) {
+        List<GresItem> listed = listed(config, gresTypes);
+        // Under AutoDetect, Slurm shows the GPUs that a node has registered with. Too few is a lost card, and no edit.
+        boolean hasLostCards = !config.autoDetect().isEmpty()
+                && node.state().has(NodeFlag.INVALID_REG)
+                && node.gres().gpuCount() < GresItem.total(listed, GresItem::isGpu);
+        return !hasLostCards
+                && !sameGres(
+                        node.gres().configured(), listed, !config.autoDetect().isEmpty());
+    }
+
+    static boolean isSetAnew(Node node, String writtenState) {
+        return writtenState.matches("DOWN|FAIL|DRAIN|FUTURE")
+                && !node.state().has(writtenState)
+                && !node.state().has(NodeFlag.DYNAMIC_FUTURE);
+    }
+
     /** Compares what slurmctld would: each name's total, and the GPUs' types in order. */
     public static boolean sameGres(List<GresItem> running, List<GresItem> listed, boolean detected) {
         Function<List<GresItem>, Map<String, Long>> totals = items -> items.stream()
@@ -247,11 +274,7 @@ public final class Drift {
 
     private void state(String name, String written, ConfigLine line) {
         String state = written.toUpperCase(Locale.ROOT).replace("FAILING", "FAIL");
-        if (state.matches("DOWN|FAIL|DRAIN|FUTURE")
-                && cluster.node(name)
-                        .filter(node ->
-                                !node.state().has(state) && !node.state().has(NodeFlag.DYNAMIC_FUTURE))
-                        .isPresent()) {
+        if (cluster.node(name).filter(node -> isSetAnew(node, state)).isPresent()) {
             add(
                     STATE,
                     List.of(name),
@@ -324,7 +347,10 @@ public final class Drift {
                 continue;
             }
             ConfigLine line = lines.get(lines.size() - 1);
-            List<String> changes = PartitionSettings.changes(partition, lines, cluster.config());
+            List<String> changes = PartitionSettings.changes(partition, lines, cluster.config()).stream()
+                    .map(change -> change.key() + " from " + (change.before().isEmpty() ? "not set" : change.before())
+                            + " to " + change.after())
+                    .toList();
             if (!changes.isEmpty()) {
                 add(
                         "drift-partition",

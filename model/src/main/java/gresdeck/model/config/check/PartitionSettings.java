@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares every setting that scontrol prints of a running partition with its lines in slurm.conf. */
 final class PartitionSettings {
-    private static final String NOT_SET = "not set";
 
     /** Each with what scontrol shows where the files say nothing. */
     private static final Map<String, String> UNSET = Stream.of(
@@ -59,8 +58,8 @@ final class PartitionSettings {
                         !UNSET.containsKey(key) && !OTHER_KEYS.matcher(key).matches());
     }
 
-    /** Such as "MaxTime from 1-00:00:00 to 2-0". The lines are the partition's own, and the DEFAULT lines before it. */
-    static List<String> changes(Partition running, List<ConfigLine> lines, RunningConfig cluster) {
+    /** The lines are the partition's own, and the DEFAULT lines before it. */
+    static List<Difference> changes(Partition running, List<ConfigLine> lines, RunningConfig cluster) {
         Map<String, String> now = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         now.putAll(running.settings());
         Words.items(running.setting("JobDefaults")).stream()
@@ -68,7 +67,7 @@ final class PartitionSettings {
                 .filter(pair -> pair.length == 2)
                 .forEach(pair -> now.put(pair[0], pair[1]));
         Map<String, String> written = written(lines, now);
-        List<String> changes = new ArrayList<>();
+        List<Difference> changes = new ArrayList<>();
         UNSET.forEach((key, unset) -> {
             String fallback = key.matches("PreemptMode|DisableRootJobs")
                             && !cluster.get(key).isEmpty()
@@ -77,17 +76,36 @@ final class PartitionSettings {
             String value = now.getOrDefault(key, PRINTED_IF_SET.matcher(key).matches() ? fallback : "");
             String wanted = written.getOrDefault(key, fallback);
             if (!value.isEmpty() && !meaning(key, value).equals(meaning(key, wanted))) {
-                changes.add(key + " from " + (now.containsKey(key) ? value : NOT_SET) + " to " + wanted);
+                changes.add(change(running, key, now.containsKey(key) ? value : "", wanted));
             }
         });
         unknownKeys(running)
                 .filter(key -> written.containsKey(key) && !written.get(key).equalsIgnoreCase(running.setting(key)))
-                .forEach(key -> changes.add(key + " from " + running.setting(key) + " to " + written.get(key)));
+                .forEach(key -> changes.add(change(running, key, running.setting(key), written.getOrDefault(key, ""))));
         return changes;
     }
 
+    private static Difference change(Partition running, String key, String before, String after) {
+        return new Difference(Difference.Subject.PARTITION, List.of(running.name()), key, before, after);
+    }
+
+    /** Of two written values, where an empty one is not set. */
+    static boolean isSame(String key, String one, String other) {
+        String spelled = UNSET.keySet().stream()
+                .filter(key::equalsIgnoreCase)
+                .findFirst()
+                .orElse(key);
+        // Where these are not set, the cluster's value applies.
+        String unset = spelled.matches("PreemptMode|DisableRootJobs")
+                ? ""
+                : key.equalsIgnoreCase("State") ? "UP" : UNSET.getOrDefault(key, "");
+        String first = one.isEmpty() ? unset : one;
+        String second = other.isEmpty() ? unset : other;
+        return first.isEmpty() == second.isEmpty() && meaning(spelled, first).equals(meaning(spelled, second));
+    }
+
     /** The settings of the lines, under the keys that scontrol prints. */
-    private static Map<String, String> written(List<ConfigLine> lines, Map<String, String> printed) {
+    static Map<String, String> written(List<ConfigLine> lines, Map<String, String> printed) {
         Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (ConfigLine.Setting setting : lines.stream()
                 .flatMap(line -> line.settings().stream())

@@ -117,6 +117,7 @@ record SettingsCheck(ConfigSet files, SlurmVersion version, Findings found) {
     /** With a database, what was ever tracked stays known to Slurm, so the files cannot tell. */
     private void accounting() {
         if (files.setting("AccountingStorageType").contains("slurmdbd")) {
+            untrackedTypes();
             return;
         }
         boolean weighsPriority = files.setting("PriorityType").isEmpty()
@@ -131,6 +132,27 @@ record SettingsCheck(ConfigSet files, SlurmVersion version, Findings found) {
                             setting.key() + "=" + Words.printable(setting.value()) + " needs an accounting database."
                                     + CONTROLLER_EXITS,
                             "Set AccountingStorageType=accounting_storage/slurmdbd, or take it out."));
+        }
+    }
+
+    /** A site that limits GPUs by type loses sight of a type that it does not track. */
+    private void untrackedTypes() {
+        List<String> tracked = Words.items(Words.lower(files.setting("AccountingStorageTRES")));
+        List<String> untracked = files.nodes().values().stream()
+                .distinct()
+                .flatMap(config -> config.gres().stream())
+                .filter(item -> item.isGpu() && item.type() != null)
+                .map(item -> "gres/gpu:" + item.type())
+                .distinct()
+                .filter(tres -> !tracked.contains(Words.lower(tres)))
+                .toList();
+        if (!untracked.isEmpty() && tracked.stream().anyMatch(tres -> tres.startsWith("gres/gpu:"))) {
+            found.warn(
+                    files.lineSetting("AccountingStorageTRES").orElseThrow(),
+                    "untracked-type",
+                    "AccountingStorageTRES has GPU types, but not " + Words.printable(Words.some(untracked, 8))
+                            + ". No limit or report by type counts those GPUs.",
+                    "Add it, and give it its limits.");
         }
     }
 }

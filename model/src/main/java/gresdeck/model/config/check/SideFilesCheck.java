@@ -1,5 +1,9 @@
 package gresdeck.model.config.check;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
@@ -15,6 +19,8 @@ import java.util.Set;
 
 /** The files beside slurm.conf that also keep slurmctld from starting. */
 record SideFilesCheck(ConfigSet files, SlurmVersion version, Findings found) {
+    static final String NOT_IN_TOPOLOGY = "not-in-topology";
+
     /** A key of acct_gather.conf exists only while the plugin that owns it is loaded. */
     private record Owner(String keys, String setting, String plugins) {}
 
@@ -146,6 +152,54 @@ record SideFilesCheck(ConfigSet files, SlurmVersion version, Findings found) {
         if (files.linesOf(ConfigSet.TOPOLOGY).stream()
                 .allMatch(line -> line.included().isEmpty() && line.unreadable().isEmpty())) {
             switches.values().forEach(line -> children(line, switches.keySet()));
+            members(isTree);
+        }
+    }
+
+    private void members(boolean isTree) {
+        List<ConfigLine> leaves = files.linesOf(ConfigSet.TOPOLOGY).stream()
+                .filter(line -> line.find("Nodes").isPresent())
+                .toList();
+        if (leaves.isEmpty() || files.has(ConfigSet.TOPOLOGY_YAML)) {
+            return;
+        }
+        Set<String> listed = leaves.stream()
+                .flatMap(line -> Hostlist.expandOrEmpty(line.get("Nodes")).stream())
+                .collect(toSet());
+        List<String> missing = files.nodes().keySet().stream()
+                .filter(name -> !listed.contains(name))
+                .toList();
+        // Under topology/block, sites leave their other nodes out on purpose.
+        List<String> lacking = missing.stream()
+                .filter(name -> isTree
+                        || requireNonNull(files.nodes().get(name)).gres().stream()
+                                .anyMatch(GresItem::isGpu))
+                .toList();
+        if (!lacking.isEmpty()) {
+            found.warn(
+                    leaves.get(leaves.size() - 1),
+                    NOT_IN_TOPOLOGY,
+                    "No " + (isTree ? "switch" : "block") + " has " + Words.shortened(Hostlist.fold(lacking), 200)
+                            + ", so jobs may never start there.",
+                    "Add it to its " + (isTree ? "switch." : "block."));
+        }
+        long base = files.linesOf(ConfigSet.TOPOLOGY).stream()
+                .map(line -> line.get("BlockSizes").replaceFirst(",.*", ""))
+                .filter(size -> size.matches("\\d{1,9}"))
+                .mapToLong(Long::parseLong)
+                .findFirst()
+                .orElse(Hostlist.expandOrEmpty(leaves.get(0).get("Nodes")).size());
+        for (ConfigLine line :
+                isTree || version.atLeast(25, 5) || !version.atLeast(24, 5) ? List.<ConfigLine>of() : leaves) {
+            int size = Hostlist.expandOrEmpty(line.get("Nodes")).size();
+            if (size < base) {
+                found.error(
+                        line,
+                        "small-block",
+                        "The block " + Words.quoted(line.get("BlockName")) + " has " + Words.count(size, "node")
+                                + ", fewer than the base size of " + base + ". slurmctld exits.",
+                        "Lower BlockSizes, or keep the node in the block with State=FUTURE.");
+            }
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Deployment;
@@ -82,8 +83,7 @@ final class UnappliedEdits {
         if (hash.equals("Match") && deployment.isLive()) {
             return;
         }
-        List<ConfigLine.Setting> differing =
-                written().stream().filter(this::differs).toList();
+        List<ConfigLine.Setting> differing = differing();
         differing.stream()
                 .filter(setting -> (PROGRAM.matcher(setting.key()).matches()
                                 || PLUGIN.matcher(setting.key()).matches())
@@ -111,6 +111,12 @@ final class UnappliedEdits {
         }
     }
 
+    List<ConfigLine.Setting> differing() {
+        return written().stream()
+                .filter(setting -> differs(cluster.config(), setting.key(), setting.value()))
+                .toList();
+    }
+
     private static String text(ConfigLine.Setting setting) {
         return setting.key() + "=" + setting.value();
     }
@@ -127,8 +133,9 @@ final class UnappliedEdits {
         return List.copyOf(settings.values());
     }
 
-    private boolean differs(ConfigLine.Setting setting) {
-        List<String> running = runningValues(setting);
+    static boolean differs(RunningConfig config, String key, String written) {
+        ConfigLine.Setting setting = new ConfigLine.Setting(key, written, 0, 0, 0);
+        List<String> running = runningValues(config, key);
         if (NOT_COMPARABLE.matcher(setting.key()).matches()
                 || setting.value().matches("(?i)(.*/)?(none|default|flat)?")) {
             return false;
@@ -140,14 +147,14 @@ final class UnappliedEdits {
         return running.stream().noneMatch(value -> isEquivalent(setting, value));
     }
 
-    private List<String> runningValues(ConfigLine.Setting setting) {
-        List<String> defaults = Words.items(cluster.config().get("JobDefaults"));
+    static List<String> runningValues(RunningConfig config, String key) {
+        List<String> defaults = Words.items(config.get("JobDefaults"));
         Stream<Map.Entry<String, String>> jobDefaults = defaults.stream()
                 .map(item -> item.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .map(pair -> Map.entry(pair[0], pair[1]));
-        return Stream.concat(cluster.config().values().entrySet().stream(), jobDefaults)
-                .filter(entry -> setting.is(entry.getKey().replaceFirst("\\[\\d+]", "")))
+        return Stream.concat(config.values().entrySet().stream(), jobDefaults)
+                .filter(entry -> key.equalsIgnoreCase(entry.getKey().replaceFirst("\\[\\d+]", "")))
                 .map(Map.Entry::getValue)
                 .toList();
     }
@@ -169,7 +176,7 @@ final class UnappliedEdits {
     private static Set<String> items(String value) {
         return Words.items(Words.lower(value)).stream()
                 .map(item -> switch (item) {
-                    case "yes", "true", "all" -> "1";
+                    case "yes", "true", "all", "any" -> "1";
                     case "no", "false", "unlimited", "infinite", "none", "-1" -> "0";
                     default -> item.replaceAll("/+$", "");
                 })

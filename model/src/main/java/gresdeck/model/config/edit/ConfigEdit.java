@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** One change to some nodes. Making one checks its words, so nothing that Slurm would misread reaches a file. */
-public sealed interface ConfigEdit {
+/** One change to the config. Making one checks its words, so nothing that Slurm would misread reaches a file. */
+public interface ConfigEdit {
     /** Stands for the lack of a type. */
     String UNTYPED = "untyped";
 
@@ -122,7 +122,11 @@ public sealed interface ConfigEdit {
     enum Sharing {
         OFF,
         SHARD,
-        MPS
+        MPS;
+
+        public int usualCount() {
+            return this == MPS ? 100 : 4;
+        }
     }
 
     /** With {@code everyGpu}, MPS may use all of a node's GPUs at once and not only one. */
@@ -131,6 +135,17 @@ public sealed interface ConfigEdit {
             if (kind != Sharing.OFF && (perGpu < 1 || perGpu > 1_000_000)) {
                 throw new BadInputException("The number of shares for each GPU must be from 1 to 1000000.");
             }
+        }
+
+        /** An empty count stands for 100 MPS shares or 4 shards. */
+        public static Share typed(List<String> nodes, Sharing kind, String count, boolean everyGpu) {
+            return new Share(
+                    nodes,
+                    kind,
+                    count.isBlank()
+                            ? kind.usualCount()
+                            : count.strip().matches("\\d{1,7}") ? Integer.parseInt(count.strip()) : 0,
+                    everyGpu);
         }
 
         @Override
@@ -169,7 +184,7 @@ public sealed interface ConfigEdit {
         }
     }
 
-    /** Adds the job scripts, which serve all nodes, and gives these nodes the compute mode features. */
+    /** Adds the job scripts, which serve all nodes, and gives these nodes the compute mode features. Without nodes, it keeps scripts that are there. */
     record InstallScripts(List<String> nodes, JobScripts scripts) implements ConfigEdit {
         @Override
         public String action() {
@@ -219,6 +234,31 @@ public sealed interface ConfigEdit {
         @Override
         public String action() {
             return "Apply the files as they are";
+        }
+    }
+
+    /**
+     * Changes no file, but makes whatever the files say and Slurm does not run with a part of this change.
+     *
+     * @param source where the files come from, in words; may be empty
+     */
+    record AdoptAll(String source) implements ConfigEdit {
+        @Override
+        public List<String> nodes() {
+            return List.of();
+        }
+
+        @Override
+        public String action() {
+            return source.isEmpty() ? "Apply all that the files say" : "Apply " + Words.printable(source);
+        }
+    }
+
+    /** For a node, a partition, a switch or a block. */
+    static void requireName(String what, String name) {
+        requireWord(what, name, "\\w[\\w.-]*", "letters, digits and _ . -");
+        if (name.matches("(?i)DEFAULT|ALL")) {
+            throw new BadInputException(Words.quoted(name) + " is a reserved word, and cannot be a " + what + ".");
         }
     }
 

@@ -10,6 +10,7 @@ import gresdeck.model.config.check.ConfigCheck;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Applies edits to the files of every host. */
@@ -24,15 +26,49 @@ public final class ConfigEditor {
     private ConfigEditor() {}
 
     public static Deployment apply(Deployment deployment, List<ConfigEdit> edits) {
-        if (edits.isEmpty()) {
-            return deployment;
+        Deployment edited = deployment;
+        List<ConfigEdit> ofNodes = new ArrayList<>();
+        for (ConfigEdit edit : edits) {
+            if (edit instanceof LineEdit lines) {
+                edited = applyLines(applyToNodes(edited, ofNodes), lines);
+                ofNodes.clear();
+            } else if (!(edit instanceof ConfigEdit.Adopt || edit instanceof ConfigEdit.AdoptAll)) {
+                ofNodes.add(edit);
+            }
         }
-        ConfigSet main = deployment.main();
-        if (!main.has(ConfigSet.SLURM)) {
+        return edits.isEmpty()
+                ? deployment
+                : inEachVariant(
+                        applyToNodes(edited, ofNodes), files -> TresLists.follow(deployment.main(), files, edits));
+    }
+
+    private static Deployment inEachVariant(Deployment deployment, UnaryOperator<ConfigSet> change) {
+        Map<ConfigSet, ConfigSet> changed = new HashMap<>();
+        return deployment.with(host -> changed.computeIfAbsent(host.files(), change));
+    }
+
+    /** An edit of the text may be the one that mends the files. */
+    private static Deployment applyLines(Deployment deployment, LineEdit edit) {
+        if (!(edit instanceof ReplaceText)) {
+            requireEditable(deployment);
+        }
+        return inEachVariant(deployment, files -> edit.applyTo(files, deployment.main()));
+    }
+
+    private static void requireEditable(Deployment deployment) {
+        if (!deployment.main().has(ConfigSet.SLURM)) {
             throw new BadInputException(
                     "There is no slurm.conf to edit. An edit keeps both files consistent, so give both.");
         }
         deployment.variants().forEach(ConfigCheck::requireReadable);
+    }
+
+    private static Deployment applyToNodes(Deployment deployment, List<ConfigEdit> edits) {
+        if (edits.isEmpty()) {
+            return deployment;
+        }
+        requireEditable(deployment);
+        ConfigSet main = deployment.main();
         edits.forEach(edit -> requireNodes(main, edit.nodes()));
         Map<String, NodeConfig> effective = deployment.nodes();
         Function<String, ConfigSet> filesOf = deployment.filesByNode();
@@ -54,7 +90,7 @@ public final class ConfigEditor {
                     applied |= drafts.computeIfAbsent(node, name -> new NodeDraft(name, config))
                             .apply(edit);
                 }
-                if (!applied && files == main && !(edit instanceof ConfigEdit.SetSettings)) {
+                if (!applied && files == main && !edit.nodes().isEmpty()) {
                     throw nothingToEdit(edit, drafts);
                 }
             }
@@ -69,7 +105,8 @@ public final class ConfigEditor {
         Map<String, Map<String, String>> settings = new LinkedHashMap<>();
         VendorTable table = VendorTable.inUse(files);
         for (ConfigEdit edit : edits) {
-            if (edit instanceof ConfigEdit.InstallScripts install) {
+            if (edit instanceof ConfigEdit.InstallScripts install
+                    && !(install.nodes().isEmpty() && JobScripts.areIn(files))) {
                 for (String key : ConfigSet.SCRIPTS.keySet()) {
                     scripts.put(key, install.scripts().file(files, key));
                 }
@@ -85,13 +122,13 @@ public final class ConfigEditor {
         }
         String folder = files.folder().isEmpty() ? "/etc/slurm" : files.folder();
         scripts.keySet()
-                .forEach(key -> writer.set(
+                .forEach(key -> writer.lines.set(
                         key, requireNonNull(JobScripts.settings(folder).get(key))));
         settings.forEach((partition, values) -> {
             if (partition.isEmpty()) {
-                values.forEach(writer::set);
+                values.forEach(writer.lines::set);
             } else {
-                writer.setOnPartition(partition, values);
+                writer.lines.setOnPartition(partition, values);
             }
         });
         return table.writtenInto(writer.write().with(scripts.values()));

@@ -6,15 +6,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.GresLine;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
-import gresdeck.model.text.Words;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,13 +31,13 @@ final class ConfigWriter {
     private final Map<String, NodeDraft> drafts;
     private final Map<String, NodeDraft> gresDrafts = new LinkedHashMap<>();
     private final List<String> nodesUsingThisGres;
-    private final Map<ConfigLine, List<String>> replaced = new HashMap<>();
-    private final Map<String, List<String>> appended = new HashMap<>();
+    final LineChanges lines;
 
     /** Of nodes that read another gres.conf, only the line in slurm.conf is written. */
     ConfigWriter(ConfigSet files, Map<String, NodeDraft> drafts, Predicate<String> readsThisGres) {
         this.files = files;
         this.drafts = drafts;
+        lines = new LineChanges(files);
         nodesUsingThisGres =
                 files.nodes().keySet().stream().filter(readsThisGres).toList();
         drafts.forEach((node, draft) -> {
@@ -66,11 +63,7 @@ final class ConfigWriter {
                 .collect(groupingBy(line -> line.get("Name")))
                 .forEach(this::splitSharedLines);
         newLines();
-        return files.with(
-                Stream.concat(replaced.keySet().stream().map(line -> line.file().name()), appended.keySet().stream())
-                        .distinct()
-                        .map(this::render)
-                        .toList());
+        return lines.applied();
     }
 
     private List<Map<String, String>> slurmChanges(String node) {
@@ -94,7 +87,7 @@ final class ConfigWriter {
                     .filter(setting -> !setting.is("NodeName", "AutoDetect"))
                     .collect(toMap(ConfigLine.Setting::key, setting -> "", (a, b) -> a)));
         }
-        List<Map<String, String>> lines = new ArrayList<>();
+        List<Map<String, String>> parts = new ArrayList<>();
         for (List<NodeDraft.Entry> run : runs) {
             Map<String, String> changes = new LinkedHashMap<>(run.get(0).changes);
             if (changes.containsKey("Cores") && line.find("CPUs").isPresent()) {
@@ -104,9 +97,9 @@ final class ConfigWriter {
                 changes.put(line.find("File", "Files").orElseThrow().key(), fileList(run));
                 line.find("Count").ifPresent(count -> changes.put("Count", Integer.toString(run.size())));
             }
-            lines.add(changes);
+            parts.add(changes);
         }
-        return lines;
+        return parts;
     }
 
     /** Neighbours that end up alike share a line. Only neighbours, since the order of devices is their IDX. */
@@ -151,9 +144,11 @@ final class ConfigWriter {
                         texts.add(line.rewritten(all, texts.isEmpty()));
                     }
                 });
-        String comment = line.rewritten(Map.of(), true)
-                .substring(line.rewritten(Map.of(), false).length());
-        replaced.put(line, texts.isEmpty() && comment.contains("#") ? List.of(comment.strip()) : texts);
+        if (texts.isEmpty()) {
+            lines.remove(line);
+        } else {
+            lines.replace(line, texts);
+        }
     }
 
     /** Lines without NodeName serve every node. If they stop being right for all, each of them must name its nodes, or their order would change. */
@@ -210,8 +205,8 @@ final class ConfigWriter {
             }
         });
         additions.forEach((addition, nodes) -> addition.settings()
-                .forEach(settings ->
-                        add(addition.after(), ConfigSet.GRES, "NodeName=" + Hostlist.fold(nodes) + " " + settings)));
+                .forEach(settings -> lines.add(
+                        addition.after(), ConfigSet.GRES, "NodeName=" + Hostlist.fold(nodes) + " " + settings)));
     }
 
     private static String settings(List<NodeDraft.Entry> run) {
@@ -226,22 +221,6 @@ final class ConfigWriter {
                 .collect(joining(" "));
     }
 
-    private void add(Optional<ConfigLine> after, String part, String text) {
-        if (after.isEmpty()) {
-            appended.computeIfAbsent(files.part(part).map(ConfigFile::name).orElse(part), name -> new ArrayList<>())
-                    .add(text);
-        } else {
-            replaced.put(
-                    after.get(),
-                    Stream.concat(current(after.get()).stream(), Stream.of(text))
-                            .toList());
-        }
-    }
-
-    private List<String> current(ConfigLine line) {
-        return replaced.getOrDefault(line, List.of(line.rewritten(Map.of(), true)));
-    }
-
     private void gresTypes() {
         List<String> types = Stream.concat(
                         files.gresTypes().stream(),
@@ -249,53 +228,7 @@ final class ConfigWriter {
                 .distinct()
                 .toList();
         if (!files.gresTypes().containsAll(types)) {
-            set("GresTypes", String.join(",", types));
+            lines.set("GresTypes", String.join(",", types));
         }
-    }
-
-    /** Sets a cluster-wide key of slurm.conf. */
-    void set(String key, String value) {
-        if (files.linesSetting(key).stream().noneMatch(line -> line.get(key).equals(value))) {
-            files.lineSetting(key)
-                    .ifPresentOrElse(
-                            line -> replaced.put(line, List.of(line.rewritten(Map.of(key, value), true))),
-                            () -> add(Optional.empty(), ConfigSet.SLURM, key + "=" + value));
-        }
-    }
-
-    void setOnPartition(String name, Map<String, String> values) {
-        ConfigLine line = files.slurmLines("PartitionName").stream()
-                .filter(one -> one.get("PartitionName").equals(name))
-                .findFirst()
-                .orElseThrow(() -> new BadInputException("slurm.conf has no partition " + Words.quoted(name) + "."));
-        Map<String, String> changes = new LinkedHashMap<>(values);
-        // A setting takes the place of its other spelling, and of the defaults that exclude it.
-        for (List<String> exclusiveKeys :
-                List.of(List.of("OverSubscribe", "Shared"), List.of("DefMemPerCPU", "DefMemPerGPU", "DefMemPerNode"))) {
-            if (!Collections.disjoint(exclusiveKeys, values.keySet())) {
-                exclusiveKeys.forEach(key -> changes.putIfAbsent(key, ""));
-            }
-        }
-        replaced.put(line, List.of(line.rewritten(changes, true)));
-    }
-
-    private ConfigFile render(String name) {
-        ConfigFile file = files.file(name).orElse(ConfigFile.of(name, ""));
-        StringBuilder text = new StringBuilder(file.text());
-        replaced.keySet().stream()
-                .filter(line -> line.file().name().equals(name))
-                .sorted(Comparator.comparingInt(line -> -line.start()))
-                .forEach(line -> {
-                    String old = file.text().substring(line.start(), line.end());
-                    String end = old.endsWith("\r\n") ? "\r\n" : old.endsWith("\n") ? "\n" : "";
-                    String joined = String.join(end.isEmpty() ? file.lineEnd() : end, current(line));
-                    text.replace(line.start(), line.end(), current(line).isEmpty() ? "" : joined + end);
-                });
-        for (String line : appended.getOrDefault(name, List.of())) {
-            text.append(text.isEmpty() || text.charAt(text.length() - 1) == '\n' ? "" : file.lineEnd())
-                    .append(line)
-                    .append(file.lineEnd());
-        }
-        return file.with(text.toString());
     }
 }

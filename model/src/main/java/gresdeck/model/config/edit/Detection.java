@@ -7,6 +7,7 @@ import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.IdxTable;
 import gresdeck.model.cluster.SlurmVersion;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.gpu.Card;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Turns what the hardware shows into edits of gres.conf and slurm.conf. */
 public final class Detection {
@@ -119,7 +121,32 @@ public final class Detection {
         return new Result(edits, notes);
     }
 
-    private static ConfigEdit edit(List<String> nodes, List<ConfigEdit.Card> cards) {
+    /** A card gets the type that the cluster has for its model already, if one is part of its name. */
+    public static List<ConfigEdit.Card> ofNewNode(
+            NodeScan scan, NodeConfig config, ConfigSet files, SlurmVersion version) {
+        List<String> known = files.nodes().values().stream()
+                .distinct()
+                .flatMap(other -> other.gres().stream())
+                .filter(GresItem::isGpu)
+                .flatMap(item -> Stream.ofNullable(item.type()))
+                .distinct()
+                .sorted(Comparator.comparing(String::length).reversed())
+                .toList();
+        return cards(scan, config, version).stream()
+                .map(card -> scan.cards().stream()
+                        .filter(whole -> whole.file().equals(card.file()))
+                        .flatMap(whole -> known.stream()
+                                .filter(type -> Words.lower(whole.name())
+                                        .replace(' ', '_')
+                                        .matches(".*(?<![a-z0-9])" + Pattern.quote(Words.lower(type))
+                                                + "(?![a-z0-9]).*")))
+                        .findFirst()
+                        .map(type -> new ConfigEdit.Card(card.file(), type, card.cores()))
+                        .orElse(card))
+                .toList();
+    }
+
+    public static ConfigEdit edit(List<String> nodes, List<ConfigEdit.Card> cards) {
         boolean allAmd = cards.stream().allMatch(card -> card.file().contains("renderD"));
         return new ConfigEdit.SetCards(nodes, cards, allAmd ? List.of("amd_gpu_env") : List.of());
     }
@@ -138,7 +165,7 @@ public final class Detection {
                         ? "it shows " + found + " of " + Words.count(configured, "configured GPU")
                         : "no card answers for " + Hostlist.fold(missing))
                 + "."
-                + scan.slots().stream()
+                + scan.gpus().stream()
                         .map(ResolvedGpu::problem)
                         .filter(text -> !text.isEmpty())
                         .findFirst()

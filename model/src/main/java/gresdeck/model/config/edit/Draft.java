@@ -24,6 +24,36 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
         return new Draft(files, List.copyOf(edits), ConfigEditor.apply(files, edits), version);
     }
 
+    public <T extends ConfigEdit> List<T> edits(Class<T> type) {
+        return edits.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    public boolean adoptsAll() {
+        return !edits(ConfigEdit.AdoptAll.class).isEmpty();
+    }
+
+    /** With hosts that are new to the cluster. They get the controller's files, whatever they have now. */
+    public Draft withNewHosts(List<Deployment.Host> hosts) {
+        List<Deployment.Host> old = new ArrayList<>(before.hosts());
+        List<Deployment.Host> fresh = new ArrayList<>(after.hosts());
+        boolean gresIsCentral = before.main().has(ConfigSet.GRES)
+                && before.main().gresLines().stream().noneMatch(line -> line.opensWith("Name"));
+        ConfigSet withoutScripts =
+                ConfigSet.SCRIPTS.values().stream().reduce(before.main(), ConfigSet::without, (one, other) -> other);
+        for (Deployment.Host host : hosts) {
+            ConfigSet own = host.files();
+            List<ConfigFile> copied = after.main().files().stream()
+                    .filter(file -> gresIsCentral
+                            || !file.name().equals(ConfigSet.GRES)
+                            || own == before.main()
+                            || !own.has(ConfigSet.GRES))
+                    .toList();
+            old.add(host.configless() ? host.with(withoutScripts) : host);
+            fresh.add(host.with(host.configless() || own == before.main() ? after.main() : own.with(copied)));
+        }
+        return hosts.isEmpty() ? this : new Draft(before.withHosts(old), edits, after.withHosts(fresh), version);
+    }
+
     /** The nodes whose GRES change, which must be free of GPU jobs. */
     public List<String> gpuNodes() {
         Map<String, NodeConfig> old = before.nodes();
@@ -70,10 +100,6 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
                         + " ConstrainDevices=yes in cgroup.conf.");
     }
 
-    public boolean changesGresTypes() {
-        return !before.main().gresTypes().equals(after.main().gresTypes());
-    }
-
     /** The changes to each kind of host, the controller's first, with the hosts that they are for. */
     public Map<List<FileChange>, List<Deployment.Host>> changes() {
         Map<List<ConfigSet>, List<FileChange>> known = new HashMap<>();
@@ -99,30 +125,5 @@ public record Draft(Deployment before, List<ConfigEdit> edits, Deployment after,
 
     public byte[] patch() {
         return ConfigExport.patch(before.main(), after.main());
-    }
-
-    /** The steps for what is staged; with nothing staged, for putting the given nodes' lines into use. */
-    public List<String> rolloutSteps(List<String> exported) {
-        List<String> nodes = !edits.isEmpty()
-                ? gpuNodes()
-                : after.nodes().entrySet().stream()
-                        .filter(node -> (exported.isEmpty() || exported.contains(node.getKey()))
-                                && (!node.getValue().gres().isEmpty()
-                                        || node.getValue().slurmLines().isEmpty()))
-                        .map(Map.Entry::getKey)
-                        .toList();
-        List<String> steps = new ArrayList<>(ManualRollout.steps(version, nodes, changesGresTypes()));
-        unconfinedRanking().ifPresent(cause -> steps.add(0, "Stop: " + cause));
-
-        List<String> withOwnGres = before.hosts().stream()
-                .filter(host -> nodes.contains(host.name()) && !host.files().hasSameGres(before.main()))
-                .map(Deployment.Host::name)
-                .toList();
-        if (!withOwnGres.isEmpty()) {
-            steps.add("Note: " + Hostlist.fold(withOwnGres)
-                    + " read a gres.conf of their own. The patch and whole files are the"
-                    + " controller's; the gres.conf snippet has their lines.");
-        }
-        return steps;
     }
 }

@@ -17,15 +17,19 @@ public final class DriftRemedy {
 
     /** Running features are kept, and anything else about a node follows the files. Empty where it takes a person. */
     public static Optional<ConfigEdit> of(Finding drift, Cluster cluster, Deployment files) {
+        if (!files.isLive()) {
+            return drift.rule().equals(Drift.FEATURES) ? keepFeatures(drift, cluster, files) : Optional.empty();
+        }
         if (drift.nodes().isEmpty()) {
-            return Optional.empty();
+            return drift.rule().equals(Drift.STRUCTURE) ? Optional.of(new ConfigEdit.AdoptAll("")) : Optional.empty();
         }
         if (drift.rule().equals(Drift.GRES) || drift.rule().equals(Drift.STRUCTURE)) {
             return Optional.of(new ConfigEdit.Adopt(drift.nodes()));
         }
-        if (!drift.rule().equals(Drift.FEATURES)) {
-            return Optional.empty();
-        }
+        return drift.rule().equals(Drift.FEATURES) ? keepFeatures(drift, cluster, files) : Optional.empty();
+    }
+
+    private static Optional<ConfigEdit> keepFeatures(Finding drift, Cluster cluster, Deployment files) {
         // The nodes of one finding differ from the files in the same way.
         List<String> running =
                 cluster.node(drift.nodes().get(0)).map(Node::features).orElse(List.of());

@@ -1,7 +1,10 @@
 package gresdeck.model.config.edit;
 
+import static java.util.stream.Collectors.joining;
+
 import com.github.difflib.patch.AbstractDelta;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigLine;
 import gresdeck.model.config.ConfigSet;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -36,6 +39,7 @@ public record FileChange(String name, String before, String after, List<Hunk> hu
             int oldAt = delta.getSource().getPosition();
             int newAt = delta.getTarget().getPosition();
             int anchor = oldAt > 0
+                            && !ConfigFile.hasPassword(old.get(oldAt - 1))
                             && (delta.getSource().size() == 0
                                     || delta.getTarget().size() == 0)
                     ? 1
@@ -57,6 +61,23 @@ public record FileChange(String name, String before, String after, List<Hunk> hu
         return file.filter(found -> !found.text().isEmpty())
                 .map(found -> List.of(found.text().split("(?<=\n)")))
                 .orElse(List.of());
+    }
+
+    /** The journal must never hold one. */
+    public boolean hasPassword() {
+        return hunks.stream()
+                .flatMap(hunk -> Stream.concat(hunk.removed().stream(), hunk.added().stream()))
+                .anyMatch(ConfigFile::hasPassword);
+    }
+
+    /** The files that its Include lines name, before or after. */
+    public List<String> includes() {
+        String text = hunks.stream()
+                .flatMap(hunk -> Stream.concat(hunk.removed().stream(), hunk.added().stream()))
+                .collect(joining("\n"));
+        return ConfigLine.parse(ConfigFile.of(name, text)).stream()
+                .flatMap(line -> line.included().stream())
+                .toList();
     }
 
     public FileChange reversed() {

@@ -32,6 +32,12 @@ public record JobScripts(String defaultFeature, String exclusiveFeature, String 
         }
     }
 
+    public static boolean areIn(ConfigSet site) {
+        return ConfigSet.SCRIPTS.entrySet().stream()
+                .allMatch(script -> site.linesSetting(script.getKey()).stream()
+                        .anyMatch(line -> line.get(script.getKey()).endsWith(script.getValue())));
+    }
+
     public List<String> features() {
         return List.of(defaultFeature, exclusiveFeature, prohibitedFeature);
     }

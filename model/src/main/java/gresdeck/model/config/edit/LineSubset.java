@@ -21,9 +21,7 @@ final class LineSubset {
                 .toArray();
         Map<String, String> changes = new LinkedHashMap<>();
         for (String key : List.of("NodeAddr", "NodeHostname", "BcastAddr", "Port")) {
-            String text = line.get(key);
-            List<String> values = Hostlist.expand(
-                    key.equals("Port") && !text.isEmpty() && !text.startsWith("[") ? "[" + text + "]" : text);
+            List<String> values = line.listByPosition(key);
             if (values.size() > 1 && values.size() >= all.size()) {
                 changes.put(key, foldAt(positions, values));
             }

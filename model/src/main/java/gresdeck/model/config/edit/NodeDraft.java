@@ -128,7 +128,7 @@ final class NodeDraft {
             return rename(change.from(), change.to());
         }
         if (gpuCount() == 0) {
-            return edit instanceof ConfigEdit.Adopt;
+            return false;
         }
         if (edit instanceof ConfigEdit.SetType change) {
             setType(change);

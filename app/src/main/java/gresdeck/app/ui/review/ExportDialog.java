@@ -1,12 +1,13 @@
-package gresdeck.app.ui.config;
+package gresdeck.app.ui.review;
 
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.Widgets;
-import gresdeck.model.change.config.EditCautions;
+import gresdeck.model.change.config.ManualRollout;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
@@ -33,7 +34,11 @@ import javafx.scene.layout.VBox;
 /** Exports snippets, whole files or a patch, with the steps to roll them out. */
 public final class ExportDialog {
     /** Only a snippet can be limited to some nodes. */
-    private record Choice(String label, String fileName, boolean isSnippet, Function<List<String>, byte[]> content) {}
+    private record Choice(String label, String fileName, boolean isSnippet, Function<List<String>, byte[]> content) {
+        String part() {
+            return fileName.replace("-snippet", "");
+        }
+    }
 
     private final UiServices ui;
     private final Draft draft;
@@ -46,7 +51,7 @@ public final class ExportDialog {
     private final Button save = Widgets.button("Save…", this::save);
     private byte[] content = new byte[0];
 
-    ExportDialog(UiServices ui, Draft draft, List<String> selected) {
+    public ExportDialog(UiServices ui, Draft draft, List<String> selected) {
         this.ui = ui;
         this.draft = draft;
         this.selected = selected;
@@ -87,7 +92,7 @@ public final class ExportDialog {
                 file + ".conf snippet", file + "-snippet.conf", true, text.andThen(lines -> lines.getBytes(UTF_8)));
     }
 
-    void show() {
+    public void show() {
         List<Choice> choices = choices();
         choice.set(choices.get(0));
         preview.setEditable(false);
@@ -106,7 +111,11 @@ public final class ExportDialog {
         Widgets.show(onlySelected, !selected.isEmpty() && choice.get().isSnippet());
         List<String> nodes = onlySelected.isSelected() ? selected : List.of();
         Cluster cluster = ui.connection().cluster().orElseGet(Cluster::unknown);
-        steps.setText(String.join("\n", EditCautions.withExportSteps(cluster, draft, nodes)));
+        List<String> oldLines = choice.get().isSnippet()
+                ? ManualRollout.oldLines(draft.before(), choice.get().part(), nodes)
+                : List.of();
+        steps.setText(Stream.concat(oldLines.stream(), ManualRollout.steps(cluster, draft, nodes).stream())
+                .collect(joining("\n")));
         try {
             content = choice.get().content().apply(nodes);
             preview.setText(Words.printableLines(new String(content, UTF_8)));

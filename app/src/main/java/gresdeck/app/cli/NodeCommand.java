@@ -1,0 +1,68 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.Session;
+import gresdeck.model.change.config.NewHardware;
+import gresdeck.model.config.edit.ConfigEdit;
+import gresdeck.model.config.edit.RemoveNodes;
+import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.text.BadInputException;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "node",
+        description = "Add nodes to the cluster, or retire them.",
+        subcommands = {NodeCommand.Add.class, NodeCommand.Retire.class})
+final class NodeCommand extends Subcommand {
+    @Override
+    public Integer call() {
+        throw new BadInputException("Say what to do: add or retire.");
+    }
+
+    @Command(
+            name = "add",
+            description = "Write new nodes into every file, start their slurmd, verify them, and let jobs on.")
+    static final class Add extends RolloutCommand {
+        @Parameters(paramLabel = "NODES", description = "A hostlist.")
+        private String hostlist = "";
+
+        @Option(
+                names = "--like",
+                paramLabel = "NODE",
+                description = "Copy this node's lines and partitions. Default: read the new nodes' hardware.")
+        private String like = "";
+
+        @Option(
+                names = "--partition",
+                paramLabel = "A,B",
+                split = ",",
+                description = "Put them into these partitions too.")
+        private List<String> partitions = List.of();
+
+        @Option(
+                names = "--switch",
+                paramLabel = "NAME",
+                description = "Their switch or block. Default: that of the like node.")
+        private String leaf = "";
+
+        @Override
+        Optional<ChangeRequest> request(Session session) {
+            List<String> names = nodes(hostlist).stream().distinct().toList();
+            return configure(session.changes()
+                    .look(
+                            session.reader().read(),
+                            facts -> NewHardware.edits(facts, names, like, List.copyOf(partitions), leaf)));
+        }
+    }
+
+    @Command(name = "retire", description = "Drain nodes, and take them out of every file once their jobs have ended.")
+    static final class Retire extends ConfigCommand {
+        @Override
+        List<ConfigEdit> edits(List<String> nodes) {
+            return List.of(new RemoveNodes(nodes));
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package gresdeck.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
+
+import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.Lab;
+import gresdeck.app.testing.OnBothSlurms;
+import gresdeck.app.testing.Repeats;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Adding and retiring nodes, partitions, and folders of files, on real Slurm. */
+class WholeConfigLabTest extends WithGresdeck {
+    private Lab lab;
+
+    @AfterEach
+    void stopLab() {
+        if (lab != null) {
+            lab.close();
+        }
+    }
+
+    private Gresdeck.Result run(String line) {
+        return gresdeck.run(List.of(line.split(" ")), lab.admin());
+    }
+
+    private String states() {
+        return lab.sh("head", "sinfo -hN -o '%N %t' | sort -u | xargs").strip();
+    }
+
+    private static void edit(Path file, String old, String fresh) throws IOException {
+        assertThat(file).content().contains(old);
+        Files.writeString(file, Files.readString(file).replace(old, fresh));
+    }
+
+    static Stream<Arguments> sites() {
+        return Stream.of(
+                        "22.05 copy",
+                        "24.11 configless",
+                        "22.05 shared",
+                        "22.05 configless",
+                        "24.11 shared",
+                        "24.11 copy")
+                .limit(Repeats.ALL ? 6 : 2)
+                .map(site -> Arguments.of((Object[]) site.split(" ")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("sites")
+    void aNodeIsAddedABusyOneIsRetiredAndAPartitionWithJobsStays(String version, String way) throws IOException {
+        lab = Lab.startGrowing(version, way);
+        String original = lab.configText();
+        String busy = lab.runJob("alice", "-p", "batch", "-w", "g3", "--gres=gpu:1");
+        String bystander = lab.runJob("bob", "-w", "g1", "--gres=gpu:2");
+
+        run("node add n2 --partition gpu --switch s2 --yes").succeeded();
+        String first = lab.runJob("bob", "--gres=gpu:l40s:1");
+        assertThat(lab.on("head", "scontrol", "show", "topology")).containsPattern("SwitchName=s2 .*n2");
+        assertThat(run("undo --yes").failedWith(1)).contains("Removing n2 would kill job " + first);
+
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        edit(folder.resolve("slurm.conf"), "PartitionName=batch", "PartitionName=renamed");
+        for (String route : List.of(
+                "partition delete batch",
+                "partition set batch PartitionName=renamed",
+                "apply " + folder,
+                "apply " + folder + " --wait --override")) {
+            assertThat(run(route + " --yes").failedWith(1)).as(route).contains("Slurm would end job " + busy);
+        }
+
+        String named = lab.submit("bob", "true", "--hold", "-w", "g3");
+        assertThat(run("node retire g3 --wait --yes").failedWith(1))
+                .contains("job " + named + " (bob), which asks for");
+        lab.cancel(named);
+        CompletableFuture<Gresdeck.Result> retire = CompletableFuture.supplyAsync(
+                () -> run("node retire g3 --wait --yes"), task -> new Thread(task).start());
+        lab.await("the drain", () -> states().contains("g3 drng"));
+        assertThat(lab.runsUndisturbed(busy)).isTrue();
+        lab.cancel(busy);
+        retire.join().succeeded();
+        assertThat(states()).doesNotContain("g3");
+        assertThat(lab.sh("head", "cat /etc/slurm/*.conf"))
+                .contains("g[1-2,4]", "Nodes=g4,n2")
+                .doesNotContain("g[1-4]", "g[3-4]");
+        assertThat(List.of(bystander, first)).allMatch(lab::runsUndisturbed);
+
+        run("undo --yes").succeeded();
+        lab.runJob("alice", "-w", "g3", "--gres=gpu:a100:2");
+        lab.cancel(first);
+        run("undo --yes").succeeded();
+        assertThat(lab.configText()).isEqualTo(original);
+        assertThat(lab.runsUndisturbed(bystander)).isTrue();
+    }
+
+    @OnBothSlurms
+    void badInputChangesNothingAndAnUnfitNodeTakesNoJob(String version) throws IOException {
+        lab = Lab.startGrowing(version, "shared");
+        String original = lab.configText();
+        assertThat(run("node add n9 --like g1 --yes").failedWith(1)).contains("A new node must be checked", "n9");
+        assertThat(run("node add n9 --switch s1 --yes").failedWith(2)).contains("The hardware of n9 could not be read");
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        Files.writeString(folder.resolve("slurm.conf"), "Prolog=/etc/slurm/missing.sh\n", StandardOpenOption.APPEND);
+        assertThat(run("apply " + folder + " --yes").failedWith(1)).contains("missing.sh is missing");
+        assertThat(lab.configText()).isEqualTo(original);
+
+        lab.xid("n1", "17", 79);
+        String waiting = lab.submit("alice", "exec sleep 9999", "-N", "4", "--gres=gpu:2", "--exclude=g1", "--hold");
+        assertThat(run("node add n1 --like g1 --yes").failedWith(1)).contains("Xid 79", "The change is live");
+        lab.on("head", "scontrol", "release", waiting);
+        assertThat(states()).contains("n1 drain");
+        lab.sh("n1", ": >/dev/kmsg");
+        run("finish --yes").succeeded();
+        lab.await("the job", () -> lab.jobState(waiting).equals("RUNNING"));
+    }
+
+    @OnBothSlurms
+    void filesThatWereEditedByHandAreApplied(String version) {
+        lab = Lab.startGrowing(version, "shared");
+        String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1");
+        lab.sh("head", "sed -i 's/g.1-4./&,n1/' /etc/slurm/slurm.conf /etc/slurm/gres.conf");
+        assertThat(run("check").out()).contains("No switch has n1");
+        assertThat(run("features g2 --add x --yes").failedWith(1)).contains("unapplied edit");
+
+        assertThat(run("gres n1 --as-written --dry-run").succeeded().out()).contains("No switch has n1");
+        lab.sh("head", "sed -i 's/g.1-2./&,n1/' /etc/slurm/topology.conf");
+
+        run("gres n1 --as-written --yes").succeeded();
+
+        lab.runJob("bob", "-w", "n1", "--gres=gpu:1");
+        assertThat(lab.runsUndisturbed(job)).isTrue();
+    }
+
+    @OnBothSlurms
+    void theSitesToolDeploysACheckoutOnceGresdeckSaysSo(String version) throws IOException {
+        lab = Lab.startGrowing(version, "copy");
+        String original = lab.configText();
+        Path checkout = lab.copyConfig(home.resolve("checkout"));
+        String with = " --config-dir " + checkout + " --yes";
+        String job = lab.runJob("alice", "-w", "g2", "--gres=gpu:1");
+
+        run("retype g2 a100 big" + with).succeeded();
+        run("partition set gpu MaxTime=3:00:00" + with).succeeded();
+        assertThat(checkout.resolve("gres.conf")).content(UTF_8).contains("Type=big");
+        assertThat(run("check --config-dir " + checkout).out())
+                .contains("g2: Gres gpu:a100:2 → gpu:big:2", "MaxTime not set → 3:00:00");
+        assertThat(run("apply " + checkout + with).failedWith(1)).contains("job " + job);
+        lab.cancel(job);
+        assertThat(run("apply " + checkout + with).succeeded().out()).contains("Deploy slurm.conf, gres.conf now.");
+        assertThat(states()).contains("g2 drain");
+        assertThat(lab.configText()).isEqualTo(original);
+
+        lab.deploy(checkout, "head", "g1", "g2", "g3");
+        assertThat(run("finish" + with).succeeded().out()).contains("Deploy");
+        assertThat(lab.showNode("g2")).contains("DRAIN", "gpu:a100:2");
+        lab.deploy(checkout, "g4");
+        run("finish --wait" + with).succeeded();
+
+        lab.runJob("alice", "--gres=gpu:big:2");
+        assertThat(lab.on("head", "scontrol", "show", "partition", "gpu")).contains("MaxTime=03:00:00");
+        assertThat(run("apply " + checkout + with).succeeded().out()).contains("Nothing to do");
+
+        Process mig =
+                gresdeck.start(List.of(("mig g4 3g.40gb,3g.40gb --gpus 1 --wait" + with).split(" ")), lab.admin());
+        try {
+            lab.await(
+                    "the checkout",
+                    () -> contentOf(checkout.resolve("slurm.conf").toFile()).contains("3g.40gb")
+                            && contentOf(checkout.resolve("gres.conf").toFile()).contains("3g.40gb"));
+            lab.deploy(checkout, "head", "g1", "g2", "g3", "g4");
+            lab.await("the end", () -> !mig.isAlive());
+            assertThat(mig.exitValue()).isZero();
+        } finally {
+            mig.destroy();
+        }
+        assertThat(lab.showNode("g4")).contains("gpu:3g.40gb:2").doesNotContain("DRAIN");
+    }
+
+    @OnBothSlurms
+    void oneCommandLetsJobsShareAGpuThroughMps(String version) {
+        lab = Lab.startGrowing(version, "configless");
+
+        run("share g1 mps --yes").succeeded();
+
+        lab.runJob("alice", "--gres=mps:50");
+        lab.await("the job's daemon", () -> lab.daemons("g1").size() == 1);
+    }
+
+    @OnBothSlurms
+    void aDynamicNodeIsDeletedWithScontrol(String version) throws IOException {
+        lab = Lab.start(
+                version,
+                Lab.write(
+                        home.resolve("cluster"),
+                        Lab.settings()
+                                + "MaxNodeCount=8\nTreeWidth=65533\nNodeName=g1\nPartitionName=p Nodes=ALL Default=YES DefMemPerCPU=1\n",
+                        "",
+                        "g1\nd1 spare\n"),
+                Map.of());
+        lab.sh("d1", "sed -i 's/$/ -Z/' /var/spool/slurmd.service; systemctl start slurmd");
+        lab.await("the dynamic node", () -> states().contains("d1 idle"));
+        String job = lab.runJob("alice", "-w", "d1");
+        assertThat(run("node retire d1 --yes").failedWith(1)).contains("would kill job " + job);
+        lab.cancel(job);
+
+        assertThat(run("node retire d1 --yes").succeeded().out())
+                .contains("scontrol delete NodeName=d1")
+                .doesNotContain("reconfigure");
+
+        assertThat(states()).isEqualTo("g1 idle");
+    }
+}
