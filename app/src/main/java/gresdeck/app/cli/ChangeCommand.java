@@ -240,7 +240,7 @@ abstract class ChangeCommand extends Subcommand {
             out().println(Words.printable(report.sentence())
                     + (report.rollback().status() == JournalEntry.Status.DONE
                             ? ""
-                            : " Mend the cause, then run 'gresdeck finish "
+                            : " Fix the cause, then run 'gresdeck finish "
                                     + report.rollback().id() + "'."));
             return Cli.FAILED;
         }

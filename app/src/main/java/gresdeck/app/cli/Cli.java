@@ -63,6 +63,7 @@ public final class Cli implements Callable<Integer> {
             ExportCommand.class,
             PlaceCommand.class,
             WhyCommand.class,
+            ScheduleCommand.class,
             LimitsCommand.class,
             HealthCommand.class,
             CardCommand.class,

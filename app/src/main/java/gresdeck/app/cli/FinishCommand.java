@@ -57,7 +57,8 @@ final class FinishCommand extends ChangeCommand {
                 id == null ? history.lastOpen() : Optional.of(history.lastPart(history.require(id)));
         if (entry.isEmpty()) {
             err().println(history.entries().stream()
-                    .filter(history::isOpen)
+                    .filter(old ->
+                            history.isOpen(old) && (old.status() != JournalEntry.Status.FAILED || history.canUndo(old)))
                     .findFirst()
                     .map(old ->
                             "gresdeck: the last change is not one to finish. For an older one, name its entry, such as "

@@ -47,6 +47,7 @@ final class ForecastReport {
                         .toList());
         json.put("change", forecast.change());
         json.put("estimatedStart", forecast.start().map(Instant::toString).orElse(""));
+        forecast.withoutPlugins().ifPresent(other -> json.put("withoutPlugins", json(other, List.of())));
         json.put(
                 "notes",
                 Stream.concat(forecast.notes().stream(), moreNotes.stream()).toList());
@@ -59,7 +60,8 @@ final class ForecastReport {
         return pair;
     }
 
-    static void print(PrintWriter out, Forecast forecast, List<String> moreNotes) {
+    static void print(PrintWriter out, Forecast asked, List<String> moreNotes) {
+        Forecast forecast = asked.withoutPlugins().orElse(asked);
         forecast.placement()
                 .allocations()
                 .forEach(on -> out.println("  " + Words.printable(on.node()) + ": CPU IDs " + on.cpuIds()

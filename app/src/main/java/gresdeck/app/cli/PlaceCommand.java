@@ -1,7 +1,6 @@
 package gresdeck.app.cli;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import gresdeck.app.console.GpuWatch;
 import gresdeck.app.console.Session;
@@ -18,7 +17,6 @@ import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.place.SubmitOptions;
 import gresdeck.model.text.BadInputException;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,11 +26,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -54,11 +52,8 @@ final class PlaceCommand extends Subcommand {
     @Option(names = "--copies", paramLabel = "N", description = "Place it N times, one after another.")
     private int copies = 1;
 
-    @Option(names = "--drained", paramLabel = "NODES", description = "Suppose that these nodes are drained.")
-    private String drained = "";
-
-    @Option(names = "--ended", paramLabel = "JOBS", split = ",", description = "Suppose that these jobs have ended.")
-    private List<String> ended = new ArrayList<>();
+    @Mixin
+    private ScenarioOptions supposed = new ScenarioOptions();
 
     @Option(
             names = "--uid",
@@ -144,10 +139,7 @@ final class PlaceCommand extends Subcommand {
     }
 
     private List<Forecast> forecasts(WhatIf whatIf, Request request) {
-        Pool pool = whatIf.pool(new Scenario(
-                Set.copyOf(Hostlist.expand(drained)),
-                ended.stream().map(job -> whatIf.job(job).id()).collect(toSet()),
-                Optional.empty()));
+        Pool pool = whatIf.pool(supposed.on(whatIf));
         return Scenario.stack(pool, Collections.nCopies(copies, whatIf.ofLogin(request)))
                 .forecasts();
     }

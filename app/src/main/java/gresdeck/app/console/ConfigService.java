@@ -5,6 +5,7 @@ import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.SlurmVersion;
 import gresdeck.model.config.ConfigFile;
@@ -17,8 +18,13 @@ import gresdeck.model.config.edit.Detection;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.config.edit.WantedFiles;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Scenario;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.policy.TypeRequirement;
+import gresdeck.model.queue.Topology;
+import gresdeck.model.queue.UserGroups;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -28,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one cluster's config files, from the cluster or from the profile's local checkout. */
 public final class ConfigService {
@@ -35,6 +42,7 @@ public final class ConfigService {
     private final Profile profile;
     private final GpuWatch gpus;
     private final ClusterReader reader;
+    private volatile @Nullable WhatIf scheduleBasis;
 
     private record Read(Instant at, Deployment files) {}
 
@@ -128,10 +136,22 @@ public final class ConfigService {
         ConfigSet local = LocalConfig.toDeploy(folder);
         ConfigSet deployed = source.config(cluster, false, new Survey(local.requestedNames(), List.of()))
                 .main();
+        Map<String, ConfigFile> scripts = LocalConfig.ownScripts(folder, local, deployed.folder());
+        ConfigSet withScripts = scripts.isEmpty()
+                ? deployed
+                : source.config(cluster, false, new Survey(List.copyOf(scripts.keySet()), List.of()))
+                        .main();
+        List<String> leftOut = scripts.entrySet().stream()
+                .filter(script -> !withScripts
+                        .file(script.getKey())
+                        .map(ConfigFile::hash)
+                        .equals(Optional.of(script.getValue().hash())))
+                .map(Map.Entry::getKey)
+                .toList();
         return WantedFiles.edits(
                 deployed,
                 local,
-                folder.toString(),
+                new ConfigEdit.AdoptAll(folder.toString(), leftOut),
                 deployer() == Facts.Deployer.GRESDECK,
                 cluster.config().versionOrNewest());
     }
@@ -160,12 +180,27 @@ public final class ConfigService {
                 .orElse(cluster);
     }
 
+    /** It runs after every refresh, so the config files are read only as often as the topology is. */
+    public Schedule schedule(Cluster cluster) {
+        WhatIf known = scheduleBasis;
+        if (cluster.jobs().stream().noneMatch(Job::isPending)) {
+            return Schedule.of(Pool.of(cluster, Map.of()));
+        }
+        if (known == null
+                || known.cluster().readAt().plus(Topology.QUERY.maxAge()).isBefore(cluster.readAt())) {
+            known = whatIf(cluster);
+            scheduleBasis = known;
+        }
+        return known.at(cluster).with(reader.scheduler()).schedule(Scenario.AS_IT_IS);
+    }
+
     public WhatIf whatIf(Cluster cluster) {
         return WhatIf.of(
                 cluster,
                 reader.scheduler(),
                 profile.kind() == Profile.Kind.FILES ? "" : source.admin(),
-                () -> deployment(cluster, false));
+                () -> deployment(cluster, false),
+                user -> reader.get(UserGroups.of(user), false));
     }
 
     /** The head node's job_submit.lua. Empty if there is none, or it cannot be read. */

@@ -9,6 +9,7 @@ import gresdeck.model.doctor.Doctor;
 import gresdeck.model.doctor.DoctorInput;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.policy.TypeRequirement;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.ExplainedException;
 import java.time.Duration;
 import java.util.Collection;
@@ -26,6 +27,7 @@ public final class DoctorService {
     private final Supplier<MutedFindings> muted;
     private DoctorInput.@Nullable Config config;
     private Optional<List<LimitOwner>> limits = Optional.empty();
+    private volatile SchedulerFacts scheduler = SchedulerFacts.UNREAD;
 
     DoctorService(Session session, Supplier<MutedFindings> muted) {
         this.session = session;
@@ -48,6 +50,7 @@ public final class DoctorService {
         } catch (ExplainedException e) {
             config = DoctorInput.Config.missing(e.getMessage());
         }
+        scheduler = session.reader().scheduler();
         limits = session.reader()
                 .get(Accounting.QOS, true)
                 .flatMap(qos -> session.reader()
@@ -66,7 +69,7 @@ public final class DoctorService {
     private synchronized Report examine(Cluster cluster, Duration idleAfter) {
         DoctorInput.Config files = config != null ? config : readConfig(cluster, false);
         return Doctor.examine(new DoctorInput(
-                        cluster, files, session.gpus().seen(session.wanted().ifKnown(), idleAfter), limits))
+                        cluster, files, session.gpus().seen(session.wanted().ifKnown(), idleAfter), limits, scheduler))
                 .muting(muted.get().keys());
     }
 

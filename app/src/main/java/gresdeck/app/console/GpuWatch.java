@@ -44,7 +44,7 @@ public final class GpuWatch {
     private static final Duration FRESH = Duration.ofSeconds(15);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(90);
 
-    /** Each scan of such a node takes a long time. A host key is mended only by an admin. */
+    /** Each scan of such a node takes a long time. A host key is fixed only by an admin. */
     private static final Duration AFTER_HANG = Duration.ofMinutes(10);
 
     /** Each scan reinitialises the driver on every idle GPU. */

@@ -14,6 +14,7 @@ import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.ExplainedException;
 import java.util.HashMap;
@@ -40,6 +41,11 @@ record SessionFacts(
     @Override
     public <T> Answer<T> get(Query<T> query) {
         return session.reader().get(query, fresh);
+    }
+
+    @Override
+    public SchedulerFacts scheduler() {
+        return session.reader().scheduler();
     }
 
     @Override

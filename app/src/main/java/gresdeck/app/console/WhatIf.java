@@ -1,5 +1,7 @@
 package gresdeck.app.console;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -7,10 +9,13 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.place.Forecast;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
@@ -19,6 +24,9 @@ import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,14 +37,20 @@ public record WhatIf(
         boolean constrainsDevices,
         SchedulerFacts facts,
         String login,
-        List<String> notes) {
-    static WhatIf of(Cluster cluster, SchedulerFacts facts, String login, Supplier<Deployment> files) {
+        List<String> notes,
+        Function<String, Answer<List<String>>> groupsOf) {
+    static WhatIf of(
+            Cluster cluster,
+            SchedulerFacts facts,
+            String login,
+            Supplier<Deployment> files,
+            Function<String, Answer<List<String>>> groupsOf) {
         List<String> notes = cluster.notes().stream()
                 .filter(Cluster.UNREADABLE_TIMES::equals)
                 .toList();
         try {
             Deployment found = files.get();
-            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), facts, login, notes);
+            return new WhatIf(cluster, found.nodes(), found.main().constrainsDevices(), facts, login, notes, groupsOf);
         } catch (ExplainedException e) {
             return new WhatIf(
                     cluster,
@@ -48,12 +62,13 @@ public record WhatIf(
                                     notes.stream(),
                                     Stream.of("Cores, Links and sharing flags are guessed, as gres.conf could"
                                             + " not be read. " + e.getMessage()))
-                            .toList());
+                            .toList(),
+                    groupsOf);
         }
     }
 
     public WhatIf at(Cluster later) {
-        return new WhatIf(later, configs, constrainsDevices, facts, login, notes);
+        return new WhatIf(later, configs, constrainsDevices, facts, login, notes, groupsOf);
     }
 
     /** Whether the order of its GPUs can matter to a placement. */
@@ -89,6 +104,7 @@ public record WhatIf(
                 .flatMap(forecast -> forecast.placement().allocations().stream())
                 .filter(on -> !on.claims().isEmpty())
                 .map(Allocation::node)
+                .filter(name -> cluster.node(name).isPresent())
                 .toList());
     }
 
@@ -106,7 +122,7 @@ public record WhatIf(
     }
 
     public WhatIf with(SchedulerFacts newer) {
-        return new WhatIf(cluster, configs, constrainsDevices, newer, login, notes);
+        return new WhatIf(cluster, configs, constrainsDevices, newer, login, notes, groupsOf);
     }
 
     /** Where accounts are enforced and the request names no user, it is the login's, as with sbatch. */
@@ -114,6 +130,30 @@ public record WhatIf(
         boolean hasAssociation = facts.accounting().value().stream()
                 .flatMap(known -> known.associations().stream())
                 .anyMatch(one -> !login.isEmpty() && one.user().equals(login));
-        return hasAssociation && !request.has("uid") ? request.with("uid", login) : request;
+        return withGroups(hasAssociation && !request.has("uid") ? request.with("uid", login) : request);
+    }
+
+    private Request withGroups(Request request) {
+        boolean matter = cluster.context().partitions().stream()
+                .anyMatch(partition -> !partition.setting("AllowGroups").matches("|ALL"));
+        return !matter || request.user().isEmpty()
+                ? request
+                : groupsOf.apply(request.user())
+                        .value()
+                        .map(groups -> request.with(Request.GROUPS, String.join(",", groups)))
+                        .orElse(request);
+    }
+
+    /** The supposition that the words of a form or a command line make. */
+    public Scenario scenario(String drained, List<String> ended, List<String> more, Optional<Draft> edits) {
+        return new Scenario(
+                Set.copyOf(Hostlist.expand(drained)),
+                ended.stream().map(name -> job(name).id()).collect(toSet()),
+                edits,
+                Scenario.parseMore(more));
+    }
+
+    public Schedule schedule(Scenario scenario) {
+        return Schedule.of(pool(scenario));
     }
 }

@@ -103,7 +103,7 @@ final class MainWindow {
 
         List<Screen> screens = List.of(
                 new MapScreen(state, ui, health, colors),
-                new JobsScreen(state, ui),
+                new JobsScreen(state, ui, colors),
                 new ConfigScreen(state, ui, workspace.staging),
                 new GpuScreen(state, ui, workspace.health.readings()),
                 new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),

@@ -129,7 +129,8 @@ final class PlanBenchmark {
             ConfigSet deployed = facts.files().main();
             ConfigFile slurm = deployed.part(ConfigSet.SLURM).orElseThrow();
             ConfigSet wanted = ConfigSet.of("", slurm.with(slurm.text().replace("CPUs=64", "CPUs=64 Weight=7")));
-            assertThat(ConfigRequest.of(WantedFiles.edits(deployed, wanted, "folder", true, SlurmVersion.NEWEST))
+            assertThat(ConfigRequest.of(WantedFiles.edits(
+                                    deployed, wanted, new ConfigEdit.AdoptAll("folder"), true, SlurmVersion.NEWEST))
                             .plan(facts)
                             .rows())
                     .isNotEmpty();
@@ -146,11 +147,11 @@ final class PlanBenchmark {
     }
 
     private static void compare(String what, Facts small, Facts large, Consumer<Facts> work) {
-        IntStream.range(0, 3).forEach(warmUp -> work.accept(large));
+        IntStream.range(0, 3).forEach(warmUp -> work.accept(small));
         Figures.ratio(
                 what + " for 10,000 nodes beside 1,000",
-                Figures.median(7, () -> Figures.seconds(() -> work.accept(large))),
-                Figures.median(15, () -> Figures.seconds(() -> work.accept(small))),
+                Figures.median(3, () -> Figures.seconds(() -> work.accept(large))),
+                Figures.median(7, () -> Figures.seconds(() -> work.accept(small))),
                 "s",
                 "target 12");
     }

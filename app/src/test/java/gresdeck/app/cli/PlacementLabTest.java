@@ -1,5 +1,6 @@
 package gresdeck.app.cli;
 
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Lab;
@@ -11,9 +12,33 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class PlacementLabTest extends WithGresdeck {
+    @Test
+    void theScheduleCallsNoJobNeverThatSlurmWouldStart() {
+        try (Lab small = Lab.startGrowing("24.11", "shared")) {
+            small.on("head", "scontrol", "create", "PartitionName=short", "Nodes=g1", "MaxTime=30", "DefMemPerCPU=10");
+            small.runJob("alice", "-w", "g1", "--gres=gpu:2", "-t", "100");
+            small.on("head", "scontrol", "update", "NodeName=g2", "State=DRAIN", "Reason=x", "ResumeAfter=600");
+            String shortened = small.submit("bob", "true", "-p", "short", "-t", "60", "--time-min=10", "--gres=gpu:2");
+            String allMemory = small.submit("bob", "true", "-w", "g1", "-t", "10", "--mem=0");
+            String resumed = small.submit("bob", "true", "-w", "g2", "-t", "10");
+            JsonNode schedule =
+                    gresdeck.run("schedule", "--json", small.admin()).json();
+            Map<String, JsonNode> rows = schedule.get("jobs")
+                    .valueStream()
+                    .collect(toMap(row -> row.get("id").asString(), row -> row));
+            Instant inAnHour = Instant.parse(schedule.get("at").asString()).plusSeconds(3600);
+            assertThat(List.of(shortened, allMemory))
+                    .allSatisfy(job -> assertThat(
+                                    Instant.parse(rows.get(job).get("start").asString()))
+                            .isAfter(inAnHour));
+            assertThat(rows.get(resumed).get("reason").asString()).contains("set to resume later");
+        }
+    }
+
     @OnBothSlurms
     void aWaitIsExplainedAndTheProposedChangeStarts(String version) {
         Lab lab = Lab.shared(version);

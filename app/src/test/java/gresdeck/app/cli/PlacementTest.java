@@ -20,22 +20,12 @@ class PlacementTest extends WithGresdeck {
             flat.tar.xz   | outcome 553/553, with reason 553/553, nodes 286/286, nodes and IDX 281/286
             tree.tar.xz   | outcome 450/450, with reason 450/450, nodes 365/369, nodes and IDX 364/369
             limits.tar.xz | outcome 299/300, with reason 299/300, nodes 137/138, nodes and IDX 137/138
-            wide.tar.xz   | outcome 295/300, with reason 293/300, nodes 137/146, nodes and IDX 121/146
+            wide.tar.xz   | outcome 295/300, with reason 293/300, nodes 138/146, nodes and IDX 122/146
+        blocks.tar.xz | outcome 299/300, with reason 299/300, nodes 222/223, nodes and IDX 222/223
+        tasks.tar.xz  | outcome 144/150, with reason 144/150, nodes 83/85, nodes and IDX 81/85
             """)
     void predictionsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String expected) throws IOException {
-        Path cases = Files.createDirectory(home.resolve("cases"));
-        assertThat(new ProcessBuilder(
-                                "tar",
-                                "xf",
-                                Checkout.testdata("placements/" + archive).toString(),
-                                "-C",
-                                cases.toString())
-                        .start()
-                        .onExit()
-                        .join()
-                        .exitValue())
-                .isZero();
-        PlacementScore score = PlacementScore.of(cases, gresdeck);
+        PlacementScore score = PlacementScore.of(Checkout.unpacked("placements/" + archive, home), gresdeck);
         assertThat(score).as(String.join("\n", score.misses)).hasToString(expected);
     }
 

@@ -72,7 +72,7 @@ class ProductionTest extends WithGresdeck {
         --uid=bob --reservation=workshop                 | refused | Accounts=teaching
         --uid=dave --reservation=workshop -t 10          | waits   | Reservation
         --uid=bob --gres=gpu:1 : --gres=gpu:1            | unknown | heterogeneous
-        --uid=bob --gres=gpu:1 -m cyclic                 | unknown | --distribution
+        --uid=bob --gres=gpu:1 -m plane=2                | unknown | --distribution
         --uid=bob --gpu-sharing-mode=x                   | unknown | SPANK
         --uid=bob -p train -N2 --gres=gpu:8 --switches=1 | waits   | 2 leaf switches
         """)
@@ -82,6 +82,15 @@ class ProductionTest extends WithGresdeck {
         assertThat(answer.toString()).contains(cause);
     }
 
+    @Test
+    void besideAPluginsUnknownStandsTheAnswerWithoutIt() throws IOException {
+        JsonNode answer = place(changed("config.txt", "(JobSubmitPlugins *= ).*", "$1lua"), "--uid=bob --gres=gpu:1");
+        assertThat(answer.get("outcome").asString()).isEqualTo("unknown");
+        assertThat(answer.get("withoutPlugins").get("nodes"))
+                .isNotEmpty()
+                .isEqualTo(place(SNAPSHOT, "--uid=bob --gres=gpu:1").get("nodes"));
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         topology.txt | | | switches are not known
@@ -89,7 +98,7 @@ config.txt | | | scontrol show config
 reservations.txt | | | scontrol show reservation
         sacctmgr-show-qos.txt |                      |                        | has no sacctmgr-show-qos.txt
         sacctmgr-show-qos.txt | gres/gpu=16          | gres/gpu=many          | is not a TRES
-        config.txt            | topology/tree        | topology/block         | topology/block
+        config.txt            | topology/tree        | topology/3d_torus      | topology/3d_torus
         config.txt            | (JobSubmitPlugins *= ).* | $1lua              | job_submit
         partitions.txt        | AllowGroups=ALL      | AllowGroups=staff      | AllowGroups=staff
         partitions.txt        | ExclusiveUser=NO     | ExclusiveUser=YES      | one user
@@ -167,12 +176,7 @@ UsageFactor=3 GrpTRESRunMins=gres/gpu=100 | -G1 -t 120 | waits | QOSGrpGRESRunMi
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            value = {
-                "all|Starts on p1,t1",
-                "other|Starts on p[1-2]",
-                "fl|Starts on p[1-2]",
-                "blk|Unknown. Placement under topology/block"
-            })
+            value = {"all|Starts on p1,t1", "other|Starts on p[1-2]", "fl|Starts on p[1-2]", "blk|Starts on t[1-2]"})
     void eachPartitionFollowsItsTopologyFromTheYaml(String partition, String answer) {
         assertThat(gresdeck.run(
                                 "place",

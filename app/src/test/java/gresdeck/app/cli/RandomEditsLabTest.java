@@ -48,7 +48,11 @@ class RandomEditsLabTest extends WithGresdeck {
                     site = wanted;
                     applied++;
                 } else {
-                    assertThat(result.err()).as(context).contains("blocked, and nothing was changed");
+                    assertThat(result.err())
+                            .as(context)
+                            .containsAnyOf(
+                                    "blocked, and nothing was changed", /* a job has started since the review */
+                                    "In the way: job");
                     assertThat(lab.configText()).as(context).isEqualTo(before);
                 }
                 assertThat(lab.sh("head", "scontrol -o show job")

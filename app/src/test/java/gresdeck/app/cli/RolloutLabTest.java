@@ -10,6 +10,7 @@ import gresdeck.app.console.Session;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.OnBothClients;
 import gresdeck.app.testing.OnBothSlurms;
+import gresdeck.app.testing.Repeats;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.change.config.WriteFile;
@@ -24,18 +25,24 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RolloutLabTest extends WithGresdeck {
+    static Stream<Arguments> sites() {
+        return Stream.of(
+                        "22.05,shared,a shared folder",
+                        "24.11,copy,a copy on each node",
+                        "22.05,configless,configless",
+                        "22.05,copy,a copy on each node",
+                        "24.11,shared,a shared folder",
+                        "24.11,configless,configless")
+                .limit(Repeats.ALL ? 6 : 3)
+                .map(site -> Arguments.of((Object[]) site.split(",")));
+    }
+
     @ParameterizedTest
-    @CsvSource({
-        "22.05, shared, a shared folder",
-        "22.05, copy, a copy on each node",
-        "22.05, configless, configless",
-        "24.11, shared, a shared folder",
-        "24.11, copy, a copy on each node",
-        "24.11, configless, configless"
-    })
+    @MethodSource("sites")
     void everyWayOfDistributingIsFoundAndServed(String version, String way, String words) throws IOException {
         try (Lab lab = Lab.start(version, way)) {
             lab.on("head", "sh", "-c", "chown alice:bob /etc/slurm/gres.conf; chmod 664 /etc/slurm/gres.conf");
@@ -162,7 +169,7 @@ class RolloutLabTest extends WithGresdeck {
                             + "/checkout; sed -i /plain/s/ALL/n1/ /etc/slurm/slurm.conf; scontrol reconfigure");
             assertThat(gresdeck.run("check", "--config-dir", lab.folder.resolve("checkout"), lab.admin())
                             .out())
-                    .contains("PartitionName=plain")
+                    .contains("Partition plain: gains n2")
                     .doesNotContain("nothing wrong");
         }
     }

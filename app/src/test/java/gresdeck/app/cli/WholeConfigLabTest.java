@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -196,6 +197,46 @@ class WholeConfigLabTest extends WithGresdeck {
 
         lab.runJob("alice", "--gres=mps:50");
         lab.await("the job's daemon", () -> lab.daemons("g1").size() == 1);
+        assertThat(run("apply " + lab.copyConfig(home.resolve("wanted")) + " --dry-run")
+                        .succeeded()
+                        .out())
+                .contains("Nothing to do");
+    }
+
+    @Test
+    void whatAnotherAdminHasClosedStaysClosedAndANewControllerPrologRuns() throws IOException {
+        lab = Lab.startGrowing("22.05", "shared");
+        lab.on("head", "scontrol", "update", "PartitionName=batch", "State=DOWN");
+        assertThat(run("partition set batch MaxTime=9000 --yes").failedWith(1)).contains("this change would open it");
+        lab.on("head", "scontrol", "update", "PartitionName=batch", "State=UP");
+
+        run("partition set batch AllowGroups=alice --yes").succeeded();
+        assertThat(gresdeck.run("place", "--uid", "alice", lab.admin(), "--", "-p", "batch")
+                        .out())
+                .startsWith("Starts");
+        assertThat(gresdeck.run("place", "--uid", "bob", lab.admin(), "--", "-p", "batch")
+                        .out())
+                .startsWith("Refused")
+                .contains("AllowGroups");
+
+        lab.on("head", "scontrol", "update", "NodeName=g2", "State=DRAIN", "Reason=bad fan");
+        run("node retire g2 --yes").succeeded();
+        assertThat(run("undo --yes").succeeded().out()).doesNotContain("NodeSet");
+        assertThat(lab.showNode("g2")).contains("DRAIN", "Reason=bad fan");
+
+        lab.sh("head", "printf '#!/bin/sh\\ntouch /home/ran\\n' >/etc/slurm/pc.sh; chmod 755 /etc/slurm/pc.sh");
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        Files.writeString(
+                folder.resolve("slurm.conf"), "PrologSlurmctld=/etc/slurm/pc.sh\n", StandardOpenOption.APPEND);
+        assertThat(run("apply " + folder + " --yes").succeeded().out())
+                .contains("requeues or ends every job that starts");
+        lab.runJob("alice", "-w", "g1");
+        assertThat(lab.folder.resolve("home/ran")).exists();
+        Files.writeString(folder.resolve("pc.sh"), "#!/bin/sh\nexit 1\n");
+        assertThat(run("apply " + folder + " --dry-run").out())
+                .contains("pc.sh differs from the deployed one, and is not rolled out");
+        assertThat(run("node add n1 --like g1 --switch top --dry-run").failedWith(2))
+                .contains("is no leaf switch");
     }
 
     @OnBothSlurms

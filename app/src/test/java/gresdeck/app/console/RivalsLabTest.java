@@ -313,7 +313,7 @@ class RivalsLabTest extends WithGresdeck {
         });
         assertThat(ran.entry().status()).isEqualTo(JournalEntry.Status.DONE);
         assertThat(said.get(0)).contains("Warning: n1: a Gresdeck rollout holds it");
-        assertThat(said.get(1)).contains("drained by another GPU config change").doesNotContain("UNDRAIN");
+        assertThat(said.get(1)).contains("drained by another config change").doesNotContain("UNDRAIN");
         assertThat(said.get(2))
                 .contains("Blocked: That change is still running")
                 .doesNotContain("cut short", "n2");

@@ -2,6 +2,7 @@ package gresdeck.app.testing;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -12,6 +13,20 @@ public final class Checkout {
             .normalize();
 
     private Checkout() {}
+
+    /** Unpacks an archive of the test data into a new folder there. */
+    public static Path unpacked(String archive, Path scratch) throws IOException {
+        Path folder = Files.createTempDirectory(scratch, "unpacked");
+        if (new ProcessBuilder("tar", "xf", testdata(archive).toString(), "-C", folder.toString())
+                        .start()
+                        .onExit()
+                        .join()
+                        .exitValue()
+                != 0) {
+            throw new IOException("tar could not unpack " + archive);
+        }
+        return folder;
+    }
 
     public static Path testdata(String path) {
         return ROOT.resolve("testdata").resolve(path);

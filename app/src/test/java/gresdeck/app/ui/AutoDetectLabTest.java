@@ -173,7 +173,7 @@ class AutoDetectLabTest extends WindowTestBase {
         runPlan();
         assertThat(lab.modes("gpu02")).isEqualTo("DDED");
         undoInWindow();
-        robot.clickOn("GPU settings").clickOn("MPS and persistence").clickOn("Start MPS…");
+        robot.clickOn("GPU settings").clickOn("MPS daemons and persistence").clickOn("Start MPS…");
         runPlan();
         assertThat(lab.daemons("gpu02")).hasSize(1);
         undoInWindow();

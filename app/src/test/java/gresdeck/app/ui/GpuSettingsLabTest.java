@@ -26,7 +26,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         runPlan();
         assertThat(lab.modes("gpu02")).isEqualTo("DDDD");
 
-        robot.clickOn("GPU settings").clickOn("MPS and persistence").clickOn("Start MPS…");
+        robot.clickOn("GPU settings").clickOn("MPS daemons and persistence").clickOn("Start MPS…");
         type("#mps-threads", "35");
         await(() -> text("#plan").contains("35 %"));
         runPlan();

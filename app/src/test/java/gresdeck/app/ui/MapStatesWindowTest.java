@@ -121,12 +121,15 @@ class MapStatesWindowTest extends WindowTestBase {
         await(() -> text("#inspector").contains("Drain…"));
         assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
         robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
-        int position = moreActions().indexOf("Set the compute mode…    C");
-        robot.interact(() -> robot.lookup("#more-actions").<MenuButton>query().getItems().stream()
-                .filter(item -> !(item instanceof SeparatorMenuItem))
-                .toList()
-                .get(position)
-                .fire());
+        // In one turn of the window's thread, since a refresh builds the inspector and its menu anew.
+        robot.interact(() -> {
+            int position = moreActions().indexOf("Set the compute mode…    C");
+            robot.lookup("#more-actions").<MenuButton>query().getItems().stream()
+                    .filter(item -> !(item instanceof SeparatorMenuItem))
+                    .toList()
+                    .get(position)
+                    .fire();
+        });
         await(() -> text(".sheet-title").contains("h01"));
     }
 

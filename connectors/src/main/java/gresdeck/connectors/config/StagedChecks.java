@@ -113,7 +113,7 @@ public final class StagedChecks {
             throw new ClusterException(
                     ClusterException.Kind.COMMAND,
                     "slurmctld would refuse the files in " + files.folder() + " on " + host + ": " + words
-                            + " Mend that first.");
+                            + " Fix that first.");
         }
         return output.ok() && output.text().isBlank()
                 ? Optional.empty()

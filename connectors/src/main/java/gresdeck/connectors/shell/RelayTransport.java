@@ -48,7 +48,7 @@ record RelayTransport(Transport head, String node) implements Transport {
         return failure.kind() == ClusterException.Kind.HOST_KEY
                 ? new ClusterException(
                         failure.kind(),
-                        failure.getMessage() + " That ssh runs on " + head.host() + ", so mend the known_hosts there.")
+                        failure.getMessage() + " That ssh runs on " + head.host() + ", so fix the known_hosts there.")
                 : failure;
     }
 

@@ -67,10 +67,22 @@ final class JobBlock {
                             "Contiguous",
                             "CoreSpec",
                             "ThreadSpec",
+                            "SegmentSize",
+                            "Deadline",
+                            "LastSchedEval",
+                            "Scheduler",
                             "Reboot"))
             .collect(toSet());
     private static final Set<String> USUALLY_UNSET = Set.of(
-            "MinTmpDiskNode", "NtasksPerTRES", "Switches", "Restarts", "TimeMin", "Contiguous", "CoreSpec", "Reboot");
+            "MinTmpDiskNode",
+            "NtasksPerTRES",
+            "Switches",
+            "Restarts",
+            "Deadline",
+            "TimeMin",
+            "Contiguous",
+            "CoreSpec",
+            "Reboot");
 
     private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "TimeLimit", "StartTime", "EndTime");
     private static final Set<String> ALWAYS_PRINTED =

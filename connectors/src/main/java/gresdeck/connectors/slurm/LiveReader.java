@@ -186,9 +186,11 @@ final class LiveReader {
             if (hidden.isPresent() && !site.hosts.head().usesSudo()) {
                 return Answer.unknown("PrivateData=" + hidden.get() + " hides it from this login. Connect with sudo.");
             }
-            Command command = hidden.isPresent()
-                    ? site.tools().command(words.get(0), arguments).asRoot()
-                    : site.tools().withoutSudo(words.get(0), arguments);
+            Command command = words.get(0).equals("id")
+                    ? Command.of(words)
+                    : hidden.isPresent()
+                            ? site.tools().command(words.get(0), arguments).asRoot()
+                            : site.tools().withoutSudo(words.get(0), arguments);
             return Answer.of(site.tools().run(command.within(QUERY_TIMEOUT)).text());
         });
     }

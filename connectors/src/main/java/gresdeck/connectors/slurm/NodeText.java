@@ -156,7 +156,11 @@ final class NodeText {
         return new Node(
                 name,
                 NodeState.parse(get("State"))
-                        .withNext(NextState.of(List.of(get("NextState").split("\\+")))),
+                        .withNext(NextState.of(List.of((get("NextState").isEmpty()
+                                                && !get("ResumeAfterTime").matches("|None")
+                                        ? "RESUME"
+                                        : get("NextState"))
+                                .split("\\+")))),
                 reason,
                 features,
                 fields.containsKey("ActiveFeatures") ? words(get("ActiveFeatures")) : features,

@@ -1,6 +1,7 @@
 package gresdeck.connectors.snapshot;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.files.SafeFiles;
 import gresdeck.connectors.files.StoreException;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -120,6 +122,21 @@ public final class LocalConfig implements CommandRunner, ReadBack.Hosts {
             names.forEach(name -> fetch.apply(name).ifPresent(file -> files.put(name, file)));
             return files;
         });
+    }
+
+    /** The folder's programs that its slurm.conf names in the controller's config folder, apart from Gresdeck's own. */
+    public static Map<String, ConfigFile> ownScripts(Path folder, ConfigSet files, String deployedFolder) {
+        return files.slurmLines().stream()
+                .flatMap(line -> line.settings().stream())
+                .filter(setting -> setting.key().matches("(?i).*(Prolog|Epilog|Program).*")
+                        && setting.value().matches(Pattern.quote(deployedFolder) + "(/\\w[\\w.-]*)+"))
+                .map(setting -> setting.value().substring(deployedFolder.length() + 1))
+                .filter(name -> !ConfigSet.SCRIPTS.containsValue(name) && Files.isRegularFile(folder.resolve(name)))
+                .collect(toMap(
+                        name -> name,
+                        name -> new LocalConfig(List.of(folder)).file(folder.resolve(name)),
+                        (first, again) -> first,
+                        TreeMap::new));
     }
 
     /** The files of a folder that is to be deployed. Nothing outside it is read, and templates are refused. */

@@ -69,7 +69,7 @@ public final class StoredJson {
     }
 
     static StoreException damaged(Path file, String cause) {
-        return new StoreException(file + " is damaged (" + cause + "), and is left as it is. Mend it or move it away.");
+        return new StoreException(file + " is damaged (" + cause + "), and is left as it is. Fix it or move it away.");
     }
 
     static <T> Optional<T> load(Path file, int newestFormat, Class<T> type) {

@@ -73,6 +73,24 @@ public record Charge(
         }
     }
 
+    /** With the time that a running job has left then. */
+    public Charge at(Instant time) {
+        return job.latestEnd()
+                .map(end -> new Charge(
+                        job,
+                        owners,
+                        usageFactor,
+                        tres,
+                        nodes,
+                        OptionalLong.of(Math.max(0, (end.getEpochSecond() - time.getEpochSecond() + 59) / 60))))
+                .orElse(this);
+    }
+
+    /** On nodes that are yet to be chosen. */
+    public Charge anywhere() {
+        return new Charge(job, owners, usageFactor, tres, List.of(), minutes);
+    }
+
     long amount(Limit limit) {
         long count = tres.getOrDefault(limit.tres(), 0L);
         return switch (limit.kind().measure) {
@@ -84,13 +102,13 @@ public record Charge(
             case MINUTES, RUN_MINUTES ->
                 (long) (count * minutes.orElse(YEAR_MINUTES) * (job.isPending() ? 1 : usageFactor));
             case JOBS -> 1;
-            case SUBMITTED -> arrayTasks();
+            case SUBMITTED -> arrayTasks(job);
             case WALL -> minutes.orElse(YEAR_MINUTES);
         };
     }
 
     /** One record, such as 16_[2-6%1], stands for all the waiting tasks of an array. */
-    private long arrayTasks() {
+    public static long arrayTasks(Job job) {
         return Math.max(
                 1,
                 TASK_RANGE

@@ -2,6 +2,7 @@ package gresdeck.model.accounting;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.RunningConfig;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,16 +22,22 @@ public final class Usage {
     private final IdentityHashMap<LimitOwner, List<Charge>> jobsByOwner = new IdentityHashMap<>();
 
     public Usage(Accounting accounting, Cluster cluster, Collection<Job> jobs, Instant now) {
+        this(
+                accounting,
+                cluster.config(),
+                jobs.stream()
+                        .filter(job -> job.isPending()
+                                || (job.isOnNodes() && !job.state().equals("COMPLETING")))
+                        .flatMap(job -> Charge.of(job, accounting, cluster, now).stream()));
+    }
+
+    public Usage(Accounting accounting, RunningConfig config, Stream<Charge> charges) {
         this.accounting = accounting;
-        safe = cluster.config().get("AccountingStorageEnforce").matches(".*(safe|all).*");
-        jobs.stream()
-                .filter(job ->
-                        job.isPending() || (job.isOnNodes() && !job.state().equals("COMPLETING")))
-                .flatMap(job -> Charge.of(job, accounting, cluster, now).stream())
-                .forEach(charge -> charge.owners()
-                        .forEach(owner -> jobsByOwner
-                                .computeIfAbsent(owner, key -> new ArrayList<>())
-                                .add(charge)));
+        safe = config.get("AccountingStorageEnforce").matches(".*(safe|all).*");
+        charges.forEach(charge -> charge.owners()
+                .forEach(owner -> jobsByOwner
+                        .computeIfAbsent(owner, key -> new ArrayList<>())
+                        .add(charge)));
     }
 
     /** The limits that the job would break, in order of precedence. */

@@ -3,7 +3,7 @@ package gresdeck.model.cluster;
 import java.util.Collection;
 import java.util.stream.Stream;
 
-/** The state that a node gets after its reboot, as set by {@code scontrol reboot}. */
+/** The state that a node gets after its reboot, as set by {@code scontrol reboot}, or at its ResumeAfterTime. */
 public enum NextState {
     // In order of precedence: Slurm's JSON lists UNDRAIN beside each of the others.
     DOWN,

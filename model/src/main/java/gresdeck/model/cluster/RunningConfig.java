@@ -1,9 +1,11 @@
 package gresdeck.model.cluster;
 
+import gresdeck.model.text.Words;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -28,6 +30,14 @@ public final class RunningConfig {
     /** Whether a comma-separated setting has this word. */
     public boolean lists(String key, String word) {
         return Stream.of(get(key).split(",")).anyMatch(item -> item.strip().equalsIgnoreCase(word));
+    }
+
+    /** The number of an entry of SchedulerParameters, such as bf_window=2880. */
+    public OptionalLong schedulerParameter(String name) {
+        return Words.items(get("SchedulerParameters")).stream()
+                .filter(item -> item.matches(name + "=\\d{1,12}"))
+                .mapToLong(item -> Long.parseLong(item.substring(name.length() + 1)))
+                .findFirst();
     }
 
     public boolean enforcesLimits() {

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +63,7 @@ public final class ConfigSet {
     private final Map<String, ConfigFile> byRequestedName;
     private final Map<String, List<ConfigLine>> parsed = new HashMap<>();
     private final List<ConfigLine> slurmLines = new ArrayList<>();
+    private final Map<String, List<ConfigLine>> linesByKey = new ConcurrentHashMap<>();
     private final List<ConfigLine> gresLines = new ArrayList<>();
     private final List<ConfigLine> includeLines = new ArrayList<>();
     private final List<BrokenInclude> brokenIncludes = new ArrayList<>();
@@ -93,6 +95,7 @@ public final class ConfigSet {
         Set<String> asked = new HashSet<>();
         List<String> next = Stream.of(USUAL, further, SCRIPTS.values())
                 .flatMap(Collection::stream)
+                .distinct()
                 .toList();
         while (true) {
             asked.addAll(next);
@@ -145,6 +148,8 @@ public final class ConfigSet {
         }
         if (target.contains("%c")) {
             target = target.replace("%c", Words.lower(setting("ClusterName")));
+            // Later lines are still to be read.
+            linesByKey.clear();
         }
         // Newer Slurm looks beside slurm.conf, and 22.05 beside the including file.
         String beside = line.file().name().substring(0, line.file().name().lastIndexOf('/') + 1);
@@ -286,9 +291,11 @@ public final class ConfigSet {
     }
 
     public List<ConfigLine> linesSetting(String key) {
-        return slurmLines.stream()
-                .filter(line -> line.isClusterWide() && line.find(key).isPresent())
-                .toList();
+        return linesByKey.computeIfAbsent(
+                key,
+                unused -> slurmLines.stream()
+                        .filter(line -> line.isClusterWide() && line.find(key).isPresent())
+                        .toList());
     }
 
     public String setting(String key) {

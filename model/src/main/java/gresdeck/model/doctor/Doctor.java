@@ -36,6 +36,7 @@ public final class Doctor {
         MpsSharing.check(context);
         MixedVendors.check(context);
         TypedRequests.check(context);
+        StuckJobs.check(context);
         ConfigFaults.check(context);
         SettingsDrift.check(context);
         ForgottenDrains.check(context);
@@ -64,7 +65,7 @@ public final class Doctor {
                         failed ? Finding.Severity.ERROR : Finding.Severity.WARNING,
                         List.of(),
                         test.sentence(),
-                        "Mend the cause, and run the test again."))
+                        "Fix the cause, and run the test again."))
                 .filter(found -> failed
                         || (test.result() == Verification.Result.PASSED
                                 && !test.detail().isEmpty()));

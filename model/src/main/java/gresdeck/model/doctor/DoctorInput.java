@@ -7,6 +7,7 @@ import gresdeck.model.config.check.Finding;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.health.CardEvent;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +19,12 @@ import java.util.Optional;
  *
  * @param limits empty where the accounting database could not be asked
  */
-public record DoctorInput(Cluster cluster, Config config, Cards cards, Optional<List<LimitOwner>> limits) {
+public record DoctorInput(
+        Cluster cluster, Config config, Cards cards, Optional<List<LimitOwner>> limits, SchedulerFacts scheduler) {
+    public DoctorInput(Cluster cluster, Config config, Cards cards, Optional<List<LimitOwner>> limits) {
+        this(cluster, config, cards, limits, SchedulerFacts.UNREAD);
+    }
+
     /**
      * The config files with the check's findings, or else why there are none.
      *

@@ -25,6 +25,7 @@ enum Rule {
     MIXED_VENDORS("Two vendors in one node"),
     UNTYPED_REQUESTS("A request may get any GPU type"),
     GPU_LIMIT_ZERO("A limit blocks every GPU job"),
+    NEVER_STARTS("Jobs that can never start"),
     CONFIG_DRIFT("The files differ from what runs"),
     SETTINGS_DRIFT("GPU settings differ from the saved ones"),
     FORGOTTEN_DRAIN("Drained, and perhaps forgotten");

@@ -1,4 +1,4 @@
-/** The doctor's rules: what is wrong with a cluster, what it costs, and how to mend it. */
+/** The doctor's rules: what is wrong with a cluster, what it costs, and how to fix it. */
 @NullMarked
 package gresdeck.model.doctor;
 

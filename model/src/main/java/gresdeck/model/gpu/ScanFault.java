@@ -11,7 +11,7 @@ public record ScanFault(Kind kind, String message) {
     public enum Remedy {
         /** The hardware or its driver is at fault. */
         DRAIN,
-        /** The cards may be well. The login or the node's tools must be mended to see them. */
+        /** The cards may be well. The login or the node's tools must be fixed to see them. */
         MEND_ACCESS,
         /** The files and the cards must be compared to tell which is wrong. */
         CHECK_CONFIG

@@ -135,7 +135,7 @@ public final class Faults {
         Optional<Card> card =
                 scan.cards().stream().filter(one -> event.isAt(one.bus())).findFirst();
         if (!burst.pending()) {
-            // A reset does not mend a failed remapping, and only the card's flag tells whether one has failed.
+            // A reset does not fix a failed remapping, and only the card's flag tells whether one has failed.
             return card.filter(one -> burst.hasFailedRemapping()
                             && one.migEnabled()
                             && one.vitals().get(Vital.REMAP_FAILED).isEmpty())

@@ -26,10 +26,19 @@ record Access(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
         if (partition.isOn("DisableRootJobs") && isRoot) {
             return refused("The partition takes no jobs from root (DisableRootJobs).");
         }
+        List<String> allowed = Words.items(partition.setting("AllowGroups").replaceFirst("^ALL$", ""));
+        boolean knowsGroups = needs.request.has(Request.GROUPS);
+        if (!isRoot
+                && knowsGroups
+                && !allowed.isEmpty()
+                && Collections.disjoint(allowed, Words.items(needs.request.get(Request.GROUPS)))) {
+            return refused("The partition admits only members of " + Words.printable(String.join(", ", allowed))
+                    + " (AllowGroups).");
+        }
         Stream<String> untestable = Stream.concat(
                 Stream.of("AllocNodes"),
                 Stream.concat(
-                        isRoot ? Stream.of() : Stream.of("AllowGroups"),
+                        isRoot || knowsGroups ? Stream.of() : Stream.of("AllowGroups"),
                         submitter.isPresent()
                                 ? Stream.of()
                                 : Stream.of("AllowAccounts", "DenyAccounts", "AllowQos", "DenyQos")));

@@ -68,7 +68,10 @@ public final class Allocator {
         }
         long leaves = needs.maxSwitches == 0
                 ? 0
-                : pool.tree(needs.partition).map(tree -> tree.leavesOf(offers)).orElse(0L);
+                : pool.tree(needs.partition)
+                        .map(tree -> tree.leavesOf(
+                                offers.stream().map(offer -> offer.free().node.name())))
+                        .orElse(0L);
         if (leaves > needs.maxSwitches) {
             return Placement.waits(
                     partition,
@@ -77,8 +80,12 @@ public final class Allocator {
                             + needs.maxSwitches + ". It waits up to " + Times.span(needs.switchWait)
                             + " from submission for a better set.");
         }
+        return on(pool, needs, offers);
+    }
+
+    static Placement on(Pool pool, JobNeeds needs, List<NodeOffer> offers) {
         return Placement.starts(
-                partition,
+                needs.partition.name(),
                 NodeAllocator.allocate(
                         offers,
                         needs,

@@ -2,6 +2,7 @@ package gresdeck.model.place;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiPredicate;
 
 /** The nodes that have been taken for a job so far, and what it still lacks. */
 final class ChosenNodes {
@@ -22,6 +23,24 @@ final class ChosenNodes {
         ChosenNodes copy = new ChosenNodes(needs);
         offers.forEach(copy::take);
         return copy;
+    }
+
+    /** If the nodes that it picks do not add up to the job, Slurm tries again without those that have least to give. */
+    boolean complete(List<NodeOffer> among, BiPredicate<ChosenNodes, List<NodeOffer>> pick) {
+        List<NodeOffer> left = among;
+        while (isMetWith(left)) {
+            ChosenNodes attempt = copy();
+            if (pick.test(attempt, left) && attempt.isMet()) {
+                attempt.offers.stream().skip(offers.size()).forEach(this::take);
+                return true;
+            }
+            long least = left.stream().mapToLong(NodeOffer::size).min().orElse(Long.MAX_VALUE);
+            left = left.stream().filter(offer -> offer.size() > least).toList();
+            if (left.isEmpty()) {
+                break;
+            }
+        }
+        return false;
     }
 
     boolean isMet() {

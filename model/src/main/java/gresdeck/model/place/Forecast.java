@@ -5,7 +5,7 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.text.GpusByText;
-import gresdeck.model.text.Times;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,15 +18,32 @@ import java.util.Optional;
  * @param unusable the GPUs that Slurm would give the job, though they are known not to work
  * @param passedOver the deciding constraint on each node that cannot take the job, folded by hostlist
  * @param change the smallest change found that would let it start now; empty if there is none
- * @param start when time limits and reservations make room for it
+ * @param scheduled its place in the schedule, if it waits
+ * @param withoutPlugins where a job_submit or cli_filter plugin makes it unknown, what holds if that changes nothing
  */
 public record Forecast(
         Placement placement,
         List<Unusable> unusable,
         List<PassedOver> passedOver,
         String change,
-        Optional<Instant> start,
-        List<String> notes) {
+        Optional<Schedule.Row> scheduled,
+        List<String> notes,
+        Optional<Forecast> withoutPlugins) {
+    public Optional<Instant> start() {
+        return scheduled.flatMap(Schedule.Row::start);
+    }
+
+    /** A sentence with a space before it; empty if the job is not in the schedule. */
+    static String estimate(Schedule.Row row, Instant now) {
+        return row.start()
+                .map(time -> " By Gresdeck's estimate from time limits, it starts " + row.at(now) + " on "
+                        + Words.shortened(Hostlist.fold(row.nodes()), 60) + ".")
+                .orElse((row.outcome() == Schedule.Outcome.NEVER
+                                ? " It never starts as things are. "
+                                : " Its start is not known. ")
+                        + row.reason());
+    }
+
     public record Unusable(String node, int index, Obstacle obstacle) {}
 
     public static Forecast of(Pool pool, Request request) {
@@ -45,8 +62,14 @@ public record Forecast(
                 unusable(pool, placement),
                 isAboutNodes ? PassedOver.find(pool, request, placement) : List.of(),
                 known && !placement.starts() ? SmallestChange.find(pool, request, id) : "",
-                placement.lacksRoom() ? StartEstimate.of(pool, request) : Optional.empty(),
-                notes(pool, request, placement));
+                placement.outcome() == Placement.Outcome.WAITS
+                                && (id != Prediction.NEW_JOB || StartConditions.isFree(request))
+                        ? Optional.of(Schedule.rowOf(pool, request, id))
+                        : Optional.empty(),
+                notes(pool, request, placement),
+                Unmodelled.inPlugins(pool.cluster.config())
+                        .filter(plugin -> id == Prediction.NEW_JOB && !request.has(Request.NO_PLUGINS))
+                        .map(plugin -> of(pool, request.with(Request.NO_PLUGINS, ""))));
     }
 
     private static List<Unusable> unusable(Pool pool, Placement placement) {
@@ -96,15 +119,19 @@ public record Forecast(
                                 ? ""
                                 : " after preempting " + new Occupancy(placement.preempts(), false).names())
                         + (unusable.isEmpty() ? "." : ", but is likely to fail. " + faults());
-            case UNKNOWN -> "Unknown. " + placement.reason();
+            case UNKNOWN ->
+                "Unknown. " + placement.reason()
+                        + withoutPlugins
+                                .map(other -> " If it changes nothing: " + other.headline(now))
+                                .orElse("");
             case REFUSED -> "Refused. " + placement.reason();
             case WAITS ->
-                !placement.reason().isEmpty()
-                        ? "Waits. " + placement.reason()
-                        : start.map(time -> "Waits. By Gresdeck's estimate from time limits, there is room by "
-                                        + Times.clock(time, now) + ".")
-                                .orElse("Waits. The end of the running jobs would not let it start, or"
-                                        + " their end is not known.");
+                ("Waits. " + placement.reason()).strip()
+                        + scheduled
+                                .filter(row ->
+                                        placement.lacksRoom() || row.start().isPresent())
+                                .map(row -> estimate(row, now))
+                                .orElse("");
         };
     }
 

@@ -5,6 +5,7 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeFlag;
+import gresdeck.model.cluster.NodeState;
 import gresdeck.model.text.Ranges;
 import java.util.BitSet;
 import java.util.List;
@@ -25,12 +26,20 @@ final class FreeResources {
 
     final boolean inService;
     final boolean asleep;
+    final Tenants tenants;
+
     /** The threads of each core that count as CPUs. */
     final int threads;
 
     private FreeResources(
-            Node node, NodeTopology topology, BitSet usedCores, long usedMiB, long[] used, boolean inService) {
-        this(node, topology, usedCores, usedMiB, used, inService, topology.threads);
+            Node node,
+            NodeTopology topology,
+            BitSet usedCores,
+            long usedMiB,
+            long[] used,
+            boolean inService,
+            Tenants tenants) {
+        this(node, topology, usedCores, usedMiB, used, inService, tenants, topology.threads);
     }
 
     private FreeResources(
@@ -40,7 +49,9 @@ final class FreeResources {
             long usedMiB,
             long[] used,
             boolean inService,
+            Tenants tenants,
             int threads) {
+        this.tenants = tenants;
         this.threads = threads;
         this.node = node;
         this.topology = topology;
@@ -77,7 +88,7 @@ final class FreeResources {
                 })
                 .toArray();
         boolean inService = node.state().takesJobs() && !node.state().has(NodeFlag.COMPLETING);
-        return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService);
+        return new FreeResources(node, topology, cores, node.allocatedMiB(), used, inService, Tenants.of(jobs));
     }
 
     private static BitSet cores(Allocation allocation, NodeTopology topology) {
@@ -107,22 +118,41 @@ final class FreeResources {
     }
 
     FreeResources emptied(boolean putInService) {
-        return new FreeResources(node, topology, new BitSet(), 0, new long[used.length], putInService);
+        return new FreeResources(node, topology, new BitSet(), 0, new long[used.length], putInService, Tenants.NONE);
     }
 
+    /** A node that is out of service only for the moment gets the flag, so that it does not return by itself. */
     FreeResources drained() {
-        return new FreeResources(node, topology, usedCores, usedMiB, used, false);
+        return new FreeResources(
+                inService ? node : Scenario.drain(node), topology, usedCores, usedMiB, used, false, tenants);
     }
 
-    FreeResources with(Allocation allocation) {
+    FreeResources returned() {
+        return new FreeResources(node, topology, usedCores, usedMiB, used, true, tenants);
+    }
+
+    /** Whether it takes jobs without an admin's help, once its jobs are cleaned up and its reservation is over. */
+    boolean returnsByItself() {
+        NodeState state = node.state();
+        return inService
+                || ((state.has(NodeFlag.COMPLETING) || state.has("MAINTENANCE"))
+                        && new NodeState(
+                                        state.base(),
+                                        state.flags().stream()
+                                                .filter(flag -> !flag.equals("MAINTENANCE"))
+                                                .toList())
+                                .takesJobs());
+    }
+
+    FreeResources with(Allocation allocation, Tenants after) {
         BitSet cores = cores(allocation, topology);
         cores.or(usedCores);
         long[] gpus = used.clone();
         allocation.claims().forEach((gpu, shares) -> gpus[gpu] = shares == 0 ? WHOLE : gpus[gpu] + shares);
-        return new FreeResources(node, topology, cores, usedMiB + allocation.memoryMiB(), gpus, inService);
+        return new FreeResources(node, topology, cores, usedMiB + allocation.memoryMiB(), gpus, inService, after);
     }
 
-    FreeResources without(Allocation allocation) {
+    FreeResources without(Job job, Allocation allocation) {
         BitSet cores = (BitSet) usedCores.clone();
         cores.andNot(cores(allocation, topology));
         long[] gpus = used.clone();
@@ -130,17 +160,27 @@ final class FreeResources {
                 .claims()
                 .headMap(gpus.length)
                 .forEach((gpu, shares) -> gpus[gpu] = shares == 0 ? 0 : Math.max(0, gpus[gpu] - shares));
-        return new FreeResources(node, topology, cores, Math.max(0, usedMiB - allocation.memoryMiB()), gpus, inService);
+        return new FreeResources(
+                node,
+                topology,
+                cores,
+                Math.max(0, usedMiB - allocation.memoryMiB()),
+                gpus,
+                inService,
+                tenants.without(job));
     }
 
     /** As a job sees it that may use only some threads of a core, or only some cores of the node. */
     FreeResources seenBy(JobNeeds needs) {
-        int asked = needs.request.threadsPerCore;
+        // A task of one CPU that has a core to itself leaves the other threads unused.
+        int asked = needs.request.tasksPerCore == 1 && needs.cpusPerTask == 1 && needs.cpusPerGpu == 0
+                ? 1
+                : needs.request.threadsPerCore;
         int usable = asked > 0 ? Math.min(asked, threads) : threads;
         if (usable == threads && needs.maxCpusPerSocket + needs.request.coresPerSocket == 0) {
             return this;
         }
-        FreeResources seen = new FreeResources(node, topology, usedCores, usedMiB, used, inService, usable);
+        FreeResources seen = new FreeResources(node, topology, usedCores, usedMiB, used, inService, tenants, usable);
         for (int socket = 0; socket < freeCores.length; socket++) {
 
             int allowed = needs.maxCpusPerSocket == 0
@@ -162,6 +202,6 @@ final class FreeResources {
     FreeResources withUnknownGpusFree() {
         long[] gpus = used.clone();
         node.gpus().stream().filter(gpu -> gpu.use() == Gpu.Use.UNKNOWN).forEach(gpu -> gpus[gpu.index()] = 0);
-        return new FreeResources(node, topology, usedCores, usedMiB, gpus, inService);
+        return new FreeResources(node, topology, usedCores, usedMiB, gpus, inService, tenants);
     }
 }

@@ -4,28 +4,36 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.text.BadInputException;
-import gresdeck.model.text.Times;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.queue.SchedulerFacts;
+import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
-    /** Each job costs a few dozen placements, so a larger cluster has fewer of them looked at. */
-    private static final int MAX_JOBS_TIMES_NODES = 20_000;
+    private static final int LOSSES_LISTED = 8;
+    private static final int GAINS_LISTED = 3;
+    private static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
 
     private Impact() {}
 
-    public static List<String> describe(Pool before, Pool after, String fate) {
+    /** The scheduler's facts are read only if a job waits, or nodes are chosen by block. */
+    public static List<String> describe(
+            Pool before, Pool after, String fate, List<Schedule.Outage> outages, Supplier<SchedulerFacts> source) {
         List<String> sentences = new ArrayList<>();
         Map<String, Long> had = capacity(before);
         Map<String, Long> has = capacity(after);
@@ -37,41 +45,73 @@ public final class Impact {
         if (!lost.isEmpty()) {
             sentences.add(Words.printable(lost) + " " + fate + ".");
         }
-        List<Job> waiting = before.cluster.jobs().stream()
-                .filter(job -> job.isPending() && WaitExplanation.isAboutResources(job))
-                .toList();
-        int maxJobs = Math.max(3, Math.min(50, MAX_JOBS_TIMES_NODES / Math.max(1, before.resources.length)));
-        Pool emptyBefore = before.afterAllJobs();
-        Pool emptyAfter = after.afterAllJobs();
-        for (Job job : waiting.subList(0, Math.min(maxJobs, waiting.size()))) {
-            try {
-                Request request = JobRequest.of(job);
-                String name = "Waiting " + job.mention();
-                if (!Allocator.place(emptyBefore, request).starts()) {
-                    continue;
-                }
-                Optional<Instant> startBefore = StartEstimate.of(before, request);
-                Optional<Instant> startAfter = StartEstimate.of(after, request);
-                if (!Allocator.place(emptyAfter, request).starts()) {
-                    sentences.add(name + " could not start at all after this change.");
-                } else if (startBefore.isPresent()
-                        && startAfter
-                                .filter(time -> !time.isAfter(startBefore.get()))
-                                .isEmpty()) {
-                    sentences.add(name + " would be delayed"
-                            + startAfter
-                                    .map(time -> " by up to " + Times.span(Duration.between(startBefore.get(), time)))
-                                    .orElse(", with no end in sight")
-                            + ".");
-                }
-            } catch (BadInputException unreadable) {
-                sentences.add("The request of waiting job " + job.label() + " could not be read.");
-            }
+        if (before.cluster.jobs().stream().anyMatch(Job::isPending)) {
+            SchedulerFacts facts = source.get();
+            sentences.addAll(onQueue(Schedule.of(before.with(facts)), Schedule.of(after.with(facts), outages)));
         }
-        if (waiting.size() > maxJobs) {
-            sentences.add("Only " + maxJobs + " of the " + waiting.size() + " waiting jobs were looked at.");
+        if (before.cluster.config().get("TopologyPlugin").contains("block")
+                || before.cluster.config().versionOrNewest().atLeast(25, 5)) {
+            source.get()
+                    .topology()
+                    .value()
+                    .flatMap(topology -> lostSegments(topology, before.afterAllJobs(), after.afterAllJobs()))
+                    .ifPresent(sentences::add);
         }
         return sentences;
+    }
+
+    /** For a change that waits until the nodes are empty, and then takes a few minutes. */
+    public static List<Schedule.Outage> briefOutage(Cluster cluster, List<Node> nodes) {
+        Instant empty = nodes.stream()
+                .flatMap(node -> cluster.jobsOn(node.name()).stream())
+                .flatMap(job -> job.latestEnd().stream())
+                .reduce(cluster.readAt(), BinaryOperator.maxBy(Instant::compareTo));
+        return List.of(new Schedule.Outage(Node.names(nodes), empty.plus(BRIEF_CHANGE)));
+    }
+
+    /** Who loses and who gains, in sentences. */
+    public static List<String> onQueue(Schedule before, Schedule after) {
+        List<ScheduleChange> changes = ScheduleChange.between(before, after);
+        List<ScheduleChange> losses =
+                changes.stream().filter(ScheduleChange::isLoss).toList();
+        List<ScheduleChange> gains = new ArrayList<>(changes.subList(losses.size(), changes.size()));
+        Collections.reverse(gains);
+        long untold = after.rows().stream()
+                .filter(row -> !row.job().isHeld()
+                        && (row.outcome() == Schedule.Outcome.UNKNOWN
+                                || row.outcome() == Schedule.Outcome.NOT_ESTIMATED))
+                .count();
+        String tally = (changes.isEmpty()
+                        ? "No waiting job's start would move"
+                        : losses.isEmpty()
+                                ? Words.count(gains.size(), "waiting job") + " would start earlier, and none later"
+                                : Words.count(losses.size(), "waiting job") + " would start later or never, and "
+                                        + (gains.isEmpty() ? "none" : gains.size()) + " earlier")
+                + ", if all jobs run to their time limits."
+                + (untold == 0 ? "" : " For " + Words.count(untold, "job") + " that cannot be told.");
+        return Stream.concat(
+                        Stream.of(tally),
+                        Stream.concat(
+                                        losses.stream().limit(LOSSES_LISTED),
+                                        gains.stream().limit(GAINS_LISTED))
+                                .map(change -> change.sentence(after.at())))
+                .toList();
+    }
+
+    /** For the base size, its half and its quarter, since which sizes the site's jobs use is not known. */
+    private static Optional<String> lostSegments(Topology topology, Pool before, Pool after) {
+        List<String> losses = topology.segmentSizes().stream()
+                .flatMap(size -> {
+                    long had = topology.segments(size, node -> before.isInService(node));
+                    long has = topology.segments(size, node -> after.isInService(node));
+                    return has < had
+                            ? Stream.of((had - has) + " of " + had + " segments of " + Words.count(size, "node"))
+                            : Stream.empty();
+                })
+                .toList();
+        return losses.isEmpty()
+                ? Optional.empty()
+                : Optional.of("In the blocks, that costs " + String.join(", or ", losses) + ".");
     }
 
     private static Map<String, Long> capacity(Pool pool) {

@@ -55,6 +55,8 @@ final class JobNeeds {
     final Memory memory;
     final long memoryMiB;
     final boolean exclusive;
+    final boolean excludesOtherUsers;
+    final boolean keepsBlocks;
     final boolean leastLoaded;
     final boolean bindsTasks;
     final boolean leastLoadedGpu;
@@ -94,6 +96,8 @@ final class JobNeeds {
                 || partition.isExclusive()
                 || config.get("SelectType").contains("linear");
         leastLoaded = partition.setting("LLN").equals("YES") || parameters.contains("cr_lln");
+        excludesOtherUsers = request.get("exclusive").equals("user");
+        keepsBlocks = request.get("exclusive").equals("topo");
         leastLoadedGpu = parameters.contains("ll_shared_gres");
         sharesOverSeveralGpus = parameters.contains("multiple_sharing_gres_pj");
         time = request.has("time")
@@ -189,11 +193,8 @@ final class JobNeeds {
 
     /** A job waits for its switches no longer than max_switch_wait, which is five minutes unless it is set. */
     private static Duration switchWait(Request request, RunningConfig config) {
-        Duration most = Duration.ofSeconds(Words.items(config.get("SchedulerParameters")).stream()
-                .filter(item -> item.startsWith("max_switch_wait="))
-                .mapToLong(item -> number(item.substring(item.indexOf('=') + 1)))
-                .findFirst()
-                .orElse(300));
+        Duration most =
+                Duration.ofSeconds(config.schedulerParameter("max_switch_wait").orElse(300));
         String[] parts = request.get("switches").split("@", 2);
         return Optional.of(parts)
                 .filter(both -> both.length > 1)
@@ -207,6 +208,11 @@ final class JobNeeds {
         return memory == Memory.PER_CPU
                 ? memoryMiB * cpus
                 : memory == Memory.PER_GPU ? 0 : request.memoryPerNode.orElse(0);
+    }
+
+    /** Where Slurm does not hand out memory, it still compares the plain value of these two options with the node's. */
+    long askedMiBPerNode() {
+        return request.memoryPerNode.orElse(request.memoryPerCpu.orElse(0));
     }
 
     /** The needs that Slurm tests when the job is submitted, where others' reservations and single GPUs' shares play no part. */

@@ -2,13 +2,18 @@ package gresdeck.model.place;
 
 import static java.util.stream.Collectors.joining;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.RunningConfig;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Rebuilds the sbatch options of a waiting job, as far as Slurm's record of the job shows them. */
@@ -21,13 +26,26 @@ public final class JobRequest {
     }
 
     /** With its user, account and QOS where the cluster enforces them. */
-    static Request withOwner(Job job, RunningConfig config) {
-        Request request = of(job);
+    static Request withOwner(Job job, Cluster cluster) {
+        RunningConfig config = cluster.config();
+        Request request = asksForAllMemory(job, cluster) ? of(job).with("mem", "0") : of(job);
         return Submitter.isNeeded(config)
                 ? request.with("uid", job.user())
                         .with("account", job.owner().account())
                         .with("qos", job.field("QOS"))
                 : request;
+    }
+
+    /** Slurm also shows 0 where a job names no memory, and there is either no default or one for each GPU. */
+    private static boolean asksForAllMemory(Job job, Cluster cluster) {
+        Optional<Partition> partition = cluster.partition(job.partition().split(",", 2)[0]);
+        Function<String, String> setting =
+                key -> partition.map(one -> one.setting(key)).orElse("") + " "
+                        + cluster.config().get(key);
+        return job.field("MinMemoryNode").equals("0")
+                && job.field("MemPerTres").isEmpty()
+                && (setting.apply("DefMemPerCPU") + setting.apply("DefMemPerNode")).matches(".*[1-9].*")
+                && (job.gpuRequest().isEmpty() || !setting.apply("JobDefaults").contains("DefMemPerGPU"));
     }
 
     public static Request of(Job job) {
@@ -38,17 +56,31 @@ public final class JobRequest {
 
     private void read() {
         put("partition", job.partition());
+        put(Request.OWNER, job.user());
+        put("segment", field("SegmentSize").replaceFirst("^0$", ""));
         Stream<GresItem> perNode = Stream.concat(job.gresIn("TresPerNode"), job.gresIn("Gres"));
         put("gres", perNode.map(GresItem::toString).distinct().collect(joining(",")));
         put("gpus", gpus("TresPerJob"));
         put("gpus-per-task", gpus("TresPerTask"));
         put("gpus-per-socket", gpus("TresPerSocket"));
         // Slurm also shows 1 where the user gave no number.
-        String nodes = field("NumNodes").replaceFirst("^(\\d+)-\\1$", "$1");
+        // Of a range it shows its guess as the least, and the true one only in the TRES.
+        String least = job.isPending() ? job.tres().replaceFirst("^(?:.*,)?node=(\\d{1,6})(?:,.*)?$|.*", "$1") : "";
+        boolean isGuess = !least.isEmpty()
+                && JobNeeds.number(least) < JobNeeds.number(field("NumNodes").replaceFirst("-.*", ""));
+        String nodes = field("NumNodes")
+                .replaceFirst("^\\d+-", isGuess ? least + "-" : "$0")
+                .replaceFirst("^(\\d+)-\\1$", "$1");
         put("nodes", field("NumNodes").equals("1") ? "" : nodes);
         put(
                 "ntasks",
-                (field("NumTasks").matches("[01]") || field("NumTasks").equals(nodes)) && !has("gpus-per-task")
+                (field("NumTasks").matches("[01]")
+                                        || field("NumTasks").equals(nodes.replaceFirst("-.*", ""))
+                                        || (isGuess
+                                                && field("NumTasks")
+                                                        .equals(field("NumNodes")
+                                                                .replaceFirst("-.*", ""))))
+                                && !has("gpus-per-task")
                         ? ""
                         : field("NumTasks"));
         put("ntasks-per-node", field("NtasksPerN:B:S:C").split(":")[0].replaceFirst("^0$", ""));
@@ -78,6 +110,8 @@ public final class JobRequest {
         put("licenses", field("Licenses"));
         put("switches", field("Switches").matches("0+@.*") ? "" : field("Switches"));
         put("prefer", field("Prefer"));
+        put("time-min", Times.isLimit(field("TimeMin")) ? field("TimeMin") : "");
+        put("deadline", field("Deadline"));
         put("ntasks-per-gpu", field("NtasksPerTRES").replaceAll(".*:", ""));
         put("core-spec", field("CoreSpec"));
         put("thread-spec", field("ThreadSpec"));

@@ -29,7 +29,7 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
                         && job.isPending()
                         && job.reason().matches("Resources|Priority")
                         && !Collections.disjoint(Words.items(job.partition()), partitions))
-                .sorted(Comparator.comparingLong(this::tier)
+                .sorted(Comparator.comparingLong((Job job) -> tier(job))
                         .thenComparingLong(Job::priority)
                         .reversed()
                         .thenComparingLong(Job::id))
@@ -37,6 +37,10 @@ record JobsAhead(Pool pool, JobNeeds needs, long self) {
     }
 
     long tier(Job job) {
+        return tier(pool, job);
+    }
+
+    static long tier(Pool pool, Job job) {
         return pool.cluster.context().partitions().stream()
                 .filter(partition -> job.namesPartition(partition.name()))
                 .mapToLong(partition -> JobNeeds.number(partition.setting("PriorityTier")))

@@ -78,6 +78,6 @@ final class Licences {
         }
         return Optional.of("It needs " + asked + " of the licence " + Words.quoted(name) + ", and " + used + " of "
                 + total + " are in use by " + new Occupancy(holders, false).names() + "."
-                + free.map(time -> StartEstimate.enoughIsFree(time, pool.now)).orElse(""));
+                + free.map(time -> LimitCheck.enoughIsFree(time, pool.now)).orElse(""));
     }
 }

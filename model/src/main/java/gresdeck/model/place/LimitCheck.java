@@ -7,6 +7,7 @@ import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.accounting.Qos;
 import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,10 +40,12 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
             return use.rule() + " " + who + ": " + limit.describe(use.used())
                     + (jobs.isEmpty() ? "" : ", through " + Words.some(jobs, 6)) + "."
                     + (limit.tres().isEmpty() ? "" : " The job needs " + use.amountOf(job) + " more.")
-                    + use.freeFor(job, now)
-                            .map(time -> StartEstimate.enoughIsFree(time, now))
-                            .orElse("");
+                    + use.freeFor(job, now).map(time -> enoughIsFree(time, now)).orElse("");
         }
+    }
+
+    static String enoughIsFree(Instant time, Instant now) {
+        return " By their time limits, enough is free by " + Times.clock(time, now) + ".";
     }
 
     /** In the order in which Slurm tests them: jobs and time, then nodes, then other TRES. */

@@ -3,6 +3,7 @@ package gresdeck.model.place;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -10,12 +11,12 @@ import java.util.stream.Stream;
 /** Picks the nodes for a job from their offers. */
 final class NodeChoice {
     /** Neighbours in the node table that have the same rank. */
-    private static final class Block {
+    private static final class Run {
         final List<NodeOffer> offers = new ArrayList<>();
         final long rank;
         long cpus;
 
-        Block(long rank) {
+        Run(long rank) {
             this.rank = rank;
         }
     }
@@ -41,51 +42,61 @@ final class NodeChoice {
     private static List<NodeOffer> attempt(Pool pool, JobNeeds needs) {
         NodeChoice choice = new NodeChoice(needs);
         boolean listIsBinding = needs.request.required.size() <= needs.maxNodes;
-        List<Block> blocks = new ArrayList<>();
-        Block block = null;
+        List<Run> runs = new ArrayList<>();
+        Run run = null;
         int previous = -2;
         for (int position : pool.members(needs.partition.name())) {
-            NodeOffer offer = NodeOffer.of(pool.resources[position], needs, null);
+            NodeOffer offer = pool.isOpen(position) ? NodeOffer.of(pool.resources[position], needs, null) : null;
             if (offer != null
                     && listIsBinding
                     && !needs.request.required.isEmpty()
                     && needs.request.required.contains(offer.free().node.name())) {
                 choice.chosen.take(offer);
             } else if (offer != null) {
-                if (block == null || position != previous + 1 || block.rank != offer.rank()) {
-                    block = new Block(offer.rank());
-                    blocks.add(block);
+                if (run == null || position != previous + 1 || run.rank != offer.rank()) {
+                    run = new Run(offer.rank());
+                    runs.add(run);
                 }
-                block.offers.add(offer);
-                block.cpus += offer.cpus();
+                run.offers.add(offer);
+                run.cpus += offer.cpus();
                 previous = position;
             }
         }
         if ((listIsBinding && choice.chosen.offers.size() < needs.request.required.size())
-                || !choice.fillsQuotas(blocks)) {
+                || !choice.fillsQuotas(runs)) {
             return List.of();
         }
-        if (needs.leastLoaded) {
-            choice.leastLoadedFirst(blocks);
+        Optional<BlockLayout> layout = pool.blocks(needs.partition);
+        if (layout.isPresent()) {
+            if (!BlockChoice.complete(
+                    pool,
+                    needs,
+                    choice.chosen,
+                    runs.stream().flatMap(one -> one.offers.stream()).toList(),
+                    layout.get())) {
+                return List.of();
+            }
+        } else if (needs.leastLoaded) {
+            choice.leastLoadedFirst(runs);
         } else if (pool.tree(needs.partition).isPresent()) {
             TreeChoice.complete(
                     choice.chosen,
-                    blocks.stream().flatMap(one -> one.offers.stream()).toList(),
+                    runs.stream().flatMap(one -> one.offers.stream()).toList(),
                     pool.tree(needs.partition).get());
         } else {
-            choice.bestFit(blocks);
+            choice.bestFit(runs);
         }
 
         return choice.chosen.isMet() ? choice.chosen.offers : List.of();
     }
 
-    private boolean fillsQuotas(List<Block> blocks) {
+    private boolean fillsQuotas(List<Run> runs) {
         List<NodeOffer> uncounted = new ArrayList<>(chosen.offers);
         for (Constraint.Quota quota : needs.request.constraint.quotas) {
             List<NodeOffer> best = Stream.concat(
                             uncounted.stream(),
-                            blocks.stream()
-                                    .flatMap(block -> block.offers.stream())
+                            runs.stream()
+                                    .flatMap(run -> run.offers.stream())
                                     .sorted(Comparator.comparingLong(NodeOffer::rank)
                                             .thenComparingInt(NodeOffer::cpus)))
                     .filter(offer -> quota.test().test(offer.free().node.activeFeatures())
@@ -97,14 +108,14 @@ final class NodeChoice {
             }
             best.stream().filter(offer -> !uncounted.remove(offer)).forEach(chosen::take);
             Set<NodeOffer> taken = Set.copyOf(best);
-            blocks.forEach(block -> block.offers.removeIf(taken::contains));
+            runs.forEach(run -> run.offers.removeIf(taken::contains));
         }
         return chosen.offers.size() <= needs.maxNodes;
     }
 
-    private void leastLoadedFirst(List<Block> blocks) {
-        blocks.stream()
-                .flatMap(block -> block.offers.stream())
+    private void leastLoadedFirst(List<Run> runs) {
+        runs.stream()
+                .flatMap(run -> run.offers.stream())
                 .sorted(Comparator.comparingLong((NodeOffer offer) -> offer.rank() >> 8)
                         .thenComparingDouble(offer ->
                                 -offer.free().freeCpus() / (double) offer.free().allCpus()))
@@ -112,22 +123,22 @@ final class NodeChoice {
                 .forEachOrdered(chosen::take);
     }
 
-    private void bestFit(List<Block> blocks) {
-        while (chosen.wantsMore() && !blocks.isEmpty()) {
-            Block best = blocks.get(0);
+    private void bestFit(List<Run> runs) {
+        while (chosen.wantsMore() && !runs.isEmpty()) {
+            Run best = runs.get(0);
             boolean bestSuffices = chosen.isMetWith(best.offers);
-            for (Block block : blocks) {
-                boolean suffices = block.rank <= best.rank && chosen.isMetWith(block.offers);
-                if (block.rank < best.rank
-                        || (block.rank == best.rank
+            for (Run run : runs) {
+                boolean suffices = run.rank <= best.rank && chosen.isMetWith(run.offers);
+                if (run.rank < best.rank
+                        || (run.rank == best.rank
                                 && (suffices
-                                        ? !bestSuffices || block.cpus < best.cpus
-                                        : !bestSuffices && block.cpus > best.cpus))) {
-                    best = block;
+                                        ? !bestSuffices || run.cpus < best.cpus
+                                        : !bestSuffices && run.cpus > best.cpus))) {
+                    best = run;
                     bestSuffices = suffices;
                 }
             }
-            blocks.remove(best);
+            runs.remove(best);
             takeFrom(best.offers);
         }
     }

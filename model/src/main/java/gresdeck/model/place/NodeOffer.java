@@ -149,7 +149,7 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
         }
         long wanted = FreeGres.wantedSockets(free, needs, gpus);
         long usable = wanted == 0 ? cpus : Math.min(cpus, Math.max(minCpus, FreeGres.cpusOn(free, wanted)));
-        usable = needs.bindsTasks || needs.tasksPerNode > 0 || needs.tasks > 0
+        usable = needs.bindsTasks || needs.tasksPerNode > 0 || (needs.tasks > 0 && request.gpus(Request.Per.NODE) == 0)
                 ? Math.min(usable, Math.min(maxTasks, needs.tasks > 0 ? needs.tasks : maxTasks) * needs.cpusPerTask)
                 : usable;
         // With --cpus-per-gpu, newer Slurm counts only the CPUs that go with the GPUs, so most nodes tie.
@@ -186,15 +186,21 @@ record NodeOffer(FreeResources free, int cpus, int tasks, long[] gpus, int nearG
                     + Words.count(free.topology.coresPerSocket, "core") + " with "
                     + Words.count(free.topology.threads, "thread") + " each, fewer than asked for";
         } else if (needs.memory == JobNeeds.Memory.NONE
-                && request.memoryPerNode.orElse(0) > node.capacity().usableMiB()) {
+                && needs.askedMiBPerNode() > node.capacity().usableMiB()) {
             reason = () -> "has " + Words.memory(node.capacity().usableMiB()) + " of memory; needs "
-                    + Words.memory(request.memoryPerNode.orElse(0));
+                    + Words.memory(needs.askedMiBPerNode());
         } else if (!free.inService) {
             reason = () -> node.state().takesJobs() && !node.state().has(NodeFlag.COMPLETING)
                     ? "drained in this scenario"
-                    : node.state().label();
+                    : node.state().isAsleep() && node.state().has(NodeFlag.NOT_RESPONDING) && !node.isOutOfService()
+                            ? "not responding, so Slurm does not power it up"
+                            : node.state().label();
         } else if (!needs.reserved.isEmpty() && needs.reserved.containsKey(node.name())) {
             reason = () -> needs.reserved.getOrDefault(node.name(), "");
+        } else if (!free.tenants.keptFor().isEmpty() && !free.tenants.keptFor().equals(request.user())) {
+            reason = () -> "kept for " + Words.printable(free.tenants.keptFor()) + " by a job with --exclusive=user";
+        } else if (needs.excludesOtherUsers && !free.usedCores.isEmpty() && !free.tenants.areAllOf(request.user())) {
+            reason = () -> "has jobs of other users, and --exclusive=user allows none";
         } else if (needs.exclusive && !free.usedCores.isEmpty()) {
             reason = () -> "other jobs use " + (free.allCpus() - free.freeCpus()) + " of its " + free.allCpus()
                     + " CPUs; needs the node to itself";

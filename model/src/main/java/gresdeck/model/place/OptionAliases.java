@@ -4,6 +4,7 @@ import gresdeck.model.text.Words;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,15 +30,47 @@ final class OptionAliases {
                         "reservation",
                         "licenses",
                         "dependency",
-                        "prefer")
+                        "prefer",
+                        "gpus",
+                        "gpus-per-node",
+                        "gpus-per-task",
+                        "gpus-per-socket")
                 .forEach(name -> options.remove(name, ""));
         if (options.remove("hint", "nomultithread")) {
             options.putIfAbsent("threads-per-core", "1");
         }
         extraNodeInfo(options);
         tresPerTask(options);
-
+        tasksPerGpu(options);
         return options;
+    }
+
+    /** It stays, and so counts as not modelled, where the other options do not fix the tasks or the GPUs. */
+    private static void tasksPerGpu(Map<String, String> options) {
+        long each = JobNeeds.number(options.getOrDefault("ntasks-per-gpu", ""));
+        ToLongFunction<String> count =
+                name -> JobNeeds.number(options.getOrDefault(name, "").replaceFirst("^[^,]*:", ""));
+        long perNode = options.getOrDefault("gres", "").startsWith("gpu:")
+                ? count.applyAsLong("gres")
+                : count.applyAsLong("gpus-per-node");
+        long total = count.applyAsLong("gpus");
+        long tasks = count.applyAsLong("ntasks");
+        if (each == 0
+                || each > 1000
+                || Stream.of("gpus-per-task", "gpus-per-socket", "ntasks-per-node")
+                        .anyMatch(options::containsKey)) {
+            return;
+        }
+        if (tasks == 0 && total > 0 && perNode == 0) {
+            options.put("ntasks", Long.toString(each * total));
+        } else if (tasks == 0 && total == 0 && perNode > 0) {
+            options.put("ntasks-per-node", Long.toString(each * perNode));
+        } else if (tasks > 0 && tasks % each == 0 && total + perNode == 0) {
+            options.put("gpus", Long.toString(tasks / each));
+        } else if (tasks == 0 || tasks != each * total) {
+            return;
+        }
+        options.remove("ntasks-per-gpu");
     }
 
     private static void extraNodeInfo(Map<String, String> options) {

@@ -20,6 +20,12 @@ final class PartitionRules {
         if (refusal.isPresent()) {
             return Optional.of(Placement.refused(partition.name(), refusal.get()));
         }
+        return excess(pool, needs, qosFlags);
+    }
+
+    /** Only what also holds a job that is in the queue already. */
+    static Optional<Placement> excess(Pool pool, JobNeeds needs, List<String> qosFlags) {
+        Partition partition = needs.partition;
         Optional<Excess> tooLarge = exceedsSize(pool, needs);
         return tooLarge.or(() -> exceededLimit(needs, qosFlags)).map(excess -> {
             boolean refused = isEnforced(pool)

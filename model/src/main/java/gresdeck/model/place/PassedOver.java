@@ -6,9 +6,11 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
@@ -50,6 +52,8 @@ public record PassedOver(List<String> nodes, String reason) {
                 .max()
                 .orElse(0);
         Map<String, List<String>> nodes = new LinkedHashMap<>();
+        Optional<BlockLayout> blocks = pool.blocks(needs.partition);
+        BitSet closed = blocks.map(layout -> layout.closedTo(needs, pool)).orElseGet(BitSet::new);
         // While a node that the job must have is not to be had, the others do not matter.
         boolean lacksRequired = !placement.starts()
                 && request.required.stream()
@@ -63,7 +67,13 @@ public record PassedOver(List<String> nodes, String reason) {
             Consumer<String> why = reason ->
                     nodes.computeIfAbsent(reason, key -> new ArrayList<>()).add(free.node.name());
             NodeOffer offer = taken.contains(free.node.name()) ? null : NodeOffer.of(free, needs, why);
-            if (offer != null) {
+            if (offer != null && blocks.isPresent()) {
+                int block = blocks.get().blockOf(free);
+                why.accept(
+                        placement.starts() && block != BlockLayout.NONE && !closed.get(block)
+                                ? "would do, but is not the best fit among the blocks"
+                                : blocks.get().obstacle(free, needs, closed));
+            } else if (offer != null) {
                 why.accept(
                         placement.starts()
                                 ? "would do, but " + whyNotPreferred(free, needs, highestWeight)

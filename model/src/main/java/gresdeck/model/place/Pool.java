@@ -12,12 +12,13 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
-import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
+import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +44,16 @@ public final class Pool {
     final Map<String, Integer> positions;
     final SchedulerFacts facts;
     private final Map<String, Optional<SwitchTree>> treeByPartition;
+    private final Map<String, Optional<BlockLayout>> blocksByPartition;
     private final Index index;
+
+    /** The only nodes that a job may get, or null for all. */
+    private @Nullable BitSet open;
     /** The jobs that have been started on top of the reading, and the ids of those that have been ended. */
     private final List<Job> started;
 
     private final Set<Long> ended;
+    private List<Job> ownJobs;
     private volatile @Nullable Pool idle;
     private volatile Optional<Usage> usage = Optional.empty();
 
@@ -62,8 +69,10 @@ public final class Pool {
         now = cluster.readAt();
         positions = index.positions();
         treeByPartition = new ConcurrentHashMap<>();
+        blocksByPartition = new ConcurrentHashMap<>();
         started = List.of();
         ended = Set.of();
+        ownJobs = cluster.jobs();
     }
 
     private Pool(Pool base, Instant now, FreeResources[] resources, List<Job> started, Set<Long> ended) {
@@ -75,7 +84,9 @@ public final class Pool {
         index = base.index;
         positions = base.positions;
         facts = base.facts;
+        ownJobs = base.ownJobs;
         treeByPartition = base.treeByPartition;
+        blocksByPartition = base.blocksByPartition;
     }
 
     public Pool with(SchedulerFacts newFacts) {
@@ -84,21 +95,51 @@ public final class Pool {
 
     /** Empty unless the partition's nodes are chosen by a known tree. A topology.conf alone does not turn the plugin on. */
     Optional<SwitchTree> tree(Partition partition) {
-        boolean mayApply = Topology.isConfigured(cluster.config())
-                || facts.hasYaml()
-                || cluster.config().get("TopologyPlugin").isEmpty();
         return treeByPartition.computeIfAbsent(
                 partition.name(),
-                name -> facts.topologyOf(partition)
-                        .value()
-                        .filter(topology -> mayApply && topology.kind() == Topology.Kind.TREE)
-                        .map(SwitchTree::new));
+                name -> topology(partition, Topology.Kind.TREE).map(SwitchTree::new));
+    }
+
+    Optional<BlockLayout> blocks(Partition partition) {
+        return blocksByPartition.computeIfAbsent(
+                partition.name(),
+                name -> topology(partition, Topology.Kind.BLOCK).map(BlockLayout::new));
+    }
+
+    private Optional<Topology> topology(Partition partition, Topology.Kind kind) {
+        String plugin = cluster.config().get("TopologyPlugin");
+        boolean mayApply = facts.hasYaml() || plugin.isEmpty() || plugin.contains(Words.lower(kind.name()));
+        return facts.topologyOf(partition).value().filter(topology -> mayApply && topology.kind() == kind);
+    }
+
+    boolean isInService(String node) {
+        Integer position = positions.get(node);
+        return position != null && resources[position].inService;
+    }
+
+    boolean isOpen(int position) {
+        return open == null || open.get(position);
+    }
+
+    /** With these states of the nodes, of which a job may get only some. The caller must not change them while it is in use. */
+    Pool only(BitSet nodes, FreeResources[] states) {
+        Pool pool = with(states);
+        pool.open = nodes;
+        return pool;
+    }
+
+    /** With these states of the nodes, and these jobs in place of the cluster's. */
+    Pool running(List<Job> jobs, FreeResources[] states, Instant time) {
+        Pool pool = new Pool(this, time, states, List.of(), Set.of());
+        pool.ownJobs = jobs;
+        pool.idle = idle();
+        return pool;
     }
 
     List<Job> jobs() {
         return started.isEmpty() && ended.isEmpty()
-                ? cluster.jobs()
-                : Stream.concat(cluster.jobs().stream(), started.stream())
+                ? ownJobs
+                : Stream.concat(ownJobs.stream(), started.stream())
                         .filter(job -> !ended.contains(job.id()))
                         .toList();
     }
@@ -115,7 +156,7 @@ public final class Pool {
         Pool pool = new Pool(
                 this,
                 now,
-                withAllocations(job.allocations()).resources,
+                changed(job.allocations(), (free, on) -> free.with(on, free.tenants.with(job))).resources,
                 Stream.concat(started.stream(), Stream.of(job)).toList(),
                 ended);
         pool.idle = idle;
@@ -236,11 +277,15 @@ public final class Pool {
     /** With every job and reservation over, and the nodes that are out of service still out. */
     Pool afterAllJobs() {
         return with(Stream.of(resources)
-                        .map(free -> free.emptied(free.inService
-                                || (free.node.state().takesJobs()
-                                        && free.node.state().has(NodeFlag.COMPLETING))))
+                        .map(free -> free.emptied(free.returnsByItself()))
                         .toArray(FreeResources[]::new))
                 .at(reservationTimes().stream().max(Instant::compareTo).orElse(now));
+    }
+
+    Pool withReturned(Predicate<Node> returns) {
+        return with(Stream.of(resources)
+                .map(free -> !free.inService && returns.test(free.node) ? free.returned() : free)
+                .toArray(FreeResources[]::new));
     }
 
     public Pool withDrained(Collection<String> nodes) {
@@ -253,13 +298,19 @@ public final class Pool {
     }
 
     public Pool withAllocations(List<Allocation> allocations) {
-        return changed(allocations, FreeResources::with);
+        return changed(allocations, (free, on) -> free.with(on, free.tenants));
     }
 
     Pool withoutJobs(List<Job> jobs) {
-        FreeResources[] freed = changed(
-                        jobs.stream().flatMap(job -> job.allocations().stream()).toList(), FreeResources::without)
-                .resources;
+        FreeResources[] freed = resources.clone();
+        for (Job job : jobs) {
+            for (Allocation on : job.allocations()) {
+                Integer position = positions.get(on.node());
+                if (position != null) {
+                    freed[position] = freed[position].without(job, on);
+                }
+            }
+        }
         Pool pool = new Pool(
                 this,
                 now,

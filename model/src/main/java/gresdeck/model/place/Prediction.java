@@ -7,8 +7,10 @@ import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.fact.Answer;
+import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,14 +48,20 @@ public final class Prediction {
 
     /** With the id of a waiting job, it skips what Slurm tests only at submission. */
     static Placement of(Pool pool, Request request, long id) {
-        if (Stream.of(pool.resources).allMatch(free -> free.node.capacity().equals(Capacity.UNKNOWN))) {
+        if (Stream.of(pool.resources)
+                .allMatch(free -> free.node.capacity().equals(Capacity.UNKNOWN)
+                        || free.node.state().equals(NodeState.UNKNOWN))) {
             return Placement.unknown("", "The nodes are not known. Add the output of 'scontrol -d show node'.");
         }
-        Placement placement = ofModel(pool, request, id);
         Optional<String> plugin = Unmodelled.inPlugins(pool.cluster.config())
                 .filter(unused -> id == NEW_JOB && !request.has(Request.NO_PLUGINS));
-        Optional<String> doubt = plugin.or(() -> Unmodelled.inRequest(pool, request)
-                        .filter(unused -> SubmitCheck.of(pool, request).isEmpty()))
+        if (plugin.isPresent()) {
+            return Placement.unknown("", plugin.get());
+        }
+        Placement placement = ofModel(pool, request, id);
+        Optional<String> doubt = Unmodelled.inRequest(pool, request)
+                .filter(unused -> SubmitCheck.of(pool, request).isEmpty())
+                .or(() -> missingUser(pool, request, placement, id))
                 .or(() -> missingInput(pool, request, placement, id));
         return doubt.map(reason -> unknown(reason, placement)).orElse(placement);
     }
@@ -80,6 +88,24 @@ public final class Prediction {
                                         ? " Apart from that, there is no room for it now."
                                         : " Apart from that: " + otherwise.reason();
                         });
+    }
+
+    /** With --exclusive=user, the users who have jobs on a node get another answer than the rest. */
+    private static Optional<String> missingUser(Pool pool, Request request, Placement placement, long id) {
+        if (!request.user().isEmpty()) {
+            return Optional.empty();
+        }
+        return Stream.of(pool.resources)
+                .filter(free -> request.get("exclusive").equals("user")
+                        || !free.tenants.keptFor().isEmpty())
+                .flatMap(free -> free.tenants.jobs().stream())
+                .map(Job::user)
+                .distinct()
+                .filter(user ->
+                        !ofModel(pool, request.with(Request.OWNER, user), id).equals(placement))
+                .findFirst()
+                .map(user -> "With --exclusive=user, " + Words.printable(user)
+                        + " would get another answer. Name the user with --uid.");
     }
 
     /** Input that is missing matters only if the answer changes with it. */
@@ -279,8 +305,16 @@ public final class Prediction {
         return Placement.waits(partition, behindOthers ? "Priority" : "Resources", "");
     }
 
+    /** The record that a request would have in the queue, with the lowest priority that it could get. */
+    static Job asSubmitted(Pool pool, Request request) {
+        Prediction first = new Prediction(pool, Allocator.needs(pool, request).get(0), NEW_JOB).withDefaultTime();
+        List<Allocation> allocations = first.onEmptyCluster();
+        return SimulatedJob.waiting(
+                first.job(allocations), first.priority(allocations).low());
+    }
+
     public static Placement ofWaiting(Pool pool, Job job) {
-        return of(pool, JobRequest.withOwner(job, pool.cluster.config()), job.id());
+        return of(pool, JobRequest.withOwner(job, pool.cluster), job.id());
     }
 
     private List<Allocation> onEmptyCluster() {

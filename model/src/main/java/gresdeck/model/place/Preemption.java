@@ -52,6 +52,19 @@ record Preemption(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
                                         + ", but suspension and PreemptExemptTime are not modelled."));
     }
 
+    /** A quick test of whether any job could be its victim. */
+    static boolean isPossible(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
+        long tier = JobNeeds.number(needs.partition.setting("PriorityTier"));
+        return pool.cluster.config().get("PreemptType").contains("qos")
+                ? submitter.filter(one -> !one.qos().preempts().isEmpty()).isPresent()
+                : pool.cluster.context().partitions().stream()
+                        .anyMatch(other -> JobNeeds.number(other.setting("PriorityTier")) < tier);
+    }
+
+    boolean requeues(Job victim) {
+        return mode(victim).contains("requeue");
+    }
+
     /** Lowest priority first, and among those the smallest. */
     private List<Job> candidates() {
         String type = pool.cluster.config().get("PreemptType");

@@ -53,6 +53,12 @@ public final class Request {
     /** Stands among the options for the supposition that job_submit and cli_filter plugins change nothing. */
     public static final String NO_PLUGINS = "no plugins";
 
+    /** Stands among the options for the user of a job that is in the queue. */
+    static final String OWNER = "job owner";
+
+    /** Stands among the options for the groups of the user who submits. */
+    public static final String GROUPS = "user groups";
+
     private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})(?:([KMGT])B?)?");
 
     final Map<String, String> options;
@@ -65,6 +71,8 @@ public final class Request {
     final int cpusPerTask;
     final int cpusPerGpu;
     final int minCpus;
+    final int segment;
+    final int tasksPerCore;
     final OptionalLong memoryPerNode;
     final OptionalLong memoryPerCpu;
     final OptionalLong memoryPerGpu;
@@ -91,6 +99,8 @@ public final class Request {
         cpusPerTask = number("cpus-per-task");
         cpusPerGpu = number("cpus-per-gpu");
         minCpus = number("mincpus");
+        segment = number("segment");
+        tasksPerCore = number("ntasks-per-core");
         memoryPerNode = size("mem");
         memoryPerCpu = size("mem-per-cpu");
         memoryPerGpu = size("mem-per-gpu");
@@ -122,6 +132,11 @@ public final class Request {
 
     String get(String option) {
         return options.getOrDefault(option, "");
+    }
+
+    /** Empty if none is named. */
+    public String user() {
+        return has(OWNER) ? get(OWNER) : get("uid");
     }
 
     long gpus(Per per) {

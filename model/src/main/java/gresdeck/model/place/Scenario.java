@@ -1,5 +1,6 @@
 package gresdeck.model.place;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Allocation;
@@ -12,18 +13,49 @@ import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A cluster as it might be: with nodes drained, jobs ended, or edits applied. None of it touches the real one. */
-public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edits) {
-    public static final Scenario AS_IT_IS = new Scenario(Set.of(), Set.of(), Optional.empty());
+/** A cluster as it might be: with nodes drained or added, jobs ended, or edits applied. None of it touches the real one. */
+public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edits, Map<String, Integer> more) {
+    public static final Scenario AS_IT_IS = new Scenario(Set.of(), Set.of(), Optional.empty(), Map.of());
+
+    private static final int MAX_MORE = 1000;
+    private static final String COPY_MARK = "-new";
+
+    /** Reads words such as gpu01:4, for so many further nodes like that one. */
+    public static Map<String, Integer> parseMore(List<String> words) {
+        Map<String, Integer> more = new TreeMap<>();
+        for (String word : words) {
+            String[] parts = word.split(":", -1);
+            if (parts.length != 2
+                    || !parts[1].matches("[1-9]\\d{0,3}")
+                    || more.merge(parts[0], Integer.valueOf(parts[1]), Integer::sum) > MAX_MORE) {
+                throw new BadInputException(Words.quoted(word)
+                        + " is not NODE:COUNT, such as gpu01:4, with a count from 1 to " + MAX_MORE + ".");
+            }
+        }
+        return more;
+    }
+
+    /** Whether it supposes anything that could move a waiting job. */
+    public boolean supposesAnything() {
+        return !equals(AS_IT_IS);
+    }
+
+    /** The node that a supposed one is like. They share a switch or block. */
+    static String modelOf(String node) {
+        return node.contains(COPY_MARK) ? node.substring(0, node.lastIndexOf(COPY_MARK)) : node;
+    }
 
     /** The requests in turn, each placed on what those before it have left. */
     public record Result(List<Forecast> forecasts, List<Node> nodes) {}
@@ -35,17 +67,47 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
             throw new BadInputException("This cluster has no job " + id + ".");
         });
         Map<String, NodeConfig> after =
-                edits.map(draft -> draft.after().nodes()).orElse(configs);
+                new HashMap<>(edits.map(draft -> draft.after().nodes()).orElse(configs));
         Cluster edited = edits.map(draft -> EditedCluster.of(cluster, draft)).orElse(cluster);
         List<Node> nodes = edited.nodes().stream()
                 .map(node -> {
                     Node changed = withoutEnded(node, cluster);
                     return drained.contains(node.name()) && !node.state().isDrained() ? drain(changed) : changed;
                 })
-                .toList();
+                .collect(toCollection(ArrayList::new));
+        for (Node model : edited.require(more.keySet())) {
+            for (int i = 1; i <= more.getOrDefault(model.name(), 0); i++) {
+                String name = model.name() + COPY_MARK + i;
+                nodes.add(emptyCopy(model, name));
+                Optional.ofNullable(after.get(model.name())).ifPresent(config -> after.put(name, config));
+            }
+        }
         List<Job> jobs =
                 cluster.jobs().stream().filter(job -> !ended.contains(job.id())).toList();
         return Pool.of(equals(AS_IT_IS) ? cluster : new Cluster(edited.context(), nodes, jobs, cluster.notes()), after);
+    }
+
+    private static Node emptyCopy(Node model, String name) {
+        List<Gpu> gpus = model.gpus().stream()
+                .map(gpu -> new Gpu(gpu.index(), gpu.type(), Gpu.Use.FREE, List.of(), gpu.sharesTotal(), 0, null, null))
+                .toList();
+        return new Node(
+                name,
+                new NodeState("IDLE", List.of()),
+                null,
+                model.features(),
+                model.activeFeatures(),
+                model.partitions(),
+                model.capacity(),
+                0,
+                0,
+                model.weight(),
+                name,
+                null,
+                null,
+                model.gres(),
+                gpus,
+                Map.of());
     }
 
     private Node withoutEnded(Node node, Cluster cluster) {

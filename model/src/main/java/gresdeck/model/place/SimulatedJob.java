@@ -8,10 +8,15 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.queue.Licence;
 import gresdeck.model.text.Ranges;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The job record that a request would get. */
 final class SimulatedJob {
@@ -28,12 +33,14 @@ final class SimulatedJob {
                 submitter.map(one -> one.qos().name()).orElse(""),
                 "Licenses",
                 request.get("licenses"),
+                "OverSubscribe",
+                request.get("exclusive").toUpperCase(Locale.ROOT),
                 "TRES",
                 tres.entrySet().stream().map(Object::toString).collect(joining(",")));
         Job.Owner owner = submitter
                 .map(one -> new Job.Owner(
                         one.association().user(), one.association().account()))
-                .orElse(new Job.Owner("what if", ""));
+                .orElse(new Job.Owner(request.user().isEmpty() ? "what if" : request.user(), ""));
         Job.Timing timing =
                 new Job.Timing(null, null, needs.time.map(pool.now::plus).orElse(null), needs.time.orElse(null));
         return new Job(
@@ -50,6 +57,51 @@ final class SimulatedJob {
                 allocations,
                 fields,
                 Job.Evidence.EXACT);
+    }
+
+    /** Only its first task, if it is an array. */
+    static Job waiting(Job job, long priority) {
+        Map<String, String> fields = new HashMap<>(job.request());
+        fields.put("Priority", Long.toString(priority));
+        return new Job(
+                job.id(),
+                Long.toString(job.id()),
+                job.name(),
+                job.owner(),
+                job.partition(),
+                job.state(),
+                "",
+                job.timing(),
+                "",
+                List.of(),
+                fields,
+                job.evidence());
+    }
+
+    /** A job of the queue, as it would be on these nodes from that time. Without a time, as it is tested before it starts. */
+    static Job of(Job waiting, long id, JobNeeds needs, List<Allocation> allocations, @Nullable Instant start) {
+        Map<String, String> fields = new HashMap<>(waiting.request());
+        fields.put(
+                start == null ? "ReqTRES" : "AllocTRES",
+                tres(needs, allocations, start != null).entrySet().stream()
+                        .map(Object::toString)
+                        .collect(joining(",")));
+        Duration limit = waiting.timing().limit();
+        Job.Timing timing = new Job.Timing(
+                waiting.timing().submitted(), start, start == null || limit == null ? null : start.plus(limit), limit);
+        return new Job(
+                id,
+                waiting.label(),
+                waiting.name(),
+                waiting.owner(),
+                needs.partition.name(),
+                start == null ? "PENDING" : "RUNNING",
+                "",
+                timing,
+                "",
+                allocations,
+                fields,
+                waiting.evidence());
     }
 
     private static Map<String, Long> tres(JobNeeds needs, List<Allocation> allocations, boolean running) {

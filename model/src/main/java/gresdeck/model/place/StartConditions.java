@@ -11,12 +11,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Options that keep a job waiting whatever is free: --hold, --begin and --dependency. */
 final class StartConditions {
     private static final Pattern DEPENDENCY = Pattern.compile("after(ok|notok|any|corr|burstbuffer)?((?::\\d{1,10})+)");
 
     private StartConditions() {}
+
+    static boolean isFree(Request request) {
+        return Stream.of("hold", "dependency", "begin").noneMatch(request::has)
+                && !request.get("priority").equals("0");
+    }
 
     static Optional<Placement> objection(Pool pool, JobNeeds needs) {
         Request request = needs.request;

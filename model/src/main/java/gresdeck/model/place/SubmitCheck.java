@@ -26,6 +26,11 @@ final class SubmitCheck {
                 .findFirst();
     }
 
+    /** A partition, type, feature, node or reservation that the request names and the cluster lacks. */
+    static Optional<String> lacking(Pool pool, Request request) {
+        return unknownWords(pool, request).findFirst();
+    }
+
     private static Stream<String> unknownWords(Pool pool, Request request) {
         List<String> reasons = new ArrayList<>();
         unknown(reasons, "partition", Words.items(request.get("partition")), pool.partitionNames());
@@ -83,6 +88,12 @@ final class SubmitCheck {
                 > 1) {
             return "--mem, --mem-per-cpu and --mem-per-gpu exclude one another.";
         }
+        if (!version.atLeast(23, 2)
+                && Stream.of("gres", "gres-flags")
+                        .anyMatch(option ->
+                                request.has(option) && request.get(option).isEmpty())) {
+            return "This Slurm takes no empty --gres or --gres-flags.";
+        }
         if (request.cpusPerGpu > 0 && request.cpusPerTask > 0) {
             return "--cpus-per-gpu and --cpus-per-task exclude each other.";
         }
@@ -103,6 +114,15 @@ final class SubmitCheck {
         }
         if (request.get("constraint").contains("!") && !version.atLeast(25, 5)) {
             return "This Slurm has no ! in --constraint.";
+        }
+        if (request.segment > 0
+                && request.minNodes == request.maxNodes
+                && request.minNodes > request.segment
+                && request.minNodes % request.segment != 0) {
+            return "The number of nodes must be a multiple of --segment.";
+        }
+        if ((request.segment > 0 || request.get("exclusive").equals("topo")) && !version.atLeast(24, 5)) {
+            return "--segment and --exclusive=topo need Slurm 24.05.";
         }
         if (request.maxNodes < request.minNodes) {
             return "The range of --nodes runs backwards.";

@@ -27,13 +27,12 @@ public final class SubmitOptions {
                     + " reservation= t:time= gres-flags= mincpus= A:account= q:qos= uid= b:begin= d:dependency="
                     + " H:hold L:licenses= switches= threads-per-core= cores-per-socket= B:extra-node-info= tmp="
                     + " prefer= time-min= nice? priority= use-min-nodes a:array= s:oversubscribe contiguous"
-                    + " spread-job I:immediate?";
+                    + " spread-job I:immediate? segment= ntasks-per-core= m:distribution=";
 
-    private static final String NOT_MODELLED =
-            "M:clusters= O:overcommit hint= ntasks-per-core= ntasks-per-socket= ntasks-per-gpu="
-                    + " m:distribution= S:core-spec= thread-spec= F:nodefile= deadline= tres-per-task= segment="
-                    + " consolidate-segments spread-segments cluster-constraint= bb= bbf= extra= mcs-label= reboot"
-                    + " batch= jobid= network= resv-ports?";
+    private static final String NOT_MODELLED = "M:clusters= O:overcommit hint= ntasks-per-socket= ntasks-per-gpu="
+            + " S:core-spec= thread-spec= F:nodefile= deadline= tres-per-task="
+            + " consolidate-segments spread-segments cluster-constraint= bb= bbf= extra= mcs-label= reboot"
+            + " batch= jobid= network= resv-ports?";
 
     private static final String NO_EFFECT_ON_PLACEMENT =
             "J:job-name= o:output= e:error= i:input= D:chdir= wrap= comment= mail-type= mail-user= export="

@@ -4,6 +4,7 @@ import gresdeck.model.queue.Topology;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The switches of topology/tree, indexed for choosing nodes. Switches are numbered in Slurm's order. */
 final class SwitchTree {
@@ -33,11 +34,16 @@ final class SwitchTree {
     }
 
     int leafOf(NodeOffer offer) {
-        return leafByNode.getOrDefault(offer.free().node.name(), NONE);
+        return leafOf(offer.free().node.name());
     }
 
-    long leavesOf(List<NodeOffer> offers) {
-        return offers.stream().mapToInt(this::leafOf).distinct().count();
+    private int leafOf(String node) {
+        Integer leaf = leafByNode.get(node);
+        return leaf != null ? leaf : leafByNode.getOrDefault(Scenario.modelOf(node), NONE);
+    }
+
+    long leavesOf(Stream<String> nodes) {
+        return nodes.mapToInt(node -> leafOf(node)).distinct().count();
     }
 
     int rootOf(int leaf) {

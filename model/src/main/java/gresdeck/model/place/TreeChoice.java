@@ -30,18 +30,12 @@ final class TreeChoice {
         distances = new int[nodes.length];
     }
 
-    /** If the nodes that it picks do not add up to the job, Slurm tries again without those that have least to give. */
     static void complete(ChosenNodes chosen, List<NodeOffer> offers, SwitchTree tree) {
-        List<NodeOffer> left = offers;
-        while (chosen.wantsMore() && !left.isEmpty() && chosen.isMetWith(left)) {
-            ChosenNodes attempt = chosen.copy();
-            new TreeChoice(attempt, tree).choose(left);
-            if (attempt.isMet()) {
-                attempt.offers.stream().skip(chosen.offers.size()).forEach(chosen::take);
-                return;
-            }
-            long least = left.stream().mapToLong(NodeOffer::size).min().orElseThrow();
-            left = left.stream().filter(offer -> offer.size() > least).toList();
+        if (chosen.wantsMore() && !offers.isEmpty()) {
+            chosen.complete(offers, (attempt, left) -> {
+                new TreeChoice(attempt, tree).choose(left);
+                return true;
+            });
         }
     }
 

@@ -37,7 +37,22 @@ final class Unmodelled {
 
     private static List<String> partlyModelled(Pool pool, Request request) {
         return Words.nonEmpty(
-                request.has("exclusive") && !request.exclusive ? "--exclusive=" + request.get("exclusive") : "",
+                request.get("exclusive").matches("|user|topo") ? "" : "--exclusive=" + request.get("exclusive"),
+                request.get("distribution").matches("(?i)(|\\*|block|cyclic)(:(\\*|block|f?cyclic)){0,2}")
+                        ? ""
+                        : "--distribution=" + request.get("distribution"),
+                request.tasksPerCore > 1
+                                && (request.gpus(Request.Per.TASK) > 0
+                                        || Stream.of(pool.resources)
+                                                .anyMatch(free -> free.threads > request.tasksPerCore))
+                        ? "--ntasks-per-core=" + request.tasksPerCore
+                        : "",
+                request.segment > 0
+                                && (!request.required.isEmpty()
+                                        || request.minNodes != request.maxNodes
+                                        || request.minNodes == 0)
+                        ? "--segment with --nodelist, or without a fixed number of nodes"
+                        : "",
                 Words.items(request.get("gres-flags")).stream()
                                 .anyMatch(
                                         flag -> !flag.matches(
@@ -116,11 +131,10 @@ final class Unmodelled {
                                 : "",
                         nodes.stream()
                                 .flatMap(node -> pool.cluster.jobsOn(node).stream())
-                                .filter(job -> (job.field("OverSubscribe") + job.field("Exclusive"))
-                                        .matches(".*(USER|MCS|TOPO).*"))
+                                .filter(job -> (job.field("OverSubscribe") + job.field("Exclusive")).contains("MCS"))
                                 .findFirst()
                                 .map(job -> "The " + job.mention()
-                                        + " keeps its nodes to its own user or group, which is not modelled.")
+                                        + " keeps its nodes to its own group, which is not modelled.")
                                 .orElse(""),
                         nodes.stream()
                                 .flatMap(node -> pool.cluster.reservationsOn(node).stream())
@@ -144,23 +158,28 @@ final class Unmodelled {
         boolean fromYaml =
                 pool.facts.hasYaml() || !needs.partition.setting("Topology").matches("|default");
         Optional<Topology.Kind> kind = topology.value().map(Topology::kind);
-        if (tree.isEmpty()
-                || (!fromYaml
-                        && Topology.isConfigured(config)
-                        && !config.get("TopologyPlugin").contains("tree"))) {
+        Optional<BlockLayout> blocks = pool.blocks(needs.partition);
+        if (blocks.isPresent()) {
+            return !blocks.get().knowsSizes() && needs.maxNodes > 1
+                    ? "Nodes are chosen by block, and BlockSizes is not known."
+                    : needs.request.segment > blocks.get().base()
+                            ? "A segment that is larger than a base block is not modelled."
+                            : config.get("TopologyParam").matches("(?i).*BlockAsNodeRank.*")
+                                    ? "TopologyParam=BlockAsNodeRank is not modelled."
+                                    : "";
+        }
+        if (tree.isEmpty()) {
             if (fromYaml ? kind.equals(Optional.of(Topology.Kind.FLAT)) : !Topology.isConfigured(config)) {
                 return "";
             }
             boolean unread =
-                    fromYaml ? kind.isEmpty() : config.get("TopologyPlugin").contains("tree");
-            String plugin = !fromYaml
-                    ? Words.printable(config.get("TopologyPlugin"))
-                    : kind.equals(Optional.of(Topology.Kind.BLOCK)) ? "topology/block" : "this kind of topology";
+                    fromYaml ? kind.isEmpty() : config.get("TopologyPlugin").matches(".*(tree|block)");
+            String plugin = fromYaml ? "this kind of topology" : Words.printable(config.get("TopologyPlugin"));
             return unread
                     ? "Nodes are chosen by topology, and the switches are not known. " + topology.whyUnknown()
                     : "Placement under " + plugin + " is not modelled.";
         }
-        return config.get("TopologyParam").matches("(?i).*(Dragonfly|TopoOptional|SwitchAsNodeRank).*")
+        return config.get("TopologyParam").matches("(?i).*(Dragonfly|TopoOptional).*")
                 ? "TopologyParam=" + Words.printable(config.get("TopologyParam")) + " is not modelled."
                 : tree.get().hasSharedBranches && needs.maxNodes > 1
                         ? "A topology in which a node or switch has several parents is not modelled."
@@ -170,16 +189,12 @@ final class Unmodelled {
     /** These matter only for a job that finds no room. */
     static Optional<String> ofWait(Pool pool, JobNeeds needs) {
         String sharing = needs.partition.setting("OverSubscribe");
-        boolean hasSmallerThanCore =
-                Words.lower(pool.cluster.config().get("SelectTypeParameters")).contains("cr_cpu")
-                        && Stream.of(pool.resources).anyMatch(free -> free.threads > 1);
         return Words.nonEmpty(
                         sharing.matches("FORCE(:([2-9]|\\d\\d+))?")
                                         || (sharing.startsWith("YES") && needs.request.has("oversubscribe"))
                                 ? "It may share CPUs with running jobs (OverSubscribe=" + sharing
                                         + "), which is not modelled."
                                 : "",
-                        hasSmallerThanCore ? "CR_CPU hands out single threads, which is not modelled." : "",
                         needs.request.minTime.isPresent() && !needs.reserved.isEmpty()
                                 ? "With --time-min it may start with a shorter limit, which is not modelled."
                                 : "",

@@ -31,12 +31,18 @@ public record WaitExplanation(String headline, List<String> details, String requ
                     "",
                     Optional.empty());
         }
-        Request request = JobRequest.withOwner(job, pool.cluster.config());
+        Request request = JobRequest.withOwner(job, pool.cluster);
         String slurmsReason = "Slurm says that " + WaitReasons.explain(job.reason());
         Optional<String> condition = WaitConditions.explain(pool, job);
         if (condition.isPresent()) {
+            Schedule.Row row = Schedule.rowOf(pool, request, job.id());
             return new WaitExplanation(
-                    (slurmsReason + " " + condition.get()).strip(), List.of(), request.toString(), Optional.empty());
+                    (slurmsReason + " " + condition.get()).strip(),
+                    row.start().isPresent()
+                            ? List.of(Forecast.estimate(row, pool.now).strip())
+                            : List.of(),
+                    request.toString(),
+                    Optional.empty());
         }
         Forecast forecast = Forecast.of(pool, request, job.id());
         Optional<Job> blocked = forecast.placement().starts() ? blockedComponent(pool, job) : Optional.empty();
@@ -55,12 +61,24 @@ public record WaitExplanation(String headline, List<String> details, String requ
                 .filter(hold -> hold.use().reasonCode().equals(job.reason()))
                 .findFirst()
                 .map(hold -> describe(hold, pool))
-                .orElseGet(() -> describe(forecast, pool, job));
+                .orElseGet(() -> describe(forecast, pool));
         Stream<String> otherLimits = holds.stream()
                 .filter(hold -> !cause.contains(hold.use().rule()))
                 .map(hold -> "Another limit also holds it. " + describe(hold, pool))
                 .distinct();
-        List<String> details = Stream.of(plan(pool, job).stream(), jobsAhead(pool, request, job).stream(), otherLimits)
+        boolean never = forecast.scheduled()
+                .filter(row -> row.outcome() == Schedule.Outcome.NEVER)
+                .isPresent();
+        Stream<String> estimate = forecast
+                .scheduled()
+                .filter(row -> row.start().isPresent() && !cause.contains(Forecast.estimate(row, pool.now)))
+                .map(row -> Forecast.estimate(row, pool.now).strip())
+                .stream();
+        List<String> details = Stream.of(
+                        estimate,
+                        plan(pool, job).filter(unused -> !never).stream(),
+                        jobsAhead(pool, request, job).stream(),
+                        otherLimits)
                 .flatMap(lines -> lines)
                 .toList();
         return new WaitExplanation(cause + " " + slurmsReason, details, request.toString(), Optional.of(forecast));
@@ -71,7 +89,7 @@ public record WaitExplanation(String headline, List<String> details, String requ
                 + (hold.isPermanent() ? " It never starts unless the job or the limit is changed." : "");
     }
 
-    private static String describe(Forecast forecast, Pool pool, Job job) {
+    private static String describe(Forecast forecast, Pool pool) {
         Placement placement = forecast.placement();
         if (placement.lacksRoom()) {
             String obstacles = forecast.passedOver().stream()
@@ -79,12 +97,9 @@ public record WaitExplanation(String headline, List<String> details, String requ
                     .limit(2)
                     .map(PassedOver::sentence)
                     .collect(joining(". "));
-            String estimate = plan(pool, job).isPresent()
-                    ? ""
-                    : forecast.start()
-                            .map(time -> " By Gresdeck's estimate from time limits, there is room by "
-                                    + Times.clock(time, pool.now) + ".")
-                            .orElse(" The running jobs' time limits do not say when there will be.");
+            String estimate = forecast.scheduled()
+                    .map(row -> Forecast.estimate(row, pool.now))
+                    .orElse("");
             return "There is no room for it now." + (obstacles.isEmpty() ? "" : " " + Words.printable(obstacles) + ".")
                     + estimate;
         }

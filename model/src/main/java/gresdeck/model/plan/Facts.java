@@ -9,6 +9,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.NodeScan;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.setting.WantedSettings;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,11 @@ public interface Facts {
     Cluster cluster();
 
     <T> Answer<T> get(Query<T> query);
+
+    /** For estimates only, so it may be a few minutes old even in a run. */
+    default SchedulerFacts scheduler() {
+        return SchedulerFacts.UNREAD;
+    }
 
     /** The config files that edits go to: the profile's checkout, or else the deployed ones. */
     Deployment files();

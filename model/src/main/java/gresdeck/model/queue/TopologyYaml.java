@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -102,7 +103,12 @@ public final class TopologyYaml {
                         blocks.stream()
                                 .map(one -> new Topology.Switch(
                                         text(one, "block"), List.of(), Hostlist.expand(text(one, "nodes"))))
-                                .toList());
+                                .toList(),
+                        Topology.sizes(
+                                entry.get("block") instanceof Map<?, ?> block
+                                                && block.get("block_sizes") instanceof List<?> sizes
+                                        ? sizes.stream().map(String::valueOf)
+                                        : Stream.empty()));
     }
 
     private static List<Map<?, ?>> maps(@Nullable Object list) {

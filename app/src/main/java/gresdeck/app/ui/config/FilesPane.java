@@ -73,6 +73,7 @@ final class FilesPane extends VBox {
         text.setAccessibleText("The file's text");
         text.setParagraphGraphicFactory(LineNumberFactory.get(text));
         finding.setId("file-finding");
+        finding.accessibleTextProperty().bind(finding.textProperty().map("Finding: "::concat));
         finding.setWrapText(true);
         finding.setMinHeight(USE_PREF_SIZE);
         finding.getStyleClass().add("fine");

@@ -2,6 +2,7 @@ package gresdeck.app.ui.jobs;
 
 import static gresdeck.app.ui.state.Listeners.onChange;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import atlantafx.base.theme.Styles;
@@ -17,12 +18,15 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.query.AllocationExport;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +42,7 @@ import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
+import javafx.scene.control.Tooltip;
 import javafx.scene.input.KeyCode;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +52,7 @@ final class JobTable extends TableView<Job> {
     private final ViewState state;
     private final UiServices ui;
     private boolean filling;
+    private Map<Long, Schedule.Row> starts = Map.of();
 
     JobTable(ViewState state, UiServices ui, boolean isQueue) {
         this.state = state;
@@ -118,15 +124,8 @@ final class JobTable extends TableView<Job> {
                     .addAll(List.of(
                             priority,
                             age("Waiting", job -> job.timing().submitted()),
-                            time(
-                                    "Expected start",
-                                    job -> Optional.ofNullable(job.timing().start()),
-                                    "not known"),
-                            Widgets.column(
-                                    "Why it waits",
-                                    330,
-                                    job -> WaitReasons.explain(job.reason())
-                                            .replaceFirst("^(?!the reason)(.*?) \\((.*)\\)\\.$", "$2: $1"))));
+                            startColumn(),
+                            Widgets.column("Why it waits", 330, this::cause)));
         } else {
             getColumns()
                     .addAll(List.of(
@@ -141,6 +140,50 @@ final class JobTable extends TableView<Job> {
                             Widgets.column("Node: IDX", 180, this::places)));
         }
         Columns.manage(this, ui, isQueue ? List.of(account, partition, priority) : List.of(account, partition));
+    }
+
+    void setStarts(List<Schedule.Row> estimated) {
+        starts = estimated.stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
+        refresh();
+    }
+
+    private Optional<Schedule.Row> startOf(Job job) {
+        return Optional.ofNullable(starts.get(job.id()));
+    }
+
+    private TableColumn<Job, Job> startColumn() {
+        TableColumn<Job, Job> column = new TableColumn<>("Expected start");
+        column.setPrefWidth(135);
+        column.setCellValueFactory(cell -> new SimpleObjectProperty<>(cell.getValue()));
+        column.setComparator(Comparator.comparing(
+                job -> startOf(job).flatMap(Schedule.Row::start).orElse(Instant.MAX)));
+        column.setCellFactory(unused -> new TableCell<>() {
+            @Override
+            protected void updateItem(@Nullable Job job, boolean empty) {
+                super.updateItem(job, empty);
+                Optional<Schedule.Row> row = Optional.ofNullable(job).flatMap(JobTable.this::startOf);
+                setText(row.map(known ->
+                                known.when(state.cluster().map(Cluster::readAt).orElse(state.now.get())))
+                        .orElse(job == null ? "" : "…"));
+                setStyle(
+                        row.filter(known -> known.outcome() == Schedule.Outcome.NEVER)
+                                        .isPresent()
+                                ? "-fx-text-fill: -color-danger-fg; -fx-font-weight: bold"
+                                : "");
+                setTooltip(
+                        row.map(known -> new Tooltip(known.reason().isEmpty() ? Schedule.ASSUMPTION : known.reason()))
+                                .orElse(null));
+            }
+        });
+        return column;
+    }
+
+    private String cause(Job job) {
+        return startOf(job)
+                .filter(row -> row.outcome() == Schedule.Outcome.NEVER)
+                .map(Schedule.Row::reason)
+                .orElseGet(() -> WaitReasons.explain(job.reason())
+                        .replaceFirst("^(?!the reason)(.*?) \\((.*)\\)\\.$", "$2: $1"));
     }
 
     /** It sorts by the time, which its text would not. */

@@ -5,12 +5,15 @@ import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.DerivedReading;
 import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.job.JobAction;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.query.Filter;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
@@ -29,12 +32,17 @@ import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.VBox;
 
-/** The jobs that run, the queue, and the limits. */
+/** The jobs that run, the queue, its schedule, and the limits. */
 public final class JobsScreen extends Screen {
     private enum View {
         RUNNING,
         QUEUE,
-        LIMITS
+        SCHEDULE,
+        LIMITS;
+
+        boolean isTable() {
+            return this == RUNNING || this == QUEUE;
+        }
     }
 
     private final ObjectProperty<View> view = new SimpleObjectProperty<>(View.RUNNING);
@@ -45,10 +53,15 @@ public final class JobsScreen extends Screen {
     private final Button scopeButton = Widgets.small("", () -> narrowTo(Set.of()));
     private Set<String> scope = Set.of();
 
-    public JobsScreen(ViewState state, UiServices ui) {
+    public JobsScreen(ViewState state, UiServices ui, Colors colors) {
         super(ScreenId.JOBS, state, ui);
         running = new JobTable(state, ui, false);
         queue = new JobTable(state, ui, true);
+        DerivedReading<Schedule> schedule = new DerivedReading<>(
+                ui.connection(), (session, cluster) -> session.config().schedule(cluster));
+        schedule.value.subscribe(
+                made -> queue.setStarts(made.map(Schedule::rows).orElse(List.of())));
+        SchedulePane chart = new SchedulePane(state, ui, colors, schedule.value);
         ui.preferences().keepSwitch("finished-jobs", finished.selectedProperty());
         // slurmctld forgets a job after MinJobAge.
         follow(
@@ -75,16 +88,27 @@ public final class JobsScreen extends Screen {
                 () -> {
                     if (view.get() == View.LIMITS) {
                         limits.focus();
+                    } else if (view.get() == View.SCHEDULE) {
+                        chart.focus();
                     } else {
                         table().requestFocus();
                     }
                 },
-                new VBox(head, Widgets.tall(running), Widgets.tall(queue), Widgets.tall(limits), foot));
+                new VBox(
+                        head,
+                        Widgets.tall(running),
+                        Widgets.tall(queue),
+                        Widgets.tall(chart),
+                        Widgets.tall(limits),
+                        foot));
         follow(
                 () -> {
                     Stream.of(running, finished).forEach(part -> Widgets.show(part, view.get() == View.RUNNING));
                     Widgets.show(queue, view.get() == View.QUEUE);
-                    Widgets.show(foot, view.get() != View.LIMITS);
+                    Widgets.show(foot, view.get().isTable());
+                    Widgets.show(chart, view.get() == View.SCHEDULE);
+                    chart.setShowing(isShowing() && view.get() == View.SCHEDULE);
+                    schedule.setWanted(isShowing() && (view.get() == View.QUEUE || view.get() == View.SCHEDULE));
                     Widgets.show(limits, view.get() == View.LIMITS);
                     limits.setShowing(isShowing() && view.get() == View.LIMITS);
                 },
@@ -96,6 +120,13 @@ public final class JobsScreen extends Screen {
                     view.set(View.LIMITS);
                     show();
                     limits.focus();
+                });
+        ui.actions()
+                .define("show-schedule", "Go to", "The schedule: when waiting jobs would start")
+                .does(() -> {
+                    view.set(View.SCHEDULE);
+                    show();
+                    chart.focus();
                 });
         ui.actions().define("show-queue", "Go to", "The queue of waiting jobs").does(() -> {
             view.set(View.QUEUE);
@@ -114,7 +145,7 @@ public final class JobsScreen extends Screen {
         onChange(
                 () -> {
                     state.selectedJob()
-                            .filter(job -> view.get() != View.LIMITS)
+                            .filter(job -> view.get().isTable())
                             .ifPresent(job -> view.set(job.isPending() ? View.QUEUE : View.RUNNING));
                     narrowTo(state.selection.get().job() == null ? state.selectedNames() : Set.of());
                 },
@@ -149,7 +180,7 @@ public final class JobsScreen extends Screen {
 
     /** The selected rows here. On other screens, the selected job or the jobs on the selected GPU. */
     private List<Job> chosen() {
-        if (isShowing() && view.get() != View.LIMITS) {
+        if (isShowing() && view.get().isTable()) {
             return table().chosen();
         }
         Integer gpu = state.selection.get().gpu();

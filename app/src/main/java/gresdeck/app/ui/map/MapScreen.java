@@ -76,7 +76,9 @@ public final class MapScreen extends Screen {
                 Widgets.styled(ui.actions().button("rewind", "Past"), "zoom-button", "wide"),
                 zoomButton("zoom-out", "−"),
                 zoomButton("zoom-in", "+"));
-        VBox head = Widgets.styled(new VBox(totals, new CampaignStrip(state, ui), legendRow), "map-head");
+        VBox head = Widgets.styled(
+                new VBox(totals, new CampaignStrip(state, ui), new SegmentCount(state, topology.value), legendRow),
+                "map-head");
         setContent(
                 map::requestFocus,
                 new VBox(

@@ -20,7 +20,13 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** The forecasts for a question, and the data that they were computed from. */
-record Answer(WhatIf basis, Scenario scenario, Pool pool, List<Request> requests, Scenario.Result result) {
+record Answer(
+        WhatIf basis,
+        Scenario scenario,
+        Pool pool,
+        List<Request> requests,
+        Scenario.Result result,
+        List<String> onQueue) {
     List<Forecast> forecasts() {
         return result.forecasts();
     }

@@ -35,7 +35,8 @@ final class ForecastView {
                 : "may fail";
     }
 
-    static VBox reasons(Forecast forecast, List<String> moreNotes) {
+    static VBox reasons(Forecast asked, List<String> moreNotes) {
+        Forecast forecast = asked.withoutPlugins().orElse(asked);
         TextPane view = new TextPane(7);
         if (!forecast.change().isEmpty()) {
             view.addCallout("To start now: " + forecast.change(), "note");

@@ -1,19 +1,18 @@
 package gresdeck.app.ui.whatif;
 
-import static java.util.stream.Collectors.toSet;
-
 import gresdeck.app.console.WhatIf;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Request;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.text.Hostlist;
+import gresdeck.model.place.Schedule;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
 /** The input of the What if form. {@code copies} applies to the last text only. */
 record Question(
@@ -21,6 +20,7 @@ record Question(
         int copies,
         String drained,
         String ended,
+        String more,
         String user,
         boolean withoutPlugins,
         Optional<Draft> edits) {
@@ -33,19 +33,21 @@ record Question(
                 requests.addAll(Collections.nCopies(i == texts.size() - 1 ? copies : 1, request(typed, basis)));
             }
         }
-        Scenario scenario = new Scenario(
-                Set.copyOf(Hostlist.expand(drained)),
-                Stream.of(ended.split("[\\s,]+"))
-                        .filter(id -> !id.isEmpty())
-                        .map(id -> basis.job(id).id())
-                        .collect(toSet()),
-                edits);
-        Pool pool = before.filter(old -> old.basis().cluster() == basis.cluster()
-                        && old.basis().facts().equals(basis.facts())
-                        && old.scenario().equals(scenario))
-                .map(Answer::pool)
-                .orElseGet(() -> basis.pool(scenario));
-        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests));
+        Scenario scenario = basis.scenario(drained, words(ended), words(more), edits);
+        Optional<Answer> alike = before.filter(old -> old.basis().cluster() == basis.cluster()
+                && old.basis().facts().equals(basis.facts())
+                && old.scenario().equals(scenario));
+        Pool pool = alike.map(Answer::pool).orElseGet(() -> basis.pool(scenario));
+        List<String> onQueue = alike.map(Answer::onQueue)
+                .orElseGet(() -> scenario.supposesAnything()
+                                && basis.cluster().jobs().stream().anyMatch(Job::isPending)
+                        ? Impact.onQueue(basis.schedule(Scenario.AS_IT_IS), Schedule.of(pool))
+                        : List.of());
+        return new Answer(basis, scenario, pool, requests, Scenario.stack(pool, requests), onQueue);
+    }
+
+    private static List<String> words(String text) {
+        return Words.nonEmpty(text.split("[\\s,]+"));
     }
 
     /** A --uid in the text wins over the form's user. */

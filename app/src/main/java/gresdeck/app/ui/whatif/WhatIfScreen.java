@@ -111,6 +111,8 @@ public final class WhatIfScreen extends Screen {
         });
         TextField drained = Widgets.field("what-if-drained", "a hostlist");
         TextField ended = Widgets.field("what-if-ended", "job ids");
+        TextField more = Widgets.field("what-if-more", "gpu01:4");
+        model.more.bind(more.textProperty());
         answers.setId("answers");
         environment.setAnimated(false);
         environment.setExpanded(false);
@@ -145,8 +147,9 @@ public final class WhatIfScreen extends Screen {
         HBox scenario = new HBox(
                 10,
                 Widgets.captioned("As user", user),
-                Widgets.captioned("With nodes drained", drained),
-                Widgets.captioned("With jobs ended", ended));
+                Widgets.captioned("Nodes drained", drained),
+                Widgets.captioned("Jobs ended", ended),
+                Widgets.captioned("More nodes like", more));
         return Widgets.styled(new VBox(text, stack, scenario, withEdits, withoutPlugins, answers), "pane-body");
     }
 
@@ -186,6 +189,10 @@ public final class WhatIfScreen extends Screen {
     private void fill(Answer answer) {
         answers.clear();
         shownGaps = cardGaps(answer);
+        if (answer.forecasts().isEmpty() && !answer.onQueue().isEmpty()) {
+            addQueueChanges(answer);
+            return;
+        }
         if (answer.forecasts().isEmpty()) {
             answers.addText(
                     "Type a request such as sbatch --gres=gpu:2 --mem=64G, or paste a script, to see where"
@@ -220,6 +227,15 @@ public final class WhatIfScreen extends Screen {
             table.setFitToWidth(true);
             environment.setContent(new VBox(8, constrained, table));
             answers.add(environment);
+        }
+        addQueueChanges(answer);
+    }
+
+    private void addQueueChanges(Answer answer) {
+        if (!answer.onQueue().isEmpty()) {
+            answers.add(Widgets.label("Who gains and who loses", "strong", "section"));
+            answers.addCallout(answer.onQueue().get(0), "note");
+            answer.onQueue().stream().skip(1).forEach(sentence -> answers.addText(sentence));
         }
     }
 

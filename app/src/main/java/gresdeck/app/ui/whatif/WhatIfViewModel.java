@@ -34,6 +34,7 @@ final class WhatIfViewModel {
     final ObjectProperty<Integer> copies = new SimpleObjectProperty<>(1);
     final StringProperty drained = new SimpleStringProperty("");
     final StringProperty ended = new SimpleStringProperty("");
+    final StringProperty more = new SimpleStringProperty("");
     final StringProperty user = new SimpleStringProperty("");
     final BooleanProperty withoutPlugins = new SimpleBooleanProperty();
     final BooleanProperty withEdits = new SimpleBooleanProperty();
@@ -56,13 +57,14 @@ final class WhatIfViewModel {
         this.connection = connection;
         this.draft = draft;
         computing = new SerialTask(connection.tasks(), this::update);
-        Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, user, withoutPlugins, withEdits);
+        Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, more, user, withoutPlugins, withEdits);
         Listeners.onChange(
                 this::update,
                 text,
                 copies,
                 drained,
                 ended,
+                more,
                 user,
                 withoutPlugins,
                 withEdits,
@@ -127,8 +129,8 @@ final class WhatIfViewModel {
         List<String> texts =
                 Stream.concat(stacked.stream(), Stream.of(text.get())).toList();
         Optional<Draft> edits = draft.getValue().filter(staged -> withEdits.get());
-        Question question =
-                new Question(texts, copies.get(), drained.get(), ended.get(), user.get(), withoutPlugins.get(), edits);
+        Question question = new Question(
+                texts, copies.get(), drained.get(), ended.get(), more.get(), user.get(), withoutPlugins.get(), edits);
         Optional<WhatIf> known = basis;
         Optional<Answer> reusable = answer().filter(last -> known.isPresent());
         Supplier<Answer> work = () -> question.answer(

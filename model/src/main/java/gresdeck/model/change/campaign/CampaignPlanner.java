@@ -77,7 +77,7 @@ final class CampaignPlanner {
             plan.warn(
                     ConcernKind.NODE_STATE,
                     member.node() + " stays as it is, and no longer counts towards the limit. Return it yourself"
-                            + " once it is mended.");
+                            + " once it is fixed.");
         }
     }
 

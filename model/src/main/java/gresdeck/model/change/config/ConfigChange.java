@@ -98,11 +98,11 @@ public record ConfigChange() implements ChangeKind {
     public Optional<String> explainFailure(JournalEntry failed) {
         if (RolloutEntry.isConfirmed(failed)) {
             return Optional.of(
-                    "The change is live, but not every node was returned to service. Mend the cause, and finish it.");
+                    "The change is live, but not every node was returned to service. Fix the cause, and finish it.");
         }
         return hasActivatedOthersFiles(failed)
                 ? Optional.of(
-                        "Gresdeck did not write these files, so it cannot roll them back, and its nodes stay drained. Mend the cause or deploy the old files, and finish it.")
+                        "Gresdeck did not write these files, so it cannot roll them back, and its nodes stay drained. Fix the cause or deploy the old files, and finish it.")
                 : Optional.empty();
     }
 }

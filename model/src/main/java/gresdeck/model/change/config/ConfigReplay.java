@@ -1,8 +1,10 @@
 package gresdeck.model.change.config;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.nodestate.NodeStateChange;
+import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.cluster.Cluster;
@@ -78,11 +80,11 @@ final class ConfigReplay {
                 ConcernKind.OTHERS_CHANGE,
                 leftAlone.sentences());
         if (replay.isUndo() && refusesOthersFiles()) {
-            ServiceStatePlanner.move(plan, cluster, states);
+            ServiceStatePlanner.move(plan, facts, states);
         } else if (isRollout) {
             rollout(files(), states);
         } else {
-            ServiceStatePlanner.move(plan, cluster, states);
+            ServiceStatePlanner.move(plan, facts, states);
         }
         FeaturePlanner.set(plan, cluster, features);
     }
@@ -213,8 +215,15 @@ final class ConfigReplay {
                         && !one.is(Difference.Subject.PARTITION, "")
                         && isWritten)
                 .toList();
-        RolloutPlanner.Earlier earlier =
-                new RolloutPlanner.Earlier(states, unseen, replay.isUndo() ? List.of() : NewNodes.leftBy(entry));
+        RolloutPlanner.Earlier earlier = new RolloutPlanner.Earlier(
+                states,
+                unseen,
+                replay.isUndo() ? List.of() : NewNodes.leftBy(entry),
+                RolloutDrain.leftBy(entry),
+                entry.steps(RequireNodesIdle.class).stream()
+                        .filter(step -> replay.isUndo())
+                        .flatMap(step -> step.reasons().entrySet().stream())
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, again) -> first)));
         new RolloutPlanner(
                         plan,
                         facts,

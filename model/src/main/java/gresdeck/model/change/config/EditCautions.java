@@ -15,7 +15,6 @@ import gresdeck.model.config.Partitions;
 import gresdeck.model.config.PluginFeatures;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
-import gresdeck.model.config.edit.LineEdit;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
 import gresdeck.model.text.Words;
@@ -213,7 +212,8 @@ final class EditCautions {
         Map<String, List<String>> before = Partitions.byNode(draft.before().main());
         Map<String, List<String>> after = Partitions.byNode(draft.after().main());
         NodesByText moves = new NodesByText();
-        if (!draft.edits(LineEdit.class).isEmpty() || draft.adoptsAll()) {
+        if (draft.edits(ConfigEdit.Features.class).isEmpty()
+                && draft.edits(ConfigEdit.InstallScripts.class).isEmpty()) {
             return List.of();
         }
         onlyIn(before, after, (node, name) -> moves.add(node, "leaves the partition " + name + ", through a NodeSet."));

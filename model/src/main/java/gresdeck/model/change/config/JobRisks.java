@@ -7,6 +7,7 @@ import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reservation;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.check.Difference.Subject;
 import gresdeck.model.config.edit.Draft;
@@ -60,6 +61,12 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                                 + " does to jobs. See Slurm's manual.");
             }
         }
+        scope.differences.forEach(one -> caution(one).ifPresent(text -> plan.warn(ConcernKind.JOBS, text)));
+        unlessEmpty(
+                        jobs(job -> job.isHeld() && job.reason().equals("BadConstraints")),
+                        jobs -> "Slurm holds " + jobs
+                                + " as BadConstraints, and goes on doing so even if this change lets it run. 'scontrol release ID' ends that.")
+                .ifPresent(text -> plan.warn(ConcernKind.JOBS, text));
         Set<String> leaving = Set.copyOf(scope.leaving);
         for (Reservation reservation : cluster.context().reservations()) {
             List<String> lost =
@@ -73,6 +80,30 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                                 + Words.count(reservation.nodes().size() - lost.size(), "node") + "."));
             }
         }
+    }
+
+    /** For what may harm jobs, in a way that Gresdeck cannot test. */
+    private Optional<String> caution(Difference one) {
+        if (one.is(Subject.SETTING, "Prolog", "PrologSlurmctld", "TaskProlog", "Epilog")
+                && !one.after().isEmpty()
+                && ConfigSet.SCRIPTS.values().stream().noneMatch(one.after()::endsWith)) {
+            return Optional.of("Gresdeck does not run the new " + one.key() + ". If it fails, Slurm "
+                    + (one.key().equals("Epilog")
+                            ? "drains the node of every job that ends."
+                            : "requeues or ends every job that starts."));
+        }
+        return mayShutOut(one)
+                ? unlessEmpty(
+                        jobs(job -> job.isPending() && job.namesPartition(one.name())),
+                        jobs -> "A waiting job that breaks the new " + one.key() + " of " + Words.printable(one.name())
+                                + " never starts. That is not tested for " + jobs + ".")
+                : Optional.empty();
+    }
+
+    private static boolean mayShutOut(Difference one) {
+        return one.subject() == Subject.PARTITION
+                && !one.after().isEmpty()
+                && one.key().matches("(?i)(Allow|Deny|Max(?!Time)|Min).*|RootOnly|ReqResv|QOS");
     }
 
     private static String names(List<Job> jobs) {
@@ -203,7 +234,7 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
         }
         return one.subject() == Subject.PARTITION
                 ? onPartition(one)
-                : "running jobs go on; it holds for those that start later";
+                : "running jobs go on; it applies to those that start later";
     }
 
     private String onPartition(Difference one) {
@@ -230,6 +261,7 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
         return running
                 + (one.key().matches("(?i)Def.*")
                         ? "only new jobs get it"
-                        : "it holds for " + Words.count(waiting.size(), "waiting job"));
+                        : (mayShutOut(one) ? "it may shut out " : "it applies to ")
+                                + Words.count(waiting.size(), "waiting job"));
     }
 }

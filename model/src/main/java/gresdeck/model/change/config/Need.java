@@ -39,13 +39,13 @@ record Need(Drain drain, Restart restart, boolean isKnown) {
     private static final Pattern NO_RUNNING_JOB = keys(
             "SelectType SelectTypeParameters SwitchType ProctrackType TaskPlugin JobAcctGatherType JobContainerType NamespaceType PrologFlags AccountingStorageEnforce CgroupPlugin CgroupMountpoint IgnoreSystemd\\w*");
 
-    private static final Pattern OF_CONTROLLER =
-            keys("AccountingStorageTRES PriorityType SchedulerType PreemptType JobSubmitPlugins MaxJobCount");
+    private static final Pattern OF_CONTROLLER = keys(
+            "AccountingStorageTRES PriorityType SchedulerType PreemptType JobSubmitPlugins MaxJobCount (Prolog|Epilog)Slurmctld");
     private static final Pattern OF_ALL_DAEMONS =
             keys("GresTypes TopologyPlugin MaxNodeCount Constrain\\w+ (Allowed|Max|Min)(RAM|Swap)\\w+");
 
     private static final Pattern BY_RECONFIGURE = keys(
-            "Priority(Weight\\w+|Flags|MaxAge|DecayHalfLife|CalcPeriod|FavorSmall) FairShareDampeningFactor Scheduler(Parameters|TimeSlice) \\w*Debug DebugFlags LogTimeFormat Def(Mem|CPU)Per\\w+ MaxMemPer\\w+ MaxArraySize MaxStepCount MaxTasksPerNode KillWait KillOnBadExit MinJobAge Mail(Prog|Domain) EnforcePartLimits HealthCheck\\w+ JobRequeue RequeueExit\\w* CompleteWait MpiDefault PrivateData RebootProgram Resume(Rate|Timeout) ReturnToService MessageTimeout Slurm(ctl)?dTimeout UnkillableStep\\w+ (Task|Srun|Resv)?(Prolog|Epilog)(Slurmctld)? PrologEpilogTimeout Propagate\\w+ ReconfigFlags WaitTime DisableRootJobs JobAcctGatherFrequency DependencyParameters Preempt(Mode|ExemptTime) OverTimeLimit SuspendExc\\w+");
+            "Priority(Weight\\w+|Flags|MaxAge|DecayHalfLife|CalcPeriod|FavorSmall) FairShareDampeningFactor Scheduler(Parameters|TimeSlice) \\w*Debug DebugFlags LogTimeFormat Def(Mem|CPU)Per\\w+ MaxMemPer\\w+ MaxArraySize MaxStepCount MaxTasksPerNode KillWait KillOnBadExit MinJobAge Mail(Prog|Domain) EnforcePartLimits HealthCheck\\w+ JobRequeue RequeueExit\\w* CompleteWait MpiDefault PrivateData RebootProgram Resume(Rate|Timeout) ReturnToService MessageTimeout Slurm(ctl)?dTimeout UnkillableStep\\w+ (Task|Srun|Resv)?(Prolog|Epilog) PrologEpilogTimeout Propagate\\w+ ReconfigFlags WaitTime DisableRootJobs JobAcctGatherFrequency DependencyParameters Preempt(Mode|ExemptTime) OverTimeLimit SuspendExc\\w+");
 
     private static final Pattern NODE_BY_RECONFIGURE = keys("Features Weight TRESWeights CpuBind");
 

@@ -26,7 +26,11 @@ final class NewNodes {
 
     private final Map<String, ServiceState> found = new LinkedHashMap<>();
 
-    NewNodes(Cluster cluster, List<String> names) {
+    private final Map<String, String> reasons;
+
+    /** A node that has one of the reasons stays drained with it. */
+    NewNodes(Cluster cluster, List<String> names, Map<String, String> reasons) {
+        this.reasons = reasons;
         names.forEach(
                 name -> found.put(name, cluster.node(name).map(ServiceState::of).orElse(ServiceState.IN_SERVICE)));
     }
@@ -44,32 +48,43 @@ final class NewNodes {
     }
 
     /** Someone else's drain keeps its reason. */
-    private static ServiceState held(ServiceState state) {
-        return state.isDrained() ? state : state.drained(REASON);
+    private ServiceState held(String node) {
+        ServiceState state = requireNonNull(found.get(node));
+        return state.isDrained() ? state : state.drained(reasons.getOrDefault(node, REASON));
     }
 
     void start(PlanBuilder plan) {
-        Map<ServiceState, List<String>> alike =
-                found.keySet().stream().collect(groupingBy(found::get, LinkedHashMap::new, toList()));
-        alike.keySet().removeIf(ServiceState::isDrained);
+        Map<SetServiceState, List<String>> alike = found.keySet().stream()
+                .filter(node -> !held(node).equals(found.get(node)))
+                .collect(groupingBy(
+                        node -> new SetServiceState(List.of(), requireNonNull(found.get(node)), held(node)),
+                        LinkedHashMap::new,
+                        toList()));
         plan.stage(
                 "Keep jobs off the new nodes",
                 alike.entrySet().stream()
-                        .map(group -> new SetServiceState(group.getValue(), group.getKey(), held(group.getKey())))
+                        .map(group -> new SetServiceState(
+                                group.getValue(),
+                                group.getKey().before(),
+                                group.getKey().after()))
                         .toList());
         plan.stage(
                 "Start the new nodes",
                 found.isEmpty() ? List.of() : List.of(new SlurmdControl.Start(List.copyOf(found.keySet()))));
+        found.keySet().stream()
+                .filter(reasons::containsKey)
+                .forEach(node -> plan.effect(
+                        node + " comes back " + held(node).describe() + ", as it was out of service before."));
     }
 
     void verifyAndReturn(PlanBuilder plan) {
-        List<Repair> nodes = found.entrySet().stream()
+        List<Repair> nodes = found.keySet().stream()
+                .filter(node -> !reasons.containsKey(node))
                 .map(node -> new Repair(
-                        node.getKey(),
+                        node,
                         REASON,
                         ServiceState.IN_SERVICE,
-                        Repair.withoutSlurmsWords(held(node.getValue()).reason())
-                                .equals(REASON),
+                        Repair.withoutSlurmsWords(held(node).reason()).equals(REASON),
                         List.of(),
                         null,
                         false))
@@ -83,7 +98,7 @@ final class NewNodes {
                 "Let jobs onto the new nodes",
                 nodes.stream()
                         .filter(Repair::returns)
-                        .map(node -> new ReturnNode(node, held(requireNonNull(found.get(node.node())))))
+                        .map(node -> new ReturnNode(node, held(node.node())))
                         .toList());
     }
 }

@@ -10,6 +10,7 @@ import gresdeck.model.text.Hostlist;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -17,8 +18,10 @@ import java.util.Set;
  * Checks that the nodes have no job at all. If it waits, such a job pauses the plan instead of failing it.
  *
  * @param leaving those that leave the cluster. Slurm ends a waiting job that asks for one of them by name
+ * @param reasons for those that leave and were out of service, why. An undo drains them with it again
  */
-public record RequireNodesIdle(List<String> nodes, List<String> leaving, boolean waits) implements DrainedCheck {
+public record RequireNodesIdle(List<String> nodes, List<String> leaving, boolean waits, Map<String, String> reasons)
+        implements DrainedCheck {
     @Override
     public String summary() {
         return (waits ? "Wait until" : "Make sure that") + " no job is on " + Hostlist.fold(nodes)

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
@@ -30,6 +32,7 @@ import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -57,9 +61,16 @@ final class RolloutPlanner {
      *
      * @param returns where the nodes that it drained should end up
      * @param unverified the new nodes that it has not returned to service
+     * @param drained the nodes that still have its drain
+     * @param reasons why the nodes that it has retired were out of service before
      */
-    record Earlier(Map<Node, ServiceState> returns, List<Difference> differences, List<String> unverified) {
-        static final Earlier NOTHING = new Earlier(Map.of(), List.of(), List.of());
+    record Earlier(
+            Map<Node, ServiceState> returns,
+            List<Difference> differences,
+            List<String> unverified,
+            Set<String> drained,
+            Map<String, String> reasons) {
+        static final Earlier NOTHING = new Earlier(Map.of(), List.of(), List.of(), Set.of(), Map.of());
     }
 
     private final PlanBuilder plan;
@@ -88,6 +99,13 @@ final class RolloutPlanner {
 
     void plan() {
         RolloutFiles files = new RolloutFiles(draft);
+        draft.edits(ConfigEdit.AdoptAll.class).stream()
+                .filter(edit -> !edit.leftOut().isEmpty())
+                .forEach(
+                        edit -> plan.warn(
+                                ConcernKind.CONFIG,
+                                "The folder's " + Words.printable(String.join(", ", edit.leftOut()))
+                                        + " differs from the deployed one, and is not rolled out. Copy your own scripts to the hosts yourself."));
         if (!now.isLive() || !options.activate()) {
             onlyWrite(files);
         } else if (!files.isEmpty()
@@ -99,7 +117,7 @@ final class RolloutPlanner {
         } else {
             drainAndCheck();
             deleteDynamicNodes();
-            ServiceStatePlanner.move(plan, cluster, options.earlier().returns());
+            ServiceStatePlanner.move(plan, facts, options.earlier().returns());
         }
     }
 
@@ -134,7 +152,7 @@ final class RolloutPlanner {
                                 + " is drained, this can end the jobs there.");
             }
         }
-        ServiceStatePlanner.move(plan, cluster, options.earlier().returns());
+        ServiceStatePlanner.move(plan, facts, options.earlier().returns());
     }
 
     /** The hosts that the survey of the running cluster has left out. */
@@ -164,7 +182,9 @@ final class RolloutPlanner {
 
     private void goLive(Draft withNewHosts) {
         risks.ofGoingLive(options.nodes());
-        risks.ofOtherRollouts(options.earlier().returns().keySet());
+        risks.ofOtherRollouts(Stream.concat(
+                        Node.names(options.earlier().returns().keySet()).stream(), options.earlier().drained().stream())
+                .collect(toSet()));
         new JobRisks(cluster, draft, scope).addTo(plan);
         EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
         RolloutFiles files = new RolloutFiles(withNewHosts);
@@ -173,7 +193,8 @@ final class RolloutPlanner {
         List<String> changed = reachable(
                 scope.drained().stream().filter(name -> !leaving.contains(name)).toList());
         List<String> restarted = reachable(scope.restarted());
-        NewNodes newNodes = new NewNodes(cluster, scope.joining);
+        NewNodes newNodes =
+                new NewNodes(cluster, scope.joining, options.earlier().reasons());
 
         validate(files, changed, restarted, awaitsFiles);
         drainAndCheck();
@@ -284,7 +305,11 @@ final class RolloutPlanner {
             checks.add(new RequireGpusIdle(gpuNodes, options.whenIdle()));
         }
         if (!scope.emptied.isEmpty()) {
-            checks.add(new RequireNodesIdle(scope.emptied, scope.leaving, options.whenIdle()));
+            Map<String, String> reasons = cluster.require(scope.leaving).stream()
+                    .filter(node -> node.isOutOfService() && !RolloutDrain.is(ServiceState.of(node)))
+                    .collect(toMap(
+                            Node::name, node -> ServiceState.of(node).reason(), (first, again) -> first, TreeMap::new));
+            checks.add(new RequireNodesIdle(scope.emptied, scope.leaving, options.whenIdle(), reasons));
         }
         plan.stage("Check for jobs", checks);
     }
@@ -329,8 +354,10 @@ final class RolloutPlanner {
                 scope.beyondGpusAndFeatures().stream().allMatch(one -> one.subject() == Difference.Subject.SETTING);
         Impact.describe(
                         Scenario.AS_IT_IS.pool(cluster, now.nodes()),
-                        new Scenario(Set.of(), Set.of(), Optional.of(draft)).pool(cluster, now.nodes()),
-                        onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered")
+                        new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of()).pool(cluster, now.nodes()),
+                        onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
+                        Impact.briefOutage(cluster, drainedNodes()),
+                        facts::scheduler)
                 .forEach(plan::effect);
         Set<String> leaving = Set.copyOf(scope.leaving);
         List<String> paused =

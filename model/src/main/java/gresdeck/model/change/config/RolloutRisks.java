@@ -63,6 +63,31 @@ final class RolloutRisks {
         lostEpilog();
         returningNodes();
         keptPartitions();
+        reopenedPartitions();
+    }
+
+    /** An admin may have closed a partition with scontrol. Only an edit of its State opens it again. */
+    private void reopenedPartitions() {
+        boolean isFolder = draft.edits(ConfigEdit.AdoptAll.class).stream()
+                .anyMatch(edit -> !edit.source().isEmpty());
+        for (Difference one : scope.differences) {
+            List<EditPartition> edits = draft.edits(EditPartition.class).stream()
+                    .filter(edit -> edit.name().equals(one.name()))
+                    .toList();
+            Function<Deployment, String> written = files -> Partitions.written(
+                    Partitions.definitions(files.main()).getOrDefault(one.name(), List.of()), "State", "UP");
+            if (one.is(Difference.Subject.PARTITION, "State")
+                    && (isFolder || !edits.isEmpty())
+                    && edits.stream().noneMatch(edit -> edit.values().containsKey("State"))
+                    && written.apply(draft.before()).equalsIgnoreCase(written.apply(draft.after()))
+                    && written.apply(draft.after()).equalsIgnoreCase("UP")) {
+                plan.block(
+                        ConcernKind.OTHERS_CHANGE,
+                        "Someone has set the partition " + Words.printable(one.name()) + " " + one.before()
+                                + ", and this change would open it. Add State=" + one.before()
+                                + " to the change, or open it first.");
+            }
+        }
     }
 
     /** A restart takes the partitions from the files, also where a reconfigure keeps them. */
@@ -101,10 +126,10 @@ final class RolloutRisks {
         }
     }
 
-    void ofOtherRollouts(Set<Node> ours) {
+    void ofOtherRollouts(Set<String> ours) {
         List<String> held = scope.drained().stream()
                 .filter(name -> cluster.node(name)
-                        .filter(node -> RolloutDrain.isAmongReasonsOf(node) && !ours.contains(node))
+                        .filter(node -> RolloutDrain.isAmongReasonsOf(node) && !ours.contains(name))
                         .isPresent())
                 .toList();
         if (!held.isEmpty()) {
@@ -407,10 +432,12 @@ final class RolloutRisks {
         Set<String> own = draft.edits(EditPartition.class).stream()
                 .map(EditPartition::name)
                 .collect(toSet());
+        List<ConfigLine> ownLines = draft.before().main().slurmLines("PartitionName").stream()
+                .filter(line -> own.contains(line.get("PartitionName")))
+                .toList();
         return drifts.stream()
-                .filter(drift -> draft.before().main().slurmLines("PartitionName").stream()
-                        .noneMatch(line -> own.contains(line.get("PartitionName"))
-                                && line.number() == drift.line()
+                .filter(drift -> ownLines.stream()
+                        .noneMatch(line -> line.number() == drift.line()
                                 && line.file().name().equals(drift.file())))
                 .toList();
     }

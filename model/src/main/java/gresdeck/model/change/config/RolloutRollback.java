@@ -15,6 +15,7 @@ import gresdeck.model.plan.Rollback;
 import gresdeck.model.plan.Step;
 import gresdeck.model.plan.StoppedController;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -83,7 +84,8 @@ record RolloutRollback(JournalEntry entry, Cluster earlier) implements Rollback 
         plan.stage(
                 "Check for jobs",
                 Stream.<DrainedCheck>of(
-                                new RequireGpusIdle(gpuNodes, false), new RequireNodesIdle(emptied, leaving, false))
+                                new RequireGpusIdle(gpuNodes, false),
+                                new RequireNodesIdle(emptied, leaving, false, Map.of()))
                         .filter(check -> !check.nodes().isEmpty())
                         .toList());
         plan.stage(

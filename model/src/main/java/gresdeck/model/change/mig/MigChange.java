@@ -144,7 +144,7 @@ public record MigChange() implements ChangeKind {
 
     @Override
     public Optional<String> explainFailure(JournalEntry failed) {
-        return Optional.of("The MIG change has stopped, and has not returned its nodes to service. Mend the cause and"
+        return Optional.of("The MIG change has stopped, and has not returned its nodes to service. Fix the cause and"
                 + " finish it, or undo it to get the earlier layout back.");
     }
 }

@@ -154,7 +154,7 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
                 .forEach(node -> goals.put(
                         found(node),
                         ServiceState.IN_SERVICE.drained(node.repair().reason())));
-        ServiceStatePlanner.move(plan, facts.cluster(), goals);
+        ServiceStatePlanner.moveBriefly(plan, facts, goals);
         plan.then(new MigProcedure(nodes, isUndo, MigProcedure.Next.REPARTITION, "", expectedDiff, inCheckout()));
     }
 

@@ -32,7 +32,7 @@ public record DrainRequest(List<String> nodes, String reason, ExistingReason exi
     @Override
     public Plan plan(Facts facts) {
         return ServiceStatePlanner.drain(
-                facts.cluster(),
+                facts,
                 facts.signature()
                         .map(admin -> new DrainRequest(nodes, reason + " (" + admin + ")", existing))
                         .orElse(this));

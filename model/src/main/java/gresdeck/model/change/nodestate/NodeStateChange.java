@@ -45,7 +45,7 @@ public record NodeStateChange() implements ChangeKind {
         NodesByText leftAlone = new NodesByText();
         Map<Node, ServiceState> goals = goals(replay, facts.cluster(), Set.of(), leftAlone);
         plan.blockOrWarnAll(goals.isEmpty() && !replay.givesUp(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());
-        ServiceStatePlanner.move(plan, facts.cluster(), goals);
+        ServiceStatePlanner.move(plan, facts, goals);
         ReturnCheck.add(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
     }
 

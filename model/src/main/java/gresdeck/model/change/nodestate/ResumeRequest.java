@@ -21,7 +21,7 @@ public record ResumeRequest(List<String> nodes, boolean override) implements Cha
 
     @Override
     public Plan plan(Facts facts) {
-        return ReturnCheck.of(ServiceStatePlanner.resume(facts.cluster(), this), facts, override);
+        return ReturnCheck.of(ServiceStatePlanner.resume(facts, this), facts, override);
     }
 
     @Override

@@ -11,6 +11,7 @@ import gresdeck.model.cluster.Reason;
 import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
 import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Hostlist;
@@ -33,7 +34,8 @@ public final class ServiceStatePlanner {
 
     private ServiceStatePlanner() {}
 
-    static Plan drain(Cluster cluster, DrainRequest request) {
+    static Plan drain(Facts facts, DrainRequest request) {
+        Cluster cluster = facts.cluster();
         PlanBuilder plan = new PlanBuilder("Drain " + Hostlist.fold(request.nodes()));
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         NodesByText earlier = new NodesByText();
@@ -51,7 +53,7 @@ public final class ServiceStatePlanner {
             }
         }
         plan.warnAll(ConcernKind.OTHERS_CHANGE, earlier.sentences());
-        move(plan, cluster, goals);
+        move(plan, facts, goals);
         return plan.build();
     }
 
@@ -69,7 +71,8 @@ public final class ServiceStatePlanner {
         return reason == null || reason.user() == null ? "" : ", by " + Words.printable(reason.user());
     }
 
-    static Plan undrain(Cluster cluster, UndrainRequest request) {
+    static Plan undrain(Facts facts, UndrainRequest request) {
+        Cluster cluster = facts.cluster();
         PlanBuilder plan = new PlanBuilder("Undrain " + Hostlist.fold(request.nodes()));
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         NodesByText stayDown = new NodesByText();
@@ -89,11 +92,12 @@ public final class ServiceStatePlanner {
                 goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(ServiceState.of(goal.getKey())));
         plan.blockOrWarnAll(nothingElse, ConcernKind.NODE_STATE, stayDown.sentences());
         warnOfReturning(plan, goals.keySet());
-        move(plan, cluster, goals);
+        move(plan, facts, goals);
         return plan.build();
     }
 
-    static Plan resume(Cluster cluster, ResumeRequest request) {
+    static Plan resume(Facts facts, ResumeRequest request) {
+        Cluster cluster = facts.cluster();
         PlanBuilder plan = new PlanBuilder("Resume " + Hostlist.fold(request.nodes()));
         Map<Node, ServiceState> goals = new LinkedHashMap<>();
         NodesByText silent = new NodesByText();
@@ -110,7 +114,7 @@ public final class ServiceStatePlanner {
         }
         plan.warnAll(ConcernKind.NODE_STATE, silent.sentences());
         warnOfReturning(plan, goals.keySet());
-        move(plan, cluster, goals);
+        move(plan, facts, goals);
         return plan.build();
     }
 
@@ -138,7 +142,17 @@ public final class ServiceStatePlanner {
     }
 
     /** Adds the steps that bring each node to its goal, with their effects and whatever forbids them. */
-    public static void move(PlanBuilder plan, Cluster cluster, Map<Node, ServiceState> goals) {
+    public static void move(PlanBuilder plan, Facts facts, Map<Node, ServiceState> goals) {
+        move(plan, facts, goals, false);
+    }
+
+    /** For a change that returns the nodes itself, minutes after they have emptied. */
+    public static void moveBriefly(PlanBuilder plan, Facts facts, Map<Node, ServiceState> goals) {
+        move(plan, facts, goals, true);
+    }
+
+    private static void move(PlanBuilder plan, Facts facts, Map<Node, ServiceState> goals, boolean isBrief) {
+        Cluster cluster = facts.cluster();
 
         List<Node> leaving =
                 select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(ServiceState.IN_SERVICE));
@@ -147,7 +161,7 @@ public final class ServiceStatePlanner {
         List<Node> goingDown =
                 select(goals, (node, goal) -> goal.down() && !node.state().isDown());
         refuseHarm(plan, cluster, goals, goingDown);
-        describeLeaving(plan, cluster, leaving);
+        describeLeaving(plan, facts, leaving, isBrief);
 
         if (!returning.isEmpty()) {
             plan.effect(names(returning) + " will take jobs again at once.");
@@ -221,12 +235,13 @@ public final class ServiceStatePlanner {
             plan.block(
                     ConcernKind.NODE_STATE,
                     "Slurm refuses to return " + names(invalid)
-                            + " while its registration is invalid. Mend the cause in the reason, restart"
+                            + " while its registration is invalid. Fix the cause in the reason, restart"
                             + " slurmd there, then undrain.");
         }
     }
 
-    private static void describeLeaving(PlanBuilder plan, Cluster cluster, List<Node> leaving) {
+    private static void describeLeaving(PlanBuilder plan, Facts facts, List<Node> leaving, boolean isBrief) {
+        Cluster cluster = facts.cluster();
         if (leaving.isEmpty()) {
             return;
         }
@@ -237,8 +252,10 @@ public final class ServiceStatePlanner {
         Pool pool = Pool.of(cluster, Map.of());
         Impact.describe(
                         pool,
-                        pool.withDrained(leaving.stream().map(Node::name).toList()),
-                        "will be unavailable until the nodes return")
+                        isBrief ? pool : pool.withDrained(Node.names(leaving)),
+                        "will be unavailable until the nodes return",
+                        isBrief ? Impact.briefOutage(cluster, leaving) : List.of(),
+                        facts::scheduler)
                 .forEach(plan::effect);
         plan.effect(
                 occupancy.isEmpty()

@@ -21,7 +21,7 @@ public record UndrainRequest(List<String> nodes, boolean override) implements Ch
 
     @Override
     public Plan plan(Facts facts) {
-        return ReturnCheck.of(ServiceStatePlanner.undrain(facts.cluster(), this), facts, override);
+        return ReturnCheck.of(ServiceStatePlanner.undrain(facts, this), facts, override);
     }
 
     @Override

@@ -67,7 +67,7 @@ public record RepairChange() implements ChangeKind {
                 replay.entry().procedure(RepairProcedure.class).orElseThrow().tests());
         boolean waited = replay.entry().status() == JournalEntry.Status.WAITING;
         Map<Node, ServiceState> drains = missingDrains(replay.entry(), facts.cluster());
-        ServiceStatePlanner.move(plan, facts.cluster(), drains);
+        ServiceStatePlanner.moveBriefly(plan, facts, drains);
         Set<String> drained = Set.copyOf(Node.names(List.copyOf(drains.keySet())));
         for (RepairProcedure.NodeStatus status : left(replay.entry())) {
             boolean isTakenOver = status.repair().takenOver(facts.cluster()).isPresent();
@@ -145,6 +145,6 @@ public record RepairChange() implements ChangeKind {
                         stopped.stream().map(status -> status.repair().node()).toList()) + " to service. "
                 + (offersReboot
                         ? "Finish the change to reboot the node."
-                        : "Mend the cause and finish the change to verify again, or reboot the node."));
+                        : "Fix the cause and finish the change to verify again, or reboot the node."));
     }
 }

@@ -111,7 +111,7 @@ public record RepairRequest(
                     resetByHand));
             faults.forEach(fault -> plan.effect(node.name() + " " + fault.sentence()));
         }
-        ServiceStatePlanner.move(plan, facts.cluster(), drains);
+        ServiceStatePlanner.moveBriefly(plan, facts, drains);
         RepairPlanner parts = new RepairPlanner(plan, facts, tests);
         repairs.forEach(parts::act);
         parts.finish();
@@ -136,7 +136,7 @@ public record RepairRequest(
         if (resetByHand
                 && faults.get(0).needs() != NeededAction.SERVICE
                 && toReset(scan.orElseThrow(), faults).isEmpty()) {
-            return faults.get(0).sentence() + " A reset does not mend that. "
+            return faults.get(0).sentence() + " A reset does not fix that. "
                     + faults.get(0).action();
         }
         return faults.get(0).needs() == NeededAction.SERVICE

@@ -67,7 +67,7 @@ public final class VerifiedReturn {
                                 + faults.get(0).sentence());
             }
         });
-        ServiceStatePlanner.move(plan, facts.cluster(), sound);
+        ServiceStatePlanner.move(plan, facts, sound);
         ReturnCheck.add(plan, facts, overrides);
     }
 }

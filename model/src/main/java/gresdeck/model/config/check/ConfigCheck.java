@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 
 /** Predicts what slurmctld and each slurmd will make of the files. */
 public final class ConfigCheck {
-    public static final String NOT_IN_TOPOLOGY = SideFilesCheck.NOT_IN_TOPOLOGY;
+    public static final String NOT_IN_TOPOLOGY = TopologyCheck.NOT_IN_TOPOLOGY;
 
     private ConfigCheck() {}
 
@@ -115,7 +115,7 @@ public final class ConfigCheck {
                         "A partition has no key " + Words.quoted(word) + "." + Words.suggestion(word, keys)));
     }
 
-    /** The faults that keep the files from being read at all. Nothing is edited until they are mended. */
+    /** The faults that keep the files from being read at all. Nothing is edited until they are fixed. */
     public static void requireReadable(ConfigSet files) {
         files.files().stream().filter(ConfigFile::isUtf16).findFirst().ifPresent(file -> {
             throw new BadInputException(

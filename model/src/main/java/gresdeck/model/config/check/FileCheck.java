@@ -48,7 +48,7 @@ final class FileCheck {
                         "Restore it from a backup, or generate it again."));
         files.brokenIncludes()
                 .forEach(broken ->
-                        found.error(broken.line(), "include", broken.cause(), "Mend the path, or remove the line."));
+                        found.error(broken.line(), "include", broken.cause(), "Fix the path, or remove the line."));
         Stream.of(files.slurmLines(), files.gresLines(), files.includeLines())
                 .flatMap(List::stream)
                 .distinct()

@@ -40,7 +40,7 @@ final class Findings {
                 lineKind.equals("gres") || SlurmKeys.covers(version),
                 "unknown-key",
                 "Slurm " + version + " has no key " + Words.quoted(setting.key()) + " here." + EXITS,
-                "Mend or remove it." + hint);
+                "Fix or remove it." + hint);
     }
 
     boolean hasError() {

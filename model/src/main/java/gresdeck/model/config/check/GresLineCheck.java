@@ -109,7 +109,7 @@ final class GresLineCheck {
                         source,
                         "flag-unknown",
                         "Slurm ignores the flag " + Words.quoted(flag) + " without a word.",
-                        "Mend or remove it." + Words.suggestion(flag, FLAGS)));
+                        "Fix or remove it." + Words.suggestion(flag, FLAGS)));
         line.files().stream()
                 .filter(file -> !file.startsWith("/"))
                 .findFirst()

@@ -123,7 +123,7 @@ record MembershipCheck(ConfigSet files, SlurmVersion version, Findings found) {
                         "gres-unknown-node",
                         "slurm.conf has no node " + Words.quoted(Hostlist.fold(unknown))
                                 + ", so the line does nothing for it.",
-                        "Mend the name, or remove it.");
+                        "Fix the name, or remove it.");
             }
         }
     }

@@ -241,8 +241,13 @@ public interface ConfigEdit {
      * Changes no file, but makes whatever the files say and Slurm does not run with a part of this change.
      *
      * @param source where the files come from, in words; may be empty
+     * @param leftOut the site's own scripts there that differ from the deployed ones
      */
-    record AdoptAll(String source) implements ConfigEdit {
+    record AdoptAll(String source, List<String> leftOut) implements ConfigEdit {
+        public AdoptAll(String source) {
+            this(source, List.of());
+        }
+
         @Override
         public List<String> nodes() {
             return List.of();

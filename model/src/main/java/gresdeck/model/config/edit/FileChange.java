@@ -9,8 +9,10 @@ import gresdeck.model.config.ConfigSet;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What changes in one file. It holds only the lines concerned, so the rest of the file never reaches the journal.
@@ -20,6 +22,22 @@ import java.util.stream.Stream;
 public record FileChange(String name, String before, String after, List<Hunk> hunks) {
     /** Lines keep their ends. Both sides start with the line before the change, if there is one, as an anchor. */
     public record Hunk(int oldIndex, int newIndex, List<String> removed, List<String> added) {}
+
+    /** It is a key once for each host, and its hunks can have a line for each node. */
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, before, after);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof FileChange change
+                        && name.equals(change.name)
+                        && before.equals(change.before)
+                        && after.equals(change.after)
+                        && hunks.equals(change.hunks));
+    }
 
     /** The files that differ. */
     public static List<FileChange> between(ConfigSet from, ConfigSet to) {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -67,6 +68,18 @@ final class TopologyEdits {
             ConfigSet files, LineChanges lines, List<ConfigLine> leaves, String leaf, List<String> nodes) {
         ConfigLine last = leaves.get(leaves.size() - 1);
         Set<String> names = leaves.stream().map(TopologyEdits::nameOf).collect(toSet());
+        files.linesOf(ConfigSet.TOPOLOGY).stream()
+                .filter(line -> line.opensWith("SwitchName", "BlockName")
+                        && nameOf(line).equalsIgnoreCase(leaf))
+                .findFirst()
+                .ifPresent(line -> {
+                    throw new BadInputException(
+                            leaves.contains(line)
+                                    ? "There is no switch or block " + Words.quoted(leaf) + ". Did you mean "
+                                            + nameOf(line) + "?"
+                                    : Words.quoted(leaf) + " is no leaf switch. The leaves are "
+                                            + Words.printable(Words.some(List.copyOf(new TreeSet<>(names)), 8)) + ".");
+                });
         List<ConfigLine> parents = files.linesOf(ConfigSet.TOPOLOGY).stream()
                 .filter(line -> MemberLists.namesAny(line.get("Switches"), names))
                 .toList();

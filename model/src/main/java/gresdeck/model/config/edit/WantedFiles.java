@@ -29,7 +29,7 @@ public final class WantedFiles {
      * @param writes whether Gresdeck writes the files itself, and so can clean what an editor has added
      */
     public static List<ConfigEdit> edits(
-            ConfigSet deployed, ConfigSet local, String source, boolean writes, SlurmVersion version) {
+            ConfigSet deployed, ConfigSet local, ConfigEdit.AdoptAll source, boolean writes, SlurmVersion version) {
         ConfigSet found = deployed.overlaidWith(local);
         ConfigSet wanted = found;
 
@@ -46,7 +46,7 @@ public final class WantedFiles {
                 .ifPresent(error -> {
                     throw new BadInputException(error.sentence());
                 });
-        return List.of(new ConfigEdit.AdoptAll(source), ReplaceText.between(deployed, wanted));
+        return List.of(source, ReplaceText.between(deployed, wanted));
     }
 
     private static Stream<Finding> errors(ConfigSet files, SlurmVersion version) {

@@ -52,7 +52,8 @@ class ServiceStatePlannerTest {
     @CsvSource({"APPEND, Xid 79; rack work", "REPLACE, rack work"})
     void anExistingReasonIsShown(DrainRequest.ExistingReason existing, String expected) {
         Plan plan = ServiceStatePlanner.drain(
-                cluster("IDLE+DRAIN", "Xid 79"), new DrainRequest(List.of("n1"), "rack work", existing));
+                new ClusterOnlyFacts(cluster("IDLE+DRAIN", "Xid 79")),
+                new DrainRequest(List.of("n1"), "rack work", existing));
         assertThat(plan.steps())
                 .containsExactly(new SetServiceState(List.of("n1"), BAD_GPU, BAD_GPU.drained(expected)));
         assertThat(plan.warnings()).singleElement().asString().contains("Xid 79");
@@ -61,7 +62,7 @@ class ServiceStatePlannerTest {
     @Test
     void drainingTwiceForOneReasonDoesNothing() {
         assertThat(ServiceStatePlanner.drain(
-                                cluster("IDLE+DRAIN", "Xid 79"),
+                                new ClusterOnlyFacts(cluster("IDLE+DRAIN", "Xid 79")),
                                 new DrainRequest(List.of("n1"), "Xid 79", DrainRequest.ExistingReason.APPEND))
                         .isEmpty())
                 .isTrue();
@@ -70,7 +71,7 @@ class ServiceStatePlannerTest {
     @Test
     void aDrainThatWouldRequeueIsBlocked() {
         assertThat(ServiceStatePlanner.drain(
-                                cluster("ALLOCATED+POWERING_UP", ""),
+                                new ClusterOnlyFacts(cluster("ALLOCATED+POWERING_UP", "")),
                                 new DrainRequest(List.of("n1"), "x", DrainRequest.ExistingReason.KEEP))
                         .blockers())
                 .singleElement()
@@ -85,7 +86,8 @@ class ServiceStatePlannerTest {
         "DOWN+REBOOT_ISSUED, rebooting"
     })
     void undrainSaysWhyANodeCannotReturn(String state, String cause) {
-        assertThat(ServiceStatePlanner.undrain(cluster(state, "x"), new UndrainRequest(List.of("n1")))
+        assertThat(ServiceStatePlanner.undrain(
+                                new ClusterOnlyFacts(cluster(state, "x")), new UndrainRequest(List.of("n1")))
                         .blockers())
                 .singleElement()
                 .asString()
@@ -96,12 +98,14 @@ class ServiceStatePlannerTest {
     void returningANodeNamesItsReboot() {
         List<String> nodes = List.of("n1");
         assertThat(ServiceStatePlanner.undrain(
-                                cluster("MIXED+DRAIN+REBOOT_REQUESTED", "Reboot ASAP"), new UndrainRequest(nodes))
+                                new ClusterOnlyFacts(cluster("MIXED+DRAIN+REBOOT_REQUESTED", "Reboot ASAP")),
+                                new UndrainRequest(nodes))
                         .warnings())
                 .singleElement()
                 .asString()
                 .contains("a reboot is pending");
-        assertThat(ServiceStatePlanner.resume(cluster("DOWN+REBOOT_ISSUED", "x"), new ResumeRequest(nodes))
+        assertThat(ServiceStatePlanner.resume(
+                                new ClusterOnlyFacts(cluster("DOWN+REBOOT_ISSUED", "x")), new ResumeRequest(nodes))
                         .warnings())
                 .singleElement()
                 .asString()

@@ -1,0 +1,28 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.WhatIf;
+import gresdeck.model.place.Scenario;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine.Option;
+
+/** What a prediction may suppose. */
+final class ScenarioOptions {
+    @Option(names = "--drained", paramLabel = "NODES", description = "Suppose that these nodes are drained.")
+    private String drained = "";
+
+    @Option(names = "--ended", paramLabel = "JOBS", split = ",", description = "Suppose that these jobs have ended.")
+    private List<String> ended = new ArrayList<>();
+
+    @Option(
+            names = "--more",
+            paramLabel = "NODE:COUNT",
+            split = ",",
+            description = "Suppose COUNT further nodes like NODE.")
+    private List<String> more = new ArrayList<>();
+
+    Scenario on(WhatIf whatIf) {
+        return whatIf.scenario(drained, ended, more, Optional.empty());
+    }
+}

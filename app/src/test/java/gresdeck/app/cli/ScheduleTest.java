@@ -1,0 +1,137 @@
+package gresdeck.app.cli;
+
+import static java.util.stream.Collectors.toMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.WithGresdeck;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** The schedule, on snapshots of real Slurm. */
+class ScheduleTest extends WithGresdeck {
+    private static final Path PRODUCTION = Checkout.testdata("production-24.11");
+
+    private Map<String, JsonNode> rows(String... options) {
+        return gresdeck.run("schedule", "--json", "--from", PRODUCTION, List.of(options))
+                .succeeded()
+                .json()
+                .get("jobs")
+                .valueStream()
+                .collect(toMap(row -> row.get("id").asString(), row -> row));
+    }
+
+    private static Instant start(Map<String, JsonNode> rows, String job) {
+        return Instant.parse(rows.get(job).get("start").asString());
+    }
+
+    @Test
+    void startsMatchWhatSlurmDidAsOftenAsTheDocsSay() throws IOException {
+        ScheduleScore score = ScheduleScore.of(Checkout.unpacked("queues.tar.xz", home), gresdeck);
+        assertThat(score.all)
+                .as(String.join("\n", score.misses))
+                .hasToString("Gresdeck 288/322, squeue --start 115/322");
+        assertThat(score.heldByLimitOrDependency).hasToString("Gresdeck 84/96, squeue --start 14/96");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        25 | never   | MaxTRESPerJob gres/gpu=2
+        26 | never   | MaxWall
+        27 | never   | time limit is above the partition's
+        30 | never   | out of service, such as a04
+        33 | never   | can no longer be met
+        35 | unknown | held
+        """)
+    void aJobWithoutAStartHasItsCause(String job, String outcome, String cause) {
+        JsonNode row = rows().get(job);
+        assertThat(row.get("start").isNull()).isTrue();
+        assertThat(row.get("outcome").asString()).isEqualTo(outcome);
+        assertThat(row.get("never").asBoolean()).isEqualTo(outcome.equals("never"));
+        assertThat(row.get("reason").asString()).contains(cause);
+    }
+
+    @Test
+    void whyAndTheDoctorAgreeWithIt() {
+        assertThat(gresdeck.run("why", "25", "--from", PRODUCTION).out())
+                .contains("never starts")
+                .doesNotContain("Slurm expects");
+        assertThat(gresdeck.run("why", "28", "--json", "--from", PRODUCTION)
+                        .json()
+                        .get("estimatedStart"))
+                .isEqualTo(rows().get("28").get("start"));
+        assertThat(gresdeck.run("doctor", "--from", PRODUCTION).out())
+                .contains("never-starts", "Job 25: QOS debug")
+                .doesNotContain("Job 28:");
+    }
+
+    /** In the lab, that drain moved job 37 later and job 38 earlier. */
+    @Test
+    void aDrainHasWinnersToo() {
+        Map<String, JsonNode> before = rows();
+        Map<String, JsonNode> after = rows("--drained", "a06,h[04-05]");
+        assertThat(start(after, "37")).isAfter(start(before, "37"));
+        assertThat(start(after, "38")).isBefore(start(before, "38"));
+        assertThat(gresdeck.run("drain", "a06,h[04-05]", "--reason", "x", "--dry-run", "--from", PRODUCTION)
+                        .out())
+                .containsPattern("job 37 .* later")
+                .containsPattern("job 38 .* earlier");
+    }
+
+    @Test
+    void furtherNodesTakeJobs() {
+        Map<String, JsonNode> after = rows("--more", "h05:3");
+        assertThat(start(after, "37")).isBefore(start(rows(), "37"));
+        assertThat(after.get("37").get("nodes").toString()).contains("h05-new1");
+        assertThat(gresdeck.run("schedule", "--from", PRODUCTION, "--more", "h05:0")
+                        .failedWith(2))
+                .contains("NODE:COUNT");
+        assertThat(gresdeck.run("schedule", "--from", PRODUCTION, "--more", "h99:1")
+                        .failedWith(2))
+                .contains("h99");
+    }
+
+    @Test
+    void withoutTheJobsItDoesNotCallTheQueueEmpty() {
+        assertThat(gresdeck.run("schedule", "--from", PRODUCTION.resolve("nodes.txt"))
+                        .failedWith(1))
+                .contains("The jobs are not known")
+                .doesNotContain("No job is waiting");
+    }
+
+    @Test
+    void aDrainNamesTheSegmentsThatItCosts() {
+        Path blocks = Checkout.testdata("cases/place-in-blocks/snapshot");
+        assertThat(gresdeck.run("drain", "gpu03", "--reason", "x", "--dry-run", "--from", blocks)
+                        .out())
+                .contains("1 of 2 segments of 2 nodes");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        empty-option      | --gpus= --gpus-per-node= --gpus-per-task= --gpus-per-socket= | starts
+        memory-above-node | --gres=                           | refused
+        memory-above-node | --gres=gpu:1 --mem-per-cpu=64G    | refused
+        memory-above-node | --gres=gpu:1 --mem-per-gpu=64G    | starts
+        """)
+    void emptyOptionsAndMemoryAboveTheNodeGetSlurmsOutcome(String snapshot, String options, String outcome) {
+        assertThat(gresdeck.run(
+                                "place",
+                                "--json",
+                                "--from",
+                                Checkout.testdata("cases/" + snapshot + "/snapshot"),
+                                "--",
+                                options)
+                        .json()
+                        .get("outcome")
+                        .asString())
+                .isEqualTo(outcome);
+    }
+}

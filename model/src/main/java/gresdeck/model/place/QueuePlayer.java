@@ -1,0 +1,258 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.accounting.LimitUse;
+import gresdeck.model.cluster.Allocation;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Reservation;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
+
+/** Plays the queue forward. Whenever a job ends or a wait is over, it takes the waiting jobs in order, as Slurm's two schedulers do. */
+final class QueuePlayer {
+    /** Slurm lets a requeued job start again only once its credential has expired. */
+    private static final long REQUEUE_DELAY = 120;
+
+    private final Pool pool;
+    private final WaitingJobs source;
+    private final NodeCalendar calendar;
+    private final Backfill backfill;
+    private final RunningJobs running;
+    private final List<WaitingTask> queue;
+    private final Map<Long, Dependency> dependencies = new HashMap<>();
+    private final TreeSet<Long> wakeUps = new TreeSet<>();
+    private final List<Job> runs = new ArrayList<>();
+    private final boolean backfills;
+    private final boolean preempts;
+    private long now;
+
+    QueuePlayer(Pool pool, WaitingJobs source, List<Schedule.Outage> outages) {
+        this.pool = pool;
+        this.source = source;
+        calendar = source.calendar;
+        queue = new ArrayList<>(source.tasks);
+        backfill = new Backfill(calendar, queue.size());
+        running = new RunningJobs(calendar);
+        backfills = !pool.cluster.config().get("SchedulerType").contains("builtin");
+        preempts = pool.cluster.config().get("PreemptType").matches(".*(qos|prio).*");
+        now = pool.now.getEpochSecond();
+        for (Reservation one : pool.cluster.context().reservations()) {
+            if (!one.settings().containsKey("CoreIDs")) {
+                keep(
+                        one.nodes(),
+                        requireNonNullElse(one.start(), pool.now).getEpochSecond(),
+                        one.end() == null ? NodeCalendar.NEVER : one.end().getEpochSecond(),
+                        one.name());
+            }
+        }
+        outages.forEach(outage -> keep(outage.nodes(), now, outage.until().getEpochSecond(), ""));
+        queue.forEach(task -> wakeUps.add(task.notBefore));
+    }
+
+    private void keep(List<String> nodes, long from, long until, String reservation) {
+        calendar.book(new NodeCalendar.Booking(calendar.positionsOf(nodes), from, until, -1, reservation));
+        wakeUps.addAll(List.of(from, until));
+    }
+
+    /** Returns the runs, once the wanted tasks have started or nothing more can happen. */
+    List<Job> play(List<WaitingTask> wanted) {
+        Deque<WaitingTask> open = new ArrayDeque<>(wanted);
+        while (!open.isEmpty() && now != NodeCalendar.NEVER) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new CancellationException();
+            }
+            running.dueAt(now).forEach(job -> end(job, false));
+            cycle();
+            while (!open.isEmpty() && open.peek().run != null) {
+                open.remove();
+            }
+            long next = Math.min(
+                    requireNonNullElse(running.ends().higher(now), NodeCalendar.NEVER),
+                    requireNonNullElse(wakeUps.higher(now), NodeCalendar.NEVER));
+            if (next == NodeCalendar.NEVER) {
+                open.stream().filter(task -> task.run == null).forEach(task -> task.obstacle = whyStillWaiting(task));
+            }
+            now = next;
+        }
+        return runs;
+    }
+
+    private void end(Job job, boolean isRequeued) {
+        calendar.end(job);
+        running.end(job, isRequeued);
+    }
+
+    private void cycle() {
+        backfill.beginCycle(now);
+        wakeUps.add(backfill.nextCycle(now));
+        // Those without room. Plans are made only once a job behind them has room.
+        Deque<WaitingTask> unplanned = new ArrayDeque<>();
+        BitSet kept = new BitSet();
+        for (WaitingTask task : List.copyOf(queue)) {
+            if (isEligible(task)) {
+                boolean hasRoom = false;
+                for (WaitingTask.Way way : task.ways) {
+                    hasRoom |= way.fit().hasRoom();
+                }
+                if (!(hasRoom && startsInTurn(task, unplanned, kept)) && !(preempts && startsByPreempting(task))) {
+                    unplanned.add(task);
+                }
+            }
+        }
+    }
+
+    private boolean isEligible(WaitingTask task) {
+        if (task.notBefore > now
+                || (task.job.label().contains("%")
+                        && running.runningOf(task.job)
+                                >= JobNeeds.number(task.job.label().replaceAll(".*%|\\D", "")))) {
+            return false;
+        }
+        return task.job.field("Dependency").isEmpty()
+                || dependencies
+                        .computeIfAbsent(task.job.id(), id -> Dependency.of(task.job))
+                        .isMet(term -> {
+                            long met = running.metAt(term, task.job, queue);
+                            wakeUps.add(met);
+                            return met <= now;
+                        });
+    }
+
+    /** The ways that no limit and no lack of licences closes now. A job without one is passed over, and keeps no node. */
+    private List<WaitingTask.Way> openWays(WaitingTask task) {
+        if (task.request.has("licenses")
+                && Licences.shortage(present(), task.request).isPresent()) {
+            return List.of();
+        }
+        return task.ways.stream()
+                .filter(way -> now < way.fit().closes && limitOn(way).isEmpty())
+                .toList();
+    }
+
+    private Optional<LimitUse> limitOn(WaitingTask.Way way) {
+        return way.charge().flatMap(charge -> running.limitOn(charge, now));
+    }
+
+    private Pool present() {
+        return pool.running(running.all(), calendar.free.clone(), Instant.ofEpochSecond(now));
+    }
+
+    /** The main scheduler keeps the whole partition of each job ahead for that job. The backfill scheduler keeps only its planned nodes. */
+    private boolean startsInTurn(WaitingTask task, Deque<WaitingTask> unplanned, BitSet kept) {
+        // Further plans can only take nodes away, so those that stand may settle it.
+        if (task.ways.stream()
+                .allMatch(way ->
+                        backfill.usable(way.fit().offering(), task, now).cardinality() < way.fit().needs.minNodes)) {
+            return false;
+        }
+        List<WaitingTask.Way> ways = openWays(task);
+        boolean backfillsNow = backfills && backfill.nextCycle(now) == now;
+        while (!ways.isEmpty() && !unplanned.isEmpty()) {
+            WaitingTask ahead = unplanned.remove();
+            List<WaitingTask.Way> theirs = backfill.hasPlanFor(ahead) ? ahead.ways : openWays(ahead);
+            theirs.stream().filter(way -> way.fit().opens <= now).forEach(way -> kept.or(way.fit().members));
+            if (backfillsNow && !theirs.isEmpty() && !backfill.hasPlanFor(ahead)) {
+                theirs.forEach(way -> way.fit().hasRoom());
+                backfill.plan(ahead, theirs, now, running.ends());
+            }
+        }
+        for (boolean byBackfill : backfillsNow ? List.of(false, true) : List.of(false)) {
+            for (WaitingTask.Way way : ways) {
+                BitSet nodes = backfill.usable(way.fit().offering(), task, now);
+                nodes.andNot(byBackfill ? new BitSet() : kept);
+                Placement placement = way.fit().place(pool, nodes, calendar.free);
+                if (way.fit().opens <= now && placement.starts() && !awaitsFewerSwitches(task, way, placement)) {
+                    start(task, way, placement);
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean awaitsFewerSwitches(WaitingTask task, WaitingTask.Way way, Placement placement) {
+        JobNeeds needs = way.needs();
+        long until = requireNonNullElse(task.job.timing().submitted(), pool.now)
+                .plus(needs.switchWait)
+                .getEpochSecond();
+        boolean waits = needs.maxSwitches > 0
+                && now < until
+                && pool.tree(needs.partition)
+                        .filter(tree ->
+                                tree.leavesOf(placement.allocations().stream().map(Allocation::node))
+                                        > needs.maxSwitches)
+                        .isPresent();
+        wakeUps.add(waits ? until : now);
+        return waits;
+    }
+
+    private boolean startsByPreempting(WaitingTask task) {
+        for (WaitingTask.Way way : task.ways) {
+            if (Preemption.isPossible(pool, way.needs(), way.submitter())
+                    && !way.fit().hasRoom()
+                    && way.fit().opens <= now
+                    && openWays(task).contains(way)) {
+                Pool present = present();
+                Preemption preemption = new Preemption(
+                        present, new JobNeeds(way.needs().request, way.needs().partition, present), way.submitter());
+                Optional<Placement> found = preemption.place();
+                if (found.filter(Placement::starts).isPresent()) {
+                    found.get().preempts().forEach(victim -> preempt(victim, preemption.requeues(victim)));
+                    start(task, way, found.get());
+                    return true;
+                }
+                found.ifPresent(doubt -> task.obstacle = doubt.reason());
+            }
+        }
+        return false;
+    }
+
+    private void preempt(Job victim, boolean isRequeued) {
+        end(victim, isRequeued);
+        source.requeued(victim).filter(task -> isRequeued).ifPresent(task -> {
+            task.notBefore = now + REQUEUE_DELAY;
+            wakeUps.add(task.notBefore);
+            queue.add(
+                    (int) queue.stream().filter(other -> other.rank < task.rank).count(), task);
+        });
+    }
+
+    private void start(WaitingTask task, WaitingTask.Way way, Placement placement) {
+        Job run = SimulatedJob.of(task.job, task.id, way.needs(), placement.allocations(), Instant.ofEpochSecond(now));
+        task.run = run;
+        Unmodelled.ofStart(pool, way.needs(), placement).ifPresent(doubt -> task.obstacle = doubt);
+        queue.remove(task);
+        runs.add(run);
+        calendar.start(run);
+        running.start(run);
+        backfill.started(task, run);
+    }
+
+    private String whyStillWaiting(WaitingTask task) {
+        if (!isEligible(task)) {
+            return task.job.field("Dependency").isEmpty()
+                    ? "Other tasks of its array have no end in sight."
+                    : "When its dependency " + Words.printable(task.job.field("Dependency"))
+                            + " is met cannot be told.";
+        }
+        return task.ways.stream()
+                .flatMap(way -> limitOn(way).stream())
+                .findFirst()
+                .map(use -> use.rule() + " No time limit says when enough of that is free.")
+                .orElse(
+                        task.ways.stream().allMatch(way -> way.fit().closes <= now)
+                                ? "Its reservation ends before there is room for it."
+                                : "It waits for jobs or reservations that have no end in sight.");
+    }
+}

@@ -1,0 +1,66 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.text.Times;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/** A waiting job whose start differs between two schedules. */
+public record ScheduleChange(Schedule.Row before, Schedule.Row after) {
+    /** Below this, Slurm's own cycles decide. */
+    private static final Duration LEAST = Duration.ofMinutes(1);
+
+    /** Those that lose most come first, and those that gain most last. */
+    public static List<ScheduleChange> between(Schedule before, Schedule after) {
+        Map<Long, Schedule.Row> old =
+                before.rows().stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
+        return after.rows().stream()
+                .filter(row -> old.containsKey(row.job().id()))
+                .map(row -> new ScheduleChange(requireNonNull(old.get(row.job().id())), row))
+                .filter(ScheduleChange::matters)
+                .sorted(Comparator.comparingLong(ScheduleChange::lostSeconds).reversed())
+                .toList();
+    }
+
+    private boolean matters() {
+        boolean isEstimated =
+                before.outcome() != Schedule.Outcome.NOT_ESTIMATED && after.outcome() != Schedule.Outcome.NOT_ESTIMATED;
+        return isEstimated && Math.abs(lostSeconds()) >= LEAST.toSeconds();
+    }
+
+    private long lostSeconds() {
+        return rank(after) - rank(before);
+    }
+
+    /** An unknown start counts as later than any, and none as later still. */
+    private static long rank(Schedule.Row row) {
+        return row.start()
+                .map(Instant::getEpochSecond)
+                .orElse(row.outcome() == Schedule.Outcome.NEVER ? Long.MAX_VALUE / 2 : Long.MAX_VALUE / 4);
+    }
+
+    public boolean isLoss() {
+        return lostSeconds() > 0;
+    }
+
+    public String sentence(Instant now) {
+        String job = "Waiting " + after.job().mention();
+        if (after.start().isEmpty()) {
+            return job
+                    + (after.outcome() == Schedule.Outcome.NEVER
+                            ? " could not start at all. "
+                            : " would have no start in sight. ")
+                    + after.reason();
+        }
+        String when = after.at(now);
+        return before.start().isEmpty()
+                ? job + " could start, " + when + "."
+                : job + " would start " + Times.span(Duration.ofSeconds(Math.abs(lostSeconds())))
+                        + (isLoss() ? " later, " : " earlier, ") + when + ".";
+    }
+}

@@ -1,0 +1,56 @@
+package gresdeck.model.place;
+
+import gresdeck.model.accounting.Charge;
+import gresdeck.model.cluster.Job;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A waiting job, or one task of an array, while the queue is played forward. */
+final class WaitingTask {
+    /** One partition and set of features in which it could run, and its request there as limits see it. */
+    record Way(NodeFit fit, JobNeeds needs, Optional<Submitter> submitter, Optional<Charge> charge) {}
+
+    /** What Slurm's backfill scheduler takes for a job without a time limit. */
+    private static final long YEAR_SECONDS = 365 * 24 * 3600L;
+
+    final Job job;
+    final Request request;
+    final List<Way> ways;
+
+    /** Its place in the queue. */
+    final int rank;
+
+    /** The id that its run gets. */
+    final long id;
+
+    final long seconds;
+    long notBefore;
+
+    @Nullable
+    Job run;
+
+    /** Why its start cannot be told, or why it has none. */
+    String obstacle = "";
+
+    WaitingTask(Job job, long id, Request request, List<Way> ways, int rank) {
+        this.job = job;
+        this.id = id;
+        this.request = request;
+        this.ways = ways;
+        this.rank = rank;
+        seconds = Optional.ofNullable(job.timing().limit())
+                .map(Duration::toSeconds)
+                .orElse(YEAR_SECONDS);
+        Instant begin = job.timing().start();
+        notBefore = begin != null && job.reason().equals("BeginTime") ? begin.getEpochSecond() : 0;
+    }
+
+    /** The id by which dependencies name it: the array's, for a task. */
+    static String familyOf(Job job) {
+        int mark = job.label().indexOf('_');
+        return mark < 0 ? Long.toString(job.id()) : job.label().substring(0, mark);
+    }
+}
