@@ -106,7 +106,7 @@ public final class Allocator {
             String cause = needs.exclusive
                     ? "An exclusive job asks for all of a node's shares, and they must fit on one GPU."
                     : "Its shares must fit on one GPU, and none has that many.";
-            return Placement.waits(partition, "Resources", cause + " Slurm takes the job, but never starts it.");
+            return Placement.waits(partition, "Resources", cause + Placement.NEVER_STARTS);
         }
         return Placement.waits(partition, "Resources", "");
     }

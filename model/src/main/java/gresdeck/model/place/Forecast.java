@@ -33,7 +33,7 @@ public record Forecast(
         return scheduled.flatMap(Schedule.Row::start);
     }
 
-    /** A sentence with a space before it; empty if the job is not in the schedule. */
+    /** A sentence with a space before it. */
     static String estimate(Schedule.Row row, Instant now) {
         return row.start()
                 .map(time -> " By Gresdeck's estimate from time limits, it starts " + row.at(now) + " on "
@@ -67,8 +67,7 @@ public record Forecast(
                         ? Optional.of(Schedule.rowOf(pool, request, id))
                         : Optional.empty(),
                 notes(pool, request, placement),
-                Unmodelled.inPlugins(pool.cluster.config())
-                        .filter(plugin -> id == Prediction.NEW_JOB && !request.has(Request.NO_PLUGINS))
+                Prediction.pluginDoubt(pool, request, id)
                         .map(plugin -> of(pool, request.with(Request.NO_PLUGINS, ""))));
     }
 

@@ -103,8 +103,9 @@ final class NodeFit {
         return NodeOffer.of(node, needs, null) != null;
     }
 
-    /** When the node first has room for a part of the job. {@link #hasRoom} must have been asked since the last change. */
+    /** When the node first has room for a part of the job. */
     long readyAt(int position) {
+        catchUp();
         if (readyAt[position] == STALE) {
             readyAt[position] = NodeCalendar.NEVER;
             for (NodeCalendar.Stage stage : calendar.stagesOf(position)) {

@@ -36,10 +36,7 @@ final class PartitionRules {
                             : refusesOversizedJob(needs));
             return refused
                     ? Placement.refused(partition.name(), excess.sentence())
-                    : Placement.waits(
-                            partition.name(),
-                            excess.code(),
-                            excess.sentence() + " Slurm takes the job, but never starts it.");
+                    : Placement.waits(partition.name(), excess.code(), excess.sentence() + Placement.NEVER_STARTS);
         });
     }
 

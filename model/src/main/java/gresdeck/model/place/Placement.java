@@ -30,6 +30,9 @@ public record Placement(
         REFUSED
     }
 
+    /** Ends the reason of a job that Slurm queues although it can never run. */
+    static final String NEVER_STARTS = " Slurm takes the job, but never starts it.";
+
     static Placement starts(String partition, List<Allocation> allocations) {
         return new Placement(Outcome.STARTS, partition, allocations, "", "", List.of());
     }

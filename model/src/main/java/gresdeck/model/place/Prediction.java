@@ -32,11 +32,7 @@ public final class Prediction {
         this.needs = needs;
         this.id = id;
         partition = needs.partition.name();
-        submitter = pool.facts
-                .accounting()
-                .value()
-                .filter(known -> Submitter.isNeeded(pool.cluster.config()))
-                .flatMap(known -> Submitter.of(known, needs));
+        submitter = Submitter.ifNeeded(pool, needs);
         limits = submitter
                 .filter(known -> pool.cluster.config().enforcesLimits())
                 .map(known -> new LimitCheck(pool, needs, known));
@@ -53,8 +49,7 @@ public final class Prediction {
                         || free.node.state().equals(NodeState.UNKNOWN))) {
             return Placement.unknown("", "The nodes are not known. Add the output of 'scontrol -d show node'.");
         }
-        Optional<String> plugin = Unmodelled.inPlugins(pool.cluster.config())
-                .filter(unused -> id == NEW_JOB && !request.has(Request.NO_PLUGINS));
+        Optional<String> plugin = pluginDoubt(pool, request, id);
         if (plugin.isPresent()) {
             return Placement.unknown("", plugin.get());
         }
@@ -64,6 +59,12 @@ public final class Prediction {
                 .or(() -> missingUser(pool, request, placement, id))
                 .or(() -> missingInput(pool, request, placement, id));
         return doubt.map(reason -> unknown(reason, placement)).orElse(placement);
+    }
+
+    /** Empty for a job that is in the queue, and where the request supposes that plugins change nothing. */
+    static Optional<String> pluginDoubt(Pool pool, Request request, long id) {
+        return Unmodelled.inPlugins(pool.cluster.config())
+                .filter(unused -> id == NEW_JOB && !request.has(Request.NO_PLUGINS));
     }
 
     private static Placement ofModel(Pool pool, Request request, long id) {
@@ -246,8 +247,7 @@ public final class Prediction {
                 .map(hold -> Placement.waits(
                         partition,
                         hold.use().reasonCode(),
-                        hold.sentence(pool.now)
-                                + (hold.isPermanent() ? " Slurm takes the job, but never starts it." : "")));
+                        hold.sentence(pool.now) + (hold.isPermanent() ? Placement.NEVER_STARTS : "")));
     }
 
     /** Whether the end of running jobs would make room, while reservations and drains stay as they are. */

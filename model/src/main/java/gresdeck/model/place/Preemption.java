@@ -52,6 +52,10 @@ record Preemption(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
                                         + ", but suspension and PreemptExemptTime are not modelled."));
     }
 
+    static boolean isConfigured(Pool pool) {
+        return pool.cluster.config().get("PreemptType").matches(".*(qos|prio).*");
+    }
+
     /** A quick test of whether any job could be its victim. */
     static boolean isPossible(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
         long tier = JobNeeds.number(needs.partition.setting("PriorityTier"));
@@ -68,7 +72,7 @@ record Preemption(Pool pool, JobNeeds needs, Optional<Submitter> submitter) {
     /** Lowest priority first, and among those the smallest. */
     private List<Job> candidates() {
         String type = pool.cluster.config().get("PreemptType");
-        if (!type.matches(".*(qos|prio).*")) {
+        if (!isConfigured(pool)) {
             return List.of();
         }
         boolean byQos = type.contains("qos");

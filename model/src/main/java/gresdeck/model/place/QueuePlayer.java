@@ -45,7 +45,7 @@ final class QueuePlayer {
         backfill = new Backfill(calendar, queue.size());
         running = new RunningJobs(calendar);
         backfills = !pool.cluster.config().get("SchedulerType").contains("builtin");
-        preempts = pool.cluster.config().get("PreemptType").matches(".*(qos|prio).*");
+        preempts = Preemption.isConfigured(pool);
         now = pool.now.getEpochSecond();
         for (Reservation one : pool.cluster.context().reservations()) {
             if (!one.settings().containsKey("CoreIDs")) {
@@ -163,7 +163,7 @@ final class QueuePlayer {
             List<WaitingTask.Way> theirs = backfill.hasPlanFor(ahead) ? ahead.ways : openWays(ahead);
             theirs.stream().filter(way -> way.fit().opens <= now).forEach(way -> kept.or(way.fit().members));
             if (backfillsNow && !theirs.isEmpty() && !backfill.hasPlanFor(ahead)) {
-                theirs.forEach(way -> way.fit().hasRoom());
+
                 backfill.plan(ahead, theirs, now, running.ends());
             }
         }
@@ -220,7 +220,10 @@ final class QueuePlayer {
 
     private void preempt(Job victim, boolean isRequeued) {
         end(victim, isRequeued);
-        source.requeued(victim).filter(task -> isRequeued).ifPresent(task -> {
+        if (!isRequeued) {
+            return;
+        }
+        source.requeued(victim).ifPresent(task -> {
             task.notBefore = now + REQUEUE_DELAY;
             wakeUps.add(task.notBefore);
             queue.add(

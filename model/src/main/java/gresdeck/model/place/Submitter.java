@@ -16,6 +16,15 @@ record Submitter(Accounting accounting, Association association, Qos qos) {
         return !config.get("AccountingStorageEnforce").matches("(?i)|none|0");
     }
 
+    /** Empty also where the cluster does not enforce associations, or they are not known. */
+    static Optional<Submitter> ifNeeded(Pool pool, JobNeeds needs) {
+        return pool.facts
+                .accounting()
+                .value()
+                .filter(known -> isNeeded(pool.cluster.config()))
+                .flatMap(known -> of(known, needs));
+    }
+
     /** Empty if the user has no such association, or there is no such QOS. */
     static Optional<Submitter> of(Accounting accounting, JobNeeds needs) {
         Request request = needs.request;
@@ -73,7 +82,6 @@ record Submitter(Accounting accounting, Association association, Qos qos) {
         return Optional.of(
                 PartitionRules.isEnforced(pool)
                         ? Placement.refused(partition.name(), reason)
-                        : Placement.waits(
-                                partition.name(), code, reason + " Slurm takes the job, but never starts it."));
+                        : Placement.waits(partition.name(), code, reason + Placement.NEVER_STARTS));
     }
 }

@@ -31,8 +31,6 @@ final class WaitingJobs {
     /** These do not change which nodes have room. */
     private static final List<String> PERSONAL = List.of("time", "uid", "account", "qos", "licenses");
 
-    private static final String UNTIL_CHANGED = " Slurm takes the job, but never starts it.";
-
     /** Slurm's reasons that no job's end removes. */
     private static final String HELD_FOR_GOOD =
             "PartitionNodeLimit|PartitionConfig|Invalid.*|.*NotAllowed|MaxMemPerLimit|BurstBuffer.*";
@@ -117,9 +115,8 @@ final class WaitingJobs {
 
     private Optional<Verdict> add(Job job, Optional<Request> given) {
         if (job.reason().equals("DependencyNeverSatisfied")) {
-            return Optional.of(new Verdict(
-                    Schedule.Outcome.NEVER,
-                    "Its dependency " + Words.printable(job.field("Dependency")) + " can no longer be met."));
+            return Optional.of(
+                    never("Its dependency " + Words.printable(job.field("Dependency")) + " can no longer be met."));
         }
         if (job.label().contains("+")) {
             return Optional.of(unknown("Heterogeneous jobs are not modelled."));
@@ -184,11 +181,7 @@ final class WaitingJobs {
 
     /** Adds the way, or says why the job cannot take it. */
     private Optional<Verdict> way(Job job, JobNeeds needs, List<WaitingTask.Way> ways) {
-        Optional<Submitter> submitter = pool.facts
-                .accounting()
-                .value()
-                .filter(known -> Submitter.isNeeded(pool.cluster.config()))
-                .flatMap(known -> Submitter.of(known, needs));
+        Optional<Submitter> submitter = Submitter.ifNeeded(pool, needs);
         String state = needs.partition.setting("State");
         if (state.matches("DOWN|INACTIVE")) {
             return Optional.of(never("Its partition is " + Words.lower(state) + ", until an admin sets State=UP."));
@@ -197,7 +190,7 @@ final class WaitingJobs {
                         pool, needs, submitter.map(one -> one.qos().flags()).orElse(List.of()))
                 .or(() -> submitter.flatMap(one -> one.objection(pool, needs)));
         if (objection.isPresent()) {
-            return Optional.of(never(objection.get().reason().replace(UNTIL_CHANGED, "")));
+            return Optional.of(never(objection.get().reason().replace(Placement.NEVER_STARTS, "")));
         }
         NodeFit fit = fitOf(needs);
         List<Allocation> allocations =

@@ -18,6 +18,15 @@ import java.util.stream.Stream;
 final class ControllerRecovery {
     private ControllerRecovery() {}
 
+    private static void blockUnlessOverridden(PlanBuilder plan, Replay replay, String risk) {
+        if (replay.busy() == BusyGpus.OVERRIDE) {
+            plan.warn(ConcernKind.JOBS, risk + "Overridden.");
+        } else {
+            plan.block(
+                    ConcernKind.JOBS, risk + "Start slurmctld yourself and try again, or override.", Remedy.OVERRIDE);
+        }
+    }
+
     static void plan(PlanBuilder plan, Replay replay, StoppedController stopped) {
         JournalEntry entry = replay.entry();
         boolean undo = replay.isUndo();
@@ -30,14 +39,7 @@ final class ControllerRecovery {
         if (!steps.writes().isEmpty() && !stopped.busyNodes().isEmpty()) {
             String risk = Hostlist.fold(stopped.busyNodes())
                     + " may be running jobs, and slurmctld ends those whose GPUs no longer match the files. ";
-            if (replay.busy() == BusyGpus.OVERRIDE) {
-                plan.warn(ConcernKind.JOBS, risk + "Overridden.");
-            } else {
-                plan.block(
-                        ConcernKind.JOBS,
-                        risk + "Start slurmctld yourself and try again, or override.",
-                        Remedy.OVERRIDE);
-            }
+            blockUnlessOverridden(plan, replay, risk);
         } else if (!steps.writes().isEmpty() && !RolloutEntry.gpuNodes(entry).isEmpty()) {
             plan.effect("No job step runs on " + Hostlist.fold(RolloutEntry.gpuNodes(entry))
                     + ". An allocation without a step cannot be seen.");
@@ -48,14 +50,7 @@ final class ControllerRecovery {
         if (!steps.writes().isEmpty() && !removed.isEmpty()) {
             String risk = "slurmctld ends the jobs that need " + Words.printable(Words.some(removed, 8))
                     + ", and cannot be asked whether there are any. ";
-            if (replay.busy() == BusyGpus.OVERRIDE) {
-                plan.warn(ConcernKind.JOBS, risk + "Overridden.");
-            } else {
-                plan.block(
-                        ConcernKind.JOBS,
-                        risk + "Start slurmctld yourself and try again, or override.",
-                        Remedy.OVERRIDE);
-            }
+            blockUnlessOverridden(plan, replay, risk);
         }
         plan.stage(
                 "Validate",
