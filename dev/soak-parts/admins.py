@@ -79,7 +79,8 @@ class Admin(Copy):
     def act(self, dice):
         choices = {self.maintain: 4, self.reboot: 3, self.repair: 2, self.mig: 2, self.finish: 6, self.undo: 2, self.drain: 1,
                    self.features: 1, self.retype: 1, self.set_card: 2, self.change_job: 3, self.reserve: 2, self.leave_note: 1,
-                   self.add_or_retire: 2, self.partition: 2, self.apply: 1}
+                   self.add_or_retire: 2, self.partition: 2, self.apply: 1, self.set_down: 1, self.cancel_reboot: 1, self.set_job: 1,
+                   self.reserve_for_user: 1, self.set_limit: 3 * self.lab.site.has_accounting}
         words, facts = dice.choices(list(choices), list(choices.values()))[0](dice)
         return self.run([*words, "--yes"], dice.uniform(1, 9) if dice.random() < 0.2 else dice.uniform(30, 80), **facts)
 
@@ -180,6 +181,25 @@ class Admin(Copy):
             self.run(["reserve", node, "--name", name, "--start", "now", "--duration", "1m", "--yes"])
         self.lab.on("head", f"scancel -t pending -R {name}")
         return ["reserve", "--name", name, "--delete"], {}
+
+    def set_down(self, dice):
+        return ["node", "down", dice.choice(PLAIN_NODES), "--reason", f"down by {self.name}"], {}
+
+    def cancel_reboot(self, dice):
+        pending = self.lab.on("head", "sinfo -hN -O NodeList:9,StateComplete:80 | awk '/reboot_requested/ { print $1 }'").split()
+        return ["node", "cancel-reboot", dice.choice(pending or PLAIN_NODES)], {}
+
+    def set_job(self, dice):
+        job = dice.choice(self.lab.on("head", "squeue -h -t pending -o %A").split() or self.lab.on("head", "squeue -h -o %A").split() or ["1"])
+        return ["job", "set", job, dice.choice([f"Nice={dice.randint(1, 99)}", "Partition=gpu", "Account=other"])], {}
+
+    def reserve_for_user(self, dice):
+        return ["reserve", dice.choice(self.some_nodes(dice)), "--name", f"for-{self.name}", "--users", "alice", "--start", "now", "--duration", "2m"], {}
+
+    def set_limit(self, dice):
+        owner = dice.choice([["--account", "team"], ["--account", "team", "--user", "alice"], ["--account", "other", "--user", "alice", "--partition", ""]])
+        limit = dice.choice([f"MaxJobs={dice.choice([-1, 2, 6])}", f"GrpTRES=gres/gpu={dice.choice([-1, 1, 8])}", f"GrpTRESMins=gres/gpu={dice.choice([-1, 1, 99999])}"])
+        return ["limits", "set", *owner, limit], {"owner": (owner[1], "alice" * (len(owner) > 2), "")}
 
     def leave_note(self, dice):
         return ["note", dice.choice(NODES), "seen"], {}

@@ -36,7 +36,7 @@ class Judge:
     def faults(self):
         checks = [self.soak_ran, self.jobs_ended_only_as_reviewed, self.no_job_met_work, self.failed_nodes_stayed_out, self.drains_were_kept,
                   self.only_named_cards_changed, self.only_named_lines_changed, self.returns_followed_the_work, self.limits_were_kept,
-                  self.done_was_true, self.cards_match_slurm, self.files_match_slurm, self.everything_ended]
+                  self.only_named_limits_changed, self.done_was_true, self.cards_match_slurm, self.files_match_slurm, self.everything_ended]
         return sorted((found for check in checks for found in check()), key=lambda found: found.at)
 
     def written(self, kind, node=None, text=None):
@@ -119,6 +119,12 @@ class Judge:
                 yield fault(self.end, node, f"slurm.conf gives it the features {sorted(features)}.")
             if settings.get("Gres") != "gpu:a100-sxm4:2" and not self.given("retype", node) and not self.given("mig", node):
                 yield fault(self.end, node, f"slurm.conf gives it Gres={settings.get('Gres')}.")
+
+    def only_named_limits_changed(self):
+        named = {command.owner for command in self.given("limits", "set")}
+        for owner, limits in self.lab.limits().items():
+            if owner not in named and limits != self.lab.first_limits.get(owner):
+                yield fault(self.end, "", f"No command named the association {owner}, whose limits are now {limits}.")
 
     def configured(self):
         nodes = {node: {} for node in NODES}

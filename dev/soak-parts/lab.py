@@ -35,6 +35,17 @@ echo "$(date +%s.%N) job-begins $(hostname) $SLURM_JOB_ID" >>/run/soak/ledger
 sleep "$1"
 echo "$(date +%s.%N) job-ends $(hostname) $SLURM_JOB_ID" >>/run/soak/ledger
 """
+# Without "safe", Slurm kills the running jobs of an account that has used up its GrpTRESMins.
+ACCOUNTING = """\
+AccountingStorageTRES=gres/gpu
+AccountingStorageEnforce=limits
+PriorityType=priority/multifactor
+PriorityCalcPeriod=1
+"""
+ACCOUNTS = """sacctmgr -i add account team,other
+sacctmgr -i add user alice account=team,other defaultaccount=team
+sacctmgr -i add user alice account=other partition=gpu maxjobs=9
+"""
 SAMPLER = """while :; do
   now=$(date +%s.%N); nodes=$(sinfo -hN -O 'NodeList:|,StateComplete:|,Reason:' 2>/dev/null) && echo "$nodes" | sed "s/^/$now|$(date +%s.%N)|/"
   sleep 1
@@ -53,6 +64,7 @@ class Site:
         self.shares_journal = dice.random() < 0.7
         self.has_server = self.shares_journal and dice.random() < 0.6
         self.skews = {"labadmin": dice.choice([0, 0, -300]), "bob": dice.choice([0, -300, 300])}
+        self.has_accounting = self.version != "22.05" and dice.random() < 0.7
 
     def __str__(self):
         return ", ".join(f"{key} {value}" for key, value in vars(self).items())
@@ -71,6 +83,7 @@ class Lab:
             "LAB_SLURM": site.version,
             "LAB_CONFIG": site.config,
             "LAB_NVML": str(int(site.autodetect)),
+            "LAB_ACCOUNTING": str(int(site.has_accounting)),
             "LAB_WAIT": "180",
         }
 
@@ -81,7 +94,7 @@ class Lab:
                 echo 'bob ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/soak; sed -i 's/^labadmin:x:.*:$/&bob/' /etc/group""")
             for name, text in {"reboot": REBOOT, "break": BREAK, "job": JOB}.items():
                 self.on("head", f"cat >/run/soak/{name}; chmod 755 /run/soak/{name}", text)
-            self.first_config = self.config()
+            self.first_config, self.first_limits = self.config(), self.limits()
             self.sampler = subprocess.Popen([self.script, "on", "head", "sh", "-c", SAMPLER], env=self.environment, stderr=subprocess.DEVNULL)
         except BaseException:
             self.__exit__()
@@ -115,6 +128,9 @@ class Lab:
             "AutoDetect=nvml\n" if site.autodetect else "NodeName=g[1-4],m1 Name=gpu Type=a100-sxm4 File=/dev/nvidia[0-1]\n")
         (layout / "hardware.txt").write_text("".join(
             f"{node} {' '.join(f'{minor}=A100-SXM4-80GB' for minor in MINORS[node])}\n" for node in NODES) + f"{SPARE_NODE} 0=A100-SXM4-80GB spare\n")
+        (layout / "accounting").mkdir()
+        (layout / "accounting/slurm.conf").write_text(ACCOUNTING)
+        (layout / "accounting/setup").write_text(ACCOUNTS)
         return layout
 
     def on(self, host, commands, text=""):
@@ -124,6 +140,11 @@ class Lab:
 
     def config(self):
         return self.on("head", "cat /etc/slurm/slurm.conf /etc/slurm/gres.conf")
+
+    def limits(self):
+        """The limits that are set, by account, user and partition."""
+        rows = self.on("head", "sacctmgr -nP show assoc woplimits format=account,user,partition,maxjobs,grptres,grptresmins")
+        return {tuple(cells[:3]): cells[3:] for cells in (row.split("|") for row in rows.splitlines())}
 
     def cards(self, node):
         return self.dir / "hosts" / node / "gpus"

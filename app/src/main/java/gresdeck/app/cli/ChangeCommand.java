@@ -8,6 +8,7 @@ import gresdeck.app.console.RunControl;
 import gresdeck.app.console.Session;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.Remedy;
@@ -26,6 +27,7 @@ import picocli.CommandLine.Option;
 /** A command that changes the cluster: it prints its plan, then asks. */
 abstract class ChangeCommand extends Subcommand {
     private static final int MOST_TRIES = 10;
+    private static final int JOBS_LISTED = 30;
 
     @Option(
             names = {"-y", "--yes"},
@@ -196,14 +198,16 @@ abstract class ChangeCommand extends Subcommand {
         Plan plan = review.plan();
         out().println(Words.printable(plan.title()));
         plan.rows()
-                .forEach(row -> out().println(
-                                "* " + row.change() + "\n    Needs " + row.needs() + ". Jobs: " + row.jobs() + "."));
+                .forEach(row -> out().println("* " + row.cells().get(0) + "\n    "
+                        + row.headings().get(1) + " " + row.cells().get(1) + ". "
+                        + row.headings().get(2) + ": " + row.cells().get(2) + "."));
         for (StepReport step : review.report()) {
             out().println("  " + Words.printable(step.summary()));
             step.diffLines().forEach(line -> out().println("    " + Words.printable(line)));
             step.commands().forEach(command -> out().println("    $ " + Words.printable(command)));
         }
         plan.effects().forEach(effect -> out().println(Words.printable(effect)));
+        JobEffect.sentences(plan.jobs(), JOBS_LISTED).forEach(sentence -> out().println(Words.printable(sentence)));
         plan.losses().forEach(loss -> out().println("Cannot be undone: " + Words.printable(loss)));
         plan.warnings().forEach(warning -> out().println("Warning: " + Words.printable(warning.message())));
         plan.blockers().forEach(blocker -> out().println("Blocked: " + Words.printable(blocker.message())));

@@ -2,6 +2,8 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.model.change.config.NewHardware;
+import gresdeck.model.change.nodestate.CancelRebootRequest;
+import gresdeck.model.change.nodestate.DownRequest;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.RemoveNodes;
 import gresdeck.model.plan.ChangeRequest;
@@ -14,12 +16,17 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "node",
-        description = "Add nodes to the cluster, or retire them.",
-        subcommands = {NodeCommand.Add.class, NodeCommand.Retire.class})
+        description = "Add nodes, retire them, set them down, or cancel their reboot.",
+        subcommands = {
+            NodeCommand.Add.class,
+            NodeCommand.Retire.class,
+            NodeCommand.Down.class,
+            NodeCommand.CancelReboot.class
+        })
 final class NodeCommand extends Subcommand {
     @Override
     public Integer call() {
-        throw new BadInputException("Say what to do: add or retire.");
+        throw new BadInputException("Say what to do: add, retire, down or cancel-reboot.");
     }
 
     @Command(
@@ -63,6 +70,33 @@ final class NodeCommand extends Subcommand {
         @Override
         List<ConfigEdit> edits(List<String> nodes) {
             return List.of(new RemoveNodes(nodes));
+        }
+    }
+
+    @Command(
+            name = "down",
+            description = "Set nodes down until they are resumed. It is blocked while a job runs there.")
+    static final class Down extends ChangeCommand {
+        @Parameters(paramLabel = "NODES", description = "A hostlist.")
+        private String hostlist = "";
+
+        @Option(names = "--reason", required = true, paramLabel = "TEXT", description = "Required.")
+        private String reason = "";
+
+        @Override
+        Optional<ChangeRequest> request(Session session) {
+            return Optional.of(new DownRequest(nodes(hostlist), reason));
+        }
+    }
+
+    @Command(name = "cancel-reboot", description = "Cancel a pending reboot. A drained node stays drained.")
+    static final class CancelReboot extends ChangeCommand {
+        @Parameters(paramLabel = "NODES", description = "A hostlist.")
+        private String hostlist = "";
+
+        @Override
+        Optional<ChangeRequest> request(Session session) {
+            return Optional.of(new CancelRebootRequest(nodes(hostlist)));
         }
     }
 }

@@ -1,6 +1,7 @@
 package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
+import gresdeck.model.change.reservation.Audience;
 import gresdeck.model.change.reservation.ReservationRequest;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.text.BadInputException;
@@ -9,7 +10,9 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "reserve", description = "Create, change or delete a maintenance reservation.")
+@Command(
+        name = "reserve",
+        description = "Create, change or delete a reservation: for maintenance, or for users or accounts.")
 final class ReserveCommand extends ChangeCommand {
     @Parameters(paramLabel = "NODES", arity = "0..1", description = "A hostlist.")
     private String hostlist = "";
@@ -26,6 +29,18 @@ final class ReserveCommand extends ChangeCommand {
 
     @Option(names = "--duration", paramLabel = "SPAN", description = "Such as 90m, 4h or 1-12:00:00.")
     private String duration = "";
+
+    @Option(
+            names = {"--users", "--user"},
+            paramLabel = "A,B",
+            description = "Who may use it. Without users and accounts, it is for maintenance.")
+    private String users = "";
+
+    @Option(
+            names = {"--accounts", "--account"},
+            paramLabel = "A,B",
+            description = "The accounts that may use it.")
+    private String accounts = "";
 
     @Option(names = "--delete", description = "Delete the reservation.")
     private boolean deletes;
@@ -47,6 +62,7 @@ final class ReserveCommand extends ChangeCommand {
                                 nodes(hostlist),
                                 start,
                                 duration,
+                                Audience.parse(users, accounts),
                                 cli().services.clock().instant()));
     }
 }

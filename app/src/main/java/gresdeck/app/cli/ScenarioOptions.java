@@ -22,7 +22,14 @@ final class ScenarioOptions {
             description = "Suppose COUNT further nodes like NODE.")
     private List<String> more = new ArrayList<>();
 
+    @Option(
+            names = "--limit",
+            paramLabel = "OWNER:KEY=VALUE",
+            description =
+                    "Suppose a limit, such as account/speech:GrpTRES=gres/gpu=16. OWNER is qos/NAME, account/NAME or user/NAME@ACCOUNT.")
+    private List<String> limits = new ArrayList<>();
+
     Scenario on(WhatIf whatIf) {
-        return whatIf.scenario(drained, ended, more, Optional.empty());
+        return whatIf.scenario(drained, ended, more, limits, Optional.empty());
     }
 }

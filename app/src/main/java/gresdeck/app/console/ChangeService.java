@@ -65,7 +65,15 @@ public final class ChangeService {
 
     /** This cluster's journal. If its name cannot be read, the journal of all clusters at its address. */
     public JournalView history() {
-        JournalView atAddress = historyAtAddress();
+        return ofThisCluster(historyAtAddress());
+    }
+
+    /** It has all that is open, and may lack older entries. A shared journal is always read whole. */
+    public JournalView recent() {
+        return shared.isInUse() ? history() : ofThisCluster(journal.recent().of(source.address()));
+    }
+
+    private JournalView ofThisCluster(JournalView atAddress) {
         try {
             return shared.addTo(atAddress.named(source::name), session.wanted()::noteArrived);
         } catch (ClusterException e) {
@@ -78,10 +86,10 @@ public final class ChangeService {
 
     /** The changes that the program ended in the middle of. It connects only if there may be one. */
     public List<JournalEntry> cutShort() {
-        JournalView atAddress = journal.hasUnended() ? historyAtAddress() : new JournalView(List.of(), List.of());
+        JournalView atAddress = journal.recent().of(source.address());
         JournalView history = atAddress.entries().stream()
                         .anyMatch(entry -> entry.status() == JournalEntry.Status.INTERRUPTED && atAddress.isOpen(entry))
-                ? history()
+                ? recent()
                 : atAddress;
         return history.entries().stream().filter(history::isCutShort).toList();
     }
@@ -306,6 +314,7 @@ public final class ChangeService {
             return new Outcome.Ran(entry, rollback);
         } finally {
             session.config().forgetFiles();
+            reader.forgetAnswers();
         }
     }
 

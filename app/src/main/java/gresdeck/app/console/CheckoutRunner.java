@@ -4,6 +4,7 @@ import gresdeck.connectors.snapshot.LocalConfig;
 import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.plan.CommandRunner;
@@ -30,6 +31,11 @@ record CheckoutRunner(CommandRunner cluster, LocalConfig checkout) implements Co
     @Override
     public Optional<ReadBack.Hosts> hosts() {
         return cluster.hosts().map(unused -> this);
+    }
+
+    @Override
+    public Answer<String> actor(String program, List<String> arguments) {
+        return cluster.actor(program, arguments);
     }
 
     @Override

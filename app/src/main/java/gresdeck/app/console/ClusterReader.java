@@ -9,9 +9,11 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.accounting.Accounting;
 import gresdeck.model.catalog.Catalog;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.plan.StoppedController;
+import gresdeck.model.queue.JobFiles;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.text.BadInputException;
@@ -86,6 +88,16 @@ public final class ClusterReader {
         }
     }
 
+    /** Answers queries from the cache where they allow it. */
+    public Query.Source facts() {
+        return cached;
+    }
+
+    /** Has every query asked anew the next time. */
+    public void forgetAnswers() {
+        answers.clear();
+    }
+
     /** Each fact is asked for again only once it is older than its query allows. */
     public SchedulerFacts scheduler() {
         return SchedulerFacts.read(cached);
@@ -97,6 +109,10 @@ public final class ClusterReader {
 
     public Answer<Topology> topology() {
         return SchedulerFacts.topology(cached);
+    }
+
+    public Answer<Map<String, String>> filesOf(Job job) {
+        return ask(JobFiles.of(job.id()));
     }
 
     public void saveSnapshot(Path folder) {

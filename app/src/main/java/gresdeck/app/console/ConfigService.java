@@ -20,7 +20,6 @@ import gresdeck.model.config.edit.WantedFiles;
 import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Scenario;
-import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.policy.TypeRequirement;
 import gresdeck.model.queue.Topology;
@@ -181,17 +180,17 @@ public final class ConfigService {
     }
 
     /** It runs after every refresh, so the config files are read only as often as the topology is. */
-    public Schedule schedule(Cluster cluster) {
+    public Pool queuePool(Cluster cluster) {
         WhatIf known = scheduleBasis;
         if (cluster.jobs().stream().noneMatch(Job::isPending)) {
-            return Schedule.of(Pool.of(cluster, Map.of()));
+            return Pool.of(cluster, Map.of());
         }
         if (known == null
                 || known.cluster().readAt().plus(Topology.QUERY.maxAge()).isBefore(cluster.readAt())) {
             known = whatIf(cluster);
             scheduleBasis = known;
         }
-        return known.at(cluster).with(reader.scheduler()).schedule(Scenario.AS_IT_IS);
+        return known.at(cluster).with(reader.scheduler()).pool(Scenario.AS_IT_IS);
     }
 
     public WhatIf whatIf(Cluster cluster) {

@@ -25,7 +25,7 @@ import gresdeck.model.health.ScanCoverage;
 import gresdeck.model.health.Verification;
 import gresdeck.model.inventory.Inventory;
 import gresdeck.model.join.CardObstacles;
-import gresdeck.model.notice.Status;
+import gresdeck.model.notice.Briefing;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.ReadBack;
 import gresdeck.model.setting.GpuOrder;
@@ -78,18 +78,20 @@ public final class HealthService {
     }
 
     /** Reads the cluster, and unless {@code headOnly} the cards of every node that is up. */
-    public Status status(boolean headOnly) {
+    public Briefing briefing(boolean headOnly) {
         Cluster first = session.reader().read();
         if (!headOnly) {
             session.gpus().refresh(first, Node.names(first.nodes()), () -> true);
         }
         // The queue is read last, so that it has every job whose processes were seen.
         Cluster cluster = headOnly ? first : session.reader().read();
-        return session.status(
-                CardObstacles.of(cluster, session.gpus()::latest).mark(cluster),
-                session.changes().history(),
-                Optional.of(session.doctor().examine(cluster)),
-                cluster.readAt());
+        return session.briefing()
+                .of(
+                        CardObstacles.of(cluster, session.gpus()::latest).mark(cluster),
+                        session.changes().recent(),
+                        Optional.of(session.doctor().examine(cluster)),
+                        Optional.empty(),
+                        cluster.readAt());
     }
 
     /** From now on, the links and ports that the nodes have up are the ones that they should have. */

@@ -13,15 +13,15 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.health.CardEvent;
 import gresdeck.model.past.Moment;
-import gresdeck.model.past.NodeEvents;
 import gresdeck.model.past.NodeTimeline;
-import gresdeck.model.past.Period;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NaturalOrder;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import gresdeck.model.usage.NodeEvent;
 import gresdeck.model.usage.Run;
 import gresdeck.model.usage.Sacct;
 import gresdeck.model.usage.Series;
@@ -188,15 +188,15 @@ public final class PastService {
         if (gaps.isEmpty()) {
             return List.of();
         }
-        Answer<List<NodeTimeline.Bar>> outages = session.reader()
-                .ask(NodeEvents.query(
-                        node,
-                        new Period(gaps.get(0).from(), gaps.get(gaps.size() - 1).until())));
+        Period whole = new Period(gaps.get(0).from(), gaps.get(gaps.size() - 1).until());
+        Answer<List<NodeEvent>> outages = session.reader()
+                .ask(NodeEvent.text(whole, "Event=Node", "Nodes=" + node).map(NodeEvent::parse));
         notes.addAll(Words.nonEmpty(outages.whyUnknown()));
         return outages.value().orElse(List.of()).stream()
+                .filter(outage -> outage.node().equals(node))
                 .flatMap(outage -> gaps.stream()
-                        .flatMap(gap -> outage.period().within(gap).stream())
-                        .map(part -> new NodeTimeline.Bar(part, "", outage.text())))
+                        .flatMap(gap -> outage.within(gap).stream())
+                        .map(part -> new NodeTimeline.Bar(part, "", outage.describe() + ", from slurmdbd")))
                 .toList();
     }
 
@@ -212,17 +212,25 @@ public final class PastService {
                 .flatMap(run -> gaps.stream()
                         .flatMap(gap -> new Period(run.start(), requireNonNullElse(run.end(), gap.until()))
                                 .within(gap).stream())
-                        .map(part ->
-                                new NodeTimeline.Bar(part, run.user(), "job " + run.label() + " (" + run.user() + ")")))
+                        .map(part -> new NodeTimeline.Bar(
+                                part,
+                                run.user(),
+                                "job " + run.label() + " (" + run.user() + ")"
+                                        + (run.endedByNodeFailure() ? ", ended by a node's failure" : ""))))
                 .toList();
     }
 
-    /** What has changed since an earlier time, in a few words each. The nodes are compared with the last reading that was recorded by then. */
+    /** What has changed since an earlier time, in a few words each. The nodes are compared with the last reading that was recorded by then, or else the first. */
     public List<String> changesSince(Instant earlier, Cluster now) {
-        Optional<Cluster> then = spans().stream()
-                .filter(span -> span.from().isBefore(earlier))
-                .reduce((first, later) -> later)
-                .flatMap(span -> store.get().states().at(Collections.min(List.of(span.until(), earlier))));
+        Optional<Cluster> then = ClusterReader.ifPossible(() -> spans().stream()
+                        .filter(span -> span.from().isBefore(earlier))
+                        .reduce((first, later) -> later)
+                        .or(() -> spans().stream().findFirst())
+                        .flatMap(span -> store.get()
+                                .states()
+                                .at(Collections.max(
+                                        List.of(span.from(), Collections.min(List.of(span.until(), earlier)))))))
+                .flatMap(found -> found);
         Map<Boolean, List<String>> moved = now.nodes().stream()
                 .filter(node -> then.flatMap(old -> old.node(node.name()))
                         .filter(old -> old.isOutOfService() != node.isOutOfService())
@@ -232,12 +240,6 @@ public final class PastService {
                 (out, verb) -> moved.getOrDefault(out, List.of()).isEmpty()
                         ? ""
                         : Words.shortened(Hostlist.fold(moved.getOrDefault(out, List.of())), 30) + verb;
-        long changes = session.changes().history().changes().stream()
-                .filter(entry -> entry.started().isAfter(earlier))
-                .count();
-        return Words.nonEmpty(
-                nodes.apply(true, " out of service"),
-                nodes.apply(false, " back"),
-                changes == 0 ? "" : Words.count(changes, "change") + " in the journal");
+        return Words.nonEmpty(nodes.apply(true, " left service"), nodes.apply(false, " returned to service"));
     }
 }

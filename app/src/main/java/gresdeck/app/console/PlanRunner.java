@@ -6,6 +6,7 @@ import gresdeck.connectors.concurrent.Parallel;
 import gresdeck.connectors.files.StoreException;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.JournalEntry;
@@ -154,6 +155,8 @@ final class PlanRunner {
         } else if (readBack instanceof ReadBack.FromHosts fromHosts
                 && commands.hosts().isPresent()) {
             readBackFromHosts(index, fromHosts);
+        } else if (readBack instanceof ReadBack.FromQueries fromQueries) {
+            readBackFromQueries(index, fromQueries);
         } else if (readBack instanceof ReadBack.FromCards fromCards) {
             readBackFromCards(index, fromCards);
         } else if (readBack instanceof ReadBack.FromScan fromScan) {
@@ -194,6 +197,27 @@ final class PlanRunner {
             return;
         }
         noteVerdict(index, verdict);
+    }
+
+    private void readBackFromQueries(int index, ReadBack.FromQueries readBack) {
+        Answer<Verdict> verdict = readBack.judge().apply(readings);
+        for (int tries = 0;
+                tries < 5
+                        && verdict.value()
+                                .filter(known -> known.status() != Verdict.Status.NOT_YET)
+                                .isEmpty();
+                tries++) {
+            session.timing().pause(Duration.ofSeconds(1));
+            verdict = readBack.judge().apply(readings);
+        }
+        if (verdict.value().isEmpty()) {
+            noteUnknown(index, new BadInputException(verdict.whyUnknown()));
+            return;
+        }
+        Verdict last = verdict.value().get();
+        noteVerdict(
+                index,
+                last.status() == Verdict.Status.NOT_YET ? new Verdict(Verdict.Status.FAILED, last.problem()) : last);
     }
 
     private void readBackFromCards(int index, ReadBack.FromCards readBack) {

@@ -2,6 +2,8 @@ package gresdeck.app.console;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
@@ -59,6 +61,11 @@ final class RunReadings implements LastCheck {
                 ? names.stream().map(cluster()::node).flatMap(Optional::stream).toList()
                 : ClusterReader.retrying(() -> session.source().readNodes(names));
         return nodes.stream().collect(Collectors.toMap(Node::name, node -> node, (first, again) -> first));
+    }
+
+    @Override
+    public <T> Answer<T> get(Query<T> query) {
+        return session.reader().get(query, true);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
+import gresdeck.connectors.history.AccountingCache;
 import gresdeck.connectors.history.HistoryStore;
 import gresdeck.connectors.http.Prometheus;
 import gresdeck.connectors.snapshot.LocalConfig;
@@ -14,7 +15,10 @@ import gresdeck.connectors.store.MutedFindings;
 import gresdeck.connectors.store.NoticeStore;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.model.access.Profile;
+import gresdeck.model.change.campaign.Campaign;
+import gresdeck.model.change.campaign.CampaignTimeline;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.fact.Coverage;
 import gresdeck.model.notice.Status;
@@ -31,6 +35,8 @@ import java.util.function.Supplier;
 
 /** One open cluster and the services for it. Their calls block. */
 public final class Session implements AutoCloseable {
+    private static final int LATEST_CAMPAIGNS = 10;
+
     private final Profile profile;
     private final ClusterSource source;
     private final Timing timing;
@@ -46,6 +52,7 @@ public final class Session implements AutoCloseable {
     private final Recorder recorder;
     private final PastService past;
     private final UsageService usage;
+    private final BriefingService briefing = new BriefingService(this);
     private final Optional<Prometheus> prometheus;
     private final Supplier<NoticeStore> notices;
 
@@ -70,7 +77,7 @@ public final class Session implements AutoCloseable {
                 .filter(url -> !url.isEmpty())
                 .map(url -> new Prometheus(url, environment, source::headShell));
         past = new PastService(this, history);
-        usage = new UsageService(this, history);
+        usage = new UsageService(this, history, () -> new AccountingCache(folder.get()));
         notices = () -> new NoticeStore(folder.get());
         gpus = new GpuWatch(
                 source, recorder, records, new Baselines(() -> new BaselineStore(folder.get())), timing.clock());
@@ -149,6 +156,19 @@ public final class Session implements AutoCloseable {
 
     public PastService past() {
         return past;
+    }
+
+    /** The latest campaigns, the newest first. {@code planned} are the runs of the schedule. */
+    public List<CampaignTimeline> campaigns(Cluster cluster, List<Job> planned) {
+        JournalView history = changes.history();
+        return Campaign.latestParts(history).stream()
+                .limit(LATEST_CAMPAIGNS)
+                .map(entry -> CampaignTimeline.of(history, entry, cluster, reader.facts(), planned))
+                .toList();
+    }
+
+    public BriefingService briefing() {
+        return briefing;
     }
 
     public UsageService usage() {

@@ -6,6 +6,7 @@ import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
@@ -49,6 +50,18 @@ record SessionFacts(
     }
 
     @Override
+    public Answer<String> actor(String program, List<String> arguments) {
+        return session.commands()
+                .map(runner -> runner.actor(program, arguments))
+                .orElse(Answer.of("root"));
+    }
+
+    @Override
+    public Map<String, NodeConfig> nodeConfigs() {
+        return session.config().whatIf(cluster).configs();
+    }
+
+    @Override
     public Deployment files() {
         return deployer() == Deployer.GRESDECK
                         || session.profile().site().configFolder().isEmpty()
@@ -83,6 +96,11 @@ record SessionFacts(
     @Override
     public JournalView history() {
         return session.changes().history();
+    }
+
+    @Override
+    public JournalView recentHistory() {
+        return session.changes().recent();
     }
 
     @Override

@@ -36,6 +36,10 @@ final class TeamJournal {
         this.clock = clock;
     }
 
+    boolean isInUse() {
+        return opener.isPresent();
+    }
+
     /** {@code arrived} is told of each entry that is new here, with the view that has it. */
     synchronized JournalView addTo(JournalView own, BiConsumer<JournalView, JournalEntry> arrived) {
         if (opener.isEmpty()) {

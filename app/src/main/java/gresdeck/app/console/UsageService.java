@@ -1,26 +1,31 @@
 package gresdeck.app.console;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.files.StoreException;
+import gresdeck.connectors.history.AccountingCache;
 import gresdeck.connectors.history.HistoryStore;
 import gresdeck.connectors.http.Prometheus;
+import gresdeck.connectors.slurm.SacctJson;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.fact.Answer;
-import gresdeck.model.past.Period;
+import gresdeck.model.queue.UserGroups;
+import gresdeck.model.report.HtmlReport;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
-import gresdeck.model.usage.Ledger;
-import gresdeck.model.usage.LedgerBuilder;
+import gresdeck.model.text.Words;
+import gresdeck.model.usage.FinishedJob;
+import gresdeck.model.usage.JobRecords;
 import gresdeck.model.usage.Load;
 import gresdeck.model.usage.LoadSource;
+import gresdeck.model.usage.PeriodUsage;
 import gresdeck.model.usage.Run;
 import gresdeck.model.usage.Sacct;
 import gresdeck.model.usage.Series;
 import gresdeck.model.usage.SeriesLoad;
+import gresdeck.model.usage.UsageBuilder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,7 +34,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,35 +44,40 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the ledger. Calls block. */
+/** Accounts for a period, and finds jobs that have ended. Calls block. */
 public final class UsageService {
-    /** slurmdbd is asked for one day at a time, so that no query is large. */
-    private static final Duration WINDOW = Duration.ofDays(1);
-
     private static final Duration LONGEST = Duration.ofDays(400);
 
     private final Session session;
     private final Supplier<HistoryStore> store;
+    private final Supplier<AccountingCache> cache;
 
-    UsageService(Session session, Supplier<HistoryStore> store) {
+    UsageService(Session session, Supplier<HistoryStore> store, Supplier<AccountingCache> cache) {
         this.session = session;
         this.store = store;
+        this.cache = cache;
     }
 
     /** From saved output of sacct. Without a period it covers all that the files have. */
-    public static Ledger ofFiles(
-            List<Path> files, Optional<Instant> since, Optional<Instant> until, Ledger.By by, Instant now) {
-        Map<Run.Key, Run> runs = new LinkedHashMap<>();
-        files.forEach(file -> Sacct.parse(UserFiles.readOutput(file), ZoneId.systemDefault())
-                .forEach(run -> runs.merge(run.key(), run, (one, other) -> other.end() == null ? one : other)));
-        Instant from = since.orElse(runs.values().stream()
-                .map(Run::start)
-                .min(Comparator.naturalOrder())
-                .orElse(now));
-        Instant last = runs.values().stream()
-                .map(run -> requireNonNullElse(run.end(), run.start()))
-                .max(Comparator.naturalOrder())
-                .orElse(now);
+    public static PeriodUsage ofFiles(
+            List<Path> files,
+            Optional<Instant> since,
+            Optional<Instant> until,
+            UsageBuilder.Wanted wanted,
+            Instant now) {
+        Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.Purpose.HOURS;
+        JobRecords records = JobRecords.merged(files.stream()
+                .map(file -> SacctJson.parse(UserFiles.readOutput(file), ZoneId.systemDefault(), purpose))
+                .toList());
+        List<Instant> times = Stream.concat(
+                        records.runs().stream().flatMap(run -> Stream.of(run.start(), run.end())),
+                        records.waits().stream()
+                                .filter(wait -> !wanted.waits().isEmpty())
+                                .flatMap(wait -> Stream.of(wait.eligible(), wait.end())))
+                .filter(time -> time != null && time.isAfter(Instant.EPOCH))
+                .toList();
+        Instant from = since.orElse(times.isEmpty() ? now : Collections.min(times));
+        Instant last = times.isEmpty() ? now : Collections.max(times);
         Instant end = until.orElse(last);
         if (since.isPresent() && until.isEmpty() && !from.isBefore(end)) {
             throw new BadInputException("The saved jobs end at " + Times.full(last) + ", before the period begins.");
@@ -76,16 +85,27 @@ public final class UsageService {
         if (until.isPresent()) {
             requireOrder(from, end);
         }
-        LedgerBuilder ledger = new LedgerBuilder(Cluster.unknown(), by, from, end);
-        if (runs.values().stream().allMatch(run -> run.gres().isEmpty())) {
-            ledger.note(
+        Period period = new Period(
+                from.truncatedTo(ChronoUnit.SECONDS),
+                Collections.min(List.of(end, Collections.max(List.of(now, last))))
+                        .truncatedTo(ChronoUnit.SECONDS));
+        UsageBuilder account = new UsageBuilder(Cluster.unknown(), period, wanted);
+        if (purpose == Sacct.Purpose.HOURS
+                && records.runs().stream().allMatch(run -> run.gres().isEmpty())) {
+            account.note(
                     "No job in the input has gres/gpu in its AllocTRES. Slurm lists it only if it is in AccountingStorageTRES.");
         }
-        if (runs.values().stream().anyMatch(run -> run.end() == null)) {
-            ledger.note("Jobs that were still running count until the end of the period.");
+        if (purpose == Sacct.Purpose.HOURS && records.runs().stream().anyMatch(run -> run.end() == null)) {
+            account.note("Jobs that were still running count until the end of the period.");
         }
-        ledger.add(List.copyOf(runs.values()), from, Collections.min(List.of(end, now)), Map.of());
-        return ledger.build(Map.of(), Duration.ZERO);
+        if (!wanted.waits().isEmpty()) {
+            account.note(
+                    !records.waits().isEmpty() && records.waits().stream().allMatch(wait -> wait.eligible() == null)
+                            ? "The saved output has no Eligible or Submit times, so no wait is known."
+                            : "Saved output does not say how many GPUs there were, so whether enough stood free is not known.");
+        }
+        account.add(period, records, Optional.empty(), Map.of());
+        return account.build(Map.of(), Duration.ZERO);
     }
 
     private static void requireOrder(Instant from, Instant until) {
@@ -94,58 +114,105 @@ public final class UsageService {
         }
     }
 
+    /** Has slurmdbd asked again for the period. */
+    public void forget(Period period) {
+        cache.get().forget(known -> known.within(period).isPresent());
+    }
+
     /** {@code progress} gets the share that is done, and returns false to give up. */
-    public Ledger ledger(Instant since, Instant until, Ledger.By by, DoublePredicate progress) {
-        Cluster cluster = session.reader().read();
+    public PeriodUsage read(Cluster cluster, Period asked, UsageBuilder.Wanted wanted, DoublePredicate progress) {
         Period period = new Period(
-                since.truncatedTo(ChronoUnit.SECONDS),
-                Collections.min(List.of(until, cluster.readAt())).truncatedTo(ChronoUnit.SECONDS));
+                asked.from().truncatedTo(ChronoUnit.SECONDS),
+                Collections.min(List.of(asked.until(), cluster.slurmTime())).truncatedTo(ChronoUnit.SECONDS));
         requireOrder(period.from(), period.until());
         if (period.length().compareTo(LONGEST) > 0) {
             throw new BadInputException("A period can be " + LONGEST.toDays() + " days at most.");
         }
-        LedgerBuilder ledger = new LedgerBuilder(cluster, by, period.from(), period.until());
-        requireTracking(cluster, ledger);
+        UsageBuilder account = new UsageBuilder(cluster, period, wanted);
+        if (!wanted.hours().isEmpty()) {
+            requireTracking(cluster, account);
+        }
+        cache.get().forget(known -> known.until().isBefore(cluster.readAt().minus(LONGEST.multipliedBy(2))));
+        AccountingWindows windows = new AccountingWindows(session.reader(), cache.get(), cluster, account);
         Optional<LoadSource> loads = Optional.of(session.source()
-                .simulatedLoad()
-                .orElseGet(() -> session.prometheus()
-                        .map(prometheus -> from(prometheus, cluster, ledger))
-                        .orElse(store.get().readings())));
-        for (Instant begin = period.from(); begin.isBefore(period.until()); begin = begin.plus(WINDOW)) {
-            if (!progress.test((double) Duration.between(period.from(), begin).toSeconds()
-                    / period.length().toSeconds())) {
+                        .simulatedLoad()
+                        .orElseGet(() -> session.prometheus()
+                                .map(prometheus -> from(prometheus, cluster, account))
+                                .orElse(store.get().readings())))
+                .filter(unused -> !wanted.hours().isEmpty());
+        for (Instant begin = period.from(); begin.isBefore(period.until()); ) {
+            if (!progress.test(new Period(period.from(), begin).hours() / period.hours())) {
                 throw new BadInputException("It was cancelled.");
             }
-            Instant end = Collections.min(List.of(begin.plus(WINDOW), period.until()));
-            Answer<List<Run>> answer = session.reader().ask(Sacct.query(begin, end));
-            List<Run> runs = answer.value()
-                    .orElseThrow(() -> new ClusterException(
-                            ClusterException.Kind.CONTROLLER, "The GPU-hours are not known. " + answer.whyUnknown()));
+            AccountingWindows.Window window = windows.next(new Period(begin, period.until()));
+            List<Run> runs = window.records().runs();
             Map<Run.Key, Map<String, Load>> load = Map.of();
             try {
-                load = loads.isEmpty() || runs.isEmpty() ? load : loads.get().of(runs, begin, end);
+                load = loads.isEmpty() || runs.isEmpty()
+                        ? load
+                        : loads.get().of(runs, begin, window.period().until());
             } catch (ExplainedException e) {
-                ledger.note("The hours used are not known from " + Times.full(begin) + " on. " + e.getMessage());
+                account.note("The hours used are not known from " + Times.full(begin) + " on. " + e.getMessage());
                 loads = Optional.empty();
             }
-            ledger.add(runs, begin, end, load);
+            Words.nonEmpty(window.events().whyUnknown()).forEach(why -> account.note("Downtime is not known. " + why));
+            account.add(window.period(), window.records(), window.events().value(), load);
+            begin = window.period().until();
         }
+        windows.noteRunaways();
         try {
             List<Period> recorded = store.get().states().spans().stream()
                     .flatMap(span -> span.within(period).stream())
                     .toList();
-            return ledger.build(
+            return account.build(
                     store.get().states().hours(recorded),
                     recorded.stream().map(Period::length).reduce(Duration.ZERO, Duration::plus));
         } catch (StoreException e) {
             if (loads.isPresent()) {
-                ledger.note(e.getMessage());
+                account.note(e.getMessage());
             }
-            return ledger.build(Map.of(), Duration.ZERO);
+            return account.build(Map.of(), Duration.ZERO);
         }
     }
 
-    private static void requireTracking(Cluster cluster, LedgerBuilder ledger) {
+    public String report(PeriodUsage usage) {
+        return HtmlReport.of(
+                session.profile().name(),
+                usage,
+                Optional.of(session.records().since(usage.period().from())));
+    }
+
+    /** The newest first. A term that is no job id is tried as a user, and as a job's whole name. */
+    public List<FinishedJob> finished(String term, Period period) {
+        if (term.contains(",") || term.chars().anyMatch(Words::isControl)) {
+            throw new BadInputException("Give one job id, user or job name, without a comma.");
+        }
+        boolean isUser = !term.isBlank()
+                && (session.reader().accounting().value().stream()
+                                .flatMap(known -> known.associations().stream())
+                                .anyMatch(one -> one.user().equals(term))
+                        || session.reader()
+                                .get(UserGroups.of(term), false)
+                                .value()
+                                .isPresent());
+        Stream<FinishedJob.By> ways = term.isBlank()
+                ? Stream.of(FinishedJob.By.FAILURE)
+                : term.matches("\\d{1,10}([_+]\\d{1,7})?")
+                        ? Stream.of(FinishedJob.By.ID)
+                        : isUser ? Stream.of(FinishedJob.By.USER, FinishedJob.By.NAME) : Stream.of(FinishedJob.By.NAME);
+        return ways.map(by -> session.reader().ask(FinishedJob.query(by, term, period)))
+                .flatMap(answer -> answer
+                        .value()
+                        .orElseThrow(() -> new ClusterException(
+                                ClusterException.Kind.CONTROLLER,
+                                "Finished jobs cannot be searched. " + answer.whyUnknown()))
+                        .stream())
+                .distinct()
+                .sorted(Comparator.comparing(FinishedJob::end).reversed())
+                .toList();
+    }
+
+    private static void requireTracking(Cluster cluster, UsageBuilder ledger) {
         String tracked = cluster.config().get("AccountingStorageTRES");
         if (cluster.config().hasSlurmdbd() && !tracked.isEmpty() && !tracked.contains("gres/gpu")) {
             throw new ClusterException(
@@ -162,7 +229,7 @@ public final class UsageService {
     }
 
     /** The record of the past and the running jobs tell which IDX a job had, and the cards' records which card that is. */
-    private LoadSource from(Prometheus prometheus, Cluster cluster, LedgerBuilder ledger) {
+    private LoadSource from(Prometheus prometheus, Cluster cluster, UsageBuilder ledger) {
         return (runs, from, until) -> {
             Instant first = Collections.max(List.of(
                     from,
@@ -187,7 +254,10 @@ public final class UsageService {
                     (run, node, uuid) -> indices.containsKey(uuid)
                             && heldByNode
                                     .computeIfAbsent(node, heldOn)
-                                    .contains(new Held(run.id(), run.start(), indices.get(uuid))));
+                                    .contains(new Held(
+                                            run.id(),
+                                            Instant.ofEpochSecond(run.key().startSecond()),
+                                            indices.get(uuid))));
         };
     }
 

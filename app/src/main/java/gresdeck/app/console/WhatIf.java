@@ -2,6 +2,7 @@ package gresdeck.app.console;
 
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.accounting.SupposedLimit;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -95,7 +96,7 @@ public record WhatIf(
     }
 
     public Pool pool(Scenario scenario) {
-        return scenario.pool(cluster, configs).with(facts);
+        return scenario.pool(cluster, configs).with(scenario.facts(facts, cluster.config()));
     }
 
     /** The distinct nodes on which the forecasts allocate GPUs. */
@@ -145,12 +146,14 @@ public record WhatIf(
     }
 
     /** The supposition that the words of a form or a command line make. */
-    public Scenario scenario(String drained, List<String> ended, List<String> more, Optional<Draft> edits) {
+    public Scenario scenario(
+            String drained, List<String> ended, List<String> more, List<String> limits, Optional<Draft> edits) {
         return new Scenario(
                 Set.copyOf(Hostlist.expand(drained)),
                 ended.stream().map(name -> job(name).id()).collect(toSet()),
                 edits,
-                Scenario.parseMore(more));
+                Scenario.parseMore(more),
+                limits.stream().map(SupposedLimit::parse).toList());
     }
 
     public Schedule schedule(Scenario scenario) {

@@ -1,6 +1,7 @@
 package gresdeck.app.ui;
 
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.Widgets;
@@ -21,7 +22,7 @@ final class About {
                 "muted");
         Sheet sheet = new Sheet("Gresdeck " + version, 560, new VBox(Widgets.row(16, Logo.mark(48), summary), manual));
         sheet.setButtons("Close");
-        sheet.addLeft(actions.button("shortcuts", "Keyboard shortcuts"));
+        sheet.addLeft(actions.button(ActionId.SHORTCUTS, "Keyboard shortcuts"));
         dialogs.show(sheet);
     }
 }

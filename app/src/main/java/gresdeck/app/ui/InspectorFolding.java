@@ -3,7 +3,9 @@ package gresdeck.app.ui;
 import static gresdeck.app.ui.state.Listeners.follow;
 import static gresdeck.app.ui.state.Listeners.onChange;
 
-import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Widgets;
@@ -12,30 +14,29 @@ import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.SimpleBooleanProperty;
 import javafx.scene.layout.Region;
 
-/** In a narrow window, the inspector shows only while something is selected, or while the admin has pinned it. */
+/** The map keeps its side panel, so that a click moves no node. Other pages show it only while something is selected. */
 final class InspectorFolding {
-    private static final int WIDE_WINDOW = 1400;
-
     private InspectorFolding() {}
 
-    static void install(Region inspector, Region window, Region screens, ViewState state, Actions actions) {
-        BooleanProperty pinned = new SimpleBooleanProperty();
-        actions.define("inspector", "View", "Pin or unpin the inspector")
+    static void install(Region inspector, Region pages, ViewState state, UiServices ui) {
+        BooleanProperty folded = new SimpleBooleanProperty();
+        ui.preferences().keepSwitch("overview-folded", folded);
+        ui.actions()
+                .define(ActionId.INSPECTOR, "View", "Hide or show the overview beside the map")
                 .key("I")
-                .does(() -> pinned.set(!pinned.get()));
+                .does(() -> folded.set(!folded.get()));
         Runnable update = () -> {
-            // The map must not move under a pointer that is pressed.
-            if (!screens.isPressed()) {
+            // Nothing must move under a pointer that is pressed.
+            if (!pages.isPressed()) {
                 Widgets.show(
                         inspector,
-                        state.screen.get().hasInspector()
+                        state.page.get().hasInspector()
                                 && state.hasCluster()
-                                && (pinned.get()
-                                        || window.getWidth() >= WIDE_WINDOW
+                                && ((state.page.get() == PageId.MAP && !folded.get())
                                         || !state.selection.get().equals(Selection.NONE)));
             }
         };
-        follow(update, state.screen, state.clusterProperty(), state.selection, pinned, window.widthProperty());
-        onChange(() -> Platform.runLater(update), screens.pressedProperty());
+        follow(update, state.page, state.clusterProperty(), state.selection, folded);
+        onChange(() -> Platform.runLater(update), pages.pressedProperty());
     }
 }

@@ -7,38 +7,32 @@ import atlantafx.base.theme.PrimerDark;
 import atlantafx.base.theme.PrimerLight;
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
-import gresdeck.app.ui.config.ConfigScreen;
 import gresdeck.app.ui.connect.SourceActions;
-import gresdeck.app.ui.doctor.DoctorScreen;
-import gresdeck.app.ui.gpus.GpuScreen;
 import gresdeck.app.ui.health.HealthActions;
 import gresdeck.app.ui.inspector.Inspector;
-import gresdeck.app.ui.jobs.JobsScreen;
-import gresdeck.app.ui.journal.JournalScreen;
+import gresdeck.app.ui.jobs.JobActions;
+import gresdeck.app.ui.journal.JournalViewModel;
 import gresdeck.app.ui.maintenance.MaintenanceActions;
-import gresdeck.app.ui.maintenance.MaintenanceScreen;
-import gresdeck.app.ui.map.MapScreen;
 import gresdeck.app.ui.past.TimelineDialog;
 import gresdeck.app.ui.review.NodeActions;
 import gresdeck.app.ui.review.ProcedureNotices;
 import gresdeck.app.ui.screen.Actions;
-import gresdeck.app.ui.screen.Screen;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.theme.Typeface;
-import gresdeck.app.ui.usage.UsageScreen;
-import gresdeck.app.ui.whatif.WhatIfScreen;
 import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
 import gresdeck.model.doctor.Diagnosis;
-import gresdeck.model.doctor.Report;
+import gresdeck.model.query.Filter;
 import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
 import java.net.URL;
@@ -101,92 +95,73 @@ final class MainWindow {
         SourceActions sources = new SourceActions(ui, workspace.services);
         SelectionActions.register(state, ui.actions(), ui.exports());
 
-        List<Screen> screens = List.of(
-                new MapScreen(state, ui, health, colors),
-                new JobsScreen(state, ui, colors),
-                new ConfigScreen(state, ui, workspace.staging),
-                new GpuScreen(state, ui, workspace.health.readings()),
-                new WhatIfScreen(state, ui, health, colors, workspace.staging.draft),
-                new DoctorScreen(state, ui, workspace.health.readings(), workspace.health.doctor()),
-                new JournalScreen(state, ui),
-                new MaintenanceScreen(state, ui, health.readings()),
-                new UsageScreen(state, ui, colors));
+        JobActions.register(state, ui, workspace.jobs);
         TimelineDialog.register(state, ui, colors);
-        registerActions(screens, sources);
+        registerActions(sources);
+        colors.keepIn(ui.preferences());
+        JournalViewModel.onCutShort(
+                ui.connection(),
+                entry -> ui.notices()
+                        .warn(
+                                "A change was cut short: " + Words.printable(entry.title())
+                                        + ". It can be finished or undone.",
+                                Widgets.button("Show", () -> state.page.set(PageId.JOURNAL))));
+        Pages pages = new Pages(workspace, colors);
         TopBar topBar = new TopBar(state, ui.actions(), ui.connection(), sources, workspace.health.readings());
         StatusLayer status = new StatusLayer(state, ui);
-        Inspector inspector = new Inspector(state, ui, health, colors);
-        StackPane screenPane = new StackPane();
-        screenPane.setMinSize(0, 0);
+        Inspector inspector = new Inspector(state, ui, health, colors, workspace.jobs);
         // The parts are added in tab order.
         BorderPane frame = new BorderPane();
         frame.setTop(topBar);
-        frame.setLeft(sideBar(screens));
+        frame.setLeft(sideBar(pages));
         frame.setCenter(new VBox(
                 status.banners,
-                Widgets.tall(
-                        new StackPane(screenPane, status.cover, ui.notices().view()))));
+                Widgets.tall(new StackPane(pages, status.cover, ui.notices().view()))));
         frame.setRight(inspector);
 
-        follow(() -> showCurrent(screens, screenPane), state.screen);
-        InspectorFolding.install(inspector, root, screenPane, state, ui.actions());
+        InspectorFolding.install(inspector, pages, state, ui);
         root.getChildren().addAll(colors.probes(), frame, dialogs.layer());
         ticker = new Timeline(new KeyFrame(Duration.seconds(1), tick -> workspace.tick()));
         ticker.setCycleCount(Animation.INDEFINITE);
         state.now.addListener((property, before, after) -> saveChoices());
     }
 
-    private void showCurrent(List<Screen> screens, StackPane screenPane) {
-        Screen screen = screens.stream().filter(Screen::isShowing).findFirst().orElseThrow();
-        if (!screenPane.getChildren().contains(screen.view())) {
-            screenPane.getChildren().setAll(screen.view());
-            // The content of a scroll pane joins the scene only once its skin exists.
-            screenPane.applyCss();
-            screen.focus();
-        }
-    }
-
-    private void registerActions(List<Screen> screens, SourceActions sources) {
+    private void registerActions(SourceActions sources) {
         Actions actions = ui.actions();
-        for (Screen screen : screens) {
-            String id = "screen-" + Words.lower(screen.id.name()).replace('_', '-');
-            actions.define(id, "Go to", screen.id.title)
-                    .key("Shortcut+" + (screens.indexOf(screen) + 1))
-                    .does(screen::show);
-        }
-        actions.define("palette", "View", "Command palette")
+        actions.define(ActionId.PALETTE, "View", "Command palette")
                 .key("Shortcut+K")
                 .does(() -> new CommandPalette(state, ui.actions(), ui.dialogs(), sources.switches()).show());
-        actions.define("theme", "View", "Switch between the light and dark theme")
+        actions.define(ActionId.THEME, "View", "Switch between the light and dark theme")
                 .key("Shortcut+T")
                 .does(() -> dark.set(!dark.get()));
-        actions.define("shortcuts", "Help", "Keyboard shortcuts")
+        actions.define(ActionId.SHORTCUTS, "Help", "Keyboard shortcuts")
                 .key("F1")
                 .does(() -> ShortcutSheet.show(ui.actions(), ui.dialogs()));
-        actions.define("about", "Help", "About Gresdeck, and its manual")
+        actions.define(ActionId.ABOUT, "Help", "About Gresdeck, and its manual")
                 .does(() -> About.show(ui.actions(), ui.dialogs()));
-        actions.define("log", "Help", "Show the log…").does(workspace.errors::showLog);
+        actions.define(ActionId.LOG, "Help", "Show the log…").does(workspace.errors::showLog);
         QuitGuard.install(stage, ui, workspace.staging);
-        defineChoices("color-", "Colour by ", Coloring.values(), state.coloring);
-        defineChoices("group-", "Group by ", Grouping.values(), state.grouping);
+        defineChoices("Colour by ", Coloring.values(), state.coloring);
+        defineChoices("Group by ", Grouping.values(), state.grouping);
     }
 
-    private <T extends Enum<T>> void defineChoices(String idPrefix, String title, T[] values, Property<T> property) {
+    private <T extends Enum<T>> void defineChoices(String title, T[] values, Property<T> property) {
         for (T value : values) {
             String name = title + Words.lower(Widgets.title(value));
-            ui.actions().define(idPrefix + value, "View", name).does(() -> property.setValue(value));
+            ui.actions().define(value, "View", name).does(() -> property.setValue(value));
         }
     }
 
-    private VBox sideBar(List<Screen> screens) {
+    private VBox sideBar(Pages pages) {
         TextPane bar = Widgets.styled(new TextPane(0), "side-bar");
-        for (Screen screen : screens) {
-            Button entry = Widgets.styled(Widgets.button(screen.id.title, screen::show), "side-entry");
-            entry.setGraphic(new StackPane(Icons.ofAction("screen-" + screen.id).orElseThrow()));
-            entry.setTooltip(
-                    new Tooltip(screen.id.title + "  " + Actions.CONTROL + "+" + (screens.indexOf(screen) + 1)));
-            follow(() -> entry.pseudoClassStateChanged(CURRENT, screen.isShowing()), state.screen);
-            if (screen.id == ScreenId.DOCTOR) {
+        for (ScreenId screen : ScreenId.values()) {
+            Button entry =
+                    Widgets.styled(Widgets.button(Widgets.title(screen), () -> pages.show(screen)), "side-entry");
+            entry.setGraphic(new StackPane(Icons.ofAction(screen).orElseThrow()));
+            entry.setTooltip(new Tooltip(
+                    entry.getText() + "  " + ui.actions().get(screen).shortcutText()));
+            follow(() -> entry.pseudoClassStateChanged(CURRENT, state.page.get().screen == screen), state.page);
+            if (screen == ScreenId.DOCTOR) {
                 showFindingsOn(entry);
             }
             bar.add(entry);
@@ -195,15 +170,18 @@ final class MainWindow {
 
         bar.add(
                 Widgets.tall(new Region()),
-                Widgets.styled(actions.button("shortcuts", "Keys"), "side-entry"),
-                Widgets.styled(actions.button("palette", actions.get("palette").shortcutText()), "side-entry"));
+                Widgets.styled(actions.button(ActionId.SHORTCUTS, "Keys"), "side-entry"),
+                Widgets.styled(
+                        actions.button(
+                                ActionId.PALETTE, actions.get(ActionId.PALETTE).shortcutText()),
+                        "side-entry"));
         return bar;
     }
 
     private void showFindingsOn(Button entry) {
         List<javafx.scene.Node> layers = ((StackPane) entry.getGraphic()).getChildren();
         workspace.health.doctor().report.subscribe(report -> {
-            List<Diagnosis> found = report.map(Report::findings).orElse(List.of());
+            List<Diagnosis> found = workspace.health.doctor().findings(Filter.NONE, false);
             String count = found.size() > 99 ? "99+" : Integer.toString(found.size());
             layers.subList(1, layers.size()).clear();
             found.stream()
@@ -233,7 +211,8 @@ final class MainWindow {
         });
         scene.addEventHandler(KeyEvent.KEY_TYPED, key -> {
             if (!ui.dialogs().isShowing() && !(key.getTarget() instanceof TextInputControl)) {
-                Optional.ofNullable(Map.of("/", "filter", "?", "shortcuts").get(key.getCharacter()))
+                Optional.ofNullable(Map.of("/", ActionId.FILTER, "?", ActionId.SHORTCUTS)
+                                .get(key.getCharacter()))
                         .ifPresent(ui.actions()::run);
             }
         });
@@ -258,7 +237,7 @@ final class MainWindow {
         ui.preferences().keep("filter", restoreFilter, filter);
         size.show();
         savedChoices = ui.preferences().values();
-        ui.actions().run("show-on-map");
+        ui.actions().run(ActionId.SHOW_ON_MAP);
         ticker.play();
     }
 

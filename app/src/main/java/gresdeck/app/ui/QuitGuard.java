@@ -3,6 +3,7 @@ package gresdeck.app.ui;
 import gresdeck.app.ui.config.Staging;
 import gresdeck.app.ui.review.ProcedureNotices;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
@@ -22,7 +23,7 @@ final class QuitGuard {
             request.consume();
             quit(stage, ui, staging);
         });
-        ui.actions().define("quit", "Cluster", "Quit").key("Shortcut+Q").does(() -> quit(stage, ui, staging));
+        ui.actions().define(ActionId.QUIT, "Cluster", "Quit").key("Shortcut+Q").does(() -> quit(stage, ui, staging));
     }
 
     private static void quit(Stage stage, UiServices ui, Staging staging) {

@@ -3,6 +3,7 @@ package gresdeck.app.ui;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.ReadingStatus;
@@ -27,8 +28,8 @@ final class ReadingStatusButton extends Hyperlink {
         detail.setWrapText(true);
         detail.setMaxWidth(420);
         setTooltip(detail);
-        setOnAction(event -> actions.run("gpu-scan"));
-        actions.define("gpu-scan", "View", "Read every node's cards now, or stop that")
+        setOnAction(event -> actions.run(ActionId.GPU_SCAN));
+        actions.define(ActionId.GPU_SCAN, "View", "Read every node's cards now, or stop that")
                 .key("Shift+F5")
                 .when(() -> readings.watch().isPresent() && state.hasCluster())
                 .does(() -> {

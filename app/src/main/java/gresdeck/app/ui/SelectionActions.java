@@ -2,6 +2,7 @@ package gresdeck.app.ui;
 
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Exports;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.query.AllocationExport;
@@ -13,31 +14,31 @@ final class SelectionActions {
     private SelectionActions() {}
 
     static void register(ViewState state, Actions actions, Exports exports) {
-        actions.define("select-all", "Selection", "Select all nodes that the filter shows")
+        actions.define(ActionId.SELECT_ALL, "Selection", "Select all nodes that the filter shows")
                 .key("Shortcut+A")
                 .when(state::hasCluster)
                 .does(() -> state.select(NodeTexts.names(state.filteredNodes())));
-        actions.define("copy-hostlist", "Selection", "Copy as a hostlist")
+        actions.define(ActionId.COPY_HOSTLIST, "Selection", "Copy as a hostlist")
                 .key("Shortcut+C")
                 .when(() -> !state.selectedNames().isEmpty())
                 .does(() -> {
                     String hostlist = Hostlist.fold(state.selectedNames());
                     exports.copy(hostlist, Words.shortened(hostlist, 60));
                 });
-        actions.define("copy-gpu-lines", "Selection", "Copy as a host,gpu list")
+        actions.define(ActionId.COPY_GPU_LINES, "Selection", "Copy as a host,gpu list")
                 .key("Shortcut+Shift+C")
                 .when(state::hasCluster)
                 .does(() -> {
                     String lines = gpuLines(state);
                     exports.copy(lines, Words.count(lines.lines().count(), "host,gpu,gpu line"));
                 });
-        actions.define("export-gpu-lines", "Selection", "Export allocations as host,gpu,gpu lines…")
+        actions.define(ActionId.EXPORT_GPU_LINES, "Selection", "Export allocations as host,gpu,gpu lines…")
                 .when(state::hasCluster)
                 .does(() -> exports.saveAs("gpus.txt", gpuLines(state)));
-        actions.define("copy-csv", "Selection", "Copy allocations as CSV")
+        actions.define(ActionId.COPY_CSV, "Selection", "Copy allocations as CSV")
                 .when(state::hasCluster)
                 .does(() -> exports.copy(AllocationExport.csv(state.nodesInScope()), "the allocations as CSV"));
-        actions.define("export-csv", "Selection", "Export allocations as CSV…")
+        actions.define(ActionId.EXPORT_CSV, "Selection", "Export allocations as CSV…")
                 .key("Shortcut+E")
                 .when(state::hasCluster)
                 .does(() -> exports.saveAs("allocations.csv", AllocationExport.csv(state.nodesInScope())));

@@ -7,6 +7,7 @@ import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.DerivedReading;
 import gresdeck.app.ui.state.ViewState;
@@ -194,9 +195,9 @@ final class StatusLayer {
         return Widgets.placeholder(
                 "Cannot read " + name,
                 connection.failure().orElseThrow().message(),
-                actions.button("refresh", "Try again"),
-                actions.button("edit-profile", "Edit or test the connection…"),
-                actions.button("demo", "Open the demo"));
+                actions.button(ActionId.REFRESH, "Try again"),
+                actions.button(ActionId.EDIT_PROFILE, "Edit or test the connection…"),
+                actions.button(ActionId.DEMO, "Open the demo"));
     }
 
     /** Counts seconds, because a spinner would take CPU time from the first reading under software rendering. */

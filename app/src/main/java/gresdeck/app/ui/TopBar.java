@@ -6,10 +6,11 @@ import atlantafx.base.theme.Styles;
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.connect.SourceActions;
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.Coloring;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
@@ -62,13 +63,15 @@ final class TopBar extends HBox {
         brand.setGraphic(Logo.mark(24));
         List<Label> captions =
                 List.of(Widgets.fixed("Colour", "muted", "fine"), Widgets.fixed("Group", "muted", "fine"));
-        HBox mapChoices = Widgets.row(
-                8,
-                captions.get(0),
-                Widgets.styled(Widgets.choice("Colour by", Coloring.values(), state.coloring), "wide"),
-                captions.get(1),
-                Widgets.choice("Group by", Grouping.values(), state.grouping));
-        follow(() -> Widgets.show(mapChoices, state.screen.get() == ScreenId.MAP), state.screen);
+        HBox coloring = Widgets.row(8, captions.get(0), coloringMenu());
+        HBox grouping = Widgets.row(8, captions.get(1), Widgets.choice("Group by", Grouping.values(), state.grouping));
+        follow(
+                () -> {
+                    Widgets.show(coloring, state.page.get() == PageId.MAP);
+                    Widgets.show(grouping, state.page.get().groupsNodes());
+                    filter.setVisible(state.page.get().hasFilter());
+                },
+                state.page);
         age.setId("age");
         // In a narrow window, the captions give their space to the filter.
         widthProperty().subscribe(width -> captions.forEach(caption -> Widgets.show(caption, getWidth() > 1240)));
@@ -77,7 +80,8 @@ final class TopBar extends HBox {
                         brand,
                         switcher(sources),
                         filter,
-                        mapChoices,
+                        coloring,
+                        grouping,
                         Widgets.styled(
                                 new VBox(age, new ReadingStatusButton(state, actions, connection, readings)), "ages"),
                         menu());
@@ -89,13 +93,12 @@ final class TopBar extends HBox {
             if (key.getCode() == KeyCode.ESCAPE) {
                 filter.clear();
             }
-            if ((key.getCode() == KeyCode.ESCAPE || key.getCode() == KeyCode.ENTER)
-                    && state.screen.get() == ScreenId.MAP) {
-                actions.run("show-on-map");
+            if ((key.getCode() == KeyCode.ESCAPE || key.getCode() == KeyCode.ENTER) && state.page.get() == PageId.MAP) {
+                actions.run(ActionId.SHOW_ON_MAP);
             }
         });
         // Deferred, so that the slash itself is not typed into the field.
-        actions.define("filter", "View", "Filter")
+        actions.define(ActionId.FILTER, "View", "Filter")
                 .key("Shortcut+F")
                 .does(() -> Platform.runLater(filter::requestFocus));
         follow(
@@ -104,6 +107,25 @@ final class TopBar extends HBox {
                 state.clusterProperty(),
                 connection.failureProperty(),
                 connection.profileProperty());
+    }
+
+    private MenuButton coloringMenu() {
+        MenuButton menu = Widgets.styled(new MenuButton(), "choice-menu");
+        menu.setId("coloring");
+        menu.setAccessibleText("Colour by");
+        menu.textProperty().bind(state.coloring.map(Widgets::title));
+        Map<Coloring, String> headings = Map.of(
+                Coloring.USER, "Who holds it", Coloring.LOAD, "Readings", Coloring.COMPUTE_MODE, "Settings and upkeep");
+        for (Coloring value : Coloring.values()) {
+            if (headings.containsKey(value)) {
+                MenuItem heading = Widgets.styledItem(headings.get(value), "menu-heading", () -> {});
+                heading.setDisable(true);
+                menu.getItems().add(heading);
+            }
+            menu.getItems()
+                    .add(Widgets.styledItem(Widgets.title(value), "menu-choice", () -> state.coloring.set(value)));
+        }
+        return menu;
     }
 
     private MenuButton switcher(SourceActions sources) {
@@ -119,8 +141,10 @@ final class TopBar extends HBox {
             List<MenuItem> items = switcher.getItems();
             items.clear();
             sources.switches().forEach(action -> items.add(Actions.menuItem(action)));
-            items.addAll(actions.menuItems("demo", "", "connect", "edit-profile", ""));
-            items.addAll(actions.menuItems("open-snapshot", "open-files", "paste", "save-snapshot"));
+            items.addAll(actions.menuItems(
+                    ActionId.DEMO, ActionId.SEPARATOR, ActionId.CONNECT, ActionId.EDIT_PROFILE, ActionId.SEPARATOR));
+            items.addAll(actions.menuItems(
+                    ActionId.OPEN_SNAPSHOT, ActionId.OPEN_FILES, ActionId.PASTE, ActionId.SAVE_SNAPSHOT));
         };
         switcher.setOnShowing(event -> {
             fill.run();

@@ -5,6 +5,7 @@ import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.console.AppServices;
 import gresdeck.app.ui.config.Staging;
+import gresdeck.app.ui.jobs.JobsViewModel;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Exports;
 import gresdeck.app.ui.screen.UiServices;
@@ -39,6 +40,7 @@ final class Workspace {
     final ViewState state;
     final NodeHealth health;
     final Staging staging;
+    final JobsViewModel jobs;
     final ErrorReporter errors;
     private final ObjectProperty<Instant> now;
 
@@ -69,6 +71,7 @@ final class Workspace {
         health = new NodeHealth(readings, doctor, new CardMonitor(connection, readings));
         onChange(new NodeLabeler(connection, readings, services.clock())::tick, now);
         staging = new Staging(connection);
+        jobs = new JobsViewModel(connection, state, readings, doctor);
 
         onChange(readings::tick, now);
         onChange(doctor::tick, now);

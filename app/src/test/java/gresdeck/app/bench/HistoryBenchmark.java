@@ -1,13 +1,17 @@
 package gresdeck.app.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import gresdeck.app.console.AppServices;
 import gresdeck.app.console.Session;
+import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.Gresdeck;
 import gresdeck.connectors.history.HistoryStore;
 import gresdeck.connectors.history.StateWriter;
+import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
@@ -18,11 +22,16 @@ import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ResolvedGpu;
 import gresdeck.model.gpu.Vitals;
+import gresdeck.model.text.Period;
+import gresdeck.model.usage.JobRecords;
 import gresdeck.model.usage.Ledger;
-import gresdeck.model.usage.LedgerBuilder;
-import gresdeck.model.usage.Run;
+import gresdeck.model.usage.PeriodUsage;
 import gresdeck.model.usage.Sacct;
+import gresdeck.model.usage.UsageBuilder;
+import gresdeck.model.usage.Waits;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,9 +42,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Thirty days of 1,000 nodes with a million jobs: the size of the record, a rewind, and the ledger. Takes a scratch folder. */
+/** Thirty days of 1,000 nodes with a million jobs: the size of the record, a rewind, and the ledger. Takes a scratch folder and the release's class path. */
 final class HistoryBenchmark {
     private static final Instant START = Instant.parse("2026-03-01T00:00:00Z");
     private static final int DAYS = 30;
@@ -47,8 +59,10 @@ final class HistoryBenchmark {
 
     public static void main(String[] arguments) throws IOException {
         Path scratch = Path.of(arguments[0]);
-        try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null)
-                .open(SavedScontrol.multiplied(scratch.resolve("live"), 1000))) {
+        Profile profile = SavedScontrol.multiplied(scratch.resolve("live"), 1000);
+        Path config = scratch.resolve("live/config.txt");
+        Files.writeString(config, Files.readString(config).replaceFirst("(AccountingStorageTRES *= ).*", "$1gres/gpu"));
+        try (Session session = new AppServices(Map.of("HOME", scratch.toString()), null).open(profile)) {
             Cluster live = session.reader().read();
             HistoryStore store = new HistoryStore(scratch.resolve("history"));
             record(store, live);
@@ -66,14 +80,9 @@ final class HistoryBenchmark {
                     Figures.median(21, () -> Figures.seconds(session.reader()::read)),
                     "s",
                     "target 1");
-            ledger(live, store, 10);
-            Figures.ratio(
-                    "the ledger of 1,080,000 jobs beside a tenth, in a heap of "
-                            + (Runtime.getRuntime().maxMemory() >> 20) + " MiB",
-                    ledger(live, store, DAYS),
-                    ledger(live, store, DAYS / 10),
-                    "s",
-                    "target 12");
+            if (arguments.length > 1) {
+                besideTheRelease(live, store, scratch, arguments[1]);
+            }
         }
     }
 
@@ -167,39 +176,104 @@ final class HistoryBenchmark {
                 Optional.empty());
     }
 
-    /** Times the parsing of sacct's text, the loads and the sums, but not the making of that text. */
-    private static double ledger(Cluster live, HistoryStore store, int days) {
-        LedgerBuilder ledger = new LedgerBuilder(live, Ledger.By.USER, START, START.plus(Duration.ofDays(days)));
-        double seconds = 0;
-        for (int day = 0; day < days; day++) {
-            Instant from = START.plus(Duration.ofDays(day));
-            Instant until = from.plus(Duration.ofDays(1));
-            String text = Sacct.FIELDS.replace(',', '|') + "\n"
-                    + IntStream.range(day * 36 - 2, day * 36 + 36)
-                            .boxed()
-                            .flatMap(reading -> IntStream.range(0, 1000)
-                                    .mapToObj(node -> job(
-                                            reading,
-                                            node,
-                                            Math.floorMod(reading, 3),
-                                            live.nodes().get(node).name())))
-                            .map(job -> String.join(
+    private static String sacct(Cluster live, int day) {
+        return Sacct.FIELDS.replace(',', '|') + "\n"
+                + IntStream.range(day * 36 - 2, day * 36 + 36)
+                        .boxed()
+                        .flatMap(reading -> IntStream.range(0, 1000)
+                                .mapToObj(node -> job(
+                                        reading,
+                                        node,
+                                        Math.floorMod(reading, 3),
+                                        live.nodes().get(node).name())))
+                        .map(job -> {
+                            UnaryOperator<String> bare = time -> time.replace("Z", "");
+                            String eligible = bare.apply(job.timing()
+                                    .start()
+                                    .minusSeconds(job.id() * 7919 % 5000)
+                                    .toString());
+                            String tres = "billing=8,cpu=8,gres/gpu=2,mem=64G,node=1";
+                            return String.join(
                                     "|",
                                     job.label(),
                                     job.label(),
                                     job.user(),
                                     job.owner().account(),
-                                    job.timing().start().toString().replace("Z", ""),
-                                    job.timing().end().toString().replace("Z", ""),
+                                    live.nodes().get(0).partitions().get(0),
+                                    eligible,
+                                    eligible,
+                                    bare.apply(job.timing().start().toString()),
+                                    bare.apply(job.timing().end().toString()),
+                                    "COMPLETED",
                                     job.nodeList(),
-                                    "billing=8,cpu=8,gres/gpu=2,mem=64G,node=1\n"))
-                            .collect(joining());
-            seconds += Figures.seconds(() -> {
-                List<Run> runs = Sacct.parse(text, ZoneOffset.UTC);
-                ledger.add(runs, from, until, store.readings().of(runs, from, until));
+                                    tres,
+                                    tres + "\n");
+                        })
+                        .collect(joining());
+    }
+
+    private static void besideTheRelease(Cluster live, HistoryStore store, Path scratch, String releasedClasses)
+            throws IOException {
+        for (int day = 0; day < DAYS; day++) {
+            Files.writeString(scratch.resolve("day" + day), sacct(live, day));
+        }
+        Process released = new ProcessBuilder(Stream.of(
+                                List.of(Gresdeck.java().get(0)),
+                                ManagementFactory.getRuntimeMXBean().getInputArguments(),
+                                List.of(
+                                        "-cp",
+                                        releasedClasses,
+                                        Checkout.ROOT
+                                                .resolve("dev/ReleasedLedger.java")
+                                                .toString(),
+                                        scratch.toString(),
+                                        START.toString(),
+                                        Integer.toString(DAYS)))
+                        .flatMap(List::stream)
+                        .toList())
+                .redirectError(ProcessBuilder.Redirect.INHERIT)
+                .start();
+        double theirs = Double.parseDouble(new String(released.getInputStream().readAllBytes(), UTF_8).strip());
+        Figures.ratio(
+                "usage and waits of 1,080,000 jobs in a heap of "
+                        + (Runtime.getRuntime().maxMemory() >> 20) + " MiB, beside the released ledger",
+                account(live, store, scratch),
+                theirs,
+                "s",
+                "target 0.5");
+    }
+
+    /** Times the parsing of sacct's text, the loads and the sums, but not the reading of that text. */
+    private static double account(Cluster live, HistoryStore store, Path scratch) throws IOException {
+        UsageBuilder account = new UsageBuilder(
+                live,
+                new Period(START, START.plus(Duration.ofDays(DAYS))),
+                new UsageBuilder.Wanted(Set.of(Ledger.By.USER), Set.of(Waits.By.USER), ""));
+        double seconds = 0;
+        for (int day = 0; day < DAYS; day++) {
+            Period window = new Period(START.plus(Duration.ofDays(day)), START.plus(Duration.ofDays(day + 1)));
+            String text = Files.readString(scratch.resolve("day" + day));
+            seconds += cpuSeconds(() -> {
+                JobRecords records = Sacct.parse(text, ZoneOffset.UTC, Sacct.Purpose.HOURS);
+                account.add(
+                        window,
+                        records,
+                        Optional.of(List.of()),
+                        store.readings().of(records.runs(), window.from(), window.until()));
             });
         }
-        assertThat(ledger.build(Map.of(), Duration.ZERO).gpuHours()).isCloseTo(6000.0 * 24 * days, within(1.0));
-        return seconds;
+        return seconds
+                + cpuSeconds(() -> {
+                    PeriodUsage usage = account.build(Map.of(), Duration.ZERO);
+                    assertThat(usage.ledger(Ledger.By.USER).gpuHours()).isCloseTo(6000.0 * 24 * DAYS, within(1.0));
+                    assertThat(usage.waits(Waits.By.USER).total().started()).isEqualTo(1_080_000);
+                    assertThat(usage.waits(Waits.By.USER).hasSplit()).isTrue();
+                });
+    }
+
+    private static double cpuSeconds(Runnable work) {
+        long before = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+        work.run();
+        return (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - before) / 1e9;
     }
 }

@@ -91,6 +91,6 @@ final class LargeLabBenchmark {
                 Figures.median(3, () -> watch.secondsToSettle(ours, "JavaFX Applicat")),
                 Figures.median(3, () -> watch.secondsToSettle(theirs, "sview")),
                 "s",
-                "target 0.33");
+                "target 0.25");
     }
 }

@@ -23,7 +23,7 @@ class DrainLabTest extends WithGresdeck {
         assertThat(gresdeck.run("drain", "gpu[01-02]", "--reason", reason, "--yes", lab.admin())
                         .succeeded()
                         .out())
-                .contains("Job " + job + " of alice", "at the latest");
+                .contains("Job " + job + " (alice) runs on", "at the latest");
         assertThat(lab.showNode("gpu01")).contains("State=MIXED+DRAIN", "Reason=" + reason + " [root@");
         assertThat(lab.folder.resolve("home/labadmin/ran")).doesNotExist();
         assertThat(lab.jobState(job)).isEqualTo("RUNNING");

@@ -14,10 +14,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -101,6 +105,13 @@ class JobsAndUsageLabTest extends WithGresdeck {
         lab.await("the requeue", () -> lab.jobState(job).equals("PENDING"));
         run("job cancel " + job + " --yes").succeeded();
         assertThat(lab.jobState(job)).isEqualTo("CANCELLED");
+        String failing = lab.submit("bob", "false", "-t", "1", "-J", "a|b");
+        lab.await(
+                "its record", () -> lab.on("head", "sacct", "-X", "-j", failing).contains("FAILED"));
+        assertThat(run("finished a|b").succeeded().out()).containsPattern(failing + " +a\\|b +bob +FAILED");
+        assertThat(gresdeck.run("finished", "", lab.admin()).succeeded().out())
+                .contains("a|b")
+                .doesNotContain("CANCELLED");
         assertThat(run("undo --yes").failedWith(1)).contains("cannot be undone");
         assertThat(run("job cancel 999999 --yes").failedWith(2)).contains("no job 999999");
     }
@@ -195,6 +206,126 @@ class JobsAndUsageLabTest extends WithGresdeck {
         Gresdeck.Result without = run("usage --json --since " + since + " --prometheus ssh+http://127.0.0.1:9091");
         assertThat(without.json().at("/rows/0/usedGpuHours").isNull()).isTrue();
         assertThat(without.err()).contains("cannot be reached from the head node");
+    }
+
+    /** Stretches the lab's short past over two hours that are long over, and has slurmdbd add them up anew. Returns their start. */
+    private static Instant moveThePastBack() {
+        Instant base = Clock.systemUTC().instant().minusSeconds(6 * 3600).truncatedTo(ChronoUnit.HOURS);
+        String stretch = Stream.of(
+                        "job time_submit",
+                        "job time_eligible",
+                        "job time_start",
+                        "job time_end",
+                        "event time_start",
+                        "event time_end")
+                .map(column ->
+                        "update lab_%1$s_table set %2$s = %3$d + (cast(%2$s as signed) - @first) * @scale where %2$s between @first and @now;"
+                                .formatted(column.split(" ")[0], column.split(" ")[1], base.getEpochSecond()))
+                .collect(joining());
+        lab.on(
+                "head",
+                "mariadb",
+                "slurm_acct_db",
+                "-e",
+                "select min(time_start), unix_timestamp() into @first, @now from lab_event_table; set @scale = 7200 div (@now - @first);"
+                        + stretch);
+        return base;
+    }
+
+    private static double sreport(String report, String row, int column, Instant from) {
+        return lab.sh(
+                        "head",
+                        "TZ=UTC sreport -nP -t seconds -T gres/gpu cluster %s start=%s end=%s"
+                                .formatted(report, inUtc(from), inUtc(from.plusSeconds(7200))))
+                .lines()
+                .filter(line -> line.startsWith(row))
+                .mapToDouble(line -> Double.parseDouble(line.split("\\|")[column]) / 3600)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private static String inUtc(Instant time) {
+        return time.toString().replace("Z", "");
+    }
+
+    @Test
+    void hoursAndDowntimeEqualSreportsOrTheDifferenceIsStated() {
+        String resized = lab.runJob("alice", "-N2", "-w", "a0[1-2]", "--gres=gpu:2", "-t", "5");
+        String requeued = lab.runJob("bob", "-w", "h01", "--gres=gpu:3", "-t", "5");
+        String runaway = lab.runJob("carol", "-w", "h02", "--gres=gpu:1", "-t", "5");
+        lab.sh("head", """
+scontrol update NodeName=h05 State=DOWN Reason='psu | left'; scontrol update NodeName=a06 State=DRAIN Reason=fan; sleep 2
+scontrol update JobId=%1$s NodeList=a01; scontrol requeue %2$s; sleep 2
+until squeue -hj %2$s -t PD | grep -q .; do sleep 1; done; scontrol update JobId=%2$s StartTime=now
+scontrol update NodeName=h05,a06 State=RESUME
+""".formatted(resized, requeued));
+        lab.await("the second run", () -> lab.jobState(requeued).equals("RUNNING"));
+        lab.sh("head", "sleep 2; scancel " + String.join(" ", resized, requeued, runaway));
+        lab.await(
+                "every end in slurmdbd",
+                () -> !lab.sh("head", "sacct -aXDn -o End; sacctmgr -n show event nodes=h05,a06 format=End")
+                        .contains("Unknown"));
+        Instant from = moveThePastBack();
+        lab.on(
+                "head",
+                "mariadb",
+                "slurm_acct_db",
+                "-e",
+                "update lab_job_table set id_job = 999999, time_end = 0, state = 1 where id_job = " + runaway);
+        lab.sh(
+                "head",
+                "TZ=UTC sacctmgr -i rollup %s %s; echo PrivateData=jobs,usage,users >>/etc/slurm/slurmdbd.conf; systemctl restart slurmdbd"
+                        .formatted(inUtc(from), inUtc(from.plusSeconds(7200))));
+        try {
+            lab.await(
+                    "slurmdbd",
+                    () -> lab.sh("head", "sacctmgr show config || :").contains("jobs,usage,users"));
+            List<String> usage = List.of(
+                    "usage",
+                    "--json",
+                    "--since",
+                    from.toString(),
+                    "--until",
+                    from.plusSeconds(7200).toString());
+
+            JsonNode ours = gresdeck.run(usage, lab.admin()).json();
+
+            double[] stated = Pattern.compile("sreport counts? ([\\d.]+) GPU-hours more")
+                    .matcher(ours.get("notes").toString())
+                    .results()
+                    .mapToDouble(match -> Double.parseDouble(match.group(1)))
+                    .toArray();
+            assertThat(stated).hasSize(2);
+            assertThat(ours.get("rows")
+                                    .valueStream()
+                                    .mapToDouble(row -> row.get("gpuHours").asDouble())
+                                    .sum()
+                            + DoubleStream.of(stated).sum())
+                    .isCloseTo(sreport("AccountUtilizationByUser", "lab|root||", 5, from), within(0.06));
+            assertThat(ours.get("lostGpuHours").asDouble())
+                    .isPositive()
+                    .isCloseTo(sreport("utilization", "lab|", 3, from), within(0.001));
+            assertThat(ours.get("capacityGpuHours").asDouble())
+                    .isCloseTo(sreport("utilization", "lab|", 7, from), within(0.001));
+            assertThat(ours.get("outages").toString()).contains("psu | left");
+            lab.on("head", "mariadb", "slurm_acct_db", "-e", "delete from lab_job_table where id_job = 999999");
+            JsonNode kept = gresdeck.run(usage, lab.admin()).json().get("rows");
+            lab.on("head", "mariadb", "slurm_acct_db", "-e", "delete from lab_job_table where id_job = " + requeued);
+            assertThat(gresdeck.run(usage, lab.admin()).json().get("rows"))
+                    .as("a period is not asked for twice")
+                    .isEqualTo(kept);
+            assertThat(gresdeck.run(usage, "--fresh", lab.admin()).json().get("rows"))
+                    .isNotEqualTo(kept);
+            assertThat(gresdeck.run(usage, "--fresh", lab.as("alice")).failedWith(1))
+                    .contains("PrivateData");
+        } finally {
+            lab.sh(
+                    "head",
+                    "sed -i /^PrivateData/d /etc/slurm/slurmdbd.conf; systemctl restart slurmdbd; mariadb slurm_acct_db -e 'delete from lab_job_table where id_job = 999999'");
+            lab.await(
+                    "slurmdbd",
+                    () -> lab.sh("head", "sacctmgr -n show cluster || :").contains("lab"));
+        }
     }
 
     @Test

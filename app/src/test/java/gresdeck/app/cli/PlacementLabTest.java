@@ -50,7 +50,9 @@ class PlacementLabTest extends WithGresdeck {
                 .isBetween(Instant.now().plusSeconds(85 * 60), Instant.now().plusSeconds(91 * 60));
         assertThat(gresdeck.run("drain", "gpu03", "--reason", "x", "--dry-run", lab.admin())
                         .out())
-                .contains("4 of 14 a100 will be unavailable", "job " + waiting + " (bob) could not start at all");
+                .contains(
+                        "4 of 14 a100 in service will be unavailable",
+                        "job " + waiting + " (bob) could not start at all");
         lab.cancel(waiting);
         assertThat(why.get("change").asString()).isEqualTo("add --mem=50G");
         lab.runJob("bob", "-p", "nomem", "--gres=gpu:1", "--mem=50G");

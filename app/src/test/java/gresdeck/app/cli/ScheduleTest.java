@@ -37,8 +37,8 @@ class ScheduleTest extends WithGresdeck {
         ScheduleScore score = ScheduleScore.of(Checkout.unpacked("queues.tar.xz", home), gresdeck);
         assertThat(score.all)
                 .as(String.join("\n", score.misses))
-                .hasToString("Gresdeck 288/322, squeue --start 115/322");
-        assertThat(score.heldByLimitOrDependency).hasToString("Gresdeck 84/96, squeue --start 14/96");
+                .hasToString("Gresdeck 546/630, squeue --start 257/630");
+        assertThat(score.heldByLimitOrDependency).hasToString("Gresdeck 156/184, squeue --start 26/184");
     }
 
     @ParameterizedTest

@@ -28,7 +28,8 @@ class SecondReleaseTest extends WithGresdeck {
         RELEASE.copyInto(home, Released.PORT);
         AppServices services = new AppServices(gresdeck.environment, null);
         assertThat(services.history().entries().stream().map(JournalEntry::kind).distinct())
-                .containsExactlyInAnyOrderElementsOf(Catalog.CHANGE_KINDS);
+                .hasSize(9)
+                .isSubsetOf(Catalog.CHANGE_KINDS);
         // The release claimed an agreement that it had not checked.
         Released.assertHolds(
                 gresdeck.run("journal", "--json").json(),

@@ -1,12 +1,17 @@
 package gresdeck.app.console;
 
+import gresdeck.model.accounting.LimitTarget;
 import gresdeck.model.change.campaign.CampaignOptions;
 import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.change.config.ConfigRequest;
 import gresdeck.model.change.gpu.GpuRequest;
 import gresdeck.model.change.job.JobAction;
 import gresdeck.model.change.job.JobActionRequest;
+import gresdeck.model.change.job.JobSetRequest;
+import gresdeck.model.change.job.JobSetting;
+import gresdeck.model.change.limit.LimitRequest;
 import gresdeck.model.change.mig.MigRequest;
+import gresdeck.model.change.nodestate.DownRequest;
 import gresdeck.model.change.nodestate.DrainRequest;
 import gresdeck.model.change.nodestate.ResumeRequest;
 import gresdeck.model.change.nodestate.UndrainRequest;
@@ -44,6 +49,9 @@ enum ScriptedChange {
     MPS(onTwoGpus(new GpuGoal.Mps(GpuGoal.Mps.Verb.START, MpsSettings.UNSET, false))),
     TIME_LIMIT(new JobActionRequest(JobAction.TIME_LIMIT, "4821", "+2h")),
     RESERVE(new ReservationRequest("fw", List.of("a07"), ScriptedCluster.NOW.plusSeconds(86_400), 60, null)),
+    JOB_SET(new JobSetRequest("4839", JobSetting.parse(List.of("Nice=50")), false)),
+    LIMIT(LimitRequest.of(LimitTarget.parse("account/biology"), List.of("GrpTRES=gres/gpu=13", "MaxJobs=40"))),
+    DOWN(new DownRequest(List.of("a05", "a07"), "no power")),
     NOTE(new NoteRequest(List.of("a07"), "RMA 4711")),
     REPAIR(new RepairRequest(List.of("cloud02"), "", false, false, false, ReturnTests.NONE)),
     REBOOT(new RepairRequest(List.of("a07"), "firmware", true, false, false, ReturnTests.NONE)),

@@ -8,9 +8,11 @@ import gresdeck.connectors.store.Journal;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.access.Profile;
+import gresdeck.model.accounting.Accounting;
 import gresdeck.model.change.campaign.StartScript;
 import gresdeck.model.change.config.Activation;
 import gresdeck.model.change.gpu.SetMigLayout;
+import gresdeck.model.change.job.JobSetting;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.VerifyNode;
 import gresdeck.model.cluster.Cluster;
@@ -123,12 +125,14 @@ final class ScriptedCluster implements ClusterSource, CommandRunner, ReadBack.Ho
                         job.id(),
                         job.state(),
                         job.isHeld(),
+                        JobSetting.NICE.of(job),
                         String.valueOf(job.timing().limit()))));
         current()
                 .context()
                 .reservations()
                 .forEach(reservation -> state.add(List.of(reservation.name(), reservation.nodes())));
         state.add(Set.copyOf(current().context().partitions()));
+        state.add(demo.ask(Accounting.OWN_LIMITS));
         state.add(current().nodes().stream()
                 .map(node -> node.name() + " " + node.isOutOfService())
                 .sorted()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.model.text.Ranges;
 import java.util.ArrayList;
 import java.util.List;
@@ -163,17 +164,17 @@ class AutoDetectLabTest extends WindowTestBase {
         await(() -> text("#lane-gpu01").contains("safe to work on"));
         undoInWindow();
 
-        robot.clickOn("What if");
+        robot.clickOn("Jobs").clickOn("What if");
         type("#request", "sbatch --gres=gpu:rtx_3090:1");
         await(() -> text("#answers").contains("Starts on mixed01 IDX 1"));
 
         robot.clickOn("Map")
                 .clickOn(read(() -> MapProbe.cell(robot.lookup("#map").query(), "gpu02", 0)));
-        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Exclusive Process");
+        robot.clickOn("Maintenance").clickOn("Compute mode…").clickOn("Exclusive Process");
         runPlan();
         assertThat(lab.modes("gpu02")).isEqualTo("DDED");
         undoInWindow();
-        robot.clickOn("GPU settings").clickOn("MPS daemons and persistence").clickOn("Start MPS…");
+        robot.clickOn("Maintenance").clickOn("#more-gpu-actions").clickOn("Start MPS…");
         runPlan();
         assertThat(lab.daemons("gpu02")).hasSize(1);
         undoInWindow();
@@ -196,7 +197,7 @@ class AutoDetectLabTest extends WindowTestBase {
         assertThat(lab.configText()).isEqualTo(original);
 
         robot.interact(() -> workspace.state.select(List.of("hgx03")));
-        robot.interact(() -> workspace.ui.actions().run("mig"));
+        robot.interact(() -> workspace.ui.actions().run(ActionId.MIG));
         await(() -> text(".sheet").contains("+ 7g.80gb"));
         robot.clickOn("+ 7g.80gb");
         runPlan();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Lab;
 import gresdeck.app.ui.map.MapTexts;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.model.cluster.Cluster;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -29,10 +30,10 @@ class CardTroubleLabTest extends WindowTestBase {
                             .out())
                     .contains("gpu03 IDX 1: lost.");
             open(lab.profile());
-            robot.interact(() -> workspace.ui.actions().run("screen-what-if"));
+            robot.interact(() -> workspace.state.page.set(PageId.WHAT_IF));
             type("#request", "sbatch -w gpu03 --gres=gpu:4");
             await(() -> text("#answers").contains("is likely to fail. gpu03 IDX 1: lost."));
-            robot.interact(() -> workspace.ui.actions().run("screen-map"));
+            robot.interact(() -> workspace.state.page.set(PageId.MAP));
             assertThat(read(() -> drawn("gpu03"))).isEqualTo("1 lost: free, lost, free, free");
             assertThat(read(() -> text(".tile"))).contains("13\nfree of 14");
         } finally {

@@ -2,6 +2,7 @@ package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.model.access.Profile;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -36,7 +37,7 @@ class DoctorWindowTest extends WindowTestBase {
 
     @Test
     void aMutedFindingLeavesTheMapAndStaysMutedOnTheCommandLine() {
-        robot.clickOn(card("h07")).push(KeyCode.CONTROL, KeyCode.DIGIT6);
+        robot.clickOn(card("h07")).push(KeyCode.CONTROL, KeyCode.DIGIT3);
         await(() -> text("#finding").contains("h07 has 7 free GPUs"));
         robot.clickOn("#mute");
         await(() -> rulesOf("h07").isEmpty());
@@ -53,7 +54,7 @@ class DoctorWindowTest extends WindowTestBase {
 
     @Test
     void typesAreOrderedByDragAndPreviewed() {
-        robot.interact(() -> workspace.ui.actions().run("weakest-first"));
+        robot.interact(() -> workspace.ui.actions().run(ActionId.WEAKEST_FIRST));
         await(() -> text(".sheet").contains("With this order: "));
         Function<String, Point2D> row = type ->
                 read(() -> robot.point(robot.from(robot.lookup("#type-order").<javafx.scene.Node>query())

@@ -17,7 +17,7 @@ class DragToDrainLabTest extends WindowTestBase {
         open(lab.profile());
 
         robot.drag(card("gpu02")).dropTo(".drop-zone");
-        await(() -> text("#plan").contains("Job " + job + " of alice"));
+        await(() -> text("#plan").matches("(?s).*\\n" + job + " .*\\nalice\\nRuns on until.*"));
         robot.write(reason);
         runPlan();
         assertThat(lab.showNode("gpu02")).contains("State=MIXED+DRAIN", "Reason=" + reason + " [root@");

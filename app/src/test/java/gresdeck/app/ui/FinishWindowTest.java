@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.console.AppServices;
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
 import java.util.List;
@@ -27,10 +29,8 @@ import org.junit.jupiter.api.Test;
 
 /** What holds for the window as a whole: keys, names, memory and faults. */
 class FinishWindowTest extends WindowTestBase {
-    private static final List<String> SCREENS =
-            List.of("map", "jobs", "configuration", "gpu-settings", "what-if", "doctor", "journal");
 
-    private void run(String action) {
+    private void run(Enum<?> action) {
         robot.interact(() -> workspace.ui.actions().run(action));
     }
 
@@ -57,13 +57,20 @@ class FinishWindowTest extends WindowTestBase {
         Set<String> nameless = new TreeSet<>();
         robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
         await(() -> workspace.health.doctor().report.get().isPresent());
-        for (String screen : SCREENS) {
-            run("screen-" + screen);
+        for (PageId page : PageId.values()) {
+            go(page);
             robot.sleep(500);
             nameless.addAll(namelessControls());
         }
-        for (String dialog : List.of(
-                "connect", "paste", "palette", "drain", "features", "compute-mode", "mps-start", "job-scripts")) {
+        for (ActionId dialog : List.of(
+                ActionId.CONNECT,
+                ActionId.PASTE,
+                ActionId.PALETTE,
+                ActionId.DRAIN,
+                ActionId.FEATURES,
+                ActionId.COMPUTE_MODE,
+                ActionId.MPS_START,
+                ActionId.JOB_SCRIPTS)) {
             run(dialog);
             await(workspace.ui.dialogs()::isShowing);
             nameless.addAll(namelessControls());
@@ -77,7 +84,7 @@ class FinishWindowTest extends WindowTestBase {
     void keysReachASingleGpuAndItHasAName() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
-        run("show-on-map");
+        run(ActionId.SHOW_ON_MAP);
         robot.type(KeyCode.PERIOD, 3).type(KeyCode.COMMA);
         assertThat(read(workspace.state.selection::get)).isEqualTo(Selection.ofGpu("h03", 1));
         await(() -> robot.lookup("#map").query().queryAccessibleAttribute(AccessibleAttribute.FOCUS_ITEM)
@@ -98,7 +105,7 @@ class FinishWindowTest extends WindowTestBase {
     @Test
     void aScreenTakesTheKeys() throws TimeoutException {
         open(Profile.DEMO);
-        run("screen-jobs");
+        go(PageId.QUEUE);
         robot.type(KeyCode.DOWN);
         assertThat(read(workspace.state::selectedJob)).isPresent();
     }
@@ -119,8 +126,8 @@ class FinishWindowTest extends WindowTestBase {
     @Test
     void theNextStartLooksTheSame() throws TimeoutException {
         open(Profile.DEMO);
-        run("theme");
-        run("screen-jobs");
+        run(ActionId.THEME);
+        go(PageId.RUNNING);
         robot.interact(() -> {
             workspace.state.filterText.set("type:a100");
             workspace.ui.dialogs().window().setWidth(1200);
@@ -130,11 +137,11 @@ class FinishWindowTest extends WindowTestBase {
             jobs.getSortOrder().add(jobs.getColumns().get(0));
         });
         await(() ->
-                workspace.services.choices().getOrDefault("columns-jobs", "").startsWith("User"));
+                workspace.services.choices().getOrDefault("columns-jobs", "").startsWith("USER"));
         closeWindow();
 
         open(Profile.DEMO);
-        run("screen-jobs");
+        go(PageId.RUNNING);
         TableView<Object> jobs = robot.lookup("#jobs").queryTableView();
         assertThat(read(() -> jobs.getVisibleLeafColumns().stream()
                         .map(TableColumn::getText)
@@ -154,9 +161,9 @@ class FinishWindowTest extends WindowTestBase {
                         "columns-gpu-table", "SMI:50:shown:|Node:80:shown:",
                         "columns-jobs", "GPUs (IDX) or wait reason:222:shown:|Asked for:160:shown:|Job:77:shown:"));
         open(Profile.DEMO);
-        run("screen-gpu-settings");
+        go(PageId.GPU_SETTINGS);
         assertThat(headings("#gpu-table")).startsWith("nvidia-smi", "Node");
-        run("screen-jobs");
+        go(PageId.RUNNING);
         assertThat(headings("#jobs")).startsWith("Node: IDX", "GPUs", "Job");
     }
 
@@ -170,11 +177,11 @@ class FinishWindowTest extends WindowTestBase {
     void quittingAsksWhileEditsAreStaged() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
-        run("screen-configuration");
+        go(PageId.CONFIGURATION);
         type("#feature", "quiet");
         robot.clickOn("#add-feature");
         await(() -> workspace.staging.draft.get().isPresent());
-        run("quit");
+        run(ActionId.QUIT);
         assertThat(read(() -> text(".sheet"))).contains("would be lost");
         robot.type(KeyCode.ENTER);
         assertThat(read(() -> workspace.ui.dialogs().window().isShowing()

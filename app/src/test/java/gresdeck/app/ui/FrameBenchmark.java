@@ -2,6 +2,7 @@ package gresdeck.app.ui;
 
 import gresdeck.app.bench.SavedScontrol;
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Coloring;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +20,6 @@ import java.util.stream.IntStream;
 import javafx.animation.AnimationTimer;
 import javafx.application.Platform;
 import javafx.scene.Node;
-import javafx.scene.layout.Region;
 
 /** The time from one frame to the next on 10,000 nodes, drawing included. Takes a scratch folder. */
 final class FrameBenchmark {
@@ -42,7 +42,9 @@ final class FrameBenchmark {
         Node map = BenchWindow.onFx(() -> window.stage.getScene().lookup("#map"));
         Map<String, IntConsumer> work = new LinkedHashMap<>();
         work.put("scroll", frame -> MapProbe.scroll(map, frame / 50 % 2 == 0 ? 23 : -23));
-        work.put("zoom", keyed(key -> workspace.ui.actions().run(key / 4 % 2 == 0 ? "zoom-out" : "zoom-in")));
+        work.put(
+                "zoom",
+                keyed(key -> workspace.ui.actions().run(key / 4 % 2 == 0 ? ActionId.ZOOM_OUT : ActionId.ZOOM_IN)));
         work.put(
                 "filter", keyed(key -> workspace.state.filterText.set(TYPED.substring(0, key % (TYPED.length() + 1)))));
         work.put(
@@ -63,7 +65,7 @@ final class FrameBenchmark {
                     : Optional.empty();
             List<String> shares = new ArrayList<>();
             work.forEach((name, action) -> shares.add(String.format(
-                    Locale.ROOT, "%s %.1f %%", name, 100 * shareInTime(window, map, action, name.equals("zoom")))));
+                    Locale.ROOT, "%s %.1f %%", name, 100 * shareInTime(window, action, name.equals("zoom")))));
             refreshing.set(false);
             other.ifPresent(Process::destroy);
             if (!round.equals("warm-up")) {
@@ -82,8 +84,8 @@ final class FrameBenchmark {
         };
     }
 
-    /** A fifth of the frames is spent at each zoom level, and each of them paints the whole map. */
-    private static double shareInTime(BenchWindow window, Node map, IntConsumer action, boolean zoomsItself) {
+    /** A fifth of the frames is spent at each zoom level. */
+    private static double shareInTime(BenchWindow window, IntConsumer action, boolean zoomsItself) {
         CompletableFuture<Double> share = new CompletableFuture<>();
         Platform.runLater(() -> new AnimationTimer() {
             private int frame;
@@ -99,15 +101,14 @@ final class FrameBenchmark {
                     stop();
                     window.workspace.state.filterText.set("");
                     IntStream.range(0, 4)
-                            .forEach(step -> window.workspace.ui.actions().run("zoom-in"));
+                            .forEach(step -> window.workspace.ui.actions().run(ActionId.ZOOM_IN));
                     share.complete(1 - (double) late / FRAMES);
                     return;
                 }
                 if (!zoomsItself && frame > 0 && frame % (FRAMES / 5) == 0) {
-                    window.workspace.ui.actions().run("zoom-out");
+                    window.workspace.ui.actions().run(ActionId.ZOOM_OUT);
                 }
                 action.accept(frame++);
-                ((Region) map).requestLayout();
             }
         }.start());
         return share.join();

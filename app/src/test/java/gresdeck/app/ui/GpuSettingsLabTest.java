@@ -15,7 +15,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         open(lab.profile());
         robot.clickOn(read(() -> MapProbe.cell(robot.lookup("#map").query(), "gpu02", 0)));
         await(() -> text("#inspector").contains("nvidia-smi index\n2"));
-        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Exclusive Process");
+        robot.clickOn("Maintenance").clickOn("Compute mode…").clickOn("Exclusive Process");
         runPlan();
         assertThat(lab.on("gpu02", "nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader")
                         .lines())
@@ -26,7 +26,7 @@ class GpuSettingsLabTest extends WindowTestBase {
         runPlan();
         assertThat(lab.modes("gpu02")).isEqualTo("DDDD");
 
-        robot.clickOn("GPU settings").clickOn("MPS daemons and persistence").clickOn("Start MPS…");
+        robot.clickOn("Maintenance").clickOn("#more-gpu-actions").clickOn("Start MPS…");
         type("#mps-threads", "35");
         await(() -> text("#plan").contains("35 %"));
         runPlan();

@@ -2,6 +2,9 @@ package gresdeck.app.ui;
 
 import gresdeck.app.bench.Figures;
 import gresdeck.app.testing.Lab;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
+import gresdeck.app.ui.state.ScreenId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.model.cluster.Cluster;
 import java.lang.management.ManagementFactory;
@@ -15,17 +18,20 @@ import javafx.scene.input.KeyEvent;
 
 /** 1,000 refreshes of the lab over SSH, with screens and dialogs opened and closed. Takes a scratch folder. */
 final class LeakBenchmark {
-    private static final List<String> ROUND = List.of(
-            "screen-jobs",
-            "screen-configuration",
-            "screen-gpu-settings",
-            "screen-what-if",
-            "screen-doctor",
-            "screen-journal",
-            "screen-map",
-            "drain",
-            "palette",
-            "connect");
+    private static final List<Enum<?>> ROUND = List.of(
+            PageId.QUEUE,
+            ScreenId.CONFIGURATION,
+            PageId.GPU_SETTINGS,
+            PageId.WHAT_IF,
+            ScreenId.DOCTOR,
+            ScreenId.JOURNAL,
+            ScreenId.MAP,
+            PageId.LIMITS,
+            ScreenId.USAGE,
+            PageId.SCHEDULE,
+            ActionId.DRAIN,
+            ActionId.PALETTE,
+            ActionId.CONNECT);
 
     private LeakBenchmark() {}
 

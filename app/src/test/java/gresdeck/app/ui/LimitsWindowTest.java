@@ -27,9 +27,11 @@ class LimitsWindowTest extends WindowTestBase {
     void aLimitLeadsToWhyItsJobWaits() throws TimeoutException {
         open(Profile.files(List.of(Checkout.testdata("production-24.11"))));
         robot.clickOn("Jobs").clickOn("Limits");
-        await(() -> text(".limit-details").contains("QOS normal allows each user 24 h100 GPUs"));
+        await(() -> text("#limits").contains("18 (alice)"));
+        robot.clickOn("18 (alice)");
+        await(() -> text(".pane-foot").contains("QOS normal allows each user 24 h100 GPUs"));
         robot.clickOn("job 18 (alice)");
         await(() -> robot.lookup(".callout").queryAllAs(Label.class).stream()
-                .anyMatch(label -> label.getText().contains("enough is free by")));
+                .anyMatch(label -> label.getText().contains("QOS normal allows each user 24 h100 GPUs")));
     }
 }

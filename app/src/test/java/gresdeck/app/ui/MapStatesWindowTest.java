@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.SavedNodes;
 import gresdeck.app.ui.map.MapTexts;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
+import gresdeck.model.query.Grouping;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
@@ -93,6 +96,7 @@ class MapStatesWindowTest extends WindowTestBase {
         assertThat(read(() -> drawn("#map", "n1"))).startsWith("no partition up:");
         assertThat(read(() -> drawn("#map", "n2"))).isEqualTo("maint in 5 h: free, free");
         assertThat(read(() -> text(".tile"))).contains("2\nfree of 4");
+        robot.interact(() -> workspace.state.grouping.set(Grouping.EACH_PARTITION));
         assertThat(read(() -> MapTexts.sections(robot.lookup("#map").query())))
                 .extracting(group -> group.name() + "/" + group.closure() + "/" + group.freeGpus() + "/"
                         + group.coming().orElseThrow().nodes())
@@ -103,7 +107,7 @@ class MapStatesWindowTest extends WindowTestBase {
     @Test
     void whatIfFollowsTheClusterWhileTheRequestHasAnError() throws TimeoutException {
         open(saved.node("n1", "IDLE").profile());
-        robot.interact(() -> workspace.ui.actions().run("screen-what-if"));
+        robot.interact(() -> workspace.state.page.set(PageId.WHAT_IF));
         type("#request", "sbatch --gres=gpu:a100:2");
         await(() -> drawn("#ghost-map", "n1").contains("#1"));
         type("#request", "sbatch --gres=gpu:a100:2 --mem=");
@@ -119,11 +123,11 @@ class MapStatesWindowTest extends WindowTestBase {
         open(Profile.DEMO);
         inspect("h01");
         await(() -> text("#inspector").contains("Drain…"));
-        assertThat(moreActions()).anyMatch(item -> item.startsWith("Set the compute mode…"));
-        robot.interact(() -> workspace.ui.actions().run("screen-jobs"));
+        assertThat(moreActions()).contains(ActionId.COMPUTE_MODE);
+        robot.interact(() -> workspace.state.page.set(PageId.QUEUE));
         // In one turn of the window's thread, since a refresh builds the inspector and its menu anew.
         robot.interact(() -> {
-            int position = moreActions().indexOf("Set the compute mode…    C");
+            int position = moreActions().indexOf(ActionId.COMPUTE_MODE);
             robot.lookup("#more-actions").<MenuButton>query().getItems().stream()
                     .filter(item -> !(item instanceof SeparatorMenuItem))
                     .toList()
@@ -133,14 +137,14 @@ class MapStatesWindowTest extends WindowTestBase {
         await(() -> text(".sheet-title").contains("h01"));
     }
 
-    private List<String> moreActions() {
+    private List<Object> moreActions() {
         return read(() -> {
             MenuButton more = robot.lookup("#more-actions").query();
             more.show();
             more.hide();
             return more.getItems().stream()
                     .filter(item -> !(item instanceof SeparatorMenuItem))
-                    .map(MenuItem::getText)
+                    .map(MenuItem::getUserData)
                     .toList();
         });
     }

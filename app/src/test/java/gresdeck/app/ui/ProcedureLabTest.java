@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.model.access.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -87,7 +89,7 @@ class ProcedureLabTest extends WindowTestBase {
 
     private void openCampaigns() throws TimeoutException {
         open(lab.profile().with(lab.profile().rights(), new Profile.Site(false, "", "", "", TEAM, "", 0, true)));
-        robot.interact(() -> workspace.ui.actions().run("show-campaigns"));
+        robot.interact(() -> workspace.state.page.set(PageId.CAMPAIGNS));
     }
 
     @Test
@@ -97,13 +99,13 @@ class ProcedureLabTest extends WindowTestBase {
         String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1", "-t", "90");
         openCampaigns();
         robot.interact(() -> workspace.state.select(List.of("g1", "g3")));
-        robot.interact(() -> workspace.ui.actions().run("maintain"));
+        robot.interact(() -> workspace.ui.actions().run(ActionId.MAINTAIN));
         type("#campaign-reason", "update");
         type("#campaign-script", script("rm -f /run/lab-gpus/power.*").toString());
         await(() -> text("#plan").contains("hostname") && text("#plan").contains("only while your window is open"));
         runPlan();
         await(() -> text("#campaigns").contains("1 of 2 nodes done, 1 out"));
-        robot.interact(() -> workspace.ui.actions().run("quit"));
+        robot.interact(() -> workspace.ui.actions().run(ActionId.QUIT));
         assertThat(read(() -> text(".sheet"))).contains("'Maintain g[1,3]: update' rests");
         closeWindow();
 
@@ -220,7 +222,7 @@ class ProcedureLabTest extends WindowTestBase {
                 .contains("Script: failed");
         assertThat(drained()).isEqualTo("g1");
         assertThat(run(gresdeck, lab.admin(), "undrain g1 --dry-run").out())
-                .containsPattern("Warning: .*has failed on g1.*Script: failed");
+                .containsPattern(".*has failed on g1.*Script: failed");
     }
 
     @Test

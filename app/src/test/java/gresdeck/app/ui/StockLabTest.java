@@ -127,7 +127,7 @@ class StockLabTest extends WindowTestBase {
 
         robot.clickOn("Map")
                 .clickOn(read(() -> MapProbe.cell(robot.lookup("#map").query(), "gpu01", 1)));
-        robot.clickOn("GPU settings").clickOn("Compute mode…").clickOn("Prohibited");
+        robot.clickOn("Maintenance").clickOn("Compute mode…").clickOn("Prohibited");
         runPlan();
         assertThat(lab.modes("gpu01")).isEqualTo("DPDD");
         closeWindow();

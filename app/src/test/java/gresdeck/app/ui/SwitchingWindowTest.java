@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.SavedNodes;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.tasks.Background;
 import gresdeck.model.access.Profile;
@@ -23,11 +25,11 @@ class SwitchingWindowTest extends WindowTestBase {
     private void stageAFeatureOnTheDemo() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("h03"))));
-        robot.interact(() -> workspace.ui.actions().run("screen-configuration"));
+        robot.interact(() -> workspace.state.page.set(PageId.CONFIGURATION));
         type("#feature", "quiet");
         robot.clickOn("#add-feature");
         await(() -> workspace.staging.draft.get().isPresent());
-        robot.interact(() -> workspace.ui.actions().run("screen-map"));
+        robot.interact(() -> workspace.state.page.set(PageId.MAP));
     }
 
     @Test
@@ -71,10 +73,10 @@ class SwitchingWindowTest extends WindowTestBase {
         stageAFeatureOnTheDemo();
         switchTo(Profile.files(List.of(Checkout.testdata("slurm-24.11"))));
         robot.interact(() -> workspace.state.selection.set(Selection.of(List.of("gpu01"))));
-        robot.interact(() -> workspace.ui.actions().run("screen-configuration"));
+        robot.interact(() -> workspace.state.page.set(PageId.CONFIGURATION));
         await(() -> text(".root").contains("gpu_ex_pro"));
         assertThat(read(workspace.staging.draft::get)).isEmpty();
-        robot.interact(() -> workspace.ui.actions().run("quit"));
+        robot.interact(() -> workspace.ui.actions().run(ActionId.QUIT));
         assertThat(read(() -> text(".sheet"))).contains("The staged config edits for demo have not been applied");
     }
 }

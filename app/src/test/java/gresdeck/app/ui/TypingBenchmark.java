@@ -3,6 +3,7 @@ package gresdeck.app.ui;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.bench.Figures;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.model.access.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -67,7 +68,7 @@ final class TypingBenchmark {
         Workspace workspace = window.workspace;
         Platform.runLater(() -> workspace.ui.connection().open(profile));
         BenchWindow.await(() -> workspace.state.nodes().size() == lines - 3);
-        Platform.runLater(() -> workspace.ui.actions().run("edit-files"));
+        Platform.runLater(() -> workspace.ui.actions().run(ActionId.EDIT_FILES));
         BenchWindow.await(() -> window.stage.getScene().lookup("#file-text") instanceof CodeArea area
                 && area.getParagraphs().size() >= lines
                 && area.getParagraphs().size() < lines + 9);
@@ -95,7 +96,7 @@ final class TypingBenchmark {
             due += Character.isWhitespace(key) ? PAUSE_NANOS : KEY_NANOS;
         }
         BenchWindow.await(() -> workspace.staging.draft.get().isPresent());
-        Platform.runLater(() -> workspace.ui.actions().run("config-discard"));
+        Platform.runLater(() -> workspace.ui.actions().run(ActionId.CONFIG_DISCARD));
         return DoubleStream.of(delays).sorted().toArray();
     }
 }

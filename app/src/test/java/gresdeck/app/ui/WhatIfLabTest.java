@@ -14,7 +14,7 @@ class WhatIfLabTest extends WindowTestBase {
     void sixMpsJobsShowTwoRunningAndFourWaitingAndSoItIs() throws TimeoutException {
         Lab lab = Lab.shared("24.11");
         open(lab.profile());
-        robot.clickOn("What if").clickOn("#request").write("sbatch --gres=mps:50");
+        robot.clickOn("Jobs").clickOn("What if").clickOn("#request").write("sbatch --gres=mps:50");
         await(() -> text("#answers").contains("Starts on mps01 IDX 0"));
         robot.interact(() -> robot.lookup("#copies").<Spinner<Integer>>query().increment(5));
         await(() -> text("#answers").contains("2 start, 4 wait"));
@@ -28,7 +28,7 @@ class WhatIfLabTest extends WindowTestBase {
                 () -> lab.on("head", "squeue", "-h", "-j", third, "-o", "%r").contains("Resources"));
         robot.push(KeyCode.F5).clickOn("Jobs").clickOn("Queue");
         await(() -> text("#queue").contains("third"));
-        robot.clickOn("third").clickOn("#action-why");
-        await(() -> text(".sheet").contains("one_sharing"));
+        robot.clickOn("third");
+        await(() -> text("#inspector").contains("one_sharing"));
     }
 }

@@ -3,6 +3,7 @@ package gresdeck.app.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.model.access.Profile;
 import java.nio.file.Path;
@@ -12,7 +13,7 @@ import org.fxmisc.richtext.CodeArea;
 import org.junit.jupiter.api.Test;
 
 class WholeConfigWindowTest extends WindowTestBase {
-    private void act(String action) {
+    private void act(Enum<?> action) {
         robot.interact(() -> workspace.ui.actions().run(action));
     }
 
@@ -26,7 +27,7 @@ class WholeConfigWindowTest extends WindowTestBase {
     }
 
     private void appendToSlurmConf(String line) {
-        act("edit-files");
+        act(ActionId.EDIT_FILES);
         await(() -> robot.lookup("#file-text").tryQuery().isPresent());
         robot.interact(() -> robot.lookup("#file-text").queryAs(CodeArea.class).appendText(line));
     }
@@ -65,11 +66,12 @@ class WholeConfigWindowTest extends WindowTestBase {
     @Test
     void aPartitionWithJobsCanBeChangedButNotRenamed() throws TimeoutException {
         open(Profile.DEMO);
-        act("show-partitions");
+        act(ActionId.SHOW_PARTITIONS);
         await(() -> text("#partitions").contains("train"));
         robot.clickOn("#partition-change");
         type("#partition-name", "other");
-        await(() -> text("#plan").contains("Blocked: Without the partition train"));
+        await(() -> text("#plan").contains("Without the partition train")
+                && text("#verdict").equals("Blocked"));
         type("#partition-name", "train");
         type("#partition-maxtime", "7-0");
         await(() -> text("#plan").contains("MaxTime not set → 7-0"));
@@ -82,14 +84,14 @@ class WholeConfigWindowTest extends WindowTestBase {
     void aNodeIsAddedAndRetired() throws TimeoutException {
         open(Profile.DEMO);
         robot.interact(() -> workspace.state.select(List.of("a07")));
-        act("add-nodes");
+        act(ActionId.ADD_NODES);
         type("#add-nodes-names", "a09");
         robot.clickOn("#add-nodes-review");
         runPlan();
         await(() -> runsWith("batch", "a09"));
 
         robot.interact(() -> workspace.state.select(List.of("cpu02")));
-        act("retire");
+        act(ActionId.RETIRE);
         runPlan();
         await(() -> workspace.state.cluster().orElseThrow().node("cpu02").isEmpty());
     }

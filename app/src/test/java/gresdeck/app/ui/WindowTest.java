@@ -3,7 +3,7 @@ package gresdeck.app.ui;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.ui.map.MapProbe;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
@@ -41,7 +41,7 @@ class WindowTest extends WindowTestBase {
         await(() -> workspace.state.highlightedJobs.get().equals(Set.of(4801L)));
         robot.clickOn();
         clickInInspector("alice, job 4801");
-        await(() -> workspace.state.screen.get() == ScreenId.JOBS);
+        await(() -> workspace.state.page.get() == PageId.RUNNING);
         assertThat(read(() -> robot.lookup("#jobs")
                         .<Job>queryTableView()
                         .getSelectionModel()
@@ -50,7 +50,7 @@ class WindowTest extends WindowTestBase {
                 .isEqualTo(4801);
         assertThat(read(() -> text("#jobs"))).contains("h[01-04]: 0-7");
         robot.doubleClickOn("vit-large");
-        assertThat(read(workspace.state.screen::get)).isEqualTo(ScreenId.MAP);
+        assertThat(read(workspace.state.page::get)).isEqualTo(PageId.MAP);
         assertThat(selected()).containsExactlyInAnyOrder("h05", "h06");
     }
 

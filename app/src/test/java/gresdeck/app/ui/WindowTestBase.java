@@ -6,6 +6,7 @@ import gresdeck.app.console.AppServices;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.app.ui.connect.WindowPrompter;
 import gresdeck.app.ui.map.MapProbe;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.widgets.Dialogs;
 import gresdeck.model.access.Profile;
 import java.util.concurrent.Callable;
@@ -74,7 +75,8 @@ abstract class WindowTestBase extends WithGresdeck {
 
     void await(Callable<Boolean> condition) {
         try {
-            WaitForAsyncUtils.waitFor(90, TimeUnit.SECONDS, () -> read(condition));
+            WaitForAsyncUtils.waitFor(
+                    Integer.getInteger("window.patience", 90), TimeUnit.SECONDS, () -> read(condition));
         } catch (TimeoutException e) {
             Assertions.fail("The window did not get there. It shows:\n" + read(() -> text(".root")));
         }
@@ -120,6 +122,10 @@ abstract class WindowTestBase extends WithGresdeck {
                             .<Node>query())
                     .query();
         }));
+    }
+
+    void go(PageId page) {
+        robot.interact(() -> workspace.state.page.set(page));
     }
 
     void runPlan() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.ClusterSource;
 import gresdeck.connectors.GpuAccess;
+import gresdeck.model.catalog.Catalog;
 import gresdeck.model.change.campaign.MoveMember;
 import gresdeck.model.change.campaign.StartScript;
 import gresdeck.model.change.config.Activation;
@@ -12,6 +13,10 @@ import gresdeck.model.change.config.DeletePartition;
 import gresdeck.model.change.config.SetFeatures;
 import gresdeck.model.change.config.SlurmdControl;
 import gresdeck.model.change.job.ChangeJob;
+import gresdeck.model.change.job.JobSelector;
+import gresdeck.model.change.job.JobSetting;
+import gresdeck.model.change.job.SetJob;
+import gresdeck.model.change.limit.SetLimits;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.change.note.NoteOnNodes;
@@ -46,7 +51,6 @@ import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Step;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.usage.LoadSource;
-import gresdeck.model.usage.Sacct;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -77,6 +81,7 @@ public final class DemoCluster implements ClusterSource {
     private final DemoWorkload workload;
     private final Clock clock;
     private List<Job> jobs;
+    private final DemoLimits accounting = new DemoLimits();
     private final DemoGpus gpus = new DemoGpus();
     private final DemoFaults faults;
     private final Map<String, Instant> boots = new HashMap<>();
@@ -120,7 +125,7 @@ public final class DemoCluster implements ClusterSource {
     /** Advances the simulated queue to {@code now} first. */
     synchronized Cluster read(Instant now) {
         jobs = workload.advance(
-                jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()).with(DemoAccounting.FACTS));
+                jobs, now, queue -> Pool.of(cluster(queue, now), files.nodes()).with(accounting.facts()));
         return cluster(jobs, now);
     }
 
@@ -220,9 +225,13 @@ public final class DemoCluster implements ClusterSource {
 
     @Override
     public Answer<String> ask(Query<?> query) {
-        return query.file().equals(Sacct.FILE)
-                ? query.command().apply(CONFIG).map(words -> DemoUsage.sacct(words, read()))
-                : DemoAccounting.text(query);
+        return query.command()
+                .apply(CONFIG)
+                .flatMap(words -> words.get(0).startsWith("sacct") && !Catalog.QUERIES.contains(query)
+                        ? DemoUsage.answer(query.file(), words, read())
+                                .map(Answer::of)
+                                .orElseGet(() -> accounting.text(query))
+                        : accounting.text(query));
     }
 
     @Override
@@ -265,6 +274,15 @@ public final class DemoCluster implements ClusterSource {
                                     set.after().available(), set.after().active()))));
         } else if (step instanceof ChangeJob change) {
             return Optional.of(when -> jobs = DemoWorkload.after(change, jobs, when));
+        } else if (step instanceof SetJob set) {
+            return Optional.of(when -> {
+                List<Job> named = JobSelector.parse(set.run().target()).get(0).in(jobs);
+                jobs = jobs.stream()
+                        .map(job -> named.contains(job) ? JobSetting.applied(set.after(), job) : job)
+                        .toList();
+            });
+        } else if (step instanceof SetLimits set) {
+            return Optional.of(when -> accounting.apply(set));
         } else if (step instanceof DeletePartition delete) {
             return Optional.of(when -> deletedPartitions.add(delete.name()));
         } else if (step instanceof NoteOnNodes || step instanceof StartScript || step instanceof SlurmdControl) {

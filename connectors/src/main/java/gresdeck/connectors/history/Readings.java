@@ -11,7 +11,7 @@ import gresdeck.model.gpu.Metric;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ResolvedGpu;
-import gresdeck.model.past.Period;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Load;
 import gresdeck.model.usage.LoadSource;

@@ -8,7 +8,7 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
-import gresdeck.model.past.Period;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.GpuState;
 import java.sql.SQLException;

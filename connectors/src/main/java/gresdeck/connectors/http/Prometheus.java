@@ -10,8 +10,8 @@ import gresdeck.connectors.store.StoredJson;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.past.Period;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Series;
 import java.io.IOException;
@@ -87,13 +87,17 @@ public final class Prometheus {
         long step =
                 Math.max(2, period.length().toSeconds() / Math.max(24, Math.min(2880, MAX_POINTS / Math.max(1, gpus))));
         return range(
-                cluster,
-                query(
-                        node,
-                        selector ->
-                                step < 120 ? LOAD + selector : "avg_over_time(" + LOAD + selector + "[" + step + "s])"),
-                period,
-                step);
+                        cluster,
+                        query(
+                                node,
+                                selector -> step < 120
+                                        ? LOAD + selector
+                                        : "avg_over_time(" + LOAD + selector + "[" + step + "s])"),
+                        period,
+                        step)
+                .stream()
+                .map(Series::withoutImpossibleLoads)
+                .toList();
     }
 
     /** The exporter shows the last Xid of each card until another follows, or 0. */

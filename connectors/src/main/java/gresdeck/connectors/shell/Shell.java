@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Runs commands on one host and returns their output, without banners or shell start-up messages. */
 public final class Shell implements AutoCloseable {
@@ -48,6 +49,21 @@ public final class Shell implements AutoCloseable {
 
     public Output run(Command command) {
         return run(List.of(command));
+    }
+
+    /** Asks sudo, and does not run the command. */
+    public boolean sudoAllows(Command command) {
+        try {
+            return run(Command.of(Stream.concat(Stream.of("--list"), command.words().stream())
+                                    .toList())
+                            .asRoot())
+                    .ok();
+        } catch (ClusterException e) {
+            if (e.kind() != ClusterException.Kind.PERMISSION || e.getCause() instanceof NoPasswordException) {
+                throw e;
+            }
+            return false;
+        }
     }
 
     /** Throws unless it succeeds. */

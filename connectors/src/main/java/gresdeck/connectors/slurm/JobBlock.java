@@ -1,5 +1,6 @@
 package gresdeck.connectors.slurm;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Allocation;
@@ -71,6 +72,7 @@ final class JobBlock {
                             "Deadline",
                             "LastSchedEval",
                             "Scheduler",
+                            "Nice",
                             "Reboot"))
             .collect(toSet());
     private static final Set<String> USUALLY_UNSET = Set.of(
@@ -82,6 +84,7 @@ final class JobBlock {
             "TimeMin",
             "Contiguous",
             "CoreSpec",
+            "Nice",
             "Reboot");
 
     private static final Set<String> OTHER_FIELDS = Set.of("Account", "Reason", "TimeLimit", "StartTime", "EndTime");
@@ -99,10 +102,17 @@ final class JobBlock {
             "StdIn",
             "StdOut");
 
+    /** Whether each field that is read is free text. One look-up serves for every word of a record. */
+    private static final Map<String, Boolean> IS_FREE_TEXT = Stream.of(
+                    REQUEST_FIELDS, ALWAYS_PRINTED, OTHER_FIELDS, FREE_TEXT)
+            .flatMap(Set::stream)
+            .distinct()
+            .collect(toMap(key -> key, FREE_TEXT::contains));
+
     /** Where the block starts in the text, which is where the job's name ends. */
     final int start;
 
-    private final Map<String, String> fields = new HashMap<>(48);
+    private final Map<String, String> fields = new HashMap<>(64);
     private final List<Map<String, String>> details = new ArrayList<>(1);
     private boolean pastDetails;
     private boolean inFreeText;
@@ -115,12 +125,13 @@ final class JobBlock {
     }
 
     void add(String key, Tokens tokens) {
-        if (FREE_TEXT.contains(key)) {
+        Boolean isFreeText = IS_FREE_TEXT.get(key);
+        if (isFreeText != null && isFreeText) {
             inFreeText = true;
             pastDetails = true;
             hasWorkDir |= key.equals("WorkDir");
             openComment = key.equals("Comment") || (openComment && !key.startsWith("Std"));
-        } else if (REQUEST_FIELDS.contains(key) || ALWAYS_PRINTED.contains(key) || OTHER_FIELDS.contains(key)) {
+        } else if (isFreeText != null) {
             addField(key, tokens.value());
         } else if (!pastDetails && key.equals("Nodes") && fields.containsKey("JobState")) {
             details.add(new HashMap<>(Map.of(key, tokens.value())));
@@ -177,7 +188,7 @@ final class JobBlock {
 
     Job toJob(Map<String, String> header, String name, Job.Evidence evidence, ZoneId zone) {
         long id = Values.number(header.get("JobId"));
-        Map<String, String> request = new HashMap<>();
+        Map<String, String> request = new HashMap<>(32);
         fields.forEach((key, value) -> {
             if (!value.isEmpty() && REQUEST_FIELDS.contains(key) && !isUnset(key, value)) {
                 request.put(key.intern(), value.intern());

@@ -11,6 +11,7 @@ import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.join.ClusterAssembler;
 import gresdeck.model.text.ExactText;
+import gresdeck.model.usage.DbdConfig;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +40,9 @@ final class LiveReader {
     private final SlurmSite site;
     private final Clock clock;
     private volatile boolean sudoRefusesReads;
+    private volatile @Nullable DatabaseView databaseView;
+
+    private record DatabaseView(Instant at, DbdConfig settings, boolean seesAll) {}
 
     LiveReader(SlurmSite site, Clock clock) {
         this.site = site;
@@ -173,13 +178,43 @@ final class LiveReader {
         return hidden && site.hosts.head().usesSudo() && !sudoRefusesReads;
     }
 
+    /** slurmdbd has a PrivateData of its own, which does not hold for operators. Throws if it does not answer. */
+    private boolean hiddenByDatabase(String subject, RunningConfig config) {
+        DatabaseView view = databaseView;
+        if (view == null || view.at().plus(DbdConfig.QUERY.maxAge()).isBefore(clock.instant())) {
+            DbdConfig settings = ask(DbdConfig.QUERY, config)
+                    .map(DbdConfig.QUERY.parser())
+                    .value()
+                    .orElseThrow();
+            boolean seesAll = settings.values().getOrDefault("PrivateData", "").matches("none|")
+                    || site.tools()
+                            .run(site.tools()
+                                    .withoutSudo(
+                                            "sacctmgr",
+                                            List.of(
+                                                    "-nP",
+                                                    "show",
+                                                    "user",
+                                                    "where",
+                                                    "name=" + site.tools().user(),
+                                                    "format=AdminLevel")))
+                            .text()
+                            .matches("(?s)(Operator|Admin).*");
+            view = new DatabaseView(clock.instant(), settings, seesAll);
+            databaseView = view;
+        }
+        return !view.seesAll() && view.settings().hides(subject);
+    }
+
     /** A partial answer would pass for the whole, so under PrivateData a login without root gets none. */
     Answer<String> ask(Query<?> query, RunningConfig config) {
-        Optional<String> hidden = query.privateData().stream()
-                .filter(subject -> config.lists("PrivateData", subject)
-                        && !site.tools().user().equals("root"))
-                .findFirst();
         return query.command().apply(config).flatMap(words -> {
+            Optional<String> hidden = site.tools().user().equals("root")
+                    ? Optional.empty()
+                    : query.privateData().stream()
+                            .filter(subject -> config.lists("PrivateData", subject)
+                                    || (words.get(0).startsWith("sacct") && hiddenByDatabase(subject, config)))
+                            .findFirst();
             List<String> own = words.subList(1, words.size());
             List<String> arguments =
                     words.get(0).matches("sacct|sprio") ? local(config, own.toArray(String[]::new)) : own;

@@ -9,6 +9,7 @@ import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.edit.FileChange;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.plan.CommandRunner;
@@ -60,6 +61,22 @@ final class LiveRunner implements CommandRunner, Operations, Operations.Config, 
         return site.hosts.head().usesSudo()
                 ? "sudo allows scontrol update"
                 : site.tools().user() + " may change nodes";
+    }
+
+    @Override
+    public Answer<String> actor(String program, List<String> arguments) {
+        Shell head = site.hosts.head();
+        if (!head.usesSudo()) {
+            return Answer.of(site.tools().user());
+        }
+        Command command = site.tools().command(program, arguments);
+        return head.sudoAllows(command)
+                ? Answer.of("root")
+                : Answer.unknown(
+                        "sudo on " + head.host() + " does not let "
+                                + site.tools().user() + " run "
+                                + command.words().get(0)
+                                + ". Have a rule for it added to sudoers, or connect without sudo as a user whom Slurm gives the right.");
     }
 
     @Override

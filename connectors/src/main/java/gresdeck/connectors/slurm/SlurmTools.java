@@ -134,7 +134,8 @@ final class SlurmTools {
                     "slurmctld does not answer on " + shell.host() + ". Check that it is running. scontrol said: "
                             + said);
         }
-        if (all.matches("(?s).*(Invalid user id|[Pp]ermission denied).*")) {
+        if (all.matches("(?s).*(Invalid user id|[Pp]ermission denied).*")
+                && !command.words().get(0).endsWith("sacctmgr")) {
             throw new ClusterException(
                     ClusterException.Kind.PERMISSION,
                     command.needsRoot()

@@ -8,30 +8,54 @@ final class Tokens {
     /** Every record repeats the same keys, so each is made and hashed once. */
     private final @Nullable String[] keys = new String[2048];
 
+    /** A part of the text. Without the optimising compiler, an array is read several times faster than a String. */
+    private final char[] window = new char[8192];
+
+    private int windowStart;
+    private int windowLength;
     private int keyHash;
     private int start;
     private int end;
     private int equals;
-    private int indent;
+    private boolean startsLine;
 
     Tokens(String text) {
         this.text = text;
     }
 
+    /** A space stands for all that follows the text. */
+    private char at(int position) {
+        int offset = position - windowStart;
+        return offset >= 0 && offset < windowLength ? window[offset] : moveWindowTo(position);
+    }
+
+    private char moveWindowTo(int position) {
+        if (position >= text.length()) {
+            return ' ';
+        }
+        windowStart = position;
+        windowLength = Math.min(window.length, text.length() - position);
+        text.getChars(position, position + windowLength, window, 0);
+        return window[0];
+    }
+
     boolean next() {
+        int length = text.length();
         int position = end;
-        indent = end == 0 ? 0 : -1;
-        for (; position < text.length() && text.charAt(position) <= ' '; position++) {
-            indent = text.charAt(position) == '\n' ? 0 : indent < 0 ? -1 : indent + 1;
+        startsLine = end == 0;
+        char next = at(position);
+        for (; next <= ' ' && position < length; next = at(++position)) {
+            startsLine |= next == '\n';
         }
         start = position;
-        equals = -1;
-        keyHash = 0;
-        for (; position < text.length() && text.charAt(position) > ' '; position++) {
-            if (equals < 0) {
-                keyHash = 31 * keyHash + text.charAt(position);
-                equals = text.charAt(position) == '=' ? position : -1;
-            }
+        int hash = 0;
+        for (; next > ' ' && next != '='; next = at(++position)) {
+            hash = 31 * hash + next;
+        }
+        keyHash = hash;
+        equals = next == '=' ? position : -1;
+        while (next > ' ') {
+            next = at(++position);
         }
         end = position;
         return start < end;
@@ -42,11 +66,11 @@ final class Tokens {
         if (equals < 0) {
             return "";
         }
-        int gpu = keyHash & (keys.length - 1);
-        String known = keys[gpu];
-        if (known == null || known.length() != equals - start || !text.startsWith(known, start)) {
-            known = text.substring(start, equals);
-            keys[gpu] = known;
+        int slot = keyHash & (keys.length - 1);
+        String known = keys[slot];
+        if (known == null || known.length() != equals - start || !text.regionMatches(start, known, 0, known.length())) {
+            known = text.substring(start, equals).intern();
+            keys[slot] = known;
         }
         return known;
     }
@@ -59,7 +83,7 @@ final class Tokens {
     }
 
     boolean startsLine() {
-        return indent >= 0;
+        return startsLine;
     }
 
     int start() {

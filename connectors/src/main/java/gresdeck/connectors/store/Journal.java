@@ -10,8 +10,6 @@ import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.text.ExplainedException;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -31,9 +29,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 
 /**
@@ -43,7 +41,6 @@ import tools.jackson.core.JacksonException;
 public final class Journal {
     private static final int FORMAT = 3;
     private static final String SUFFIX = ".jsonl";
-    private static final Pattern END = Pattern.compile("\"status\":\"\\w+\"}\\s*$");
 
     /** A file lock distinguishes a running change from an interrupted one. Without locks, the pid does. */
     private record Head(
@@ -174,40 +171,59 @@ public final class Journal {
     }
 
     public JournalView history() {
-        List<JournalEntry> entries = new ArrayList<>();
-        List<String> unreadable = new ArrayList<>();
-        if (!Files.isDirectory(folder)) {
-            return new JournalView(entries, unreadable);
+        return read(names().stream());
+    }
+
+    /** The newest entries, the open ones, and all that belong to either. Settled ones are not read. */
+    public JournalView recent() {
+        Path index = folder.resolveSibling(folder.getFileName() + "-settled.json");
+        List<String> names = names();
+        SettledEntries settled = SettledEntries.load(index, names);
+        JournalView view = read(names.stream().filter(Predicate.not(settled::covers)));
+        if (view.hasMissingLinks()) {
+            settled = SettledEntries.NONE;
+            view = history();
         }
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + SUFFIX)) {
-            for (Path file : files) {
-                try {
-                    entries.add(readIfNew(file));
-                } catch (StoreException e) {
-                    unreadable.add(String.valueOf(e.getMessage()));
-                }
+        if (names.size() - settled.count() > 2 * SettledEntries.RECENT) {
+            try {
+                StoredJson.save(
+                        index,
+                        settled.advanced(
+                                names, view, entry -> String.valueOf(file(entry).getFileName())));
+            } catch (StoreException e) {
+                LoggerFactory.getLogger(Journal.class)
+                        .info("The next command reads the whole journal again: {}", e.getMessage());
             }
+        }
+        return view;
+    }
+
+    private List<String> names() {
+        if (!Files.isDirectory(folder)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> String.valueOf(file.getFileName()))
+                    .filter(name -> name.endsWith(SUFFIX))
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new StoreException("Cannot read the journal in " + folder, e);
         }
+    }
+
+    private JournalView read(Stream<String> names) {
+        List<JournalEntry> entries = new ArrayList<>();
+        List<String> unreadable = new ArrayList<>();
+        names.forEach(name -> {
+            try {
+                entries.add(readIfNew(folder.resolve(name)));
+            } catch (StoreException e) {
+                unreadable.add(String.valueOf(e.getMessage()));
+            }
+        });
         entries.sort(Comparator.comparing(JournalEntry::started).reversed());
         return new JournalView(List.copyOf(entries), List.copyOf(unreadable));
-    }
-
-    /** Whether any entry lacks its end. It reads only the last bytes of each file, so every command can afford it. */
-    public boolean hasUnended() {
-        return Stream.ofNullable(folder.toFile().listFiles((parent, name) -> name.endsWith(SUFFIX)))
-                .flatMap(Stream::of)
-                .anyMatch(file -> !hasEnded(file.toPath()));
-    }
-
-    private static boolean hasEnded(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            in.skipNBytes(Math.max(0, Files.size(file) - 32));
-            return END.matcher(new String(in.readAllBytes(), UTF_8)).find();
-        } catch (IOException e) {
-            return false;
-        }
     }
 
     /** Runs the work unless another copy of Gresdeck that shares this journal holds the same name. */

@@ -9,7 +9,7 @@ import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsParameters;
 import com.sun.net.httpserver.HttpsServer;
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.past.Period;
+import gresdeck.model.text.Period;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

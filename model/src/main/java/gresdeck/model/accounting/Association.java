@@ -26,6 +26,10 @@ public record Association(
                 .toList();
     }
 
+    Association withLimits(List<Limit> newLimits) {
+        return new Association(account, user, partition, qos, defaultQos, newLimits);
+    }
+
     String key() {
         return key(account, user, partition);
     }

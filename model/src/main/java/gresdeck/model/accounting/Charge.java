@@ -109,10 +109,14 @@ public record Charge(
 
     /** One record, such as 16_[2-6%1], stands for all the waiting tasks of an array. */
     public static long arrayTasks(Job job) {
+        return arrayTasks(job.label());
+    }
+
+    public static long arrayTasks(String label) {
         return Math.max(
                 1,
                 TASK_RANGE
-                        .matcher(job.label())
+                        .matcher(label)
                         .results()
                         .mapToLong(range -> range.group(2) == null
                                 ? 1

@@ -56,6 +56,15 @@ public record Limit(LimitKind kind, String tres, long value) {
         return tres.startsWith(Tres.GPU);
     }
 
+    boolean isSameKindAs(Limit other) {
+        return kind == other.kind && tres.equals(other.tres);
+    }
+
+    /** Such as "GrpTRES gres/gpu". */
+    public String name() {
+        return (kind.setting + " " + Words.printable(tres)).strip();
+    }
+
     /** Such as "GrpTRES gres/gpu=16". */
     @Override
     public String toString() {

@@ -1,6 +1,8 @@
 package gresdeck.model.accounting;
 
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Slurm's limits, in the order in which it tests them for a job that could start. */
 public enum LimitKind {
@@ -86,7 +88,7 @@ public enum LimitKind {
     /** As sacctmgr sets it. */
     public final String setting;
     /** As sacctmgr prints it. */
-    final String column;
+    public final String column;
 
     public final Scope scope;
     public final Measure measure;
@@ -102,7 +104,34 @@ public enum LimitKind {
         this.associationReason = associationReason;
     }
 
-    boolean isPerTres() {
+    /** Whether Slurm ends running jobs at this limit, unless AccountingStorageEnforce has safe. */
+    public boolean endsJobs() {
+        return measure == Measure.MINUTES || this == GRP_WALL;
+    }
+
+    public boolean existsOn(boolean qos) {
+        return !(qos ? qosReason : associationReason).isEmpty();
+    }
+
+    /** The names that sacctmgr takes for it. */
+    List<String> names(boolean ofQos) {
+        return Stream.concat(
+                        Stream.of(setting, column),
+                        switch (this) {
+                            case JOBS_PER_USER -> ofQos ? Stream.of("MaxJobs") : Stream.empty();
+                            case SUBMIT_JOBS_PER_USER -> Stream.of("MaxSubmitJobsPU", "MaxSubmitJobs", "MaxSubmit");
+                            case SUBMIT_JOBS_PER_ACCOUNT -> Stream.of("MaxSubmitJobsPA");
+                            case WALL_PER_JOB -> Stream.of("MaxWallDurationPerJob");
+                            case TRES_PER_JOB -> Stream.of("MaxTRESPJ");
+                            case TRES_PER_NODE -> Stream.of("MaxTRESPN");
+                            case TRES_MINS_PER_JOB -> Stream.of("MaxTRESMinsPJ");
+                            default -> Stream.<String>empty();
+                        })
+                .distinct()
+                .toList();
+    }
+
+    public boolean isPerTres() {
         return qosReason.contains("*");
     }
 

@@ -12,12 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/**
- * One line of the limits view: what a user, an account or a QOS uses of one limit.
+/** One line of {@code gresdeck limits}: what a user, an account or a QOS uses of one limit.
  *
  * @param use empty for one that holds GPUs without any limit on them
  * @param held the waiting jobs that this limit holds
@@ -71,7 +69,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                 kindOf(use), nameOf(use), Optional.of(use), gpus(use.jobs()), held.getOrDefault(key, List.of()))));
         rows.addAll(withoutLimit(owners, usage, rows));
         rows.sort(Comparator.comparing((LimitRow row) -> row.held.isEmpty())
-                .thenComparingDouble(row -> -row.share().orElse(-1))
+                .thenComparingDouble(row -> -row.shared().map(LimitUse::share).orElse(-1.0))
                 .thenComparing(LimitRow::kind)
                 .thenComparingLong(row -> -row.gpus)
                 .thenComparing(LimitRow::name));
@@ -131,17 +129,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
     }
 
     private Optional<LimitUse> shared() {
-        return use.filter(found -> found.limit().kind().scope != LimitKind.Scope.JOB
-                && found.limit().kind().scope != LimitKind.Scope.NODE);
-    }
-
-    /** How much of the limit is used, from 0 to 1. Empty without a limit, and for one on each job. */
-    public OptionalDouble share() {
-        return shared().stream()
-                .mapToDouble(found -> found.used() >= found.limit().value()
-                        ? 1
-                        : found.used() / (double) found.limit().value())
-                .findFirst();
+        return use.filter(found -> !found.isPerJob());
     }
 
     /** Such as "alice (user)". */
@@ -151,9 +139,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
 
     /** Such as "24 of 32 GPUs". */
     public String usedText() {
-        return shared().map(found -> found.used() + " of "
-                        + found.limit().describe(found.limit().value()))
-                .orElse(use.isPresent() ? "" : Words.count(gpus, "GPU"));
+        return shared().map(LimitUse::usedText).orElse(use.isPresent() ? "" : Words.count(gpus, "GPU"));
     }
 
     public String limitText() {
@@ -162,7 +148,7 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                                 ? ""
                                 : " " + found.limit().describe(found.limit().value())) + " of "
                         + found.owner().label())
-                .orElse("no limit on its total of GPUs");
+                .orElse("no limit of its own on its total of GPUs");
     }
 
     public String heldText() {

@@ -108,6 +108,24 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
         return high > max ? -1 : high;
     }
 
+    /** Whether it is a limit on each job, of which nothing is used up. */
+    public boolean isPerJob() {
+        return limit.kind().scope == LimitKind.Scope.JOB || limit.kind().scope == LimitKind.Scope.NODE;
+    }
+
+    /** Such as "24 of 32 GPUs", or for a limit on each job "2 GPUs". */
+    public String usedText() {
+        return (isPerJob()
+                        ? ""
+                        : (limit.kind().measure == LimitKind.Measure.WALL ? limit.describe(used()) : used()) + " of ")
+                + limit.describe(limit.value());
+    }
+
+    /** From 0 to 1. */
+    public double share() {
+        return used() >= limit.value() ? 1 : used() / (double) limit.value();
+    }
+
     public String reasonCode() {
         return limit.kind().reasonCode(owner instanceof Qos, limit.tres());
     }

@@ -36,6 +36,10 @@ public record Qos(
                 Limit.inRow(row));
     }
 
+    Qos withLimits(List<Limit> newLimits) {
+        return new Qos(name, priority, preempts, preemptMode, flags, usageFactor, hasLimitFactor, newLimits);
+    }
+
     public boolean has(String flag) {
         return flags.contains(flag);
     }

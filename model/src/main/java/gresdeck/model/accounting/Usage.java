@@ -3,6 +3,7 @@ package gresdeck.model.accounting;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.RunningConfig;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,6 +18,8 @@ import java.util.stream.Stream;
  * them.
  */
 public final class Usage {
+    private static final long UNCOUNTED_MINUTES = 5;
+
     private final Accounting accounting;
     private final boolean safe;
     private final IdentityHashMap<LimitOwner, List<Charge>> jobsByOwner = new IdentityHashMap<>();
@@ -33,7 +36,7 @@ public final class Usage {
 
     public Usage(Accounting accounting, RunningConfig config, Stream<Charge> charges) {
         this.accounting = accounting;
-        safe = config.get("AccountingStorageEnforce").matches(".*(safe|all).*");
+        safe = config.enforcesSafely();
         charges.forEach(charge -> charge.owners()
                 .forEach(owner -> jobsByOwner
                         .computeIfAbsent(owner, key -> new ArrayList<>())
@@ -56,6 +59,32 @@ public final class Usage {
 
     private static boolean isCumulative(LimitKind kind) {
         return kind == LimitKind.GRP_TRES_MINS || kind == LimitKind.GRP_WALL;
+    }
+
+    /** The limits at which Slurm would end the running job before its time limit. */
+    public List<LimitUse> ending(Charge running) {
+        return safe
+                ? List.of()
+                : applyingTo(running).stream()
+                        .filter(use -> use.limit().kind().endsJobs()
+                                // A total that is used up also ends the jobs that add nothing to it.
+                                && (use.amountOf(running) > 0
+                                        || isCumulative(use.limit().kind()))
+                                && use.used() + wholeUse(use, running)
+                                        > use.limit().value())
+                        .toList();
+    }
+
+    /** slurmctld adds up what is used only every few minutes, so a job's last minutes may be missing from it. */
+    private static long wholeUse(LimitUse use, Charge running) {
+        long perMinute = use.limit().tres().isEmpty()
+                ? 1
+                : running.tres().getOrDefault(use.limit().tres(), 0L);
+        Duration limit = running.job().timing().limit();
+        return isCumulative(use.limit().kind())
+                ? use.amountOf(running)
+                        + UNCOUNTED_MINUTES * perMinute * (1 + use.jobs().size())
+                : limit == null ? use.amountOf(running) : perMinute * limit.toMinutes();
     }
 
     /** The first QOS that sets a limit overrides the rest. Among associations, every level's Grp limits apply. */

@@ -5,6 +5,7 @@ import gresdeck.model.change.campaign.CampaignChange;
 import gresdeck.model.change.config.ConfigChange;
 import gresdeck.model.change.gpu.GpuChange;
 import gresdeck.model.change.job.JobChange;
+import gresdeck.model.change.limit.LimitChange;
 import gresdeck.model.change.mig.MigChange;
 import gresdeck.model.change.nodestate.NodeStateChange;
 import gresdeck.model.change.note.NoteChange;
@@ -30,11 +31,13 @@ public final class Catalog {
             new ReservationChange(),
             new MigChange(),
             new JobChange(),
-            new NoteChange());
+            new NoteChange(),
+            new LimitChange());
 
     public static final List<Query<?>> QUERIES = List.of(
             Accounting.QOS,
             Accounting.ASSOCIATIONS,
+            Accounting.OWN_LIMITS,
             Accounting.CONTROLLER_CACHE,
             JobPriority.QUERY,
             Licence.QUERY,

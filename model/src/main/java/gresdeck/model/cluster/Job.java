@@ -79,6 +79,10 @@ public record Job(
         return state.equals("PENDING");
     }
 
+    public boolean isCompleting() {
+        return state.equals("COMPLETING");
+    }
+
     public String user() {
         return owner.user();
     }

@@ -62,6 +62,11 @@ public record Occupancy(List<Job> jobs, boolean hidden) {
                 .sum();
     }
 
+    /** Without the jobs that have ended, and whose processes Slurm still waits for. */
+    public Occupancy withoutCompleting() {
+        return new Occupancy(jobs.stream().filter(job -> !job.isCompleting()).toList(), hidden);
+    }
+
     public boolean isEmpty() {
         return jobs.isEmpty() && !hidden;
     }

@@ -1,5 +1,7 @@
 package gresdeck.model.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -7,6 +9,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A reservation, with its other settings under the names that scontrol prints. */
@@ -19,6 +22,16 @@ public record Reservation(
 
     public boolean isMaintenance() {
         return Words.items(settings.getOrDefault("Flags", "")).contains("MAINT");
+    }
+
+    /** Such as "maintenance" or "accounts teaching". */
+    public String audience() {
+        return isMaintenance()
+                ? "maintenance"
+                : Stream.of("Users", "Accounts", "Groups")
+                        .filter(key -> !settings.getOrDefault(key, "").isEmpty())
+                        .map(key -> Words.lower(key) + " " + settings.get(key))
+                        .collect(joining(", "));
     }
 
     boolean isOver(Instant now) {

@@ -44,6 +44,11 @@ public final class RunningConfig {
         return get("AccountingStorageEnforce").matches(".*(limits|qos|safe|all).*");
     }
 
+    /** Whether a job starts only if its limits let it run to its end. Slurm then ends none at a limit. */
+    public boolean enforcesSafely() {
+        return get("AccountingStorageEnforce").matches(".*(safe|all).*");
+    }
+
     public Optional<SlurmVersion> version() {
         return SlurmVersion.parse(get("SLURM_VERSION"));
     }

@@ -83,9 +83,7 @@ public record Diagnosis(
         return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text), job);
     }
 
-    /** Whether a reset or a reboot is the next step. */
-
-    /** A fault of the fabric or a port has a title of its own, and no reset or reboot mends it. */
+    /** Whether a reset or a reboot is the next step. A fault of the fabric or a port has a title of its own, and no reset or reboot mends it. */
     public boolean callsForRepair() {
         return finding.rule().equals(Rule.UNHEALTHY_GPU.id()) && title.equals(Rule.UNHEALTHY_GPU.title);
     }
@@ -123,6 +121,16 @@ public record Diagnosis(
 
     /** Present for an idle allocation whose job still runs. */
     public Optional<Job> idleJob(Cluster cluster) {
-        return finding.rule().equals(Rule.IDLE_ALLOCATION.id()) ? cluster.job(job) : Optional.empty();
+        return isIdleAllocation() ? cluster.job(job) : Optional.empty();
+    }
+
+    public boolean isIdleAllocation() {
+        return finding.rule().equals(Rule.IDLE_ALLOCATION.id());
+    }
+
+    /** Free GPUs that no job can get, for lack of memory or CPUs. */
+    public boolean isStranded() {
+        return finding.rule().equals(Rule.STRANDED_BY_MEMORY.id())
+                || finding.rule().equals(Rule.STRANDED_BY_CPUS.id());
     }
 }

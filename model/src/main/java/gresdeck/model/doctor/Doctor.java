@@ -37,6 +37,7 @@ public final class Doctor {
         MixedVendors.check(context);
         TypedRequests.check(context);
         StuckJobs.check(context);
+        NvlinkDomains.check(context);
         ConfigFaults.check(context);
         SettingsDrift.check(context);
         ForgottenDrains.check(context);

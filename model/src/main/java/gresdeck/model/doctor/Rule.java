@@ -26,6 +26,7 @@ enum Rule {
     UNTYPED_REQUESTS("A request may get any GPU type"),
     GPU_LIMIT_ZERO("A limit blocks every GPU job"),
     NEVER_STARTS("Jobs that can never start"),
+    BLOCK_SPANS_DOMAINS("Blocks differ from the NVLink domains"),
     CONFIG_DRIFT("The files differ from what runs"),
     SETTINGS_DRIFT("GPU settings differ from the saved ones"),
     FORGOTTEN_DRAIN("Drained, and perhaps forgotten");

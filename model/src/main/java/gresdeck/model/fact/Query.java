@@ -24,6 +24,10 @@ public record Query<T>(
         <T> Answer<T> get(Query<T> query);
     }
 
+    public <R> Query<R> map(Function<T, R> then) {
+        return new Query<>(file, command, privateData, parser.andThen(then), maxAge);
+    }
+
     public static Answer<List<String>> commandIf(boolean applies, String whyNot, String... words) {
         return applies ? Answer.of(List.of(words)) : Answer.unknown(whyNot);
     }

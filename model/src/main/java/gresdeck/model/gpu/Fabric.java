@@ -1,13 +1,26 @@
 package gresdeck.model.gpu;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.text.Words;
 import java.util.stream.Stream;
 
-/** A card's place in an NVSwitch fabric, in nvidia-smi's words. A text is empty where the report lacks it. */
-public record Fabric(String state, String status, String health) {
-    public static final Fabric UNREPORTED = new Fabric("", "", "");
+/** A card's place in an NVSwitch fabric, in nvidia-smi's words. A text is empty where the report lacks it.
+ *
+ * @param domain the cluster UUID and the clique, where the card shares an NVLink domain with other nodes
+ */
+public record Fabric(String state, String status, String health, String domain) {
+    public Fabric {
+        domain = requireNonNullElse(domain, "");
+    }
+
+    /** A UUID of zeros names no rack. */
+    static String domainOf(String uuid, String clique) {
+        return Vitals.isNoValue(uuid) || uuid.matches("[0-]*") ? "" : Words.printable(uuid + ", clique " + clique);
+    }
+
+    public static final Fabric UNREPORTED = new Fabric("", "", "", "");
 
     public boolean applies() {
         return !Vitals.isNoValue(state);

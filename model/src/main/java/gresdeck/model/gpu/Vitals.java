@@ -79,7 +79,9 @@ public record Vitals(
         Fabric fabric = new Fabric(
                 byPath.getOrDefault("fabric/state", ""),
                 byPath.getOrDefault("fabric/status", ""),
-                byPath.getOrDefault("fabric/health/summary", ""));
+                byPath.getOrDefault("fabric/health/summary", ""),
+                Fabric.domainOf(
+                        byPath.getOrDefault("fabric/clusterUuid", ""), byPath.getOrDefault("fabric/cliqueId", "")));
         if (fabric.applies() && !fabric.isDown() && isNoValue(fabric.status())) {
             unclear.add("The fabric's status is not given.");
         }

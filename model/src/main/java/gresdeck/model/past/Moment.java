@@ -7,12 +7,10 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.fact.Answer;
-import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.usage.Run;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 
 /**
  * The cluster at an earlier time. It has only the jobs that were on nodes.
@@ -30,19 +28,7 @@ public record Moment(Cluster cluster, Source source, String whyNone) {
     public static Moment inGap(Instant at, Cluster today, Answer<List<Run>> runs) {
         List<Job> jobs = runs.value().orElse(List.of()).stream()
                 .filter(run -> run.secondsWithin(at, at.plusSeconds(1)) > 0)
-                .map(run -> new Job(
-                        run.id(),
-                        run.label(),
-                        "",
-                        new Job.Owner(run.user(), run.account()),
-                        "",
-                        "RUNNING",
-                        "",
-                        new Job.Timing(null, run.start(), run.end(), null),
-                        Hostlist.fold(run.nodes()),
-                        List.of(),
-                        run.count("gpu") == 0 ? Map.of() : Map.of("TresPerJob", "gres/gpu:" + run.count("gpu")),
-                        Job.Evidence.EXACT))
+                .map(Run::asJob)
                 .toList();
         List<Node> nodes = today.nodes().stream()
                 .map(node -> Node.configured(

@@ -2,6 +2,7 @@ package gresdeck.model.past;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Period;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** The backfill scheduler's plans: whole nodes that are kept for a waiting job, so that no job behind it delays it. */
 final class Backfill {
@@ -92,14 +93,15 @@ final class Backfill {
     /** The jobs ahead of it must have their plans. */
     void plan(WaitingTask task, List<WaitingTask.Way> ways, long now, NavigableSet<Long> jobEnds) {
         NodeCalendar.Booking plan = ways.stream()
-                .map(way -> earliest(task, way.fit(), now, jobEnds))
+                .map(way -> earliest(task, way, now, jobEnds))
                 .min(Comparator.comparingLong(NodeCalendar.Booking::from))
                 .orElse(NO_PLAN);
         plans.put(task, plan);
         calendar.book(plan);
     }
 
-    private NodeCalendar.Booking earliest(WaitingTask task, NodeFit fit, long now, NavigableSet<Long> jobEnds) {
+    private NodeCalendar.Booking earliest(WaitingTask task, WaitingTask.Way way, long now, NavigableSet<Long> jobEnds) {
+        NodeFit fit = way.fit();
         int[] members = fit.members.stream().toArray();
         long[] times = new long[members.length];
         long time = Math.max(now, fit.opens);
@@ -118,18 +120,29 @@ final class Backfill {
                 Arrays.sort(times);
                 next = times[fit.needs.minNodes - 1];
             } else if (missing <= 0) {
-                List<NodeOffer> chosen = fit.choose(nodes, statesAt(nodes, time));
-                if (!chosen.isEmpty()) {
+                List<String> chosen = fit.choose(nodes, statesAt(nodes, time)).stream()
+                        .map(offer -> offer.free().node.name())
+                        .toList();
+                long accepted =
+                        chosen.isEmpty() ? NodeCalendar.NEVER : task.acceptsFrom(chosen.stream(), way, calendar.pool);
+                if (accepted <= time) {
                     return new NodeCalendar.Booking(
-                            calendar.positionsOf(chosen.stream()
-                                    .map(offer -> offer.free().node.name())
-                                    .toList()),
+                            calendar.positionsOf(chosen),
                             calendar.rounded(time),
                             calendar.rounded(time + Math.max(calendar.resolution, task.seconds)),
                             task.rank,
                             "");
                 }
-                next = Math.min(next, requireNonNullElse(jobEnds.higher(time), NodeCalendar.NEVER));
+                // If the first nodes that fit have too many switches, Slurm plans for after the wait for fewer.
+                next = !chosen.isEmpty()
+                        ? IntStream.of(members)
+                                .mapToObj(calendar::stagesOf)
+                                .flatMap(List::stream)
+                                .mapToLong(NodeCalendar.Stage::from)
+                                .filter(end -> end >= accepted)
+                                .min()
+                                .orElse(accepted)
+                        : Math.min(next, requireNonNullElse(jobEnds.higher(time), NodeCalendar.NEVER));
             }
             time = next;
         }

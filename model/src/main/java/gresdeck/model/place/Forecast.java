@@ -17,7 +17,7 @@ import java.util.Optional;
  *
  * @param unusable the GPUs that Slurm would give the job, though they are known not to work
  * @param passedOver the deciding constraint on each node that cannot take the job, folded by hostlist
- * @param change the smallest change found that would let it start now; empty if there is none
+ * @param advice the smallest change found that would let it start now
  * @param scheduled its place in the schedule, if it waits
  * @param withoutPlugins where a job_submit or cli_filter plugin makes it unknown, what holds if that changes nothing
  */
@@ -25,10 +25,15 @@ public record Forecast(
         Placement placement,
         List<Unusable> unusable,
         List<PassedOver> passedOver,
-        String change,
+        Optional<Advice> advice,
         Optional<Schedule.Row> scheduled,
         List<String> notes,
         Optional<Forecast> withoutPlugins) {
+    /** The advice in words; empty if there is none. */
+    public String change() {
+        return advice.map(Advice::text).orElse("");
+    }
+
     public Optional<Instant> start() {
         return scheduled.flatMap(Schedule.Row::start);
     }
@@ -61,7 +66,7 @@ public record Forecast(
                 placement,
                 unusable(pool, placement),
                 isAboutNodes ? PassedOver.find(pool, request, placement) : List.of(),
-                known && !placement.starts() ? SmallestChange.find(pool, request, id) : "",
+                known && !placement.starts() ? SmallestChange.find(pool, request, id) : Optional.empty(),
                 placement.outcome() == Placement.Outcome.WAITS
                                 && (id != Prediction.NEW_JOB || StartConditions.isFree(request))
                         ? Optional.of(Schedule.rowOf(pool, request, id))

@@ -3,38 +3,46 @@ package gresdeck.model.place;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.JobEffect;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Remedy;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
-    private static final int LOSSES_LISTED = 8;
-    private static final int GAINS_LISTED = 3;
+    private static final int JOBS_LISTED = 8;
     private static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
 
     private Impact() {}
 
     /** The scheduler's facts are read only if a job waits, or nodes are chosen by block. */
-    public static List<String> describe(
-            Pool before, Pool after, String fate, List<Schedule.Outage> outages, Supplier<SchedulerFacts> source) {
-        List<String> sentences = new ArrayList<>();
+    public static void describe(
+            PlanBuilder plan,
+            Pool before,
+            Pool after,
+            String fate,
+            List<Schedule.Outage> outages,
+            Supplier<SchedulerFacts> source) {
         Map<String, Long> had = capacity(before);
         Map<String, Long> has = capacity(after);
         String lost = had.entrySet().stream()
@@ -43,11 +51,11 @@ public final class Impact {
                         + kind.getKey())
                 .collect(joining(", "));
         if (!lost.isEmpty()) {
-            sentences.add(Words.printable(lost) + " " + fate + ".");
+            plan.effect(Words.printable(lost) + " in service " + fate + ".");
         }
         if (before.cluster.jobs().stream().anyMatch(Job::isPending)) {
             SchedulerFacts facts = source.get();
-            sentences.addAll(onQueue(Schedule.of(before.with(facts)), Schedule.of(after.with(facts), outages)));
+            onQueue(plan, Schedule.of(before.with(facts)), Schedule.of(after.with(facts), outages));
         }
         if (before.cluster.config().get("TopologyPlugin").contains("block")
                 || before.cluster.config().versionOrNewest().atLeast(25, 5)) {
@@ -55,9 +63,8 @@ public final class Impact {
                     .topology()
                     .value()
                     .flatMap(topology -> lostSegments(topology, before.afterAllJobs(), after.afterAllJobs()))
-                    .ifPresent(sentences::add);
+                    .ifPresent(plan::effect);
         }
-        return sentences;
     }
 
     /** For a change that waits until the nodes are empty, and then takes a few minutes. */
@@ -72,30 +79,70 @@ public final class Impact {
     /** Who loses and who gains, in sentences. */
     public static List<String> onQueue(Schedule before, Schedule after) {
         List<ScheduleChange> changes = ScheduleChange.between(before, after);
-        List<ScheduleChange> losses =
-                changes.stream().filter(ScheduleChange::isLoss).toList();
-        List<ScheduleChange> gains = new ArrayList<>(changes.subList(losses.size(), changes.size()));
-        Collections.reverse(gains);
+        return Stream.concat(
+                        Stream.of(tally(changes, after)),
+                        JobEffect.sentences(
+                                changes.stream()
+                                        .map(change -> change.effect(after.at()))
+                                        .toList(),
+                                JOBS_LISTED)
+                                .stream())
+                .toList();
+    }
+
+    public static void onQueue(PlanBuilder plan, Schedule before, Schedule after) {
+        List<ScheduleChange> changes = ScheduleChange.between(before, after);
+        if (!after.rows().isEmpty()) {
+            plan.effect(tally(changes, after));
+        }
+        changes.forEach(change -> plan.job(change.effect(after.at())));
+    }
+
+    /** For a change that lets jobs start. It is blocked if one of them would at once preempt a job that would otherwise run on. */
+    public static void guardPreemption(PlanBuilder plan, Schedule before, Schedule after, boolean override) {
+        Set<Long> anyway = before.rows().stream()
+                .filter(row -> row.startsAtOnce(before.at()))
+                .flatMap(row -> row.preempts().stream())
+                .map(Job::id)
+                .collect(toSet());
+        for (Schedule.Row row : after.rows()) {
+            List<Job> victims = row.preempts().stream()
+                    .filter(job -> !anyway.contains(job.id()))
+                    .toList();
+            if (row.startsAtOnce(after.at()) && !victims.isEmpty()) {
+                String harm = "Waiting " + row.job().mention() + " would start by preempting "
+                        + new Occupancy(victims, false).names() + ".";
+                victims.forEach(job -> plan.job(new JobEffect(
+                        job,
+                        JobEffect.Kind.ENDS,
+                        "would be preempted by " + row.job().mention() + ".")));
+                if (override) {
+                    plan.warn(ConcernKind.JOBS, harm);
+                } else {
+                    plan.block(ConcernKind.JOBS, harm, Remedy.OVERRIDE);
+                }
+            }
+        }
+    }
+
+    private static String tally(List<ScheduleChange> changes, Schedule after) {
+        long losses = changes.stream().filter(ScheduleChange::isLoss).count();
+        long gains = changes.stream()
+                .filter(change -> !change.isLoss() && change.after().start().isPresent())
+                .count();
         long untold = after.rows().stream()
                 .filter(row -> !row.job().isHeld()
                         && (row.outcome() == Schedule.Outcome.UNKNOWN
                                 || row.outcome() == Schedule.Outcome.NOT_ESTIMATED))
                 .count();
-        String tally = (changes.isEmpty()
+        return (losses + gains == 0
                         ? "No waiting job's start would move"
-                        : losses.isEmpty()
-                                ? Words.count(gains.size(), "waiting job") + " would start earlier, and none later"
-                                : Words.count(losses.size(), "waiting job") + " would start later or never, and "
-                                        + (gains.isEmpty() ? "none" : gains.size()) + " earlier")
+                        : losses == 0
+                                ? Words.count(gains, "waiting job") + " would start earlier, and none later"
+                                : Words.count(losses, "waiting job") + " would start later or never, and "
+                                        + (gains == 0 ? "none" : gains) + " earlier")
                 + ", if all jobs run to their time limits."
                 + (untold == 0 ? "" : " For " + Words.count(untold, "job") + " that cannot be told.");
-        return Stream.concat(
-                        Stream.of(tally),
-                        Stream.concat(
-                                        losses.stream().limit(LOSSES_LISTED),
-                                        gains.stream().limit(GAINS_LISTED))
-                                .map(change -> change.sentence(after.at())))
-                .toList();
     }
 
     /** For the base size, its half and its quarter, since which sizes the site's jobs use is not known. */

@@ -59,6 +59,19 @@ final class NodeCalendar {
                 .map(node -> node.inService == node.returnsByItself() ? node : node.returned())
                 .toArray(FreeResources[]::new);
         IntStream.range(0, free.length).forEach(position -> bookings.add(new ArrayList<>()));
+        IntStream.range(0, free.length).forEach(this::returnAfterReboot);
+    }
+
+    /** Backfill counts on a node that is drained for a reboot, from the end of its last job on. */
+    private void returnAfterReboot(int position) {
+        FreeResources node = free[position];
+        if (!node.inService && node.node.state().isRebootPending() && WaitingJobs.returnsUnaided(node.node)) {
+            node.tenants.jobs().stream().mapToLong(this::endOf).max().ifPresent(empty -> {
+                free[position] = node.returned();
+                book(new Booking(
+                        positionsOf(List.of(node.node.name())), 0, Math.max(empty, pool.now.getEpochSecond()), -1, ""));
+            });
+        }
     }
 
     /** The backfill scheduler keeps its times to bf_resolution. */

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.concurrent.CancellationException;
 
 /** Plays the queue forward. Whenever a job ends or a wait is over, it takes the waiting jobs in order, as Slurm's two schedulers do. */
 final class QueuePlayer {
@@ -31,6 +30,7 @@ final class QueuePlayer {
     private final RunningJobs running;
     private final List<WaitingTask> queue;
     private final Map<Long, Dependency> dependencies = new HashMap<>();
+    private final Map<String, Long> throttles = new HashMap<>();
     private final TreeSet<Long> wakeUps = new TreeSet<>();
     private final List<Job> runs = new ArrayList<>();
     private final boolean backfills;
@@ -58,6 +58,15 @@ final class QueuePlayer {
         }
         outages.forEach(outage -> keep(outage.nodes(), now, outage.until().getEpochSecond(), ""));
         queue.forEach(task -> wakeUps.add(task.notBefore));
+        // A task with a record of its own does not show its array's throttle, but is held by it.
+        for (Job job : pool.jobs()) {
+            if (job.label().contains("%")) {
+                throttles.put(
+                        WaitingTask.familyOf(job), JobNeeds.number(job.label().replaceAll(".*%|\\D", "")));
+            } else if (job.isPending() && job.reason().equals("JobArrayTaskLimit")) {
+                throttles.putIfAbsent(WaitingTask.familyOf(job), Math.max(1, running.runningOf(job)));
+            }
+        }
     }
 
     private void keep(List<String> nodes, long from, long until, String reservation) {
@@ -69,9 +78,7 @@ final class QueuePlayer {
     List<Job> play(List<WaitingTask> wanted) {
         Deque<WaitingTask> open = new ArrayDeque<>(wanted);
         while (!open.isEmpty() && now != NodeCalendar.NEVER) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new CancellationException();
-            }
+            Cancellation.check();
             running.dueAt(now).forEach(job -> end(job, false));
             cycle();
             while (!open.isEmpty() && open.peek().run != null) {
@@ -114,9 +121,8 @@ final class QueuePlayer {
 
     private boolean isEligible(WaitingTask task) {
         if (task.notBefore > now
-                || (task.job.label().contains("%")
-                        && running.runningOf(task.job)
-                                >= JobNeeds.number(task.job.label().replaceAll(".*%|\\D", "")))) {
+                || running.runningOf(task.job)
+                        >= throttles.getOrDefault(WaitingTask.familyOf(task.job), Long.MAX_VALUE)) {
             return false;
         }
         return task.job.field("Dependency").isEmpty()
@@ -182,19 +188,9 @@ final class QueuePlayer {
     }
 
     private boolean awaitsFewerSwitches(WaitingTask task, WaitingTask.Way way, Placement placement) {
-        JobNeeds needs = way.needs();
-        long until = requireNonNullElse(task.job.timing().submitted(), pool.now)
-                .plus(needs.switchWait)
-                .getEpochSecond();
-        boolean waits = needs.maxSwitches > 0
-                && now < until
-                && pool.tree(needs.partition)
-                        .filter(tree ->
-                                tree.leavesOf(placement.allocations().stream().map(Allocation::node))
-                                        > needs.maxSwitches)
-                        .isPresent();
-        wakeUps.add(waits ? until : now);
-        return waits;
+        long until = task.acceptsFrom(placement.allocations().stream().map(Allocation::node), way, pool);
+        wakeUps.add(Math.max(until, now));
+        return now < until;
     }
 
     private boolean startsByPreempting(WaitingTask task) {
@@ -209,6 +205,7 @@ final class QueuePlayer {
                 Optional<Placement> found = preemption.place();
                 if (found.filter(Placement::starts).isPresent()) {
                     found.get().preempts().forEach(victim -> preempt(victim, preemption.requeues(victim)));
+                    task.preempted = found.get().preempts();
                     start(task, way, found.get());
                     return true;
                 }

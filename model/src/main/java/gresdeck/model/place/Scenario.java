@@ -3,14 +3,17 @@ package gresdeck.model.place;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.accounting.SupposedLimit;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
@@ -25,9 +28,14 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A cluster as it might be: with nodes drained or added, jobs ended, or edits applied. None of it touches the real one. */
-public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edits, Map<String, Integer> more) {
-    public static final Scenario AS_IT_IS = new Scenario(Set.of(), Set.of(), Optional.empty(), Map.of());
+/** A cluster as it might be: with nodes drained or added, jobs ended, other limits, or edits applied. None of it touches the real one. */
+public record Scenario(
+        Set<String> drained,
+        Set<Long> ended,
+        Optional<Draft> edits,
+        Map<String, Integer> more,
+        List<SupposedLimit> limits) {
+    public static final Scenario AS_IT_IS = new Scenario(Set.of(), Set.of(), Optional.empty(), Map.of(), List.of());
 
     private static final int MAX_MORE = 1000;
     private static final String COPY_MARK = "-new";
@@ -59,6 +67,20 @@ public record Scenario(Set<String> drained, Set<Long> ended, Optional<Draft> edi
 
     /** The requests in turn, each placed on what those before it have left. */
     public record Result(List<Forecast> forecasts, List<Node> nodes) {}
+
+    public SchedulerFacts facts(SchedulerFacts known, RunningConfig config) {
+        SchedulerFacts facts = known;
+        for (SupposedLimit limit : limits) {
+            facts = facts.with(limit.applyTo(
+                    facts.accounting()
+                            .value()
+                            .orElseThrow(() ->
+                                    new BadInputException("No limit can be supposed, as the limits are not known. "
+                                            + known.accounting().whyUnknown())),
+                    config));
+        }
+        return facts;
+    }
 
     /** Takes the configs as they are. */
     public Pool pool(Cluster cluster, Map<String, NodeConfig> configs) {

@@ -33,7 +33,11 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
      * @param run the job as it would run
      * @param reason why it has no start; empty if it has one
      */
-    public record Row(Job job, Outcome outcome, Optional<Job> run, String reason) {
+    public record Row(Job job, Outcome outcome, Optional<Job> run, String reason, List<Job> preempts) {
+        public boolean startsAtOnce(Instant now) {
+            return start().filter(time -> !time.isAfter(now.plusSeconds(60))).isPresent();
+        }
+
         public Optional<Instant> start() {
             return run.map(started -> started.timing().start());
         }
@@ -44,12 +48,12 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
 
         /** "at 14:30" or "now", for one that starts. */
         String at(Instant now) {
-            return when(now).equals("now") ? "now" : "at " + when(now);
+            return startsAtOnce(now) ? "now" : "at " + when(now);
         }
 
         /** Such as "14:30" or "never". */
         public String when(Instant now) {
-            return start().map(time -> time.isAfter(now.plusSeconds(60)) ? Times.clock(time, now) : "now")
+            return start().map(time -> startsAtOnce(now) ? "now" : Times.clock(time, now))
                     .orElse(Words.lower(outcome.name()).replace('_', ' '));
         }
     }
@@ -57,7 +61,7 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
     /** Nodes that take no new job until then. */
     public record Outage(List<String> nodes, Instant until) {}
 
-    /** Throws a CancellationException once its thread is interrupted. */
+    /** {@link Cancellation} can give it up. */
     public static Schedule of(Pool pool) {
         return of(pool, List.of());
     }

@@ -3,7 +3,10 @@ package gresdeck.model.place;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.plan.JobEffect;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -48,19 +51,31 @@ public record ScheduleChange(Schedule.Row before, Schedule.Row after) {
         return lostSeconds() > 0;
     }
 
-    public String sentence(Instant now) {
-        String job = "Waiting " + after.job().mention();
+    public JobEffect effect(Instant now) {
         if (after.start().isEmpty()) {
-            return job
-                    + (after.outcome() == Schedule.Outcome.NEVER
-                            ? " could not start at all. "
-                            : " would have no start in sight. ")
-                    + after.reason();
+            return new JobEffect(
+                    after.job(),
+                    isLoss() ? JobEffect.Kind.LOSES_ITS_START : JobEffect.Kind.STILL_WAITS,
+                    (after.outcome() == Schedule.Outcome.NEVER
+                                    ? "could not start at all. "
+                                    : "would have no start in sight. ")
+                            + after.reason());
         }
-        String when = after.at(now);
-        return before.start().isEmpty()
-                ? job + " could start, " + when + "."
-                : job + " would start " + Times.span(Duration.ofSeconds(Math.abs(lostSeconds())))
-                        + (isLoss() ? " later, " : " earlier, ") + when + ".";
+        Duration shift = before.start().isEmpty() ? Duration.ZERO : Duration.ofSeconds(Math.abs(lostSeconds()));
+        if (!isLoss() && after.startsAtOnce(now)) {
+            return new JobEffect(
+                    after.job(),
+                    JobEffect.Kind.STARTS_NOW,
+                    shift,
+                    "would start at once, on " + Words.shortened(Hostlist.fold(after.nodes()), 60) + ".");
+        }
+        return new JobEffect(
+                after.job(),
+                isLoss() ? JobEffect.Kind.LATER : JobEffect.Kind.EARLIER,
+                shift,
+                shift.isZero()
+                        ? "could start, " + after.at(now) + "."
+                        : "would start " + Times.span(shift) + (isLoss() ? " later, " : " earlier, ") + after.at(now)
+                                + ".");
     }
 }

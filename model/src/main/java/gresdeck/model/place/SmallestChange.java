@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Looks for one change of one option that lets a request start now, trying the least painful first. */
 record SmallestChange(Pool pool, Request request, long id) {
     /** Empty if no single change does. */
-    static String find(Pool pool, Request request, long id) {
+    static Optional<Advice> find(Pool pool, Request request, long id) {
         SmallestChange search = new SmallestChange(pool, request, id);
-        return Stream.<Supplier<Optional<String>>>of(
+        return Stream.<Supplier<Optional<Advice>>>of(
                         search::memory,
                         search::time,
                         () -> search.fewer("cpus-per-task"),
@@ -35,24 +35,27 @@ record SmallestChange(Pool pool, Request request, long id) {
                         () -> search.fewer("nodes"))
                 .map(Supplier::get)
                 .flatMap(Optional::stream)
-                .findFirst()
-                .orElse("");
+                .findFirst();
     }
 
-    private Optional<String> suggestIfStarts(String option, @Nullable String value) {
+    private Optional<Advice> suggestIfStarts(String option, @Nullable String value) {
         Placement changed = Prediction.of(pool, request.with(option, value), id);
         // Advice that costs another user a job is left to the admin.
         if (!changed.starts() || !changed.preempts().isEmpty()) {
             return Optional.empty();
         }
-        return Optional.of(Words.printable(
-                value == null
-                        ? "drop --" + option
-                        : (request.options.containsKey(option) ? "use" : "add") + " --" + option + "=" + value));
+        return Optional.of(new Advice(
+                option,
+                value,
+                Words.printable(
+                        value == null
+                                ? "drop --" + option
+                                : (request.options.containsKey(option) ? "use" : "add") + " --" + option + "="
+                                        + value)));
     }
 
     /** The largest number up to the given one with which it starts. */
-    private Optional<String> largest(String option, long max, LongFunction<String> value) {
+    private Optional<Advice> largest(String option, long max, LongFunction<String> value) {
         if (max < 1 || suggestIfStarts(option, value.apply(1)).isEmpty()) {
             return Optional.empty();
         }
@@ -68,7 +71,7 @@ record SmallestChange(Pool pool, Request request, long id) {
         return suggestIfStarts(option, value.apply(works));
     }
 
-    private Optional<String> memory() {
+    private Optional<Advice> memory() {
         String option = request.memoryPerCpu.isPresent()
                 ? "mem-per-cpu"
                 : request.memoryPerGpu.isPresent() ? "mem-per-gpu" : "mem";
@@ -89,18 +92,18 @@ record SmallestChange(Pool pool, Request request, long id) {
         return largest(option, max / 1024, gibibytes -> gibibytes + "G");
     }
 
-    private Optional<String> time() {
+    private Optional<Advice> time() {
         Duration limit = Allocator.needs(pool, request).get(0).time.orElse(Duration.ofDays(365));
         // Whole hours or ten minutes, so that the advice still holds when it is followed.
         return largest("time", limit.toHours(), hours -> hours + ":00:00")
                 .or(() -> largest("time", Math.min(5, limit.toMinutes() / 10), tens -> "0:" + tens + "0:00"));
     }
 
-    private Optional<String> fewer(String option) {
+    private Optional<Advice> fewer(String option) {
         return largest(option, JobNeeds.number(request.get(option).split("-")[0]) - 1, Long::toString);
     }
 
-    private Optional<String> without(String option) {
+    private Optional<Advice> without(String option) {
         return request.options.containsKey(option) ? suggestIfStarts(option, null) : Optional.empty();
     }
 
@@ -120,7 +123,7 @@ record SmallestChange(Pool pool, Request request, long id) {
         return (option.equals("gres") ? demand().name() + ":" : "") + (type == null ? "" : type + ":") + count;
     }
 
-    private Optional<String> otherType() {
+    private Optional<Advice> otherType() {
         return gpuOption()
                 .filter(option -> demand().type() != null)
                 .flatMap(option -> pool.typesOf(demand().name()).stream()
@@ -128,25 +131,28 @@ record SmallestChange(Pool pool, Request request, long id) {
                         .findFirst());
     }
 
-    private Optional<String> otherPartition() {
+    private Optional<Advice> otherPartition() {
         return pool.partitionNames().stream()
                 .flatMap(name -> suggestIfStarts("partition", name).stream())
                 .findFirst();
     }
 
-    private Optional<String> fewerGpus() {
+    private Optional<Advice> fewerGpus() {
         return gpuOption()
                 .flatMap(option ->
                         largest(option, demand().count() - 1, count -> gpuValue(option, demand().type(), count)));
     }
 
-    private Optional<String> otherQos() {
+    private Optional<Advice> otherQos() {
         return pool.facts.accounting().value().stream()
                 .flatMap(accounting -> accounting.allQos().stream())
                 .sorted(Comparator.comparingLong(Qos::priority))
                 .limit(20)
                 .flatMap(qos -> suggestIfStarts("qos", qos.name())
-                        .map(advice -> advice + (canBePreempted(qos) ? ", whose jobs can be preempted" : ""))
+                        .map(advice -> new Advice(
+                                advice.option(),
+                                advice.value(),
+                                advice.text() + (canBePreempted(qos) ? ", whose jobs can be preempted" : "")))
                         .stream())
                 .findFirst();
     }

@@ -122,7 +122,8 @@ public record WaitExplanation(String headline, List<String> details, String requ
         return Optional.ofNullable(job.timing().start())
                 .filter(pool.now::isBefore)
                 .map(start -> "Slurm expects it to start at " + Times.clock(start, pool.now)
-                        + (nodes.isEmpty() ? "" : " on " + Words.printable(nodes)) + ".");
+                        + (nodes.isEmpty() ? "" : " on " + Words.printable(nodes))
+                        + ". Slurm's plan leaves out the jobs that limits or dependencies hold now.");
     }
 
     private static List<String> jobsAhead(Pool pool, Request request, Job job) {

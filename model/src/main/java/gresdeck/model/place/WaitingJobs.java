@@ -1,6 +1,7 @@
 package gresdeck.model.place;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.accounting.Charge;
 import gresdeck.model.accounting.LimitKind;
@@ -14,6 +15,7 @@ import gresdeck.model.cluster.WaitReasons;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Words;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -85,6 +87,7 @@ final class WaitingJobs {
                         .thenComparingLong(Job::priority)
                         .reversed()
                         .thenComparing(job -> job.id() == Prediction.NEW_JOB)
+                        .thenComparing(job -> requireNonNullElse(job.timing().submitted(), Instant.MIN))
                         .thenComparingLong(Job::id))
                 .toList();
         int examined = 0;
@@ -255,7 +258,7 @@ final class WaitingJobs {
                                 + ", and waits until they return.");
     }
 
-    private static boolean returnsUnaided(Node node) {
+    static boolean returnsUnaided(Node node) {
         NodeState state = node.state();
         return state.next() == NextState.RESUME
                 || (state.hasReboot()
@@ -295,7 +298,10 @@ final class WaitingJobs {
             if (verdict.outcome() == Schedule.Outcome.NEVER) {
                 stuck.add(WaitingTask.familyOf(job));
             }
-            rows.put(job.id(), new Schedule.Row(job, verdict.outcome(), run, verdict.reason()));
+            rows.put(
+                    job.id(),
+                    new Schedule.Row(
+                            job, verdict.outcome(), run, verdict.reason(), task == null ? List.of() : task.preempted));
         }
         return jobs.stream().map(job -> requireNonNull(rows.get(job.id()))).toList();
     }

@@ -1,11 +1,14 @@
 package gresdeck.model.place;
 
+import static java.util.Objects.requireNonNullElse;
+
 import gresdeck.model.accounting.Charge;
 import gresdeck.model.cluster.Job;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A waiting job, or one task of an array, while the queue is played forward. */
@@ -28,6 +31,7 @@ final class WaitingTask {
 
     final long seconds;
     long notBefore;
+    List<Job> preempted = List.of();
 
     @Nullable
     Job run;
@@ -46,6 +50,19 @@ final class WaitingTask {
                 .orElse(YEAR_SECONDS);
         Instant begin = job.timing().start();
         notBefore = begin != null && job.reason().equals("BeginTime") ? begin.getEpochSecond() : 0;
+    }
+
+    /** From when it would start on these nodes. It refuses more switches than it asked for, until its wait for them is over. */
+    long acceptsFrom(Stream<String> nodes, Way way, Pool pool) {
+        JobNeeds needs = way.needs();
+        return needs.maxSwitches > 0
+                        && pool.tree(needs.partition)
+                                .filter(tree -> tree.leavesOf(nodes) > needs.maxSwitches)
+                                .isPresent()
+                ? requireNonNullElse(job.timing().submitted(), pool.now)
+                        .plus(needs.switchWait)
+                        .getEpochSecond()
+                : 0;
     }
 
     /** The id by which dependencies name it: the array's, for a task. */

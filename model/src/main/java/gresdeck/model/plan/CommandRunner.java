@@ -1,6 +1,7 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.access.Command;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.text.BadInputException;
 import java.util.List;
@@ -17,6 +18,11 @@ public interface CommandRunner {
 
     /** Says what this login may change, without changing anything. Throws what a change would throw. */
     String checkRights();
+
+    /** See {@link Facts#actor}. */
+    default Answer<String> actor(String program, List<String> arguments) {
+        return Answer.of("root");
+    }
 
     /** The output of a command that only reads. Throws if it fails. */
     default String output(String node, Function<GpuTools, Command> command) {

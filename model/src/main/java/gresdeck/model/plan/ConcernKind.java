@@ -9,5 +9,7 @@ public enum ConcernKind {
     OTHERS_CHANGE,
     UNREACHABLE,
     NOT_ALLOWED,
+    /** The cluster would refuse this login, whatever the profile allows. */
+    NO_RIGHTS,
     JOURNAL
 }

@@ -4,6 +4,7 @@ import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
+import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Survey;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
@@ -17,11 +18,19 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** What a planner can ask. All but the cluster is read on demand. A run never uses a cached answer. */
-public interface Facts {
+public interface Facts extends Query.Source {
     /** Without nodes if slurmctld is stopped. */
     Cluster cluster();
 
-    <T> Answer<T> get(Query<T> query);
+    /** The user that Slurm takes this command to come from. Unknown, with the cause, if sudo would refuse it. */
+    default Answer<String> actor(String program, List<String> arguments) {
+        return Answer.of("root");
+    }
+
+    /** The nodes' Cores, Links and sharing flags, for estimates. Empty if the files cannot be read. */
+    default Map<String, NodeConfig> nodeConfigs() {
+        return Map.of();
+    }
 
     /** For estimates only, so it may be a few minutes old even in a run. */
     default SchedulerFacts scheduler() {
@@ -57,6 +66,11 @@ public interface Facts {
 
     /** This admin's earlier changes to the cluster. */
     JournalView history();
+
+    /** It has all that is open, and may lack older entries. */
+    default JournalView recentHistory() {
+        return history();
+    }
 
     /** Present if there is no reading because slurmctld is stopped. The nodes are checked for job steps. */
     Optional<StoppedController> stoppedController(List<String> nodes);

@@ -1,18 +1,23 @@
 package gresdeck.model.plan;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -322,6 +327,29 @@ public final class JournalView {
                         || (canUndo(entry)
                                 && (withFinishes(entry).undoes() == null || (entry.isPart() && isOpen(entry)))))
                 .findFirst();
+    }
+
+    /** The ids of these entries, and of all that finish or undo them or are finished or undone by them. */
+    public Set<String> withLinked(Predicate<JournalEntry> chosen) {
+        Set<String> found = new HashSet<>();
+        Deque<JournalEntry> next = entries.stream().filter(chosen).collect(toCollection(ArrayDeque::new));
+        while (!next.isEmpty()) {
+            JournalEntry entry = next.pop();
+            if (found.add(entry.id())) {
+                Stream.concat(
+                                followersOf(entry),
+                                Stream.of(entry.finishes(), entry.undoes())
+                                        .map(byId::get)
+                                        .filter(Objects::nonNull))
+                        .forEach(next::push);
+            }
+        }
+        return found;
+    }
+
+    /** Whether an entry finishes or undoes one that is not here. */
+    public boolean hasMissingLinks() {
+        return !byId.keySet().containsAll(followers.keySet());
     }
 
     public JournalEntry require(String id) {

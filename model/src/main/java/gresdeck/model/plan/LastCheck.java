@@ -2,6 +2,7 @@ package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.NodeScan;
 import java.time.Duration;
 import java.util.List;
@@ -9,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What a step can look at immediately before it runs. */
-public interface LastCheck {
+public interface LastCheck extends Query.Source {
     /** A new reading, which the steps of a stage share for two seconds. */
     Cluster cluster();
 

@@ -7,19 +7,25 @@ import java.util.stream.Stream;
 /**
  * A change, ready for review.
  *
- * @param effects what it means for jobs and capacity. These vary on a busy cluster, and do not outdate a review
+ * @param effects what it means for capacity, and {@code jobs} for single jobs. These vary on a busy cluster, and do not outdate a review
  * @param procedure present if further parts may follow this one
  */
 public record Plan(
         String title,
         List<Stage> stages,
         List<Row> rows,
+        List<JobEffect> jobs,
         List<String> effects,
         List<Concern> warnings,
         List<Concern> blockers,
         Optional<Procedure> procedure) {
-    /** One of the things that it changes, with what that takes and what it does to jobs. It does not outdate a review. */
-    public record Row(String change, String needs, String jobs) {}
+    /** A row of a table: one of the things that it changes, or one of its options. It does not outdate a review. */
+    public record Row(List<String> headings, List<String> cells) {
+        /** A change, with what it takes and what it does to jobs. */
+        public Row(String change, String needs, String jobs) {
+            this(List.of("Change", "Needs", "Jobs"), List.of(change, needs, jobs));
+        }
+    }
 
     public List<Step> steps() {
         return stages.stream().flatMap(stage -> stage.steps().stream()).toList();

@@ -2,16 +2,21 @@ package gresdeck.model.plan;
 
 import gresdeck.model.text.Hostlist;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 
 /** Collects a plan's parts as a planner finds them. */
 public final class PlanBuilder {
     private final String title;
     private final List<Stage> stages = new ArrayList<>();
     private final List<Plan.Row> rows = new ArrayList<>();
+    private final Map<Long, JobEffect> jobs = new LinkedHashMap<>();
     private final Set<String> effects = new LinkedHashSet<>();
     private final Set<Concern> warnings = new LinkedHashSet<>();
     private final Set<Concern> blockers = new LinkedHashSet<>();
@@ -32,6 +37,7 @@ public final class PlanBuilder {
     public void include(Plan other) {
         stages.addAll(other.stages());
         rows.addAll(other.rows());
+        other.jobs().forEach(this::job);
         effects.addAll(other.effects());
         warnings.addAll(other.warnings());
         blockers.addAll(other.blockers());
@@ -59,6 +65,11 @@ public final class PlanBuilder {
 
     public void row(Plan.Row row) {
         rows.add(row);
+    }
+
+    /** Of two effects on one job, the worse one is kept. */
+    public void job(JobEffect effect) {
+        jobs.merge(effect.job().id(), effect, BinaryOperator.minBy(Comparator.comparing(JobEffect::kind)));
     }
 
     public void effect(String text) {
@@ -99,6 +110,9 @@ public final class PlanBuilder {
                 title,
                 List.copyOf(stages),
                 List.copyOf(rows),
+                jobs.values().stream()
+                        .sorted(Comparator.comparing(JobEffect::kind))
+                        .toList(),
                 List.copyOf(effects),
                 List.copyOf(warnings),
                 List.copyOf(blockers),

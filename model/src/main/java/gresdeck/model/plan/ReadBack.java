@@ -3,6 +3,8 @@ package gresdeck.model.plan;
 import gresdeck.model.access.Command;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.ConfigFile;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.fact.Query;
 import gresdeck.model.gpu.GpuTools;
 import gresdeck.model.gpu.MpsSettings;
 import gresdeck.model.gpu.NodeScan;
@@ -23,6 +25,9 @@ public sealed interface ReadBack {
 
     /** The steps of a stage share one reading. It is repeated for as long as the patience lasts and a verdict is NOT_YET. */
     record FromSlurm(Duration patience, Judge judge) implements ReadBack {}
+
+    /** From new answers to queries, which are asked again for a few seconds while the verdict is NOT_YET. A verdict that is unknown leaves the outcome open. */
+    record FromQueries(Function<Query.Source, Answer<Verdict>> judge) implements ReadBack {}
 
     record FromHosts(Function<Hosts, Verdict> judge) implements ReadBack {}
 

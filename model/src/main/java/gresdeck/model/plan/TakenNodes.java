@@ -34,7 +34,7 @@ public final class TakenNodes {
         if (wanted.isEmpty()) {
             return plan;
         }
-        JournalView history = facts.history();
+        JournalView history = continued.isPresent() ? facts.history() : facts.recentHistory();
         PlanBuilder checked = new PlanBuilder(plan);
         Set<String> returned = plan.steps().stream()
                 .filter(Step::returnsNodes)

@@ -1,5 +1,7 @@
 package gresdeck.model.query;
 
+import static java.util.stream.Collectors.joining;
+
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
@@ -18,10 +20,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The ways to sort nodes into the map's sections. A node appears in every section that it belongs to. */
+/** The ways to sort nodes into the map's sections. Under PARTITION a node has one place, in the section of all its partitions. Otherwise it appears in every section that it belongs to. */
 public enum Grouping {
     PARTITION("no partition"),
+    EACH_PARTITION("no partition"),
     TYPE("no GPUs"),
     FEATURE("no features"),
     SWITCH("no known switch"),
@@ -32,7 +37,7 @@ public enum Grouping {
      *
      * @param closure the state of a partition that starts no new jobs, and so has nothing free; else empty
      * @param coming the next reservation to start on any of the nodes
-     * @param note for a switch, the largest job that fits under it; else empty
+     * @param note for a switch, the largest job that fits under it, and for partitions those that are closed
      */
     public record Group(
             String name,
@@ -70,6 +75,15 @@ public enum Grouping {
                     .count();
         }
 
+        /** Where the section stands for several partitions, the one that has the fewest nodes. Empty for any other kind of section. */
+        public Optional<String> partition(Cluster cluster) {
+            return Stream.of(name.split(Pattern.quote(JOINER)))
+                    .filter(nodes.get(0).partitions()::contains)
+                    .min(Comparator.comparingLong(one -> cluster.nodes().stream()
+                            .filter(node -> node.partitions().contains(one))
+                            .count()));
+        }
+
         public List<String> names() {
             return Node.names(nodes);
         }
@@ -77,6 +91,8 @@ public enum Grouping {
 
     /** A reservation that has not begun, and how many of a group's nodes it will hold. */
     public record Coming(Reservation reservation, long nodes) {}
+
+    private static final String JOINER = " + ";
 
     private final String fallbackName;
 
@@ -97,11 +113,13 @@ public enum Grouping {
                 .forEach(leaf -> leaf.nodes()
                         .forEach(node -> leaves.computeIfAbsent(node, name -> new ArrayList<>())
                                 .add(leaf.name())));
-        Map<String, String> closed = this == PARTITION ? cluster.context().closedPartitions() : Map.of();
+        Map<String, String> closed = isByPartition() ? cluster.context().closedPartitions() : Map.of();
         Map<String, List<Node>> members = new TreeMap<>(NaturalOrder.NAMES);
         for (Node node : nodes) {
             List<String> keys = switch (this) {
-                case PARTITION -> node.partitions();
+                case PARTITION ->
+                    node.partitions().size() < 2 ? node.partitions() : List.of(String.join(JOINER, node.partitions()));
+                case EACH_PARTITION -> node.partitions();
                 case TYPE -> node.types();
                 case FEATURE -> node.features();
                 case SWITCH -> leaves.getOrDefault(node.name(), List.of());
@@ -115,17 +133,36 @@ public enum Grouping {
                 .map(group -> new Group(
                         group.getKey(),
                         group.getValue(),
-                        closed.getOrDefault(group.getKey(), ""),
+                        closure(closed, group.getKey()),
                         coming(cluster, group.getValue()),
                         counted,
                         this != SWITCH
-                                ? ""
+                                ? partlyClosed(closed, group.getKey())
                                 : group.getKey().equals(fallbackName)
                                         ? topology.whyUnknown()
                                         : LargestJob.under(group.getValue())))
                 .sorted(Comparator.comparingInt(
                         group -> group.name().equals(fallbackName) ? 1 : this == SWITCH ? 0 : -group.gpus()))
                 .toList();
+    }
+
+    public boolean isByPartition() {
+        return this == PARTITION || this == EACH_PARTITION;
+    }
+
+    /** Empty unless every partition of the section is closed. */
+    private static String closure(Map<String, String> closed, String name) {
+        List<String> partitions = List.of(name.split(Pattern.quote(JOINER)));
+        return closed.keySet().containsAll(partitions) ? closed.getOrDefault(partitions.get(0), "") : "";
+    }
+
+    private static String partlyClosed(Map<String, String> closed, String name) {
+        return !closure(closed, name).isEmpty()
+                ? ""
+                : Stream.of(name.split(Pattern.quote(JOINER)))
+                        .filter(closed::containsKey)
+                        .map(partition -> partition + " " + closed.get(partition))
+                        .collect(joining(", "));
     }
 
     private static Optional<Coming> coming(Cluster cluster, List<Node> nodes) {

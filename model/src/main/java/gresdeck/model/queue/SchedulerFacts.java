@@ -38,6 +38,10 @@ public record SchedulerFacts(
         return source.get(TopologyYaml.QUERY).value().orElse(Answer.of(Map.of()));
     }
 
+    public SchedulerFacts with(Accounting other) {
+        return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies);
+    }
+
     public boolean hasYaml() {
         return namedTopologies.value().filter(Map::isEmpty).isEmpty();
     }

@@ -93,6 +93,11 @@ public final class Times {
                 time.truncatedTo(ChronoUnit.SECONDS).atZone(ZoneId.systemDefault()));
     }
 
+    /** With the date, in a form that can be typed in again. */
+    public static String minute(Instant time) {
+        return DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm", Locale.ROOT).format(time.atZone(ZoneId.systemDefault()));
+    }
+
     /** Slurm counts limits and reservations in minutes, and rounds up. */
     public static long minutesRoundedUp(Duration length) {
         return length.plusSeconds(59).toMinutes();

@@ -3,31 +3,17 @@ package gresdeck.model.usage;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.text.Csv;
-import gresdeck.model.text.Times;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Words;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 
 /**
- * The GPU-hours of a period.
+ * The GPU-hours of a period, by one key.
  *
  * @param rows the largest first
- * @param bars by the start of each equal part of the period, the hours held by each key
- * @param states GPU-hours by state, for the {@code recorded} part of the period
  */
-public record Ledger(
-        Instant from,
-        Instant until,
-        By by,
-        List<Row> rows,
-        Map<Instant, Map<String, Double>> bars,
-        List<Waste> waste,
-        Map<GpuState, Double> states,
-        Duration recorded,
-        List<String> notes) {
+public record Ledger(By by, List<Period> bars, List<Row> rows, List<Waste> waste, List<String> notes) {
     public enum By {
         USER,
         ACCOUNT,
@@ -35,10 +21,27 @@ public record Ledger(
         NODE
     }
 
-    public record Row(String key, double gpuHours, Load load) {}
+    /** {@code byBar} has its hours in each of the ledger's bars. */
+    public record Row(String key, double gpuHours, Load load, List<Double> byBar) {}
 
-    /** A run that left GPUs idle. */
-    public record Waste(Run run, Load load) {
+    /** A run that left GPUs idle. {@code held} is in GPU-seconds. */
+    public record Waste(Run run, Load load, double held) {
+        /** A load that was measured for less than a quarter of the time is not taken to hold for all of it. */
+        private static final double MOST_SCALE = 4;
+
+        Waste plus(Waste later) {
+            return new Waste(later.run, load.plus(later.load), held + later.held);
+        }
+
+        boolean isWasteful() {
+            return load.used() < 0.5 * load.covered();
+        }
+
+        /** For all the time that it held the GPUs, so that its rank does not depend on how much of that was measured. */
+        public double idleHours() {
+            return load.idleHours() * Math.max(1, Math.min(MOST_SCALE, held / load.covered()));
+        }
+
         public String percent() {
             return Math.round(100 * load.used() / load.covered()) + " %";
         }
@@ -54,24 +57,15 @@ public record Ledger(
     }
 
     public static String hours(double hours) {
-        return String.format(Locale.ROOT, hours < 10 ? "%.2f" : "%,.0f", hours);
+        return String.format(Locale.ROOT, hours > 0 && hours < 1 ? "%.2f" : "%,.1f", hours);
     }
 
     public double gpuHours() {
         return rows.stream().mapToDouble(Row::gpuHours).sum();
     }
 
-    public String statesSentence() {
-        if (recorded.isZero()) {
-            return "No record of this period is at hand, so it is not known where the other hours went. The window and 'gresdeck watch' record.";
-        }
-        return "GPU-hours in the " + Times.span(recorded) + " that were recorded: "
-                + states.entrySet().stream()
-                        .filter(state -> state.getValue() > 0)
-                        .map(state -> hours(state.getValue()) + " "
-                                + Words.lower(state.getKey().name()))
-                        .collect(joining(", "))
-                + ".";
+    public Load load() {
+        return Load.sum(rows.stream().map(Row::load).toList());
     }
 
     public String csv() {

@@ -1,5 +1,6 @@
 package gresdeck.model.usage;
 
+import java.util.Collection;
 import java.util.Optional;
 
 /**
@@ -13,6 +14,19 @@ public record Load(double covered, double used) {
 
     public Load plus(Load other) {
         return new Load(covered + other.covered, used + other.used);
+    }
+
+    static Load sum(Collection<Load> loads) {
+        Load sum = NONE;
+        for (Load load : loads) {
+            sum = sum.plus(load);
+        }
+        return sum;
+    }
+
+    /** From 0 to 1. Empty without readings. */
+    public Optional<Double> share() {
+        return covered > 0 ? Optional.of(used / covered) : Optional.empty();
     }
 
     public Load times(double share) {

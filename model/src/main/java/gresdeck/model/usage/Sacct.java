@@ -1,11 +1,15 @@
 package gresdeck.model.usage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import gresdeck.model.accounting.Charge;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.fact.Query;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.DateTimeException;
@@ -15,29 +19,84 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.Iterator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Asks sacct for the runs in a time window, and reads its output. */
+/** Asks sacct for the jobs of a time window, and reads its rows as runs and waits. */
+@SuppressWarnings("EnumOrdinal") // A million lines are parsed, and an array by field is fastest.
 public final class Sacct {
     public static final String FILE = "sacct.txt";
-    public static final String FIELDS = "JobIDRaw,JobID,User,Account,Start,End,NodeList,AllocTRES";
-    private static final Pattern HEADER = Pattern.compile("[A-Za-z]+([^\\w\\s]{1,4}|\\t)[A-Za-z].*");
+
+    /** A user can write none of these. */
+    public static final String FIELDS =
+            "JobIDRaw,JobID,User,Account,Partition,Submit,Eligible,Start,End,State,NodeList,ReqTRES,AllocTRES";
+
+    static final String HOW = " Save it with: sacct -a -X -D -P -S TIME -o " + FIELDS;
+    private static final List<String> COLUMNS = List.of((FIELDS + ",Elapsed").split(","));
     private static final Pattern GRES = Pattern.compile("gres/(gpu|shard|mps)(?::([^=,]+))?=(\\d{1,9})([KM]?)");
-    private static final String HOW = " Save it with: sacct -a -X -D -P -S TIME -o " + FIELDS;
+    private static final Pattern LABEL = Pattern.compile("\\d{1,10}([_+].+)?");
 
-    private Sacct() {}
+    /** In the order of {@link #COLUMNS}. */
+    private enum Field {
+        RAW_ID,
+        ID,
+        USER,
+        ACCOUNT,
+        PARTITION,
+        SUBMIT,
+        ELIGIBLE,
+        START,
+        END,
+        STATE,
+        NODES,
+        WANTED,
+        GOT,
+        ELAPSED
+    }
 
-    /** It asks for no field that a user can write. -D lists every run of a requeued job. */
-    public static Query<List<Run>> query(Instant from, Instant until, String... filters) {
+    /** What saved output is read for. */
+    public enum Purpose {
+        HOURS,
+        WAITS
+    }
+
+    private final List<String> header;
+    private final int[] positions;
+    private final ZoneId zone;
+    private final Map<Run.Key, List<Run>> runs = new LinkedHashMap<>();
+    private final List<Wait> waits = new ArrayList<>();
+    private final Set<Wait> unstarted = new HashSet<>();
+
+    /** Each job with the time of a resize. */
+    private final Set<Run.Key> resizes = new HashSet<>();
+
+    private final Set<String> notes = new LinkedHashSet<>();
+    private final Map<String, List<GresItem>> gresLists = new HashMap<>();
+    private final Map<String, Long> hours = new HashMap<>();
+
+    /** Takes any columns, in any order. */
+    public Sacct(List<String> header, ZoneId zone) {
+        this.header = header;
+        this.zone = zone;
+        positions = COLUMNS.stream().mapToInt(header::indexOf).toArray();
+    }
+
+    static boolean reads(String column) {
+        return COLUMNS.contains(column);
+    }
+
+    /** -D lists every run of a requeued job. */
+    public static Query<String> text(Period period, String... filters) {
         String[] words = Stream.concat(
                         Stream.of(
                                 "sacct",
@@ -46,9 +105,9 @@ public final class Sacct {
                                 "-D",
                                 "-P",
                                 "-S",
-                                "uts" + from.getEpochSecond(),
+                                "uts" + period.from().getEpochSecond(),
                                 "-E",
-                                "uts" + until.getEpochSecond(),
+                                "uts" + period.until().getEpochSecond(),
                                 "-o",
                                 FIELDS),
                         Stream.of(filters))
@@ -60,115 +119,198 @@ public final class Sacct {
                         "This cluster has no slurmdbd, so Slurm keeps no record of jobs that have ended.",
                         words),
                 List.of("jobs"),
-                text -> parse(text, ZoneOffset.UTC),
+                text -> text,
                 Duration.ZERO);
     }
 
-    /** Takes any columns, in any order and with any delimiter. Steps, jobs that never started and repeated rows are left out. */
-    public static List<Run> parse(String text, ZoneId zone) {
-        Iterator<String> lines = text.lines()
-                .dropWhile(line ->
-                        !HEADER.matcher(line.strip()).matches() || !line.contains("JobID") || line.contains("sacct "))
-                .iterator();
-        if (!lines.hasNext()) {
-            throw new BadInputException((text.isBlank()
-                            ? "The output of sacct is empty."
-                            : "This is not the output of sacct -P with its header line.")
-                    + HOW);
-        }
-        String headerLine = lines.next().strip();
-        Pattern delimiter =
-                Pattern.compile(Pattern.quote(HEADER.matcher(headerLine).replaceFirst("$1")));
-        List<String> header = List.of(delimiter.split(headerLine, -1));
-        Stream.of("Start", "End", "AllocTRES")
+    public static Query<List<Run>> query(Instant from, Instant until, String... filters) {
+        return text(new Period(from, until), filters)
+                .map(text -> parse(text, ZoneOffset.UTC, Purpose.HOURS).runs());
+    }
+
+    /** Steps and repeated rows are left out. */
+    public static JobRecords parse(String text, ZoneId zone, Purpose purpose) {
+        SacctText rows = new SacctText(text);
+        Sacct reader = new Sacct(rows.header, zone);
+        reader.require(purpose);
+        rows.forEachRow(cells -> {
+            if (rows.isTable()) {
+                reader.checkWidths(cells, purpose);
+            }
+            reader.add(cells);
+        });
+        return reader.records();
+    }
+
+    private void require(Purpose purpose) {
+        boolean lacksEligible = purpose == Purpose.WAITS && !header.contains("Eligible");
+        (purpose == Purpose.HOURS
+                        ? Stream.of("Start", "End", "AllocTRES")
+                        : Stream.of("Start", lacksEligible && header.contains("Submit") ? "Submit" : "Eligible"))
                 .filter(column -> !header.contains(column))
                 .findFirst()
                 .ifPresent(column -> {
                     throw new BadInputException("The output of sacct has no column " + column + "." + HOW);
                 });
-        Map<Run.Key, Run> runs = new LinkedHashMap<>();
-        Map<String, List<GresItem>> gresLists = new HashMap<>();
-        while (lines.hasNext()) {
-            String line = lines.next();
-            if (!line.isBlank()
-                    && !line.strip().equals(headerLine)
-                    && !line.startsWith("sacct: ")
-                    && (lines.hasNext() || !line.matches("[^|]*[$#] *"))) {
-                List<String> cells = cells(line, lines, delimiter, header.size());
-                run(
-                                column -> header.contains(column)
-                                        ? cells.get(header.indexOf(column)).strip()
-                                        : "",
-                                zone,
-                                gresLists)
-                        .ifPresent(run -> runs.put(run.key(), run));
+        if (lacksEligible) {
+            notes.add(
+                    "The output has no column Eligible, so the waits count from Submit, and include holds and dependencies.");
+        }
+    }
+
+    /** In its table, sacct ends a value that is too wide with a plus. */
+    private void checkWidths(List<String> cells, Purpose purpose) {
+        for (Field field : Field.values()) {
+            String column = COLUMNS.get(field.ordinal());
+            if (cell(cells, field).endsWith("+")
+                    && field != Field.STATE
+                    && !cell(cells, Field.ID).contains(".")) {
+                if (field == Field.GOT && purpose == Purpose.HOURS) {
+                    throw new BadInputException(
+                            "sacct has cut the AllocTRES of job " + Words.printable(cell(cells, Field.ID))
+                                    + " short, so its GPUs are not known. Widen the column with AllocTRES%200." + HOW);
+                }
+                notes.add("sacct has cut values of " + column
+                        + " short, so different ones may look the same. Save the output with -P.");
             }
         }
-        return List.copyOf(runs.values());
     }
 
-    /** A field such as SubmitLine may hold line breaks. */
-    private static List<String> cells(String first, Iterator<String> rest, Pattern delimiter, int expected) {
-        List<String> cells = new ArrayList<>(List.of(delimiter.split(first, -1)));
-        while (cells.size() < expected && rest.hasNext()) {
-            Stream.of(delimiter.split(rest.next(), -1)).skip(1).forEach(cells::add);
-        }
-        if (cells.size() != expected) {
-            throw new BadInputException("The output of sacct is cut off, or a field holds the delimiter, at "
-                    + Words.quoted(first) + "." + HOW);
-        }
-        return cells;
+    private String cell(List<String> cells, Field field) {
+        int position = positions[field.ordinal()];
+        return position < 0 ? "" : cells.get(position).strip();
     }
 
-    private static Optional<Run> run(UnaryOperator<String> field, ZoneId zone, Map<String, List<GresItem>> gresLists) {
-        String label = field.apply("JobID").isEmpty() ? field.apply("JobIDRaw") : field.apply("JobID");
-        Optional<Instant> start = time(field.apply("Start"), zone);
-        if (label.contains(".") || start.isEmpty()) {
-            return Optional.empty();
+    public void add(List<String> cells) {
+        String rawId = cell(cells, Field.RAW_ID);
+        String label = cell(cells, Field.ID).isEmpty() ? rawId : cell(cells, Field.ID);
+        if (label.contains(".")) {
+            return;
         }
-        if (!label.matches("\\d{1,10}([_+].+)?")) {
+        if (!(Words.isDigits(label) && label.length() <= 10)
+                && !LABEL.matcher(label).matches()) {
             throw new BadInputException(Words.quoted(label) + " in the output of sacct is not a job id.");
         }
         // Without JobIDRaw, the label alone tells the tasks of an array apart.
-        long id = field.apply("JobIDRaw").matches("\\d{1,10}")
-                ? Long.parseLong(field.apply("JobIDRaw"))
+        long id = Words.isDigits(rawId) && rawId.length() <= 10
+                ? Long.parseLong(rawId)
                 : Words.isDigits(label)
                         ? Long.parseLong(label)
                         : UUID.nameUUIDFromBytes(label.getBytes(UTF_8)).getLeastSignificantBits();
-        if (!field.apply("AllocTRES").matches("(?s)(.*=[^,=]+)?")) {
-            throw new BadInputException("The output of sacct is cut off in the AllocTRES of job " + label + "." + HOW);
+        Instant start = time(cell(cells, Field.START));
+        Instant submit = time(cell(cells, Field.SUBMIT));
+        Instant end = time(cell(cells, Field.END));
+        String state = cell(cells, Field.STATE).split(" ", 2)[0];
+        String nodes = cell(cells, Field.NODES);
+        List<GresItem> got = gres(cell(cells, Field.GOT), label);
+        // Before 23.02, a job that is cancelled while it waits gets that time as its start.
+        boolean started = start != null
+                && !(start.equals(end)
+                        && (nodes.startsWith("None")
+                                || (header.contains("AllocTRES")
+                                        && cell(cells, Field.GOT).isEmpty())));
+        if (start != null && started) {
+            Run run = new Run(
+                    new Run.Key(id, start.getEpochSecond()),
+                    label,
+                    cell(cells, Field.USER),
+                    cell(cells, Field.ACCOUNT),
+                    cell(cells, Field.PARTITION),
+                    submit != null && submit.isAfter(start) ? submit : start,
+                    end != null ? end : endByElapsed(start, cells),
+                    nodes,
+                    got,
+                    state);
+            if (!addRun(run)) {
+                return;
+            }
         }
-        Optional<Instant> end = time(field.apply("End"), zone)
-                .or(() -> Times.limit(field.apply("Elapsed")).map(start.get()::plus));
-        return Optional.of(new Run(
+        Instant eligible = header.contains("Eligible") ? time(cell(cells, Field.ELIGIBLE)) : submit;
+        boolean isCancelled =
+                !started && end == null && (cell(cells, Field.START).equals("None") || state.startsWith("CANCELLED"));
+        Wait wait = new Wait(
                 id,
                 label,
-                field.apply("User"),
-                field.apply("Account"),
-                start.get(),
-                end.orElse(null),
-                field.apply("NodeList"),
-                gresLists.computeIfAbsent(
-                        field.apply("AllocTRES"),
-                        tres -> GRES.matcher(tres)
-                                .results()
-                                .map(item -> GresItem.of(
-                                        item.group(1),
-                                        item.group(2),
-                                        GresText.count(item.group(3) + item.group(4))
-                                                .orElse(0)))
-                                .toList())));
+                cell(cells, Field.USER),
+                cell(cells, Field.ACCOUNT),
+                cell(cells, Field.PARTITION),
+                eligible,
+                started ? start : isCancelled ? requireNonNullElse(eligible, Instant.EPOCH) : end,
+                started,
+                cell(cells, Field.WANTED).isEmpty() ? got : gres(cell(cells, Field.WANTED), label),
+                got,
+                started ? 1 : Charge.arrayTasks(label));
+        if (started || unstarted.add(wait)) {
+            waits.add(wait);
+        }
     }
 
-    private static Optional<Instant> time(String text, ZoneId zone) {
+    private @Nullable Instant endByElapsed(Instant start, List<String> cells) {
+        return Times.limit(cell(cells, Field.ELAPSED)).map(start::plus).orElse(null);
+    }
+
+    /** Returns whether the run followed a wait. One that a resize began did not, and begins where the size before it ended. */
+    private boolean addRun(Run run) {
+        if (run.state().equals("RESIZING") && run.end() != null) {
+            resizes.add(new Run.Key(run.id(), run.end().getEpochSecond()));
+        }
+        List<Run> sizes = runs.computeIfAbsent(run.key(), key -> new ArrayList<>(1));
+        if (sizes.isEmpty()) {
+            sizes.add(run);
+            return run.start().getEpochSecond() == run.key().startSecond() && !resizes.contains(run.key());
+        }
+        boolean isRepeat = sizes.stream()
+                .anyMatch(known -> known.gres().equals(run.gres())
+                        && known.nodeList().equals(run.nodeList())
+                        && (run.end() == null || run.end().equals(known.end())));
+        Run last = sizes.get(sizes.size() - 1);
+        if (!isRepeat && last.end() == null) {
+            sizes.set(sizes.size() - 1, run.during(last.start(), run.end()));
+        } else if (!isRepeat) {
+            sizes.add(run.during(Collections.max(List.of(requireNonNull(last.end()), run.start())), run.end()));
+        }
+        return false;
+    }
+
+    public JobRecords records() {
+        return new JobRecords(
+                runs.values().stream().flatMap(List::stream).toList(), List.copyOf(waits), List.copyOf(notes));
+    }
+
+    private List<GresItem> gres(String tres, String label) {
+        return gresLists.computeIfAbsent(tres, unused -> {
+            if (!tres.matches("(?s)(.*=[^,=]+)?") && !tres.endsWith("+")) {
+                throw new BadInputException("The output of sacct is cut off in the TRES of job " + label + "." + HOW);
+            }
+            return GRES.matcher(tres)
+                    .results()
+                    .map(item -> GresItem.of(
+                            item.group(1),
+                            item.group(2),
+                            GresText.count(item.group(3) + item.group(4)).orElse(0)))
+                    .toList();
+        });
+    }
+
+    /** Each hour is parsed once, since that is most of the work for a long period. */
+    private @Nullable Instant time(String text) {
+        if (text.isEmpty() || text.equals("Unknown") || text.equals("None")) {
+            return null;
+        }
         try {
-            return text.isEmpty() || text.equals("Unknown") || text.equals("None")
-                    ? Optional.empty()
-                    : Optional.of(
-                            Words.isDigits(text) && text.length() < 12
-                                    ? Instant.ofEpochSecond(Long.parseLong(text))
-                                    : LocalDateTime.parse(text).atZone(zone).toInstant());
-        } catch (DateTimeException e) {
+            if (text.length() == 19 && text.charAt(13) == ':' && text.charAt(16) == ':') {
+                return Instant.ofEpochSecond(hours.computeIfAbsent(
+                                text.substring(0, 13),
+                                hour -> LocalDateTime.parse(hour.replace(" ", "T") + ":00")
+                                        .atZone(zone)
+                                        .toEpochSecond())
+                        + 60L * Integer.parseInt(text, 14, 16, 10)
+                        + Integer.parseInt(text, 17, 19, 10));
+            }
+            return Words.isDigits(text) && text.length() < 12
+                    ? Instant.ofEpochSecond(Long.parseLong(text))
+                    : LocalDateTime.parse(text).atZone(zone).toInstant();
+        } catch (DateTimeException | NumberFormatException e) {
             throw new BadInputException(
                     Words.quoted(text)
                             + " in the output of sacct is not a time. Save it with SLURM_TIME_FORMAT=standard.",

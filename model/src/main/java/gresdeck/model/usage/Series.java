@@ -17,6 +17,20 @@ public record Series(
         return first.plusSeconds(point * stepSeconds);
     }
 
+    /** dcgm-exporter can pass on a huge number that stands for "no value". */
+    public Series withoutImpossibleLoads() {
+        return new Series(
+                node,
+                uuid,
+                gpu,
+                job,
+                first,
+                stepSeconds,
+                values.stream()
+                        .map(value -> value >= 0 && value <= 100 ? value : Float.NaN)
+                        .toList());
+    }
+
     /** The points whose step overlaps the period. */
     IntStream pointsWithin(Instant from, Instant until) {
         return IntStream.range((int) Math.max(0, Duration.between(first, from).toSeconds() / stepSeconds), (int)

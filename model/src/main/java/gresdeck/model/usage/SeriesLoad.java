@@ -52,7 +52,7 @@ public final class SeriesLoad {
                         end,
                         others);
                 if (load.covered() > 0) {
-                    loads.computeIfAbsent(run.key(), key -> new HashMap<>()).put(node, load);
+                    loads.computeIfAbsent(run.key(), key -> new HashMap<>()).merge(node, load, Load::plus);
                 }
             }
         });
@@ -80,7 +80,7 @@ public final class SeriesLoad {
                     return new Load(
                                     1,
                                     busiest.stream()
-                                            .mapToDouble(value -> Math.min(1, Math.max(0, value / 100)))
+                                            .mapToDouble(value -> value / 100.0)
                                             .average()
                                             .orElseThrow())
                             .times(Math.min(gpus, busiest.size())

@@ -2,19 +2,24 @@ package gresdeck.model.usage;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
-import java.time.Duration;
+import gresdeck.model.text.Period;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LedgerTest {
     private static final Instant MIDNIGHT = Instant.parse("2026-03-02T00:00:00Z");
@@ -32,15 +37,102 @@ class LedgerTest {
     private static Ledger ledger(Ledger.By by) {
         Node shared = Node.configured("s1", List.of(), List.of(), Capacity.UNKNOWN, 1, GresText.parse("gpu:2,shard:8"));
         LedgerBuilder builder = new LedgerBuilder(
-                Cluster.unknown().withNodes(List.of(shared)), by, MIDNIGHT, MIDNIGHT.plusSeconds(3 * 3600));
+                Cluster.unknown().withNodes(List.of(shared)), by, new Period(MIDNIGHT, MIDNIGHT.plusSeconds(3 * 3600)));
         for (int half = 0; half < 2; half++) {
             builder.add(
-                    Sacct.parse(RUNS, ZoneOffset.UTC),
-                    MIDNIGHT.plusSeconds(half * 5400L),
-                    MIDNIGHT.plusSeconds((half + 1) * 5400L),
+                    runs(RUNS),
+                    new Period(MIDNIGHT.plusSeconds(half * 5400L), MIDNIGHT.plusSeconds((half + 1) * 5400L)),
                     Map.of());
         }
-        return builder.build(Map.of(), Duration.ZERO);
+        return builder.build();
+    }
+
+    private static List<Run> runs(String text) {
+        return Sacct.parse(text, ZoneOffset.UTC, Sacct.Purpose.HOURS).runs();
+    }
+
+    private static Run run(long id, Instant start, @Nullable Instant end, int gpus) {
+        return new Run(
+                new Run.Key(id, start.getEpochSecond()),
+                Long.toString(id),
+                "u" + id,
+                "",
+                "",
+                start,
+                end,
+                "g1",
+                GresText.parse("gpu:" + gpus),
+                "");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "JobID|Submit|Start|End|State|AllocTRES\n7|90|100|159|RESIZING|gres/gpu=8\n7|159|100|167|COMPLETED|gres/gpu=4\n",
+                "JobID|Submit|Start|End|State|AllocTRES\n7|90|100|159|RESIZING|gres/gpu=8\n7|159|159|167|COMPLETED|gres/gpu=4\n",
+                "JobID|Start|End|AllocTRES\n7|100|159|gres/gpu=8\n7|100|167|gres/gpu=4\n7|100|159|gres/gpu=8\n"
+            })
+    void eachSizeOfAResizedJobCountsForItsOwnTime(String text) {
+        JobRecords records = Sacct.parse(text, ZoneOffset.UTC, Sacct.Purpose.HOURS);
+        assertThat(records.runs().stream()
+                        .mapToLong(run -> run.count("gpu") * run.secondsWithin(Instant.EPOCH, MIDNIGHT))
+                        .sum())
+                .isEqualTo(8 * 59 + 4 * 8);
+        assertThat(records.waits()).hasSize(1);
+    }
+
+    @Test
+    void theRankOfAWastefulJobDoesNotDependOnHowMuchOfItWasMeasured() {
+        Period hour = new Period(MIDNIGHT, MIDNIGHT.plusSeconds(3600));
+        Run large = run(6, MIDNIGHT, null, 24);
+        Run watched = run(8, MIDNIGHT, null, 16);
+        LedgerBuilder builder = new LedgerBuilder(Cluster.unknown(), Ledger.By.USER, hour);
+        builder.add(
+                List.of(large, watched),
+                hour,
+                Map.of(
+                        large.key(),
+                        Map.of("g1", new Load(24 * 1200, 0)),
+                        watched.key(),
+                        Map.of("g1", new Load(16 * 3600, 0))));
+        assertThat(builder.build().waste()).extracting(Ledger.Waste::idleHours).containsExactly(24.0, 16.0);
+    }
+
+    @Test
+    void anImpossibleLoadIsNoReading() {
+        Series card = new Series("g1", "A", "0", "", MIDNIGHT, 60, List.of(0f, 0x1p63f, -5f)).withoutImpossibleLoads();
+        assertThat(SeriesLoad.of(
+                        List.of(card),
+                        List.of(run(1, MIDNIGHT, null, 1)),
+                        MIDNIGHT,
+                        MIDNIGHT.plusSeconds(120),
+                        (run, node, uuid) -> true))
+                .isEmpty();
+    }
+
+    @Test
+    void theLastColumnMayHoldLineBreaksAndTheDelimiter() {
+        String saved = RUNS.lines()
+                .map(line -> line
+                        + (line.startsWith("Job") ? "|SubmitLine" : "|sbatch --wrap cat a | wc\n\n  grep x | sort\n12"))
+                .collect(joining("\n"));
+        assertThat(runs(saved)).isEqualTo(runs(RUNS));
+    }
+
+    @Test
+    void theTableReadsTheSameUnlessItHasCutTheGpusOff() {
+        String table = RUNS.lines()
+                .map(line ->
+                        String.format("%-10s %-10s %9s %9s %19s %19s %15s %50s ", (Object[]) line.split("\\|", -1)))
+                .collect(joining("\n"))
+                .replaceFirst(
+                        "\n",
+                        IntStream.of(10, 10, 9, 9, 19, 19, 15, 50)
+                                .mapToObj("-"::repeat)
+                                .collect(joining(" ", "\n", " \n")));
+        assertThat(runs(table)).isEqualTo(runs(RUNS));
+        assertThatThrownBy(() -> runs(table.replace("gres/gpu=4 ", "gres/gpu=+ ")))
+                .hasMessageContaining("AllocTRES%200");
     }
 
     @Test
@@ -53,14 +145,15 @@ class LedgerTest {
         assertThat(ledger(Ledger.By.NODE).rows())
                 .extracting(Ledger.Row::gpuHours)
                 .containsExactly(4.0, 4.0, 1.0, 0.5);
-        assertThat(ledger(Ledger.By.ACCOUNT).bars().values())
-                .containsExactly(Map.of("x", 5.0, "y", 0.25), Map.of("y", 0.25), Map.of("x", 4.0));
+        assertThat(ledger(Ledger.By.ACCOUNT).rows())
+                .extracting(Ledger.Row::byBar)
+                .containsExactly(List.of(5.0, 0.0, 4.0), List.of(0.25, 0.25, 0.0));
     }
 
     @Test
     void aLoadThatCouldBeEitherJobsGoesToNeither() {
-        Run first = new Run(1, "1", "a", "", MIDNIGHT, MIDNIGHT.plusSeconds(120), "g1", GresText.parse("gpu:1"));
-        Run second = new Run(2, "2", "b", "", MIDNIGHT.plusSeconds(60), null, "g1", GresText.parse("gpu:1"));
+        Run first = run(1, MIDNIGHT, MIDNIGHT.plusSeconds(120), 1);
+        Run second = run(2, MIDNIGHT.plusSeconds(60), null, 1);
         List<Series> cards = List.of(
                 new Series("g1", "A", "0", "", MIDNIGHT, 60, List.of(0f, 50f, 100f)),
                 new Series("g1", "B", "1", "", MIDNIGHT, 60, List.of(0f, 0f, 10f)));
@@ -84,9 +177,7 @@ class LedgerTest {
                 .collect(joining("\n"))
                 .replace("Account2", "Cluster")
                 .replace("|", "|#");
-        assertThat(Sacct.parse("$ sacct -P\n" + saved + "\n$ ", ZoneOffset.UTC))
-                .hasSize(4)
-                .isEqualTo(Sacct.parse(RUNS, ZoneOffset.UTC));
+        assertThat(runs("$ sacct -P\n" + saved + "\n$ ")).hasSize(4).isEqualTo(runs(RUNS));
     }
 
     @Test
@@ -100,7 +191,7 @@ class LedgerTest {
                     at + random.nextInt(6),
                     List.of("", "|", "\n", "9999999999999", "[", "=").get(random.nextInt(6)));
             try {
-                assertThat(Sacct.parse(text.toString(), ZoneOffset.UTC)).hasSizeLessThan(8);
+                assertThat(runs(text.toString())).hasSizeLessThan(8);
             } catch (BadInputException refused) {
                 assertThat(refused).hasMessageContaining("sacct");
             }

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
+import javafx.scene.control.Label;
 import javafx.scene.layout.HBox;
 
 /** Lists the staged edits, their diff, the findings of the config check, and the drift from the running cluster. */
@@ -36,7 +37,10 @@ final class ChangesPane extends TextPane {
     }
 
     void show(Staging.State staged) {
-        replace(Widgets.label("Staged edits", "strong"));
+        Assessment checked = staged.report().assess(staged.findings());
+        replace(Widgets.sectionHead(
+                "Staged edits",
+                verdict(staged.findings(), "check: " + Finding.tally(staged.findings(), checked), checked)));
         List<ConfigEdit> edits = staging.edits();
         if (edits.isEmpty()) {
             addText("None. Edits collect here, and nothing changes until you have reviewed them.", "muted");
@@ -58,7 +62,7 @@ final class ChangesPane extends TextPane {
         }
         ConfigReport report = staged.report();
         String check = "Check for Slurm " + report.version() + (report.versionKnown() ? "" : " (assumed)");
-        Assessment checked = report.assess(staged.findings());
+
         addFindings(check, staged.findings(), Finding.tally(staged.findings(), checked), checked, report);
         if (state.cluster().filter(cluster -> cluster.config().isKnown()).isPresent()) {
             Assessment compared = report.assessDrift();
@@ -77,10 +81,16 @@ final class ChangesPane extends TextPane {
         return Widgets.row(6, Widgets.growing(Widgets.paragraph(Words.shortened(edit.summary(), 200))), drop);
     }
 
+    private static Label verdict(List<Finding> findings, String tally, Assessment verdict) {
+        return Widgets.fixed(
+                tally,
+                "badge",
+                findings.isEmpty() ? verdict.choose("good", "plain", "warning") : Widgets.tone(findings.get(0)));
+    }
+
     private void addFindings(
             String heading, List<Finding> findings, String tally, Assessment verdict, ConfigReport report) {
-        String tone = findings.isEmpty() ? verdict.choose("good", "plain", "warning") : Widgets.tone(findings.get(0));
-        add(Widgets.sectionHead(heading, Widgets.fixed(tally, "badge", tone)));
+        add(Widgets.sectionHead(heading, verdict(findings, tally, verdict)));
         addAll(findings.stream().limit(MAX_FINDINGS).map(finding -> findingRow(finding, report)));
         if (findings.size() > MAX_FINDINGS) {
             add(Widgets.label("'gresdeck check' lists the other " + (findings.size() - MAX_FINDINGS) + ".", "muted"));

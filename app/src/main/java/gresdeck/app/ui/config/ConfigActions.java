@@ -3,7 +3,8 @@ package gresdeck.app.ui.config;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.access.Profile;
 import gresdeck.model.change.config.ConfigRequest;
@@ -20,26 +21,26 @@ final class ConfigActions {
 
     static void register(ViewState state, UiServices ui) {
         Actions actions = ui.actions();
-        String section = ScreenId.CONFIGURATION.title;
+        String section = PageId.CONFIGURATION.title;
         BooleanSupplier canEdit = () -> canEdit(ui);
         BooleanSupplier hasNodes = () -> canEdit(ui) && !state.selectedNames().isEmpty();
-        actions.define("add-nodes", section, "Add nodes…")
+        actions.define(ActionId.ADD_NODES, section, "Add nodes…")
                 .when(canEdit)
                 .does(() -> new AddNodesDialog(ui, state.cluster().orElseThrow(), Node.names(state.selectedNodes()))
                         .show());
-        actions.define("retire", "Change", "Retire the selected nodes…")
+        actions.define(ActionId.RETIRE, "Nodes", "Retire…")
                 .when(hasNodes)
                 .does(() -> review(ui, "Retire", List.of(new RemoveNodes(Node.names(state.selectedNodes())))));
-        actions.define("move-to-partition", "Change", "Change the selected nodes' partitions…")
+        actions.define(ActionId.MOVE_TO_PARTITION, "Nodes", "Change the partitions…")
                 .when(hasNodes)
                 .does(() -> MoveNodesForm.open(ui, Node.names(state.selectedNodes()), ""));
-        actions.define("partition-create", section, "Create a partition…")
+        actions.define(ActionId.PARTITION_CREATE, section, "Create a partition…")
                 .when(canEdit)
                 .does(() -> PartitionForm.create(ui, Node.names(state.selectedNodes())));
-        actions.define("apply-folder", section, "Roll out the files of a folder…")
+        actions.define(ActionId.APPLY_FOLDER, section, "Roll out the files of a folder…")
                 .when(canEdit)
                 .does(() -> ui.dialogs().chooseFolder().ifPresent(folder -> apply(ui, folder)));
-        actions.define("deploy", section, "Deploy the checkout…")
+        actions.define(ActionId.DEPLOY, section, "Deploy the checkout…")
                 .when(() -> ui.connection().canChange() && !checkout(ui).isEmpty())
                 .does(() -> apply(ui, Path.of(checkout(ui))));
     }

@@ -7,9 +7,10 @@ import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.review.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.Actions;
-import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.Page;
 import gresdeck.app.ui.screen.UiServices;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
@@ -41,7 +42,7 @@ import javafx.scene.layout.VBox;
 import org.jspecify.annotations.Nullable;
 
 /** Edits the nodes, the partitions or the files' text on the left. The staged edits and the check are on the right. */
-public final class ConfigScreen extends Screen {
+public final class ConfigScreen extends Page {
     private enum Tab {
         NODES,
         PARTITIONS,
@@ -74,7 +75,7 @@ public final class ConfigScreen extends Screen {
     private @Nullable FilesPane filesPane;
 
     public ConfigScreen(ViewState state, UiServices ui, Staging staging) {
-        super(ScreenId.CONFIGURATION, state, ui);
+        super(PageId.CONFIGURATION, state, ui);
         this.staging = staging;
         picker = new NodePicker(state, node -> marks.getOrDefault(node.name(), ""));
         editor = new EditorPane(ui, staging);
@@ -83,23 +84,23 @@ public final class ConfigScreen extends Screen {
         registerActions(actions);
         ConfigActions.register(state, ui);
         partitions = Widgets.growing(new PartitionsPane(state, ui));
-        deploy = Widgets.small("deploy", "Deploy…", () -> actions.run("deploy"));
-        discard = Widgets.button("discard", "Discard", () -> actions.run("config-discard"));
+        deploy = Widgets.small("deploy", "Deploy…", () -> actions.run(ActionId.DEPLOY));
+        discard = Widgets.button("discard", "Discard", () -> actions.run(ActionId.CONFIG_DISCARD));
         apply = Widgets.styled(
-                Widgets.button("apply-edits", "Review…", () -> actions.run("config-apply")), Styles.ACCENT);
+                Widgets.button("apply-edits", "Review…", () -> actions.run(ActionId.CONFIG_APPLY)), Styles.ACCENT);
         middle.setPrefWidth(380);
         middle.setMinWidth(380);
         source.setMaxWidth(Double.MAX_VALUE);
         refusal.setId("refusal");
-        reload = Widgets.small("", () -> actions.run("config-reload"));
+        reload = Widgets.small("", () -> actions.run(ActionId.CONFIG_RELOAD));
         target = FeatureChips.targetChoice(staging.target);
-        Button export = Widgets.small("export-config", "Export…", () -> actions.run("config-export"));
+        Button export = Widgets.small("export-config", "Export…", () -> actions.run(ActionId.CONFIG_EXPORT));
         HBox head = Widgets.screenHead(
                 Widgets.segments(List.of(Tab.values()), Widgets::title, tab),
                 source,
                 reload,
-                Widgets.small("add-nodes", "Add nodes…", () -> actions.run("add-nodes")),
-                Widgets.small("Apply a folder…", () -> actions.run("apply-folder")),
+                Widgets.small("add-nodes", "Add nodes…", () -> actions.run(ActionId.ADD_NODES)),
+                Widgets.small("Apply a folder…", () -> actions.run(ActionId.APPLY_FOLDER)),
                 deploy,
                 export);
         HBox foot = Widgets.paneFoot(target, Widgets.spacer(), discard, apply);
@@ -114,12 +115,12 @@ public final class ConfigScreen extends Screen {
         follow(this::arrange, tab);
         onChange(this::fillPartitions, staging.state, state.clusterProperty(), tab);
         follow(this::fill, tab, staging.state, staging.failure, staging.loading);
-        follow(this::showSelection, staging.state, state.selection, state.screen);
+        follow(this::showSelection, staging.state, state.selection, state.page);
         follow(
                 () -> refusal.setText((staging.refusal.get().isEmpty() ? staging.failure : staging.refusal).get()),
                 staging.refusal,
                 staging.failure);
-        follow(() -> staging.setVisible(isShowing()), state.screen);
+        follow(() -> staging.setVisible(isShowing()), state.page);
     }
 
     /** The files are below the staged edits while nodes are edited, and get the most room on their own tab. */
@@ -169,41 +170,41 @@ public final class ConfigScreen extends Screen {
     private void registerActions(Actions actions) {
         BooleanSupplier staged =
                 () -> staging.state.get().isPresent() && !staging.edits().isEmpty();
-        actions.define("features", "Change", "Edit the selected nodes' features…")
+        actions.define(ActionId.FEATURES, "Nodes", "Edit the features…")
                 .key("F")
                 .when(() ->
                         ui.connection().canChange() && !state.selectedNodes().isEmpty())
                 .does(this::editFeatures);
-        actions.define("rename-type", id.title, "Rename a GPU type on the selected nodes…")
+        actions.define(ActionId.RENAME_TYPE, id.title, "Rename a GPU type on the selected nodes…")
                 .when(state::hasCluster)
                 .does(() -> {
                     if (state.selectedNodes().isEmpty()) {
-                        actions.run("select-all");
+                        actions.run(ActionId.SELECT_ALL);
                     }
                     renameWanted = true;
                     show(Tab.NODES);
                     showSelection();
                 });
-        actions.define("show-partitions", id.title, "Show the partitions")
+        actions.define(ActionId.SHOW_PARTITIONS, id.title, "Show the partitions")
                 .when(state::hasCluster)
                 .does(() -> show(Tab.PARTITIONS));
-        actions.define("edit-files", id.title, "Edit the config files")
+        actions.define(ActionId.EDIT_FILES, id.title, "Edit the config files")
                 .when(state::hasCluster)
                 .does(() -> show(Tab.FILES));
-        actions.define("config-reload", id.title, "Read the files again, on every node")
+        actions.define(ActionId.CONFIG_RELOAD, id.title, "Read the files again, on every node")
                 .when(state::hasCluster)
                 .does(() -> {
                     show();
                     staging.load(true);
                 });
-        actions.define("config-detect", id.title, "Detect the selected nodes' GPUs from hardware")
+        actions.define(ActionId.CONFIG_DETECT, id.title, "Detect the selected nodes' GPUs from hardware")
                 .when(() -> isShowing() && !selected().isEmpty())
                 .does(editor::detect);
-        actions.define("config-apply", id.title, "Review the staged edits…")
+        actions.define(ActionId.CONFIG_APPLY, id.title, "Review the staged edits…")
                 .key("Shortcut+Enter")
                 .when(staged)
                 .does(this::review);
-        actions.define("config-discard", id.title, "Discard the staged edits")
+        actions.define(ActionId.CONFIG_DISCARD, id.title, "Discard the staged edits")
                 .when(staged)
                 .does(() -> {
                     List<ConfigEdit> edits = staging.edits();
@@ -211,7 +212,7 @@ public final class ConfigScreen extends Screen {
                     String message = "Discarded " + Words.count(edits.size(), "edit") + ".";
                     staging.set(List.of(), () -> ui.notices().say(message, undo));
                 });
-        actions.define("config-export", id.title, "Export snippets, files or a patch…")
+        actions.define(ActionId.CONFIG_EXPORT, id.title, "Export snippets, files or a patch…")
                 .when(() -> staging.state.get().isPresent())
                 .does(() ->
                         new ExportDialog(ui, staging.state.get().orElseThrow().draft(), selected()).show());
@@ -257,7 +258,7 @@ public final class ConfigScreen extends Screen {
                     "Reading the config files…", "From the controller, and from the nodes.", new ProgressIndicator());
         }
         Button retry = Widgets.button("Try again", () -> staging.load(false));
-        Button open = ui.actions().button("open-snapshot", "Open a folder…");
+        Button open = ui.actions().button(ActionId.OPEN_SNAPSHOT, "Open a folder…");
         return Widgets.placeholder("Cannot read the config files", staging.failure.get(), retry, open);
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
@@ -85,7 +86,7 @@ final class EditorPane extends VBox {
                 Widgets.row(
                         8,
                         sharing,
-                        Widgets.small("share-gpus", "Share…", () -> ui.actions().run("share"))));
+                        Widgets.small("share-gpus", "Share…", () -> ui.actions().run(ActionId.SHARE))));
         Label features = Widgets.label("Features", "strong");
         getChildren().addAll(title, features, chips, Widgets.sectionHead("GPUs", detect), gpuControls);
     }

@@ -4,7 +4,10 @@ import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.ColumnId;
+import gresdeck.app.ui.widgets.Tables;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.edit.EditPartition;
@@ -16,11 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import javafx.scene.control.Button;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.TableColumn;
 import javafx.scene.control.TableView;
 import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
@@ -45,15 +46,18 @@ final class PartitionsPane extends VBox {
         table.setPlaceholder(Widgets.label("No partition was read.", "muted"));
         table.getColumns()
                 .addAll(List.of(
-                        Widgets.column("Partition", 120, PartitionRow::title),
-                        Widgets.column(
-                                "State", 80, row -> Words.lower(row.partition().setting("State"))),
-                        Widgets.column("Nodes", 220, row -> Hostlist.fold(row.nodes())),
-                        number("GPUs", PartitionRow::gpus),
-                        number("Running", PartitionRow::running),
-                        number("Waiting", PartitionRow::waiting),
-                        Widgets.column("MaxTime", 110, row -> row.partition().setting("MaxTime"))));
-        create = Widgets.button("partition-create", "New…", () -> ui.actions().run("partition-create"));
+                        Tables.text(ColumnId.PARTITION, 120, PartitionRow::title),
+                        Tables.text(
+                                ColumnId.STATE,
+                                80,
+                                row -> Words.lower(row.partition().setting("State"))),
+                        Tables.text(ColumnId.NODES, 220, row -> Hostlist.fold(row.nodes())),
+                        Tables.count(ColumnId.GPUS, 80, PartitionRow::gpus),
+                        Tables.count(ColumnId.RUNNING, 80, PartitionRow::running),
+                        Tables.count(ColumnId.WAITING, 80, PartitionRow::waiting),
+                        Tables.text(
+                                ColumnId.TIME_LIMIT, 110, row -> row.partition().setting("MaxTime"))));
+        create = Widgets.button("partition-create", "New…", () -> ui.actions().run(ActionId.PARTITION_CREATE));
         change = Widgets.button(
                 "partition-change",
                 "Change…",
@@ -87,13 +91,6 @@ final class PartitionsPane extends VBox {
                                 Widgets.label(
                                         "Or drag nodes onto a partition's heading on the map.", "muted", "fine")));
         follow(this::showChosen, table.getSelectionModel().selectedItemProperty());
-    }
-
-    private static TableColumn<PartitionRow, String> number(String title, Function<PartitionRow, Long> value) {
-        TableColumn<PartitionRow, String> column =
-                Widgets.column(title, 80, row -> value.apply(row).toString());
-        column.getStyleClass().add("number");
-        return column;
     }
 
     private Optional<PartitionRow> chosen() {

@@ -82,23 +82,28 @@ final class ProfileDialog {
         switches.addRow(0, sign, exportOnly);
         switches.addRow(1, local, systemSsh);
         switches.addRow(2, backgroundScan);
-        HBox access = new HBox(
-                12,
-                Widgets.captioned("Name", name),
-                Widgets.captioned("SSH config file", sshConfig),
-                Widgets.captioned("Folder of scontrol", slurmBin),
-                Widgets.captioned("Seconds between refreshes", refresh));
-        HBox site = new HBox(
-                12,
-                Widgets.captioned("Restart command", restart),
-                Widgets.captioned("Local checkout of the config", checkout),
-                Widgets.captioned("GPU settings file on the head", settingsFile));
-        HBox team = new HBox(
-                12,
-                Widgets.captioned("Shared journal on the head", journalFolder),
-                Widgets.captioned("Prometheus", prometheus),
-                Widgets.captioned("MiB for the record of the past", historyMiB));
-        TitledPane advanced = new TitledPane("Advanced", new VBox(12, switches, access, site, team));
+        VBox fields = new VBox(
+                10,
+                switches,
+                new HBox(
+                        12,
+                        Widgets.captioned("Name", name),
+                        Widgets.captioned("Seconds between refreshes", refresh),
+                        Widgets.captioned("MiB for the record of the past", historyMiB)),
+                new HBox(
+                        12,
+                        Widgets.captioned("SSH config file", sshConfig),
+                        Widgets.captioned("Folder of scontrol", slurmBin)),
+                new HBox(
+                        12,
+                        Widgets.captioned("Local checkout of the config", checkout),
+                        Widgets.captioned("Restart command", restart)),
+                new HBox(
+                        12,
+                        Widgets.captioned("GPU settings file on the head", settingsFile),
+                        Widgets.captioned("Shared journal on the head", journalFolder)),
+                new HBox(Widgets.captioned("Prometheus", prometheus)));
+        TitledPane advanced = new TitledPane("Advanced", fields);
         advanced.setAnimated(false);
         advanced.setExpanded(false);
         VBox identity = Widgets.captioned("Head node: pick one from your SSH config, or type user@host", host);

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import gresdeck.app.console.AppServices;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.Widgets;
@@ -35,22 +36,23 @@ public final class SourceActions {
         this.services = services;
         connection = ui.connection();
         Actions actions = ui.actions();
-        actions.define("connect", "Cluster", "Connect to a cluster…")
+        actions.define(ActionId.CONNECT, "Cluster", "Connect to a cluster…")
                 .key("Shortcut+N")
                 .does(() -> new ProfileDialog(ui, services, null, null).show());
-        actions.define("edit-profile", "Cluster", "Edit this connection…")
+        actions.define(ActionId.EDIT_PROFILE, "Cluster", "Edit this connection…")
                 .when(() -> current().kind() == Profile.Kind.SSH || current().kind() == Profile.Kind.LOCAL)
                 .does(this::editProfile);
-        actions.define("open-snapshot", "Cluster", "Open a snapshot folder…")
+        actions.define(ActionId.OPEN_SNAPSHOT, "Cluster", "Open a snapshot folder…")
                 .key("Shortcut+O")
                 .does(() -> openFiles(ui.dialogs().chooseFolder().stream().toList()));
-        actions.define("open-files", "Cluster", "Open saved scontrol output…").does(this::chooseFiles);
-        actions.define("paste", "Cluster", "Paste scontrol output…")
+        actions.define(ActionId.OPEN_FILES, "Cluster", "Open saved scontrol output…")
+                .does(this::chooseFiles);
+        actions.define(ActionId.PASTE, "Cluster", "Paste scontrol output…")
                 .key("Shortcut+V")
                 .does(this::paste);
-        actions.define("demo", "Cluster", "Open the demo cluster").does(() -> connection.open(Profile.DEMO));
-        actions.define("refresh", "Cluster", "Refresh now").key("F5").does(connection::refresh);
-        actions.define("save-snapshot", "Cluster", "Save a snapshot…")
+        actions.define(ActionId.DEMO, "Cluster", "Open the demo cluster").does(() -> connection.open(Profile.DEMO));
+        actions.define(ActionId.REFRESH, "Cluster", "Refresh now").key("F5").does(connection::refresh);
+        actions.define(ActionId.SAVE_SNAPSHOT, "Cluster", "Save a snapshot…")
                 .when(() -> connection.cluster().isPresent())
                 .does(this::saveSnapshot);
         follow(() -> reload(() -> {}), connection.profileProperty());
@@ -84,7 +86,7 @@ public final class SourceActions {
     private Actions.Action switchTo(Profile profile) {
         String title = "Switch to " + Words.printable(profile.name())
                 + (profile.rights().readOnly() ? " (read-only)" : "");
-        return new Actions.Action("switch", "Cluster", title, null, () -> true, () -> connection.open(profile));
+        return new Actions.Action(ActionId.SWITCH, "Cluster", title, null, () -> true, () -> connection.open(profile));
     }
 
     private void chooseFiles() {

@@ -1,16 +1,15 @@
 package gresdeck.app.ui.doctor;
 
 import atlantafx.base.theme.Styles;
-import gresdeck.app.ui.jobs.JobActions;
 import gresdeck.app.ui.review.ExportDialog;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.DoctorViewModel;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.config.ConfigRequest;
-import gresdeck.model.change.job.JobAction;
 import gresdeck.model.config.check.Finding;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.text.Words;
@@ -82,18 +81,10 @@ final class DiagnosisPane extends VBox {
         if (found.callsForRepair() && ui.connection().canChange()) {
             buttons.add(Widgets.button("repair-finding", "Repair…", () -> {
                 state.select(found.finding().nodes());
-                ui.actions().run("repair");
+                ui.actions().run(ActionId.REPAIR);
             }));
         }
-        state.cluster()
-                .flatMap(found::idleJob)
-                .filter(job -> ui.connection().canChange())
-                .ifPresent(job -> {
-                    buttons.add(Widgets.button(
-                            "Time limit…", () -> JobActions.review(ui, JobAction.TIME_LIMIT, List.of(job.label()))));
-                    buttons.add(Widgets.button(
-                            "Cancel the job…", () -> JobActions.review(ui, JobAction.CANCEL, List.of(job.label()))));
-                });
+
         found.plan().ifPresent(request -> {
             buttons.add(Widgets.button(
                     "review-fix",
@@ -104,8 +95,8 @@ final class DiagnosisPane extends VBox {
             }
         });
         if (found.finding().rule().equals("untyped-requests")) {
-            buttons.add(ui.actions().button("require-type", "Require a type…"));
-            buttons.add(ui.actions().button("weakest-first", "Prefer slower GPUs…"));
+            buttons.add(ui.actions().button(ActionId.REQUIRE_TYPE, "Require a type…"));
+            buttons.add(ui.actions().button(ActionId.WEAKEST_FIRST, "Prefer slower GPUs…"));
         } else if (!found.snippet().isEmpty()) {
             buttons.add(Widgets.button(
                     "Copy the snippet", () -> ui.exports().copy(found.snippet() + "\n", "the snippet")));
@@ -114,7 +105,7 @@ final class DiagnosisPane extends VBox {
         if (!found.finding().nodes().isEmpty()) {
             buttons.add(Widgets.button("Show on map", () -> {
                 state.select(found.finding().nodes());
-                ui.actions().run("show-on-map");
+                ui.actions().run(ActionId.SHOW_ON_MAP);
             }));
         }
         buttons.add(Widgets.button("mute", muted ? "Unmute" : "Mute", () -> doctor.mute(found, !muted)));

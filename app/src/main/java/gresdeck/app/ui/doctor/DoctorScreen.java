@@ -4,12 +4,13 @@ import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.screen.Actions;
-import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.Page;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.DoctorViewModel;
 import gresdeck.app.ui.state.NodeTexts;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.TextPane;
@@ -27,6 +28,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import javafx.scene.control.Button;
 import javafx.scene.control.CheckBox;
+import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListView;
 import javafx.scene.control.ProgressIndicator;
@@ -36,7 +38,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** Lists the doctor's findings, the worst first, beside the details of the selected one. */
-public final class DoctorScreen extends Screen {
+public final class DoctorScreen extends Page {
     /** Up to this many nodes, the cards are polled while the screen is showing. */
     private static final int MAX_POLLED = 48;
 
@@ -46,12 +48,13 @@ public final class DoctorScreen extends Screen {
     private final CheckBox showMuted = Widgets.checkBox("", false);
     private final Label gaps = Widgets.growing(Widgets.label("", "muted", "fine"));
     private final HBox gapBar;
+    private final Hyperlink idleJobs = Widgets.styled(Widgets.link("", () -> state.page.set(PageId.RUNNING)), "more");
 
     private final DoctorViewModel doctor;
     private final StackPane cover = Widgets.styled(new StackPane(), "cover");
 
     public DoctorScreen(ViewState state, UiServices ui, CardReadings readings, DoctorViewModel doctor) {
-        super(ScreenId.DOCTOR, state, ui);
+        super(PageId.DOCTOR, state, ui);
 
         this.doctor = doctor;
         detail = new DiagnosisPane(state, ui, doctor);
@@ -64,18 +67,13 @@ public final class DoctorScreen extends Screen {
         Label problem = Widgets.message("banner", "bad");
         problem.textProperty().bind(doctor.failure);
         gaps.setMaxWidth(Double.MAX_VALUE);
-        gapBar = Widgets.styled(Widgets.row(10, gaps, small("doctor-gaps", "Why…")), "pane-foot");
+        gapBar = Widgets.styled(Widgets.row(10, gaps, small(ActionId.DOCTOR_GAPS, "Why…")), "pane-foot");
         HBox head = Widgets.screenHead(
-                summary,
-                showMuted,
-                Widgets.spacer(),
-                small("require-type", "Require a type…"),
-                small("weakest-first", "Prefer slower GPUs…"),
-                small("doctor-save", "Save…"));
+                summary, showMuted, Widgets.spacer(), idleJobs, small(ActionId.DOCTOR_SAVE, "Save…"));
         StackPane middle = new StackPane(new HBox(list, Widgets.growing(detail)), cover);
         setContent(list::requestFocus, new VBox(head, problem, Widgets.tall(middle), gapBar));
         follow(this::fill, doctor.report, showMuted.selectedProperty(), state.filter);
-        state.screen.addListener((property, before, after) -> {
+        state.page.addListener((property, before, after) -> {
             if (isShowing()) {
                 doctor.examineNow(false);
                 fill();
@@ -86,8 +84,8 @@ public final class DoctorScreen extends Screen {
                 () -> isShowing() && state.nodes().size() <= MAX_POLLED ? NodeTexts.names(state.nodes()) : List.of());
     }
 
-    private Button small(String action, String text) {
-        return Widgets.small("action-" + action, text, () -> ui.actions().run(action));
+    private Button small(ActionId action, String text) {
+        return Widgets.small(Actions.buttonId(action), text, () -> ui.actions().run(action));
     }
 
     private Optional<Report> report() {
@@ -99,7 +97,7 @@ public final class DoctorScreen extends Screen {
 
         Supplier<String> markdown = () -> MarkdownReport.of(
                 report().orElseThrow(), ui.connection().profile().name());
-        actions.define("doctor-examine", id.title, "Compare every node's config files")
+        actions.define(ActionId.DOCTOR_EXAMINE, id.title, "Compare every node's config files")
                 .when(state::hasCluster)
                 .does(() -> {
                     show();
@@ -107,20 +105,20 @@ public final class DoctorScreen extends Screen {
 
                     doctor.examineNow(true);
                 });
-        actions.define("doctor-save", id.title, "Save the report as Markdown…")
+        actions.define(ActionId.DOCTOR_SAVE, id.title, "Save the report as Markdown…")
                 .when(() -> report().isPresent())
                 .does(() -> ui.exports().saveAs("doctor.md", markdown.get()));
-        actions.define("doctor-copy", id.title, "Copy the report as Markdown")
+        actions.define(ActionId.DOCTOR_COPY, id.title, "Copy the report as Markdown")
                 .when(() -> report().isPresent())
                 .does(() -> ui.exports().copy(markdown.get(), "the report"));
-        actions.define("doctor-gaps", id.title, "What could not be checked…")
+        actions.define(ActionId.DOCTOR_GAPS, id.title, "What could not be checked…")
                 .when(() ->
                         report().filter(shown -> !shown.unchecked().isEmpty()).isPresent())
                 .does(this::showGaps);
-        actions.define("require-type", id.title, "Require a GPU type…")
+        actions.define(ActionId.REQUIRE_TYPE, id.title, "Require a GPU type…")
                 .when(state::hasCluster)
                 .does(() -> new RequireTypeDialog(ui).show());
-        actions.define("weakest-first", id.title, "Prefer slower GPUs…")
+        actions.define(ActionId.WEAKEST_FIRST, id.title, "Prefer slower GPUs…")
                 .when(state::hasCluster)
                 .does(() -> new WeakestFirstDialog(ui).show());
     }
@@ -147,6 +145,8 @@ public final class DoctorScreen extends Screen {
         }
         list.refresh();
         showSelected();
+        idleJobs.setText(Words.count(doctor.idleJobs(), "job") + " with idle GPUs: see Running");
+        Widgets.show(idleJobs, doctor.idleJobs() > 0);
         summary.setText(report().map(Report::summary).map(Widgets::capitalized).orElse(""));
         showMuted.setText(doctor.muted().size() + " muted");
         Widgets.show(showMuted, !doctor.muted().isEmpty());
@@ -202,14 +202,6 @@ public final class DoctorScreen extends Screen {
 
     private VBox row(Diagnosis found) {
         Label badge = isMuted(found) ? Widgets.fixed("muted", "badge", "plain") : Widgets.severity(found.finding());
-        VBox item = Widgets.listItem(found.title(), DiagnosisPane.placeAndCost(found), badge);
-        boolean broken = found.finding().isError();
-        if (list.getItems().stream()
-                .filter(other -> other.finding().isError() == broken)
-                .findFirst()
-                .equals(Optional.of(found))) {
-            item.getChildren().add(0, Widgets.label(broken ? "BROKEN NOW" : "ADVICE", "caption"));
-        }
-        return item;
+        return Widgets.listItem(found.title(), DiagnosisPane.placeAndCost(found), badge);
     }
 }

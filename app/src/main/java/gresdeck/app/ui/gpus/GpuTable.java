@@ -12,6 +12,8 @@ import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.ColumnId;
+import gresdeck.app.ui.widgets.Tables;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
@@ -54,7 +56,7 @@ final class GpuTable extends TableView<GpuTable.Row> {
     private final CardReadings readings;
 
     private final TableColumn<Row, String> nodeColumn =
-            Widgets.column("Node", 80, row -> row.node().name());
+            Tables.text(ColumnId.NODE, 80, row -> row.node().name());
     private boolean filling;
 
     GpuTable(ViewState state, UiServices ui, CardReadings readings) {
@@ -66,29 +68,36 @@ final class GpuTable extends TableView<GpuTable.Row> {
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         setAccessibleText("GPUs");
         setPlaceholder(Widgets.placeholder("No GPUs", "No node that the filter shows has one."));
-        List<TableColumn<Row, String>> whenWide = List.of(
-                column("Temp", 62, resolved -> resolved.text(Metric.TEMPERATURE)),
-                column("Memory", 74, resolved -> resolved.text(Metric.MEMORY_USED)),
-                column("Power", 66, resolved -> resolved.text(Metric.POWER)));
-        TableColumn<Row, String> uuid = column("UUID", 112, ResolvedGpu::uuid);
-        uuid.setVisible(false);
-        TableColumn<Row, String> load = column("Load", 90, resolved -> resolved.text(Metric.LOAD));
+        TableColumn<Row, String> device =
+                column(ColumnId.DEVICE, 104, resolved -> resolved.file().replaceAll(".*/", ""));
+        TableColumn<Row, String> vendorIndex = column(
+                ColumnId.VENDOR_INDEX,
+                84,
+                resolved -> resolved.card() == null
+                        ? ""
+                        : Integer.toString(resolved.card().index()));
+        TableColumn<Row, String> uuid = column(ColumnId.UUID, 112, ResolvedGpu::uuid);
+        Stream.of(device, vendorIndex, uuid).forEach(column -> column.setVisible(false));
+        TableColumn<Row, String> load = column(ColumnId.LOAD, 90, resolved -> resolved.text(Metric.LOAD));
         load.setCellFactory(unused -> new LoadCell());
+        List<TableColumn<Row, String>> whenWide = List.of(
+                column(ColumnId.MEMORY, 74, resolved -> resolved.text(Metric.MEMORY_USED)),
+                column(ColumnId.TEMPERATURE, 62, resolved -> resolved.text(Metric.TEMPERATURE)),
+                column(ColumnId.POWER, 66, resolved -> resolved.text(Metric.POWER)));
+        Stream.concat(Stream.of(load, vendorIndex), whenWide.stream())
+                .forEach(column -> column.getStyleClass().add("number"));
+        TableColumn<Row, String> persistence =
+                live(ColumnId.PERSISTENCE, 100, row -> setting(row, GpuSettings.PERSISTENCE));
         getColumns()
                 .addAll(List.of(
                         nodeColumn,
-                        Widgets.column(
-                                "IDX", 48, row -> Integer.toString(row.gpu().index())),
-                        column("Device", 104, resolved -> resolved.file().replaceAll(".*/", "")),
-                        column(
-                                "nvidia-smi",
-                                84,
-                                resolved -> resolved.card() == null
-                                        ? ""
-                                        : Integer.toString(resolved.card().index())),
+                        Tables.count(ColumnId.IDX, 48, row -> row.gpu().index()),
+                        Tables.text(ColumnId.TYPE, 80, row -> row.gpu().typeLabel()),
+                        device,
+                        vendorIndex,
                         uuid,
-                        Widgets.column(
-                                "Held by",
+                        Tables.text(
+                                ColumnId.HELD_BY,
                                 140,
                                 row -> row.gpu().holders().isEmpty()
                                                 || row.gpu().hasHiddenHolder()
@@ -96,23 +105,20 @@ final class GpuTable extends TableView<GpuTable.Row> {
                                         : row.gpu().holders().stream()
                                                 .map(holder -> NodeTexts.holder(row.gpu(), holder))
                                                 .collect(joining("; "))),
-                        load,
-                        whenWide.get(1),
-                        whenWide.get(0),
-                        whenWide.get(2)));
-        List<TableColumn<Row, String>> settings = GpuSettings.ALL.stream()
-                .map(setting -> live(
-                        setting.label().replace("Persistence mode", "Persistence"),
-                        setting.id().equals(ComputeMode.SETTING_ID) ? 170 : 100,
-                        row -> setting(row, setting.id())))
-                .toList();
-        getColumns().addAll(settings);
-        getColumns().add(live("MPS", 110, row -> setting(row, GpuGoal.MPS)));
+                        load));
+        getColumns().addAll(whenWide);
+        getColumns()
+                .addAll(List.of(
+                        live(ColumnId.COMPUTE_MODE, 170, row -> setting(row, ComputeMode.SETTING_ID)),
+                        live(ColumnId.POWER_LIMIT, 100, row -> setting(row, GpuSettings.POWER_LIMIT)),
+                        persistence,
+                        live(ColumnId.MPS, 110, row -> setting(row, GpuGoal.MPS))));
         Columns.manage(
+                Columns.TableId.GPU_TABLE,
                 this,
                 ui,
-                List.copyOf(Stream.concat(whenWide.stream(), Stream.of(settings.get(2)))
-                        .toList()));
+                List.copyOf(
+                        Stream.concat(whenWide.stream(), Stream.of(persistence)).toList()));
         setRowFactory(table -> {
             TableRow<Row> row = new TableRow<>();
             follow(
@@ -122,6 +128,11 @@ final class GpuTable extends TableView<GpuTable.Row> {
                     row.itemProperty(),
                     readings.revision);
 
+            follow(
+                    () -> row.pseudoClassStateChanged(
+                            PseudoClass.getPseudoClass("unusual"), row.getItem() != null && hasOwnMode(row.getItem())),
+                    row.itemProperty(),
+                    readings.revision);
             row.itemProperty()
                     .subscribe(item -> row.pseudoClassStateChanged(
                             PseudoClass.getPseudoClass("first"),
@@ -151,9 +162,9 @@ final class GpuTable extends TableView<GpuTable.Row> {
         }
     }
 
-    private TableColumn<Row, String> column(String title, double width, Function<ResolvedGpu, String> text) {
+    private TableColumn<Row, String> column(ColumnId id, double width, Function<ResolvedGpu, String> text) {
         return live(
-                title,
+                id,
                 width,
                 row -> readings.of(row.node().name())
                         .map(scan -> text.apply(scan.gpu(row.gpu().index())))
@@ -161,8 +172,8 @@ final class GpuTable extends TableView<GpuTable.Row> {
     }
 
     /** Its cells follow the readings themselves, as refresh() would make all of them anew and leak the old ones. */
-    private TableColumn<Row, String> live(String title, double width, Function<Row, String> text) {
-        TableColumn<Row, String> column = Widgets.column(title, width, text);
+    private TableColumn<Row, String> live(ColumnId id, double width, Function<Row, String> text) {
+        TableColumn<Row, String> column = Tables.text(id, width, text);
         column.setCellValueFactory(
                 cell -> readings.revision.map(edition -> Words.printable(text.apply(cell.getValue()))));
         return column;
@@ -198,6 +209,13 @@ final class GpuTable extends TableView<GpuTable.Row> {
 
     boolean differs(Row row) {
         return !drift(row).isEmpty();
+    }
+
+    private boolean hasOwnMode(Row row) {
+        return readings.of(row.node().name())
+                .flatMap(scan -> scan.gpu(row.gpu().index()).mode())
+                .filter(mode -> mode != ComputeMode.DEFAULT)
+                .isPresent();
     }
 
     private boolean needsAttention(Row row) {

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.health;
 
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
 import java.util.function.BooleanSupplier;
@@ -15,12 +16,12 @@ public final class HealthActions {
                 .filter(session -> session.gpus().isAvailable())
                 .isPresent();
         ui.actions()
-                .define("verify", "Change", "Verify the selected nodes…")
+                .define(ActionId.VERIFY, "Nodes", "Verify…")
                 .key("Shift+V")
                 .when(() -> hasCards.getAsBoolean() && !state.selectedNodes().isEmpty())
                 .does(() -> new VerifyDialog(ui, NodeTexts.names(state.selectedNodes())).show());
         ui.actions()
-                .define("card-record", "Go to", "The record of the selected GPU…")
+                .define(ActionId.CARD_RECORD, "Go to", "The record of the selected GPU…")
                 .when(() -> hasCards.getAsBoolean()
                         && state.selection.get().gpu() != null
                         && state.selectedNodes().size() == 1)

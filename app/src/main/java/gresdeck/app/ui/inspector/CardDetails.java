@@ -1,7 +1,5 @@
 package gresdeck.app.ui.inspector;
 
-import static java.util.stream.Collectors.joining;
-
 import gresdeck.app.ui.screen.Exports;
 import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.ViewState;
@@ -25,9 +23,9 @@ import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
+import javafx.scene.control.Tooltip;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Pane;
 import javafx.scene.layout.Region;
@@ -36,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a node's page that shows the card readings. */
 final class CardDetails extends InspectorPage {
-    private static final int SPARK_WIDTH = 84;
+    private static final int SPARK_WIDTH = 60;
     private static final int SPARK_HEIGHT = 16;
     private static final int SPARK_SAMPLES = 40;
     private static final int MAX_BURSTS = 6;
@@ -50,25 +48,61 @@ final class CardDetails extends InspectorPage {
         this.exports = exports;
     }
 
-    /** Shows one card in full, or one line for each GPU if the index is null. */
-    void show(Node node, @Nullable Integer index) {
-        if (state.isPast.get() || readings.watch().isEmpty() || node.gpus().isEmpty()) {
-            return;
-        }
-        Optional<NodeScan> scan = readings.of(node.name());
-        String time = scan.map(found -> "at " + Times.clock(found.at(), state.now.get()))
-                .orElse("");
-        body.add(Widgets.sectionHead(index == null ? "Readings" : "Card", Widgets.label(time, "muted", "fine")));
-        if (!node.isAwake() || scan.isEmpty()) {
-            body.addText(node.isAwake() ? "Reading the node…" : "Down or powered down, so it is not asked.", "muted");
-        } else if (!scan.get().problem().isEmpty()) {
-            body.addCallout(scan.get().problem(), "bad");
-        } else if (index != null) {
-            card(scan.get(), scan.get().gpu(index));
-        } else {
-            scan.get().gpus().forEach(gpu -> line(node, gpu));
-        }
-        scan.filter(found -> node.isAwake()).ifPresent(found -> health(found, index));
+    private Optional<NodeScan> scanOf(Node node) {
+        return readings.of(node.name()).filter(scan -> node.isAwake() && !state.isPast.get());
+    }
+
+    /** The heading of the column of {@link #brief} readings. */
+    String caption(Node node) {
+        return state.isPast.get() || readings.watch().isEmpty()
+                ? ""
+                : scanOf(node)
+                        .map(scan -> "Load at " + Times.clock(scan.at(), state.now.get()))
+                        .orElse(node.isAwake() ? "Reading…" : "Not asked");
+    }
+
+    /** A GPU's load over time, and now. */
+    Region brief(Node node, int index) {
+        return scanOf(node)
+                .filter(scan -> scan.problem().isEmpty())
+                .map(scan -> scan.gpu(index))
+                .<Region>map(gpu -> {
+                    Label load = Widgets.label(
+                            gpu.card() == null ? "no answer" : gpu.text(Metric.LOAD),
+                            "fine",
+                            "fact-value",
+                            gpu.card() == null ? "bad-text" : "label");
+                    load.setMinWidth(gpu.card() == null ? Region.USE_PREF_SIZE : 38);
+                    Tooltip.install(
+                            load,
+                            new Tooltip(
+                                    gpu.card() == null
+                                            ? gpu.problem()
+                                            : String.join(
+                                                    " · ",
+                                                    Words.nonEmpty(
+                                                            gpu.text(Metric.MEMORY_USED),
+                                                            gpu.text(Metric.TEMPERATURE),
+                                                            gpu.text(Metric.POWER)))));
+                    return Widgets.row(
+                            4, gpu.card() == null ? new Region() : sparkline(node.name(), gpu, Metric.LOAD), load);
+                })
+                .orElseGet(Region::new);
+    }
+
+    /** What could not be read, and the Xids of the node or of one GPU. */
+    void showTrouble(Node node, @Nullable Integer index) {
+        scanOf(node).ifPresent(scan -> {
+            Words.nonEmpty(scan.problem()).forEach(problem -> body.addCallout(problem, "bad"));
+            health(scan, index);
+        });
+    }
+
+    void show(Node node, int index) {
+        scanOf(node).filter(scan -> scan.problem().isEmpty()).ifPresent(scan -> {
+            section("Card");
+            card(scan, scan.gpu(index));
+        });
     }
 
     private void health(NodeScan scan, @Nullable Integer index) {
@@ -108,18 +142,6 @@ final class CardDetails extends InspectorPage {
         if (!scan.log().gap().isEmpty() && scan.problem().isEmpty()) {
             body.addText(scan.log().gap(), "muted", "fine");
         }
-    }
-
-    private void line(Node node, ResolvedGpu gpu) {
-        String text = gpu.card() == null
-                ? gpu.problem()
-                : Stream.of(Metric.LOAD, Metric.MEMORY_USED, Metric.TEMPERATURE)
-                        .map(gpu::text)
-                        .filter(part -> !part.isEmpty())
-                        .collect(joining(" · "));
-        Label values = Widgets.paragraph(text, "fine", "fact-value", gpu.card() == null ? "bad-text" : "label");
-        Region load = gpu.card() == null ? new Region() : sparkline(node.name(), gpu, Metric.LOAD);
-        body.add(Widgets.row(10, Widgets.fixed(Integer.toString(gpu.index()), "muted"), load, Widgets.growing(values)));
     }
 
     private void card(NodeScan scan, ResolvedGpu gpu) {

@@ -2,13 +2,17 @@ package gresdeck.app.ui.inspector;
 
 import static gresdeck.app.ui.state.Listeners.follow;
 
+import gresdeck.app.ui.jobs.JobsViewModel;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.NodeHealth;
+import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Obstacle;
@@ -21,11 +25,12 @@ import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuButton;
 import javafx.scene.layout.HBox;
-import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
 
-/** Shows the selected node, GPU, job or set of nodes, and the cluster as a whole when nothing is selected. */
+/** Shows the selected node, GPU, job or set of nodes, and the overview when nothing is selected. */
 public final class Inspector extends VBox {
+    private static final double DEMO_HEIGHT = 36;
+
     private final ViewState state;
     private final UiServices ui;
     private final NodeHealth health;
@@ -36,16 +41,23 @@ public final class Inspector extends VBox {
     private final JobDetails jobDetails;
     private final NodeDetails nodeDetails;
     private final Overview overview;
+    private final BriefingPane briefing;
     private Optional<NodeScan> shownScan = Optional.empty();
     private List<Diagnosis> shownFindings = List.of();
     /** A rebuild waits while a mouse button is down, or else the click would be lost. */
     private boolean postponed;
 
-    public Inspector(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
+    public Inspector(ViewState state, UiServices ui, NodeHealth health, Colors colors, JobsViewModel jobs) {
         this.state = state;
         this.ui = ui;
         this.health = health;
-        jobDetails = new JobDetails(state, body);
+        jobDetails = new JobDetails(state, ui, jobs, health.doctor(), body, () -> unlessPressed(this::fillBody));
+        briefing = new BriefingPane(
+                state,
+                ui,
+                health.doctor(),
+                jobs,
+                heightProperty().map(height -> height.doubleValue() - (isDemo() ? DEMO_HEIGHT : 0)));
         nodeDetails = new NodeDetails(state, health, colors, ui, body);
         overview = new Overview(state, ui.connection(), body);
         setId("inspector");
@@ -55,7 +67,7 @@ public final class Inspector extends VBox {
                 () -> unlessPressed(this::fill),
                 state.clusterProperty(),
                 state.selection,
-                state.screen,
+                state.page,
                 health.monitor().verdicts(),
                 ui.connection().historyProperty());
         state.coloring.addListener((property, before, after) -> {
@@ -82,6 +94,14 @@ public final class Inspector extends VBox {
             }
         });
         health.readings().pollWhile(() -> showsOneNode() ? state.selectedNames() : List.of());
+    }
+
+    private boolean isDemo() {
+        return ui.connection().profile().kind() == Profile.Kind.DEMO;
+    }
+
+    private boolean showsBriefing() {
+        return state.selectedNodes().isEmpty() && state.selectedJob().isEmpty() && !state.isPast.get();
     }
 
     private List<Diagnosis> findings() {
@@ -111,13 +131,28 @@ public final class Inspector extends VBox {
         if (!state.selectedNodes().isEmpty()
                 || state.selectedJob().filter(Job::isPending).isPresent()) {
             addButtons(state.selectedNodes(), state.selection.get().job() != null);
+        } else if (isDemo() && showsBriefing()) {
+            buttons.getChildren()
+                    .add(Widgets.styled(
+                            Widgets.link(
+                                    "This demo is made up. Connect to your cluster…",
+                                    () -> ui.actions().run(ActionId.CONNECT)),
+                            "more"));
         }
+        Widgets.show(buttons, !buttons.getChildren().isEmpty());
     }
 
     private void fillBody() {
+        shownFindings = findings();
+        Widgets.show(head, !showsBriefing());
+        if (showsBriefing()) {
+            if (!body.getChildren().contains(briefing)) {
+                body.replace(briefing);
+            }
+            return;
+        }
         body.clear();
         head.clear();
-        shownFindings = findings();
         List<Node> nodes = state.selectedNodes();
         if (state.selectedJob().isPresent()) {
             jobDetails.show(state.selectedJob().orElseThrow());
@@ -127,7 +162,9 @@ public final class Inspector extends VBox {
             overview.show(nodes);
         }
         // Each page starts with its name, which stays in view.
-        head.replace(body.getChildren().stream().limit(1).toArray(Region[]::new));
+        Button close = Widgets.styled(Widgets.button("✕", () -> state.selection.set(Selection.NONE)), "chip-button");
+        close.setAccessibleText("Clear the selection");
+        body.getChildren().stream().findFirst().ifPresent(name -> head.replace(new HBox(Widgets.growing(name), close)));
     }
 
     /** The action that the state calls for, and the others in a menu. */
@@ -138,15 +175,17 @@ public final class Inspector extends VBox {
                         .filter(found -> found.kind() != Obstacle.Kind.PROHIBITED)
                         .isPresent());
         if (forJob) {
-            add(nodes.isEmpty() ? "why" : "job-time-limit", nodes.isEmpty() ? "Why is it waiting?" : "Time limit…");
+            add(
+                    nodes.isEmpty() ? ActionId.JOB_SET : ActionId.JOB_TIME_LIMIT,
+                    nodes.isEmpty() ? "Change…" : "Time limit…");
         } else if (hasFault) {
-            add("repair", "Repair…");
+            add(ActionId.REPAIR, "Repair…");
         } else if (nodes.stream().allMatch(node -> node.state().isDown())) {
-            add("resume", "Resume…");
+            add(ActionId.RESUME, "Resume…");
         } else if (nodes.stream().allMatch(node -> node.state().isDrained())) {
-            add("undrain", "Undrain…");
+            add(ActionId.UNDRAIN, "Undrain…");
         } else {
-            add("drain", "Drain…");
+            add(ActionId.DRAIN, "Drain…");
         }
         MenuButton more = new MenuButton("More");
         more.setId("more-actions");
@@ -156,7 +195,7 @@ public final class Inspector extends VBox {
         buttons.getChildren().add(more);
     }
 
-    private void add(String action, String text) {
+    private void add(ActionId action, String text) {
         Button button = Widgets.growing(ui.actions().button(action, text));
         button.setMaxWidth(Double.MAX_VALUE);
         buttons.getChildren().add(button);

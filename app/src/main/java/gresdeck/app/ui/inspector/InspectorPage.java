@@ -52,9 +52,11 @@ abstract class InspectorPage {
         fact(name, time == null ? "" : Times.clock(time, state.now.get()));
     }
 
-    /** Warns of up to four things that will affect the nodes. */
+    /** Names up to four things that will affect the nodes. */
     void outlook(List<Node> nodes) {
-        SchedulingNotes.of(cluster(), nodes).stream().limit(4).forEach(sentence -> body.addCallout(sentence, "plain"));
-        SchedulingNotes.plans(cluster(), nodes).forEach(sentence -> body.addText(sentence, "muted"));
+        SchedulingNotes.of(cluster(), nodes).stream()
+                .limit(4)
+                .forEach(sentence -> body.addText(sentence, "muted", "fine"));
+        SchedulingNotes.plans(cluster(), nodes).forEach(sentence -> body.addText(sentence, "muted", "fine"));
     }
 }

@@ -5,7 +5,7 @@ import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.NodeTexts;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.theme.Colors;
@@ -32,7 +32,6 @@ import javafx.geometry.Pos;
 import javafx.scene.control.Button;
 import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
-import javafx.scene.layout.FlowPane;
 import javafx.scene.layout.HBox;
 import javafx.scene.layout.Region;
 import javafx.scene.layout.VBox;
@@ -63,22 +62,17 @@ final class NodeDetails extends InspectorPage {
         heading(node.name(), status.label(), tone);
         String usage = node.capacity().cpus() == 0 ? "" : "\n" + NodeTexts.usage(node);
         body.addText(Words.printable(node.gpuSummary()) + usage, "muted");
-        FlowPane features = new FlowPane(6, 6);
-        node.features()
-                .forEach(feature -> features.getChildren().add(Widgets.label(Widgets.clip(feature, 32), "chip")));
-        if (!node.features().isEmpty()) {
-            body.add(features);
-        }
         if (Outage.concerns(node)) {
             showOutage(node);
         }
-        outlook(List.of(node));
         NoteOnNodes.on(node.name(), ui.connection().history(), state.now.get()).stream()
                 .limit(4)
                 .forEach(note -> body.addCallout(note, "plain"));
         body.addAll(health.doctor().about(node.name()).stream()
+                .filter(found -> !found.isIdleAllocation())
                 .limit(state.isPast.get() ? 0 : 4)
                 .map(this::findingBox));
+        cards.showTrouble(node, selectedGpu);
         if (!node.gpus().isEmpty()) {
             body.add(gpuTable(node, selectedGpu));
         }
@@ -91,14 +85,13 @@ final class NodeDetails extends InspectorPage {
             showGpu(node, node.gpus().get(selectedGpu));
             cards.show(node, selectedGpu);
         } else {
-            cards.show(node, null);
             showNode(node);
         }
+        outlook(List.of(node));
     }
 
     private VBox findingBox(Diagnosis found) {
-        Hyperlink title =
-                Widgets.styled(Widgets.link(found.title(), () -> state.screen.set(ScreenId.DOCTOR)), "strong");
+        Hyperlink title = Widgets.styled(Widgets.link(found.title(), () -> state.page.set(PageId.DOCTOR)), "strong");
         Label message = Widgets.paragraph(Widgets.clip(found.finding().message(), 240), "fine");
         title.setWrapText(true);
         title.setMinHeight(Region.USE_PREF_SIZE);
@@ -118,7 +111,7 @@ final class NodeDetails extends InspectorPage {
                 Widgets.label("IDX", "caption"),
                 Widgets.label("Held by", "caption"),
                 Widgets.spacer(),
-                Widgets.label("Type", "caption"));
+                Widgets.label(cards.caption(node), "caption"));
         TextPane rows = new TextPane(0, Widgets.styled(head, "gpu-row"));
         node.gpus().forEach(gpu -> rows.add(gpuRow(node, gpu, Objects.equals(selectedGpu, gpu.index()))));
         return rows;
@@ -157,8 +150,11 @@ final class NodeDetails extends InspectorPage {
         gpu.cardObstacle()
                 .filter(obstacle -> gpu.use() != Gpu.Use.UNAVAILABLE)
                 .ifPresent(obstacle -> holders.add(Widgets.label(obstacle.kind().label(), "bad-text")));
-        Label type = Widgets.fixed(Widgets.clip(gpu.typeLabel(), 12), "muted", "fine");
-        HBox row = Widgets.styled(Widgets.row(12, index, Widgets.growing(holders), type), "gpu-row");
+        if (node.types().size() > 1) {
+            holders.add(Widgets.label(Widgets.clip(gpu.typeLabel(), 20), "muted", "fine"));
+        }
+        HBox row = Widgets.styled(
+                Widgets.row(10, index, Widgets.growing(holders), cards.brief(node, gpu.index())), "gpu-row");
         row.pseudoClassStateChanged(PseudoClass.getPseudoClass("selected"), selected);
         return row;
     }
@@ -167,8 +163,7 @@ final class NodeDetails extends InspectorPage {
     private Hyperlink jobLink(Job job, String text) {
         Hyperlink link = Widgets.link(text, () -> {
             state.highlightedJobs.set(Set.of());
-            state.selection.set(Selection.ofJob(job));
-            state.screen.set(ScreenId.JOBS);
+            state.showJob(job);
         });
         link.hoverProperty().subscribe((before, over) -> state.highlightedJobs.set(over ? Set.of(job.id()) : Set.of()));
         return link;
@@ -193,6 +188,7 @@ final class NodeDetails extends InspectorPage {
 
     private void showNode(Node node) {
         section("Node");
+        fact("Features", String.join(", ", node.features()));
         // The spaces let a long state wrap between its flags.
         fact("State", String.join(" + ", node.state().words()));
         fact("Partitions", String.join(", ", node.partitions()));

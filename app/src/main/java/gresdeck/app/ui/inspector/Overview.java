@@ -18,7 +18,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import javafx.scene.control.Hyperlink;
 
-/** The inspector's page for several nodes, or for the whole cluster. */
+/** The inspector's page for several nodes, or for the whole cluster in the past. */
 final class Overview extends InspectorPage {
     private static final int MAX_LISTED = 8;
 
@@ -33,16 +33,14 @@ final class Overview extends InspectorPage {
     void show(List<Node> selected) {
         List<Node> nodes = selected.isEmpty() ? cluster().nodes() : selected;
         if (selected.isEmpty()) {
-            List<String> notes = cluster().notes();
+
             heading(connection.profile().name(), "", "");
             body.addText("Click a node or a GPU to inspect it.", "muted");
-            notes.stream().limit(4).forEach(note -> body.addCallout(Words.printable(note), "warning"));
-            fact("More notes", notes.size() > 4 ? (notes.size() - 4) + ", listed by 'gresdeck map'" : "");
+
         } else {
             heading(Words.count(nodes.size(), "node"), "", "");
             body.addText(Words.shortened(NodeTexts.hostlist(nodes), 300), "muted");
         }
-        outlook(nodes);
         section(Words.count(nodes.stream().mapToLong(node -> node.gpus().size()).sum(), "GPU"));
         boolean allKnown = nodes.stream().allMatch(node -> node.count(Gpu.Use.UNKNOWN) == 0);
         for (Gpu.Use use : Gpu.Use.values()) {
@@ -56,6 +54,7 @@ final class Overview extends InspectorPage {
         nodes.stream()
                 .collect(groupingBy(node -> node.state().label(), TreeMap::new, Collectors.counting()))
                 .forEach((label, count) -> fact(Widgets.capitalized(label), Long.toString(count)));
+        outlook(nodes);
     }
 
     private void showHolders(List<Node> nodes) {

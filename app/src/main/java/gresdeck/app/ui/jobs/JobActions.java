@@ -3,6 +3,9 @@ package gresdeck.app.ui.jobs;
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.review.TextForm;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
+import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.change.job.JobAction;
 import gresdeck.model.change.job.JobActionRequest;
 import gresdeck.model.cluster.Job;
@@ -14,18 +17,24 @@ import java.util.function.Supplier;
 
 /** Registers the actions on jobs. */
 public final class JobActions {
-    static final List<JobAction> OFFERED =
-            List.of(JobAction.HOLD, JobAction.RELEASE, JobAction.TIME_LIMIT, JobAction.REQUEUE, JobAction.CANCEL);
-
     private JobActions() {}
 
-    static String idOf(JobAction action) {
-        return "job-" + Words.lower(action.name()).replace('_', '-');
-    }
-
-    static void register(UiServices ui, Supplier<List<Job>> chosen) {
-        for (JobAction action : OFFERED) {
-            Supplier<List<String>> labels = () -> chosen.get().stream()
+    public static void register(ViewState state, UiServices ui, JobsViewModel jobs) {
+        Supplier<List<Job>> waiting =
+                () -> jobs.chosen().stream().filter(Job::isPending).toList();
+        ui.actions()
+                .define(ActionId.JOB_SET, "Jobs", "Change the job's partition, QOS or priority…")
+                .when(() -> ui.connection().canChange() && !waiting.get().isEmpty())
+                .does(() -> ReviewDialog.open(
+                        ui,
+                        "Change job "
+                                + Words.some(
+                                        waiting.get().stream().map(Job::label).toList(), 5),
+                        "Change",
+                        new JobSetForm(state.cluster().orElseThrow(), waiting.get())));
+        for (JobAction action :
+                List.of(JobAction.HOLD, JobAction.RELEASE, JobAction.TIME_LIMIT, JobAction.REQUEUE, JobAction.CANCEL)) {
+            Supplier<List<String>> labels = () -> jobs.chosen().stream()
                     .filter(job -> action.objection(job).isEmpty()
                             && (action == JobAction.HOLD
                                     ? !job.reason().equals("JobHeldAdmin")
@@ -33,10 +42,20 @@ public final class JobActions {
                     .map(Job::label)
                     .toList();
             ui.actions()
-                    .define(idOf(action), "Jobs", action.verb + " the job…")
+                    .define(ActionId.valueOf("JOB_" + action.name()), "Jobs", action.verb + " the job…")
                     .when(() -> ui.connection().canChange() && !labels.get().isEmpty())
                     .does(() -> review(ui, action, labels.get()));
         }
+        ui.actions()
+                .define(ActionId.WHY, "Jobs", "Why is the job waiting?")
+                .key("W")
+                .when(() -> state.selectedJob().filter(Job::isPending).isPresent())
+                .does(() -> state.showJob(state.selectedJob().orElseThrow()));
+        ui.actions()
+                .define(ActionId.SHOW_JOBS, "Selection", "Show the jobs on these nodes")
+                .key("J")
+                .when(() -> !state.selectedNames().isEmpty())
+                .does(() -> state.page.set(PageId.RUNNING));
     }
 
     private static String now(UiServices ui, List<String> labels) {

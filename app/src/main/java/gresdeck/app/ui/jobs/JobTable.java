@@ -2,23 +2,23 @@ package gresdeck.app.ui.jobs;
 
 import static gresdeck.app.ui.state.Listeners.onChange;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import atlantafx.base.theme.Styles;
-import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.screen.Columns;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.app.ui.widgets.ColumnId;
+import gresdeck.app.ui.widgets.Tables;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.cluster.WaitReasons;
 import gresdeck.model.place.Schedule;
+import gresdeck.model.place.WaitCause;
 import gresdeck.model.query.AllocationExport;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -32,18 +32,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import javafx.beans.property.SimpleObjectProperty;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
-import javafx.collections.transformation.SortedList;
 import javafx.scene.control.ContextMenu;
+import javafx.scene.control.Label;
 import javafx.scene.control.SelectionMode;
-import javafx.scene.control.TableCell;
 import javafx.scene.control.TableColumn;
-import javafx.scene.control.TableRow;
 import javafx.scene.control.TableView;
 import javafx.scene.control.Tooltip;
-import javafx.scene.input.KeyCode;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that run, or the queue in priority order. Selecting a job selects its nodes everywhere. */
@@ -52,34 +48,18 @@ final class JobTable extends TableView<Job> {
     private final ViewState state;
     private final UiServices ui;
     private boolean filling;
-    private Map<Long, Schedule.Row> starts = Map.of();
+    private final JobsViewModel model;
 
-    JobTable(ViewState state, UiServices ui, boolean isQueue) {
+    JobTable(ViewState state, UiServices ui, JobsViewModel model, boolean isQueue) {
         this.state = state;
         this.ui = ui;
-        getStyleClass().addAll(Styles.DENSE, Tweaks.EDGE_TO_EDGE, "job-table");
-        setId(isQueue ? "queue" : "jobs");
-        setAccessibleText(isQueue ? "Queue" : "Jobs");
-        setFixedCellSize(30);
+        this.model = model;
+        Tables.setUp(this, isQueue ? "queue" : "jobs", isQueue ? "Queue" : "Jobs", rows)
+                .getStyleClass()
+                .add("job-table");
         getSelectionModel().setSelectionMode(SelectionMode.MULTIPLE);
         addColumns(isQueue);
-        SortedList<Job> sorted = new SortedList<>(rows);
-        sorted.comparatorProperty().bind(comparatorProperty());
-        setItems(sorted);
-        setRowFactory(unused -> {
-            TableRow<Job> row = new TableRow<>();
-            row.setOnMouseClicked(event -> {
-                if (event.getClickCount() == 2 && !row.isEmpty()) {
-                    open();
-                }
-            });
-            return row;
-        });
-        setOnKeyPressed(key -> {
-            if (key.getCode() == KeyCode.ENTER) {
-                open();
-            }
-        });
+        Tables.onOpen(this, job -> ui.actions().run(job.isPending() ? ActionId.WHY : ActionId.SHOW_ON_MAP));
         ContextMenu menu = new ContextMenu();
         setOnContextMenuRequested(event -> {
             menu.getItems().setAll(ui.actions().enabledItems(Actions.FOR_JOBS));
@@ -102,135 +82,127 @@ final class JobTable extends TableView<Job> {
     }
 
     private void addColumns(boolean isQueue) {
-        TableColumn<Job, String> account =
-                Widgets.column("Account", 90, job -> job.owner().account());
-        TableColumn<Job, String> partition = Widgets.column("Partition", 85, Job::partition);
-        TableColumn<Job, String> name = Widgets.column("Name", 115, Job::name);
-        TableColumn<Job, String> nodes =
-                Widgets.column("Nodes", 58, job -> job.field("NumNodes").replaceFirst("^(\\d+)-\\1$", "$1"));
+        TableColumn<Job, ?> name = Tables.text(ColumnId.NAME, 120, Job::name);
+        TableColumn<Job, ?> account =
+                Tables.text(ColumnId.ACCOUNT, 85, job -> job.owner().account());
+        TableColumn<Job, ?> partition = Tables.text(ColumnId.PARTITION, 85, Job::partition);
+        TableColumn<Job, ?> qos = Tables.text(ColumnId.QOS, 80, job -> job.field("QOS"));
+        TableColumn<Job, ?> nodes = Tables.figure(
+                ColumnId.NODES,
+                60,
+                job -> GresText.count(job.field("NumNodes").replaceFirst("-.*", ""))
+                        .orElse(0),
+                job -> job.field("NumNodes").replaceFirst("^(\\d+)-\\1$", "$1"));
         getColumns()
                 .addAll(List.of(
-                        Widgets.column("Job", 85, Job::label),
+                        Tables.text(ColumnId.JOB, 100, Job::label),
                         name,
-                        Widgets.column("User", 70, Job::user),
+                        Tables.text(ColumnId.USER, 76, Job::user),
                         account,
                         partition,
-                        Widgets.column("QOS", 80, job -> job.field("QOS")),
+                        qos,
                         nodes,
-                        Widgets.column("GPUs", 90, this::gpus)));
-        TableColumn<Job, String> priority = Widgets.column("Priority", 70, job -> job.field("Priority"));
+                        Tables.figure(ColumnId.GPUS, 76, this::gpuCount, this::gpus)));
         if (isQueue) {
+            TableColumn<Job, ?> priority = Tables.count(ColumnId.PRIORITY, 76, Job::priority);
             getColumns()
                     .addAll(List.of(
                             priority,
-                            age("Waiting", job -> job.timing().submitted()),
-                            startColumn(),
-                            Widgets.column("Why it waits", 330, this::cause)));
-        } else {
-            getColumns()
-                    .addAll(List.of(
-                            Widgets.column("State", 76, job -> Words.lower(job.state())),
-                            age("Elapsed", job -> job.isOnNodes() ? job.timing().start() : null),
-                            time(
-                                    "Ends by",
-                                    job -> job.isOnNodes()
-                                            ? job.latestEnd()
-                                            : Optional.ofNullable(job.timing().end()),
-                                    "no limit"),
-                            Widgets.column("Node: IDX", 180, this::places)));
+                            age(ColumnId.WAITING, job -> job.timing().submitted()),
+                            Tables.drawn(
+                                    ColumnId.EXPECTED_START,
+                                    150,
+                                    Comparator.comparing(job -> model.startOf(job)
+                                            .flatMap(Schedule.Row::start)
+                                            .orElse(Instant.MAX)),
+                                    this::start),
+                            Tables.drawn(
+                                    ColumnId.CAUSE,
+                                    440,
+                                    Comparator.comparing(this::cause),
+                                    job -> explained(cause(job), cause(job), "label"))));
+            // Beside the inspector, the cause gives way before these do.
+            Map<Object, Integer> least = Map.of(ColumnId.JOB, 84, ColumnId.WAITING, 72, ColumnId.EXPECTED_START, 132);
+            getColumns().forEach(column -> column.setMinWidth(least.getOrDefault(column.getUserData(), 40)));
+            Columns.manage(Columns.TableId.QUEUE, this, ui, List.of(account, partition, qos, nodes, priority));
+            return;
         }
-        Columns.manage(this, ui, isQueue ? List.of(account, partition, priority) : List.of(account, partition));
+        TableColumn<Job, Tables.Figure> load = Tables.figure(ColumnId.LOAD, 60, job -> 0, job -> "");
+        // The cells follow the readings themselves, so that a reading does not fill the table again.
+        load.setCellValueFactory(cell -> model.readings.revision.map(edition -> model.load(cell.getValue()).stream()
+                .mapToObj(percent -> new Tables.Figure(percent, Math.round(percent) + " %"))
+                .findFirst()
+                .orElse(new Tables.Figure(-1, "–"))));
+        TableColumn<Job, ?> jobState = Tables.text(ColumnId.STATE, 80, job -> Words.lower(job.state()));
+        getColumns()
+                .addAll(List.of(
+                        load,
+                        Tables.drawn(
+                                ColumnId.IDLE,
+                                78,
+                                Comparator.comparingInt(model::idleGpus),
+                                job -> Widgets.label(
+                                        model.idleGpus(job) == 0 ? "" : model.idleGpus(job) + " idle", "warning-text")),
+                        jobState,
+                        age(ColumnId.ELAPSED, job -> job.timing().start()),
+                        Tables.figure(
+                                ColumnId.ENDS_BY,
+                                126,
+                                job -> job.latestEnd().orElse(Instant.MAX).getEpochSecond(),
+                                job -> job.latestEnd()
+                                        .map(end -> Times.clock(end, state.now.get()))
+                                        .orElse("no limit")),
+                        Tables.text(ColumnId.PLACES, 180, this::places)));
+        Columns.manage(Columns.TableId.JOBS, this, ui, List.of(account, partition, qos, nodes, jobState));
     }
 
-    void setStarts(List<Schedule.Row> estimated) {
-        starts = estimated.stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
-        refresh();
+    private static Label explained(String text, String tooltip, String... styleClasses) {
+        Label label = Widgets.label(text, styleClasses);
+        label.setTooltip(new Tooltip(tooltip));
+        return label;
     }
 
-    private Optional<Schedule.Row> startOf(Job job) {
-        return Optional.ofNullable(starts.get(job.id()));
-    }
-
-    private TableColumn<Job, Job> startColumn() {
-        TableColumn<Job, Job> column = new TableColumn<>("Expected start");
-        column.setPrefWidth(135);
-        column.setCellValueFactory(cell -> new SimpleObjectProperty<>(cell.getValue()));
-        column.setComparator(Comparator.comparing(
-                job -> startOf(job).flatMap(Schedule.Row::start).orElse(Instant.MAX)));
-        column.setCellFactory(unused -> new TableCell<>() {
-            @Override
-            protected void updateItem(@Nullable Job job, boolean empty) {
-                super.updateItem(job, empty);
-                Optional<Schedule.Row> row = Optional.ofNullable(job).flatMap(JobTable.this::startOf);
-                setText(row.map(known ->
-                                known.when(state.cluster().map(Cluster::readAt).orElse(state.now.get())))
-                        .orElse(job == null ? "" : "…"));
-                setStyle(
-                        row.filter(known -> known.outcome() == Schedule.Outcome.NEVER)
-                                        .isPresent()
-                                ? "-fx-text-fill: -color-danger-fg; -fx-font-weight: bold"
-                                : "");
-                setTooltip(
-                        row.map(known -> new Tooltip(known.reason().isEmpty() ? Schedule.ASSUMPTION : known.reason()))
-                                .orElse(null));
-            }
-        });
-        return column;
+    private Label start(Job job) {
+        return model.startOf(job)
+                .map(row -> explained(
+                        row.when(readAt()),
+                        row.reason().isEmpty() ? Schedule.ASSUMPTION : row.reason(),
+                        row.outcome() == Schedule.Outcome.NEVER ? new String[] {"bad-text", "strong"} : new String[0]))
+                .orElse(Widgets.label("…"));
     }
 
     private String cause(Job job) {
-        return startOf(job)
-                .filter(row -> row.outcome() == Schedule.Outcome.NEVER)
-                .map(Schedule.Row::reason)
-                .orElseGet(() -> WaitReasons.explain(job.reason())
-                        .replaceFirst("^(?!the reason)(.*?) \\((.*)\\)\\.$", "$2: $1"));
+        return model.causeOf(job).map(WaitCause::text).orElse(Words.printable(job.reason()));
     }
 
-    /** It sorts by the time, which its text would not. */
-    private TableColumn<Job, Instant> timeColumn(
-            String title,
-            double width,
-            Function<Job, Optional<Instant>> time,
-            Function<Instant, String> text,
-            String none) {
-        TableColumn<Job, Instant> column = new TableColumn<>(title);
-        column.setPrefWidth(width);
-        column.setCellValueFactory(
-                cell -> new SimpleObjectProperty<>(time.apply(cell.getValue()).orElse(Instant.MAX)));
-        column.setCellFactory(unused -> new TableCell<>() {
-            @Override
-            protected void updateItem(@Nullable Instant value, boolean empty) {
-                super.updateItem(value, empty);
-                setText(value == null ? "" : value.equals(Instant.MAX) ? none : text.apply(value));
-            }
-        });
-        return column;
+    private Instant readAt() {
+        return state.cluster().map(Cluster::readAt).orElse(state.now.get());
     }
 
-    private TableColumn<Job, Instant> age(String title, Function<Job, @Nullable Instant> since) {
-        return timeColumn(
-                title,
-                72,
-                job -> Optional.ofNullable(since.apply(job)),
-                time -> Times.span(Duration.between(
-                        time, state.cluster().map(Cluster::readAt).orElse(time))),
-                "");
+    private TableColumn<Job, ?> age(ColumnId id, Function<Job, @Nullable Instant> since) {
+        Function<Job, Optional<Duration>> age =
+                job -> Optional.ofNullable(since.apply(job)).map(time -> Duration.between(time, readAt()));
+        return Tables.figure(
+                id,
+                86,
+                job -> age.apply(job).map(Duration::toSeconds).orElse(0L),
+                job -> age.apply(job).map(Times::span).orElse(""));
     }
 
-    private TableColumn<Job, Instant> time(String title, Function<Job, Optional<Instant>> time, String none) {
-        return timeColumn(title, 135, time, value -> Times.clock(value, state.now.get()), none);
-    }
-
-    /** Such as "16 h100". */
-    private String gpus(Job job) {
-        long count = job.isPending()
+    private double gpuCount(Job job) {
+        return job.isPending()
                 ? GresText.gpusInTres(job.tres())
                 : state.cluster().stream()
                         .flatMap(cluster -> cluster.holdings(job).stream())
                         .filter(held -> held.shares() == 0)
                         .count();
+    }
+
+    /** Such as "16 h100". */
+    private String gpus(Job job) {
+        long count = (long) gpuCount(job);
         return count == 0
-                ? job.gpuRequest()
+                ? job.gpuRequest().replace(" per node", "")
                 : (count + " "
                                 + job.requestedGres().stream()
                                         .map(GresItem::type)
@@ -249,10 +221,6 @@ final class JobTable extends TableView<Job> {
                 : map;
     }
 
-    private void open() {
-        ui.actions().run(state.selectedJob().filter(Job::isPending).isPresent() ? "why" : "show-on-map");
-    }
-
     List<Job> chosen() {
         return getSelectionModel().getSelectedItems().stream()
                 .filter(Objects::nonNull)
@@ -263,6 +231,8 @@ final class JobTable extends TableView<Job> {
     void fill(List<Job> jobs) {
         Set<Long> ids = chosen().stream().map(Job::id).collect(toSet());
         filling = true;
+        // Cells of equal jobs would keep their earlier start and cause.
+        rows.clear();
         rows.setAll(jobs);
         select(ids);
     }

@@ -99,7 +99,9 @@ record LanePainter(Colors colors, Instant now, Duration span, double width) {
         Rectangle2D area = box.area();
         Optional<Job> job = box.bar().job();
         boolean isSolid = box.bar().kind() == ScheduleLanes.Kind.RUNNING;
-        Color color = job.map(one -> colors.of(Coloring.USER, one.user())).orElse(colors.of(Colors.Role.MUTED));
+        Color color = job.map(one -> colors.of(Coloring.USER, one.user()))
+                .orElse(colors.of(
+                        box.bar().kind() == ScheduleLanes.Kind.CAMPAIGN ? Colors.Role.WARNING : Colors.Role.MUTED));
         boolean isSelected =
                 job.filter(one -> Objects.equals(selection.job(), one.id())).isPresent();
         pen.setFill(isSolid ? color : color.deriveColor(0, 1, 1, 0.3));
@@ -108,7 +110,7 @@ record LanePainter(Colors colors, Instant now, Duration span, double width) {
         pen.setLineWidth(isSelected ? 2 : 1);
         pen.strokeRect(area.getMinX() + 0.5, area.getMinY() + 0.5, area.getWidth() - 1, area.getHeight() - 1);
         String label = job.map(one -> one.label().replaceFirst("_\\[.*", "") + " " + Words.printable(one.user()))
-                .orElse("reserved");
+                .orElse(box.bar().kind() == ScheduleLanes.Kind.CAMPAIGN ? "campaign" : "reserved");
         if (area.getHeight() >= 12 && area.getWidth() > 7 * label.length() + 6) {
             pen.setFont(SMALL);
             pen.setFill(isSolid ? Colors.DARK_TEXT : colors.of(Colors.Role.TEXT));

@@ -2,6 +2,7 @@ package gresdeck.app.ui.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import gresdeck.model.change.campaign.CampaignTimeline;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
@@ -31,6 +32,7 @@ import java.util.Set;
 record ScheduleLanes(Instant now, List<Lane> lanes) {
     enum Kind {
         RESERVATION,
+        CAMPAIGN,
         RUNNING,
         PLANNED
     }
@@ -39,7 +41,7 @@ record ScheduleLanes(Instant now, List<Lane> lanes) {
     record Lane(String title, Optional<Node> node, List<Bar> bars) {}
 
     /**
-     * A job or a reservation on one node.
+     * A job, a reservation or a campaign's turn on one node.
      *
      * @param gpus the IDX that it holds; empty for a reservation, and for a job without GPUs
      * @param until {@link Instant#MAX} where there is no end
@@ -47,7 +49,12 @@ record ScheduleLanes(Instant now, List<Lane> lanes) {
     record Bar(Kind kind, Optional<Job> job, String text, List<Integer> gpus, Instant from, Instant until) {}
 
     static ScheduleLanes of(
-            Cluster cluster, Schedule schedule, Filter filter, Grouping grouping, Answer<Topology> topology) {
+            Cluster cluster,
+            Schedule schedule,
+            List<CampaignTimeline> campaigns,
+            Filter filter,
+            Grouping grouping,
+            Answer<Topology> topology) {
         Instant now = schedule.at();
         Map<String, List<Bar>> bars = new HashMap<>();
         for (Reservation reservation : cluster.context().reservations()) {
@@ -62,6 +69,22 @@ record ScheduleLanes(Instant now, List<Lane> lanes) {
                     .nodes()
                     .forEach(node ->
                             bars.computeIfAbsent(node, key -> new ArrayList<>()).add(bar));
+        }
+        for (CampaignTimeline campaign : campaigns) {
+            campaign.rows()
+                    .forEach(row -> row.coming()
+                            .ifPresent(turn -> bars.computeIfAbsent(row.node(), key -> new ArrayList<>())
+                                    .add(new Bar(
+                                            Kind.CAMPAIGN,
+                                            Optional.empty(),
+                                            "The campaign "
+                                                    + Words.quoted(
+                                                            campaign.campaign().reason()) + " would drain it from "
+                                                    + Times.clock(turn.from(), now) + " until "
+                                                    + Times.clock(turn.until(), now) + ".",
+                                            List.of(),
+                                            turn.from(),
+                                            turn.until()))));
         }
         cluster.jobs().stream().filter(Job::isOnNodes).forEach(job -> add(bars, job, Kind.RUNNING, now));
         schedule.runs().forEach(job -> add(bars, job, Kind.PLANNED, now));

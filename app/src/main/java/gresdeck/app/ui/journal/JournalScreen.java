@@ -5,10 +5,10 @@ import static gresdeck.app.ui.state.Listeners.follow;
 import atlantafx.base.theme.Tweaks;
 import gresdeck.app.ui.review.PlanView;
 import gresdeck.app.ui.review.ReviewDialog;
-import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.Page;
 import gresdeck.app.ui.screen.UiServices;
 import gresdeck.app.ui.state.Listeners;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
@@ -24,7 +24,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** Lists this cluster's changes, newest first, with the steps of the selected one and buttons to undo or finish it. */
-public final class JournalScreen extends Screen {
+public final class JournalScreen extends Page {
     private final ListView<JournalEntry> list = Widgets.styled(new ListView<>(), "entry-list", Tweaks.EDGE_TO_EDGE);
     private final TextPane detail = Widgets.styled(new TextPane(0), "detail");
     private final TextPane problems = new TextPane(0);
@@ -36,15 +36,19 @@ public final class JournalScreen extends Screen {
     private final JournalViewModel journal;
 
     public JournalScreen(ViewState state, UiServices ui) {
-        super(ScreenId.JOURNAL, state, ui);
-        journal = new JournalViewModel(ui.connection(), this::warnCutShort);
+        super(PageId.JOURNAL, state, ui);
+        journal = new JournalViewModel(ui.connection());
         setContent(list::requestFocus, new VBox(problems, Widgets.tall(new StackPane(content, empty))));
         list.setId("journal");
         list.setAccessibleText("Changes");
         list.setCellFactory(Widgets.cells(this::row));
         Listeners.onChange(this::showSelected, list.getSelectionModel().selectedItemProperty());
         follow(this::fill, ui.connection().historyProperty());
-        state.screen.addListener((property, before, after) -> ui.connection().reloadHistory());
+        state.page.addListener((property, before, after) -> {
+            if (isShowing()) {
+                ui.connection().reloadHistory();
+            }
+        });
     }
 
     private void fill() {
@@ -58,14 +62,6 @@ public final class JournalScreen extends Screen {
                 .forEach(text -> problems.addCallout(Words.printable(text), "warning"));
         empty.setVisible(list.getItems().isEmpty());
         content.setVisible(!list.getItems().isEmpty());
-    }
-
-    private void warnCutShort(JournalEntry entry) {
-        String text = "A change was cut short: " + Words.printable(entry.title()) + ". It can be finished or undone.";
-        ui.notices().warn(text, Widgets.button("Show", () -> {
-            show();
-            list.getSelectionModel().select(entry);
-        }));
     }
 
     private VBox row(JournalEntry entry) {

@@ -11,22 +11,28 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The journal entry that is selected, and what may be done with it. */
-final class JournalViewModel {
+public final class JournalViewModel {
     private final ClusterConnection connection;
-    private final Set<String> reported = new HashSet<>();
+
     private @Nullable String selectedId;
 
-    /** {@code cutShort} is told once about each change that the program ended in the middle of. */
-    JournalViewModel(ClusterConnection connection, Consumer<JournalEntry> cutShort) {
+    JournalViewModel(ClusterConnection connection) {
         this.connection = connection;
         connection.historyProperty().subscribe((before, after) -> {
             if (before.entries().size() != after.entries().size()) {
                 selectedId = null;
             }
-            after.entries().stream()
-                    .filter(entry -> after.isCutShort(entry) && reported.add(entry.id()))
-                    .forEach(cutShort);
         });
+    }
+
+    /** The listener is told once about each change that the program ended in the middle of. */
+    public static void onCutShort(ClusterConnection connection, Consumer<JournalEntry> listener) {
+        Set<String> reported = new HashSet<>();
+        connection
+                .historyProperty()
+                .subscribe((before, after) -> after.entries().stream()
+                        .filter(entry -> after.isCutShort(entry) && reported.add(entry.id()))
+                        .forEach(listener));
     }
 
     JournalView history() {
@@ -37,11 +43,14 @@ final class JournalViewModel {
         selectedId = entry.id();
     }
 
-    /** The newest entry, unless another has been selected since the last one was added. */
+    /** One that was cut short or else the newest, unless another has been selected since the last one was added. */
     Optional<JournalEntry> selected() {
         return history().changes().stream()
-                .filter(entry -> selectedId == null || entry.id().equals(selectedId))
-                .findFirst();
+                .filter(entry -> selectedId == null
+                        ? history().isCutShort(entry)
+                        : entry.id().equals(selectedId))
+                .findFirst()
+                .or(() -> history().changes().stream().findFirst());
     }
 
     /** For a change in parts, they start with what the earlier parts have run. */

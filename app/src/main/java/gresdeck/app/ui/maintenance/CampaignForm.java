@@ -5,6 +5,7 @@ import static gresdeck.app.ui.state.Listeners.follow;
 import gresdeck.app.ui.review.FieldForm;
 import gresdeck.app.ui.review.TestFields;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.CampaignOptions;
@@ -110,7 +111,7 @@ final class CampaignForm extends FieldForm {
         ui.notices()
                 .say(
                         "The campaign has started.",
-                        Widgets.button("Follow it", () -> ui.actions().run("show-campaigns")));
+                        Widgets.button("Follow it", () -> ui.actions().run(PageId.CAMPAIGNS)));
     }
 
     private ChangeRequest withReason(String text) {

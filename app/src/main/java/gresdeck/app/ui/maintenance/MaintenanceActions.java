@@ -2,6 +2,7 @@ package gresdeck.app.ui.maintenance;
 
 import gresdeck.app.ui.review.ReviewDialog;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.Hostlist;
@@ -14,13 +15,13 @@ public final class MaintenanceActions {
 
     public static void register(ViewState state, UiServices ui) {
         ui.actions()
-                .define("maintain", "Change", "Maintain the selected nodes in turn…")
+                .define(ActionId.MAINTAIN, "Nodes", "Maintain in turn…")
                 .key("Shift+M")
                 .when(() ->
                         ui.connection().canChange() && !state.selectedNames().isEmpty())
                 .does(() -> maintain(state, ui, Node.names(state.selectedNodes())));
         ui.actions()
-                .define("reserve", "Change", "Reserve nodes for maintenance…")
+                .define(ActionId.RESERVE, "Nodes", "Reserve…")
                 .when(ui.connection()::canChange)
                 .does(() -> ReviewDialog.open(
                         ui,

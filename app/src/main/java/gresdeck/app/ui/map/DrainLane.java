@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.CardMonitor;
 import gresdeck.app.ui.state.ClusterConnection;
 import gresdeck.app.ui.state.NodeTexts;
@@ -183,16 +184,16 @@ final class DrainLane extends VBox {
             ContextMenu menu = new ContextMenu();
             menu.getItems()
                     .setAll(actions.menuItems(
-                            "undrain",
-                            "resume",
-                            "drain",
-                            "",
-                            "verify",
-                            "repair",
-                            "reboot",
-                            "",
-                            "show-jobs",
-                            "copy-hostlist"));
+                            ActionId.UNDRAIN,
+                            ActionId.RESUME,
+                            ActionId.DRAIN,
+                            ActionId.SEPARATOR,
+                            ActionId.VERIFY,
+                            ActionId.REPAIR,
+                            ActionId.REBOOT,
+                            ActionId.SEPARATOR,
+                            ActionId.SHOW_JOBS,
+                            ActionId.COPY_HOSTLIST));
             menu.show(getScene().getWindow(), event.getScreenX(), event.getScreenY());
         });
         return card;

@@ -25,6 +25,10 @@ final class Legend extends Region {
 
     private final Colors colors;
     private int firstColorKey;
+
+    /** The labels are kept and filled anew, since styling new ones takes longer than painting the map. */
+    private int used;
+
     private @Nullable Keys shown;
 
     Legend(Colors colors) {
@@ -47,13 +51,11 @@ final class Legend extends Region {
                     } else {
                         uses.add(gpu.use());
                     }
-                    hidden |= gpu.hasHiddenHolder() && coloring.key(gpu, null).isEmpty();
+                    hidden |= gpu.hasHiddenHolder() && coloring.key(gpu, null) == null;
                     if (gpu.holders().isEmpty() && (gpu.inUse() || coloring == Coloring.TYPE)) {
-                        coloring.key(gpu, null).ifPresent(key -> counts.merge(key, 1, Integer::sum));
+                        count(counts, coloring.key(gpu, null));
                     }
-                    gpu.holders()
-                            .forEach(holder -> coloring.key(gpu, holder.job())
-                                    .ifPresent(key -> counts.merge(key, 1, Integer::sum)));
+                    gpu.holders().forEach(holder -> count(counts, coloring.key(gpu, holder.job())));
                 }
             }
             return new Keys(
@@ -69,6 +71,12 @@ final class Legend extends Region {
                             .map(Map.Entry::getKey)
                             .toList());
         }
+
+        private static void count(Map<String, Integer> counts, @Nullable String key) {
+            if (key != null) {
+                counts.merge(key, 1, Integer::sum);
+            }
+        }
     }
 
     void show(Keys keys) {
@@ -77,10 +85,11 @@ final class Legend extends Region {
         }
         shown = keys;
         Coloring coloring = keys.coloring();
-        getChildren().clear();
+        used = 0;
+        requestLayout();
         if (coloring.isReading()) {
             MetricColor.legend(coloring).forEach(level -> add(level.key(), swatch(level.color())));
-            firstColorKey = getChildren().size();
+            firstColorKey = used;
             add("not read, or does not apply", Widgets.label("?", "swatch"));
             add("cannot be read", Widgets.label("!", "swatch"));
             add("held by a job", Widgets.label("▁", "swatch"));
@@ -96,7 +105,7 @@ final class Legend extends Region {
         if (keys.hidden()) {
             add("holder not visible", swatch(Colors.NO_CATEGORY));
         }
-        firstColorKey = getChildren().size();
+        firstColorKey = used;
         keys.largest().forEach(key -> add(Widgets.clip(key, 20), swatch(colors.of(coloring, key))));
     }
 
@@ -108,9 +117,12 @@ final class Legend extends Region {
     }
 
     private void add(String text, javafx.scene.Node swatch) {
-        Label entry = Widgets.label(text, "muted", "fine");
+        if (used == getChildren().size()) {
+            getChildren().add(Widgets.label("", "muted", "fine"));
+        }
+        Label entry = (Label) getChildren().get(used++);
+        entry.setText(text);
         entry.setGraphic(swatch);
-        getChildren().add(entry);
     }
 
     /** Entries that do not fit completely are hidden. */
@@ -122,7 +134,7 @@ final class Legend extends Region {
             double width = Math.ceil(entry.prefWidth(-1));
             x += i == firstColorKey ? GAP : 0;
             entry.resizeRelocate(x, 0, width, getHeight());
-            entry.setVisible(x + width <= getWidth());
+            entry.setVisible(i < used && x + width <= getWidth());
             x += width + GAP;
         }
     }

@@ -18,23 +18,30 @@ import javafx.beans.property.SimpleObjectProperty;
 import javafx.geometry.Orientation;
 import javafx.scene.AccessibleAttribute;
 import javafx.scene.AccessibleRole;
+import javafx.scene.Group;
 import javafx.scene.canvas.Canvas;
 import javafx.scene.control.ScrollBar;
 import javafx.scene.layout.Region;
+import javafx.scene.shape.Rectangle;
 import org.jspecify.annotations.Nullable;
 
-/** The scrolling map. Its canvas is only as large as the view, however many nodes there are. */
+/** The scrolling map. It paints at most twice the view, however many nodes there are, and scrolling moves what is painted. */
 final class MapCanvas extends Region {
     final ObjectProperty<Zoom> zoom = new SimpleObjectProperty<>(Zoom.CARDS);
 
     private final ViewState state;
     private final Canvas canvas = new Canvas();
+    private final Group picture;
+    private final Region surface = new Region();
     private final ScrollBar scrollBar = new ScrollBar();
     private final MapPainter painter;
     private final AccessibleCells accessibleCells = new AccessibleCells();
     private final Set<String> collapsed = new HashSet<>();
     private List<Grouping.Group> groups = List.of();
     private MapLayout plan = new MapLayout(groups, collapsed, Zoom.CARDS, 0);
+    /** The part of the map that the picture shows. Null once it is out of date. */
+    private @Nullable Box painted;
+
     private @Nullable Box band;
     private MapLayout.@Nullable Card cursor;
     private @Nullable String toReveal;
@@ -43,26 +50,34 @@ final class MapCanvas extends Region {
     MapCanvas(ViewState state, NodeHealth health, Colors colors, boolean forWhatIf) {
         this.state = state;
         Raster raster = new Raster();
-        raster.view().setManaged(false);
+        picture = new Group(raster.view(), canvas);
+        picture.setManaged(false);
+        picture.setMouseTransparent(true);
+        surface.setManaged(false);
+
+        Rectangle clip = new Rectangle();
+        clip.widthProperty().bind(widthProperty());
+        clip.heightProperty().bind(heightProperty());
+        setClip(clip);
         painter = new MapPainter(canvas, raster, state, health, colors, forWhatIf);
         setId(forWhatIf ? "ghost-map" : "map");
         setFocusTraversable(true);
         setAccessibleRole(AccessibleRole.LIST_VIEW);
         setAccessibleText("Map of nodes");
         setMinSize(0, 0);
-        canvas.setManaged(false);
+
         scrollBar.setOrientation(Orientation.VERTICAL);
         scrollBar.setUnitIncrement(40);
-        getChildren().addAll(raster.view(), canvas, accessibleCells, scrollBar);
+        getChildren().addAll(picture, surface, accessibleCells, scrollBar);
+        follow(this::requestLayout, scrollBar.valueProperty());
         follow(
-                this::requestLayout,
+                this::repaint,
                 state.selection,
                 state.highlightedJobs,
                 health.readings().revision,
                 health.doctor().report,
                 state.coloring,
                 colors.theme(),
-                scrollBar.valueProperty(),
                 focusedProperty());
         health.readings()
                 .pollWhile(() -> !forWhatIf
@@ -112,7 +127,31 @@ final class MapCanvas extends Region {
             top.flatMap(card -> plan.find(card.node().name(), card.section()))
                     .ifPresent(card -> scrollBar.setValue(card.box().y() - MapLayout.HEADER));
         }
+        repaint();
+    }
+
+    private void repaint() {
+        painted = null;
         requestLayout();
+    }
+
+    private void paint(Box view) {
+        if (painted == null
+                || painted.height() < view.height()
+                || view.y() < painted.y()
+                || view.bottom() > painted.bottom()) {
+            painted = painted == null
+                    ? view
+                    : new Box(
+                            0,
+                            view.y() - (view.y() < painted.y() ? view.height() : 0),
+                            view.width(),
+                            2 * view.height());
+            canvas.setWidth(painted.width());
+            canvas.setHeight(painted.height());
+            painter.paint(plan, painted, band, isFocused() ? cursor : null);
+        }
+        picture.setTranslateY(painted.y() - view.y());
     }
 
     /** Painting happens here, so that any number of changes in one frame cost one paint. */
@@ -133,9 +172,8 @@ final class MapCanvas extends Region {
         scrollBy(0);
         double barWidth = scrollBar.prefWidth(-1);
         scrollBar.resizeRelocate(getWidth() - barWidth - 2, 0, barWidth, getHeight());
-        canvas.setWidth(getWidth());
-        canvas.setHeight(getHeight());
-        painter.paint(plan, view(), band, isFocused() ? cursor : null);
+        surface.resize(getWidth(), getHeight());
+        paint(view());
         accessibleCells.show(plan, cursor, view());
         Integer gpu = state.selection.get().gpu();
         if (!Objects.equals(gpu, announcedGpu)) {
@@ -167,8 +205,8 @@ final class MapCanvas extends Region {
     }
 
     /** The node that receives mouse events: the map without its scroll bar. */
-    Canvas surface() {
-        return canvas;
+    Region surface() {
+        return surface;
     }
 
     Box view() {
@@ -181,7 +219,7 @@ final class MapCanvas extends Region {
 
     void showBand(@Nullable Box newBand) {
         band = newBand;
-        requestLayout();
+        repaint();
     }
 
     Optional<MapLayout.Card> cursor() {
@@ -191,7 +229,7 @@ final class MapCanvas extends Region {
     void placeCursor(MapLayout.Card card) {
         cursor = card;
         setAccessibleText(AccessibleCells.of(card.node()));
-        requestLayout();
+        repaint();
     }
 
     /** Also scrolls the card into view. */

@@ -3,16 +3,15 @@ package gresdeck.app.ui.map;
 import gresdeck.app.ui.screen.Actions;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
-import gresdeck.model.query.Grouping;
 import java.util.List;
 import java.util.Optional;
 import javafx.geometry.Point2D;
-import javafx.scene.canvas.Canvas;
 import javafx.scene.control.ContextMenu;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.input.MouseButton;
 import javafx.scene.input.MouseEvent;
 import javafx.scene.input.ScrollEvent;
+import javafx.scene.layout.Region;
 import org.jspecify.annotations.Nullable;
 
 /** Handles the mouse and keys on the map: clicks, rubber-band selection, dragging nodes, scrolling and zoom. */
@@ -41,7 +40,7 @@ final class MapGestures {
     }
 
     void install() {
-        Canvas surface = map.surface();
+        Region surface = map.surface();
         surface.setOnMousePressed(this::press);
         surface.setOnMouseDragged(this::mouseDragged);
         surface.setOnMouseReleased(this::release);
@@ -103,13 +102,13 @@ final class MapGestures {
 
     /** Empty unless the pointer is on the heading of a partition. */
     private String partitionAt(MouseEvent event) {
-        boolean isOnMap =
-                map.surface().contains(event.getX(), event.getY()) && state.grouping.get() == Grouping.PARTITION;
+        boolean isOnMap = map.surface().contains(event.getX(), event.getY())
+                && state.grouping.get().isByPartition();
         return map.plan()
                 .headerAt(at(event).getY())
                 .map(MapLayout.Section::group)
-                .filter(group -> isOnMap && group.nodes().get(0).partitions().contains(group.name()))
-                .map(Grouping.Group::name)
+                .filter(group -> isOnMap)
+                .flatMap(group -> state.cluster().flatMap(group::partition))
                 .orElse("");
     }
 

@@ -3,6 +3,7 @@ package gresdeck.app.ui.map;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.query.Grouping;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -155,11 +156,43 @@ final class MapLayout {
         int rows = (count + perRow - 1) / perRow;
         int across = (count + rows - 1) / rows;
         int gap = zoom == Zoom.OVERVIEW ? 0 : zoom.hasDetails() && rows == 1 ? 3 : 1;
+        if (rows == 1 && zoom.hasName() && hasMig(card.node())) {
+            return weightedCell(card.node(), index, area, gap);
+        }
         int left = index % across * (area.width() + gap) / across;
         int right = (index % across + 1) * (area.width() + gap) / across - gap;
         int top = index / across * (area.height() + gap) / rows;
         int bottom = (index / across + 1) * (area.height() + gap) / rows - gap;
         return new Box(area.x() + left, area.y() + top, Math.max(1, right - left), Math.max(1, bottom - top));
+    }
+
+    static boolean hasMig(Node node) {
+        for (String type : node.types()) {
+            if (type.contains("g.")) {
+                return node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent());
+            }
+        }
+        return false;
+    }
+
+    /** A MIG instance is as wide as its share of a card's seven slices, but never too narrow to click. */
+    private static Box weightedCell(Node node, int index, Box area, int gap) {
+        int[] weights = node.gpus().stream()
+                .mapToInt(gpu -> 2
+                        + gpu.migProfile()
+                                .map(profile -> profile.replaceFirst("^(?:.*\\D)?(\\d)g\\..*", "$1"))
+                                .filter(Words::isDigits)
+                                .map(Integer::parseInt)
+                                .orElse(7))
+                .toArray();
+        int all = IntStream.of(weights).sum();
+        int before = IntStream.of(weights).limit(index).sum();
+        int left = before * (area.width() + gap) / all;
+        return new Box(
+                area.x() + left,
+                area.y(),
+                Math.max(1, (before + weights[index]) * (area.width() + gap) / all - gap - left),
+                area.height());
     }
 
     Optional<Gpu> gpuAt(Card card, double x, double y) {

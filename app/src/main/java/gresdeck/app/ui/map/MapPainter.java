@@ -19,7 +19,9 @@ import gresdeck.model.query.Grouping;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -110,8 +112,14 @@ final class MapPainter {
         Coloring coloring = state.coloring.get();
         Optional<NodeScan> scan = scanOf(node);
         frame(layout.zoom, card, selected);
+        migCards(layout, card);
         for (Gpu gpu : node.gpus()) {
             Box cell = layout.cell(card, gpu.index());
+            if (layout.zoom.hasDetails()
+                    && cell.height() > 16
+                    && gpu.migProfile().isPresent()) {
+                cell = new Box(cell.x(), cell.y() + 2, cell.width(), cell.height() - 4);
+            }
             if (forWhatIf) {
                 cells.paintForecast(gpu, cell);
             } else if (coloring.isReading()) {
@@ -129,6 +137,35 @@ final class MapPainter {
         if (selected && gpu != null && gpu < node.gpus().size()) {
             outline(layout.cell(card, gpu), colors.of(Role.TEXT), 1.5);
         }
+    }
+
+    /** Frames the MIG instances of each card, once a reading has told which belong together. */
+    private void migCards(MapLayout layout, MapLayout.Card card) {
+        if (!MapLayout.hasMig(card.node())) {
+            return;
+        }
+        Map<String, Box> frames = new HashMap<>();
+        health.readings()
+                .of(card.node().name())
+                .ifPresent(scan -> card.node().gpus().stream()
+                        .filter(gpu -> gpu.migProfile().isPresent())
+                        .forEach(gpu -> Optional.ofNullable(
+                                        scan.gpu(gpu.index()).card())
+                                .ifPresent(parent -> {
+                                    Box cell = layout.cell(card, gpu.index());
+                                    frames.merge(
+                                            parent.index() + " " + cell.y(),
+                                            cell,
+                                            (left, right) -> new Box(
+                                                    left.x(), left.y(), right.right() - left.x(), left.height()));
+                                })));
+        frames.values()
+                .forEach(frame -> rounded.fillWithEdge(
+                        frame.grown(layout.zoom.hasDetails() ? 1 : 0),
+                        3,
+                        colors.of(Role.BORDER),
+                        1,
+                        colors.of(Role.MUTED)));
     }
 
     private Cluster cluster() {
@@ -204,7 +241,10 @@ final class MapPainter {
                 cluster(), node, forWhatIf ? List.of() : health.doctor().about(node.name()));
         Color edge = colors.of(selected ? Role.ACCENT : requireNonNullElse(stateEdge, Role.BORDER));
 
-        rounded.fillWithEdge(box, 6, colors.of(Role.CARD), selected ? 2 : 1, edge);
+        // A node that takes no new job is tinted, since its cells may all be held like a working node's.
+        Color inside =
+                stateEdge == null ? colors.of(Role.CARD) : colors.of(Role.CARD).interpolate(colors.of(stateEdge), 0.2);
+        rounded.fillWithEdge(box, 6, inside, selected ? 2 : 1, edge);
         Role nameColor = node.state().isAsleep() ? Role.MUTED : Role.TEXT;
         String name = Words.printable(node.name());
         if (!zoom.hasDetails()) {

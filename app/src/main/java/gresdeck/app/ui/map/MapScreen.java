@@ -5,13 +5,14 @@ import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.ui.config.MoveNodesForm;
 import gresdeck.app.ui.screen.Actions;
-import gresdeck.app.ui.screen.Screen;
+import gresdeck.app.ui.screen.Page;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.DerivedReading;
 import gresdeck.app.ui.state.NodeHealth;
 import gresdeck.app.ui.state.NodeTexts;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.Selection;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.SerialTask;
@@ -35,7 +36,7 @@ import javafx.scene.layout.StackPane;
 import javafx.scene.layout.VBox;
 
 /** The map of nodes and their GPUs, with the totals for each type above it and the drain lane below. */
-public final class MapScreen extends Screen {
+public final class MapScreen extends Page {
     private static final int MAX_NODES_ON_UI_THREAD = 500;
 
     private final MapCanvas map;
@@ -50,7 +51,7 @@ public final class MapScreen extends Screen {
     private List<Node> shownNodes = List.of();
 
     public MapScreen(ViewState state, UiServices ui, NodeHealth health, Colors colors) {
-        super(ScreenId.MAP, state, ui);
+        super(PageId.MAP, state, ui);
         regrouping = new SerialTask(ui.background(), this::regroup);
         recoloring = new SerialTask(ui.background(), this::recolor);
         topology = new DerivedReading<>(
@@ -73,42 +74,34 @@ public final class MapScreen extends Screen {
         HBox legendRow = Widgets.row(
                 2,
                 Widgets.growing(legend),
-                Widgets.styled(ui.actions().button("rewind", "Past"), "zoom-button", "wide"),
-                zoomButton("zoom-out", "−"),
-                zoomButton("zoom-in", "+"));
-        VBox head = Widgets.styled(
-                new VBox(totals, new CampaignStrip(state, ui), new SegmentCount(state, topology.value), legendRow),
-                "map-head");
+                Widgets.styled(ui.actions().button(ActionId.REWIND, "Past"), "zoom-button", "wide"),
+                zoomButton(ActionId.ZOOM_OUT, "−"),
+                zoomButton(ActionId.ZOOM_IN, "+"));
+        VBox head = Widgets.styled(new VBox(totals, new SegmentCount(state, topology.value), legendRow), "map-head");
         setContent(
-                map::requestFocus,
-                new VBox(
-                        new StatusLine(state, ui, health),
-                        past,
-                        head,
-                        Widgets.tall(new StackPane(map, emptyState)),
-                        lane),
-                overlay);
+                map::requestFocus, new VBox(past, head, Widgets.tall(new StackPane(map, emptyState)), lane), overlay);
+
         follow(this::regroup, state.clusterProperty(), state.filter, state.grouping, topology.value);
         onChange(this::recolor, state.coloring);
-        state.screen.addListener((property, before, after) -> map.revealSelection());
+        state.page.addListener((property, before, after) -> map.revealSelection());
     }
 
     private void registerActions() {
         Actions actions = ui.actions();
-        actions.define("zoom-in", "View", "Zoom in")
+        actions.define(ActionId.ZOOM_IN, "View", "Zoom in")
                 .key("Shortcut+Equals")
                 .does(() -> map.zoom.set(map.zoom.get().stepped(-1)));
-        actions.define("zoom-out", "View", "Zoom out")
+        actions.define(ActionId.ZOOM_OUT, "View", "Zoom out")
                 .key("Shortcut+Minus")
                 .does(() -> map.zoom.set(map.zoom.get().stepped(1)));
-        actions.define("show-on-map", "View", "Show the selection on the map")
+        actions.define(ActionId.SHOW_ON_MAP, "View", "Show the selection on the map")
                 .key("M")
                 .does(() -> {
                     show();
                     map.revealSelection();
                     map.requestFocus();
                 });
-        actions.define("clear", "Selection", "Clear the selection, then the filter")
+        actions.define(ActionId.CLEAR, "Selection", "Clear the selection, then the filter")
                 .key("Esc")
                 .does(() -> {
                     if (drag.dragged.get().isPresent()) {
@@ -121,7 +114,7 @@ public final class MapScreen extends Screen {
                 });
     }
 
-    private Button zoomButton(String action, String sign) {
+    private Button zoomButton(ActionId action, String sign) {
         Button button = Widgets.styled(ui.actions().button(action, sign), "zoom-button");
         button.setAccessibleText(ui.actions().get(action).title());
         button.setTooltip(new Tooltip(button.getAccessibleText()));
@@ -200,12 +193,14 @@ public final class MapScreen extends Screen {
         }
         if (dragged.target() == NodeDrag.Target.MAP && dragged.nodes().stream().noneMatch(Node::isOutOfService)) {
             ui.notices()
-                    .say("A node that only waits for a reboot is in service. 'scontrol cancel_reboot'"
-                            + " cancels the reboot.");
+                    .say(
+                            "A node that only waits for a reboot is in service.",
+                            Widgets.button(
+                                    "Cancel the reboot…", () -> ui.actions().run(ActionId.CANCEL_REBOOT)));
             return;
         }
-        String back = dragged.nodes().get(0).state().isDown() ? "resume" : "undrain";
-        String action = dragged.target() == NodeDrag.Target.LANE ? "drain" : back;
+        ActionId back = dragged.nodes().get(0).state().isDown() ? ActionId.RESUME : ActionId.UNDRAIN;
+        ActionId action = dragged.target() == NodeDrag.Target.LANE ? ActionId.DRAIN : back;
         ui.connection()
                 .whyReadOnly()
                 .ifPresentOrElse(ui.notices()::warn, () -> ui.actions().run(action));

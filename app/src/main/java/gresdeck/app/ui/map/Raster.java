@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.nio.IntBuffer;
 import java.util.Arrays;
+import javafx.geometry.Rectangle2D;
 import javafx.scene.image.ImageView;
 import javafx.scene.image.PixelBuffer;
 import javafx.scene.image.PixelFormat;
@@ -31,7 +32,7 @@ final class Raster {
 
     /** Clears the buffer. {@link #fill} then takes boxes in the map's coordinates. */
     void begin(Box newView, Color page) {
-        if (buffer == null || newView.width() != view.width() || newView.height() != view.height()) {
+        if (buffer == null || newView.width() != view.width() || newView.height() > buffer.getHeight()) {
             pixels = new int[Math.max(1, newView.width()) * Math.max(1, newView.height())];
             buffer = new PixelBuffer<>(
                     Math.max(1, newView.width()),
@@ -44,18 +45,24 @@ final class Raster {
         view = newView;
         int width = Math.max(1, view.width());
         Arrays.fill(pixels, 0, width, rgb(page));
-        for (int row = width; row < pixels.length; row += width) {
+        for (int row = width; row < width * view.height(); row += width) {
             System.arraycopy(pixels, 0, pixels, row, width);
         }
     }
 
     void fill(Box box, int rgb) {
+        fill(box, 0, 0, rgb);
+    }
+
+    /** Fills the box as if it were moved. */
+    void fill(Box box, int across, int down, int rgb) {
         int[] target = pixels;
         int stride = view.width();
-        int left = Math.max(0, box.x());
-        int width = Math.min(stride, box.right()) - left;
-        int end = Math.min(view.height(), box.bottom() - view.y()) * stride;
-        for (int row = Math.max(0, box.y() - view.y()) * stride + left; row < end; row += stride) {
+        int top = box.y() + down - view.y();
+        int left = Math.max(0, box.x() + across);
+        int width = Math.min(stride, box.right() + across) - left;
+        int end = Math.min(view.height(), top + box.height()) * stride;
+        for (int row = Math.max(0, top) * stride + left; row < end; row += stride) {
             for (int at = row; at < row + width; at++) {
                 target[at] = rgb;
             }
@@ -63,6 +70,7 @@ final class Raster {
     }
 
     void end() {
-        requireNonNull(buffer).updateBuffer(all -> null);
+        requireNonNull(buffer)
+                .updateBuffer(all -> new Rectangle2D(0, 0, Math.max(1, view.width()), Math.max(1, view.height())));
     }
 }

@@ -83,9 +83,15 @@ final class SmallCardPainter {
                         .mapToObj(index -> layout.cell(card, index).moved(-box.x(), -box.y()))
                         .toList());
         boolean reading = coloring.isReading();
-        for (Gpu gpu : node.gpus()) {
-            Box cell = cells.get(gpu.index()).moved(box.x(), box.y());
-            boolean lit = filter.highlights(gpu);
+        List<Gpu> gpus = node.gpus();
+        for (int index = 0; index < gpus.size(); index++) {
+            Gpu gpu = gpus.get(index);
+            boolean lit = filter == Filter.NONE || filter.highlights(gpu);
+            if (!reading && gpu.use() == Gpu.Use.WHOLE && gpu.cardObstacle().isEmpty()) {
+                raster.fill(cells.get(index), box.x(), box.y(), heldRgb(gpu, Coloring.firstJob(gpu), lit));
+                continue;
+            }
+            Box cell = cells.get(index).moved(box.x(), box.y());
             if (reading) {
                 Optional<MetricColor> metric = MetricColor.of(coloring, node, scan, gpu.index());
                 raster.fill(cell, rgb(metric.map(MetricColor::color).orElse(free), lit));
@@ -104,10 +110,7 @@ final class SmallCardPainter {
             raster.fill(cell, rgb(colors.of(Role.DANGER), lit));
             return;
         }
-        if (gpu.use() == Gpu.Use.WHOLE) {
-            paintHeld(gpu, Coloring.firstJob(gpu), cell, lit);
-            return;
-        }
+
         boolean hollow = cell.width() >= 6 && cell.height() >= 6 && gpu.use() == Gpu.Use.FREE;
         Color color = switch (gpu.use()) {
             case UNAVAILABLE -> unavailable;
@@ -120,16 +123,18 @@ final class SmallCardPainter {
         }
         if (gpu.use() == Gpu.Use.SHARED) {
             if (gpu.hasHiddenHolder()) {
-                paintHeld(gpu, null, new Box(cell.x(), cell.y(), (cell.width() + 1) / 2, cell.height()), lit);
+                raster.fill(
+                        new Box(cell.x(), cell.y(), (cell.width() + 1) / 2, cell.height()), heldRgb(gpu, null, lit));
             }
             List<Box> slices = CellPainter.slices(gpu, cell);
             IntStream.range(0, slices.size())
-                    .forEach(i -> paintHeld(gpu, gpu.holders().get(i).job(), slices.get(i), lit));
+                    .forEach(i -> raster.fill(
+                            slices.get(i), heldRgb(gpu, gpu.holders().get(i).job(), lit)));
         }
     }
 
     @SuppressWarnings("ReferenceEquality") // Comparing two jobs field by field would cost more than it saves.
-    private void paintHeld(Gpu gpu, @Nullable Job job, Box box, boolean lit) {
+    private int heldRgb(Gpu gpu, @Nullable Job job, boolean lit) {
         // A job's GPUs are usually adjacent, and looking up its colour is the slowest part.
         boolean byJob = job != null && (coloring != Coloring.STATE || gpu.use() == Gpu.Use.WHOLE);
         if (!byJob
@@ -143,6 +148,6 @@ final class SmallCardPainter {
                     lit && (highlightedJobs.isEmpty() || (job != null && highlightedJobs.contains(job.id()))));
             lastJob = byJob ? job : null;
         }
-        raster.fill(box, lastRgb);
+        return lastRgb;
     }
 }

@@ -4,13 +4,14 @@ import static gresdeck.app.ui.state.Listeners.follow;
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import gresdeck.app.ui.screen.UiServices;
-import gresdeck.app.ui.state.ScreenId;
+import gresdeck.app.ui.state.ActionId;
+import gresdeck.app.ui.state.PageId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.SerialTask;
 import gresdeck.app.ui.widgets.Tracks;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.access.Profile;
-import gresdeck.model.past.Period;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,9 +74,9 @@ final class TimeBar extends HBox {
                 slider.valueProperty(),
                 range);
         onChange(this::showRecorded, range);
-        follow(this::close, state.screen, ui.connection().sessionProperty());
+        follow(this::close, state.page, ui.connection().sessionProperty());
         ui.actions()
-                .define("rewind", "View", "Rewind the map, or go back to now")
+                .define(ActionId.REWIND, "View", "Rewind the map, or go back to now")
                 .key("P")
                 .when(() -> ui.connection().profile().kind() != Profile.Kind.FILES)
                 .does(() -> {
@@ -92,7 +93,7 @@ final class TimeBar extends HBox {
     }
 
     private void open() {
-        state.screen.set(ScreenId.MAP);
+        state.page.set(PageId.MAP);
         ui.connection().ifRead((session, cluster) -> {
             end = cluster.readAt();
             slider.setValue(1);

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.map;
 
 import gresdeck.app.ui.screen.Actions;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.query.TypeTotal;
@@ -54,7 +55,10 @@ final class TypeTiles extends Region {
 
     private VBox tile(TypeTotal total) {
         HBox bar = Widgets.styled(new HBox(), "tile-bar");
-        bar.getChildren().addAll(segment(bar, "free", (double) total.free() / total.total()));
+        bar.getChildren()
+                .addAll(
+                        segment(bar, "used", (double) total.used() / total.total()),
+                        segment(bar, "out", (double) total.unavailable() / total.total()));
         boolean nothingKnown = total.unknown() == total.total();
         String rest = total.unknown() > 0 && !nothingKnown
                 ? "free, " + total.unknown() + " unknown"
@@ -73,7 +77,7 @@ final class TypeTiles extends Region {
         tile.setAccessibleRole(AccessibleRole.BUTTON);
         Widgets.onActivateKey(tile, () -> {
             toggleFilter(total);
-            actions.run("show-on-map");
+            actions.run(ActionId.SHOW_ON_MAP);
         });
         return tile;
     }

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.past;
 
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.Coloring;
 import gresdeck.app.ui.state.ViewState;
 import gresdeck.app.ui.tasks.LatestTask;
@@ -13,8 +14,8 @@ import gresdeck.model.access.Profile;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.past.NodeTimeline;
-import gresdeck.model.past.Period;
 import gresdeck.model.text.GpusByText;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -62,7 +63,7 @@ public final class TimelineDialog {
 
     public static void register(ViewState state, UiServices ui, Colors colors) {
         ui.actions()
-                .define("timeline", "Go to", "The timeline of the selection…")
+                .define(ActionId.TIMELINE, "Go to", "The timeline of the selection…")
                 .key("T")
                 .when(() -> !state.selectedNodes().isEmpty()
                         && ui.connection().profile().kind() != Profile.Kind.FILES)

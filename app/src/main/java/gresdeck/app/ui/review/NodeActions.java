@@ -1,14 +1,16 @@
 package gresdeck.app.ui.review;
 
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.NodeTexts;
 import gresdeck.app.ui.state.ViewState;
+import gresdeck.model.change.nodestate.CancelRebootRequest;
+import gresdeck.model.change.nodestate.DownRequest;
 import gresdeck.model.change.nodestate.ResumeRequest;
 import gresdeck.model.change.nodestate.UndrainRequest;
 import gresdeck.model.change.note.NoteRequest;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.JournalEntry;
-import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -27,14 +29,45 @@ public final class NodeActions {
 
     public static void register(ViewState state, UiServices ui) {
         NodeActions actions = new NodeActions(state, ui);
-        actions.add("Drain", "D", node -> true, DrainForm::new);
+        actions.add(ActionId.DRAIN, "Drain", "D", node -> true, DrainForm::new);
         actions.add(
-                "Undrain", "U", node -> node.state().isDrained(), nodes -> new ReturnForm(nodes, UndrainRequest::new));
-        actions.add("Resume", "R", node -> node.state().isDown(), nodes -> new ReturnForm(nodes, ResumeRequest::new));
-        actions.add("Reboot", "B", Node::isAwake, nodes -> new RepairForm(nodes, true));
-        actions.add("Repair", "Shift+R", node -> !node.gpus().isEmpty(), nodes -> new RepairForm(nodes, false));
+                ActionId.UNDRAIN,
+                "Undrain",
+                "U",
+                node -> node.state().isDrained(),
+                nodes -> new ReturnForm(nodes, UndrainRequest::new));
+        actions.add(
+                ActionId.RESUME,
+                "Resume",
+                "R",
+                node -> node.state().isDown(),
+                nodes -> new ReturnForm(nodes, ResumeRequest::new));
+        actions.add(
+                ActionId.DOWN,
+                "Set down",
+                "",
+                node -> !node.state().isDown(),
+                nodes -> new TextForm(
+                        "Reason",
+                        "down-reason",
+                        "Power supply failed, ticket 4711",
+                        "Give a reason.",
+                        reason -> new DownRequest(Node.names(nodes), reason)));
+        actions.add(ActionId.REBOOT, "Reboot", "B", Node::isAwake, nodes -> new RepairForm(nodes, true));
+        actions.add(
+                ActionId.CANCEL_REBOOT,
+                "Cancel the reboot",
+                "",
+                node -> node.state().isRebootPending(),
+                nodes -> () -> new CancelRebootRequest(Node.names(nodes)));
+        actions.add(
+                ActionId.REPAIR,
+                "Repair",
+                "Shift+R",
+                node -> !node.gpus().isEmpty(),
+                nodes -> new RepairForm(nodes, false));
         ui.actions()
-                .define("note", "Change", "Leave a note on the selected nodes…")
+                .define(ActionId.NOTE, "Nodes", "Leave a note…")
                 .key("N")
                 .when(() ->
                         ui.connection().canChange() && !state.selectedNames().isEmpty())
@@ -50,17 +83,22 @@ public final class NodeActions {
                                 text -> new NoteRequest(Node.names(state.selectedNodes()), text))));
         Supplier<Optional<JournalEntry>> last = () -> ui.connection().history().lastUndoable();
         ui.actions()
-                .define("undo", "Change", "Undo the last change…")
+                .define(ActionId.UNDO, "Change", "Undo the last change…")
                 .key("Shortcut+Z")
                 .when(() -> ui.connection().canChange() && last.get().isPresent())
                 .does(() -> ReviewDialog.undo(ui, last.get().orElseThrow()));
     }
 
-    private void add(String verb, String key, Predicate<Node> applies, Function<List<Node>, ReviewDialog.Form> form) {
+    private void add(
+            ActionId id,
+            String verb,
+            String key,
+            Predicate<Node> applies,
+            Function<List<Node>, ReviewDialog.Form> form) {
         Supplier<List<Node>> nodes =
                 () -> state.selectedNodes().stream().filter(applies).toList();
         ui.actions()
-                .define(Words.lower(verb), "Change", verb + " the selected nodes…")
+                .define(id, "Nodes", verb + "…")
                 .key(key)
                 .when(() -> ui.connection().canChange() && !nodes.get().isEmpty())
                 .does(() -> ReviewDialog.open(

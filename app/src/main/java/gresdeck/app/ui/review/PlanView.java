@@ -1,11 +1,16 @@
 package gresdeck.app.ui.review;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.app.console.Review;
 import gresdeck.app.ui.widgets.DiffView;
+import gresdeck.app.ui.widgets.TextPane;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.StepReport;
@@ -14,6 +19,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import javafx.geometry.VPos;
 import javafx.scene.control.Hyperlink;
@@ -28,6 +34,7 @@ import javafx.scene.layout.VBox;
 public final class PlanView extends VBox {
     private static final int MOST_SHOWN = 60;
     private static final int FIRST_COMMANDS = 7;
+    private static final int JOBS_SHOWN = 8;
 
     private boolean showsCommands;
 
@@ -40,40 +47,75 @@ public final class PlanView extends VBox {
         getChildren().setAll(tone.isEmpty() ? Widgets.paragraph(text, "muted") : Widgets.callout(text, tone));
     }
 
-    void showConsequences(Plan plan, String hint) {
-        showConsequences(plan);
-        getChildren().add(Widgets.paragraph(hint, "muted"));
-    }
-
-    private void showConsequences(Plan plan) {
+    /** The hint says what the form still lacks; it is empty once the plan can be judged in full. */
+    void showConsequences(Plan plan, Cluster cluster, String hint) {
         getChildren().clear();
-        addAll(plan.blockers(), blocker -> Widgets.callout("Blocked: " + Words.printable(blocker.message()), "bad"));
+        if (!plan.isEmpty() || plan.isBlocked()) {
+            addSummary(ReviewSummary.of(plan, cluster), hint);
+        }
+        addAll(plan.blockers(), blocker -> Widgets.callout(Words.printable(blocker.message()), "bad"));
         addAll(plan.losses(), loss -> Widgets.callout("Cannot be undone: " + Words.printable(loss), "bad"));
-        addRows(plan.rows());
         plan.reach().stream()
                 .reduce((first, next) -> first + ", " + next)
                 .ifPresent(reach ->
                         getChildren().add(Widgets.styled(Widgets.callout("This " + reach + ".", "warning"), "strong")));
         addAll(plan.warnings(), warning -> Widgets.callout(Words.printable(warning.message()), "warning"));
+        plan.rows().stream()
+                .collect(groupingBy(Plan.Row::headings, LinkedHashMap::new, mapping(Plan.Row::cells, toList())))
+                .forEach((headings, rows) -> addTable(headings, List.of(44, 28, 28), rows, MOST_SHOWN, row -> "label"));
+        addTable(
+                List.of("Job", "User", "What happens to it"),
+                List.of(22, 12, 66),
+                plan.jobs().stream()
+                        .map(effect -> List.of(
+                                effect.job().label() + "  "
+                                        + Words.shortened(effect.job().name(), 16),
+                                effect.job().user(),
+                                Widgets.capitalized(effect.text())))
+                        .toList(),
+                JOBS_SHOWN,
+                row -> switch (plan.jobs().get(row).kind()) {
+                    case ENDS -> "bad-text";
+                    case LOSES_ITS_START, LATER -> "warning-text";
+                    case STARTS_NOW -> "good-text";
+                    default -> "label";
+                });
         if (!plan.effects().isEmpty()) {
             getChildren()
                     .add(new VBox(
                             3,
                             plan.effects().stream()
-                                    .map(text -> Widgets.paragraph(Words.printable(text)))
+                                    .map(text -> Widgets.paragraph(Words.printable(text), "muted"))
                                     .toArray(Label[]::new)));
         }
     }
 
-    void show(Review review) {
+    private void addSummary(ReviewSummary summary, String hint) {
+        HBox figures = new HBox(
+                8,
+                summary.figures().stream()
+                        .map(figure -> Widgets.figure(figure.name(), figure.value(), "", figure.tone()))
+                        .toArray(VBox[]::new));
+        Label verdict = Widgets.paragraph(
+                hint.isEmpty() || !summary.saysReady() ? summary.verdict() : hint, "verdict", "toned");
+        verdict.setId("verdict");
+        TextPane box = Widgets.styled(new TextPane(6, verdict), "callout", "review-summary", summary.tone());
+        if (!hint.isEmpty() && !summary.saysReady()) {
+            box.addText(hint);
+        }
+        box.add(figures);
+        getChildren().add(box);
+    }
+
+    void show(Review review, Cluster cluster) {
         Plan plan = review.plan();
-        showConsequences(plan);
+        showConsequences(plan, cluster, "");
         if (plan.isEmpty() && !plan.isBlocked()) {
             getChildren().add(Widgets.paragraph(review.whyEmpty(), "muted"));
         }
         List<StepReport> steps = review.report();
         addDiffs(steps);
-        addHeading("What will run", steps, () -> show(review));
+        addHeading("What will run", steps, () -> show(review, cluster));
         addAll(
                 steps,
                 step -> step(
@@ -87,32 +129,51 @@ public final class PlanView extends VBox {
                         step));
     }
 
-    private void addRows(List<Plan.Row> rows) {
+    /** {@code tone} gives the style class of a row's last cell. */
+    private void addTable(
+            List<String> headings,
+            List<Integer> percents,
+            List<List<String>> rows,
+            int most,
+            IntFunction<String> tone) {
         if (rows.isEmpty()) {
             return;
         }
-        GridPane table = Widgets.styled(new GridPane(16, 5), "differences");
-        for (int percent : List.of(44, 28, 28)) {
-            ColumnConstraints column = new ColumnConstraints();
-            column.setPercentWidth(percent);
-            table.getColumnConstraints().add(column);
+        GridPane table = Widgets.styled(new GridPane(16, 4), "differences");
+        for (int column = 0; column < headings.size(); column++) {
+            ColumnConstraints width = new ColumnConstraints();
+            width.setPercentWidth(percents.get(column));
+            table.getColumnConstraints().add(width);
+            table.add(Widgets.label(headings.get(column), "caption"), column, 0);
         }
-        table.addRow(
-                0,
-                Widgets.label("Change", "caption"),
-                Widgets.label("Needs", "caption"),
-                Widgets.label("Jobs", "caption"));
-        for (Plan.Row row : rows.subList(0, Math.min(rows.size(), MOST_SHOWN))) {
-            table.addRow(
-                    table.getRowCount(),
-                    Widgets.paragraph(row.change()),
-                    Widgets.paragraph(row.needs(), "muted"),
-                    Widgets.paragraph(row.jobs(), "muted"));
-        }
-        table.getChildren().forEach(cell -> GridPane.setValignment(cell, VPos.TOP));
+        addRows(table, rows, most, tone);
         getChildren().add(table);
-        if (rows.size() > MOST_SHOWN) {
-            getChildren().add(Widgets.paragraph("The diff has the other " + (rows.size() - MOST_SHOWN) + ".", "muted"));
+    }
+
+    private static void addRows(GridPane table, List<List<String>> rows, int more, IntFunction<String> tone) {
+        int first = table.getRowCount() - 1;
+        int end = Math.min(rows.size(), first + more);
+        for (int row = first; row < end; row++) {
+            for (int column = 0; column < rows.get(row).size(); column++) {
+                Label cell = Widgets.paragraph(
+                        Words.printable(rows.get(row).get(column)),
+                        column == rows.get(row).size() - 1 ? tone.apply(row) : "label");
+                GridPane.setValignment(cell, VPos.TOP);
+                table.add(cell, column, row + 1);
+            }
+        }
+        if (end < rows.size()) {
+            table.add(
+                    Widgets.styled(
+                            Widgets.link("Show more of the other " + (rows.size() - end), () -> {
+                                table.getChildren().removeIf(Hyperlink.class::isInstance);
+                                addRows(table, rows, MOST_SHOWN, tone);
+                            }),
+                            "more"),
+                    0,
+                    end + 1,
+                    GridPane.REMAINING,
+                    1);
         }
     }
 

@@ -4,10 +4,13 @@ import atlantafx.base.theme.Styles;
 import gresdeck.app.console.Outcome;
 import gresdeck.app.console.Session;
 import gresdeck.app.ui.screen.UiServices;
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.widgets.Sheet;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
@@ -156,9 +159,14 @@ public final class ReviewDialog {
                 offerToRun();
             }
             sheet.setTitle(Words.printable(ready.review().plan().title()));
-            planView.show(ready.review());
+            runButton.getStyleClass().remove(Styles.DANGER);
+            if (ready.review().plan().jobs().stream().anyMatch(effect -> effect.kind() == JobEffect.Kind.ENDS)) {
+                runButton.getStyleClass().add(Styles.DANGER);
+            }
+            planView.show(ready.review(), ui.connection().cluster().orElseGet(Cluster::unknown));
         } else if (state instanceof ReviewViewModel.Incomplete incomplete) {
-            planView.showConsequences(incomplete.preview(), incomplete.hint());
+            planView.showConsequences(
+                    incomplete.preview(), ui.connection().cluster().orElseGet(Cluster::unknown), incomplete.hint());
         } else if (state instanceof ReviewViewModel.Message message) {
             planView.showMessage(message.text(), message.isError() ? "bad" : "");
         }
@@ -206,12 +214,12 @@ public final class ReviewDialog {
                 && entry.steps().stream()
                         .flatMap(step -> step.fileEdit().stream())
                         .anyMatch(edit -> edit.hosts().contains(Deployment.LOCAL))
-                && ui.actions().get("deploy").isEnabled()) {
+                && ui.actions().get(ActionId.DEPLOY).isEnabled()) {
             sheet.close();
             ui.notices()
                     .say(
                             "Written to the checkout.",
-                            Widgets.button("Deploy…", () -> ui.actions().run("deploy")));
+                            Widgets.button("Deploy…", () -> ui.actions().run(ActionId.DEPLOY)));
             return;
         }
         if (entry.status() == JournalEntry.Status.DONE) {

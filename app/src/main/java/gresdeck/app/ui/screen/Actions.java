@@ -2,16 +2,21 @@ package gresdeck.app.ui.screen;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.widgets.Icons;
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.text.Words;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javafx.css.Styleable;
+import javafx.scene.Node;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuItem;
 import javafx.scene.control.SeparatorMenuItem;
@@ -19,12 +24,14 @@ import javafx.scene.control.TextInputControl;
 import javafx.scene.input.KeyCode;
 import javafx.scene.input.KeyCombination;
 import javafx.scene.input.KeyEvent;
+import javafx.scene.layout.HBox;
+import javafx.scene.layout.StackPane;
 import org.jspecify.annotations.Nullable;
 
 /** The registry of the window's commands. Menus, buttons, shortcuts and the command palette all use it. */
 public final class Actions {
     public record Action(
-            String id,
+            Enum<?> id,
             String section,
             String title,
             @Nullable KeyCombination shortcut,
@@ -49,61 +56,66 @@ public final class Actions {
     /** The name of the key that shortcuts use on this platform. */
     public static final String CONTROL = System.getProperty("os.name").startsWith("Mac") ? "⌘" : "Ctrl";
 
-    public static final List<String> FOR_NODES = List.of(
-            "drain",
-            "undrain",
-            "resume",
-            "",
-            "verify",
-            "repair",
-            "reboot",
-            "maintain",
-            "reserve",
-            "",
-            "features",
-            "move-to-partition",
-            "compute-mode",
-            "power-limit",
-            "share",
-            "retire",
-            "",
-            "job-time-limit",
-            "job-requeue",
-            "job-cancel",
-            "",
-            "timeline",
-            "card-record",
-            "note",
-            "show-jobs",
-            "copy-hostlist",
-            "copy-gpu-lines");
-    public static final List<String> FOR_JOBS = List.of(
-            "job-hold",
-            "job-release",
-            "job-time-limit",
-            "job-requeue",
-            "job-cancel",
-            "",
-            "why",
-            "timeline",
-            "show-on-map",
-            "drain",
-            "copy-hostlist",
-            "copy-gpu-lines");
+    public static final List<ActionId> FOR_NODES = List.of(
+            ActionId.DRAIN,
+            ActionId.UNDRAIN,
+            ActionId.RESUME,
+            ActionId.DOWN,
+            ActionId.SEPARATOR,
+            ActionId.VERIFY,
+            ActionId.REPAIR,
+            ActionId.REBOOT,
+            ActionId.CANCEL_REBOOT,
+            ActionId.MAINTAIN,
+            ActionId.RESERVE,
+            ActionId.SEPARATOR,
+            ActionId.FEATURES,
+            ActionId.MOVE_TO_PARTITION,
+            ActionId.COMPUTE_MODE,
+            ActionId.POWER_LIMIT,
+            ActionId.SHARE,
+            ActionId.RETIRE,
+            ActionId.SEPARATOR,
+            ActionId.JOB_TIME_LIMIT,
+            ActionId.JOB_REQUEUE,
+            ActionId.JOB_CANCEL,
+            ActionId.SEPARATOR,
+            ActionId.TIMELINE,
+            ActionId.CARD_RECORD,
+            ActionId.NOTE,
+            ActionId.SHOW_JOBS,
+            ActionId.COPY_HOSTLIST);
 
+    public static final List<ActionId> FOR_JOBS = List.of(
+            ActionId.JOB_SET,
+            ActionId.JOB_HOLD,
+            ActionId.JOB_RELEASE,
+            ActionId.JOB_TIME_LIMIT,
+            ActionId.JOB_REQUEUE,
+            ActionId.JOB_CANCEL,
+            ActionId.SEPARATOR,
+            ActionId.WHY,
+            ActionId.TIMELINE,
+            ActionId.SHOW_ON_MAP,
+            ActionId.DRAIN,
+            ActionId.COPY_HOSTLIST,
+            ActionId.COPY_GPU_LINES);
+
+    private static final double ITEM_WIDTH = 250;
     private static final Set<KeyCode> EDITING = Set.of(KeyCode.A, KeyCode.C, KeyCode.V, KeyCode.X, KeyCode.Z);
 
-    private final Map<String, Action> actions = new LinkedHashMap<>();
+    private final Map<Enum<?>, Action> actions = new LinkedHashMap<>();
+    private @Nullable Runnable completion;
 
     /** An action that is being defined. {@link #does} registers it. */
     public final class Definition {
-        private final String id;
+        private final Enum<?> id;
         private final String section;
         private final String title;
         private @Nullable KeyCombination shortcut;
         private BooleanSupplier enabled = () -> true;
 
-        private Definition(String id, String section, String title) {
+        private Definition(Enum<?> id, String section, String title) {
             this.id = id;
             this.section = section;
             this.title = title;
@@ -125,53 +137,85 @@ public final class Actions {
         }
     }
 
-    public Definition define(String id, String section, String title) {
+    public Definition define(Enum<?> id, String section, String title) {
         return new Definition(id, section, title);
     }
 
+    /** Takes what registers the remaining actions. It runs once, when one of them may be needed. */
+    public void completeWith(Runnable registerTheRest) {
+        completion = registerTheRest;
+    }
+
+    private void complete() {
+        Runnable rest = completion;
+        completion = null;
+        if (rest != null) {
+            rest.run();
+        }
+    }
+
     public List<Action> all() {
+        complete();
         return List.copyOf(actions.values());
     }
 
-    public Action get(String id) {
-        return requireNonNull(actions.get(id), id);
+    public Action get(Enum<?> id) {
+        if (!actions.containsKey(id)) {
+            complete();
+        }
+        return requireNonNull(actions.get(id), id.name());
     }
 
-    public void run(String id) {
+    public void run(Enum<?> id) {
         get(id).runIfEnabled();
     }
 
-    public Button button(String id, String text) {
-        Button button = Widgets.button("action-" + id, text, () -> run(id));
+    public static String buttonId(ActionId id) {
+        return "action-" + Words.lower(id.name()).replace('_', '-');
+    }
+
+    public Button button(ActionId id, String text) {
+        Button button = Widgets.button(buttonId(id), text, () -> run(id));
         button.setDisable(!get(id).isEnabled());
         Icons.ofAction(id).ifPresent(button::setGraphic);
         return button;
     }
 
-    /** Items for a menu that is about to open. An empty id makes a separator. */
-    public List<MenuItem> menuItems(String... ids) {
+    /** Items for a menu that is about to open. */
+    public List<MenuItem> menuItems(ActionId... ids) {
         return Stream.of(ids)
-                .map(id -> id.isEmpty() ? new SeparatorMenuItem() : menuItem(get(id)))
+                .map(id -> id == ActionId.SEPARATOR ? new SeparatorMenuItem() : menuItem(get(id)))
                 .toList();
     }
 
     /** Leaves out what cannot be done now. */
-    public List<MenuItem> enabledItems(List<String> ids) {
-        List<String> enabled =
-                ids.stream().filter(id -> id.isEmpty() || get(id).isEnabled()).toList();
+    public List<MenuItem> enabledItems(List<ActionId> ids) {
+        List<ActionId> enabled = ids.stream()
+                .filter(id -> id == ActionId.SEPARATOR || get(id).isEnabled())
+                .toList();
         return menuItems(IntStream.range(0, enabled.size())
-                .filter(i -> !enabled.get(i).isEmpty()
-                        || (i > 0 && !enabled.get(i - 1).isEmpty()))
+                .filter(i ->
+                        enabled.get(i) != ActionId.SEPARATOR || (i > 0 && enabled.get(i - 1) != ActionId.SEPARATOR))
                 .mapToObj(enabled::get)
-                .toArray(String[]::new));
+                .toArray(ActionId[]::new));
     }
 
     /** The shortcut is shown as text: a menu's own accelerator would fire behind dialogs too. */
     public static MenuItem menuItem(Action action) {
-        MenuItem item =
-                new MenuItem(action.title() + (action.shortcut() == null ? "" : "    " + action.shortcutText()));
-        item.setMnemonicParsing(false);
-        Icons.ofAction(action.id()).ifPresent(item::setGraphic);
+        StackPane icon = new StackPane(Icons.ofAction(action.id()).stream().toArray(Node[]::new));
+        icon.setMinWidth(18);
+        HBox row = Widgets.styled(
+                Widgets.row(
+                        8,
+                        icon,
+                        Widgets.fixed(action.title()),
+                        Widgets.spacer(),
+                        Widgets.fixed(action.shortcutText(), "muted", "fine")),
+                "menu-row");
+        row.setMinWidth(ITEM_WIDTH);
+        row.setAccessibleText(action.title());
+        MenuItem item = new MenuItem("", row);
+        item.setUserData(action.id());
         item.setDisable(!action.isEnabled());
         item.setOnAction(event -> action.runIfEnabled());
         return item;
@@ -192,12 +236,20 @@ public final class Actions {
                 && target.getStyleClass().contains("code-area")) {
             return;
         }
-        actions.values().stream()
+        if (key.getCode().isModifierKey()
+                || key.getCode().isArrowKey()
+                || key.getCode().isNavigationKey()) {
+            return;
+        }
+        withShortcut(key, actions.values()).or(() -> withShortcut(key, all())).ifPresent(action -> {
+            key.consume();
+            action.runIfEnabled();
+        });
+    }
+
+    private static Optional<Action> withShortcut(KeyEvent key, Collection<Action> among) {
+        return among.stream()
                 .filter(action -> action.shortcut() != null && action.shortcut().match(key))
-                .findFirst()
-                .ifPresent(action -> {
-                    key.consume();
-                    action.runIfEnabled();
-                });
+                .findFirst();
     }
 }

@@ -2,11 +2,11 @@ package gresdeck.app.ui.screen;
 
 import static gresdeck.app.ui.state.Listeners.follow;
 
+import gresdeck.app.ui.widgets.ColumnId;
+import gresdeck.model.text.Words;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,9 +21,13 @@ import javafx.scene.control.TableView;
 public final class Columns<T> {
     private static final Pattern STORED =
             Pattern.compile("(.+):(\\d{1,4}):(shown|hidden|auto):(|ASCENDING|DESCENDING)");
-    /** Choices are stored by heading, so a heading of a release that has changed since is listed here. */
-    private static final Map<String, String> RENAMED =
-            Map.of("SMI", "nvidia-smi", "Asked for", "GPUs", "GPUs (IDX) or wait reason", "Node: IDX");
+    /** The tables whose columns are remembered. */
+    public enum TableId {
+        QUEUE,
+        JOBS,
+        GPU_TABLE,
+        INVENTORY
+    }
 
     private static final int WIDE_TABLE = 1050;
     /** Narrower than this, columns cut their numbers short. */
@@ -40,12 +44,13 @@ public final class Columns<T> {
         automatic = new HashSet<>(onlyWhenWide);
     }
 
-    public static <T> void manage(TableView<T> table, UiServices ui, List<TableColumn<T, ?>> onlyWhenWide) {
+    public static <T> void manage(TableId id, TableView<T> table, UiServices ui, List<TableColumn<T, ?>> onlyWhenWide) {
         Columns<T> columns = new Columns<>(table, onlyWhenWide);
         table.setTableMenuButtonVisible(true);
         table.setColumnResizePolicy(TableView.CONSTRAINED_RESIZE_POLICY_ALL_COLUMNS);
-        columns.offerMenu(ui.actions());
-        ui.preferences().keep("columns-" + table.getId(), columns::restore, columns::describe);
+        columns.offerMenu(id, ui.actions());
+        ui.preferences()
+                .keep("columns-" + Words.lower(id.name()).replace('_', '-'), columns::restore, columns::describe);
         follow(columns::fit, table.widthProperty());
         onlyWhenWide.forEach(column -> column.visibleProperty().addListener((property, before, after) -> {
             if (!columns.fitting) {
@@ -55,7 +60,7 @@ public final class Columns<T> {
     }
 
     /** Adds a column menu, because the table's own menu button is tiny and cannot be reached by keyboard. */
-    private void offerMenu(Actions actions) {
+    private void offerMenu(TableId id, Actions actions) {
         ContextMenu menu = new ContextMenu();
         for (TableColumn<T, ?> column : table.getColumns()) {
             CheckMenuItem item = new CheckMenuItem(column.getText());
@@ -63,10 +68,7 @@ public final class Columns<T> {
             menu.getItems().add(item);
             column.setContextMenu(menu);
         }
-        actions.define(
-                        "columns-" + table.getId(),
-                        "View",
-                        "Choose the columns of the " + table.getAccessibleText() + " table…")
+        actions.define(id, "View", "Choose the columns of the " + table.getAccessibleText() + " table…")
                 .when(() -> table.getScene() != null)
                 .does(() ->
                         menu.show(table, Side.TOP, 16, 40 + 30 * menu.getItems().size()));
@@ -97,21 +99,25 @@ public final class Columns<T> {
         String visibility = automatic.contains(column) ? "auto" : column.isVisible() ? "shown" : "hidden";
         String sort =
                 table.getSortOrder().contains(column) ? column.getSortType().name() : "";
-        return column.getText() + ":" + width + ":" + visibility + ":" + sort;
+        return column.getUserData() + ":" + width + ":" + visibility + ":" + sort;
     }
 
     private void restore(String text) {
-        Map<String, TableColumn<T, ?>> rest = new LinkedHashMap<>();
-        table.getColumns().forEach(column -> rest.put(column.getText(), column));
+        List<TableColumn<T, ?>> rest = new ArrayList<>(table.getColumns());
         List<TableColumn<T, ?>> order = new ArrayList<>();
         List<TableColumn<T, ?>> sorted = new ArrayList<>();
         for (String entry : text.split("\\|", -1)) {
             Matcher stored = STORED.matcher(entry);
-            TableColumn<T, ?> column =
-                    stored.matches() ? rest.remove(RENAMED.getOrDefault(stored.group(1), stored.group(1))) : null;
+            TableColumn<T, ?> column = stored.matches()
+                    ? rest.stream()
+                            .filter(one -> ((ColumnId) one.getUserData()).isStoredAs(stored.group(1)))
+                            .findFirst()
+                            .orElse(null)
+                    : null;
             if (column == null) {
                 continue;
             }
+            rest.remove(column);
             order.add(column);
             column.setPrefWidth(Integer.parseInt(stored.group(2)));
             if (!stored.group(3).equals("auto")) {
@@ -123,7 +129,7 @@ public final class Columns<T> {
                 sorted.add(column);
             }
         }
-        order.addAll(rest.values());
+        order.addAll(rest);
         table.getColumns().setAll(order);
         table.getSortOrder().setAll(sorted);
     }

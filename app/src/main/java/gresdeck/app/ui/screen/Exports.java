@@ -36,7 +36,7 @@ public final class Exports {
     public void saveAs(String suggestedName, byte[] content) {
         FileChooser chooser = new FileChooser();
         chooser.setInitialFileName(suggestedName);
-        File file = chooser.showSaveDialog(dialogs.window());
+        File file = dialogs.keepingSize(chooser::showSaveDialog);
         if (file != null) {
             background.perform(
                     () -> UserFiles.export(file.toPath(), content), () -> notices.say("Saved " + file + "."));

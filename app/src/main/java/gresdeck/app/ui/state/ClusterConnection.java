@@ -239,6 +239,7 @@ public final class ClusterConnection {
         if (loop == null) {
             open(profile());
         } else {
+            session().ifPresent(open -> open.reader().forgetAnswers());
             loop.refreshNow();
             reloadHistory();
         }

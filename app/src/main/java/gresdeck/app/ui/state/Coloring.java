@@ -2,7 +2,6 @@ package gresdeck.app.ui.state;
 
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a cell's colour stands for. */
@@ -33,19 +32,20 @@ public enum Coloring {
         return gpu.holders().isEmpty() ? null : gpu.holders().get(0).job();
     }
 
-    /** Cells with the same key get the same colour. Empty if that needs a job that is not visible. */
-    public Optional<String> key(Gpu gpu, @Nullable Job job) {
-        return switch (this) {
-            case TYPE -> Optional.of(gpu.typeLabel());
-            case STATE -> Optional.of(gpu.use() == Gpu.Use.SHARED ? "shared" : "allocated");
-            case USER, LOAD, MEMORY, TEMPERATURE, POWER, ECC, COMPUTE_MODE, MPS, HEALTH, DRIFT, CAMPAIGN ->
-                Optional.ofNullable(job).map(Job::user);
-            case JOB -> Optional.ofNullable(job).map(Job::label);
-            case ACCOUNT ->
-                Optional.ofNullable(job)
-                        .map(one -> one.owner().account().isEmpty()
-                                ? "no account"
-                                : one.owner().account());
-        };
+    /** Cells with the same key get the same colour. Null if that needs a job that is not visible. It is asked for every cell of every frame. */
+    public @Nullable String key(Gpu gpu, @Nullable Job job) {
+        if (this == TYPE) {
+            return gpu.typeLabel();
+        }
+        if (this == STATE) {
+            return gpu.use() == Gpu.Use.SHARED ? "shared" : "allocated";
+        }
+        if (job == null) {
+            return null;
+        }
+        if (this == ACCOUNT) {
+            return job.owner().account().isEmpty() ? "no account" : job.owner().account();
+        }
+        return this == JOB ? job.label() : job.user();
     }
 }

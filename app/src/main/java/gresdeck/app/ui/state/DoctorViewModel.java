@@ -1,5 +1,7 @@
 package gresdeck.app.ui.state;
 
+import static java.util.stream.Collectors.toMap;
+
 import gresdeck.app.console.DoctorService;
 import gresdeck.app.console.Session;
 import gresdeck.model.cluster.Cluster;
@@ -34,6 +36,7 @@ public final class DoctorViewModel {
 
     private final Clock clock;
     private Map<String, List<Diagnosis>> byNode = Map.of();
+    private Map<Long, Diagnosis> idleByJob = Map.of();
     private boolean running;
     private boolean outdated;
     private boolean compareNodeFiles;
@@ -70,15 +73,24 @@ public final class DoctorViewModel {
         filesDue = filesToo ? Instant.MIN : filesDue;
     }
 
+    public Optional<Diagnosis> idleFinding(long job) {
+        return Optional.ofNullable(idleByJob.get(job));
+    }
+
+    public int idleJobs() {
+        return idleByJob.size();
+    }
+
     public List<Diagnosis> about(String node) {
         return byNode.getOrDefault(node, List.of());
     }
 
-    /** The findings about the whole cluster, and those about a node that passes the filter. */
+    /** The findings about the whole cluster, and those about a node that passes the filter. Idle jobs are listed with the running jobs. */
     public List<Diagnosis> findings(Filter filter, boolean withMuted) {
         List<Node> shown = connection.cluster().map(filter::nodesOf).orElse(List.of());
         Set<String> names = new HashSet<>(NodeTexts.names(shown));
         return report.get().map(withMuted ? Report::all : Report::findings).orElse(List.of()).stream()
+                .filter(found -> !found.isIdleAllocation() || muted().contains(found))
                 .filter(found -> filter == Filter.NONE
                         || found.finding().nodes().isEmpty()
                         || found.finding().nodes().stream().anyMatch(names::contains))
@@ -151,6 +163,10 @@ public final class DoctorViewModel {
 
     private void show(Optional<Report> fresh) {
         byNode = fresh.map(Report::byNode).orElse(Map.of());
+        idleByJob = fresh.stream()
+                .flatMap(known -> known.findings().stream())
+                .filter(Diagnosis::isIdleAllocation)
+                .collect(toMap(Diagnosis::job, found -> found, (first, again) -> first));
         report.set(fresh);
     }
 

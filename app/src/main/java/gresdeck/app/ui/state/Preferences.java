@@ -35,8 +35,9 @@ public final class Preferences {
         keep(key, text -> property.set(text.equals("true")), () -> Boolean.toString(property.get()));
     }
 
+    /** The values of pages that have not been built stay as they were stored. */
     public Map<String, String> values() {
-        Map<String, String> values = new HashMap<>();
+        Map<String, String> values = new HashMap<>(stored);
         current.forEach((key, value) -> values.put(key, value.get()));
         return values;
     }

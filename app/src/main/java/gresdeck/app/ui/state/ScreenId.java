@@ -1,24 +1,19 @@
 package gresdeck.app.ui.state;
 
-/** The screens, in the order of the side bar. */
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The entries of the side bar: first those for looking, then those for changing, then the journal. */
 public enum ScreenId {
-    MAP("Map"),
-    JOBS("Jobs"),
-    CONFIGURATION("Configuration"),
-    GPU_SETTINGS("GPU settings"),
-    WHAT_IF("What if"),
-    DOCTOR("Doctor"),
-    JOURNAL("Journal"),
-    MAINTENANCE("Maintenance"),
-    USAGE("Usage");
+    MAP,
+    JOBS,
+    DOCTOR,
+    USAGE,
+    MAINTENANCE,
+    CONFIGURATION,
+    JOURNAL;
 
-    public final String title;
-
-    ScreenId(String title) {
-        this.title = title;
-    }
-
-    public boolean hasInspector() {
-        return this == MAP || this == JOBS || this == GPU_SETTINGS;
+    public List<PageId> pages() {
+        return Stream.of(PageId.values()).filter(page -> page.screen == this).toList();
     }
 }

@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import javafx.beans.property.BooleanProperty;
 import javafx.beans.property.ObjectProperty;
 import javafx.beans.property.SimpleBooleanProperty;
@@ -20,11 +21,26 @@ import javafx.beans.property.StringProperty;
 import javafx.beans.value.ObservableObjectValue;
 import javafx.beans.value.ObservableValue;
 
-/** What the admin is looking at: the screen, the selection, the filter and the map's settings. All screens share it. */
+/** What the admin is looking at: the page, the selection, the filter and the map's settings. All screens share it. */
 public final class ViewState {
-    public final ObjectProperty<ScreenId> screen = new SimpleObjectProperty<>(ScreenId.MAP);
+    /** It is told of a page before anything else is, so that the page can be built first. */
+    public Consumer<PageId> beforeShowing = id -> {};
+
+    public final ObjectProperty<PageId> page = new SimpleObjectProperty<>(PageId.MAP) {
+        @Override
+        public void set(PageId id) {
+            beforeShowing.accept(id);
+            super.set(id);
+        }
+    };
     public final ObjectProperty<Selection> selection = new SimpleObjectProperty<>(Selection.NONE);
     public final StringProperty filterText = new SimpleStringProperty("");
+
+    /** What the page of finished jobs looks for. */
+    public final StringProperty finishedSearch = new SimpleStringProperty("");
+
+    /** The request on the What if page. */
+    public final StringProperty whatIfRequest = new SimpleStringProperty("");
 
     /** From the last filter text that was valid. */
     public final ObjectProperty<Filter> filter = new SimpleObjectProperty<>(Filter.NONE);
@@ -101,6 +117,15 @@ public final class ViewState {
 
     public boolean hasCluster() {
         return cluster().isPresent();
+    }
+
+    /** Selects the job, and opens the table that has it. */
+    public void showJob(Job job) {
+        if (cluster().filter(read -> !filter.get().matches(read, job)).isPresent()) {
+            clearFilter();
+        }
+        selection.set(Selection.ofJob(job));
+        page.set(job.isPending() ? PageId.QUEUE : PageId.RUNNING);
     }
 
     public void clearFilter() {

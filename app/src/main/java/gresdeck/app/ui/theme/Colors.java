@@ -1,15 +1,17 @@
 package gresdeck.app.ui.theme;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import gresdeck.app.ui.state.Coloring;
+import gresdeck.app.ui.state.Preferences;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Words;
 import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import javafx.beans.value.ObservableValue;
 import javafx.scene.Node;
@@ -52,6 +54,8 @@ public final class Colors {
 
     private static final int MAX_KEYS_KEPT = 100_000;
 
+    private static final int MAX_KEYS_STORED = 2000;
+
     private final Map<Role, Label> probes = new EnumMap<>(Role.class);
     private final Map<Coloring, Map<String, Color>> assigned = new EnumMap<>(Coloring.class);
 
@@ -81,9 +85,21 @@ public final class Colors {
         return requireNonNull(probes.get(Role.PAGE)).textFillProperty();
     }
 
+    /** The first users and accounts that were seen keep their colours from one start to the next. */
+    public void keepIn(Preferences preferences) {
+        for (Coloring coloring : List.of(Coloring.USER, Coloring.ACCOUNT)) {
+            preferences.keep(
+                    "colors-" + Words.lower(coloring.name()),
+                    text -> Words.items(text).forEach(key -> of(coloring, key)),
+                    () -> assigned.getOrDefault(coloring, Map.of()).keySet().stream()
+                            .limit(MAX_KEYS_STORED)
+                            .collect(joining(",")));
+        }
+    }
+
     /** A key keeps its colour from one refresh to the next. */
     public Color of(Coloring coloring, String key) {
-        Map<String, Color> colors = assigned.computeIfAbsent(coloring, unused -> new HashMap<>());
+        Map<String, Color> colors = assigned.computeIfAbsent(coloring, unused -> new LinkedHashMap<>());
         Color color = colors.get(key);
         if (color == null) {
             if (colors.size() > MAX_KEYS_KEPT) {
@@ -96,7 +112,7 @@ public final class Colors {
     }
 
     public Color of(Coloring coloring, Gpu gpu, @Nullable Job job) {
-        Optional<String> key = coloring.key(gpu, job);
-        return key.isEmpty() ? NO_CATEGORY : of(coloring, key.get());
+        String key = coloring.key(gpu, job);
+        return key == null ? NO_CATEGORY : of(coloring, key);
     }
 }

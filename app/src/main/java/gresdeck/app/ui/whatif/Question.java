@@ -21,6 +21,7 @@ record Question(
         String drained,
         String ended,
         String more,
+        String limits,
         String user,
         boolean withoutPlugins,
         Optional<Draft> edits) {
@@ -33,7 +34,8 @@ record Question(
                 requests.addAll(Collections.nCopies(i == texts.size() - 1 ? copies : 1, request(typed, basis)));
             }
         }
-        Scenario scenario = basis.scenario(drained, words(ended), words(more), edits);
+        Scenario scenario =
+                basis.scenario(drained, words(ended), words(more), Words.nonEmpty(limits.split("\\s+")), edits);
         Optional<Answer> alike = before.filter(old -> old.basis().cluster() == basis.cluster()
                 && old.basis().facts().equals(basis.facts())
                 && old.scenario().equals(scenario));

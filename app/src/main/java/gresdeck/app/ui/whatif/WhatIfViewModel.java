@@ -35,6 +35,7 @@ final class WhatIfViewModel {
     final StringProperty drained = new SimpleStringProperty("");
     final StringProperty ended = new SimpleStringProperty("");
     final StringProperty more = new SimpleStringProperty("");
+    final StringProperty limits = new SimpleStringProperty("");
     final StringProperty user = new SimpleStringProperty("");
     final BooleanProperty withoutPlugins = new SimpleBooleanProperty();
     final BooleanProperty withEdits = new SimpleBooleanProperty();
@@ -57,7 +58,8 @@ final class WhatIfViewModel {
         this.connection = connection;
         this.draft = draft;
         computing = new SerialTask(connection.tasks(), this::update);
-        Listeners.onChange(() -> chosen = -1, text, copies, drained, ended, more, user, withoutPlugins, withEdits);
+        Listeners.onChange(
+                () -> chosen = -1, text, copies, drained, ended, more, limits, user, withoutPlugins, withEdits);
         Listeners.onChange(
                 this::update,
                 text,
@@ -65,6 +67,7 @@ final class WhatIfViewModel {
                 drained,
                 ended,
                 more,
+                limits,
                 user,
                 withoutPlugins,
                 withEdits,
@@ -130,7 +133,15 @@ final class WhatIfViewModel {
                 Stream.concat(stacked.stream(), Stream.of(text.get())).toList();
         Optional<Draft> edits = draft.getValue().filter(staged -> withEdits.get());
         Question question = new Question(
-                texts, copies.get(), drained.get(), ended.get(), more.get(), user.get(), withoutPlugins.get(), edits);
+                texts,
+                copies.get(),
+                drained.get(),
+                ended.get(),
+                more.get(),
+                limits.get(),
+                user.get(),
+                withoutPlugins.get(),
+                edits);
         Optional<WhatIf> known = basis;
         Optional<Answer> reusable = answer().filter(last -> known.isPresent());
         Supplier<Answer> work = () -> question.answer(

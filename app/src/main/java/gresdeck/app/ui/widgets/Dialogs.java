@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.function.Function;
 import javafx.application.Platform;
 import javafx.scene.Node;
 import javafx.scene.Scene;
@@ -12,6 +13,7 @@ import javafx.scene.control.ListView;
 import javafx.scene.input.KeyEvent;
 import javafx.scene.layout.StackPane;
 import javafx.stage.DirectoryChooser;
+import javafx.stage.Stage;
 import javafx.stage.Window;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,22 @@ public final class Dialogs {
 
     /** Empty if the admin cancels. */
     public Optional<Path> chooseFolder() {
-        return Optional.ofNullable(new DirectoryChooser().showDialog(window())).map(File::toPath);
+        return Optional.ofNullable(keepingSize(new DirectoryChooser()::showDialog))
+                .map(File::toPath);
+    }
+
+    /** Some window managers un-maximise the owner of a file dialog. */
+    public <T extends @Nullable Object> T keepingSize(Function<Window, T> fileDialog) {
+        Stage stage = (Stage) window();
+        boolean wasMaximized = stage.isMaximized();
+        T chosen = fileDialog.apply(stage);
+        if (wasMaximized) {
+            Platform.runLater(() -> {
+                stage.setMaximized(false);
+                stage.setMaximized(true);
+            });
+        }
+        return chosen;
     }
 
     private void keepFocusInside(@Nullable Node focused) {

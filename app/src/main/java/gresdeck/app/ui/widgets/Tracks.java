@@ -1,6 +1,6 @@
 package gresdeck.app.ui.widgets;
 
-import gresdeck.model.past.Period;
+import gresdeck.model.text.Period;
 import java.time.Duration;
 import java.time.Instant;
 import javafx.beans.binding.Bindings;

@@ -4,14 +4,12 @@ import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
 import gresdeck.model.config.check.Finding;
-import gresdeck.model.text.NaturalOrder;
 import gresdeck.model.text.Words;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import javafx.beans.property.Property;
-import javafx.beans.property.ReadOnlyStringWrapper;
 import javafx.beans.value.ObservableValue;
 import javafx.collections.FXCollections;
 import javafx.geometry.Orientation;
@@ -24,9 +22,9 @@ import javafx.scene.control.Hyperlink;
 import javafx.scene.control.Label;
 import javafx.scene.control.ListCell;
 import javafx.scene.control.ListView;
+import javafx.scene.control.MenuItem;
 import javafx.scene.control.ProgressBar;
 import javafx.scene.control.ScrollPane;
-import javafx.scene.control.TableColumn;
 import javafx.scene.control.TextArea;
 import javafx.scene.control.TextField;
 import javafx.scene.control.ToggleButton;
@@ -307,12 +305,23 @@ public final class Widgets {
         return box;
     }
 
-    public static <T> TableColumn<T, String> column(String title, double width, Function<T, String> text) {
-        TableColumn<T, String> column = new TableColumn<>(title);
-        column.setCellValueFactory(cell -> new ReadOnlyStringWrapper(Words.printable(text.apply(cell.getValue()))));
-        column.setComparator(NaturalOrder.NAMES);
-        column.setPrefWidth(width);
-        return column;
+    public static MenuItem styledItem(String text, String styleClass, Runnable action) {
+        MenuItem item = new MenuItem(text);
+        item.setMnemonicParsing(false);
+        item.getStyleClass().add(styleClass);
+        item.setOnAction(event -> action.run());
+        return item;
+    }
+
+    /** A figure under its name, and a remark under it. */
+    public static VBox figure(String name, String value, String remark, String... styleClasses) {
+        VBox box = growing(styled(
+                new VBox(label(name, "muted", "fine"), styled(label(value, "figure-value"), styleClasses)), "figure"));
+        if (!remark.isEmpty()) {
+            box.getChildren().add(label(remark, "muted", "fine"));
+        }
+        box.setPrefWidth(0);
+        return box;
     }
 
     /** A list cell factory that builds a node for each item. */

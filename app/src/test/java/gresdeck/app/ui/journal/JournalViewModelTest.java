@@ -11,9 +11,7 @@ import org.junit.jupiter.api.Test;
 class JournalViewModelTest extends WithoutDisplay {
     @Test
     void aNewEntryTakesTheSelectionAndAnUndoneOneOffersNothing() {
-        JournalViewModel model = new JournalViewModel(connection, entry -> {
-            throw new AssertionError(entry);
-        });
+        JournalViewModel model = new JournalViewModel(connection);
         JournalEntry first = change(drain("one"));
         JournalEntry second = change(drain("two"));
         model.select(first);

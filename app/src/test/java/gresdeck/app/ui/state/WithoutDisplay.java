@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import javafx.beans.property.SimpleObjectProperty;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeEach;
@@ -51,6 +52,13 @@ public abstract class WithoutDisplay {
     void close() {
         connection.close();
         settle();
+    }
+
+    /** It follows the open cluster. */
+    protected ViewState newState() {
+        return new ViewState(
+                connection.clusterProperty(),
+                new SimpleObjectProperty<>(services.clock().instant()));
     }
 
     protected void settle() {

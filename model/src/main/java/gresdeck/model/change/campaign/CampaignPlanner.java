@@ -250,7 +250,10 @@ final class CampaignPlanner {
         List<CampaignEstimate.Outlook> inTurn = available.isEmpty()
                 ? List.of()
                 : Racks.of(facts)
-                        .next(CampaignEstimate.inTurn(cluster, available), state.out.keySet(), state.released());
+                        .next(
+                                CampaignEstimate.inTurn(cluster, available, List.of()),
+                                state.out.keySet(),
+                                state.released());
         for (CampaignEstimate.Outlook next :
                 inTurn.stream().limit(Math.max(0, room)).toList()) {
             Node node = next.node();

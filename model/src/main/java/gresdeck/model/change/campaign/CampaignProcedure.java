@@ -118,14 +118,14 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
         if (!announcesWork() || campaign.stopping()) {
             return List.of();
         }
-        String work = String.join(
-                " and ",
-                Words.nonEmpty(
-                        campaign.script().isEmpty() ? "" : "runs the script as root on",
-                        campaign.reboots() ? "reboots" : ""));
+
         int nodes = Hostlist.expand(campaign.waiting()).size() + campaign.out().size();
+        String count = Words.count(nodes, "node");
         return Stream.concat(
-                        work.isEmpty() ? Stream.empty() : Stream.of(work + " " + Words.count(nodes, "node")),
+                        Words.nonEmpty(
+                                campaign.script().isEmpty() ? "" : "runs the script as root on " + count,
+                                campaign.reboots() ? "reboots " + count : "")
+                                .stream(),
                         campaign.options().tests().reach().stream())
                 .toList();
     }

@@ -9,12 +9,17 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.Repair;
 import gresdeck.model.change.reservation.ReservationRequest;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reservation;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.plan.Plan;
@@ -145,11 +150,26 @@ public record CampaignRequest(
             if (blocks > 1) {
                 plan.effect("It goes rack by rack, through " + blocks + " blocks of the topology.");
             }
-            List<CampaignEstimate.Outlook> inTurn = CampaignEstimate.inTurn(cluster, available);
-            Duration work = Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots));
+            List<CampaignEstimate.Outlook> inTurn = CampaignEstimate.inTurn(
+                    cluster,
+                    available,
+                    cluster.jobs().stream().anyMatch(Job::isPending)
+                            ? Schedule.of(Pool.of(cluster, Map.of()).with(facts.scheduler()))
+                                    .runs()
+                            : List.of());
+            Duration work = work();
+            Occupancy.of(cluster, available)
+                    .jobs()
+                    .forEach(job -> plan.job(new JobEffect(
+                            job,
+                            JobEffect.Kind.RUNS_ON,
+                            "runs on"
+                                    + job.latestEnd()
+                                            .map(end ->
+                                                    " until " + Times.clock(end, cluster.readAt()) + " at the latest.")
+                                            .orElse(" with no end in sight."))));
             Instant start = campaign.startsAfter(cluster).orElse(cluster.readAt());
-            CampaignEstimate.sentences(inTurn, racks, atMost, work, start, cluster.readAt())
-                    .forEach(plan::effect);
+            CampaignEstimate.describe(plan, inTurn, racks, atMost, work, start, cluster.readAt());
             List<CampaignEstimate.Outlook> bounded = CampaignEstimate.withKnownEnd(inTurn);
             if (options.reserveMinutes() > 0
                     && CampaignEstimate.of(bounded, racks, atMost, work, start)
@@ -209,6 +229,10 @@ public record CampaignRequest(
         return options.start() != null
                 ? options.start()
                 : held.map(Reservation::start).orElse(null);
+    }
+
+    Duration work() {
+        return Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots));
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
-import gresdeck.model.plan.Facts;
+import gresdeck.model.fact.Query;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
 import java.util.Collection;
@@ -17,9 +17,9 @@ import java.util.Set;
 
 /** Under topology/block a campaign goes rack by rack, since a job needs whole blocks and one node out spoils a block. */
 record Racks(Map<String, String> byNode) {
-    static Racks of(Facts facts) {
+    static Racks of(Query.Source facts) {
         Map<String, String> byNode = new HashMap<>();
-        SchedulerFacts.topology(facts::get)
+        SchedulerFacts.topology(facts)
                 .value()
                 .filter(topology -> topology.kind() == Topology.Kind.BLOCK)
                 .ifPresent(topology -> topology.leaves()

@@ -36,7 +36,7 @@ final class EscapedLimits {
         if (successors.isEmpty() || !config.hasSlurmdbd() || !config.enforcesLimits()) {
             return;
         }
-        Answer<Accounting> accounting = Accounting.read(facts::get);
+        Answer<Accounting> accounting = Accounting.read(facts);
         List<String> sentences = new ArrayList<>();
         successors.forEach((old, types) -> accounting
                 .value()

@@ -353,12 +353,12 @@ final class RolloutPlanner {
         boolean onlyRetypes =
                 scope.beyondGpusAndFeatures().stream().allMatch(one -> one.subject() == Difference.Subject.SETTING);
         Impact.describe(
-                        Scenario.AS_IT_IS.pool(cluster, now.nodes()),
-                        new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of()).pool(cluster, now.nodes()),
-                        onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
-                        Impact.briefOutage(cluster, drainedNodes()),
-                        facts::scheduler)
-                .forEach(plan::effect);
+                plan,
+                Scenario.AS_IT_IS.pool(cluster, now.nodes()),
+                new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of(), List.of()).pool(cluster, now.nodes()),
+                onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
+                Impact.briefOutage(cluster, drainedNodes()),
+                facts::scheduler);
         Set<String> leaving = Set.copyOf(scope.leaving);
         List<String> paused =
                 scope.drained().stream().filter(name -> !leaving.contains(name)).toList();

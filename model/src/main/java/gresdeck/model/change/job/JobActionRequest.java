@@ -26,11 +26,7 @@ public record JobActionRequest(JobAction action, String jobs, String limit) impl
         PlanBuilder plan = new PlanBuilder(action.verb + " job " + Words.shortened(jobs, 80));
         JobPlanner planner = new JobPlanner(plan, facts.cluster());
         for (JobSelector selector : JobSelector.parse(jobs)) {
-            List<Job> found = selector.in(facts.cluster().jobs());
-            if (found.isEmpty()) {
-                throw new BadInputException("Slurm shows this login no job " + selector
-                        + ". It forgets a job a few minutes after its end.");
-            }
+            List<Job> found = selector.require(facts.cluster());
             JobSelector whole = new JobSelector(selector.id(), "");
             boolean ends = action == JobAction.CANCEL || action == JobAction.REQUEUE;
             if (action == JobAction.CANCEL

@@ -1,6 +1,7 @@
 package gresdeck.model.change.job;
 
 import gresdeck.model.cluster.Job;
+import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
@@ -17,11 +18,24 @@ public record JobChange() implements ChangeKind {
 
     @Override
     public Map<String, Class<?>> storedTypes() {
-        return Map.of("job-action", JobActionRequest.class, "change-job", ChangeJob.class);
+        return Map.of(
+                "job-action",
+                JobActionRequest.class,
+                "change-job",
+                ChangeJob.class,
+                "job-set",
+                JobSetRequest.class,
+                "set-job",
+                SetJob.class);
     }
 
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        JobSetPlanner settings = new JobSetPlanner(plan, facts, replay.busy() == BusyGpus.OVERRIDE);
+        replay.steps(SetJob.class).stream()
+                .filter(step -> replay.isUndo() || !replay.entry().doneSteps().contains(step))
+                .forEach(step -> settings.replay(step, replay.isUndo()));
+        settings.finish();
         JobPlanner planner = new JobPlanner(plan, facts.cluster());
         for (ChangeJob step : replay.steps(ChangeJob.class)) {
             JobAction action = replay.isUndo() ? step.undo() : step.action();

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toList;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -52,6 +53,19 @@ final class JobPlanner {
             leaveOut(target, action.objection(job));
         } else if (!step.isDoneOn(job)) {
             steps.putIfAbsent(target, step);
+            if (undo != null || job.isPending()) {
+                plan.job(new JobEffect(
+                        job,
+                        undo == null
+                                ? JobEffect.Kind.ENDS
+                                : job.isPending() ? JobEffect.Kind.STILL_WAITS : JobEffect.Kind.RUNS_ON,
+                        switch (action) {
+                            case HOLD, USER_HOLD -> "is held until it is released.";
+                            case RELEASE -> "may start again.";
+                            case TIME_LIMIT -> "gets another time limit.";
+                            case REQUEUE, CANCEL -> "leaves the queue.";
+                        }));
+            }
             if (undo == null && !job.isPending()) {
                 ending.put(job.id(), job);
             }
@@ -71,6 +85,9 @@ final class JobPlanner {
             return;
         }
         steps.put(target, new ChangeJob(JobAction.CANCEL, null, JobRun.ofArray(target, tasks), 0, 0));
+        open.stream()
+                .filter(Job::isPending)
+                .forEach(task -> plan.job(new JobEffect(task, JobEffect.Kind.ENDS, "leaves the queue.")));
         open.stream().filter(task -> !task.isPending()).forEach(task -> ending.put(task.id(), task));
     }
 
@@ -137,10 +154,12 @@ final class JobPlanner {
                         Words.printable(user),
                         Words.count(jobs.size(), "running job"),
                         jobs.stream().mapToDouble(this::gpuHours).sum())));
-        ending.values().stream()
-                .limit(JOBS_LISTED)
-                .forEach(job -> plan.effect("Job " + job.label() + ", " + Words.quoted(job.name()) + ", has run for "
-                        + Times.span(elapsed(job)) + " on " + job.nodeList() + "."));
+        ending.values()
+                .forEach(job -> plan.job(new JobEffect(
+                        job,
+                        JobEffect.Kind.ENDS,
+                        "ends. " + Words.quoted(job.name()) + " has run for " + Times.span(elapsed(job)) + " on "
+                                + job.nodeList() + ".")));
         // Waiting jobs go first, or they would start in the place of those that end.
         Map<Boolean, List<ChangeJob>> byStart = steps.values().stream()
                 .collect(partitioningBy(

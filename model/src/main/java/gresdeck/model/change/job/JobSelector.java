@@ -2,6 +2,7 @@ package gresdeck.model.change.job;
 
 import static java.util.Objects.requireNonNullElse;
 
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Ranges;
@@ -54,6 +55,16 @@ public record JobSelector(long id, String part) {
                 .toList();
     }
 
+    /** Never empty. */
+    List<Job> require(Cluster cluster) {
+        List<Job> found = in(cluster.jobs());
+        if (found.isEmpty()) {
+            throw new BadInputException(
+                    "Slurm shows this login no job " + this + ". It forgets a job a few minutes after its end.");
+        }
+        return found;
+    }
+
     private boolean covers(JobSelector other) {
         return other.id == id
                 && (part.isEmpty()
@@ -92,6 +103,11 @@ public record JobSelector(long id, String part) {
                 + (tasks.cardinality() == 1
                         ? Integer.toString(tasks.nextSetBit(0))
                         : "[" + Ranges.fold(tasks.stream().boxed().toList()) + "]");
+    }
+
+    /** Each of its tasks alone. */
+    List<String> eachTask() {
+        return tasks().stream().mapToObj(task -> id + "_" + task).toList();
     }
 
     @Override

@@ -18,14 +18,19 @@ public record DrainRequest(List<String> nodes, String reason, ExistingReason exi
     }
 
     public DrainRequest {
-        reason = reason.strip();
+        reason = checked(reason, "A drain");
+    }
+
+    static String checked(String typed, String change) {
+        String reason = typed.strip();
         if (reason.isEmpty()) {
-            throw new BadInputException("A drain needs a reason.");
+            throw new BadInputException(change + " needs a reason.");
         }
         if (reason.chars().anyMatch(Words::isControl)) {
             throw new BadInputException(
                     "The reason must be one line without control characters: " + Words.quoted(reason));
         }
+        return reason;
     }
 
     /** Under sudo Slurm records only root, so the admin's name can go into the reason. */

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Drains, undrains and resumes. */
+/** Changes of whether nodes are in service. */
 public record NodeStateChange() implements ChangeKind {
     @Override
     public String id() {
@@ -37,11 +37,24 @@ public record NodeStateChange() implements ChangeKind {
                 "require-empty",
                 RequireEmpty.class,
                 "note-override",
-                NoteOverride.class);
+                NoteOverride.class,
+                "down",
+                DownRequest.class,
+                "cancel-reboots",
+                CancelRebootRequest.class,
+                "cancel-reboot",
+                CancelReboot.class);
     }
 
     @Override
     public void replay(Replay replay, PlanBuilder plan, Facts facts) {
+        List<Node> rebooting = replay.steps(CancelReboot.class).stream()
+                .flatMap(step -> facts.cluster().node(step.node()).stream())
+                .filter(node -> !replay.isUndo() && node.state().isRebootPending())
+                .toList();
+        if (!rebooting.isEmpty()) {
+            CancelRebootRequest.add(plan, rebooting);
+        }
         NodesByText leftAlone = new NodesByText();
         Map<Node, ServiceState> goals = goals(replay, facts.cluster(), Set.of(), leftAlone);
         plan.blockOrWarnAll(goals.isEmpty() && !replay.givesUp(), ConcernKind.OTHERS_CHANGE, leftAlone.sentences());

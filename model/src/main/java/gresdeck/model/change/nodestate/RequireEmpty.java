@@ -9,7 +9,7 @@ import gresdeck.model.text.NodesByText;
 import java.util.List;
 
 /** Fails if a job has started on the nodes since the plan was made. */
-public record RequireEmpty(List<String> nodes) implements DrainedCheck {
+public record RequireEmpty(List<String> nodes, boolean allowsCompleting) implements DrainedCheck {
     @Override
     public String summary() {
         return "Make sure that no job is on " + Hostlist.fold(nodes);
@@ -24,8 +24,8 @@ public record RequireEmpty(List<String> nodes) implements DrainedCheck {
     public String jobsInTheWay(Cluster cluster) {
         NodesByText problems = new NodesByText();
         for (String name : nodes) {
-            Occupancy occupancy =
-                    Occupancy.of(cluster, cluster.node(name).stream().toList());
+            Occupancy all = Occupancy.of(cluster, cluster.node(name).stream().toList());
+            Occupancy occupancy = allowsCompleting ? all.withoutCompleting() : all;
             if (!occupancy.isEmpty()) {
                 problems.add(name, "not empty; it has " + occupancy.names() + ".");
             }

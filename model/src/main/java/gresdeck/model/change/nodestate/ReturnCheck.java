@@ -37,6 +37,7 @@ public final class ReturnCheck {
                         result.stages(),
                         List.of(),
                         List.of(),
+                        List.of(),
                         result.warnings(),
                         result.blockers(),
                         Optional.empty());

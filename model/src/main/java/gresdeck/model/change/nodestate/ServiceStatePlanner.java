@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.cluster.Occupancy;
@@ -12,6 +13,7 @@ import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Hostlist;
@@ -30,7 +32,6 @@ import java.util.function.Function;
 
 /** Plans drains, undrains and resumes. */
 public final class ServiceStatePlanner {
-    private static final int JOBS_LISTED = 12;
 
     private ServiceStatePlanner() {}
 
@@ -54,6 +55,32 @@ public final class ServiceStatePlanner {
         }
         plan.warnAll(ConcernKind.OTHERS_CHANGE, earlier.sentences());
         move(plan, facts, goals);
+        return plan.build();
+    }
+
+    /** It is drained too, since ReturnToService=2 returns a node that is merely down. */
+    static Plan down(Facts facts, DownRequest request) {
+        PlanBuilder plan = new PlanBuilder("Set " + Hostlist.fold(request.nodes()) + " down");
+        Map<Node, ServiceState> goals = new LinkedHashMap<>();
+        for (Node node : facts.cluster().require(request.nodes())) {
+            ServiceState now = ServiceState.of(node);
+            ServiceState drained = now.drained(
+                    now.reason().isEmpty()
+                            ? request.reason()
+                            : merged(
+                                    now.reason(),
+                                    new DrainRequest(
+                                            request.nodes(), request.reason(), DrainRequest.ExistingReason.APPEND)));
+            goals.put(node, new ServiceState(true, drained.flag(), drained.reason()));
+            facts.cluster().jobsOn(node.name()).stream()
+                    .filter(Job::isCompleting)
+                    .forEach(job -> plan.warn(
+                            ConcernKind.JOBS,
+                            "Slurm stops waiting for " + job.mention() + " to complete on " + node.name()
+                                    + ". Its processes may remain."));
+        }
+        move(plan, facts, goals);
+        plan.effect("It is also drained, so that it stays out until it is resumed, whatever ReturnToService says.");
         return plan.build();
     }
 
@@ -126,7 +153,7 @@ public final class ServiceStatePlanner {
             plan.warn(
                     ConcernKind.NODE_STATE,
                     names(pending) + ": a reboot is pending. The node will take new jobs, and reboot when it is next"
-                            + " empty. 'scontrol cancel_reboot' cancels the reboot.");
+                            + " empty, unless you cancel the reboot.");
         }
 
         List<Node> held = nodes.stream().filter(RolloutDrain::isAmongReasonsOf).toList();
@@ -174,9 +201,7 @@ public final class ServiceStatePlanner {
                 : ServiceState.of(node);
         plan.stage("Keep new jobs off", steps(goingDown, ServiceState::of, afterDrain));
         if (!goingDown.isEmpty()) {
-            plan.stage(
-                    "Check",
-                    List.of(new RequireEmpty(goingDown.stream().map(Node::name).toList())));
+            plan.stage("Check", List.of(new RequireEmpty(Node.names(goingDown), true)));
         }
         List<Node> moving = select(goals, (node, goal) -> !goal.equals(ServiceState.of(node)));
         plan.stage("Set node state", steps(moving, afterDrain, node -> withReason(requireNonNull(goals.get(node)))));
@@ -207,12 +232,12 @@ public final class ServiceStatePlanner {
 
     private static void refuseHarm(
             PlanBuilder plan, Cluster cluster, Map<Node, ServiceState> goals, List<Node> goingDown) {
-        Occupancy victims = Occupancy.of(cluster, goingDown);
+        Occupancy victims = Occupancy.of(cluster, goingDown).withoutCompleting();
         if (!victims.isEmpty()) {
             plan.block(
                     ConcernKind.JOBS,
                     "Setting " + names(goingDown) + " down would kill " + victims.names()
-                            + ". Drain instead, or wait until they have ended.");
+                            + ". Drain instead, or requeue or cancel them first.");
         }
         List<Node> booting = select(
                 goals,
@@ -251,26 +276,25 @@ public final class ServiceStatePlanner {
                 + " will take no new jobs.");
         Pool pool = Pool.of(cluster, Map.of());
         Impact.describe(
-                        pool,
-                        isBrief ? pool : pool.withDrained(Node.names(leaving)),
-                        "will be unavailable until the nodes return",
-                        isBrief ? Impact.briefOutage(cluster, leaving) : List.of(),
-                        facts::scheduler)
-                .forEach(plan::effect);
+                plan,
+                pool,
+                isBrief ? pool : pool.withDrained(Node.names(leaving)),
+                "will be unavailable until the nodes return",
+                isBrief ? Impact.briefOutage(cluster, leaving) : List.of(),
+                facts::scheduler);
         plan.effect(
                 occupancy.isEmpty()
                         ? "No job is running there."
                         : "Running jobs are not touched. " + occupancy.summary(now) + ".");
-        occupancy.jobs().stream()
-                .limit(JOBS_LISTED)
-                .forEach(job -> plan.effect("Job " + job.label() + " of " + Words.printable(job.user()) + ", "
-                        + Words.quoted(job.name()) + ", runs on"
-                        + job.latestEnd()
-                                .map(end -> " until " + Times.clock(end, now) + " at the latest.")
-                                .orElse(" with no end in sight.")));
-        if (occupancy.jobs().size() > JOBS_LISTED) {
-            plan.effect("So do " + (occupancy.jobs().size() - JOBS_LISTED) + " more.");
-        }
+        occupancy
+                .jobs()
+                .forEach(job -> plan.job(new JobEffect(
+                        job,
+                        JobEffect.Kind.RUNS_ON,
+                        "runs on"
+                                + job.latestEnd()
+                                        .map(end -> " until " + Times.clock(end, now) + " at the latest.")
+                                        .orElse(" with no end in sight."))));
     }
 
     private static List<Node> select(Map<Node, ServiceState> goals, BiPredicate<Node, ServiceState> test) {

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
-import gresdeck.model.cluster.Reservation;
+import gresdeck.model.place.Impact;
+import gresdeck.model.place.Pool;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -22,9 +25,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Changes of maintenance reservations. */
+/** Changes of reservations. */
 public record ReservationChange() implements ChangeKind {
     @Override
     public String id() {
@@ -59,12 +63,12 @@ public record ReservationChange() implements ChangeKind {
                     && !found.map(Window::start).equals(Optional.of(goal.start()))) {
                 long left = goal.minutes() - Duration.between(goal.start(), now).toMinutes();
                 if (left > 0) {
-                    move(plan, facts.cluster(), step.name(), new Window(goal.nodes(), null, left, goal.access()));
+                    move(plan, facts, step.name(), new Window(goal.nodes(), null, left, goal.access()));
                 } else {
                     plan.block(ConcernKind.JOURNAL, "That reservation would have ended by now.");
                 }
             } else {
-                move(plan, facts.cluster(), step.name(), goal);
+                move(plan, facts, step.name(), goal);
             }
         }
     }
@@ -85,7 +89,37 @@ public record ReservationChange() implements ChangeKind {
                 });
     }
 
-    static void move(PlanBuilder plan, Cluster cluster, String name, @Nullable Window goal) {
+    private static void describeQueue(PlanBuilder plan, Facts facts, String name, @Nullable Window goal) {
+        Cluster cluster = facts.cluster();
+        if (cluster.jobs().stream().anyMatch(Job::isPending)) {
+            Cluster.Context now = cluster.context();
+            Cluster after = new Cluster(
+                    new Cluster.Context(
+                            now.readAt(),
+                            now.config(),
+                            now.partitions(),
+                            Stream.concat(
+                                            now.reservations().stream()
+                                                    .filter(other ->
+                                                            !other.name().equals(name)),
+                                            Stream.ofNullable(goal)
+                                                    .map(window -> window.asReservation(name, now.readAt())))
+                                    .toList(),
+                            now.jobsRead(),
+                            now.clockOffset()),
+                    cluster.nodes(),
+                    cluster.jobs(),
+                    cluster.notes());
+            Impact.onQueue(
+                    plan,
+                    Schedule.of(Pool.of(cluster, Map.of()).with(facts.scheduler())),
+                    Schedule.of(Pool.of(after, Map.of()).with(facts.scheduler())));
+        }
+    }
+
+    static void move(PlanBuilder plan, Facts facts, String name, @Nullable Window goal) {
+        Cluster cluster = facts.cluster();
+        describeQueue(plan, facts, name, goal);
         Optional<Window> found = Window.named(name, cluster);
         if (goal == null || goal.start() == null || !SetReservation.isMet(goal, found)) {
             plan.stage("Reserve", List.of(new SetReservation(name, found.orElse(null), goal)));
@@ -93,6 +127,15 @@ public record ReservationChange() implements ChangeKind {
         SetReservation.whyHarmful(name, goal, cluster).ifPresent(why -> plan.block(ConcernKind.JOBS, why));
         if (goal == null) {
             plan.effect("Jobs that were kept off its nodes may start at once.");
+            List<Job> waiting = cluster.jobs().stream()
+                    .filter(job -> job.isPending() && job.field("Reservation").equals(name))
+                    .toList();
+            if (!waiting.isEmpty()) {
+                plan.warn(
+                        ConcernKind.JOBS,
+                        "Slurm then holds the waiting jobs that ask for it, and an undo does not release them: "
+                                + new Occupancy(waiting, false).names() + ".");
+            }
             return;
         }
         Instant now = cluster.slurmTime();
@@ -107,7 +150,12 @@ public record ReservationChange() implements ChangeKind {
                         .toList(),
                 running.hidden());
         plan.effect("Slurm starts no job on " + Hostlist.fold(goal.nodes())
-                + " whose time limit reaches into the reservation. It ends at " + Times.clock(end, now) + ".");
+                + " whose time limit reaches into the reservation"
+                + (goal.isMaintenance()
+                        ? ""
+                        : ", except those of " + goal.audience().describe() + " that ask for it with --reservation="
+                                + name)
+                + ". It ends at " + Times.clock(end, now) + ".");
         if (overlapping.isEmpty()) {
             plan.effect("No running job overlaps it.");
         } else {
@@ -116,7 +164,8 @@ public record ReservationChange() implements ChangeKind {
                     "It overlaps " + overlapping.names() + ". Slurm lets running jobs go on. "
                             + overlapping
                                     .emptyBy()
-                                    .map(free -> "The earliest start that none overlaps is " + Times.full(free) + ".")
+                                    .map(free -> "The earliest start that none overlaps is "
+                                            + Times.minute(free.plusSeconds(59)) + ".")
                                     .orElse("No start is sure to be free, as not every job has a known end."));
         }
         nodes.stream()
@@ -124,9 +173,12 @@ public record ReservationChange() implements ChangeKind {
                 .filter(other -> !other.name().equals(name)
                         && requireNonNullElse(other.start(), Instant.MIN).isBefore(end)
                         && requireNonNullElse(other.end(), Instant.MAX).isAfter(start))
-                .map(Reservation::name)
                 .distinct()
-                .forEach(other -> plan.warn(
-                        ConcernKind.OTHERS_CHANGE, "It overlaps the reservation " + Words.printable(other) + "."));
+                .forEach(other -> plan.blockOrWarnAll(
+                        !goal.isMaintenance()
+                                && !goal.hasFlag("OVERLAP")
+                                && !other.settings().getOrDefault("Flags", "").matches(".*(MAINT|OVERLAP).*"),
+                        ConcernKind.OTHERS_CHANGE,
+                        List.of("It overlaps the reservation " + Words.printable(other.name()) + ".")));
     }
 }

@@ -22,18 +22,25 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Creates or changes a maintenance reservation, or deletes it if there are no nodes.
+/** Creates or changes a reservation, or deletes it if there are no nodes.
  *
  * @param start null for at once, or for the start that it has if it has begun
  * @param asked when "at once" was said, by this machine's clock. The length of one that has begun counts from then
+ * @param audience who may use it; null for maintenance
  */
 public record ReservationRequest(
         String name,
         List<String> nodes,
         @Nullable Instant start,
         long minutes,
-        @Nullable Instant asked) implements ChangeRequest {
+        @Nullable Instant asked,
+        @Nullable Audience audience)
+        implements ChangeRequest {
+    public ReservationRequest(
+            String name, List<String> nodes, @Nullable Instant start, long minutes, @Nullable Instant asked) {
+        this(name, nodes, start, minutes, asked, null);
+    }
+
     public ReservationRequest {
         if (!name.matches("\\w[\\w.-]{0,63}")) {
             throw new BadInputException(
@@ -48,7 +55,8 @@ public record ReservationRequest(
     }
 
     /** From what an admin has typed. Slurm counts the length in minutes, so it is rounded up. */
-    public static ReservationRequest of(String name, List<String> nodes, String start, String length, Instant now) {
+    public static ReservationRequest of(
+            String name, List<String> nodes, String start, String length, Audience audience, Instant now) {
         return new ReservationRequest(
                 name,
                 nodes,
@@ -56,7 +64,8 @@ public record ReservationRequest(
                         ? null
                         : TimeText.instant(start, now).truncatedTo(ChronoUnit.SECONDS),
                 Times.minutesRoundedUp(TimeText.span(length)),
-                now);
+                now,
+                audience.isEmpty() ? null : audience);
     }
 
     public static ReservationRequest deleting(String name) {
@@ -82,14 +91,23 @@ public record ReservationRequest(
                         ? "Delete the reservation " + name
                         : (found.isEmpty() ? "Reserve " + Hostlist.fold(nodes) + " as " : "Change the reservation ")
                                 + name);
-        if (found.filter(window -> !window.isMaintenance()).isPresent()) {
+        List<String> access = audience == null ? Window.FOR_MAINTENANCE : audience.access(facts);
+        if (!nodes.isEmpty()
+                && found.filter(window ->
+                                audience == null ? !window.isMaintenance() : !audience.equals(window.audience()))
+                        .isPresent()) {
             plan.block(
                     ConcernKind.OTHERS_CHANGE,
-                    name + " exists, and is not a maintenance reservation. Gresdeck leaves it alone.");
+                    name + " exists, and is "
+                            + (found.get().isMaintenance()
+                                    ? "for maintenance"
+                                    : "not a maintenance reservation: it is for "
+                                            + found.get().audience().describe())
+                            + ". To change it, name the same users and accounts. Otherwise choose another name, or delete it first.");
         } else {
             ReservationChange.move(
                     plan,
-                    cluster,
+                    facts,
                     name,
                     nodes.isEmpty()
                             ? null
@@ -97,7 +115,7 @@ public record ReservationRequest(
                                     Node.names(cluster.require(nodes)),
                                     start == null ? begun.orElse(null) : start,
                                     minutes + (start == null ? minutesSince(begun, cluster) : 0),
-                                    found.map(Window::access).orElse(Window.FOR_MAINTENANCE)));
+                                    found.map(Window::access).orElse(access)));
         }
         return plan.build();
     }

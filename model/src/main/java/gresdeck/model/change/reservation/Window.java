@@ -1,6 +1,7 @@
 package gresdeck.model.change.reservation;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Cluster;
@@ -12,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,14 @@ public record Window(List<String> nodes, @Nullable Instant start, long minutes, 
         return hasFlag("MAINT");
     }
 
+    Audience audience() {
+        UnaryOperator<String> value = key -> access.stream()
+                .filter(setting -> setting.startsWith(key))
+                .map(setting -> setting.substring(key.length()))
+                .collect(joining());
+        return Audience.parse(value.apply("Users="), value.apply("Accounts="));
+    }
+
     boolean hasFlag(String flag) {
         return access.stream().anyMatch(setting -> setting.matches("Flags=.*\\b" + flag + "\\b.*"));
     }
@@ -87,7 +97,8 @@ public record Window(List<String> nodes, @Nullable Instant start, long minutes, 
 
     String describe() {
         return Hostlist.fold(nodes) + " for " + Times.slurmLimit(Duration.ofMinutes(minutes)) + " from "
-                + (start == null ? "now" : Times.full(start));
+                + (start == null ? "now" : Times.minute(start))
+                + (isMaintenance() ? "" : ", for " + audience().describe());
     }
 
     /** As Slurm would show it, if it was made at that time. */

@@ -134,6 +134,6 @@ class ServiceStatePlannerTest {
                         .plan(new ClusterOnlyFacts(cluster("IDLE", "")))
                         .steps())
                 .element(1)
-                .isEqualTo(new RequireEmpty(List.of("n1")));
+                .isEqualTo(new RequireEmpty(List.of("n1"), true));
     }
 }

@@ -1,0 +1,73 @@
+package gresdeck.app.cli;
+
+import gresdeck.app.console.UsageJson;
+import gresdeck.model.usage.Ledger;
+import gresdeck.model.usage.PeriodUsage;
+import gresdeck.model.usage.Waits;
+import java.util.Set;
+import java.util.function.DoubleFunction;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "waits",
+        description = "Show how long jobs waited from eligible to start. --from takes saved output of sacct.")
+final class WaitsCommand extends PeriodCommand {
+    @Option(names = "--by", paramLabel = "KEY", description = "user, account, type, size or partition. Default: user.")
+    private Waits.By by = Waits.By.USER;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Option(names = "--csv", description = "Print CSV.")
+    private boolean csv;
+
+    @Override
+    public Integer call() {
+        requireOneFormat(json, csv);
+        PeriodUsage usage = read(Set.of(), Set.of(by), (read, session) -> read);
+        if (json) {
+            out().println(UsageJson.of(usage, by));
+        } else if (csv) {
+            out().print(usage.waits(by).csv(usage.period()));
+        } else {
+            print(usage, usage.waits(by));
+        }
+        printNotes(usage.notes());
+        return Cli.DONE;
+    }
+
+    private void print(PeriodUsage usage, Waits waits) {
+        out().println("Waits " + span(usage) + ". The median and the 95th percentile are of the jobs that started.");
+        TextTable table = new TextTable(
+                by.name(),
+                "STARTED",
+                "MEDIAN",
+                "95TH",
+                "STILL WAITING",
+                "CANCELLED",
+                "LONGEST OF THOSE",
+                "HOURS WITH FREE GPUS",
+                "WITHOUT");
+        DoubleFunction<String> hours = value -> waits.hasSplit() ? Ledger.hours(value) : "not known";
+        Stream.concat(waits.rows().stream(), Stream.of(waits.total()))
+                .forEach(row -> table.add(
+                        row.key(),
+                        Long.toString(row.started()),
+                        Waits.text(row.median()),
+                        Waits.text(row.p95()),
+                        Long.toString(row.waiting()),
+                        Long.toString(row.cancelled()),
+                        Waits.text(row.longestUnstarted()),
+                        hours.apply(row.hoursWithFreeGpus()),
+                        hours.apply(row.hoursWithoutFreeGpus())));
+        table.print(out());
+        if (waits.hasSplit()) {
+            out().println(Waits.SPLIT_ADVICE);
+        }
+        if (waits.by() == Waits.By.TYPE) {
+            out().println("A job counts under the type that it asked for, or else the one that it got.");
+        }
+    }
+}

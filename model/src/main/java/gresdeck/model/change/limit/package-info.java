@@ -1,0 +1,4 @@
+@NullMarked
+package gresdeck.model.change.limit;
+
+import org.jspecify.annotations.NullMarked;

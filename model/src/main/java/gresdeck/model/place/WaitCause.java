@@ -1,0 +1,173 @@
+package gresdeck.model.place;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import gresdeck.model.accounting.Charge;
+import gresdeck.model.accounting.LimitOwner;
+import gresdeck.model.accounting.LimitUse;
+import gresdeck.model.accounting.Tres;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresItem;
+import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.text.Times;
+import gresdeck.model.text.Words;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * The cause of a job's wait, in few words and without placing it.
+ *
+ * @param group the same for all jobs that wait for the same thing
+ * @param text the cause for this job
+ * @param limit the limit that holds it, if one does
+ */
+public record WaitCause(Kind kind, String group, String text, Optional<LimitUse> limit) {
+    /** Those that an admin can do most about come first. */
+    public enum Kind {
+        NEVER("can never start"),
+        LIMIT("held by a limit"),
+        ROOM("waiting for room"),
+        NODES_AWAY("waiting for nodes that are out or reserved"),
+        OTHER("waiting for something else"),
+        BY_DESIGN("held or not due yet");
+
+        /** It follows a number of jobs. */
+        public final String phrase;
+
+        Kind(String phrase) {
+            this.phrase = phrase;
+        }
+    }
+
+    /** By job id, for every waiting job. {@code never} are the rows of those that cannot start. */
+    public static Map<Long, WaitCause> ofQueue(Pool pool, List<Schedule.Row> never) {
+        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String reason) {}
+        Map<Long, String> stuck =
+                never.stream().collect(toMap(row -> row.job().id(), Schedule.Row::reason, (first, again) -> first));
+        Map<Demand, List<LimitUse>> broken = new HashMap<>();
+        Map<List<String>, Long> free = new HashMap<>();
+        Map<Long, WaitCause> causes = new LinkedHashMap<>();
+        for (Job job : pool.cluster.jobs().stream().filter(Job::isPending).toList()) {
+            Optional<Charge> charge = pool.facts
+                    .accounting()
+                    .value()
+                    .filter(known -> WaitReasons.isLimit(job.reason()))
+                    .flatMap(known -> Charge.of(job, known, pool.cluster, pool.now));
+            Optional<LimitUse> limit = charge.flatMap(one -> broken
+                    .computeIfAbsent(
+                            new Demand(one.owners(), one.tres(), one.minutes(), job.reason()),
+                            key -> pool.usage().orElseThrow().brokenBy(one))
+                    .stream()
+                    .min(Comparator.comparing((LimitUse use) -> !use.neverFits(one))
+                            .thenComparing(use -> !use.reasonCode().equals(job.reason()))));
+            causes.put(
+                    job.id(),
+                    stuck.containsKey(job.id())
+                            ? new WaitCause(Kind.NEVER, "Can never start", stuck.get(job.id()), limit)
+                            : limit.map(WaitCause::of).orElseGet(() -> byReason(pool.cluster, job, free)));
+        }
+        return causes;
+    }
+
+    private static WaitCause of(LimitUse use) {
+        String who = use.owner().label() + (use.subject().isEmpty() ? "" : ", for " + Words.printable(use.subject()));
+        return new WaitCause(
+                Kind.LIMIT,
+                "Limit of " + who,
+                use.limit().kind().setting + " of " + who + ": " + use.usedText() + " in use",
+                Optional.of(use));
+    }
+
+    private static WaitCause plain(Kind kind, String group, String text) {
+        return new WaitCause(kind, group, Words.printable(text), Optional.empty());
+    }
+
+    private static WaitCause byReason(Cluster cluster, Job job, Map<List<String>, Long> free) {
+        String code = job.reason().split(",", 2)[0];
+        String begins = Optional.ofNullable(job.timing().start())
+                .map(time -> Times.clock(time, cluster.readAt()))
+                .orElse("later");
+        return switch (code) {
+            case "JobHeldUser", "JobHeldAdmin" ->
+                plain(
+                        Kind.BY_DESIGN,
+                        "Held, or not due yet",
+                        code.equals("JobHeldUser") ? "Held by its owner" : "Held by an administrator");
+            case "BeginTime" -> plain(Kind.BY_DESIGN, "Held, or not due yet", "It may not begin before " + begins);
+            case "Dependency" ->
+                plain(
+                        Kind.BY_DESIGN,
+                        "Held, or not due yet",
+                        job.field("Dependency").isEmpty()
+                                ? "It depends on another job"
+                                : "It depends on " + job.field("Dependency").replace("(unfulfilled)", ""));
+            case "JobArrayTaskLimit" ->
+                plain(Kind.BY_DESIGN, "Held, or not due yet", "Its array runs as many tasks as it may");
+            case "Reservation" ->
+                plain(
+                        Kind.BY_DESIGN,
+                        "Held, or not due yet",
+                        "Its reservation " + job.field("Reservation") + " has not begun");
+            case "Licenses" ->
+                plain(Kind.OTHER, "Licences in use", "The licence " + job.field("Licenses") + " is in use");
+            case "ReqNodeNotAvail", "NodeDown" -> plain(Kind.NODES_AWAY, "Nodes out or reserved", away(cluster, job));
+            case "Resources", "Priority" -> {
+                String type = job.requestedGres().stream()
+                        .map(GresItem::type)
+                        .filter(Objects::nonNull)
+                        .findFirst()
+                        .orElse("");
+                long wanted = GresText.gpusInTres(job.tres());
+                long stands = free.computeIfAbsent(List.of(job.partition(), type), key -> freeIn(cluster, job, type));
+                yield plain(
+                        Kind.ROOM,
+                        "No room in " + Words.printable(job.partition()),
+                        (code.equals("Priority") ? "Behind other jobs. " : "Next in line. ")
+                                + (wanted == 0
+                                        ? "It needs "
+                                                + (job.gpuRequest().isEmpty() ? "CPUs or memory" : job.gpuRequest())
+                                        : "It needs "
+                                                + Tres.describe(
+                                                        type.isEmpty() ? Tres.GPU : Tres.GPU + ":" + type, wanted)
+                                                + "; " + stands + " free in " + job.partition()));
+            }
+            default ->
+                plain(
+                        WaitReasons.isLimit(code) ? Kind.LIMIT : Kind.OTHER,
+                        code.isEmpty() ? "Not looked at yet" : Words.printable(code),
+                        "Slurm says that " + WaitReasons.explain(job.reason()));
+        };
+    }
+
+    private static String away(Cluster cluster, Job job) {
+        Instant end = job.timing().limit() == null
+                ? Instant.MAX
+                : cluster.readAt().plus(job.timing().limit());
+        return cluster.context().currentReservations().stream()
+                .filter(one -> one.isMaintenance()
+                        && job.reason().contains("maintenance")
+                        && requireNonNullElse(one.start(), Instant.MIN).isBefore(end))
+                .findFirst()
+                .map(one -> "It would run into the reservation " + one.name())
+                .orElse("Nodes that it needs are drained, down or reserved");
+    }
+
+    private static long freeIn(Cluster cluster, Job job, String type) {
+        return cluster.nodes().stream()
+                .filter(node -> node.partitions().stream().anyMatch(job::namesPartition))
+                .flatMap(node -> node.gpus().stream())
+                .filter(gpu -> gpu.use() == Gpu.Use.FREE && (type.isEmpty() || type.equals(gpu.type())))
+                .count();
+    }
+}

@@ -1,0 +1,4 @@
+@NullMarked
+package gresdeck.model.report;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,86 @@
+package gresdeck.model.usage;
+
+import static java.util.Objects.requireNonNullElse;
+
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.query.Filter;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What sacct says of a period. */
+public record JobRecords(List<Run> runs, List<Wait> waits, List<String> notes) {
+    /** Of two records of one run or wait, the one that has an end is kept. */
+    public static JobRecords merged(List<JobRecords> parts) {
+        Map<List<Object>, Run> runs = new LinkedHashMap<>();
+        Map<List<Object>, Wait> waits = new LinkedHashMap<>();
+        for (JobRecords part : parts) {
+            part.runs.forEach(run -> runs.merge(
+                    List.of(run.key(), run.start()), run, (one, other) -> other.end() == null ? one : other));
+            part.waits.forEach(wait -> waits.merge(
+                    List.of(wait.id(), requireNonNullElse(wait.eligible(), "")),
+                    wait,
+                    (one, other) -> other.end() == null ? one : other));
+        }
+        return new JobRecords(
+                List.copyOf(runs.values()),
+                List.copyOf(waits.values()),
+                parts.stream().flatMap(part -> part.notes.stream()).distinct().toList());
+    }
+
+    public JobRecords matching(Filter filter, Cluster cluster) {
+        return filter == Filter.NONE
+                ? this
+                : new JobRecords(
+                        runs.stream()
+                                .filter(run -> filter.matches(cluster, run.asJob()))
+                                .toList(),
+                        waits.stream()
+                                .filter(wait -> filter.matches(cluster, wait.asJob()))
+                                .toList(),
+                        notes);
+    }
+
+    /** The runs that sacct has as running, and that slurmctld does not have. They ended at a time that nobody knows. */
+    public List<Run> runaways(Cluster cluster) {
+        return runs.stream()
+                .filter(run -> run.end() == null
+                        && cluster.context().jobsRead()
+                        && run.start().isBefore(cluster.slurmTime().minusSeconds(2))
+                        && cluster.job(run.id()).isEmpty())
+                .toList();
+    }
+
+    /** Without the jobs that only slurmdbd still takes to be running or waiting. */
+    public JobRecords withoutRunaways(Cluster cluster) {
+        Set<Run> gone = Set.copyOf(runaways(cluster));
+        return new JobRecords(
+                gone.isEmpty()
+                        ? runs
+                        : runs.stream().filter(run -> !gone.contains(run)).toList(),
+                waits.stream()
+                        .filter(wait -> wait.end() != null
+                                || !cluster.context().jobsRead()
+                                || cluster.job(wait.id()).isPresent())
+                        .toList(),
+                notes);
+    }
+
+    /** For records that were read earlier: a run that was open then and has ended since is known to have lasted until that time. */
+    public JobRecords endedBy(Instant time, Cluster cluster) {
+        return new JobRecords(
+                runs.stream()
+                        .map(run -> run.end() == null
+                                        && cluster.job(run.id())
+                                                .filter(Job::isOnNodes)
+                                                .isEmpty()
+                                ? run.during(run.start(), time)
+                                : run)
+                        .toList(),
+                waits,
+                notes);
+    }
+}
