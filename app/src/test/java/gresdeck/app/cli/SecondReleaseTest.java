@@ -30,13 +30,14 @@ class SecondReleaseTest extends WithGresdeck {
         assertThat(services.history().entries().stream().map(JournalEntry::kind).distinct())
                 .hasSize(9)
                 .isSubsetOf(Catalog.CHANGE_KINDS);
-        // The release claimed an agreement that it had not checked.
+        // The release claimed an agreement that it had not checked, and gave times in ISO 8601.
         Released.assertHolds(
                 gresdeck.run("journal", "--json").json(),
                 JsonMapper.shared()
                         .readTree(RELEASE.json("journal")
                                 .toString()
-                                .replace("Slurm and the cards agree", "the change is complete")));
+                                .replace("Slurm and the cards agree", "the change is complete")
+                                .replaceAll("( from [\\d-]{10})T(\\d\\d:\\d\\d):00Z", "$1 $2")));
         assertThat(services.profile("lab").site())
                 .extracting(Profile.Site::journalFolder, Profile.Site::prometheus, Profile.Site::historyMiB)
                 .containsExactly("/srv/gresdeck", "http://127.0.0.1:9090", 200);
