@@ -10,6 +10,7 @@ import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.join.ClusterAssembler;
+import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExactText;
 import gresdeck.model.usage.DbdConfig;
 import java.time.Clock;
@@ -178,14 +179,23 @@ final class LiveReader {
         return hidden && site.hosts.head().usesSudo() && !sudoRefusesReads;
     }
 
+    /** While slurmdbd is down, sacctmgr still prints the settings of slurm.conf, and succeeds. */
+    private DbdConfig databaseSettings(RunningConfig config) {
+        try {
+            return ask(DbdConfig.QUERY, config)
+                    .map(DbdConfig.QUERY.parser())
+                    .value()
+                    .orElseThrow();
+        } catch (BadInputException e) {
+            throw new ClusterException(ClusterException.Kind.CONTROLLER, "slurmdbd does not answer.", e);
+        }
+    }
+
     /** slurmdbd has a PrivateData of its own, which does not hold for operators. Throws if it does not answer. */
     private boolean hiddenByDatabase(String subject, RunningConfig config) {
         DatabaseView view = databaseView;
         if (view == null || view.at().plus(DbdConfig.QUERY.maxAge()).isBefore(clock.instant())) {
-            DbdConfig settings = ask(DbdConfig.QUERY, config)
-                    .map(DbdConfig.QUERY.parser())
-                    .value()
-                    .orElseThrow();
+            DbdConfig settings = databaseSettings(config);
             boolean seesAll = settings.values().getOrDefault("PrivateData", "").matches("none|")
                     || site.tools()
                             .run(site.tools()
