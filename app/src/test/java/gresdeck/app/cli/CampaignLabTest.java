@@ -85,7 +85,7 @@ class CampaignLabTest extends WithGresdeck {
         assertThat(run("maintain g[1-4] --reason update --yes --run " + script("rm -f /run/lab-gpus/power.0"))
                         .succeeded()
                         .out())
-                .contains("g4: left alone", "At most 1 (chosen)", "At most 2: ", "hostname", "waits for job " + job);
+                .contains("g4: left alone", "At most 1 (chosen)", "At most 2\n", "hostname", "waits for job " + job);
         assertThat(ran()).containsExactly("g2:1", "g3:1");
         assertThat(lab.on("g2", "nvidia-smi", "--query-gpu=power.limit", "--format=csv,noheader"))
                 .startsWith("250");
