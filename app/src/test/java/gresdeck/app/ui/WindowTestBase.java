@@ -31,7 +31,7 @@ import org.testfx.util.WaitForAsyncUtils;
 
 /** Opens the real window and drives it with a robot. */
 abstract class WindowTestBase extends WithGresdeck {
-    final FxRobot robot = new FxRobot();
+    final FxRobot robot = new WindowRobot();
     MainWindow window;
     Workspace workspace;
 
@@ -75,8 +75,7 @@ abstract class WindowTestBase extends WithGresdeck {
 
     void await(Callable<Boolean> condition) {
         try {
-            WaitForAsyncUtils.waitFor(
-                    Integer.getInteger("window.patience", 90), TimeUnit.SECONDS, () -> read(condition));
+            WaitForAsyncUtils.waitFor(WindowRobot.PATIENCE_SECONDS, TimeUnit.SECONDS, () -> read(condition));
         } catch (TimeoutException e) {
             Assertions.fail("The window did not get there. It shows:\n" + read(() -> text(".root")));
         }
