@@ -83,12 +83,6 @@ abstract class PeriodCommand extends Subcommand {
         }
     }
 
-    static void requireOneFormat(boolean json, boolean csv) {
-        if (json && csv) {
-            throw new BadInputException("Give only one of --json and --csv.");
-        }
-    }
-
     static String span(PeriodUsage usage) {
         return "from " + Times.full(usage.period().from()) + " to "
                 + Times.full(usage.period().until());

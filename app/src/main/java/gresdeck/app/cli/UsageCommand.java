@@ -9,6 +9,7 @@ import gresdeck.model.usage.Run;
 import java.util.Optional;
 import java.util.Set;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "usage", description = "Show where the GPU-hours went. --from takes saved output of sacct.")
@@ -18,19 +19,16 @@ final class UsageCommand extends PeriodCommand {
     @Option(names = "--by", paramLabel = "KEY", description = "user, account, type or node. Default: user.")
     private Ledger.By by = Ledger.By.USER;
 
-    @Option(names = "--json", description = "Print JSON.")
-    private boolean json;
-
-    @Option(names = "--csv", description = "Print CSV.")
-    private boolean csv;
+    @Mixin
+    private TableFormat format = new TableFormat();
 
     @Override
     public Integer call() {
-        requireOneFormat(json, csv);
+        format.check();
         PeriodUsage usage = read(Set.of(by), Set.of(), (read, session) -> read);
-        if (json) {
+        if (format.json) {
             out().println(UsageJson.of(usage, by));
-        } else if (csv) {
+        } else if (format.csv) {
             out().print(usage.ledger(by).csv());
         } else {
             print(usage, usage.ledger(by));

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.DoubleFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -17,19 +18,16 @@ final class WaitsCommand extends PeriodCommand {
     @Option(names = "--by", paramLabel = "KEY", description = "user, account, type, size or partition. Default: user.")
     private Waits.By by = Waits.By.USER;
 
-    @Option(names = "--json", description = "Print JSON.")
-    private boolean json;
-
-    @Option(names = "--csv", description = "Print CSV.")
-    private boolean csv;
+    @Mixin
+    private TableFormat format = new TableFormat();
 
     @Override
     public Integer call() {
-        requireOneFormat(json, csv);
+        format.check();
         PeriodUsage usage = read(Set.of(), Set.of(by), (read, session) -> read);
-        if (json) {
+        if (format.json) {
             out().println(UsageJson.of(usage, by));
-        } else if (csv) {
+        } else if (format.csv) {
             out().print(usage.waits(by).csv(usage.period()));
         } else {
             print(usage, usage.waits(by));
@@ -52,16 +50,11 @@ final class WaitsCommand extends PeriodCommand {
                 "WITHOUT");
         DoubleFunction<String> hours = value -> waits.hasSplit() ? Ledger.hours(value) : "not known";
         Stream.concat(waits.rows().stream(), Stream.of(waits.total()))
-                .forEach(row -> table.add(
-                        row.key(),
-                        Long.toString(row.started()),
-                        Waits.text(row.median()),
-                        Waits.text(row.p95()),
-                        Long.toString(row.waiting()),
-                        Long.toString(row.cancelled()),
-                        Waits.text(row.longestUnstarted()),
-                        hours.apply(row.hoursWithFreeGpus()),
-                        hours.apply(row.hoursWithoutFreeGpus())));
+                .forEach(row -> table.add(Stream.concat(
+                                row.cells().stream(),
+                                Stream.of(
+                                        hours.apply(row.hoursWithFreeGpus()), hours.apply(row.hoursWithoutFreeGpus())))
+                        .toArray(String[]::new)));
         table.print(out());
         if (waits.hasSplit()) {
             out().println(Waits.SPLIT_ADVICE);

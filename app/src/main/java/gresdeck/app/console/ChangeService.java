@@ -162,13 +162,13 @@ public final class ChangeService {
 
     private Review review(ChangeRequest request, Facts facts) {
         Review review = plan(request, facts);
-        return review.plan().procedure().isEmpty()
-                ? review
-                : new Review(
-                        review.request(),
-                        handover.explain(review.plan(), review.lastPart(), history()),
-                        review.commands(),
-                        false);
+        Plan plan = Permissions.withMissingRight(review.plan(), facts);
+        boolean isPart = plan.procedure().isPresent();
+        return new Review(
+                review.request(),
+                isPart ? handover.explain(plan, review.lastPart(), history()) : plan,
+                review.commands(),
+                !isPart && review.closesEntry());
     }
 
     private Review plan(ChangeRequest asked, Facts facts) {

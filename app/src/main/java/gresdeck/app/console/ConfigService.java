@@ -22,6 +22,7 @@ import gresdeck.model.place.Pool;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.policy.TypeRequirement;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.queue.UserGroups;
 import java.nio.file.Path;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one cluster's config files, from the cluster or from the profile's local checkout. */
@@ -41,6 +43,7 @@ public final class ConfigService {
     private final Profile profile;
     private final GpuWatch gpus;
     private final ClusterReader reader;
+    private final Supplier<SchedulerFacts> scheduler;
     private volatile @Nullable WhatIf scheduleBasis;
 
     private record Read(Instant at, Deployment files) {}
@@ -50,7 +53,14 @@ public final class ConfigService {
     private final Map<Survey, Read> recent = new ConcurrentHashMap<>();
     private final Clock clock;
 
-    ConfigService(ClusterSource source, Profile profile, GpuWatch gpus, ClusterReader reader, Clock clock) {
+    ConfigService(
+            ClusterSource source,
+            Profile profile,
+            GpuWatch gpus,
+            ClusterReader reader,
+            Supplier<SchedulerFacts> scheduler,
+            Clock clock) {
+        this.scheduler = scheduler;
         this.clock = clock;
         this.reader = reader;
         this.source = source;
@@ -190,13 +200,13 @@ public final class ConfigService {
             known = whatIf(cluster);
             scheduleBasis = known;
         }
-        return known.at(cluster).with(reader.scheduler()).pool(Scenario.AS_IT_IS);
+        return known.at(cluster).with(scheduler.get()).pool(Scenario.AS_IT_IS);
     }
 
     public WhatIf whatIf(Cluster cluster) {
         return WhatIf.of(
                 cluster,
-                reader.scheduler(),
+                scheduler.get(),
                 profile.kind() == Profile.Kind.FILES ? "" : source.admin(),
                 () -> deployment(cluster, false),
                 user -> reader.get(UserGroups.of(user), false));

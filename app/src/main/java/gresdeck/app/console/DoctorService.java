@@ -50,7 +50,7 @@ public final class DoctorService {
         } catch (ExplainedException e) {
             config = DoctorInput.Config.missing(e.getMessage());
         }
-        scheduler = session.reader().scheduler();
+        scheduler = session.scheduler();
         limits = session.reader()
                 .get(Accounting.QOS, true)
                 .flatMap(qos -> session.reader()

@@ -2,6 +2,7 @@ package gresdeck.app.console;
 
 import gresdeck.connectors.ClusterSource;
 import gresdeck.model.access.Profile;
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalEntry;
@@ -13,6 +14,7 @@ import gresdeck.model.plan.Step;
 import gresdeck.model.text.Words;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 
 /** Decides which plans a profile may run on a source. */
@@ -66,6 +68,24 @@ record Permissions(Profile profile, ClusterSource source) {
                         .findFirst()
                         .map(step -> Words.quoted(profile.name()) + " cannot carry out this step: " + step.summary()
                                 + ". Connect to a real cluster."));
+    }
+
+    /** A warning, so that a user without the right can still look at a plan. */
+    static Plan withMissingRight(Plan plan, Facts facts) {
+        UserRights.Level needed = plan.steps().stream()
+                .map(Step::needsLevel)
+                .reduce(UserRights.Level.NONE, BinaryOperator.maxBy(Enum::compareTo));
+        return Optional.of(needed)
+                .filter(level -> level != UserRights.Level.NONE)
+                .flatMap(level -> facts.userWithoutSudo())
+                .flatMap(user -> UserRights.of(user, facts.cluster().config(), facts)
+                        .value()
+                        .flatMap(rights -> rights.lackOf(needed))
+                        .map(lack -> plan.withWarning(
+                                ConcernKind.NO_RIGHTS,
+                                "Slurm will refuse this: " + user + " is not root or SlurmUser, and lacks " + lack
+                                        + ". Turn on sudo (--sudo), or have the right granted.")))
+                .orElse(plan);
     }
 
     /** An entry is undone or finished only on its own cluster, and only once it has ended. */

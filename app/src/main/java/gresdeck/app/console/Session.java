@@ -25,12 +25,14 @@ import gresdeck.model.notice.Status;
 import gresdeck.model.plan.CommandRunner;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JournalView;
+import gresdeck.model.queue.SchedulerFacts;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** One open cluster and the services for it. Their calls block. */
@@ -84,7 +86,7 @@ public final class Session implements AutoCloseable {
         rounds = new Rounds(gpus, profile, timing.clock());
         reader.markWith(cluster -> gpus.idxTables(cluster).mark(cluster));
         wanted = new WantedService(store, profile.site().settingsFile(), gpus);
-        config = new ConfigService(source, profile, gpus, reader, timing.clock());
+        config = new ConfigService(source, profile, gpus, reader, this::scheduler, timing.clock());
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
         String sharedFolder = profile.site().journalFolder();
         TeamJournal team = new TeamJournal(
@@ -165,6 +167,14 @@ public final class Session implements AutoCloseable {
                 .limit(LATEST_CAMPAIGNS)
                 .map(entry -> CampaignTimeline.of(history, entry, cluster, reader.facts(), planned))
                 .toList();
+    }
+
+    /** If the journal cannot be read, no node is taken to return. */
+    public SchedulerFacts scheduler() {
+        return reader.scheduler()
+                .withReturning(ClusterReader.ifPossible(changes::recent)
+                        .map(JournalView::returningNodes)
+                        .orElse(Set.of()));
     }
 
     public BriefingService briefing() {

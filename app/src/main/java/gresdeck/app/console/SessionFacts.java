@@ -46,7 +46,7 @@ record SessionFacts(
 
     @Override
     public SchedulerFacts scheduler() {
-        return session.reader().scheduler();
+        return session.scheduler();
     }
 
     @Override
@@ -54,6 +54,13 @@ record SessionFacts(
         return session.commands()
                 .map(runner -> runner.actor(program, arguments))
                 .orElse(Answer.of("root"));
+    }
+
+    @Override
+    public Optional<String> userWithoutSudo() {
+        return session.profile().rights().sudo()
+                ? Optional.empty()
+                : actor("scontrol", List.of()).value();
     }
 
     @Override

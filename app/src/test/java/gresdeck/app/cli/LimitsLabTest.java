@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Edits of limits and of waiting jobs, against real slurmctld and slurmdbd with a staged queue. */
 class LimitsLabTest extends WithGresdeck {
@@ -210,5 +212,30 @@ class LimitsLabTest extends WithGresdeck {
                 .doesNotContain("MAINT");
         run("undo --yes").succeeded();
         assertThat(lab.on("head", "scontrol", "show", "reservation")).doesNotContain("demo");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"None", "Operator", "Admin"})
+    void aMissingRightIsNamedExactlyWhereSlurmThenRefuses(String level) {
+        lab.sh("head", "sacctmgr -i modify user alice set adminlevel=" + level + " || :");
+        try {
+            for (String line : List.of(
+                    "drain a06 --reason rights", "reserve a06 --name rights --start 2099-01-01T10:00 --duration 1h")) {
+                Gresdeck.Result result = gresdeck.run(List.of(line.split(" ")), "--yes", lab.as("alice"));
+                boolean isRefused = level.equals("None") || (level.equals("Operator") && line.startsWith("drain"));
+                assertThat(result.status()).as(line).isEqualTo(isRefused ? 1 : 0);
+                assertThat(result.out().contains("Slurm will refuse this"))
+                        .as(line)
+                        .isEqualTo(isRefused);
+                if (!isRefused) {
+                    run("undo --yes").succeeded();
+                }
+            }
+        } finally {
+            lab.sh("head", "sacctmgr -i modify user alice set adminlevel=None || :");
+        }
+        assertThat(gresdeck.run("job", "set", StagedQueue.id("dependency"), "Nice=5", "--dry-run", lab.as("dave"))
+                        .failedWith(1))
+                .contains("dave may not change", "AdminLevel=Operator");
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,6 +84,25 @@ class ScheduleTest extends WithGresdeck {
                         .out())
                 .containsPattern("job 37 .* later")
                 .containsPattern("job 38 .* earlier");
+    }
+
+    @Test
+    void anUndrainNamesTheJobsThatGain() {
+        assertThat(gresdeck.run("undrain", "a04", "--dry-run", "--from", PRODUCTION)
+                        .out())
+                .containsPattern("Waiting job 30 .* would start");
+    }
+
+    @Test
+    void aJobWaitsForANodeThatACampaignReturnsButNotForOneThatIsDrained() {
+        Supplier<String> answer = () -> gresdeck.run(
+                        "place", "--demo", "--", "-p", "train", "--nodelist=h01", "--gres=gpu:8", "--time=10")
+                .out();
+        gresdeck.run("drain", "h01", "--reason", "x", "--yes", "--demo").succeeded();
+        assertThat(answer.get()).doesNotContain("it starts at");
+        gresdeck.run("undo", "--yes", "--demo").succeeded();
+        gresdeck.run("maintain", "h01", "--reason", "x", "--yes", "--demo");
+        assertThat(answer.get()).containsPattern("it starts at .* on h01");
     }
 
     @Test

@@ -98,4 +98,13 @@ class WaitsAndReportTest extends WithGresdeck {
                 .contains("&lt;script&gt;x&lt;/script&gt;${body}", "<svg", "4.0")
                 .doesNotContain("<script", "src=", "href=");
     }
+
+    @Test
+    void aHeldJobIsShownButAddsNoWaitingTime() throws IOException {
+        JsonNode row = gresdeck.run("waits", "--json", "--from", saved("ben PENDING - - -"), DAY)
+                .json()
+                .at("/rows/0");
+        assertThat(row.get("stillWaiting").asInt()).isOne();
+        assertThat(row.get("longestUnstartedSeconds").isNull()).isTrue();
+    }
 }

@@ -70,7 +70,7 @@ final class DemoWorkload {
                         i,
                         placement.starts()
                                 ? started(job, placement.allocations(), now)
-                                : waiting(job, placement.code()));
+                                : job.waiting(placement.code(), job.request()));
                 pool = placement.starts() ? poolOf.apply(jobs) : pool;
             }
         }
@@ -89,11 +89,11 @@ final class DemoWorkload {
     private static Job changed(Job job, ChangeJob change, Instant now) {
         Job.Timing old = job.timing();
         if (change.action() != JobAction.TIME_LIMIT && change.action() != JobAction.REQUEUE) {
-            return waiting(
-                    job,
+            return job.waiting(
                     change.action() == JobAction.RELEASE
                             ? "Priority"
-                            : change.action() == JobAction.USER_HOLD ? "JobHeldUser" : "JobHeldAdmin");
+                            : change.action() == JobAction.USER_HOLD ? "JobHeldUser" : "JobHeldAdmin",
+                    job.request());
         }
         boolean runsOn = change.action() == JobAction.TIME_LIMIT;
         Duration limit = !runsOn ? old.limit() : change.after() == 0 ? null : Duration.ofMinutes(change.after());
@@ -165,22 +165,6 @@ final class DemoWorkload {
                 new Job.Timing(job.timing().submitted(), now, now.plus(limit), limit),
                 Hostlist.fold(allocations.stream().map(Allocation::node).toList()),
                 allocations,
-                job.request(),
-                job.evidence());
-    }
-
-    private static Job waiting(Job job, String reason) {
-        return new Job(
-                job.id(),
-                job.label(),
-                job.name(),
-                job.owner(),
-                job.partition(),
-                job.state(),
-                reason,
-                job.timing(),
-                "",
-                List.of(),
                 job.request(),
                 job.evidence());
     }

@@ -141,6 +141,12 @@ public record Job(
         return copy(withCores, Map.copyOf(fields), evidence);
     }
 
+    /** The same job, waiting for this reason and with these request fields. */
+    public Job waiting(String newReason, Map<String, String> fields) {
+        return new Job(
+                id, label, name, owner, partition, "PENDING", newReason, timing, "", List.of(), fields, evidence);
+    }
+
     public Job withEvidence(Evidence newEvidence) {
         return copy(allocations, request, newEvidence);
     }

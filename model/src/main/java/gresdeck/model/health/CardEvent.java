@@ -92,6 +92,11 @@ public record CardEvent(
                 .distinct();
     }
 
+    /** Not a change, and not an error that a job caused. */
+    public boolean isFault() {
+        return kind != Kind.CHANGE && kind != Kind.JOB;
+    }
+
     public String sentence() {
         return summary + (jobs.isEmpty() ? "" : " Held by " + Words.some(jobs, 4) + ".");
     }

@@ -62,7 +62,7 @@ public record Briefing(Status status, List<Section> sections) {
         CAMPAIGNS,
         RESERVATIONS,
         JOURNAL,
-        FINISHED_JOB,
+        FAILED_JOBS,
         OUTAGES
     }
 
@@ -79,7 +79,7 @@ public record Briefing(Status status, List<Section> sections) {
     /**
      * One answer.
      *
-     * @param subject the user or the kind of cause that its place needs; else empty
+     * @param subject the kind of cause that its place needs; else empty
      */
     public record Item(
             Tone tone,
@@ -290,8 +290,6 @@ public record Briefing(Status status, List<Section> sections) {
                                             ? first.text()
                                             : groups.stream()
                                                     .limit(4)
-                                                    .map(group -> group.replaceFirst("^(Limit of|No room in) ", "")
-                                                            .replace(", for ", " for "))
                                                     .collect(joining(
                                                             " · ",
                                                             "",

@@ -15,6 +15,7 @@ import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import gresdeck.model.usage.Downtime;
+import gresdeck.model.usage.FinishedJob;
 import gresdeck.model.usage.NodeEvent;
 import gresdeck.model.usage.Run;
 import gresdeck.model.usage.Sacct;
@@ -46,9 +47,9 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                         now.minus(LONGEST), Collections.min(List.of(now.minus(SHORTEST), lastLook.orElse(now)))))
                 .truncatedTo(ChronoUnit.HOURS);
         Period period = new Period(from, now);
-        Answer<List<Run>> failures = source.get(Sacct.query(from, now, "-s", "NF,BF,F,TO,OOM"))
+        Answer<List<Run>> failures = source.get(Sacct.query(from, now, "-s", String.join(",", FinishedJob.FAILURES)))
                 .map(runs -> runs.stream()
-                        .filter(run -> run.state().matches("NODE_FAIL|BOOT_FAIL|FAILED|TIMEOUT|OUT_OF_MEMORY")
+                        .filter(run -> FinishedJob.FAILURES.contains(run.state())
                                 && run.end() != null
                                 && run.end().isAfter(from))
                         .toList());
@@ -83,9 +84,7 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                     .forEach(text -> items.add(Briefing.Item.at(
                             Briefing.Place.JOURNAL, "", Briefing.Tone.WARNING, text, "By Gresdeck's own record")));
         }
-        List<CardEvent> faults = cardEvents.stream()
-                .filter(event -> event.kind() != CardEvent.Kind.CHANGE && event.kind() != CardEvent.Kind.JOB)
-                .toList();
+        List<CardEvent> faults = cardEvents.stream().filter(CardEvent::isFault).toList();
         if (!faults.isEmpty()) {
             items.add(Briefing.Item.on(
                     faults.stream().map(CardEvent::node).distinct().toList(),
@@ -106,7 +105,7 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                             Map.Entry.comparingByValue())
                     .getKey();
             items.add(Briefing.Item.at(
-                    Briefing.Place.FINISHED_JOB,
+                    Briefing.Place.FAILED_JOBS,
                     "",
                     Briefing.Tone.PLAIN,
                     Words.count(runs.size(), "job") + " failed",

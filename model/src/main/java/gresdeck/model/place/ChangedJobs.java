@@ -36,19 +36,7 @@ public final class ChangedJobs {
                     "Priority",
                     Long.toString(Math.max(1, old.priority() + ownPriority(pool, job) - ownPriority(pool, old))));
         }
-        return new Job(
-                job.id(),
-                job.label(),
-                job.name(),
-                job.owner(),
-                job.partition(),
-                job.state(),
-                job.reason().matches(LASTING_REASONS) ? job.reason() : "",
-                job.timing(),
-                "",
-                List.of(),
-                fields,
-                job.evidence());
+        return job.waiting(job.reason().matches(LASTING_REASONS) ? job.reason() : "", fields);
     }
 
     private static long ownPriority(Pool pool, Job job) {

@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
     private static final int JOBS_LISTED = 8;
-    private static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
+    static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
 
     private Impact() {}
 

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,6 +40,9 @@ final class NodeCalendar {
     /** The position of each node that has changed, in order. */
     final List<Integer> changes = new ArrayList<>();
 
+    /** The times at which nodes come back into service. */
+    final List<Long> returns = new ArrayList<>();
+
     private final Map<Integer, List<Stage>> stages = new HashMap<>();
     private final Map<String, Long> reservationEnds = new HashMap<>();
     private final List<List<Booking>> bookings = new ArrayList<>();
@@ -59,19 +63,28 @@ final class NodeCalendar {
                 .map(node -> node.inService == node.returnsByItself() ? node : node.returned())
                 .toArray(FreeResources[]::new);
         IntStream.range(0, free.length).forEach(position -> bookings.add(new ArrayList<>()));
-        IntStream.range(0, free.length).forEach(this::returnAfterReboot);
+        IntStream.range(0, free.length).forEach(this::returnAfterWork);
     }
 
-    /** Backfill counts on a node that is drained for a reboot, from the end of its last job on. */
-    private void returnAfterReboot(int position) {
+    /** Backfill counts on a node that is drained for a reboot from the end of its last job on. A procedure takes a little longer. */
+    private void returnAfterWork(int position) {
         FreeResources node = free[position];
-        if (!node.inService && node.node.state().isRebootPending() && WaitingJobs.returnsUnaided(node.node)) {
-            node.tenants.jobs().stream().mapToLong(this::endOf).max().ifPresent(empty -> {
-                free[position] = node.returned();
-                book(new Booking(
-                        positionsOf(List.of(node.node.name())), 0, Math.max(empty, pool.now.getEpochSecond()), -1, ""));
-            });
+        if (node.inService) {
+            return;
         }
+        long now = pool.now.getEpochSecond();
+        OptionalLong empty = node.tenants.jobs().stream().mapToLong(this::endOf).max();
+        if (pool.facts.returning().contains(node.node.name()) && empty.orElse(now) != NEVER) {
+            returnAt(position, Math.max(empty.orElse(now), now) + Impact.BRIEF_CHANGE.toSeconds());
+        } else if (node.node.state().isRebootPending() && WaitingJobs.returnsUnaided(node.node)) {
+            empty.ifPresent(time -> returnAt(position, Math.max(time, now)));
+        }
+    }
+
+    private void returnAt(int position, long time) {
+        free[position] = free[position].returned();
+        book(new Booking(positionsOf(List.of(free[position].node.name())), 0, time, -1, ""));
+        returns.add(time);
     }
 
     /** The backfill scheduler keeps its times to bf_resolution. */
@@ -158,9 +171,7 @@ final class NodeCalendar {
             boolean counts = booking.rank() < 0
                     ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation"))
                     : booking.rank() < task.rank && booking.from() <= horizon;
-            if (counts
-                    && booking.until() > time
-                    && booking.from() - task.seconds < (booking.rank() < 0 ? time : rounded(time))) {
+            if (counts && booking.until() > time && booking.from() - task.seconds < time) {
                 time = booking.until();
             }
         }

@@ -282,7 +282,7 @@ public final class Pool {
                 .at(reservationTimes().stream().max(Instant::compareTo).orElse(now));
     }
 
-    Pool withReturned(Predicate<Node> returns) {
+    public Pool withReturned(Predicate<Node> returns) {
         return with(Stream.of(resources)
                 .map(free -> !free.inService && returns.test(free.node) ? free.returned() : free)
                 .toArray(FreeResources[]::new));

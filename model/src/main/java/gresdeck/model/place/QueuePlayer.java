@@ -57,6 +57,7 @@ final class QueuePlayer {
             }
         }
         outages.forEach(outage -> keep(outage.nodes(), now, outage.until().getEpochSecond(), ""));
+        wakeUps.addAll(calendar.returns);
         queue.forEach(task -> wakeUps.add(task.notBefore));
         // A task with a record of its own does not show its array's throttle, but is held by it.
         for (Job job : pool.jobs()) {

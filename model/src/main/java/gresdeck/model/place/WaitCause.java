@@ -28,7 +28,7 @@ import java.util.OptionalLong;
 /**
  * The cause of a job's wait, in few words and without placing it.
  *
- * @param group the same for all jobs that wait for the same thing
+ * @param group what it waits for, such as a partition or a limit's owner
  * @param text the cause for this job
  * @param limit the limit that holds it, if one does
  */
@@ -84,7 +84,7 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
         String who = use.owner().label() + (use.subject().isEmpty() ? "" : ", for " + Words.printable(use.subject()));
         return new WaitCause(
                 Kind.LIMIT,
-                "Limit of " + who,
+                use.owner().label() + (use.subject().isEmpty() ? "" : " for " + Words.printable(use.subject())),
                 use.limit().kind().setting + " of " + who + ": " + use.usedText() + " in use",
                 Optional.of(use));
     }
@@ -132,7 +132,7 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                 long stands = free.computeIfAbsent(List.of(job.partition(), type), key -> freeIn(cluster, job, type));
                 yield plain(
                         Kind.ROOM,
-                        "No room in " + Words.printable(job.partition()),
+                        Words.printable(job.partition()),
                         (code.equals("Priority") ? "Behind other jobs. " : "Next in line. ")
                                 + (wanted == 0
                                         ? "It needs "

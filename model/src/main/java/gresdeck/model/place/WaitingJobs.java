@@ -72,7 +72,7 @@ final class WaitingJobs {
 
     private WaitingJobs(Pool pool, List<Job> waiting, Optional<Request> extra) {
         this.pool = pool;
-        empty = pool.afterAllJobs();
+        empty = pool.afterAllJobs().withReturned(node -> pool.facts.returning().contains(node.name()));
         calendar = new NodeCalendar(pool);
         namesOwners = Stream.of(pool.resources)
                         .anyMatch(free -> !free.tenants.keptFor().isEmpty())

@@ -27,6 +27,11 @@ public interface Facts extends Query.Source {
         return Answer.of("root");
     }
 
+    /** The user that changes run as, unless they go through sudo. */
+    default Optional<String> userWithoutSudo() {
+        return Optional.empty();
+    }
+
     /** The nodes' Cores, Links and sharing flags, for estimates. Empty if the files cannot be read. */
     default Map<String, NodeConfig> nodeConfigs() {
         return Map.of();

@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import gresdeck.model.cluster.Job;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -30,6 +32,17 @@ public record JobEffect(Job job, Kind kind, Duration shift, String text) {
 
     public JobEffect(Job job, Kind kind, String text) {
         this(job, kind, Duration.ZERO, text);
+    }
+
+    /** For a job that the change waits for. */
+    public static JobEffect runsOn(Job job, Instant now) {
+        return new JobEffect(
+                job,
+                Kind.RUNS_ON,
+                "runs on"
+                        + job.latestEnd()
+                                .map(end -> " until " + Times.clock(end, now) + " at the latest.")
+                                .orElse(" with no end in sight."));
     }
 
     public String sentence() {

@@ -150,6 +150,20 @@ public final class JournalView {
                 .toList();
     }
 
+    /** The nodes that a procedure has drained, and returns without an admin's help if nothing fails. */
+    public Set<String> returningNodes() {
+        return openProcedures().stream()
+                .filter(JournalEntry::goesOn)
+                .flatMap(entry -> {
+                    Map<String, Procedure.Hold> holds = new HashMap<>(entry.holds());
+                    entry.procedure()
+                            .ifPresent(procedure -> procedure.leavesDrained().forEach(holds::remove));
+                    holds.values().retainAll(Set.of(Procedure.Hold.DRAINING, Procedure.Hold.UNDER_WAY));
+                    return holds.keySet().stream();
+                })
+                .collect(toSet());
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof JournalView view

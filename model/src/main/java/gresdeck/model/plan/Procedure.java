@@ -57,6 +57,11 @@ public interface Procedure {
     /** The review of the first part covers the later ones, so this names what they do, such as "reboots 8 nodes". */
     List<String> reach();
 
+    /** The nodes that stay drained even if all goes well, since someone else had drained them. */
+    default List<String> leavesDrained() {
+        return List.of();
+    }
+
     /** Whether a later part writes a config file. */
     default boolean leadsToFileEdit() {
         return false;

@@ -1,5 +1,6 @@
 package gresdeck.model.plan;
 
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.Survey;
@@ -93,5 +94,10 @@ public interface Step {
         default Recheck recheck(LastCheck now) {
             return Recheck.of(this);
         }
+    }
+
+    /** The AdminLevel that Slurm asks of whoever runs it. */
+    default UserRights.Level needsLevel() {
+        return UserRights.Level.NONE;
     }
 }

@@ -7,14 +7,20 @@ import gresdeck.model.fact.Query;
 import gresdeck.model.text.Words;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
-/** What the scheduler goes by, beside nodes and jobs. It is read less often than they are. */
+/**
+ * What the scheduler goes by, beside nodes and jobs. It is read less often than they are.
+ *
+ * @param returning the nodes that a procedure has drained, and will return once it has worked on them
+ */
 public record SchedulerFacts(
         Answer<Accounting> accounting,
         Answer<List<JobPriority>> priorities,
         Answer<List<Licence>> licences,
         Answer<Topology> topology,
-        Answer<Map<String, Topology>> namedTopologies) {
+        Answer<Map<String, Topology>> namedTopologies,
+        Set<String> returning) {
     private static final String NOT_READ = "It was not read.";
 
     public static final SchedulerFacts UNREAD = new SchedulerFacts(
@@ -22,7 +28,8 @@ public record SchedulerFacts(
             Answer.unknown(NOT_READ),
             Answer.unknown(NOT_READ),
             Answer.unknown(NOT_READ),
-            Answer.of(Map.of()));
+            Answer.of(Map.of()),
+            Set.of());
 
     public static SchedulerFacts read(Query.Source source) {
         return new SchedulerFacts(
@@ -30,7 +37,8 @@ public record SchedulerFacts(
                 source.get(JobPriority.QUERY),
                 source.get(Licence.QUERY),
                 topology(source),
-                yaml(source));
+                yaml(source),
+                Set.of());
     }
 
     /** Empty where there is no topology.yaml, and unknown where there is one that cannot be read. */
@@ -39,7 +47,11 @@ public record SchedulerFacts(
     }
 
     public SchedulerFacts with(Accounting other) {
-        return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies);
+        return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies, returning);
+    }
+
+    public SchedulerFacts withReturning(Set<String> nodes) {
+        return new SchedulerFacts(accounting, priorities, licences, topology, namedTopologies, nodes);
     }
 
     public boolean hasYaml() {

@@ -170,14 +170,7 @@ public final class HtmlReport {
                             "Cancelled",
                             "Longest of those"),
                     usage.waits(by).rows(),
-                    row -> List.of(
-                            row.key(),
-                            Long.toString(row.started()),
-                            Waits.text(row.median()),
-                            Waits.text(row.p95()),
-                            Long.toString(row.waiting()),
-                            Long.toString(row.cancelled()),
-                            Waits.text(row.longestUnstarted())));
+                    Waits.Row::cells);
         }
     }
 
@@ -218,9 +211,7 @@ public final class HtmlReport {
     private void cards(Optional<List<CardEvent>> events) {
         add("h2", "The worst cards");
         List<List<CardEvent>> cards = events.orElse(List.of()).stream()
-                .filter(event -> event.at().isBefore(usage.period().until())
-                        && event.kind() != CardEvent.Kind.CHANGE
-                        && event.kind() != CardEvent.Kind.JOB)
+                .filter(event -> event.at().isBefore(usage.period().until()) && event.isFault())
                 .sorted(Comparator.comparing(CardEvent::at).reversed())
                 .collect(groupingBy(CardEvent::uuid, LinkedHashMap::new, toList()))
                 .values()

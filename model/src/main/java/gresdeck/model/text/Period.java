@@ -77,6 +77,21 @@ public record Period(Instant from, Instant until) {
         return rest;
     }
 
+    /** At most so many times within it, which are round in this machine's time zone. */
+    public List<Instant> ticks(double most) {
+        long step = Stream.of(1L, 5L, 15L, 30L, 60L, 120L, 180L, 360L, 720L)
+                .filter(minutes -> 60 * hours() / minutes <= most)
+                .findFirst()
+                .orElse(1440 * (long) Math.ceil(hours() / 24 / Math.max(1, most)));
+        return Stream.iterate(
+                        LocalDate.ofInstant(from, ZoneId.systemDefault()).atStartOfDay(),
+                        time -> time.plusMinutes(Math.max(1, step)))
+                .map(time -> time.atZone(ZoneId.systemDefault()).toInstant())
+                .takeWhile(until::isAfter)
+                .filter(from::isBefore)
+                .toList();
+    }
+
     /** Some dozens of parts, which begin on the hour or at midnight in this machine's time zone. */
     public List<Period> bars() {
         long hours = length().toHours();

@@ -42,6 +42,9 @@ public record FinishedJob(
         String submitLine) {
     public static final String FILE = "sacct-finished.txt";
 
+    /** The states of the runs that ended badly. */
+    public static final List<String> FAILURES = List.of("NODE_FAIL", "BOOT_FAIL", "FAILED", "TIMEOUT", "OUT_OF_MEMORY");
+
     private static final String FIELDS =
             "JobID,JobName,User,Account,Partition,QOS,State,ExitCode,Start,End,NodeList,AllocTRES,WorkDir";
 
@@ -70,7 +73,7 @@ public record FinishedJob(
                                         ? "--jobs=" + term
                                         : by == By.NAME
                                                 ? "--name=" + term
-                                                : by == By.FAILURE ? "--state=NF,BF,F,TO,OOM" : "-X"),
+                                                : by == By.FAILURE ? "--state=" + String.join(",", FAILURES) : "-X"),
                         times)
                 .toList();
         return new Query<>(

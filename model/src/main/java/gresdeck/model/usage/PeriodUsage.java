@@ -20,7 +20,6 @@ import java.util.stream.Stream;
  * @param filter the filter that the jobs match; empty for all jobs
  * @param downtime of the whole cluster, whatever the filter. Empty if it is not known
  * @param states GPU-hours by state, for the {@code recorded} part of the period
- * @param nodeFailures the runs that a node's failure ended
  */
 public record PeriodUsage(
         Period period,
@@ -28,7 +27,7 @@ public record PeriodUsage(
         Map<Ledger.By, Ledger> ledgers,
         Map<Waits.By, Waits> waits,
         Optional<Downtime> downtime,
-        List<Run> nodeFailures,
+
         Map<GpuState, Double> states,
         Duration recorded,
         List<String> notes) {

@@ -101,7 +101,6 @@ public final class UsageBuilder {
                 waits.build(),
                 Optional.of(Downtime.of(period, events.values(), failed.values()))
                         .filter(unused -> knowsEvents),
-                List.copyOf(failed.values()),
                 states,
                 recorded,
                 List.copyOf(notes));

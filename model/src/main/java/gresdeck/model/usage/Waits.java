@@ -21,7 +21,7 @@ import java.util.function.Function;
  */
 public record Waits(By by, List<Row> rows, Row total, boolean hasSplit) {
     public static final String SPLIT_ADVICE =
-            "Hours with enough GPUs free call for a look at limits, reservations and fragmentation. Only the others call for more GPUs. This is measured, not a forecast. A job that is held or not due is not waiting yet.";
+            "Hours with enough GPUs free call for a look at limits, reservations and fragmentation. Only the others call for more GPUs. This is measured, not a forecast. Time in which a job is held or not due does not count.";
 
     public enum By {
         USER,
@@ -52,7 +52,19 @@ public record Waits(By by, List<Row> rows, Row total, boolean hasSplit) {
             Optional<Duration> longestUnstarted,
             double hours,
             double hoursWithFreeGpus,
-            double hoursWithoutFreeGpus) {}
+            double hoursWithoutFreeGpus) {
+        /** From the key to the longest wait of those that did not start, as a table shows them. */
+        public List<String> cells() {
+            return List.of(
+                    key,
+                    Long.toString(started),
+                    text(median),
+                    text(p95),
+                    Long.toString(waiting),
+                    Long.toString(cancelled),
+                    text(longestUnstarted));
+        }
+    }
 
     public static String text(Optional<Duration> wait) {
         return wait.map(length -> length.toHours() >= 1 && length.toHours() < 48

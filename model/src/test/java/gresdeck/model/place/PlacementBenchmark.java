@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -39,7 +40,8 @@ final class PlacementBenchmark {
                         Answer.unknown(""),
                         Answer.unknown(""),
                         Answer.of(tree(pool)),
-                        Answer.of(Map.of()))),
+                        Answer.of(Map.of()),
+                        Set.of())),
                 random);
     }
 

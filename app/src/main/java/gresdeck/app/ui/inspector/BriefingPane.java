@@ -210,9 +210,9 @@ final class BriefingPane extends TextPane {
             case CAMPAIGNS -> state.page.set(PageId.CAMPAIGNS);
             case RESERVATIONS -> state.page.set(PageId.RESERVATIONS);
             case JOURNAL -> state.page.set(PageId.JOURNAL);
-            case FINISHED_JOB -> {
+            case FAILED_JOBS -> {
                 state.page.set(PageId.FINISHED);
-                state.finishedSearch.set(item.subject());
+                state.finishedSearch.set("");
             }
             case OUTAGES -> ui.actions().run(ActionId.SHOW_OUTAGES);
         }

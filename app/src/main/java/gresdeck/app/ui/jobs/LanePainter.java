@@ -7,17 +7,16 @@ import gresdeck.app.ui.theme.Typeface;
 import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.text.Period;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import javafx.geometry.Rectangle2D;
 import javafx.scene.canvas.GraphicsContext;
 import javafx.scene.paint.Color;
@@ -33,7 +32,6 @@ record LanePainter(Colors colors, Instant now, Duration span, double width) {
     private static final Font FONT = Typeface.plain(12);
     private static final Font BOLD = Typeface.bold(12);
     private static final Font SMALL = Typeface.plain(10.5);
-    private static final List<Integer> TICK_MINUTES = List.of(15, 30, 60, 120, 180, 360, 720, 1440, 2880);
 
     private record Box(ScheduleLanes.Bar bar, Rectangle2D area) {}
 
@@ -48,17 +46,7 @@ record LanePainter(Colors colors, Instant now, Duration span, double width) {
 
     /** At round times, at least 150 pixels apart. */
     private List<Instant> ticks() {
-        int minutes = TICK_MINUTES.stream()
-                .filter(step -> (width - LEFT) * step / span.toMinutes() >= 150)
-                .findFirst()
-                .orElse(2880);
-        return Stream.iterate(
-                        now.atZone(ZoneId.systemDefault()).toLocalDate().atStartOfDay(),
-                        time -> time.plusMinutes(minutes))
-                .map(time -> time.atZone(ZoneId.systemDefault()).toInstant())
-                .takeWhile(now.plus(span)::isAfter)
-                .filter(now::isBefore)
-                .toList();
+        return new Period(now, now.plus(span)).ticks((width - LEFT) / 150);
     }
 
     void axis(GraphicsContext pen) {

@@ -60,6 +60,8 @@ import javafx.scene.layout.VBox;
 
 /** One campaign with a row for each node on a timeline, and what the admin can do with it. */
 public final class CampaignsPage extends Page {
+    private static final int TICK_DISTANCE = 100;
+
     private final DerivedReading<List<CampaignTimeline>> timelines;
     private final ComboBox<String> chooser = new ComboBox<>();
     private final StackPane head = Widgets.styled(new StackPane(), "pane-body");
@@ -67,6 +69,7 @@ public final class CampaignsPage extends Page {
     private final TableView<CampaignTimeline.Row> table = Tables.of("campaign-nodes", "Nodes of the campaign", rows);
     private final TableColumn<CampaignTimeline.Row, ?> track = Tables.drawn(
             ColumnId.SPAN, 380, Comparator.comparing(row -> row.from().orElse(Instant.MAX)), this::bars);
+    private final Pane axis = new Pane();
     private final VBox content = new VBox(head, Widgets.tall(table));
     private final StackPane empty = new StackPane();
     private List<Object> shownHead = List.of();
@@ -84,6 +87,10 @@ public final class CampaignsPage extends Page {
                                         .runs()));
         content.setId("campaigns");
         table.setPlaceholder(Widgets.placeholder("No node of this campaign matches the filter", ""));
+        track.setText("");
+        track.setGraphic(axis);
+        axis.prefWidthProperty().bind(track.widthProperty().subtract(16));
+        axis.setPrefHeight(16);
         chooser.setAccessibleText("Campaign");
         chooser.setPrefWidth(260);
         table.getColumns()
@@ -119,6 +126,7 @@ public final class CampaignsPage extends Page {
                 this::fill,
                 timelines.value,
                 state.filter,
+                track.widthProperty(),
                 chooser.getSelectionModel().selectedIndexProperty());
     }
 
@@ -134,9 +142,28 @@ public final class CampaignsPage extends Page {
                 });
     }
 
+    private List<Instant> ticks() {
+        return span.ticks(track.getWidth() / TICK_DISTANCE);
+    }
+
+    /** The column's heading is the time axis. A time is left out where it would not fit. */
+    private void showAxis() {
+        axis.getChildren()
+                .setAll(ticks().stream()
+                        .filter(time -> (1 - Tracks.share(time, span)) * track.getWidth() > TICK_DISTANCE)
+                        .map(time -> {
+                            Label label = Widgets.fixed(Times.clock(time, state.now.get()), "fine");
+                            label.prefHeightProperty().bind(axis.heightProperty());
+                            label.layoutXProperty().bind(axis.widthProperty().multiply(Tracks.share(time, span)));
+                            return label;
+                        })
+                        .toList());
+    }
+
     /** What has happened is solid, and what is estimated is pale. */
     private Pane bars(CampaignTimeline.Row row) {
         Pane lane = Widgets.styled(new Pane(), "track-lane");
+        lane.getChildren().addAll(Tracks.ticks(ticks(), lane, span));
         row.past()
                 .ifPresent(part -> lane.getChildren()
                         .add(Tracks.place(
@@ -204,7 +231,7 @@ public final class CampaignsPage extends Page {
             head.getChildren().setAll(card(history, timeline));
         }
         span = timeline.span();
-        track.setText(Times.clock(span.from(), state.now.get()) + "  →  " + Times.clock(span.until(), state.now.get()));
+        showAxis();
         Set<String> matching = Set.copyOf(Node.names(state.filteredNodes()));
         Tables.refill(
                 table,

@@ -1,7 +1,5 @@
 package gresdeck.app.ui.map;
 
-import static java.util.Objects.requireNonNullElse;
-
 import gresdeck.app.ui.theme.Colors.Role;
 import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.cluster.Cluster;
@@ -38,14 +36,14 @@ record NodeTag(String text, String brief, Role role) {
     static NodeTag of(Cluster cluster, Node node, List<Diagnosis> findings) {
         NodeState state = node.state();
         Role edge = edge(node);
-        if (edge != null || state.hasReboot()) {
+        if (edge != null) {
             String brief =
                     state.needsRepair() ? state.isDown() ? "down" : "invalid" : state.hasReboot() ? "reboot" : "drain";
             String text = CampaignPlace.of(node)
                     .filter(Set.of(CampaignPlace.SCRIPT, CampaignPlace.VERIFY, CampaignPlace.FAILED)::contains)
                     .map(place -> "maint: " + place.word())
                     .orElse(state.label());
-            return new NodeTag(text, brief, requireNonNullElse(edge, Role.WARNING));
+            return new NodeTag(text, brief, edge);
         }
         if (state.equals(NodeState.UNKNOWN) && !cluster.jobsOn(node.name()).isEmpty()) {
             return new NodeTag(
@@ -75,7 +73,7 @@ record NodeTag(String text, String brief, Role role) {
     /** The colour of the card's edge, where the node's state calls for one. */
     static @Nullable Role edge(Node node) {
         NodeState state = node.state();
-        return state.needsRepair() ? Role.DANGER : state.isDrained() || state.isRebooting() ? Role.WARNING : null;
+        return state.needsRepair() ? Role.DANGER : state.isDrained() || state.hasReboot() ? Role.WARNING : null;
     }
 
     private static Optional<NodeTag> obstacle(Node node) {

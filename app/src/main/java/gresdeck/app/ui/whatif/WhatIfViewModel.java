@@ -145,7 +145,7 @@ final class WhatIfViewModel {
         Optional<WhatIf> known = basis;
         Optional<Answer> reusable = answer().filter(last -> known.isPresent());
         Supplier<Answer> work = () -> question.answer(
-                known.map(old -> old.at(cluster).with(session.reader().scheduler()))
+                known.map(old -> old.at(cluster).with(session.scheduler()))
                         .orElseGet(() -> session.config().whatIf(cluster)),
                 reusable);
         computing.run(work, fresh -> show(fresh, known.isEmpty()), this::clearAnswer);

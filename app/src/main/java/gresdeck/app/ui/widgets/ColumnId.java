@@ -68,7 +68,7 @@ public enum ColumnId {
     SPAN("When"),
     RUNNING("Running jobs"),
     WAITS_FOR("Waits for"),
-    DEFAULT("Default"),
+
     TIME_LIMIT("Time limit");
 
     public final String title;

@@ -3,6 +3,7 @@ package gresdeck.app.ui.widgets;
 import gresdeck.model.text.Period;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import javafx.beans.binding.Bindings;
 import javafx.scene.layout.Region;
 
@@ -23,5 +24,12 @@ public final class Tracks {
         bar.prefHeightProperty().bind(track.heightProperty());
         bar.setMinSize(0, 0);
         return bar;
+    }
+
+    /** A thin line on the track for each of the times. */
+    public static List<Region> ticks(List<Instant> times, Region track, Period whole) {
+        return times.stream()
+                .map(time -> place(Widgets.styled(new Region(), "tick"), track, new Period(time, time), whole))
+                .toList();
     }
 }

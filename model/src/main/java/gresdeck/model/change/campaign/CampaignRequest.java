@@ -158,16 +158,7 @@ public record CampaignRequest(
                                     .runs()
                             : List.of());
             Duration work = work();
-            Occupancy.of(cluster, available)
-                    .jobs()
-                    .forEach(job -> plan.job(new JobEffect(
-                            job,
-                            JobEffect.Kind.RUNS_ON,
-                            "runs on"
-                                    + job.latestEnd()
-                                            .map(end ->
-                                                    " until " + Times.clock(end, cluster.readAt()) + " at the latest.")
-                                            .orElse(" with no end in sight."))));
+            Occupancy.of(cluster, available).jobs().forEach(job -> plan.job(JobEffect.runsOn(job, cluster.readAt())));
             Instant start = campaign.startsAfter(cluster).orElse(cluster.readAt());
             CampaignEstimate.describe(plan, inTurn, racks, atMost, work, start, cluster.readAt());
             List<CampaignEstimate.Outlook> bounded = CampaignEstimate.withKnownEnd(inTurn);

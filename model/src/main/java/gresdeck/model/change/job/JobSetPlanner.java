@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.accounting.Accounting;
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.place.ChangedJobs;
@@ -112,6 +114,21 @@ final class JobSetPlanner {
         }
     }
 
+    /** What a coordinator may do depends on the version and the account, so Slurm decides that. */
+    private void checkRights(String user) {
+        List<Job> others = changed.values().stream()
+                .filter(job -> !job.user().equals(user))
+                .toList();
+        UserRights.of(user, cluster.config(), facts)
+                .value()
+                .filter(rights -> !others.isEmpty() && rights.coordinates().isEmpty())
+                .flatMap(rights -> rights.lackOf(UserRights.Level.OPERATOR))
+                .ifPresent(lack -> plan.block(
+                        ConcernKind.NO_RIGHTS,
+                        user + " may not change " + new Occupancy(others, false).names() + ": that needs " + lack
+                                + ". Turn on sudo (--sudo), or have the right granted."));
+    }
+
     void finish() {
         plan.blockOrWarnAll(
                 steps.isEmpty(), ConcernKind.JOBS, leftOut.stream().limit(12).toList());
@@ -123,6 +140,7 @@ final class JobSetPlanner {
                 "scontrol",
                 List.of("update", "JobId=" + steps.keySet().iterator().next(), "Nice=0"));
         Words.nonEmpty(actor.whyUnknown()).forEach(why -> plan.block(ConcernKind.NO_RIGHTS, why));
+        actor.value().ifPresent(this::checkRights);
         Pool pool = Pool.of(cluster, facts.nodeConfigs()).with(facts.scheduler());
         changed.values().stream()
                 .limit(Schedule.DEPTH)

@@ -14,6 +14,7 @@ import gresdeck.model.accounting.LimitTarget;
 import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.accounting.SupposedLimit;
 import gresdeck.model.accounting.Usage;
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
@@ -129,22 +130,18 @@ final class LimitPlanner {
     private void checkRights(SetLimits step) {
         Answer<String> actor = facts.actor("sacctmgr", step.arguments());
         Words.nonEmpty(actor.whyUnknown()).forEach(why -> plan.block(ConcernKind.NO_RIGHTS, why));
-        actor.value()
-                .filter(user -> !user.equals("root")
-                        && !cluster.config().get("SlurmUser").startsWith(user + "("))
-                .ifPresent(user -> {
-                    Answer<LimitRights> rights = facts.get(LimitRights.of(user));
-                    Words.nonEmpty(rights.whyUnknown())
-                            .forEach(why -> plan.warn(
-                                    ConcernKind.UNREACHABLE, "Whether " + user + " may do this is not known. " + why));
-                    rights.value()
-                            .flatMap(known ->
-                                    known.lackFor(step.target().in(before).get(0), before))
-                            .ifPresent(lack -> plan.block(
-                                    ConcernKind.NO_RIGHTS,
-                                    user + " may not change " + step.target().label() + ": that needs " + lack
-                                            + ". Turn on sudo (--sudo), or have the right granted."));
-                });
+        actor.value().ifPresent(user -> {
+            Answer<UserRights> rights = UserRights.of(user, cluster.config(), facts);
+            Words.nonEmpty(rights.whyUnknown())
+                    .forEach(why -> plan.warn(
+                            ConcernKind.UNREACHABLE, "Whether " + user + " may do this is not known. " + why));
+            rights.value()
+                    .flatMap(known -> known.lackFor(step.target().in(before).get(0), before))
+                    .ifPresent(lack -> plan.block(
+                            ConcernKind.NO_RIGHTS,
+                            user + " may not change " + step.target().label() + ": that needs " + lack
+                                    + ". Turn on sudo (--sudo), or have the right granted."));
+        });
     }
 
     private void checkOtherClusters(SetLimits step) {

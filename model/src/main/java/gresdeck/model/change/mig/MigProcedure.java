@@ -65,6 +65,14 @@ public record MigProcedure(
     }
 
     @Override
+    public List<String> leavesDrained() {
+        return nodes.stream()
+                .filter(node -> !node.repair().returns())
+                .map(MigNode::name)
+                .toList();
+    }
+
+    @Override
     public List<Outlook> outlook() {
         String summary = switch (next) {
             case REPARTITION ->

@@ -1,5 +1,6 @@
 package gresdeck.model.change.nodestate;
 
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
@@ -84,5 +85,10 @@ public record CancelReboot(String node, ServiceState state) implements Step {
                 Optional.of("The reboot has begun, or someone else has changed the node.")
                         .filter(text -> !isSame),
                 this);
+    }
+
+    @Override
+    public UserRights.Level needsLevel() {
+        return UserRights.Level.ADMINISTRATOR;
     }
 }

@@ -11,6 +11,7 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JobEffect;
@@ -18,7 +19,6 @@ import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.NodesByText;
-import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -119,6 +119,7 @@ public final class ServiceStatePlanner {
                 goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(ServiceState.of(goal.getKey())));
         plan.blockOrWarnAll(nothingElse, ConcernKind.NODE_STATE, stayDown.sentences());
         warnOfReturning(plan, goals.keySet());
+        describeReturn(plan, facts, goals);
         move(plan, facts, goals);
         return plan.build();
     }
@@ -141,8 +142,21 @@ public final class ServiceStatePlanner {
         }
         plan.warnAll(ConcernKind.NODE_STATE, silent.sentences());
         warnOfReturning(plan, goals.keySet());
+        describeReturn(plan, facts, goals);
         move(plan, facts, goals);
         return plan.build();
+    }
+
+    private static void describeReturn(PlanBuilder plan, Facts facts, Map<Node, ServiceState> goals) {
+        Set<Node> returning = Set.copyOf(returning(goals));
+        if (!returning.isEmpty() && facts.cluster().jobs().stream().anyMatch(Job::isPending)) {
+            Pool pool = Pool.of(facts.cluster(), Map.of()).with(facts.scheduler());
+            Impact.onQueue(plan, Schedule.of(pool), Schedule.of(pool.withReturned(returning::contains)));
+        }
+    }
+
+    private static List<Node> returning(Map<Node, ServiceState> goals) {
+        return select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
     }
 
     private static void warnOfReturning(PlanBuilder plan, Collection<Node> nodes) {
@@ -183,8 +197,7 @@ public final class ServiceStatePlanner {
 
         List<Node> leaving =
                 select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(ServiceState.IN_SERVICE));
-        List<Node> returning =
-                select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
+        List<Node> returning = returning(goals);
         List<Node> goingDown =
                 select(goals, (node, goal) -> goal.down() && !node.state().isDown());
         refuseHarm(plan, cluster, goals, goingDown);
@@ -286,15 +299,7 @@ public final class ServiceStatePlanner {
                 occupancy.isEmpty()
                         ? "No job is running there."
                         : "Running jobs are not touched. " + occupancy.summary(now) + ".");
-        occupancy
-                .jobs()
-                .forEach(job -> plan.job(new JobEffect(
-                        job,
-                        JobEffect.Kind.RUNS_ON,
-                        "runs on"
-                                + job.latestEnd()
-                                        .map(end -> " until " + Times.clock(end, now) + " at the latest.")
-                                        .orElse(" with no end in sight."))));
+        occupancy.jobs().forEach(job -> plan.job(JobEffect.runsOn(job, now)));
     }
 
     private static List<Node> select(Map<Node, ServiceState> goals, BiPredicate<Node, ServiceState> test) {

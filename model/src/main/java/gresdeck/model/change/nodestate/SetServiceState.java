@@ -1,5 +1,6 @@
 package gresdeck.model.change.nodestate;
 
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
@@ -29,6 +30,11 @@ public record SetServiceState(List<String> nodes, ServiceState before, ServiceSt
     @Override
     public List<String> takesOut() {
         return after.isDrained() ? nodes : List.of();
+    }
+
+    @Override
+    public UserRights.Level needsLevel() {
+        return UserRights.Level.ADMINISTRATOR;
     }
 
     @Override

@@ -137,6 +137,14 @@ public record RepairProcedure(List<Repair> waiting, List<Stopped> stopped, Retur
     }
 
     @Override
+    public List<String> leavesDrained() {
+        return waiting.stream()
+                .filter(repair -> !repair.returns())
+                .map(Repair::node)
+                .toList();
+    }
+
+    @Override
     public List<Outlook> outlook() {
         record Row(String next, String cause) {}
         Map<Row, List<String>> nodes = new LinkedHashMap<>();

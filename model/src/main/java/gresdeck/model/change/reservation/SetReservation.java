@@ -2,6 +2,7 @@ package gresdeck.model.change.reservation;
 
 import static java.util.Objects.requireNonNull;
 
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
@@ -82,6 +83,11 @@ public record SetReservation(
             words.addAll(before == null ? after.access() : List.of());
         }
         return List.of(cluster.scontrol(words));
+    }
+
+    @Override
+    public UserRights.Level needsLevel() {
+        return UserRights.Level.OPERATOR;
     }
 
     @Override
