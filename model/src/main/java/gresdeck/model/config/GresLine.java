@@ -76,11 +76,8 @@ public record GresLine(ConfigLine source) {
     /** The same for one line with a range as for a line a device. */
     List<String> meaning() {
         String shared = String.join("|", name(), type(), cores(), links(), flags().toString());
-        return devices().isEmpty()
-                ? List.of(shared + "|" + count())
-                : devices().stream()
-                        .map(file ->
-                                shared + "|" + file + "|" + count() / devices().size())
-                        .toList();
+        List<String> devices = devices();
+long count = count();
+return devices.isEmpty() ? List.of(shared + "|" + count) : devices.stream().map(file -> shared + "|" + file + "|" + count / devices.size()).toList();
     }
 }
