@@ -33,14 +33,16 @@ class ScheduleTest extends WithGresdeck {
         return Instant.parse(rows.get(job).get("start").asString());
     }
 
-    @Test
-    void startsMatchWhatSlurmDidAsOftenAsTheDocsSay() throws IOException {
-        ScheduleScore score = ScheduleScore.of(Checkout.unpacked("queues.tar.xz", home), gresdeck);
-        assertThat(score.all)
-                .as(String.join("\n", score.misses))
-                .hasToString("Gresdeck 546/630, squeue --start 257/630");
-        assertThat(score.heldByLimitOrDependency).hasToString("Gresdeck 156/184, squeue --start 26/184");
-    }
+    @ParameterizedTest
+@CsvSource(delimiter = '|', textBlock = """
+queues.tar.xz              | Gresdeck 582/613, squeue --start 231/613 | Gresdeck 202/216, squeue --start 28/216
+queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck 153/184, squeue --start 26/184
+""")
+void startsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String all, String held) throws IOException {
+ScheduleScore score = ScheduleScore.of(Checkout.unpacked(archive, home), gresdeck);
+assertThat(score.all).as(String.join("\n", score.misses)).hasToString(all);
+assertThat(score.heldByLimitOrDependency).hasToString(held);
+}
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
