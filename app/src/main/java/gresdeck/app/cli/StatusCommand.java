@@ -63,6 +63,9 @@ final class StatusCommand extends Subcommand {
                     section.items().stream()
                             .limit(ITEMS_SHOWN)
                             .forEach(item -> out().println("  " + Words.printable(item)));
+                    if (section.items().size() > ITEMS_SHOWN) {
+                        out().println("  and " + (section.items().size() - ITEMS_SHOWN) + " more, which --json lists");
+                    }
                 }
                 int count = status.notices().size();
                 out().println(verdict.choose(

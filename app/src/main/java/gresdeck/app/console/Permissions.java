@@ -82,9 +82,7 @@ record Permissions(Profile profile, ClusterSource source) {
                         .value()
                         .flatMap(rights -> rights.lackOf(needed))
                         .map(lack -> plan.withWarning(
-                                ConcernKind.NO_RIGHTS,
-                                "Slurm will refuse this: " + user + " is not root or SlurmUser, and lacks " + lack
-                                        + ". Turn on sudo (--sudo), or have the right granted.")))
+                                ConcernKind.NO_RIGHTS, "Slurm will refuse this: " + UserRights.lacking(user, lack))))
                 .orElse(plan);
     }
 

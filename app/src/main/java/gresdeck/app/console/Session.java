@@ -32,7 +32,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** One open cluster and the services for it. Their calls block. */
@@ -171,10 +170,9 @@ public final class Session implements AutoCloseable {
 
     /** If the journal cannot be read, no node is taken to return. */
     public SchedulerFacts scheduler() {
-        return reader.scheduler()
-                .withReturning(ClusterReader.ifPossible(changes::recent)
-                        .map(JournalView::returningNodes)
-                        .orElse(Set.of()));
+        return ClusterReader.ifPossible(changes::recent)
+                .map(history -> reader.scheduler().withWorkLeft(history.workLeft()))
+                .orElseGet(reader::scheduler);
     }
 
     public BriefingService briefing() {

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Edits of limits and of waiting jobs, against real slurmctld and slurmdbd with a staged queue. */
@@ -234,8 +235,27 @@ class LimitsLabTest extends WithGresdeck {
         } finally {
             lab.sh("head", "sacctmgr -i modify user alice set adminlevel=None || :");
         }
-        assertThat(gresdeck.run("job", "set", StagedQueue.id("dependency"), "Nice=5", "--dry-run", lab.as("dave"))
-                        .failedWith(1))
-                .contains("dave may not change", "AdminLevel=Operator");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "dave, set JOB Nice=5, true",
+        "alice, set JOB Nice=5, false",
+        "alice, set JOB Nice=-5, true",
+        "alice, time-limit JOB +1m, false",
+        "dave, cancel JOB, true",
+        "carol, set JOB Nice=5, false"
+    })
+    void aJobsOwnerAndItsCoordinatorAreWarnedOnlyOfWhatSlurmRefuses(String user, String action, boolean isRefused) {
+        String job = lab.submit("alice", "exec sleep 9999", "--hold", "-t", "5");
+        lab.sh("head", "sacctmgr -i add coordinator account=research names=carol");
+        try {
+            Gresdeck.Result result =
+                    gresdeck.run("job", List.of(action.replace("JOB", job).split(" ")), "--yes", lab.as(user));
+            assertThat(result.status()).as(result.out() + result.err()).isEqualTo(isRefused ? 1 : 0);
+            assertThat(result.out().contains("Slurm will refuse this")).isEqualTo(isRefused);
+        } finally {
+            lab.sh("head", "scancel " + job + "; sacctmgr -i remove coordinator account=research names=carol");
+        }
     }
 }

@@ -7,6 +7,7 @@ import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +35,15 @@ class ScheduleTest extends WithGresdeck {
     }
 
     @ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @CsvSource(delimiter = '|', textBlock = """
 queues.tar.xz              | Gresdeck 582/613, squeue --start 231/613 | Gresdeck 202/216, squeue --start 28/216
 queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck 153/184, squeue --start 26/184
 """)
-void startsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String all, String held) throws IOException {
-ScheduleScore score = ScheduleScore.of(Checkout.unpacked(archive, home), gresdeck);
-assertThat(score.all).as(String.join("\n", score.misses)).hasToString(all);
-assertThat(score.heldByLimitOrDependency).hasToString(held);
-}
+    void startsMatchWhatSlurmDidAsOftenAsTheDocsSay(String archive, String all, String held) throws IOException {
+        ScheduleScore score = ScheduleScore.of(Checkout.unpacked(archive, home), gresdeck);
+        assertThat(score.all).as(String.join("\n", score.misses)).hasToString(all);
+        assertThat(score.heldByLimitOrDependency).hasToString(held);
+    }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -105,6 +106,29 @@ assertThat(score.heldByLimitOrDependency).hasToString(held);
         gresdeck.run("undo", "--yes", "--demo").succeeded();
         gresdeck.run("maintain", "h01", "--reason", "x", "--yes", "--demo");
         assertThat(answer.get()).containsPattern("it starts at .* on h01");
+        gresdeck.run("drain", "h01", "--reason", "bad DIMM", "--yes", "--demo").succeeded();
+        assertThat(answer.get()).doesNotContain("it starts at");
+    }
+
+    @Test
+    void aCampaignsReviewAndTheScheduleAllowForItsWork() {
+        Supplier<Instant> start = () -> Instant.parse(gresdeck.run(
+                        "place", "--json", "--demo", "--", "-p", "train", "--nodelist=h01", "--gres=gpu:8", "--time=10")
+                .json()
+                .get("estimatedStart")
+                .asString());
+        Instant before = start.get();
+        gresdeck.run("maintain", "h01", "--reason", "x", "--takes", "4h", "--yes", "--demo");
+        assertThat(Duration.between(before, start.get()).toMinutes()).isBetween(235L, 245L);
+        assertThat(gresdeck.run("maintain", "h07", "--reason", "y", "--takes", "4h", "--dry-run", "--demo")
+                        .out())
+                .contains("job 4838 (alice) would start 4 h later");
+    }
+
+    @Test
+    void theOverviewSaysWhyJobsNeverStart() {
+        assertThat(gresdeck.run("status", "--from", PRODUCTION).out())
+                .containsPattern("5 can never start .above a limit: 2 .*nodes out of service: 1");
     }
 
     @Test

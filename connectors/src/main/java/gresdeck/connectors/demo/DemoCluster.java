@@ -74,7 +74,7 @@ public final class DemoCluster implements ClusterSource {
     private static final String HEAD = "head";
     private static final RunningConfig CONFIG = new RunningConfig(Stream.concat(
                     DemoAccounting.SETTINGS.entrySet().stream(),
-                    Stream.of(Map.entry("RebootProgram", "/usr/sbin/reboot")))
+                    Stream.of(Map.entry("RebootProgram", "/usr/sbin/reboot"), Map.entry("MinJobAge", "2 sec")))
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
 
     private final Map<String, Node> nodes = new LinkedHashMap<>();

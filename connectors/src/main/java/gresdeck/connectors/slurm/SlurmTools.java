@@ -140,9 +140,7 @@ final class SlurmTools {
                     ClusterException.Kind.PERMISSION,
                     command.needsRoot()
                             ? user
-                                    + " may not change nodes or others' jobs: Slurm allows that only to root,"
-                                    + " SlurmUser and administrators. Turn on sudo (--sudo), or log in as one"
-                                    + " of them. scontrol said: "
+                                    + " may not change nodes, reservations or jobs in this way. Slurm asks for AdminLevel=Administrator for nodes, and Operator for the rest. Turn on sudo (--sudo), or have the right granted. Slurm said: "
                                     + said
                             : "Slurm does not let " + user
                                     + " see this, probably because of PrivateData. Turn on sudo (--sudo), or"

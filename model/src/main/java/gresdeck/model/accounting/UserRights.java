@@ -10,7 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What slurmdbd lets a user do. */
+/**
+ * What slurmdbd lets a user do.
+ *
+ * @param coordinates the accounts, with all that lie below them
+ */
 public record UserRights(Level level, List<String> coordinates) {
     /** Slurm's AdminLevel, the least first. */
     public enum Level {
@@ -55,6 +59,11 @@ public record UserRights(Level level, List<String> coordinates) {
                         ? Level.ADMINISTRATOR
                         : level.equals("Operator") ? Level.OPERATOR : Level.NONE,
                 Words.items(row.getOrDefault("Coord Accounts", "")));
+    }
+
+    public static String lacking(String user, String lack) {
+        return user + " is not root or SlurmUser, and lacks " + lack
+                + ". Turn on sudo (--sudo), or have the right granted.";
     }
 
     /** What is missing; empty if nothing is. */

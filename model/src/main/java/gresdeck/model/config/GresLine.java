@@ -77,7 +77,11 @@ public record GresLine(ConfigLine source) {
     List<String> meaning() {
         String shared = String.join("|", name(), type(), cores(), links(), flags().toString());
         List<String> devices = devices();
-long count = count();
-return devices.isEmpty() ? List.of(shared + "|" + count) : devices.stream().map(file -> shared + "|" + file + "|" + count / devices.size()).toList();
+        long count = count();
+        return devices.isEmpty()
+                ? List.of(shared + "|" + count)
+                : devices.stream()
+                        .map(file -> shared + "|" + file + "|" + count / devices.size())
+                        .toList();
     }
 }

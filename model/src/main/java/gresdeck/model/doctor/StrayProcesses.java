@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.GpuProcess;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +26,9 @@ final class StrayProcesses {
     private static final Pattern SERVICE = Pattern.compile(
             "(.*/)?(X|Xorg|Xwayland|Xvnc|gnome-shell|kwin_\\w+|gdm\\S*|sddm\\S*|nvidia-(cuda-mps-\\w+|smi|persistenced|powerd|imex)|nv-(hostengine|fabricmanager)|dcgm(i|-exporter)|nvidia_gpu_exporter|nvtop|nvitop|gpustat|telegraf|netdata|rdcd|amd-smi|rocm-smi|amd-metrics-exporter)("
                     + " .*)?");
+
+    /** A scan that is older than this says nothing of a job that slurmctld no longer lists. */
+    private static final long LONGEST_GAP_SECONDS = 120;
 
     private StrayProcesses() {}
 
@@ -42,6 +47,11 @@ final class StrayProcesses {
                 }
                 if (gpu.hasHiddenHolder() || gpu.use() == Gpu.Use.UNKNOWN) {
                     context.cannotCheck(Rule.STRAY_PROCESS, node, "This login cannot see who holds the GPUs.");
+                } else if (mayHaveEndedUnseen(context, process, scan.at())) {
+                    context.cannotCheck(
+                            Rule.STRAY_PROCESS,
+                            node,
+                            "A job that had a process there is gone, and MinJobAge is too short to tell when it ended.");
                 } else if (isStray(context, process, gpu, scan.at())) {
                     strays.computeIfAbsent(gpu.index(), key -> new ArrayList<>())
                             .add(process);
@@ -76,6 +86,18 @@ final class StrayProcesses {
                                 .collect(joining(","))));
     }
 
+    /** slurmctld forgets a job MinJobAge after its end, and never if that is 0. */
+    private static boolean mayHaveEndedUnseen(RuleContext context, GpuProcess process, Instant seen) {
+        long kept = GresText.count(context.settings().get("MinJobAge").replaceFirst(" sec$", ""))
+                .orElse(0);
+        long since = Duration.between(seen, context.cluster.readAt()).toSeconds();
+        return process.job() != 0
+                && context.cluster.job(process.job()).isEmpty()
+                && kept > 0
+                && since >= kept
+                && since < LONGEST_GAP_SECONDS;
+    }
+
     /** Cards and jobs are read at different times, so a job that started or ended in between is not reported. */
     private static boolean isStray(RuleContext context, GpuProcess process, Gpu gpu, Instant seen) {
         Cluster cluster = context.cluster;
@@ -90,7 +112,7 @@ final class StrayProcesses {
         Optional<Job> job = cluster.job(process.job());
         if (job.isEmpty()) {
             return !seen.isAfter(cluster.readAt())
-                    && seen.plusSeconds(120).isAfter(cluster.readAt())
+                    && seen.plusSeconds(LONGEST_GAP_SECONDS).isAfter(cluster.readAt())
                     && !context.settings().lists("PrivateData", "jobs");
         }
         if (job.get().isOnNodes()) {

@@ -278,16 +278,20 @@ public record Briefing(Status status, List<Section> sections) {
                                     .stream()
                                     .sorted(Map.Entry.<String, Long>comparingByValue()
                                             .reversed())
-                                    .map(Map.Entry::getKey)
+                                    .map(group -> group.getKey() + ": " + group.getValue())
                                     .toList();
                             boolean isOne = groups.size() == 1;
-                            boolean namesJobs = first.kind() == WaitCause.Kind.BY_DESIGN
-                                    || (first.kind() == WaitCause.Kind.NEVER && alike.size() > 1);
+                            boolean namesJobs = first.kind() == WaitCause.Kind.BY_DESIGN;
                             String detail = namesJobs
                                     ? Words.some(
                                             alike.stream().map(Job::mention).toList(), 3)
                                     : isOne
-                                            ? first.text()
+                                            ? (alike.size() == 1 || first.kind() == WaitCause.Kind.LIMIT
+                                                            ? ""
+                                                            : "Job "
+                                                                    + alike.get(0)
+                                                                            .label() + ": ")
+                                                    + first.text()
                                             : groups.stream()
                                                     .limit(4)
                                                     .collect(joining(

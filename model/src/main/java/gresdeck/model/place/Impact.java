@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
     private static final int JOBS_LISTED = 8;
-    static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
+    private static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
 
     private Impact() {}
 
@@ -73,7 +73,7 @@ public final class Impact {
                 .flatMap(node -> cluster.jobsOn(node.name()).stream())
                 .flatMap(job -> job.latestEnd().stream())
                 .reduce(cluster.readAt(), BinaryOperator.maxBy(Instant::compareTo));
-        return List.of(new Schedule.Outage(Node.names(nodes), empty.plus(BRIEF_CHANGE)));
+        return List.of(new Schedule.Outage(Node.names(nodes), cluster.readAt(), empty.plus(BRIEF_CHANGE)));
     }
 
     /** Who loses and who gains, in sentences. */

@@ -260,8 +260,11 @@ final class JobNeeds {
                                 node.name(),
                                 start.isAfter(now) ? "its reservation has not begun" : OUTSIDE_RESERVATION));
             } else if (overlaps && !reservation.settings().containsKey("CoreIDs")) {
-                String why = "reserved by " + Words.printable(reservation.name()) + (start.isAfter(now) ? " from " + Times.clock(start, now) + ", within the job's time limit" : "");
-reservation.nodes().forEach(node -> reserved.putIfAbsent(node, why));
+                String why = "reserved by " + Words.printable(reservation.name())
+                        + (start.isAfter(now)
+                                ? " from " + Times.clock(start, now) + ", within the job's time limit"
+                                : "");
+                reservation.nodes().forEach(node -> reserved.putIfAbsent(node, why));
             }
         }
     }

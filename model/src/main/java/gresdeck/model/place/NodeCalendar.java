@@ -3,6 +3,7 @@ package gresdeck.model.place;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Reservation;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -66,7 +67,7 @@ final class NodeCalendar {
         IntStream.range(0, free.length).forEach(this::returnAfterWork);
     }
 
-    /** Backfill counts on a node that is drained for a reboot from the end of its last job on. A procedure takes a little longer. */
+    /** Backfill counts on a node that is drained for a reboot from the end of its last job on. A procedure adds its work. */
     private void returnAfterWork(int position) {
         FreeResources node = free[position];
         if (node.inService) {
@@ -74,8 +75,9 @@ final class NodeCalendar {
         }
         long now = pool.now.getEpochSecond();
         OptionalLong empty = node.tenants.jobs().stream().mapToLong(this::endOf).max();
-        if (pool.facts.returning().contains(node.node.name()) && empty.orElse(now) != NEVER) {
-            returnAt(position, Math.max(empty.orElse(now), now) + Impact.BRIEF_CHANGE.toSeconds());
+        Optional<Duration> work = pool.facts.workLeft().apply(node.node);
+        if (work.isPresent() && empty.orElse(now) != NEVER) {
+            returnAt(position, Math.max(empty.orElse(now), now) + work.get().toSeconds());
         } else if (node.node.state().isRebootPending() && WaitingJobs.returnsUnaided(node.node)) {
             empty.ifPresent(time -> returnAt(position, Math.max(time, now)));
         }
@@ -171,7 +173,8 @@ final class NodeCalendar {
             boolean counts = booking.rank() < 0
                     ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation"))
                     : booking.rank() < task.rank && booking.from() <= horizon;
-            if (counts && booking.until() > time && booking.from() - task.seconds < time) {
+            boolean isDrain = booking.rank() < 0 && booking.reservation().isEmpty();
+            if (counts && booking.until() > time && booking.from() - (isDrain ? 1 : task.seconds) < time) {
                 time = booking.until();
             }
         }

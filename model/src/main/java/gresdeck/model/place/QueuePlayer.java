@@ -56,7 +56,8 @@ final class QueuePlayer {
                         one.name());
             }
         }
-        outages.forEach(outage -> keep(outage.nodes(), now, outage.until().getEpochSecond(), ""));
+        outages.forEach(outage -> keep(
+                outage.nodes(), outage.from().getEpochSecond(), outage.until().getEpochSecond(), ""));
         wakeUps.addAll(calendar.returns);
         queue.forEach(task -> wakeUps.add(task.notBefore));
         // A task with a record of its own does not show its array's throttle, but is held by it.

@@ -32,8 +32,9 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
      *
      * @param run the job as it would run
      * @param reason why it has no start; empty if it has one
+     * @param topic for one that never starts, the kind of cause in a few words
      */
-    public record Row(Job job, Outcome outcome, Optional<Job> run, String reason, List<Job> preempts) {
+    public record Row(Job job, Outcome outcome, Optional<Job> run, String reason, String topic, List<Job> preempts) {
         public boolean startsAtOnce(Instant now) {
             return start().filter(time -> !time.isAfter(now.plusSeconds(60))).isPresent();
         }
@@ -58,15 +59,15 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
         }
     }
 
-    /** Nodes that take no new job until then. */
-    public record Outage(List<String> nodes, Instant until) {}
+    /** Nodes that take no new job in that time. A job that starts before it is not held back. */
+    public record Outage(List<String> nodes, Instant from, Instant until) {}
 
     /** {@link Cancellation} can give it up. */
     public static Schedule of(Pool pool) {
         return of(pool, List.of());
     }
 
-    static Schedule of(Pool pool, List<Outage> outages) {
+    public static Schedule of(Pool pool, List<Outage> outages) {
         WaitingJobs queue = new WaitingJobs(pool);
         List<Job> runs = new QueuePlayer(pool, queue, outages).play(queue.tasks);
         List<Row> rows = queue.rows();

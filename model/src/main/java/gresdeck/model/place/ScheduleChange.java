@@ -3,6 +3,7 @@ package gresdeck.model.place;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import gresdeck.model.accounting.Charge;
 import gresdeck.model.plan.JobEffect;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
@@ -67,7 +68,8 @@ public record ScheduleChange(Schedule.Row before, Schedule.Row after) {
                     after.job(),
                     JobEffect.Kind.STARTS_NOW,
                     shift,
-                    "would start at once, on " + Words.shortened(Hostlist.fold(after.nodes()), 60) + ".");
+                    "would start at once, on " + Words.shortened(Hostlist.fold(after.nodes()), 60)
+                            + (Charge.arrayTasks(after.job()) > 1 ? ", with its next task at least." : "."));
         }
         return new JobEffect(
                 after.job(),

@@ -13,6 +13,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.WaitReasons;
+import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
@@ -53,8 +54,8 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
     /** By job id, for every waiting job. {@code never} are the rows of those that cannot start. */
     public static Map<Long, WaitCause> ofQueue(Pool pool, List<Schedule.Row> never) {
         record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String reason) {}
-        Map<Long, String> stuck =
-                never.stream().collect(toMap(row -> row.job().id(), Schedule.Row::reason, (first, again) -> first));
+        Map<Long, Schedule.Row> stuck =
+                never.stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
         Map<Demand, List<LimitUse>> broken = new HashMap<>();
         Map<List<String>, Long> free = new HashMap<>();
         Map<Long, WaitCause> causes = new LinkedHashMap<>();
@@ -74,7 +75,11 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
             causes.put(
                     job.id(),
                     stuck.containsKey(job.id())
-                            ? new WaitCause(Kind.NEVER, "Can never start", stuck.get(job.id()), limit)
+                            ? new WaitCause(
+                                    Kind.NEVER,
+                                    stuck.get(job.id()).topic(),
+                                    stuck.get(job.id()).reason(),
+                                    limit)
                             : limit.map(WaitCause::of).orElseGet(() -> byReason(pool.cluster, job, free)));
         }
         return causes;
@@ -160,7 +165,12 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                         && requireNonNullElse(one.start(), Instant.MIN).isBefore(end))
                 .findFirst()
                 .map(one -> "It would run into the reservation " + one.name())
-                .orElse("Nodes that it needs are drained, down or reserved");
+                .orElseGet(() -> {
+                    List<String> named = Hostlist.expandOrEmpty(job.field("ReqNodeList"));
+                    return named.isEmpty()
+                            ? "Nodes that it needs are drained, down or reserved"
+                            : "It asks for " + Words.shortened(Hostlist.fold(named), 40);
+                });
     }
 
     private static long freeIn(Cluster cluster, Job job, String type) {

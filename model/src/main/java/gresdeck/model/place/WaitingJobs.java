@@ -28,7 +28,11 @@ import java.util.stream.Stream;
 
 /** Sorts the queue as Slurm does, and sets aside the jobs that never start or whose start cannot be told. */
 final class WaitingJobs {
-    private record Verdict(Schedule.Outcome outcome, String reason) {}
+    private record Verdict(Schedule.Outcome outcome, String reason, String topic) {}
+
+    private static final String DEPENDENCY = "a dependency";
+    private static final String PARTITION = "a rule of the partition or QOS";
+    private static final String REQUEST = "no node fits";
 
     /** These do not change which nodes have room. */
     private static final List<String> PERSONAL = List.of("time", "uid", "account", "qos", "licenses");
@@ -72,7 +76,8 @@ final class WaitingJobs {
 
     private WaitingJobs(Pool pool, List<Job> waiting, Optional<Request> extra) {
         this.pool = pool;
-        empty = pool.afterAllJobs().withReturned(node -> pool.facts.returning().contains(node.name()));
+        empty = pool.afterAllJobs()
+                .withReturned(node -> pool.facts.workLeft().apply(node).isPresent());
         calendar = new NodeCalendar(pool);
         namesOwners = Stream.of(pool.resources)
                         .anyMatch(free -> !free.tenants.keptFor().isEmpty())
@@ -98,7 +103,8 @@ final class WaitingJobs {
                         job.id(),
                         new Verdict(
                                 Schedule.Outcome.NOT_ESTIMATED,
-                                "Only the first " + Schedule.DEPTH + " jobs and array tasks are estimated."));
+                                "Only the first " + Schedule.DEPTH + " jobs and array tasks are estimated.",
+                                ""));
             } else if (!isExtra && job.isHeld() && !job.reason().equals("BadConstraints")) {
                 verdicts.put(job.id(), unknown("It is held until someone releases it."));
             } else {
@@ -118,8 +124,9 @@ final class WaitingJobs {
 
     private Optional<Verdict> add(Job job, Optional<Request> given) {
         if (job.reason().equals("DependencyNeverSatisfied")) {
-            return Optional.of(
-                    never("Its dependency " + Words.printable(job.field("Dependency")) + " can no longer be met."));
+            return Optional.of(never(
+                    DEPENDENCY,
+                    "Its dependency " + Words.printable(job.field("Dependency")) + " can no longer be met."));
         }
         if (job.label().contains("+")) {
             return Optional.of(unknown("Heterogeneous jobs are not modelled."));
@@ -141,7 +148,7 @@ final class WaitingJobs {
         }
         Optional<String> refusal = SubmitCheck.lacking(pool, request);
         if (refusal.isPresent()) {
-            return refusal.map(WaitingJobs::never);
+            return refusal.map(why -> never(REQUEST, why));
         }
         List<WaitingTask.Way> ways = new ArrayList<>();
         List<Verdict> obstacles = new ArrayList<>();
@@ -151,6 +158,7 @@ final class WaitingJobs {
         }
         if (job.isHeld() && job.id() != Prediction.NEW_JOB) {
             return Optional.of(never(
+                    "held as BadConstraints",
                     "Slurm holds it as BadConstraints. It could run now, after 'scontrol release " + job.id() + "'."));
         }
         if (job.reason().matches(HELD_FOR_GOOD)) {
@@ -187,13 +195,15 @@ final class WaitingJobs {
         Optional<Submitter> submitter = Submitter.ifNeeded(pool, needs);
         String state = needs.partition.setting("State");
         if (state.matches("DOWN|INACTIVE")) {
-            return Optional.of(never("Its partition is " + Words.lower(state) + ", until an admin sets State=UP."));
+            return Optional.of(never(
+                    "a closed partition",
+                    "Its partition is " + Words.lower(state) + ", until an admin sets State=UP."));
         }
         Optional<Placement> objection = PartitionRules.excess(
                         pool, needs, submitter.map(one -> one.qos().flags()).orElse(List.of()))
                 .or(() -> submitter.flatMap(one -> one.objection(pool, needs)));
         if (objection.isPresent()) {
-            return Optional.of(never(objection.get().reason().replace(Placement.NEVER_STARTS, "")));
+            return Optional.of(never(PARTITION, objection.get().reason().replace(Placement.NEVER_STARTS, "")));
         }
         NodeFit fit = fitOf(needs);
         List<Allocation> allocations =
@@ -212,7 +222,7 @@ final class WaitingJobs {
                         .filter(hold ->
                                 hold.isPermanent() && hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
                         .findFirst()
-                        .map(hold -> never(hold.sentence(pool.now)))));
+                        .map(hold -> never("above a limit", hold.sentence(pool.now)))));
         if (byLimit.isPresent() && needs.takesMaxNodes) {
             // A range of nodes can still start with its fewest.
             return way(
@@ -250,6 +260,7 @@ final class WaitingJobs {
                 .filter(node -> !later.isInService(node))
                 .toList();
         return never(
+                away.isEmpty() ? REQUEST : "nodes out of service",
                 away.isEmpty()
                         ? "Even on an empty cluster, the nodes of its "
                                 + (fit.needs.request.has("reservation") ? "reservation" : "partition")
@@ -268,12 +279,12 @@ final class WaitingJobs {
                 || (state.has(NodeFlag.POWERING_DOWN) && !node.isOutOfService());
     }
 
-    private static Verdict never(String reason) {
-        return new Verdict(Schedule.Outcome.NEVER, reason);
+    private static Verdict never(String topic, String reason) {
+        return new Verdict(Schedule.Outcome.NEVER, reason, topic);
     }
 
     private static Verdict unknown(String reason) {
-        return new Verdict(Schedule.Outcome.UNKNOWN, reason);
+        return new Verdict(Schedule.Outcome.UNKNOWN, reason, "");
     }
 
     /** A job that depends on one that never starts shares its fate. */
@@ -288,12 +299,13 @@ final class WaitingJobs {
                     .filter(one -> one.obstacle.isEmpty())
                     .map(one -> one.run);
             Verdict verdict = run.isPresent()
-                    ? new Verdict(Schedule.Outcome.STARTS, "")
+                    ? new Verdict(Schedule.Outcome.STARTS, "", "")
                     : task == null
                             ? verdicts.getOrDefault(job.id(), unknown(""))
                             : Dependency.of(job)
                                     .stuckOn(stuck)
-                                    .map(other -> never("It depends on job " + other + ", which never starts."))
+                                    .map(other ->
+                                            never(DEPENDENCY, "It depends on job " + other + ", which never starts."))
                                     .orElse(unknown(task.obstacle));
             if (verdict.outcome() == Schedule.Outcome.NEVER) {
                 stuck.add(WaitingTask.familyOf(job));
@@ -301,7 +313,12 @@ final class WaitingJobs {
             rows.put(
                     job.id(),
                     new Schedule.Row(
-                            job, verdict.outcome(), run, verdict.reason(), task == null ? List.of() : task.preempted));
+                            job,
+                            verdict.outcome(),
+                            run,
+                            verdict.reason(),
+                            verdict.topic(),
+                            task == null ? List.of() : task.preempted));
         }
         return jobs.stream().map(job -> requireNonNull(rows.get(job.id()))).toList();
     }

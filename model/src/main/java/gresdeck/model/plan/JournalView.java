@@ -3,8 +3,10 @@ package gresdeck.model.plan;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -150,18 +153,21 @@ public final class JournalView {
                 .toList();
     }
 
-    /** The nodes that a procedure has drained, and returns without an admin's help if nothing fails. */
-    public Set<String> returningNodes() {
-        return openProcedures().stream()
+    /** How long a procedure will work on a node before it returns it. Empty if none will without an admin's help. */
+    public Function<Node, Optional<Duration>> workLeft() {
+        record Work(Procedure procedure, Duration length) {}
+        List<Work> open = openProcedures().stream()
                 .filter(JournalEntry::goesOn)
-                .flatMap(entry -> {
-                    Map<String, Procedure.Hold> holds = new HashMap<>(entry.holds());
-                    entry.procedure()
-                            .ifPresent(procedure -> procedure.leavesDrained().forEach(holds::remove));
-                    holds.values().retainAll(Set.of(Procedure.Hold.DRAINING, Procedure.Hold.UNDER_WAY));
-                    return holds.keySet().stream();
-                })
-                .collect(toSet());
+                .map(entry -> new Work(
+                        entry.procedure().orElseThrow(),
+                        Optional.ofNullable(firstPart(entry).request())
+                                .map(ChangeRequest::work)
+                                .orElse(Duration.ZERO)))
+                .toList();
+        return node -> open.stream()
+                .filter(work -> work.procedure().returns(node))
+                .map(Work::length)
+                .max(Comparator.naturalOrder());
     }
 
     @Override

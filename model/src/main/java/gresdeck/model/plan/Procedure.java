@@ -1,6 +1,7 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,10 +58,8 @@ public interface Procedure {
     /** The review of the first part covers the later ones, so this names what they do, such as "reboots 8 nodes". */
     List<String> reach();
 
-    /** The nodes that stay drained even if all goes well, since someone else had drained them. */
-    default List<String> leavesDrained() {
-        return List.of();
-    }
+    /** Whether the node is still under its drain, and goes back into service if nothing fails. */
+    boolean returns(Node node);
 
     /** Whether a later part writes a config file. */
     default boolean leadsToFileEdit() {

@@ -1,18 +1,21 @@
 package gresdeck.model.queue;
 
 import gresdeck.model.accounting.Accounting;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.fact.Query;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What the scheduler goes by, beside nodes and jobs. It is read less often than they are.
  *
- * @param returning the nodes that a procedure has drained, and will return once it has worked on them
+ * @param workLeft for a node that a procedure has drained and will return, how long that takes once it is empty
  */
 public record SchedulerFacts(
         Answer<Accounting> accounting,
@@ -20,7 +23,7 @@ public record SchedulerFacts(
         Answer<List<Licence>> licences,
         Answer<Topology> topology,
         Answer<Map<String, Topology>> namedTopologies,
-        Set<String> returning) {
+        Function<Node, Optional<Duration>> workLeft) {
     private static final String NOT_READ = "It was not read.";
 
     public static final SchedulerFacts UNREAD = new SchedulerFacts(
@@ -29,7 +32,7 @@ public record SchedulerFacts(
             Answer.unknown(NOT_READ),
             Answer.unknown(NOT_READ),
             Answer.of(Map.of()),
-            Set.of());
+            node -> Optional.empty());
 
     public static SchedulerFacts read(Query.Source source) {
         return new SchedulerFacts(
@@ -38,7 +41,7 @@ public record SchedulerFacts(
                 source.get(Licence.QUERY),
                 topology(source),
                 yaml(source),
-                Set.of());
+                node -> Optional.empty());
     }
 
     /** Empty where there is no topology.yaml, and unknown where there is one that cannot be read. */
@@ -47,11 +50,11 @@ public record SchedulerFacts(
     }
 
     public SchedulerFacts with(Accounting other) {
-        return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies, returning);
+        return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies, workLeft);
     }
 
-    public SchedulerFacts withReturning(Set<String> nodes) {
-        return new SchedulerFacts(accounting, priorities, licences, topology, namedTopologies, nodes);
+    public SchedulerFacts withWorkLeft(Function<Node, Optional<Duration>> work) {
+        return new SchedulerFacts(accounting, priorities, licences, topology, namedTopologies, work);
     }
 
     public boolean hasYaml() {

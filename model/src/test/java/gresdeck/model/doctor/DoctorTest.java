@@ -68,6 +68,7 @@ class DoctorTest {
     private List<GpuProcess> processes = List.of();
     private List<LimitOwner> limits = List.of();
     private boolean scanned = true;
+    private String minJobAge = "300 sec";
 
     private Report examine() {
         ConfigSet files = ConfigSet.of(
@@ -78,7 +79,11 @@ class DoctorTest {
         Cluster cluster = ClusterAssembler.assemble(
                 ConfiguredCluster.completed(
                         new Cluster.Context(
-                                NOW, new RunningConfig(Map.of("SLURM_VERSION", version)), List.of(), List.of(), true),
+                                NOW,
+                                new RunningConfig(Map.of("SLURM_VERSION", version, "MinJobAge", minJobAge)),
+                                List.of(),
+                                List.of(),
+                                true),
                         files),
                 ConfiguredCluster.of(files, NOW).nodes().stream()
                         .map(node -> change.apply(node.withState(NodeState.parse("IDLE"), null)))
@@ -263,5 +268,15 @@ class DoctorTest {
                 Tres.parse(grpTres).entrySet().stream()
                         .map(tres -> new Limit(LimitKind.GRP_TRES, tres.getKey(), tres.getValue()))
                         .toList());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"300 sec, true", "0 sec, true", "2 sec, false"})
+    void theProcessOfAForgottenJobIsAStrayOnlyIfTheJobCannotJustHaveEnded(String kept, boolean stray) {
+        minJobAge = kept;
+        processes = List.of(new GpuProcess(1, "python", 9, false, -1, "alice", 77));
+        assertThat(rules().contains("stray-process")).isEqualTo(stray);
+        assertThat(examine().unchecked().stream().anyMatch(gap -> gap.rules().contains("stray-process")))
+                .isEqualTo(!stray);
     }
 }

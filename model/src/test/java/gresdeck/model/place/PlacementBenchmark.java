@@ -10,8 +10,8 @@ import gresdeck.model.text.Hostlist;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -41,7 +41,7 @@ final class PlacementBenchmark {
                         Answer.unknown(""),
                         Answer.of(tree(pool)),
                         Answer.of(Map.of()),
-                        Set.of())),
+                        node -> Optional.empty())),
                 random);
     }
 

@@ -1,11 +1,13 @@
 package gresdeck.model.change.campaign;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Hostlist;
@@ -116,6 +118,13 @@ public record CampaignEstimate(int atMost, Instant end, double gpuHours, Map<Str
         }
         return new CampaignEstimate(
                 atMost, turns.stream().reduce(now, CampaignEstimate::later), seconds / 3600.0, byNode);
+    }
+
+    List<Schedule.Outage> outages() {
+        return turns.keySet().stream().collect(groupingBy(node -> requireNonNull(turns.get(node)))).entrySet().stream()
+                .map(turn -> new Schedule.Outage(
+                        turn.getValue(), turn.getKey().from(), turn.getKey().until()))
+                .toList();
     }
 
     static List<Outlook> withKnownEnd(List<Outlook> nodes) {

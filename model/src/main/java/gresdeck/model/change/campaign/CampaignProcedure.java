@@ -1,6 +1,7 @@
 package gresdeck.model.change.campaign;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Procedure;
 import gresdeck.model.text.Hostlist;
@@ -72,6 +73,12 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
             }
         }
         return holds;
+    }
+
+    @Override
+    public boolean returns(Node node) {
+        return campaign.out().stream()
+                .anyMatch(member -> !member.hasFailed() && member.repair().returns(node));
     }
 
     private boolean announcesWork() {

@@ -13,6 +13,7 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reservation;
+import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
 import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.ChangeKind;
@@ -150,22 +151,22 @@ public record CampaignRequest(
             if (blocks > 1) {
                 plan.effect("It goes rack by rack, through " + blocks + " blocks of the topology.");
             }
+            Optional<Pool> pool = Optional.of(cluster)
+                    .filter(any -> any.jobs().stream().anyMatch(Job::isPending))
+                    .map(any -> Pool.of(any, Map.of()).with(facts.scheduler()));
+            Optional<Schedule> schedule = pool.map(Schedule::of);
             List<CampaignEstimate.Outlook> inTurn = CampaignEstimate.inTurn(
-                    cluster,
-                    available,
-                    cluster.jobs().stream().anyMatch(Job::isPending)
-                            ? Schedule.of(Pool.of(cluster, Map.of()).with(facts.scheduler()))
-                                    .runs()
-                            : List.of());
+                    cluster, available, schedule.map(Schedule::runs).orElse(List.of()));
             Duration work = work();
             Occupancy.of(cluster, available).jobs().forEach(job -> plan.job(JobEffect.runsOn(job, cluster.readAt())));
             Instant start = campaign.startsAfter(cluster).orElse(cluster.readAt());
             CampaignEstimate.describe(plan, inTurn, racks, atMost, work, start, cluster.readAt());
             List<CampaignEstimate.Outlook> bounded = CampaignEstimate.withKnownEnd(inTurn);
+            CampaignEstimate estimate = CampaignEstimate.of(bounded, racks, atMost, work, start);
+            schedule.ifPresent(
+                    before -> Impact.onQueue(plan, before, Schedule.of(pool.orElseThrow(), estimate.outages())));
             if (options.reserveMinutes() > 0
-                    && CampaignEstimate.of(bounded, racks, atMost, work, start)
-                            .end()
-                            .isAfter(start.plus(Duration.ofMinutes(options.reserveMinutes())))) {
+                    && estimate.end().isAfter(start.plus(Duration.ofMinutes(options.reserveMinutes())))) {
                 plan.warn(
                         ConcernKind.NODE_STATE,
                         "The reservation ends before the campaign is expected to. Nodes that are still queued then take jobs again.");
@@ -222,7 +223,8 @@ public record CampaignRequest(
                 : held.map(Reservation::start).orElse(null);
     }
 
-    Duration work() {
+    @Override
+    public Duration work() {
         return Duration.ofMinutes(minutes > 0 ? minutes : assumedMinutes(!script.isEmpty(), reboots));
     }
 

@@ -67,7 +67,16 @@ public record ConfigRequest(List<ConfigEdit> edits, FeatureTarget features, bool
                                         == 1));
         return edits.size() == 1 || isLed
                 ? edits.get(0).summary()
-                : Words.some(edits.stream().map(ConfigEdit::action).distinct().toList(), 3)
+                : Words.some(
+                                edits.stream()
+                                        .map(ConfigEdit::action)
+                                        .distinct()
+                                        .map(action ->
+                                                action.equals(edits.get(0).action())
+                                                        ? action
+                                                        : Words.lower(action.substring(0, 1)) + action.substring(1))
+                                        .toList(),
+                                3)
                         + (nodes.isEmpty() ? "" : " on " + nodes);
     }
 

@@ -24,7 +24,7 @@ public record JobActionRequest(JobAction action, String jobs, String limit) impl
     @Override
     public Plan plan(Facts facts) {
         PlanBuilder plan = new PlanBuilder(action.verb + " job " + Words.shortened(jobs, 80));
-        JobPlanner planner = new JobPlanner(plan, facts.cluster());
+        JobPlanner planner = new JobPlanner(plan, facts);
         for (JobSelector selector : JobSelector.parse(jobs)) {
             List<Job> found = selector.require(facts.cluster());
             JobSelector whole = new JobSelector(selector.id(), "");

@@ -36,7 +36,7 @@ public record JobChange() implements ChangeKind {
                 .filter(step -> replay.isUndo() || !replay.entry().doneSteps().contains(step))
                 .forEach(step -> settings.replay(step, replay.isUndo()));
         settings.finish();
-        JobPlanner planner = new JobPlanner(plan, facts.cluster());
+        JobPlanner planner = new JobPlanner(plan, facts);
         for (ChangeJob step : replay.steps(ChangeJob.class)) {
             JobAction action = replay.isUndo() ? step.undo() : step.action();
             if (action == null

@@ -8,6 +8,7 @@ import static java.util.stream.Collectors.toList;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Times;
@@ -27,13 +28,15 @@ final class JobPlanner {
 
     private final PlanBuilder plan;
     private final Cluster cluster;
+    private final JobRights rights;
     private final Map<String, ChangeJob> steps = new LinkedHashMap<>();
     private final Map<String, List<String>> leftOut = new LinkedHashMap<>();
     private final Map<Long, Job> ending = new LinkedHashMap<>();
 
-    JobPlanner(PlanBuilder plan, Cluster cluster) {
+    JobPlanner(PlanBuilder plan, Facts facts) {
         this.plan = plan;
-        this.cluster = cluster;
+        cluster = facts.cluster();
+        rights = new JobRights(facts);
     }
 
     void leaveOut(String target, String why) {
@@ -53,6 +56,13 @@ final class JobPlanner {
             leaveOut(target, action.objection(job));
         } else if (!step.isDoneOn(job)) {
             steps.putIfAbsent(target, step);
+            boolean isLonger = action == JobAction.TIME_LIMIT
+                    && !job.isPending()
+                    && step.before() > 0
+                    && (minutes == 0 || minutes > step.before());
+            boolean liftsAdminsHold =
+                    action == JobAction.RELEASE && job.reason().equals("JobHeldAdmin");
+            rights.add(job, isLonger || liftsAdminsHold ? JobRights.Needs.COORDINATOR : JobRights.Needs.OWNER);
             if (undo != null || job.isPending()) {
                 plan.job(new JobEffect(
                         job,
@@ -84,6 +94,7 @@ final class JobPlanner {
             leaveOut(target, "has ended.");
             return;
         }
+        rights.add(open.get(0), JobRights.Needs.OWNER);
         steps.put(target, new ChangeJob(JobAction.CANCEL, null, JobRun.ofArray(target, tasks), 0, 0));
         open.stream()
                 .filter(Job::isPending)
@@ -139,6 +150,7 @@ final class JobPlanner {
     }
 
     void finish() {
+        rights.warn(plan);
         plan.blockOrWarnAll(
                 steps.isEmpty(),
                 ConcernKind.JOBS,

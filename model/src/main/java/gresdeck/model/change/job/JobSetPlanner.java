@@ -4,10 +4,8 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.accounting.Accounting;
-import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.place.ChangedJobs;
@@ -35,6 +33,7 @@ final class JobSetPlanner {
     private final PlanBuilder plan;
     private final Facts facts;
     private final Cluster cluster;
+    private final JobRights rights;
     private final boolean override;
     private final Map<String, SetJob> steps = new LinkedHashMap<>();
     private final Map<Long, Job> changed = new HashMap<>();
@@ -45,6 +44,7 @@ final class JobSetPlanner {
         this.facts = facts;
         this.override = override;
         cluster = facts.cluster();
+        rights = new JobRights(facts);
     }
 
     void requireKnown(Map<JobSetting, String> settings) {
@@ -93,6 +93,11 @@ final class JobSetPlanner {
                                 after));
             }
             changed.put(job.id(), JobSetting.applied(after, job));
+            rights.add(
+                    job,
+                    after.getOrDefault(JobSetting.NICE, "").startsWith("-")
+                            ? JobRights.Needs.OPERATOR
+                            : JobRights.Needs.OWNER);
         }
     }
 
@@ -114,21 +119,6 @@ final class JobSetPlanner {
         }
     }
 
-    /** What a coordinator may do depends on the version and the account, so Slurm decides that. */
-    private void checkRights(String user) {
-        List<Job> others = changed.values().stream()
-                .filter(job -> !job.user().equals(user))
-                .toList();
-        UserRights.of(user, cluster.config(), facts)
-                .value()
-                .filter(rights -> !others.isEmpty() && rights.coordinates().isEmpty())
-                .flatMap(rights -> rights.lackOf(UserRights.Level.OPERATOR))
-                .ifPresent(lack -> plan.block(
-                        ConcernKind.NO_RIGHTS,
-                        user + " may not change " + new Occupancy(others, false).names() + ": that needs " + lack
-                                + ". Turn on sudo (--sudo), or have the right granted."));
-    }
-
     void finish() {
         plan.blockOrWarnAll(
                 steps.isEmpty(), ConcernKind.JOBS, leftOut.stream().limit(12).toList());
@@ -140,7 +130,7 @@ final class JobSetPlanner {
                 "scontrol",
                 List.of("update", "JobId=" + steps.keySet().iterator().next(), "Nice=0"));
         Words.nonEmpty(actor.whyUnknown()).forEach(why -> plan.block(ConcernKind.NO_RIGHTS, why));
-        actor.value().ifPresent(this::checkRights);
+        rights.warn(plan);
         Pool pool = Pool.of(cluster, facts.nodeConfigs()).with(facts.scheduler());
         changed.values().stream()
                 .limit(Schedule.DEPTH)

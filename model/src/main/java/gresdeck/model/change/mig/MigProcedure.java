@@ -65,11 +65,8 @@ public record MigProcedure(
     }
 
     @Override
-    public List<String> leavesDrained() {
-        return nodes.stream()
-                .filter(node -> !node.repair().returns())
-                .map(MigNode::name)
-                .toList();
+    public boolean returns(Node node) {
+        return nodes.stream().anyMatch(one -> one.repair().returns(node));
     }
 
     @Override

@@ -95,6 +95,10 @@ public record Repair(
                                         || RolloutDrain.isGresMismatch(found))));
     }
 
+    public boolean returns(Node now) {
+        return returns && node.equals(now.name()) && holds(now);
+    }
+
     /** Why the node is no longer this repair's. */
     public Optional<String> takenOver(Cluster cluster) {
         Optional<Node> now = cluster.node(node);

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.health.ReturnTests;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -137,11 +138,8 @@ public record RepairProcedure(List<Repair> waiting, List<Stopped> stopped, Retur
     }
 
     @Override
-    public List<String> leavesDrained() {
-        return waiting.stream()
-                .filter(repair -> !repair.returns())
-                .map(Repair::node)
-                .toList();
+    public boolean returns(Node node) {
+        return waiting.stream().anyMatch(repair -> repair.returns(node));
     }
 
     @Override
