@@ -1,6 +1,7 @@
 package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
@@ -32,7 +33,8 @@ class StockLabTest extends WindowTestBase {
 
     @Test
     void theMainJobLeavesANodeThatRunsJobs() throws TimeoutException, IOException {
-        lab = Lab.startStock();
+        assumeTrue(Repeats.ALL, "the stock lab takes a quarter of an hour, and runs under dev/test --all");
+lab = Lab.startStock();
         eachIdxLeadsToItsCardAndReadingChangesNothing();
         theWindowDrainsSetsAModeAndUndoes();
         mpsReachesItsCard();
@@ -52,9 +54,7 @@ class StockLabTest extends WindowTestBase {
                         "hostname"))
                 .contains("gpu01");
         assertThat(lab.showNode("gpu01")).doesNotContain("DRAIN", "DOWN");
-        if (Repeats.ALL) {
-            theBusyNodeIsRetiredAndAddedAgain();
-        }
+        theBusyNodeIsRetiredAndAddedAgain();
     }
 
     /** Slurm needs at least one node, so a FUTURE one comes first. */
