@@ -34,7 +34,7 @@ class StockLabTest extends WindowTestBase {
     @Test
     void theMainJobLeavesANodeThatRunsJobs() throws TimeoutException, IOException {
         assumeTrue(Repeats.ALL, "the stock lab takes a quarter of an hour, and runs under dev/test --all");
-lab = Lab.startStock();
+        lab = Lab.startStock();
         eachIdxLeadsToItsCardAndReadingChangesNothing();
         theWindowDrainsSetsAModeAndUndoes();
         mpsReachesItsCard();
