@@ -10,6 +10,7 @@ import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
@@ -17,7 +18,6 @@ import gresdeck.model.plan.Remedy;
 import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.queue.Topology;
 import gresdeck.model.text.Words;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +31,6 @@ import java.util.stream.Stream;
 /** What a change to the nodes does to capacity and to the jobs that wait. */
 public final class Impact {
     private static final int JOBS_LISTED = 8;
-    private static final Duration BRIEF_CHANGE = Duration.ofMinutes(5);
 
     private Impact() {}
 
@@ -73,7 +72,7 @@ public final class Impact {
                 .flatMap(node -> cluster.jobsOn(node.name()).stream())
                 .flatMap(job -> job.latestEnd().stream())
                 .reduce(cluster.readAt(), BinaryOperator.maxBy(Instant::compareTo));
-        return List.of(new Schedule.Outage(Node.names(nodes), cluster.readAt(), empty.plus(BRIEF_CHANGE)));
+        return List.of(new Schedule.Outage(Node.names(nodes), cluster.readAt(), empty.plus(ChangeRequest.USUAL_WORK)));
     }
 
     /** Who loses and who gains, in sentences. */

@@ -5,6 +5,9 @@ import java.util.Optional;
 
 /** What an admin asks for, before it is known which steps that takes. The journal stores it, so it is a record of plain values. */
 public interface ChangeRequest {
+    /** What estimates allow for a change to a node that is empty. */
+    Duration USUAL_WORK = Duration.ofMinutes(5);
+
     ChangeKind kind();
 
     Plan plan(Facts facts);
@@ -16,6 +19,6 @@ public interface ChangeRequest {
 
     /** For estimates: how long a procedure works on a node once that is empty. */
     default Duration work() {
-        return Duration.ofMinutes(5);
+        return USUAL_WORK;
     }
 }

@@ -27,7 +27,6 @@ public record PeriodUsage(
         Map<Ledger.By, Ledger> ledgers,
         Map<Waits.By, Waits> waits,
         Optional<Downtime> downtime,
-
         Map<GpuState, Double> states,
         Duration recorded,
         List<String> notes) {

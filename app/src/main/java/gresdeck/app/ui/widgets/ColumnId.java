@@ -68,7 +68,6 @@ public enum ColumnId {
     SPAN("When"),
     RUNNING("Running jobs"),
     WAITS_FOR("Waits for"),
-
     TIME_LIMIT("Time limit");
 
     public final String title;

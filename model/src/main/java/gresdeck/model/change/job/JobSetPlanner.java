@@ -7,6 +7,7 @@ import gresdeck.model.accounting.Accounting;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Partition;
+import gresdeck.model.config.NodeConfig;
 import gresdeck.model.fact.Answer;
 import gresdeck.model.place.ChangedJobs;
 import gresdeck.model.place.Impact;
@@ -16,6 +17,7 @@ import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -131,7 +133,9 @@ final class JobSetPlanner {
                 List.of("update", "JobId=" + steps.keySet().iterator().next(), "Nice=0"));
         Words.nonEmpty(actor.whyUnknown()).forEach(why -> plan.block(ConcernKind.NO_RIGHTS, why));
         rights.warn(plan);
-        Pool pool = Pool.of(cluster, facts.nodeConfigs()).with(facts.scheduler());
+        SchedulerFacts scheduler = facts.scheduler();
+        Map<String, NodeConfig> configs = facts.nodeConfigs();
+        Pool pool = Pool.of(cluster, configs).with(scheduler);
         changed.values().stream()
                 .limit(Schedule.DEPTH)
                 .forEach(job -> ChangedJobs.refusal(pool, job)
@@ -141,8 +145,8 @@ final class JobSetPlanner {
             return;
         }
         Schedule was = Schedule.of(pool);
-        Schedule will = Schedule.of(
-                Pool.of(ChangedJobs.in(pool, changed), facts.nodeConfigs()).with(facts.scheduler()));
+        Schedule will =
+                Schedule.of(Pool.of(ChangedJobs.in(pool, changed), configs).with(scheduler));
         Impact.onQueue(plan, was, will);
         Impact.guardPreemption(plan, was, will, override);
         Set<Long> moved =

@@ -29,6 +29,7 @@ import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Remedy;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
@@ -231,8 +232,9 @@ final class LimitPlanner {
             return;
         }
         Pool pool = Pool.of(cluster, facts.nodeConfigs());
-        Schedule was = Schedule.of(pool.with(facts.scheduler().with(before)));
-        Schedule will = Schedule.of(pool.with(facts.scheduler().with(after)));
+        SchedulerFacts scheduler = facts.scheduler();
+        Schedule was = Schedule.of(pool.with(scheduler.with(before)));
+        Schedule will = Schedule.of(pool.with(scheduler.with(after)));
         Impact.onQueue(plan, was, will);
         Impact.guardPreemption(plan, was, will, override);
         Usage used = new Usage(before, cluster, cluster.jobs(), cluster.readAt());

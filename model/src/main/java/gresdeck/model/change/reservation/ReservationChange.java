@@ -15,6 +15,7 @@ import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.plan.Replay;
+import gresdeck.model.queue.SchedulerFacts;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -110,10 +111,11 @@ public record ReservationChange() implements ChangeKind {
                     cluster.nodes(),
                     cluster.jobs(),
                     cluster.notes());
+            SchedulerFacts scheduler = facts.scheduler();
             Impact.onQueue(
                     plan,
-                    Schedule.of(Pool.of(cluster, Map.of()).with(facts.scheduler())),
-                    Schedule.of(Pool.of(after, Map.of()).with(facts.scheduler())));
+                    Schedule.of(Pool.of(cluster, Map.of()).with(scheduler)),
+                    Schedule.of(Pool.of(after, Map.of()).with(scheduler)));
         }
     }
 
