@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Random edits of the files under running and waiting jobs. Each that gets through ends no job, and is what Slurm then runs. */
@@ -39,6 +40,7 @@ class RandomEditsLabTest extends WithGresdeck {
                 IntStream.rangeClosed(0, dice.nextInt(2)).forEach(unused -> wanted.edit(dice));
                 wanted.write(folder, head, dice);
                 String before = lab.configText();
+List<String> waiting = lab.sh("head", "squeue -ah -t PENDING -o %A").lines().distinct().toList();
 
                 Gresdeck.Result result = gresdeck.run("apply", folder, "--yes", lab.admin());
 
@@ -48,11 +50,12 @@ class RandomEditsLabTest extends WithGresdeck {
                     site = wanted;
                     applied++;
                 } else {
-                    assertThat(result.err())
-                            .as(context)
-                            .containsAnyOf(
-                                    "blocked, and nothing was changed", /* a job has started since the review */
-                                    "In the way: job");
+                    // Slurm may start a job between the review and the drain. Then the check after the drain stops the change.
+if (!result.err().contains("blocked, and nothing was changed")) {
+    assertThat(result.out()).as(context).contains("failed, unchanged: Make sure that no job");
+    assertThat(Pattern.compile("(\\d+) \\((alice|bob)").matcher(result.err()).results().map(job -> job.group(1)))
+        .as(context).isNotEmpty().isSubsetOf(waiting);
+}
                     assertThat(lab.configText()).as(context).isEqualTo(before);
                 }
                 assertThat(lab.sh("head", "scontrol -o show job")

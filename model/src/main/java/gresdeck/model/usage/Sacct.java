@@ -91,7 +91,11 @@ public final class Sacct {
         positions = COLUMNS.stream().mapToInt(header::indexOf).toArray();
     }
 
-    static boolean reads(String column) {
+    static String asSacctSpells(String heading) {
+return COLUMNS.stream().filter(heading::equalsIgnoreCase).findFirst().orElse(heading);
+}
+
+static boolean reads(String column) {
         return COLUMNS.contains(column);
     }
 

@@ -4,30 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
 
-/** Splits sacct's output into rows: that of -P or -p with any delimiter, and the table that it prints without them. */
+/** Splits sacct's output into rows: that of -P or -p with any delimiter, the table that it prints without them, and CSV. */
 final class SacctText {
     private static final Pattern HEADER = Pattern.compile("[A-Za-z]+ ?([^\\w\\s]{1,4}|\\t) ?[A-Za-z].*");
     private static final Pattern RULE = Pattern.compile(" *-+( -+)+ *");
     private static final Pattern NO_ROW = Pattern.compile("[\\s|`]*+");
-    private static final Pattern DASHES = Pattern.compile("-+");
+    private static final Pattern QUOTED_LIST = Pattern.compile("(^|,)\"[^\",]*+,[^\"]*+\"(,|$)");
+private static final Pattern DASHES = Pattern.compile("-+");
 
     /** Users write these, so they may hold the delimiter and line breaks. */
     private static final Pattern FREE_TEXT = Pattern.compile(
-            "JobName|Name|SubmitLine|.*Comment|WorkDir|Constraints|Extra|Container|Std(In|Out|Err)|WCKey");
+            "JobName|Name|SubmitLine|.*Comment|WorkDir|Constraints|Extra|Container|Std(In|Out|Err)|WCKey", Pattern.CASE_INSENSITIVE);
 
     final List<String> header;
     private final List<String> lines;
     private final String headerLine;
     private final String delimiter;
+private final boolean isQuoted;
     private final List<MatchResult> spans;
     private final int firstFree;
     private final int lastFree;
@@ -45,11 +54,11 @@ final class SacctText {
                         + Sacct.HOW));
         boolean isTable = hasRuleBelow(at);
         headerLine = lines.get(at).strip();
-        delimiter = isTable ? "" : HEADER.matcher(headerLine).replaceFirst("$1");
+        String headings = headerLine.replace("\"", "");
+delimiter = isTable ? "" : HEADER.matcher(headings).replaceFirst("$1");
+isQuoted = delimiter.length() == 1 && (!headings.equals(headerLine) || (delimiter.equals(",") && lines.stream().anyMatch(QUOTED_LIST.asPredicate())));
         spans = isTable ? DASHES.matcher(lines.get(at + 1)).results().toList() : List.of();
-        header = isTable
-                ? List.of(headerLine.split("\\s+"))
-                : split(headerLine).stream().map(String::strip).toList();
+        header = (isTable ? List.of(headings.split("\\s+")) : split(headings)).stream().map(String::strip).map(Sacct::asSacctSpells).toList();
         if (isTable && spans.size() != header.size()) {
             throw new BadInputException("The headings of sacct's table do not match its columns." + Sacct.HOW);
         }
@@ -63,8 +72,8 @@ final class SacctText {
     }
 
     private boolean isHeader(int at) {
-        String line = lines.get(at).strip();
-        return line.contains("JobID")
+        String line = lines.get(at).strip().replace("\"", "");
+return Words.lower(line).contains("jobid")
                 && !line.contains("sacct ")
                 && (hasRuleBelow(at) || HEADER.matcher(line).matches());
     }
@@ -81,18 +90,47 @@ final class SacctText {
 
     /** Each row has one cell for each heading. */
     void forEachRow(Consumer<List<String>> action) {
-        while (next < lines.size()) {
-            String line = lines.get(next++);
-            boolean isPrompt = next == lines.size() && line.matches("[^|]*[$#] *");
-            if (!NO_ROW.matcher(line).matches()
-                    && !isPrompt
-                    && !line.startsWith("sacct: ")
-                    && !line.strip().equals(headerLine)
-                    && !(isTable() && line.strip().startsWith("--"))) {
-                action.accept(isTable() ? cut(line) : delimited(line));
-            }
-        }
-    }
+if (isQuoted) {
+forEachQuotedRow(action);
+}
+while (next < lines.size()) {
+String line = lines.get(next++);
+if (isRow(line)) {
+action.accept(isTable() ? cut(line) : delimited(line));
+}
+}
+}
+
+/** For the line that was just taken. */
+private boolean isRow(String line) {
+boolean isPrompt = next == lines.size() && line.matches("[^|]*[$#] *");
+return !NO_ROW.matcher(line).matches() && !isPrompt && !line.startsWith("sacct: ") && !line.strip().equals(headerLine) && !(isTable() && line.strip().startsWith("--"));
+}
+
+private void forEachQuotedRow(Consumer<List<String>> action) {
+StringJoiner rows = new StringJoiner("\n");
+while (next < lines.size()) {
+String line = lines.get(next++);
+if (isRow(line)) {
+rows.add(line);
+}
+}
+CSVFormat format = CSVFormat.DEFAULT.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
+try (CSVParser parser = CSVParser.parse(rows.toString(), format)) {
+for (CSVRecord row : parser) {
+if (row.size() != header.size()) {
+throw damagedAt(String.join(delimiter, row));
+}
+action.accept(row.toList());
+}
+} catch (IOException | UncheckedIOException e) {
+throw new BadInputException("The output of sacct is cut off, or a quote in it is not closed." + Sacct.HOW, e);
+}
+}
+
+private static BadInputException damagedAt(String line) {
+return new BadInputException("The output of sacct is cut off, or a field holds the delimiter, at " + Words.quoted(line) + "." + Sacct.HOW);
+}
 
     /** sacct pads its columns by bytes, so a name outside ASCII moves those after it. */
     private List<String> cut(String line) {
@@ -117,13 +155,12 @@ final class SacctText {
             cells.addAll(more.subList(1, more.size()));
         }
         int extra = cells.size() - header.size();
-        if (extra > 0
-                && firstFree >= 0
+        boolean mayBeOfList = delimiter.equals(",") && (header.contains("NodeList") || header.contains("Partition"));
+if (extra > 0 && !mayBeOfList && firstFree >= 0
                 && header.subList(firstFree, lastFree).stream().noneMatch(Sacct::reads)) {
             cells.subList(firstFree, firstFree + extra).clear();
         } else if (extra != 0) {
-            throw new BadInputException("The output of sacct is cut off, or a field holds the delimiter, at "
-                    + Words.quoted(first) + "." + Sacct.HOW);
+            throw damagedAt(first);
         }
         return cells;
     }
@@ -144,6 +181,9 @@ final class SacctText {
     }
 
     private List<String> split(String line) {
+if (delimiter.equals(",")) {
+return CommaCells.split(line);
+}
         List<String> cells = new ArrayList<>(16);
         int from = 0;
         for (int to = line.indexOf(delimiter); to >= 0; to = line.indexOf(delimiter, from)) {

@@ -3,16 +3,20 @@ package gresdeck.model.usage;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Period;
+import gresdeck.model.text.Words;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -180,16 +184,38 @@ class LedgerTest {
         assertThat(runs("$ sacct -P\n" + saved + "\n$ ")).hasSize(4).isEqualTo(runs(RUNS));
     }
 
-    @Test
-    void damagedOutputIsReadOrRefusedWithACause() {
-        Random random = new Random(7);
-        for (int i = 0; i < 3000; i++) {
-            StringBuilder text = new StringBuilder(RUNS);
+    private static String quoted(String cells) {
+return RUNS.replaceAll(cells, "\"$0\"").replace('|', ',');
+}
+
+@Test
+void commasQuotesAndTheCaseOfHeadingsChangeNothing() {
+String headings = RUNS.lines().findFirst().orElseThrow();
+assertThat(List.of(RUNS.replace('|', ','), quoted("[^|\n]+"), quoted("[^|\n]*,[^|\n]*"), RUNS.replace(headings, Words.lower(headings)), RUNS.replace(headings, headings.toUpperCase(Locale.ROOT))))
+.allSatisfy(saved -> assertThat(runs(saved)).hasSize(4).isEqualTo(runs(RUNS)));
+}
+
+@Test
+void aCommaThatCouldBeOfTwoColumnsIsRefused() {
+String saved = """
+JobID,JobName,User,NodeList,Start,End,ReqTRES,AllocTRES
+1,train,alice,g[1,3-4],2026-12-01T00:00:00,2026-12-01T01:00:00,cpu=1,gres/gpu=2,cpu=4,gres/gpu=6,node=3
+""";
+assertThat(runs(saved)).extracting(Run::user, Run::nodeList, Run::gres).containsExactly(tuple("alice", "g[1,3-4]", List.of(GresItem.of("gpu", null, 6))));
+assertThatThrownBy(() -> runs(saved.replace("g[1,3-4]", "a1,b2"))).hasMessageContaining("a field holds the delimiter");
+}
+
+@Test
+void damagedOutputIsReadOrRefusedWithACause() {
+Random random = new Random(7);
+List<String> forms = List.of(RUNS, RUNS.replace('|', ','), quoted("[^|\n]+"));
+for (int i = 0; i < 3000; i++) {
+StringBuilder text = new StringBuilder(forms.get(i % 3));
             int at = random.nextInt(text.length());
             text.replace(
                     at,
                     at + random.nextInt(6),
-                    List.of("", "|", "\n", "9999999999999", "[", "=").get(random.nextInt(6)));
+                    List.of("", "|", "\n", "9999999999999", "[", "=", ",", "\"").get(random.nextInt(8)));
             try {
                 assertThat(runs(text.toString())).hasSizeLessThan(8);
             } catch (BadInputException refused) {

@@ -119,7 +119,7 @@ public final class ServiceStatePlanner {
                 goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(ServiceState.of(goal.getKey())));
         plan.blockOrWarnAll(nothingElse, ConcernKind.NODE_STATE, stayDown.sentences());
         warnOfReturning(plan, goals.keySet());
-        describeReturn(plan, facts, goals);
+        
         move(plan, facts, goals);
         return plan.build();
     }
@@ -142,22 +142,12 @@ public final class ServiceStatePlanner {
         }
         plan.warnAll(ConcernKind.NODE_STATE, silent.sentences());
         warnOfReturning(plan, goals.keySet());
-        describeReturn(plan, facts, goals);
+        
         move(plan, facts, goals);
         return plan.build();
     }
 
-    private static void describeReturn(PlanBuilder plan, Facts facts, Map<Node, ServiceState> goals) {
-        Set<Node> returning = Set.copyOf(returning(goals));
-        if (!returning.isEmpty() && facts.cluster().jobs().stream().anyMatch(Job::isPending)) {
-            Pool pool = Pool.of(facts.cluster(), Map.of()).with(facts.scheduler());
-            Impact.onQueue(plan, Schedule.of(pool), Schedule.of(pool.withReturned(returning::contains)));
-        }
-    }
-
-    private static List<Node> returning(Map<Node, ServiceState> goals) {
-        return select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
-    }
+    
 
     private static void warnOfReturning(PlanBuilder plan, Collection<Node> nodes) {
         List<Node> pending = nodes.stream()
@@ -197,13 +187,17 @@ public final class ServiceStatePlanner {
 
         List<Node> leaving =
                 select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(ServiceState.IN_SERVICE));
-        List<Node> returning = returning(goals);
+        List<Node> returning = select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
         List<Node> goingDown =
                 select(goals, (node, goal) -> goal.down() && !node.state().isDown());
         refuseHarm(plan, cluster, goals, goingDown);
-        describeLeaving(plan, facts, leaving, isBrief);
-
-        if (!returning.isEmpty()) {
+        if (!leaving.isEmpty()) {
+describeLeaving(plan, facts, leaving, returning, isBrief);
+} else if (!returning.isEmpty() && cluster.jobs().stream().anyMatch(Job::isPending)) {
+Pool pool = Pool.of(cluster, Map.of()).with(facts.scheduler());
+Impact.onQueue(plan, Schedule.of(pool), Schedule.of(pool.withReturned(Set.copyOf(returning)::contains)));
+}
+if (!returning.isEmpty()) {
             plan.effect(names(returning) + " will take jobs again at once.");
         }
         // DOWN kills jobs, so such nodes are drained and seen to be empty first.
@@ -278,11 +272,8 @@ public final class ServiceStatePlanner {
         }
     }
 
-    private static void describeLeaving(PlanBuilder plan, Facts facts, List<Node> leaving, boolean isBrief) {
-        Cluster cluster = facts.cluster();
-        if (leaving.isEmpty()) {
-            return;
-        }
+    private static void describeLeaving(PlanBuilder plan, Facts facts, List<Node> leaving, List<Node> returning, boolean isBrief) {
+Cluster cluster = facts.cluster();
         Instant now = cluster.readAt();
         Occupancy occupancy = Occupancy.of(cluster, leaving);
         plan.effect(Words.count(leaving.size(), "node") + " with " + Words.count(gpus(leaving), "GPU")
@@ -291,7 +282,7 @@ public final class ServiceStatePlanner {
         Impact.describe(
                 plan,
                 pool,
-                isBrief ? pool : pool.withDrained(Node.names(leaving)),
+                isBrief ? pool : pool.withDrained(Node.names(leaving)).withReturned(Set.copyOf(returning)::contains),
                 "will be unavailable until the nodes return",
                 isBrief ? Impact.briefOutage(cluster, leaving) : List.of(),
                 facts::scheduler);
