@@ -77,12 +77,9 @@ record Permissions(Profile profile, ClusterSource source) {
                 .reduce(UserRights.Level.NONE, BinaryOperator.maxBy(Enum::compareTo));
         return Optional.of(needed)
                 .filter(level -> level != UserRights.Level.NONE)
-                .flatMap(level -> facts.userWithoutSudo())
-                .flatMap(user -> UserRights.of(user, facts.cluster().config(), facts)
-                        .value()
-                        .flatMap(rights -> rights.lackOf(needed))
-                        .map(lack -> plan.withWarning(
-                                ConcernKind.NO_RIGHTS, "Slurm will refuse this: " + UserRights.lacking(user, lack))))
+                .flatMap(level -> facts.rightsWithoutSudo())
+                .flatMap(rights -> rights.whyRefused(needed))
+                .map(why -> plan.withWarning(ConcernKind.NO_RIGHTS, "Slurm will refuse this: " + why))
                 .orElse(plan);
     }
 

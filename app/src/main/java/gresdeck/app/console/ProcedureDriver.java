@@ -128,7 +128,12 @@ public final class ProcedureDriver {
                 if (next.orElse(null) instanceof Outcome.NotRun needsReview) {
                     return needsReview;
                 }
-                if (next.isPresent()) {
+                if (next.orElse(null) instanceof Outcome.Ran ran) {
+                    // A driver that has been stopped meanwhile does not look at the journal again.
+                    if (isStopped) {
+                        last = ran.entry();
+                        listener.ran(last);
+                    }
                     continue;
                 }
                 listener.waits(last, awaited.orElse(isOurs ? "its work on the nodes." : whyNotOurs(history, last)));

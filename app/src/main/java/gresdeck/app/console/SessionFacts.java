@@ -3,6 +3,7 @@ package gresdeck.app.console;
 import gresdeck.connectors.ClusterSource;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.access.Command;
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -57,10 +58,13 @@ record SessionFacts(
     }
 
     @Override
-    public Optional<String> userWithoutSudo() {
+    public Optional<UserRights> rightsWithoutSudo() {
         return session.profile().rights().sudo()
                 ? Optional.empty()
-                : actor("scontrol", List.of()).value();
+                : actor("scontrol", List.of())
+                        .value()
+                        .flatMap(user ->
+                                UserRights.of(user, cluster.config(), this).value());
     }
 
     @Override

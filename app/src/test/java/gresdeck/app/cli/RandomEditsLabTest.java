@@ -40,7 +40,10 @@ class RandomEditsLabTest extends WithGresdeck {
                 IntStream.rangeClosed(0, dice.nextInt(2)).forEach(unused -> wanted.edit(dice));
                 wanted.write(folder, head, dice);
                 String before = lab.configText();
-List<String> waiting = lab.sh("head", "squeue -ah -t PENDING -o %A").lines().distinct().toList();
+                List<String> waiting = lab.sh("head", "squeue -ah -t PENDING -o %A")
+                        .lines()
+                        .distinct()
+                        .toList();
 
                 Gresdeck.Result result = gresdeck.run("apply", folder, "--yes", lab.admin());
 
@@ -50,12 +53,18 @@ List<String> waiting = lab.sh("head", "squeue -ah -t PENDING -o %A").lines().dis
                     site = wanted;
                     applied++;
                 } else {
-                    // Slurm may start a job between the review and the drain. Then the check after the drain stops the change.
-if (!result.err().contains("blocked, and nothing was changed")) {
-    assertThat(result.out()).as(context).contains("failed, unchanged: Make sure that no job");
-    assertThat(Pattern.compile("(\\d+) \\((alice|bob)").matcher(result.err()).results().map(job -> job.group(1)))
-        .as(context).isNotEmpty().isSubsetOf(waiting);
-}
+                    // Slurm may start a job between the review and the drain. Then the check after the drain stops the
+                    // change.
+                    if (!result.err().contains("blocked, and nothing was changed")) {
+                        assertThat(result.out()).as(context).contains("failed, unchanged: Make sure that no job");
+                        assertThat(Pattern.compile("(\\d+) \\((alice|bob)")
+                                        .matcher(result.err())
+                                        .results()
+                                        .map(job -> job.group(1)))
+                                .as(context)
+                                .isNotEmpty()
+                                .isSubsetOf(waiting);
+                    }
                     assertThat(lab.configText()).as(context).isEqualTo(before);
                 }
                 assertThat(lab.sh("head", "scontrol -o show job")

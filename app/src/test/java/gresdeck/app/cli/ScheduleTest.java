@@ -97,6 +97,12 @@ queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck
     }
 
     @Test
+    void theUndoOfADrainSaysWhatItDoesToTheQueue() {
+        gresdeck.run("drain", "h01", "--reason", "x", "--yes", "--demo").succeeded();
+        assertThat(gresdeck.run("undo", "--dry-run", "--demo").out()).contains("if all jobs run to their time limits");
+    }
+
+    @Test
     void aJobWaitsForANodeThatACampaignReturnsButNotForOneThatIsDrained() {
         Supplier<String> answer = () -> gresdeck.run(
                         "place", "--demo", "--", "-p", "train", "--nodelist=h01", "--gres=gpu:8", "--time=10")

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.campaign.CampaignOptions;
+import gresdeck.model.change.campaign.CampaignPlace;
 import gresdeck.model.change.campaign.CampaignRequest;
 import gresdeck.model.change.campaign.StartScript;
 import gresdeck.model.change.gpu.SetMigLayout;
@@ -15,20 +16,26 @@ import gresdeck.model.change.repair.RepairStep;
 import gresdeck.model.change.repair.VerifyNode;
 import gresdeck.model.health.ReturnTests;
 import gresdeck.model.inventory.Inventory;
+import gresdeck.model.notice.Notice;
+import gresdeck.model.notice.Status;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Remedy;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.plan.Step;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Repairs, reboots, campaigns and MIG changes, with each kind of trouble at each step of each part. */
@@ -204,6 +211,52 @@ class ScriptedProcedureTest {
                         .get(0))
                 .extracting(Inventory.Row::isOdd, Inventory.Row::usual)
                 .containsExactly(true, "58");
+
+        Supplier<List<String>> notices = () -> run
+                .session
+                .status(run.cluster.read(), run.session.changes().history(), Optional.empty(), ScriptedCluster.NOW)
+                .notices()
+                .stream()
+                .map(Notice::text)
+                .filter(text -> text.contains("is paused"))
+                .toList();
+        assertThat(notices.get()).singleElement().asString().doesNotContain("in service");
+        run.cluster.apply(
+                new SetServiceState(List.of("a07"), ServiceState.of(run.cluster.node("a07")), ServiceState.IN_SERVICE));
+        assertThat(notices.get())
+                .singleElement()
+                .asString()
+                .endsWith("Slurm now has a07 in service, which this change has not verified.");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"580, DONE", "58, FAILED"})
+    void aDriverThatIsStoppedLeavesTheResultOfItsLastPart(String target, CampaignPlace expected) {
+        ScriptedRun run = new ScriptedRun(folder);
+        CampaignOptions options = new CampaignOptions(null, "", 0, new ReturnTests(0, "", target));
+        JournalEntry first = run.run(
+                        new CampaignRequest("a", List.of("a07"), "driver", 1, "true\n", false, 0, options), run.control)
+                .entry();
+        run.cluster.script = (step, effect) -> {
+            effect.run();
+            if (step instanceof VerifyNode) {
+                run.session.driver().stop();
+            }
+        };
+        List<JournalEntry> told = new ArrayList<>();
+
+        run.session.driver().follow(first, false, new ProcedureDriver.Listener() {
+            @Override
+            public void ran(JournalEntry part) {
+                told.add(part);
+            }
+        });
+
+        JournalEntry last = run.newest();
+        assertThat(last.steps(VerifyNode.class)).hasSize(1);
+        assertThat(told).endsWith(last).doesNotHaveDuplicates();
+        assertThat(Campaign.in(last).orElseThrow().places()).containsEntry("a07", expected);
+        assertThat(Status.beingRebuilt(run.session.changes().history())).isEmpty();
     }
 
     @Test

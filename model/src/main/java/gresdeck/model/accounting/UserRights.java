@@ -15,7 +15,7 @@ import java.util.Optional;
  *
  * @param coordinates the accounts, with all that lie below them
  */
-public record UserRights(Level level, List<String> coordinates) {
+public record UserRights(String user, Level level, List<String> coordinates) {
     /** Slurm's AdminLevel, the least first. */
     public enum Level {
         NONE,
@@ -26,13 +26,13 @@ public record UserRights(Level level, List<String> coordinates) {
     /** Root and SlurmUser may do everything. Without slurmdbd, nobody else has a level. */
     public static Answer<UserRights> of(String user, RunningConfig config, Query.Source source) {
         if (user.equals("root") || config.get("SlurmUser").startsWith(user + "(")) {
-            return Answer.of(new UserRights(Level.ADMINISTRATOR, List.of()));
+            return Answer.of(new UserRights(user, Level.ADMINISTRATOR, List.of()));
         }
         if (!config.isKnown()) {
             return Answer.unknown("Slurm's settings are not known.");
         }
         return !config.hasSlurmdbd()
-                ? Answer.of(new UserRights(Level.NONE, List.of()))
+                ? Answer.of(new UserRights(user, Level.NONE, List.of()))
                 : source.get(new Query<>(
                         "sacctmgr-show-user.txt",
                         known -> Answer.of(List.of(
@@ -45,29 +45,32 @@ public record UserRights(Level level, List<String> coordinates) {
                                 "withcoord",
                                 "format=User,AdminLevel,Coordinators")),
                         List.of(),
-                        UserRights::parse,
+                        text -> parse(user, text),
                         Duration.ofMinutes(2)));
     }
 
-    private static UserRights parse(String text) {
+    private static UserRights parse(String user, String text) {
         Map<String, String> row = Table.rows(text, "sacctmgr show user", "User").stream()
                 .findFirst()
                 .orElse(Map.of());
         String level = row.getOrDefault("Admin", "");
         return new UserRights(
+                user,
                 level.startsWith("Admin")
                         ? Level.ADMINISTRATOR
                         : level.equals("Operator") ? Level.OPERATOR : Level.NONE,
                 Words.items(row.getOrDefault("Coord Accounts", "")));
     }
 
-    public static String lacking(String user, String lack) {
-        return user + " is not root or SlurmUser, and lacks " + lack
-                + ". Turn on sudo (--sudo), or have the right granted.";
+    /** Why Slurm refuses what needs this level; empty if it does not. */
+    public Optional<String> whyRefused(Level needed) {
+        return lackOf(needed)
+                .map(lack -> user + " is not root or SlurmUser, and lacks " + lack
+                        + ". Turn on sudo (--sudo), or have the right granted.");
     }
 
     /** What is missing; empty if nothing is. */
-    public Optional<String> lackOf(Level needed) {
+    private Optional<String> lackOf(Level needed) {
         return level.compareTo(needed) >= 0
                 ? Optional.empty()
                 : Optional.of("AdminLevel=" + (needed == Level.OPERATOR ? "Operator" : "Administrator"));

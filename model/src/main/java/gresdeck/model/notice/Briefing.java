@@ -265,7 +265,13 @@ public record Briefing(Status status, List<Section> sections) {
                 .filter(job -> causes.containsKey(job.id()))
                 .toList();
         Function<Job, WaitCause> cause = job -> requireNonNull(causes.get(job.id()));
-        List<Item> items = jobs.stream().collect(groupingBy(job -> cause.apply(job).kind(), TreeMap::new, toList())).values().stream().map(alike -> waitingItem(alike, cause, free)).toList();
+        List<Item> items =
+                jobs.stream()
+                        .collect(groupingBy(job -> cause.apply(job).kind(), TreeMap::new, toList()))
+                        .values()
+                        .stream()
+                        .map(alike -> waitingItem(alike, cause, free))
+                        .toList();
         return new Section(
                 Topic.WAITING,
                 !cluster.context().jobsRead()
@@ -276,30 +282,48 @@ public record Briefing(Status status, List<Section> sections) {
     }
 
     /** For jobs with the same kind of cause. */
-private static Item waitingItem(List<Job> alike, Function<Job, WaitCause> cause, long freeGpus) {
-WaitCause first = cause.apply(alike.get(0));
-List<String> groups = alike.stream().collect(groupingBy(job -> cause.apply(job).group(), TreeMap::new, counting())).entrySet().stream().sorted(Map.Entry.<String, Long>comparingByValue().reversed()).map(group -> group.getKey() + ": " + group.getValue()).toList();
-Tone tone = switch (first.kind()) {
-case NEVER -> Tone.BAD;
-case LIMIT -> freeGpus > 0 ? Tone.WARNING : Tone.PLAIN;
-default -> Tone.PLAIN;
-};
-boolean hasOneLimit = first.kind() == WaitCause.Kind.LIMIT && groups.size() == 1 && first.limit().isPresent();
-return new Item(tone, alike.size() + " " + first.kind().phrase, waitingDetail(alike, first, groups), Place.CAUSE, first.kind().name(), List.of(), hasOneLimit ? Act.EDIT_LIMIT : Act.NONE, first.limit());
-}
+    private static Item waitingItem(List<Job> alike, Function<Job, WaitCause> cause, long freeGpus) {
+        WaitCause first = cause.apply(alike.get(0));
+        List<String> groups = alike.stream()
+                .collect(groupingBy(job -> cause.apply(job).group(), TreeMap::new, counting()))
+                .entrySet()
+                .stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .map(group -> group.getKey() + ": " + group.getValue())
+                .toList();
+        Tone tone = switch (first.kind()) {
+            case NEVER -> Tone.BAD;
+            case LIMIT -> freeGpus > 0 ? Tone.WARNING : Tone.PLAIN;
+            default -> Tone.PLAIN;
+        };
+        boolean hasOneLimit = first.kind() == WaitCause.Kind.LIMIT
+                && groups.size() == 1
+                && first.limit().isPresent();
+        return new Item(
+                tone,
+                alike.size() + " " + first.kind().phrase,
+                waitingDetail(alike, first, groups),
+                Place.CAUSE,
+                first.kind().name(),
+                List.of(),
+                hasOneLimit ? Act.EDIT_LIMIT : Act.NONE,
+                first.limit());
+    }
 
-private static String waitingDetail(List<Job> alike, WaitCause first, List<String> groups) {
-if (first.kind() == WaitCause.Kind.BY_DESIGN) {
-return Words.some(alike.stream().map(Job::mention).toList(), 3);
-}
-if (groups.size() > 1) {
-return groups.stream().limit(4).collect(joining(" · ", "", groups.size() > 4 ? " · and " + (groups.size() - 4) + " more" : ""));
-}
-boolean holdsForAll = alike.size() == 1 || first.kind() == WaitCause.Kind.LIMIT;
-return (holdsForAll ? "" : "Job " + alike.get(0).label() + ": ") + first.text();
-}
+    private static String waitingDetail(List<Job> alike, WaitCause first, List<String> groups) {
+        if (first.kind() == WaitCause.Kind.BY_DESIGN) {
+            return Words.some(alike.stream().map(Job::mention).toList(), 3);
+        }
+        if (groups.size() > 1) {
+            return groups.stream()
+                    .limit(4)
+                    .collect(joining(" · ", "", groups.size() > 4 ? " · and " + (groups.size() - 4) + " more" : ""));
+        }
+        boolean holdsForAll = alike.size() == 1 || first.kind() == WaitCause.Kind.LIMIT;
+        return (holdsForAll ? "" : "Job " + alike.get(0).label() + ": ") + first.text();
+    }
 
-private static Section underWay(Cluster cluster, Status status, JournalView history) {
+    private static Section underWay(Cluster cluster, Status status, JournalView history) {
         Instant now = cluster.readAt();
         Stream<Item> stopped = of(status, Notice.Kind.PAUSED_CAMPAIGN, Notice.Kind.STOPPED_CHANGE)
                 .map(notice -> notice.kind() == Notice.Kind.PAUSED_CAMPAIGN

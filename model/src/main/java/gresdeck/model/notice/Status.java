@@ -65,7 +65,7 @@ public record Status(List<Notice> notices, Assessment assessment) {
         }
         history.changes().stream()
                 .filter(entry -> history.whyStateIsUnknown(entry).isEmpty())
-                .forEach(entry -> ofChange(history, entry).ifPresent(notices::add));
+                .forEach(entry -> ofChange(cluster, history, entry).ifPresent(notices::add));
         doctor.stream()
                 .flatMap(report -> report.findings().stream())
                 .forEach(found -> ofFinding(cluster, found).ifPresent(notices::add));
@@ -178,7 +178,21 @@ public record Status(List<Notice> notices, Assessment assessment) {
                 List.of(name)));
     }
 
-    private static Optional<Notice> ofChange(JournalView history, JournalEntry entry) {
+    /** Someone has put these nodes into service by other means, so the cause alone would mislead. */
+    private static String returnedSince(Cluster cluster, JournalEntry entry) {
+        List<String> nodes = entry.holds().entrySet().stream()
+                .filter(hold ->
+                        hold.getValue() == Procedure.Hold.UNFINISHED || hold.getValue() == Procedure.Hold.GIVEN_UP)
+                .flatMap(hold -> cluster.node(hold.getKey()).stream())
+                .filter(node -> !node.isOutOfService())
+                .map(Node::name)
+                .toList();
+        return nodes.isEmpty()
+                ? ""
+                : " Slurm now has " + Hostlist.fold(nodes) + " in service, which this change has not verified.";
+    }
+
+    private static Optional<Notice> ofChange(Cluster cluster, JournalView history, JournalEntry entry) {
         boolean goesOn = Set.of(JournalEntry.Status.DONE, JournalEntry.Status.WAITING, JournalEntry.Status.RUNNING)
                 .contains(entry.status());
         Optional<Campaign> campaign = Campaign.in(entry);
@@ -190,12 +204,14 @@ public record Status(List<Notice> notices, Assessment assessment) {
                             "campaign " + found.id(),
                             Notice.Kind.PAUSED_CAMPAIGN,
                             ("The campaign " + Words.quoted(found.reason()) + " is paused: " + found.summary() + ". "
-                                            + (found.failed().isEmpty()
-                                                    ? entry.cause().orElse("It was cut short.")
-                                                    : found.failed().stream()
-                                                            .map(member -> member.node() + ": " + member.cause())
-                                                            .collect(joining(" "))))
-                                    .strip(),
+                                                    + (found.failed().isEmpty()
+                                                            ? entry.cause().orElse("It was cut short.")
+                                                            : found.failed().stream()
+                                                                    .map(member ->
+                                                                            member.node() + ": " + member.cause())
+                                                                    .collect(joining(" "))))
+                                            .strip()
+                                    + returnedSince(cluster, entry),
                             "The campaign " + Words.quoted(found.reason()) + " is no longer paused.",
                             List.of(),
                             found.failed().stream().map(Member::node).toList()));
@@ -207,7 +223,7 @@ public record Status(List<Notice> notices, Assessment assessment) {
         return Optional.of(new Notice(
                 "change " + entry.id(),
                 Notice.Kind.STOPPED_CHANGE,
-                Words.quoted(entry.title()) + " has stopped. " + cause,
+                Words.quoted(entry.title()) + " has stopped. " + cause + returnedSince(cluster, entry),
                 Words.quoted(entry.title()) + " is no longer stopped.",
                 List.of(),
                 List.copyOf(entry.nodesConcerned())));

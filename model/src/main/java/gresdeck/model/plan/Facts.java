@@ -1,6 +1,7 @@
 package gresdeck.model.plan;
 
 import gresdeck.model.access.Command;
+import gresdeck.model.accounting.UserRights;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Deployment;
@@ -27,8 +28,8 @@ public interface Facts extends Query.Source {
         return Answer.of("root");
     }
 
-    /** The user that changes run as, unless they go through sudo. */
-    default Optional<String> userWithoutSudo() {
+    /** The rights that changes run with. Empty with sudo, and where they cannot be read. */
+    default Optional<UserRights> rightsWithoutSudo() {
         return Optional.empty();
     }
 

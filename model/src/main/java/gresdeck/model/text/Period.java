@@ -83,21 +83,28 @@ public record Period(Instant from, Instant until) {
                 .filter(minutes -> 60 * hours() / minutes <= most)
                 .findFirst()
                 .orElse(1440 * (long) Math.ceil(hours() / 24 / Math.max(1, most)));
-        return steps(Duration.ofMinutes(Math.max(1, step))).map(Period::from).filter(from::isBefore).toList();
+        return steps(Duration.ofMinutes(Math.max(1, step)))
+                .map(Period::from)
+                .filter(from::isBefore)
+                .toList();
     }
 
     /** Some dozens of parts, which begin on the hour or at midnight in this machine's time zone. */
     public List<Period> bars() {
         long hours = length().toHours();
         int step = hours <= 48 ? 1 : hours <= 240 ? 6 : 24 * (int) (1 + hours / 24 / 62);
-        return steps(Duration.ofHours(step)).flatMap(bar -> bar.within(this).stream()).toList();
-}
+        return steps(Duration.ofHours(step))
+                .flatMap(bar -> bar.within(this).stream())
+                .toList();
+    }
 
-/** By the local clock, from the midnight before its start until its end. */
-private Stream<Period> steps(Duration step) {
-ZoneId zone = ZoneId.systemDefault();
-return Stream.iterate(LocalDate.ofInstant(from, zone).atStartOfDay(), time -> time.plus(step))
-.map(time -> new Period(time.atZone(zone).toInstant(), time.plus(step).atZone(zone).toInstant()))
-.takeWhile(part -> part.from.isBefore(until));
-}
+    /** By the local clock, from the midnight before its start until its end. */
+    private Stream<Period> steps(Duration step) {
+        ZoneId zone = ZoneId.systemDefault();
+        return Stream.iterate(LocalDate.ofInstant(from, zone).atStartOfDay(), time -> time.plus(step))
+                .map(time -> new Period(
+                        time.atZone(zone).toInstant(),
+                        time.plus(step).atZone(zone).toInstant()))
+                .takeWhile(part -> part.from.isBefore(until));
+    }
 }

@@ -92,10 +92,10 @@ public final class Sacct {
     }
 
     static String asSacctSpells(String heading) {
-return COLUMNS.stream().filter(heading::equalsIgnoreCase).findFirst().orElse(heading);
-}
+        return COLUMNS.stream().filter(heading::equalsIgnoreCase).findFirst().orElse(heading);
+    }
 
-static boolean reads(String column) {
+    static boolean reads(String column) {
         return COLUMNS.contains(column);
     }
 

@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
@@ -19,6 +16,8 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
 
 /** Splits sacct's output into rows: that of -P or -p with any delimiter, the table that it prints without them, and CSV. */
 final class SacctText {
@@ -26,17 +25,18 @@ final class SacctText {
     private static final Pattern RULE = Pattern.compile(" *-+( -+)+ *");
     private static final Pattern NO_ROW = Pattern.compile("[\\s|`]*+");
     private static final Pattern QUOTED_LIST = Pattern.compile("(^|,)\"[^\",]*+,[^\"]*+\"(,|$)");
-private static final Pattern DASHES = Pattern.compile("-+");
+    private static final Pattern DASHES = Pattern.compile("-+");
 
     /** Users write these, so they may hold the delimiter and line breaks. */
     private static final Pattern FREE_TEXT = Pattern.compile(
-            "JobName|Name|SubmitLine|.*Comment|WorkDir|Constraints|Extra|Container|Std(In|Out|Err)|WCKey", Pattern.CASE_INSENSITIVE);
+            "JobName|Name|SubmitLine|.*Comment|WorkDir|Constraints|Extra|Container|Std(In|Out|Err)|WCKey",
+            Pattern.CASE_INSENSITIVE);
 
     final List<String> header;
     private final List<String> lines;
     private final String headerLine;
     private final String delimiter;
-private final boolean isQuoted;
+    private final boolean isQuoted;
     private final List<MatchResult> spans;
     private final int firstFree;
     private final int lastFree;
@@ -55,10 +55,13 @@ private final boolean isQuoted;
         boolean isTable = hasRuleBelow(at);
         headerLine = lines.get(at).strip();
         String headings = headerLine.replace("\"", "");
-delimiter = isTable ? "" : HEADER.matcher(headings).replaceFirst("$1");
-isQuoted = delimiter.length() == 1 && (!headings.equals(headerLine) || (delimiter.equals(",") && lines.stream().anyMatch(QUOTED_LIST.asPredicate())));
+        delimiter = isTable ? "" : HEADER.matcher(headings).replaceFirst("$1");
+        isQuoted = delimiter.length() == 1
+                && (!headings.equals(headerLine)
+                        || (delimiter.equals(",") && lines.stream().anyMatch(QUOTED_LIST.asPredicate())));
         spans = isTable ? DASHES.matcher(lines.get(at + 1)).results().toList() : List.of();
-        header = (isTable ? List.of(headings.split("\\s+")) : split(headings)).stream().map(String::strip).map(Sacct::asSacctSpells).toList();
+        header = (isTable ? List.of(headings.split("\\s+")) : split(headings))
+                .stream().map(String::strip).map(Sacct::asSacctSpells).toList();
         if (isTable && spans.size() != header.size()) {
             throw new BadInputException("The headings of sacct's table do not match its columns." + Sacct.HOW);
         }
@@ -73,7 +76,7 @@ isQuoted = delimiter.length() == 1 && (!headings.equals(headerLine) || (delimite
 
     private boolean isHeader(int at) {
         String line = lines.get(at).strip().replace("\"", "");
-return Words.lower(line).contains("jobid")
+        return Words.lower(line).contains("jobid")
                 && !line.contains("sacct ")
                 && (hasRuleBelow(at) || HEADER.matcher(line).matches());
     }
@@ -90,47 +93,57 @@ return Words.lower(line).contains("jobid")
 
     /** Each row has one cell for each heading. */
     void forEachRow(Consumer<List<String>> action) {
-if (isQuoted) {
-forEachQuotedRow(action);
-}
-while (next < lines.size()) {
-String line = lines.get(next++);
-if (isRow(line)) {
-action.accept(isTable() ? cut(line) : delimited(line));
-}
-}
-}
+        if (isQuoted) {
+            forEachQuotedRow(action);
+        }
+        while (next < lines.size()) {
+            String line = lines.get(next++);
+            if (isRow(line)) {
+                action.accept(isTable() ? cut(line) : delimited(line));
+            }
+        }
+    }
 
-/** For the line that was just taken. */
-private boolean isRow(String line) {
-boolean isPrompt = next == lines.size() && line.matches("[^|]*[$#] *");
-return !NO_ROW.matcher(line).matches() && !isPrompt && !line.startsWith("sacct: ") && !line.strip().equals(headerLine) && !(isTable() && line.strip().startsWith("--"));
-}
+    /** For the line that was just taken. */
+    private boolean isRow(String line) {
+        boolean isPrompt = next == lines.size() && line.matches("[^|]*[$#] *");
+        return !NO_ROW.matcher(line).matches()
+                && !isPrompt
+                && !line.startsWith("sacct: ")
+                && !line.strip().equals(headerLine)
+                && !(isTable() && line.strip().startsWith("--"));
+    }
 
-private void forEachQuotedRow(Consumer<List<String>> action) {
-StringJoiner rows = new StringJoiner("\n");
-while (next < lines.size()) {
-String line = lines.get(next++);
-if (isRow(line)) {
-rows.add(line);
-}
-}
-CSVFormat format = CSVFormat.DEFAULT.builder().setDelimiter(delimiter).setIgnoreSurroundingSpaces(true).get();
-try (CSVParser parser = CSVParser.parse(rows.toString(), format)) {
-for (CSVRecord row : parser) {
-if (row.size() != header.size()) {
-throw damagedAt(String.join(delimiter, row));
-}
-action.accept(row.toList());
-}
-} catch (IOException | UncheckedIOException e) {
-throw new BadInputException("The output of sacct is cut off, or a quote in it is not closed." + Sacct.HOW, e);
-}
-}
+    private void forEachQuotedRow(Consumer<List<String>> action) {
+        StringJoiner rows = new StringJoiner("\n");
+        while (next < lines.size()) {
+            String line = lines.get(next++);
+            if (isRow(line)) {
+                rows.add(line);
+            }
+        }
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter)
+                .setIgnoreSurroundingSpaces(true)
+                .get();
+        try (CSVParser parser = CSVParser.parse(rows.toString(), format)) {
+            for (CSVRecord row : parser) {
+                if (row.size() != header.size()) {
+                    throw damagedAt(String.join(delimiter, row));
+                }
+                action.accept(row.toList());
+            }
+        } catch (IOException | UncheckedIOException e) {
+            throw new BadInputException(
+                    "The output of sacct is cut off, or a quote in it is not closed." + Sacct.HOW, e);
+        }
+    }
 
-private static BadInputException damagedAt(String line) {
-return new BadInputException("The output of sacct is cut off, or a field holds the delimiter, at " + Words.quoted(line) + "." + Sacct.HOW);
-}
+    private static BadInputException damagedAt(String line) {
+        return new BadInputException("The output of sacct is cut off, or a field holds the delimiter, at "
+                + Words.quoted(line) + "." + Sacct.HOW);
+    }
 
     /** sacct pads its columns by bytes, so a name outside ASCII moves those after it. */
     private List<String> cut(String line) {
@@ -156,7 +169,9 @@ return new BadInputException("The output of sacct is cut off, or a field holds t
         }
         int extra = cells.size() - header.size();
         boolean mayBeOfList = delimiter.equals(",") && (header.contains("NodeList") || header.contains("Partition"));
-if (extra > 0 && !mayBeOfList && firstFree >= 0
+        if (extra > 0
+                && !mayBeOfList
+                && firstFree >= 0
                 && header.subList(firstFree, lastFree).stream().noneMatch(Sacct::reads)) {
             cells.subList(firstFree, firstFree + extra).clear();
         } else if (extra != 0) {
@@ -181,9 +196,9 @@ if (extra > 0 && !mayBeOfList && firstFree >= 0
     }
 
     private List<String> split(String line) {
-if (delimiter.equals(",")) {
-return CommaCells.split(line);
-}
+        if (delimiter.equals(",")) {
+            return CommaCells.split(line);
+        }
         List<String> cells = new ArrayList<>(16);
         int from = 0;
         for (int to = line.indexOf(delimiter); to >= 0; to = line.indexOf(delimiter, from)) {

@@ -185,32 +185,40 @@ class LedgerTest {
     }
 
     private static String quoted(String cells) {
-return RUNS.replaceAll(cells, "\"$0\"").replace('|', ',');
-}
+        return RUNS.replaceAll(cells, "\"$0\"").replace('|', ',');
+    }
 
-@Test
-void commasQuotesAndTheCaseOfHeadingsChangeNothing() {
-String headings = RUNS.lines().findFirst().orElseThrow();
-assertThat(List.of(RUNS.replace('|', ','), quoted("[^|\n]+"), quoted("[^|\n]*,[^|\n]*"), RUNS.replace(headings, Words.lower(headings)), RUNS.replace(headings, headings.toUpperCase(Locale.ROOT))))
-.allSatisfy(saved -> assertThat(runs(saved)).hasSize(4).isEqualTo(runs(RUNS)));
-}
+    @Test
+    void commasQuotesAndTheCaseOfHeadingsChangeNothing() {
+        String headings = RUNS.lines().findFirst().orElseThrow();
+        assertThat(List.of(
+                        RUNS.replace('|', ','),
+                        quoted("[^|\n]+"),
+                        quoted("[^|\n]*,[^|\n]*"),
+                        RUNS.replace(headings, Words.lower(headings)),
+                        RUNS.replace(headings, headings.toUpperCase(Locale.ROOT))))
+                .allSatisfy(saved -> assertThat(runs(saved)).hasSize(4).isEqualTo(runs(RUNS)));
+    }
 
-@Test
-void aCommaThatCouldBeOfTwoColumnsIsRefused() {
-String saved = """
+    @Test
+    void aCommaThatCouldBeOfTwoColumnsIsRefused() {
+        String saved = """
 JobID,JobName,User,NodeList,Start,End,ReqTRES,AllocTRES
 1,train,alice,g[1,3-4],2026-12-01T00:00:00,2026-12-01T01:00:00,cpu=1,gres/gpu=2,cpu=4,gres/gpu=6,node=3
 """;
-assertThat(runs(saved)).extracting(Run::user, Run::nodeList, Run::gres).containsExactly(tuple("alice", "g[1,3-4]", List.of(GresItem.of("gpu", null, 6))));
-assertThatThrownBy(() -> runs(saved.replace("g[1,3-4]", "a1,b2"))).hasMessageContaining("a field holds the delimiter");
-}
+        assertThat(runs(saved))
+                .extracting(Run::user, Run::nodeList, Run::gres)
+                .containsExactly(tuple("alice", "g[1,3-4]", List.of(GresItem.of("gpu", null, 6))));
+        assertThatThrownBy(() -> runs(saved.replace("g[1,3-4]", "a1,b2")))
+                .hasMessageContaining("a field holds the delimiter");
+    }
 
-@Test
-void damagedOutputIsReadOrRefusedWithACause() {
-Random random = new Random(7);
-List<String> forms = List.of(RUNS, RUNS.replace('|', ','), quoted("[^|\n]+"));
-for (int i = 0; i < 3000; i++) {
-StringBuilder text = new StringBuilder(forms.get(i % 3));
+    @Test
+    void damagedOutputIsReadOrRefusedWithACause() {
+        Random random = new Random(7);
+        List<String> forms = List.of(RUNS, RUNS.replace('|', ','), quoted("[^|\n]+"));
+        for (int i = 0; i < 3000; i++) {
+            StringBuilder text = new StringBuilder(forms.get(i % 3));
             int at = random.nextInt(text.length());
             text.replace(
                     at,

@@ -3,6 +3,8 @@ package gresdeck.model.change.campaign;
 import static java.util.Objects.requireNonNullElse;
 
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.change.repair.ReturnNode;
+import gresdeck.model.change.repair.VerifyNode;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeFlag;
@@ -49,8 +51,25 @@ public record Campaign(
         options = requireNonNullElse(options, CampaignOptions.NONE);
     }
 
+    /** As the entry's steps have left it. */
     public static Optional<Campaign> in(JournalEntry entry) {
-        return entry.procedure(CampaignProcedure.class).map(CampaignProcedure::campaign);
+        return entry.procedure(CampaignProcedure.class)
+                .map(procedure -> procedure.campaign().after(entry.lines()));
+    }
+
+    /** With the returns and failed verifications among these lines. No next part may follow, as when the driver has been stopped. */
+    Campaign after(List<JournalEntry.Line> lines) {
+        List<JournalEntry.Line> results = lines.stream()
+                .filter(line -> line.step() instanceof ReturnNode
+                        ? line.progress() == JournalEntry.Progress.DONE
+                        : line.step() instanceof VerifyNode && line.hasFailed())
+                .toList();
+        if (results.isEmpty()) {
+            return this;
+        }
+        CampaignState state = new CampaignState(this);
+        results.forEach(state::takeResult);
+        return state.now();
     }
 
     /** By node, the target version of the campaign that it is in. */

@@ -58,7 +58,7 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
     @Override
     public Map<String, Hold> holds(List<JournalEntry.Line> lines) {
         Map<String, Hold> holds = new HashMap<>();
-        campaign.places().forEach((node, place) -> {
+        campaign.after(lines).places().forEach((node, place) -> {
             switch (place) {
                 case QUEUED -> holds.put(node, Hold.QUEUED);
                 case DRAINING -> holds.put(node, Hold.DRAINING);

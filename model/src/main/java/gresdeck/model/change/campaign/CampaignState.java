@@ -96,6 +96,22 @@ final class CampaignState {
         waiting.add(node);
     }
 
+    /** For a step that has failed on its node, or has returned it. */
+    void takeResult(JournalEntry.Line line) {
+        line.step().onNode().map(place -> out.get(place.node())).ifPresent(member -> {
+            if (line.hasFailed()) {
+                put(member.failed(line.detail()));
+            } else {
+                markDone(member);
+            }
+        });
+    }
+
+    private void markDone(Member member) {
+        out.remove(member.node());
+        done.add(member.node());
+    }
+
     /** Takes in what the steps of the last part did. */
     void follow(JournalEntry entry, Cluster cluster) {
         for (JournalEntry.Line line : entry.lines()) {
@@ -126,8 +142,7 @@ final class CampaignState {
                 && (isDone || (line.wasSent() && member.repair().rebootHasBegun(node)))) {
             put(member.with(member.repair().withActed(true)));
         } else if (line.step() instanceof ReturnNode && (isDone || (line.wasSent() && !node.isOutOfService()))) {
-            out.remove(member.node());
-            done.add(member.node());
+            markDone(member);
         } else if (failed && !(line.step() instanceof StartScript)) {
             // A script is refused only while the node is not empty or not held, which the next part sees for itself.
             put(member.failed(line.detail()));

@@ -31,26 +31,24 @@ final class JobRights {
     }
 
     void warn(PlanBuilder plan) {
-        facts.userWithoutSudo()
-                .filter(user -> !changes.isEmpty())
-                .ifPresent(user -> UserRights.of(user, facts.cluster().config(), facts)
-                        .value()
-                        .ifPresent(rights -> {
-                            List<Job> refused = changes.entrySet().stream()
-                                    .filter(change -> !allows(user, rights, change.getKey(), change.getValue()))
-                                    .map(Map.Entry::getKey)
-                                    .toList();
-                            rights.lackOf(UserRights.Level.OPERATOR)
-                                    .filter(lack -> !refused.isEmpty())
-                                    .ifPresent(lack -> plan.warn(
-                                            ConcernKind.NO_RIGHTS,
-                                            "Slurm will refuse this for " + new Occupancy(refused, false).names() + ": "
-                                                    + UserRights.lacking(user, lack)));
-                        }));
+        if (changes.isEmpty()) {
+            return;
+        }
+        facts.rightsWithoutSudo().ifPresent(rights -> {
+            List<Job> refused = changes.entrySet().stream()
+                    .filter(change -> !allows(rights, change.getKey(), change.getValue()))
+                    .map(Map.Entry::getKey)
+                    .toList();
+            rights.whyRefused(UserRights.Level.OPERATOR)
+                    .filter(why -> !refused.isEmpty())
+                    .ifPresent(why -> plan.warn(
+                            ConcernKind.NO_RIGHTS,
+                            "Slurm will refuse this for " + new Occupancy(refused, false).names() + ": " + why));
+        });
     }
 
-    private static boolean allows(String user, UserRights rights, Job job, Needs needs) {
-        return (needs == Needs.OWNER && job.user().equals(user))
+    private static boolean allows(UserRights rights, Job job, Needs needs) {
+        return (needs == Needs.OWNER && job.user().equals(rights.user()))
                 || (needs != Needs.OPERATOR
                         && rights.coordinates().contains(job.owner().account()));
     }

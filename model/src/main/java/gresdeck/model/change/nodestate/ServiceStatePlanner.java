@@ -119,7 +119,7 @@ public final class ServiceStatePlanner {
                 goals.entrySet().stream().allMatch(goal -> goal.getValue().equals(ServiceState.of(goal.getKey())));
         plan.blockOrWarnAll(nothingElse, ConcernKind.NODE_STATE, stayDown.sentences());
         warnOfReturning(plan, goals.keySet());
-        
+
         move(plan, facts, goals);
         return plan.build();
     }
@@ -142,12 +142,10 @@ public final class ServiceStatePlanner {
         }
         plan.warnAll(ConcernKind.NODE_STATE, silent.sentences());
         warnOfReturning(plan, goals.keySet());
-        
+
         move(plan, facts, goals);
         return plan.build();
     }
-
-    
 
     private static void warnOfReturning(PlanBuilder plan, Collection<Node> nodes) {
         List<Node> pending = nodes.stream()
@@ -187,17 +185,18 @@ public final class ServiceStatePlanner {
 
         List<Node> leaving =
                 select(goals, (node, goal) -> !node.isOutOfService() && !goal.equals(ServiceState.IN_SERVICE));
-        List<Node> returning = select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
+        List<Node> returning =
+                select(goals, (node, goal) -> node.isOutOfService() && goal.equals(ServiceState.IN_SERVICE));
         List<Node> goingDown =
                 select(goals, (node, goal) -> goal.down() && !node.state().isDown());
         refuseHarm(plan, cluster, goals, goingDown);
         if (!leaving.isEmpty()) {
-describeLeaving(plan, facts, leaving, returning, isBrief);
-} else if (!returning.isEmpty() && cluster.jobs().stream().anyMatch(Job::isPending)) {
-Pool pool = Pool.of(cluster, Map.of()).with(facts.scheduler());
-Impact.onQueue(plan, Schedule.of(pool), Schedule.of(pool.withReturned(Set.copyOf(returning)::contains)));
-}
-if (!returning.isEmpty()) {
+            describeLeaving(plan, facts, leaving, returning, isBrief);
+        } else if (!returning.isEmpty() && cluster.jobs().stream().anyMatch(Job::isPending)) {
+            Pool pool = Pool.of(cluster, Map.of()).with(facts.scheduler());
+            Impact.onQueue(plan, Schedule.of(pool), Schedule.of(pool.withReturned(Set.copyOf(returning)::contains)));
+        }
+        if (!returning.isEmpty()) {
             plan.effect(names(returning) + " will take jobs again at once.");
         }
         // DOWN kills jobs, so such nodes are drained and seen to be empty first.
@@ -272,8 +271,9 @@ if (!returning.isEmpty()) {
         }
     }
 
-    private static void describeLeaving(PlanBuilder plan, Facts facts, List<Node> leaving, List<Node> returning, boolean isBrief) {
-Cluster cluster = facts.cluster();
+    private static void describeLeaving(
+            PlanBuilder plan, Facts facts, List<Node> leaving, List<Node> returning, boolean isBrief) {
+        Cluster cluster = facts.cluster();
         Instant now = cluster.readAt();
         Occupancy occupancy = Occupancy.of(cluster, leaving);
         plan.effect(Words.count(leaving.size(), "node") + " with " + Words.count(gpus(leaving), "GPU")
