@@ -9,6 +9,7 @@ import gresdeck.connectors.http.Prometheus;
 import gresdeck.connectors.slurm.SacctJson;
 import gresdeck.model.access.ClusterException;
 import gresdeck.model.cluster.Cluster;
+import gresdeck.model.query.Filter;
 import gresdeck.model.queue.UserGroups;
 import gresdeck.model.report.HtmlReport;
 import gresdeck.model.text.BadInputException;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.DoublePredicate;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -65,7 +67,10 @@ public final class UsageService {
             Optional<Instant> until,
             UsageBuilder.Wanted wanted,
             Instant now) {
-        Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.Purpose.HOURS;
+        Filter.parse(wanted.filter()).termBeyondSacct().ifPresent(term -> {
+throw new BadInputException("Saved output of sacct cannot be filtered by " + Words.quoted(term) + ". Use user, account, job, partition, type or a list of nodes.");
+});
+Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.Purpose.HOURS;
         JobRecords records = JobRecords.merged(files.stream()
                 .map(file -> SacctJson.parse(UserFiles.readOutput(file), ZoneId.systemDefault(), purpose))
                 .toList());
@@ -76,8 +81,8 @@ public final class UsageService {
                                 .flatMap(wait -> Stream.of(wait.eligible(), wait.end())))
                 .filter(time -> time != null && time.isAfter(Instant.EPOCH))
                 .toList();
-        Instant from = since.orElse(times.isEmpty() ? now : Collections.min(times));
-        Instant last = times.isEmpty() ? now : Collections.max(times);
+        Instant last = records.seenUntil().isAfter(Instant.EPOCH) ? records.seenUntil() : times.stream().max(Comparator.naturalOrder()).orElse(now);
+Instant from = since.orElse(times.stream().reduce(last, BinaryOperator.minBy(Instant::compareTo)));
         Instant end = until.orElse(last);
         if (since.isPresent() && until.isEmpty() && !from.isBefore(end)) {
             throw new BadInputException("The saved jobs end at " + Times.full(last) + ", before the period begins.");

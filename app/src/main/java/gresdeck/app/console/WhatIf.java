@@ -122,7 +122,13 @@ public record WhatIf(
                         "This cluster has no job " + Words.quoted(name) + ", as far as this login can see."));
     }
 
-    public WhatIf with(SchedulerFacts newer) {
+    /** As with scancel, the id of an array or a heterogeneous job names all of it. */
+private Stream<Job> jobsNamed(String name) {
+List<Job> all = cluster.jobs().stream().filter(job -> job.label().startsWith(name + "_") || job.label().startsWith(name + "+")).toList();
+return all.isEmpty() ? Stream.of(job(name)) : all.stream();
+}
+
+public WhatIf with(SchedulerFacts newer) {
         return new WhatIf(cluster, configs, constrainsDevices, newer, login, notes, groupsOf);
     }
 
@@ -150,7 +156,7 @@ public record WhatIf(
             String drained, List<String> ended, List<String> more, List<String> limits, Optional<Draft> edits) {
         return new Scenario(
                 Set.copyOf(Hostlist.expand(drained)),
-                ended.stream().map(name -> job(name).id()).collect(toSet()),
+                ended.stream().flatMap(this::jobsNamed).map(Job::id).collect(toSet()),
                 edits,
                 Scenario.parseMore(more),
                 limits.stream().map(SupposedLimit::parse).toList());

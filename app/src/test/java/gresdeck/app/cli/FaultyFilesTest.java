@@ -3,6 +3,8 @@ package gresdeck.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import gresdeck.app.testing.Checkout;
+import gresdeck.app.testing.Gresdeck;
+import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,4 +139,33 @@ class FaultyFilesTest extends WithGresdeck {
         Files.writeString(
                 Files.createDirectories(home.resolve(".config/gresdeck")).resolve("profiles.json"), text);
     }
+
+@ParameterizedTest
+@CsvSource(delimiter = '|', textBlock = """
+25.05 | gpu[01-03]   | gpu[01-03]                            | 0 | nothing wrong
+25.05 | gpu[01-03]   | gpx[01-03]                            | 0 | No block has gpu[01-03]
+25.05 | nodes:       | node:                                 | 0 | unknown key 'node'
+25.05 | topology: t, | topology: t, flat: true,              | 1 | block and flat
+25.05 | }]}}         | }]}}, {topology: t, flat: true}       | 1 | defined twice
+25.05 | Default=YES  | Default=YES Topology=u                | 1 | no topology 'u'
+25.05 | Gres=gpu:2   | Gres=gpu:2 Topology=u:b1              | 1 | no topology 'u'
+24.11 | gpu[01-03]   | gpu[01-03]                            | 0 | does not read topology.yaml
+24.11 | MpiDefault   | TopologyPlugin=topology/block # Other | 1 | needs a topology.conf
+""")
+void theFaultsOfTopologyYamlAreNamed(String version, String right, String wrong, int status, String cause) throws IOException {
+String conf = Lab.settings() + "NodeName=gpu[01-03] Gres=gpu:2\nPartitionName=gpu Nodes=ALL Default=YES\n";
+Path folder = config(right.startsWith("gpu") ? conf : conf.replace(right, wrong));
+Files.writeString(folder.resolve("gres.conf"), "Name=gpu File=/dev/nvidia[0-1]\n");
+Files.writeString(folder.resolve("topology.yaml"), "[{topology: t, block: {blocks: [{block: b1, nodes: 'gpu[01-03]'}]}}]".replace(right, wrong));
+
+Gresdeck.Result result = gresdeck.run("check", "--from", folder, "--slurm-version", version);
+
+assertThat(result.out()).contains(cause);
+assertThat(result.status()).as(result.out()).isEqualTo(status);
+}
+
+@Test
+void aTopologyPluginWithoutItsFileIsNoAllClear() throws IOException {
+assertThat(gresdeck.run("check", "--from", config(labConf() + "TopologyPlugin=topology/tree\n")).out()).contains("no topology.conf here").doesNotContain("nothing wrong");
+}
 }

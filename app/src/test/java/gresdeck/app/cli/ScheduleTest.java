@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -90,6 +92,35 @@ queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck
     }
 
     @Test
+void aLargeArrayLeavesTheJobsBehindItTheirEstimate() throws IOException {
+Path snapshot = snapshotWith( "ArrayTaskId=1-3", "ArrayTaskId=1-999%1");
+assertThat(gresdeck.run("schedule", "--from", snapshot).out()).containsPattern("\n9 +alice +09:10").containsPattern("\n5 +alice +08:54");
+}
+
+@Test
+void anEndedJobKeepsItsStartForADependencyAndAnArrayEndsWhole() throws IOException {
+Path snapshot = snapshotWith( "afterany:8_2", "after:1+180");
+assertThat(gresdeck.run("schedule", "--from", snapshot, "--ended", "1").out()).containsPattern("\n9 +alice +11:50");
+Path running = snapshotWith("JobId=1 JobName", "JobId=1 ArrayJobId=8 ArrayTaskId=0 JobName");
+assertThat(gresdeck.run("schedule", "--from", running, "--ended", "8").out()).containsPattern("\n2 +alice +now");
+}
+
+@Test
+void aDrainWaitsForTheTimeThatOverTimeLimitAdds() {
+assertThat(gresdeck.run("drain", "g4", "--reason", "x", "--dry-run", "--from", Checkout.testdata("cases/overtime-and-repeats/snapshot")).out()).contains("until 09:22 at the latest");
+}
+
+private Path snapshotWith(String inJobs, String instead) throws IOException {
+Path copy = Files.createTempDirectory(home, "snapshot");
+try (Stream<Path> files = Files.list(Checkout.testdata("cases/overtime-and-repeats/snapshot"))) {
+for (Path file : files.toList()) {
+Files.writeString(copy.resolve(file.getFileName()), Files.readString(file).replace(inJobs, instead));
+}
+}
+return copy;
+}
+
+@Test
     void anUndrainNamesTheJobsThatGain() {
         assertThat(gresdeck.run("undrain", "a04", "--dry-run", "--from", PRODUCTION)
                         .out())

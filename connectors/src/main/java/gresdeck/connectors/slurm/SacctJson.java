@@ -36,7 +36,7 @@ public final class SacctJson {
         if (!start.find() || text.substring(0, start.start()).contains("JobID")) {
             return Sacct.parse(text, zone, purpose);
         }
-        Sacct reader = new Sacct(Words.items(Sacct.FIELDS), zone);
+        Sacct reader = new Sacct(Words.items(Sacct.FIELDS + ",Cluster"), zone);
         boolean hasJobs = false;
         try (JsonParser parser = MAPPER.createParser(text.substring(start.start()))) {
             parser.nextToken();
@@ -68,7 +68,7 @@ public final class SacctJson {
         return reader.records();
     }
 
-    /** In the order of {@link Sacct#FIELDS}. */
+    /** In the order of {@link Sacct#FIELDS}, and then the cluster. */
     private static List<String> cells(JsonNode job) {
         JsonNode time = job.path("time");
         if (!time.has("start") || !job.path("tres").has("allocated")) {
@@ -101,7 +101,7 @@ public final class SacctJson {
                         .orElse((state.isArray() ? state.path(0) : state).asString("")),
                 job.path("nodes").asString(""),
                 tres(job.path("tres").path("requested")),
-                tres(job.path("tres").path("allocated")));
+                tres(job.path("tres").path("allocated")), job.path("cluster").asString(""));
     }
 
     /** The JSON may give the tasks as a bit mask in hexadecimal. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -46,7 +47,7 @@ public record Charge(
                 ? List.of(own, ofPartition)
                 : List.of(ofPartition, own);
         Optional<Duration> left = job.isOnNodes()
-                ? job.latestEnd().map(end -> Duration.between(now, end))
+                ? job.limitEnd().map(end -> Duration.between(now, end))
                 : Optional.ofNullable(job.timing().limit());
         return accounting
                 .association(job.user(), job.owner().account(), partition)
@@ -75,7 +76,7 @@ public record Charge(
 
     /** With the time that a running job has left then. */
     public Charge at(Instant time) {
-        return job.latestEnd()
+        return job.limitEnd()
                 .map(end -> new Charge(
                         job,
                         owners,
@@ -125,4 +126,14 @@ public record Charge(
                                         + 1)
                         .sum());
     }
+
+/** The indices of an array's waiting tasks, in order. */
+public static LongStream taskIndices(String label) {
+return TASK_RANGE.matcher(label).results().flatMapToLong(range -> {
+long first = Long.parseLong(range.group(1));
+long last = range.group(2) == null ? first : Long.parseLong(range.group(2));
+long step = Long.parseLong(requireNonNullElse(range.group(3), "1"));
+return LongStream.iterate(first, index -> index <= last, index -> index + step);
+});
+}
 }

@@ -4,8 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
+import java.time.DayOfWeek;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +25,22 @@ public record Reservation(
         Map<String, String> settings) {
 
     public boolean isMaintenance() {
-        return Words.items(settings.getOrDefault("Flags", "")).contains("MAINT");
-    }
+        return hasFlag("MAINT");
+}
+
+public boolean hasFlag(String flag) {
+return Words.items(settings.getOrDefault("Flags", "")).contains(flag);
+}
+
+/** The starts of its further occurrences, without end. None unless it repeats. The days are this machine's. */
+public Stream<Instant> laterStarts() {
+if (start == null || Stream.of("HOURLY", "DAILY", "WEEKDAY", "WEEKEND", "WEEKLY").noneMatch(this::hasFlag)) {
+return Stream.empty();
+}
+ChronoUnit step = hasFlag("HOURLY") ? ChronoUnit.HOURS : hasFlag("WEEKLY") ? ChronoUnit.WEEKS : ChronoUnit.DAYS;
+
+return Stream.iterate(start.atZone(ZoneId.systemDefault()).plus(1, step), time -> time.plus(1, step)).filter(time -> !hasFlag(time.getDayOfWeek().compareTo(DayOfWeek.FRIDAY) > 0 ? "WEEKDAY" : "WEEKEND")).map(ZonedDateTime::toInstant);
+}
 
     /** Such as "maintenance" or "accounts teaching". */
     public String audience() {

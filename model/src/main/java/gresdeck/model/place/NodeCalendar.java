@@ -45,7 +45,10 @@ final class NodeCalendar {
     final List<Long> returns = new ArrayList<>();
 
     private final Map<Integer, List<Stage>> stages = new HashMap<>();
-    private final Map<String, Long> reservationEnds = new HashMap<>();
+    /** By position, how far ahead a floating reservation stays. No longer job can start there. */
+private final Map<Integer, Long> floatingLeads = new HashMap<>();
+
+private final Map<String, Long> reservationEnds = new HashMap<>();
     private final List<List<Booking>> bookings = new ArrayList<>();
 
     NodeCalendar(Pool pool) {
@@ -98,7 +101,7 @@ final class NodeCalendar {
     long endOf(Job job) {
         long own = job.state().equals("COMPLETING")
                 ? 0
-                : job.latestEnd().map(Instant::getEpochSecond).orElse(NEVER);
+                : job.expectedEnd(pool.now).map(Instant::getEpochSecond).orElse(NEVER);
         return Math.min(own, reservationEnds.getOrDefault(job.field("Reservation"), NEVER));
     }
 
@@ -158,7 +161,11 @@ final class NodeCalendar {
         });
     }
 
-    void cancel(Booking booking) {
+    void bookFloating(BitSet nodes, long lead) {
+nodes.stream().forEach(position -> floatingLeads.merge(position, lead, Math::min));
+}
+
+void cancel(Booking booking) {
         booking.nodes().stream().forEach(position -> bookings.get(position).remove(booking));
     }
 
@@ -168,16 +175,25 @@ final class NodeCalendar {
 
     /** The first time from then on at which no booking is in the task's way. Plans that begin after the horizon do not count. */
     long gap(int position, long from, WaitingTask task, long horizon) {
-        long time = from;
-        for (Booking booking : bookings.get(position)) {
-            boolean counts = booking.rank() < 0
-                    ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation"))
-                    : booking.rank() < task.rank && booking.from() <= horizon;
-            boolean isDrain = booking.rank() < 0 && booking.reservation().isEmpty();
-            if (counts && booking.until() > time && booking.from() - (isDrain ? 1 : task.seconds) < time) {
-                time = booking.until();
-            }
-        }
-        return time;
-    }
+if (!floatingLeads.isEmpty() && task.seconds > floatingLeads.getOrDefault(position, NEVER)) {
+return NEVER;
+}
+long time = from;
+for (Booking booking : bookings.get(position)) {
+boolean isDrain = booking.rank() < 0 && booking.reservation().isEmpty();
+if (keepsOff(booking, task, horizon) && booking.until() > time && booking.from() - (isDrain ? 1 : task.seconds) < time) {
+time = booking.until();
+}
+}
+return time;
+}
+
+private static boolean keepsOff(Booking booking, WaitingTask task, long horizon) {
+return booking.rank() < 0 ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation")) : booking.rank() < task.rank && booking.from() <= horizon;
+}
+
+/** The seconds from then on until the first of the nodes is kept for something else. */
+long roomFor(WaitingTask task, BitSet nodes, long from) {
+return nodes.stream().mapToLong(position -> bookings.get(position).stream().filter(booking -> keepsOff(booking, task, NEVER) && booking.from() > from).mapToLong(booking -> booking.from() - from).reduce(floatingLeads.getOrDefault(position, NEVER), Math::min)).min().orElse(NEVER);
+}
 }

@@ -46,8 +46,10 @@ final class RunningJobs {
             if (job.isPending()) {
                 waiting.merge(WaitingTask.familyOf(job), Charge.arrayTasks(job), Long::sum);
             } else if (job.isOnNodes()) {
-                add(job);
-            }
+add(job, job.label());
+} else if (job.timing().start() != null) {
+lastStart.merge(WaitingTask.familyOf(job), job.timing().start().getEpochSecond(), Math::max);
+}
         }
     }
 
@@ -63,14 +65,14 @@ final class RunningJobs {
         return byEnd.headMap(now, true).values().stream().flatMap(List::stream).toList();
     }
 
-    void start(Job run) {
+    void start(Job run, String label) {
         waiting.merge(WaitingTask.familyOf(run), -1L, Long::sum);
-        add(run);
+        add(run, label);
     }
 
-    private void add(Job job) {
+    private void add(Job job, String label) {
         jobs.put(job.id(), job);
-        taskEnds.put(job.label(), calendar.endOf(job));
+        taskEnds.put(label, calendar.endOf(job));
         byEnd.computeIfAbsent(calendar.endOf(job), key -> new ArrayList<>()).add(job);
         running.merge(WaitingTask.familyOf(job), 1L, Long::sum);
         lastStart.merge(
@@ -123,9 +125,7 @@ final class RunningJobs {
                 && other.name().equals(job.name())
                 && other.user().equals(job.user());
         return switch (term.kind()) {
-            case "after" ->
-                hasStarted && !term.family().contains("_")
-                        ? lastStart.getOrDefault(term.family(), 0L) + term.delay()
+            case "after" -> hasStarted && !term.family().contains("_") && (term.delay() == 0 || lastStart.containsKey(term.family())) ? lastStart.getOrDefault(term.family(), 0L) + term.delay()
                         : NodeCalendar.NEVER;
             case "afterany", "afterok", "afterburstbuffer" ->
                 term.family().contains("_")

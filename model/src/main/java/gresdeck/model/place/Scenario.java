@@ -105,7 +105,7 @@ public record Scenario(
             }
         }
         List<Job> jobs =
-                cluster.jobs().stream().filter(job -> !ended.contains(job.id())).toList();
+                cluster.jobs().stream().map(job -> ended.contains(job.id()) ? job.completed() : job).toList();
         return Pool.of(equals(AS_IT_IS) ? cluster : new Cluster(edited.context(), nodes, jobs, cluster.notes()), after);
     }
 

@@ -30,7 +30,8 @@ import java.util.stream.Stream;
 final class WaitingJobs {
     private record Verdict(Schedule.Outcome outcome, String reason, String topic) {}
 
-    private static final String DEPENDENCY = "a dependency";
+    private static final Verdict TOO_DEEP = new Verdict(Schedule.Outcome.NOT_ESTIMATED, "At most " + Schedule.DEPTH + " jobs and array tasks are estimated.", "");
+private static final String DEPENDENCY = "a dependency";
     private static final String PARTITION = "a rule of the partition or QOS";
     private static final String REQUEST = "no node fits";
 
@@ -49,7 +50,8 @@ final class WaitingJobs {
     private final Pool pool;
     private final Pool empty;
     private final List<Job> jobs;
-    private final Map<Long, Verdict> verdicts = new HashMap<>();
+    private final List<WaitingTask> lastOfCutArrays = new ArrayList<>();
+private final Map<Long, Verdict> verdicts = new HashMap<>();
     private final Map<Map<String, String>, NodeFit> fits = new HashMap<>();
     private final Map<NodeFit, Placement> onEmptyCluster = new HashMap<>();
     private final boolean namesOwners;
@@ -99,12 +101,7 @@ final class WaitingJobs {
         for (Job job : jobs) {
             boolean isExtra = extra.isPresent() && job.id() == Prediction.NEW_JOB;
             if (tasks.size() >= Schedule.DEPTH || examined >= 2 * Schedule.DEPTH) {
-                verdicts.put(
-                        job.id(),
-                        new Verdict(
-                                Schedule.Outcome.NOT_ESTIMATED,
-                                "Only the first " + Schedule.DEPTH + " jobs and array tasks are estimated.",
-                                ""));
+                verdicts.put(job.id(), TOO_DEEP);
             } else if (!isExtra && job.isHeld() && !job.reason().equals("BadConstraints")) {
                 verdicts.put(job.id(), unknown("It is held until someone releases it."));
             } else {
@@ -165,12 +162,29 @@ final class WaitingJobs {
             return Optional.of(unknown("Slurm gives the reason " + Words.printable(job.reason())
                     + ", and Gresdeck does not find its cause."));
         }
-        long count = Math.min(Charge.arrayTasks(job), Schedule.DEPTH - tasks.size());
-        for (int i = 0; i < count; i++) {
-            tasks.add(new WaitingTask(job, i == 0 ? job.id() : nextTaskId--, request, ways, tasks.size()));
-        }
-        return Optional.empty();
-    }
+        addTasks(job, request, ways);
+return Optional.empty();
+}
+
+/** An array that is too large gets half of the depth that is left, so that the jobs behind it can have a start too. */
+private void addTasks(Job job, Request request, List<WaitingTask.Way> ways) {
+int room = Schedule.DEPTH - tasks.size();
+long all = Charge.arrayTasks(job);
+long count = all <= room ? all : (room + 1) / 2;
+long[] indices = Charge.taskIndices(job.label()).limit(count).toArray();
+for (int i = 0; i < count; i++) {
+String label = i < indices.length ? WaitingTask.familyOf(job) + "_" + indices[i] : job.label();
+tasks.add(new WaitingTask(job, i == 0 ? job.id() : nextTaskId--, label, request, ways, tasks.size()));
+}
+if (count < all) {
+lastOfCutArrays.add(tasks.get(tasks.size() - 1));
+}
+}
+
+/** Whether tasks that were left out would be ahead of it in the queue by then. */
+private boolean mayMeetTasksLeftOut(WaitingTask task) {
+return lastOfCutArrays.stream().anyMatch(last -> last.rank < task.rank && (task.run == null || (last.run != null && !requireNonNull(task.run.timing().start()).isBefore(requireNonNull(last.run.timing().start())))));
+}
 
     /** A running job that a preemption would put back in the queue. Empty if it could not start again. */
     Optional<WaitingTask> requeued(Job running) {
@@ -183,7 +197,7 @@ final class WaitingJobs {
                     .mapToInt(task -> task.rank)
                     .findFirst()
                     .orElse(tasks.size());
-            return Optional.of(new WaitingTask(running, running.id(), request, ways, rank))
+            return Optional.of(new WaitingTask(running, running.id(), running.label(), request, ways, rank))
                     .filter(task -> !ways.isEmpty());
         } catch (BadInputException unreadable) {
             return Optional.empty();
@@ -212,7 +226,7 @@ final class WaitingJobs {
             return Optional.of(
                     Unmodelled.ofWait(pool, needs).map(WaitingJobs::unknown).orElseGet(() -> withoutRoom(fit)));
         }
-        Job asked = SimulatedJob.of(job, job.id(), needs, allocations, null);
+        Job asked = SimulatedJob.of(job, job.id(), needs, allocations, null, job.timing().limit());
         Optional<LimitCheck> limits = submitter
                 .filter(known -> pool.cluster.config().enforcesLimits())
                 .map(known -> new LimitCheck(pool, needs, known));
@@ -288,6 +302,16 @@ final class WaitingJobs {
     }
 
     /** A job that depends on one that never starts shares its fate. */
+private Verdict verdictOn(WaitingTask task, Set<String> stuck) {
+Optional<String> other = Dependency.of(task.job).stuckOn(stuck);
+if (task.run == null && other.isPresent()) {
+return never(DEPENDENCY, "It depends on job " + other.get() + ", which never starts.");
+}
+if (mayMeetTasksLeftOut(task)) {
+return TOO_DEEP;
+}
+return task.run != null && task.obstacle.isEmpty() ? new Verdict(Schedule.Outcome.STARTS, "", "") : unknown(task.obstacle);
+}
     List<Schedule.Row> rows() {
         Map<Long, WaitingTask> firstTasks = new HashMap<>();
         tasks.forEach(task -> firstTasks.putIfAbsent(task.job.id(), task));
@@ -295,18 +319,8 @@ final class WaitingJobs {
         Map<Long, Schedule.Row> rows = new HashMap<>();
         for (Job job : jobs.stream().sorted(Comparator.comparingLong(Job::id)).toList()) {
             WaitingTask task = firstTasks.get(job.id());
-            Optional<Job> run = Optional.ofNullable(task)
-                    .filter(one -> one.obstacle.isEmpty())
-                    .map(one -> one.run);
-            Verdict verdict = run.isPresent()
-                    ? new Verdict(Schedule.Outcome.STARTS, "", "")
-                    : task == null
-                            ? verdicts.getOrDefault(job.id(), unknown(""))
-                            : Dependency.of(job)
-                                    .stuckOn(stuck)
-                                    .map(other ->
-                                            never(DEPENDENCY, "It depends on job " + other + ", which never starts."))
-                                    .orElse(unknown(task.obstacle));
+            Verdict verdict = task == null ? verdicts.getOrDefault(job.id(), unknown("")) : verdictOn(task, stuck);
+Optional<Job> run = Optional.ofNullable(task).filter(one -> verdict.outcome() == Schedule.Outcome.STARTS).map(one -> one.run);
             if (verdict.outcome() == Schedule.Outcome.NEVER) {
                 stuck.add(WaitingTask.familyOf(job));
             }

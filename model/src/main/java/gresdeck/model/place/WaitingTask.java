@@ -29,7 +29,11 @@ final class WaitingTask {
     /** The id that its run gets. */
     final long id;
 
-    final long seconds;
+    /** Such as 8_3 for a task. */
+final String label;
+
+/** The time that it needs to start. With --time-min, the backfill scheduler shortens its limit to fit. */
+final long seconds;
     long notBefore;
     List<Job> preempted = List.of();
 
@@ -39,14 +43,14 @@ final class WaitingTask {
     /** Why its start cannot be told, or why it has none. */
     String obstacle = "";
 
-    WaitingTask(Job job, long id, Request request, List<Way> ways, int rank) {
+    WaitingTask(Job job, long id, String label, Request request, List<Way> ways, int rank) {
         this.job = job;
         this.id = id;
+this.label = label;
         this.request = request;
         this.ways = ways;
         this.rank = rank;
-        seconds = Optional.ofNullable(job.timing().limit())
-                .map(Duration::toSeconds)
+        seconds = request.minTime.or(() -> Optional.ofNullable(job.timing().limit())).map(Duration::toSeconds)
                 .orElse(YEAR_SECONDS);
         Instant begin = job.timing().start();
         notBefore = begin != null && job.reason().equals("BeginTime") ? begin.getEpochSecond() : 0;

@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiPredicate;
@@ -58,12 +59,15 @@ public final class Filter {
     private static final Pattern COMPARISON = Pattern.compile("(free|used|gpus)(>=|<=|=|:|>|<)(.*)");
     private static final Set<String> JOB_KEYS = Set.of("user", "job", "account", "name");
 
-    private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
+    private static final Set<String> OF_JOB_RECORDS = Set.of("user", "job", "account", "type", "partition");
+
+private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
 
     private final List<Term> terms = new ArrayList<>();
     private final List<Predicate<Gpu>> typeTerms = new ArrayList<>();
     private final List<Predicate<Gpu>> holderTerms = new ArrayList<>();
     private boolean countsFree;
+private Optional<String> termBeyondSacct = Optional.empty();
 
     private Filter() {}
 
@@ -96,14 +100,22 @@ public final class Filter {
                 plainWords.add(word);
                 continue;
             }
-            terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
+            if (comparison.matches() || (colon > 0 && !OF_JOB_RECORDS.contains(word.substring(0, colon)))) {
+termBeyondSacct = Optional.of(written);
+}
+terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
         }
         if (!plainWords.isEmpty()) {
             terms.add(plain(plainWords));
         }
     }
 
-    /** Whether a scan of the cards could change which nodes match. */
+    /** A term that needs more than sacct's record of a job. */
+public Optional<String> termBeyondSacct() {
+return termBeyondSacct;
+}
+
+/** Whether a scan of the cards could change which nodes match. */
     public boolean countsFree() {
         return countsFree;
     }

@@ -6,28 +6,33 @@ import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.query.Filter;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What sacct says of a period. */
-public record JobRecords(List<Run> runs, List<Wait> waits, List<String> notes) {
+/**
+ * What sacct says of a period.
+ *
+ * @param seenUntil the latest submit, start or end. A time of eligibility does not count, as it may lie in the future
+ */
+public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, List<String> notes) {
     /** Of two records of one run or wait, the one that has an end is kept. */
     public static JobRecords merged(List<JobRecords> parts) {
         Map<List<Object>, Run> runs = new LinkedHashMap<>();
         Map<List<Object>, Wait> waits = new LinkedHashMap<>();
         for (JobRecords part : parts) {
             part.runs.forEach(run -> runs.merge(
-                    List.of(run.key(), run.start()), run, (one, other) -> other.end() == null ? one : other));
+                    List.of(run.key(), run.start(), run.user()), run, (one, other) -> other.end() == null ? one : other));
             part.waits.forEach(wait -> waits.merge(
-                    List.of(wait.id(), requireNonNullElse(wait.eligible(), "")),
+                    List.of(wait.id(), wait.user(), requireNonNullElse(wait.eligible(), "")),
                     wait,
                     (one, other) -> other.end() == null ? one : other));
         }
         return new JobRecords(
                 List.copyOf(runs.values()),
-                List.copyOf(waits.values()),
+                List.copyOf(waits.values()), parts.stream().map(JobRecords::seenUntil).max(Comparator.naturalOrder()).orElse(Instant.EPOCH),
                 parts.stream().flatMap(part -> part.notes.stream()).distinct().toList());
     }
 
@@ -40,8 +45,7 @@ public record JobRecords(List<Run> runs, List<Wait> waits, List<String> notes) {
                                 .toList(),
                         waits.stream()
                                 .filter(wait -> filter.matches(cluster, wait.asJob()))
-                                .toList(),
-                        notes);
+                                .toList(), seenUntil, notes);
     }
 
     /** The runs that sacct has as running, and that slurmctld does not have. They ended at a time that nobody knows. */
@@ -65,8 +69,7 @@ public record JobRecords(List<Run> runs, List<Wait> waits, List<String> notes) {
                         .filter(wait -> wait.end() != null
                                 || !cluster.context().jobsRead()
                                 || cluster.job(wait.id()).isPresent())
-                        .toList(),
-                notes);
+                        .toList(), seenUntil, notes);
     }
 
     /** For records that were read earlier: a run that was open then and has ended since is known to have lasted until that time. */
@@ -80,7 +83,6 @@ public record JobRecords(List<Run> runs, List<Wait> waits, List<String> notes) {
                                 ? run.during(run.start(), time)
                                 : run)
                         .toList(),
-                waits,
-                notes);
+                waits, seenUntil, notes);
     }
 }

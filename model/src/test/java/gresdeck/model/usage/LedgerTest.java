@@ -13,7 +13,9 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Period;
 import gresdeck.model.text.Words;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
@@ -23,6 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LedgerTest {
@@ -184,7 +187,14 @@ class LedgerTest {
         assertThat(runs("$ sacct -P\n" + saved + "\n$ ")).hasSize(4).isEqualTo(runs(RUNS));
     }
 
-    private static String quoted(String cells) {
+    @ParameterizedTest
+@CsvSource({"01:50:00, 01:20:00, '', 30", "00:50:00, 01:20:00, 01:30:00, 90", "01:50:00, 02:20:00, 00:30:00, 30", "01:10:00, 01:20:00, '', 10"})
+void aTimeInTheHourThatTheClocksRepeatIsToldFromTheOthers(String start, String end, String elapsed, long minutes) {
+Run run = Sacct.parse("JobID|Start|End|Elapsed|AllocTRES\n1|2026-11-01T%s|2026-11-01T%s|%s|gres/gpu=1".formatted(start, end, elapsed), ZoneId.of("America/New_York"), Sacct.Purpose.HOURS).runs().get(0);
+assertThat(Duration.between(run.start(), run.end())).hasMinutes(minutes);
+}
+
+private static String quoted(String cells) {
         return RUNS.replaceAll(cells, "\"$0\"").replace('|', ',');
     }
 

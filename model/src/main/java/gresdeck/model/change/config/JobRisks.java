@@ -128,7 +128,7 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
             return unlessEmpty(
                     jobs(job -> job.isOnNodes()
                             && (one.subject() == Subject.SETTING || job.namesPartition(one.name()))
-                            && job.latestEnd()
+                            && job.limitEnd()
                                     .filter(end -> end.isBefore(cluster.slurmTime())
                                             && end.plus(Duration.ofMinutes(minutes - 1))
                                                     .isBefore(cluster.slurmTime()))
@@ -206,7 +206,7 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                         + ", which they cannot now. Hold the waiting jobs, or let the running ones end.");
     }
 
-    private String effectOf(Difference one) {
+    String effectOf(Difference one) {
         if (whyItEndsJobs(one).isPresent()) {
             return "would end jobs";
         }

@@ -135,8 +135,8 @@ final class RolloutPlanner {
             plan.blockAll(ConcernKind.JOBS, JobRisks.endedJobs(cluster, draft, scope));
             EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
             files.write(plan);
-            scope.differences.forEach(one ->
-                    plan.row(new Plan.Row(one.sentence(), scope.need(one).describe(), "none, until it goes live")));
+            JobRisks onceLive = new JobRisks(cluster, draft, scope);
+scope.differences.forEach(one -> plan.row(new Plan.Row(one.sentence(), scope.need(one).describe(), cluster.context().jobsRead() ? onceLive.effectOf(one) + " (when it goes live)" : "none, until it goes live")));
             plan.effect(
                     now.isLive()
                             ? "Nothing is reconfigured: Slurm takes this up at the next reconfigure or restart."

@@ -105,7 +105,7 @@ final class JobPlanner {
     /** The time limit does not run while a job is suspended, so a job that was resumed counts from a later time. */
     private Instant countsFrom(Job job) {
         Duration limit = job.timing().limit();
-        return job.latestEnd()
+        return job.limitEnd()
                 .filter(end -> limit != null)
                 .map(end -> end.minus(limit))
                 .orElse(requireNonNullElse(job.timing().start(), cluster.slurmTime()));
