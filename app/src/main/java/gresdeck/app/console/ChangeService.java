@@ -5,6 +5,7 @@ import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.connectors.store.TakenOverException;
 import gresdeck.model.access.ClusterException;
+import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -377,8 +378,11 @@ public final class ChangeService {
                         Math.min(1 + looks / 4, Math.min(10, session.profile().refreshSeconds()))));
     }
 
-    /** What the entry waits for, in a sentence. Empty if it can go on. It reads the config files if it waits for them. */
+    /** What the entry waits for, in a sentence. Empty if it can go on, or must drain again. It reads the config files if it waits for them. */
     public Optional<String> awaited(JournalEntry entry, Cluster cluster) {
+        if (DrainedCheck.lostDrain(entry, cluster).isPresent()) {
+            return Optional.empty();
+        }
         return entry.awaited(cluster)
                 .or(() -> entry.pausedAt().stream()
                         .flatMap(step ->

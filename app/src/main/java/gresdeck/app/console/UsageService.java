@@ -68,9 +68,10 @@ public final class UsageService {
             UsageBuilder.Wanted wanted,
             Instant now) {
         Filter.parse(wanted.filter()).termBeyondSacct().ifPresent(term -> {
-throw new BadInputException("Saved output of sacct cannot be filtered by " + Words.quoted(term) + ". Use user, account, job, partition, type or a list of nodes.");
-});
-Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.Purpose.HOURS;
+            throw new BadInputException("Saved output of sacct cannot be filtered by " + Words.quoted(term)
+                    + ". Use user, account, job, partition, type or a list of nodes.");
+        });
+        Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.Purpose.HOURS;
         JobRecords records = JobRecords.merged(files.stream()
                 .map(file -> SacctJson.parse(UserFiles.readOutput(file), ZoneId.systemDefault(), purpose))
                 .toList());
@@ -81,8 +82,10 @@ Sacct.Purpose purpose = wanted.hours().isEmpty() ? Sacct.Purpose.WAITS : Sacct.P
                                 .flatMap(wait -> Stream.of(wait.eligible(), wait.end())))
                 .filter(time -> time != null && time.isAfter(Instant.EPOCH))
                 .toList();
-        Instant last = records.seenUntil().isAfter(Instant.EPOCH) ? records.seenUntil() : times.stream().max(Comparator.naturalOrder()).orElse(now);
-Instant from = since.orElse(times.stream().reduce(last, BinaryOperator.minBy(Instant::compareTo)));
+        Instant last = records.seenUntil().isAfter(Instant.EPOCH)
+                ? records.seenUntil()
+                : times.stream().max(Comparator.naturalOrder()).orElse(now);
+        Instant from = since.orElse(times.stream().reduce(last, BinaryOperator.minBy(Instant::compareTo)));
         Instant end = until.orElse(last);
         if (since.isPresent() && until.isEmpty() && !from.isBefore(end)) {
             throw new BadInputException("The saved jobs end at " + Times.full(last) + ", before the period begins.");

@@ -123,12 +123,14 @@ public record WhatIf(
     }
 
     /** As with scancel, the id of an array or a heterogeneous job names all of it. */
-private Stream<Job> jobsNamed(String name) {
-List<Job> all = cluster.jobs().stream().filter(job -> job.label().startsWith(name + "_") || job.label().startsWith(name + "+")).toList();
-return all.isEmpty() ? Stream.of(job(name)) : all.stream();
-}
+    private Stream<Job> jobsNamed(String name) {
+        List<Job> all = cluster.jobs().stream()
+                .filter(job -> job.label().startsWith(name + "_") || job.label().startsWith(name + "+"))
+                .toList();
+        return all.isEmpty() ? Stream.of(job(name)) : all.stream();
+    }
 
-public WhatIf with(SchedulerFacts newer) {
+    public WhatIf with(SchedulerFacts newer) {
         return new WhatIf(cluster, configs, constrainsDevices, newer, login, notes, groupsOf);
     }
 

@@ -16,6 +16,7 @@ import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.config.AwaitFiles;
 import gresdeck.model.change.mig.MigProcedure;
+import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -136,6 +137,14 @@ final class StatusLayer {
     }
 
     private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
+        Optional<String> lostDrain = DrainedCheck.lostDrain(entry, cluster);
+        if (lostDrain.isPresent()) {
+            return banner(
+                    "bad",
+                    Widgets.paragraph(
+                            Widgets.clip(entry.title(), 100) + ": " + lostDrain.get() + " New jobs keep it waiting."),
+                    Widgets.button("Drain again…", () -> ReviewDialog.finish(ui, entry)));
+        }
         Optional<String> awaited = !waitsForFiles(entry)
                 ? entry.awaited(cluster)
                 : awaitedFiles.value.get().map(known -> known.get(entry.id())).orElse(Optional.of("the files."));

@@ -140,8 +140,8 @@ class FaultyFilesTest extends WithGresdeck {
                 Files.createDirectories(home.resolve(".config/gresdeck")).resolve("profiles.json"), text);
     }
 
-@ParameterizedTest
-@CsvSource(delimiter = '|', textBlock = """
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
 25.05 | gpu[01-03]   | gpu[01-03]                            | 0 | nothing wrong
 25.05 | gpu[01-03]   | gpx[01-03]                            | 0 | No block has gpu[01-03]
 25.05 | nodes:       | node:                                 | 0 | unknown key 'node'
@@ -152,20 +152,26 @@ class FaultyFilesTest extends WithGresdeck {
 24.11 | gpu[01-03]   | gpu[01-03]                            | 0 | does not read topology.yaml
 24.11 | MpiDefault   | TopologyPlugin=topology/block # Other | 1 | needs a topology.conf
 """)
-void theFaultsOfTopologyYamlAreNamed(String version, String right, String wrong, int status, String cause) throws IOException {
-String conf = Lab.settings() + "NodeName=gpu[01-03] Gres=gpu:2\nPartitionName=gpu Nodes=ALL Default=YES\n";
-Path folder = config(right.startsWith("gpu") ? conf : conf.replace(right, wrong));
-Files.writeString(folder.resolve("gres.conf"), "Name=gpu File=/dev/nvidia[0-1]\n");
-Files.writeString(folder.resolve("topology.yaml"), "[{topology: t, block: {blocks: [{block: b1, nodes: 'gpu[01-03]'}]}}]".replace(right, wrong));
+    void theFaultsOfTopologyYamlAreNamed(String version, String right, String wrong, int status, String cause)
+            throws IOException {
+        String conf = Lab.settings() + "NodeName=gpu[01-03] Gres=gpu:2\nPartitionName=gpu Nodes=ALL Default=YES\n";
+        Path folder = config(right.startsWith("gpu") ? conf : conf.replace(right, wrong));
+        Files.writeString(folder.resolve("gres.conf"), "Name=gpu File=/dev/nvidia[0-1]\n");
+        Files.writeString(
+                folder.resolve("topology.yaml"),
+                "[{topology: t, block: {blocks: [{block: b1, nodes: 'gpu[01-03]'}]}}]".replace(right, wrong));
 
-Gresdeck.Result result = gresdeck.run("check", "--from", folder, "--slurm-version", version);
+        Gresdeck.Result result = gresdeck.run("check", "--from", folder, "--slurm-version", version);
 
-assertThat(result.out()).contains(cause);
-assertThat(result.status()).as(result.out()).isEqualTo(status);
-}
+        assertThat(result.out()).contains(cause);
+        assertThat(result.status()).as(result.out()).isEqualTo(status);
+    }
 
-@Test
-void aTopologyPluginWithoutItsFileIsNoAllClear() throws IOException {
-assertThat(gresdeck.run("check", "--from", config(labConf() + "TopologyPlugin=topology/tree\n")).out()).contains("no topology.conf here").doesNotContain("nothing wrong");
-}
+    @Test
+    void aTopologyPluginWithoutItsFileIsNoAllClear() throws IOException {
+        assertThat(gresdeck.run("check", "--from", config(labConf() + "TopologyPlugin=topology/tree\n"))
+                        .out())
+                .contains("no topology.conf here")
+                .doesNotContain("nothing wrong");
+    }
 }

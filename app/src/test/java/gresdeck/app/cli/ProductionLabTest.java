@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.testing.WithGresdeck;
 import gresdeck.model.text.Hostlist;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -55,6 +58,22 @@ class ProductionLabTest extends WithGresdeck {
                         "--override");
         assertThat(gresdeck.run(rename, "--override", lab.admin()).succeeded().out())
                 .containsPattern("Warning: .*of QOS normal");
+    }
+
+    @ParameterizedTest
+    @Order(0)
+    @CsvSource(delimiter = '|', textBlock = """
+,gres/gpu:h100                     | ''                             | Without gres/gpu:h100 in AccountingStorageTRES
+AccountingStorageTRES=.*           | ''                             | Without gres/gpu,gres/gpu:a100
+AccountingStorageEnforce=.*        | AccountingStorageEnforce=qos   | With the new AccountingStorageEnforce
+""")
+    void aFolderThatTurnsLimitsOffIsBlockedAndNamesThem(String old, String fresh, String cause) throws IOException {
+        Path conf = lab.copyConfig(home.resolve("wanted")).resolve("slurm.conf");
+        Files.writeString(conf, Files.readString(conf).replaceAll(old, fresh));
+
+        assertThat(gresdeck.run("apply", conf.getParent(), "--dry-run", lab.admin())
+                        .failedWith(1))
+                .containsPattern("Blocked: " + cause + ".*gres/gpu:h100=24 of QOS normal");
     }
 
     @Test

@@ -92,35 +92,49 @@ queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck
     }
 
     @Test
-void aLargeArrayLeavesTheJobsBehindItTheirEstimate() throws IOException {
-Path snapshot = snapshotWith( "ArrayTaskId=1-3", "ArrayTaskId=1-999%1");
-assertThat(gresdeck.run("schedule", "--from", snapshot).out()).containsPattern("\n9 +alice +09:10").containsPattern("\n5 +alice +08:54");
-}
+    void aLargeArrayLeavesTheJobsBehindItTheirEstimate() throws IOException {
+        Path snapshot = snapshotWith("ArrayTaskId=1-3", "ArrayTaskId=1-999%1");
+        assertThat(gresdeck.run("schedule", "--from", snapshot).out())
+                .containsPattern("\n9 +alice +09:10")
+                .containsPattern("\n5 +alice +08:54");
+    }
 
-@Test
-void anEndedJobKeepsItsStartForADependencyAndAnArrayEndsWhole() throws IOException {
-Path snapshot = snapshotWith( "afterany:8_2", "after:1+180");
-assertThat(gresdeck.run("schedule", "--from", snapshot, "--ended", "1").out()).containsPattern("\n9 +alice +11:50");
-Path running = snapshotWith("JobId=1 JobName", "JobId=1 ArrayJobId=8 ArrayTaskId=0 JobName");
-assertThat(gresdeck.run("schedule", "--from", running, "--ended", "8").out()).containsPattern("\n2 +alice +now");
-}
+    @Test
+    void anEndedJobKeepsItsStartForADependencyAndAnArrayEndsWhole() throws IOException {
+        Path snapshot = snapshotWith("afterany:8_2", "after:1+180");
+        assertThat(gresdeck.run("schedule", "--from", snapshot, "--ended", "1").out())
+                .containsPattern("\n9 +alice +11:50");
+        Path running = snapshotWith("JobId=1 JobName", "JobId=1 ArrayJobId=8 ArrayTaskId=0 JobName");
+        assertThat(gresdeck.run("schedule", "--from", running, "--ended", "8").out())
+                .containsPattern("\n2 +alice +now");
+    }
 
-@Test
-void aDrainWaitsForTheTimeThatOverTimeLimitAdds() {
-assertThat(gresdeck.run("drain", "g4", "--reason", "x", "--dry-run", "--from", Checkout.testdata("cases/overtime-and-repeats/snapshot")).out()).contains("until 09:22 at the latest");
-}
+    @Test
+    void aDrainWaitsForTheTimeThatOverTimeLimitAdds() {
+        assertThat(gresdeck.run(
+                                "drain",
+                                "g4",
+                                "--reason",
+                                "x",
+                                "--dry-run",
+                                "--from",
+                                Checkout.testdata("cases/overtime-and-repeats/snapshot"))
+                        .out())
+                .contains("until 09:22 at the latest");
+    }
 
-private Path snapshotWith(String inJobs, String instead) throws IOException {
-Path copy = Files.createTempDirectory(home, "snapshot");
-try (Stream<Path> files = Files.list(Checkout.testdata("cases/overtime-and-repeats/snapshot"))) {
-for (Path file : files.toList()) {
-Files.writeString(copy.resolve(file.getFileName()), Files.readString(file).replace(inJobs, instead));
-}
-}
-return copy;
-}
+    private Path snapshotWith(String inJobs, String instead) throws IOException {
+        Path copy = Files.createTempDirectory(home, "snapshot");
+        try (Stream<Path> files = Files.list(Checkout.testdata("cases/overtime-and-repeats/snapshot"))) {
+            for (Path file : files.toList()) {
+                Files.writeString(
+                        copy.resolve(file.getFileName()), Files.readString(file).replace(inJobs, instead));
+            }
+        }
+        return copy;
+    }
 
-@Test
+    @Test
     void anUndrainNamesTheJobsThatGain() {
         assertThat(gresdeck.run("undrain", "a04", "--dry-run", "--from", PRODUCTION)
                         .out())

@@ -128,6 +128,40 @@ class WholeConfigLabTest extends WithGresdeck {
     }
 
     @OnBothSlurms
+    void anIncludeByItsPathIsAppliedAndADrainThatSomeoneLiftsIsMadeAgain(String version) throws IOException {
+        lab = Lab.startGrowing(version, "shared");
+        lab.sh(
+                "head",
+                "cd /etc/slurm; grep ^NodeName slurm.conf >nodes.conf; sed -i '/^NodeName=DEFAULT/d; s|^NodeName=.*|Include /etc/slurm/nodes.conf|' slurm.conf; scontrol reconfigure");
+        String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1");
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        edit(
+                folder.resolve("nodes.conf"),
+                "NodeName=g[1-4] ",
+                "NodeName=g1 RealMemory=1900 Gres=gpu:a100:2 Features=ampere\nNodeName=g[2-4] ");
+
+        CompletableFuture<Gresdeck.Result> apply = CompletableFuture.supplyAsync(
+                () -> run("apply " + folder + " --wait --yes"), task -> new Thread(task).start());
+        lab.await("the wait", () -> run("journal").out().contains("waiting"));
+        lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
+        lab.await("the second drain", () -> states().contains("g1 drng"));
+        lab.cancel(job);
+
+        assertThat(apply.join().succeeded().out())
+                .contains("Someone else has returned g1 to service meanwhile. This drains it again.");
+        assertThat(lab.showNode("g1")).contains("RealMemory=1900").doesNotContain("DRAIN");
+        assertThat(run("status --no-scan").out()).doesNotContain("has stopped", "waits for");
+
+        lab.runJob("alice", "-w", "g1", "--gres=gpu:2", "-t", "60");
+        String wide = lab.submit("bob", "true", "-N", "4", "--gres=gpu:2", "-t", "5");
+        edit(folder.resolve("topology.conf"), "SwitchName=top Switches=s[1-2]", "");
+        edit(folder.resolve("slurm.conf"), "Nodes=g[3-4]", "Nodes=\"\"");
+        assertThat(run("apply " + folder + " --dry-run").succeeded().out())
+                .contains("No switch would lie above s1, s2", "The partition batch would have no node left.")
+                .containsPattern("job " + wide + " .* could not start at all.*BadConstraints");
+    }
+
+    @OnBothSlurms
     void filesThatWereEditedByHandAreApplied(String version) {
         lab = Lab.startGrowing(version, "shared");
         String job = lab.runJob("alice", "-w", "g1", "--gres=gpu:1");

@@ -101,7 +101,8 @@ public final class SacctJson {
                         .orElse((state.isArray() ? state.path(0) : state).asString("")),
                 job.path("nodes").asString(""),
                 tres(job.path("tres").path("requested")),
-                tres(job.path("tres").path("allocated")), job.path("cluster").asString(""));
+                tres(job.path("tres").path("allocated")),
+                job.path("cluster").asString(""));
     }
 
     /** The JSON may give the tasks as a bit mask in hexadecimal. */

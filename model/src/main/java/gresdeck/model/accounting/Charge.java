@@ -127,13 +127,13 @@ public record Charge(
                         .sum());
     }
 
-/** The indices of an array's waiting tasks, in order. */
-public static LongStream taskIndices(String label) {
-return TASK_RANGE.matcher(label).results().flatMapToLong(range -> {
-long first = Long.parseLong(range.group(1));
-long last = range.group(2) == null ? first : Long.parseLong(range.group(2));
-long step = Long.parseLong(requireNonNullElse(range.group(3), "1"));
-return LongStream.iterate(first, index -> index <= last, index -> index + step);
-});
-}
+    /** The indices of an array's waiting tasks, in order. */
+    public static LongStream taskIndices(String label) {
+        return TASK_RANGE.matcher(label).results().flatMapToLong(range -> {
+            long first = Long.parseLong(range.group(1));
+            long last = range.group(2) == null ? first : Long.parseLong(range.group(2));
+            long step = Long.parseLong(requireNonNullElse(range.group(3), "1"));
+            return LongStream.iterate(first, index -> index <= last, index -> index + step);
+        });
+    }
 }

@@ -59,7 +59,7 @@ public record Job(
     private static final Set<String> ON_NODES_STATES =
             Set.of("RUNNING", "SUSPENDED", "STOPPED", "CONFIGURING", "COMPLETING", "RESIZING", "SIGNALING");
     private static final String OVER_TIME = "OverTimeLimit";
-private static final List<String> GRES_FIELDS =
+    private static final List<String> GRES_FIELDS =
             List.of("TresPerJob", "TresPerNode", "Gres", "TresPerSocket", "TresPerTask");
     private static final Map<String, String> UNITS = Map.of(
             "TresPerNode",
@@ -103,27 +103,33 @@ private static final List<String> GRES_FIELDS =
     }
 
     /** When it reaches its time limit. Empty without a limit, and while suspended, when the limit does not run. */
-public Optional<Instant> limitEnd() {
-return timing.limit() == null || state.equals("SUSPENDED") ? Optional.empty() : Optional.ofNullable(timing.end());
-}
+    public Optional<Instant> limitEnd() {
+        return timing.limit() == null || state.equals("SUSPENDED")
+                ? Optional.empty()
+                : Optional.ofNullable(timing.end());
+    }
 
-/** When Slurm ends it, which OverTimeLimit puts off. */
-public Optional<Instant> latestEnd() {
-String minutes = field(OVER_TIME);
-return minutes.isEmpty() ? limitEnd() : limitEnd().filter(end -> Words.isDigits(minutes)).map(end -> end.plus(Duration.ofMinutes(Long.parseLong(minutes))));
-}
+    /** When Slurm ends it, which OverTimeLimit puts off. */
+    public Optional<Instant> latestEnd() {
+        String minutes = field(OVER_TIME);
+        return minutes.isEmpty()
+                ? limitEnd()
+                : limitEnd()
+                        .filter(end -> Words.isDigits(minutes))
+                        .map(end -> end.plus(Duration.ofMinutes(Long.parseLong(minutes))));
+    }
 
-/** For estimates: a job runs to its time limit, and one that is past it runs for as long as it may. */
-public Optional<Instant> expectedEnd(Instant now) {
-return limitEnd().filter(now::isBefore).or(this::latestEnd);
-}
+    /** For estimates: a job runs to its time limit, and one that is past it runs for as long as it may. */
+    public Optional<Instant> expectedEnd(Instant now) {
+        return limitEnd().filter(now::isBefore).or(this::latestEnd);
+    }
 
-/** The value is minutes or UNLIMITED. */
-public Job withOverTime(String value) {
-Map<String, String> fields = new HashMap<>(request);
-fields.put(OVER_TIME, value);
-return copy(allocations, Map.copyOf(fields), evidence);
-}
+    /** The value is minutes or UNLIMITED. */
+    public Job withOverTime(String value) {
+        Map<String, String> fields = new HashMap<>(request);
+        fields.put(OVER_TIME, value);
+        return copy(allocations, Map.copyOf(fields), evidence);
+    }
 
     /** Such as "job 12 (alice)". */
     public String mention() {
@@ -165,11 +171,23 @@ return copy(allocations, Map.copyOf(fields), evidence);
     }
 
     /** Its record once it has ended. One that never ran has no start. */
-public Job completed() {
-return new Job(id, label, name, owner, partition, "COMPLETED", "", isPending() ? new Timing(timing.submitted(), null, null, timing.limit()) : timing, "", List.of(), request, evidence);
-}
+    public Job completed() {
+        return new Job(
+                id,
+                label,
+                name,
+                owner,
+                partition,
+                "COMPLETED",
+                "",
+                isPending() ? new Timing(timing.submitted(), null, null, timing.limit()) : timing,
+                "",
+                List.of(),
+                request,
+                evidence);
+    }
 
-public Job withEvidence(Evidence newEvidence) {
+    public Job withEvidence(Evidence newEvidence) {
         return copy(allocations, request, newEvidence);
     }
 

@@ -26,21 +26,24 @@ public record Reservation(
 
     public boolean isMaintenance() {
         return hasFlag("MAINT");
-}
+    }
 
-public boolean hasFlag(String flag) {
-return Words.items(settings.getOrDefault("Flags", "")).contains(flag);
-}
+    public boolean hasFlag(String flag) {
+        return Words.items(settings.getOrDefault("Flags", "")).contains(flag);
+    }
 
-/** The starts of its further occurrences, without end. None unless it repeats. The days are this machine's. */
-public Stream<Instant> laterStarts() {
-if (start == null || Stream.of("HOURLY", "DAILY", "WEEKDAY", "WEEKEND", "WEEKLY").noneMatch(this::hasFlag)) {
-return Stream.empty();
-}
-ChronoUnit step = hasFlag("HOURLY") ? ChronoUnit.HOURS : hasFlag("WEEKLY") ? ChronoUnit.WEEKS : ChronoUnit.DAYS;
+    /** The starts of its further occurrences, without end. None unless it repeats. The days are this machine's. */
+    public Stream<Instant> laterStarts() {
+        if (start == null
+                || Stream.of("HOURLY", "DAILY", "WEEKDAY", "WEEKEND", "WEEKLY").noneMatch(this::hasFlag)) {
+            return Stream.empty();
+        }
+        ChronoUnit step = hasFlag("HOURLY") ? ChronoUnit.HOURS : hasFlag("WEEKLY") ? ChronoUnit.WEEKS : ChronoUnit.DAYS;
 
-return Stream.iterate(start.atZone(ZoneId.systemDefault()).plus(1, step), time -> time.plus(1, step)).filter(time -> !hasFlag(time.getDayOfWeek().compareTo(DayOfWeek.FRIDAY) > 0 ? "WEEKDAY" : "WEEKEND")).map(ZonedDateTime::toInstant);
-}
+        return Stream.iterate(start.atZone(ZoneId.systemDefault()).plus(1, step), time -> time.plus(1, step))
+                .filter(time -> !hasFlag(time.getDayOfWeek().compareTo(DayOfWeek.FRIDAY) > 0 ? "WEEKDAY" : "WEEKEND"))
+                .map(ZonedDateTime::toInstant);
+    }
 
     /** Such as "maintenance" or "accounts teaching". */
     public String audience() {

@@ -40,8 +40,9 @@ public final class RunningConfig {
                 .findFirst();
     }
 
+    /** With only qos, a job needs a valid QOS, and that QOS's limits are not enforced. */
     public boolean enforcesLimits() {
-        return get("AccountingStorageEnforce").matches(".*(limits|qos|safe|all).*");
+        return get("AccountingStorageEnforce").matches("(?i).*(limits|safe|all).*");
     }
 
     /** Whether a job starts only if its limits let it run to its end. Slurm then ends none at a limit. */

@@ -95,6 +95,7 @@ public final class ConfigSet {
         Set<String> asked = new HashSet<>();
         List<String> next = Stream.of(USUAL, further, SCRIPTS.values())
                 .flatMap(Collection::stream)
+                .map(name -> normalize(folder, name))
                 .distinct()
                 .toList();
         while (true) {
@@ -154,7 +155,7 @@ public final class ConfigSet {
         // Newer Slurm looks beside slurm.conf, and 22.05 beside the including file.
         String beside = line.file().name().substring(0, line.file().name().lastIndexOf('/') + 1);
         List<String> requests = Stream.of(target, target.startsWith("/") ? target : beside + target)
-                .map(this::normalize)
+                .map(name -> normalize(folder, name))
                 .toList();
         includedNames.addAll(requests);
         Optional<String> found =
@@ -173,9 +174,10 @@ public final class ConfigSet {
         }
     }
 
-    private String normalize(String name) {
+    /** One name for each file: relative to the folder, if it lies there. */
+    private static String normalize(String folder, String name) {
         Deque<String> parts = new ArrayDeque<>();
-        String path = path(name);
+        String path = path(folder, name);
         for (String part : path.split("/")) {
             if (part.equals("..") && !parts.isEmpty() && !parts.getLast().equals("..")) {
                 parts.removeLast();
@@ -201,6 +203,10 @@ public final class ConfigSet {
     }
 
     public String path(String name) {
+        return path(folder, name);
+    }
+
+    private static String path(String folder, String name) {
         return name.startsWith("/") || folder.isEmpty() ? name : folder + "/" + name;
     }
 
@@ -244,7 +250,7 @@ public final class ConfigSet {
     public ConfigSet overlaidWith(ConfigSet other) {
         Map<String, ConfigFile> files = new LinkedHashMap<>(byRequestedName);
         other.byRequestedName.forEach((request, file) -> {
-            String name = normalize(request);
+            String name = normalize(folder, request);
             files.put(name, ConfigFile.of(part(name).map(ConfigFile::name).orElse(name), file.text()));
         });
         return new ConfigSet(folder, programFolder, files);

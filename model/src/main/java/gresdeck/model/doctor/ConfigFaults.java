@@ -19,7 +19,8 @@ import java.util.stream.Stream;
 /** Faults in the config files, and differences between the files and the running cluster. */
 final class ConfigFaults {
     /** Findings of the config check that only say what it could not see. */
-    private static final Set<String> NOT_SEEN = Set.of("autodetect", "no-slurm-conf", "no-gres-conf", "no-topology-conf", "files-not-seen");
+    private static final Set<String> NOT_SEEN =
+            Set.of("autodetect", "no-slurm-conf", "no-gres-conf", "no-topology-conf", "files-not-seen");
 
     private static final String CONFIG_CHECK = "config-files";
 

@@ -48,19 +48,25 @@ public final class ClusterAssembler {
             throw new BadInputException("The nodes list more than " + MAX_GPUS + " GPUs.");
         }
         return new ClusterAssembler().run(context, nodes, nodesRead, withOverTime(context, jobs));
-}
+    }
 
-/** A partition's OverTimeLimit takes the place of the cluster's. */
-private static List<Job> withOverTime(Cluster.Context context, List<Job> jobs) {
-Function<String, Optional<String>> read = text -> Optional.of(text.toUpperCase(Locale.ROOT).replace(" MIN", "")).filter(value -> value.matches("\\d{1,6}|UNLIMITED|INFINITE"));
-String ofCluster = read.apply(context.config().get("OverTimeLimit")).orElse("0");
-Map<String, String> byPartition = new HashMap<>();
-context.partitions().forEach(partition -> read.apply(partition.setting("OverTimeLimit")).ifPresent(value -> byPartition.put(partition.name(), value)));
-return jobs.stream().map(job -> {
-String value = byPartition.getOrDefault(job.partition(), ofCluster);
-return value.equals("0") ? job : job.withOverTime(value);
-}).toList();
-}
+    /** A partition's OverTimeLimit takes the place of the cluster's. */
+    private static List<Job> withOverTime(Cluster.Context context, List<Job> jobs) {
+        Function<String, Optional<String>> read =
+                text -> Optional.of(text.toUpperCase(Locale.ROOT).replace(" MIN", ""))
+                        .filter(value -> value.matches("\\d{1,6}|UNLIMITED|INFINITE"));
+        String ofCluster = read.apply(context.config().get("OverTimeLimit")).orElse("0");
+        Map<String, String> byPartition = new HashMap<>();
+        context.partitions()
+                .forEach(partition -> read.apply(partition.setting("OverTimeLimit"))
+                        .ifPresent(value -> byPartition.put(partition.name(), value)));
+        return jobs.stream()
+                .map(job -> {
+                    String value = byPartition.getOrDefault(job.partition(), ofCluster);
+                    return value.equals("0") ? job : job.withOverTime(value);
+                })
+                .toList();
+    }
 
     private Cluster run(Cluster.Context context, List<Node> nodes, boolean nodesRead, List<Job> records) {
         nodes.forEach(node -> claimsByNode.put(node.name(), new NodeClaims(node, notes::add)));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.campaign.Member;
+import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
@@ -216,10 +217,12 @@ public record Status(List<Notice> notices, Assessment assessment) {
                             List.of(),
                             found.failed().stream().map(Member::node).toList()));
         }
-        if (goesOn || !(history.isCutShort(entry) || (entry.isPart() && history.isOpen(entry)))) {
+        Optional<String> lostDrain = DrainedCheck.lostDrain(entry, cluster).filter(unused -> history.isOpen(entry));
+        if (lostDrain.isEmpty()
+                && (goesOn || !(history.isCutShort(entry) || (entry.isPart() && history.isOpen(entry))))) {
             return Optional.empty();
         }
-        String cause = entry.cause().orElse("It was cut short.");
+        String cause = lostDrain.or(entry::cause).orElse("It was cut short.");
         return Optional.of(new Notice(
                 "change " + entry.id(),
                 Notice.Kind.STOPPED_CHANGE,

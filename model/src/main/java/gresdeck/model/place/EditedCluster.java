@@ -11,6 +11,8 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Partition;
+import gresdeck.model.config.ConfigFile;
+import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.NodeConfig;
 import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigMeaning;
@@ -18,12 +20,16 @@ import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.check.Difference.Subject;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
+import gresdeck.model.fact.Answer;
 import gresdeck.model.join.ConfiguredCluster;
+import gresdeck.model.queue.Topology;
+import gresdeck.model.text.BadInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -79,6 +85,22 @@ final class EditedCluster {
                 nodes,
                 cluster.jobs(),
                 cluster.notes());
+    }
+
+    /** Empty if the draft leaves the topology's file alone. */
+    static Optional<Answer<Topology>> topology(Draft draft) {
+        Optional<ConfigFile> file = draft.after().main().part(ConfigSet.TOPOLOGY);
+        if (file.isEmpty()
+                || file.equals(draft.before().main().part(ConfigSet.TOPOLOGY))
+                || draft.after().main().linesOf(ConfigSet.TOPOLOGY).stream()
+                        .anyMatch(line -> line.included().isPresent())) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(Answer.of(Topology.parse(file.get().text())));
+        } catch (BadInputException e) {
+            return Optional.of(Answer.unknown(e.getMessage()));
+        }
     }
 
     private static List<Partition> partitions(Cluster cluster, Draft draft, List<Difference> differences) {

@@ -41,7 +41,8 @@ public final class Impact {
             Pool after,
             String fate,
             List<Schedule.Outage> outages,
-            Supplier<SchedulerFacts> source) {
+            Supplier<SchedulerFacts> source,
+            Scenario scenario) {
         Map<String, Long> had = capacity(before);
         Map<String, Long> has = capacity(after);
         String lost = had.entrySet().stream()
@@ -54,7 +55,10 @@ public final class Impact {
         }
         if (before.cluster.jobs().stream().anyMatch(Job::isPending)) {
             SchedulerFacts facts = source.get();
-            onQueue(plan, Schedule.of(before.with(facts)), Schedule.of(after.with(facts), outages));
+            onQueue(
+                    plan,
+                    Schedule.of(before.with(facts)),
+                    Schedule.of(after.with(scenario.facts(facts, after.cluster.config())), outages));
         }
         if (before.cluster.config().get("TopologyPlugin").contains("block")
                 || before.cluster.config().versionOrNewest().atLeast(25, 5)) {

@@ -46,9 +46,9 @@ final class NodeCalendar {
 
     private final Map<Integer, List<Stage>> stages = new HashMap<>();
     /** By position, how far ahead a floating reservation stays. No longer job can start there. */
-private final Map<Integer, Long> floatingLeads = new HashMap<>();
+    private final Map<Integer, Long> floatingLeads = new HashMap<>();
 
-private final Map<String, Long> reservationEnds = new HashMap<>();
+    private final Map<String, Long> reservationEnds = new HashMap<>();
     private final List<List<Booking>> bookings = new ArrayList<>();
 
     NodeCalendar(Pool pool) {
@@ -162,10 +162,10 @@ private final Map<String, Long> reservationEnds = new HashMap<>();
     }
 
     void bookFloating(BitSet nodes, long lead) {
-nodes.stream().forEach(position -> floatingLeads.merge(position, lead, Math::min));
-}
+        nodes.stream().forEach(position -> floatingLeads.merge(position, lead, Math::min));
+    }
 
-void cancel(Booking booking) {
+    void cancel(Booking booking) {
         booking.nodes().stream().forEach(position -> bookings.get(position).remove(booking));
     }
 
@@ -175,25 +175,35 @@ void cancel(Booking booking) {
 
     /** The first time from then on at which no booking is in the task's way. Plans that begin after the horizon do not count. */
     long gap(int position, long from, WaitingTask task, long horizon) {
-if (!floatingLeads.isEmpty() && task.seconds > floatingLeads.getOrDefault(position, NEVER)) {
-return NEVER;
-}
-long time = from;
-for (Booking booking : bookings.get(position)) {
-boolean isDrain = booking.rank() < 0 && booking.reservation().isEmpty();
-if (keepsOff(booking, task, horizon) && booking.until() > time && booking.from() - (isDrain ? 1 : task.seconds) < time) {
-time = booking.until();
-}
-}
-return time;
-}
+        if (!floatingLeads.isEmpty() && task.seconds > floatingLeads.getOrDefault(position, NEVER)) {
+            return NEVER;
+        }
+        long time = from;
+        for (Booking booking : bookings.get(position)) {
+            boolean isDrain = booking.rank() < 0 && booking.reservation().isEmpty();
+            if (keepsOff(booking, task, horizon)
+                    && booking.until() > time
+                    && booking.from() - (isDrain ? 1 : task.seconds) < time) {
+                time = booking.until();
+            }
+        }
+        return time;
+    }
 
-private static boolean keepsOff(Booking booking, WaitingTask task, long horizon) {
-return booking.rank() < 0 ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation")) : booking.rank() < task.rank && booking.from() <= horizon;
-}
+    private static boolean keepsOff(Booking booking, WaitingTask task, long horizon) {
+        return booking.rank() < 0
+                ? booking.reservation().isEmpty() || !booking.reservation().equals(task.request.get("reservation"))
+                : booking.rank() < task.rank && booking.from() <= horizon;
+    }
 
-/** The seconds from then on until the first of the nodes is kept for something else. */
-long roomFor(WaitingTask task, BitSet nodes, long from) {
-return nodes.stream().mapToLong(position -> bookings.get(position).stream().filter(booking -> keepsOff(booking, task, NEVER) && booking.from() > from).mapToLong(booking -> booking.from() - from).reduce(floatingLeads.getOrDefault(position, NEVER), Math::min)).min().orElse(NEVER);
-}
+    /** The seconds from then on until the first of the nodes is kept for something else. */
+    long roomFor(WaitingTask task, BitSet nodes, long from) {
+        return nodes.stream()
+                .mapToLong(position -> bookings.get(position).stream()
+                        .filter(booking -> keepsOff(booking, task, NEVER) && booking.from() > from)
+                        .mapToLong(booking -> booking.from() - from)
+                        .reduce(floatingLeads.getOrDefault(position, NEVER), Math::min))
+                .min()
+                .orElse(NEVER);
+    }
 }

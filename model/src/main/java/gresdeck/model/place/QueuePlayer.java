@@ -27,7 +27,7 @@ final class QueuePlayer {
 
     private static final int REPEATS_PLAYED = 64;
 
-private final Pool pool;
+    private final Pool pool;
     private final WaitingJobs source;
     private final NodeCalendar calendar;
     private final Backfill backfill;
@@ -72,21 +72,28 @@ private final Pool pool;
     }
 
     private void reserve(Reservation one) {
-long from = requireNonNullElse(one.start(), pool.now).getEpochSecond();
-if (one.hasFlag("TIME_FLOAT")) {
-calendar.bookFloating(calendar.positionsOf(one.nodes()), from - now);
-return;
-}
-long length = one.end() == null ? 0 : one.end().getEpochSecond() - from;
-keep(one.nodes(), from, one.end() == null ? NodeCalendar.NEVER : from + length, one.name());
-long[] repeats = one.laterStarts().limit(REPEATS_PLAYED).mapToLong(Instant::getEpochSecond).toArray();
-// What follows the last one is not played, so it has no end.
-for (int i = 0; i < repeats.length; i++) {
-keep(one.nodes(), repeats[i], i + 1 < repeats.length ? repeats[i] + length : NodeCalendar.NEVER, one.name());
-}
-}
+        long from = requireNonNullElse(one.start(), pool.now).getEpochSecond();
+        if (one.hasFlag("TIME_FLOAT")) {
+            calendar.bookFloating(calendar.positionsOf(one.nodes()), from - now);
+            return;
+        }
+        long length = one.end() == null ? 0 : one.end().getEpochSecond() - from;
+        keep(one.nodes(), from, one.end() == null ? NodeCalendar.NEVER : from + length, one.name());
+        long[] repeats = one.laterStarts()
+                .limit(REPEATS_PLAYED)
+                .mapToLong(Instant::getEpochSecond)
+                .toArray();
+        // What follows the last one is not played, so it has no end.
+        for (int i = 0; i < repeats.length; i++) {
+            keep(
+                    one.nodes(),
+                    repeats[i],
+                    i + 1 < repeats.length ? repeats[i] + length : NodeCalendar.NEVER,
+                    one.name());
+        }
+    }
 
-private void keep(List<String> nodes, long from, long until, String reservation) {
+    private void keep(List<String> nodes, long from, long until, String reservation) {
         calendar.book(new NodeCalendar.Booking(calendar.positionsOf(nodes), from, until, -1, reservation));
         wakeUps.addAll(List.of(from, until));
     }
@@ -246,8 +253,14 @@ private void keep(List<String> nodes, long from, long until, String reservation)
     }
 
     private void start(WaitingTask task, WaitingTask.Way way, Placement placement) {
-        Job run = SimulatedJob.of(task.job, task.id, way.needs(), placement.allocations(), Instant.ofEpochSecond(now), limitOf(task, placement));
-task.run = run;
+        Job run = SimulatedJob.of(
+                task.job,
+                task.id,
+                way.needs(),
+                placement.allocations(),
+                Instant.ofEpochSecond(now),
+                limitOf(task, placement));
+        task.run = run;
         Unmodelled.ofStart(pool, way.needs(), placement).ifPresent(doubt -> task.obstacle = doubt);
         queue.remove(task);
         runs.add(run);
@@ -257,16 +270,25 @@ task.run = run;
     }
 
     /** With --time-min, a job gets as much of its limit as the nodes have room for. */
-private @Nullable Duration limitOf(WaitingTask task, Placement placement) {
-Duration asked = task.job.timing().limit();
-if (task.request.minTime.isEmpty()) {
-return asked;
-}
-long room = Math.max(task.seconds, calendar.roomFor(task, calendar.positionsOf(placement.allocations().stream().map(Allocation::node).toList()), now));
-return room == NodeCalendar.NEVER || (asked != null && asked.toSeconds() <= room) ? asked : Duration.ofMinutes(room / 60);
-}
+    private @Nullable Duration limitOf(WaitingTask task, Placement placement) {
+        Duration asked = task.job.timing().limit();
+        if (task.request.minTime.isEmpty()) {
+            return asked;
+        }
+        long room = Math.max(
+                task.seconds,
+                calendar.roomFor(
+                        task,
+                        calendar.positionsOf(placement.allocations().stream()
+                                .map(Allocation::node)
+                                .toList()),
+                        now));
+        return room == NodeCalendar.NEVER || (asked != null && asked.toSeconds() <= room)
+                ? asked
+                : Duration.ofMinutes(room / 60);
+    }
 
-private String whyStillWaiting(WaitingTask task) {
+    private String whyStillWaiting(WaitingTask task) {
         if (!isEligible(task)) {
             return task.job.field("Dependency").isEmpty()
                     ? "Other tasks of its array have no end in sight."
@@ -278,12 +300,23 @@ private String whyStillWaiting(WaitingTask task) {
                 .findFirst()
                 .map(use -> use.rule() + " No time limit says when enough of that is free.")
                 .orElseGet(() -> whyNoRoom(task));
-}
+    }
 
-private String whyNoRoom(WaitingTask task) {
-if (task.ways.stream().allMatch(way -> way.fit().closes <= now)) {
-return "Its reservation ends before there is room for it.";
-}
-return pool.cluster.context().reservations().stream().filter(one -> (one.hasFlag("TIME_FLOAT") || one.laterStarts().findAny().isPresent()) && task.ways.stream().map(way -> task.request.required.isEmpty() ? way.fit().members : calendar.positionsOf(task.request.required)).anyMatch(calendar.positionsOf(one.nodes())::intersects)).findFirst().map(one -> "It finds no room for its time limit beside the reservation " + Words.printable(one.name()) + ", which " + (one.hasFlag("TIME_FLOAT") ? "always stays ahead." : "repeats.")).orElse("It waits for jobs or reservations that have no end in sight.");
-}
+    private String whyNoRoom(WaitingTask task) {
+        if (task.ways.stream().allMatch(way -> way.fit().closes <= now)) {
+            return "Its reservation ends before there is room for it.";
+        }
+        return pool.cluster.context().reservations().stream()
+                .filter(one -> (one.hasFlag("TIME_FLOAT")
+                                || one.laterStarts().findAny().isPresent())
+                        && task.ways.stream()
+                                .map(way -> task.request.required.isEmpty()
+                                        ? way.fit().members
+                                        : calendar.positionsOf(task.request.required))
+                                .anyMatch(calendar.positionsOf(one.nodes())::intersects))
+                .findFirst()
+                .map(one -> "It finds no room for its time limit beside the reservation " + Words.printable(one.name())
+                        + ", which " + (one.hasFlag("TIME_FLOAT") ? "always stays ahead." : "repeats."))
+                .orElse("It waits for jobs or reservations that have no end in sight.");
+    }
 }

@@ -46,10 +46,10 @@ final class RunningJobs {
             if (job.isPending()) {
                 waiting.merge(WaitingTask.familyOf(job), Charge.arrayTasks(job), Long::sum);
             } else if (job.isOnNodes()) {
-add(job, job.label());
-} else if (job.timing().start() != null) {
-lastStart.merge(WaitingTask.familyOf(job), job.timing().start().getEpochSecond(), Math::max);
-}
+                add(job, job.label());
+            } else if (job.timing().start() != null) {
+                lastStart.merge(WaitingTask.familyOf(job), job.timing().start().getEpochSecond(), Math::max);
+            }
         }
     }
 
@@ -125,7 +125,11 @@ lastStart.merge(WaitingTask.familyOf(job), job.timing().start().getEpochSecond()
                 && other.name().equals(job.name())
                 && other.user().equals(job.user());
         return switch (term.kind()) {
-            case "after" -> hasStarted && !term.family().contains("_") && (term.delay() == 0 || lastStart.containsKey(term.family())) ? lastStart.getOrDefault(term.family(), 0L) + term.delay()
+            case "after" ->
+                hasStarted
+                                && !term.family().contains("_")
+                                && (term.delay() == 0 || lastStart.containsKey(term.family()))
+                        ? lastStart.getOrDefault(term.family(), 0L) + term.delay()
                         : NodeCalendar.NEVER;
             case "afterany", "afterok", "afterburstbuffer" ->
                 term.family().contains("_")

@@ -69,7 +69,10 @@ public record Scenario(
     public record Result(List<Forecast> forecasts, List<Node> nodes) {}
 
     public SchedulerFacts facts(SchedulerFacts known, RunningConfig config) {
-        SchedulerFacts facts = known;
+        SchedulerFacts facts = edits.filter(draft -> !known.hasYaml())
+                .flatMap(EditedCluster::topology)
+                .map(known::withTopology)
+                .orElse(known);
         for (SupposedLimit limit : limits) {
             facts = facts.with(limit.applyTo(
                     facts.accounting()
@@ -104,8 +107,9 @@ public record Scenario(
                 Optional.ofNullable(after.get(model.name())).ifPresent(config -> after.put(name, config));
             }
         }
-        List<Job> jobs =
-                cluster.jobs().stream().map(job -> ended.contains(job.id()) ? job.completed() : job).toList();
+        List<Job> jobs = cluster.jobs().stream()
+                .map(job -> ended.contains(job.id()) ? job.completed() : job)
+                .toList();
         return Pool.of(equals(AS_IT_IS) ? cluster : new Cluster(edited.context(), nodes, jobs, cluster.notes()), after);
     }
 

@@ -60,7 +60,10 @@ public record ScheduleChange(Schedule.Row before, Schedule.Row after) {
                     (after.outcome() == Schedule.Outcome.NEVER
                                     ? "could not start at all. "
                                     : "would have no start in sight. ")
-                            + after.reason());
+                            + after.reason()
+                            + (after.topic().equals(WaitingJobs.REQUEST)
+                                    ? " Slurm may then hold it as BadConstraints, and an undo does not release it."
+                                    : ""));
         }
         Duration shift = before.start().isEmpty() ? Duration.ZERO : Duration.ofSeconds(Math.abs(lostSeconds()));
         if (!isLoss() && after.startsAtOnce(now)) {

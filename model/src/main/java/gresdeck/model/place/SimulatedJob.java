@@ -79,14 +79,20 @@ final class SimulatedJob {
     }
 
     /** A job of the queue, as it would be on these nodes from that time. Without a time, as it is tested before it starts. */
-    static Job of(Job waiting, long id, JobNeeds needs, List<Allocation> allocations, @Nullable Instant start, @Nullable Duration limit) {
+    static Job of(
+            Job waiting,
+            long id,
+            JobNeeds needs,
+            List<Allocation> allocations,
+            @Nullable Instant start,
+            @Nullable Duration limit) {
         Map<String, String> fields = new HashMap<>(waiting.request());
         fields.put(
                 start == null ? "ReqTRES" : "AllocTRES",
                 tres(needs, allocations, start != null).entrySet().stream()
                         .map(Object::toString)
                         .collect(joining(",")));
-        
+
         Job.Timing timing = new Job.Timing(
                 waiting.timing().submitted(), start, start == null || limit == null ? null : start.plus(limit), limit);
         return new Job(

@@ -30,10 +30,11 @@ import java.util.stream.Stream;
 final class WaitingJobs {
     private record Verdict(Schedule.Outcome outcome, String reason, String topic) {}
 
-    private static final Verdict TOO_DEEP = new Verdict(Schedule.Outcome.NOT_ESTIMATED, "At most " + Schedule.DEPTH + " jobs and array tasks are estimated.", "");
-private static final String DEPENDENCY = "a dependency";
+    private static final Verdict TOO_DEEP = new Verdict(
+            Schedule.Outcome.NOT_ESTIMATED, "At most " + Schedule.DEPTH + " jobs and array tasks are estimated.", "");
+    private static final String DEPENDENCY = "a dependency";
     private static final String PARTITION = "a rule of the partition or QOS";
-    private static final String REQUEST = "no node fits";
+    static final String REQUEST = "no node fits";
 
     /** These do not change which nodes have room. */
     private static final List<String> PERSONAL = List.of("time", "uid", "account", "qos", "licenses");
@@ -51,7 +52,7 @@ private static final String DEPENDENCY = "a dependency";
     private final Pool empty;
     private final List<Job> jobs;
     private final List<WaitingTask> lastOfCutArrays = new ArrayList<>();
-private final Map<Long, Verdict> verdicts = new HashMap<>();
+    private final Map<Long, Verdict> verdicts = new HashMap<>();
     private final Map<Map<String, String>, NodeFit> fits = new HashMap<>();
     private final Map<NodeFit, Placement> onEmptyCluster = new HashMap<>();
     private final boolean namesOwners;
@@ -163,28 +164,34 @@ private final Map<Long, Verdict> verdicts = new HashMap<>();
                     + ", and Gresdeck does not find its cause."));
         }
         addTasks(job, request, ways);
-return Optional.empty();
-}
+        return Optional.empty();
+    }
 
-/** An array that is too large gets half of the depth that is left, so that the jobs behind it can have a start too. */
-private void addTasks(Job job, Request request, List<WaitingTask.Way> ways) {
-int room = Schedule.DEPTH - tasks.size();
-long all = Charge.arrayTasks(job);
-long count = all <= room ? all : (room + 1) / 2;
-long[] indices = Charge.taskIndices(job.label()).limit(count).toArray();
-for (int i = 0; i < count; i++) {
-String label = i < indices.length ? WaitingTask.familyOf(job) + "_" + indices[i] : job.label();
-tasks.add(new WaitingTask(job, i == 0 ? job.id() : nextTaskId--, label, request, ways, tasks.size()));
-}
-if (count < all) {
-lastOfCutArrays.add(tasks.get(tasks.size() - 1));
-}
-}
+    /** An array that is too large gets half of the depth that is left, so that the jobs behind it can have a start too. */
+    private void addTasks(Job job, Request request, List<WaitingTask.Way> ways) {
+        int room = Schedule.DEPTH - tasks.size();
+        long all = Charge.arrayTasks(job);
+        long count = all <= room ? all : (room + 1) / 2;
+        long[] indices = Charge.taskIndices(job.label()).limit(count).toArray();
+        for (int i = 0; i < count; i++) {
+            String label = i < indices.length ? WaitingTask.familyOf(job) + "_" + indices[i] : job.label();
+            tasks.add(new WaitingTask(job, i == 0 ? job.id() : nextTaskId--, label, request, ways, tasks.size()));
+        }
+        if (count < all) {
+            lastOfCutArrays.add(tasks.get(tasks.size() - 1));
+        }
+    }
 
-/** Whether tasks that were left out would be ahead of it in the queue by then. */
-private boolean mayMeetTasksLeftOut(WaitingTask task) {
-return lastOfCutArrays.stream().anyMatch(last -> last.rank < task.rank && (task.run == null || (last.run != null && !requireNonNull(task.run.timing().start()).isBefore(requireNonNull(last.run.timing().start())))));
-}
+    /** Whether tasks that were left out would be ahead of it in the queue by then. */
+    private boolean mayMeetTasksLeftOut(WaitingTask task) {
+        return lastOfCutArrays.stream()
+                .anyMatch(last -> last.rank < task.rank
+                        && (task.run == null
+                                || (last.run != null
+                                        && !requireNonNull(task.run.timing().start())
+                                                .isBefore(requireNonNull(
+                                                        last.run.timing().start())))));
+    }
 
     /** A running job that a preemption would put back in the queue. Empty if it could not start again. */
     Optional<WaitingTask> requeued(Job running) {
@@ -226,7 +233,8 @@ return lastOfCutArrays.stream().anyMatch(last -> last.rank < task.rank && (task.
             return Optional.of(
                     Unmodelled.ofWait(pool, needs).map(WaitingJobs::unknown).orElseGet(() -> withoutRoom(fit)));
         }
-        Job asked = SimulatedJob.of(job, job.id(), needs, allocations, null, job.timing().limit());
+        Job asked = SimulatedJob.of(
+                job, job.id(), needs, allocations, null, job.timing().limit());
         Optional<LimitCheck> limits = submitter
                 .filter(known -> pool.cluster.config().enforcesLimits())
                 .map(known -> new LimitCheck(pool, needs, known));
@@ -302,16 +310,19 @@ return lastOfCutArrays.stream().anyMatch(last -> last.rank < task.rank && (task.
     }
 
     /** A job that depends on one that never starts shares its fate. */
-private Verdict verdictOn(WaitingTask task, Set<String> stuck) {
-Optional<String> other = Dependency.of(task.job).stuckOn(stuck);
-if (task.run == null && other.isPresent()) {
-return never(DEPENDENCY, "It depends on job " + other.get() + ", which never starts.");
-}
-if (mayMeetTasksLeftOut(task)) {
-return TOO_DEEP;
-}
-return task.run != null && task.obstacle.isEmpty() ? new Verdict(Schedule.Outcome.STARTS, "", "") : unknown(task.obstacle);
-}
+    private Verdict verdictOn(WaitingTask task, Set<String> stuck) {
+        Optional<String> other = Dependency.of(task.job).stuckOn(stuck);
+        if (task.run == null && other.isPresent()) {
+            return never(DEPENDENCY, "It depends on job " + other.get() + ", which never starts.");
+        }
+        if (mayMeetTasksLeftOut(task)) {
+            return TOO_DEEP;
+        }
+        return task.run != null && task.obstacle.isEmpty()
+                ? new Verdict(Schedule.Outcome.STARTS, "", "")
+                : unknown(task.obstacle);
+    }
+
     List<Schedule.Row> rows() {
         Map<Long, WaitingTask> firstTasks = new HashMap<>();
         tasks.forEach(task -> firstTasks.putIfAbsent(task.job.id(), task));
@@ -320,7 +331,9 @@ return task.run != null && task.obstacle.isEmpty() ? new Verdict(Schedule.Outcom
         for (Job job : jobs.stream().sorted(Comparator.comparingLong(Job::id)).toList()) {
             WaitingTask task = firstTasks.get(job.id());
             Verdict verdict = task == null ? verdicts.getOrDefault(job.id(), unknown("")) : verdictOn(task, stuck);
-Optional<Job> run = Optional.ofNullable(task).filter(one -> verdict.outcome() == Schedule.Outcome.STARTS).map(one -> one.run);
+            Optional<Job> run = Optional.ofNullable(task)
+                    .filter(one -> verdict.outcome() == Schedule.Outcome.STARTS)
+                    .map(one -> one.run);
             if (verdict.outcome() == Schedule.Outcome.NEVER) {
                 stuck.add(WaitingTask.familyOf(job));
             }

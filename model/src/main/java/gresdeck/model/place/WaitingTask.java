@@ -30,10 +30,11 @@ final class WaitingTask {
     final long id;
 
     /** Such as 8_3 for a task. */
-final String label;
+    final String label;
 
-/** The time that it needs to start. With --time-min, the backfill scheduler shortens its limit to fit. */
-final long seconds;
+    /** The time that it needs to start. With --time-min, the backfill scheduler shortens its limit to fit. */
+    final long seconds;
+
     long notBefore;
     List<Job> preempted = List.of();
 
@@ -46,11 +47,13 @@ final long seconds;
     WaitingTask(Job job, long id, String label, Request request, List<Way> ways, int rank) {
         this.job = job;
         this.id = id;
-this.label = label;
+        this.label = label;
         this.request = request;
         this.ways = ways;
         this.rank = rank;
-        seconds = request.minTime.or(() -> Optional.ofNullable(job.timing().limit())).map(Duration::toSeconds)
+        seconds = request.minTime
+                .or(() -> Optional.ofNullable(job.timing().limit()))
+                .map(Duration::toSeconds)
                 .orElse(YEAR_SECONDS);
         Instant begin = job.timing().start();
         notBefore = begin != null && job.reason().equals("BeginTime") ? begin.getEpochSecond() : 0;

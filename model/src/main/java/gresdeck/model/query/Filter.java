@@ -61,13 +61,13 @@ public final class Filter {
 
     private static final Set<String> OF_JOB_RECORDS = Set.of("user", "job", "account", "type", "partition");
 
-private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
+    private record Term(BiPredicate<Cluster, Node> node, BiPredicate<Cluster, Job> job) {}
 
     private final List<Term> terms = new ArrayList<>();
     private final List<Predicate<Gpu>> typeTerms = new ArrayList<>();
     private final List<Predicate<Gpu>> holderTerms = new ArrayList<>();
     private boolean countsFree;
-private Optional<String> termBeyondSacct = Optional.empty();
+    private Optional<String> termBeyondSacct = Optional.empty();
 
     private Filter() {}
 
@@ -101,9 +101,9 @@ private Optional<String> termBeyondSacct = Optional.empty();
                 continue;
             }
             if (comparison.matches() || (colon > 0 && !OF_JOB_RECORDS.contains(word.substring(0, colon)))) {
-termBeyondSacct = Optional.of(written);
-}
-terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
+                termBeyondSacct = Optional.of(written);
+            }
+            terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
         }
         if (!plainWords.isEmpty()) {
             terms.add(plain(plainWords));
@@ -111,11 +111,11 @@ terms.add(negated ? new Term(term.node().negate(), term.job().negate()) : term);
     }
 
     /** A term that needs more than sacct's record of a job. */
-public Optional<String> termBeyondSacct() {
-return termBeyondSacct;
-}
+    public Optional<String> termBeyondSacct() {
+        return termBeyondSacct;
+    }
 
-/** Whether a scan of the cards could change which nodes match. */
+    /** Whether a scan of the cards could change which nodes match. */
     public boolean countsFree() {
         return countsFree;
     }

@@ -53,6 +53,10 @@ public record SchedulerFacts(
         return new SchedulerFacts(Answer.of(other), priorities, licences, topology, namedTopologies, workLeft);
     }
 
+    public SchedulerFacts withTopology(Answer<Topology> other) {
+        return new SchedulerFacts(accounting, priorities, licences, other, namedTopologies, workLeft);
+    }
+
     public SchedulerFacts withWorkLeft(Function<Node, Optional<Duration>> work) {
         return new SchedulerFacts(accounting, priorities, licences, topology, namedTopologies, work);
     }

@@ -42,15 +42,17 @@ public final class TopologyYaml {
 
     private static final List<String> KINDS = List.of("block", "tree", "flat", "ring", "torus3d");
 
-/** By the path of a map, its keys. Those of rings and tori are not checked. */
-private static final Map<String, List<String>> KEYS = Map.of(
-"", Stream.concat(Stream.of("topology", "cluster_default"), KINDS.stream()).toList(),
-"/block", List.of("block_sizes", "blocks"),
-"/block/blocks", List.of("block", "nodes"),
-"/tree", List.of("switches"),
-"/tree/switches", List.of("switch", "children", "nodes"));
+    /** By the path of a map, its keys. Those of rings and tori are not checked. */
+    private static final Map<String, List<String>> KEYS = Map.of(
+            "",
+                    Stream.concat(Stream.of("topology", "cluster_default"), KINDS.stream())
+                            .toList(),
+            "/block", List.of("block_sizes", "blocks"),
+            "/block/blocks", List.of("block", "nodes"),
+            "/tree", List.of("switches"),
+            "/tree/switches", List.of("switch", "children", "nodes"));
 
-private TopologyYaml() {}
+    private TopologyYaml() {}
 
     private static Answer<Map<String, Topology>> read(String text) {
         try {
@@ -82,38 +84,51 @@ private TopologyYaml() {}
     }
 
     /** The faults that a reading passes over, for a text that can be read. */
-public static List<String> faults(String text) {
-List<String> faults = new ArrayList<>();
-Set<String> names = new HashSet<>();
-for (Map<?, ?> entry : maps(load(text))) {
-String name = "The topology " + Words.quoted(text(entry, "topology"));
-if (!names.add(text(entry, "topology"))) {
-faults.add(name + " is defined twice.");
-}
-List<String> kinds = KINDS.stream().filter(kind -> entry.get(kind) != null && !Map.of().equals(entry.get(kind)) && !text(entry, kind).equals("false")).toList();
-if (kinds.size() > 1) {
-faults.add(name + " has " + String.join(" and ", kinds) + ", but can be only one of them.");
-}
+    public static List<String> faults(String text) {
+        List<String> faults = new ArrayList<>();
+        Set<String> names = new HashSet<>();
+        for (Map<?, ?> entry : maps(load(text))) {
+            String name = "The topology " + Words.quoted(text(entry, "topology"));
+            if (!names.add(text(entry, "topology"))) {
+                faults.add(name + " is defined twice.");
+            }
+            List<String> kinds = KINDS.stream()
+                    .filter(kind -> entry.get(kind) != null
+                            && !Map.of().equals(entry.get(kind))
+                            && !text(entry, kind).equals("false"))
+                    .toList();
+            if (kinds.size() > 1) {
+                faults.add(name + " has " + String.join(" and ", kinds) + ", but can be only one of them.");
+            }
+        }
+        return faults;
+    }
 
-}
-return faults;
-}
+    /** Each as a sentence. */
+    public static List<String> unknownKeys(String text) {
+        return maps(load(text)).stream()
+                .flatMap(entry -> unknownKeys(entry, "")
+                        .map(key -> "The topology " + Words.quoted(text(entry, "topology")) + " has the unknown key "
+                                + key))
+                .distinct()
+                .toList();
+    }
 
-/** Each as a sentence. */
-public static List<String> unknownKeys(String text) {
-return maps(load(text)).stream().flatMap(entry -> unknownKeys(entry, "").map(key -> "The topology " + Words.quoted(text(entry, "topology")) + " has the unknown key " + key)).distinct().toList();
-}
+    private static Stream<String> unknownKeys(Map<?, ?> map, String path) {
+        List<String> known = KEYS.get(path);
+        return known == null
+                ? Stream.empty()
+                : map.entrySet().stream().flatMap(field -> {
+                    String key = String.valueOf(field.getKey());
+                    List<Map<?, ?>> inner =
+                            field.getValue() instanceof Map<?, ?> one ? List.of(one) : maps(field.getValue());
+                    return known.contains(key)
+                            ? inner.stream().flatMap(one -> unknownKeys(one, path + "/" + key))
+                            : Stream.of(Words.quoted(key) + "." + Words.suggestion(key, known));
+                });
+    }
 
-private static Stream<String> unknownKeys(Map<?, ?> map, String path) {
-List<String> known = KEYS.get(path);
-return known == null ? Stream.empty() : map.entrySet().stream().flatMap(field -> {
-String key = String.valueOf(field.getKey());
-List<Map<?, ?>> inner = field.getValue() instanceof Map<?, ?> one ? List.of(one) : maps(field.getValue());
-return known.contains(key) ? inner.stream().flatMap(one -> unknownKeys(one, path + "/" + key)) : Stream.of(Words.quoted(key) + "." + Words.suggestion(key, known));
-});
-}
-
-private static boolean isBlank(Map<?, ?> entry) {
+    private static boolean isBlank(Map<?, ?> entry) {
         return entry.entrySet().stream()
                 .allMatch(field -> Set.of("topology", "cluster_default").contains(String.valueOf(field.getKey()))
                         || Map.of().equals(field.getValue()));

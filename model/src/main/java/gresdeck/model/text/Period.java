@@ -53,13 +53,18 @@ public record Period(Instant from, Instant until) {
     }
 
     /** For two local times, each read as the earlier of its meanings. In the hour that the clocks repeat, either may be the later one. */
-public Period acrossClockChange(ZoneId zone, Optional<Duration> known) {
-UnaryOperator<Instant> later = time -> time.atZone(zone).withLaterOffsetAtOverlap().toInstant();
-List<Period> readings = List.of(this, new Period(from, later.apply(until)), new Period(later.apply(from), until));
-return readings.stream().filter(one -> known.equals(Optional.of(one.length()))).findFirst().orElse(until.isBefore(from) ? readings.get(1) : this);
-}
+    public Period acrossClockChange(ZoneId zone, Optional<Duration> known) {
+        UnaryOperator<Instant> later =
+                time -> time.atZone(zone).withLaterOffsetAtOverlap().toInstant();
+        List<Period> readings =
+                List.of(this, new Period(from, later.apply(until)), new Period(later.apply(from), until));
+        return readings.stream()
+                .filter(one -> known.equals(Optional.of(one.length())))
+                .findFirst()
+                .orElse(until.isBefore(from) ? readings.get(1) : this);
+    }
 
-public Duration length() {
+    public Duration length() {
         return Duration.between(from, until);
     }
 

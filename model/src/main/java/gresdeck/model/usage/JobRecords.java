@@ -24,7 +24,9 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
         Map<List<Object>, Wait> waits = new LinkedHashMap<>();
         for (JobRecords part : parts) {
             part.runs.forEach(run -> runs.merge(
-                    List.of(run.key(), run.start(), run.user()), run, (one, other) -> other.end() == null ? one : other));
+                    List.of(run.key(), run.start(), run.user()),
+                    run,
+                    (one, other) -> other.end() == null ? one : other));
             part.waits.forEach(wait -> waits.merge(
                     List.of(wait.id(), wait.user(), requireNonNullElse(wait.eligible(), "")),
                     wait,
@@ -32,7 +34,11 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
         }
         return new JobRecords(
                 List.copyOf(runs.values()),
-                List.copyOf(waits.values()), parts.stream().map(JobRecords::seenUntil).max(Comparator.naturalOrder()).orElse(Instant.EPOCH),
+                List.copyOf(waits.values()),
+                parts.stream()
+                        .map(JobRecords::seenUntil)
+                        .max(Comparator.naturalOrder())
+                        .orElse(Instant.EPOCH),
                 parts.stream().flatMap(part -> part.notes.stream()).distinct().toList());
     }
 
@@ -45,7 +51,9 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
                                 .toList(),
                         waits.stream()
                                 .filter(wait -> filter.matches(cluster, wait.asJob()))
-                                .toList(), seenUntil, notes);
+                                .toList(),
+                        seenUntil,
+                        notes);
     }
 
     /** The runs that sacct has as running, and that slurmctld does not have. They ended at a time that nobody knows. */
@@ -69,7 +77,9 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
                         .filter(wait -> wait.end() != null
                                 || !cluster.context().jobsRead()
                                 || cluster.job(wait.id()).isPresent())
-                        .toList(), seenUntil, notes);
+                        .toList(),
+                seenUntil,
+                notes);
     }
 
     /** For records that were read earlier: a run that was open then and has ended since is known to have lasted until that time. */
@@ -83,6 +93,8 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
                                 ? run.during(run.start(), time)
                                 : run)
                         .toList(),
-                waits, seenUntil, notes);
+                waits,
+                seenUntil,
+                notes);
     }
 }

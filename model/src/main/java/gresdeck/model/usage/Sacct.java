@@ -60,7 +60,10 @@ public final class Sacct {
         STATE,
         NODES,
         WANTED,
-        GOT, ELAPSED, CLUSTER }
+        GOT,
+        ELAPSED,
+        CLUSTER
+    }
 
     /** What saved output is read for. */
     public enum Purpose {
@@ -79,9 +82,9 @@ public final class Sacct {
     private final Set<Run.Key> resizes = new HashSet<>();
 
     private final Map<String, Long> clusters = new HashMap<>();
-private final Map<List<String>, Integer> rowsWithCutId = new HashMap<>();
-private Instant seenUntil = Instant.EPOCH;
-private final Set<String> notes = new LinkedHashSet<>();
+    private final Map<List<String>, Integer> rowsWithCutId = new HashMap<>();
+    private Instant seenUntil = Instant.EPOCH;
+    private final Set<String> notes = new LinkedHashSet<>();
     private final Map<String, List<GresItem>> gresLists = new HashMap<>();
     private final Map<String, Long> hours = new HashMap<>();
 
@@ -190,22 +193,26 @@ private final Set<String> notes = new LinkedHashSet<>();
         String rawId = cell(cells, Field.RAW_ID);
         String label = cell(cells, Field.ID).isEmpty() ? rawId : cell(cells, Field.ID);
         boolean isCut = label.endsWith("+") && !Words.isDigits(rawId);
-if (label.contains(".") || rawId.contains(".") || (isCut && isStep(cells, label))) {
-return;
-}
-        if (!(Words.isDigits(label) && label.length() <= 10) && !LABEL.matcher(label).matches()) {
+        if (label.contains(".") || rawId.contains(".") || (isCut && isStep(cells, label))) {
+            return;
+        }
+        if (!(Words.isDigits(label) && label.length() <= 10)
+                && !LABEL.matcher(label).matches()) {
             throw new BadInputException(Words.quoted(label) + " in the output of sacct is not a job id.");
         }
-        long id = idOf(rawId, isCut ? cells + " " + rowsWithCutId.merge(cells, 1, Integer::sum) : label) + clusterOffset(cells);
-Instant start = time(cell(cells, Field.START));
-Instant submit = time(cell(cells, Field.SUBMIT));
-Instant end = time(cell(cells, Field.END));
-if (start != null && end != null && (end.isBefore(start) || !cell(cells, Field.ELAPSED).isEmpty())) {
-Period ran = new Period(start, end).acrossClockChange(zone, Times.limit(cell(cells, Field.ELAPSED)));
-start = ran.from();
-end = ran.until();
-}
-see(submit);
+        long id = idOf(rawId, isCut ? cells + " " + rowsWithCutId.merge(cells, 1, Integer::sum) : label)
+                + clusterOffset(cells);
+        Instant start = time(cell(cells, Field.START));
+        Instant submit = time(cell(cells, Field.SUBMIT));
+        Instant end = time(cell(cells, Field.END));
+        if (start != null
+                && end != null
+                && (end.isBefore(start) || !cell(cells, Field.ELAPSED).isEmpty())) {
+            Period ran = new Period(start, end).acrossClockChange(zone, Times.limit(cell(cells, Field.ELAPSED)));
+            start = ran.from();
+            end = ran.until();
+        }
+        see(submit);
         String state = cell(cells, Field.STATE).split(" ", 2)[0];
         String nodes = cell(cells, Field.NODES);
         List<GresItem> got = gres(cell(cells, Field.GOT), label);
@@ -223,15 +230,18 @@ see(submit);
                     cell(cells, Field.ACCOUNT),
                     cell(cells, Field.PARTITION),
                     submit != null && submit.isAfter(start) ? submit : start,
-                    end != null || state.equals("SUSPENDED") ? end : endByElapsed(start, cells), nodes, got, state);
-see(start);
-see(run.end());
-if (!addRun(run)) {
+                    end != null || state.equals("SUSPENDED") ? end : endByElapsed(start, cells),
+                    nodes,
+                    got,
+                    state);
+            see(start);
+            see(run.end());
+            if (!addRun(run)) {
                 return;
             }
         }
         see(end);
-Instant eligible = header.contains("Eligible") ? time(cell(cells, Field.ELIGIBLE)) : submit;
+        Instant eligible = header.contains("Eligible") ? time(cell(cells, Field.ELIGIBLE)) : submit;
         boolean isCancelled =
                 !started && end == null && (cell(cells, Field.START).equals("None") || state.startsWith("CANCELLED"));
         Wait wait = new Wait(
@@ -252,32 +262,35 @@ Instant eligible = header.contains("Eligible") ? time(cell(cells, Field.ELIGIBLE
     }
 
     private void see(@Nullable Instant time) {
-if (time != null && time.isAfter(seenUntil)) {
-seenUntil = time;
-}
-}
+        if (time != null && time.isAfter(seenUntil)) {
+            seenUntil = time;
+        }
+    }
 
-/** Where the table has cut the id before the dot of a step, only its empty user or partition marks it. */
-private boolean isStep(List<String> cells, String label) {
-if (!header.contains("User") && !header.contains("Partition")) {
-throw new BadInputException("sacct has cut the JobID " + Words.printable(label) + " short, so jobs cannot be told from their steps. Widen the column with JobID%30." + HOW);
-}
-return cell(cells, Field.USER).isEmpty() && cell(cells, Field.PARTITION).isEmpty();
-}
+    /** Where the table has cut the id before the dot of a step, only its empty user or partition marks it. */
+    private boolean isStep(List<String> cells, String label) {
+        if (!header.contains("User") && !header.contains("Partition")) {
+            throw new BadInputException("sacct has cut the JobID " + Words.printable(label)
+                    + " short, so jobs cannot be told from their steps. Widen the column with JobID%30." + HOW);
+        }
+        return cell(cells, Field.USER).isEmpty() && cell(cells, Field.PARTITION).isEmpty();
+    }
 
-/** Without JobIDRaw, the label alone tells the tasks of an array apart. */
-private static long idOf(String rawId, String label) {
-String digits = Words.isDigits(rawId) ? rawId : label;
-return Words.isDigits(digits) && digits.length() <= 10 ? Long.parseLong(digits) : UUID.nameUUIDFromBytes(label.getBytes(UTF_8)).getLeastSignificantBits();
-}
+    /** Without JobIDRaw, the label alone tells the tasks of an array apart. */
+    private static long idOf(String rawId, String label) {
+        String digits = Words.isDigits(rawId) ? rawId : label;
+        return Words.isDigits(digits) && digits.length() <= 10
+                ? Long.parseLong(digits)
+                : UUID.nameUUIDFromBytes(label.getBytes(UTF_8)).getLeastSignificantBits();
+    }
 
-/** Each cluster numbers its own jobs, with ten digits at most. */
-private long clusterOffset(List<String> cells) {
-String cluster = cell(cells, Field.CLUSTER);
-return cluster.isEmpty() ? 0 : clusters.computeIfAbsent(cluster, name -> (long) clusters.size() << 34);
-}
+    /** Each cluster numbers its own jobs, with ten digits at most. */
+    private long clusterOffset(List<String> cells) {
+        String cluster = cell(cells, Field.CLUSTER);
+        return cluster.isEmpty() ? 0 : clusters.computeIfAbsent(cluster, name -> (long) clusters.size() << 34);
+    }
 
-private @Nullable Instant endByElapsed(Instant start, List<String> cells) {
+    private @Nullable Instant endByElapsed(Instant start, List<String> cells) {
         return Times.limit(cell(cells, Field.ELAPSED)).map(start::plus).orElse(null);
     }
 
@@ -306,7 +319,10 @@ private @Nullable Instant endByElapsed(Instant start, List<String> cells) {
 
     public JobRecords records() {
         return new JobRecords(
-                runs.values().stream().flatMap(List::stream).toList(), List.copyOf(waits), seenUntil, List.copyOf(notes));
+                runs.values().stream().flatMap(List::stream).toList(),
+                List.copyOf(waits),
+                seenUntil,
+                List.copyOf(notes));
     }
 
     private List<GresItem> gres(String tres, String label) {

@@ -61,8 +61,8 @@ final class SacctText {
                         || (delimiter.equals(",") && lines.stream().anyMatch(QUOTED_LIST.asPredicate())));
         spans = isTable ? DASHES.matcher(lines.get(at + 1)).results().toList() : List.of();
         // With -p, the line ends in the delimiter, which may be a tab.
-String end = delimiter.equals("\t") && lines.get(at).endsWith("\t") ? "\t" : "";
-header = (isTable ? List.of(headings.split("\\s+")) : split(headings + end))
+        String end = delimiter.equals("\t") && lines.get(at).endsWith("\t") ? "\t" : "";
+        header = (isTable ? List.of(headings.split("\\s+")) : split(headings + end))
                 .stream().map(String::strip).map(Sacct::asSacctSpells).toList();
         if (isTable && spans.size() != header.size()) {
             throw new BadInputException("The headings of sacct's table do not match its columns." + Sacct.HOW);

@@ -245,6 +245,8 @@ class DoctorTest {
         assertThat(rules()).isEmpty();
         limits = List.of(account("ml", "gres/gpu:a100=2,gres/gpu=0"));
         assertThat(rules()).containsExactly("gpu-limit-zero");
+        slurm = slurm.replace("Enforce=limits", "Enforce=associations,qos");
+        assertThat(rules()).as("real Slurm enforces no limit with only qos").isEmpty();
     }
 
     @Test

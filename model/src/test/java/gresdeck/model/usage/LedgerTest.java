@@ -188,13 +188,24 @@ class LedgerTest {
     }
 
     @ParameterizedTest
-@CsvSource({"01:50:00, 01:20:00, '', 30", "00:50:00, 01:20:00, 01:30:00, 90", "01:50:00, 02:20:00, 00:30:00, 30", "01:10:00, 01:20:00, '', 10"})
-void aTimeInTheHourThatTheClocksRepeatIsToldFromTheOthers(String start, String end, String elapsed, long minutes) {
-Run run = Sacct.parse("JobID|Start|End|Elapsed|AllocTRES\n1|2026-11-01T%s|2026-11-01T%s|%s|gres/gpu=1".formatted(start, end, elapsed), ZoneId.of("America/New_York"), Sacct.Purpose.HOURS).runs().get(0);
-assertThat(Duration.between(run.start(), run.end())).hasMinutes(minutes);
-}
+    @CsvSource({
+        "01:50:00, 01:20:00, '', 30",
+        "00:50:00, 01:20:00, 01:30:00, 90",
+        "01:50:00, 02:20:00, 00:30:00, 30",
+        "01:10:00, 01:20:00, '', 10"
+    })
+    void aTimeInTheHourThatTheClocksRepeatIsToldFromTheOthers(String start, String end, String elapsed, long minutes) {
+        Run run = Sacct.parse(
+                        "JobID|Start|End|Elapsed|AllocTRES\n1|2026-11-01T%s|2026-11-01T%s|%s|gres/gpu=1"
+                                .formatted(start, end, elapsed),
+                        ZoneId.of("America/New_York"),
+                        Sacct.Purpose.HOURS)
+                .runs()
+                .get(0);
+        assertThat(Duration.between(run.start(), run.end())).hasMinutes(minutes);
+    }
 
-private static String quoted(String cells) {
+    private static String quoted(String cells) {
         return RUNS.replaceAll(cells, "\"$0\"").replace('|', ',');
     }
 

@@ -109,7 +109,9 @@ record ScheduleLanes(Instant now, List<Lane> lanes) {
                 kind == Kind.RUNNING ? now : requireNonNullElse(job.timing().start(), now);
         String text = "Job " + job.label() + " (" + Words.printable(job.user()) + ") "
                 + (kind == Kind.RUNNING ? "runs" : "would run from " + Times.clock(from, now))
-                + job.expectedEnd(now).map(end -> " until " + Times.clock(end, now)).orElse(" with no end in sight") + ".";
+                + job.expectedEnd(now)
+                        .map(end -> " until " + Times.clock(end, now))
+                        .orElse(" with no end in sight") + ".";
         for (Allocation on : job.allocations()) {
             bars.computeIfAbsent(on.node(), key -> new ArrayList<>())
                     .add(new Bar(

@@ -54,6 +54,7 @@ final class EditCautions {
                         undetectable(draft, gpuNodes),
                         detectionEnded(draft, gpuNodes),
                         partitionMoves(draft),
+                        splitSwitches(draft),
                         generatedFiles(draft))
                 .flatMap(List::stream)
                 .toList();
@@ -84,6 +85,24 @@ final class EditCautions {
                                         node.features().stream().filter(fromPlugin))
                                 .toList()
                         : node.features());
+    }
+
+    private static List<String> splitSwitches(Draft draft) {
+        Set<String> tops = topSwitches(draft.after().main());
+        return tops.size() > Math.max(1, topSwitches(draft.before().main()).size())
+                ? List.of("No switch would lie above " + Words.printable(Words.some(List.copyOf(tops), 8))
+                        + ", so no job could have nodes of two of them.")
+                : List.of();
+    }
+
+    private static Set<String> topSwitches(ConfigSet files) {
+        List<ConfigLine> lines = files.linesOf(ConfigSet.TOPOLOGY);
+        Set<String> tops = lines.stream()
+                .filter(line -> line.opensWith("SwitchName"))
+                .map(line -> line.get("SwitchName"))
+                .collect(toCollection(TreeSet::new));
+        lines.forEach(line -> Hostlist.expandOrEmpty(line.get("Switches")).forEach(tops::remove));
+        return tops;
     }
 
     private static List<String> generatedFiles(Draft draft) {

@@ -77,7 +77,8 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                         ConcernKind.NODE_STATE,
                         List.of("The reservation " + Words.printable(reservation.name()) + " has " + Hostlist.fold(lost)
                                 + ", and would be left with "
-                                + Words.count(reservation.nodes().size() - lost.size(), "node") + "."));
+                                + Words.count(reservation.nodes().size() - lost.size(), "node")
+                                + ". An undo does not give it back."));
             }
         }
     }

@@ -136,7 +136,12 @@ final class RolloutPlanner {
             EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
             files.write(plan);
             JobRisks onceLive = new JobRisks(cluster, draft, scope);
-scope.differences.forEach(one -> plan.row(new Plan.Row(one.sentence(), scope.need(one).describe(), cluster.context().jobsRead() ? onceLive.effectOf(one) + " (when it goes live)" : "none, until it goes live")));
+            scope.differences.forEach(one -> plan.row(new Plan.Row(
+                    one.sentence(),
+                    scope.need(one).describe(),
+                    cluster.context().jobsRead()
+                            ? onceLive.effectOf(one) + " (when it goes live)"
+                            : "none, until it goes live")));
             plan.effect(
                     now.isLive()
                             ? "Nothing is reconfigured: Slurm takes this up at the next reconfigure or restart."
@@ -352,13 +357,15 @@ scope.differences.forEach(one -> plan.row(new Plan.Row(one.sentence(), scope.nee
         }
         boolean onlyRetypes =
                 scope.beyondGpusAndFeatures().stream().allMatch(one -> one.subject() == Difference.Subject.SETTING);
+        Scenario edited = new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of(), List.of());
         Impact.describe(
                 plan,
                 Scenario.AS_IT_IS.pool(cluster, now.nodes()),
-                new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of(), List.of()).pool(cluster, now.nodes()),
+                edited.pool(cluster, now.nodes()),
                 onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
                 Impact.briefOutage(cluster, drainedNodes()),
-                facts::scheduler);
+                facts::scheduler,
+                edited);
         Set<String> leaving = Set.copyOf(scope.leaving);
         List<String> paused =
                 scope.drained().stream().filter(name -> !leaving.contains(name)).toList();

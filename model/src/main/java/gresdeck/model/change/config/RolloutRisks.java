@@ -283,6 +283,8 @@ final class RolloutRisks {
                         ConcernKind.JOBS,
                         "The partition " + name + " would have no node left for " + new Occupancy(jobs, false).names()
                                 + ". Move those jobs first.");
+            } else {
+                plan.warn(ConcernKind.CONFIG, "The partition " + Words.printable(name) + " would have no node left.");
             }
         }
     }

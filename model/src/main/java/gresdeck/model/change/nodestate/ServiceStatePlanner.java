@@ -11,6 +11,7 @@ import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.place.Impact;
 import gresdeck.model.place.Pool;
+import gresdeck.model.place.Scenario;
 import gresdeck.model.place.Schedule;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -285,7 +286,8 @@ public final class ServiceStatePlanner {
                 isBrief ? pool : pool.withDrained(Node.names(leaving)).withReturned(Set.copyOf(returning)::contains),
                 "will be unavailable until the nodes return",
                 isBrief ? Impact.briefOutage(cluster, leaving) : List.of(),
-                facts::scheduler);
+                facts::scheduler,
+                Scenario.AS_IT_IS);
         plan.effect(
                 occupancy.isEmpty()
                         ? "No job is running there."

@@ -27,10 +27,10 @@ final class Findings {
     }
 
     void warn(ConfigFile file, String rule, String message, String fix) {
-all.add(new Finding(rule, Finding.Severity.WARNING, List.of(), file.name(), 0, message, fix));
-}
+        all.add(new Finding(rule, Finding.Severity.WARNING, List.of(), file.name(), 0, message, fix));
+    }
 
-void add(ConfigLine line, boolean isError, String rule, String message, String fix) {
+    void add(ConfigLine line, boolean isError, String rule, String message, String fix) {
         all.add(Finding.at(line, isError ? Finding.Severity.ERROR : Finding.Severity.WARNING, rule, message, fix));
     }
 

@@ -27,9 +27,9 @@ import java.util.stream.Stream;
 /** The faults of topology.conf and topology.yaml. */
 record TopologyCheck(ConfigSet files, SlurmVersion version, Findings found, SideFilesCheck lines) {
     static final String NOT_IN_TOPOLOGY = "not-in-topology";
-    
-private static final String YAML_NOT_READ = "yaml-not-read";
-private static final String SIZES_FIX =
+
+    private static final String YAML_NOT_READ = "yaml-not-read";
+    private static final String SIZES_FIX =
             "Start with the nodes of a base block, and make each further size the one before times 2, 4, 8 and so on.";
 
     void run() {
@@ -39,14 +39,19 @@ private static final String SIZES_FIX =
         }
         String plugin = files.setting("TopologyPlugin");
         if (!plugin.matches("(topology/)?(tree|block)")) {
-files.part(ConfigSet.TOPOLOGY_YAML).ifPresent(file -> found.warn(file, YAML_NOT_READ, "Slurm " + version + " does not read topology.yaml, so there is no topology.", "Use topology.conf with TopologyPlugin, or Slurm 25.05 or later."));
+            files.part(ConfigSet.TOPOLOGY_YAML)
+                    .ifPresent(file -> found.warn(
+                            file,
+                            YAML_NOT_READ,
+                            "Slurm " + version + " does not read topology.yaml, so there is no topology.",
+                            "Use topology.conf with TopologyPlugin, or Slurm 25.05 or later."));
             return;
         }
         boolean isTree = plugin.endsWith("tree");
-if (!files.has(ConfigSet.TOPOLOGY)) {
-reportMissingFile(plugin);
-return;
-}
+        if (!files.has(ConfigSet.TOPOLOGY)) {
+            reportMissingFile(plugin);
+            return;
+        }
         Map<String, ConfigLine> switches = new LinkedHashMap<>();
         for (ConfigLine line : lines.readable(ConfigSet.TOPOLOGY)) {
             if (isTree ? !line.opensWith("SwitchName") : !line.opensWith("BlockName", "BlockSizes", "BlockLevels")) {
@@ -92,23 +97,38 @@ return;
     }
 
     /** Without a topology.yaml beside it, the file may only have been left out of a copy. */
-private void reportMissingFile(String plugin) {
-ConfigLine line = files.linesSetting("TopologyPlugin").get(0);
-String fix = "Put topology.conf beside slurm.conf.";
-if (files.has(ConfigSet.TOPOLOGY_YAML)) {
-found.error(line, YAML_NOT_READ, "Slurm " + version + " does not read topology.yaml, and " + plugin + " needs a topology.conf.", fix);
-} else {
-found.warn(line, "no-topology-conf", "There is no topology.conf here, so the topology could not be checked. Under " + plugin + ", slurmctld does not start without one.", fix);
-}
-}
+    private void reportMissingFile(String plugin) {
+        ConfigLine line = files.linesSetting("TopologyPlugin").get(0);
+        String fix = "Put topology.conf beside slurm.conf.";
+        if (files.has(ConfigSet.TOPOLOGY_YAML)) {
+            found.error(
+                    line,
+                    YAML_NOT_READ,
+                    "Slurm " + version + " does not read topology.yaml, and " + plugin + " needs a topology.conf.",
+                    fix);
+        } else {
+            found.warn(
+                    line,
+                    "no-topology-conf",
+                    "There is no topology.conf here, so the topology could not be checked. Under " + plugin
+                            + ", slurmctld does not start without one.",
+                    fix);
+        }
+    }
 
-/** Under topology/block, sites leave their nodes without GPUs out on purpose. */
-private Optional<String> leftOut(Stream<String> nodes, Set<String> listed, boolean isTree) {
-List<String> lacking = nodes.filter(name -> !listed.contains(name) && (isTree || requireNonNull(files.nodes().get(name)).gres().stream().anyMatch(GresItem::isGpu))).toList();
-return Optional.of("No " + (isTree ? "switch" : "block") + " has " + Words.shortened(Hostlist.fold(lacking), 200) + ", so jobs may never start there.").filter(text -> !lacking.isEmpty());
-}
+    /** Under topology/block, sites leave their nodes without GPUs out on purpose. */
+    private Optional<String> leftOut(Stream<String> nodes, Set<String> listed, boolean isTree) {
+        List<String> lacking = nodes.filter(name -> !listed.contains(name)
+                        && (isTree
+                                || requireNonNull(files.nodes().get(name)).gres().stream()
+                                        .anyMatch(GresItem::isGpu)))
+                .toList();
+        return Optional.of("No " + (isTree ? "switch" : "block") + " has "
+                        + Words.shortened(Hostlist.fold(lacking), 200) + ", so jobs may never start there.")
+                .filter(text -> !lacking.isEmpty());
+    }
 
-private void members(boolean isTree) {
+    private void members(boolean isTree) {
         List<ConfigLine> leaves = files.linesOf(ConfigSet.TOPOLOGY).stream()
                 .filter(line -> line.find("Nodes").isPresent())
                 .toList();
@@ -118,7 +138,12 @@ private void members(boolean isTree) {
         Set<String> listed = leaves.stream()
                 .flatMap(line -> Hostlist.expandOrEmpty(line.get("Nodes")).stream())
                 .collect(toSet());
-        leftOut(files.nodes().keySet().stream(), listed, isTree).ifPresent(text -> found.warn(leaves.get(leaves.size() - 1), NOT_IN_TOPOLOGY, text, "Add it to its " + (isTree ? "switch." : "block.")));
+        leftOut(files.nodes().keySet().stream(), listed, isTree)
+                .ifPresent(text -> found.warn(
+                        leaves.get(leaves.size() - 1),
+                        NOT_IN_TOPOLOGY,
+                        text,
+                        "Add it to its " + (isTree ? "switch." : "block.")));
         long base = files.linesOf(ConfigSet.TOPOLOGY).stream()
                 .map(line -> line.get("BlockSizes").replaceFirst(",.*", ""))
                 .filter(size -> size.matches("\\d{1,9}"))
@@ -203,9 +228,9 @@ private void members(boolean isTree) {
             return;
         }
         Map<String, Topology> named = read.value().get();
-TopologyYaml.faults(file.text()).forEach(fault -> found.error(file, 0, "syntax", fault, "Fix the entry."));
-TopologyYaml.unknownKeys(file.text()).forEach(key -> found.warn(file, "unknown-key", key, "Fix or remove it."));
-yamlMembers(file, named);
+        TopologyYaml.faults(file.text()).forEach(fault -> found.error(file, 0, "syntax", fault, "Fix the entry."));
+        TopologyYaml.unknownKeys(file.text()).forEach(key -> found.warn(file, "unknown-key", key, "Fix or remove it."));
+        yamlMembers(file, named);
         new LinkedHashSet<>(named.values()).forEach(topology -> {
             badSize(topology.blockSizes().stream().map(String::valueOf).toList())
                     .filter(fault -> exitsOnBadSize())
@@ -221,24 +246,45 @@ yamlMembers(file, named);
                             "The block " + Words.quoted(name) + " is defined twice." + Findings.EXITS,
                             "Join the two entries."));
         });
-        Stream.of("PartitionName", "NodeName").flatMap(kind -> files.slurmLines(kind).stream()).filter(line -> !named.isEmpty()).forEach(line -> Words.items(line.get("Topology")).stream().map(item -> item.replaceFirst(":.*", "")).filter(name -> !named.containsKey(name)).forEach(name -> found.error(line, "topology-unknown", "topology.yaml has no topology " + Words.quoted(name) + ".", "Define it there, or fix the name.")));
-}
+        Stream.of("PartitionName", "NodeName")
+                .flatMap(kind -> files.slurmLines(kind).stream())
+                .filter(line -> !named.isEmpty())
+                .forEach(line -> Words.items(line.get("Topology")).stream()
+                        .map(item -> item.replaceFirst(":.*", ""))
+                        .filter(name -> !named.containsKey(name))
+                        .forEach(name -> found.error(
+                                line,
+                                "topology-unknown",
+                                "topology.yaml has no topology " + Words.quoted(name) + ".",
+                                "Define it there, or fix the name.")));
+    }
 
-/** Each partition's nodes must be in its topology, unless their own lines put them there. */
-private void yamlMembers(ConfigFile file, Map<String, Topology> named) {
-if (files.slurmLines("NodeName").stream().anyMatch(line -> !line.get("Topology").isEmpty())) {
-return;
-}
-Map<String, String> topologyOf = new HashMap<>();
-Partitions.definitions(files).forEach((name, lines) -> topologyOf.put(name, Partitions.written(lines, "Topology", "")));
-Map<String, List<String>> partitions = Partitions.byNode(files);
-named.forEach((name, topology) -> {
-if (topology.kind() == Topology.Kind.TREE || topology.kind() == Topology.Kind.BLOCK) {
-Stream<String> users = files.nodes().keySet().stream().filter(node -> partitions.getOrDefault(node, List.of()).stream().anyMatch(partition -> name.equals(topologyOf.get(partition))));
-leftOut(users, topology.leaves().stream().flatMap(leaf -> leaf.nodes().stream()).collect(toSet()), topology.kind() == Topology.Kind.TREE).ifPresent(text -> found.warn(file, NOT_IN_TOPOLOGY, text, "Add it to the topology of its partition."));
-}
-});
-}
+    /** Each partition's nodes must be in its topology, unless their own lines put them there. */
+    private void yamlMembers(ConfigFile file, Map<String, Topology> named) {
+        if (files.slurmLines("NodeName").stream()
+                .anyMatch(line -> !line.get("Topology").isEmpty())) {
+            return;
+        }
+        Map<String, String> topologyOf = new HashMap<>();
+        Partitions.definitions(files)
+                .forEach((name, lines) -> topologyOf.put(name, Partitions.written(lines, "Topology", "")));
+        Map<String, List<String>> partitions = Partitions.byNode(files);
+        named.forEach((name, topology) -> {
+            if (topology.kind() == Topology.Kind.TREE || topology.kind() == Topology.Kind.BLOCK) {
+                Stream<String> users = files.nodes().keySet().stream()
+                        .filter(node -> partitions.getOrDefault(node, List.of()).stream()
+                                .anyMatch(partition -> name.equals(topologyOf.get(partition))));
+                leftOut(
+                                users,
+                                topology.leaves().stream()
+                                        .flatMap(leaf -> leaf.nodes().stream())
+                                        .collect(toSet()),
+                                topology.kind() == Topology.Kind.TREE)
+                        .ifPresent(text ->
+                                found.warn(file, NOT_IN_TOPOLOGY, text, "Add it to the topology of its partition."));
+            }
+        });
+    }
 
     private void switchLine(ConfigLine line) {
         line.settings().stream().skip(1).forEach(setting -> lines.key(line, "switch", setting));
