@@ -165,7 +165,7 @@ public final class ServiceStatePlanner {
                     ConcernKind.OTHERS_CHANGE,
                     names(held)
                             + ": a Gresdeck rollout holds it, and may be running or waiting. Returning the"
-                            + " node stops that rollout."
+                            + " node stops that rollout until the node is drained again."
                             + " If the rollout was cut short, finish or undo it instead, as its files may be"
                             + " half applied.");
         }
