@@ -5,7 +5,6 @@ import gresdeck.connectors.store.Journal;
 import gresdeck.connectors.store.SharedJournal;
 import gresdeck.connectors.store.TakenOverException;
 import gresdeck.model.access.ClusterException;
-import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.ConcernKind;
@@ -380,7 +379,7 @@ public final class ChangeService {
 
     /** What the entry waits for, in a sentence. Empty if it can go on, or must drain again. It reads the config files if it waits for them. */
     public Optional<String> awaited(JournalEntry entry, Cluster cluster) {
-        if (DrainedCheck.lostDrain(entry, cluster).isPresent()) {
+        if (entry.lostDrain(cluster).isPresent()) {
             return Optional.empty();
         }
         return entry.awaited(cluster)

@@ -16,7 +16,6 @@ import gresdeck.app.ui.widgets.Widgets;
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.config.AwaitFiles;
 import gresdeck.model.change.mig.MigProcedure;
-import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -137,7 +136,7 @@ final class StatusLayer {
     }
 
     private HBox waitingBanner(Cluster cluster, JournalEntry entry) {
-        Optional<String> lostDrain = DrainedCheck.lostDrain(entry, cluster);
+        Optional<String> lostDrain = entry.lostDrain(cluster);
         if (lostDrain.isPresent()) {
             return banner(
                     "bad",

@@ -9,7 +9,6 @@ import static java.util.stream.Collectors.toList;
 
 import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.change.campaign.Campaign;
-import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
@@ -333,7 +332,7 @@ public record Briefing(Status status, List<Section> sections) {
         Stream<Item> changes = history.changes().stream()
                 .filter(entry -> entry.goesOn()
                         && history.isOpen(entry)
-                        && DrainedCheck.lostDrain(entry, cluster).isEmpty()
+                        && entry.lostDrain(cluster).isEmpty()
                         && Campaign.in(entry)
                                 .filter(campaign -> !campaign.failed().isEmpty())
                                 .isEmpty())

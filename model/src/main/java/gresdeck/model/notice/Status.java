@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.change.campaign.Member;
-import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
@@ -217,7 +216,7 @@ public record Status(List<Notice> notices, Assessment assessment) {
                             List.of(),
                             found.failed().stream().map(Member::node).toList()));
         }
-        Optional<String> lostDrain = DrainedCheck.lostDrain(entry, cluster).filter(unused -> history.isOpen(entry));
+        Optional<String> lostDrain = entry.lostDrain(cluster).filter(unused -> history.isOpen(entry));
         if (lostDrain.isEmpty()
                 && (goesOn || !(history.isCutShort(entry) || (entry.isPart() && history.isOpen(entry))))) {
             return Optional.empty();

@@ -237,6 +237,15 @@ public record JournalEntry(
                         .findFirst();
     }
 
+    /** Present for a rollout that waits for jobs on nodes which take new ones again, and so might wait for ever. */
+    public Optional<String> lostDrain(Cluster cluster) {
+        return isPart() || status() != Status.WAITING || awaited(cluster).isEmpty()
+                ? Optional.empty()
+                : steps().stream()
+                        .flatMap(step -> step.lostDrain(cluster).stream())
+                        .findFirst();
+    }
+
     /** The steps at which a change that is no procedure has stopped to wait. */
     public List<Step> pausedAt() {
         return lines.stream()

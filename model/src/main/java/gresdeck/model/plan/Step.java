@@ -56,6 +56,11 @@ public interface Step {
         return Optional.empty();
     }
 
+    /** For a step that counts on a drain: which of its nodes take jobs again, in a sentence. */
+    default Optional<String> lostDrain(Cluster cluster) {
+        return Optional.empty();
+    }
+
     /** For a step that waits for config files. The function reads the controller's, and given true also the nodes'. */
     default Optional<String> awaitedFiles(BiFunction<Boolean, Survey, Deployment> deployed) {
         return Optional.empty();

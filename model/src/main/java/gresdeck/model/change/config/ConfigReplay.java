@@ -3,7 +3,6 @@ package gresdeck.model.change.config;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
-import gresdeck.model.change.nodestate.DrainedCheck;
 import gresdeck.model.change.nodestate.NodeStateChange;
 import gresdeck.model.change.nodestate.RolloutDrain;
 import gresdeck.model.change.nodestate.ServiceState;
@@ -225,7 +224,7 @@ final class ConfigReplay {
                         .filter(step -> replay.isUndo())
                         .flatMap(step -> step.reasons().entrySet().stream())
                         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue, (first, again) -> first)));
-        Optional<String> lostDrain = DrainedCheck.lostDrain(entry, cluster).filter(unused -> !replay.isUndo());
+        Optional<String> lostDrain = entry.lostDrain(cluster).filter(unused -> !replay.isUndo());
         lostDrain.ifPresent(cause -> plan.warn(ConcernKind.OTHERS_CHANGE, cause + " This drains it again."));
         new RolloutPlanner(
                         plan,

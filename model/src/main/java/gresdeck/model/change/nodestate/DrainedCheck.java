@@ -1,7 +1,6 @@
 package gresdeck.model.change.nodestate;
 
 import gresdeck.model.cluster.Cluster;
-import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
@@ -9,7 +8,6 @@ import gresdeck.model.plan.Step;
 import gresdeck.model.text.Hostlist;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** A check for jobs on drained nodes. Its result holds only while they stay drained, so later steps test it again. */
 public interface DrainedCheck extends Step.Check {
@@ -31,20 +29,9 @@ public interface DrainedCheck extends Step.Check {
                 .findFirst();
     }
 
-    /** Present for a rollout that waits for jobs on nodes which take new ones again, and so might wait for ever. */
-    static Optional<String> lostDrain(JournalEntry entry, Cluster now) {
-        if (entry.isPart()
-                || entry.status() != JournalEntry.Status.WAITING
-                || entry.awaited(now).isEmpty()) {
-            return Optional.empty();
-        }
-        return entry.steps().stream()
-                .flatMap(step -> step instanceof DrainedCheck check ? returned(check, now).stream() : Stream.empty())
-                .findFirst();
-    }
-
-    private static Optional<String> returned(DrainedCheck check, Cluster now) {
-        List<String> nodes = check.nodes().stream()
+    @Override
+    default Optional<String> lostDrain(Cluster now) {
+        List<String> nodes = nodes().stream()
                 .filter(name ->
                         now.node(name).filter(node -> !node.isOutOfService()).isPresent())
                 .toList();
@@ -54,6 +41,6 @@ public interface DrainedCheck extends Step.Check {
     }
 
     private static String whyBroken(DrainedCheck check, Cluster now) {
-        return (returned(check, now).orElse("") + " " + check.jobsInTheWay(now)).strip();
+        return (check.lostDrain(now).orElse("") + " " + check.jobsInTheWay(now)).strip();
     }
 }
