@@ -25,13 +25,12 @@ import javafx.scene.text.Text;
 import javafx.stage.Stage;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Assertions;
-import org.testfx.api.FxRobot;
 import org.testfx.api.FxToolkit;
 import org.testfx.util.WaitForAsyncUtils;
 
 /** Opens the real window and drives it with a robot. */
 abstract class WindowTestBase extends WithGresdeck {
-    final FxRobot robot = new WindowRobot();
+    final WindowRobot robot = new WindowRobot();
     MainWindow window;
     Workspace workspace;
 
@@ -108,19 +107,8 @@ abstract class WindowTestBase extends WithGresdeck {
         return read(() -> MapProbe.cardName(robot.lookup("#map").query(), node));
     }
 
-    /** By position, as a refresh may replace the node while the pointer travels. */
     void clickInInspector(String label) {
-        await(() -> text("#inspector").contains(label));
-        robot.clickOn(read(() -> {
-            // A page that was just rebuilt has no positions yet.
-            Parent root = robot.lookup("#inspector").query().getScene().getRoot();
-            root.applyCss();
-            root.layout();
-            return robot.point(robot.from(robot.lookup("#inspector").<Node>query())
-                            .lookup(label)
-                            .<Node>query())
-                    .query();
-        }));
+        robot.clickInside("#inspector", label);
     }
 
     void go(PageId page) {

@@ -83,7 +83,7 @@ public final class Inspector extends VBox {
         pressedProperty().addListener((property, before, pressed) -> {
             if (!pressed && postponed) {
                 postponed = false;
-                Platform.runLater(this::fill);
+                Platform.runLater(() -> unlessPressed(this::fill));
             }
         });
         health.readings().revision.addListener((property, before, after) -> {
@@ -114,8 +114,13 @@ public final class Inspector extends VBox {
     private void unlessPressed(Runnable rebuild) {
         if (isPressed()) {
             postponed = true;
-        } else {
-            rebuild.run();
+            return;
+        }
+        rebuild.run();
+        // Until the next frame the new controls have no positions, and a click would miss them.
+        if (isHover()) {
+            applyCss();
+            layout();
         }
     }
 
