@@ -1,5 +1,6 @@
 package gresdeck.app.ui;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 import static java.util.stream.Collectors.toMap;
 
@@ -73,14 +74,14 @@ final class StatusLayer {
         Label filterProblem = Widgets.message("banner", "warning");
         filterProblem.textProperty().bind(state.filterProblem);
         banners.getChildren().addAll(failure, recovery, filterProblem, waiting);
-        follow(this::showRecovery, connection.historyProperty(), connection.failureProperty());
+        follow(betweenClicks(recovery, this::showRecovery), connection.historyProperty(), connection.failureProperty());
         follow(
-                this::showWaitingChanges,
+                betweenClicks(waiting, this::showWaitingChanges),
                 awaitedFiles.value,
                 connection.historyProperty(),
                 connection.clusterProperty());
         follow(
-                this::showCover,
+                betweenClicks(cover, this::showCover),
                 connection.profileProperty(),
                 connection.clusterProperty(),
                 connection.failureProperty());

@@ -54,14 +54,28 @@ final class WindowRobot extends FxRobot {
 
     @Override
     public FxRobot clickOn(String query, Motion motion, MouseButton... buttons) {
-        Target target = new Target(query, () -> lookup(query));
+        Target target = anywhere(query);
         return aim(target, () -> clickOn(centreOf(target), motion, buttons));
     }
 
     @Override
     public FxRobot doubleClickOn(String query, Motion motion, MouseButton... buttons) {
-        Target target = new Target(query, () -> lookup(query));
+        Target target = anywhere(query);
         return aim(target, () -> doubleClickOn(centreOf(target), motion, buttons));
+    }
+
+    @Override
+    public FxRobot moveTo(String query, Motion motion) {
+        return moveTo(centreOf(anywhere(query)), motion);
+    }
+
+    @Override
+    public FxRobot drag(String query, MouseButton... buttons) {
+        return drag(centreOf(anywhere(query)), buttons);
+    }
+
+    private Target anywhere(String query) {
+        return new Target(query, () -> lookup(query));
     }
 
     void clickInside(String pane, String query) {

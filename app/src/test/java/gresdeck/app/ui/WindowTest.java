@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import gresdeck.app.ui.map.MapProbe;
 import gresdeck.app.ui.state.PageId;
 import gresdeck.model.access.Profile;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
+import javafx.scene.control.Button;
 import javafx.scene.input.Clipboard;
 import javafx.scene.input.KeyCode;
+import javafx.scene.input.MouseButton;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -52,6 +55,21 @@ class WindowTest extends WindowTestBase {
         robot.doubleClickOn("vit-large");
         assertThat(read(workspace.state.page::get)).isEqualTo(PageId.MAP);
         assertThat(selected()).containsExactlyInAnyOrder("h05", "h06");
+    }
+
+    @Test
+    void aRefreshWaitsForAClickToEnd() {
+        robot.clickOn(card("h01"));
+        await(() -> text("#inspector").contains("Drain…"));
+        robot.moveTo("Drain…").press(MouseButton.PRIMARY);
+        Button pressed = read(() -> robot.lookup("#inspector").lookup("Drain…").queryButton());
+        Cluster before = read(() -> workspace.state.cluster().orElseThrow());
+        robot.interact(workspace.ui.connection()::refresh);
+        await(() -> workspace.state.cluster().filter(before::equals).isEmpty());
+        assertThat(read(pressed::getScene)).isNotNull();
+
+        robot.release(MouseButton.PRIMARY);
+        await(() -> workspace.ui.dialogs().isShowing() && pressed.getScene() == null);
     }
 
     @Test

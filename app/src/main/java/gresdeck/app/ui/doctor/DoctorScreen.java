@@ -1,5 +1,6 @@
 package gresdeck.app.ui.doctor;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Tweaks;
@@ -72,7 +73,7 @@ public final class DoctorScreen extends Page {
                 summary, showMuted, Widgets.spacer(), idleJobs, small(ActionId.DOCTOR_SAVE, "Save…"));
         StackPane middle = new StackPane(new HBox(list, Widgets.growing(detail)), cover);
         setContent(list::requestFocus, new VBox(head, problem, Widgets.tall(middle), gapBar));
-        follow(this::fill, doctor.report, showMuted.selectedProperty(), state.filter);
+        follow(betweenClicks(view(), this::fill), doctor.report, showMuted.selectedProperty(), state.filter);
         state.page.addListener((property, before, after) -> {
             if (isShowing()) {
                 doctor.examineNow(false);

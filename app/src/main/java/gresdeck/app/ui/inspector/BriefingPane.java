@@ -1,5 +1,6 @@
 package gresdeck.app.ui.inspector;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.jobs.JobsViewModel;
@@ -56,7 +57,7 @@ final class BriefingPane extends TextPane {
         this.room = room;
         setId("morning");
         model = new BriefingViewModel(ui.connection(), doctor, ui.preferences(), state.now);
-        follow(this::fill, model.briefing, room, pressedProperty());
+        follow(betweenClicks(this, this::fill), model.briefing, room);
     }
 
     private void fill() {
@@ -81,8 +82,7 @@ final class BriefingPane extends TextPane {
                 gaps,
                 Arrays.toString(counts),
                 ui.connection().canChange());
-        // A rebuild waits while a mouse button is down, or else the click would be lost.
-        if (content.equals(shown) || isPressed()) {
+        if (content.equals(shown)) {
             return;
         }
         shown = content;

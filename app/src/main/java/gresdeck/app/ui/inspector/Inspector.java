@@ -1,5 +1,6 @@
 package gresdeck.app.ui.inspector;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import gresdeck.app.ui.jobs.JobsViewModel;
@@ -20,7 +21,6 @@ import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.gpu.NodeScan;
 import java.util.List;
 import java.util.Optional;
-import javafx.application.Platform;
 import javafx.geometry.Side;
 import javafx.scene.control.Button;
 import javafx.scene.control.MenuButton;
@@ -44,14 +44,13 @@ public final class Inspector extends VBox {
     private final BriefingPane briefing;
     private Optional<NodeScan> shownScan = Optional.empty();
     private List<Diagnosis> shownFindings = List.of();
-    /** A rebuild waits while a mouse button is down, or else the click would be lost. */
-    private boolean postponed;
 
     public Inspector(ViewState state, UiServices ui, NodeHealth health, Colors colors, JobsViewModel jobs) {
         this.state = state;
         this.ui = ui;
         this.health = health;
-        jobDetails = new JobDetails(state, ui, jobs, health.doctor(), body, () -> unlessPressed(this::fillBody));
+        Runnable refillBody = betweenClicks(this, this::fillBody);
+        jobDetails = new JobDetails(state, ui, jobs, health.doctor(), body, refillBody);
         briefing = new BriefingPane(
                 state,
                 ui,
@@ -64,7 +63,7 @@ public final class Inspector extends VBox {
         getStyleClass().add("inspector");
         getChildren().addAll(head, Widgets.tall(Widgets.scrolling(body)), buttons);
         follow(
-                () -> unlessPressed(this::fill),
+                betweenClicks(this, this::fill),
                 state.clusterProperty(),
                 state.selection,
                 state.page,
@@ -72,25 +71,19 @@ public final class Inspector extends VBox {
                 ui.connection().historyProperty());
         state.coloring.addListener((property, before, after) -> {
             if (state.selectedNames().size() == 1) {
-                unlessPressed(this::fillBody);
+                refillBody.run();
             }
         });
         health.doctor().report.addListener((property, before, after) -> {
             if (!findings().equals(shownFindings)) {
-                unlessPressed(this::fillBody);
-            }
-        });
-        pressedProperty().addListener((property, before, pressed) -> {
-            if (!pressed && postponed) {
-                postponed = false;
-                Platform.runLater(() -> unlessPressed(this::fill));
+                refillBody.run();
             }
         });
         health.readings().revision.addListener((property, before, after) -> {
             Optional<NodeScan> scan = state.selectedNames().stream().findFirst().flatMap(health.readings()::of);
             if (showsOneNode() && !scan.equals(shownScan)) {
                 shownScan = scan;
-                unlessPressed(this::fillBody);
+                refillBody.run();
             }
         });
         health.readings().pollWhile(() -> showsOneNode() ? state.selectedNames() : List.of());
@@ -109,19 +102,6 @@ public final class Inspector extends VBox {
                 .findFirst()
                 .map(health.doctor()::about)
                 .orElse(List.of());
-    }
-
-    private void unlessPressed(Runnable rebuild) {
-        if (isPressed()) {
-            postponed = true;
-            return;
-        }
-        rebuild.run();
-        // Until the next frame the new controls have no positions, and a click would miss them.
-        if (isHover()) {
-            applyCss();
-            layout();
-        }
     }
 
     private boolean showsOneNode() {

@@ -1,5 +1,6 @@
 package gresdeck.app.ui.jobs;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Styles;
@@ -86,7 +87,10 @@ public final class LimitsPage extends Page {
         HBox foot = Widgets.paneFoot(details, edit);
         details.setPrefWidth(0);
         setContent(table::requestFocus, new VBox(Widgets.tall(table), foot));
-        follow(this::showDetails, table.getSelectionModel().selectedItemProperty(), model.report.value);
+        follow(
+                betweenClicks(details, this::showDetails),
+                table.getSelectionModel().selectedItemProperty(),
+                model.report.value);
         follow(this::fill, model.report.value, model.showsAll, state.filter);
         follow(() -> model.report.setWanted(isShowing()), state.page);
     }

@@ -1,5 +1,6 @@
 package gresdeck.app.ui.journal;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 
 import atlantafx.base.theme.Tweaks;
@@ -43,7 +44,7 @@ public final class JournalScreen extends Page {
         list.setAccessibleText("Changes");
         list.setCellFactory(Widgets.cells(this::row));
         Listeners.onChange(this::showSelected, list.getSelectionModel().selectedItemProperty());
-        follow(this::fill, ui.connection().historyProperty());
+        follow(betweenClicks(detail, this::fill), ui.connection().historyProperty());
         state.page.addListener((property, before, after) -> {
             if (isShowing()) {
                 ui.connection().reloadHistory();

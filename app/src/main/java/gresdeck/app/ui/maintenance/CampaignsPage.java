@@ -1,5 +1,6 @@
 package gresdeck.app.ui.maintenance;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.follow;
 import static gresdeck.app.ui.state.Listeners.onChange;
 import static java.util.Objects.requireNonNull;
@@ -123,7 +124,7 @@ public final class CampaignsPage extends Page {
         follow(() -> timelines.setWanted(isShowing()), state.page);
         onChange(timelines::update, ui.connection().historyProperty());
         follow(
-                this::fill,
+                betweenClicks(head, this::fill),
                 timelines.value,
                 state.filter,
                 track.widthProperty(),

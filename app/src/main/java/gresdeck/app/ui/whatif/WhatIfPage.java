@@ -1,5 +1,6 @@
 package gresdeck.app.ui.whatif;
 
+import static gresdeck.app.ui.state.Listeners.betweenClicks;
 import static gresdeck.app.ui.state.Listeners.onChange;
 
 import atlantafx.base.theme.Styles;
@@ -80,7 +81,7 @@ public final class WhatIfPage extends Page {
 
         draft.subscribe(staged -> Widgets.show(withEdits, staged.isPresent()));
         // An invalidation listener, so that an equal answer is drawn again: the filter may have changed.
-        model.display.subscribe(this::showDisplay);
+        model.display.subscribe(betweenClicks(answers, this::showDisplay));
         onChange(model::update, state.filter);
         onChange(() -> model.setVisible(isShowing()), state.page);
         onChange(() -> model.answer().ifPresent(this::fill), model.constrained);
