@@ -67,11 +67,8 @@ final class StatusCommand extends Subcommand {
                         out().println("  and " + (section.items().size() - ITEMS_SHOWN) + " more, which --json lists");
                     }
                 }
-                int count = status.notices().size();
                 out().println(verdict.choose(
-                        "Nothing needs you.",
-                        "No verdict: not everything was checked.",
-                        Words.count(count, "thing") + (count == 1 ? " needs" : " need") + " you."));
+                        "Nothing needs you.", "No verdict: not everything was checked.", status.needs() + "."));
             }
             return verdict.isClear() ? Cli.DONE : Cli.FAILED;
         }

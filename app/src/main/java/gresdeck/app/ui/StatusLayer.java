@@ -141,9 +141,10 @@ final class StatusLayer {
         if (lostDrain.isPresent()) {
             return banner(
                     "bad",
-                    Widgets.paragraph(
-                            Widgets.clip(entry.title(), 100) + ": " + lostDrain.get() + " New jobs keep it waiting."),
-                    Widgets.button("Drain again…", () -> ReviewDialog.finish(ui, entry)));
+                    Widgets.paragraph(Widgets.clip(entry.title(), 100) + ": " + lostDrain.get()
+                            + " The change may wait for ever, since new jobs can start there."),
+                    Widgets.button("Drain again…", () -> ReviewDialog.finish(ui, entry, "Drain again")),
+                    Widgets.button("Give up…", () -> ReviewDialog.undo(ui, entry)));
         }
         Optional<String> awaited = !waitsForFiles(entry)
                 ? entry.awaited(cluster)

@@ -133,6 +133,9 @@ class DoctorLabTest extends WithGresdeck {
                             "IDX 3: 2 uncorrected ECC errors",
                             "version mismatch",
                             "shows 1 of 2 configured cards");
+            assertThat(gresdeck.run("status", lab.admin()).failedWith(1))
+                    .containsOnlyOnce("mps01: driver fault (")
+                    .contains("gpu02: faulty GPU (IDX 3: ", "4 things need you.");
             Stream.of("gpu01", "gpu02", "mps01", "shard01").forEach(node -> fix("unhealthy-gpu:" + node));
             assertThat(lab.showNode("gpu02")).contains("DRAIN", "Reason=GPU IDX 3: 2 uncorrected ECC errors [");
             assertThat(found("unhealthy-gpu"))

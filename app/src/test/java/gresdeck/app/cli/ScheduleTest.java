@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -124,14 +125,42 @@ queues-ending-early.tar.xz | Gresdeck 551/630, squeue --start 257/630 | Gresdeck
     }
 
     private Path snapshotWith(String inJobs, String instead) throws IOException {
+        return edited(Checkout.testdata("cases/overtime-and-repeats/snapshot"), text -> text.replace(inJobs, instead));
+    }
+
+    private Path edited(Path snapshot, UnaryOperator<String> edit) throws IOException {
         Path copy = Files.createTempDirectory(home, "snapshot");
-        try (Stream<Path> files = Files.list(Checkout.testdata("cases/overtime-and-repeats/snapshot"))) {
+        try (Stream<Path> files = Files.list(snapshot)) {
             for (Path file : files.toList()) {
-                Files.writeString(
-                        copy.resolve(file.getFileName()), Files.readString(file).replace(inJobs, instead));
+                Files.writeString(copy.resolve(file.getFileName()), edit.apply(Files.readString(file)));
             }
         }
         return copy;
+    }
+
+    @Test
+    void aRolloutsDrainIsNotForEverAndHidesNoLimit() throws IOException {
+        Path snapshot = edited(
+                PRODUCTION,
+                text -> text.replaceAll(
+                        "(?s)(NodeName=a0[56] Arch.*? State=\\w+)(.*?AveWatts=0\n)",
+                        "$1+DRAIN$2   Reason=gresdeck: GPU config change [root@2026-12-29T11:06:34]\n"));
+        assertThat(gresdeck.run("schedule", "--from", snapshot).out())
+                .containsPattern("\n24 .* unknown .*a Gresdeck change has drained")
+                .containsPattern("\n25 .* never .*MaxTRESPerJob gres/gpu=2")
+                .containsPattern("\n30 .* never .*such as a04");
+    }
+
+    @Test
+    void theOverviewCallsAFullNodeFullAndADrainedOneNotWell() throws IOException {
+        Path snapshot = edited(
+                PRODUCTION,
+                text -> text.replaceAll(
+                        "(?s)(JobId=9 JobName.*? Reason=)\\S+", "$1ReqNodeNotAvail,_May_be_reserved_for_other_job"));
+        assertThat(gresdeck.run("status", "--from", snapshot).out())
+                .contains(
+                        "BROKEN: none seen, 1 node drained",
+                        "1 waiting for nodes that are out or reserved (It would run into");
     }
 
     @Test

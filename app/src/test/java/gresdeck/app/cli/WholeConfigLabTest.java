@@ -161,6 +161,28 @@ class WholeConfigLabTest extends WithGresdeck {
                 .containsPattern("job " + wide + " .* could not start at all.*BadConstraints");
     }
 
+    @Test
+    void aChangeThatHasDrainedAgainIsStillOneChangeAndGivingItUpReturnsAllItsNodes() throws IOException {
+        lab = Lab.startGrowing("24.11", "shared");
+        lab.runJob("alice", "-w", "g1", "--gres=gpu:1");
+        Process retype = gresdeck.start(List.of("retype g[1-2] a100 big --wait --yes".split(" ")), lab.admin());
+        try {
+            lab.await("the wait", () -> run("journal").out().contains("waiting"));
+        } finally {
+            retype.destroyForcibly().onExit().join();
+        }
+        lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
+
+        run("finish --yes").succeeded();
+
+        assertThat(states()).contains("g1 drng g2 drain");
+        assertThat(run("status --no-scan").out()).containsOnlyOnce("waits for job");
+        run("undo --yes").succeeded();
+        assertThat(states()).doesNotContain("drng", "drain");
+        assertThat(run("status --no-scan").out()).contains("UNDER WAY: nothing");
+        assertThat(run("journal").out()).doesNotContain("waiting");
+    }
+
     @OnBothSlurms
     void filesThatWereEditedByHandAreApplied(String version) {
         lab = Lab.startGrowing(version, "shared");

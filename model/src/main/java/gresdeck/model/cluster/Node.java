@@ -165,6 +165,11 @@ public record Node(
         return state.flags().stream().anyMatch(flag -> flag.startsWith("DYNAMIC"));
     }
 
+    /** Without a shared journal, only the reason tells of another admin's rollout or MIG change. */
+    public boolean isDrainedByGresdeck() {
+        return reason != null && reason.text().startsWith("gresdeck: ");
+    }
+
     public boolean isOutOfService() {
         return state.isDrained() || state.isDown();
     }

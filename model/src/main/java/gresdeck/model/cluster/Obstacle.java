@@ -41,4 +41,8 @@ public record Obstacle(Kind kind, String detail) {
             return this != NO_PARTITION && this != NO_JOB;
         }
     }
+
+    public boolean needsRepairOfCard() {
+        return kind == Kind.LOST || kind == Kind.DRIVER_FAULT || kind == Kind.FAULTY;
+    }
 }

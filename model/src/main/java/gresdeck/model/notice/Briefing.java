@@ -14,6 +14,7 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeState;
+import gresdeck.model.cluster.Obstacle;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reason;
 import gresdeck.model.doctor.Diagnosis;
@@ -25,6 +26,7 @@ import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +74,6 @@ public record Briefing(Status status, List<Section> sections) {
         REPAIR,
         VERIFY,
         RESUME,
-        UNDRAIN,
         EDIT_LIMIT
     }
 
@@ -156,10 +157,30 @@ public record Briefing(Status status, List<Section> sections) {
                 .map(group -> item.apply(group.getValue(), group.getKey()));
     }
 
+    /** A node's faulty cards are repaired together. */
+    private static Item ofCards(Node node) {
+        Map<Obstacle, List<String>> indices = new LinkedHashMap<>();
+        node.gpus()
+                .forEach(gpu -> gpu.cardObstacle()
+                        .filter(Obstacle::needsRepairOfCard)
+                        .ifPresent(obstacle -> indices.computeIfAbsent(obstacle, key -> new ArrayList<>())
+                                .add(Integer.toString(gpu.index()))));
+        int cards = indices.values().stream().mapToInt(List::size).sum();
+        boolean isOfDriver =
+                indices.keySet().stream().allMatch(obstacle -> obstacle.kind() == Obstacle.Kind.DRIVER_FAULT);
+        return Item.on(
+                List.of(node.name()),
+                Tone.BAD,
+                isOfDriver ? "driver fault" : cards == 1 ? "faulty GPU" : cards + " faulty GPUs",
+                indices.entrySet().stream()
+                        .map(one -> (isOfDriver ? "" : "IDX " + String.join(",", one.getValue()) + ": ")
+                                + one.getKey().detail())
+                        .collect(joining(" ")),
+                Act.REPAIR);
+    }
+
     private static Section broken(Cluster cluster, Status status) {
         Map<Notice.Kind, String> names = Map.of(
-                Notice.Kind.SICK_CARD,
-                "faulty GPU",
                 Notice.Kind.NO_FABRIC,
                 "no NVLink fabric",
                 Notice.Kind.PORT_FAULT,
@@ -171,7 +192,7 @@ public record Briefing(Status status, List<Section> sections) {
                 notice.kind() == Notice.Kind.MINOR_FAULT ? Tone.WARNING : Tone.BAD,
                 names.getOrDefault(notice.kind(), ""),
                 notice.text().replaceFirst("^\\S+ ", ""),
-                notice.kind() == Notice.Kind.SICK_CARD ? Act.REPAIR : Act.VERIFY);
+                Act.VERIFY);
         Stream<Item> down = byReason(cluster, of(status, Notice.Kind.NODE_DOWN), (nodes, reason) -> {
             NodeState state = cluster.require(nodes).get(0).state();
             return Item.on(
@@ -182,16 +203,23 @@ public record Briefing(Status status, List<Section> sections) {
                     state.isDown() ? Act.RESUME : Act.NONE);
         });
         List<Item> items = Stream.of(
-                        of(status, Notice.Kind.SICK_CARD, Notice.Kind.NO_FABRIC, Notice.Kind.PORT_FAULT)
+                        of(status, Notice.Kind.SICK_CARD)
+                                .map(Notice::nodes)
+                                .distinct()
+                                .flatMap(node -> cluster.require(node).stream())
+                                .map(Briefing::ofCards),
+                        of(status, Notice.Kind.NO_FABRIC, Notice.Kind.PORT_FAULT)
                                 .map(ofHardware),
                         down,
                         of(status, Notice.Kind.MINOR_FAULT).map(ofHardware))
                 .flatMap(some -> some)
                 .toList();
+        // A node may be drained for a fault that no reading shows, such as a fan.
+        long drained = of(status, Notice.Kind.EMPTIED_NODE).count();
         return new Section(
                 Topic.BROKEN,
                 items.isEmpty()
-                        ? nothing(status)
+                        ? (drained == 0 ? nothing(status) : "none seen, " + Words.count(drained, "node") + " drained")
                         : Words.count(
                                 items.stream()
                                         .flatMap(item -> item.nodes().stream())
@@ -243,7 +271,7 @@ public record Briefing(Status status, List<Section> sections) {
                                 Tone.NOTE,
                                 "drained and empty",
                                 Words.count(gpus.applyAsLong(nodes), "GPU") + " · " + reason,
-                                Act.UNDRAIN))
+                                Act.VERIFY))
                 .map(item -> new Waste(gpus.applyAsLong(item.nodes()), item));
         List<Waste> all = Stream.of(held, stranded, drained)
                 .flatMap(some -> some)

@@ -86,6 +86,15 @@ public record Status(List<Notice> notices, Assessment assessment) {
         return new Status(notices, coverage.assess(!notices.isEmpty(), now));
     }
 
+    /** Such as "2 things need you". The faulty cards of one node count once. */
+    public String needs() {
+        long count = notices.stream()
+                .map(notice -> notice.kind() == Notice.Kind.SICK_CARD ? "cards " + notice.nodes() : notice.key())
+                .distinct()
+                .count();
+        return Words.count(count, "thing") + (count == 1 ? " needs" : " need") + " you";
+    }
+
     /** Cards are meant to vanish for a while under a script or a MIG change, which then verifies them. */
     public static Set<String> beingRebuilt(JournalView history) {
         return history.openProcedures().stream()

@@ -12,11 +12,13 @@ import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
+import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.WaitReasons;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -126,7 +128,14 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                         "Its reservation " + job.field("Reservation") + " has not begun");
             case "Licenses" ->
                 plain(Kind.OTHER, "Licences in use", "The licence " + job.field("Licenses") + " is in use");
-            case "ReqNodeNotAvail", "NodeDown" -> plain(Kind.NODES_AWAY, "Nodes out or reserved", away(cluster, job));
+            case "ReqNodeNotAvail", "NodeDown" ->
+                asksForBusyNodes(cluster, job)
+                        ? plain(
+                                Kind.ROOM,
+                                Words.printable(job.partition()),
+                                "It asks for " + Words.shortened(job.field("ReqNodeList"), 40)
+                                        + ", where other jobs run")
+                        : plain(Kind.NODES_AWAY, "Nodes out or reserved", away(cluster, job));
             case "Resources", "Priority" -> {
                 String type = job.requestedGres().stream()
                         .map(GresItem::type)
@@ -153,6 +162,19 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                         code.isEmpty() ? "Not looked at yet" : Words.printable(code),
                         "Slurm says that " + WaitReasons.explain(job.reason()));
         };
+    }
+
+    /** Slurm also calls a node unavailable that it keeps for a job ahead. */
+    private static boolean asksForBusyNodes(Cluster cluster, Job job) {
+        List<Node> named = Hostlist.expandOrEmpty(job.field("ReqNodeList")).stream()
+                .flatMap(name -> cluster.node(name).stream())
+                .toList();
+        return !job.reason().contains("maintenance")
+                && named.stream().anyMatch(node -> node.state().isBusy())
+                && named.stream().allMatch(node -> node.state().takesJobs())
+                && cluster.context().currentReservations().stream()
+                        .filter(one -> one.startsIn(cluster.readAt()).isEmpty())
+                        .allMatch(one -> Collections.disjoint(one.nodes(), Node.names(named)));
     }
 
     private static String away(Cluster cluster, Job job) {

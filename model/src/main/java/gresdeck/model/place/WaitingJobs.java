@@ -229,22 +229,31 @@ final class WaitingJobs {
         NodeFit fit = fitOf(needs);
         List<Allocation> allocations =
                 onEmptyCluster.computeIfAbsent(fit, key -> fit.placeOn(empty)).allocations();
-        if (allocations.isEmpty()) {
-            return Optional.of(
-                    Unmodelled.ofWait(pool, needs).map(WaitingJobs::unknown).orElseGet(() -> withoutRoom(fit)));
-        }
-        Job asked = SimulatedJob.of(
-                job, job.id(), needs, allocations, null, job.timing().limit());
         Optional<LimitCheck> limits = submitter
                 .filter(known -> pool.cluster.config().enforcesLimits())
                 .map(known -> new LimitCheck(pool, needs, known));
-        Optional<Verdict> byLimit = limits.flatMap(check -> check.unmodelled(asked)
-                .map(WaitingJobs::unknown)
-                .or(() -> check.holds(asked).stream()
-                        .filter(hold ->
-                                hold.isPermanent() && hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
-                        .findFirst()
-                        .map(hold -> never("above a limit", hold.sentence(pool.now)))));
+        if (allocations.isEmpty()) {
+            // A limit that it can never meet outlasts the nodes' absence.
+            return Unmodelled.ofWait(pool, needs)
+                    .map(WaitingJobs::unknown)
+                    .or(() -> limits.filter(check -> !needs.takesMaxNodes)
+                            .flatMap(check -> Optional.of(fit.placeOn(pool.idle()))
+                                    .filter(Placement::starts)
+                                    .flatMap(idle -> aboveALimit(
+                                            check,
+                                            SimulatedJob.of(
+                                                    job,
+                                                    job.id(),
+                                                    needs,
+                                                    idle.allocations(),
+                                                    null,
+                                                    job.timing().limit())))))
+                    .or(() -> Optional.of(withoutRoom(fit)));
+        }
+        Job asked = SimulatedJob.of(
+                job, job.id(), needs, allocations, null, job.timing().limit());
+        Optional<Verdict> byLimit = limits.flatMap(
+                check -> check.unmodelled(asked).map(WaitingJobs::unknown).or(() -> aboveALimit(check, asked)));
         if (byLimit.isPresent() && needs.takesMaxNodes) {
             // A range of nodes can still start with its fewest.
             return way(
@@ -263,6 +272,13 @@ final class WaitingJobs {
         return byLimit;
     }
 
+    private Optional<Verdict> aboveALimit(LimitCheck check, Job asked) {
+        return check.holds(asked).stream()
+                .filter(hold -> hold.isPermanent() && hold.use().limit().kind().measure != LimitKind.Measure.SUBMITTED)
+                .findFirst()
+                .map(hold -> never("above a limit", hold.sentence(pool.now)));
+    }
+
     private NodeFit fitOf(JobNeeds needs) {
         Map<String, String> shape = new HashMap<>(needs.request.options);
         shape.keySet().removeAll(PERSONAL);
@@ -276,6 +292,10 @@ final class WaitingJobs {
         Pool later = empty.withReturned(WaitingJobs::returnsUnaided);
         if (fit.placeOn(later).starts()) {
             return unknown("It needs nodes that are rebooting, powering down or set to resume later.");
+        }
+        if (fit.placeOn(later.withReturned(Node::isDrainedByGresdeck)).starts()) {
+            return unknown(
+                    "It needs nodes that a Gresdeck change has drained, and can start once that change returns them.");
         }
         List<String> away = fit.placeOn(pool.idle()).allocations().stream()
                 .map(Allocation::node)

@@ -215,8 +215,31 @@ public final class JournalView {
                         // Undoing the second half of a change that waited takes all of it back.
                         || (entry.status() == JournalEntry.Status.WAITING
                                 && entry.id().equals(other.finishes())
-                                && isComplete(other)
+                                && (isComplete(other) || other.status() == JournalEntry.Status.WAITING)
                                 && isUndone(other)));
+    }
+
+    /** A finish that has come to a wait of its own, as for the files or after a second drain, stands for the change. */
+    private Optional<JournalEntry> nextWait(JournalEntry entry) {
+        return followersOf(entry)
+                .filter(other -> entry.status() == JournalEntry.Status.WAITING
+                        && !entry.isPart()
+                        && entry.id().equals(other.finishes())
+                        && other.status() == JournalEntry.Status.WAITING
+                        && other.started().isAfter(entry.started()))
+                .findFirst();
+    }
+
+    /** Its lines, after what the change did before its earlier waits. */
+    private Stream<JournalEntry.Line> linesAfterWaits(JournalEntry entry) {
+        return Stream.concat(
+                Stream.ofNullable(entry.finishes())
+                        .flatMap(id -> Stream.ofNullable(byId.get(id)))
+                        .filter(earlier ->
+                                nextWait(earlier).filter(entry::equals).isPresent())
+                        .flatMap(this::linesAfterWaits)
+                        .filter(line -> line.wasSent() && line.step().risk().changes()),
+                linesFrom(entry));
     }
 
     /** The change that was cut short, if this entry finishes one. */
@@ -245,9 +268,10 @@ public final class JournalView {
                             .lines());
         }
         return resumed(entry)
+                .or(() -> nextWait(entry))
                 .map(this::withFinishes)
-                .orElseGet(() ->
-                        entry.with(entry.status(), linesFrom(entry).distinct().toList()));
+                .orElseGet(() -> entry.with(
+                        entry.status(), linesAfterWaits(entry).distinct().toList()));
     }
 
     private Stream<JournalEntry.Line> linesFrom(JournalEntry entry) {
@@ -288,6 +312,7 @@ public final class JournalView {
         return (isOwn(entry) || entry.isPart())
                 && entry.isUnfinished()
                 && nextPart(entry).isEmpty()
+                && nextWait(entry).isEmpty()
                 && !isComplete(entry)
                 && !isUndone(entry);
     }

@@ -36,7 +36,7 @@ public record Replay(JournalEntry entry, boolean isUndo, BusyGpus busy, Optional
             return entry.title();
         }
         return (isUndo ? entry.kind().undoVerb() : "Finish") + ": "
-                + entry.title().replaceFirst("^Stop: ", "");
+                + entry.title().replaceFirst("^(Stop|Finish): ", "");
     }
 
     /** Whether it undoes a change that waits or was cut short. That must be possible whatever others have done since. */

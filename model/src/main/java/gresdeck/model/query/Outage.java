@@ -1,7 +1,6 @@
 package gresdeck.model.query;
 
 import gresdeck.model.change.campaign.CampaignPlace;
-import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.RepairProcedure;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
@@ -99,9 +98,7 @@ public record Outage(Kind kind, String brief, String full) {
             Cluster cluster, List<Node> nodes, Assessment unused, Map<String, String> inHand, Instant now) {
         Outage outage = ofState(cluster, nodes, unused, now);
         Node first = nodes.get(0);
-        // Without a shared journal, only the reason tells of another admin's rollout or MIG change.
-        boolean isInHand = inHand.containsKey(first.name())
-                || ServiceState.of(first).reason().startsWith("gresdeck: ");
+        boolean isInHand = inHand.containsKey(first.name()) || first.isDrainedByGresdeck();
         return (isInHand && outage.kind.compareTo(Kind.NOT_CHECKED) >= 0
                         ? new Outage(
                                 Kind.REBOOT,

@@ -40,7 +40,7 @@ public record Downtime(Period period, List<NodeEvent> capacity, List<Outage> out
                 .sorted(Comparator.comparing(NodeEvent::start))
                 .collect(partitioningBy(event -> event.kind() == NodeEvent.Kind.CAPACITY));
         List<Outage> outages = new ArrayList<>();
-        for (NodeEvent event : isCapacity.getOrDefault(false, List.of())) {
+        for (NodeEvent event : joined(isCapacity.getOrDefault(false, List.of()))) {
             List<Run> here = byNode.getOrDefault(event.node(), new ArrayList<>());
             List<Run> ended = here.stream()
                     .filter(run -> run.end() != null
@@ -51,6 +51,22 @@ public record Downtime(Period period, List<NodeEvent> capacity, List<Outage> out
         }
         outages.sort(Comparator.comparingDouble(outage -> -outage.gpuHours()));
         return new Downtime(period, isCapacity.getOrDefault(true, List.of()), outages);
+    }
+
+    /** The events are in the order of their starts. */
+    private static List<NodeEvent> joined(List<NodeEvent> events) {
+        List<NodeEvent> whole = new ArrayList<>();
+        Map<String, Integer> lastOfNode = new HashMap<>();
+        for (NodeEvent event : events) {
+            Integer last = lastOfNode.get(event.node());
+            if (last != null && whole.get(last).goesOnAs(event)) {
+                whole.set(last, event.during(whole.get(last).start(), event.end()));
+            } else {
+                lastOfNode.put(event.node(), whole.size());
+                whole.add(event);
+            }
+        }
+        return whole;
     }
 
     public double capacityHours(Period part) {

@@ -118,6 +118,19 @@ public record NodeEvent(
         }
     }
 
+    NodeEvent during(Instant newStart, @Nullable Instant newEnd) {
+        return new NodeEvent(node, newStart, newEnd, state, kind, gpus, user, reason);
+    }
+
+    /** At a reconfigure that changes the TRES, slurmdbd ends every event and begins it again. */
+    boolean goesOnAs(NodeEvent next) {
+        return end != null
+                && !next.start.isAfter(end.plusSeconds(1))
+                && kind == next.kind
+                && gpus == next.gpus
+                && reason.equals(next.reason);
+    }
+
     public Optional<Period> within(Period period) {
         return new Period(start, requireNonNullElse(end, period.until())).within(period);
     }

@@ -36,6 +36,7 @@ public final class UsageBuilder {
     private final Set<String> notes = new LinkedHashSet<>();
     private boolean knowsEvents = true;
     private double countedTwice;
+    private double lostWhileHeld;
 
     public UsageBuilder(Cluster cluster, Period period, Wanted wanted) {
         this.cluster = cluster;
@@ -71,13 +72,26 @@ public final class UsageBuilder {
             }
         }
         ledgers.values().forEach(ledger -> ledger.add(records.runs(), window, loads));
+        Map<NodeEvent, NodeEvent> later = EmptyNodes.laterStarts(windowEvents.orElse(List.of()), all.runs(), window);
+        later.forEach(
+                (recorded, real) -> lostWhileHeld += recorded.gpuHoursWithin(window) - real.gpuHoursWithin(window));
         if (!wanted.waits().isEmpty()) {
-            waits.add(records.waits(), all.runs(), windowEvents, window);
+            waits.add(
+                    records.waits(),
+                    all.runs(),
+                    windowEvents.map(known -> known.stream()
+                            .map(event -> later.getOrDefault(event, event))
+                            .toList()),
+                    window);
         }
         knowsEvents &= windowEvents.isPresent();
         windowEvents
                 .orElse(List.of())
-                .forEach(event -> events.put(List.of(event.node(), event.start(), event.kind()), event));
+                .forEach(event -> events.merge(
+                        List.of(event.node(), event.start(), event.kind()),
+                        later.getOrDefault(event, event),
+                        (known, fresh) ->
+                                fresh.during(EmptyNodes.laterOf(known, fresh).start(), fresh.end())));
         all.runs().stream()
                 .filter(run -> run.endedByNodeFailure()
                         && run.end() != null
@@ -92,6 +106,10 @@ public final class UsageBuilder {
                     "sreport counts " + Ledger.hours(countedTwice)
                             + " GPU-hours more for resized jobs: within the hour of a resize, it counts the new size for the time before it too.");
         }
+        if (lostWhileHeld >= 0.005 && !ledgers.isEmpty()) {
+            note("sreport counts " + Ledger.hours(lostWhileHeld)
+                    + " GPU-hours more as down: slurmdbd has nodes as drained while jobs still ran on them.");
+        }
         Map<Ledger.By, Ledger> built = new EnumMap<>(Ledger.By.class);
         ledgers.forEach((by, ledger) -> built.put(by, ledger.build()));
         return new PeriodUsage(
@@ -99,7 +117,13 @@ public final class UsageBuilder {
                 filter == Filter.NONE ? "" : wanted.filter().strip(),
                 built,
                 waits.build(),
-                Optional.of(Downtime.of(period, events.values(), failed.values()))
+                Optional.of(Downtime.of(
+                                period,
+                                events.values().stream()
+                                        .filter(event -> event.kind() != NodeEvent.Kind.DRAINED
+                                                || event.within(period).isPresent())
+                                        .toList(),
+                                failed.values()))
                         .filter(unused -> knowsEvents),
                 states,
                 recorded,

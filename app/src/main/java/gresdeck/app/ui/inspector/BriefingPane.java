@@ -111,12 +111,7 @@ final class BriefingPane extends TextPane {
 
     private HBox verdict(Optional<Briefing> briefing, List<String> gaps) {
         String text = briefing.map(Briefing::status)
-                .map(status -> status.assessment()
-                        .choose(
-                                "Nothing needs you",
-                                "No verdict yet",
-                                Words.count(status.notices().size(), "thing")
-                                        + (status.notices().size() == 1 ? " needs" : " need") + " you"))
+                .map(status -> status.assessment().choose("Nothing needs you", "No verdict yet", status.needs()))
                 .orElse("Looking…");
         Hyperlink unchecked = Widgets.styled(
                 Widgets.link("Not all checked", () -> {

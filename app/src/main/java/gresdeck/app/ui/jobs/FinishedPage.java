@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import javafx.collections.FXCollections;
 import javafx.collections.ObservableList;
+import javafx.scene.control.Label;
 import javafx.scene.control.TableView;
 import javafx.scene.control.TextField;
 import javafx.scene.layout.VBox;
@@ -38,9 +39,9 @@ public final class FinishedPage extends Page {
     public FinishedPage(ViewState state, UiServices ui) {
         super(PageId.FINISHED, state, ui);
         model = new FinishedViewModel(ui.connection());
-        TextField term = Widgets.field("finished-search", "Failed jobs. Or type an id, user or name");
+        TextField term = Widgets.field("finished-search", "Id, user or name");
         term.setAccessibleText("Search");
-        term.setPrefWidth(290);
+        term.setPrefWidth(170);
         Runnable search = () -> {
             String text = term.getText();
             if (text.equals(state.finishedSearch.get())) {
@@ -50,7 +51,10 @@ public final class FinishedPage extends Page {
             state.finishedSearch.set(text);
         };
         term.setOnAction(event -> search.run());
+        Label onlyFailed = Widgets.fixed("Failed jobs only", "muted");
+        state.finishedSearch.subscribe(text -> Widgets.show(onlyFailed, text.isBlank()));
         setTools(
+                onlyFailed,
                 term,
                 Widgets.small("Find", search),
                 Widgets.segments(FinishedViewModel.RANGES, Times::span, model.range));

@@ -111,18 +111,20 @@ public final class LimitsPage extends Page {
     }
 
     private static HBox used(LimitTree.Line line) {
+        boolean isOver = line.use()
+                .filter(use -> !use.isPerJob() && use.used() > use.limit().value())
+                .isPresent();
+        boolean isCalm = line.held().isEmpty() && !isOver;
         ProgressBar bar = Widgets.styled(
                 new ProgressBar(line.use().map(LimitUse::share).orElse(0.0)),
                 "limit-bar",
-                line.held().isEmpty() ? "within" : "holding");
+                isCalm ? "within" : "holding");
         bar.setVisible(line.use().filter(use -> !use.isPerJob()).isPresent());
         bar.setMinWidth(Region.USE_PREF_SIZE);
         return Widgets.row(
                 10,
                 bar,
-                Widgets.label(
-                        line.use().map(LimitUse::usedText).orElse(""),
-                        line.held().isEmpty() ? "label" : "warning-text"));
+                Widgets.label(line.use().map(LimitUse::usedText).orElse(""), isCalm ? "label" : "warning-text"));
     }
 
     private Optional<LimitTree.Line> selected() {

@@ -117,7 +117,11 @@ public final class ReviewDialog {
     }
 
     public static void finish(UiServices ui, JournalEntry entry) {
-        open(ui, "Finish: " + entry.title(), "Finish", () -> Replay.finish(entry));
+        finish(ui, entry, "Finish");
+    }
+
+    public static void finish(UiServices ui, JournalEntry entry, String verb) {
+        open(ui, Replay.finish(entry).title(), verb, () -> Replay.finish(entry));
     }
 
     private void offerToRun() {

@@ -1,6 +1,7 @@
 package gresdeck.app.ui.review;
 
 import gresdeck.app.ui.widgets.Widgets;
+import gresdeck.model.change.job.SetJob;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.plan.ConcernKind;
@@ -88,13 +89,22 @@ record ReviewSummary(String verdict, boolean saysReady, String tone, List<Figure
                                                 stuck > 0 || delay.compareTo(LONG_DELAY) >= 0
                                                         ? "warning-text"
                                                         : "label"),
-                                        plan.losses().isEmpty()
-                                                ? new Figure(
-                                                        "Undo",
-                                                        plan.procedure().isPresent() ? "stop only" : "yes",
-                                                        "label")
-                                                : new Figure("Undo", "no", "bad-text")))
+                                        undoOf(plan)))
                         .toList());
+    }
+
+    private static Figure undoOf(Plan plan) {
+        if (plan.isBlocked()) {
+            return new Figure("Undo", "–", "label");
+        }
+        if (!plan.losses().isEmpty()) {
+            return new Figure("Undo", "no", "bad-text");
+        }
+        boolean needsWaitingJob = plan.steps().stream().anyMatch(SetJob.class::isInstance);
+        return new Figure(
+                "Undo",
+                plan.procedure().isPresent() ? "stop only" : needsWaitingJob ? "while it waits" : "yes",
+                "label");
     }
 
     /** A step that names single GPUs counts only those. */

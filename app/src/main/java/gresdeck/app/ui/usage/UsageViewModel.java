@@ -46,6 +46,9 @@ final class UsageViewModel {
         }
     }
 
+    /** An older account is read again when the screen is opened. */
+    private static final Duration KEPT = Duration.ofMinutes(2);
+
     final ObjectProperty<Range> range = new SimpleObjectProperty<>(Range.LAST_7_DAYS);
 
     /** Empty while it is being read, and after a failure. */
@@ -65,6 +68,7 @@ final class UsageViewModel {
     private final Object turn = new Object();
 
     private boolean isStale = true;
+    private Instant readAt = Instant.EPOCH;
 
     UsageViewModel(ClusterConnection connection, ViewState state) {
         this.connection = connection;
@@ -78,6 +82,10 @@ final class UsageViewModel {
                 range,
                 state.filter,
                 connection.sessionProperty());
+        Listeners.onChange(
+                () -> isStale |=
+                        state.page.get() == PageId.USAGE && readAt.plus(KEPT).isBefore(state.now.get()),
+                state.page);
         Listeners.onChange(
                 this::readIfShown, state.page, connection.clusterProperty().map(Optional::isPresent));
     }
@@ -101,6 +109,7 @@ final class UsageViewModel {
             UsageBuilder.Wanted wanted =
                     UsageBuilder.Wanted.all(state.filterProblem.get().isEmpty() ? state.filterText.get() : "");
             isStale = false;
+            readAt = state.now.get();
             failure.set("");
             usage.set(Optional.empty());
             reading.run(
