@@ -173,8 +173,10 @@ public final class ChangeService {
 
     private Review plan(ChangeRequest asked, Facts facts) {
         ChangeRequest request = asked instanceof Replay replay
-                        && (replay.isUndo() || replay.entry().isPart())
-                ? replay.of(history().withFinishes(replay.entry()))
+                ? replay.of(
+                        replay.isUndo() || replay.entry().isPart()
+                                ? history().withFinishes(replay.entry())
+                                : history().lastWait(replay.entry()))
                 : asked;
         Plan plan = TakenNodes.apply(
                 request,

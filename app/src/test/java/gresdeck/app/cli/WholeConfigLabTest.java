@@ -171,9 +171,11 @@ class WholeConfigLabTest extends WithGresdeck {
         } finally {
             retype.destroyForcibly().onExit().join();
         }
-        lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
-
-        run("finish --yes").succeeded();
+        String first = run("journal").out().split(" ", 2)[0];
+        for (int times = 0; times < 2; times++) {
+            lab.on("head", "scontrol", "update", "NodeName=g1", "State=RESUME");
+            run("finish --yes " + first).succeeded();
+        }
 
         assertThat(states()).contains("g1 drng g2 drain");
         assertThat(run("status --no-scan").out()).containsOnlyOnce("waits for job");

@@ -230,6 +230,11 @@ public final class JournalView {
                 .findFirst();
     }
 
+    /** The entry that stands for this change now. */
+    public JournalEntry lastWait(JournalEntry entry) {
+        return nextWait(entry).map(this::lastWait).orElse(entry);
+    }
+
     /** Its lines, after what the change did before its earlier waits. */
     private Stream<JournalEntry.Line> linesAfterWaits(JournalEntry entry) {
         return Stream.concat(

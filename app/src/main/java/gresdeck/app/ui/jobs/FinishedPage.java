@@ -51,7 +51,7 @@ public final class FinishedPage extends Page {
             state.finishedSearch.set(text);
         };
         term.setOnAction(event -> search.run());
-        Label onlyFailed = Widgets.fixed("Failed jobs only", "muted");
+        Label onlyFailed = Widgets.fixed("Failed jobs, or find by id, user or name", "muted");
         state.finishedSearch.subscribe(text -> Widgets.show(onlyFailed, text.isBlank()));
         setTools(
                 onlyFailed,

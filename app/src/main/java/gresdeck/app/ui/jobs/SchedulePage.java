@@ -46,8 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class SchedulePage extends Page {
     private static final List<Duration> SPANS =
             List.of(Duration.ofHours(2), Duration.ofHours(12), Duration.ofDays(2), Duration.ofDays(7));
-    private static final String KEY =
-            "Solid bars run, and pale ones are planned. A bar's height is its share of the node's GPUs.";
+    private static final String KEY = "Solid: running · Pale: planned · Height: share of the node's GPUs";
     private static final double SCROLL_BAR = 16;
 
     private final Colors colors;
