@@ -72,7 +72,8 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 .filter(outage -> outage.event().start().isAfter(period.from())
                         && outage.event().kind() != NodeEvent.Kind.PLANNED)
                 .collect(groupingBy(
-                        outage -> List.of(outage.event().kind(), outage.event().reason()),
+                        outage ->
+                                List.of(outage.event().atStart(), outage.event().reason()),
                         LinkedHashMap::new,
                         toList()))
                 .values()
@@ -150,7 +151,7 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 "",
                 first.kind() == NodeEvent.Kind.DOWN ? Briefing.Tone.BAD : Briefing.Tone.NOTE,
                 nodes
-                        + (first.kind() == NodeEvent.Kind.DOWN ? " went down at " : " drained at ")
+                        + " " + first.atStart() + " at "
                         + Times.clock(first.start(), period.until()).replaceFirst(" \\d+ \\w+ ", " "),
                 String.join(
                         " · ",

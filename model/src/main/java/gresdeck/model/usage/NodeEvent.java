@@ -131,6 +131,11 @@ public record NodeEvent(
                 && reason.equals(next.reason);
     }
 
+    /** What held at its start. A reconfigure can begin an event for a node that still has jobs, long after the drain. */
+    public String atStart() {
+        return kind == Kind.DOWN ? "went down" : state.startsWith("DRNG") ? "was draining" : "drained";
+    }
+
     public Optional<Period> within(Period period) {
         return new Period(start, requireNonNullElse(end, period.until())).within(period);
     }
