@@ -72,8 +72,8 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 .filter(outage -> outage.event().start().isAfter(period.from())
                         && outage.event().kind() != NodeEvent.Kind.PLANNED)
                 .collect(groupingBy(
-                        outage ->
-                                List.of(outage.event().atStart(), outage.event().reason()),
+                        outage -> List.of(
+                                outage.event().beginning(), outage.event().reason()),
                         LinkedHashMap::new,
                         toList()))
                 .values()
@@ -151,7 +151,7 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 "",
                 first.kind() == NodeEvent.Kind.DOWN ? Briefing.Tone.BAD : Briefing.Tone.NOTE,
                 nodes
-                        + " " + first.atStart() + " at "
+                        + " " + first.beginning() + " "
                         + Times.clock(first.start(), period.until()).replaceFirst(" \\d+ \\w+ ", " "),
                 String.join(
                         " · ",

@@ -24,12 +24,13 @@ import org.jspecify.annotations.Nullable;
  * A time in which slurmdbd has a node as down or drained. Without a node and a state, it says how many GPUs the cluster had.
  *
  * @param end null while it lasts
+ * @param wasIdle whether Slurm knew at its start that the node had no job
  */
 public record NodeEvent(
         String node,
         Instant start,
         @Nullable Instant end,
-        String state,
+        boolean wasIdle,
         Kind kind,
         long gpus,
         String user,
@@ -42,6 +43,7 @@ public record NodeEvent(
     private static final long BASE = 0xf;
 
     private static final long BASE_DOWN = 1;
+    private static final long BASE_IDLE = 2;
     private static final long BASE_FUTURE = 6;
     private static final long POWERED_DOWN = 0x1000;
     private static final long MAINTENANCE = 0x8000;
@@ -106,7 +108,7 @@ public record NodeEvent(
                     row.group(3).matches("Unknown|None|")
                             ? null
                             : LocalDateTime.parse(row.group(3)).toInstant(ZoneOffset.UTC),
-                    row.group(4),
+                    (raw & BASE) == BASE_IDLE,
                     kind,
                     Tres.parse(row.group(6)).getOrDefault(Tres.GPU, 0L),
                     row.group(7),
@@ -119,7 +121,7 @@ public record NodeEvent(
     }
 
     NodeEvent during(Instant newStart, @Nullable Instant newEnd) {
-        return new NodeEvent(node, newStart, newEnd, state, kind, gpus, user, reason);
+        return new NodeEvent(node, newStart, newEnd, wasIdle, kind, gpus, user, reason);
     }
 
     /** At a reconfigure that changes the TRES, slurmdbd ends every event and begins it again. */
@@ -131,9 +133,9 @@ public record NodeEvent(
                 && reason.equals(next.reason);
     }
 
-    /** What held at its start. A reconfigure can begin an event for a node that still has jobs, long after the drain. */
-    public String atStart() {
-        return kind == Kind.DOWN ? "went down" : state.startsWith("DRNG") ? "was draining" : "drained";
+    /** The words before its start time. A reconfigure can begin an event long after the drain, while jobs still run. */
+    public String beginning() {
+        return kind == Kind.DOWN ? "went down at" : wasIdle ? "drained at" : "set to drain before";
     }
 
     public Optional<Period> within(Period period) {

@@ -23,15 +23,16 @@ class OvernightTest {
     void aReconfigureDrainsNoNode() {
         Briefing.Section section = section(Answer.of(NodeEvent.parse("""
         old|2026-02-20T01:00:00|2026-03-02T02:00:00|DRAIN|514|gres/gpu=4|root(0)|fan 2
-        old|2026-03-02T02:00:00|Unknown|DRAIN|514|gres/gpu=4|root(0)|fan 2
-        busy|2026-03-02T02:00:00|Unknown|DRNG|515|gres/gpu=8|root(0)|new driver
-        empty|2026-03-02T01:00:00|Unknown|DRAIN|514|gres/gpu=8|root(0)|new driver
+        old|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=4|root(0)|fan 2
+        busy|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=8|root(0)|new driver
+        empty|2026-03-02T01:00:00|2026-03-02T02:00:00|DRAIN|514|gres/gpu=8|root(0)|new driver
+        empty|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=8|root(0)|new driver
         dead|2026-03-02T03:00:00|Unknown|DOWN|1|gres/gpu=8|root(0)|Not responding
         """)));
 
         assertThat(section.items())
-                .extracting(item -> item.title().replaceFirst(" at .*", ""))
-                .containsExactly("dead went down", "empty drained", "busy was draining");
+                .extracting(item -> item.title().replaceFirst("( at| before) .*", "$1"))
+                .containsExactly("dead went down at", "empty drained at", "busy set to drain before");
     }
 
     @Test

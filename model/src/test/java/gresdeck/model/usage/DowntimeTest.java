@@ -24,9 +24,9 @@ class DowntimeTest {
     """, ZoneOffset.UTC, Sacct.Purpose.HOURS);
     private static final String EVENTS = """
     fan|2026-03-02T01:00:00|2026-03-02T02:00:00|DRAIN|514|gres/gpu=4|root(0)|fan 2
-    fan|2026-03-02T02:00:00|Unknown|DRAIN|514|gres/gpu=4|root(0)|fan 2
-    busy|2026-03-02T02:00:00|Unknown|DRNG|515|gres/gpu=8|root(0)|new driver
-    emptied|2026-03-02T02:00:00|Unknown|DRNG|515|gres/gpu=8|root(0)|new driver
+    fan|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=4|root(0)|fan 2
+    busy|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=8|root(0)|new driver
+    emptied|2026-03-02T02:00:00|Unknown|DRAIN|512|gres/gpu=8|root(0)|new driver
     """;
 
     @ParameterizedTest
