@@ -37,6 +37,10 @@ public final class LimitTree {
                     : owner.label();
         }
 
+        public Line asFirst() {
+            return new Line(owner, depth, true, shares, fairShare, running, use, held);
+        }
+
         public long gpus() {
             return running.stream()
                     .mapToLong(job -> job.tres().getOrDefault(Tres.GPU, 0L))

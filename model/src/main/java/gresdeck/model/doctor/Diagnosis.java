@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param gpus the IDX that it wastes or puts at risk, by node
  * @param plan the change that fixes it, where Gresdeck can make one
  * @param snippet lines or commands to use by hand; may be empty
- * @param job the id of the job that it is about, or 0
+ * @param jobs the ids of the jobs that it is about
  */
 public record Diagnosis(
         Finding finding,
@@ -32,7 +32,7 @@ public record Diagnosis(
         List<String> evidence,
         Optional<ChangeRequest> plan,
         String snippet,
-        long job) {
+        List<Long> jobs) {
     private static final String PARTITION = "partition ";
 
     static Diagnosis of(Rule rule, Finding.Severity severity, List<String> nodes, String message, String fix) {
@@ -42,15 +42,15 @@ public record Diagnosis(
     }
 
     static Diagnosis of(Finding finding, String title) {
-        return new Diagnosis(finding, title, "", Map.of(), List.of(), Optional.empty(), "", 0);
+        return new Diagnosis(finding, title, "", Map.of(), List.of(), Optional.empty(), "", List.of());
     }
 
     Diagnosis about(String newSubject) {
-        return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet, job);
+        return new Diagnosis(finding, title, Words.printable(newSubject), gpus, evidence, plan, snippet, jobs);
     }
 
     Diagnosis titled(String newTitle) {
-        return new Diagnosis(finding, newTitle, subject, gpus, evidence, plan, snippet, job);
+        return new Diagnosis(finding, newTitle, subject, gpus, evidence, plan, snippet, jobs);
     }
 
     Diagnosis about(Partition partition) {
@@ -58,29 +58,37 @@ public record Diagnosis(
     }
 
     Diagnosis affecting(Map<String, List<Integer>> newGpus) {
-        return new Diagnosis(finding, title, subject, newGpus, evidence, plan, snippet, job);
+        return new Diagnosis(finding, title, subject, newGpus, evidence, plan, snippet, jobs);
     }
 
     Diagnosis withEvidence(List<String> lines) {
         List<String> printable = lines.stream().map(Words::printable).toList();
-        return new Diagnosis(finding, title, subject, gpus, printable, plan, snippet, job);
+        return new Diagnosis(finding, title, subject, gpus, printable, plan, snippet, jobs);
     }
 
     Diagnosis fixedBy(Optional<? extends ChangeRequest> request) {
         return new Diagnosis(
-                finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet, job);
+                finding, title, subject, gpus, evidence, request.map(ChangeRequest.class::cast), snippet, jobs);
     }
 
     Diagnosis fixedBy(List<ConfigEdit> edits) {
         return fixedBy(Optional.of(ConfigRequest.of(edits)).filter(request -> !edits.isEmpty()));
     }
 
-    Diagnosis about(Job subjectJob) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, plan, snippet, subjectJob.id());
+    Diagnosis aboutJobs(List<Job> subjects) {
+        return new Diagnosis(
+                finding,
+                title,
+                subject,
+                gpus,
+                evidence,
+                plan,
+                snippet,
+                subjects.stream().map(Job::id).toList());
     }
 
     Diagnosis withSnippet(String text) {
-        return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text), job);
+        return new Diagnosis(finding, title, subject, gpus, evidence, plan, Words.printableLines(text), jobs);
     }
 
     /** Whether a reset or a reboot is the next step. A fault of the fabric or a port has a title of its own, and no reset or reboot mends it. */
@@ -121,7 +129,7 @@ public record Diagnosis(
 
     /** Present for an idle allocation whose job still runs. */
     public Optional<Job> idleJob(Cluster cluster) {
-        return isIdleAllocation() ? cluster.job(job) : Optional.empty();
+        return isIdleAllocation() ? cluster.job(jobs.get(0)) : Optional.empty();
     }
 
     public boolean isIdleAllocation() {

@@ -101,7 +101,7 @@ final class IdleAllocations {
         context.report(Rule.IDLE_ALLOCATION
                 .warning(List.copyOf(gpus.keySet()), message, advice)
                 .affecting(gpus)
-                .about(job)
+                .aboutJobs(List.of(job))
                 .withEvidence(List.of("The job is named " + Words.quoted(job.name()) + ", and holds "
                         + Words.count(context.cluster.holdings(job).size(), "GPU")
                         + job.latestEnd()

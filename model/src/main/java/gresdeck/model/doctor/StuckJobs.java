@@ -43,12 +43,14 @@ final class StuckJobs {
         List<Schedule.Row> stuck =
                 Schedule.neverStarting(pool, waiting.stream().limit(most).toList());
         if (!stuck.isEmpty()) {
-            String names = new Occupancy(stuck.stream().map(Schedule.Row::job).toList(), false).names();
+            List<Job> jobs = stuck.stream().map(Schedule.Row::job).toList();
+            String names = new Occupancy(jobs, false).names();
             context.report(Rule.NEVER_STARTS
                     .warning(
                             List.of(),
                             "As things are, Slurm never starts " + names + ".",
                             "Remove the cause, or have the owners change or cancel the jobs.")
+                    .aboutJobs(jobs)
                     .withEvidence(stuck.stream()
                             .limit(JOBS_LISTED)
                             .map(row -> "Job " + row.job().label() + ": " + row.reason())

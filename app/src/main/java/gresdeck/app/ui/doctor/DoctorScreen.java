@@ -176,7 +176,7 @@ public final class DoctorScreen extends Page {
         }
         if (!report().orElseThrow().findings().isEmpty()) {
             Button clear = Widgets.button("Clear the filter", state::clearFilter);
-            return Widgets.placeholder("No finding matches the filter", "Other nodes have some.", clear);
+            return Widgets.placeholder("No finding matches the filter", "Other nodes or jobs have some.", clear);
         }
         return report().orElseThrow().assessment().isClear()
                 ? Widgets.placeholder("Nothing wrong", "Every rule had its data, and none found anything.")

@@ -14,6 +14,7 @@ import gresdeck.model.cluster.Job;
 import gresdeck.model.query.Filter;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,7 +34,9 @@ final class LimitsViewModel {
 
     /** The accounts above a line that is shown are shown too, so that it keeps its place in the tree. */
     List<LimitTree.Line> lines(Filter filter, Cluster cluster) {
-        List<LimitTree.Line> all = report.value.get().map(LimitsReport::rows).orElse(List.of());
+        List<LimitTree.Line> all = report.value.get().map(LimitsReport::rows).orElse(List.of()).stream()
+                .filter(line -> !isShareOfOthers(line, filter, cluster))
+                .toList();
         Set<LimitOwner> wanted = all.stream()
                 .filter(line -> isWanted(line, filter, cluster))
                 .map(LimitTree.Line::owner)
@@ -48,7 +51,20 @@ final class LimitsViewModel {
                 shown.addFirst(line);
             }
         }
-        return List.copyOf(shown);
+        Set<LimitOwner> named = new HashSet<>();
+        return shown.stream()
+                .map(line -> named.add(line.owner()) ? line.asFirst() : line)
+                .toList();
+    }
+
+    /** A QOS has a line for each user's or account's share of a limit. */
+    private static boolean isShareOfOthers(LimitTree.Line line, Filter filter, Cluster cluster) {
+        return line.use()
+                        .filter(use -> !use.subject().isEmpty()
+                                && Stream.concat(use.jobs().stream().map(Charge::job), line.held().stream())
+                                        .noneMatch(job -> filter.matches(cluster, job)))
+                        .isPresent()
+                && filter != Filter.NONE;
     }
 
     private boolean isWanted(LimitTree.Line line, Filter filter, Cluster cluster) {

@@ -92,9 +92,17 @@ public final class DoctorViewModel {
         return report.get().map(withMuted ? Report::all : Report::findings).orElse(List.of()).stream()
                 .filter(found -> !found.isIdleAllocation() || muted().contains(found))
                 .filter(found -> filter == Filter.NONE
-                        || found.finding().nodes().isEmpty()
-                        || found.finding().nodes().stream().anyMatch(names::contains))
+                        || (found.finding().nodes().isEmpty() && found.jobs().isEmpty())
+                        || found.finding().nodes().stream().anyMatch(names::contains)
+                        || hasMatchingJob(found, filter))
                 .toList();
+    }
+
+    private boolean hasMatchingJob(Diagnosis found, Filter filter) {
+        return connection.cluster().stream()
+                .anyMatch(cluster -> found.jobs().stream()
+                        .flatMap(id -> cluster.job(id).stream())
+                        .anyMatch(job -> filter.matches(cluster, job)));
     }
 
     public List<Diagnosis> muted() {
@@ -166,7 +174,7 @@ public final class DoctorViewModel {
         idleByJob = fresh.stream()
                 .flatMap(known -> known.findings().stream())
                 .filter(Diagnosis::isIdleAllocation)
-                .collect(toMap(Diagnosis::job, found -> found, (first, again) -> first));
+                .collect(toMap(found -> found.jobs().get(0), found -> found, (first, again) -> first));
         report.set(fresh);
     }
 

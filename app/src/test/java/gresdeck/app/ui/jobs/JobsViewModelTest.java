@@ -1,6 +1,7 @@
 package gresdeck.app.ui.jobs;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import gresdeck.app.ui.state.CardReadings;
 import gresdeck.app.ui.state.DoctorViewModel;
@@ -44,5 +45,17 @@ class JobsViewModelTest extends WithoutDisplay {
                 .extracting(LimitTree.Line::name)
                 .startsWith("root", "research", "biology", "dana")
                 .doesNotContain("vision");
+    }
+
+    @Test
+    void aUserIsShownOnlyTheirOwnShareOfAQos() {
+        LimitsViewModel model = new LimitsViewModel(connection);
+        model.report.setWanted(true);
+        settle();
+
+        assertThat(model.lines(Filter.parse("user:dana"), connection.cluster().orElseThrow()))
+                .filteredOn(line -> line.name().equals("QOS normal"))
+                .extracting(LimitTree.Line::limitText, LimitTree.Line::isFirst)
+                .containsExactly(tuple("MaxTRESPerUser, for dana", true), tuple("MaxTRESPerUser, for dana", false));
     }
 }

@@ -9,6 +9,20 @@ import org.junit.jupiter.api.Test;
 
 class DoctorViewModelTest extends WithoutDisplay {
     @Test
+    void aFindingAboutJobsFollowsTheFilterAndOneAboutEveryNodeStays() {
+        DoctorViewModel model = new DoctorViewModel(connection, services.clock(), new SimpleObjectProperty<>(0));
+        model.examineNow(false);
+        settle();
+        assertThat(model.findings(Filter.parse("user:chen"), false))
+                .extracting(Diagnosis::title)
+                .contains("Jobs that can never start");
+        assertThat(model.findings(Filter.parse("user:dana"), false))
+                .extracting(Diagnosis::title)
+                .contains("salloc shells get no GPU variables")
+                .doesNotContain("Jobs that can never start");
+    }
+
+    @Test
     void aMutedFindingLeavesTheListAndItsNode() {
         DoctorViewModel model = new DoctorViewModel(connection, services.clock(), new SimpleObjectProperty<>(0));
         model.examineNow(false);
