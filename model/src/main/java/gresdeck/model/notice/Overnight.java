@@ -41,6 +41,9 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
     private static final Duration SHORTEST = Duration.ofHours(16);
     private static final Duration LONGEST = Duration.ofDays(4);
 
+    /** Outages that agree in these make one item. */
+    private record Likeness(NodeEvent.Kind kind, boolean isRecordedLate, String reason) {}
+
     /** It reaches back to the admin's last look, within bounds. */
     public static Overnight read(Query.Source source, Instant now, Optional<Instant> lastLook) {
         Instant from = Collections.max(List.of(
@@ -72,8 +75,10 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 .filter(outage -> outage.event().start().isAfter(period.from())
                         && outage.event().kind() != NodeEvent.Kind.PLANNED)
                 .collect(groupingBy(
-                        outage -> List.of(
-                                outage.event().beginning(), outage.event().reason()),
+                        outage -> new Likeness(
+                                outage.event().kind(),
+                                outage.event().isRecordedLate(),
+                                outage.event().reason()),
                         LinkedHashMap::new,
                         toList()))
                 .values()
@@ -134,6 +139,13 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 items);
     }
 
+    private static String beginning(NodeEvent event) {
+        if (event.kind() == NodeEvent.Kind.DOWN) {
+            return "went down at";
+        }
+        return event.isRecordedLate() ? "set to drain before" : "drained at";
+    }
+
     private Briefing.Item ofOutages(List<Downtime.Outage> alike) {
         NodeEvent first = alike.get(0).event();
         List<Run> ended = alike.stream()
@@ -151,7 +163,7 @@ public record Overnight(Period period, Answer<List<Run>> failures, Answer<List<N
                 "",
                 first.kind() == NodeEvent.Kind.DOWN ? Briefing.Tone.BAD : Briefing.Tone.NOTE,
                 nodes
-                        + " " + first.beginning() + " "
+                        + " " + beginning(first) + " "
                         + Times.clock(first.start(), period.until()).replaceFirst(" \\d+ \\w+ ", " "),
                 String.join(
                         " · ",

@@ -60,7 +60,7 @@ public record Downtime(Period period, List<NodeEvent> capacity, List<Outage> out
         for (NodeEvent event : events) {
             Integer last = lastOfNode.get(event.node());
             if (last != null && whole.get(last).goesOnAs(event)) {
-                whole.set(last, whole.get(last).during(whole.get(last).start(), event.end()));
+                whole.set(last, whole.get(last).endingAt(event.end()));
             } else {
                 lastOfNode.put(event.node(), whole.size());
                 whole.add(event);

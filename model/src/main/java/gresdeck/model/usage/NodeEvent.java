@@ -124,6 +124,10 @@ public record NodeEvent(
         return new NodeEvent(node, newStart, newEnd, wasIdle, kind, gpus, user, reason);
     }
 
+    NodeEvent endingAt(@Nullable Instant newEnd) {
+        return during(start, newEnd);
+    }
+
     /** At a reconfigure that changes the TRES, slurmdbd ends every event and begins it again. */
     boolean goesOnAs(NodeEvent next) {
         return end != null
@@ -133,9 +137,9 @@ public record NodeEvent(
                 && reason.equals(next.reason);
     }
 
-    /** The words before its start time. A reconfigure can begin an event long after the drain, while jobs still run. */
-    public String beginning() {
-        return kind == Kind.DOWN ? "went down at" : wasIdle ? "drained at" : "set to drain before";
+    /** A reconfigure can begin an event long after the drain, while jobs still run. */
+    public boolean isRecordedLate() {
+        return kind == Kind.DRAINED && !wasIdle;
     }
 
     public Optional<Period> within(Period period) {
