@@ -38,6 +38,8 @@ import org.kordamp.ikonli.feather.Feather;
 final class BriefingPane extends TextPane {
     private static final double HEADING_HEIGHT = 31;
     private static final double ITEM_HEIGHT = 37;
+    private static final double LINE_HEIGHT = 15;
+    private static final int MAX_DETAIL_LINES = 3;
 
     private final ViewState state;
     private final UiServices ui;
@@ -69,8 +71,11 @@ final class BriefingPane extends TextPane {
                                 .flatMap(session ->
                                         Words.nonEmpty(session.recorder().problem()).stream()))
                 .toList();
-        int[] counts = share(sections, (int)
-                ((room.getValue().doubleValue() - (sections.size() + 1) * HEADING_HEIGHT - 12) / ITEM_HEIGHT));
+        double forItems = room.getValue().doubleValue() - (sections.size() + 1) * HEADING_HEIGHT - 12;
+        int[] counts = share(sections, (int) (forItems / ITEM_HEIGHT));
+        double spareOfEach = forItems / Math.max(1, IntStream.of(counts).sum()) - ITEM_HEIGHT;
+        // Most details need one line, which leaves room for the longer ones.
+        int lines = spareOfEach < LINE_HEIGHT ? 1 : MAX_DETAIL_LINES;
         List<Object> content = List.of(
                 sections.stream()
                         .map(section -> List.of(
@@ -81,13 +86,14 @@ final class BriefingPane extends TextPane {
                         .toList(),
                 gaps,
                 Arrays.toString(counts),
+                lines,
                 ui.connection().canChange());
         if (content.equals(shown)) {
             return;
         }
         shown = content;
         replace(verdict(briefing, gaps));
-        IntStream.range(0, sections.size()).forEach(index -> addSection(sections.get(index), counts[index]));
+        IntStream.range(0, sections.size()).forEach(index -> addSection(sections.get(index), counts[index], lines));
     }
 
     /** Gives the sections their items in turns, for as long as there is room. */
@@ -130,7 +136,7 @@ final class BriefingPane extends TextPane {
         return Widgets.styled(Widgets.row(8, Widgets.label(text, "verdict"), Widgets.spacer(), unchecked), "topic-row");
     }
 
-    private void addSection(Briefing.Section section, int count) {
+    private void addSection(Briefing.Section section, int count, int detailLines) {
         HBox head = Widgets.styled(
                 Widgets.row(
                         8,
@@ -152,10 +158,10 @@ final class BriefingPane extends TextPane {
             head.getChildren().add(more);
         }
         add(head);
-        addAll(section.items().stream().limit(count).map(this::row));
+        addAll(section.items().stream().limit(count).map(item -> row(item, detailLines)));
     }
 
-    private HBox row(Briefing.Item item) {
+    private HBox row(Briefing.Item item, int detailLines) {
         Label icon = Widgets.styled(
                 new Label(
                         "",
@@ -171,7 +177,10 @@ final class BriefingPane extends TextPane {
         icon.setMinWidth(Region.USE_PREF_SIZE);
         Hyperlink title = Widgets.link(Words.printable(item.title()), () -> open(item));
         title.setAccessibleHelp(Widgets.clip(item.detail(), 300));
-        VBox texts = Widgets.growing(new VBox(title, Widgets.label(Widgets.clip(item.detail(), 300), "muted", "fine")));
+        Label detail = Widgets.label(Widgets.clip(item.detail(), 300), "muted", "fine");
+        detail.setWrapText(detailLines > 1);
+        detail.setMaxHeight(detailLines * LINE_HEIGHT + 3);
+        VBox texts = Widgets.growing(new VBox(title, detail));
         texts.setMinWidth(0);
         texts.setOnMouseClicked(event -> open(item));
         Tooltip.install(texts, new Tooltip(Widgets.clip(item.title(), 200) + "\n" + Widgets.clip(item.detail(), 600)));

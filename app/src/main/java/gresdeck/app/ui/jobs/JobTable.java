@@ -122,7 +122,17 @@ final class JobTable extends TableView<Job> {
                                     Comparator.comparing(this::cause),
                                     job -> explained(cause(job), cause(job), "label"))));
             // Beside the inspector, the cause gives way before these do.
-            Map<Object, Integer> least = Map.of(ColumnId.JOB, 84, ColumnId.WAITING, 72, ColumnId.EXPECTED_START, 132);
+            Map<Object, Integer> least = Map.of(
+                    ColumnId.JOB,
+                    84,
+                    ColumnId.NAME,
+                    116,
+                    ColumnId.GPUS,
+                    76,
+                    ColumnId.WAITING,
+                    72,
+                    ColumnId.EXPECTED_START,
+                    132);
             getColumns().forEach(column -> column.setMinWidth(least.getOrDefault(column.getUserData(), 40)));
             Columns.manage(Columns.TableId.QUEUE, this, ui, List.of(account, partition, qos, nodes, priority));
             return;
