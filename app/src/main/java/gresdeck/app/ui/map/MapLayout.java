@@ -166,10 +166,11 @@ final class MapLayout {
         return new Box(area.x() + left, area.y() + top, Math.max(1, right - left), Math.max(1, bottom - top));
     }
 
+    /** It is asked for every cell, so it makes no stream. */
     static boolean hasMig(Node node) {
-        for (String type : node.types()) {
-            if (type.contains("g.")) {
-                return node.gpus().stream().anyMatch(gpu -> gpu.migProfile().isPresent());
+        for (Gpu gpu : node.gpus()) {
+            if (gpu.migProfile().isPresent()) {
+                return true;
             }
         }
         return false;
