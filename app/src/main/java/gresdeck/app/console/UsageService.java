@@ -106,6 +106,10 @@ public final class UsageService {
         if (purpose == Sacct.Purpose.HOURS && records.runs().stream().anyMatch(run -> run.end() == null)) {
             account.note("Jobs that were still running count until the end of the period.");
         }
+        if (!times.isEmpty() && (Collections.min(times).isAfter(end) || last.isBefore(from))) {
+            account.note("The saved jobs lie outside the period, from " + Times.full(Collections.min(times)) + " to "
+                    + Times.full(last) + ". Times without a zone are taken to be in " + ZoneId.systemDefault() + ".");
+        }
         if (!wanted.waits().isEmpty()) {
             account.note(
                     !records.waits().isEmpty() && records.waits().stream().allMatch(wait -> wait.eligible() == null)

@@ -35,6 +35,35 @@ JobID|User|Submit|Eligible|Start|End|AllocTRES
     }
 
     @Test
+    void periodsThatSacctHasTruncatedGiveTheFirstStart() throws IOException {
+        String head = "JobID|User|Eligible|Start|End|AllocTRES\n";
+        Path first = save(head + "1|alice|2026-12-01T00:00:00|2026-12-01T00:10:00|2026-12-02T00:00:00|gres/gpu=2\n");
+        Path second = save(head + "1|alice|2026-12-01T00:00:00|2026-12-02T00:00:00|2026-12-02T05:00:00|gres/gpu=2\n");
+        assertThat(gresdeck.run("waits", "--from", first, "--from", second).out())
+                .containsPattern("alice +1 +10 min");
+    }
+
+    @Test
+    void aJobThatWasCancelledBeforeItsBeginTimeDidNotWait() throws IOException {
+        assertThat(gresdeck.run("waits", "--from", save("""
+JobID|User|Eligible|Start|End|AllocTRES
+1|alice|2026-12-01T00:00:00|None|2026-12-01T05:00:00|
+2|bob|2026-12-01T03:00:00|None|2026-12-01T01:00:00|
+""")).out())
+                .contains("alice")
+                .doesNotContain("bob");
+    }
+
+    @Test
+    void aTimeMayNameItsZoneAndAPeriodThatMissesTheJobsSaysSo() throws IOException {
+        Path saved = save("JobID|Start|End|AllocTRES\n1|2026-12-01T06:30:00+0530|2026-12-01T03:00:00Z|gres/gpu=2");
+        assertThat(gresdeck.run("usage", "--from", saved).out()).startsWith("4.0 GPU-hours");
+        assertThat(gresdeck.run("usage", "--from", saved, "--since", "2026-11-01", "--until", "2026-11-02")
+                        .err())
+                .contains("lie outside the period");
+    }
+
+    @Test
     void cutIdsKeepTasksApartAndStepsOut() throws IOException {
         String row = "%-12s %6s %19s %19s %10s%n";
         String head = row.formatted("JobID", "User", "Start", "End", "AllocTRES")

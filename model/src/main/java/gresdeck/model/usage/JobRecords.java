@@ -30,7 +30,7 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
             part.waits.forEach(wait -> waits.merge(
                     List.of(wait.id(), wait.user(), requireNonNullElse(wait.eligible(), "")),
                     wait,
-                    (one, other) -> other.end() == null ? one : other));
+                    JobRecords::truerOf));
         }
         return new JobRecords(
                 List.copyOf(runs.values()),
@@ -40,6 +40,17 @@ public record JobRecords(List<Run> runs, List<Wait> waits, Instant seenUntil, Li
                         .max(Comparator.naturalOrder())
                         .orElse(Instant.EPOCH),
                 parts.stream().flatMap(part -> part.notes.stream()).distinct().toList());
+    }
+
+    /** sacct -T moves a start to the beginning of its period, and gives a job that still waits the period's end. */
+    private static Wait truerOf(Wait one, Wait other) {
+        if (one.end() == null || other.end() == null) {
+            return other.end() == null ? one : other;
+        }
+        if (one.started() != other.started()) {
+            return one.started() ? one : other;
+        }
+        return one.end().isBefore(other.end()) == one.started() ? one : other;
     }
 
     public JobRecords matching(Filter filter, Cluster cluster) {

@@ -18,6 +18,8 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -45,6 +47,11 @@ public final class Sacct {
     private static final List<String> COLUMNS = List.of((FIELDS + ",Elapsed,Cluster").split(","));
     private static final Pattern GRES = Pattern.compile("gres/(gpu|shard|mps)(?::([^=,]+))?=(\\d{1,9})([KM]?)");
     private static final Pattern LABEL = Pattern.compile("\\d{1,10}([_+].*)?");
+
+    private static final DateTimeFormatter ISO_TIME = new DateTimeFormatterBuilder()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .appendPattern("[XXX][XX]")
+            .toFormatter();
 
     /** In the order of {@link #COLUMNS}. */
     private enum Field {
@@ -357,7 +364,7 @@ public final class Sacct {
             }
             return Words.isDigits(text) && text.length() < 12
                     ? Instant.ofEpochSecond(Long.parseLong(text))
-                    : LocalDateTime.parse(text).atZone(zone).toInstant();
+                    : Instant.from(ISO_TIME.withZone(zone).parse(text));
         } catch (DateTimeException | NumberFormatException e) {
             throw new BadInputException(
                     Words.quoted(text)

@@ -71,8 +71,12 @@ final class WaitsBuilder {
         boolean isLast = !window.until().isBefore(period.until());
         List<Wait> forGpus = new ArrayList<>();
         for (Wait wait : waits) {
-            long within = secondsWithin(wait, window);
             Instant end = wait.end();
+            // A job that was cancelled before its begin time never waited, and sacct lists it only for some periods.
+            if (!wait.started() && end != null && end.isBefore(requireNonNullElse(wait.eligible(), end))) {
+                continue;
+            }
+            long within = secondsWithin(wait, window);
             boolean isOpen = end == null || end.isAfter(period.until());
             boolean counts = isOpen
                     ? isLast
