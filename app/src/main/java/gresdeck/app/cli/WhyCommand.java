@@ -2,10 +2,16 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.app.console.WhatIf;
+import gresdeck.model.change.job.JobSelector;
+import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.place.Scenario;
 import gresdeck.model.place.WaitExplanation;
+import gresdeck.model.text.BadInputException;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine.Command;
@@ -22,10 +28,19 @@ final class WhyCommand extends Subcommand {
 
     @Override
     public Integer call() {
+        List<JobSelector> named = JobSelector.parse(name);
+        if (named.size() > 1) {
+            throw new BadInputException("Name one job.");
+        }
+        JobSelector selector = named.get(0);
         try (Session session = cli().open()) {
-            WhatIf whatIf = session.config()
-                    .whatIf(session.config().withIdxTables(session.reader().read(), WhatIf::hasRoom));
-            Job job = whatIf.job(name);
+            Cluster cluster = selector.apartIn(
+                    session.config().withIdxTables(session.reader().read(), WhatIf::hasRoom));
+            WhatIf whatIf = session.config().whatIf(cluster);
+            Job job = Collections.min(
+                    selector.require(cluster),
+                    Comparator.comparing((Job one) -> !one.isPending())
+                            .thenComparing(one -> one.id() != selector.id()));
             WaitExplanation waiting = WaitExplanation.of(whatIf.pool(Scenario.AS_IT_IS), job);
             if (json) {
                 Map<String, Object> answer = new LinkedHashMap<>(Map.of("answer", waiting.headline()));

@@ -3,6 +3,7 @@ package gresdeck.app.console;
 import static java.util.stream.Collectors.toSet;
 
 import gresdeck.model.accounting.SupposedLimit;
+import gresdeck.model.change.job.JobSelector;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
@@ -109,25 +110,14 @@ public record WhatIf(
                 .toList());
     }
 
-    /** By its id, or as squeue shows it. */
-    public Job job(String name) {
-        return cluster.jobs().stream()
-                .filter(job ->
-                        job.label().equals(name) || Long.toString(job.id()).equals(name))
-                .findFirst()
-                .or(() -> cluster.jobs().stream()
-                        .filter(job -> job.isPending() && job.label().startsWith(name.replaceAll("_.*", "") + "_["))
-                        .findFirst())
-                .orElseThrow(() -> new BadInputException(
-                        "This cluster has no job " + Words.quoted(name) + ", as far as this login can see."));
-    }
-
     /** As with scancel, the id of an array or a heterogeneous job names all of it. */
-    private Stream<Job> jobsNamed(String name) {
-        List<Job> all = cluster.jobs().stream()
-                .filter(job -> job.label().startsWith(name + "_") || job.label().startsWith(name + "+"))
-                .toList();
-        return all.isEmpty() ? Stream.of(job(name)) : all.stream();
+    private Stream<Job> jobsNamed(JobSelector selector) {
+        List<Job> jobs = selector.require(cluster);
+        jobs.stream().filter(selector::splits).findFirst().ifPresent(job -> {
+            throw new BadInputException("The waiting tasks " + job.label()
+                    + " can only be supposed to end together, and " + selector + " names some of them.");
+        });
+        return jobs.stream();
     }
 
     public WhatIf with(SchedulerFacts newer) {
@@ -158,7 +148,11 @@ public record WhatIf(
             String drained, List<String> ended, List<String> more, List<String> limits, Optional<Draft> edits) {
         return new Scenario(
                 Set.copyOf(Hostlist.expand(drained)),
-                ended.stream().flatMap(this::jobsNamed).map(Job::id).collect(toSet()),
+                Words.nonEmpty(String.join(",", ended)).stream()
+                        .flatMap(text -> JobSelector.parse(text).stream())
+                        .flatMap(this::jobsNamed)
+                        .map(Job::id)
+                        .collect(toSet()),
                 edits,
                 Scenario.parseMore(more),
                 limits.stream().map(SupposedLimit::parse).toList());

@@ -194,6 +194,9 @@ final class JobBlock {
                 request.put(key.intern(), value.intern());
             }
         });
+        if (get("TimeLimit").equals("UNLIMITED")) {
+            request.put(Job.UNLIMITED, "1");
+        }
         // Both calls throw on malformed text: fail here rather than when the job is used.
         Hostlist.expand(get("NodeList"));
         GresText.parseRequest(String.join(

@@ -190,6 +190,9 @@ final class SlurmJson {
             }
         });
         addComposedFields(json, request);
+        if (json.path("time_limit").path("infinite").asBoolean(false)) {
+            request.put(Job.UNLIMITED, "1");
+        }
         String user = text(json.path("user_name"));
         String reason = text(json.path("state_reason"));
         String tasks = text(json.path("array_task_string"));

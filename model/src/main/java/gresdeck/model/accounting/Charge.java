@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.text.BadInputException;
+import gresdeck.model.text.Times;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -92,6 +94,22 @@ public record Charge(
         return new Charge(job, owners, usageFactor, tres, List.of(), minutes);
     }
 
+    /** As the main scheduler tests it, which does not shorten a job. */
+    public Charge withoutTimeMin() {
+        Map<String, String> fields = new HashMap<>(job.request());
+        fields.remove("TimeMin");
+        return new Charge(job.waiting(job.reason(), fields), owners, usageFactor, tres, nodes, minutes);
+    }
+
+    /** A waiting job's --time-min is enough for a limit on minutes, but not for MaxWall. */
+    public OptionalLong minutesFor(Limit limit) {
+        return job.isPending() && limit.kind().measure != LimitKind.Measure.WALL
+                ? Times.limit(job.field("TimeMin"))
+                        .map(least -> OptionalLong.of(least.toMinutes()))
+                        .orElse(minutes)
+                : minutes;
+    }
+
     long amount(Limit limit) {
         long count = tres.getOrDefault(limit.tres(), 0L);
         return switch (limit.kind().measure) {
@@ -101,7 +119,7 @@ public record Charge(
                         : count;
             // Slurm applies UsageFactor once the job runs, and not to the job that it is about to start.
             case MINUTES, RUN_MINUTES ->
-                (long) (count * minutes.orElse(YEAR_MINUTES) * (job.isPending() ? 1 : usageFactor));
+                (long) (count * minutesFor(limit).orElse(YEAR_MINUTES) * (job.isPending() ? 1 : usageFactor));
             case JOBS -> 1;
             case SUBMITTED -> arrayTasks(job);
             case WALL -> minutes.orElse(YEAR_MINUTES);

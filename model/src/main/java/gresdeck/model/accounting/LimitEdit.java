@@ -93,6 +93,7 @@ public record LimitEdit(LimitKind kind, String tres, long value) {
         if (!text.matches("\\d{1,15}") || (tres.isEmpty() && Long.parseLong(text) > MOST)) {
             throw new BadInputException(Words.quoted(text) + " cannot be the value of "
                     + (kind.setting + " " + Words.printable(tres)).strip() + ". Give a whole number"
+                    + (tres.isEmpty() ? " up to " + MOST : "")
                     + (isMemory ? " or a size such as 500G" : "") + ", or -1 to clear the limit.");
         }
         return Long.parseLong(text);

@@ -76,7 +76,11 @@ public enum LimitKind {
         RUN_MINUTES,
         JOBS,
         SUBMITTED,
-        WALL
+        WALL;
+
+        public boolean isOfTime() {
+            return this == MINUTES || this == RUN_MINUTES || this == WALL;
+        }
     }
 
     /** The reason codes that do not follow their kind's pattern. */

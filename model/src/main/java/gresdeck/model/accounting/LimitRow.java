@@ -50,14 +50,18 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                     .filter(use -> use.subject().isEmpty() || use.used() > 0)
                     .forEach(use -> uses.put(Key.of(use), use));
         }
-        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes) {}
+        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String timeMin) {}
         Map<Demand, List<LimitUse>> brokenByAlike = new HashMap<>();
         cluster.jobs().stream()
                 .filter(job -> job.isPending() && WaitReasons.isLimit(job.reason()))
                 .flatMap(job -> Charge.of(job, accounting, cluster, cluster.readAt()).stream())
                 .forEach(charge -> {
                     for (LimitUse use : brokenByAlike.computeIfAbsent(
-                            new Demand(charge.owners(), charge.tres(), charge.minutes()),
+                            new Demand(
+                                    charge.owners(),
+                                    charge.tres(),
+                                    charge.minutes(),
+                                    charge.job().field("TimeMin")),
                             key -> usage.brokenBy(charge))) {
                         uses.putIfAbsent(Key.of(use), use);
                         held.computeIfAbsent(Key.of(use), key -> new ArrayList<>())

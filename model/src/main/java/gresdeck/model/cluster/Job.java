@@ -58,6 +58,9 @@ public record Job(
 
     private static final Set<String> ON_NODES_STATES =
             Set.of("RUNNING", "SUSPENDED", "STOPPED", "CONFIGURING", "COMPLETING", "RESIZING", "SIGNALING");
+    /** A request field that is set for UNLIMITED. A job that leaves its limit to the partition has no limit in its timing either. */
+    public static final String UNLIMITED = "Unlimited";
+
     private static final String OVER_TIME = "OverTimeLimit";
     private static final List<String> GRES_FIELDS =
             List.of("TresPerJob", "TresPerNode", "Gres", "TresPerSocket", "TresPerTask");
@@ -183,6 +186,22 @@ public record Job(
                 isPending() ? new Timing(timing.submitted(), null, null, timing.limit()) : timing,
                 "",
                 List.of(),
+                request,
+                evidence);
+    }
+
+    public Job renamed(long newId, String newLabel) {
+        return new Job(
+                newId,
+                newLabel,
+                name,
+                owner,
+                partition,
+                state,
+                reason,
+                timing,
+                nodeList,
+                allocations,
                 request,
                 evidence);
     }

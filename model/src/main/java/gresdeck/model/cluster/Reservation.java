@@ -1,5 +1,6 @@
 package gresdeck.model.cluster;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import gresdeck.model.text.Times;
@@ -43,6 +44,15 @@ public record Reservation(
         return Stream.iterate(start.atZone(ZoneId.systemDefault()).plus(1, step), time -> time.plus(1, step))
                 .filter(time -> !hasFlag(time.getDayOfWeek().compareTo(DayOfWeek.FRIDAY) > 0 ? "WEEKDAY" : "WEEKEND"))
                 .map(ZonedDateTime::toInstant);
+    }
+
+    /** Whether any of its occurrences lies partly within that time. */
+    public boolean overlaps(Instant from, Instant until) {
+        Instant first = requireNonNullElse(start, from);
+        return Stream.concat(Stream.of(first), laterStarts())
+                .takeWhile(until::isAfter)
+                .anyMatch(begin ->
+                        end == null || begin.plus(Duration.between(first, end)).isAfter(from));
     }
 
     /** Such as "maintenance" or "accounts teaching". */

@@ -19,7 +19,7 @@ public final class WaitReasons {
             entry("ReqNodeNotAvail", "nodes that it needs are drained, down or reserved"),
             entry("Reservation", "its reservation has not begun"),
             entry("BadConstraints", "no nodes can meet its request"),
-            entry("Licenses", "a licence that it needs is in use"),
+            entry("Licenses", "a licence that it needs is in use or reserved"),
             entry("PartitionConfig", "it asks for more than its partition has"),
             entry("PartitionNodeLimit", "its number of nodes is outside its partition's limits"),
             entry("PartitionTimeLimit", "its time limit is above its partition's"),

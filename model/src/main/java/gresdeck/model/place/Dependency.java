@@ -51,10 +51,14 @@ record Dependency(List<Term> terms, boolean needsAll) {
                 || (needsAll ? terms.stream().allMatch(holds) : terms.stream().anyMatch(holds));
     }
 
-    /** The job that keeps it waiting for ever, if those given never start. */
+    /** The job that keeps it waiting for ever, if those given never start. With aftercorr, its own task may be one that runs. */
     Optional<String> stuckOn(Set<String> families) {
-        return isMet(term -> !families.contains(term.family()))
+        return isMet(term -> term.kind().equals("aftercorr") || !families.contains(term.family()))
                 ? Optional.empty()
-                : terms.stream().map(Term::family).filter(families::contains).findFirst();
+                : terms.stream()
+                        .filter(term -> !term.kind().equals("aftercorr"))
+                        .map(Term::family)
+                        .filter(families::contains)
+                        .findFirst();
     }
 }

@@ -130,7 +130,8 @@ public final class JobRequest {
             options.put("exclusive", "");
         }
         Duration limit = job.timing().limit();
-        put("time", limit == null ? "" : Long.toString(limit.toMinutes()));
+        String none = field(Job.UNLIMITED).isEmpty() ? "" : "UNLIMITED";
+        put("time", limit == null ? none : Long.toString(limit.toMinutes()));
     }
 
     private String field(String key) {

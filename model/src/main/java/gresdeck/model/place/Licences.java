@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
+import gresdeck.model.cluster.Reservation;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.queue.Licence;
 import gresdeck.model.text.Words;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
-/** Whether a request's licences exist and are free. */
+/** Whether a request's licences exist, and are neither in use nor reserved. */
 final class Licences {
     private Licences() {}
 
@@ -54,13 +55,13 @@ final class Licences {
                         : "There is no licence " + Words.quoted(one.getKey()) + ".");
     }
 
-    static Optional<String> shortage(Pool pool, Request request) {
-        return asked(request).entrySet().stream()
-                .flatMap(one -> shortage(pool, one.getKey(), one.getValue()).stream())
+    static Optional<String> shortage(Pool pool, JobNeeds needs) {
+        return asked(needs.request).entrySet().stream()
+                .flatMap(one -> shortage(pool, needs, one.getKey(), one.getValue()).stream())
                 .findFirst();
     }
 
-    private static Optional<String> shortage(Pool pool, String name, long asked) {
+    private static Optional<String> shortage(Pool pool, JobNeeds needs, String name, long asked) {
         ToLongFunction<Job> held = job -> Licence.counts(job.field("Licenses")).getOrDefault(name, 0L);
         List<Job> holders = pool.jobs().stream()
                 .filter(job -> job.isOnNodes() && held.applyAsLong(job) > 0)
@@ -68,16 +69,35 @@ final class Licences {
                 .toList();
         long total = totals(pool).getOrDefault(name, 0L);
         long used = holders.stream().mapToLong(held).sum();
+        String need = "It needs " + asked + " of the licence " + Words.quoted(name) + ", and ";
         if (used + asked <= total) {
-            return Optional.empty();
+            return reserved(pool, needs, name, total - used - asked).map(need::concat);
         }
         Optional<Instant> free = Optional.empty();
         for (long missing = used + asked - total, i = 0; missing > 0 && i < holders.size(); i++) {
             missing -= held.applyAsLong(holders.get((int) i));
             free = holders.get((int) i).latestEnd();
         }
-        return Optional.of("It needs " + asked + " of the licence " + Words.quoted(name) + ", and " + used + " of "
+        return Optional.of(need + used + " of "
                 + total + " are in use by " + new Occupancy(holders, false).names() + "."
                 + free.map(time -> LimitCheck.enoughIsFree(time, pool.now)).orElse(""));
+    }
+
+    /** Slurm sets all of a reservation's licences aside, even while its own jobs use them. */
+    private static Optional<String> reserved(Pool pool, JobNeeds needs, String name, long spare) {
+        ToLongFunction<Reservation> count = one ->
+                Licence.counts(one.settings().getOrDefault("Licenses", "")).getOrDefault(name, 0L);
+        Instant end =
+                needs.request.minTime.or(() -> needs.time).map(pool.now::plus).orElse(Instant.MAX);
+        List<Reservation> others = pool.cluster.context().reservations().stream()
+                .filter(one -> count.applyAsLong(one) > 0
+                        && !one.name().equals(needs.request.get("reservation"))
+                        && one.overlaps(pool.now, end))
+                .toList();
+        long reserved = others.stream().mapToLong(count).sum();
+        return reserved <= spare
+                ? Optional.empty()
+                : Optional.of(reserved + " of " + totals(pool).get(name) + " are reserved within its time limit. "
+                        + others.get(0).sentence(pool.now));
     }
 }

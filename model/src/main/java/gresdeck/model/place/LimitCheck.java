@@ -28,9 +28,12 @@ record LimitCheck(Pool pool, JobNeeds needs, Submitter submitter) {
         /** The limit, its use, the jobs that use it, and when enough is free. */
         String sentence(Instant now) {
             Limit limit = use.limit();
-            String asked = limit.describe(use.amountOf(job));
             if (isPermanent()) {
-                return use.rule() + " The job asks for " + asked + ".";
+                return use.rule()
+                        + (job.minutesFor(limit).isEmpty()
+                                        && limit.kind().measure.isOfTime()
+                                ? " The job has no time limit."
+                                : " The job asks for " + limit.describe(use.amountOf(job)) + ".");
             }
             String who = use.subject().isEmpty() ? "In use" : "In use by " + Words.printable(use.subject());
             List<String> jobs = use.jobs().stream()

@@ -60,6 +60,9 @@ final class PartitionRules {
             return Optional.of("With --gpus-per-task, this Slurm refuses a count in --constraint that is below the"
                     + " number of tasks.");
         }
+        if (!needs.version.atLeast(25, 11) && Unmodelled.hasLargeSegment(pool, needs)) {
+            return Optional.of("Before Slurm 25.11, a segment cannot be larger than a base block.");
+        }
         long gpus = needs.request.gpus(Request.Per.JOB) + needs.request.gpus(Request.Per.TASK) * needs.tasks;
         if (gpus > 0 && needs.request.minNodes == 0 && gpus < JobNeeds.number(partition.setting("MinNodes"))) {
             return Optional.of(

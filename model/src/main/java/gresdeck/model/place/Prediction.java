@@ -149,13 +149,14 @@ public final class Prediction {
                 .orElse(this);
     }
 
-    /** At submission Slurm counts what is asked for, without the rest of an exclusive node and with the fewest nodes of a range. */
+    /** At submission Slurm counts the full time limit, the fewest nodes of a range, and not the rest of an exclusive node. */
     private Optional<Placement> refusalByLimit(List<LimitCheck.Hold> holds) {
         if (id != NEW_JOB
-                || holds.stream().noneMatch(hold -> limits.orElseThrow().refuses(hold))) {
+                || limits.isEmpty()
+                || (needs.request.minTime.isEmpty() && holds.stream().noneMatch(limits.get()::refuses))) {
             return Optional.empty();
         }
-        Request least = needs.request.with("exclusive", null);
+        Request least = needs.request.with("exclusive", null).with("time-min", null);
         least = needs.takesMaxNodes ? least.with("nodes", Integer.toString(needs.minNodes)) : least;
         JobNeeds asked = new JobNeeds(least, needs.partition, pool);
         return new Prediction(pool, asked, id)
@@ -199,7 +200,7 @@ public final class Prediction {
         Placement placement = onNodes.lacksRoom()
                 ? new Preemption(pool, needs, submitter).place().orElse(onNodes)
                 : onNodes;
-        return Licences.shortage(pool, needs.request)
+        return Licences.shortage(pool, needs)
                 .map(reason -> Placement.waits(partition, "Licenses", reason))
                 .orElseGet(() -> placement.starts() ? inTurn(placement) : withoutRoom(placement));
     }

@@ -6,6 +6,7 @@ import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Reservation;
+import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -161,12 +162,10 @@ final class QueuePlayer {
 
     /** The ways that no limit and no lack of licences closes now. A job without one is passed over, and keeps no node. */
     private List<WaitingTask.Way> openWays(WaitingTask task) {
-        if (task.request.has("licenses")
-                && Licences.shortage(present(), task.request).isPresent()) {
-            return List.of();
-        }
         return task.ways.stream()
                 .filter(way -> now < way.fit().closes && limitOn(way).isEmpty())
+                .filter(way -> !task.request.has("licenses")
+                        || Licences.shortage(present(), way.needs()).isEmpty())
                 .toList();
     }
 
@@ -259,7 +258,7 @@ final class QueuePlayer {
                 way.needs(),
                 placement.allocations(),
                 Instant.ofEpochSecond(now),
-                limitOf(task, placement));
+                limitOf(task, way, placement));
         task.run = run;
         Unmodelled.ofStart(pool, way.needs(), placement).ifPresent(doubt -> task.obstacle = doubt);
         queue.remove(task);
@@ -269,11 +268,20 @@ final class QueuePlayer {
         backfill.started(task, run);
     }
 
-    /** With --time-min, a job gets as much of its limit as the nodes have room for. */
-    private @Nullable Duration limitOf(WaitingTask task, Placement placement) {
+    /** With --time-min, a job gets as much of its limit as the nodes have room for, and only the least where all of it is not allowed. */
+    private @Nullable Duration limitOf(WaitingTask task, WaitingTask.Way way, Placement placement) {
         Duration asked = task.job.timing().limit();
         if (task.request.minTime.isEmpty()) {
             return asked;
+        }
+        boolean isAbovePartition = Times.limit(way.needs().partition.setting("MaxTime"))
+                .filter(max -> asked == null || asked.compareTo(max) > 0)
+                .isPresent();
+        if (isAbovePartition
+                || way.charge()
+                        .flatMap(charge -> running.limitOn(charge.withoutTimeMin(), now))
+                        .isPresent()) {
+            return task.request.minTime.get();
         }
         long room = Math.max(
                 task.seconds,

@@ -89,6 +89,9 @@ public record Schedule(Instant at, List<Row> rows, List<Job> runs, List<String> 
                                 ? "The limits are not known, so they are left out. "
                                         + pool.facts.accounting().whyUnknown()
                                 : "",
+                        queue.mayHideSegments()
+                                ? "This Slurm does not show a waiting job's --segment. A job that has one may start earlier."
+                                : "",
                         unknown > 0
                                 ? Words.count(unknown, "job") + " with an unknown start may delay the others."
                                 : ""));

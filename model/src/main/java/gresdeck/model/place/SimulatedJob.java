@@ -33,6 +33,8 @@ final class SimulatedJob {
                 submitter.map(one -> one.qos().name()).orElse(""),
                 "Licenses",
                 request.get("licenses"),
+                "TimeMin",
+                request.get("time-min"),
                 "OverSubscribe",
                 request.get("exclusive").toUpperCase(Locale.ROOT),
                 "TRES",

@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 
 /** Finds what an answer would depend on that is not read or not modelled. Each method returns a sentence, if there is one. */
 final class Unmodelled {
+    private static final String LARGE_SEGMENT = "A segment that is larger than a base block is not modelled.";
+
     private Unmodelled() {}
 
     /** These can change any outcome. */
@@ -162,8 +164,8 @@ final class Unmodelled {
         if (blocks.isPresent()) {
             return !blocks.get().knowsSizes() && needs.maxNodes > 1
                     ? "Nodes are chosen by block, and BlockSizes is not known."
-                    : needs.request.segment > blocks.get().base()
-                            ? "A segment that is larger than a base block is not modelled."
+                    : hasLargeSegment(pool, needs)
+                            ? LARGE_SEGMENT
                             : config.get("TopologyParam").matches("(?i).*BlockAsNodeRank.*")
                                     ? "TopologyParam=BlockAsNodeRank is not modelled."
                                     : "";
@@ -186,6 +188,20 @@ final class Unmodelled {
                         : "";
     }
 
+    static boolean hasLargeSegment(Pool pool, JobNeeds needs) {
+        return pool.blocks(needs.partition)
+                .filter(blocks -> blocks.knowsSizes() && needs.request.segment > blocks.base())
+                .isPresent();
+    }
+
+    /** From 24.05 a waiting job can have a --segment, and only from 25.05 does Slurm show it. */
+    static boolean mayHideSegment(Pool pool, JobNeeds needs) {
+        return needs.version.atLeast(24, 5)
+                && !needs.version.atLeast(25, 5)
+                && needs.minNodes > 1
+                && pool.blocks(needs.partition).isPresent();
+    }
+
     /** These matter only for a job that finds no room. */
     static Optional<String> ofWait(Pool pool, JobNeeds needs) {
         String sharing = needs.partition.setting("OverSubscribe");
@@ -198,6 +214,7 @@ final class Unmodelled {
                         needs.request.minTime.isPresent() && !needs.reserved.isEmpty()
                                 ? "With --time-min it may start with a shorter limit, which is not modelled."
                                 : "",
+                        hasLargeSegment(pool, needs) ? LARGE_SEGMENT : "",
                         needs.request.has("immediate") ? "With --immediate it fails instead of waiting." : "",
                         pool.cluster.context().reservations().stream()
                                 .filter(reservation -> reservation

@@ -55,7 +55,8 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
 
     /** By job id, for every waiting job. {@code never} are the rows of those that cannot start. */
     public static Map<Long, WaitCause> ofQueue(Pool pool, List<Schedule.Row> never) {
-        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String reason) {}
+        record Demand(
+                List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String timeMin, String reason) {}
         Map<Long, Schedule.Row> stuck =
                 never.stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
         Map<Demand, List<LimitUse>> broken = new HashMap<>();
@@ -69,7 +70,7 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                     .flatMap(known -> Charge.of(job, known, pool.cluster, pool.now));
             Optional<LimitUse> limit = charge.flatMap(one -> broken
                     .computeIfAbsent(
-                            new Demand(one.owners(), one.tres(), one.minutes(), job.reason()),
+                            new Demand(one.owners(), one.tres(), one.minutes(), job.field("TimeMin"), job.reason()),
                             key -> pool.usage().orElseThrow().brokenBy(one))
                     .stream()
                     .min(Comparator.comparing((LimitUse use) -> !use.neverFits(one))
@@ -127,7 +128,7 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                         "Held, or not due yet",
                         "Its reservation " + job.field("Reservation") + " has not begun");
             case "Licenses" ->
-                plain(Kind.OTHER, "Licences in use", "The licence " + job.field("Licenses") + " is in use");
+                plain(Kind.OTHER, "Licences in use", "The licence " + job.field("Licenses") + " is in use or reserved");
             case "ReqNodeNotAvail", "NodeDown" ->
                 asksForBusyNodes(cluster, job)
                         ? plain(

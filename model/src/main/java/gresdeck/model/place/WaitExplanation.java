@@ -39,6 +39,8 @@ public record WaitExplanation(String headline, List<String> details, String requ
             return new WaitExplanation(
                     (slurmsReason + " " + condition.get()).strip(),
                     row.start().isPresent()
+                                    || (row.outcome() == Schedule.Outcome.NEVER
+                                            && !job.reason().equals("DependencyNeverSatisfied"))
                             ? List.of(Forecast.estimate(row, pool.now).strip())
                             : List.of(),
                     request.toString(),

@@ -30,8 +30,22 @@ import java.util.stream.Stream;
 final class WaitingJobs {
     private record Verdict(Schedule.Outcome outcome, String reason, String topic) {}
 
+    private record Turn(Job job, long tier, long family, long firstIndex) {}
+
+    private static final Comparator<Turn> ORDER = Comparator.comparing(
+                    (Turn turn) -> !turn.job.field("Reservation").isEmpty())
+            .thenComparingLong(Turn::tier)
+            .thenComparingLong(turn -> turn.job.priority())
+            .reversed()
+            .thenComparing(turn -> turn.job.id() == Prediction.NEW_JOB)
+            .thenComparing(turn -> requireNonNullElse(turn.job.timing().submitted(), Instant.MIN))
+            .thenComparingLong(Turn::family)
+            .thenComparingLong(Turn::firstIndex);
+
     private static final Verdict TOO_DEEP = new Verdict(
             Schedule.Outcome.NOT_ESTIMATED, "At most " + Schedule.DEPTH + " jobs and array tasks are estimated.", "");
+    private static final Verdict IN_SEGMENTS = unknown(
+            "No block has enough nodes for it. It can start if it has a --segment, which this Slurm does not show.");
     private static final String DEPENDENCY = "a dependency";
     private static final String PARTITION = "a rule of the partition or QOS";
     static final String REQUEST = "no node fits";
@@ -86,17 +100,14 @@ final class WaitingJobs {
                         .anyMatch(free -> !free.tenants.keptFor().isEmpty())
                 || waiting.stream()
                         .anyMatch(job -> !Tenants.of(List.of(job)).keptFor().isEmpty());
-        Map<Long, Long> tiers = new HashMap<>();
-        waiting.forEach(job -> tiers.put(job.id(), JobsAhead.tier(pool, job)));
         jobs = waiting.stream()
-                .sorted(Comparator.comparing(
-                                (Job job) -> !job.field("Reservation").isEmpty())
-                        .thenComparingLong(job -> tiers.getOrDefault(job.id(), 0L))
-                        .thenComparingLong(Job::priority)
-                        .reversed()
-                        .thenComparing(job -> job.id() == Prediction.NEW_JOB)
-                        .thenComparing(job -> requireNonNullElse(job.timing().submitted(), Instant.MIN))
-                        .thenComparingLong(Job::id))
+                .map(job -> new Turn(
+                        job,
+                        JobsAhead.tier(pool, job),
+                        JobNeeds.number(WaitingTask.familyOf(job)),
+                        WaitingTask.firstIndexOf(job)))
+                .sorted(ORDER)
+                .map(Turn::job)
                 .toList();
         int examined = 0;
         for (Job job : jobs) {
@@ -248,7 +259,7 @@ final class WaitingJobs {
                                                     idle.allocations(),
                                                     null,
                                                     job.timing().limit())))))
-                    .or(() -> Optional.of(withoutRoom(fit)));
+                    .or(() -> Optional.of(fitsOnlyInSegments(job, needs) ? IN_SEGMENTS : withoutRoom(fit)));
         }
         Job asked = SimulatedJob.of(
                 job, job.id(), needs, allocations, null, job.timing().limit());
@@ -270,6 +281,20 @@ final class WaitingJobs {
                             .map(Charge::anywhere)));
         }
         return byLimit;
+    }
+
+    private boolean fitsOnlyInSegments(Job job, JobNeeds needs) {
+        return job.id() != Prediction.NEW_JOB
+                && Unmodelled.mayHideSegment(pool, needs)
+                && fitOf(new JobNeeds(needs.request.with("segment", "1"), needs.partition, pool))
+                        .placeOn(empty)
+                        .starts();
+    }
+
+    boolean mayHideSegments() {
+        return tasks.stream()
+                .flatMap(task -> task.ways.stream())
+                .anyMatch(way -> Unmodelled.mayHideSegment(pool, way.needs()));
     }
 
     private Optional<Verdict> aboveALimit(LimitCheck check, Job asked) {

@@ -72,6 +72,11 @@ final class WaitingTask {
                 : 0;
     }
 
+    /** Of its first task, or 0 if it is no array. */
+    static long firstIndexOf(Job job) {
+        return job.label().contains("_") ? JobNeeds.number(job.label().replaceFirst(".*_\\[?(\\d*).*", "$1")) : 0;
+    }
+
     /** The id by which dependencies name it: the array's, for a task. */
     static String familyOf(Job job) {
         int mark = job.label().indexOf('_');

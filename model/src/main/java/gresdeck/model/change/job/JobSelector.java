@@ -1,6 +1,7 @@
 package gresdeck.model.change.job;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.partitioningBy;
 
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
@@ -9,8 +10,11 @@ import gresdeck.model.text.Ranges;
 import gresdeck.model.text.Words;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Names jobs as Slurm's programs do: 12, a whole array or heterogeneous job by its id, 8_3, 8_[1-5] or 100+1.
@@ -56,7 +60,7 @@ public record JobSelector(long id, String part) {
     }
 
     /** Never empty. */
-    List<Job> require(Cluster cluster) {
+    public List<Job> require(Cluster cluster) {
         List<Job> found = in(cluster.jobs());
         if (found.isEmpty()) {
             throw new BadInputException(
@@ -103,6 +107,41 @@ public record JobSelector(long id, String part) {
                 + (tasks.cardinality() == 1
                         ? Integer.toString(tasks.nextSetBit(0))
                         : "[" + Ranges.fold(tasks.stream().boxed().toList()) + "]");
+    }
+
+    /** Whether it names only some of the waiting tasks that share this record. */
+    public boolean splits(Job job) {
+        return isTasks() && covers(of(job)) && !others(job).isEmpty();
+    }
+
+    private BitSet others(Job job) {
+        BitSet others = of(job).tasks();
+        others.andNot(tasks());
+        return others;
+    }
+
+    /** For estimates: the cluster with the named tasks in a record of their own, between those before and after them. */
+    public Cluster apartIn(Cluster cluster) {
+        AtomicLong lastId =
+                new AtomicLong(cluster.jobs().stream().mapToLong(Job::id).max().orElse(0));
+        List<Job> jobs = cluster.jobs().stream()
+                .flatMap(job -> splits(job) ? parts(job, lastId) : Stream.of(job))
+                .toList();
+        return new Cluster(cluster.context(), cluster.nodes(), jobs, cluster.notes());
+    }
+
+    private Stream<Job> parts(Job job, AtomicLong lastId) {
+        String named = targetFor(job);
+        int first = parse(named).get(0).tasks().nextSetBit(0);
+        String throttle = job.label().replaceFirst("^[^%]*(%\\d+)?.*", "$1");
+        Map<Boolean, List<Integer>> isBefore =
+                others(job).stream().boxed().collect(partitioningBy(task -> task < first));
+        return Stream.concat(
+                Stream.of(job.renamed(job.id(), named)),
+                isBefore.entrySet().stream()
+                        .filter(rest -> !rest.getValue().isEmpty())
+                        .map(rest -> job.renamed(
+                                lastId.incrementAndGet(), id + "_[" + Ranges.fold(rest.getValue()) + throttle + "]")));
     }
 
     /** Each of its tasks alone. */

@@ -41,11 +41,15 @@ final class JobSetPlanner {
     private final Map<Long, Job> changed = new HashMap<>();
     private final List<String> leftOut = new ArrayList<>();
 
+    /** The cluster in which each changed task of an array has left the record of the others. */
+    private Cluster apart;
+
     JobSetPlanner(PlanBuilder plan, Facts facts, boolean override) {
         this.plan = plan;
         this.facts = facts;
         this.override = override;
         cluster = facts.cluster();
+        apart = cluster;
         rights = new JobRights(facts);
     }
 
@@ -94,7 +98,13 @@ final class JobSetPlanner {
                                 after.keySet().stream().collect(toMap(key -> key, key -> key.of(job))),
                                 after));
             }
-            changed.put(job.id(), JobSetting.applied(after, job));
+            JobSelector selector = JobSelector.parse(target).get(0);
+            if (selector.splits(job)) {
+                apart = selector.apartIn(apart);
+                selector.in(apart.jobs()).forEach(part -> changed.put(part.id(), JobSetting.applied(after, part)));
+            } else {
+                changed.put(job.id(), JobSetting.applied(after, job));
+            }
             rights.add(
                     job,
                     after.getOrDefault(JobSetting.NICE, "").startsWith("-")
@@ -135,7 +145,7 @@ final class JobSetPlanner {
         rights.warn(plan);
         SchedulerFacts scheduler = facts.scheduler();
         Map<String, NodeConfig> configs = facts.nodeConfigs();
-        Pool pool = Pool.of(cluster, configs).with(scheduler);
+        Pool pool = Pool.of(apart, configs).with(scheduler);
         changed.values().stream()
                 .limit(Schedule.DEPTH)
                 .forEach(job -> ChangedJobs.refusal(pool, job)
