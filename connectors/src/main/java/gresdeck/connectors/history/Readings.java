@@ -1,6 +1,8 @@
 package gresdeck.connectors.history;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import gresdeck.connectors.store.Database;
 import gresdeck.model.cluster.Cluster;
@@ -104,9 +106,8 @@ public final class Readings implements LoadSource {
             if (transaction.number("SELECT count(*) FROM marks WHERE name = 'imported'") == 0) {
                 takeIn(transaction, older.get());
             }
-            List<Map.Entry<Long, String>> nodes =
-                    transaction.query("SELECT id, name FROM names", row -> Map.entry(row.getLong(1), row.getString(2)));
-            for (Map.Entry<Long, String> node : nodes) {
+            Map<Long, String> nodes = names(transaction);
+            for (Map.Entry<Long, String> node : nodes.entrySet()) {
                 samples(
                                 transaction,
                                 "SELECT * FROM (SELECT at, samples FROM readings WHERE node = ? ORDER BY at"
@@ -118,6 +119,13 @@ public final class Readings implements LoadSource {
             return true;
         });
         return new ReadingHistory(series);
+    }
+
+    private static Map<Long, String> names(Database.Transaction transaction) throws SQLException {
+        return transaction
+                .query("SELECT id, name FROM names", row -> Map.entry(row.getLong(1), row.getString(2)))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     private static void takeIn(Database.Transaction transaction, Map<String, List<ReadingHistory.Sample>> older)
@@ -172,18 +180,22 @@ public final class Readings implements LoadSource {
     @Override
     public Map<Run.Key, Map<String, Load>> of(List<Run> runs, Instant from, Instant until) {
         Map<Run.Key, Map<String, Load>> loads = new HashMap<>();
-        database.read(transaction -> transaction.query(
-                "SELECT job, start, name, covered, used, 1.0 * (min(last, ?2) - max(first, ?1)) / (last -"
-                        + " first) FROM loads JOIN names ON node = id WHERE hour BETWEEN ?1 / ?3 AND ?2 / ?3 + 1 AND"
-                        + " last > ?1 AND first < ?2",
-                row -> loads.computeIfAbsent(new Run.Key(row.getLong(1), row.getLong(2)), key -> new HashMap<>())
-                        .merge(
-                                row.getString(3),
-                                new Load(row.getDouble(4), row.getDouble(5)).times(row.getDouble(6)),
-                                Load::plus),
-                from.toEpochMilli(),
-                until.toEpochMilli(),
-                HOUR));
+        database.read(transaction -> {
+            // A join would decode the same few names for each of a million rows.
+            Map<Long, String> names = names(transaction);
+            return transaction.query(
+                    "SELECT job, start, node, covered * share, used * share FROM (SELECT *, 1.0 * (min(last, ?2) - max(first, ?1))"
+                            + " / (last - first) AS share FROM loads WHERE hour BETWEEN ?1 / ?3 AND ?2 / ?3 + 1 AND"
+                            + " last > ?1 AND first < ?2)",
+                    row -> loads.computeIfAbsent(new Run.Key(row.getLong(1), row.getLong(2)), key -> new HashMap<>())
+                            .merge(
+                                    requireNonNull(names.get(row.getLong(3))),
+                                    new Load(row.getDouble(4), row.getDouble(5)),
+                                    Load::plus),
+                    from.toEpochMilli(),
+                    until.toEpochMilli(),
+                    HOUR);
+        });
         return loads;
     }
 }
