@@ -3,11 +3,14 @@ package gresdeck.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.testing.Checkout;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.WithGresdeck;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,6 +93,54 @@ class ApplyTest extends WithGresdeck {
                 + "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\n";
 
         assertThat(review(preempting).failedWith(1)).contains("Waiting jobs could then preempt");
+    }
+
+    @Test
+    void lessMemoryIsPlayedOnTheQueue() throws IOException {
+        assertThat(review(slurm + "MaxMemPerNode=100\n").out())
+                .containsPattern("could not start at all.*MaxMemPerNode");
+        assertThat(review(slurm.replaceAll("RealMemory=\\d+", "RealMemory=100")).out())
+                .containsPattern("job 4841 .* could not start at all");
+    }
+
+    @Test
+    void aDeletedPartitionThatIsAnotherOnesAlternateIsNamed() throws IOException {
+        review(slurm + "PartitionName=spare Nodes=a01\nPartitionName=old Nodes=a01 Alternate=spare\n");
+        gresdeck.run("apply", folder, "--demo", "--yes").succeeded();
+        assertThat(gresdeck.run("partition", "delete", "spare", "--demo", "--dry-run")
+                        .out())
+                .contains("old still names spare as its Alternate");
+    }
+
+    @Test
+    void aPartitionsQosMustExistAndMustNotKillItsRunningJobs() throws IOException {
+        Path saved = Checkout.unpacked("waiting-jobs.tar.xz", home).resolve("arrays");
+        Files.writeString(
+                saved.resolve("sacctmgr-show-qos.txt"),
+                "short|0||cluster||1.000000||||||||||cpu=1||||||||||\n",
+                StandardOpenOption.APPEND);
+        UnaryOperator<String> setQos =
+                qos -> gresdeck.run("partition", "set", "batch", "QOS=" + qos, "--from", saved, "--dry-run")
+                        .out();
+        assertThat(setQos.apply("shrt")).contains("which does not exist", "Did you mean short?");
+        assertThat(setQos.apply("short")).doesNotContain("kills");
+
+        Path config = saved.resolve("config.txt");
+        Files.writeString(config, Files.readString(config).replace(",safe", ""));
+        assertThat(setQos.apply("short"))
+                .contains("of QOS short would then apply to job 3_1 (bob), and Slurm kills it");
+        assertThat(setQos.apply("normal")).doesNotContain("kills");
+    }
+
+    @Test
+    void aLicenceThatAReservationHasCannotBeRemoved() throws IOException {
+        Path saved = Checkout.unpacked("waiting-jobs.tar.xz", home).resolve("reserved-licence");
+        Path wanted = Files.createDirectory(home.resolve("licences"));
+        Files.writeString(
+                wanted.resolve("slurm.conf"),
+                Files.readString(saved.resolve("slurm.conf")).replace("Licenses=solver:2", ""));
+        assertThat(gresdeck.run("apply", wanted, "--from", saved, "--dry-run").out())
+                .contains("The reservation lic would lose its licences");
     }
 
     @Test

@@ -71,6 +71,20 @@ arrays           | schedule --limit account/root:GrpTRES=gres/gpu=0 | \\n4_1 +bo
                 .startsWith("Refused");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+        Features=(null)    ; Features=gone|hopper ; now
+        Features=(null)    ; Features=gone&hopper ; never
+        ExcNodeList=(null) ; ExcNodeList=retired1 ; now
+        """)
+    void aJobInTheQueueNeedsOnlyWhatItCannotDoWithout(String unset, String field, String start) throws IOException {
+        Path snapshot = snapshot("time-min");
+        Files.delete(snapshot.resolve("jobs.json"));
+        Path jobs = snapshot.resolve("jobs.txt");
+        Files.writeString(jobs, Files.readString(jobs).replace(unset, field));
+        assertThat(gresdeck.run("schedule", "--from", snapshot).out()).containsPattern("\n143 +dave +" + start);
+    }
+
     @Test
     void aTaskThatDoesNotExistOrSharesItsRecordIsRefused() throws IOException {
         Path arrays = snapshot("arrays");

@@ -162,6 +162,33 @@ class WholeConfigLabTest extends WithGresdeck {
     }
 
     @Test
+    void configlessNodesGetEveryIncludeAndPreemptionIsNotStartedByAnEdit() throws IOException {
+        lab = Lab.startGrowing("24.11", "configless");
+        String original = lab.configText();
+        Path folder = lab.copyConfig(home.resolve("wanted"));
+        Path slurm = folder.resolve("slurm.conf");
+        String urgent = "PartitionName=urgent Nodes=g2 PriorityTier=5 MaxTime=10\n";
+        Files.writeString(Files.createDirectory(folder.resolve("sub")).resolve("urgent.conf"), urgent);
+        Files.writeString(folder.resolve("urgent.conf"), urgent);
+        Files.writeString(
+                slurm,
+                "PreemptType=preempt/partition_prio\nPreemptMode=CANCEL\nInclude sub/urgent.conf\n",
+                StandardOpenOption.APPEND);
+        assertThat(run("apply " + folder + " --yes").failedWith(1)).contains("include it by its name alone");
+
+        edit(slurm, "sub/urgent.conf", "urgent.conf");
+        run("apply " + folder + " --yes").succeeded();
+        String victim = lab.runJob("alice", "-w", "g2", "--exclusive");
+        String waiting = lab.submit("bob", "true", "-p", "urgent", "-t", "60", "--exclusive");
+        assertThat(run("partition set urgent MaxTime=120 --yes").failedWith(1)).contains("by preempting job " + victim);
+
+        lab.cancel(waiting);
+        run("undo --yes").succeeded();
+        assertThat(lab.configText()).isEqualTo(original);
+        assertThat(lab.runsUndisturbed(victim)).isTrue();
+    }
+
+    @Test
     void aChangeThatHasDrainedAgainIsStillOneChangeAndGivingItUpReturnsAllItsNodes() throws IOException {
         lab = Lab.startGrowing("24.11", "shared");
         lab.runJob("alice", "-w", "g1", "--gres=gpu:1");

@@ -29,6 +29,13 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
         return consumed + inUse;
     }
 
+    /** Whether the other is the same limit of the same owner, and is at least as low. */
+    public boolean isNoStricterThan(LimitUse other) {
+        return other.owner.label().equals(owner.label())
+                && other.limit.name().equals(limit.name())
+                && other.limit.value() <= limit.value();
+    }
+
     public long amountOf(Charge job) {
         return job.amount(limit);
     }

@@ -9,7 +9,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -41,6 +43,20 @@ public final class Usage {
                 .forEach(owner -> jobsByOwner
                         .computeIfAbsent(owner, key -> new ArrayList<>())
                         .add(charge)));
+    }
+
+    /** For each running job, the limits at which Slurm would kill it before its time limit. */
+    public static Map<Job, List<LimitUse>> endings(Accounting accounting, Cluster cluster) {
+        Usage usage = new Usage(accounting, cluster, cluster.jobs(), cluster.slurmTime());
+        Map<Job, List<LimitUse>> endings = new LinkedHashMap<>();
+        cluster.jobs().stream()
+                .filter(job -> job.isOnNodes() && !job.isCompleting())
+                .flatMap(job -> Charge.of(job, accounting, cluster, cluster.slurmTime()).stream())
+                .filter(charge -> charge.owners().stream()
+                        .flatMap(owner -> owner.limits().stream())
+                        .anyMatch(limit -> limit.kind().endsJobs()))
+                .forEach(charge -> endings.put(charge.job(), usage.ending(charge)));
+        return endings;
     }
 
     /** The limits that the job would break, in order of precedence. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.cluster.Capacity;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
 import gresdeck.model.cluster.GresItem;
@@ -11,6 +12,7 @@ import gresdeck.model.cluster.Node;
 import gresdeck.model.cluster.NodeGres;
 import gresdeck.model.cluster.NodeState;
 import gresdeck.model.cluster.Partition;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.ConfigSet;
 import gresdeck.model.config.NodeConfig;
@@ -31,15 +33,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** The cluster as it would run with a draft's files. A node that leaves stays as a drained one, since jobs may still be on it. */
-final class EditedCluster {
+public final class EditedCluster {
+    /** Slurm's reasons that come from a partition's settings. */
+    private static final String BY_PARTITION = "Partition.*|.*NotAllowed|MaxMemPerLimit";
+
     private EditedCluster() {}
 
-    static Cluster of(Cluster cluster, Draft draft) {
+    public static Cluster of(Cluster cluster, Draft draft) {
         List<Difference> differences = ConfigMeaning.of(draft.before()).differencesTo(ConfigMeaning.of(draft.after()));
         Set<String> edited = Stream.concat(
                         draft.edits().stream().map(ConfigEdit::nodes),
@@ -51,6 +57,11 @@ final class EditedCluster {
         Map<String, NodeConfig> after = draft.after().nodes();
         Map<String, List<String>> wasIn = Partitions.byNode(draft.before().main());
         Map<String, List<String>> isIn = Partitions.byNode(draft.after().main());
+        Set<String> resized = differences.stream()
+                .filter(one -> one.is(
+                        Subject.NODE, "CPUs", "RealMemory", "Sockets", "CoresPerSocket", "ThreadsPerCore", "TmpDisk"))
+                .flatMap(one -> one.names().stream())
+                .collect(toSet());
         List<Node> nodes = new ArrayList<>();
         for (Node node : cluster.nodes()) {
             NodeConfig config = after.get(node.name());
@@ -61,7 +72,11 @@ final class EditedCluster {
             } else {
                 nodes.add(
                         edited.contains(node.name()) || moves
-                                ? configured(node, config, moves ? partitions : node.partitions())
+                                ? configured(
+                                        node,
+                                        resized.contains(node.name()) ? config.capacity() : node.capacity(),
+                                        config,
+                                        moves ? partitions : node.partitions())
                                 : node);
             }
         }
@@ -71,20 +86,39 @@ final class EditedCluster {
                     NodeConfig config = requireNonNull(after.get(name));
                     Node idle = Node.configured(name, List.of(), List.of(), config.capacity(), 1, List.of())
                             .withState(new NodeState("IDLE", List.of()), null);
-                    nodes.add(configured(idle, config, isIn.getOrDefault(name, List.of())));
+                    nodes.add(configured(idle, config.capacity(), config, isIn.getOrDefault(name, List.of())));
                 });
+        Set<String> changedPartitions = differences.stream()
+                .filter(one -> one.subject() == Subject.PARTITION)
+                .map(Difference::name)
+                .collect(toSet());
         Cluster.Context context = cluster.context();
         return new Cluster(
                 new Cluster.Context(
                         context.readAt(),
-                        context.config(),
+                        withMemoryLimit(context.config(), differences),
                         partitions(cluster, draft, differences),
                         context.reservations(),
                         context.jobsRead(),
                         context.clockOffset()),
                 nodes,
-                cluster.jobs(),
+                cluster.jobs().stream()
+                        .map(job -> job.isPending()
+                                        && job.reason().matches(BY_PARTITION)
+                                        && changedPartitions.stream().anyMatch(job::namesPartition)
+                                ? job.waiting("", job.request())
+                                : job)
+                        .toList(),
                 cluster.notes());
+    }
+
+    private static RunningConfig withMemoryLimit(RunningConfig config, List<Difference> differences) {
+        Map<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        values.putAll(config.values());
+        differences.stream()
+                .filter(one -> one.is(Subject.SETTING, "MaxMemPerNode", "MaxMemPerCPU"))
+                .forEach(one -> values.put(one.key(), one.after()));
+        return new RunningConfig(values);
     }
 
     /** Empty if the draft leaves the topology's file alone. */
@@ -118,7 +152,7 @@ final class EditedCluster {
     }
 
     /** GPUs that are in use stay in use, under their new type. */
-    private static Node configured(Node node, NodeConfig config, List<String> partitions) {
+    private static Node configured(Node node, Capacity capacity, NodeConfig config, List<String> partitions) {
         List<GresItem> gres = config.gres();
         List<GresItem> types = gres.stream()
                 .filter(GresItem::isGpu)
@@ -141,7 +175,7 @@ final class EditedCluster {
                             old.obstacle());
                 })
                 .toList();
-        return Node.configured(node.name(), config.features(), partitions, node.capacity(), config.weight(), gres)
+        return Node.configured(node.name(), config.features(), partitions, capacity, config.weight(), gres)
                 .withState(node.state(), node.reason())
                 .withLoad(node.allocatedCpus(), node.allocatedMiB(), new NodeGres(gres, null, null))
                 .withGpus(gpus);

@@ -34,8 +34,10 @@ public final class Impact {
 
     private Impact() {}
 
-    /** The scheduler's facts are read only if a job waits, or nodes are chosen by block. */
-    public static void describe(
+    public record Schedules(Schedule before, Schedule after) {}
+
+    /** The scheduler's facts are read only if a job waits, or nodes are chosen by block. Empty if no job waits. */
+    public static Optional<Schedules> describe(
             PlanBuilder plan,
             Pool before,
             Pool after,
@@ -53,13 +55,13 @@ public final class Impact {
         if (!lost.isEmpty()) {
             plan.effect(Words.printable(lost) + " in service " + fate + ".");
         }
-        if (before.cluster.jobs().stream().anyMatch(Job::isPending)) {
-            SchedulerFacts facts = source.get();
-            onQueue(
-                    plan,
-                    Schedule.of(before.with(facts)),
-                    Schedule.of(after.with(scenario.facts(facts, after.cluster.config())), outages));
-        }
+        Optional<Schedules> schedules = Optional.of(source)
+                .filter(unused -> before.cluster.jobs().stream().anyMatch(Job::isPending))
+                .map(Supplier::get)
+                .map(facts -> new Schedules(
+                        Schedule.of(before.with(facts)),
+                        Schedule.of(after.with(scenario.facts(facts, after.cluster.config())), outages)));
+        schedules.ifPresent(queue -> onQueue(plan, queue.before(), queue.after()));
         if (before.cluster.config().get("TopologyPlugin").contains("block")
                 || before.cluster.config().versionOrNewest().atLeast(25, 5)) {
             source.get()
@@ -68,6 +70,7 @@ public final class Impact {
                     .flatMap(topology -> lostSegments(topology, before.afterAllJobs(), after.afterAllJobs()))
                     .ifPresent(plan::effect);
         }
+        return schedules;
     }
 
     /** For a change that waits until the nodes are empty, and then takes a few minutes. */

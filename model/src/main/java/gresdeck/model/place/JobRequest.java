@@ -57,6 +57,7 @@ public final class JobRequest {
     private void read() {
         put("partition", job.partition());
         put(Request.OWNER, job.user());
+        options.put(Request.QUEUED, "");
         put("segment", field("SegmentSize").replaceFirst("^0$", ""));
         Stream<GresItem> perNode = Stream.concat(job.gresIn("TresPerNode"), job.gresIn("Gres"));
         put("gres", perNode.map(GresItem::toString).distinct().collect(joining(",")));

@@ -56,6 +56,9 @@ public final class Request {
     /** Stands among the options for the user of a job that is in the queue. */
     static final String OWNER = "job owner";
 
+    /** Stands among the options of a job that Slurm has already taken. */
+    static final String QUEUED = "in the queue";
+
     /** Stands among the options for the groups of the user who submits. */
     public static final String GROUPS = "user groups";
 

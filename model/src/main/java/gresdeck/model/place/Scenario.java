@@ -107,7 +107,7 @@ public record Scenario(
                 Optional.ofNullable(after.get(model.name())).ifPresent(config -> after.put(name, config));
             }
         }
-        List<Job> jobs = cluster.jobs().stream()
+        List<Job> jobs = edited.jobs().stream()
                 .map(job -> ended.contains(job.id()) ? job.completed() : job)
                 .toList();
         return Pool.of(equals(AS_IT_IS) ? cluster : new Cluster(edited.context(), nodes, jobs, cluster.notes()), after);

@@ -44,7 +44,11 @@ final class SubmitCheck {
             String what = (demand.isGpu() ? "GPU" : demand.name()) + " type";
             unknown(reasons, what, Stream.ofNullable(demand.type()).toList(), pool.typesOf(demand.name()));
         }
-        unknown(reasons, "feature", request.constraint.features, pool.features());
+        // sbatch refuses any name that it does not know, but a job in the queue starts without one alternative.
+        boolean isNew = !request.has(Request.QUEUED);
+        if (isNew || !request.get("constraint").contains("|")) {
+            unknown(reasons, "feature", request.constraint.features, pool.features());
+        }
         unknown(reasons, "feature", new Constraint(request.get("prefer")).features, pool.features());
         pool.facts
                 .accounting()
@@ -56,7 +60,9 @@ final class SubmitCheck {
                         Words.items(Words.lower(request.get("qos"))),
                         known.allQos().stream().map(Qos::name).toList()));
         unknown(reasons, "node", request.required, pool.positions.keySet());
-        unknown(reasons, "node", request.excluded, pool.positions.keySet());
+        if (isNew) {
+            unknown(reasons, "node", request.excluded, pool.positions.keySet());
+        }
         List<String> reservations = pool.cluster.context().reservations().stream()
                 .map(Reservation::name)
                 .toList();

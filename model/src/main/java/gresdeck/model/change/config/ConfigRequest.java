@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * Applies edits to the config files, to the running cluster, or to both.
  *
  * @param whenIdle whether to drain the nodes and pause while jobs hold their GPUs, instead of being blocked
- * @param overrides whether GPUs may escape the limits on their old type
+ * @param overrides whether GPUs may escape the limits on their old type, and waiting jobs may preempt
  */
 public record ConfigRequest(List<ConfigEdit> edits, FeatureTarget features, boolean whenIdle, boolean overrides)
         implements ChangeRequest {

@@ -2,18 +2,21 @@ package gresdeck.model.change.config;
 
 import static java.util.stream.Collectors.toSet;
 
+import gresdeck.model.accounting.Charge;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Occupancy;
 import gresdeck.model.cluster.Reservation;
 import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.check.Difference.Subject;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.queue.Licence;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -28,6 +31,8 @@ import java.util.stream.Stream;
 
 /** What each difference does to running and waiting jobs. Whatever would end one is a blocker, and names the way through. */
 record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
+    private static final long DEFAULT_ARRAY_SIZE = 1001;
+
     /** The causes that no drain removes. */
     static List<String> endedJobs(Cluster cluster, Draft draft, RolloutScope scope) {
         JobRisks risks = new JobRisks(cluster, draft, scope);
@@ -35,7 +40,8 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                         scope.differences.stream().flatMap(one -> risks.whyItEndsJobs(one).stream()),
                         risks.askingForLeavingNodes().stream(),
                         risks.newPreemption().stream(),
-                        risks.lostReservations())
+                        risks.lostReservations(),
+                        risks.reservedLicences())
                 .flatMap(causes -> causes)
                 .distinct()
                 .toList();
@@ -92,6 +98,29 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                     + (one.key().equals("Epilog")
                             ? "drains the node of every job that ends."
                             : "requeues or ends every job that starts."));
+        }
+        if (one.is(Subject.SETTING, "Licenses")) {
+            return unlessEmpty(
+                    jobs(job -> (job.isPending() || job.isOnNodes()) && losesAny(one, job.field("Licenses"))),
+                    jobs -> "Slurm would no longer have the licences of " + jobs
+                            + ", and may start jobs without counting them.");
+        }
+        if (one.is(Subject.SETTING, "MaxArraySize")) {
+            long size = GresText.count(one.after()).orElse(DEFAULT_ARRAY_SIZE);
+            return unlessEmpty(
+                    jobs(job -> (job.isPending() || job.isOnNodes())
+                            && Charge.taskIndices(job.label().replaceFirst("_(\\d+)$", "_[$1]"))
+                                    .anyMatch(index -> index >= size)),
+                    jobs -> "The indices of " + jobs
+                            + " lie above the new MaxArraySize. They can then be cancelled or changed only by the array's own id.");
+        }
+        if (one.removes(Subject.PARTITION)) {
+            return Partitions.definitions(draft.after().main()).entrySet().stream()
+                    .filter(other -> Partitions.written(other.getValue(), "Alternate", "")
+                            .equals(one.name()))
+                    .findFirst()
+                    .map(other -> "The partition " + Words.printable(other.getKey()) + " still names "
+                            + Words.printable(one.name()) + " as its Alternate.");
         }
         return mayShutOut(one)
                 ? unlessEmpty(
@@ -187,6 +216,24 @@ record JobRisks(Cluster cluster, Draft draft, RolloutScope scope) {
                                         ", and has "::concat)
                                 .orElse("")
                         + ". Delete or change it first.");
+    }
+
+    /** Slurm deletes a reservation whose licences it no longer has, and holds that reservation's jobs. */
+    private Stream<String> reservedLicences() {
+        return scope.differences.stream()
+                .filter(one -> one.is(Subject.SETTING, "Licenses"))
+                .flatMap(one -> cluster.context().reservations().stream()
+                        .filter(reservation ->
+                                losesAny(one, reservation.settings().getOrDefault("Licenses", "")))
+                        .map(reservation -> "The reservation " + Words.printable(reservation.name())
+                                + " would lose its licences, and Slurm then deletes it. Delete or change it first."));
+    }
+
+    /** Licences that slurm.conf never had are in the database. */
+    private static boolean losesAny(Difference licences, String wanted) {
+        return Licence.counts(wanted).entrySet().stream()
+                .anyMatch(one -> Licence.counts(licences.before()).containsKey(one.getKey())
+                        && one.getValue() > Licence.counts(licences.after()).getOrDefault(one.getKey(), 0L));
     }
 
     /** A waiting job that may preempt under the new files, and could not before, would end a running one at once. */

@@ -63,10 +63,13 @@ final class ReconfigureLosses {
                 before.isEmpty() ? List.<Partition>of() : now.context().partitions()) {
             Partition old = before.getOrDefault(partition.name(), new Partition(partition.name(), Map.of()));
             // The totals follow the nodes' GRES, and a NodeSet follows their features. Both may be the rollout's own
-            // work.
+            // work. So may PreemptMode, which scontrol takes from its own slurm.conf where the partition sets none.
+            boolean inheritsMode =
+                    old.setting("PreemptMode").equals(earlier.config().get("PreemptMode"));
             List<String> changed = partition.settings().keySet().stream()
                     .filter(key -> !key.matches("Total.*|TRES|NodeIndices")
                             && !(key.equals("Nodes") && partition.settings().containsKey("NodeSets"))
+                            && !(key.equals("PreemptMode") && inheritsMode)
                             && !partition.setting(key).equals(old.setting(key)))
                     .sorted()
                     .toList();

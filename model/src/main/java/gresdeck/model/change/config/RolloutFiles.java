@@ -122,7 +122,8 @@ final class RolloutFiles {
             for (FileChange change : own) {
                 hosts.stream()
                         .filter(host -> host.keeps(change.name())
-                                && host.writerOf(change.name()).equals(host.name()) == written)
+                                ? host.writerOf(change.name()).equals(host.name()) == written
+                                : !written && isNotSent(change))
                         .collect(groupingBy(
                                 host -> host.files().path(change.name()),
                                 LinkedHashMap::new,
@@ -135,14 +136,29 @@ final class RolloutFiles {
         return targets;
     }
 
+    /** slurmctld sends no include that is named by a path, so a configless node needs it from a shared folder. */
+    private boolean isNotSent(FileChange change) {
+        return !change.after().equals(ConfigFile.ABSENT)
+                && draft.after().main().includeLines().stream()
+                        .flatMap(line -> line.included().stream())
+                        .anyMatch(path -> path.startsWith("/")
+                                && path.equals(draft.after().main().path(change.name())));
+    }
+
     List<ConfigChecks.RequireUnchanged> unchanged() {
         Map<ConfigChecks.RequireUnchanged, List<String>> alike = new LinkedHashMap<>();
         Map<ConfigSet, Map<String, String>> hashes = new HashMap<>();
+        List<String> removed = changes.keySet().stream()
+                .flatMap(List::stream)
+                .filter(change -> change.after().equals(ConfigFile.ABSENT))
+                .map(FileChange::name)
+                .toList();
         for (Deployment.Host host : draft.after().hosts()) {
             if (!host.stamps().isEmpty() && !host.writers().containsKey(".")) {
                 Map<String, String> fingerprints = new TreeMap<>();
                 host.stamps().forEach((name, stamp) -> fingerprints.put(name, stamp.fingerprint()));
                 ConfigSet.USUAL.forEach(fingerprints::remove);
+                fingerprints.keySet().removeAll(removed);
                 fingerprints.putAll(hashes.computeIfAbsent(host.files(), RolloutFiles::hashesOf));
                 alike.computeIfAbsent(
                                 new ConfigChecks.RequireUnchanged(

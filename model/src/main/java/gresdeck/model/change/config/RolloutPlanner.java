@@ -51,7 +51,7 @@ final class RolloutPlanner {
      * How to roll out.
      *
      * @param activate whether the daemons are to take the files up
-     * @param overrides whether limits may be escaped
+     * @param overrides whether limits may be escaped, and waiting jobs may preempt
      * @param nodes the nodes that the change is about
      */
     record Options(boolean activate, boolean whenIdle, boolean overrides, List<String> nodes, Earlier earlier) {}
@@ -134,6 +134,7 @@ final class RolloutPlanner {
             risks.ofTheFiles(false);
             plan.blockAll(ConcernKind.JOBS, JobRisks.endedJobs(cluster, draft, scope));
             EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
+            PartitionQos.addTo(plan, facts, draft, scope);
             files.write(plan);
             JobRisks onceLive = new JobRisks(cluster, draft, scope);
             scope.differences.forEach(one -> plan.row(new Plan.Row(
@@ -192,6 +193,7 @@ final class RolloutPlanner {
                 .collect(toSet()));
         new JobRisks(cluster, draft, scope).addTo(plan);
         EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
+        PartitionQos.addTo(plan, facts, draft, scope);
         RolloutFiles files = new RolloutFiles(withNewHosts);
         boolean awaitsFiles = facts.deployer() != Facts.Deployer.GRESDECK && !files.isEmpty();
         Set<String> leaving = Set.copyOf(scope.leaving);
@@ -359,13 +361,14 @@ final class RolloutPlanner {
                 scope.beyondGpusAndFeatures().stream().allMatch(one -> one.subject() == Difference.Subject.SETTING);
         Scenario edited = new Scenario(Set.of(), Set.of(), Optional.of(draft), Map.of(), List.of());
         Impact.describe(
-                plan,
-                Scenario.AS_IT_IS.pool(cluster, now.nodes()),
-                edited.pool(cluster, now.nodes()),
-                onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
-                Impact.briefOutage(cluster, drainedNodes()),
-                facts::scheduler,
-                edited);
+                        plan,
+                        Scenario.AS_IT_IS.pool(cluster, now.nodes()),
+                        edited.pool(cluster, now.nodes()),
+                        onlyRetypes ? "will no longer match requests for that type" : "will no longer be offered",
+                        Impact.briefOutage(cluster, drainedNodes()),
+                        facts::scheduler,
+                        edited)
+                .ifPresent(queue -> Impact.guardPreemption(plan, queue.before(), queue.after(), options.overrides()));
         Set<String> leaving = Set.copyOf(scope.leaving);
         List<String> paused =
                 scope.drained().stream().filter(name -> !leaving.contains(name)).toList();

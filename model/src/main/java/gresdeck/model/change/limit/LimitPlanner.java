@@ -182,21 +182,17 @@ final class LimitPlanner {
                         || Occupancy.of(cluster, cluster.nodes()).hidden())) {
             plan.block(ConcernKind.JOBS, "The lower limit may end running jobs that this login cannot see.");
         }
-        Map<Job, List<LimitUse>> already = endings(before);
+        Map<Job, List<LimitUse>> already = Usage.endings(before, cluster);
         Map<String, List<Job>> victims = new LinkedHashMap<>();
         // A limit that is passed down only at the next reconfigure ends jobs then.
         Accounting eventually = before;
         for (SetLimits step : steps) {
             eventually = eventually.with(step.target(), step.after(), true);
         }
-        endings(eventually)
+        Usage.endings(eventually, cluster)
                 .forEach((job, uses) -> uses.stream()
-                        .filter(use -> already.getOrDefault(job, List.of()).stream()
-                                .noneMatch(old -> old.owner()
-                                                .label()
-                                                .equals(use.owner().label())
-                                        && old.limit().name().equals(use.limit().name())
-                                        && old.limit().value() <= use.limit().value()))
+                        .filter(use ->
+                                already.getOrDefault(job, List.of()).stream().noneMatch(use::isNoStricterThan))
                         .findFirst()
                         .ifPresent(use -> {
                             victims.computeIfAbsent(
@@ -209,19 +205,6 @@ final class LimitPlanner {
                         ConcernKind.JOBS,
                         limit + " would be used up before " + new Occupancy(jobs, false).names()
                                 + " reached the time limit, and Slurm kills running jobs then. Give a higher value, or wait until they have ended."));
-    }
-
-    private Map<Job, List<LimitUse>> endings(Accounting accounting) {
-        Usage usage = new Usage(accounting, cluster, cluster.jobs(), cluster.slurmTime());
-        Map<Job, List<LimitUse>> endings = new LinkedHashMap<>();
-        cluster.jobs().stream()
-                .filter(job -> job.isOnNodes() && !job.isCompleting())
-                .flatMap(job -> Charge.of(job, accounting, cluster, cluster.slurmTime()).stream())
-                .filter(charge -> charge.owners().stream()
-                        .flatMap(owner -> owner.limits().stream())
-                        .anyMatch(limit -> limit.kind().endsJobs()))
-                .forEach(charge -> endings.put(charge.job(), usage.ending(charge)));
-        return endings;
     }
 
     private void describeQueue() {

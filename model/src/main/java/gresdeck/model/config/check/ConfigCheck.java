@@ -62,6 +62,7 @@ public final class ConfigCheck {
             List<String> nodes = names.equals(List.of(NodeConfig.ANY_NODE)) ? List.of() : names;
             new NodeCheck(config, gresTypes, version).run().forEach(finding -> findings.add(finding.on(nodes)));
         });
+        findings.addAll(includesNotSent(deployment));
         if (!main.has(ConfigSet.SLURM)) {
             findings.add(new Finding(
                     "no-slurm-conf",
@@ -83,6 +84,25 @@ public final class ConfigCheck {
                         "Its own files could not be read, so the controller's were checked in their place.",
                         cause)));
         return Finding.merged(findings);
+    }
+
+    private static List<Finding> includesNotSent(Deployment deployment) {
+        List<String> configless = deployment.hosts().stream()
+                .filter(Deployment.Host::configless)
+                .map(Deployment.Host::name)
+                .toList();
+        return deployment.main().includeLines().stream()
+                .filter(line -> !configless.isEmpty()
+                        && line.included().filter(path -> path.indexOf('/') > 0).isPresent())
+                .map(line -> new Finding(
+                        "include-not-sent",
+                        Finding.Severity.ERROR,
+                        configless,
+                        line.file().name(),
+                        line.number(),
+                        "slurmctld sends no included file from another folder to configless nodes, so srun fails there.",
+                        "Put the file beside slurm.conf, and include it by its name alone."))
+                .toList();
     }
 
     /** Also checks gres.conf against the cluster's dynamic nodes. */

@@ -1,0 +1,83 @@
+package gresdeck.model.change.config;
+
+import gresdeck.model.accounting.Accounting;
+import gresdeck.model.accounting.LimitUse;
+import gresdeck.model.accounting.Qos;
+import gresdeck.model.accounting.Usage;
+import gresdeck.model.cluster.Cluster;
+import gresdeck.model.cluster.Job;
+import gresdeck.model.config.check.Difference;
+import gresdeck.model.config.edit.Draft;
+import gresdeck.model.fact.Answer;
+import gresdeck.model.place.EditedCluster;
+import gresdeck.model.plan.ConcernKind;
+import gresdeck.model.plan.Facts;
+import gresdeck.model.plan.JobEffect;
+import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.text.Words;
+import java.util.List;
+import java.util.Map;
+
+/** A partition's QOS must exist, and its limits apply at once, also to the jobs that run there. */
+final class PartitionQos {
+    private PartitionQos() {}
+
+    static void addTo(PlanBuilder plan, Facts facts, Draft draft, RolloutScope scope) {
+        Cluster cluster = facts.cluster();
+        List<Difference> changes = scope.differences.stream()
+                .filter(one -> one.subject() == Difference.Subject.PARTITION
+                        && !one.removes(Difference.Subject.PARTITION)
+                        && (one.key().isEmpty() || one.is(Difference.Subject.PARTITION, "QOS")))
+                .toList();
+        if (changes.isEmpty() || !cluster.config().hasSlurmdbd()) {
+            return;
+        }
+        Cluster edited = EditedCluster.of(cluster, draft);
+        Answer<Accounting> accounting = Accounting.read(facts);
+        accounting.value().ifPresent(known -> changes.forEach(one -> requireKnown(plan, known, edited, one.name())));
+        boolean mayEndJobs = cluster.config().enforcesLimits()
+                && !cluster.config().enforcesSafely()
+                && changes.stream()
+                        .anyMatch(one -> cluster.jobsIn(one.name()).stream().anyMatch(Job::isOnNodes));
+        if (mayEndJobs) {
+            accounting
+                    .value()
+                    .ifPresentOrElse(
+                            known ->
+                                    guardRunningJobs(plan, Usage.endings(known, cluster), Usage.endings(known, edited)),
+                            () -> plan.block(
+                                    ConcernKind.JOBS,
+                                    "With another QOS, a partition's running jobs may be killed at a limit, and the limits could not be read. "
+                                            + accounting.whyUnknown()));
+        }
+    }
+
+    private static void requireKnown(PlanBuilder plan, Accounting accounting, Cluster edited, String partition) {
+        edited.partition(partition)
+                .map(one -> Words.lower(one.setting("QoS")))
+                .filter(qos -> !qos.matches("|n/a") && accounting.qos(qos).isEmpty())
+                .ifPresent(qos -> plan.block(
+                        ConcernKind.CONFIG,
+                        "The partition " + Words.printable(partition) + " names the QOS " + Words.quoted(qos)
+                                + ", which does not exist. slurmctld does not start with that."
+                                + Words.suggestion(
+                                        qos,
+                                        accounting.allQos().stream()
+                                                .map(Qos::name)
+                                                .toList())));
+    }
+
+    private static void guardRunningJobs(
+            PlanBuilder plan, Map<Job, List<LimitUse>> before, Map<Job, List<LimitUse>> after) {
+        after.forEach((job, uses) -> uses.stream()
+                .filter(use -> before.getOrDefault(job, List.of()).stream().noneMatch(use::isNoStricterThan))
+                .findFirst()
+                .ifPresent(use -> {
+                    plan.job(new JobEffect(job, JobEffect.Kind.ENDS, "would be killed before its time limit."));
+                    plan.block(
+                            ConcernKind.JOBS,
+                            use.limit() + " of " + use.owner().label() + " would then apply to " + job.mention()
+                                    + ", and Slurm kills it at that limit. Raise the limit, or let the job end.");
+                }));
+    }
+}
