@@ -130,6 +130,14 @@ class ApplyTest extends WithGresdeck {
         assertThat(setQos.apply("short"))
                 .contains("of QOS short would then apply to job 3_1 (bob), and Slurm kills it");
         assertThat(setQos.apply("normal")).doesNotContain("kills");
+
+        Path files = saved.resolve("slurm.conf");
+        Files.writeString(
+                files, Files.readString(files).replace("PartitionName=batch ", "PartitionName=batch QOS=short "));
+        assertThat(gresdeck.run("partition", "set", "debug", "MaxTime=30", "--from", saved, "--dry-run")
+                        .out())
+                .as("an edit that someone has left in the files")
+                .contains("Slurm kills it");
     }
 
     @Test

@@ -20,6 +20,7 @@ import gresdeck.model.config.Partitions;
 import gresdeck.model.config.check.ConfigMeaning;
 import gresdeck.model.config.check.Difference;
 import gresdeck.model.config.check.Difference.Subject;
+import gresdeck.model.config.check.RunningDifferences;
 import gresdeck.model.config.edit.ConfigEdit;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.fact.Answer;
@@ -46,7 +47,15 @@ public final class EditedCluster {
     private EditedCluster() {}
 
     public static Cluster of(Cluster cluster, Draft draft) {
-        List<Difference> differences = ConfigMeaning.of(draft.before()).differencesTo(ConfigMeaning.of(draft.after()));
+        ConfigMeaning wanted = ConfigMeaning.of(draft.after());
+        List<Difference> differences =
+                new ArrayList<>(ConfigMeaning.of(draft.before()).differencesTo(wanted));
+        // A partition's setting that is in the files and not yet live goes live too.
+        if (!cluster.config().lists("ReconfigFlags", "KeepPartInfo")) {
+            RunningDifferences.partitions(cluster, draft.after().main(), wanted).stream()
+                    .filter(one -> !one.key().isEmpty() && !one.isOfMembers())
+                    .forEach(differences::add);
+        }
         Set<String> edited = Stream.concat(
                         draft.edits().stream().map(ConfigEdit::nodes),
                         differences.stream()

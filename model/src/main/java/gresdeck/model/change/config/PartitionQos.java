@@ -6,9 +6,10 @@ import gresdeck.model.accounting.Qos;
 import gresdeck.model.accounting.Usage;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Job;
-import gresdeck.model.config.check.Difference;
+import gresdeck.model.cluster.Partition;
 import gresdeck.model.config.edit.Draft;
 import gresdeck.model.fact.Answer;
+import gresdeck.model.join.ConfiguredCluster;
 import gresdeck.model.place.EditedCluster;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
@@ -22,19 +23,20 @@ import java.util.Map;
 final class PartitionQos {
     private PartitionQos() {}
 
-    static void addTo(PlanBuilder plan, Facts facts, Draft draft, RolloutScope scope) {
+    static void addTo(PlanBuilder plan, Facts facts, Draft draft) {
         Cluster cluster = facts.cluster();
-        List<Difference> changes = scope.differences.stream()
-                .filter(one -> one.subject() == Difference.Subject.PARTITION
-                        && !one.removes(Difference.Subject.PARTITION)
-                        && (one.key().isEmpty() || one.is(Difference.Subject.PARTITION, "QOS")))
+        // Compared with what runs, since an edit that someone has left in the files goes live too.
+        List<Partition> changes = ConfiguredCluster.partitions(draft.after().main()).stream()
+                .filter(one -> !qosOf(one)
+                        .equals(cluster.partition(one.name())
+                                .map(PartitionQos::qosOf)
+                                .orElse("")))
                 .toList();
         if (changes.isEmpty() || !cluster.config().hasSlurmdbd()) {
             return;
         }
-        Cluster edited = EditedCluster.of(cluster, draft);
         Answer<Accounting> accounting = Accounting.read(facts);
-        accounting.value().ifPresent(known -> changes.forEach(one -> requireKnown(plan, known, edited, one.name())));
+        accounting.value().ifPresent(known -> changes.forEach(one -> requireKnown(plan, known, one)));
         boolean mayEndJobs = cluster.config().enforcesLimits()
                 && !cluster.config().enforcesSafely()
                 && changes.stream()
@@ -43,8 +45,10 @@ final class PartitionQos {
             accounting
                     .value()
                     .ifPresentOrElse(
-                            known ->
-                                    guardRunningJobs(plan, Usage.endings(known, cluster), Usage.endings(known, edited)),
+                            known -> guardRunningJobs(
+                                    plan,
+                                    Usage.endings(known, cluster),
+                                    Usage.endings(known, EditedCluster.of(cluster, draft))),
                             () -> plan.block(
                                     ConcernKind.JOBS,
                                     "With another QOS, a partition's running jobs may be killed at a limit, and the limits could not be read. "
@@ -52,19 +56,21 @@ final class PartitionQos {
         }
     }
 
-    private static void requireKnown(PlanBuilder plan, Accounting accounting, Cluster edited, String partition) {
-        edited.partition(partition)
-                .map(one -> Words.lower(one.setting("QoS")))
-                .filter(qos -> !qos.matches("|n/a") && accounting.qos(qos).isEmpty())
-                .ifPresent(qos -> plan.block(
-                        ConcernKind.CONFIG,
-                        "The partition " + Words.printable(partition) + " names the QOS " + Words.quoted(qos)
-                                + ", which does not exist. slurmctld does not start with that."
-                                + Words.suggestion(
-                                        qos,
-                                        accounting.allQos().stream()
-                                                .map(Qos::name)
-                                                .toList())));
+    private static String qosOf(Partition partition) {
+        return Words.lower(partition.setting("QoS")).replace("n/a", "");
+    }
+
+    private static void requireKnown(PlanBuilder plan, Accounting accounting, Partition partition) {
+        String qos = qosOf(partition);
+        if (!qos.isEmpty() && accounting.qos(qos).isEmpty()) {
+            plan.block(
+                    ConcernKind.CONFIG,
+                    "The partition " + Words.printable(partition.name()) + " names the QOS " + Words.quoted(qos)
+                            + ", which does not exist. slurmctld does not start with that."
+                            + Words.suggestion(
+                                    qos,
+                                    accounting.allQos().stream().map(Qos::name).toList()));
+        }
     }
 
     private static void guardRunningJobs(

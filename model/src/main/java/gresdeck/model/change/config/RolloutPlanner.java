@@ -134,7 +134,7 @@ final class RolloutPlanner {
             risks.ofTheFiles(false);
             plan.blockAll(ConcernKind.JOBS, JobRisks.endedJobs(cluster, draft, scope));
             EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
-            PartitionQos.addTo(plan, facts, draft, scope);
+            PartitionQos.addTo(plan, facts, draft);
             files.write(plan);
             JobRisks onceLive = new JobRisks(cluster, draft, scope);
             scope.differences.forEach(one -> plan.row(new Plan.Row(
@@ -193,7 +193,7 @@ final class RolloutPlanner {
                 .collect(toSet()));
         new JobRisks(cluster, draft, scope).addTo(plan);
         EscapedLimits.addTo(plan, facts, draft, scope.changedGpus(), options.overrides());
-        PartitionQos.addTo(plan, facts, draft, scope);
+        PartitionQos.addTo(plan, facts, draft);
         RolloutFiles files = new RolloutFiles(withNewHosts);
         boolean awaitsFiles = facts.deployer() != Facts.Deployer.GRESDECK && !files.isEmpty();
         Set<String> leaving = Set.copyOf(scope.leaving);

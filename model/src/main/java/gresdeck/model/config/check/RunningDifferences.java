@@ -100,7 +100,7 @@ public final class RunningDifferences {
                 Long.toString(node.weight()));
     }
 
-    private static List<Difference> partitions(Cluster cluster, ConfigSet files, ConfigMeaning wanted) {
+    public static List<Difference> partitions(Cluster cluster, ConfigSet files, ConfigMeaning wanted) {
         List<Difference> found = new ArrayList<>();
         boolean isKept = cluster.config().lists("ReconfigFlags", "KeepPartInfo");
         cluster.context().partitions().stream()
