@@ -397,6 +397,11 @@ public final class Lab implements AutoCloseable {
         }
     }
 
+    /** After an undrain or a resume, Slurm shows a node as not responding until it has registered again. */
+    public void awaitResponding(String node) {
+        await(node + " to respond", () -> !showNode(node).contains("NOT_RESPONDING"));
+    }
+
     /** Runs a command on this machine and returns what it printed. */
     public String run(List<String> command) {
         Gresdeck.Result result = attempt(command);

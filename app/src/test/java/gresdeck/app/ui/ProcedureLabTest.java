@@ -154,6 +154,7 @@ class ProcedureLabTest extends WindowTestBase {
                 .contains("You take it over");
         assertThat(drained()).isEmpty();
 
+        lab.awaitResponding("g1");
         run(gresdeck, shared(), maintain).succeeded();
         lab.cancel(job);
         String entry = lastEntry(other);

@@ -185,6 +185,7 @@ class StockLabTest extends WindowTestBase {
         assertThat(gresdeck.run("undrain", "gpu01", "--yes", lab.admin()).failedWith(1))
                 .contains("IDX 2: Xid 79");
         gresdeck.run("undrain", "gpu01", "--override", "--yes", lab.admin()).succeeded();
+        lab.awaitResponding("gpu01");
         Path script = Files.writeString(home.resolve("update.sh"), "#!/bin/sh\nsleep 10; id -u >>/var/tmp/updated\n");
         gresdeck.run(
                         "maintain",
