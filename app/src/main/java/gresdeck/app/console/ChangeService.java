@@ -20,6 +20,8 @@ import gresdeck.model.plan.StoppedController;
 import gresdeck.model.plan.TakenNodes;
 import gresdeck.model.setting.WantedSettings;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,12 +33,16 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The only way to change a cluster: {@link #review}, then {@link #run}. */
 public final class ChangeService {
     /** How old a scan may be in a preview. */
     private static final Duration RECENT_SCAN = Duration.ofMinutes(1);
+
+    /** How far a reading of slurmctld's clock can be off when its answer was slow. */
+    private static final Duration CLOCK_OFFSET_ERROR = Duration.ofMinutes(1);
 
     private final Session session;
     private final ClusterSource source;
@@ -329,7 +335,19 @@ public final class ChangeService {
                 .ifPresent(why -> {
                     throw new ClusterException(ClusterException.Kind.NETWORK, why);
                 });
-        return new EntryLog(journal, review.newEntry(source, session.timing().now(), part), folder);
+        return new EntryLog(journal, review.newEntry(source, startOf(review), part), folder);
+    }
+
+    /** Entries are ordered by their start, so those of a shared journal go by the one clock that all admins have. */
+    private Instant startOf(Review review) {
+        Instant now = session.timing().now().plus(shared.isInUse() ? reader.clockOffset() : Duration.ZERO);
+        Stream<JournalEntry> before = Stream.concat(
+                review.request() instanceof Replay replay ? Stream.of(replay.entry()) : Stream.empty(),
+                (shared.isInUse() ? history().entries() : List.<JournalEntry>of())
+                        .stream().filter(entry -> entry.started().isBefore(now.plus(CLOCK_OFFSET_ERROR))));
+        return Stream.concat(Stream.of(now), before.map(entry -> entry.started().plusMillis(1)))
+                .max(Comparator.naturalOrder())
+                .orElseThrow();
     }
 
     /** For a driver. Call it and {@link #runUnasked} inside {@link #alone}. */

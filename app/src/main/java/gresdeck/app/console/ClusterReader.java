@@ -20,6 +20,7 @@ import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,12 @@ public final class ClusterReader {
             readingListener.accept(cluster);
             return cluster;
         }
+    }
+
+    /** How far slurmctld's clock was ahead of this machine's at the last reading. Zero before the first. */
+    Duration clockOffset() {
+        Cluster last = latest;
+        return last == null ? Duration.ZERO : last.context().clockOffset();
     }
 
     /** Returns the cached answer unless it has expired or {@code fresh} is set. */
