@@ -9,6 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "undo", description = "Take back this cluster's last change, or the one named.")
@@ -16,8 +17,16 @@ final class UndoCommand extends ChangeCommand {
     @Parameters(paramLabel = "ENTRY", arity = "0..1", description = "An id from the journal.")
     private @Nullable String id;
 
+    @Option(names = "--wait", description = "For a procedure: follow it to its end, through any wait for jobs.")
+    private boolean waits;
+
     @Mixin
     private BusyOptions busy = new BusyOptions();
+
+    @Override
+    boolean waits() {
+        return waits;
+    }
 
     @Override
     Optional<ChangeRequest> request(Session session) {

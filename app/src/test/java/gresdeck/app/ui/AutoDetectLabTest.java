@@ -2,13 +2,22 @@ package gresdeck.app.ui;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.console.AppServices;
+import gresdeck.app.console.ChangeService;
+import gresdeck.app.console.Outcome;
+import gresdeck.app.console.RunControl;
+import gresdeck.app.console.Session;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.ui.map.MapProbe;
 import gresdeck.app.ui.state.ActionId;
+import gresdeck.model.change.mig.MigRequest;
+import gresdeck.model.plan.JournalEntry;
+import gresdeck.model.plan.Replay;
 import gresdeck.model.text.Ranges;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -106,11 +115,19 @@ class AutoDetectLabTest extends WindowTestBase {
 
     /** Slurm then shows the GPUs that the node has registered with, which looks like an edit that was not applied. */
     @Test
-    void aLostCardBlocksNoRolloutOnOtherNodes() {
+    void aLostCardStopsOnlyChangesOfThatNodesGpus() {
+        String original = lab.configText();
         lab.sh("gpu02", "echo 'lost 1' >/run/lab-gpus/fault; systemctl restart slurmd");
         try {
             lab.await("an invalid node", () -> lab.showNode("gpu02").contains("INVALID_REG"));
             run("features mixed01 --add pcie --dry-run").succeeded();
+            run("features gpu02 --add pcie --yes").succeeded();
+            assertThat(lab.showNode("gpu02")).contains("AvailableFeatures=pcie");
+            run("undo --yes").succeeded();
+            run("node retire shard01 --yes").succeeded();
+            run("undo --yes").succeeded();
+            assertThat(run("mig gpu02 off --yes").failedWith(1)).contains("Blocked: gpu02");
+            assertThat(lab.configText()).isEqualTo(original);
         } finally {
             lab.sh("gpu02", "rm /run/lab-gpus/fault; systemctl restart slurmd");
             lab.await("a valid node", () -> !lab.showNode("gpu02").contains("INVALID_REG"));
@@ -140,6 +157,27 @@ class AutoDetectLabTest extends WindowTestBase {
         run("verify hgx01").succeeded();
         run("mig hgx01 off --gpus 3 --wait --yes").succeeded();
         assertThat(types("hgx01")).hasSize(4).containsOnly("nvidia_h100_80gb_hbm3");
+    }
+
+    /** The reconfigure has slurmd detect the new instances, which the files do not list yet. */
+    @Test
+    void aMigChangeThatIsHalfDoneFailsNoOtherRollout() {
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+            ChangeService changes = session.changes();
+            RunControl control = new RunControl(entry -> {});
+            MigRequest split = new MigRequest(Map.of("mig01", List.of(0)), List.of("7g.80gb"));
+            JournalEntry drain = ((Outcome.Ran) changes.run(changes.review(split), control)).entry();
+            changes.run(changes.review(Replay.finish(drain)), control);
+        }
+        assertThat(run("features mixed01 --add pcie --yes").succeeded().out()).contains("mig01 may register invalid");
+        lab.await("an invalid node", () -> lab.showNode("mig01").contains("INVALID_REG"));
+        run("undo --yes").succeeded();
+
+        run("finish --wait --yes").succeeded();
+        assertThat(types("mig01")).contains("7g.80gb");
+        run("undo --wait --yes").succeeded();
+        assertThat(types("mig01")).contains("a100-sxm4-80gb");
+        assertThat(lab.showNode("mig01")).doesNotContain("DRAIN");
     }
 
     private void undoInWindow() {

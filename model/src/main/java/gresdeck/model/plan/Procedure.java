@@ -66,6 +66,11 @@ public interface Procedure {
         return false;
     }
 
+    /** The nodes whose cards may no longer be what the config files say. */
+    default List<String> aheadOfTheirFiles() {
+        return List.of();
+    }
+
     /** Whether the next part can tell by itself what a part that was cut short has done. */
     default boolean resumesUnasked() {
         return false;

@@ -28,7 +28,7 @@ import java.util.Set;
  *
  * @param drained the nodes that are drained for the change
  * @param restarted the nodes whose slurmd must have registered anew
- * @param invalid the nodes that were invalid already; no other may become so
+ * @param invalid the nodes that are invalid for another cause; no other may become so
  */
 public record RequireRegistered(
         List<Expected> before, List<Expected> after, List<String> drained, List<String> restarted, List<String> invalid)
@@ -89,7 +89,11 @@ public record RequireRegistered(
             for (Node node : expected.nodes().stream()
                     .flatMap(name -> cluster.node(name).stream())
                     .toList()) {
-                if (!Drift.sameGres(node.gres().configured(), GresText.parse(expected.gres()), expected.detected())) {
+                // Slurm shows an invalid node with the GPUs that it has found, whatever the files say.
+                boolean showsFiles = mustRegister.contains(node.name()) || !excused.contains(node.name());
+                if (showsFiles
+                        && !Drift.sameGres(
+                                node.gres().configured(), GresText.parse(expected.gres()), expected.detected())) {
                     problems.add(
                             node.name(),
                             "runs with " + Drift.describe(node.gres().configured()) + ".");

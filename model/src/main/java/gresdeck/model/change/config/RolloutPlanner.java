@@ -340,16 +340,49 @@ final class RolloutPlanner {
                 .flatMap(List::stream)
                 .distinct()
                 .toList();
+        List<String> invalid = Stream.concat(
+                        cluster.nodes().stream()
+                                .filter(node -> node.state().has(NodeFlag.INVALID_REG))
+                                .map(Node::name),
+                        aheadOfTheirFiles().stream())
+                .distinct()
+                .toList();
+        // An invalid node must become valid only if the change is to its hardware.
+        Set<String> redefined = Stream.of(
+                        scope.changedGpus(),
+                        scope.joining,
+                        scope.nodes(one -> !one.is(Difference.Subject.NODE, "Features", "Weight")))
+                .flatMap(List::stream)
+                .collect(toSet());
+        Set<String> excused = Set.copyOf(invalid);
+        List<String> mustRegister = Stream.concat(
+                        registering.stream().filter(name -> redefined.contains(name) || !excused.contains(name)),
+                        reachable(scope.changedGpus()).stream().filter(excused::contains))
+                .distinct()
+                .toList();
         plan.stage(
                 "Confirm",
                 List.of(new RequireRegistered(
                         expected(now, concerned),
                         expected(draft.after(), concerned),
                         scope.changedGpus(),
-                        registering,
-                        Node.names(cluster.nodes().stream()
-                                .filter(node -> node.state().has(NodeFlag.INVALID_REG))
-                                .toList()))));
+                        mustRegister,
+                        invalid)));
+    }
+
+    /** The nodes whose cards another procedure may have changed, and whose config it has yet to roll out. */
+    private List<String> aheadOfTheirFiles() {
+        Set<String> own = Set.copyOf(scope.changedGpus());
+        List<String> nodes = facts.recentHistory().openProcedures().stream()
+                .flatMap(entry -> entry.procedure().stream())
+                .flatMap(procedure -> procedure.aheadOfTheirFiles().stream())
+                .filter(name -> !own.contains(name))
+                .toList();
+        if (!nodes.isEmpty()) {
+            plan.effect(Hostlist.fold(nodes)
+                    + " may register invalid, and stay so until the MIG change there has rolled out its config.");
+        }
+        return nodes;
     }
 
     private void describe(boolean writesNothing) {

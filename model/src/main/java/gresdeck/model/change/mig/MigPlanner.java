@@ -201,10 +201,13 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
         for (MigNode node : nodes) {
             NodeScan scan = requireNonNull(scans.get(node.name()));
             NodeConfig config = facts.files().nodes().get(node.name());
-            if (config == null
-                    || found(node).gpus().stream()
-                            .anyMatch(gpu -> scan.gpu(gpu.index()).card() == null)) {
-                stopAtUnreadCard(node, scan);
+            if (config == null) {
+                end(MigProcedure.Next.REPARTITION, node.name() + " is no longer in slurm.conf.");
+                return;
+            }
+            Optional<String> unknown = MigRequest.whyCardsAreUnknown(found(node), scan, config);
+            if (unknown.isPresent()) {
+                end(MigProcedure.Next.REPARTITION, node.name() + ": " + unknown.get());
                 return;
             }
             if (node.cards().stream()
@@ -234,7 +237,9 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
             NodeScan scan = requireNonNull(scans.get(node.name()));
             if (!node.listed().stream()
                     .allMatch(listed -> scan.card(listed.uuid()).isPresent())) {
-                stopAtUnreadCard(node, scan);
+                end(
+                        MigProcedure.Next.REPARTITION,
+                        (node.name() + ": not every card answers. " + scan.problem()).strip());
                 return;
             }
             for (MigNode.CardChange change : node.cards()) {
@@ -268,10 +273,6 @@ record MigPlanner(PlanBuilder plan, Facts facts, List<MigNode> nodes, boolean is
         } else {
             verify();
         }
-    }
-
-    private void stopAtUnreadCard(MigNode node, NodeScan scan) {
-        end(MigProcedure.Next.REPARTITION, (node.name() + ": not every card answers. " + scan.problem()).strip());
     }
 
     private static String nodeOf(Step step) {

@@ -94,6 +94,13 @@ public record MigProcedure(
     }
 
     @Override
+    public List<String> aheadOfTheirFiles() {
+        return next == Next.REPARTITION || next == Next.NOTHING
+                ? List.of()
+                : nodes.stream().map(MigNode::name).toList();
+    }
+
+    @Override
     public boolean canBeUndoneOnceEnded() {
         return !isUndo;
     }

@@ -7,6 +7,7 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.repair.Repair;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Gpu;
+import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.config.Device;
 import gresdeck.model.config.NodeConfig;
@@ -103,18 +104,35 @@ public record MigRequest(Map<String, List<Integer>> gpus, List<String> profiles)
             return "AutoDetect=" + config.get().autoDetect()
                     + " does not see MIG instances. Use AutoDetect=nvml, or none.";
         }
+        return whyCardsAreUnknown(node, scan, config.get()).orElse("");
+    }
+
+    /** The new config is written from the GPUs that Slurm shows, so a card that is missing there would be dropped. */
+    static Optional<String> whyCardsAreUnknown(Node node, NodeScan scan, NodeConfig config) {
+        long configured = GresItem.total(config.gres(), GresItem::isGpu);
         return node.gpus().stream()
                 .map(gpu -> scan.gpu(gpu.index()))
                 .filter(resolved -> resolved.card() == null)
                 .findFirst()
                 .map(resolved -> "IDX " + resolved.index() + " leads to no card. " + resolved.problem())
-                .orElse("");
+                .or(() -> Optional.of(
+                                "Slurm runs with " + Words.count(node.gpus().size(), "GPU") + " and slurm.conf has "
+                                        + configured + ", so the cards are not all known.")
+                        .filter(cause -> node.gpus().size() < configured));
     }
 
     private List<MigNode.CardChange> cards(
             PlanBuilder plan, NodeScan scan, Function<String, MigOffer> offers, Function<Card, String> wholeType) {
         List<Integer> chosen = gpus.getOrDefault(scan.node(), List.of());
         List<Card> all = MigOffer.cards(scan, chosen);
+        if (chosen.isEmpty()) {
+            scan.cards().stream()
+                    .filter(card -> card.migEnabled() && !all.contains(card))
+                    .forEach(card -> plan.warn(
+                            ConcernKind.CARD,
+                            scan.node() + ": the card " + Words.printable(card.uuid())
+                                    + " has MIG on and is not among Slurm's GPUs. It is left alone."));
+        }
         List<Card> able = all.stream()
                 .filter(card -> profiles.isEmpty()
                         || !offers.apply(card.name()).profiles().isEmpty())
