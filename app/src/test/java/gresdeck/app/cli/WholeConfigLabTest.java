@@ -176,6 +176,12 @@ class WholeConfigLabTest extends WithGresdeck {
                 StandardOpenOption.APPEND);
         assertThat(run("apply " + folder + " --yes").failedWith(1)).contains("include it by its name alone");
 
+        lab.sh("head", "printf 'PreemptType=preempt/partition_prio\\nPreemptMode=CANCEL\\n' >>/etc/slurm/slurm.conf");
+        assertThat(run("check").out())
+                .as("scontrol shows each partition with the mode of the files")
+                .doesNotContainPattern("Partition .*PreemptMode");
+        lab.sh("head", "sed -i /^Preempt/d /etc/slurm/slurm.conf");
+
         edit(slurm, "sub/urgent.conf", "urgent.conf");
         run("apply " + folder + " --yes").succeeded();
         String victim = lab.runJob("alice", "-w", "g2", "--exclusive");
@@ -186,6 +192,12 @@ class WholeConfigLabTest extends WithGresdeck {
         run("undo --yes").succeeded();
         assertThat(lab.configText()).isEqualTo(original);
         assertThat(lab.runsUndisturbed(victim)).isTrue();
+
+        lab.submit("bob", "true", "--hold", "-a", "1-5");
+        Files.writeString(slurm, "MaxArraySize=6\n", StandardOpenOption.APPEND);
+        assertThat(run("apply " + folder + " --dry-run").succeeded().out()).doesNotContain("lie above");
+        edit(slurm, "MaxArraySize=6", "MaxArraySize=5");
+        assertThat(run("apply " + folder + " --dry-run").out()).contains("lie above the new MaxArraySize");
     }
 
     @Test

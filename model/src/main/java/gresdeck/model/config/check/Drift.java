@@ -347,7 +347,7 @@ public final class Drift {
                 continue;
             }
             ConfigLine line = lines.get(lines.size() - 1);
-            List<String> changes = PartitionSettings.changes(partition, lines, cluster.config()).stream()
+            List<String> changes = PartitionSettings.unapplied(partition, lines, cluster.config(), files).stream()
                     .map(change -> change.key() + " from " + (change.before().isEmpty() ? "not set" : change.before())
                             + " to " + change.after())
                     .toList();

@@ -7,6 +7,8 @@ import gresdeck.model.cluster.GresText;
 import gresdeck.model.cluster.Partition;
 import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.config.ConfigLine;
+import gresdeck.model.config.ConfigSet;
+import gresdeck.model.config.Partitions;
 import gresdeck.model.text.Hostlist;
 import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
@@ -56,6 +58,19 @@ final class PartitionSettings {
         return running.settings().keySet().stream()
                 .filter(key ->
                         !UNSET.containsKey(key) && !OTHER_KEYS.matcher(key).matches());
+    }
+
+    /** Where a partition sets no PreemptMode, scontrol prints that of its own slurm.conf, applied or not. */
+    static List<Difference> unapplied(
+            Partition running, List<ConfigLine> lines, RunningConfig cluster, ConfigSet files) {
+        boolean inheritsMode = Partitions.written(lines, "PreemptMode", "").isEmpty()
+                && isSame(
+                        "PreemptMode",
+                        running.setting("PreemptMode"),
+                        Partitions.written(files.linesSetting("PreemptMode"), "PreemptMode", "OFF"));
+        return changes(running, lines, cluster).stream()
+                .filter(change -> !(inheritsMode && change.is(Difference.Subject.PARTITION, "PreemptMode")))
+                .toList();
     }
 
     /** The lines are the partition's own, and the DEFAULT lines before it. */

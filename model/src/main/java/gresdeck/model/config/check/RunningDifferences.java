@@ -133,15 +133,7 @@ public final class RunningDifferences {
                     .toList();
             ConfigMeaning.members(new Difference(Subject.PARTITION, List.of(name), "Nodes", "", ""), present, members)
                     .ifPresent(found::add);
-            // Where a partition sets no PreemptMode, scontrol prints that of its own slurm.conf, applied or not.
-            PartitionSettings.changes(running, lines, cluster.config()).stream()
-                    .filter(change -> !(change.is(Subject.PARTITION, "PreemptMode")
-                            && !settings.containsKey("PreemptMode")
-                            && PartitionSettings.isSame(
-                                    "PreemptMode",
-                                    change.before(),
-                                    Partitions.written(files.linesSetting("PreemptMode"), "PreemptMode", "OFF"))))
-                    .forEach(found::add);
+            found.addAll(PartitionSettings.unapplied(running, lines, cluster.config(), files));
             String state = settings.getOrDefault("State", "UP");
             if (!state.equalsIgnoreCase(running.setting("State"))
                     && !isKept
