@@ -76,6 +76,13 @@ public record Charge(
         }
     }
 
+    /** Waiting jobs with equal demands break the same limits. */
+    public record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String timeMin) {}
+
+    public Demand demand() {
+        return new Demand(owners, tres, minutes, job.field("TimeMin"));
+    }
+
     /** With the time that a running job has left then. */
     public Charge at(Instant time) {
         return job.limitEnd()

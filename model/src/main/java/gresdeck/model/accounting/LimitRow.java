@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /** One line of {@code gresdeck limits}: what a user, an account or a QOS uses of one limit.
@@ -50,19 +49,12 @@ public record LimitRow(Kind kind, String name, Optional<LimitUse> use, long gpus
                     .filter(use -> use.subject().isEmpty() || use.used() > 0)
                     .forEach(use -> uses.put(Key.of(use), use));
         }
-        record Demand(List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String timeMin) {}
-        Map<Demand, List<LimitUse>> brokenByAlike = new HashMap<>();
+        Map<Charge.Demand, List<LimitUse>> brokenByAlike = new HashMap<>();
         cluster.jobs().stream()
                 .filter(job -> job.isPending() && WaitReasons.isLimit(job.reason()))
                 .flatMap(job -> Charge.of(job, accounting, cluster, cluster.readAt()).stream())
                 .forEach(charge -> {
-                    for (LimitUse use : brokenByAlike.computeIfAbsent(
-                            new Demand(
-                                    charge.owners(),
-                                    charge.tres(),
-                                    charge.minutes(),
-                                    charge.job().field("TimeMin")),
-                            key -> usage.brokenBy(charge))) {
+                    for (LimitUse use : brokenByAlike.computeIfAbsent(charge.demand(), key -> usage.brokenBy(charge))) {
                         uses.putIfAbsent(Key.of(use), use);
                         held.computeIfAbsent(Key.of(use), key -> new ArrayList<>())
                                 .add(charge.job());

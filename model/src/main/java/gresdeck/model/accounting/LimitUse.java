@@ -30,7 +30,7 @@ public record LimitUse(LimitOwner owner, Limit limit, String subject, List<Charg
     }
 
     /** Whether the other is the same limit of the same owner, and is at least as low. */
-    public boolean isNoStricterThan(LimitUse other) {
+    boolean isNoStricterThan(LimitUse other) {
         return other.owner.label().equals(owner.label())
                 && other.limit.name().equals(limit.name())
                 && other.limit.value() <= limit.value();

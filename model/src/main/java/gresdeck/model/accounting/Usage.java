@@ -45,8 +45,20 @@ public final class Usage {
                         .add(charge)));
     }
 
-    /** For each running job, the limits at which Slurm would kill it before its time limit. */
-    public static Map<Job, List<LimitUse>> endings(Accounting accounting, Cluster cluster) {
+    /** The running jobs that a change would have Slurm kill before their time limit, each with the limit that does it. */
+    public static Map<Job, LimitUse> newEndings(Accounting before, Cluster was, Accounting after, Cluster will) {
+        Map<Job, List<LimitUse>> already = endings(before, was);
+        Map<Job, LimitUse> added = new LinkedHashMap<>();
+        endings(after, will)
+                .forEach((job, uses) -> uses.stream()
+                        .filter(use ->
+                                already.getOrDefault(job, List.of()).stream().noneMatch(use::isNoStricterThan))
+                        .findFirst()
+                        .ifPresent(use -> added.put(job, use)));
+        return added;
+    }
+
+    private static Map<Job, List<LimitUse>> endings(Accounting accounting, Cluster cluster) {
         Usage usage = new Usage(accounting, cluster, cluster.jobs(), cluster.slurmTime());
         Map<Job, List<LimitUse>> endings = new LinkedHashMap<>();
         cluster.jobs().stream()

@@ -250,8 +250,7 @@ final class JobNeeds {
     private void findReservations(Cluster cluster, Instant now) {
         for (Reservation reservation : cluster.context().reservations()) {
             Instant start = requireNonNullElse(reservation.start(), now);
-            boolean overlaps = (reservation.end() == null || reservation.end().isAfter(now))
-                    && time.map(limit -> now.plus(limit).isAfter(start)).orElse(true);
+            boolean overlaps = reservation.overlaps(now, time.map(now::plus).orElse(Instant.MAX));
             if (reservation.name().equals(request.get("reservation"))) {
                 Set<String> inside = start.isAfter(now) ? Set.of() : Set.copyOf(reservation.nodes());
                 cluster.nodes().stream()

@@ -6,6 +6,7 @@ import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A partition's state, and its limits on a job's size and time. */
 final class PartitionRules {
@@ -99,6 +100,14 @@ final class PartitionRules {
                 : Optional.empty();
     }
 
+    /** A null time is UNLIMITED. */
+    static boolean exceedsMaxTime(Partition partition, @Nullable Duration time, List<String> qosFlags) {
+        return !qosFlags.contains("PartitionTimeLimit")
+                && Times.limit(partition.setting("MaxTime"))
+                        .filter(max -> time == null || time.compareTo(max) > 0)
+                        .isPresent();
+    }
+
     private static Optional<Excess> exceededLimit(JobNeeds needs, List<String> qosFlags) {
         Partition partition = needs.partition;
         long maxNodes = JobNeeds.number(partition.setting("MaxNodes"));
@@ -116,10 +125,7 @@ final class PartitionRules {
                             + minNodes + " (MinNodes).");
         }
         Optional<Duration> time = needs.request.minTime.or(() -> needs.request.time);
-        if (Times.limit(partition.setting("MaxTime"))
-                        .filter(max -> time.isPresent() ? time.get().compareTo(max) > 0 : needs.request.has("time"))
-                        .isPresent()
-                && !qosFlags.contains("PartitionTimeLimit")) {
+        if ((time.isPresent() || needs.request.has("time")) && exceedsMaxTime(partition, time.orElse(null), qosFlags)) {
             return excess(
                     "PartitionTimeLimit",
                     "Its time limit is above the partition's " + partition.setting("MaxTime") + ".");

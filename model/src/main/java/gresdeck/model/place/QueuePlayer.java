@@ -6,7 +6,6 @@ import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.cluster.Allocation;
 import gresdeck.model.cluster.Job;
 import gresdeck.model.cluster.Reservation;
-import gresdeck.model.text.Times;
 import gresdeck.model.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -162,10 +161,15 @@ final class QueuePlayer {
 
     /** The ways that no limit and no lack of licences closes now. A job without one is passed over, and keeps no node. */
     private List<WaitingTask.Way> openWays(WaitingTask task) {
-        return task.ways.stream()
+        List<WaitingTask.Way> ways = task.ways.stream()
                 .filter(way -> now < way.fit().closes && limitOn(way).isEmpty())
-                .filter(way -> !task.request.has("licenses")
-                        || Licences.shortage(present(), way.needs()).isEmpty())
+                .toList();
+        if (ways.isEmpty() || !task.request.has("licenses")) {
+            return ways;
+        }
+        Pool present = present();
+        return ways.stream()
+                .filter(way -> Licences.shortage(present, way.needs()).isEmpty())
                 .toList();
     }
 
@@ -274,9 +278,10 @@ final class QueuePlayer {
         if (task.request.minTime.isEmpty()) {
             return asked;
         }
-        boolean isAbovePartition = Times.limit(way.needs().partition.setting("MaxTime"))
-                .filter(max -> asked == null || asked.compareTo(max) > 0)
-                .isPresent();
+        boolean isAbovePartition = PartitionRules.exceedsMaxTime(
+                way.needs().partition,
+                asked,
+                way.submitter().map(submitter -> submitter.qos().flags()).orElse(List.of()));
         if (isAbovePartition
                 || way.charge()
                         .flatMap(charge -> running.limitOn(charge.withoutTimeMin(), now))

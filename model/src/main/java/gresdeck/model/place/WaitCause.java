@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.accounting.Charge;
-import gresdeck.model.accounting.LimitOwner;
 import gresdeck.model.accounting.LimitUse;
 import gresdeck.model.accounting.Tres;
 import gresdeck.model.cluster.Cluster;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 
 /**
  * The cause of a job's wait, in few words and without placing it.
@@ -55,11 +53,9 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
 
     /** By job id, for every waiting job. {@code never} are the rows of those that cannot start. */
     public static Map<Long, WaitCause> ofQueue(Pool pool, List<Schedule.Row> never) {
-        record Demand(
-                List<LimitOwner> owners, Map<String, Long> tres, OptionalLong minutes, String timeMin, String reason) {}
         Map<Long, Schedule.Row> stuck =
                 never.stream().collect(toMap(row -> row.job().id(), row -> row, (first, again) -> first));
-        Map<Demand, List<LimitUse>> broken = new HashMap<>();
+        Map<Charge.Demand, List<LimitUse>> broken = new HashMap<>();
         Map<List<String>, Long> free = new HashMap<>();
         Map<Long, WaitCause> causes = new LinkedHashMap<>();
         for (Job job : pool.cluster.jobs().stream().filter(Job::isPending).toList()) {
@@ -68,13 +64,14 @@ public record WaitCause(Kind kind, String group, String text, Optional<LimitUse>
                     .value()
                     .filter(known -> WaitReasons.isLimit(job.reason()))
                     .flatMap(known -> Charge.of(job, known, pool.cluster, pool.now));
-            Optional<LimitUse> limit = charge.flatMap(one -> broken
-                    .computeIfAbsent(
-                            new Demand(one.owners(), one.tres(), one.minutes(), job.field("TimeMin"), job.reason()),
-                            key -> pool.usage().orElseThrow().brokenBy(one))
-                    .stream()
-                    .min(Comparator.comparing((LimitUse use) -> !use.neverFits(one))
-                            .thenComparing(use -> !use.reasonCode().equals(job.reason()))));
+            Optional<LimitUse> limit = charge.flatMap(one ->
+                    broken
+                            .computeIfAbsent(
+                                    one.demand(),
+                                    key -> pool.usage().orElseThrow().brokenBy(one))
+                            .stream()
+                            .min(Comparator.comparing((LimitUse use) -> !use.neverFits(one))
+                                    .thenComparing(use -> !use.reasonCode().equals(job.reason()))));
             causes.put(
                     job.id(),
                     stuck.containsKey(job.id())

@@ -40,7 +40,8 @@ final class WaitingJobs {
             .thenComparing(turn -> turn.job.id() == Prediction.NEW_JOB)
             .thenComparing(turn -> requireNonNullElse(turn.job.timing().submitted(), Instant.MIN))
             .thenComparingLong(Turn::family)
-            .thenComparingLong(Turn::firstIndex);
+            .thenComparingLong(Turn::firstIndex)
+            .thenComparingLong(turn -> turn.job.id());
 
     private static final Verdict TOO_DEEP = new Verdict(
             Schedule.Outcome.NOT_ESTIMATED, "At most " + Schedule.DEPTH + " jobs and array tasks are estimated.", "");

@@ -59,12 +59,12 @@ final class LimitsViewModel {
 
     /** A QOS has a line for each user's or account's share of a limit. */
     private static boolean isShareOfOthers(LimitTree.Line line, Filter filter, Cluster cluster) {
-        return line.use()
+        return filter != Filter.NONE
+                && line.use()
                         .filter(use -> !use.subject().isEmpty()
                                 && Stream.concat(use.jobs().stream().map(Charge::job), line.held().stream())
                                         .noneMatch(job -> filter.matches(cluster, job)))
-                        .isPresent()
-                && filter != Filter.NONE;
+                        .isPresent();
     }
 
     private boolean isWanted(LimitTree.Line line, Filter filter, Cluster cluster) {

@@ -17,7 +17,6 @@ import gresdeck.model.plan.JobEffect;
 import gresdeck.model.plan.PlanBuilder;
 import gresdeck.model.text.Words;
 import java.util.List;
-import java.util.Map;
 
 /** A partition's QOS must exist, and its limits apply at once, also to the jobs that run there. */
 final class PartitionQos {
@@ -45,10 +44,8 @@ final class PartitionQos {
             accounting
                     .value()
                     .ifPresentOrElse(
-                            known -> guardRunningJobs(
-                                    plan,
-                                    Usage.endings(known, cluster),
-                                    Usage.endings(known, EditedCluster.of(cluster, draft))),
+                            known -> Usage.newEndings(known, cluster, known, EditedCluster.of(cluster, draft))
+                                    .forEach((job, use) -> guard(plan, job, use)),
                             () -> plan.block(
                                     ConcernKind.JOBS,
                                     "With another QOS, a partition's running jobs may be killed at a limit, and the limits could not be read. "
@@ -73,17 +70,11 @@ final class PartitionQos {
         }
     }
 
-    private static void guardRunningJobs(
-            PlanBuilder plan, Map<Job, List<LimitUse>> before, Map<Job, List<LimitUse>> after) {
-        after.forEach((job, uses) -> uses.stream()
-                .filter(use -> before.getOrDefault(job, List.of()).stream().noneMatch(use::isNoStricterThan))
-                .findFirst()
-                .ifPresent(use -> {
-                    plan.job(new JobEffect(job, JobEffect.Kind.ENDS, "would be killed before its time limit."));
-                    plan.block(
-                            ConcernKind.JOBS,
-                            use.limit() + " of " + use.owner().label() + " would then apply to " + job.mention()
-                                    + ", and Slurm kills it at that limit. Raise the limit, or let the job end.");
-                }));
+    private static void guard(PlanBuilder plan, Job job, LimitUse use) {
+        plan.job(new JobEffect(job, JobEffect.Kind.ENDS, "would be killed before its time limit."));
+        plan.block(
+                ConcernKind.JOBS,
+                use.limit() + " of " + use.owner().label() + " would then apply to " + job.mention()
+                        + ", and Slurm kills it at that limit. Raise the limit, or let the job end.");
     }
 }

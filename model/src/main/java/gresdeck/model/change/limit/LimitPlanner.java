@@ -182,24 +182,17 @@ final class LimitPlanner {
                         || Occupancy.of(cluster, cluster.nodes()).hidden())) {
             plan.block(ConcernKind.JOBS, "The lower limit may end running jobs that this login cannot see.");
         }
-        Map<Job, List<LimitUse>> already = Usage.endings(before, cluster);
         Map<String, List<Job>> victims = new LinkedHashMap<>();
         // A limit that is passed down only at the next reconfigure ends jobs then.
         Accounting eventually = before;
         for (SetLimits step : steps) {
             eventually = eventually.with(step.target(), step.after(), true);
         }
-        Usage.endings(eventually, cluster)
-                .forEach((job, uses) -> uses.stream()
-                        .filter(use ->
-                                already.getOrDefault(job, List.of()).stream().noneMatch(use::isNoStricterThan))
-                        .findFirst()
-                        .ifPresent(use -> {
-                            victims.computeIfAbsent(
-                                            use.limit() + " of " + use.owner().label(), key -> new ArrayList<>())
-                                    .add(job);
-                            plan.job(new JobEffect(job, JobEffect.Kind.ENDS, "would be killed before its time limit."));
-                        }));
+        Usage.newEndings(before, cluster, eventually, cluster).forEach((job, use) -> {
+            victims.computeIfAbsent(use.limit() + " of " + use.owner().label(), key -> new ArrayList<>())
+                    .add(job);
+            plan.job(new JobEffect(job, JobEffect.Kind.ENDS, "would be killed before its time limit."));
+        });
         victims.forEach(
                 (limit, jobs) -> plan.block(
                         ConcernKind.JOBS,
