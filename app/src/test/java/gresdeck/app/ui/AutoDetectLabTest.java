@@ -117,9 +117,11 @@ class AutoDetectLabTest extends WindowTestBase {
     @Test
     void aLostCardStopsOnlyChangesOfThatNodesGpus() {
         String original = lab.configText();
-        lab.sh("gpu02", "echo 'lost 1' >/run/lab-gpus/fault; systemctl restart slurmd");
+        lab.sh("gpu02", "echo 'lost 1' >/run/lab-gpus/fault");
         try {
-            lab.await("an invalid node", () -> lab.showNode("gpu02").contains("INVALID_REG"));
+            assertThat(run("features mixed01 --add pcie --yes").failedWith(1))
+                    .contains("gpu02: invalid with the old files too");
+            run("finish --yes").succeeded();
             run("features mixed01 --add pcie --dry-run").succeeded();
             run("features gpu02 --add pcie --yes").succeeded();
             assertThat(lab.showNode("gpu02")).contains("AvailableFeatures=pcie");

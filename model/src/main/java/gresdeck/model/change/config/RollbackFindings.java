@@ -7,6 +7,8 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.GresItem;
 import gresdeck.model.cluster.GresText;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.config.ConfigFile;
 import gresdeck.model.config.Deployment;
 import gresdeck.model.config.NodeConfig;
@@ -25,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Compares files and nodes after a rollback with how they were before the rollout. */
@@ -58,6 +61,9 @@ final class RollbackFindings {
         if (!undone && unrestored.isEmpty() && !rollback.steps(WriteFile.class).isEmpty()) {
             left.add(0, "The change is out of the files.");
         }
+        if (!Step.only(Activation.Reconfigure.class, restored).isEmpty()) {
+            now.ifPresent(cluster -> left.addAll(stillInvalid(earlier, cluster)));
+        }
         if (unrestored.isEmpty()) {
             files.ifPresent(found -> left.addAll(othersEdits(entry, found)));
         }
@@ -80,6 +86,18 @@ final class RollbackFindings {
                         traces(entry, running.apply(now), "is live").stream().filter(trace -> !before.contains(trace)),
                         others)
                 .toList();
+    }
+
+    /** A reconfigure has slurmd detect its hardware anew, so a card that was lost earlier may show only then. */
+    private static List<String> stillInvalid(Cluster earlier, Cluster now) {
+        Predicate<Node> isInvalid = node -> node.state().has(NodeFlag.INVALID_REG);
+        NodesByText invalid = new NodesByText();
+        now.nodes().stream()
+                .filter(isInvalid)
+                .filter(node ->
+                        earlier.node(node.name()).filter(isInvalid.negate()).isPresent())
+                .forEach(node -> invalid.add(node.name(), "invalid with the old files too, so check its hardware."));
+        return invalid.sentences();
     }
 
     private static List<String> inFiles(JournalEntry entry, Deployment files) {
