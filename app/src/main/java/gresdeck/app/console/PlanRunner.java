@@ -132,7 +132,7 @@ final class PlanRunner {
         if (!clearance.objection().isEmpty()) {
             errors.put(index, clearance.objection());
             if (clearance.step().isEmpty()) {
-                note(index, Progress.REFUSED, clearance.objection());
+                note(index, clearance.isEarly() ? Progress.NOT_RUN : Progress.REFUSED, clearance.objection());
                 return;
             }
         }

@@ -3,14 +3,21 @@ package gresdeck.app.ui;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import gresdeck.app.console.AppServices;
+import gresdeck.app.console.Review;
+import gresdeck.app.console.RunControl;
+import gresdeck.app.console.Session;
 import gresdeck.app.testing.Gresdeck;
 import gresdeck.app.testing.Lab;
 import gresdeck.app.ui.state.ActionId;
 import gresdeck.app.ui.state.PageId;
 import gresdeck.model.access.Profile;
+import gresdeck.model.change.repair.RepairRequest;
+import gresdeck.model.health.ReturnTests;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +42,7 @@ class ProcedureLabTest extends WindowTestBase {
         Path cluster = Lab.write(
                 scratch.resolve("cluster"),
                 Lab.settings()
+                        + "RebootProgram=/usr/local/bin/lab-reboot\n"
                         + "SlurmdTimeout=10\nTopologyPlugin=topology/block\nNodeName=g[1-4] CPUs=4 Gres=gpu:big:2\n"
                         + "PartitionName=gpu Nodes=ALL Default=YES DefMemPerCPU=1\n",
                 "NodeName=g[1-4] Name=gpu Type=big File=/dev/nvidia[0-1]\n",
@@ -224,6 +232,30 @@ class ProcedureLabTest extends WindowTestBase {
         assertThat(drained()).isEqualTo("g1");
         assertThat(run(gresdeck, lab.admin(), "undrain g1 --dry-run").out())
                 .containsPattern(".*has failed on g1.*Script: failed");
+    }
+
+    @Test
+    void aRebootWaitsForAJobThatStartsJustBeforeItsDrain() {
+        List<String> jobs = new ArrayList<>();
+        try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
+            Review review = session.changes()
+                    .review(new RepairRequest(List.of("g4"), "kernel", true, false, false, ReturnTests.NONE));
+            assertThat(review.plan().blockers()).isEmpty();
+            session.changes().run(review, new RunControl(entry -> {
+                if (jobs.isEmpty()) {
+                    jobs.add(lab.runJob("alice", "-w", "g4"));
+                }
+            }));
+        }
+
+        assertThat(run(gresdeck, lab.admin(), "journal").out()).contains("[waiting]");
+        assertThat(run(gresdeck, lab.admin(), "finish --yes").succeeded().out())
+                .contains("waits for job " + jobs.get(0));
+        assertThat(lab.runsUndisturbed(jobs.get(0))).isTrue();
+        lab.cancel(jobs.get(0));
+        assertThat(run(gresdeck, lab.admin(), "finish --wait --yes").succeeded().out())
+                .contains("done: g4: reboot");
+        assertThat(drained()).isEmpty();
     }
 
     @Test

@@ -50,8 +50,7 @@ public record RebootNode(Repair repair) implements RepairStep {
     public Recheck recheck(LastCheck now) {
         boolean begun =
                 now.cluster().node(repair.node()).filter(repair::rebootHasBegun).isPresent();
-        return Recheck.unless(
-                begun ? Optional.of("Someone else has rebooted it meanwhile.") : repair.whyNotNow(now.cluster()), this);
+        return begun ? Recheck.unless(Optional.of("Someone else has rebooted it meanwhile."), this) : onlyIfEmpty(now);
     }
 
     @Override

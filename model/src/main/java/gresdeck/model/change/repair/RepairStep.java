@@ -1,5 +1,6 @@
 package gresdeck.model.change.repair;
 
+import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
@@ -19,6 +20,17 @@ public interface RepairStep extends Step {
     /** Where an admin's next try starts, if this step fails. */
     default Repair afterFailure() {
         return repair();
+    }
+
+    /** A job may start just before the drain of the same part. The repair then waits for it. */
+    default Recheck onlyIfEmpty(LastCheck now) {
+        Optional<String> objection = repair().whyNotNow(now.cluster());
+        boolean isEarly = repair().takenOver(now.cluster()).isEmpty()
+                && Step.only(SetServiceState.class, now.done()).stream()
+                        .anyMatch(drain -> drain.nodes().contains(repair().node()));
+        return objection
+                .map(text -> new Recheck(Optional.empty(), text, isEarly))
+                .orElse(Recheck.of(this));
     }
 
     @Override

@@ -61,7 +61,7 @@ public record ResetCards(Repair repair) implements RepairStep {
 
     @Override
     public Recheck recheck(LastCheck now) {
-        return Recheck.unless(repair.whyNotNow(now.cluster()), this);
+        return onlyIfEmpty(now);
     }
 
     @Override
