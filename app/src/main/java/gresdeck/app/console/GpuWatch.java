@@ -15,6 +15,7 @@ import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.gpu.ReadingHistory;
 import gresdeck.model.gpu.ScanFault;
+import gresdeck.model.health.Faults;
 import gresdeck.model.join.IdxTables;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
@@ -36,6 +37,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The latest GPU scans of one cluster. Calls that scan nodes block. */
@@ -221,7 +223,7 @@ public final class GpuWatch {
         List<Node> peers = peersToRead(cluster, found.values());
         if (!peers.isEmpty()) {
             read(cluster, peers, Depth.FULL, () -> true);
-            found.replaceAll((name, scan) -> compareAgain(scan));
+            found.replaceAll((name, scan) -> compareAgain(cluster, scan));
         }
         Map<String, NodeScan> inOrder = new LinkedHashMap<>();
         nodes.forEach(node -> inOrder.put(
@@ -271,7 +273,7 @@ public final class GpuWatch {
                 NodeScan read = previous.filter(unused -> depth == Depth.ROUTINE)
                         .map(scan -> gpus.refresh(cluster, node, scan))
                         .orElseGet(() -> gpus.scan(cluster, node, depth == Depth.THOROUGH));
-                NodeScan scan = baselines.compare(records.completed(node, read), previous);
+                NodeScan scan = compare(node, records.completed(node, read), previous);
                 noteLogin(scan);
                 found.put(node.name(), scan);
                 slurmdStarts.put(node.name(), Optional.ofNullable(node.slurmdStart()));
@@ -285,7 +287,7 @@ public final class GpuWatch {
             }
         });
         // The first nodes were compared before their like nodes had been read.
-        found.replaceAll((name, scan) -> firstReads.contains(name) ? compareAgain(scan) : scan);
+        found.replaceAll((name, scan) -> firstReads.contains(name) ? compareAgain(cluster, scan) : scan);
         listener.run();
         progress.accept("");
         baselines.save();
@@ -294,8 +296,18 @@ public final class GpuWatch {
         return found;
     }
 
-    private NodeScan compareAgain(NodeScan scan) {
-        NodeScan compared = baselines.compare(scan, Optional.of(scan));
+    private NodeScan compare(Node node, NodeScan scan, Optional<NodeScan> previous) {
+        NodeScan compared = baselines.compare(scan, previous);
+        return Faults.ofRegistration(node)
+                .map(fault -> compared.with(
+                        compared.interconnect(),
+                        Stream.concat(compared.compared().stream(), Stream.of(fault))
+                                .toList()))
+                .orElse(compared);
+    }
+
+    private NodeScan compareAgain(Cluster cluster, NodeScan scan) {
+        NodeScan compared = compare(cluster.node(scan.node()).orElseThrow(), scan, Optional.of(scan));
         scans.replace(scan.node(), scan, compared);
         return compared;
     }

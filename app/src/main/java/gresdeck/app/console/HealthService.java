@@ -62,17 +62,15 @@ public final class HealthService {
     /** No names means every node that is awake and has GPUs. */
     public HealthReport report(List<String> names, Instant since) {
         Cluster cluster = session.reader().read();
-        List<Node> nodes = names.isEmpty()
-                ? cluster.nodes().stream().filter(GpuWatch::isReadable).toList()
-                : cluster.require(names).stream()
-                        .filter(node -> !node.gpus().isEmpty())
-                        .toList();
+        List<Node> asked =
+                names.isEmpty() ? cluster.nodes().stream().filter(Node::isAwake).toList() : cluster.require(names);
+        List<Node> nodes = asked.stream().filter(node -> !node.gpus().isEmpty()).toList();
         Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
         Report report = Doctor.examineHealth(
                 cluster.withNodes(nodes), session.gpus().seen(Optional.empty(), DoctorInput.Cards.USUAL_IDLE));
         Coverage coverage = Coverage.read(cluster.readAt(), NodeScan.HOLDS_FOR)
                 .without(nodes.isEmpty() ? List.of("No node with GPUs is up.") : List.of())
-                .and(ScanCoverage.of(nodes, name -> Optional.ofNullable(scans.get(name))));
+                .and(ScanCoverage.of(asked, name -> Optional.ofNullable(scans.get(name))));
         return HealthReport.of(
                 cluster, scans.values(), since, report.findings(), coverage, List.of(), cluster.readAt());
     }
@@ -258,6 +256,8 @@ public final class HealthService {
         if (!session.gpus().isAvailable()) {
             throw new BadInputException("Saved output has no card records. Connect to the cluster itself.");
         }
+        // Other admins' repairs reach the records as their entries arrive.
+        session.changes().recent();
         Matcher place = PLACE.matcher(name.strip());
         if (place.matches()) {
             return cardAt(place.group(1), Integer.parseInt(place.group(2)));

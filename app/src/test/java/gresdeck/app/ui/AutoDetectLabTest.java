@@ -15,6 +15,9 @@ import gresdeck.model.change.mig.MigRequest;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Replay;
 import gresdeck.model.text.Ranges;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +162,24 @@ class AutoDetectLabTest extends WindowTestBase {
         run("verify hgx01").succeeded();
         run("mig hgx01 off --gpus 3 --wait --yes").succeeded();
         assertThat(types("hgx01")).hasSize(4).containsOnly("nvidia_h100_80gb_hbm3");
+    }
+
+    /** Slurm then keeps its reboot flag, and shows only the cards that are left. */
+    @Test
+    void aNodeThatBootsWithoutACardPausesItsCampaign() throws IOException {
+        Path script = Files.writeString(
+                home.resolve("lose.sh"), "#!/bin/sh\ncd /run/lab-gpus; cp cards all; sed -i '$d' cards\n");
+        String missing = "slurmd has found 3 of the 4 GPUs";
+
+        assertThat(run("maintain hgx02 --reason bios --reboot --wait --yes --run " + script)
+                        .failedWith(1))
+                .contains("Cards: failed. " + missing, "paused");
+        assertThat(run("health hgx02").failedWith(1)).contains(missing);
+        assertThat(run("repair hgx02 --yes").failedWith(1)).contains("Reboot it by hand");
+
+        lab.sh("hgx02", "mv /run/lab-gpus/all /run/lab-gpus/cards; systemctl restart slurmd");
+        run("finish --retry --wait --yes").succeeded();
+        assertThat(lab.showNode("hgx02")).doesNotContain("DRAIN");
     }
 
     /** The reconfigure has slurmd detect the new instances, which the files do not list yet. */

@@ -18,7 +18,7 @@ import java.util.function.BiPredicate;
  * @param fault why the node could not be read; empty if it could
  * @param log since the node booted
  * @param lastSeen by IDX, the cards that were last seen where there is none now
- * @param compared the faults that show only beside the node's earlier readings and those of like nodes
+ * @param compared the faults that show only beside the node's registration, its earlier readings and those of like nodes
  */
 public record NodeScan(
         String node,

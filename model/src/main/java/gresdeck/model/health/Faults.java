@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import gresdeck.model.cluster.IdxTable;
+import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.Metric;
@@ -28,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds the faults that one scan shows. */
 public final class Faults {
@@ -38,6 +42,8 @@ public final class Faults {
 
     /** DCGM fails a card with this many. The card's table holds one more. */
     private static final int MAX_RETIRED_PAGES = 63;
+
+    private static final Pattern FEWER_GPUS = Pattern.compile("gres/gpu count [a-z ]+\\((\\d{1,4}) < (\\d{1,4})\\)");
 
     private record Flag(Vital vital, NeededAction needs, String action) {}
 
@@ -80,6 +86,23 @@ public final class Faults {
                 .map(fault -> isOutsideSlurm(scan, fault) ? fault.asWarning("Slurm does not use this card.") : fault)
                 .sorted(Comparator.comparing(Fault::needs).reversed())
                 .toList();
+    }
+
+    /** Under AutoDetect, Slurm shows such a node with only the GPUs that are left, and just its reason tells of the others. */
+    public static Optional<Fault> ofRegistration(Node node) {
+        Matcher counts =
+                FEWER_GPUS.matcher(node.reason() == null ? "" : node.reason().text());
+        return node.state().has(NodeFlag.INVALID_REG)
+                        && counts.find()
+                        && node.gpus().size() < Integer.parseInt(counts.group(2))
+                ? Optional.of(
+                        Fault.ofNode(
+                                Fault.Part.CARDS,
+                                NeededAction.REBOOT,
+                                "slurmd has found " + counts.group(1) + " of the " + counts.group(2)
+                                        + " GPUs in slurm.conf.",
+                                "Reboot the node. If MIG instances are missing, restore the saved GPU settings and restart slurmd."))
+                : Optional.empty();
     }
 
     /** Those for which the cards should get no job. */

@@ -1,6 +1,7 @@
 package gresdeck.model.health;
 
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.fact.Coverage;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.Fault;
@@ -15,15 +16,21 @@ import java.util.stream.Stream;
 
 /** What a scan of a node has covered, part by part. Every verdict on the health of nodes starts here. */
 public final class ScanCoverage {
+    private static final String INVALID = "Its registration is invalid, so Slurm may not show all of its GPUs.";
+
     private ScanCoverage() {}
 
-    /** Of the nodes that have GPUs. A node without a scan is a gap. */
+    private static boolean isInvalid(Node node) {
+        return node.state().has(NodeFlag.INVALID_REG);
+    }
+
+    /** Of the nodes that have GPUs, or may have lost them all. A node without a scan is a gap. */
     public static Coverage of(Collection<Node> nodes, Function<String, Optional<NodeScan>> scans) {
         return Coverage.of(nodes.stream()
-                .filter(node -> !node.gpus().isEmpty())
+                .filter(node -> !node.gpus().isEmpty() || isInvalid(node))
                 .map(node -> scans.apply(node.name())
                         .map(scan -> of(node, scan))
-                        .orElse(Coverage.missing("The cards have not been read."))
+                        .orElse(Coverage.missing(node.gpus().isEmpty() ? INVALID : "The cards have not been read."))
                         .on(node.name()))
                 .toList());
     }
@@ -54,9 +61,14 @@ public final class ScanCoverage {
         return read.without(
                 switch (part) {
                     case CARDS ->
-                        unread.stream()
-                                .filter(resolved -> !Faults.isLost(scan, resolved))
-                                .map(ResolvedGpu::problem)
+                        Stream.concat(
+                                        unread.stream()
+                                                .filter(resolved -> !Faults.isLost(scan, resolved))
+                                                .map(ResolvedGpu::problem),
+                                        Stream.of(INVALID)
+                                                .filter(gap -> isInvalid(node)
+                                                        && Faults.ofRegistration(node)
+                                                                .isEmpty()))
                                 .toList();
                     case READINGS ->
                         Stream.concat(ofEveryCard.stream(), unclear(scan.cards()))

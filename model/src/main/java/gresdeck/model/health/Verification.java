@@ -70,9 +70,13 @@ public record Verification(String node, List<Check> checks) {
     /** The orders are the node's wanted settings. */
     public static Verification of(Node node, NodeScan scan, List<GpuOrder> wanted, Instant now) {
         List<String> ofSlurm = Words.nonEmpty(
-                node.state().has(NodeFlag.INVALID_REG) ? "Its registration is invalid." : "",
+                node.state().has(NodeFlag.INVALID_REG)
+                        ? "Its registration is invalid. Fix the cause, and restart its slurmd."
+                        : "",
                 node.state().has(NodeFlag.NOT_RESPONDING) ? "Its slurmd does not respond." : "",
-                node.state().hasReboot() ? "A reboot is pending or under way." : "");
+                node.state().hasReboot() && !node.state().has(NodeFlag.INVALID_REG)
+                        ? "A reboot is pending or under way."
+                        : "");
         Check slurm = Check.of(SLURM, ofSlurm, Coverage.read(now, Duration.ZERO), now, "");
         if (node.gpus().isEmpty()) {
             return new Verification(

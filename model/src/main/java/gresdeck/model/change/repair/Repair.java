@@ -119,15 +119,24 @@ public record Repair(
         if (!acted && !left.isEmpty()) {
             return Optional.of(left.names() + " on " + node + ". " + left.summary(cluster.readAt()) + ".");
         }
-        boolean isBack =
-                hasBooted(now) && !now.state().hasReboot() && !now.state().has(NodeFlag.NOT_RESPONDING);
+        // Slurm keeps the reboot flag until the node has registered valid.
+        boolean isBack = hasBooted(now)
+                && (!now.state().hasReboot() || now.state().has(NodeFlag.INVALID_REG))
+                && !now.state().has(NodeFlag.NOT_RESPONDING);
         if (!acted || !reboots() || isBack || !rebootHasBegun(now)) {
             return Optional.empty();
         }
         return Optional.of(node + " to come back from its reboot."
-                + (ServiceState.of(now).reason().endsWith("timed out")
-                        ? " Slurm's ResumeTimeout has passed, so look at the node's console."
-                        : ""));
+                + (isOverdue(cluster) ? " Slurm's ResumeTimeout has passed, so look at the node's console." : ""));
+    }
+
+    /** Whether its reboot has outlasted ResumeTimeout. That is 60 s by default, so the node may well come back. */
+    public boolean isOverdue(Cluster cluster) {
+        return acted
+                && cluster.node(node)
+                        .filter(now ->
+                                !hasBooted(now) && ServiceState.of(now).reason().endsWith("reboot timed out"))
+                        .isPresent();
     }
 
     /** A reset or a reboot runs only on a node that is still held and empty. */

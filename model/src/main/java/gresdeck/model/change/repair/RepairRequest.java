@@ -8,6 +8,7 @@ import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.change.nodestate.SetServiceState;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.gpu.Card;
 import gresdeck.model.gpu.CardIdentity;
 import gresdeck.model.gpu.Fault;
@@ -123,7 +124,9 @@ public record RepairRequest(
             return "it is powered down or does not respond, so Slurm cannot reach it.";
         }
         if (node.state().hasReboot()) {
-            return "a reboot is already pending or under way.";
+            return node.state().isRebooting() && node.state().has(NodeFlag.INVALID_REG)
+                    ? "it has not registered valid since its last reboot, and Slurm refuses another until it has. Reboot it by hand."
+                    : "a reboot is already pending or under way.";
         }
         if (reboots) {
             return "";
