@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import gresdeck.connectors.files.StoreException;
 import gresdeck.connectors.store.CardStore;
+import gresdeck.model.change.repair.ResetCards;
 import gresdeck.model.cluster.Cluster;
 import gresdeck.model.cluster.Node;
 import gresdeck.model.gpu.CardIdentity;
@@ -15,6 +16,7 @@ import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.Step;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -92,17 +95,21 @@ final class CardRecords {
 
     /** The scans are from before the change. */
     void add(JournalEntry entry, Function<String, Optional<NodeScan>> scans) {
-        List<CardEvent> events = entry.doneSteps().stream()
-                .flatMap(step -> step.takesOut().stream()
-                        .flatMap(node -> scans.apply(node).stream())
-                        .flatMap(scan -> CardEvent.ofChange(
-                                scan,
-                                entry.id() + " " + step.summary(),
-                                entry.started(),
-                                step.onNode().map(Step.OnNode::action).orElse(step.summary()) + ", by " + entry.admin()
-                                        + ".")
-                                .stream()))
-                .toList();
+        List<CardEvent> events = new ArrayList<>();
+        for (Step step : entry.doneSteps()) {
+            for (String node : step.takesOut()) {
+                String summary =
+                        step.onNode().map(Step.OnNode::action).orElse(step.summary()) + ", by " + entry.admin() + ".";
+                Stream.concat(
+                                scans.apply(node).stream().flatMap(CardEvent::faultyCards),
+                                step instanceof ResetCards reset
+                                        ? reset.repair().resets().stream().map(CardIdentity::uuid)
+                                        : Stream.empty())
+                        .distinct()
+                        .forEach(uuid -> events.add(CardEvent.ofChange(
+                                uuid, node, entry.id() + " " + step.summary(), entry.started(), summary)));
+            }
+        }
         if (!events.isEmpty()) {
             save(List.of(), events);
         }

@@ -81,13 +81,30 @@ public final class ChangeService {
 
     private JournalView ofThisCluster(JournalView atAddress) {
         try {
-            return shared.addTo(atAddress.named(source::name), session.wanted()::noteArrived);
+            return shared.addTo(atAddress.named(source::name), this::noteArrived);
         } catch (ClusterException e) {
             if (!e.isWorthRetrying()) {
                 throw e;
             }
             return atAddress;
         }
+    }
+
+    private void noteArrived(JournalView history, JournalEntry entry) {
+        session.wanted().noteArrived(history, entry);
+        session.records()
+                .add(
+                        entry,
+                        node -> session.gpus()
+                                .latest(node)
+                                .filter(scan -> scan.at().isBefore(entry.started())));
+    }
+
+    /** The journal with other admins' entries. Empty if none is shared, or if every user could have written them. */
+    Optional<JournalView> trustedShared() {
+        return shared.isInUse()
+                ? Optional.of(history()).filter(read -> !shared.state().isOpenToAll())
+                : Optional.empty();
     }
 
     /** The changes that the program ended in the middle of. It connects only if there may be one. */

@@ -84,7 +84,8 @@ public final class Session implements AutoCloseable {
                 source, recorder, records, new Baselines(() -> new BaselineStore(folder.get())), timing.clock());
         rounds = new Rounds(gpus, profile, timing.clock());
         reader.markWith(cluster -> gpus.idxTables(cluster).mark(cluster));
-        wanted = new WantedService(store, profile.site().settingsFile(), gpus);
+        wanted = new WantedService(
+                store, profile.site().settingsFile(), gpus, () -> changes().trustedShared());
         config = new ConfigService(source, profile, gpus, reader, this::scheduler, timing.clock());
         doctor = new DoctorService(this, () -> new MutedFindings(folder.get()));
         String sharedFolder = profile.site().journalFolder();

@@ -20,9 +20,11 @@ import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,10 +37,12 @@ public final class WantedService {
     private final Supplier<GpuStore> store;
     private final String file;
     private final GpuWatch gpus;
+    private final Supplier<Optional<JournalView>> shared;
     private volatile Optional<WantedSettings> last = Optional.empty();
 
     /** {@code file} is empty unless they are kept on the head node. */
-    WantedService(Supplier<GpuStore> store, String file, GpuWatch gpus) {
+    WantedService(Supplier<GpuStore> store, String file, GpuWatch gpus, Supplier<Optional<JournalView>> shared) {
+        this.shared = shared;
         this.file = file;
         this.store = store;
         this.gpus = gpus;
@@ -50,9 +54,47 @@ public final class WantedService {
     }
 
     public WantedSettings read() {
-        last = Optional.of(gpus.isAvailable() ? store.get().wanted() : WantedSettings.NONE);
+        last = Optional.of(gpus.isAvailable() ? withOtherAdmins(store.get().wanted()) : WantedSettings.NONE);
         gpus.notifyListener();
         return last();
+    }
+
+    /** Where each admin has a file of their own, the latest setting in the shared journal counts. */
+    private WantedSettings withOtherAdmins(WantedSettings own) {
+        Optional<JournalView> history = file.isEmpty() ? shared.get() : Optional.empty();
+        if (history.isEmpty()) {
+            return own;
+        }
+        record Slot(String setting, String uuid) {}
+        Set<Slot> settled = new HashSet<>();
+        List<GpuOrder> latest = new ArrayList<>();
+        Set<GpuOrder> kept = new HashSet<>();
+        for (JournalEntry entry : history.get().entries()) {
+            List<GpuOrder> done = orders(entry.doneSteps());
+            if (done.isEmpty() || (!entry.isPart() && history.get().isUndone(entry))) {
+                continue;
+            }
+            // An entry's settings are saved when it ends.
+            boolean isSaved = history.get().isOwn(entry)
+                    && entry.status() != JournalEntry.Status.RUNNING
+                    && entry.status() != JournalEntry.Status.INTERRUPTED;
+            for (GpuOrder order : done) {
+                List<Slot> slots = order.uuids().stream()
+                        .map(uuid -> new Slot(order.goal().setting(), uuid))
+                        .toList();
+                if (Collections.disjoint(settled, slots) && !isSaved) {
+                    latest.add(0, order);
+                    if (isKept(entry, order)
+                            && gpus.latest(order.node())
+                                    .filter(order::isOrphanedIn)
+                                    .isEmpty()) {
+                        kept.add(order);
+                    }
+                }
+                settled.addAll(slots);
+            }
+        }
+        return own.with(latest, kept::contains, order -> false);
     }
 
     /** Empty for saved output, and where the file cannot be read. */

@@ -75,13 +75,13 @@ public record CardEvent(
                 .toList();
     }
 
-    /** A change to a node goes into the record of each card that has a fault. */
-    public static List<CardEvent> ofChange(NodeScan scan, String key, Instant at, String summary) {
-        return Faults.urgent(scan).stream()
-                .flatMap(fault -> uuidsOf(scan, fault))
-                .distinct()
-                .map(uuid -> new CardEvent(uuid, scan.node(), key, at, Kind.CHANGE, summary, List.of(), List.of()))
-                .toList();
+    public static CardEvent ofChange(String uuid, String node, String key, Instant at, String summary) {
+        return new CardEvent(uuid, node, key, at, Kind.CHANGE, summary, List.of(), List.of());
+    }
+
+    /** The UUIDs of the cards that a change of the node is recorded for. */
+    public static Stream<String> faultyCards(NodeScan scan) {
+        return Faults.urgent(scan).stream().flatMap(fault -> uuidsOf(scan, fault));
     }
 
     private static Stream<String> uuidsOf(NodeScan scan, Fault fault) {
