@@ -223,7 +223,8 @@ abstract class ChangeCommand extends Subcommand {
                 entry.report().forEach(step -> out().println("done: " + Words.printable(step.summary())));
             }
             entry.remarks().forEach(remark -> out().println("Warning: " + Words.printable(remark)));
-            out().println("Done and read back. Journal entry " + entry.id() + ".");
+            out().println((entry.report().isEmpty() ? "Closed, with no step run." : "Done and read back.")
+                    + " Journal entry " + entry.id() + ".");
             return Cli.DONE;
         }
         Stream.concat(Stream.of(entry), ran.rollback().stream())

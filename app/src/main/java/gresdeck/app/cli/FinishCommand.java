@@ -22,7 +22,8 @@ final class FinishCommand extends ChangeCommand {
     @Parameters(
             paramLabel = "ENTRY",
             arity = "0..1",
-            description = "An id from the journal. Default: the last unfinished one.")
+            description =
+                    "An id from the journal. Default: the last that waits or was cut short, or the newest if that has failed.")
     private @Nullable String id;
 
     @Option(names = "--wait", description = "First wait for the jobs or the reboot that it waits for.")
@@ -33,7 +34,10 @@ final class FinishCommand extends ChangeCommand {
             description = "For a paused campaign: try the failed nodes again, their script included.")
     private boolean retries;
 
-    @Option(names = "--skip", description = "For a paused campaign: leave the failed nodes drained, and go on.")
+    @Option(
+            names = "--skip",
+            description =
+                    "For a campaign: leave out the nodes that have failed or are overdue from a reboot, and go on.")
     private boolean skips;
 
     @Option(names = "--run", paramLabel = "SCRIPT", description = "For a campaign: run this file from now on.")

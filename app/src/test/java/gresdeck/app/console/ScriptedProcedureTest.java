@@ -173,6 +173,20 @@ class ScriptedProcedureTest {
     }
 
     @Test
+    void aCampaignIsUnderWayAlsoWhileAPartRuns() {
+        ScriptedRun run = new ScriptedRun(folder);
+        List<String> seen = new ArrayList<>();
+        run.cluster.script = (step, effect) -> {
+            effect.run();
+            seen.add(run.session.health().briefing(true).toString());
+        };
+
+        run.run(ScriptedChange.CAMPAIGN.request, run.control);
+
+        assertThat(seen).isNotEmpty().allMatch(briefing -> briefing.contains("Campaign: "));
+    }
+
+    @Test
     void aStoppedControllerDoesNotEmptyACampaign() {
         ScriptedRun run = new ScriptedRun(folder);
         JournalEntry first =

@@ -42,7 +42,7 @@ class ProcedureLabTest extends WindowTestBase {
         Path cluster = Lab.write(
                 scratch.resolve("cluster"),
                 Lab.settings()
-                        + "RebootProgram=/usr/local/bin/lab-reboot\n"
+                        + "RebootProgram=/usr/local/bin/lab-reboot\nResumeTimeout=8\n"
                         + "SlurmdTimeout=10\nTopologyPlugin=topology/block\nNodeName=g[1-4] CPUs=4 Gres=gpu:big:2\n"
                         + "PartitionName=gpu Nodes=ALL Default=YES DefMemPerCPU=1\n",
                 "NodeName=g[1-4] Name=gpu Type=big File=/dev/nvidia[0-1]\n",
@@ -256,6 +256,49 @@ class ProcedureLabTest extends WindowTestBase {
         assertThat(run(gresdeck, lab.admin(), "finish --wait --yes").succeeded().out())
                 .contains("done: g4: reboot");
         assertThat(drained()).isEmpty();
+    }
+
+    @Test
+    void aNodeThatNeverComesBackFromItsRebootCanBeSkipped() throws IOException, TimeoutException {
+        Path script = script("mv /var/spool/slurmd.service /var/spool/slurmd.kept");
+        String maintain = "maintain g3 --reason bios --reboot --yes --run " + script;
+        try {
+            run(gresdeck, shared(), maintain + " --start now+1h").succeeded();
+            assertThat(run(gresdeck, shared(), maintain).failedWith(1)).contains("is working on g3");
+            assertThat(run(gresdeck, shared(), "finish --skip --dry-run").out()).contains("none is skipped");
+            run(gresdeck, shared(), "undo --yes").succeeded();
+
+            run(gresdeck, shared(), maintain).succeeded();
+            openCampaigns();
+            lab.await("the timeout", () -> lab.showNode("g3").contains("reboot timed out"));
+            await(() -> text("#campaigns").contains("Skip…"));
+            robot.clickOn("#campaign-skip");
+            runPlan();
+            await(() -> text("#campaigns").contains("1 skipped"));
+            assertThat(drained()).isEqualTo("g3");
+        } finally {
+            lab.sh(
+                    "g3",
+                    "while pgrep -f '[s]leep 20; sh' >/dev/null; do sleep 1; done; mv /var/spool/slurmd.kept /var/spool/slurmd.service; systemctl start slurmd");
+        }
+    }
+
+    @Test
+    void theLatestSettingOfAnyAdminCountsAndAResetIsInEachOnesRecord() throws IOException {
+        Gresdeck other = new Gresdeck(elsewhere);
+        String wipe = " --reason update --wait --yes --run " + script("rm -f /run/lab-gpus/power.*");
+        run(gresdeck, shared(), "power-limit g4 300 --yes").succeeded();
+        run(other, shared(), "power-limit g4 150 --gpus 0 --yes").succeeded();
+
+        for (Gresdeck admin : List.of(gresdeck, other)) {
+            run(admin, shared(), "maintain g4" + wipe).succeeded();
+            assertThat(lab.sh("g4", "cat /run/lab-gpus/power.*")).isEqualTo("150300");
+        }
+
+        lab.setHardware("g4", "fault", "ecc 0");
+        run(other, shared(), "repair g4 --wait --yes").succeeded();
+        assertThat(run(gresdeck, shared(), "card g4:0").succeeded().out()).contains("on g4: reset GPU-");
+        assertThat(run(gresdeck, shared(), "card g4:1").succeeded().out()).doesNotContain("reset GPU-");
     }
 
     @Test

@@ -20,6 +20,7 @@ import gresdeck.model.cluster.Reason;
 import gresdeck.model.doctor.Diagnosis;
 import gresdeck.model.doctor.Report;
 import gresdeck.model.place.WaitCause;
+import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
 import gresdeck.model.query.Outage;
 import gresdeck.model.text.Hostlist;
@@ -359,7 +360,7 @@ public record Briefing(Status status, List<Section> sections) {
                         : Item.at(Place.JOURNAL, "", Tone.BAD, "A change has stopped", notice.text()));
         Stream<Item> changes = history.changes().stream()
                 .filter(entry -> entry.goesOn()
-                        && history.isOpen(entry)
+                        && (entry.status() == JournalEntry.Status.RUNNING || history.isOpen(entry))
                         && entry.lostDrain(cluster).isEmpty()
                         && Campaign.in(entry)
                                 .filter(campaign -> !campaign.failed().isEmpty())

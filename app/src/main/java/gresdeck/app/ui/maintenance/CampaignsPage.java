@@ -258,21 +258,10 @@ public final class CampaignsPage extends Page {
                 Widgets.row(10, Widgets.label(Words.printable(campaign.reason()), "title"), badge, Widgets.spacer());
         if (isOpen && !campaign.failed().isEmpty()) {
             head.getChildren()
-                    .addAll(
-                            Widgets.button(
-                                    "campaign-retry",
-                                    "Retry…",
-                                    () -> ReviewDialog.open(ui, entry.title(), "Retry", new RetryForm(ui, entry))),
-                            Widgets.button(
-                                    "campaign-skip",
-                                    "Skip…",
-                                    () -> ReviewDialog.open(
-                                            ui,
-                                            entry.title(),
-                                            "Skip",
-                                            () -> Replay.finish(entry)
-                                                    .with(Remedy.SKIP_NODE)
-                                                    .orElseThrow())));
+                    .add(Widgets.button(
+                            "campaign-retry",
+                            "Retry…",
+                            () -> ReviewDialog.open(ui, entry.title(), "Retry", new RetryForm(ui, entry))));
         } else if (isOpen && !goesOn) {
             head.getChildren().add(Widgets.button("Carry on…", () -> ReviewDialog.finish(ui, entry)));
         } else if (isOpen
@@ -283,6 +272,22 @@ public final class CampaignsPage extends Page {
                             "campaign-take-over",
                             "Take over…",
                             () -> ReviewDialog.open(ui, entry.title(), "Take over", () -> Replay.finish(entry))));
+        }
+        if (isOpen
+                && state.cluster()
+                        .filter(cluster -> !campaign.skippable(cluster).isEmpty())
+                        .isPresent()) {
+            head.getChildren()
+                    .add(Widgets.button(
+                            "campaign-skip",
+                            "Skip…",
+                            () -> ReviewDialog.open(
+                                    ui,
+                                    entry.title(),
+                                    "Skip",
+                                    () -> Replay.finish(entry)
+                                            .with(Remedy.SKIP_NODE)
+                                            .orElseThrow())));
         }
         if (isOpen) {
             head.getChildren().add(Widgets.button("campaign-stop", "Stop…", () -> ReviewDialog.undo(ui, entry)));

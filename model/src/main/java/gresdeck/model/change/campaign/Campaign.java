@@ -121,6 +121,15 @@ public record Campaign(
         return Optional.ofNullable(options.start()).filter(cluster.slurmTime()::isBefore);
     }
 
+    /** The nodes that have failed, or else those that may never come back from their reboot. */
+    public List<Member> skippable(Cluster cluster) {
+        return failed().isEmpty()
+                ? out.stream()
+                        .filter(member -> member.repair().isOverdue(cluster))
+                        .toList()
+                : failed();
+    }
+
     boolean isOver() {
         return out.isEmpty() && waiting.isEmpty();
     }

@@ -46,6 +46,9 @@ final class CampaignPlanner {
     }
 
     void retry() {
+        if (!state.hasFailure()) {
+            plan.warn(ConcernKind.NODE_STATE, "No node has failed, so none is tried again.");
+        }
         for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
             Member again = member.retried(!state.script.equals(state.start.script()));
             if (member.repair().takenOver(cluster).isPresent()
@@ -72,8 +75,14 @@ final class CampaignPlanner {
     }
 
     void skip() {
-        for (Member member : state.members().stream().filter(Member::hasFailed).toList()) {
-            state.leaveOut(member.node(), "skipped. " + member.cause());
+        List<Member> skipped = state.now().skippable(cluster);
+        if (skipped.isEmpty()) {
+            plan.warn(ConcernKind.NODE_STATE, "No node has failed or is overdue from its reboot, so none is skipped.");
+        }
+        for (Member member : skipped) {
+            state.leaveOut(
+                    member.node(),
+                    "skipped. " + (member.hasFailed() ? member.cause() : "It has not come back from its reboot."));
             plan.warn(
                     ConcernKind.NODE_STATE,
                     member.node() + " stays as it is, and no longer counts towards the limit. Return it yourself"
@@ -96,6 +105,9 @@ final class CampaignPlanner {
         }
         state.stopping = true;
         plan.effect("No further node is begun. What has been done is not taken back.");
+        Words.nonEmpty(state.start.options().reservation())
+                .forEach(name -> plan.effect("Once it has ended, all of its nodes have left the reservation "
+                        + Words.printable(name) + "."));
     }
 
     void plan() {

@@ -52,7 +52,12 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
                                 cluster.node(name).filter(Campaign::isAvailable).isPresent());
         return hasRoom || waits.isEmpty() || waits.stream().anyMatch(Optional::isEmpty)
                 ? Optional.empty()
-                : waits.get(0).map(first -> first + " " + campaign.summary() + ".");
+                : waits.get(0)
+                        .map(first -> first + " " + campaign.summary() + "."
+                                + (campaign.failed().isEmpty()
+                                                && !campaign.skippable(cluster).isEmpty()
+                                        ? " A node that does not come back can be skipped."
+                                        : ""));
     }
 
     @Override
@@ -97,6 +102,9 @@ public record CampaignProcedure(Campaign campaign, boolean acts) implements Proc
                                     ? ". " + String.join(" ", campaign.leftOutSentences())
                                     : ""),
                     !acts && campaign.isPaused() ? causes() : ""));
+        }
+        if (campaign.stopping()) {
+            return List.of(new Outlook("Finish the nodes that are under way, and end the campaign", ""));
         }
         List<String> work = Words.nonEmpty(
                 "drain",

@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -81,7 +82,12 @@ public record CampaignRequest(
                         && first.atMost == atMost
                         && first.script.equals(script)
                         && first.reboots == reboots
-                        && first.options.tests().equals(options.tests()))
+                        && first.options.tests().equals(options.tests())
+                        && Objects.equals(first.options.start(), options.start())
+                        && first.options.reserveMinutes() == options.reserveMinutes()
+                        // A reservation that the campaign creates may be named after its id.
+                        && (options.reserveMinutes() > 0
+                                || first.options.reservation().equals(options.reservation())))
                 .findFirst();
     }
 
