@@ -19,15 +19,16 @@ SPARE_PARTITION = "extra"
 MINORS = {node: [1, 0] if node == "g2" else [0, 1] for node in NODES}
 
 # Each writes to the ledger when it begins and ends. A card that is marked to break does so during the work.
+# Under AutoDetect, one that breaks in a reboot is lost, so that the node registers invalid.
 REBOOT = """#!/bin/bash
 echo "$(date +%s.%N) reboot-begins $(hostname) -" >>/run/soak/ledger
-setsid bash -c 'sleep 1; systemctl stop slurmd; cd /run/lab-gpus; rm -f mode.* power.* pm.* mig.* fault kmsg; /run/soak/break; sleep 12
+setsid bash -c 'sleep 1; systemctl stop slurmd; cd /run/lab-gpus; rm -f mode.* power.* pm.* mig.* fault kmsg; /run/soak/break FAULT; sleep 12
   echo "$(date +%s.%N) reboot-ends $(hostname) -" >>/run/soak/ledger; cd /; sh -c "$(cat /var/spool/slurmd.service) -b"' </dev/null >/dev/null 2>&1 &
 sleep 1
 """
 BREAK = """#!/bin/sh
 rm /run/lab-gpus/breaks 2>/dev/null || exit 0
-echo 'stuck 0' >/run/lab-gpus/fault
+echo "${1:-stuck} 0" >/run/lab-gpus/fault
 echo "$(date +%s.%N) breaks $(hostname) -" >>/run/soak/ledger
 """
 JOB = """#!/bin/sh
@@ -92,7 +93,7 @@ class Lab:
             subprocess.run([self.script, "up", self.write_layout()], env=self.environment, check=True, stdout=subprocess.DEVNULL)
             self.on("head", """mkdir -m 1777 /run/soak; install -m 666 /dev/null /run/soak/ledger; install -d -m 2770 -g labadmin /run/soak/team
                 echo 'bob ALL=(ALL) NOPASSWD: ALL' >/etc/sudoers.d/soak; sed -i 's/^labadmin:x:.*:$/&bob/' /etc/group""")
-            for name, text in {"reboot": REBOOT, "break": BREAK, "job": JOB}.items():
+            for name, text in {"reboot": REBOOT.replace("FAULT", "lost" if self.site.autodetect else "stuck"), "break": BREAK, "job": JOB}.items():
                 self.on("head", f"cat >/run/soak/{name}; chmod 755 /run/soak/{name}", text)
             self.first_config, self.first_limits = self.config(), self.limits()
             self.sampler = subprocess.Popen([self.script, "on", "head", "sh", "-c", SAMPLER], env=self.environment, stderr=subprocess.DEVNULL)

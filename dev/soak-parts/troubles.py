@@ -32,7 +32,7 @@ class Troubles:
         ledger = [line.split() for line in self.lab.on("head", "cat /run/soak/ledger").splitlines()]
         work = [kind for _, kind, host, _ in ledger if host == node and kind.startswith(("reboot", "script"))]
         state = self.lab.on("head", f"sinfo -h -n {node} -O StateComplete:80")
-        if state and "reboot" not in state and sum(kind.endswith("begins") for kind in work) * 2 <= len(work):
+        if state and ("reboot" not in state or "inval" in state) and sum(kind.endswith("begins") for kind in work) * 2 <= len(work):
             event = self.lab.note("resume", node=node, until=float("inf"))
             (self.lab.cards(node) / "fault").unlink(missing_ok=True)
             if "inval" in state:
