@@ -307,7 +307,9 @@ public final class GpuWatch {
     }
 
     private NodeScan compareAgain(Cluster cluster, NodeScan scan) {
-        NodeScan compared = compare(cluster.node(scan.node()).orElseThrow(), scan, Optional.of(scan));
+        // A node that is about to be added is not in the cluster yet.
+        Node node = cluster.node(scan.node()).orElseGet(() -> Node.unreported(scan.node()));
+        NodeScan compared = compare(node, scan, Optional.of(scan));
         scans.replace(scan.node(), scan, compared);
         return compared;
     }
