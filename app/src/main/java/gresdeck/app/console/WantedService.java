@@ -20,17 +20,16 @@ import gresdeck.model.setting.GpuOrder;
 import gresdeck.model.setting.WantedSettings;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.ExplainedException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Saves applied compute modes and MPS settings as one cluster's wanted settings. */
 public final class WantedService {
@@ -59,42 +58,21 @@ public final class WantedService {
         return last();
     }
 
-    /** Where each admin has a file of their own, the latest setting in the shared journal counts. */
+    /** What other admins have set is saved, so that it still counts while the shared journal cannot be read. */
     private WantedSettings withOtherAdmins(WantedSettings own) {
         Optional<JournalView> history = file.isEmpty() ? shared.get() : Optional.empty();
-        if (history.isEmpty()) {
-            return own;
+        UnaryOperator<WantedSettings> merge = settings -> history.map(journal -> TeamSettings.merge(
+                        settings,
+                        journal,
+                        order -> gpus.latest(order.node())
+                                .filter(order::isOrphanedIn)
+                                .isPresent()))
+                .orElse(settings);
+        WantedSettings merged = merge.apply(own);
+        if (!Set.copyOf(merged.orders()).equals(Set.copyOf(own.orders()))) {
+            store.get().changeWanted(merge);
         }
-        record Slot(String setting, String uuid) {}
-        Set<Slot> settled = new HashSet<>();
-        List<GpuOrder> latest = new ArrayList<>();
-        Set<GpuOrder> kept = new HashSet<>();
-        for (JournalEntry entry : history.get().entries()) {
-            List<GpuOrder> done = orders(entry.doneSteps());
-            if (done.isEmpty() || (!entry.isPart() && history.get().isUndone(entry))) {
-                continue;
-            }
-            // An entry's settings are saved when it ends.
-            boolean isSaved = history.get().isOwn(entry)
-                    && entry.status() != JournalEntry.Status.RUNNING
-                    && entry.status() != JournalEntry.Status.INTERRUPTED;
-            for (GpuOrder order : done) {
-                List<Slot> slots = order.uuids().stream()
-                        .map(uuid -> new Slot(order.goal().setting(), uuid))
-                        .toList();
-                if (Collections.disjoint(settled, slots) && !isSaved) {
-                    latest.add(0, order);
-                    if (isKept(entry, order)
-                            && gpus.latest(order.node())
-                                    .filter(order::isOrphanedIn)
-                                    .isEmpty()) {
-                        kept.add(order);
-                    }
-                }
-                settled.addAll(slots);
-            }
-        }
-        return own.with(latest, kept::contains, order -> false);
+        return merged;
     }
 
     /** Empty for saved output, and where the file cannot be read. */
@@ -136,7 +114,7 @@ public final class WantedService {
         }
     }
 
-    private static boolean isKept(JournalEntry entry, GpuOrder order) {
+    static boolean isKept(JournalEntry entry, GpuOrder order) {
         return entry.undoes() == null || !(order.goal() instanceof GpuGoal.Value value && value.isDefault());
     }
 
@@ -151,7 +129,7 @@ public final class WantedService {
         save(entry);
     }
 
-    private static List<GpuOrder> orders(List<Step> steps) {
+    static List<GpuOrder> orders(List<Step> steps) {
         return steps.stream().flatMap(step -> step.wanted().stream()).toList();
     }
 

@@ -295,6 +295,23 @@ class ProcedureLabTest extends WindowTestBase {
             assertThat(lab.sh("g4", "cat /run/lab-gpus/power.*")).isEqualTo("150300");
         }
 
+        run(other, shared(), "compute-mode g4 prohibited --yes").succeeded();
+        String entry = run(other, shared(), "journal").out().split(" ", 2)[0];
+        for (Gresdeck admin : List.of(gresdeck, other)) {
+            lab.sh("g4", "rm /run/lab-gpus/mode.*");
+            assertThat(run(admin, shared(), "reapply g4 --yes").succeeded().out())
+                    .contains("Prohibited");
+        }
+        lab.sh("g4", "nvidia-smi -i 0 -c EXCLUSIVE_PROCESS; rm /run/lab-gpus/power.*");
+        assertThat(run(other, shared(), "undo --yes " + entry).succeeded().out())
+                .contains("changed since");
+        for (List<String> source : List.of(shared(), lab.admin())) {
+            assertThat(run(gresdeck, source, "reapply g4 --dry-run").succeeded().out())
+                    .as("what has been seen counts also without the shared journal")
+                    .contains("150 W")
+                    .doesNotContain("Prohibited");
+        }
+
         lab.setHardware("g4", "fault", "ecc 0");
         run(other, shared(), "repair g4 --wait --yes").succeeded();
         assertThat(run(gresdeck, shared(), "card g4:0").succeeded().out()).contains("on g4: reset GPU-");

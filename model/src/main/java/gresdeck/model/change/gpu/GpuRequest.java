@@ -3,6 +3,7 @@ package gresdeck.model.change.gpu;
 import gresdeck.model.plan.BusyGpus;
 import gresdeck.model.plan.ChangeKind;
 import gresdeck.model.plan.ChangeRequest;
+import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.Plan;
 import gresdeck.model.plan.PlanBuilder;
@@ -36,6 +37,11 @@ public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) imp
         }
     }
 
+    /** Only orders that were saved name their cards. */
+    public boolean reapplies() {
+        return orders.stream().anyMatch(order -> !order.uuids().isEmpty());
+    }
+
     /** The orders share one goal. */
     public static GpuRequest of(List<GpuOrder> orders, BusyGpus busy) {
         return new GpuRequest(
@@ -50,6 +56,12 @@ public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) imp
     @Override
     public Plan plan(Facts facts) {
         PlanBuilder plan = new PlanBuilder(title);
+        if (reapplies() && !facts.recentHistory().sharingProblem().isEmpty()) {
+            plan.warn(
+                    ConcernKind.JOURNAL,
+                    "Another admin may have changed these settings. "
+                            + facts.recentHistory().sharingProblem());
+        }
         new GpuPlanner(plan, facts, busy).add(orders, (order, scan) -> true);
         return plan.build();
     }
