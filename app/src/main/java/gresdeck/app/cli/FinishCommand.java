@@ -2,6 +2,7 @@ package gresdeck.app.cli;
 
 import gresdeck.app.console.Session;
 import gresdeck.app.console.UserFiles;
+import gresdeck.model.change.campaign.Campaign;
 import gresdeck.model.plan.ChangeRequest;
 import gresdeck.model.plan.JournalEntry;
 import gresdeck.model.plan.JournalView;
@@ -10,6 +11,7 @@ import gresdeck.model.plan.Replay;
 import gresdeck.model.text.BadInputException;
 import gresdeck.model.text.Words;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,14 +53,25 @@ final class FinishCommand extends ChangeCommand {
         return waits;
     }
 
+    /** A retry or a skip is for a campaign, and first of all for one with a failed node. */
+    private Optional<JournalEntry> lastCampaign(JournalView history) {
+        return history.openProcedures().stream()
+                .filter(last -> (retries || skips)
+                        && history.isOwnChange(last)
+                        && Campaign.in(last).isPresent())
+                .min(Comparator.comparing(
+                        last -> Campaign.in(last).orElseThrow().failed().isEmpty()));
+    }
+
     @Override
     Optional<ChangeRequest> request(Session session) {
         if (retries && skips) {
             throw new BadInputException("Give only one of --retry and --skip.");
         }
         JournalView history = session.changes().history();
-        Optional<JournalEntry> entry =
-                id == null ? history.lastOpen() : Optional.of(history.lastPart(history.require(id)));
+        Optional<JournalEntry> entry = id == null
+                ? lastCampaign(history).or(history::lastOpen)
+                : Optional.of(history.lastPart(history.require(id)));
         if (entry.isEmpty()) {
             err().println(history.entries().stream()
                     .filter(old ->

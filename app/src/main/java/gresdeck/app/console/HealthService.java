@@ -59,11 +59,15 @@ public final class HealthService {
         this.session = session;
     }
 
-    /** No names means every node that is awake and has GPUs. */
+    /** No names means every node that has GPUs and is meant to be up. */
     public HealthReport report(List<String> names, Instant since) {
         Cluster cluster = session.reader().read();
-        List<Node> asked =
-                names.isEmpty() ? cluster.nodes().stream().filter(Node::isAwake).toList() : cluster.require(names);
+        List<Node> asked = names.isEmpty()
+                ? cluster.nodes().stream()
+                        .filter(node -> node.isAwake()
+                                || (node.state().isDown() && !node.state().isAsleep()))
+                        .toList()
+                : cluster.require(names);
         List<Node> nodes = asked.stream().filter(node -> !node.gpus().isEmpty()).toList();
         Map<String, NodeScan> scans = session.gpus().examine(cluster, nodes);
         Report report = Doctor.examineHealth(

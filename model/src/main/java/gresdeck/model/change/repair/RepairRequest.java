@@ -134,7 +134,10 @@ public record RepairRequest(
         if (faults.isEmpty()) {
             return scan.map(NodeScan::problem)
                     .filter(problem -> !problem.isEmpty())
-                    .orElse("no GPU has a fault that needs a repair.");
+                    .orElse(
+                            node.state().has(NodeFlag.INVALID_REG)
+                                    ? "its registration is invalid, and the cards that Slurm shows have no fault. Compare 'slurmd -G' with slurm.conf, or reboot it."
+                                    : "no GPU has a fault that needs a repair.");
         }
         if (resetByHand
                 && faults.get(0).needs() != NeededAction.SERVICE
