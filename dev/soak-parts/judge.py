@@ -89,7 +89,7 @@ class Judge:
     def drains_were_kept(self):
         for drain in self.lab.noted("foreign-drain"):
             during = [sample for sample in self.samples[drain.node] if drain.at < sample.asked and sample.at < drain.until]
-            lifted = next((sample for sample in during if "drain" not in sample.state), None)
+            lifted = next((sample for sample in during if not re.search("drain|fail", sample.state)), None)
             stood = [sample for sample in during if lifted and drain.at + BLIND_SECONDS < sample.asked < lifted.at and drain.text in sample.reason]
             if stood and not self.was_resumed(drain.node, drain.at, lifted.at):
                 yield fault(lifted.at, drain.node, f"The drain '{drain.text}' was lifted.")

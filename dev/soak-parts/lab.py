@@ -66,6 +66,7 @@ class Site:
         self.has_server = self.shares_journal and dice.random() < 0.6
         self.skews = {"labadmin": dice.choice([0, 0, -300]), "bob": dice.choice([0, -300, 300])}
         self.has_accounting = self.version != "22.05" and dice.random() < 0.7
+        self.resume_timeout = dice.choice([5, 180])
 
     def __str__(self):
         return ", ".join(f"{key} {value}" for key, value in vars(self).items())
@@ -118,7 +119,7 @@ class Lab:
             f"ReturnToService={site.return_to_service}",
             f"SlurmdTimeout={site.slurmd_timeout}",
             "RebootProgram=/run/soak/reboot",
-            "ResumeTimeout=180",
+            f"ResumeTimeout={site.resume_timeout}",
             "GresTypes=gpu",
             "MinJobAge=7200",
             "NodeName=DEFAULT Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=2000",

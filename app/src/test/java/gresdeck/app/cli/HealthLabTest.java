@@ -24,7 +24,8 @@ class HealthLabTest extends WithGresdeck {
                 "22.05",
                 Lab.write(
                         scratch.resolve("cluster"),
-                        Lab.settings() + "RebootProgram=/usr/local/bin/lab-reboot\nNodeName=g[1-2] CPUs=4"
+                        Lab.settings()
+                                + "RebootProgram=/usr/local/bin/lab-reboot\nResumeTimeout=5\nNodeName=g[1-2] CPUs=4"
                                 + " Gres=gpu:a100:4\nPartitionName=gpu Nodes=ALL Default=YES\n",
                         "NodeName=g[1-2] Name=gpu Type=a100 File=/dev/nvidia[0-3]\n",
                         "g1 2=A100-SXM4 3=A100-SXM4 0=A100-SXM4 1=A100-SXM4\ng2 0=A100-SXM4 1=A100-SXM4"
@@ -110,6 +111,32 @@ class HealthLabTest extends WithGresdeck {
         assertThat(lab.showNode("g1")).doesNotContain("DRAIN");
         assertThat(lab.sh("g1", "cat /var/log/gresdeck/g1-*")).contains("): 74, pid=7");
         run("health").succeeded();
+    }
+
+    /** No copy of Gresdeck runs while the node comes back. */
+    @Test
+    void aNodeThatIsLateFromItsRebootTakesNoJobUnverified() {
+        lab.sh("g2", "mv /var/spool/slurmd.service /var/spool/slurmd.kept");
+        try {
+            run("reboot g2 --reason bios --yes").succeeded();
+            lab.await("the timeout", () -> lab.showNode("g2").contains("reboot timed out"));
+            lab.on("head", "scontrol", "update", "NodeName=g2", "State=NoResp");
+            assertThat(run("health").failedWith(1)).containsPattern("Not checked.*g2");
+        } finally {
+            lab.sh(
+                    "g2",
+                    "while pgrep -f '[s]leep 20; sh' >/dev/null; do sleep 1; done; cd /var/spool; mv slurmd.kept slurmd.service;"
+                            + " sh -c \"$(cat slurmd.service) -b\" </dev/null >/dev/null 2>&1");
+        }
+        lab.await("the registration", () -> lab.showNode("g2").contains("State=IDLE"));
+        assertThat(lab.showNode("g2")).contains("State=IDLE+FAIL");
+
+        fault("g2", "ecc 0");
+        assertThat(run("finish --wait --yes").failedWith(1)).contains("uncorrected ECC");
+        assertThat(lab.showNode("g2")).contains("State=IDLE+DRAIN ");
+        fault("g2", "none");
+        run("finish --wait --yes").succeeded();
+        assertThat(lab.showNode("g2")).doesNotContain("DRAIN", "FAIL");
     }
 
     @Test

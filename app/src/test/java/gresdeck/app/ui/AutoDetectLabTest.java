@@ -184,7 +184,7 @@ class AutoDetectLabTest extends WindowTestBase {
 
     /** The reconfigure has slurmd detect the new instances, which the files do not list yet. */
     @Test
-    void aMigChangeThatIsHalfDoneFailsNoOtherRollout() {
+    void aHalfDoneMigChangeFailsNoOtherRolloutAndItsLayoutOutlastsAReboot() {
         try (Session session = new AppServices(gresdeck.environment, null).open(lab.profile())) {
             ChangeService changes = session.changes();
             RunControl control = new RunControl(entry -> {});
@@ -198,6 +198,10 @@ class AutoDetectLabTest extends WindowTestBase {
 
         run("finish --wait --yes").succeeded();
         assertThat(types("mig01")).contains("7g.80gb");
+        lab.awaitResponding("mig01");
+        assertThat(run("reboot mig01 --reason kernel --wait --yes").succeeded().out())
+                .as("the lab has no boot unit")
+                .contains("done: mig01: restart slurmd");
         run("undo --wait --yes").succeeded();
         assertThat(types("mig01")).contains("a100-sxm4-80gb");
         assertThat(lab.showNode("mig01")).doesNotContain("DRAIN");

@@ -127,7 +127,11 @@ final class CampaignPlanner {
         plan.stage("Set node state", moves);
         plan.stage("Run the script", scripts);
         plan.stage("Save evidence", rebooting.stream().map(SaveEvidence::new).toList());
-        plan.stage("Reboot", rebooting.stream().map(RebootNode::new).toList());
+        plan.stage(
+                "Reboot",
+                rebooting.stream()
+                        .map(repair -> RebootNode.of(repair, cluster.config()))
+                        .toList());
         VerifiedReturn.plan(plan, facts, verifying, state.start.options().tests(), Repair::holds);
         releaseReservation();
         plan.then(new CampaignProcedure(state.now(), !plan.build().steps().isEmpty()));
@@ -227,6 +231,7 @@ final class CampaignPlanner {
                     ServiceState.of(node(member))
                             .drained(state.start.reason() + "; "
                                     + Words.shortened(member.cause(), 160)
+                                            .replace("…", "...")
                                             .replaceAll("[^ !#-~]", "'")
                                             .strip()));
         }

@@ -1,6 +1,7 @@
 package gresdeck.model.change.repair;
 
 import gresdeck.model.change.nodestate.ServiceState;
+import gresdeck.model.cluster.RunningConfig;
 import gresdeck.model.plan.LastCheck;
 import gresdeck.model.plan.Operation;
 import gresdeck.model.plan.Operations;
@@ -11,8 +12,20 @@ import gresdeck.model.plan.Verdict;
 import java.util.List;
 import java.util.Optional;
 
-/** Has Slurm reboot an empty node, which stays drained. */
-public record RebootNode(Repair repair) implements RepairStep {
+/**
+ * Has Slurm reboot an empty node, which stays out of service.
+ *
+ * @param setsFail whether FAIL takes the place of DRAIN until the node is back
+ */
+public record RebootNode(Repair repair, boolean setsFail) implements RepairStep {
+    /** At ResumeTimeout, Slurm 22.05 clears DRAIN and keeps FAIL. 24.11 keeps both, and the versions between are untried. */
+    public static RebootNode of(Repair repair, RunningConfig config) {
+        return new RebootNode(
+                repair,
+                config.get("ReturnToService").equals("2")
+                        && !config.versionOrNewest().atLeast(24, 11));
+    }
+
     @Override
     public String action() {
         return "reboot, and keep it out of service";
@@ -27,11 +40,13 @@ public record RebootNode(Repair repair) implements RepairStep {
     public List<Operation> operations(Operations cluster) {
         // ASAP and nextstate both end the drain at the boot, and ReturnToService=2 returns a node that is merely DOWN.
         Operation reboot = cluster.scontrol(List.of("reboot", "reason=" + repair.reason(), repair.node()));
-        return repair.before().down() && repair.before().flag() != ServiceState.DrainFlag.DRAIN
-                ? List.of(
-                        cluster.scontrol(List.of(
-                                "update", "NodeName=" + repair.node(), "State=DRAIN", "Reason=" + repair.reason())),
-                        reboot)
+        Operation hold = cluster.scontrol(List.of(
+                "update",
+                "NodeName=" + repair.node(),
+                setsFail ? "State=FAIL" : "State=DRAIN",
+                "Reason=" + repair.reason()));
+        return setsFail || (repair.before().down() && repair.before().flag() != ServiceState.DrainFlag.DRAIN)
+                ? List.of(hold, reboot)
                 : List.of(reboot);
     }
 

@@ -101,7 +101,8 @@ final class RepairPlanner {
         plan.stage(
                 "Repair",
                 acting.stream()
-                        .<Step>map(repair -> repair.reboots() ? new RebootNode(repair) : new ResetCards(repair))
+                        .<Step>map(repair ->
+                                repair.reboots() ? RebootNode.of(repair, cluster.config()) : new ResetCards(repair))
                         .toList());
         VerifiedReturn.plan(plan, facts, verifying, tests, Repair::holds);
         plan.then(new RepairProcedure(List.copyOf(waiting), List.copyOf(stopped), tests));

@@ -1,10 +1,14 @@
 package gresdeck.model.change.repair;
 
+import static java.util.stream.Collectors.toSet;
+
 import gresdeck.model.change.gpu.GpuRequest;
+import gresdeck.model.change.gpu.SetMigLayout;
 import gresdeck.model.change.nodestate.ReturnCheck;
 import gresdeck.model.change.nodestate.ServiceState;
 import gresdeck.model.change.nodestate.ServiceStatePlanner;
 import gresdeck.model.cluster.Node;
+import gresdeck.model.cluster.NodeFlag;
 import gresdeck.model.gpu.Fault;
 import gresdeck.model.gpu.NodeScan;
 import gresdeck.model.health.Faults;
@@ -12,10 +16,12 @@ import gresdeck.model.health.ReturnTests;
 import gresdeck.model.plan.ConcernKind;
 import gresdeck.model.plan.Facts;
 import gresdeck.model.plan.PlanBuilder;
+import gresdeck.model.plan.Step;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 
 /** The end of every procedure on a node: reapply its saved GPU settings, verify it, and return it only if it passes. */
@@ -29,19 +35,41 @@ public final class VerifiedReturn {
             List<Repair> nodes,
             ReturnTests tests,
             BiPredicate<Repair, Node> isOwnDrain) {
+        Map<Repair, Node> found = new LinkedHashMap<>();
+        nodes.forEach(repair -> facts.cluster().node(repair.node()).ifPresent(node -> found.put(repair, node)));
+        Map<Repair, DrainAgain> drains = new LinkedHashMap<>();
+        found.forEach((repair, node) -> {
+            ServiceState now = ServiceState.of(node);
+            if (now.flag() == ServiceState.DrainFlag.FAIL
+                    && repair.before().flag() != now.flag()
+                    && repair.holds(node)) {
+                drains.put(repair, new DrainAgain(repair, now));
+            }
+        });
+        plan.stage("Drain again", List.copyOf(drains.values()));
         GpuRequest.reapplyIn(plan, facts, nodes.stream().map(Repair::node).toList());
+        Set<String> restored = Step.only(SetMigLayout.class, plan.build().steps()).stream()
+                .map(SetMigLayout::node)
+                .collect(toSet());
+        plan.stage(
+                "Register again",
+                found.entrySet().stream()
+                        .filter(one -> restored.contains(one.getKey().node())
+                                && one.getValue().state().has(NodeFlag.INVALID_REG))
+                        .map(one -> new RegisterAgain(one.getKey()))
+                        .toList());
         plan.stage(
                 "Verify",
                 nodes.stream().map(repair -> new VerifyNode(repair, tests)).toList());
         plan.stage(
                 "Return",
-                nodes.stream()
-                        .flatMap(repair -> facts
-                                .cluster()
-                                .node(repair.node())
-                                .filter(node -> repair.returns() && isOwnDrain.test(repair, node))
-                                .map(node -> new ReturnNode(repair, ServiceState.of(node)))
-                                .stream())
+                found.entrySet().stream()
+                        .filter(one -> one.getKey().returns() && isOwnDrain.test(one.getKey(), one.getValue()))
+                        .map(one -> new ReturnNode(
+                                one.getKey(),
+                                Optional.ofNullable(drains.get(one.getKey()))
+                                        .map(DrainAgain::after)
+                                        .orElse(ServiceState.of(one.getValue()))))
                         .toList());
     }
 
