@@ -137,6 +137,7 @@ class AutoDetectLabTest extends WindowTestBase {
             lab.sh("gpu02", "rm /run/lab-gpus/fault; systemctl restart slurmd");
             lab.await("a valid node", () -> !lab.showNode("gpu02").contains("INVALID_REG"));
             lab.on("head", "scontrol", "update", "NodeName=gpu02", "State=RESUME");
+            lab.awaitResponding("gpu02");
         }
     }
 
@@ -205,6 +206,7 @@ class AutoDetectLabTest extends WindowTestBase {
         run("undo --wait --yes").succeeded();
         assertThat(types("mig01")).contains("a100-sxm4-80gb");
         assertThat(lab.showNode("mig01")).doesNotContain("DRAIN");
+        lab.awaitResponding("mig01");
     }
 
     private void undoInWindow() {

@@ -293,6 +293,7 @@ class ProcedureLabTest extends WindowTestBase {
         for (Gresdeck admin : List.of(gresdeck, other)) {
             run(admin, shared(), "maintain g4" + wipe).succeeded();
             assertThat(lab.sh("g4", "cat /run/lab-gpus/power.*")).isEqualTo("150300");
+            lab.awaitResponding("g4");
         }
 
         run(other, shared(), "compute-mode g4 prohibited --yes").succeeded();
