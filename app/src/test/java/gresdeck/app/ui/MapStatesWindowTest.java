@@ -91,7 +91,7 @@ class MapStatesWindowTest extends WindowTestBase {
         open(saved.node("n1", "IDLE", "p")
                 .node("n2", "IDLE", "p,q")
                 .partitions("DOWN", "UP")
-                .reservation("n2", Duration.ofMinutes(330))
+                .reservation("n2", Duration.ofMinutes(315))
                 .profile());
         assertThat(read(() -> drawn("#map", "n1"))).startsWith("no partition up:");
         assertThat(read(() -> drawn("#map", "n2"))).isEqualTo("maint in 5 h: free, free");
