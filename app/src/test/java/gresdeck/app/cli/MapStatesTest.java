@@ -100,7 +100,7 @@ class MapStatesTest extends WithGresdeck {
     @Test
     void aComingReservationIsListedAndOneThatIsOverIsNot() {
         SavedNodes saved =
-                new SavedNodes(home).node("n1", "IDLE").node("n2", "IDLE").reservation("n1", Duration.ofMinutes(330));
+                new SavedNodes(home).node("n1", "IDLE").node("n2", "IDLE").reservation("n1", Duration.ofMinutes(315));
         assertThat(map(saved.folder).at("/reservations/0/maintenance").asBoolean())
                 .isTrue();
         assertThat(map(saved.folder).at("/reservations/0/nodes").toString()).isEqualTo("[\"n1\"]");
