@@ -97,17 +97,17 @@ final class CardRecords {
     void add(JournalEntry entry, Function<String, Optional<NodeScan>> scans) {
         List<CardEvent> events = new ArrayList<>();
         for (Step step : entry.doneSteps()) {
+            String line = step.summary();
+            String summary = step.onNode().map(Step.OnNode::action).orElse(line) + ", by " + entry.admin() + ".";
             for (String node : step.takesOut()) {
-                String summary =
-                        step.onNode().map(Step.OnNode::action).orElse(step.summary()) + ", by " + entry.admin() + ".";
                 Stream.concat(
                                 scans.apply(node).stream().flatMap(CardEvent::faultyCards),
                                 step instanceof ResetCards reset
                                         ? reset.repair().resets().stream().map(CardIdentity::uuid)
                                         : Stream.empty())
                         .distinct()
-                        .forEach(uuid -> events.add(CardEvent.ofChange(
-                                uuid, node, entry.id() + " " + step.summary(), entry.started(), summary)));
+                        .forEach(uuid -> events.add(
+                                CardEvent.ofChange(uuid, node, entry.id() + " " + line, entry.started(), summary)));
             }
         }
         if (!events.isEmpty()) {

@@ -56,11 +56,9 @@ public record GpuRequest(String title, List<GpuOrder> orders, BusyGpus busy) imp
     @Override
     public Plan plan(Facts facts) {
         PlanBuilder plan = new PlanBuilder(title);
-        if (reapplies() && !facts.recentHistory().sharingProblem().isEmpty()) {
-            plan.warn(
-                    ConcernKind.JOURNAL,
-                    "Another admin may have changed these settings. "
-                            + facts.recentHistory().sharingProblem());
+        String unshared = reapplies() ? facts.recentHistory().sharingProblem() : "";
+        if (!unshared.isEmpty()) {
+            plan.warn(ConcernKind.JOURNAL, "Another admin may have changed these settings. " + unshared);
         }
         new GpuPlanner(plan, facts, busy).add(orders, (order, scan) -> true);
         return plan.build();

@@ -18,7 +18,7 @@ import java.util.Optional;
  * @param setsFail whether FAIL takes the place of DRAIN until the node is back
  */
 public record RebootNode(Repair repair, boolean setsFail) implements RepairStep {
-    /** At ResumeTimeout, Slurm 22.05 clears DRAIN and keeps FAIL. 24.11 keeps both, and the versions between are untried. */
+    /** At ResumeTimeout, Slurm 22.05 clears DRAIN and keeps FAIL. 24.11 keeps DRAIN, and the versions between are untried. */
     public static RebootNode of(Repair repair, RunningConfig config) {
         return new RebootNode(
                 repair,
